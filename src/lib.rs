@@ -1,0 +1,5 @@
+#![allow(dead_code)]
+mod loader;
+mod release;
+mod syntax;
+mod workspace;

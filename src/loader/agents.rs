@@ -1,0 +1,91 @@
+//! `AGENTS.md`, which Claude Code adds in a pass of its own after the rest [agents-md-*].
+
+use std::hash::BuildHasher;
+use std::path::Path;
+use std::sync::Arc;
+
+use rustc_hash::{FxBuildHasher, FxHashSet};
+
+use super::Loader;
+use super::pass::Pass;
+use super::settings::InstructionFiles;
+use super::visit::{Entry, Scope, Skip, Visit};
+use crate::release::{AGENTS_MD, DOT_CLAUDE};
+
+#[derive(Default)]
+pub struct Agents {
+    /// Why no `AGENTS.md` loads in this session.
+    off: Option<Skip>,
+    /// Hashes of the text of each project file that has loaded at launch.
+    texts: FxHashSet<u64>,
+}
+
+impl Agents {
+    /// Puts each folder's `AGENTS.md` after its other files, which end at `ends`. Visits from `own` on are `--add-dir`'s.
+    pub fn join_launch(loader: &Loader, visits: &mut Vec<Visit>, own: usize, ends: &[(&Arc<Path>, usize)]) -> Agents {
+        let off = match loader.settings.instruction_files {
+            InstructionFiles::Either => shadow(&visits[..own]),
+            InstructionFiles::Both => None,
+            InstructionFiles::ClaudeMd | InstructionFiles::ManagedOnly => Some(Skip::TurnedOff),
+        };
+        let mut agents = Agents { off, texts: FxHashSet::default() };
+        agents.remember(visits);
+        let (mut pass, mut added) = (Pass::new(loader), 0);
+        for (folder, end) in ends {
+            agents.folder(loader, &mut pass, folder, None, agents.off.clone());
+            for visit in pass.visits.iter_mut().filter(|visit| visit.loads()) {
+                if visits.iter().any(|earlier| earlier.loads_at_launch() && earlier.reported_path() == &visit.path) {
+                    visit.outcome = Err(Skip::Repeat);
+                }
+            }
+            let count = pass.visits.len();
+            visits.splice(end + added..end + added, pass.visits.drain(..));
+            added += count;
+        }
+        agents.remember(visits);
+        agents
+    }
+
+    /// Adds the `AGENTS.md` of each nested folder after all else that a read brings.
+    pub fn join_read(&self, loader: &Loader, visits: &mut Vec<Visit>, nested: &[Arc<Path>]) {
+        let mut pass = Pass::new(loader);
+        for folder in nested {
+            let own = visits.iter().filter(|visit| visit.folder.as_ref() == Some(folder));
+            let beside = || shadow(own).filter(|_| loader.settings.instruction_files == InstructionFiles::Either);
+            self.folder(loader, &mut pass, folder, Some(folder), self.off.clone().or_else(beside));
+        }
+        visits.append(&mut pass.visits);
+    }
+
+    fn folder(&self, loader: &Loader, pass: &mut Pass<'_>, folder: &Path, nested: Option<&Arc<Path>>, off: Option<Skip>) {
+        let (chain, start) = (loader.chain(Scope::Project, Entry::AgentsMd, nested), pass.visits.len());
+        for path in [folder.join(AGENTS_MD), folder.join(DOT_CLAUDE).join(AGENTS_MD)] {
+            match &off {
+                Some(skip) => pass.skip(&path, &chain, skip.clone()),
+                None => pass.file(&path, &chain),
+            }
+        }
+        for visit in &mut pass.visits[start..] {
+            if text_of(visit).is_some_and(|text| self.texts.contains(&text)) {
+                visit.outcome = Err(Skip::SameText);
+            }
+        }
+    }
+
+    fn remember(&mut self, visits: &[Visit]) {
+        if self.off.is_none() {
+            self.texts.extend(visits.iter().filter(|it| it.loads_at_launch() && it.is_of_project()).filter_map(text_of));
+        }
+    }
+}
+
+/// The first `CLAUDE.md` that loads. One that is empty or excluded turns nothing off.
+fn shadow<'a>(visits: impl IntoIterator<Item = &'a Visit>) -> Option<Skip> {
+    let is_claude_md = |it: &&Visit| it.entry == Entry::ClaudeMd && it.via.is_none() && it.is_of_project() && it.loads();
+    let shadow = visits.into_iter().filter(is_claude_md).min_by_key(|visit| visit.scope == Scope::Local)?;
+    Some(Skip::Shadowed(shadow.path.clone()))
+}
+
+fn text_of(visit: &Visit) -> Option<u64> {
+    visit.source().map(|source| FxBuildHasher.hash_one(source.markdown().content.text(&source.text)))
+}

@@ -1,0 +1,105 @@
+//! `claudeMdExcludes`: shell globs, matched with letter case against whole absolute paths [excludes-*].
+
+use std::path::Path;
+
+use globset::{GlobBuilder, GlobSet};
+
+use crate::release::MAX_BRACE_RESULTS;
+use crate::syntax::limits::PATH_BYTES;
+use crate::syntax::paths::expand;
+use crate::workspace::files::Files;
+use crate::workspace::paths;
+
+#[derive(Default)]
+pub struct Excludes {
+    listed: GlobSet,
+    /// Each `!pattern` excludes all that it does not match.
+    negated: Vec<GlobSet>,
+}
+
+impl Excludes {
+    pub fn new<'a>(files: &Files, patterns: impl IntoIterator<Item = &'a str>) -> Excludes {
+        let (mut listed, mut negated) = (Vec::new(), Vec::new());
+        for pattern in patterns.into_iter().filter(|it| !it.is_empty() && it.len() <= PATH_BYTES) {
+            match pattern.strip_prefix('!').filter(|rest| !rest.starts_with('(')) {
+                Some(rest) => negated.push(compile(&spellings(files, rest))),
+                None if listed.len() < 4 * MAX_BRACE_RESULTS => listed.extend(spellings(files, pattern)),
+                None => {}
+            }
+        }
+        Excludes { listed: compile(&listed), negated }
+    }
+
+    pub fn matches(&self, path: &Path) -> bool {
+        (!self.listed.is_empty() && self.listed.is_match(path)) || self.negated.iter().any(|it| !it.is_match(path))
+    }
+}
+
+/// Whether the pattern can match a path that starts at the root of a disk.
+pub fn can_match_absolute(pattern: &str) -> bool {
+    let pattern = pattern.replace('\\', "/");
+    let starts_well = |it: &String| {
+        let it = it.trim_start_matches("./");
+        let has_drive = matches!(it.as_bytes(), [letter, b':', b'/', ..] if letter.is_ascii_alphabetic());
+        has_drive || it == "**" || ["/", "**/", "*/**", "!", "(", "@("].iter().any(|start| it.starts_with(start))
+    };
+    expand(&pattern, MAX_BRACE_RESULTS).is_none_or(|results| results.iter().any(starts_well))
+}
+
+fn compile(globs: &[String]) -> GlobSet {
+    let build = |glob: &String| GlobBuilder::new(glob).literal_separator(true).backslash_escape(true).build().ok();
+    GlobSet::new(globs.iter().filter_map(build)).unwrap_or_default()
+}
+
+/// The globs that together mean what the pattern does to Claude Code [excludes-syntax].
+fn spellings(files: &Files, pattern: &str) -> Vec<String> {
+    let pattern = pattern.replace('\\', "/");
+    let pattern = pattern.trim_start_matches("./");
+    let pattern = pattern.strip_prefix("*/**").map_or(pattern.to_owned(), |rest| format!("**{rest}"));
+    let mut forms = vec![pattern.clone()];
+    // The fixed start of an absolute pattern counts with its links resolved, too.
+    if let Some(end) = pattern[..pattern.find(['*', '?', '[', '{']).unwrap_or(pattern.len())].rfind('/') {
+        let folder = Some(Path::new(&pattern[..end])).filter(|folder| folder.is_absolute() && !pattern.starts_with("//"));
+        let real = folder.and_then(|folder| files.folder(&paths::normalize(folder)));
+        forms.extend(real.map(|real| paths::slashed(&real.real) + &pattern[end..]));
+    }
+    forms.dedup();
+    let mut globs: Vec<String> = forms.iter().filter_map(|it| expand(&as_braces(it), MAX_BRACE_RESULTS)).flatten().collect();
+    globs.iter_mut().for_each(|it| *it = it.replace('{', "\\{").replace('}', "\\}").replace(OPEN, "\\{").replace(CLOSE, "\\}"));
+    globs.extend(globs.clone().iter().filter_map(|glob| glob.strip_suffix("/**").map(str::to_owned)));
+    globs.extend(forms.iter().map(|form| globset::escape(form)));
+    globs
+}
+
+/// Stand-ins for braces that hold no choice, and so are literal.
+const OPEN: char = '\u{1}';
+const CLOSE: char = '\u{2}';
+
+/// Rewrites `@(a|b)` and `(a|b)` as `{a,b}`, `{a..c}` as a class, and `[!a]`, which does not negate, as `[a!]`.
+fn as_braces(pattern: &str) -> String {
+    let (mut result, mut rest) = (String::new(), pattern);
+    while let Some(at) = rest.find(['(', '{', '[']) {
+        let close = match rest.as_bytes()[at] {
+            b'(' => ')',
+            b'{' => '}',
+            _ => ']',
+        };
+        let inside = rest[at + 1..].split_once(close).map(|(inside, _)| inside).filter(|it| !it.contains(['(', '{']));
+        let rewritten = inside.and_then(|inside| match (close, inside.as_bytes()) {
+            (')', _) => Some(format!("{{{}}}", inside.replace('|', ","))),
+            ('}', [from, b'.', b'.', to]) => Some(format!("[{}-{}]", *from as char, *to as char)),
+            ('}', _) if !inside.contains(',') => Some(format!("{OPEN}{inside}{CLOSE}")),
+            (']', [b'!', _, ..]) => Some(format!("[{}!]", &inside[1..])),
+            _ => None,
+        });
+        let Some((inside, rewritten)) = inside.zip(rewritten) else {
+            result.push_str(&rest[..=at]);
+            rest = &rest[at + 1..];
+            continue;
+        };
+        result.push_str(if close == ')' { rest[..at].trim_end_matches('@') } else { &rest[..at] });
+        result.push_str(&rewritten);
+        rest = &rest[at + inside.len() + 2..];
+    }
+    result + rest
+}

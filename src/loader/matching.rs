@@ -1,0 +1,179 @@
+//! Which files of the index a set of patterns matches. The index narrows the folders before any name is looked at.
+
+use std::ops::{ControlFlow, Range};
+use std::path::{Path, PathBuf};
+
+use super::pattern::{Glob, Matcher, State};
+use super::visit::Visit;
+use super::wildcard::Segment;
+use crate::syntax::paths::Pattern;
+use crate::workspace::index::{self, Folder, Index, Key};
+use crate::workspace::paths;
+use crate::workspace::project::Project;
+
+/// Patterns with the folder that they are relative to, over the index.
+pub struct Search<'a> {
+    root: &'a Path,
+    index: &'a Index,
+    pub matcher: Matcher,
+    /// The folder of the index at which the search starts, and the state there. `None` if it is not walked.
+    start: Option<(usize, State)>,
+    starts_above_root: bool,
+    /// Names the search in the index's memory of answers.
+    question: String,
+}
+
+impl<'a> Search<'a> {
+    /// `None` while there is no index, and for a folder that the index leaves out.
+    fn new(project: &'a Project, base: &Path, matcher: Matcher, patterns: &str) -> Option<Search<'a>> {
+        let index = project.index()?;
+        let start = match paths::below(&project.root, base) {
+            Some(folder) => Some((index.find(&folder)?, matcher.state_in(""))),
+            None => index.find("").zip(paths::below(base, &project.root)).map(|(id, way)| (id, matcher.state_in(&way))),
+        };
+        let (starts_above_root, question) = (!project.contains(base), format!("{}\0{patterns}", base.display()));
+        Some(Search { root: &project.root, index, matcher, start, starts_above_root, question })
+    }
+
+    pub fn for_patterns(project: &'a Project, base: &Path, patterns: &[Pattern]) -> Option<Search<'a>> {
+        let globs: Vec<&str> = patterns.iter().flat_map(|pattern| &pattern.globs).map(String::as_str).collect();
+        Search::new(project, base, Matcher::new(patterns), &globs.join("\0"))
+    }
+
+    /// What one pattern names, be it to add those files or to take them back.
+    pub fn named_by(project: &'a Project, base: &Path, pattern: &Pattern) -> Option<Search<'a>> {
+        Search::new(project, base, Matcher::named_by(pattern), &format!("\0{}", pattern.globs.join("\0")))
+    }
+
+    pub fn for_text(project: &'a Project, base: &Path, pattern: &str) -> Option<Search<'a>> {
+        Search::named_by(project, base, &Pattern::detached(pattern))
+    }
+
+    /// The files whose reading finds this visit loaded.
+    pub fn for_visit(project: &'a Project, visit: &Visit) -> Option<Search<'a>> {
+        match visit.base.as_ref().zip(visit.paths()) {
+            Some((base, scope)) => Search::for_patterns(project, base, &scope.patterns),
+            None => Search::for_text(project, visit.folder.as_ref().unwrap_or(&project.root), "*"),
+        }
+    }
+
+    pub fn any(&self) -> bool {
+        self.remembered("any", || usize::from(self.find(|_, _| true).is_some())) > 0
+    }
+
+    pub fn count(&self) -> usize {
+        self.remembered("count", || {
+            let mut count = 0;
+            self.find(|_, _| {
+                count += 1;
+                false
+            });
+            count
+        })
+    }
+
+    /// Whether some file matches both. Only this search is walked, so it should be the narrower one.
+    pub fn overlaps(&self, other: &Search<'_>) -> bool {
+        let shared = || {
+            self.each_folder(|id, state| {
+                let Some(second) = other.state_in(id).filter(|it| other.matcher.may_match_here(it)) else {
+                    return ControlFlow::Continue(());
+                };
+                let is_shared = |name| self.matcher.matches_file(state, name) && other.matcher.matches_file(&second, name);
+                if self.index.folders[id].files().any(is_shared) { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
+            })
+        };
+        self.remembered(&format!("overlaps\0{}", other.question), || usize::from(shared().is_break())) > 0
+    }
+
+    /// The state in one folder of the index, if the search reaches it.
+    pub fn state_in(&self, id: usize) -> Option<State> {
+        let (start, state) = self.start.as_ref().filter(|(start, _)| self.index.subtree(*start).contains(&id))?;
+        let names = self.index.folders[id].path[self.index.folders[*start].path.len()..].split('/');
+        Some(names.filter(|name| !name.is_empty()).fold(state.clone(), |state, name| self.matcher.enter(&state, name)))
+    }
+
+    /// The first files, folder by folder.
+    pub fn first(&self, most: usize) -> Vec<PathBuf> {
+        let mut found = Vec::new();
+        self.find(|folder, name| {
+            found.push(paths::join(self.root, &folder.path_of(name)));
+            found.len() >= most
+        });
+        found
+    }
+
+    /// The first matching file that `accepts` takes.
+    pub fn find(&self, mut accepts: impl FnMut(&Folder, &str) -> bool) -> Option<PathBuf> {
+        let found = self.each_folder(|id, state| {
+            let folder = &self.index.folders[id];
+            let name = folder.files().find(|name| self.matcher.matches_file(state, name) && accepts(folder, name));
+            name.map_or(ControlFlow::Continue(()), |name| ControlFlow::Break(folder.path_of(name)))
+        });
+        found.break_value().map(|path| paths::join(self.root, &path))
+    }
+
+    /// Calls `visit` for each folder, in order, in which a file may match.
+    pub fn each_folder<T>(&self, mut visit: impl FnMut(usize, &State) -> ControlFlow<T>) -> ControlFlow<T> {
+        let Some(start) = self.start.clone() else { return ControlFlow::Continue(()) };
+        let (index, whole) = (self.index, self.index.subtree(start.0));
+        let (mut next, mut open, mut way) = (whole.start, vec![start], Vec::new());
+        for stretch in self.candidates(&whole) {
+            next = next.max(stretch.start);
+            while next < stretch.end.min(whole.end) {
+                open.truncate(open.partition_point(|(id, _)| index.subtree(*id).contains(&next)));
+                let known = open[open.len() - 1].0;
+                way.extend(std::iter::successors(Some(next), |&id| Some(index.parent(id))).take_while(|&id| id != known));
+                while let Some(id) = way.pop().filter(|_| !open[open.len() - 1].1.is_dead()) {
+                    open.push((id, self.matcher.enter(&open[open.len() - 1].1, index.folders[id].name())));
+                }
+                way.clear();
+                let (id, state) = &open[open.len() - 1];
+                if self.matcher.may_match_here(state) {
+                    visit(next, state)?;
+                }
+                next = if state.is_dead() { index.subtree(*id).end } else { next + 1 };
+            }
+        }
+        ControlFlow::Continue(())
+    }
+
+    /// Stretches of folders, sorted by start, that hold every match.
+    fn candidates(&self, whole: &Range<usize>) -> Vec<Range<usize>> {
+        // Names above the root are not in the index, and a small subtree is quicker to walk than to narrow.
+        if whole.len() < 8 || self.starts_above_root {
+            return vec![whole.clone()];
+        }
+        let mut stretches = Vec::new();
+        for glob in self.matcher.globs.iter().filter(|glob| !glob.is_negation) {
+            let lookup = |keys: &Vec<Key<'_>>| keys.iter().flat_map(|&key| self.index.lookup(key)).collect::<Vec<_>>();
+            let narrowest = keys(glob).iter().map(lookup).min_by_key(|found| found.iter().map(Range::len).sum::<usize>());
+            let Some(found) = narrowest else { return vec![whole.clone()] };
+            stretches.extend(found);
+        }
+        stretches.sort_by_key(|stretch| stretch.start);
+        stretches
+    }
+
+    fn remembered(&self, what: &str, compute: impl FnOnce() -> usize) -> usize {
+        let question = format!("{what}\0{}", self.question);
+        let known = self.index.answers.get(&question).map(|answer| *answer);
+        known.unwrap_or_else(|| {
+            let answer = compute();
+            self.index.answers.insert(question, answer);
+            answer
+        })
+    }
+}
+
+/// Sets of keys, each of which covers all that the glob matches.
+fn keys(glob: &Glob) -> Vec<Vec<Key<'_>>> {
+    let last = glob.segments.len() - 1;
+    let segments = glob.segments.iter().enumerate().filter_map(|(at, segment)| Some((at == last, segment.as_ref()?)));
+    let keys = segments.filter_map(|(is_last, segment)| match segment {
+        Segment::Literal(name) if is_last => Some(vec![Key::Folder(name), Key::Ending(index::ending(name))]),
+        Segment::Literal(name) => Some(vec![Key::Folder(name)]),
+        _ => (is_last && segment.suffix().contains('.')).then(|| vec![Key::Ending(index::ending(segment.suffix()))]),
+    });
+    keys.collect()
+}

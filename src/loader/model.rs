@@ -1,0 +1,184 @@
+//! Every visit that a session started at the project's root can make, by file.
+//!
+//! A whole model takes every folder with instructions from the index. A model around some files takes only the
+//! folders that lead to them, which is all that an edit or a hover needs, and asks the last whole one about the rest.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::ops::Range;
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, OnceLock};
+
+use rayon::prelude::*;
+use rustc_hash::FxHashMap;
+
+use super::budget::Load;
+use super::together::Statements;
+use super::visit::{Entry, Skip, Visit};
+use super::{Launch, Loader};
+use crate::release::{AGENTS_MD, CLAUDE_MD, DOT_CLAUDE, LOCAL_MD};
+use crate::workspace::paths;
+use crate::workspace::project::Project;
+
+/// A file that more folders import than this is modelled through the first ones.
+const MOST_FOLDERS_PER_FILE: usize = 16;
+
+pub struct Model {
+    pub loader: Loader,
+    /// Those of the launch, then the scoped rules of the root and above, then each nested folder's.
+    pub visits: Vec<Visit>,
+    scoped: Range<usize>,
+    pub(super) folders: BTreeMap<PathBuf, Range<usize>>,
+    by_file: FxHashMap<Arc<Path>, Vec<usize>>,
+    reach: Reach,
+    pub(super) statements: OnceLock<Statements>,
+    pub(super) overruns: OnceLock<Vec<Load>>,
+    shadowed: OnceLock<Vec<Arc<Path>>>,
+}
+
+enum Reach {
+    Whole,
+    Part(Option<Arc<Model>>),
+}
+
+impl Model {
+    /// The project must have its index.
+    pub fn whole(project: Project) -> Model {
+        let has_instructions = |name: &str| [CLAUDE_MD, LOCAL_MD, AGENTS_MD, DOT_CLAUDE].iter().any(|it| it.eq_ignore_ascii_case(name));
+        let folders = project.index().into_iter().flat_map(|index| &index.folders);
+        let folders = folders.filter(|folder| folder.notable().any(has_instructions));
+        let folders = folders.map(|folder| paths::join(&project.root, &folder.path)).collect();
+        let loader = Loader::start(project, &Launch::default());
+        Model::build(loader, folders, Reach::Whole)
+    }
+
+    /// Exact for `files`, which are named as the user opened them.
+    pub fn around<'a>(project: Project, files: impl IntoIterator<Item = &'a Path>, whole: Option<Arc<Model>>) -> Model {
+        let mut folders = BTreeSet::new();
+        for file in files {
+            let real = project.files.real(file);
+            let mut known: Vec<&Visit> = whole.iter().flat_map(|whole| whole.visits_of(&real)).collect();
+            known.sort_by_key(|visit| !visit.loads());
+            let known = known.iter().filter_map(|visit| visit.folder.as_deref()).take(MOST_FOLDERS_PER_FILE);
+            for start in known.chain([paths::parent(&real), &project.files.real(paths::parent(file))]) {
+                for folder in start.ancestors().take_while(|folder| project.contains(folder)) {
+                    if !folders.insert(folder.to_path_buf()) {
+                        break;
+                    }
+                }
+            }
+        }
+        Model::build(Loader::start(project, &Launch::default()), folders.into_iter().collect(), Reach::Part(whole))
+    }
+
+    fn build(loader: Loader, mut folders: Vec<PathBuf>, reach: Reach) -> Model {
+        // What a `.claude` folder holds belongs to the folder above it.
+        folders.retain(|folder| **folder != *loader.cwd && paths::name(folder) != DOT_CLAUDE);
+        let mut visits = loader.launch.clone();
+        visits.extend(loader.on_read_in(&loader.cwd));
+        let scoped = loader.launch.len()..visits.len();
+        // An edit must not queue behind a walk in the thread pool.
+        let added: Vec<Vec<Visit>> = match reach {
+            Reach::Whole => folders.par_iter().map(|folder| loader.added_by(folder)).collect(),
+            Reach::Part(_) => folders.iter().map(|folder| loader.added_by(folder)).collect(),
+        };
+        visits.reserve_exact(added.iter().map(Vec::len).sum());
+        let place = |(folder, added): (PathBuf, Vec<Visit>)| {
+            let start = visits.len();
+            visits.extend(added);
+            (folder, start..visits.len())
+        };
+        let folders = folders.into_iter().zip(added).map(place).collect();
+        let mut by_file = FxHashMap::<Arc<Path>, Vec<usize>>::default();
+        for (id, visit) in visits.iter().enumerate() {
+            by_file.entry(visit.real.clone()).or_default().push(id);
+        }
+        let (statements, overruns, shadowed) = Default::default();
+        Model { loader, visits, scoped, folders, by_file, reach, statements, overruns, shadowed }
+    }
+
+    pub fn project(&self) -> &Project {
+        &self.loader.project
+    }
+
+    /// The model of the whole project: this one, or the last one built. `None` until there is one.
+    pub fn entire(&self) -> Option<&Model> {
+        match &self.reach {
+            Reach::Whole => Some(self),
+            Reach::Part(whole) => self.project().index().and(whole.as_deref()),
+        }
+    }
+
+    /// A model of the same reach around `files`, after a proposed change.
+    pub fn after(self: &Arc<Model>, project: Project, files: &[&Path]) -> Model {
+        let whole = match &self.reach {
+            Reach::Whole => Some(self.clone()),
+            Reach::Part(whole) => whole.clone(),
+        };
+        Model::around(project, files.iter().copied(), whole)
+    }
+
+    pub(super) fn visit_ids(&self, real: &Path) -> &[usize] {
+        self.by_file.get(real).map_or(&[], Vec::as_slice)
+    }
+
+    pub fn visits_of(&self, real: &Path) -> impl Iterator<Item = &Visit> + use<'_> {
+        self.visit_ids(real).iter().map(|&id| &self.visits[id])
+    }
+
+    /// The visits to a file in the whole project, the fresh ones first.
+    pub fn all_visits_of<'a>(&'a self, real: &'a Path) -> impl Iterator<Item = &'a Visit> {
+        let elsewhere = self.entire().filter(|whole| !std::ptr::eq(*whole, self)).into_iter();
+        let is_other = |visit: &&Visit| visit.folder.as_ref().is_some_and(|it| !self.folders.contains_key(&**it));
+        self.visits_of(real).chain(elsewhere.flat_map(|whole| whole.visits_of(real)).filter(is_other))
+    }
+
+    /// The visit that loads the file soonest.
+    pub fn loading(&self, real: &Path) -> Option<&Visit> {
+        self.visits_of(real).find(|visit| visit.loads())
+    }
+
+    pub fn launch(&self) -> &[Visit] {
+        &self.loader.launch
+    }
+
+    /// The scoped rules of the user, the root and the folders above it.
+    pub fn scoped(&self) -> &[Visit] {
+        &self.visits[self.scoped.clone()]
+    }
+
+    /// Each nested folder with what it adds, a folder before those below it.
+    pub fn nested(&self) -> impl Iterator<Item = (&Path, &[Visit])> {
+        self.folders.iter().map(|(folder, range)| (folder.as_path(), &self.visits[range.clone()]))
+    }
+
+    /// What `folder` and the nested folders above it add, from the top.
+    pub fn nested_down_to(&self, folder: &Path) -> Vec<&Visit> {
+        let above = folder.ancestors().take_while(|it| it.as_os_str().len() > self.loader.cwd.as_os_str().len());
+        let ranges: Vec<_> = above.filter_map(|it| self.folders.get(it)).collect();
+        ranges.into_iter().rev().flat_map(|range| &self.visits[range.clone()]).collect()
+    }
+
+    /// The files whose diagnostics an edit of `real` can change, if its imports, scope and length stay as they are.
+    /// `None` means any file.
+    pub fn neighbours(&self, real: &Path) -> Option<BTreeSet<&Path>> {
+        let mut files = BTreeSet::new();
+        self.visits_of(real).next()?;
+        for visit in self.visits_of(real) {
+            let folder = visit.folder.as_deref()?;
+            let below = self.folders.range(folder.to_path_buf()..).take_while(|(it, _)| paths::contains(folder, it));
+            files.extend(below.flat_map(|(_, range)| &self.visits[range.clone()]).map(|visit| &*visit.real));
+        }
+        files.extend(self.scoped().iter().map(|visit| &*visit.real));
+        files.iter().all(|file| self.visit_ids(file).len() <= MOST_FOLDERS_PER_FILE).then_some(files)
+    }
+
+    /// The nested `AGENTS.md` files that never load and have no `CLAUDE.md` beside them.
+    pub fn stranded_agents_files(&self) -> &[Arc<Path>] {
+        self.shadowed.get_or_init(|| {
+            let is_alone = |visits: &[Visit]| !visits.iter().any(|it| it.entry == Entry::ClaudeMd && it.loads());
+            let alone = self.nested().filter(|(_, visits)| is_alone(visits)).flat_map(|(_, visits)| visits);
+            let shadowed = alone.filter(|visit| matches!(visit.outcome, Err(Skip::Shadowed(_))));
+            shadowed.filter(|visit| self.loading(&visit.real).is_none()).map(|visit| visit.real.clone()).collect()
+        })
+    }
+}

@@ -1,0 +1,221 @@
+//! The order in which Claude Code goes through folders and files, at launch and on a read [order].
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use rustc_hash::FxHashSet;
+
+use super::agents::Agents;
+use super::pass::{Chain, Pass};
+use super::settings::{InstructionFiles, Settings};
+use super::visit::{Entry, Scope, Skip, Visit};
+use crate::release::{CLAUDE_MD, DOT_CLAUDE, LOCAL_MD, MEMORY_MD, RULES, WORKTREES};
+use crate::workspace::disk::Node;
+use crate::workspace::project::Project;
+use crate::workspace::{git, paths};
+
+/// How Claude Code is started.
+#[derive(Clone, Debug, Default)]
+pub struct Launch {
+    /// The project's root if `None`.
+    pub cwd: Option<PathBuf>,
+    pub added_folders: Vec<PathBuf>,
+    pub approves_external: bool,
+}
+
+/// A session of Claude Code, just started.
+pub struct Loader {
+    pub project: Project,
+    pub cwd: Arc<Path>,
+    pub settings: Settings,
+    /// Every visit at launch, in order.
+    pub launch: Vec<Visit>,
+    pub(super) agents: Agents,
+    /// The working directory and the folders above it, from the top, each with whether its checked-in files count.
+    levels: Vec<(Arc<Path>, bool)>,
+    approves_external: bool,
+}
+
+impl Loader {
+    pub fn start(project: Project, how: &Launch) -> Loader {
+        let cwd: Arc<Path> = how.cwd.as_ref().map_or(project.root.clone(), |cwd| project.files.real(cwd).into());
+        let mut loader = Loader {
+            settings: Settings::read(&project, &cwd),
+            levels: levels(&project, &cwd),
+            approves_external: how.approves_external,
+            launch: Vec::new(),
+            agents: Agents::default(),
+            project,
+            cwd,
+        };
+        (loader.launch, loader.agents) = loader.at_launch(&how.added_folders);
+        loader
+    }
+
+    /// Where an import in the file at `holder`, a real path, leads. `None` if nothing is there.
+    pub fn resolve(&self, holder: &Path, import: &str) -> Option<(PathBuf, Node)> {
+        let path = self.project.environment.locate(paths::parent(holder), import)?;
+        let node = self.project.files.node(&path)?;
+        Some((path, node))
+    }
+
+    fn at_launch(&self, added_folders: &[PathBuf]) -> (Vec<Visit>, Agents) {
+        let mut pass = Pass::new(self);
+        let mut managed = 0;
+        for (folder, scope) in self.personal_folders() {
+            pass.file(&folder.join(CLAUDE_MD), &self.chain(scope, Entry::ClaudeMd, None));
+            pass.rules(&rules_folder(folder, scope), &self.personal_rules(scope));
+            managed = if scope == Scope::Managed { pass.visits.len() } else { managed };
+        }
+        let mut ends = Vec::new();
+        for (folder, counts) in &self.levels {
+            self.launch_folder(&mut pass, folder, *counts);
+            ends.extend(counts.then_some((folder, pass.visits.len())));
+        }
+        let own = pass.visits.len();
+        if self.project.environment.personal.as_ref().is_some_and(|personal| personal.loads_added_folders) {
+            added_folders.iter().for_each(|it| self.launch_folder(&mut pass, &self.project.files.real(it).into(), true));
+        }
+        let mut visits = pass.visits;
+        let agents = Agents::join_launch(self, &mut visits, own, &ends);
+        if self.settings.instruction_files == InstructionFiles::ManagedOnly {
+            visits[managed..].iter_mut().for_each(|visit| visit.outcome = Err(Skip::TurnedOff));
+        }
+        visits.retain(|visit| visit.base.is_none());
+        visits.extend(self.memory());
+        (visits, agents)
+    }
+
+    fn launch_folder(&self, pass: &mut Pass<'_>, folder: &Arc<Path>, counts: bool) {
+        if counts {
+            self.claude_files(pass, folder, None);
+            let chain = Chain { base: Some(folder.clone()), ..self.chain(Scope::Project, Entry::Rule, None) };
+            pass.rules(&rules_folder(folder, Scope::Project), &chain);
+        }
+        pass.file(&folder.join(LOCAL_MD), &self.chain(Scope::Local, Entry::ClaudeMd, None));
+    }
+
+    fn claude_files(&self, pass: &mut Pass<'_>, folder: &Path, nested: Option<&Arc<Path>>) {
+        let chain = self.chain(Scope::Project, Entry::ClaudeMd, nested);
+        pass.file(&folder.join(CLAUDE_MD), &chain);
+        pass.file(&folder.join(DOT_CLAUDE).join(CLAUDE_MD), &chain);
+    }
+
+    fn memory(&self) -> Vec<Visit> {
+        let (mut pass, chain) = (Pass::new(self), self.chain(Scope::Memory, Entry::Memory, None));
+        match &self.settings.memory_folder {
+            Some(folder) if self.settings.has_memory => pass.file(&folder.join(MEMORY_MD), &chain),
+            Some(folder) => pass.skip(&folder.join(MEMORY_MD), &chain, Skip::TurnedOff),
+            None => {}
+        }
+        pass.visits
+    }
+
+    /// Every visit that reading a file in `folder` can bring, in order, whichever patterns match.
+    pub fn on_read_in(&self, folder: &Path) -> Vec<Visit> {
+        let mut pass = Pass::new(self);
+        for (folder, scope) in self.personal_folders() {
+            Self::scoped_rules(&mut pass, &rules_folder(folder, scope), &self.personal_rules(scope));
+        }
+        let nested = self.folders_down_to(folder);
+        nested.iter().for_each(|folder| self.nested_folder(&mut pass, folder));
+        for (folder, _) in self.levels.iter().filter(|(_, counts)| *counts) {
+            let chain = self.chain(Scope::Project, Entry::Rule, None);
+            let chain = Chain { base: Some(folder.clone()), outside: Some(Skip::External), ..chain };
+            Self::scoped_rules(&mut pass, &rules_folder(folder, Scope::Project), &chain);
+        }
+        let mut visits = pass.visits;
+        self.agents.join_read(self, &mut visits, &nested);
+        visits
+    }
+
+    /// What one folder below the working directory adds to those above it.
+    pub fn added_by(&self, folder: &Path) -> Vec<Visit> {
+        let mut pass = Pass::new(self);
+        let nested = self.folders_down_to(folder);
+        nested.iter().for_each(|folder| self.nested_folder(&mut pass, folder));
+        let mut visits = pass.visits;
+        self.agents.join_read(self, &mut visits, &nested);
+        visits.retain(|visit| visit.folder.as_deref() == Some(folder));
+        visits
+    }
+
+    /// The visits of one read, without those that bring nothing new. A scoped file among them may still not match.
+    pub fn on_read(&self, file: &Path) -> Vec<Visit> {
+        let is_inside = |path: &Path| paths::contains(&self.cwd, path) && *path != *self.cwd;
+        if !is_inside(file) || !is_inside(&self.project.files.real(file)) {
+            return Vec::new();
+        }
+        // Here a file goes by its name alone, so a link to one that has loaded loads again [symlinks-on-read].
+        let launched = self.launch.iter().filter(|visit| visit.loads()).map(|visit| visit.reported_path().clone());
+        let mut loaded: FxHashSet<Arc<Path>> = launched.chain([file.into()]).collect();
+        let mut visits = self.on_read_in(paths::parent(file));
+        visits.retain(|visit| match visit.loads() && visit.applies_to(file) {
+            true => loaded.insert(visit.reported_path().clone()),
+            false => !loaded.contains(visit.reported_path()),
+        });
+        visits
+    }
+
+    fn nested_folder(&self, pass: &mut Pass<'_>, folder: &Arc<Path>) {
+        self.claude_files(pass, folder, Some(folder));
+        pass.file(&folder.join(LOCAL_MD), &self.chain(Scope::Local, Entry::ClaudeMd, Some(folder)));
+        let start = pass.visits.len();
+        let chain = Chain { base: Some(folder.clone()), ..self.chain(Scope::Project, Entry::Rule, Some(folder)) };
+        pass.rules(&rules_folder(folder, Scope::Project), &chain);
+        pass.visits[start..].sort_by_key(|visit| visit.base.is_some());
+    }
+
+    /// Files without `paths` loaded at launch, or not at all; here they only count as seen.
+    fn scoped_rules(pass: &mut Pass<'_>, folder: &Path, chain: &Chain) {
+        let start = pass.visits.len();
+        pass.rules(folder, chain);
+        let visits = pass.visits.split_off(start);
+        pass.visits.extend(visits.into_iter().filter(|visit| visit.base.is_some()));
+    }
+
+    /// The folders below the working directory, down to `folder`. The top of `.claude/worktrees/NAME` is passed over.
+    fn folders_down_to(&self, folder: &Path) -> Vec<Arc<Path>> {
+        let below = folder.ancestors().take_while(|it| paths::contains(&self.cwd, it) && **it != *self.cwd);
+        let worktrees = Path::new(DOT_CLAUDE).join(WORKTREES);
+        let mut folders: Vec<Arc<Path>> = below.filter(|it| !paths::parent(it).ends_with(&worktrees)).map(Arc::from).collect();
+        folders.reverse();
+        folders
+    }
+
+    fn personal_folders(&self) -> impl Iterator<Item = (&Path, Scope)> {
+        let personal = self.project.environment.personal.iter();
+        personal.flat_map(|it| [(it.managed_folder.as_path(), Scope::Managed), (&it.config_folder, Scope::User)])
+    }
+
+    fn personal_rules(&self, scope: Scope) -> Chain {
+        Chain { base: Some(self.cwd.clone()), ..self.chain(scope, Entry::Rule, None) }
+    }
+
+    /// User files import freely; others need approval to leave the working directory, and on a read never do.
+    pub(super) fn chain(&self, scope: Scope, entry: Entry, nested: Option<&Arc<Path>>) -> Chain {
+        let outside = match nested {
+            Some(_) => Some(Skip::External),
+            None if scope == Scope::User || self.approves_external => None,
+            None => Some(Skip::NeedsApproval),
+        };
+        Chain { scope, entry, folder: nested.cloned(), outside, base: None }
+    }
+}
+
+fn rules_folder(folder: &Path, scope: Scope) -> PathBuf {
+    if scope == Scope::User { folder.join(RULES) } else { folder.join(DOT_CLAUDE).join(RULES) }
+}
+
+/// In a worktree inside its main checkout, the main checkout's files do not count, but for `CLAUDE.local.md` [worktree].
+fn levels(project: &Project, cwd: &Path) -> Vec<(Arc<Path>, bool)> {
+    let worktree = git::root(&project.files, cwd);
+    let main = worktree.and_then(|root| git::main_checkout(&project.files, root).filter(|it| paths::contains(it, root)));
+    let is_main = |folder: &Path| {
+        main.as_ref().zip(worktree).is_some_and(|(main, own)| paths::contains(main, folder) && !paths::contains(own, folder))
+    };
+    let in_reach = |folder: &&Path| project.environment.personal.is_some() || project.contains(folder);
+    let mut levels: Vec<_> = cwd.ancestors().take_while(in_reach).map(|it| (Arc::from(it), !is_main(it))).collect();
+    levels.reverse();
+    levels
+}

@@ -1,0 +1,149 @@
+//! One pass over instruction files and their imports. A file is taken once in a pass, by its first visit.
+
+use std::path::Path;
+use std::sync::Arc;
+
+use rustc_hash::FxHashSet;
+
+use super::Loader;
+use super::visit::{Entry, Scope, Skip, Visit};
+use crate::release::{self, MAX_HOPS};
+use crate::syntax::{Source, Span};
+use crate::workspace::disk::{Kind, Node, Unreadable};
+use crate::workspace::paths;
+
+/// What all the files of one chain of imports share.
+#[derive(Clone)]
+pub struct Chain {
+    pub scope: Scope,
+    pub entry: Entry,
+    pub folder: Option<Arc<Path>>,
+    /// What becomes of a file outside the working directory, unless it loads.
+    pub outside: Option<Skip>,
+    /// In a rules folder, what `paths` are relative to.
+    pub base: Option<Arc<Path>>,
+}
+
+pub struct Pass<'a> {
+    loader: &'a Loader,
+    seen: FxHashSet<Arc<Path>>,
+    pub visits: Vec<Visit>,
+}
+
+impl<'a> Pass<'a> {
+    pub fn new(loader: &'a Loader) -> Pass<'a> {
+        Pass { loader, seen: FxHashSet::default(), visits: Vec::new() }
+    }
+
+    /// Visits a file by its name, if it is there. A link may lead anywhere [symlinks-outside].
+    pub fn file(&mut self, path: &Path, chain: &Chain) {
+        if let Some(node) = self.loader.project.files.node(path).filter(|node| node.kind != Kind::Folder) {
+            self.visit(path, &node, chain, None, 0);
+        }
+    }
+
+    /// Records a file that is there and is not even looked at.
+    pub fn skip(&mut self, path: &Path, chain: &Chain, skip: Skip) {
+        if let Some(node) = self.loader.project.files.file(path) {
+            self.record(path, &node, chain, None, Err(skip));
+        }
+    }
+
+    /// Visits every rule in and below a folder, by name. Claude Code takes them in the order of the disk.
+    pub fn rules(&mut self, folder: &Path, chain: &Chain) {
+        let files = &self.loader.project.files;
+        let mut entered = FxHashSet::default();
+        let mut pending = vec![(folder.to_path_buf(), None)];
+        while let Some((path, barred)) = pending.pop() {
+            let Some(node) = files.node(&path) else { continue };
+            let is_linked = if path == folder { *node.real != *path } else { node.is_link };
+            let leaves = is_linked && !paths::contains(&self.loader.cwd, &node.real);
+            let barred: Option<Skip> = barred.or_else(|| chain.outside.clone().filter(|_| leaves));
+            if node.kind == Kind::Folder {
+                // A barred folder may be the whole disk, so we name the rules at its top and go no deeper.
+                let is_open = |name: &&String| barred.is_none() || files.folder(&path.join(name)).is_none();
+                if entered.insert(node.real.clone()) {
+                    let names = files.list(&path);
+                    pending.extend(names.iter().rev().filter(is_open).map(|name| (path.join(name), barred.clone())));
+                }
+            } else if paths::name(&path).ends_with(".md") {
+                match barred {
+                    Some(skip) => self.record(&path, &node, chain, None, Err(skip)),
+                    None => self.visit(&path, &node, chain, None, 0),
+                }
+            }
+        }
+    }
+
+    fn visit(&mut self, path: &Path, node: &Node, chain: &Chain, via: Option<(Arc<Path>, Span)>, hops: usize) {
+        let outcome = self.open(path, node, chain, hops);
+        self.record(path, node, chain, via, outcome.clone());
+        let Ok(source) = outcome else { return };
+        if chain.entry == Entry::Memory {
+            return;
+        }
+        for import in &source.markdown().imports {
+            if let Some((path, target)) = self.loader.resolve(&node.real, &import.path) {
+                self.visit(&path, &target, chain, Some((node.real.clone(), import.span.clone())), hops + 1);
+            }
+        }
+    }
+
+    fn open(&mut self, path: &Path, node: &Node, chain: &Chain, hops: usize) -> Result<Arc<Source>, Skip> {
+        let loader = self.loader;
+        // A linked rule is opened by its target's name, and any other file by the link's [symlinks-names].
+        let name = if chain.entry == Entry::Rule && hops == 0 { &node.real } else { path };
+        let is_excludable = !matches!(chain.scope, Scope::Managed | Scope::Memory);
+        let excludes = &loader.settings.excludes;
+        match node.kind {
+            Kind::File => {}
+            Kind::Dangling => return Err(Skip::DanglingLink),
+            Kind::Folder | Kind::Special => return Err(Skip::NotAFile),
+        }
+        if self.seen.contains(&node.real) {
+            return Err(Skip::Repeat);
+        }
+        if !release::is_loaded_type(paths::name(name)) {
+            return Err(Skip::RefusedType);
+        }
+        if is_excludable && (excludes.matches(path) || excludes.matches(name)) {
+            return Err(Skip::Excluded);
+        }
+        if let Some(skip) = chain.outside.clone().filter(|_| hops > 0 && !paths::contains(&loader.cwd, &node.real)) {
+            return Err(skip);
+        }
+        if hops > MAX_HOPS {
+            return Err(Skip::TooDeep);
+        }
+        self.seen.insert(node.real.clone());
+        match loader.project.files.read(node) {
+            Ok(source) if source.markdown().content.is_empty() => Err(Skip::Empty),
+            Ok(source) => Ok(source),
+            Err(Unreadable::TooLarge) => Err(Skip::TooLarge),
+            Err(Unreadable::Failed(kind)) => Err(Skip::Unreadable(kind)),
+        }
+    }
+
+    fn record(
+        &mut self,
+        path: &Path,
+        node: &Node,
+        chain: &Chain,
+        via: Option<(Arc<Path>, Span)>,
+        outcome: Result<Arc<Source>, Skip>,
+    ) {
+        // Each file below a rule is scoped by its own `paths` alone [rule-import-own-scope].
+        let frontmatter = outcome.as_ref().ok().and_then(|source| source.markdown().frontmatter.as_ref());
+        let base = chain.base.clone().filter(|_| frontmatter.is_some_and(|it| it.scope().is_some()));
+        self.visits.push(Visit {
+            path: if node.real.as_os_str() == path.as_os_str() { node.real.clone() } else { path.into() },
+            real: node.real.clone(),
+            scope: chain.scope,
+            entry: chain.entry,
+            via,
+            folder: chain.folder.clone(),
+            base,
+            outcome,
+        });
+    }
+}

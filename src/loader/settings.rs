@@ -1,0 +1,92 @@
+//! The settings in force in one session, as far as they bear on instructions [excludes-*, memory-*].
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use super::excludes::Excludes;
+use super::visit::Scope;
+use crate::release::{self, DOT_CLAUDE, LOCAL_SETTINGS, SETTINGS};
+use crate::syntax::Source;
+use crate::syntax::settings::{Json, Value};
+use crate::workspace::project::Project;
+use crate::workspace::{environment, git, paths};
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum InstructionFiles {
+    #[default]
+    Either,
+    Both,
+    ClaudeMd,
+    ManagedOnly,
+}
+
+pub struct Settings {
+    /// The files that Claude Code reads, void or not, the weakest first.
+    pub files: Vec<(PathBuf, Scope, Arc<Source>)>,
+    pub excludes: Excludes,
+    pub instruction_files: InstructionFiles,
+    /// `None` where the user's files are out of reach.
+    pub memory_folder: Option<PathBuf>,
+    pub has_memory: bool,
+}
+
+impl Settings {
+    pub fn read(project: &Project, cwd: &Path) -> Settings {
+        let personal = project.environment.personal.as_ref();
+        let root = git::root(&project.files, cwd).unwrap_or(cwd);
+        let main = personal.and_then(|_| git::main_checkout(&project.files, root)).unwrap_or_else(|| root.to_path_buf());
+        let mut places = vec![
+            personal.map(|it| (it.config_folder.join(SETTINGS), Scope::User)),
+            Some((cwd.join(DOT_CLAUDE).join(SETTINGS), Scope::Project)),
+            Some((cwd.join(DOT_CLAUDE).join(LOCAL_SETTINGS), Scope::Local)),
+            Some((main.join(DOT_CLAUDE).join(LOCAL_SETTINGS), Scope::Local)),
+            personal.map(|it| (it.managed_folder.join(release::MANAGED_SETTINGS), Scope::Managed)),
+        ];
+        places.dedup();
+        let read = |(path, scope): (PathBuf, Scope)| project.files.source(&path).map(|source| (path, scope, source));
+        let files: Vec<_> = places.into_iter().flatten().filter_map(read).collect();
+
+        let strongest_first = || files.iter().rev().filter_map(|(_, scope, it)| Some((*scope, it.settings().in_effect()?)));
+        let value = |names: &[&str]| strongest_first().find_map(|(_, root)| root.at(names.iter().copied()));
+        let patterns = strongest_first().filter_map(|(_, root)| root.get(release::EXCLUDES_KEY)).flat_map(Json::items);
+        let mut trusted = strongest_first().filter(|(scope, _)| matches!(scope, Scope::User | Scope::Managed));
+        let instruction_files = match trusted.find_map(|(_, root)| root.at(release::INSTRUCTION_FILES_KEY)?.as_str()) {
+            Some("claude-md-and-agents-md") => InstructionFiles::Both,
+            Some("claude-md") => InstructionFiles::ClaudeMd,
+            Some("managed-only") => InstructionFiles::ManagedOnly,
+            _ => InstructionFiles::Either,
+        };
+
+        let variable = value(&["env", release::NO_MEMORY_VARIABLE]).and_then(Json::as_str);
+        let is_off = variable.or_else(|| personal?.no_memory_variable.as_deref()).and_then(environment::switch);
+        let is_disabled = || value(&[release::MEMORY_ENABLED_KEY]).is_some_and(|it| matches!(it.value, Value::Boolean(false)));
+        let moved = value(&[release::MEMORY_FOLDER_KEY]).and_then(Json::as_str).filter(|it| is_memory_folder(it));
+        let moved = moved.and_then(|folder| project.environment.locate(cwd, folder));
+        let usual = |config: &Path| config.join("projects").join(slug(&main)).join("memory");
+        Settings {
+            excludes: Excludes::new(&project.files, patterns.filter_map(Json::as_str)),
+            instruction_files,
+            memory_folder: personal.map(|it| moved.unwrap_or_else(|| usual(&it.config_folder))),
+            has_memory: !is_off.unwrap_or_else(is_disabled),
+            files,
+        }
+    }
+}
+
+/// A relative `autoMemoryDirectory` is ignored [memory-directory-relative].
+pub fn is_memory_folder(setting: &str) -> bool {
+    (setting.starts_with("~/") && setting.len() > 2) || Path::new(setting).is_absolute()
+}
+
+fn slug(path: &Path) -> String {
+    let keep = |unit: u16| u8::try_from(unit).ok().filter(u8::is_ascii_alphanumeric).map_or('-', char::from);
+    paths::slashed(path).encode_utf16().map(keep).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn the_slug_of_a_windows_path() {
+        assert_eq!(super::slug(std::path::Path::new(r"C:\Users\민\my_app")), "C--Users---my-app");
+    }
+}

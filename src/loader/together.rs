@@ -1,0 +1,96 @@
+//! Statements that stand in two files which load together. Each is found by a lookup, never by comparing all pairs.
+
+use std::path::Path;
+
+use rustc_hash::FxHashMap;
+
+use super::matching::Search;
+use super::model::Model;
+use super::visit::Visit;
+use crate::syntax::statements::Statement;
+use crate::workspace::paths;
+
+/// Scoped files that share one statement are compared with this many of the earlier ones.
+const MOST_COMPARED: usize = 8;
+
+/// For each key, the first visits that hold it: of those that are not nested, and of those that are.
+#[derive(Default)]
+pub struct Statements {
+    top: FxHashMap<u64, Vec<usize>>,
+    nested: FxHashMap<u64, Vec<usize>>,
+}
+
+impl Model {
+    /// For each statement of a loaded file, the first earlier file that loads with it and holds one that `relates`.
+    pub fn earlier_statements<'a>(
+        &'a self,
+        real: &Path,
+        relates: fn(&Statement, &Statement) -> bool,
+    ) -> Vec<(&'a Statement, &'a Visit, &'a Statement)> {
+        let Some(&id) = self.visit_ids(real).iter().find(|&&id| self.visits[id].loads()) else { return Vec::new() };
+        let (visit, own) = (&self.visits[id], statements(&self.visits[id]));
+        if own.is_empty() {
+            return Vec::new();
+        }
+        let above = visit.folder.as_ref().map_or_else(Vec::new, |folder| self.nested_down_to(folder));
+        let mut near = FxHashMap::<u64, Vec<&Visit>>::default();
+        for other in above.into_iter().take_while(|other| !std::ptr::eq(*other, visit)) {
+            statements(other).iter().for_each(|it| near.entry(it.key).or_default().push(other));
+        }
+        let is_top_rule = visit.folder.is_none() && visit.base.is_some();
+        let whole = if is_top_rule { self.entire() } else { None };
+        let mut verdicts = FxHashMap::<*const Visit, bool>::default();
+        let mut earlier = |statement: &'a Statement| {
+            let ids = self.statements().top.get(&statement.key).into_iter().flatten();
+            // The scoped rules of the root come after nested files.
+            let top = ids.filter(|&&other| other < id).map(|&other| &self.visits[other]);
+            let top = top.filter(|other| visit.folder.is_none() || other.base.is_none() || !other.is_of_project());
+            let near = near.get(&statement.key).into_iter().flatten().copied();
+            let ids = |whole: &'a Model| whole.statements().nested.get(&statement.key).into_iter().flatten();
+            let nested = whole.into_iter().flat_map(|whole| ids(whole).map(|&other| &whole.visits[other]));
+            top.chain(near).chain(nested).filter(|other| other.real != visit.real).find_map(|other| {
+                let found = statements(other).iter().find(|it| it.key == statement.key && relates(statement, it))?;
+                let together = *verdicts.entry(other).or_insert_with(|| self.load_together(visit, other));
+                together.then_some((statement, other, found))
+            })
+        };
+        own.iter().filter_map(&mut earlier).collect()
+    }
+
+    fn statements(&self) -> &Statements {
+        self.statements.get_or_init(|| {
+            let mut found = Statements::default();
+            let top = self.launch().len() + self.scoped().len();
+            for (id, visit) in self.visits.iter().enumerate() {
+                // Only the root's scoped rules ask for nested files here, so only their statements are kept.
+                for statement in statements(visit) {
+                    let holders = match id < top {
+                        true => found.top.entry(statement.key).or_default(),
+                        false if found.top.contains_key(&statement.key) => found.nested.entry(statement.key).or_default(),
+                        false => continue,
+                    };
+                    if holders.len() < MOST_COMPARED && holders.last() != Some(&id) {
+                        holders.push(id);
+                    }
+                }
+            }
+            found
+        })
+    }
+
+    /// Whether one read finds both loaded.
+    fn load_together(&self, one: &Visit, other: &Visit) -> bool {
+        let (scoped, other) = if one.base.is_some() { (one, other) } else { (other, one) };
+        if scoped.base.is_none() || other.loads_at_launch() {
+            return true;
+        }
+        let searches = Search::for_visit(self.project(), other).zip(Search::for_visit(self.project(), scoped));
+        searches.is_some_and(|(one, other)| one.overlaps(&other))
+    }
+}
+
+/// Only prose counts: an imported source file or manifest repeats itself for its own reasons.
+fn statements(visit: &Visit) -> &[Statement] {
+    let is_prose = visit.via.is_none() || paths::name(&visit.path).ends_with(".md");
+    visit.source().filter(|_| is_prose).map_or(&[], |source| &source.markdown().statements)
+}

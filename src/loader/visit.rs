@@ -1,0 +1,121 @@
+//! The unit of the model: one time that Claude Code comes to a file.
+
+use std::path::Path;
+use std::sync::Arc;
+
+use super::pattern::Matcher;
+use crate::syntax::content::Size;
+use crate::syntax::paths::Paths;
+use crate::syntax::{Source, Span};
+use crate::workspace::paths;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Scope {
+    Managed,
+    User,
+    Project,
+    Local,
+    Memory,
+}
+
+/// The kind of file at the head of a chain of imports.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Entry {
+    /// `CLAUDE.md`, `.claude/CLAUDE.md` or `CLAUDE.local.md`.
+    ClaudeMd,
+    AgentsMd,
+    Rule,
+    Memory,
+}
+
+/// Why a file that exists does not load on this visit.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Skip {
+    /// An earlier visit took it.
+    Repeat,
+    TooDeep,
+    Excluded,
+    /// It is outside the working directory, and loads once the user approves.
+    NeedsApproval,
+    /// It is outside the working directory, and no approval helps.
+    External,
+    RefusedType,
+    Empty,
+    TooLarge,
+    Unreadable(std::io::ErrorKind),
+    DanglingLink,
+    /// A folder, a pipe or a device.
+    NotAFile,
+    /// An `AGENTS.md` that this `CLAUDE.md` turns off.
+    Shadowed(Arc<Path>),
+    /// An `AGENTS.md`, or one of its imports, whose text has already loaded.
+    SameText,
+    /// The `instructionFiles` setting, or the settings for auto memory, turn it off.
+    TurnedOff,
+}
+
+#[derive(Clone, Debug)]
+pub struct Visit {
+    /// The name under which it is reached.
+    pub path: Arc<Path>,
+    pub real: Arc<Path>,
+    pub scope: Scope,
+    pub entry: Entry,
+    /// The real path of the file that imports it, and the import.
+    pub via: Option<(Arc<Path>, Span)>,
+    /// It loads only when Claude reads a file below this folder.
+    pub folder: Option<Arc<Path>>,
+    /// It loads only when Claude reads a file that its own `paths` match, from this folder.
+    pub base: Option<Arc<Path>>,
+    pub outcome: Result<Arc<Source>, Skip>,
+}
+
+impl Visit {
+    pub fn source(&self) -> Option<&Arc<Source>> {
+        self.outcome.as_ref().ok()
+    }
+
+    pub fn loads(&self) -> bool {
+        self.outcome.is_ok()
+    }
+
+    pub fn loads_at_launch(&self) -> bool {
+        self.loads() && self.folder.is_none() && self.base.is_none()
+    }
+
+    pub fn is_skipped(&self, skip: &Skip) -> bool {
+        self.outcome.as_ref().err() == Some(skip)
+    }
+
+    pub fn is_of_project(&self) -> bool {
+        matches!(self.scope, Scope::Project | Scope::Local)
+    }
+
+    pub fn is_imported_by(&self, real: &Path) -> bool {
+        self.via.as_ref().is_some_and(|(importer, _)| **importer == *real)
+    }
+
+    pub fn size(&self) -> Size {
+        self.source().map(|source| source.markdown().content.size).unwrap_or_default()
+    }
+
+    /// The `paths` that decide whether it loads.
+    pub fn paths(&self) -> Option<&Paths> {
+        self.base.as_ref().and(self.source()?.markdown().frontmatter.as_ref()?.scope())
+    }
+
+    /// Whether it is loaded when Claude reads `file`, its place in the order aside.
+    pub fn applies_to(&self, file: &Path) -> bool {
+        match (&self.base, self.paths(), &self.folder) {
+            (Some(base), Some(scope), _) => paths::below(base, file).is_some_and(|it| Matcher::of(scope).matches(&it)),
+            (_, _, Some(folder)) => paths::contains(folder, file),
+            _ => true,
+        }
+    }
+
+    /// The file that Claude Code reports: a linked rule goes by its target, anything else by the name it was reached by.
+    pub fn reported_path(&self) -> &Arc<Path> {
+        if self.entry == Entry::Rule && self.via.is_none() { &self.real } else { &self.path }
+    }
+}

@@ -1,0 +1,119 @@
+//! Every limit, name and list that can change with a release of Claude Code.
+//!
+//! Names in brackets, here and elsewhere, are the cases under `tests/conformance/cases/` that show a behaviour.
+
+/// The release that these values and the recorded cases were observed on.
+pub const OBSERVED_ON: &str = "2.1.358";
+
+pub const CLAUDE_MD: &str = "CLAUDE.md";
+pub const LOCAL_MD: &str = "CLAUDE.local.md";
+pub const AGENTS_MD: &str = "AGENTS.md";
+pub const MEMORY_MD: &str = "MEMORY.md";
+pub const SKILL_MD: &str = "SKILL.md";
+pub const DOT_CLAUDE: &str = ".claude";
+pub const RULES: &str = "rules";
+pub const SKILLS: &str = "skills";
+pub const WORKTREES: &str = "worktrees";
+pub const AGENT_MEMORY: [&str; 2] = ["agent-memory", "agent-memory-local"];
+pub const SETTINGS: &str = "settings.json";
+pub const LOCAL_SETTINGS: &str = "settings.local.json";
+pub const MANAGED_SETTINGS: &str = "managed-settings.json";
+
+/// From the documentation; not observed.
+pub const MANAGED_FOLDER: &str = if cfg!(windows) {
+    r"C:\Program Files\ClaudeCode"
+} else if cfg!(target_os = "macos") {
+    "/Library/Application Support/ClaudeCode"
+} else {
+    "/etc/claude-code"
+};
+
+pub const CONFIG_FOLDER_VARIABLE: &str = "CLAUDE_CONFIG_DIR";
+pub const ADDED_FOLDERS_VARIABLE: &str = "CLAUDE_CODE_ADDITIONAL_DIRECTORIES_CLAUDE_MD";
+pub const NO_MEMORY_VARIABLE: &str = "CLAUDE_CODE_DISABLE_AUTO_MEMORY";
+
+pub const EXCLUDES_KEY: &str = "claudeMdExcludes";
+pub const MEMORY_ENABLED_KEY: &str = "autoMemoryEnabled";
+pub const MEMORY_FOLDER_KEY: &str = "autoMemoryDirectory";
+pub const INSTRUCTION_FILES_KEY: [&str; 4] =
+    ["pluginConfigs", "cc-plugin-agents-md@builtin", "options", "instructionFiles"];
+
+/// Settings whose JSON type is known to void the file when it is wrong [settings-wrong-type, settings-known-keys].
+/// A key inside an object is written with a dot.
+pub const SETTING_TYPES: &[(&str, JsonType)] = &[
+    (EXCLUDES_KEY, JsonType::Strings),
+    (MEMORY_ENABLED_KEY, JsonType::Boolean),
+    (MEMORY_FOLDER_KEY, JsonType::String),
+    ("cleanupPeriodDays", JsonType::Number),
+    ("enabledPlugins", JsonType::Object),
+    ("env", JsonType::Object),
+    ("includeCoAuthoredBy", JsonType::Boolean),
+    ("model", JsonType::String),
+    ("outputStyle", JsonType::String),
+    ("permissions", JsonType::Object),
+    ("permissions.allow", JsonType::Array),
+    ("permissions.ask", JsonType::Array),
+    ("permissions.deny", JsonType::Array),
+    ("pluginConfigs", JsonType::Object),
+    ("statusLine", JsonType::Object),
+];
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum JsonType {
+    Array,
+    Boolean,
+    Number,
+    Object,
+    String,
+    Strings,
+}
+
+/// [import-depth]
+pub const MAX_HOPS: usize = 4;
+/// [import-size-limit]
+pub const MAX_FILE_BYTES: u64 = 4 * 1024 * 1024;
+/// Results of brace expansion, over all the patterns of one rule [glob-brace-budget].
+pub const MAX_BRACE_RESULTS: usize = 1000;
+/// [memory-line-limit]
+pub const MAX_MEMORY_LINES: usize = 200;
+/// [memory-character-limit]
+pub const MAX_MEMORY_CHARACTERS: usize = 25_000;
+/// Where a file that loads on a read is cut with a 200K context window.
+pub const MAX_ON_READ_CHARACTERS: usize = 40_000;
+/// Where it is cut with a 1M context window.
+pub const MAX_ON_READ_CHARACTERS_1M: usize = 150_000;
+
+/// Left out of an import's path, after `.md` only [import-trailing-punctuation].
+pub const TRAILING_PUNCTUATION: &[char] = &['.', ',', ';', ':', '!', '?', ')', ']', '}'];
+/// The last release seen without trailing punctuation, nested braces and the YAML repair of CRLF files.
+pub const BEFORE_RECENT_SYNTAX: &str = "2.1.318";
+
+/// [import-file-types, import-more-file-types]
+const LOADED_EXTENSIONS: &str = "md txt text rst adoc asciidoc org tex latex json yaml yml toml xml csv ini cfg conf \
+    config properties env lock log diff patch html htm css scss sass less js mjs cjs jsx ts mts cts tsx vue svelte \
+    astro ejs hbs pug jade py pyi pyw rb erb rake go rs java kt kts scala sbt clj cljs cljc edn swift dart c h cc cpp \
+    cxx hpp hxx cs php pl pm lua r ex exs erl hrl hs lhs elm ml mli f f90 f95 for sh bash zsh fish ps1 bat cmd sql \
+    graphql gql proto gradle cmake make makefile";
+
+/// Common extensions that were seen not to load. Any other that is not listed above is refused too.
+const REFUSED_EXTENSIONS: &str = "mdx mdc markdown jsonc json5 jsonl tsv prisma tf tfvars hcl zig nix ipynb svg png \
+    jpg pdf zip example mmd puml csproj sln plist";
+
+/// Whether a file of this name can load: it has no extension, or one of a fixed list.
+pub fn is_loaded_type(name: &str) -> bool {
+    extension(name).is_none_or(|extension| is_listed(LOADED_EXTENSIONS, extension))
+}
+
+/// Whether the name ends in an extension that files commonly have, loaded or not.
+pub fn has_known_extension(name: &str) -> bool {
+    extension(name).is_some_and(|it| is_listed(LOADED_EXTENSIONS, it) || is_listed(REFUSED_EXTENSIONS, it))
+}
+
+/// What follows the last dot. A leading dot starts a name, not an extension.
+pub fn extension(name: &str) -> Option<&str> {
+    name.rsplit_once('.').filter(|(stem, _)| !stem.is_empty()).map(|(_, extension)| extension)
+}
+
+fn is_listed(list: &str, extension: &str) -> bool {
+    list.split(' ').any(|listed| listed.eq_ignore_ascii_case(extension))
+}

@@ -1,0 +1,68 @@
+//! Where Claude Code's Markdown departs from CommonMark.
+//!
+//! The parser gets a copy of the body with a few bytes swapped, and of the same length, so its spans hold for the original.
+
+use std::borrow::Cow;
+
+use super::limits::{Limit, MARKUP_PER_BLOCK, NESTING};
+use super::{BOM, Span, lines};
+
+pub fn adapt(body: &str) -> Cow<'_, str> {
+    let mut copy = Cow::Borrowed(body);
+    let mut swap = |at: usize, with: &str| copy.to_mut().replace_range(at..at + with.len(), with);
+    // A byte order mark is text to the block parser, so the first line is a paragraph [import-byte-order-mark].
+    if body.starts_with(BOM) {
+        swap(0, "x  ");
+    }
+    for at in memchr::memchr2_iter(b'\r', b'<', body.as_bytes()) {
+        let rest = &body[at + 1..];
+        if body[at..].starts_with('<') {
+            underscores_in_tag(rest).for_each(|offset| swap(at + 1 + offset, "-"));
+        } else if !rest.starts_with('\n') {
+            swap(at, "\n");
+        }
+    }
+    copy
+}
+
+/// A tag's name may hold `_` [import-html]. `rest` follows a `<`.
+fn underscores_in_tag(rest: &str) -> impl Iterator<Item = usize> + '_ {
+    let start = usize::from(rest.starts_with('/'));
+    let is_name = |byte: &u8| byte.is_ascii_alphanumeric() || b"_-".contains(byte);
+    let end = start + rest[start..].bytes().take_while(is_name).count();
+    let is_tag = rest[start..].starts_with(|c: char| c.is_ascii_alphabetic())
+        && rest[end..].starts_with(|c: char| c.is_ascii_whitespace() || c == '>' || c == '/');
+    (start..end).filter(move |&at| is_tag && rest.as_bytes()[at] == b'_')
+}
+
+/// The first line that is past our limits for Markdown. It and what follows are not parsed.
+pub fn first_excess(text: &str, body: Span) -> Option<(Span, Limit)> {
+    if body.len() < NESTING {
+        return None;
+    }
+    let mut markup = 0;
+    lines::spans(text, body).find_map(|span| {
+        let line = &text[span.clone()];
+        let here = line.bytes().filter(|byte| matches!(byte, b'*' | b'_' | b'[' | b']' | b'<' | b'`')).count();
+        markup = if line.trim().is_empty() || starts_item(line) { here } else { markup + here };
+        if markup > MARKUP_PER_BLOCK {
+            Some((span, Limit::Markup))
+        } else {
+            (containers(line) > NESTING).then_some((span, Limit::Nesting))
+        }
+    })
+}
+
+fn starts_item(line: &str) -> bool {
+    line.starts_with("- ") || line.starts_with("* ")
+}
+
+/// The quotes and list items that open on one line.
+fn containers(line: &str) -> usize {
+    let is_marker = |byte: u8| byte.is_ascii_digit() || b" \t>-+*.)".contains(&byte);
+    let prefix = &line[..line.bytes().take_while(|&byte| is_marker(byte)).count()];
+    // A long ruler of spaced dashes or stars opens nothing.
+    let is_ruler = prefix.len() == line.len() && prefix.bytes().all(|byte| b" -*".contains(&byte));
+    let items = prefix.as_bytes().windows(2).filter(|pair| b"-+*.)".contains(&pair[0]) && pair[1] == b' ').count();
+    if is_ruler { 0 } else { items + prefix.matches('>').count() }
+}

@@ -1,0 +1,151 @@
+//! A file's frontmatter, read as Claude Code reads it: loose fences, one repair of bad YAML, and one key.
+
+use std::rc::Rc;
+
+use super::limits::{FRONTMATTER_BYTES, Limit};
+use super::paths::Paths;
+use super::yaml::{self, Kind, Node};
+use super::{Span, is_space, lines, trimmed};
+
+/// The keys with which other tools scope a rule, and near misses of `paths`.
+pub const FOREIGN_KEYS: [&str; 6] = ["globs", "applyTo", "path", "Paths", "PATHS", "glob"];
+
+#[derive(Debug)]
+pub struct Frontmatter {
+    /// Between the fences.
+    pub yaml: Span,
+    /// Where the text after it starts.
+    pub body: usize,
+    pub state: State,
+    pub paths: Option<Paths>,
+    /// The first of [`FOREIGN_KEYS`], read as if it were `paths`.
+    pub foreign: Option<Paths>,
+    /// Cursor's `alwaysApply: true`.
+    pub always_apply: bool,
+}
+
+#[derive(Debug, PartialEq, Eq)]
+pub enum State {
+    Valid,
+    /// Valid after the repair. The span is the line of the first error.
+    Repaired(Span),
+    Broken { line: Span, reason: String },
+    Unread(Span, Limit),
+}
+
+impl Frontmatter {
+    /// It opens on the very first line and ends at the next `---`, even inside a line [frontmatter-fences].
+    pub fn parse(text: &str) -> Option<Frontmatter> {
+        let rest = text[lines::start_of_text(text)..].strip_prefix("---")?;
+        let blank = rest.len() - rest.trim_start_matches(is_space).len();
+        let start = text.len() - rest.len() + rest[..blank].rfind('\n')? + 1;
+        let end = start + text[start..].find("---")?;
+        let body = text.len() - text[end + 3..].trim_start_matches(is_space).len();
+        let (always_apply, state) = (false, State::Valid);
+        let mut frontmatter = Frontmatter { yaml: start..end, body, state, paths: None, foreign: None, always_apply };
+        frontmatter.state = frontmatter.read(text);
+        Some(frontmatter)
+    }
+
+    /// The `paths` that scope the file, if any do.
+    pub fn scope(&self) -> Option<&Paths> {
+        self.paths.as_ref().filter(|paths| paths.is_scope())
+    }
+
+    /// The end of the closing fence.
+    pub fn end(&self) -> usize {
+        self.yaml.end + 3
+    }
+
+    fn read(&mut self, text: &str) -> State {
+        let (start, written) = (self.yaml.start, &text[self.yaml.clone()]);
+        let last = trimmed(text, self.yaml.clone()).end;
+        let line = |at: usize| trimmed(text, lines::line_at(text, text.floor_char_boundary(at.min(last))));
+        if written.len() > FRONTMATTER_BYTES {
+            return State::Unread(line(start), Limit::FrontmatterSize);
+        }
+        let (root, repair, state) = match yaml::parse(written) {
+            Ok(root) => (root, Repair::default(), State::Valid),
+            Err(yaml::Error::TooDeep { at }) => return State::Unread(line(start + at), Limit::Nesting),
+            Err(yaml::Error::Syntax { at, reason }) => match Repair::of(written).map(|it| (yaml::parse(&it.text), it)) {
+                Some((Ok(root), repair)) => (root, repair, State::Repaired(line(start + at))),
+                // An error that outlives the repair is the one to mend.
+                Some((Err(yaml::Error::Syntax { at, reason }), repair)) => {
+                    return State::Broken { line: line(start + repair.original(at)), reason };
+                }
+                _ => return State::Broken { line: line(start + at), reason },
+            },
+        };
+        let locate = |span: &Span| start + repair.original(span.start)..start + repair.original(span.end);
+        match self.take_keys(text, &root, &locate) {
+            Some(()) => state,
+            None => State::Unread(line(start), Limit::YamlValues),
+        }
+    }
+
+    fn take_keys(&mut self, text: &str, root: &Rc<Node>, locate: &dyn Fn(&Span) -> Span) -> Option<()> {
+        if let Some((key, value)) = root.entry("paths") {
+            self.paths = Some(Paths::read(text, key, value, locate)?);
+        }
+        let foreign = FOREIGN_KEYS.iter().find_map(|name| root.entry(name));
+        self.foreign = foreign.and_then(|(key, value)| Paths::read(text, key, value, locate));
+        self.always_apply = root.entry("alwaysApply").is_some_and(|(_, it)| matches!(it.kind, Kind::Boolean(true)));
+        Some(())
+    }
+}
+
+/// Claude Code's second try at YAML that does not parse [frontmatter-repair].
+#[derive(Default)]
+struct Repair {
+    text: String,
+    /// Each piece that was rewritten: its span in `text`, and in the original.
+    changes: Vec<(Span, Span)>,
+}
+
+impl Repair {
+    /// Leading tabs become spaces, and top-level values with special characters get quotes.
+    fn of(yaml: &str) -> Option<Repair> {
+        let (mut repair, mut done) = (Repair::default(), 0);
+        for line in lines::spans(yaml, 0..yaml.len()) {
+            let tabs = yaml[line.clone()].bytes().take_while(|&byte| byte == b'\t').count();
+            let (span, with) = match value_to_quote(yaml, &line) {
+                Some(value) if yaml[line.end..].starts_with('\r') && is_ambiguous(&yaml[value.clone()]) => return None,
+                Some(value) => (value.clone(), serde_json::Value::from(&yaml[value]).to_string()),
+                None if tabs > 0 => (line.start..line.start + tabs, "  ".repeat(tabs)),
+                None => continue,
+            };
+            repair.text.push_str(&yaml[done..span.start]);
+            repair.changes.push((repair.text.len()..repair.text.len() + with.len(), span.clone()));
+            repair.text.push_str(&with);
+            done = span.end;
+        }
+        repair.text.push_str(&yaml[done..]);
+        Some(repair)
+    }
+
+    fn original(&self, offset: usize) -> usize {
+        match self.changes[..self.changes.partition_point(|(new, _)| new.start <= offset)].last() {
+            Some((new, old)) if offset < new.end => old.start,
+            Some((new, old)) => old.end + (offset - new.end),
+            None => offset,
+        }
+    }
+}
+
+/// The value of a top-level `key: value` line, if the repair would put it in quotes.
+pub fn value_to_quote(text: &str, line: &Span) -> Option<Span> {
+    let (key, rest) = text[line.clone()].split_once(':')?;
+    let is_key = !key.is_empty() && key.bytes().all(|byte| byte.is_ascii_alphabetic() || b"_-".contains(&byte));
+    let span = trimmed(text, line.end - rest.len()..line.end);
+    let value = &text[span.clone()];
+    let is_special = value.contains(|c| "{}[]*&#!|>%@`".contains(c)) || value.contains(": ");
+    let is_enclosed = |quote: char| value.starts_with(quote) && value.ends_with(quote);
+    let is_valid = || value.starts_with(['"', '\'', '[']) && yaml::parse(value).is_ok_and(|it| !matches!(it.kind, Kind::Map(_)));
+    (is_key && rest.starts_with(is_space) && is_special && !is_enclosed('"') && !is_enclosed('\'') && !is_valid())
+        .then_some(span)
+}
+
+/// In a CRLF file the repair gives up where quotes could change what valid YAML means [frontmatter-repair-crlf].
+fn is_ambiguous(value: &str) -> bool {
+    value.starts_with(['!', '|', '>', '&']) || value.contains(" #") || (value.starts_with('[') && !value.ends_with(']'))
+}

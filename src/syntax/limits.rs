@@ -1,0 +1,38 @@
+//! Our own limits of size and nesting, far above what people write. `docs/limits.md` lists them.
+
+use std::fmt;
+
+pub const FRONTMATTER_BYTES: usize = 64 * 1024;
+pub const NESTING: usize = 64;
+/// Values in `paths`, after aliases are followed.
+pub const YAML_VALUES: usize = 10_000;
+/// Text produced while one pattern's braces are expanded.
+pub const BRACE_BYTES: usize = 1024 * 1024;
+/// Characters of Markdown's inline markup between two blank lines.
+pub const MARKUP_PER_BLOCK: usize = 20_000;
+/// Words with an `@` in one file.
+pub const MENTIONS: usize = 20_000;
+/// No file system takes a longer path, so a longer word names nothing.
+pub const PATH_BYTES: usize = 4096;
+
+/// The limit that stopped us from reading part of a file.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Limit {
+    FrontmatterSize,
+    Nesting,
+    YamlValues,
+    Markup,
+    Mentions,
+}
+
+impl fmt::Display for Limit {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Limit::FrontmatterSize => write!(f, "The frontmatter is over {} KiB", FRONTMATTER_BYTES / 1024),
+            Limit::Nesting => write!(f, "This nests more than {NESTING} levels deep"),
+            Limit::YamlValues => write!(f, "This expands to more than {YAML_VALUES} values"),
+            Limit::Markup => write!(f, "This block has more than {MARKUP_PER_BLOCK} markup characters"),
+            Limit::Mentions => write!(f, "The file has more than {MENTIONS} words with an `@`"),
+        }
+    }
+}

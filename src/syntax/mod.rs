@@ -1,0 +1,110 @@
+//! Text to facts with byte ranges. Nothing here touches the disk.
+
+pub mod content;
+pub mod frontmatter;
+pub mod imports;
+pub mod limits;
+pub mod lines;
+pub mod markdown;
+pub mod paths;
+pub mod settings;
+pub mod shell;
+pub mod statements;
+pub mod suppressions;
+pub mod wording;
+pub mod yaml;
+
+mod dialect;
+
+use std::sync::OnceLock;
+
+use markdown::Markdown;
+use settings::SettingsFile;
+
+/// Bytes of a file's text.
+pub type Span = std::ops::Range<usize>;
+
+pub const BOM: char = '\u{feff}';
+
+/// A replacement of one span.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Edit {
+    pub span: Span,
+    pub text: String,
+}
+
+impl Edit {
+    pub fn replace(span: Span, text: impl Into<String>) -> Edit {
+        Edit { span, text: text.into() }
+    }
+
+    pub fn insert(at: usize, text: impl Into<String>) -> Edit {
+        Edit::replace(at..at, text)
+    }
+}
+
+/// Applies edits that are given in any order, or returns `None` if two overlap.
+pub fn apply(text: &str, edits: &[Edit]) -> Option<String> {
+    let mut edits: Vec<&Edit> = edits.iter().collect();
+    edits.sort_by_key(|edit| (edit.span.start, edit.span.end));
+    edits.dedup();
+    let (mut result, mut done) = (String::with_capacity(text.len()), 0);
+    for edit in edits {
+        result.push_str(text.get(done..edit.span.start)?);
+        result.push_str(&edit.text);
+        done = edit.span.end;
+    }
+    result.push_str(text.get(done..)?);
+    Some(result)
+}
+
+/// One version of a file's text. It is parsed when first asked, and once.
+#[derive(Debug)]
+pub struct Source {
+    pub text: String,
+    /// False if bytes were replaced in reading, so that writing `text` back would lose them.
+    pub is_lossless: bool,
+    markdown: OnceLock<Box<Markdown>>,
+    settings: OnceLock<Box<SettingsFile>>,
+}
+
+impl Source {
+    pub fn new(text: String) -> Source {
+        Source { text, is_lossless: true, markdown: OnceLock::new(), settings: OnceLock::new() }
+    }
+
+    /// Reads bytes as Claude Code does: as UTF-8, lossily [import-encodings].
+    pub fn from_bytes(bytes: &[u8]) -> Source {
+        let text = String::from_utf8_lossy(bytes);
+        Source { is_lossless: text.as_bytes() == bytes, ..Source::new(text.into_owned()) }
+    }
+
+    pub fn markdown(&self) -> &Markdown {
+        self.markdown.get_or_init(|| Box::new(Markdown::parse(&self.text)))
+    }
+
+    pub fn settings(&self) -> &SettingsFile {
+        self.settings.get_or_init(|| Box::new(SettingsFile::parse(&self.text)))
+    }
+
+    /// Whether the file was saved as UTF-16, which reaches the model as noise.
+    pub fn is_utf16(&self) -> bool {
+        self.text.starts_with("\u{fffd}\u{fffd}") || self.text.bytes().take(16).filter(|&byte| byte == 0).count() >= 3
+    }
+}
+
+/// White space as Claude Code sees it, which is JavaScript's and not Unicode's [import-white-space].
+pub fn is_space(c: char) -> bool {
+    c == BOM || (c.is_whitespace() && c != '\u{85}')
+}
+
+/// Whether a cursor at `offset` is on the span or at either end of it.
+pub fn touches(span: &Span, offset: usize) -> bool {
+    span.start <= offset && offset <= span.end
+}
+
+/// The span without the white space at its ends.
+pub fn trimmed(text: &str, span: Span) -> Span {
+    let start = span.end - text[span.clone()].trim_start_matches(is_space).len();
+    start..start + text[start..span.end].trim_end_matches(is_space).len()
+}

@@ -1,0 +1,198 @@
+//! A settings file: strict JSON with spans, and the parts of it that bear on instructions and hook scripts.
+
+use jsonc_parser::common::Ranged;
+use jsonc_parser::{CollectOptions, ParseOptions, ast};
+
+use super::{Span, is_space, lines};
+use crate::release::{self, JsonType};
+
+#[derive(Debug)]
+pub struct Json {
+    pub span: Span,
+    pub value: Value,
+}
+
+#[derive(Debug)]
+pub enum Value {
+    Null,
+    Boolean(bool),
+    Number,
+    String(String),
+    Array(Vec<Json>),
+    Object(Vec<Member>),
+}
+
+#[derive(Debug)]
+pub struct Member {
+    pub name: String,
+    pub name_span: Span,
+    pub value: Json,
+}
+
+impl Json {
+    pub fn get(&self, name: &str) -> Option<&Json> {
+        self.members().iter().rfind(|member| member.name == name).map(|member| &member.value)
+    }
+
+    pub fn at<'a>(&self, names: impl IntoIterator<Item = &'a str>) -> Option<&Json> {
+        names.into_iter().try_fold(self, Json::get)
+    }
+
+    pub fn members(&self) -> &[Member] {
+        if let Value::Object(members) = &self.value { members } else { &[] }
+    }
+
+    pub fn items(&self) -> &[Json] {
+        if let Value::Array(items) = &self.value { items } else { &[] }
+    }
+
+    pub fn as_str(&self) -> Option<&str> {
+        if let Value::String(text) = &self.value { Some(text) } else { None }
+    }
+
+    /// Where a part of this string's value is written, through its escapes.
+    pub fn span_of(&self, text: &str, part: Span) -> Span {
+        let locate = |offset: usize| {
+            let mut at = self.span.start + 1;
+            for c in self.as_str().unwrap_or("")[..offset].chars() {
+                at += match text.as_bytes()[at..] {
+                    [b'\\', b'u', ..] => 6 * c.len_utf16(),
+                    [b'\\', ..] => 2,
+                    _ => c.len_utf8(),
+                };
+                at = at.min(self.span.end - 1);
+            }
+            text.floor_char_boundary(at)
+        };
+        locate(part.start)..locate(part.end)
+    }
+
+    fn has_type(&self, wanted: JsonType) -> bool {
+        match (&self.value, wanted) {
+            (Value::Array(items), JsonType::Strings) => items.iter().all(|item| item.as_str().is_some()),
+            (Value::Array(_), JsonType::Array)
+            | (Value::Boolean(_), JsonType::Boolean)
+            | (Value::Number, JsonType::Number)
+            | (Value::Object(_), JsonType::Object)
+            | (Value::String(_), JsonType::String) => true,
+            _ => false,
+        }
+    }
+
+    fn from_ast(node: ast::Value<'_>, shift: usize) -> Json {
+        let span_of = |range: jsonc_parser::common::Range| shift + range.start..shift + range.end;
+        let span = span_of(node.range());
+        let value = match node {
+            ast::Value::NullKeyword(_) => Value::Null,
+            ast::Value::BooleanLit(literal) => Value::Boolean(literal.value),
+            ast::Value::NumberLit(_) => Value::Number,
+            ast::Value::StringLit(literal) => Value::String(literal.value.into_owned()),
+            ast::Value::Array(array) => {
+                Value::Array(array.elements.into_iter().map(|item| Json::from_ast(item, shift)).collect())
+            }
+            ast::Value::Object(object) => {
+                let member = |it: ast::ObjectProp<'_>| Member {
+                    name_span: span_of(it.name.range()),
+                    name: it.name.into_string(),
+                    value: Json::from_ast(it.value, shift),
+                };
+                Value::Object(object.properties.into_iter().map(member).collect())
+            }
+        };
+        Json { span, value }
+    }
+}
+
+#[derive(Debug, Default)]
+pub struct SettingsFile {
+    /// What the author wrote, as far as a lenient parser understands it.
+    pub root: Option<Json>,
+    /// What makes Claude Code ignore the whole file [settings-strict-json, settings-wrong-type].
+    pub faults: Vec<Fault>,
+}
+
+#[derive(Debug)]
+pub enum Fault {
+    Syntax { span: Span, reason: String },
+    Type { span: Span, key: &'static str, wanted: JsonType },
+}
+
+const STRICT: ParseOptions = ParseOptions {
+    allow_comments: false,
+    allow_loose_object_property_names: false,
+    allow_trailing_commas: false,
+    allow_missing_commas: false,
+    allow_single_quoted_strings: false,
+    allow_hexadecimal_numbers: false,
+    allow_unary_plus_numbers: false,
+    allow_bare_decimal_point_numbers: false,
+    allow_non_finite_numbers: false,
+    allow_extended_string_escapes: false,
+};
+
+impl SettingsFile {
+    pub fn parse(text: &str) -> SettingsFile {
+        let start = lines::start_of_text(text);
+        let json = &text[start..];
+        if json.chars().all(is_space) {
+            return SettingsFile::default();
+        }
+        let parse = |options| jsonc_parser::parse_to_ast(json, &CollectOptions::default(), options);
+        let (parsed, error) = match parse(&STRICT) {
+            Ok(parsed) => (Some(parsed), stricter_error(json)),
+            Err(error) => {
+                let span = error.range().start..error.range().end;
+                (parse(&ParseOptions::default()).ok(), Some((span, error.kind().to_string())))
+            }
+        };
+        let root = parsed.and_then(|parsed| parsed.value).map(|value| Json::from_ast(value, start));
+        let faults = match (error, &root) {
+            (Some((span, reason)), _) => {
+                let span = text.floor_char_boundary(start + span.start)..text.ceil_char_boundary(start + span.end);
+                vec![Fault::Syntax { span, reason }]
+            }
+            (None, Some(root)) => type_faults(text, root),
+            (None, None) => Vec::new(),
+        };
+        SettingsFile { root, faults }
+    }
+
+    /// The settings, unless Claude Code ignores the file.
+    pub fn in_effect(&self) -> Option<&Json> {
+        self.root.as_ref().filter(|_| self.faults.is_empty())
+    }
+
+    pub fn excludes(&self) -> impl Iterator<Item = (&Json, &str)> {
+        let items = self.root.iter().filter_map(|root| root.get(release::EXCLUDES_KEY)).flat_map(Json::items);
+        items.filter_map(|item| Some((item, item.as_str()?)))
+    }
+
+    /// The shell command of every hook.
+    pub fn hook_commands(&self) -> impl Iterator<Item = (&Json, &str)> {
+        let events = self.root.iter().filter_map(|root| root.get("hooks")).flat_map(Json::members);
+        let hooks = events.flat_map(|event| event.value.items()).filter_map(|it| it.get("hooks")).flat_map(Json::items);
+        hooks.filter_map(|hook| hook.get("command")).filter_map(|command| Some((command, command.as_str()?)))
+    }
+}
+
+/// What jsonc-parser lets through and JSON does not, such as a line break in a string or a no-break space.
+fn stricter_error(json: &str) -> Option<(Span, String)> {
+    let error = serde_json::from_str::<serde::de::IgnoredAny>(json).err()?;
+    let line: usize = json.split_inclusive('\n').take(error.line().saturating_sub(1)).map(str::len).sum();
+    let at = (line + error.column()).saturating_sub(1);
+    let reason = error.to_string();
+    Some((at..at + 1, reason.split(" at line").next().unwrap_or(&reason).to_owned()))
+}
+
+fn type_faults(text: &str, root: &Json) -> Vec<Fault> {
+    let first_line = |span: &Span| span.start..span.end.min(lines::line_at(text, span.start).end);
+    if !root.has_type(JsonType::Object) {
+        return vec![Fault::Syntax { span: first_line(&root.span), reason: "Expected an object".to_owned() }];
+    }
+    let fault = |&(key, wanted): &(&'static str, JsonType)| {
+        let value = root.at(key.split('.')).filter(|value| !value.has_type(wanted))?;
+        let stray = value.items().iter().find(|item| wanted == JsonType::Strings && item.as_str().is_none());
+        Some(Fault::Type { span: first_line(&stray.unwrap_or(value).span), key, wanted })
+    };
+    release::SETTING_TYPES.iter().filter_map(fault).collect()
+}

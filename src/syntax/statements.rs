@@ -1,0 +1,96 @@
+//! What a paragraph says, reduced to keys that can be compared across files.
+
+use std::hash::{DefaultHasher, Hash, Hasher};
+
+use super::{Span, trimmed};
+
+/// The shortest block, in bytes of its words, that is a sentence and not a label.
+const SENTENCE_BYTES: usize = 40;
+/// Scripts that are written with spaces need this many words too.
+const SENTENCE_WORDS: usize = 6;
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Statement {
+    pub span: Span,
+    /// Equal for the same sentence, or for prescriptions on the same topic.
+    pub key: u64,
+    /// What is prescribed, if this is a prescription.
+    pub choice: Option<&'static str>,
+}
+
+const PACKAGE_MANAGERS: [&str; 4] = ["npm", "pnpm", "yarn", "bun"];
+const PACKAGE_MANAGER: u64 = 0;
+const INDENTATION: u64 = 1;
+
+pub fn collect(text: &str, paragraph: Span, statements: &mut Vec<Statement>) {
+    let span = trimmed(text, paragraph);
+    let written = &text[span.clone()];
+    if written.starts_with(['|', '#', '@']) || written.contains("\n|") {
+        return;
+    }
+    if let Some(key) = sentence_key(written) {
+        statements.push(Statement { span: span.clone(), key, choice: None });
+    }
+    if let Some((key, choice)) = prescription(written) {
+        statements.push(Statement { span, key, choice: Some(choice) });
+    }
+}
+
+/// Ignores letter case, emphasis, wrapping and a final full stop.
+fn sentence_key(written: &str) -> Option<u64> {
+    // A line that ends in a colon introduces something, and is no instruction by itself.
+    if written.len() < SENTENCE_BYTES || written.trim_end_matches('*').ends_with([':', '：']) {
+        return None;
+    }
+    let (mut plain, mut words) = (Vec::with_capacity(written.len()), 0);
+    for word in written.trim_end_matches('.').split_ascii_whitespace().filter(|word| *word != ">") {
+        plain.extend(word.bytes().filter(|byte| !b"*`".contains(byte)).map(|byte| byte.to_ascii_lowercase()));
+        plain.push(b' ');
+        words += usize::from(!word.contains(['/', '`']) && word.chars().any(char::is_alphabetic));
+    }
+    let is_unspaced = plain.iter().filter(|byte| !byte.is_ascii()).count() >= SENTENCE_BYTES;
+    let mut hasher = DefaultHasher::new();
+    plain.hash(&mut hasher);
+    (plain.len() >= SENTENCE_BYTES && (words >= SENTENCE_WORDS || is_unspaced)).then(|| hasher.finish())
+}
+
+/// Only a first sentence that says nothing else counts: "Use pnpm for the web app" may well stand beside "Use npm".
+fn prescription(written: &str) -> Option<(u64, &'static str)> {
+    let sentence = written.split(['\n', '\r', ',', ';', '(', '—']).next()?.split(". ").next()?;
+    let opening = sentence.trim_start_matches(['*', '_']).as_bytes().get(..4)?;
+    let openings = [b"use ", b"alwa", b"only", b"pack", b"inde"];
+    if sentence.len() > 80 || !openings.iter().any(|known| known.eq_ignore_ascii_case(opening)) {
+        return None;
+    }
+    let lower = sentence.to_ascii_lowercase();
+    let filler = ["", "always", "only", "exclusively", "as", "the", "a", "for", "with", "of", "using", "to", "all"];
+    let words: Vec<&str> = lower.split(|c: char| !c.is_alphanumeric()).filter(|word| !filler.contains(word)).collect();
+    let words = words.split(|word| ["not", "never", "instead"].contains(word)).next()?;
+    let manager = |name: &str| Some((PACKAGE_MANAGER, *PACKAGE_MANAGERS.iter().find(|known| **known == name)?));
+    match words {
+        ["use", name] if PACKAGE_MANAGERS.contains(name) => manager(name),
+        ["use", name, "package", "manager" | "management"] | ["package", "manager", name] => manager(name),
+        ["use", name, "dependencies"] | ["use", name, "install", "dependencies" | "packages"] => manager(name),
+        ["use", choice @ .., "indentation" | "indent" | "indents"] | ["indent" | "indentation", choice @ ..] => {
+            indentation(choice)
+        }
+        ["use", "tabs"] => indentation(&["tabs"]),
+        _ => None,
+    }
+}
+
+fn indentation(words: &[&str]) -> Option<(u64, &'static str)> {
+    let choice = match words {
+        ["tab" | "tabs"] => "tabs",
+        ["2" | "two", "space" | "spaces"] => "2 spaces",
+        ["4" | "four", "space" | "spaces"] => "4 spaces",
+        ["space" | "spaces"] => "spaces",
+        _ => return None,
+    };
+    Some((INDENTATION, choice))
+}
+
+/// Whether two choices on one topic cannot both be followed.
+pub fn conflict(one: &str, other: &str) -> bool {
+    one != other && !(one.ends_with("spaces") && other == "spaces") && !(other.ends_with("spaces") && one == "spaces")
+}

@@ -1,0 +1,82 @@
+//! `claude-md-lsp: allow CODE` comments.
+
+use super::markdown::Markdown;
+use super::{Span, lines, trimmed};
+
+pub const MARKER: &str = "claude-md-lsp:";
+
+#[derive(Debug, PartialEq, Eq)]
+pub struct Suppression {
+    /// Where the code is written.
+    pub code: Span,
+    /// A diagnostic that starts in here is silenced.
+    pub covers: Span,
+}
+
+pub fn find(text: &str, markdown: &Markdown) -> Vec<Suppression> {
+    let mut found = Vec::new();
+    if memchr::memmem::find(text.as_bytes(), MARKER.as_bytes()).is_none() {
+        return found;
+    }
+    for comment in &markdown.comments {
+        let inside = comment.start + 4..(comment.end - 3).max(comment.start + 4);
+        read(text, inside, || block_after(text, markdown, comment), &mut found);
+    }
+    let yaml = markdown.frontmatter.as_ref().map_or(0..0, |frontmatter| frontmatter.yaml.clone());
+    for line in lines::spans(text, yaml.clone()) {
+        let Some(marker) = text[line.clone()].find(MARKER) else { continue };
+        let Some(before) = text[line.start..line.start + marker].trim_end().strip_suffix('#') else { continue };
+        let covers = || if before.trim().is_empty() { entry_after(text, &line, yaml.end) } else { line.clone() };
+        read(text, line.start + marker..line.end, covers, &mut found);
+    }
+    found
+}
+
+fn read(text: &str, comment: Span, covers: impl FnOnce() -> Span, found: &mut Vec<Suppression>) {
+    let comment = trimmed(text, comment);
+    let Some(rest) = text[comment.clone()].strip_prefix(MARKER) else { return };
+    let mut start = comment.end - rest.len();
+    let words = rest.split([' ', '\t', '\r', '\n', ',']).map(|word| {
+        start += word.len() + 1;
+        start - word.len() - 1..start - 1
+    });
+    let mut words = words.filter(|word| !word.is_empty());
+    let covers = match words.next().map(|verb| &text[verb]) {
+        Some("allow") => covers(),
+        Some("allow-file") => 0..text.len() + 1,
+        _ => return,
+    };
+    // Whatever follows the codes is the author's reason.
+    let is_code = |word: &Span| text[word.clone()].starts_with(|c: char| c.is_ascii_lowercase());
+    let mut words = words.take_while(is_code).enumerate();
+    while let Some((_, code)) = words.next().filter(|(index, word)| *index == 0 || text[word.clone()].contains('-')) {
+        found.push(Suppression { code, covers: covers.clone() });
+    }
+}
+
+/// The comment's own line and, if nothing else stands there, the next block that is not a comment.
+fn block_after(text: &str, markdown: &Markdown, comment: &Span) -> Span {
+    let line = lines::line_at(text, comment.start).start..lines::line_at(text, comment.end).end;
+    let is_alone = text[line.start..comment.start].trim_matches([' ', '\t', '>']).is_empty()
+        && text[comment.end..line.end].trim().is_empty();
+    if !is_alone {
+        return line;
+    }
+    let later = markdown.blocks.partition_point(|block| block.start < comment.end);
+    let around = markdown.blocks[..later].last().filter(|block| block.end > lines::next_line(text, comment.end));
+    let is_text = |block: &&Span| !text[(*block).clone()].trim_start().starts_with("<!--");
+    let block = around.or_else(|| markdown.blocks[later..].iter().find(is_text));
+    line.start..block.map_or(line.end, |block| block.end)
+}
+
+/// The YAML line after a comment, with the lines that belong to it.
+fn entry_after(text: &str, comment: &Span, end: usize) -> Span {
+    let depth = |line: &Span| {
+        let line = &text[line.clone()];
+        2 * (line.len() - line.trim_start().len()) + usize::from(line.trim_start().starts_with('-'))
+    };
+    let is_entry = |line: &Span| text[line.clone()].trim_start().starts_with(|c| c != '#');
+    let mut entries = lines::spans(text, lines::next_line(text, comment.end).min(end)..end).filter(is_entry);
+    let Some(first) = entries.next() else { return comment.clone() };
+    comment.start..entries.take_while(|line| depth(line) > depth(&first)).last().unwrap_or(first.clone()).end
+}

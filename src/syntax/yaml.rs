@@ -1,0 +1,205 @@
+//! YAML as a tree with byte spans. saphyr gives structure and spans; serde_yaml gives plain scalars their types.
+
+use std::borrow::Cow;
+use std::rc::Rc;
+
+use rustc_hash::FxHashMap;
+use saphyr_parser::{Event, Parser, ScalarStyle};
+use serde_yaml::Value;
+
+use super::limits::NESTING;
+use super::{Span, lines, trimmed};
+
+#[derive(Debug)]
+pub struct Node {
+    pub span: Span,
+    pub kind: Kind,
+}
+
+#[derive(Debug)]
+pub enum Kind {
+    Text(String, Style),
+    Boolean(bool),
+    Number,
+    Nothing,
+    /// Nothing but a tag, which is what an unquoted `!pattern` is.
+    Tag,
+    List(Vec<Rc<Node>>),
+    /// Keys and values in turn.
+    Map(Vec<Rc<Node>>),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Style {
+    Plain,
+    Single,
+    Double,
+    Block,
+}
+
+#[derive(Debug)]
+pub enum Error {
+    Syntax { at: usize, reason: String },
+    TooDeep { at: usize },
+}
+
+impl Node {
+    pub fn as_text(&self) -> Option<&str> {
+        match &self.kind {
+            Kind::Text(text, _) => Some(text),
+            _ => None,
+        }
+    }
+
+    /// The key and value of a mapping's entry. The last of two equal keys wins, then a merged one [frontmatter-keys].
+    pub fn entry(&self, name: &str) -> Option<(&Node, &Node)> {
+        self.own_entry(name).or_else(|| self.own_entry("<<")?.1.own_entry(name))
+    }
+
+    fn own_entry(&self, name: &str) -> Option<(&Node, &Node)> {
+        let Kind::Map(nodes) = &self.kind else { return None };
+        let pair = nodes.chunks_exact(2).rfind(|pair| pair[0].as_text() == Some(name))?;
+        Some((&pair[0], &pair[1]))
+    }
+}
+
+/// Parses one document. An empty one is `Nothing`, and so are several.
+pub fn parse(yaml: &str) -> Result<Rc<Node>, Error> {
+    let adapted = with_plain_tags(yaml);
+    // saphyr counts characters.
+    let offsets: Vec<usize> = adapted.char_indices().map(|(at, _)| at).collect();
+    let byte = |marker: &saphyr_parser::Marker| {
+        yaml.floor_char_boundary(offsets.get(marker.index()).copied().unwrap_or(yaml.len()))
+    };
+    let mut open: Vec<(usize, usize, Vec<Rc<Node>>)> = Vec::new();
+    let (mut documents, mut anchors) = (Vec::new(), FxHashMap::<usize, Rc<Node>>::default());
+    let mut done = 0;
+    for event in Parser::new_from_str(&adapted) {
+        let (event, span) = event.map_err(|it| Error::Syntax { at: byte(it.marker()), reason: it.info().to_owned() })?;
+        let span = byte(&span.start)..byte(&span.end).max(byte(&span.start));
+        let (anchor, node) = match event {
+            Event::SequenceStart(anchor, _) | Event::MappingStart(anchor, _) => {
+                if open.len() == NESTING {
+                    return Err(Error::TooDeep { at: span.start });
+                }
+                open.push((anchor, span.start, Vec::new()));
+                continue;
+            }
+            Event::SequenceEnd | Event::MappingEnd => {
+                let Some((anchor, start, nodes)) = open.pop() else { continue };
+                let is_flow = yaml[start..].starts_with(['[', '{']) && yaml[span.start..].starts_with([']', '}']);
+                let end = if is_flow { span.start + 1 } else { done };
+                let kind = if event == Event::SequenceEnd { Kind::List(nodes) } else { Kind::Map(nodes) };
+                (anchor, Rc::new(Node { span: start..end.max(start), kind }))
+            }
+            Event::Scalar(value, style, anchor, tag) => {
+                let node = match tag {
+                    Some(_) => tagged(yaml, done, &value, style, span)?,
+                    None => scalar(yaml, &value, style, span),
+                };
+                (anchor, Rc::new(node))
+            }
+            Event::Alias(anchor) => {
+                let unknown = || Error::Syntax { at: span.start, reason: "an alias refers to itself".to_owned() };
+                done = span.end;
+                (0, anchors.get(&anchor).cloned().ok_or_else(unknown)?)
+            }
+            _ => continue,
+        };
+        done = done.max(node.span.end);
+        if anchor != 0 {
+            anchors.insert(anchor, node.clone());
+        }
+        open.last_mut().map_or(&mut documents, |(_, _, nodes)| nodes).push(node);
+    }
+    let only = documents.pop().filter(|_| documents.is_empty());
+    Ok(only.unwrap_or_else(|| Rc::new(Node { span: 0..0, kind: Kind::Nothing })))
+}
+
+fn scalar(yaml: &str, value: &str, style: ScalarStyle, span: Span) -> Node {
+    let (style, span) = match style {
+        ScalarStyle::Plain => (Style::Plain, trimmed(yaml, span)),
+        ScalarStyle::SingleQuoted => (Style::Single, to_closing_quote(yaml, span)),
+        ScalarStyle::DoubleQuoted => (Style::Double, to_closing_quote(yaml, span)),
+        _ => (Style::Block, trimmed(yaml, span)),
+    };
+    let kind = if style == Style::Plain { type_of_plain(value) } else { None };
+    Node { span, kind: kind.unwrap_or_else(|| Kind::Text(value.to_owned(), style)) }
+}
+
+/// A tag must start with a letter, a digit or a dash: `!src/**` is dropped, and `!**/a` is an error [frontmatter-tags].
+fn tagged(yaml: &str, after: usize, value: &str, style: ScalarStyle, span: Span) -> Result<Node, Error> {
+    let after = after.min(span.start);
+    let is_tag = |&at: &usize| !yaml[lines::line_at(yaml, at).start.max(after).min(at)..at].contains('#');
+    let Some(start) = yaml[after..].match_indices('!').map(|(at, _)| after + at).find(is_tag) else {
+        return Ok(scalar(yaml, value, style, span));
+    };
+    let tag = yaml[start..].split_ascii_whitespace().next().unwrap_or("!");
+    if tag[1..].starts_with(|c: char| !c.is_ascii_alphanumeric() && !"-!<,]".contains(c)) {
+        return Err(Error::Syntax { at: start, reason: "`!` starts a tag".to_owned() });
+    }
+    let tag = if tag.contains('[') { tag } else { tag.trim_end_matches([',', ']']) };
+    let is_bare = style == ScalarStyle::Plain && value.is_empty();
+    Ok(if is_bare { Node { span: start..start + tag.len(), kind: Kind::Tag } } else { scalar(yaml, value, style, span) })
+}
+
+/// Claude Code lets a list item's tag run to white space, where saphyr stops at a bracket, a comma or a foreign letter.
+fn with_plain_tags(yaml: &str) -> Cow<'_, str> {
+    let mut copy = Cow::Borrowed(yaml);
+    for (at, _) in yaml.match_indices("- !") {
+        let start = at + 3;
+        let tag = yaml[start..].split([' ', '\t', '\r', '\n']).next().unwrap_or("");
+        let starts_item = yaml[..at].trim_end_matches(' ').ends_with('\n');
+        if starts_item && tag.starts_with(|c: char| c.is_ascii_alphanumeric()) && !tag.contains(['!', '%']) {
+            copy.to_mut().replace_range(start..start + tag.len(), &"x".repeat(tag.len()));
+        }
+    }
+    copy
+}
+
+fn type_of_plain(value: &str) -> Option<Kind> {
+    // serde_yaml takes `007` for text and `0b1` for a number; Claude Code does the opposite [frontmatter-scalars].
+    if !value.is_empty() && value.bytes().all(|byte| byte.is_ascii_digit()) {
+        return Some(Kind::Number);
+    }
+    let is_word = value.len() < 32 && value.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"+-.~".contains(&byte));
+    if !is_word || value.starts_with("0b") || value.starts_with("--") || value.starts_with("..") {
+        return None;
+    }
+    match serde_yaml::from_str(value).ok()? {
+        Value::Null => Some(Kind::Nothing),
+        Value::Bool(value) => Some(Kind::Boolean(value)),
+        Value::Number(_) => Some(Kind::Number),
+        _ => None,
+    }
+}
+
+/// saphyr's span of a quoted scalar runs on over spaces and a comment.
+fn to_closing_quote(yaml: &str, span: Span) -> Span {
+    let (bytes, mut at) = (yaml.as_bytes(), span.start + 1);
+    while at < span.end {
+        match (bytes[span.start], bytes[at]) {
+            (b'"', b'\\') => at += 2,
+            (b'\'', b'\'') if bytes.get(at + 1) == Some(&b'\'') => at += 2,
+            (quote, byte) if quote == byte => return span.start..at + 1,
+            _ => at += 1,
+        }
+    }
+    span
+}
+
+/// The text as a quoted YAML string. Single quotes keep backslashes readable.
+pub fn quote(text: &str) -> String {
+    if text.contains('\\') && !text.contains(char::is_control) {
+        format!("'{}'", text.replace('\'', "''"))
+    } else {
+        serde_json::Value::from(text).to_string()
+    }
+}
+
+/// Whether the text means itself without quotes, in a list of either style.
+pub fn is_safe_plain(text: &str) -> bool {
+    !text.contains([',', '[', ']', '{', '}'])
+        && !text.starts_with(['&', '*', '!'])
+        && serde_yaml::from_str::<Value>(text).is_ok_and(|value| value.as_str() == Some(text))
+}

@@ -1,0 +1,144 @@
+//! `.claude-md-lsp.toml`. It can name nothing to run and nothing to read.
+
+use std::collections::BTreeMap;
+
+use ignore::gitignore::{Gitignore, GitignoreBuilder};
+use serde::{Deserialize, Serialize};
+use toml::Spanned;
+
+use crate::syntax::{Edit, Span, lines};
+
+pub const FILE_NAME: &str = ".claude-md-lsp.toml";
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Deserialize, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Level {
+    Off,
+    Hint,
+    Info,
+    Warning,
+    Error,
+}
+
+impl Level {
+    pub fn name(self) -> &'static str {
+        match self {
+            Level::Off => "off",
+            Level::Hint => "hint",
+            Level::Info => "info",
+            Level::Warning => "warning",
+            Level::Error => "error",
+        }
+    }
+}
+
+#[derive(Debug, Deserialize)]
+#[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
+pub struct Config {
+    pub max_lines: usize,
+    pub max_context_lines: usize,
+    exclude: Vec<Spanned<String>>,
+    checks: BTreeMap<Spanned<String>, Level>,
+    allow: BTreeMap<String, Vec<Spanned<String>>>,
+    #[serde(skip)]
+    excluded: Option<Gitignore>,
+    /// Why the file could not be used. The rest is then the defaults.
+    #[serde(skip)]
+    pub error: Option<(Span, String)>,
+}
+
+impl Default for Config {
+    fn default() -> Config {
+        let (exclude, checks, allow) = Default::default();
+        Config { max_lines: 200, max_context_lines: 1000, exclude, checks, allow, excluded: None, error: None }
+    }
+}
+
+impl Config {
+    pub fn parse(text: &str) -> Config {
+        Config::try_parse(text).unwrap_or_else(|(span, message)| Config::failed(span, message))
+    }
+
+    pub fn failed(span: Span, message: String) -> Config {
+        Config { error: Some((span, message)), ..Config::default() }
+    }
+
+    fn try_parse(text: &str) -> Result<Config, (Span, String)> {
+        let describe = |error: toml::de::Error| {
+            let message = error.message().replace("usize", "a number of lines").replace("a sequence", "a list");
+            (error.span().unwrap_or(0..0), message.replace("field", "key").replace("variant", "level"))
+        };
+        let mut config: Config = toml::from_str(text).map_err(describe)?;
+        let mut builder = GitignoreBuilder::new(".");
+        for pattern in &config.exclude {
+            builder.add_line(None, pattern.get_ref()).map_err(|error| (pattern.span(), error.to_string()))?;
+        }
+        config.excluded = Some(builder.build().map_err(|error| (0..0, error.to_string()))?);
+        Ok(config)
+    }
+
+    pub fn level(&self, code: &str) -> Option<Level> {
+        self.checks.get(code).copied()
+    }
+
+    /// `path` is relative to the root, here and below.
+    pub fn excludes(&self, path: &str) -> bool {
+        self.excluded.as_ref().is_some_and(|excluded| excluded.matched_path_or_any_parents(path, false).is_ignore())
+    }
+
+    pub fn allows(&self, path: &str, code: &str) -> bool {
+        let mut entries = self.allow.iter().filter(|(name, _)| name.trim_start_matches("./") == path);
+        entries.any(|(_, codes)| codes.iter().any(|allowed| allowed.get_ref() == code))
+    }
+
+    /// Every diagnostic code that the file names.
+    pub fn codes(&self) -> impl Iterator<Item = (Span, &str)> {
+        self.checks.keys().chain(self.allow.values().flatten()).map(|code| (code.span(), code.get_ref().as_str()))
+    }
+}
+
+/// The edit of a configuration's text that allows `code` in the file at `path`.
+pub fn allow_edit(text: &str, path: &str, code: &str) -> Option<Edit> {
+    let document = toml::de::DeTable::parse(text).ok()?;
+    let (key, ending) = (toml::Value::from(path).to_string(), lines::ending(text));
+    let entry = format!("{key} = [\"{code}\"]");
+    let Some(allow) = document.get_ref().get("allow") else {
+        let gap = if text.trim().is_empty() { "" } else { ending };
+        return Some(Edit::insert(text.len(), lines::appended(text, &format!("{gap}[allow]{ending}{entry}"))));
+    };
+    match allow.get_ref().as_table()?.get(path) {
+        Some(codes) => Some(Edit::insert(codes.span().start + 1, format!("\"{code}\", "))),
+        None if text[allow.span()].starts_with('{') => Some(Edit::insert(allow.span().start + 1, format!(" {entry},"))),
+        None if text[allow.span()].starts_with('[') => {
+            Some(Edit::insert(lines::line_at(text, allow.span().start).end, format!("{ending}{entry}")))
+        }
+        None => Some(Edit::insert(lines::line_at(text, allow.span().start).start, format!("allow.{entry}{ending}"))),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// The first format. It must keep opening as it is.
+    #[test]
+    fn reads_every_key() {
+        let config = Config::parse(
+            "\u{feff}max-lines = 5\r\nmax-context-lines = 9\r\nexclude = [\"templates/\"]\r\n[checks]\r\n\
+             stale-path = \"warning\"\r\n[allow]\r\n\"a/[b].json\" = [\"nested-settings\"]",
+        );
+        assert_eq!(config.error, None);
+        assert_eq!((config.max_lines, config.max_context_lines), (5, 9));
+        assert!(config.excludes("x/templates/CLAUDE.md") && !config.excludes("CLAUDE.md"));
+        assert_eq!(config.level("stale-path"), Some(Level::Warning));
+        assert!(config.allows("a/[b].json", "nested-settings") && !config.allows("a/[b].json", "stale-path"));
+    }
+
+    #[test]
+    fn an_allow_entry_fits_any_layout() {
+        for text in ["", "max-lines = 5", "[allow]\n[checks]", "[allow]\na = []", "allow = { b = [] }", "allow.b = []"] {
+            let edited = crate::syntax::apply(text, &[allow_edit(text, "a", "x").unwrap()]).unwrap();
+            assert!(Config::parse(&edited).allows("a", "x"), "{edited}");
+        }
+    }
+}

@@ -1,0 +1,248 @@
+//! The disk, remembered: each path is looked up once and each file is read once, until [`Disk::renewed`].
+
+use std::ffi::OsStr;
+use std::fs::{self, Metadata};
+use std::io::{self, Read};
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::time::{Duration, SystemTime};
+
+use dashmap::DashMap;
+use ignore::gitignore::Gitignore;
+use rustc_hash::{FxBuildHasher, FxHashSet};
+
+use super::{git, paths};
+use crate::release::MAX_FILE_BYTES;
+use crate::syntax::Source;
+
+/// As many links in a row as Linux follows.
+const MAX_LINKS: usize = 40;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Kind {
+    File,
+    Folder,
+    /// A pipe, a socket or a device. It is never opened.
+    Special,
+    /// A link that leads nowhere, or in a circle.
+    Dangling,
+}
+
+#[derive(Clone, Debug)]
+pub struct Node {
+    /// With every link resolved, and in the letter case of the disk.
+    pub real: Arc<Path>,
+    pub kind: Kind,
+    /// The last part of the path is a link.
+    pub is_link: bool,
+    /// It was found only because this file system ignores letter case.
+    pub is_miscased: bool,
+    pub(super) stamp: Stamp,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Unreadable {
+    TooLarge,
+    Failed(io::ErrorKind),
+}
+
+/// Tells whether a file or a folder has changed.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Stamp {
+    digest: Option<std::num::NonZeroU64>,
+}
+
+impl Stamp {
+    pub fn of(metadata: &Metadata) -> Stamp {
+        use std::hash::BuildHasher;
+        // File times tick coarsely: a second change within one tick would leave the stamp as it is.
+        const TICK: Duration = Duration::from_millis(20);
+        let modified = metadata.modified().unwrap_or(SystemTime::UNIX_EPOCH);
+        let is_settled = modified.elapsed().map_or(true, |age| age > TICK);
+        #[cfg(unix)]
+        let identity = {
+            use std::os::unix::fs::MetadataExt;
+            (metadata.ino(), metadata.ctime(), metadata.ctime_nsec())
+        };
+        #[cfg(not(unix))]
+        let identity = metadata.created().ok();
+        let digest = FxBuildHasher.hash_one((modified, metadata.len(), identity));
+        Stamp { digest: std::num::NonZeroU64::new(digest).filter(|_| is_settled) }
+    }
+
+    pub fn is_same(self, other: Stamp) -> bool {
+        self.digest.is_some() && self.digest == other.digest
+    }
+}
+
+type Memo<T> = DashMap<Box<OsStr>, T, FxBuildHasher>;
+type Reading = (Stamp, Result<Arc<Source>, Unreadable>);
+
+#[derive(Default)]
+pub struct Disk {
+    nodes: Memo<Option<Node>>,
+    listings: Memo<Arc<[String]>>,
+    readings: Memo<Reading>,
+    /// Readings of the disk before, which hold if their stamps still do.
+    inherited: Memo<Reading>,
+    ignore_files: Memo<(Arc<Source>, Arc<Gitignore>)>,
+    ignores_case: bool,
+}
+
+impl Disk {
+    /// `sample` is a path that exists; it shows whether its file system ignores letter case.
+    pub fn near(sample: &Path) -> Disk {
+        let text = sample.to_string_lossy();
+        let spellings = [text.to_ascii_uppercase(), text.to_ascii_lowercase()];
+        let ignores_case = spellings[0] != spellings[1] && spellings.iter().all(|it| Path::new(it).exists());
+        Disk { ignores_case, ..Disk::default() }
+    }
+
+    #[cfg(test)]
+    pub fn ignoring_case() -> Disk {
+        Disk { ignores_case: true, ..Disk::default() }
+    }
+
+    /// A fresh view that keeps the parsed text of every file that has not changed.
+    pub fn renewed(&self) -> Disk {
+        let (inherited, ignore_files) = (self.readings.clone(), self.ignore_files.clone());
+        Disk { inherited, ignore_files, ignores_case: self.ignores_case, ..Disk::default() }
+    }
+
+    /// What is at an absolute, normalized path.
+    pub fn node(&self, path: &Path) -> Option<Node> {
+        self.follow(path, &mut 0)
+    }
+
+    fn follow(&self, path: &Path, links: &mut usize) -> Option<Node> {
+        if let Some(known) = self.nodes.get(path.as_os_str()) {
+            return known.clone();
+        }
+        let node = self.look_up(path, links);
+        // A lookup that ran out of links says nothing about the links that it passed on the way.
+        if *links <= MAX_LINKS {
+            self.nodes.insert(path.as_os_str().into(), node.clone());
+        }
+        node
+    }
+
+    fn look_up(&self, path: &Path, links: &mut usize) -> Option<Node> {
+        let (Some(parent), Some(name)) = (path.parent(), path.file_name()) else {
+            return Some(plain_node(path.into(), &fs::metadata(path).ok()?));
+        };
+        let parent = self.follow(parent, links).filter(|parent| parent.kind == Kind::Folder)?;
+        let on_disk = if self.ignores_case { self.spelling_in(&parent.real, name) } else { None };
+        let is_miscased = parent.is_miscased || on_disk.is_some();
+        let here = parent.real.join(on_disk.as_ref().map_or(name, OsStr::new));
+        if here.as_os_str() != path.as_os_str() {
+            return Some(Node { is_miscased, ..self.follow(&here, links)? });
+        }
+        let metadata = fs::symlink_metadata(path).ok()?;
+        if !metadata.is_symlink() {
+            return Some(plain_node(here.into(), &metadata));
+        }
+        *links += 1;
+        let target = fs::read_link(path).ok().filter(|_| *links <= MAX_LINKS);
+        let target = target.and_then(|target| self.link_target(&parent.real, dunce::simplified(&target), links));
+        let dangling = || Node { kind: Kind::Dangling, ..plain_node(here.into(), &metadata) };
+        Some(Node { is_link: true, ..target.filter(|it| it.kind != Kind::Dangling).unwrap_or_else(dangling) })
+    }
+
+    /// In a link's target, `..` leaves the real folder, not the one that the text names.
+    fn link_target(&self, folder: &Path, target: &Path, links: &mut usize) -> Option<Node> {
+        let mut path = folder.to_path_buf();
+        for component in target.components() {
+            if component == std::path::Component::ParentDir {
+                path = self.follow(&path, links)?.real.to_path_buf();
+            }
+            path = paths::normalize(&path.join(component));
+        }
+        self.follow(&path, links)
+    }
+
+    /// The name on the disk, where it differs from `name` in letter case alone.
+    fn spelling_in(&self, folder: &Path, name: &OsStr) -> Option<String> {
+        let (listing, name) = (self.list(folder), name.to_str()?);
+        let lower = listing.binary_search_by(|it| it.as_str().cmp(name)).is_err().then(|| name.to_lowercase())?;
+        listing.iter().find(|it| it.to_lowercase() == lower).cloned()
+    }
+
+    /// The sorted names in a real folder. Claude Code cannot open a name that is not UTF-8, so those are left out.
+    pub fn list(&self, folder: &Path) -> Arc<[String]> {
+        let known = self.listings.get(folder.as_os_str()).map(|known| known.clone());
+        known.unwrap_or_else(|| self.listings.entry(folder.as_os_str().into()).or_insert(names_in(folder)).clone())
+    }
+
+    pub fn read(&self, node: &Node) -> Result<Arc<Source>, Unreadable> {
+        let key = node.real.as_os_str();
+        if let Some(known) = self.readings.get(key) {
+            return known.1.clone();
+        }
+        let inherited = self.inherited.remove(key).map(|(_, it)| it).filter(|(stamp, _)| stamp.is_same(node.stamp));
+        let reading = inherited.unwrap_or_else(|| (node.stamp, read_file(&node.real).map(Arc::new)));
+        self.readings.entry(key.into()).or_insert(reading).1.clone()
+    }
+
+    pub fn compiled_ignore_file(&self, path: &Path, source: Arc<Source>) -> Arc<Gitignore> {
+        let known = self.ignore_files.get(path.as_os_str()).filter(|known| known.0.text == source.text);
+        known.map(|known| known.1.clone()).unwrap_or_else(|| {
+            let compiled = Arc::new(git::compile(source.text.lines()));
+            self.ignore_files.insert(path.as_os_str().into(), (source, compiled.clone()));
+            compiled
+        })
+    }
+
+    /// Whether a change at this path could make something that we remember untrue.
+    pub fn depends_on(&self, path: &Path) -> bool {
+        self.nodes.contains_key(path.as_os_str()) || self.listings.contains_key(paths::parent(path).as_os_str())
+    }
+
+    /// The real folders in which a change could do so.
+    pub fn consulted_folders(&self) -> FxHashSet<PathBuf> {
+        let looked_in: FxHashSet<PathBuf> = self.nodes.iter().map(|it| paths::parent(it.key().as_ref().as_ref()).into()).collect();
+        let real = |folder: PathBuf| self.node(&folder).filter(|it| it.kind == Kind::Folder).map(|it| it.real.to_path_buf());
+        looked_in.into_iter().filter_map(real).chain(self.listings.iter().map(|it| PathBuf::from(it.key()))).collect()
+    }
+
+    /// Looks again at what we remember of the folders that `is_suspect` picks.
+    pub fn has_changed(&self, is_suspect: impl Fn(&Path) -> bool) -> bool {
+        let fresh = Disk { ignores_case: self.ignores_case, ..Disk::default() };
+        let differs = |path: &Path, known: &Option<Node>| match (known, fresh.node(path)) {
+            (Some(old), Some(new)) => {
+                let was_read = || self.readings.contains_key(old.real.as_os_str());
+                old.kind != new.kind || old.real != new.real || (was_read() && !old.stamp.is_same(new.stamp))
+            }
+            (old, new) => old.is_some() != new.is_some(),
+        };
+        let path = |key: &OsStr| PathBuf::from(key);
+        self.nodes.iter().any(|it| is_suspect(paths::parent(&path(it.key()))) && differs(&path(it.key()), it.value()))
+            || self.listings.iter().any(|it| is_suspect(&path(it.key())) && names_in(&path(it.key())) != *it.value())
+    }
+}
+
+fn plain_node(real: Arc<Path>, metadata: &Metadata) -> Node {
+    let kind = match metadata.file_type() {
+        kind if kind.is_file() => Kind::File,
+        kind if kind.is_dir() => Kind::Folder,
+        _ => Kind::Special,
+    };
+    Node { real, kind, is_link: false, is_miscased: false, stamp: Stamp::of(metadata) }
+}
+
+fn names_in(folder: &Path) -> Arc<[String]> {
+    let entries = fs::read_dir(folder).into_iter().flatten().flatten();
+    let mut names: Vec<String> = entries.filter_map(|entry| entry.file_name().into_string().ok()).collect();
+    names.sort_unstable();
+    names.into()
+}
+
+/// The caller has seen that this is a regular file.
+pub fn read_file(path: &Path) -> Result<Source, Unreadable> {
+    let mut bytes = Vec::with_capacity(16 * 1024);
+    let read = fs::File::open(path).and_then(|file| file.take(MAX_FILE_BYTES + 1).read_to_end(&mut bytes));
+    match read {
+        Ok(length) if length as u64 > MAX_FILE_BYTES => Err(Unreadable::TooLarge),
+        Ok(_) => Ok(Source::from_bytes(&bytes)),
+        Err(error) => Err(Unreadable::Failed(error.kind())),
+    }
+}

@@ -1,0 +1,151 @@
+//! The path index: every file that git does not ignore, as sorted folders that each hold their names in one string.
+
+use std::cmp::Ordering;
+use std::ops::Range;
+use std::sync::{Arc, OnceLock};
+
+use dashmap::DashMap;
+
+use super::disk::Stamp;
+
+#[derive(Debug, Default)]
+pub struct Folder {
+    /// From the root, with forward slashes. The root's is empty.
+    pub path: Box<str>,
+    /// Sorted, each followed by a slash.
+    pub(super) files: Box<str>,
+    /// The names here that may have to do with Claude Code, ignored or not, in the same form.
+    pub(super) notable: Box<str>,
+    pub(super) stamp: Stamp,
+    pub(super) ignore_file: Option<(Stamp, Arc<ignore::gitignore::Gitignore>)>,
+}
+
+impl Folder {
+    pub fn name(&self) -> &str {
+        self.path.rsplit('/').next().unwrap_or("")
+    }
+
+    pub fn files(&self) -> impl Iterator<Item = &str> {
+        names(&self.files)
+    }
+
+    pub fn notable(&self) -> impl Iterator<Item = &str> {
+        names(&self.notable)
+    }
+
+    pub fn path_of(&self, name: &str) -> String {
+        if self.path.is_empty() { name.to_owned() } else { [&self.path, "/", name].concat() }
+    }
+}
+
+fn names(joined: &str) -> impl Iterator<Item = &str> {
+    let mut start = 0;
+    memchr::memchr_iter(b'/', joined.as_bytes()).map(move |end| &joined[std::mem::replace(&mut start, end + 1)..end])
+}
+
+/// What a stretch of folders is known by.
+#[derive(Clone, Copy)]
+pub enum Key<'a> {
+    /// All below a folder of this name.
+    Folder(&'a str),
+    /// Folders with a file whose name ends like this after its last dot, and all below a folder whose name does.
+    Ending(&'a str),
+}
+
+#[derive(Debug, Default)]
+pub struct Index {
+    /// Depth first, so that all below a folder follows it directly.
+    pub folders: Vec<Arc<Folder>>,
+    ends: Vec<u32>,
+    parents: Vec<u32>,
+    /// Sorted by the hash of a [`Key`]. A collision only adds folders to look at.
+    postings: OnceLock<Vec<(u32, Range<u32>)>>,
+    /// Answers that took a scan of this index, by their question.
+    pub answers: DashMap<String, usize>,
+}
+
+impl Index {
+    pub(super) fn new(folders: Vec<Arc<Folder>>) -> Index {
+        let count = folders.len() as u32;
+        let (mut ends, mut parents) = (vec![count; folders.len()], Vec::with_capacity(folders.len()));
+        let mut open: Vec<u32> = Vec::new();
+        for (id, folder) in (0..count).zip(&folders) {
+            let depth = memchr::memchr_iter(b'/', folder.path.as_bytes()).count() + usize::from(id > 0);
+            open.drain(depth.min(open.len())..).for_each(|closed| ends[closed as usize] = id);
+            parents.push(open.last().copied().unwrap_or(0));
+            open.push(id);
+        }
+        Index { folders, ends, parents, ..Index::default() }
+    }
+
+    pub fn find(&self, path: &str) -> Option<usize> {
+        self.folders.binary_search_by(|folder| compare(&folder.path, path)).ok()
+    }
+
+    /// The folder and all below it.
+    pub fn subtree(&self, id: usize) -> Range<usize> {
+        id..self.ends[id] as usize
+    }
+
+    pub fn parent(&self, id: usize) -> usize {
+        self.parents[id] as usize
+    }
+
+    pub fn children(&self, id: usize) -> impl Iterator<Item = usize> + '_ {
+        let inside = move |child: usize| Some(child).filter(|&child| child < self.ends[id] as usize);
+        std::iter::successors(inside(id + 1), move |&child| inside(self.ends[child] as usize))
+    }
+
+    /// Stretches of folders that hold all that `key` describes, in any letter case.
+    pub fn lookup(&self, key: Key<'_>) -> impl Iterator<Item = Range<usize>> + Clone + '_ {
+        let (postings, hash) = (self.postings.get_or_init(|| self.build_postings()), hash(key));
+        let found = postings[postings.partition_point(|(it, _)| *it < hash)..].iter();
+        found.take_while(move |(it, _)| *it == hash).map(|(_, range)| range.start as usize..range.end as usize)
+    }
+
+    /// The paths of the files of this name, in any letter case.
+    pub fn files_named(&self, name: &str) -> Vec<String> {
+        let mut ids: Vec<usize> = self.lookup(Key::Ending(ending(name))).map(|range| range.start).collect();
+        ids.dedup();
+        let folders = ids.into_iter().map(|id| &self.folders[id]);
+        folders.flat_map(|it| it.files().filter(|file| file.eq_ignore_ascii_case(name)).map(|file| it.path_of(file))).collect()
+    }
+
+    fn build_postings(&self) -> Vec<(u32, Range<u32>)> {
+        let (mut postings, mut endings) = (Vec::new(), Vec::new());
+        for ((id, folder), &end) in (0..).zip(&self.folders).zip(&self.ends) {
+            postings.push((hash(Key::Folder(folder.name())), id..end));
+            if folder.name().contains('.') {
+                postings.push((hash(Key::Ending(ending(folder.name()))), id..end));
+            }
+            endings.extend(folder.files().map(|name| hash(Key::Ending(ending(name)))));
+            endings.sort_unstable();
+            endings.dedup();
+            postings.extend(endings.drain(..).map(|hash| (hash, id..id + 1)));
+        }
+        postings.sort_unstable_by_key(|(hash, range)| (*hash, range.start));
+        postings.shrink_to_fit();
+        postings
+    }
+}
+
+/// What follows the last dot of a name, or nothing.
+pub fn ending(name: &str) -> &str {
+    name.bytes().rposition(|byte| byte == b'.').map_or("", |dot| &name[dot + 1..])
+}
+
+/// Blind to letter case, and so to all letters outside ASCII.
+fn hash(key: Key<'_>) -> u32 {
+    let (seed, text) = match key {
+        Key::Folder(text) => (0x811c_9dc5_u32, text),
+        Key::Ending(text) => (0x9e37_79b9, text),
+    };
+    let bytes = text.bytes().filter(u8::is_ascii);
+    bytes.fold(seed, |hash, byte| (hash ^ u32::from(byte.to_ascii_lowercase())).wrapping_mul(0x0100_0193))
+}
+
+/// The order of a depth-first walk: a slash comes before every other byte.
+fn compare(one: &str, other: &str) -> Ordering {
+    let rank = |byte: u8| if byte == b'/' { 0 } else { byte };
+    one.bytes().map(rank).cmp(other.bytes().map(rank))
+}

@@ -1,0 +1,13 @@
+//! The files: open buffers over the disk, the path index, watching and configuration.
+
+pub mod change;
+pub mod config;
+pub mod disk;
+pub mod environment;
+pub mod files;
+pub mod git;
+pub mod index;
+pub mod paths;
+pub mod project;
+pub mod walk;
+pub mod watch;

@@ -1,0 +1,135 @@
+//! One project at one moment: everything that the model is computed from.
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+
+use super::config::{self, Config};
+use super::disk::Kind;
+use super::environment::Environment;
+use super::files::Files;
+use super::git::{self, Ignores};
+use super::index::Index;
+use super::paths;
+use super::walk::Walk;
+use crate::release::DOT_CLAUDE;
+
+#[derive(Clone)]
+pub struct Project {
+    /// A real path.
+    pub root: Arc<Path>,
+    pub files: Files,
+    pub environment: Arc<Environment>,
+    pub config: Arc<Config>,
+    index: Option<Arc<Index>>,
+    missed_index: Arc<AtomicBool>,
+}
+
+/// The nearest git root above `path`, else the deepest of `folders` that holds it, else its own folder.
+pub fn root_of(files: &Files, path: &Path, folders: &[PathBuf]) -> PathBuf {
+    let own = if files.folder(path).is_some() { path } else { paths::parent(path) };
+    let open = || folders.iter().filter(|folder| paths::contains(folder, own)).max_by_key(|it| it.as_os_str().len());
+    let owner = || own.ancestors().find(|folder| paths::name(folder) == DOT_CLAUDE).map_or(own, paths::parent);
+    files.real(git::root(files, own).or_else(|| open().map(PathBuf::as_path)).unwrap_or_else(owner))
+}
+
+impl Project {
+    pub fn open(root: &Path, files: Files, environment: Arc<Environment>) -> Project {
+        let config = Arc::new(read_config(&files, root));
+        Project { root: root.into(), files, environment, config, index: None, missed_index: Arc::default() }
+    }
+
+    /// The same project with other text, and the configuration that this text gives.
+    pub fn with_files(&self, files: Files) -> Project {
+        Project::open(&self.root, files, self.environment.clone()).with_index(self.index.clone())
+    }
+
+    pub fn with_index(self, index: Option<Arc<Index>>) -> Project {
+        Project { index, ..self }
+    }
+
+    /// Walks the tree, once.
+    pub fn indexed(self) -> Project {
+        let index = Walk::new(&self).run();
+        self.with_index(Some(Arc::new(index)))
+    }
+
+    /// `None` while the walk runs. Callers then say nothing that the index could prove wrong.
+    pub fn index(&self) -> Option<&Index> {
+        if self.index.is_none() {
+            self.missed_index.store(true, Ordering::Relaxed);
+        }
+        self.index.as_deref()
+    }
+
+    /// Whether an answer from this snapshot would have been fuller with the index.
+    pub fn missed_index(&self) -> bool {
+        self.missed_index.load(Ordering::Relaxed)
+    }
+
+    pub fn contains(&self, path: &Path) -> bool {
+        paths::contains(&self.root, path)
+    }
+
+    /// A path as a message names it: from the root, else from the home folder.
+    pub fn show(&self, path: &Path) -> String {
+        let in_home = || Some(format!("~/{}", paths::below(self.environment.home.as_ref()?, path)?));
+        let in_root = paths::below(&self.root, path).map(|it| if it.is_empty() { ".".into() } else { it.into_owned() });
+        in_root.or_else(in_home).unwrap_or_else(|| paths::slashed(path))
+    }
+
+    pub fn outer_ignores(&self) -> Ignores {
+        let mut ignores = Ignores::default();
+        for file in git::outer_ignore_files(&self.files, &self.root, self.environment.global_git_excludes.as_deref()) {
+            self.add_ignore_file(&mut ignores, "", &file);
+        }
+        ignores
+    }
+
+    fn add_ignore_file(&self, ignores: &mut Ignores, folder: &str, file: &Path) {
+        if let Some(source) = self.files.source(file) {
+            ignores.add(folder, self.files.disk.compiled_ignore_file(file, source));
+        }
+    }
+
+    /// Whether git ignores the path, which need not exist, or a folder above it.
+    pub fn is_ignored(&self, path: &Path, is_folder: bool) -> bool {
+        let Some(relative) = paths::below(&self.root, path).filter(|it| !it.is_empty()) else { return false };
+        let (mut ignores, mut folder) = (self.outer_ignores(), "");
+        relative.match_indices('/').map(|(at, _)| at).chain([relative.len()]).any(|end| {
+            self.add_ignore_file(&mut ignores, folder, &paths::join(&self.root, folder).join(git::IGNORE_FILE));
+            folder = &relative[..end];
+            ignores.ignores(folder, is_folder || end < relative.len())
+        })
+    }
+
+    /// Whether the path is in a submodule, checked out or not, or in a nested repository.
+    pub fn is_in_submodule(&self, path: &Path) -> bool {
+        let modules = self.files.source(&self.root.join(".gitmodules"));
+        let entries = modules.iter().flat_map(|source| source.text.lines()).filter_map(|line| line.split_once('='));
+        let mut folders = entries.filter(|(key, _)| key.trim() == "path").map(|(_, it)| it.trim().trim_matches('"'));
+        let is_repository = |folder: &Path| self.files.exists(&folder.join(git::DOT_GIT));
+        folders.any(|folder| paths::contains(&paths::join(&self.root, folder), path))
+            || path.ancestors().take_while(|it| **it != *self.root && self.contains(it)).any(is_repository)
+    }
+
+    /// Whether the path may well be missing in one checkout and present in another.
+    pub fn is_absent_on_purpose(&self, path: &Path) -> bool {
+        self.is_ignored(path, false) || self.is_ignored(path, true) || self.is_in_submodule(path)
+    }
+}
+
+fn read_config(files: &Files, root: &Path) -> Config {
+    let Some(node) = files.node(&root.join(config::FILE_NAME)) else { return Config::default() };
+    let failed = |reason: &str| Config::failed(0..0, reason.to_owned());
+    // An error quotes the file, and must not quote one that a link picks.
+    if !paths::contains(root, &node.real) || paths::is_secret(&node.real) {
+        return failed("it is a link out of the project, or to a secret");
+    }
+    match files.read(&node) {
+        _ if node.kind != Kind::File => failed("it is not a regular file"),
+        Ok(source) if source.is_utf16() => failed("it is saved as UTF-16; save it as UTF-8"),
+        Ok(source) => Config::parse(&source.text),
+        Err(_) => failed("it cannot be read, or is over 4 MiB"),
+    }
+}
