@@ -57,7 +57,14 @@ impl Agents {
         visits.append(&mut pass.visits);
     }
 
-    fn folder(&self, loader: &Loader, pass: &mut Pass<'_>, folder: &Path, nested: Option<&Arc<Path>>, off: Option<Skip>) {
+    fn folder(
+        &self,
+        loader: &Loader,
+        pass: &mut Pass<'_>,
+        folder: &Path,
+        nested: Option<&Arc<Path>>,
+        off: Option<Skip>,
+    ) {
         let (chain, start) = (loader.chain(Scope::Project, Entry::AgentsMd, nested), pass.visits.len());
         for path in [folder.join(AGENTS_MD), folder.join(DOT_CLAUDE).join(AGENTS_MD)] {
             match &off {
@@ -74,14 +81,16 @@ impl Agents {
 
     fn remember(&mut self, visits: &[Visit]) {
         if self.off.is_none() {
-            self.texts.extend(visits.iter().filter(|it| it.loads_at_launch() && it.is_of_project()).filter_map(text_of));
+            self.texts
+                .extend(visits.iter().filter(|it| it.loads_at_launch() && it.is_of_project()).filter_map(text_of));
         }
     }
 }
 
 /// The first `CLAUDE.md` that loads. One that is empty or excluded turns nothing off.
 fn shadow<'a>(visits: impl IntoIterator<Item = &'a Visit>) -> Option<Skip> {
-    let is_claude_md = |it: &&Visit| it.entry == Entry::ClaudeMd && it.via.is_none() && it.is_of_project() && it.loads();
+    let is_claude_md =
+        |it: &&Visit| it.entry == Entry::ClaudeMd && it.via.is_none() && it.is_of_project() && it.loads();
     let shadow = visits.into_iter().filter(is_claude_md).min_by_key(|visit| visit.scope == Scope::Local)?;
     Some(Skip::Shadowed(shadow.path.clone()))
 }

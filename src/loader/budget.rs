@@ -33,7 +33,8 @@ impl Load {
     /// The file with which the sum passes `most`, and how many of its lines fit.
     pub fn crossing(&self, most: usize) -> Option<(&Path, usize)> {
         let mut room = most;
-        let crossing = self.files.iter().find(|(_, lines)| room.checked_sub(*lines).inspect(|rest| room = *rest).is_none());
+        let crossing =
+            self.files.iter().find(|(_, lines)| room.checked_sub(*lines).inspect(|rest| room = *rest).is_none());
         crossing.map(|(file, _)| (&**file, room))
     }
 }
@@ -48,8 +49,14 @@ impl Model {
                 return vec![launch];
             }
             let room = most - launch.lines();
-            let mut loads: Vec<Load> = self.nested().filter_map(|(folder, _)| self.nested_overrun(folder, room)).collect();
-            loads.extend(self.scoped_overruns(room));
+            let mut loads: Vec<Load> =
+                self.nested().filter_map(|(folder, _)| self.nested_overrun(folder, room)).collect();
+            if self.is_whole() {
+                loads.extend(self.scoped_overruns(room));
+            } else if let Some(known) = self.entire().map(Model::overruns).filter(|known| !known.is_empty()) {
+                // Finding them takes the whole project, so an edit only adds up the known ones again.
+                return known.iter().map(|load| self.recounted(load)).filter(|load| load.lines() > most).collect();
+            }
             loads.retain(|load| load.lines() > most);
             loads.sort_by_key(|load| std::cmp::Reverse(load.lines()));
             // Loads that share a file beyond the launch, or whose bulk is the launch, have one cause.
@@ -65,9 +72,18 @@ impl Model {
         })
     }
 
+    fn recounted(&self, load: &Load) -> Load {
+        let lines = |file: &Path| self.project().files.source(file).map_or(0, |it| it.markdown().content.size.lines);
+        Load {
+            files: load.files.iter().map(|(file, _)| (file.clone(), lines(file))).collect(),
+            place: load.place.clone(),
+        }
+    }
+
     fn nested_overrun(&self, folder: &Path, room: usize) -> Option<Load> {
         let visits = self.unscoped_down_to(folder);
-        (visits.iter().map(|visit| visit.size().lines).sum::<usize>() > room).then(|| self.load(visits, Some(folder.into())))
+        (visits.iter().map(|visit| visit.size().lines).sum::<usize>() > room)
+            .then(|| self.load(visits, Some(folder.into())))
     }
 
     /// Adds up, for each folder, the rules that could match in it. Only where that is too much are files looked at.
@@ -75,18 +91,21 @@ impl Model {
         let project = self.project();
         let lines = |visits: &[&Visit]| visits.iter().map(|visit| visit.size().lines).sum::<usize>();
         let nested = self.nested().flat_map(|(_, visits)| visits);
-        let rules: Vec<&Visit> = nested.chain(self.scoped()).filter(|it| it.base.is_some() && self.counts(it)).collect();
+        let rules: Vec<&Visit> =
+            nested.chain(self.scoped()).filter(|it| it.base.is_some() && self.counts(it)).collect();
         let Some(index) = project.index().filter(|_| !rules.is_empty()) else { return Vec::new() };
         let mut floor = vec![0; index.folders.len()];
         for (folder, visits) in self.nested() {
             let own: usize = visits.iter().filter(|it| it.base.is_none()).map(|visit| visit.size().lines).sum();
-            let subtree = paths::below(&project.root, folder).and_then(|it| index.find(&it)).map(|id| index.subtree(id));
+            let subtree =
+                paths::below(&project.root, folder).and_then(|it| index.find(&it)).map(|id| index.subtree(id));
             floor[subtree.unwrap_or(0..0)].iter_mut().for_each(|lines| *lines += own);
         }
         if floor.iter().max().unwrap_or(&0) + lines(&rules) <= room {
             return Vec::new();
         }
-        let searches: Vec<_> = rules.iter().filter_map(|rule| Some((*rule, Search::for_visit(project, rule)?))).collect();
+        let searches: Vec<_> =
+            rules.iter().filter_map(|rule| Some((*rule, Search::for_visit(project, rule)?))).collect();
         let mut bound = floor.clone();
         for (rule, search) in &searches {
             let _ = search.each_folder(|id, _| {
@@ -100,10 +119,15 @@ impl Model {
             let states = searches.iter().filter_map(|(rule, search)| Some((*rule, search, search.state_in(id)?)));
             let states: Vec<_> = states.filter(|(_, search, state)| search.matcher.may_match_here(state)).collect();
             let matching = |name: &str| -> Vec<&Visit> {
-                states.iter().filter(|(_, search, state)| search.matcher.matches_file(state, name)).map(|it| it.0).collect()
+                states
+                    .iter()
+                    .filter(|(_, search, state)| search.matcher.matches_file(state, name))
+                    .map(|it| it.0)
+                    .collect()
             };
             let folder = &index.folders[id];
-            let (name, rules) = folder.files().map(|name| (name, matching(name))).min_by_key(|(_, it)| std::cmp::Reverse(lines(it)))?;
+            let (name, rules) =
+                folder.files().map(|name| (name, matching(name))).min_by_key(|(_, it)| std::cmp::Reverse(lines(it)))?;
             let file = paths::join(&project.root, &folder.path_of(name));
             let visits = self.unscoped_down_to(paths::parent(&file)).into_iter().chain(rules.iter().copied());
             (!rules.is_empty() && floor[id] + lines(&rules) > room).then(|| self.load(visits, Some(file.clone())))
@@ -132,7 +156,8 @@ impl Model {
     pub fn totals(&self) -> Vec<(&Path, usize, Size)> {
         let launched: FxHashSet<_> = self.launch().iter().filter(|it| it.loads()).map(Visit::reported_path).collect();
         let launch: Size = self.launch().iter().map(Visit::size).sum();
-        let folders: Vec<&Path> = self.nested().filter(|(_, visits)| visits.iter().any(Visit::loads)).map(|it| it.0).collect();
+        let folders: Vec<&Path> =
+            self.nested().filter(|(_, visits)| visits.iter().any(Visit::loads)).map(|it| it.0).collect();
         let total = |folder| {
             let mut visits = self.unscoped_down_to(folder);
             visits.retain(|visit| visit.loads() && !launched.contains(visit.reported_path()));

@@ -59,13 +59,17 @@ fn spellings(files: &Files, pattern: &str) -> Vec<String> {
     let mut forms = vec![pattern.clone()];
     // The fixed start of an absolute pattern counts with its links resolved, too.
     if let Some(end) = pattern[..pattern.find(['*', '?', '[', '{']).unwrap_or(pattern.len())].rfind('/') {
-        let folder = Some(Path::new(&pattern[..end])).filter(|folder| folder.is_absolute() && !pattern.starts_with("//"));
+        let folder =
+            Some(Path::new(&pattern[..end])).filter(|folder| folder.is_absolute() && !pattern.starts_with("//"));
         let real = folder.and_then(|folder| files.folder(&paths::normalize(folder)));
         forms.extend(real.map(|real| paths::slashed(&real.real) + &pattern[end..]));
     }
     forms.dedup();
-    let mut globs: Vec<String> = forms.iter().filter_map(|it| expand(&as_braces(it), MAX_BRACE_RESULTS)).flatten().collect();
-    globs.iter_mut().for_each(|it| *it = it.replace('{', "\\{").replace('}', "\\}").replace(OPEN, "\\{").replace(CLOSE, "\\}"));
+    let mut globs: Vec<String> =
+        forms.iter().filter_map(|it| expand(&as_braces(it), MAX_BRACE_RESULTS)).flatten().collect();
+    globs
+        .iter_mut()
+        .for_each(|it| *it = it.replace('{', "\\{").replace('}', "\\}").replace(OPEN, "\\{").replace(CLOSE, "\\}"));
     globs.extend(globs.clone().iter().filter_map(|glob| glob.strip_suffix("/**").map(str::to_owned)));
     globs.extend(forms.iter().map(|form| globset::escape(form)));
     globs

@@ -79,8 +79,13 @@ impl<'a> Search<'a> {
                 let Some(second) = other.state_in(id).filter(|it| other.matcher.may_match_here(it)) else {
                     return ControlFlow::Continue(());
                 };
-                let is_shared = |name| self.matcher.matches_file(state, name) && other.matcher.matches_file(&second, name);
-                if self.index.folders[id].files().any(is_shared) { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
+                let is_shared =
+                    |name| self.matcher.matches_file(state, name) && other.matcher.matches_file(&second, name);
+                if self.index.folders[id].files().any(is_shared) {
+                    ControlFlow::Break(())
+                } else {
+                    ControlFlow::Continue(())
+                }
             })
         };
         self.remembered(&format!("overlaps\0{}", other.question), || usize::from(shared().is_break())) > 0
@@ -123,7 +128,9 @@ impl<'a> Search<'a> {
             while next < stretch.end.min(whole.end) {
                 open.truncate(open.partition_point(|(id, _)| index.subtree(*id).contains(&next)));
                 let known = open[open.len() - 1].0;
-                way.extend(std::iter::successors(Some(next), |&id| Some(index.parent(id))).take_while(|&id| id != known));
+                way.extend(
+                    std::iter::successors(Some(next), |&id| Some(index.parent(id))).take_while(|&id| id != known),
+                );
                 while let Some(id) = way.pop().filter(|_| !open[open.len() - 1].1.is_dead()) {
                     open.push((id, self.matcher.enter(&open[open.len() - 1].1, index.folders[id].name())));
                 }
@@ -147,7 +154,8 @@ impl<'a> Search<'a> {
         let mut stretches = Vec::new();
         for glob in self.matcher.globs.iter().filter(|glob| !glob.is_negation) {
             let lookup = |keys: &Vec<Key<'_>>| keys.iter().flat_map(|&key| self.index.lookup(key)).collect::<Vec<_>>();
-            let narrowest = keys(glob).iter().map(lookup).min_by_key(|found| found.iter().map(Range::len).sum::<usize>());
+            let narrowest =
+                keys(glob).iter().map(lookup).min_by_key(|found| found.iter().map(Range::len).sum::<usize>());
             let Some(found) = narrowest else { return vec![whole.clone()] };
             stretches.extend(found);
         }

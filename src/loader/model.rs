@@ -43,7 +43,8 @@ enum Reach {
 impl Model {
     /// The project must have its index.
     pub fn whole(project: Project) -> Model {
-        let has_instructions = |name: &str| [CLAUDE_MD, LOCAL_MD, AGENTS_MD, DOT_CLAUDE].iter().any(|it| it.eq_ignore_ascii_case(name));
+        let has_instructions =
+            |name: &str| [CLAUDE_MD, LOCAL_MD, AGENTS_MD, DOT_CLAUDE].iter().any(|it| it.eq_ignore_ascii_case(name));
         let folders = project.index().into_iter().flat_map(|index| &index.folders);
         let folders = folders.filter(|folder| folder.notable().any(has_instructions));
         let folders = folders.map(|folder| paths::join(&project.root, &folder.path)).collect();
@@ -115,6 +116,20 @@ impl Model {
             Reach::Part(whole) => whole.clone(),
         };
         Model::around(project, files.iter().copied(), whole)
+    }
+
+    /// A model of the same kind after changes to `files`, which may have been created, moved or ignored.
+    pub fn renewed(self: &Arc<Model>, project: Project, files: &[&Path]) -> Model {
+        if !self.is_whole() {
+            return self.after(project, files);
+        }
+        let added = files.iter().flat_map(|file| file.ancestors().skip(1)).filter(|folder| project.contains(folder));
+        let folders: BTreeSet<PathBuf> = self.folders.keys().cloned().chain(added.map(Path::to_path_buf)).collect();
+        Model::build(Loader::start(project, &Launch::default()), folders.into_iter().collect(), Reach::Whole)
+    }
+
+    pub fn is_whole(&self) -> bool {
+        matches!(self.reach, Reach::Whole)
     }
 
     pub(super) fn visit_ids(&self, real: &Path) -> &[usize] {

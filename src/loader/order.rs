@@ -74,7 +74,9 @@ impl Loader {
         }
         let own = pass.visits.len();
         if self.project.environment.personal.as_ref().is_some_and(|personal| personal.loads_added_folders) {
-            added_folders.iter().for_each(|it| self.launch_folder(&mut pass, &self.project.files.real(it).into(), true));
+            added_folders
+                .iter()
+                .for_each(|it| self.launch_folder(&mut pass, &self.project.files.real(it).into(), true));
         }
         let mut visits = pass.visits;
         let agents = Agents::join_launch(self, &mut visits, own, &ends);
@@ -178,7 +180,8 @@ impl Loader {
     fn folders_down_to(&self, folder: &Path) -> Vec<Arc<Path>> {
         let below = folder.ancestors().take_while(|it| paths::contains(&self.cwd, it) && **it != *self.cwd);
         let worktrees = Path::new(DOT_CLAUDE).join(WORKTREES);
-        let mut folders: Vec<Arc<Path>> = below.filter(|it| !paths::parent(it).ends_with(&worktrees)).map(Arc::from).collect();
+        let mut folders: Vec<Arc<Path>> =
+            below.filter(|it| !paths::parent(it).ends_with(&worktrees)).map(Arc::from).collect();
         folders.reverse();
         folders
     }
@@ -210,9 +213,12 @@ fn rules_folder(folder: &Path, scope: Scope) -> PathBuf {
 /// In a worktree inside its main checkout, the main checkout's files do not count, but for `CLAUDE.local.md` [worktree].
 fn levels(project: &Project, cwd: &Path) -> Vec<(Arc<Path>, bool)> {
     let worktree = git::root(&project.files, cwd);
-    let main = worktree.and_then(|root| git::main_checkout(&project.files, root).filter(|it| paths::contains(it, root)));
+    let main =
+        worktree.and_then(|root| git::main_checkout(&project.files, root).filter(|it| paths::contains(it, root)));
     let is_main = |folder: &Path| {
-        main.as_ref().zip(worktree).is_some_and(|(main, own)| paths::contains(main, folder) && !paths::contains(own, folder))
+        main.as_ref()
+            .zip(worktree)
+            .is_some_and(|(main, own)| paths::contains(main, folder) && !paths::contains(own, folder))
     };
     let in_reach = |folder: &&Path| project.environment.personal.is_some() || project.contains(folder);
     let mut levels: Vec<_> = cwd.ancestors().take_while(in_reach).map(|it| (Arc::from(it), !is_main(it))).collect();

@@ -85,7 +85,9 @@ impl Matcher {
 
     pub fn state_in(&self, folder: &str) -> State {
         let mut state = State::default();
-        (0..self.globs.len() as u32).for_each(|glob| drop(self.reach(&mut state, glob, 0)));
+        for glob in 0..self.globs.len() as u32 {
+            self.reach(&mut state, glob, 0);
+        }
         folder.split('/').filter(|name| !name.is_empty()).fold(state, |state, name| self.enter(&state, name))
     }
 
@@ -152,5 +154,6 @@ pub fn leading_folders(pattern: &str) -> Vec<String> {
 pub fn escape(path: &str) -> Option<String> {
     let escaped = |c: char| if "[]".contains(c) { format!("\\{c}") } else { c.to_string() };
     let start = if path.starts_with(['!', '#']) { "\\" } else { "" };
-    (!path.contains(['{', '}', ',', '\\', '*', '?'])).then(|| start.to_owned() + &path.chars().map(escaped).collect::<String>())
+    (!path.contains(['{', '}', ',', '\\', '*', '?']))
+        .then(|| start.to_owned() + &path.chars().map(escaped).collect::<String>())
 }

@@ -33,8 +33,20 @@ pub enum Stray {
 }
 
 const DOCUMENTATION: [&str; 14] = [
-    "docs", "doc", "documentation", "wiki", "website", "site", "content", "blog", "posts", "_posts", "pages", "guides",
-    "book", "man",
+    "docs",
+    "doc",
+    "documentation",
+    "wiki",
+    "website",
+    "site",
+    "content",
+    "blog",
+    "posts",
+    "_posts",
+    "pages",
+    "guides",
+    "book",
+    "man",
 ];
 
 impl Model {
@@ -74,7 +86,7 @@ impl Model {
         }
     }
 
-    fn user_folder(&self) -> Option<PathBuf> {
+    pub fn user_folder(&self) -> Option<PathBuf> {
         Some(self.project().files.real(&self.project().environment.personal.as_ref()?.config_folder))
     }
 
@@ -89,7 +101,10 @@ impl Model {
             [release::SETTINGS | release::LOCAL_SETTINGS] => Some(Role::Settings),
             [LOCAL_MD] => stray(Stray::LocalInDotClaude, (base == paths::parent(folder)).then(|| base.join(LOCAL_MD))),
             [_] => self.misnamed(&path),
-            [RULES, ..] if extension != "md" && ["md", "mdc", "mdx", "markdown", "txt"].contains(&&*extension.to_lowercase()) => {
+            [RULES, ..]
+                if extension != "md"
+                    && ["md", "mdc", "mdx", "markdown", "txt"].contains(&&*extension.to_lowercase()) =>
+            {
                 let rule = path.with_extension("md");
                 stray(Stray::RuleExtension, Some(rule.clone())).filter(|_| !self.project().files.exists(&rule))
             }
@@ -101,10 +116,14 @@ impl Model {
             [SKILLS, _] if extension == "md" && !has_skill(stem) && self.has_skill_frontmatter(&path) => {
                 stray(Stray::FlatSkill, Some(skill(stem)))
             }
-            [SKILLS, own, name] if name.eq_ignore_ascii_case(SKILL_MD) && !has_skill(own) => stray(Stray::Name, Some(skill(own))),
+            [SKILLS, own, name] if name.eq_ignore_ascii_case(SKILL_MD) && !has_skill(own) => {
+                stray(Stray::Name, Some(skill(own)))
+            }
             [SKILLS, top, .., own, SKILL_MD] if !has_skill(top) && !has_skill(own) => stray(Stray::DeepSkill, None),
             [kind, _, name] if release::AGENT_MEMORY.contains(&kind) => memory_role(name),
-            ["projects", _, "memory", name] if base != paths::parent(folder) || self.user_folder().is_some_and(|it| it == folder) => {
+            ["projects", _, "memory", name]
+                if base != paths::parent(folder) || self.user_folder().is_some_and(|it| it == folder) =>
+            {
                 memory_role(name)
             }
             _ => None,
@@ -114,15 +133,21 @@ impl Model {
     /// A README or a shared note beside the skills has no `description`.
     fn has_skill_frontmatter(&self, path: &Path) -> bool {
         let source = self.project().files.source(path);
-        source.is_some_and(|it| it.markdown().frontmatter.as_ref().is_some_and(|f| it.text[f.yaml.clone()].contains("description:")))
+        source.is_some_and(|it| {
+            it.markdown().frontmatter.as_ref().is_some_and(|f| it.text[f.yaml.clone()].contains("description:"))
+        })
     }
 
-    /// `claude.md` is a mistake, except where it is a page about Claude, or where the right name stands beside it.
+    /// `claude.md` is a mistake, except where it is a page about Claude.
     fn misnamed(&self, path: &Path) -> Option<Role> {
         let name = paths::name(path).to_ascii_lowercase();
         let right = match name.as_str() {
-            "claude.md" | ".claude.md" | "claude.md.txt" | "claude.md.md" | "claude.markdown" | "claude.mdc" => CLAUDE_MD,
-            "claude.local.md" | ".claude.local.md" | "claude.md.local" | "claude_local.md" | "claude-local.md" => LOCAL_MD,
+            "claude.md" | ".claude.md" | "claude.md.txt" | "claude.md.md" | "claude.markdown" | "claude.mdc" => {
+                CLAUDE_MD
+            }
+            "claude.local.md" | ".claude.local.md" | "claude.md.local" | "claude_local.md" | "claude-local.md" => {
+                LOCAL_MD
+            }
             "agents.md" if paths::parent(path) == &*self.project().root => AGENTS_MD,
             _ => return None,
         };
@@ -145,7 +170,7 @@ impl Model {
         for folder in project.index().into_iter().flat_map(|index| &index.folders) {
             for name in folder.notable().filter(|name| ![CLAUDE_MD, LOCAL_MD, AGENTS_MD].contains(name)) {
                 let path = paths::join(&project.root, &folder.path_of(name));
-                if name == DOT_CLAUDE { claude_folders.push(path) } else { drop(found.insert(path)) }
+                if name == DOT_CLAUDE { claude_folders.push(path) } else { found.extend([path]) }
             }
         }
         for folder in claude_folders {
@@ -175,12 +200,15 @@ impl Model {
                 for skill in self.children(&child) {
                     let file = skill.join(SKILL_MD);
                     let inside = if self.project().files.exists(&file) { vec![file] } else { self.children(&skill) };
-                    found.extend(inside.iter().map(|it| it.join(SKILL_MD)).filter(|it| self.project().files.exists(it)));
+                    found
+                        .extend(inside.iter().map(|it| it.join(SKILL_MD)).filter(|it| self.project().files.exists(it)));
                     found.extend(inside.into_iter().chain([skill]));
                 }
             } else if [RULES, "rule"].contains(&name.as_str()) || release::AGENT_MEMORY.contains(&name.as_str()) {
                 let is_inside = self.is_ours(&self.project().files.real(&child));
-                found.extend(is_inside.then(|| self.project().files.descendants(&child)).into_iter().flatten().map(|it| it.0));
+                found.extend(
+                    is_inside.then(|| self.project().files.descendants(&child)).into_iter().flatten().map(|it| it.0),
+                );
             }
         }
         found
@@ -189,18 +217,26 @@ impl Model {
     /// Whether a path is the project's or, where they are in reach, among the user's own files.
     pub fn is_ours(&self, path: &Path) -> bool {
         let files = &self.project().files;
-        let is_users = |visit: &Visit| visit.scope == Scope::User || (visit.is_of_project() && visit.path == visit.real && visit.via.is_none());
-        let is_memory = || self.loader.settings.memory_folder.as_ref().is_some_and(|it| files.real(it) == paths::parent(path));
+        let is_users = |visit: &Visit| {
+            visit.scope == Scope::User || (visit.is_of_project() && visit.path == visit.real && visit.via.is_none())
+        };
+        let is_memory =
+            || self.loader.settings.memory_folder.as_ref().is_some_and(|it| files.real(it) == paths::parent(path));
         self.project().contains(path)
             || self.user_folder().is_some_and(|folder| paths::contains(&folder, path))
             || self.visits_of(path).any(is_users)
-            || (paths::name(path).ends_with(".md") && self.user_folder().is_some() && self.has_own_memory() && is_memory())
+            || (paths::name(path).ends_with(".md")
+                && self.user_folder().is_some()
+                && self.has_own_memory()
+                && is_memory())
     }
 
     /// A repository can point `autoMemoryDirectory` anywhere, so a folder that it chose is not trusted.
     fn has_own_memory(&self) -> bool {
         let mut shared = self.loader.settings.files.iter().filter(|(_, scope, _)| *scope == Scope::Project);
-        !shared.any(|(_, _, it)| it.settings().in_effect().is_some_and(|root| root.get(release::MEMORY_FOLDER_KEY).is_some()))
+        !shared.any(|(_, _, it)| {
+            it.settings().in_effect().is_some_and(|root| root.get(release::MEMORY_FOLDER_KEY).is_some())
+        })
     }
 
     /// Whether the text of the file at this real path may go into a report or a hover about `holder`.

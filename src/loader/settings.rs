@@ -34,7 +34,8 @@ impl Settings {
     pub fn read(project: &Project, cwd: &Path) -> Settings {
         let personal = project.environment.personal.as_ref();
         let root = git::root(&project.files, cwd).unwrap_or(cwd);
-        let main = personal.and_then(|_| git::main_checkout(&project.files, root)).unwrap_or_else(|| root.to_path_buf());
+        let main =
+            personal.and_then(|_| git::main_checkout(&project.files, root)).unwrap_or_else(|| root.to_path_buf());
         let mut places = vec![
             personal.map(|it| (it.config_folder.join(SETTINGS), Scope::User)),
             Some((cwd.join(DOT_CLAUDE).join(SETTINGS), Scope::Project)),
@@ -46,7 +47,8 @@ impl Settings {
         let read = |(path, scope): (PathBuf, Scope)| project.files.source(&path).map(|source| (path, scope, source));
         let files: Vec<_> = places.into_iter().flatten().filter_map(read).collect();
 
-        let strongest_first = || files.iter().rev().filter_map(|(_, scope, it)| Some((*scope, it.settings().in_effect()?)));
+        let strongest_first =
+            || files.iter().rev().filter_map(|(_, scope, it)| Some((*scope, it.settings().in_effect()?)));
         let value = |names: &[&str]| strongest_first().find_map(|(_, root)| root.at(names.iter().copied()));
         let patterns = strongest_first().filter_map(|(_, root)| root.get(release::EXCLUDES_KEY)).flat_map(Json::items);
         let mut trusted = strongest_first().filter(|(scope, _)| matches!(scope, Scope::User | Scope::Managed));
@@ -59,7 +61,8 @@ impl Settings {
 
         let variable = value(&["env", release::NO_MEMORY_VARIABLE]).and_then(Json::as_str);
         let is_off = variable.or_else(|| personal?.no_memory_variable.as_deref()).and_then(environment::switch);
-        let is_disabled = || value(&[release::MEMORY_ENABLED_KEY]).is_some_and(|it| matches!(it.value, Value::Boolean(false)));
+        let is_disabled =
+            || value(&[release::MEMORY_ENABLED_KEY]).is_some_and(|it| matches!(it.value, Value::Boolean(false)));
         let moved = value(&[release::MEMORY_FOLDER_KEY]).and_then(Json::as_str).filter(|it| is_memory_folder(it));
         let moved = moved.and_then(|folder| project.environment.locate(cwd, folder));
         let usual = |config: &Path| config.join("projects").join(slug(&main)).join("memory");

@@ -11,6 +11,7 @@ use crate::syntax::Source;
 use crate::syntax::content::Size;
 use crate::syntax::imports::Import;
 use crate::workspace::disk::{Kind, Node};
+use crate::workspace::paths;
 
 pub struct Target<'a> {
     pub import: &'a Import,
@@ -37,7 +38,8 @@ impl Model {
     /// The visits that one import makes.
     pub fn visits_by<'a>(&'a self, holder: &'a Path, target: &'a Target<'_>) -> impl Iterator<Item = &'a Visit> {
         let visits = target.found.iter().flat_map(|(_, node)| self.visits_of(&node.real));
-        visits.filter(move |it| it.via.as_ref().is_some_and(|(by, span)| *span == target.import.span && **by == *holder))
+        visits
+            .filter(move |it| it.via.as_ref().is_some_and(|(by, span)| *span == target.import.span && **by == *holder))
     }
 
     /// What becomes of an import: the visit that loads its target, by this way or another, or why none does.
@@ -47,10 +49,26 @@ impl Model {
         let reasons = || self.visits_of(&own.real).filter_map(|visit| visit.outcome.as_ref().err());
         Some(match &own.outcome {
             Ok(_) => Ok(own),
-            Err(Skip::Repeat) => elsewhere().ok_or_else(|| reasons().find(|it| **it != Skip::Repeat).unwrap_or(&Skip::Repeat)),
+            Err(Skip::Repeat) => {
+                elsewhere().ok_or_else(|| reasons().find(|it| **it != Skip::Repeat).unwrap_or(&Skip::Repeat))
+            }
             Err(skip @ (Skip::TooDeep | Skip::SameText)) => elsewhere().ok_or(skip),
             Err(skip) => Err(skip),
         })
+    }
+
+    /// What a path in a link or in backticks names. Claude tries it from the file's folder and from those above.
+    pub fn mentioned(&self, holder: &Path, path: &str) -> Option<PathBuf> {
+        let project = self.project();
+        let above = holder.ancestors().skip(2).take_while(|folder| project.contains(folder));
+        let mut candidates = [paths::parent(holder)].into_iter().chain(above).map(|folder| paths::join(folder, path));
+        candidates.find(|it| (project.contains(it) || !project.contains(holder)) && project.files.exists(it))
+    }
+
+    /// Whether a rule that was not even opened has `paths`.
+    pub fn is_scoped_rule(&self, visit: &Visit) -> bool {
+        let source = self.project().files.source(&visit.real);
+        source.is_some_and(|it| it.markdown().frontmatter.as_ref().is_some_and(|it| it.scope().is_some()))
     }
 
     /// A loaded file with all that loads through it: how many files, and their size.
@@ -61,7 +79,9 @@ impl Model {
             size = size + visit.size();
             for import in visit.source().iter().flat_map(|source| &source.markdown().imports) {
                 let target = self.loader.resolve(&visit.real, &import.path);
-                let child = target.and_then(|(_, node)| self.visits_of(&node.real).find(|it| it.loads() && it.is_imported_by(&visit.real)));
+                let child = target.and_then(|(_, node)| {
+                    self.visits_of(&node.real).find(|it| it.loads() && it.is_imported_by(&visit.real))
+                });
                 pending.extend(child.filter(|child| seen.insert(&child.real)));
             }
         }

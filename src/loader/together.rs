@@ -66,7 +66,9 @@ impl Model {
                 for statement in statements(visit) {
                     let holders = match id < top {
                         true => found.top.entry(statement.key).or_default(),
-                        false if found.top.contains_key(&statement.key) => found.nested.entry(statement.key).or_default(),
+                        false if found.top.contains_key(&statement.key) => {
+                            found.nested.entry(statement.key).or_default()
+                        }
                         false => continue,
                     };
                     if holders.len() < MOST_COMPARED && holders.last() != Some(&id) {

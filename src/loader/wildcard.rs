@@ -46,7 +46,13 @@ impl Segment {
         Some(match tokens[..wild] {
             [] => Segment::Literal(prefix),
             [Token::Star] => Segment::Suffix(suffix),
-            _ => Segment::Wildcard(Box::new(Wildcard { cuts: cuts(&tokens), tokens, prefix, suffix, compiled: OnceLock::new() })),
+            _ => Segment::Wildcard(Box::new(Wildcard {
+                cuts: cuts(&tokens),
+                tokens,
+                prefix,
+                suffix,
+                compiled: OnceLock::new(),
+            })),
         })
     }
 
@@ -66,12 +72,16 @@ impl Segment {
     }
 
     fn matches_but_for_ascii_case(&self, name: &str) -> bool {
-        let same = |part: Option<&[u8]>, text: &str| part.is_some_and(|part| part.eq_ignore_ascii_case(text.as_bytes()));
-        let ends_well = || same(name.len().checked_sub(self.suffix().len()).map(|at| &name.as_bytes()[at..]), self.suffix());
+        let same =
+            |part: Option<&[u8]>, text: &str| part.is_some_and(|part| part.eq_ignore_ascii_case(text.as_bytes()));
+        let ends_well =
+            || same(name.len().checked_sub(self.suffix().len()).map(|at| &name.as_bytes()[at..]), self.suffix());
         match self {
             Segment::Literal(text) => name.eq_ignore_ascii_case(text),
             Segment::Suffix(_) => ends_well(),
-            Segment::Wildcard(it) => ends_well() && same(name.as_bytes().get(..it.prefix.len()), &it.prefix) && it.matches(name),
+            Segment::Wildcard(it) => {
+                ends_well() && same(name.as_bytes().get(..it.prefix.len()), &it.prefix) && it.matches(name)
+            }
         }
     }
 }
@@ -96,8 +106,10 @@ impl Wildcard {
             (Token::One, _) => "?".to_owned(),
             (Token::Class(ranges), _) => {
                 let starts = self.cuts.iter().flatten().filter_map(|&cut| char::from_u32(cut));
-                let is_member = |c: &char| !c.is_ascii_uppercase() && ranges.iter().any(|(from, to)| (from..=to).contains(&c));
-                let members: Vec<String> = (' '..='~').chain(starts).filter(is_member).map(|c| escaped(self.narrow(c))).collect();
+                let is_member =
+                    |c: &char| !c.is_ascii_uppercase() && ranges.iter().any(|(from, to)| (from..=to).contains(&c));
+                let members: Vec<String> =
+                    (' '..='~').chain(starts).filter(is_member).map(|c| escaped(self.narrow(c))).collect();
                 // No name holds a slash, so an empty class matches nothing.
                 format!("{{{}}}", if members.is_empty() { "/".to_owned() } else { members.join(",") })
             }

@@ -120,7 +120,8 @@ mod tests {
 
     #[test]
     fn block_comments_go_and_others_stay() {
-        let text = "<!-- a -->\nx <!-- b --> y\n\n```\n<!-- c -->\n```\n\n- l <!-- d -->\n\n<!-- e\n\nf --> g\n\n<!-- open\nz";
+        let text =
+            "<!-- a -->\nx <!-- b --> y\n\n```\n<!-- c -->\n```\n\n- l <!-- d -->\n\n<!-- e\n\nf --> g\n\n<!-- open\nz";
         let loaded = "x <!-- b --> y\n\n```\n<!-- c -->\n```\n\n- l <!-- d -->\n\n g\n\n<!-- open\nz";
         let content = Markdown::parse(text).content;
         assert_eq!(content.text(text), loaded);

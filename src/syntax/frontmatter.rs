@@ -29,7 +29,10 @@ pub enum State {
     Valid,
     /// Valid after the repair. The span is the line of the first error.
     Repaired(Span),
-    Broken { line: Span, reason: String },
+    Broken {
+        line: Span,
+        reason: String,
+    },
     Unread(Span, Limit),
 }
 
@@ -67,14 +70,16 @@ impl Frontmatter {
         let (root, repair, state) = match yaml::parse(written) {
             Ok(root) => (root, Repair::default(), State::Valid),
             Err(yaml::Error::TooDeep { at }) => return State::Unread(line(start + at), Limit::Nesting),
-            Err(yaml::Error::Syntax { at, reason }) => match Repair::of(written).map(|it| (yaml::parse(&it.text), it)) {
-                Some((Ok(root), repair)) => (root, repair, State::Repaired(line(start + at))),
-                // An error that outlives the repair is the one to mend.
-                Some((Err(yaml::Error::Syntax { at, reason }), repair)) => {
-                    return State::Broken { line: line(start + repair.original(at)), reason };
+            Err(yaml::Error::Syntax { at, reason }) => {
+                match Repair::of(written).map(|it| (yaml::parse(&it.text), it)) {
+                    Some((Ok(root), repair)) => (root, repair, State::Repaired(line(start + at))),
+                    // An error that outlives the repair is the one to mend.
+                    Some((Err(yaml::Error::Syntax { at, reason }), repair)) => {
+                        return State::Broken { line: line(start + repair.original(at)), reason };
+                    }
+                    _ => return State::Broken { line: line(start + at), reason },
                 }
-                _ => return State::Broken { line: line(start + at), reason },
-            },
+            }
         };
         let locate = |span: &Span| start + repair.original(span.start)..start + repair.original(span.end);
         match self.take_keys(text, &root, &locate) {
@@ -140,7 +145,8 @@ pub fn value_to_quote(text: &str, line: &Span) -> Option<Span> {
     let value = &text[span.clone()];
     let is_special = value.contains(|c| "{}[]*&#!|>%@`".contains(c)) || value.contains(": ");
     let is_enclosed = |quote: char| value.starts_with(quote) && value.ends_with(quote);
-    let is_valid = || value.starts_with(['"', '\'', '[']) && yaml::parse(value).is_ok_and(|it| !matches!(it.kind, Kind::Map(_)));
+    let is_valid =
+        || value.starts_with(['"', '\'', '[']) && yaml::parse(value).is_ok_and(|it| !matches!(it.kind, Kind::Map(_)));
     (is_key && rest.starts_with(is_space) && is_special && !is_enclosed('"') && !is_enclosed('\'') && !is_valid())
         .then_some(span)
 }

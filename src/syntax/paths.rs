@@ -69,6 +69,14 @@ impl Paths {
         self.patterns.iter().flat_map(|pattern| &pattern.globs).any(|glob| glob != "**")
     }
 
+    /// Whether the author asks for every file, be it by a pattern or by none.
+    pub fn means_every_file(&self) -> bool {
+        let is_all = |glob: &String| ["**", "*", "**/*", "**/*.*", "*.*"].contains(&glob.as_str());
+        !self.is_scope()
+            || (self.patterns.iter().flat_map(|it| &it.globs).any(is_all)
+                && !self.patterns.iter().any(Pattern::is_negation))
+    }
+
     fn add_string(&mut self, text: &str, string: Span, value: &str, style: Style, budget: &mut usize) {
         let written = &text[string.clone()];
         // A value that the repair put in quotes has none in the file.
@@ -164,7 +172,8 @@ pub fn expand(pattern: &str, most: usize) -> Option<Vec<String>> {
         if results.len() + pending.len() + choices.len() > most {
             return None;
         }
-        let with = |choice: Span| [&text[..group.start], inside[choice].trim_matches(is_space), &text[group.end..]].concat();
+        let with =
+            |choice: Span| [&text[..group.start], inside[choice].trim_matches(is_space), &text[group.end..]].concat();
         pending.extend(choices.into_iter().rev().map(with));
     }
     Some(results)

@@ -12,6 +12,8 @@ const SENTENCE_WORDS: usize = 6;
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Statement {
     pub span: Span,
+    /// Counted from one.
+    pub line: usize,
     /// Equal for the same sentence, or for prescriptions on the same topic.
     pub key: u64,
     /// What is prescribed, if this is a prescription.
@@ -28,11 +30,11 @@ pub fn collect(text: &str, paragraph: Span, statements: &mut Vec<Statement>) {
     if written.starts_with(['|', '#', '@']) || written.contains("\n|") {
         return;
     }
-    if let Some(key) = sentence_key(written) {
-        statements.push(Statement { span: span.clone(), key, choice: None });
-    }
-    if let Some((key, choice)) = prescription(written) {
-        statements.push(Statement { span, key, choice: Some(choice) });
+    let sentence = sentence_key(written).map(|key| (key, None));
+    for (key, choice) in sentence.into_iter().chain(prescription(written).map(|(key, choice)| (key, Some(choice)))) {
+        let (from, line) = statements.last().map_or((0, 1), |last| (last.span.start.min(span.start), last.line));
+        let line = line + memchr::memchr_iter(b'\n', &text.as_bytes()[from..span.start]).count();
+        statements.push(Statement { span: span.clone(), line, key, choice });
     }
 }
 

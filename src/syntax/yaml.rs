@@ -75,7 +75,8 @@ pub fn parse(yaml: &str) -> Result<Rc<Node>, Error> {
     let (mut documents, mut anchors) = (Vec::new(), FxHashMap::<usize, Rc<Node>>::default());
     let mut done = 0;
     for event in Parser::new_from_str(&adapted) {
-        let (event, span) = event.map_err(|it| Error::Syntax { at: byte(it.marker()), reason: it.info().to_owned() })?;
+        let (event, span) =
+            event.map_err(|it| Error::Syntax { at: byte(it.marker()), reason: it.info().to_owned() })?;
         let span = byte(&span.start)..byte(&span.end).max(byte(&span.start));
         let (anchor, node) = match event {
             Event::SequenceStart(anchor, _) | Event::MappingStart(anchor, _) => {
@@ -140,7 +141,11 @@ fn tagged(yaml: &str, after: usize, value: &str, style: ScalarStyle, span: Span)
     }
     let tag = if tag.contains('[') { tag } else { tag.trim_end_matches([',', ']']) };
     let is_bare = style == ScalarStyle::Plain && value.is_empty();
-    Ok(if is_bare { Node { span: start..start + tag.len(), kind: Kind::Tag } } else { scalar(yaml, value, style, span) })
+    Ok(if is_bare {
+        Node { span: start..start + tag.len(), kind: Kind::Tag }
+    } else {
+        scalar(yaml, value, style, span)
+    })
 }
 
 /// Claude Code lets a list item's tag run to white space, where saphyr stops at a bracket, a comma or a foreign letter.

@@ -39,7 +39,9 @@ impl Change {
 }
 
 /// The edits among `changes`, by file.
-pub fn edits_by_file<'a>(changes: impl IntoIterator<Item = &'a Change>) -> std::collections::BTreeMap<&'a Path, Vec<Edit>> {
+pub fn edits_by_file<'a>(
+    changes: impl IntoIterator<Item = &'a Change>,
+) -> std::collections::BTreeMap<&'a Path, Vec<Edit>> {
     let mut files = std::collections::BTreeMap::<&Path, Vec<Edit>>::new();
     for change in changes {
         if let Change::Edit(path, edit) = change {

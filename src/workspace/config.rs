@@ -136,7 +136,8 @@ mod tests {
 
     #[test]
     fn an_allow_entry_fits_any_layout() {
-        for text in ["", "max-lines = 5", "[allow]\n[checks]", "[allow]\na = []", "allow = { b = [] }", "allow.b = []"] {
+        for text in ["", "max-lines = 5", "[allow]\n[checks]", "[allow]\na = []", "allow = { b = [] }", "allow.b = []"]
+        {
             let edited = crate::syntax::apply(text, &[allow_edit(text, "a", "x").unwrap()]).unwrap();
             assert!(Config::parse(&edited).allows("a", "x"), "{edited}");
         }

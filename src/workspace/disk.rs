@@ -199,8 +199,10 @@ impl Disk {
 
     /// The real folders in which a change could do so.
     pub fn consulted_folders(&self) -> FxHashSet<PathBuf> {
-        let looked_in: FxHashSet<PathBuf> = self.nodes.iter().map(|it| paths::parent(it.key().as_ref().as_ref()).into()).collect();
-        let real = |folder: PathBuf| self.node(&folder).filter(|it| it.kind == Kind::Folder).map(|it| it.real.to_path_buf());
+        let looked_in: FxHashSet<PathBuf> =
+            self.nodes.iter().map(|it| paths::parent(it.key().as_ref().as_ref()).into()).collect();
+        let real =
+            |folder: PathBuf| self.node(&folder).filter(|it| it.kind == Kind::Folder).map(|it| it.real.to_path_buf());
         looked_in.into_iter().filter_map(real).chain(self.listings.iter().map(|it| PathBuf::from(it.key()))).collect()
     }
 

@@ -2,6 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
+use super::files::Files;
 use super::paths;
 use crate::release;
 
@@ -40,6 +41,11 @@ impl Environment {
             no_memory_variable: variable(release::NO_MEMORY_VARIABLE),
         });
         Environment { personal, ..environment }
+    }
+
+    /// Whether a path is in the user's own folder, whose files serve every project.
+    pub fn is_personal(&self, files: &Files, path: &Path) -> bool {
+        self.personal.as_ref().is_some_and(|it| paths::contains(&files.real(&it.config_folder), path))
     }
 
     /// Where a path leads from `folder`, with `~/` for the home folder.

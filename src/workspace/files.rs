@@ -39,6 +39,14 @@ impl Files {
         path.ancestors().find_map(resolve).map_or_else(|| path.to_path_buf(), |real| paths::normalize(&real))
     }
 
+    /// The path in its real folder. It still names the link, if its last part is one.
+    pub fn in_real_folder(&self, path: &Path) -> PathBuf {
+        match (self.disk.node(path), path.file_name()) {
+            (Some(node), Some(name)) if node.is_link => self.real(paths::parent(path)).join(name),
+            _ => self.real(path),
+        }
+    }
+
     /// What is at an absolute, normalized path.
     pub fn node(&self, path: &Path) -> Option<Node> {
         let node = self.disk.node(path).or_else(|| self.unsaved_node(path))?;

@@ -108,7 +108,9 @@ impl Index {
         let mut ids: Vec<usize> = self.lookup(Key::Ending(ending(name))).map(|range| range.start).collect();
         ids.dedup();
         let folders = ids.into_iter().map(|id| &self.folders[id]);
-        folders.flat_map(|it| it.files().filter(|file| file.eq_ignore_ascii_case(name)).map(|file| it.path_of(file))).collect()
+        folders
+            .flat_map(|it| it.files().filter(|file| file.eq_ignore_ascii_case(name)).map(|file| it.path_of(file)))
+            .collect()
     }
 
     fn build_postings(&self) -> Vec<(u32, Range<u32>)> {

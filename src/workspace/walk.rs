@@ -111,7 +111,12 @@ impl<'a> Walk<'a> {
     }
 
     /// A folder and the paths of its subfolders, or `None` if it is another repository.
-    fn list(&self, path: &str, stamp: Stamp, ignores: &mut std::borrow::Cow<'_, Ignores>) -> Option<(Folder, Vec<String>)> {
+    fn list(
+        &self,
+        path: &str,
+        stamp: Stamp,
+        ignores: &mut std::borrow::Cow<'_, Ignores>,
+    ) -> Option<(Folder, Vec<String>)> {
         let absolute = self.root.join(path);
         let mut entries: Vec<(String, bool)> = Vec::with_capacity(32);
         for entry in fs::read_dir(&absolute).into_iter().flatten().flatten() {

@@ -1,0 +1,28 @@
+use super::{Check, Finding, Subject};
+use crate::loader::targets::Target;
+use crate::workspace::config::Level;
+use crate::workspace::paths;
+
+pub const CHECK: Check = Check {
+    code: "accidental-import",
+    level: Level::Warning,
+    summary: "A file loads from a code span or a comment in a list item.",
+    why: "Claude Code scans the raw source of a list item's text, so backticks and comments hide nothing there from an \
+          `@` that follows a space. The whole file then loads.",
+    bad: "//- CLAUDE.md\n- Seed with `curl -d @seed.json localhost`\n//- seed.json\n{}\n",
+    good: "//- CLAUDE.md\nSeed with `curl -d @seed.json localhost`\n//- seed.json\n{}\n",
+    run,
+};
+
+fn run(subject: &Subject<'_>) -> Vec<Finding> {
+    let finding = |target: &Target<'_>| {
+        let visit = subject.model.visits_by(subject.real, target).find(|visit| visit.loads())?;
+        let message = format!(
+            "In a list item, code and comments are scanned for imports too, so {} loads ({}). Move this out of the list or into a code block.",
+            subject.name(&visit.path),
+            visit.size()
+        );
+        (!paths::is_secret(&visit.real)).then(|| Finding::new(target.import.span.clone(), message))
+    };
+    subject.targets.iter().filter(|target| target.import.is_quoted).filter_map(finding).collect()
+}

@@ -1,0 +1,67 @@
+use super::fix::{Fix, Goal};
+use super::guess::{self, Place};
+use super::{Check, Finding, Subject};
+use crate::loader::roles::Role;
+use crate::syntax::wording::code;
+use crate::syntax::{Edit, Span, links};
+use crate::workspace::config::Level;
+use crate::workspace::paths;
+
+pub const CHECK: Check = Check {
+    code: "broken-link",
+    level: Level::Warning,
+    summary: "A relative Markdown link leads to nothing.",
+    why: "Claude follows links when it needs them, and wastes a turn on a dead one. A target that git ignores, that is \
+          outside the project, or that is found from a folder above is left alone.",
+    bad: "//- CLAUDE.md\nSee the [runbook](docs/runbook.md).\n//- docs/ops/runbook.md\nRestart it.\n",
+    good: "//- CLAUDE.md\nSee the [runbook](docs/ops/runbook.md).\n//- docs/ops/runbook.md\nRestart it.\n",
+    run,
+};
+
+fn run(subject: &Subject<'_>) -> Vec<Finding> {
+    let is_memory = matches!(subject.file.role, Role::MemoryIndex | Role::MemoryTopic);
+    let links =
+        if is_memory { subject.markdown() } else { subject.prose() }.into_iter().flat_map(|markdown| &markdown.links);
+    links.filter_map(|link| finding(subject, link)).collect()
+}
+
+fn finding(subject: &Subject<'_>, link: &Span) -> Option<Finding> {
+    let project = subject.project;
+    let (span, path) = links::file_of(subject.text(), link)?;
+    let wanted = paths::join(subject.folder(), &path);
+    // Beside a file of the user's, only its own folder can be judged: other paths may be meant from any project.
+    let is_near = if project.contains(subject.real) {
+        project.contains(&wanted)
+    } else {
+        !path.contains('/') && subject.file.role != Role::Instructions
+    };
+    let is_placeholder = !path.contains(['/', '.'])
+        || path.contains(['<', '>', '{', '}', '*', '$', '…'])
+        || path.contains("...")
+        || path.contains("path/to/");
+    if !is_near
+        || is_placeholder
+        || subject.model.mentioned(subject.real, &path).is_some()
+        || project.is_absent_on_purpose(&wanted)
+    {
+        return None;
+    }
+    let respelled = guess::locate(project, subject.folder(), &path);
+    let is_certain = respelled.as_ref().is_some_and(|(_, place)| *place != Place::Moved);
+    let moved =
+        || Some(guess::moved(project, &path)).filter(|it| it.len() == 1 && project.contains(subject.real))?.pop();
+    let mended = respelled
+        .map(|(file, _)| file)
+        .or_else(moved)
+        .map(|file| links::spell(&paths::relative(subject.folder(), &file)));
+    let advice = mended.as_ref().map_or("Mend or remove the link".to_owned(), |it| format!("There is {}", code(it)));
+    let fix = |with: String| {
+        Fix::certain(
+            format!("Link to {}", code(&with)),
+            [subject.change(Edit::replace(span.clone(), with))],
+            Goal::Keeps,
+        )
+    };
+    let finding = Finding::new(link.clone(), format!("{} does not exist. {advice}.", subject.name(&wanted)));
+    Some(finding.with(mended.map(|with| fix(with).certain_if(is_certain))))
+}

@@ -1,0 +1,57 @@
+use std::path::PathBuf;
+
+use super::{Check, Finding, Subject};
+use crate::loader::budget::Load;
+use crate::loader::model::Model;
+use crate::syntax::wording::{self, count, grouped};
+use crate::workspace::config::Level;
+
+pub const CHECK: Check = Check {
+    code: "context-too-long",
+    level: Level::Warning,
+    summary: "The project's files that load together have more than `max-context-lines` lines.",
+    why: "Each file may be short while their sum crowds out the work. Only what can load for one file is added up, and \
+          only the project's own files. It is reported once for each cause, on the file that crosses the line.",
+    bad: "//- .claude-md-lsp.toml\nmax-context-lines = 2\n//- CLAUDE.md\nBe brief.\nNo `any`.\n//- api/CLAUDE.md\nKeep handlers small.\n",
+    good: "//- .claude-md-lsp.toml\nmax-context-lines = 2\n//- CLAUDE.md\nBe brief.\n//- web/CLAUDE.md\nNo `any`.\n\
+           //- api/CLAUDE.md\nKeep handlers small.\n",
+    run,
+};
+
+const MOST_LISTED: usize = 6;
+
+fn run(subject: &Subject<'_>) -> Vec<Finding> {
+    let most = subject.project.config.max_context_lines;
+    let finding = |load: &Load| {
+        let (_, room) = load.crossing(most).filter(|(file, _)| *file == subject.path)?;
+        let line = subject.markdown().and_then(|it| it.content.first_line_over(subject.text(), room, usize::MAX));
+        let when = match &load.place {
+            None => "at launch".to_owned(),
+            Some(folder) if subject.project.files.folder(folder).is_some() => {
+                format!("for files in {}", subject.folder_name(folder))
+            }
+            Some(file) => format!("for {}", subject.name(file)),
+        };
+        let mut files = load.files.clone();
+        files.sort_by_key(|(_, lines)| std::cmp::Reverse(*lines));
+        let sum = wording::list(
+            files.iter().map(|(file, lines)| format!("{} from {}", grouped(*lines), subject.name(file))),
+            MOST_LISTED,
+        );
+        let message = format!(
+            "{} load {when}, over the limit of {}: {sum}. Shorten them, or scope rules with `paths`.",
+            count(load.lines(), "line"),
+            grouped(most)
+        );
+        Some(Finding::new(line.unwrap_or_default(), message))
+    };
+    subject.visit.and_then(|_| subject.model.overruns().iter().find_map(finding)).into_iter().collect()
+}
+
+/// The files that this is reported on.
+pub(super) fn blamed_files(model: &Model) -> impl Iterator<Item = PathBuf> {
+    model
+        .overruns()
+        .iter()
+        .filter_map(|load| Some(load.crossing(model.project().config.max_context_lines)?.0.to_path_buf()))
+}

@@ -1,0 +1,45 @@
+use super::fix::Fix;
+use super::{Check, Finding, Subject};
+use crate::loader::targets::Target;
+use crate::loader::visit::Visit;
+use crate::workspace::config::Level;
+
+pub const CHECK: Check = Check {
+    code: "eager-import",
+    level: Level::Warning,
+    summary: "A scoped rule imports a file, which loads even when the rule does not.",
+    why: "A file that a rule imports is scoped by its own `paths` alone. With none, it loads at launch.",
+    bad: "//- .claude/rules/api.md\n---\npaths: \"api/**\"\n---\n@../../docs/api.md\n//- docs/api.md\nKeep handlers small.\n//- api/users.ts\n",
+    good: "//- .claude/rules/api.md\n---\npaths: \"api/**\"\n---\n@../../docs/api.md\n\
+           //- docs/api.md\n---\npaths: \"api/**\"\n---\nKeep handlers small.\n//- api/users.ts\n",
+    run,
+};
+
+fn run(subject: &Subject<'_>) -> Vec<Finding> {
+    let model = subject.model;
+    if subject.visit.and_then(Visit::paths).is_none_or(|paths| paths.means_every_file()) {
+        return Vec::new();
+    }
+    let is_from_scoped =
+        |visit: &Visit| visit.via.as_ref().and_then(|(by, _)| model.loading(by)).is_some_and(|by| by.base.is_some());
+    let finding = |target: &Target<'_>| {
+        let visit = model.visits_by(subject.real, target).find(|visit| visit.loads() && visit.base.is_none())?;
+        // Without this import it would load at the same time anyway.
+        model
+            .visits_of(&visit.real)
+            .filter(|it| it.folder.is_none() || it.folder == visit.folder)
+            .all(is_from_scoped)
+            .then_some(())?;
+        let when = visit
+            .folder
+            .as_ref()
+            .map_or("at launch".to_owned(), |it| format!("for every file in {}", subject.folder_name(it)));
+        let message = format!(
+            "{} loads {when} ({}), not with this rule. Give it the same `paths`, or name it without the `@`.",
+            subject.name(&visit.path),
+            model.with_imports(visit).1
+        );
+        Some(Finding::new(target.import.span.clone(), message).with([Fix::remove_import(subject, &target.import.span)]))
+    };
+    subject.targets.iter().filter(|target| !target.import.is_quoted).filter_map(finding).collect()
+}

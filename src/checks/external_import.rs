@@ -1,0 +1,66 @@
+use super::{Check, Finding, Subject, secret_import, unresolved_import};
+use crate::loader::targets::Target;
+use crate::loader::visit::{Scope, Skip};
+use crate::syntax::wording::code;
+use crate::workspace::config::Level;
+
+pub const CHECK: Check = Check {
+    code: "external-import",
+    level: Level::Info,
+    summary: "An import or a linked rule leads out of the project.",
+    why: "It loads only after each user approves external imports, and never from a file that loads when Claude reads \
+          another. Files in the user's own folder import freely.",
+    bad: "//- CLAUDE.md\n@~/notes/style.md\n",
+    good: "//- CLAUDE.md\n@notes/style.md\n//- notes/style.md\nIndent with tabs.\n",
+    run,
+};
+
+fn run(subject: &Subject<'_>) -> Vec<Finding> {
+    let finding = |target: &Target<'_>| {
+        let name = code(&target.import.path);
+        let message = match barrier(subject, target)? {
+            Skip::NeedsApproval => {
+                format!("{name} is outside the project, so it loads only for users who approve external imports.")
+            }
+            _ => format!("{name} is outside the project, so it never loads from a file that loads on a read."),
+        };
+        (!secret_import::loads_secret(subject, target)).then(|| Finding::new(target.import.span.clone(), message))
+    };
+    subject
+        .targets
+        .iter()
+        .filter(|target| !target.import.is_quoted)
+        .filter_map(finding)
+        .chain(linked_rule(subject))
+        .collect()
+}
+
+fn barrier(subject: &Subject<'_>, target: &Target<'_>) -> Option<Skip> {
+    if target.found.is_some() {
+        let skip = subject.model.fate(subject.real, target)?.err()?;
+        return matches!(skip, Skip::NeedsApproval | Skip::External).then(|| skip.clone());
+    }
+    // Whether a file in someone's home folder exists depends on who asks, so the answer must not.
+    let (visit, path) = (subject.visit.filter(|visit| visit.scope != Scope::User)?, &target.import.path);
+    let is_absolute = path.starts_with('/') && !is_from_root(path) && !subject.project.contains(path.as_ref());
+    let is_file = || path.starts_with("~/") || unresolved_import::named_file(subject, target.import).is_some();
+    let is_outside = (path.starts_with("~/") || is_absolute)
+        && is_file()
+        && unresolved_import::meant(subject, target.import).is_none();
+    is_outside.then(|| if visit.folder.is_some() { Skip::External } else { Skip::NeedsApproval })
+}
+
+/// Whether a path that starts with a slash is likelier meant from the project's root than from the disk's.
+pub(super) fn is_from_root(path: &str) -> bool {
+    const SYSTEM: [&str; 12] =
+        ["Users", "home", "root", "etc", "opt", "usr", "var", "mnt", "srv", "tmp", "Volumes", "Library"];
+    !path.split('/').nth(1).is_some_and(|first| SYSTEM.contains(&first))
+}
+
+fn linked_rule(subject: &Subject<'_>) -> Option<Finding> {
+    subject.entries().find(|visit| visit.is_skipped(&Skip::NeedsApproval) && !subject.model.is_scoped_rule(visit))?;
+    Some(Finding::new(
+        0..0,
+        "This rule is linked from outside the project, so it loads only for users who approve external imports.",
+    ))
+}

@@ -1,0 +1,45 @@
+use super::fix::{Fix, Goal};
+use super::{Check, Finding, Subject, invalid_frontmatter, quoting};
+use crate::loader::roles::Role;
+use crate::syntax::frontmatter::{FOREIGN_KEYS, Frontmatter, State};
+use crate::syntax::{Edit, Span};
+use crate::workspace::config::Level;
+
+pub const CHECK: Check = Check {
+    code: "foreign-scope-key",
+    level: Level::Warning,
+    summary: "A rule is scoped with `globs`, `applyTo`, `path` or `Paths`, and has no `paths`.",
+    why: "`paths` is the only key that Claude Code reads, so the rule loads always. A value that means every file is \
+          left alone, and so are all other keys.",
+    bad: "//- .claude/rules/api.md\n---\nglobs: \"api/**\"\n---\nKeep handlers small.\n//- api/users.ts\n",
+    good: "//- .claude/rules/api.md\n---\npaths: \"api/**\"\n---\nKeep handlers small.\n//- api/users.ts\n",
+    run,
+};
+
+fn run(subject: &Subject<'_>) -> Vec<Finding> {
+    let frontmatter = subject.frontmatter().filter(|it| it.paths.is_none() && !it.always_apply);
+    let is_rule = || subject.file.role == Role::Instructions && subject.is_entry() && subject.base().is_some();
+    let Some((frontmatter, key)) =
+        frontmatter.filter(|_| is_rule()).and_then(|it| Some((it, key(subject.text(), it)?)))
+    else {
+        return Vec::new();
+    };
+    let message =
+        format!("Claude Code does not read {}, so the rule loads always. Write `paths`.", subject.quote(&key));
+    let is_broken = matches!(frontmatter.state, State::Broken { .. });
+    let quotes = if is_broken { quoting::edits(subject.text(), &frontmatter.yaml) } else { Vec::new() };
+    let edits = quotes.into_iter().chain([Edit::replace(key.clone(), "paths")]).map(|edit| subject.change(edit));
+    vec![Finding::new(key, message).with([Fix::certain("Write `paths`", edits, Goal::Scopes(String::new()))])]
+}
+
+fn key(text: &str, frontmatter: &Frontmatter) -> Option<Span> {
+    if !matches!(frontmatter.state, State::Broken { .. }) {
+        return frontmatter.foreign.as_ref().filter(|it| !it.means_every_file()).map(|it| it.key.clone());
+    }
+    let line = |key: &str| invalid_frontmatter::key_line(text, frontmatter.yaml.clone(), key);
+    let is_meant = line("paths").is_none() && line("alwaysApply").is_none_or(|line| !text[line].contains("true"));
+    let span = |key: &&str| {
+        line(key).filter(|line| text[line.clone()].starts_with(key)).map(|line| line.start..line.start + key.len())
+    };
+    FOREIGN_KEYS.iter().find_map(span).filter(|_| is_meant)
+}

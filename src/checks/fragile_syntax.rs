@@ -1,0 +1,70 @@
+use super::fix::{Fix, Goal};
+use super::{Check, Finding, Subject, invalid_paths, pattern_faults, quoting};
+use crate::loader::targets::Target;
+use crate::release::BEFORE_RECENT_SYNTAX;
+use crate::syntax::Edit;
+use crate::syntax::frontmatter::State;
+use crate::syntax::wording::code;
+use crate::workspace::config::Level;
+use crate::workspace::paths;
+
+pub const CHECK: Check = Check {
+    code: "fragile-syntax",
+    level: Level::Hint,
+    summary: "It works only through Claude Code's repair of YAML, on recent releases, or where letter case is ignored.",
+    why: "It loads for you today, and may not for a colleague on another release or system.",
+    bad: "//- .claude/rules/types.md\n---\npaths: **/*.ts\n---\nNo `any`.\n//- app.ts\n",
+    good: "//- .claude/rules/types.md\n---\npaths: \"**/*.ts\"\n---\nNo `any`.\n//- app.ts\n",
+    run,
+};
+
+fn run(subject: &Subject<'_>) -> Vec<Finding> {
+    let imports = subject.targets.iter().filter(|it| !it.import.is_quoted).filter_map(|target| import(subject, target));
+    imports.chain(frontmatter(subject).into_iter().flatten()).chain(name(subject)).collect()
+}
+
+fn import(subject: &Subject<'_>, target: &Target<'_>) -> Option<Finding> {
+    let (import, node) = (target.import, target.file()?);
+    let is_fragile = node.is_miscased || import.has_dropped_punctuation(subject.text());
+    is_fragile.then(|| subject.model.fate(subject.real, target))??.ok()?;
+    if node.is_miscased {
+        let message =
+            format!("This loads only where letter case is ignored: the file is {}.", subject.name(&node.real));
+        return Some(Finding::new(import.span.clone(), message));
+    }
+    let message = format!(
+        "Claude Code {BEFORE_RECENT_SYNTAX} and older take the punctuation for part of the name, and load nothing."
+    );
+    let fix =
+        Fix::possible("Put a space after the path", [subject.change(Edit::insert(import.span.end, " "))], Goal::Same);
+    Some(Finding::new(import.word(), message).with([fix]))
+}
+
+fn frontmatter(subject: &Subject<'_>) -> Option<Vec<Finding>> {
+    let ((paths, base), frontmatter) = (subject.paths().filter(|(paths, _)| paths.is_scope())?, subject.frontmatter()?);
+    let nested = paths.patterns.iter().filter(|pattern| pattern.has_nested_braces() && !pattern.is_over_budget);
+    let message = format!("Claude Code {BEFORE_RECENT_SYNTAX} and older do not expand nested braces.");
+    let mut findings: Vec<Finding> = nested.map(|pattern| Finding::new(pattern.span.clone(), &message)).collect();
+    let is_sound = || {
+        invalid_paths::list_read_as_text(subject, paths).is_none()
+            && (0..paths.patterns.len())
+                .all(|index| pattern_faults::fault(subject.project, &base, paths, index).is_none())
+    };
+    if let State::Repaired(line) = &frontmatter.state
+        && is_sound()
+    {
+        let edits = quoting::edits(subject.text(), &frontmatter.yaml).into_iter().map(|edit| subject.change(edit));
+        let message = "This is not valid YAML, and works only because Claude Code repairs it. Quote values, and indent with spaces.";
+        findings.push(Finding::new(line.clone(), message).with([Fix::certain("Quote the YAML", edits, Goal::Same)]));
+    }
+    Some(findings)
+}
+
+fn name(subject: &Subject<'_>) -> Option<Finding> {
+    let is_miscased = |path| subject.project.files.node(path).is_some_and(|node| node.is_miscased);
+    let visit = subject
+        .visit
+        .filter(|it| it.via.is_none() && it.path != it.real && *subject.path == *it.real && is_miscased(&it.path))?;
+    let message = format!("This loads only where letter case is ignored. Name it {}.", code(paths::name(&visit.path)));
+    Some(Finding::new(subject.first_line(), message))
+}

@@ -1,0 +1,202 @@
+use super::fix::{Fix, Goal};
+use super::guess::{self, Guess, Place, Spelling};
+use super::{Check, Finding, Subject, unresolved_import};
+use crate::loader::targets::Target;
+use crate::loader::visit::Skip;
+use crate::release;
+use crate::syntax::imports::{self, Barrier, Import, Mention};
+use crate::syntax::wording::code;
+use crate::syntax::{BOM, Edit, is_space, lines};
+use crate::workspace::config::Level;
+use crate::workspace::disk::Kind;
+use crate::workspace::paths;
+
+pub const CHECK: Check = Check {
+    code: "ignored-import",
+    level: Level::Warning,
+    summary: "The target of an import exists and will not load.",
+    why: "Claude Code reads an `@` only at the start of a word, before an ASCII letter, a digit or `. _ - ~ /`, and not \
+          in an HTML block or an unclosed code fence. It loads no folders, no globs, only certain file types, and \
+          nothing over 4 MiB. Code spans, closed fences and comments are left alone: they are how to quote an import.",
+    bad: "//- CLAUDE.md\nFollow the guide (@docs/guide.md).\n//- docs/guide.md\nKeep handlers small.\n",
+    good: "//- CLAUDE.md\nFollow the guide: @docs/guide.md\n//- docs/guide.md\nKeep handlers small.\n",
+    run,
+};
+
+const QUOTES: [(char, char); 7] =
+    [('"', '"'), ('\'', '\''), ('“', '”'), ('‘', '’'), ('`', '`'), ('<', '>'), ('(', ')')];
+
+fn run(subject: &Subject<'_>) -> Vec<Finding> {
+    let Some(markdown) = subject.prose().filter(|_| subject.file.role == crate::loader::roles::Role::Instructions)
+    else {
+        return Vec::new();
+    };
+    let targets = subject.targets.iter().filter(|target| !target.import.is_quoted);
+    let refused = targets.filter_map(|target| refused(subject, target));
+    refused.chain(markdown.mentions.iter().filter_map(|mention| unread(subject, mention))).collect()
+}
+
+pub(super) fn is_keyword(import: &Import) -> bool {
+    ["import", "include", "import:", "include:"].contains(&import.path.as_str())
+}
+
+/// An import that is read, and leads to what cannot load.
+fn refused(subject: &Subject<'_>, target: &Target<'_>) -> Option<Finding> {
+    let import = target.import;
+    let path = code(&import.path);
+    let message = match &target.found {
+        None if is_keyword(import) => return keyword(subject, import),
+        None if is_glob(subject, import) => {
+            format!("An import takes no glob, so nothing of {path} loads. Import each file.")
+        }
+        None => return None,
+        Some((_, node)) if node.kind == Kind::Folder => {
+            is_meant_folder(subject, import).then_some(())?;
+            format!(
+                "{path} is a folder, so nothing loads. Import its files, or put the name in backticks to only mention it."
+            )
+        }
+        Some((found, _)) => match subject.model.fate(subject.real, target)?.err()? {
+            Skip::RefusedType => {
+                let extension = code(format!(".{}", release::extension(paths::name(found))?));
+                format!(
+                    "Claude Code imports no {extension} files, so {path} does not load. Use a `.md` file, or ask Claude to read it."
+                )
+            }
+            Skip::TooLarge => format!("{path} is over 4 MiB, so it does not load."),
+            Skip::NotAFile => format!("{path} is not a regular file, so it does not load."),
+            Skip::Unreadable(reason) => format!("{path} cannot be read ({reason}), so it does not load."),
+            _ => return None,
+        },
+    };
+    Some(Finding::new(import.span.clone(), message))
+}
+
+/// `@types/node` and `@app` name a package or an alias, even where there is such a folder.
+fn is_meant_folder(subject: &Subject<'_>, import: &Import) -> bool {
+    let path = import.path.as_str();
+    let is_path = path.ends_with('/') || path.starts_with("./") || path.starts_with("../");
+    let is_plain = !path.starts_with(['/', '~']) && path.contains(char::is_alphanumeric);
+    is_plain && (is_path || subject.stands_alone(&import.word())) && unresolved_import::meant(subject, import).is_none()
+}
+
+fn is_glob(subject: &Subject<'_>, import: &Import) -> bool {
+    let Some(star) = import.path.find('*') else { return false };
+    let folder = import.path[..star].rsplit_once('/').map_or("", |(folder, _)| folder);
+    let names_files = release::has_known_extension(&import.path) || subject.stands_alone(&import.word());
+    let is_emphasis = unresolved_import::meant(subject, import).is_some();
+    names_files
+        && !folder.is_empty()
+        && !is_emphasis
+        && subject.project.files.folder(&paths::join(subject.folder(), folder)).is_some()
+}
+
+/// `@import docs/a.md`
+fn keyword(subject: &Subject<'_>, import: &Import) -> Option<Finding> {
+    let text = subject.text();
+    let start = text.len() - text[import.end..].trim_start_matches([' ', '\t']).len();
+    let (guess, end) = quoted_guess(subject, start)?;
+    let with = format!("@{}", guess.replacement(subject)?);
+    let with = if end > guess.span.end { spaced(text, with.trim_end(), end) } else { with };
+    let message =
+        format!("There is no {} keyword, so {} does not load.", subject.quote(&import.span), subject.name(&guess.file));
+    let title = format!("Write {}", code(with.trim_end()));
+    let fix = Fix::certain(&title, [subject.change(Edit::replace(import.span.start..end, with))], guess.goal(subject));
+    Some(Finding::new(import.span.start..end, format!("{message} {title}.")).with([fix.certain_if(guess.is_certain())]))
+}
+
+/// The file named from `start` on, in quotes or not, and where its name ends. `None` if it loads anyway.
+fn quoted_guess(subject: &Subject<'_>, start: usize) -> Option<(Guess, usize)> {
+    let text = subject.text();
+    let quotes = QUOTES.iter().find(|(open, _)| text[start..].starts_with(*open));
+    let guess = guess::nearby(subject, start + quotes.map_or(0, |(open, _)| open.len_utf8()))?;
+    let closing = match quotes {
+        Some((_, close)) => text[guess.span.end..].starts_with(*close).then_some(close.len_utf8())?,
+        None => 0,
+    };
+    let real = subject.project.files.real(&guess.file);
+    let is_loaded = subject
+        .model
+        .visits_of(&real)
+        .any(|it| it.loads_at_launch() || (it.loads() && it.is_imported_by(subject.real)));
+    let end = guess.span.end + closing;
+    (!is_loaded && guess.place != Place::NoExtension).then_some((guess, end))
+}
+
+fn spaced(text: &str, import: &str, end: usize) -> String {
+    format!("{import}{}", if text[end..].starts_with(|c| !is_space(c)) { " " } else { "" })
+}
+
+/// An `@` that is not read.
+fn unread(subject: &Subject<'_>, mention: &Mention) -> Option<Finding> {
+    let (text, at) = (subject.text(), mention.span.start);
+    let before = text[..at].chars().next_back().filter(|&c| !is_space(c) && c != BOM);
+    let (guess, end) = quoted_guess(subject, at + 1)?;
+    // An address or a version has a letter before its `@`, and a tag is a bare word.
+    let is_address =
+        before.is_some_and(|c| c.is_ascii_alphanumeric()) && !guess.path.contains('/') && !guess.path.ends_with(".md");
+    let is_alias = guess.path.starts_with('/') && !guess.path.ends_with(".md");
+    if is_address || is_alias || !guess.path.contains(['/', '.']) || before == Some('/') {
+        return None;
+    }
+    let file = subject.name(&guess.file);
+    let finding = |message: String| Finding::new(at..end, message);
+    Some(match mention.barrier {
+        Barrier::UnclosedFence => {
+            finding(format!("A code fence above is never closed, so {file} does not load. Close the fence."))
+        }
+        Barrier::HtmlBlock => {
+            let message = format!(
+                "This stands in an HTML block, so {file} does not load. Put a blank line after the opening tag."
+            );
+            finding(message).with(blank_line(subject, at, guess.goal(subject)))
+        }
+        Barrier::Spelling => {
+            let cause = match before {
+                Some(before) => format!("The `@` follows {} and not a space", code(before.to_string())),
+                None if end > guess.span.end => "An import takes no quotes".to_owned(),
+                None if !imports::can_start_path(&guess.path) => {
+                    "An import must start with an ASCII letter, a digit or `./`".to_owned()
+                }
+                None => "Claude Code does not read this `@`".to_owned(),
+            };
+            let fix = respell(subject, at, before, &guess, end);
+            let advice = fix.as_ref().map(|fix| format!(" {}.", fix.title)).unwrap_or_default();
+            finding(format!("{cause}, so {file} does not load.{advice}")).with(fix)
+        }
+    })
+}
+
+fn respell(subject: &Subject<'_>, at: usize, before: Option<char>, guess: &Guess, end: usize) -> Option<Fix> {
+    let text = subject.text();
+    let import = format!("@{}", guess.replacement(subject)?.trim_end());
+    let is_right = guess.place == Place::Right && end == guess.span.end && text[at..end] == import;
+    let around = QUOTES[..4].iter().find(|(open, close)| before == Some(*open) && text[end..].starts_with(*close));
+    let (start, end) = around.map_or((at, end), |(open, close)| (at - open.len_utf8(), end + close.len_utf8()));
+    let needs_space = text[..start].ends_with(|c| !is_space(c));
+    let title = match around {
+        Some(_) if is_right => "Remove the quotes".to_owned(),
+        None if is_right => "Set it off with spaces".to_owned(),
+        _ => format!("Write {}{}", code(&import), if needs_space { " between spaces" } else { "" }),
+    };
+    let keeps_fragment = guess.spelling == Spelling::Right && text[end..].starts_with('#');
+    let with = format!(
+        "{}{}",
+        if needs_space { " " } else { "" },
+        if keeps_fragment { import } else { spaced(text, &import, end) }
+    );
+    Some(
+        Fix::certain(title, [subject.change(Edit::replace(start..end, with))], guess.goal(subject))
+            .certain_if(guess.is_certain()),
+    )
+}
+
+/// Ends the HTML block after its last line of tags before the import.
+fn blank_line(subject: &Subject<'_>, at: usize, goal: Goal) -> Option<Fix> {
+    let text = subject.text();
+    let block = subject.markdown()?.blocks.iter().rfind(|block| block.contains(&at))?;
+    let above = lines::spans(text, block.start..lines::line_at(text, at).start.max(block.start));
+    let tag = above.filter(|line| text[line.clone()].trim_start().starts_with('<')).last()?;
+    let edit = Edit::insert(lines::next_line(text, tag.end), lines::ending(text));
+    Some(Fix::certain("Put a blank line after the tag", [subject.change(edit)], goal))
+}

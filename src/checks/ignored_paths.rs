@@ -1,0 +1,49 @@
+use super::fix::Fix;
+use super::{Check, Finding, Subject};
+use crate::loader::targets::Target;
+use crate::loader::visit::{Entry, Visit};
+use crate::syntax::paths::Paths;
+use crate::syntax::wording::code;
+use crate::workspace::config::Level;
+use crate::workspace::paths;
+
+pub const CHECK: Check = Check {
+    code: "ignored-paths",
+    level: Level::Warning,
+    summary: "`paths` stands in a `CLAUDE.md`, or a `CLAUDE.md` imports a file that has it.",
+    why: "`paths` works only in `.claude/rules/`. A rule needs no import: importing one makes it load with the importer, \
+          whatever its patterns say.",
+    bad: "//- CLAUDE.md\n@.claude/rules/api.md\n//- .claude/rules/api.md\n---\npaths: \"api/**\"\n---\nKeep handlers small.\n//- api/users.ts\n",
+    good: "//- CLAUDE.md\nBe brief.\n//- .claude/rules/api.md\n---\npaths: \"api/**\"\n---\nKeep handlers small.\n//- api/users.ts\n",
+    run,
+};
+
+fn run(subject: &Subject<'_>) -> Vec<Finding> {
+    let own = subject.visit.filter(|visit| visit.via.is_none() && subject.markdown().is_some()).and_then(|visit| {
+        let name = code(paths::name(&visit.path));
+        let message = format!(
+            "`paths` does nothing in {name}, which loads whatever Claude reads. Move the text to `.claude/rules/`."
+        );
+        Some(Finding::new(lost_scope(visit)?.key.clone(), message))
+    });
+    let import = |target: &Target<'_>| {
+        let visit = subject.model.visits_by(subject.real, target).find(|visit| lost_scope(visit).is_some())?;
+        let is_rule = subject.model.visits_of(&visit.real).any(|it| it.entry == Entry::Rule && it.via.is_none());
+        let advice = if is_rule {
+            "Remove the import: a rule loads by itself"
+        } else {
+            "Move that file to `.claude/rules/`, and remove the import"
+        };
+        let message = format!("This import loads {} whatever its `paths` say. {advice}.", subject.name(&visit.path));
+        Some(
+            Finding::new(target.import.span.clone(), message)
+                .with(is_rule.then(|| Fix::remove_import(subject, &target.import.span))),
+        )
+    };
+    own.into_iter().chain(subject.targets.iter().filter(|it| !it.import.is_quoted).filter_map(import)).collect()
+}
+
+fn lost_scope(visit: &Visit) -> Option<&Paths> {
+    let source = visit.source().filter(|_| matches!(visit.entry, Entry::ClaudeMd | Entry::AgentsMd))?;
+    source.markdown().frontmatter.as_ref()?.scope().filter(|paths| !paths.means_every_file())
+}

@@ -1,0 +1,43 @@
+use std::path::Path;
+
+use super::fix::Fix;
+use super::{Check, Finding, Subject};
+use crate::loader::targets::Target;
+use crate::loader::visit::Skip;
+use crate::workspace::config::Level;
+
+pub const CHECK: Check = Check {
+    code: "import-cycle",
+    level: Level::Warning,
+    summary: "Files import each other in a ring.",
+    why: "Claude Code cuts the ring where it closes, so one of the imports does nothing, and which one depends on where \
+          the ring is entered.",
+    bad: "//- CLAUDE.md\n@docs/style.md\n//- docs/style.md\nSee also @../CLAUDE.md\n",
+    good: "//- CLAUDE.md\n@docs/style.md\n//- docs/style.md\nSee also `CLAUDE.md`\n",
+    run,
+};
+
+fn run(subject: &Subject<'_>) -> Vec<Finding> {
+    if subject.targets.is_empty() {
+        return Vec::new();
+    }
+    let next = subject.model.ways_to(subject.real);
+    let finding = |target: &Target<'_>| {
+        let start = &target.file().filter(|node| next.contains_key(&node.real))?.real;
+        subject.model.visits_by(subject.real, target).find(|it| it.loads() || it.is_skipped(&Skip::Repeat))?;
+        let way = std::iter::successors(Some(start), |file| next.get(*file).filter(|_| ***file != *subject.real));
+        let ring: Vec<&Path> = [subject.real].into_iter().chain(way.map(|file| &**file)).collect();
+        let message = match ring[..] {
+            [_, _] => "This file imports itself, which does nothing. Remove the import.".to_owned(),
+            _ => {
+                let ring: Vec<String> = ring.iter().map(|file| subject.name(file)).collect();
+                format!(
+                    "These imports form a ring, which is cut where it closes: {}. Remove one of them.",
+                    ring.join(" → ")
+                )
+            }
+        };
+        Some(Finding::new(target.import.span.clone(), message).with([Fix::remove_import(subject, &target.import.span)]))
+    };
+    subject.targets.iter().filter(|target| !target.import.is_quoted).filter_map(finding).collect()
+}

@@ -1,0 +1,35 @@
+use super::{Check, Finding, Subject};
+use crate::loader::targets::Target;
+use crate::loader::visit::Skip;
+use crate::release::MAX_HOPS;
+use crate::syntax::wording::code;
+use crate::workspace::config::Level;
+
+pub const CHECK: Check = Check {
+    code: "import-too-deep",
+    level: Level::Error,
+    summary: "An import is the fifth in a chain, and its file loads no other way.",
+    why: "Claude Code follows four hops. It goes depth first and takes each file once, so a long way to a file can cut \
+          off what a shorter way would have kept.",
+    bad: "//- CLAUDE.md\n@1.md\n//- 1.md\n@2.md\n//- 2.md\n@3.md\n//- 3.md\n@4.md\n//- 4.md\n@5.md\n//- 5.md\nLost.\n",
+    good: "//- CLAUDE.md\n@1.md\n@5.md\n//- 1.md\n@2.md\n//- 2.md\n@3.md\n//- 3.md\n@4.md\n//- 4.md\nFour.\n//- 5.md\nFound.\n",
+    run,
+};
+
+fn run(subject: &Subject<'_>) -> Vec<Finding> {
+    let model = subject.model;
+    let finding = |target: &Target<'_>| {
+        // Only the whole project can show that a file loads no other way.
+        model.fate(subject.real, target)?.err().filter(|skip| **skip == Skip::TooDeep && model.entire().is_some())?;
+        let importers = std::iter::successors(subject.visit, |visit| model.loading(&visit.via.as_ref()?.0));
+        let mut chain: Vec<String> = importers.take(MAX_HOPS + 1).map(|visit| subject.name(&visit.path)).collect();
+        chain.reverse();
+        let message = format!(
+            "Claude Code follows {MAX_HOPS} imports in a row ({}), so {} does not load. Import it higher up.",
+            chain.join(" → "),
+            code(&target.import.path)
+        );
+        Some(Finding::new(target.import.span.clone(), message))
+    };
+    subject.targets.iter().filter(|target| !target.import.is_quoted).filter_map(finding).collect()
+}

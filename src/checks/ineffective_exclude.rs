@@ -1,0 +1,50 @@
+use super::fix::{Fix, Goal};
+use super::{Check, Finding, Subject};
+use crate::loader::excludes::{Excludes, can_match_absolute};
+use crate::syntax::Edit;
+use crate::syntax::settings::Json;
+use crate::syntax::wording::code;
+use crate::workspace::config::Level;
+use crate::workspace::paths;
+
+pub const CHECK: Check = Check {
+    code: "ineffective-exclude",
+    level: Level::Warning,
+    summary: "A pattern in `claudeMdExcludes` can match no absolute path.",
+    why: "These patterns are matched against whole absolute paths, and `~` is not expanded. One must start with `**/` or `/`.",
+    bad: "//- .claude/settings.json\n{ \"claudeMdExcludes\": [\"legacy/**\"] }\n//- legacy/CLAUDE.md\nUse jQuery.\n",
+    good: "//- .claude/settings.json\n{ \"claudeMdExcludes\": [\"**/legacy/**\"] }\n//- legacy/CLAUDE.md\nUse jQuery.\n",
+    run,
+};
+
+fn run(subject: &Subject<'_>) -> Vec<Finding> {
+    let patterns = subject.settings().into_iter().flat_map(|settings| settings.excludes());
+    patterns
+        .filter(|(_, it)| !it.is_empty() && !can_match_absolute(it))
+        .map(|(json, pattern)| finding(subject, json, pattern))
+        .collect()
+}
+
+fn finding(subject: &Subject<'_>, json: &Json, pattern: &str) -> Finding {
+    let problem = format!("{} excludes nothing, because it is matched against absolute paths", code(pattern));
+    let rest = pattern.trim_start_matches("./");
+    if rest.starts_with(['~', '$']) || rest.starts_with("../") {
+        return Finding::new(
+            json.span.clone(),
+            format!("{problem}, as it is written. Start it with `**/`, or write the path in full."),
+        );
+    }
+    let mended = format!("**/{rest}{}", if rest.ends_with('/') { "**" } else { "" });
+    let edit = Edit::replace(json.span.clone(), serde_json::Value::from(mended.as_str()).to_string());
+    let fix = Fix::certain(format!("Write {}", code(&mended)), [subject.change(edit)], Goal::Drops);
+    let finding = Finding::new(json.span.clone(), format!("{problem}. {}.", fix.title));
+    finding.with([fix.certain_if(excludes_no_more(subject, &mended).unwrap_or(false))])
+}
+
+/// `**/` matches at any depth, and above the project too, where the author meant one place.
+fn excludes_no_more(subject: &Subject<'_>, mended: &str) -> Option<bool> {
+    let files = &subject.project.files;
+    let meant = format!("{}{}", paths::slashed(subject.settings_owner()?), &mended["**".len()..]);
+    let (meant, mended) = (Excludes::new(files, [meant.as_str()]), Excludes::new(files, [mended]));
+    Some(subject.model.entire()?.visits.iter().all(|visit| !mended.matches(&visit.path) || meant.matches(&visit.path)))
+}

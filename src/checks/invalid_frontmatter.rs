@@ -1,0 +1,135 @@
+use super::fix::{Fix, Goal};
+use super::{Check, Finding, Subject, quoting};
+use crate::loader::roles::Role;
+use crate::syntax::frontmatter::{Frontmatter, State};
+use crate::syntax::wording::code;
+use crate::syntax::{Edit, Span, lines, trimmed};
+use crate::workspace::config::Level;
+
+pub const CHECK: Check = Check {
+    code: "invalid-frontmatter",
+    level: Level::Error,
+    summary: "A rule has `paths` and loses them: its frontmatter is not valid YAML, not first or not closed.",
+    why: "A rule with no usable `paths` loads in every session. Frontmatter must open with `---` on the very first line, \
+          and ends at the next `---`, even inside a line. A list item that starts with `*` or `{` needs quotes.",
+    bad: "//- .claude/rules/types.md\n---\npaths:\n  - **/*.ts\n---\nNo `any`.\n//- app.ts\n",
+    good: "//- .claude/rules/types.md\n---\npaths:\n  - \"**/*.ts\"\n---\nNo `any`.\n//- app.ts\n",
+    run,
+};
+
+/// Frontmatter further down than this is an example, not a mistake.
+const LINES_SEARCHED: usize = 20;
+
+fn run(subject: &Subject<'_>) -> Vec<Finding> {
+    let is_rule_or_skill = subject.is_entry() || matches!(subject.file.place, Some(Role::Skill(_)));
+    if subject.markdown().is_none()
+        || subject.frontmatter().is_some_and(|it| it.paths.is_some())
+        || subject.base().is_none()
+    {
+        return Vec::new();
+    }
+    let finding = match subject.frontmatter() {
+        Some(frontmatter) => unreadable(subject, frontmatter).or_else(|| cut_short(subject, frontmatter)),
+        None => unclosed(subject),
+    };
+    finding.or_else(|| misplaced(subject).filter(|_| is_rule_or_skill)).into_iter().collect()
+}
+
+fn result(subject: &Subject<'_>) -> &'static str {
+    match subject.file.place {
+        Some(Role::Skill(_)) => "so `paths` is lost",
+        _ => "so `paths` is lost and the rule loads always",
+    }
+}
+
+/// The first line within `span` that starts with this key.
+pub(super) fn key_line(text: &str, span: Span, key: &str) -> Option<Span> {
+    let has_key = |line: &Span| {
+        let rest = text[line.clone()].trim_start_matches(['"', '\'']).strip_prefix(key);
+        rest.is_some_and(|rest| rest.trim_start_matches(['"', '\'', ' ']).starts_with(':'))
+    };
+    lines::spans(text, span).map(|line| trimmed(text, line)).find(has_key)
+}
+
+fn is_fence(text: &str, line: &Span) -> bool {
+    text[trimmed(text, line.clone())] == *"---"
+}
+
+fn fix(subject: &Subject<'_>, title: &str, edits: Vec<Edit>) -> Option<Fix> {
+    let changes = edits.into_iter().map(|edit| subject.change(edit));
+    Some(Fix::certain(title, changes, Goal::Scopes(String::new()))).filter(|fix| !fix.changes.is_empty())
+}
+
+fn unreadable(subject: &Subject<'_>, frontmatter: &Frontmatter) -> Option<Finding> {
+    let (text, result) = (subject.text(), result(subject));
+    let key = key_line(text, frontmatter.yaml.clone(), "paths")?;
+    if text[key.clone()].strip_prefix("paths:").is_some_and(|rest| rest.starts_with(|c: char| !c.is_whitespace())) {
+        let edit = Edit::insert(key.start + "paths:".len(), " ");
+        let message = format!("YAML needs a space after the colon, {result}.");
+        return Some(Finding::new(key, message).with(fix(subject, "Put a space after the colon", vec![edit])));
+    }
+    let State::Broken { line, reason } = &frontmatter.state else { return None };
+    let edits = quoting::edits(text, &frontmatter.yaml);
+    let here = edits.iter().find(|edit| line.contains(&edit.span.start) && !edit.text.trim().is_empty());
+    let message = match here {
+        Some(edit) => format!("{} is not valid YAML, {result}. Write {}.", subject.quote(&edit.span), code(&edit.text)),
+        None => format!("The frontmatter is not valid YAML ({}), {result}.", code(reason)),
+    };
+    let span = here.map_or(line.clone(), |edit| edit.span.clone());
+    Some(Finding::new(span, message).with(fix(subject, "Quote the YAML", edits)))
+}
+
+/// `---` inside a value ends the frontmatter before `paths`.
+fn cut_short(subject: &Subject<'_>, frontmatter: &Frontmatter) -> Option<Finding> {
+    let (text, fence) = (subject.text(), frontmatter.yaml.end..frontmatter.end());
+    (!is_fence(text, &lines::line_at(text, fence.start))).then_some(())?;
+    let rest = lines::next_line(text, fence.end)..text.len();
+    let end = lines::spans(text, rest.clone()).take(LINES_SEARCHED).find(|line| is_fence(text, line))?;
+    key_line(text, rest.start..end.start, "paths")?;
+    Some(Finding::new(fence, format!("The frontmatter ends at this `---`, {}. Reword the line.", result(subject))))
+}
+
+fn unclosed(subject: &Subject<'_>) -> Option<Finding> {
+    let text = subject.text();
+    let first = lines::line_at(text, 0);
+    let is_yaml = |line: &Span| {
+        let line = &text[line.clone()];
+        let is_key = line.split_once(':').is_some_and(|(key, _)| !key.is_empty() && !key.contains(' '));
+        !line.trim().is_empty() && (is_key || line.starts_with([' ', '\t', '-', ']']))
+    };
+    if is_fence(text, &first) {
+        let start = lines::next_line(text, first.end);
+        let last = lines::spans(text, start..text.len()).take_while(is_yaml).last()?;
+        key_line(text, start..last.end, "paths")?;
+        let edit = Edit::insert(last.end, format!("{}---", lines::ending(text)));
+        let message = format!("The frontmatter is never closed, {}. End it with a line of `---`.", result(subject));
+        return Some(Finding::new(first, message).with(fix(subject, "Close the frontmatter", vec![edit])));
+    }
+    let fence = lines::spans(text, first.start..text.len()).take_while(is_yaml).find(|line| is_fence(text, line))?;
+    let key = key_line(text, first.start..fence.start, "paths")?;
+    let edit = Edit::insert(first.start, format!("---{}", lines::ending(text)));
+    let message = format!("The frontmatter is never opened, {}. Make `---` the first line.", result(subject));
+    Some(Finding::new(key, message).with(fix(subject, "Open the frontmatter", vec![edit])))
+}
+
+fn misplaced(subject: &Subject<'_>) -> Option<Finding> {
+    let (text, markdown) = (subject.text(), subject.markdown()?);
+    let is_quoted =
+        |line: &Span| markdown.code_blocks.iter().chain(&markdown.comments).any(|it| it.contains(&line.end));
+    let top = lines::spans(text, markdown.body_start()..text.len());
+    let open = top.filter(|line| !is_quoted(line)).take(LINES_SEARCHED).find(|line| is_fence(text, line))?;
+    let open = trimmed(text, open);
+    let late = Frontmatter::parse(&text[open.start..])?;
+    let yaml = open.start + late.yaml.start..open.start + late.yaml.end;
+    key_line(text, yaml.clone(), "paths")
+        .filter(|_| late.scope().is_some() || matches!(late.state, State::Broken { .. }))?;
+    let message = format!("Frontmatter counts only on the very first line, {}. Move it to the top.", result(subject));
+    let (start, end) = (lines::start_of_text(text), lines::next_line(text, yaml.end));
+    let block = format!("{}{}", text[open.start..end].trim_end(), lines::ending(text));
+    let edits = match text[start..open.start].trim().is_empty() {
+        true => vec![Edit::replace(start..open.start, "")],
+        false => vec![Edit::insert(start, block), Edit::replace(open.start..end, "")],
+    };
+    let edits = if markdown.frontmatter.is_none() { edits } else { Vec::new() };
+    Some(Finding::new(open, message).with(fix(subject, "Move the frontmatter to the top", edits)))
+}

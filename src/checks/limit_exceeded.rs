@@ -1,0 +1,28 @@
+use super::{Check, Finding, Subject};
+use crate::syntax::frontmatter::State;
+use crate::workspace::config::Level;
+
+pub const CHECK: Check = Check {
+    code: "limit-exceeded",
+    level: Level::Warning,
+    summary: "A file is past one of this tool's limits of size or nesting.",
+    why: "Part of it is not read, so what is said about that part may be incomplete. The limits are far above what people \
+          write; all other files are checked as usual.",
+    bad: "//- CLAUDE.md\n>>>>>>>>>>>>>>>>>>>>>>>>>>>>>>>>>>>>>>>>>>>>>>>>>>>>>>>>>>>>>>>>>>>>>> Be brief.\n",
+    good: "//- CLAUDE.md\n> Be brief.\n",
+    run,
+};
+
+fn run(subject: &Subject<'_>) -> Vec<Finding> {
+    let frontmatter = subject.frontmatter().and_then(|it| match &it.state {
+        State::Unread(span, limit) => {
+            Some(Finding::new(span.clone(), format!("{limit}, so its `paths` are not read or checked.")))
+        }
+        _ => None,
+    });
+    let excess = subject.markdown().and_then(|markdown| markdown.excess.as_ref());
+    let body = excess.map(|(span, limit)| {
+        Finding::new(span.clone(), format!("{limit}, so imports from here on are not followed or checked."))
+    });
+    frontmatter.into_iter().chain(body).collect()
+}

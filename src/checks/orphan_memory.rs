@@ -1,0 +1,46 @@
+use super::fix::{Fix, Goal};
+use super::{Check, Finding, Subject};
+use crate::loader::roles::Role;
+use crate::release::MEMORY_MD;
+use crate::syntax::links;
+use crate::workspace::change::Change;
+use crate::workspace::config::Level;
+use crate::workspace::paths;
+
+pub const CHECK: Check = Check {
+    code: "orphan-memory",
+    level: Level::Info,
+    summary: "A topic file of auto memory is not named in its `MEMORY.md`.",
+    why: "Only `MEMORY.md` loads. Claude finds a topic file through it, so one that it does not name is easily forgotten.",
+    bad: "//- .claude/agent-memory/reviewer/MEMORY.md\n# Memory\n//- .claude/agent-memory/reviewer/tests.md\nThey are slow.\n",
+    good: "//- .claude/agent-memory/reviewer/MEMORY.md\n- [Tests](tests.md)\n//- .claude/agent-memory/reviewer/tests.md\nThey are slow.\n",
+    run,
+};
+
+fn run(subject: &Subject<'_>) -> Vec<Finding> {
+    finding(subject).into_iter().collect()
+}
+
+fn finding(subject: &Subject<'_>) -> Option<Finding> {
+    (subject.file.role == Role::MemoryTopic).then_some(())?;
+    let (index, name) = (subject.path.with_file_name(MEMORY_MD), paths::name(subject.path));
+    let source = subject.project.files.source(&index)?;
+    let stem = name.strip_suffix(".md")?;
+    let is_word =
+        |(at, _): (usize, &str)| !source.text[..at].ends_with(|c: char| c.is_alphanumeric() || "-_".contains(c));
+    let is_linked =
+        source.markdown().links.iter().any(|link| links::file_of(&source.text, link).is_some_and(|(_, it)| it == name));
+    if is_linked || source.text.match_indices(name).any(is_word) || source.text.contains(&format!("[[{stem}]]")) {
+        return None;
+    }
+    let link = Change::append(
+        subject.project,
+        &index,
+        &format!("- [{}]({})", stem.replace(['[', ']'], ""), links::spell(name)),
+    );
+    let finding = Finding::new(
+        subject.first_line(),
+        "`MEMORY.md` does not link this file, so Claude may never read it. Link it, or delete it.",
+    );
+    Some(finding.with([Fix::possible("Link it from `MEMORY.md`", [link], Goal::Keeps)]))
+}

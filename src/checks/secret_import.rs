@@ -1,0 +1,40 @@
+use super::fix::Fix;
+use super::{Check, Finding, Subject};
+use crate::loader::targets::Target;
+use crate::loader::visit::Skip;
+use crate::release;
+use crate::syntax::wording::code;
+use crate::workspace::config::Level;
+use crate::workspace::paths;
+
+pub const CHECK: Check = Check {
+    code: "secret-import",
+    level: Level::Warning,
+    summary: "An import loads `.env`, a private key or the like.",
+    why: "The whole file is sent to the model in every session. A file counts as a secret by its name alone.",
+    bad: "//- CLAUDE.md\nVariables: @.env\n//- .env\nTOKEN=placeholder\n",
+    good: "//- CLAUDE.md\nVariables are in `.env`.\n//- .env\nTOKEN=placeholder\n",
+    run,
+};
+
+fn run(subject: &Subject<'_>) -> Vec<Finding> {
+    let finding = |target: &Target<'_>| {
+        let (span, name) = (&target.import.span, code(&target.import.path));
+        let message =
+            format!("{name} looks like a secret, and all of it is sent to the model. Name it without the `@`.");
+        Finding::new(span.clone(), message).with((!target.import.is_quoted).then(|| Fix::remove_import(subject, span)))
+    };
+    subject.targets.iter().filter(|target| loads_secret(subject, target)).map(finding).collect()
+}
+
+pub(super) fn loads_secret(subject: &Subject<'_>, target: &Target<'_>) -> bool {
+    let Some((path, node)) = &target.found else {
+        // It loads for whoever has one.
+        let path = std::path::Path::new(&target.import.path);
+        return target.import.path.starts_with("~/")
+            && paths::is_secret(path)
+            && release::is_loaded_type(paths::name(path));
+    };
+    (paths::is_secret(path) || paths::is_secret(&node.real))
+        && matches!(subject.model.fate(subject.real, target), Some(Ok(_) | Err(Skip::NeedsApproval)))
+}

@@ -1,0 +1,40 @@
+use super::{Check, Finding, Subject};
+use crate::syntax::wording::code;
+use crate::syntax::{Span, lines, scripts, trimmed};
+use crate::workspace::config::Level;
+
+pub const CHECK: Check = Check {
+    code: "stale-command",
+    level: Level::Off,
+    summary: "An `npm run` script or a `make` target in code does not exist.",
+    why: "Claude runs it and fails. Every `package.json` or `Makefile` of the project is searched. Off by default, since \
+          a command may be an example, or belong to another project.",
+    bad: "//- CLAUDE.md\nTest with `npm run check`.\n//- package.json\n{ \"scripts\": { \"test\": \"vitest\" } }\n",
+    good: "//- CLAUDE.md\nTest with `npm run test`.\n//- package.json\n{ \"scripts\": { \"test\": \"vitest\" } }\n",
+    run,
+};
+
+fn run(subject: &Subject<'_>) -> Vec<Finding> {
+    let Some(markdown) = subject.instructions().filter(|_| subject.project.contains(subject.real)) else {
+        return Vec::new();
+    };
+    let text = subject.text();
+    let in_blocks =
+        markdown.code_blocks.iter().flat_map(|block| lines::spans(text, block.clone())).map(|line| trimmed(text, line));
+    markdown.code_spans.iter().cloned().chain(in_blocks).filter_map(|span| finding(subject, span)).collect()
+}
+
+fn finding(subject: &Subject<'_>, span: Span) -> Option<Finding> {
+    let (project, command) = (subject.project, subject.text()[span.clone()].split(" #").next()?.trim_end());
+    let (manifest, name) = scripts::invoked(command)?;
+    let found = project.index()?.files_named(manifest);
+    let sources: Vec<_> = found.iter().filter_map(|it| project.files.source(&project.root.join(it))).collect();
+    let is_missing = !sources.is_empty()
+        && sources.iter().all(|it| scripts::defined(manifest, it).is_some_and(|all| !all.iter().any(|it| it == name)));
+    is_missing.then(|| {
+        Finding::new(
+            span.start..span.start + command.len(),
+            format!("No `{manifest}` defines {}. Mend the command.", code(name)),
+        )
+    })
+}

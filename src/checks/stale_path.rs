@@ -1,0 +1,41 @@
+use super::{Check, Finding, Subject};
+use crate::release;
+use crate::syntax::Span;
+use crate::workspace::config::Level;
+use crate::workspace::paths;
+
+pub const CHECK: Check = Check {
+    code: "stale-path",
+    level: Level::Off,
+    summary: "A file's path in backticks does not exist.",
+    why: "Claude looks for it in vain. Only a path with an extension whose first folder exists is judged. Off by default, \
+          since many such paths are examples, or files that Claude is to create.",
+    bad: "//- CLAUDE.md\nRoutes are in `src/routes.ts`.\n//- src/router.ts\n",
+    good: "//- CLAUDE.md\nRoutes are in `src/router.ts`.\n//- src/router.ts\n",
+    run,
+};
+
+fn run(subject: &Subject<'_>) -> Vec<Finding> {
+    let spans = subject
+        .instructions()
+        .filter(|_| subject.project.contains(subject.real))
+        .into_iter()
+        .flat_map(|it| &it.code_spans);
+    spans.filter_map(|span| finding(subject, span)).collect()
+}
+
+fn finding(subject: &Subject<'_>, span: &Span) -> Option<Finding> {
+    let (project, path) = (subject.project, subject.text()[span.clone()].trim_start_matches("./"));
+    let is_plain = path.chars().all(|c| c.is_alphanumeric() || "/._-".contains(c)) && !path.contains("..");
+    let (first, rest) = path
+        .split_once('/')
+        .filter(|(first, _)| !first.is_empty() && is_plain && release::has_known_extension(path))?;
+    let wanted = paths::join(&subject.model.mentioned(subject.real, first)?, rest);
+    if subject.model.mentioned(subject.real, path).is_some() || project.is_absent_on_purpose(&wanted) {
+        return None;
+    }
+    // In a monorepo, `src/index.ts` may be meant from any package.
+    let is_elsewhere = project.index()?.files_named(paths::name(&wanted)).iter().any(|it| it.ends_with(path));
+    (!is_elsewhere)
+        .then(|| Finding::new(span.clone(), format!("{} does not exist. Mend the path.", subject.quote(span))))
+}

@@ -1,0 +1,44 @@
+use super::{Check, Finding, Subject};
+use crate::loader::roles::Role;
+use crate::release::{MAX_MEMORY_CHARACTERS, MAX_MEMORY_LINES, MAX_ON_READ_CHARACTERS, MAX_ON_READ_CHARACTERS_1M};
+use crate::syntax::wording::grouped;
+use crate::workspace::config::Level;
+
+pub const CHECK: Check = Check {
+    code: "truncated-file",
+    level: Level::Warning,
+    summary: "The end of a `MEMORY.md`, or of a file that loads on a read, is cut off.",
+    why: "Of a `MEMORY.md`, the first 200 lines or 25,000 characters load. A file that loads when Claude reads another \
+          is cut at 40,000 characters with a 200K context window, and at 150,000 with a 1M one.",
+    bad: "//- .claude/agent-memory/reviewer/MEMORY.md (230 times)\n- A lesson.\n",
+    good: "//- .claude/agent-memory/reviewer/MEMORY.md\n- [Lessons](lessons.md)\n\
+           //- .claude/agent-memory/reviewer/lessons.md (230 times)\n- A lesson.\n",
+    run,
+};
+
+fn run(subject: &Subject<'_>) -> Vec<Finding> {
+    let (Some(markdown), text) = (subject.markdown(), subject.text()) else { return Vec::new() };
+    let content = &markdown.content;
+    let finding = if subject.file.role == Role::MemoryIndex {
+        let message = || {
+            format!(
+                "Only the first {MAX_MEMORY_LINES} lines or {} characters of `MEMORY.md` load, so it is cut here ({} lines, {} characters). Move details into topic files.",
+                grouped(MAX_MEMORY_CHARACTERS),
+                grouped(content.size.lines),
+                grouped(content.characters(text))
+            )
+        };
+        content.first_line_over(text, MAX_MEMORY_LINES, MAX_MEMORY_CHARACTERS).map(|line| Finding::new(line, message()))
+    } else if text.len() > MAX_ON_READ_CHARACTERS && subject.visit.is_some_and(|visit| !visit.loads_at_launch()) {
+        let message = format!(
+            "A file that loads on a read is cut at {} characters with a 200K context window ({} with 1M), and this one has {}. Split it.",
+            grouped(MAX_ON_READ_CHARACTERS),
+            grouped(MAX_ON_READ_CHARACTERS_1M),
+            grouped(content.characters(text))
+        );
+        content.first_line_over(text, usize::MAX, MAX_ON_READ_CHARACTERS).map(|line| Finding::new(line, message))
+    } else {
+        None
+    };
+    finding.into_iter().collect()
+}

@@ -1,0 +1,42 @@
+use super::fix::{Fix, Goal};
+use super::{Check, Finding, Subject};
+use crate::loader::roles::Role;
+use crate::release::{LOCAL_MD, LOCAL_SETTINGS};
+use crate::syntax::wording::code;
+use crate::workspace::change::Change;
+use crate::workspace::config::Level;
+use crate::workspace::{git, paths};
+
+pub const CHECK: Check = Check {
+    code: "unignored-local-file",
+    level: Level::Warning,
+    summary: "Git would commit a `CLAUDE.local.md` or a `settings.local.json`.",
+    why: "These hold one person's notes and permissions. Committed, they apply to everyone. If git already tracks the \
+          file, `git rm --cached` it too.",
+    bad: "//- CLAUDE.local.md\nMy database is on port 5433.\n",
+    good: "//- CLAUDE.local.md\nMy database is on port 5433.\n//- .gitignore\nCLAUDE.local.md\n",
+    run,
+};
+
+fn run(subject: &Subject<'_>) -> Vec<Finding> {
+    let project = subject.project;
+    let line = match (paths::name(subject.path), &subject.file.role) {
+        (LOCAL_MD, Role::Instructions) => LOCAL_MD,
+        (LOCAL_SETTINGS, Role::Settings) => "**/.claude/settings.local.json",
+        _ => return Vec::new(),
+    };
+    let is_in_git = project.contains(subject.path) && project.files.exists(&project.root.join(git::DOT_GIT));
+    if !is_in_git || project.is_ignored(subject.path, false) {
+        return Vec::new();
+    }
+    let change = Change::append(project, &project.root.join(git::IGNORE_FILE), line);
+    let message = format!(
+        "Git does not ignore this personal file, so it can be committed and apply to everyone. Add {} to `.gitignore`.",
+        code(line)
+    );
+    vec![Finding::new(subject.first_line(), message).with([Fix::certain(
+        "Add it to `.gitignore`",
+        [change],
+        Goal::Same,
+    )])]
+}

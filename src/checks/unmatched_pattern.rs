@@ -1,0 +1,65 @@
+use std::path::Path;
+
+use unicode_normalization::UnicodeNormalization;
+
+use super::{Check, Finding, Subject, pattern_faults, unmatched_rule};
+use crate::loader::matching::Search;
+use crate::syntax::paths::Pattern;
+use crate::syntax::wording::code;
+use crate::workspace::config::Level;
+use crate::workspace::paths;
+
+pub const CHECK: Check = Check {
+    code: "unmatched-pattern",
+    level: Level::Hint,
+    summary: "A pattern matches no file.",
+    why: "It may be a typing mistake. Many patterns are written for files that do not exist yet, hence a hint. One that \
+          points into an ignored folder or a submodule is left alone.",
+    bad: "//- .claude/rules/types.md\n---\npaths: \"**/*.tz\"\n---\nNo `any`.\n//- app.ts\n",
+    good: "//- .claude/rules/types.md\n---\npaths: \"**/*.ts\"\n---\nNo `any`.\n//- app.ts\n",
+    run,
+};
+
+fn run(subject: &Subject<'_>) -> Vec<Finding> {
+    let project = subject.project;
+    let Some((paths, base)) = unmatched_rule::own_paths(subject) else { return Vec::new() };
+    if unmatched_rule::missing_folders(subject, paths, &base).is_some() {
+        return Vec::new();
+    }
+    let finding = |(index, pattern): (usize, &Pattern)| {
+        let is_unmatched = !pattern.is_negation() && !Search::named_by(project, &base, pattern)?.any();
+        if !is_unmatched
+            || is_unseen(subject, &base, pattern)
+            || pattern_faults::fault(project, &base, paths, index).is_some()
+        {
+            return None;
+        }
+        let moved = unmatched_rule::moved(subject, &base, pattern);
+        let advice = match &moved {
+            Some((mended, _)) => format!(" {} would.", code(mended)),
+            None => other_form(subject, &base, pattern).unwrap_or_default().to_owned(),
+        };
+        Some(
+            Finding::new(pattern.span.clone(), format!("{} matches no file.{advice}", code(&pattern.text)))
+                .with(moved.map(|it| it.1)),
+        )
+    };
+    paths.patterns.iter().enumerate().filter_map(finding).collect()
+}
+
+/// Whether what the pattern names is left out of the index.
+fn is_unseen(subject: &Subject<'_>, base: &Path, pattern: &Pattern) -> bool {
+    let samples = |glob: &String| {
+        let bare = glob.replace("**/", "").replace('\\', "");
+        ["", "x"].map(|filler| paths::join(base, bare.replace('*', filler).trim_start_matches('/')))
+    };
+    pattern.globs.iter().flat_map(samples).any(|sample| subject.project.is_absent_on_purpose(&sample))
+}
+
+fn other_form(subject: &Subject<'_>, base: &Path, pattern: &Pattern) -> Option<&'static str> {
+    let forms: [String; 2] = [pattern.text.nfc().collect(), pattern.text.nfd().collect()];
+    let matches = |form: &String| {
+        *form != pattern.text && Search::for_text(subject.project, base, form).is_some_and(|it| it.any())
+    };
+    forms.iter().any(matches).then_some(" The disk spells the name in another Unicode form (composed or decomposed).")
+}

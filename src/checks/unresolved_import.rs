@@ -1,0 +1,140 @@
+use super::fix::{Fix, Goal};
+use super::guess::{self, Guess, Place, Spelling};
+use super::{Check, Finding, Subject, ignored_import};
+use crate::loader::targets::Target;
+use crate::release;
+use crate::syntax::imports::Import;
+use crate::syntax::wording::{self, code};
+use crate::workspace::change::Change;
+use crate::workspace::config::Level;
+use crate::workspace::disk::Kind;
+use crate::workspace::paths;
+
+pub const CHECK: Check = Check {
+    code: "unresolved-import",
+    level: Level::Error,
+    summary: "Claude Code reads an import and finds no file.",
+    why: "Nothing loads, and nothing says so. A path is looked up from the folder of the file that holds it, letter for \
+          letter, up to the next space. Most words with an `@` are not imports, so one is reported only if a mended \
+          form of it exists, or it starts with `./` or `../`, or it ends in a file extension. Code, comments, \
+          git-ignored targets and `~/` are left alone.",
+    bad: "//- .claude/CLAUDE.md\nRead @docs/style.md first.\n//- docs/style.md\nIndent with tabs.\n",
+    good: "//- .claude/CLAUDE.md\nRead @../docs/style.md first.\n//- docs/style.md\nIndent with tabs.\n",
+    run,
+};
+
+/// So many files of the same name are offered as fixes.
+const MOST_OFFERED: usize = 3;
+
+fn run(subject: &Subject<'_>) -> Vec<Finding> {
+    let targets = subject.targets.iter().filter(|target| !target.import.is_quoted && subject.prose().is_some());
+    targets.filter_map(|target| finding(subject, target)).collect()
+}
+
+fn finding(subject: &Subject<'_>, target: &Target<'_>) -> Option<Finding> {
+    let import = target.import;
+    match target.found.as_ref().map(|(path, node)| (path, node.kind)) {
+        Some((_, Kind::File | Kind::Special)) => return None,
+        Some((link, Kind::Dangling)) => {
+            let message = format!("{} is a link that leads nowhere, so nothing loads.", code(&import.path));
+            return (!subject.project.is_absent_on_purpose(link)).then(|| Finding::new(import.span.clone(), message));
+        }
+        Some((_, Kind::Folder)) | None => {}
+    }
+    match meant(subject, import) {
+        Some(guess) => Some(misspelled(subject, import, &guess)),
+        None if target.found.is_none() => missing(subject, import),
+        None => None,
+    }
+}
+
+/// The file that an import which finds none is meant to load.
+pub(super) fn meant(subject: &Subject<'_>, import: &Import) -> Option<Guess> {
+    guess::nearby(subject, import.span.start + 1).filter(|guess| !is_alias(subject, import, &guess.path))
+}
+
+/// `@/lib/utils.ts` is how many bundlers name a source file.
+fn is_alias(subject: &Subject<'_>, import: &Import, path: &str) -> bool {
+    path.starts_with('/') && !path.ends_with(".md") && !subject.stands_alone(&import.word())
+}
+
+fn misspelled(subject: &Subject<'_>, import: &Import, guess: &Guess) -> Finding {
+    let (path, file) = (code(&import.path), subject.name(&guess.file));
+    let cause = match (guess.place, guess.spelling) {
+        (Place::FromAbove, _) if guess.path.starts_with('/') => {
+            format!("{path} is looked up from the root of the disk")
+        }
+        (Place::FromAbove, _) => {
+            format!("{} is looked up from {}", code(&guess.path), subject.folder_name(subject.folder()))
+        }
+        (Place::Case, _) => format!("{} differs from {file} in letter case", code(&guess.path)),
+        (Place::Form, _) => format!("The disk spells {file} in another Unicode form (composed or decomposed)"),
+        (Place::NoExtension, _) => format!("{path} lacks the extension of {file}"),
+        (_, Spelling::Space) => format!("The path ends at the space, after {path}"),
+        (_, Spelling::Backslash) => format!("The path ends at the backslash, after {path}"),
+        (_, Spelling::Percent) => format!("The percent escapes in {path} are not decoded"),
+        (_, Spelling::LineNumber) => format!("An import takes no line number, and no file is named {path}"),
+        _ => format!(
+            "{} is read as part of the name",
+            subject.quote(&(guess.span.end..import.span.end.max(guess.span.end)))
+        ),
+    };
+    let fix = guess.fix(subject);
+    let advice =
+        fix.as_ref().map_or("Rename the file: an import cannot spell its name".to_owned(), |fix| fix.title.clone());
+    let span = import.span.start..import.span.end.max(guess.span.end);
+    Finding::new(span, format!("{cause}, so nothing loads. {advice}.")).with(fix)
+}
+
+fn missing(subject: &Subject<'_>, import: &Import) -> Option<Finding> {
+    let project = subject.project;
+    let (span, path) = named_file(subject, import)?;
+    let wanted = project.environment.locate(subject.folder(), &path)?;
+    let is_personal = path.starts_with("~/") || (path.starts_with('/') && !project.contains(&wanted));
+    let is_elsewhere = is_personal && project.contains(subject.real) && !super::external_import::is_from_root(&path);
+    if is_elsewhere || path.starts_with("~/") || is_alias(subject, import, &path) || ignored_import::is_keyword(import)
+    {
+        return None;
+    }
+    // All that is beside an ignored file is ignored too, which says nothing about whether it should be there.
+    if project.is_absent_on_purpose(&wanted) && !project.is_ignored(subject.folder(), true) {
+        return None;
+    }
+    let moved = guess::moved(project, &path);
+    let spelling = if span.end == import.span.end { Spelling::Right } else { Spelling::Attached };
+    let guess = |file| Guess { span: span.clone(), file, spelling, place: Place::Moved, path: path.clone() };
+    let others = moved.iter().filter(|it| **it != *subject.real && moved.len() <= MOST_OFFERED);
+    let advice = match wording::list(others.clone().map(|it| subject.name(it)), MOST_OFFERED) {
+        names if names.is_empty() => "Mend the path, create the file or remove the import.".to_owned(),
+        names => format!("It may have moved: there is {names}."),
+    };
+    let name = if path.starts_with('/') { code(&path) } else { subject.name(&wanted) };
+    let name = if project.contains(subject.real) && !project.contains(&wanted) { code(&path) } else { name };
+    let finding = Finding::new(import.span.clone(), format!("{name} does not exist, so nothing loads. {advice}"));
+    let title = paths::name(&wanted).strip_suffix(".md").filter(|_| spelling == Spelling::Right);
+    let create = title.map(|title| {
+        let real = project.files.real(&wanted);
+        Fix::possible(
+            format!("Create {name}"),
+            [Change::Create(real.clone(), format!("# {title}\n"))],
+            Goal::Loads(real),
+        )
+    });
+    Some(finding.with(others.filter_map(|file| guess(file.clone()).fix(subject))).with(create))
+}
+
+/// The part of the word that is plainly a file's path.
+pub(super) fn named_file(subject: &Subject<'_>, import: &Import) -> Option<(crate::syntax::Span, String)> {
+    let is_placeholder = import.path.contains(['<', '>', '{', '}', '*', '$']) || import.path.contains("...");
+    let is_example = import.path.trim_start_matches(['.', '/']).starts_with("path/to/");
+    if is_placeholder || is_example {
+        return None;
+    }
+    let readings = guess::readings(subject.text(), import.span.start + 1).into_iter();
+    let mut files = readings.filter(|(_, path, it)| *it != Spelling::Space && release::has_known_extension(path));
+    let is_relative = import.path.starts_with("./") || import.path.starts_with("../");
+    files
+        .next()
+        .map(|(span, path, _)| (span, path))
+        .or_else(|| is_relative.then(|| (import.path_span(), import.path.clone())))
+}

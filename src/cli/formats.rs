@@ -1,0 +1,118 @@
+//! Diagnostics for programs: JSON, GitHub's workflow commands and SARIF.
+
+use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
+use serde::Serialize;
+use serde_json::json;
+
+use super::Place;
+use crate::checks::{CHECKS, Report};
+use crate::syntax::lines::LineIndex;
+use crate::syntax::wording::{printable, visible};
+use crate::workspace::config::Level;
+
+#[derive(Serialize)]
+struct Entry<'a> {
+    path: String,
+    line: usize,
+    column: usize,
+    end_line: usize,
+    end_column: usize,
+    code: &'static str,
+    severity: Level,
+    message: &'a str,
+}
+
+fn entries<'a>(place: &Place, reports: &'a [Report]) -> Vec<Entry<'a>> {
+    let mut entries = Vec::new();
+    for report in reports.iter().filter(|report| !report.diagnostics.is_empty()) {
+        let (path, index) = (place.show(&report.path), LineIndex::new(report.text()));
+        for it in &report.diagnostics {
+            let ((line, column), (end_line, end_column)) =
+                (index.line_and_column(it.span.start), index.line_and_column(it.span.end));
+            entries.push(Entry {
+                path: path.clone(),
+                line,
+                column,
+                end_line,
+                end_column,
+                code: it.code,
+                severity: it.level,
+                message: &it.message,
+            });
+        }
+    }
+    entries
+}
+
+/// JSON that is also harmless on a terminal and in a CI log.
+pub fn json_text(value: &impl Serialize) -> serde_json::Result<String> {
+    let mut text = String::new();
+    for c in serde_json::to_string_pretty(value)?.replace("##[", "##\\u005b").chars() {
+        if c == '\n' || visible(c) == c { text.push(c) } else { text.push_str(&format!("\\u{:04x}", u32::from(c))) }
+    }
+    Ok(text + "\n")
+}
+
+pub fn json(place: &Place, reports: &[Report]) -> serde_json::Result<String> {
+    #[derive(Serialize)]
+    struct Output<'a> {
+        diagnostics: Vec<Entry<'a>>,
+        files_checked: usize,
+    }
+    json_text(&Output { diagnostics: entries(place, reports), files_checked: reports.len() })
+}
+
+pub fn github(place: &Place, reports: &[Report], lowest: Level) -> String {
+    let data = |text: &str| printable(&text.replace('%', "%25").replace('\r', "%0D").replace('\n', "%0A"));
+    let command = |it: &Entry<'_>| {
+        let kind = if it.severity >= Level::Warning { it.severity.name() } else { "notice" };
+        let file = data(&it.path).replace(':', "%3A").replace(',', "%2C");
+        // GitHub refuses columns on an annotation of several lines.
+        let columns = if it.line == it.end_line {
+            format!(",col={},endColumn={}", it.column, it.end_column)
+        } else {
+            String::new()
+        };
+        format!(
+            "::{kind} file={file},line={},endLine={}{columns},title={}::{}\n",
+            it.line,
+            it.end_line,
+            it.code,
+            data(it.message)
+        )
+    };
+    entries(place, reports).iter().filter(|it| it.severity >= lowest).map(command).collect()
+}
+
+pub fn sarif(place: &Place, reports: &[Report]) -> serde_json::Result<String> {
+    const IN_PATH: &AsciiSet = &NON_ALPHANUMERIC.remove(b'/').remove(b'.').remove(b'-').remove(b'_').remove(b'~');
+    let level = |level: Level| match level {
+        Level::Error | Level::Warning => level.name(),
+        Level::Info | Level::Hint | Level::Off => "note",
+    };
+    // In a SARIF message, brackets can make a link and braces a placeholder.
+    let message = |text: &str| text.replace("](", "\\](").replace('{', "{{").replace('}', "}}");
+    let rules = CHECKS.iter().map(|check| {
+        json!({
+            "id": check.code,
+            "shortDescription": { "text": check.summary },
+            "fullDescription": { "text": message(check.why) },
+            "defaultConfiguration": { "enabled": check.level != Level::Off, "level": level(check.level) },
+        })
+    });
+    let results = entries(place, reports).into_iter().map(|it| {
+        json!({
+            "ruleId": it.code,
+            "ruleIndex": CHECKS.iter().position(|check| check.code == it.code),
+            "level": level(it.severity),
+            "message": { "text": message(it.message) },
+            "locations": [{ "physicalLocation": {
+                "artifactLocation": { "uri": utf8_percent_encode(&it.path, IN_PATH).to_string() },
+                "region": { "startLine": it.line, "startColumn": it.column, "endLine": it.end_line, "endColumn": it.end_column },
+            }}],
+        })
+    });
+    let driver = json!({ "name": env!("CARGO_PKG_NAME"), "version": env!("CARGO_PKG_VERSION"), "rules": rules.collect::<Vec<_>>() });
+    let run = json!({ "tool": { "driver": driver }, "columnKind": "unicodeCodePoints", "results": results.collect::<Vec<_>>() });
+    json_text(&json!({ "$schema": "https://json.schemastore.org/sarif-2.1.0.json", "version": "2.1.0", "runs": [run] }))
+}

@@ -1,0 +1,63 @@
+//! `matches`: the files that an instruction file applies to.
+
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use anyhow::bail;
+
+use super::{Format, Place, print, print_json, text};
+use crate::checks::subject::{File, Subject};
+use crate::ide::context::why_not;
+use crate::loader::matching::Search;
+use crate::loader::model::Model;
+use crate::loader::roles::Role;
+use crate::syntax::wording::{code, printable};
+use crate::workspace::environment::Environment;
+
+#[derive(clap::Args)]
+pub struct Arguments {
+    /// A rule, a CLAUDE.md, an imported file or a skill
+    rule: PathBuf,
+    #[arg(long, value_enum, default_value = "text")]
+    format: Format,
+}
+
+pub fn run(arguments: &Arguments) -> anyhow::Result<ExitCode> {
+    let place = Place::here(Environment::of_user())?;
+    let (path, name) = (place.existing(&arguments.rule)?, code(arguments.rule.to_string_lossy()));
+    let is_users = place.environment.is_personal(&place.files, &path);
+    let project = place.project(if is_users { &place.cwd } else { &path }).indexed();
+    let (model, real) = (Model::whole(project), place.files.real(&path));
+    let Some(file) = File::open(&model, &real).or_else(|| File::open(&model, &path)) else {
+        bail!("{name} is not an instruction file, and none imports it");
+    };
+    let subject = Subject::new(&model, &path, &file);
+    let project = model.project();
+    let loading = || model.visits_of(&real).filter(|visit| visit.loads());
+    let searches: Vec<Search<'_>> = match (&file.role, subject.paths().filter(|(paths, _)| paths.is_scope())) {
+        (Role::Skill(_), Some((paths, base))) => {
+            Search::for_patterns(project, &base, &paths.patterns).into_iter().collect()
+        }
+        (Role::Skill(base), None) => Search::for_text(project, base, "*").into_iter().collect(),
+        (Role::Instructions | Role::MemoryIndex, _) => {
+            loading().filter_map(|visit| Search::for_visit(project, visit)).collect()
+        }
+        _ => bail!("Claude Code does not load {name} as instructions"),
+    };
+    let always = loading().any(|it| it.loads_at_launch())
+        || (file.role == Role::Skill(project.root.to_path_buf()) && subject.paths().is_none());
+    let mut files: Vec<String> =
+        searches.iter().flat_map(|search| search.first(usize::MAX)).map(|it| place.show(&it)).collect();
+    files.sort_unstable();
+    files.dedup();
+    if arguments.format == Format::Json {
+        return print_json(&serde_json::json!({ "always": always, "files": files }));
+    }
+    match model.visits_of(&real).find_map(|visit| visit.outcome.as_ref().err()) {
+        _ if always => eprintln!("{name} loads always, so it applies to every file."),
+        Some(skip) if subject.visit.is_none() => eprintln!("{name} does not load. {}", why_not(&model.loader, skip).1),
+        _ if files.is_empty() => eprintln!("{name} applies to no file. Files that git ignores are not listed."),
+        _ => {}
+    }
+    print(&text::defused(&files.iter().map(|file| printable(file) + "\n").collect::<String>()))
+}

@@ -1,0 +1,67 @@
+//! Projects for tests, written inline: `//- PATH` starts each file, and `$0` marks the cursor.
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use crate::checks::reference;
+use crate::loader::model::Model;
+use crate::workspace::disk::Disk;
+use crate::workspace::environment::{Environment, Personal};
+use crate::workspace::files::Files;
+use crate::workspace::paths;
+use crate::workspace::project::Project;
+
+pub struct Fixture {
+    _scratch: tempfile::TempDir,
+    pub root: PathBuf,
+    pub model: Arc<Model>,
+    /// The file and the offset of `$0`.
+    pub cursor: (PathBuf, usize),
+}
+
+impl Fixture {
+    /// A path may start with `~/` or `../`, and be followed by `-> TARGET` for a link or by `(N times)`.
+    pub fn new(text: &str) -> Fixture {
+        Fixture::on(text, Disk::default())
+    }
+
+    pub fn on(text: &str, disk: Disk) -> Fixture {
+        let scratch = tempfile::tempdir().unwrap();
+        let top = dunce::canonicalize(scratch.path()).unwrap();
+        let (root, home) = (top.join("repo"), top.join("home"));
+        std::fs::create_dir_all(root.join(".git")).unwrap();
+        let mut cursor = (PathBuf::new(), 0);
+        for (heading, text) in reference::files(text) {
+            let (heading, target) = heading.split_once(" -> ").map_or((heading, None), |(name, to)| (name, Some(to)));
+            let repeated = heading.strip_suffix(" times)").and_then(|it| it.rsplit_once(" ("));
+            let (name, times) = repeated.map_or((heading, 1), |(name, times)| (name, times.parse().unwrap()));
+            let path = name.strip_prefix("~/").map_or_else(|| paths::join(&root, name), |rest| home.join(rest));
+            std::fs::create_dir_all(paths::parent(&path)).unwrap();
+            match target {
+                #[cfg(unix)]
+                Some(target) => std::os::unix::fs::symlink(target, &path).unwrap(),
+                _ => std::fs::write(&path, text.replace("$0", "").repeat(times)).unwrap(),
+            }
+            cursor = text.find("$0").map_or(cursor, |at| (path, at));
+        }
+        let personal = Personal {
+            config_folder: home.join(".claude"),
+            managed_folder: top.join("managed"),
+            loads_added_folders: false,
+            no_memory_variable: None,
+        };
+        let environment = Environment { home: Some(home), global_git_excludes: None, personal: Some(personal) };
+        let project = Project::open(&root, Files::new(Arc::new(disk)), Arc::new(environment)).indexed();
+        Fixture { _scratch: scratch, root, model: Arc::new(Model::whole(project)), cursor }
+    }
+
+    pub fn show(&self, path: &Path) -> String {
+        self.model.project().show(path)
+    }
+
+    /// Each file that differs in `after`, as a fixture.
+    pub fn changed(&self, after: &Project, changes: &[crate::workspace::change::Change]) -> String {
+        let outcomes = crate::workspace::change::outcomes(self.model.project(), after, changes);
+        outcomes.iter().map(|it| format!("//- {}\n{}", self.show(&it.path), it.source.text)).collect()
+    }
+}

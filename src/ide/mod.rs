@@ -1,0 +1,3 @@
+//! The editor's features, as views of the model, in paths and byte ranges.
+
+pub mod context;

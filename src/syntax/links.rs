@@ -1,0 +1,33 @@
+//! The destinations of Markdown links that name files.
+
+use percent_encoding::{AsciiSet, CONTROLS, percent_decode_str};
+
+use super::Span;
+
+/// The relative path that a destination names, and where it is written: without a fragment, a query or a line number.
+pub fn file_of(text: &str, destination: &Span) -> Option<(Span, String)> {
+    let written = text[destination.clone()].split(['#', '?']).next()?;
+    let is_line = |rest: &str| rest.starts_with(|c: char| c.is_ascii_digit());
+    let written = match written.split_once(':') {
+        Some((path, rest)) if is_line(rest) && path.contains(['.', '/']) => path,
+        Some(_) => return None,
+        None => written,
+    };
+    let first = written.split('/').next()?;
+    let is_host = first.starts_with("www.")
+        || [".com", ".org", ".io", ".dev", ".net", ".ai"].iter().any(|it| first.ends_with(it) && first != *it);
+    let path = percent_decode_str(written).decode_utf8_lossy().replace('\\', "");
+    (!written.is_empty() && !written.starts_with(['/', '~', '@']) && !is_host)
+        .then(|| (destination.start..destination.start + written.len(), path))
+}
+
+/// How to write a path as a destination.
+pub fn spell(path: &str) -> String {
+    const RESERVED: &AsciiSet =
+        &CONTROLS.add(b' ').add(b'(').add(b')').add(b'<').add(b'>').add(b'#').add(b'?').add(b'%').add(b'\\');
+    let spell = |c: char| match c.is_ascii() {
+        true => percent_encoding::utf8_percent_encode(&c.to_string(), RESERVED).to_string(),
+        false => c.to_string(),
+    };
+    path.chars().map(spell).collect()
+}
