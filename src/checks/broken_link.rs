@@ -41,8 +41,8 @@ fn finding(subject: &Subject<'_>, link: &Span) -> Option<Finding> {
         || path.contains("path/to/");
     if !is_near
         || is_placeholder
-        || subject.model.mentioned(subject.real, &path).is_some()
         || project.is_absent_on_purpose(&wanted)
+        || subject.model.mentioned(subject.real, &path).is_some()
     {
         return None;
     }

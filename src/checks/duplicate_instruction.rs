@@ -1,3 +1,7 @@
+use std::path::Path;
+
+use rustc_hash::FxHashMap;
+
 use super::{Check, Finding, Subject};
 use crate::loader::visit::Visit;
 use crate::syntax::statements::Statement;
@@ -8,12 +12,15 @@ pub const CHECK: Check = Check {
     level: Level::Info,
     summary: "The same sentence-long block stands in two files that load together.",
     why: "It costs context twice, and the copies drift apart. Letter case, emphasis and wrapping do not count; headings, \
-          code, tables and short lines are left alone. The later file is reported.",
+          code, tables and short lines are left alone. The later file is reported, once only if the two share much.",
     bad: "//- CLAUDE.md\nRun the whole test suite before every commit you make.\n\
           //- api/CLAUDE.md\nRun the whole test suite before every commit you make.\n",
     good: "//- CLAUDE.md\nRun the whole test suite before every commit you make.\n//- api/CLAUDE.md\nKeep handlers small.\n",
     run,
 };
+
+/// A file that shares more with another is a copy, which is one mistake.
+const MOST_TOLD_SINGLY: usize = 3;
 
 fn run(subject: &Subject<'_>) -> Vec<Finding> {
     if subject.prose().is_none() {
@@ -21,13 +28,22 @@ fn run(subject: &Subject<'_>) -> Vec<Finding> {
     }
     let pairs =
         subject.model.earlier_statements(subject.real, |one, other| one.choice.is_none() && other.choice.is_none());
-    let finding = |(own, visit, other): (&Statement, _, _)| {
-        Finding::new(
-            own.span.clone(),
-            format!("{} says the same, and loads with this file. Keep one of them.", place(subject, visit, other)),
-        )
+    let mut shared = FxHashMap::<&Path, usize>::default();
+    pairs.iter().for_each(|(_, visit, _)| *shared.entry(&visit.real).or_default() += 1);
+    let finding = |(own, visit, other): &(&Statement, &Visit, &Statement)| {
+        let place = place(subject, visit, other);
+        let message = match *shared.get(&*visit.real)? {
+            ..=MOST_TOLD_SINGLY => format!("{place} says the same, and loads with this file. Keep one of them."),
+            all => {
+                shared.remove(&*visit.real);
+                format!(
+                    "{place} says the same, and loads with this file. The two share {all} blocks: keep each in one."
+                )
+            }
+        };
+        Some(Finding::new(own.span.clone(), message))
     };
-    pairs.into_iter().map(finding).collect()
+    pairs.iter().filter_map(finding).collect()
 }
 
 /// `` `CLAUDE.md:12` ``

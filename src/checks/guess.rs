@@ -93,16 +93,18 @@ impl Guess {
             _ => format!("Write {}", wording::code(format!("@{}", with.trim_end()))),
         };
         let edit = subject.change(Edit::replace(self.span.clone(), with));
-        Some(Fix::certain(title, [edit], self.goal(subject)).certain_if(self.is_certain()))
+        Some(Fix::certain(title, [edit], self.goal(subject)).certain_if(self.is_certain(subject)))
     }
 
     pub fn goal(&self, subject: &Subject<'_>) -> Goal {
         Goal::Loads(subject.project.files.real(&self.file))
     }
 
-    /// A line number asks for less than the whole file, and a file of the same name may be another file.
-    pub fn is_certain(&self) -> bool {
-        self.spelling != Spelling::LineNumber && self.place != Place::Moved
+    /// A line number asks for less than the whole file, a file of the same name may be another file, and a
+    /// template's path is meant for wherever it is copied.
+    pub fn is_certain(&self, subject: &Subject<'_>) -> bool {
+        let is_copied = self.place == Place::FromAbove && subject.project.is_sample(subject.real);
+        self.spelling != Spelling::LineNumber && self.place != Place::Moved && !is_copied
     }
 }
 

@@ -76,7 +76,9 @@ fn refused(subject: &Subject<'_>, target: &Target<'_>) -> Option<Finding> {
 fn is_meant_folder(subject: &Subject<'_>, import: &Import) -> bool {
     let path = import.path.as_str();
     let is_path = path.ends_with('/') || path.starts_with("./") || path.starts_with("../");
-    let is_plain = !path.starts_with(['/', '~']) && path.contains(char::is_alphanumeric);
+    let is_plain = !path.starts_with(['/', '~'])
+        && path.contains(char::is_alphanumeric)
+        && !unresolved_import::is_cut_by_tag(subject, import);
     is_plain && (is_path || subject.stands_alone(&import.word())) && unresolved_import::meant(subject, import).is_none()
 }
 
@@ -102,7 +104,10 @@ fn keyword(subject: &Subject<'_>, import: &Import) -> Option<Finding> {
         format!("There is no {} keyword, so {} does not load.", subject.quote(&import.span), subject.name(&guess.file));
     let title = format!("Write {}", code(with.trim_end()));
     let fix = Fix::certain(&title, [subject.change(Edit::replace(import.span.start..end, with))], guess.goal(subject));
-    Some(Finding::new(import.span.start..end, format!("{message} {title}.")).with([fix.certain_if(guess.is_certain())]))
+    Some(
+        Finding::new(import.span.start..end, format!("{message} {title}."))
+            .with([fix.certain_if(guess.is_certain(subject))]),
+    )
 }
 
 /// The file named from `start` on, in quotes or not, and where its name ends. `None` if it loads anyway.
@@ -187,7 +192,7 @@ fn respell(subject: &Subject<'_>, at: usize, before: Option<char>, guess: &Guess
     );
     Some(
         Fix::certain(title, [subject.change(Edit::replace(start..end, with))], guess.goal(subject))
-            .certain_if(guess.is_certain()),
+            .certain_if(guess.is_certain(subject)),
     )
 }
 

@@ -54,9 +54,9 @@ mod undocumented_command;
 mod unenforced_prohibition;
 mod unignored_local_file;
 mod unloaded_file;
-mod unmatched_pattern;
+pub mod unmatched_pattern;
 mod unmatched_rule;
-mod unresolved_import;
+pub mod unresolved_import;
 
 /// In the order of the reference.
 pub static CHECKS: &[&Check] = &[

@@ -100,7 +100,8 @@ fn mention(subject: &Subject<'_>, agents: &Path) -> Option<Span> {
         let path = &text[start..at + AGENTS_MD.len()];
         let is_named = path == AGENTS_MD
             || [subject.folder(), &subject.project.root].iter().any(|it| paths::join(it, path) == agents);
-        if !is_named || is_within(&markdown.code_blocks, at) || is_within(&markdown.comments, at) {
+        if !is_named || is_aside(text, at) || is_within(&markdown.code_blocks, at) || is_within(&markdown.comments, at)
+        {
             continue;
         }
         if text[..start].ends_with('@') && !is_within(&markdown.code_spans, at) {
@@ -109,6 +110,14 @@ fn mention(subject: &Subject<'_>, agents: &Path) -> Option<Span> {
         found.get_or_insert(start..at + AGENTS_MD.len());
     }
     found
+}
+
+/// A line about keeping the two files in step, or a table that lists the name among others, points nowhere.
+fn is_aside(text: &str, at: usize) -> bool {
+    let line = text[lines::line_at(text, at)].to_lowercase();
+    let is_upkeep =
+        line.contains("claude.md") && ["update", "sync", "mirror", "identical"].iter().any(|it| line.contains(it));
+    is_upkeep || (line.starts_with('|') && !line.contains("agents.md)") && !line.contains('@'))
 }
 
 fn stranded(subject: &Subject<'_>) -> Option<Finding> {
@@ -120,7 +129,7 @@ fn stranded(subject: &Subject<'_>) -> Option<Finding> {
     let is_wanted = |it: &&Path| {
         let has_claude_md = project.files.node(&it.with_file_name(CLAUDE_MD)).is_some();
         let is_checked = paths::below(&project.root, it).is_some_and(|it| !project.config.excludes(&it));
-        !has_claude_md && is_checked && !subject.model.loader.settings.excludes.matches(it)
+        !has_claude_md && is_checked && !project.is_sample(it) && !subject.model.loader.settings.excludes.matches(it)
     };
     let all: Vec<&Path> =
         subject.model.entire()?.stranded_agents_files().iter().map(|it| &**it).filter(is_wanted).collect();

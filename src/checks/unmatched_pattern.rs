@@ -48,7 +48,7 @@ fn run(subject: &Subject<'_>) -> Vec<Finding> {
 }
 
 /// Whether what the pattern names is left out of the index.
-fn is_unseen(subject: &Subject<'_>, base: &Path, pattern: &Pattern) -> bool {
+pub fn is_unseen(subject: &Subject<'_>, base: &Path, pattern: &Pattern) -> bool {
     let samples = |glob: &String| {
         let bare = glob.replace("**/", "").replace('\\', "");
         ["", "x"].map(|filler| paths::join(base, bare.replace('*', filler).trim_start_matches('/')))

@@ -123,9 +123,16 @@ fn missing(subject: &Subject<'_>, import: &Import) -> Option<Finding> {
     Some(finding.with(others.filter_map(|file| guess(file.clone()).fix(subject))).with(create))
 }
 
+/// `@docs/<topic>.md`, which Claude Code reads as `@docs/`.
+pub(super) fn is_cut_by_tag(subject: &Subject<'_>, import: &Import) -> bool {
+    subject.text()[import.end..].starts_with('<') && !release::has_known_extension(&import.path)
+}
+
 /// The part of the word that is plainly a file's path.
-pub(super) fn named_file(subject: &Subject<'_>, import: &Import) -> Option<(crate::syntax::Span, String)> {
-    let is_placeholder = import.path.contains(['<', '>', '{', '}', '*', '$']) || import.path.contains("...");
+pub fn named_file(subject: &Subject<'_>, import: &Import) -> Option<(crate::syntax::Span, String)> {
+    let is_placeholder = import.path.contains(['<', '>', '{', '}', '*', '$'])
+        || is_cut_by_tag(subject, import)
+        || import.path.contains("...");
     let is_example = import.path.trim_start_matches(['.', '/']).starts_with("path/to/");
     if is_placeholder || is_example {
         return None;

@@ -1,3 +1,16 @@
-//! The editor's features, as views of the model, in paths and byte ranges.
+//! The editor's features, as views of the model, in paths and byte ranges. Each answers nothing outside our own syntax.
 
+pub mod actions;
+pub mod completion;
 pub mod context;
+pub mod hints;
+pub mod hover;
+pub mod navigation;
+pub mod rename;
+
+mod describe;
+mod extract;
+mod pattern_completion;
+mod pattern_hover;
+mod rewrite;
+mod spot;

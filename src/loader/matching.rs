@@ -64,9 +64,9 @@ impl<'a> Search<'a> {
     pub fn count(&self) -> usize {
         self.remembered("count", || {
             let mut count = 0;
-            self.find(|_, _| {
-                count += 1;
-                false
+            let _ = self.each_folder(|id, state| {
+                count += self.index.folders[id].files().filter(|name| self.matcher.matches_file(state, name)).count();
+                ControlFlow::<()>::Continue(())
             });
             count
         })

@@ -1,6 +1,7 @@
 //! The model: which files load, when, through what, and why not.
 
 pub mod budget;
+pub mod edits;
 pub mod excludes;
 pub mod matching;
 pub mod model;

@@ -173,20 +173,6 @@ impl Model {
         ranges.into_iter().rev().flat_map(|range| &self.visits[range.clone()]).collect()
     }
 
-    /// The files whose diagnostics an edit of `real` can change, if its imports, scope and length stay as they are.
-    /// `None` means any file.
-    pub fn neighbours(&self, real: &Path) -> Option<BTreeSet<&Path>> {
-        let mut files = BTreeSet::new();
-        self.visits_of(real).next()?;
-        for visit in self.visits_of(real) {
-            let folder = visit.folder.as_deref()?;
-            let below = self.folders.range(folder.to_path_buf()..).take_while(|(it, _)| paths::contains(folder, it));
-            files.extend(below.flat_map(|(_, range)| &self.visits[range.clone()]).map(|visit| &*visit.real));
-        }
-        files.extend(self.scoped().iter().map(|visit| &*visit.real));
-        files.iter().all(|file| self.visit_ids(file).len() <= MOST_FOLDERS_PER_FILE).then_some(files)
-    }
-
     /// The nested `AGENTS.md` files that never load and have no `CLAUDE.md` beside them.
     pub fn stranded_agents_files(&self) -> &[Arc<Path>] {
         self.shadowed.get_or_init(|| {

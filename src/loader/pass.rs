@@ -93,7 +93,6 @@ impl<'a> Pass<'a> {
         let loader = self.loader;
         // A linked rule is opened by its target's name, and any other file by the link's [symlinks-names].
         let name = if chain.entry == Entry::Rule && hops == 0 { &node.real } else { path };
-        let is_excludable = !matches!(chain.scope, Scope::Managed | Scope::Memory);
         let excludes = &loader.settings.excludes;
         match node.kind {
             Kind::File => {}
@@ -106,7 +105,7 @@ impl<'a> Pass<'a> {
         if !release::is_loaded_type(paths::name(name)) {
             return Err(Skip::RefusedType);
         }
-        if is_excludable && (excludes.matches(path) || excludes.matches(name)) {
+        if chain.scope.is_excludable() && (excludes.matches(path) || excludes.matches(name)) {
             return Err(Skip::Excluded);
         }
         if let Some(skip) = chain.outside.clone().filter(|_| hops > 0 && !paths::contains(&loader.cwd, &node.real)) {

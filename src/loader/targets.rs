@@ -45,7 +45,8 @@ impl Model {
     /// What becomes of an import: the visit that loads its target, by this way or another, or why none does.
     pub fn fate<'a>(&'a self, holder: &'a Path, target: &'a Target<'_>) -> Option<Result<&'a Visit, &'a Skip>> {
         let own = self.visits_by(holder, target).min_by_key(|visit| !visit.loads())?;
-        let elsewhere = || self.all_visits_of(&own.real).find(|visit| visit.loads());
+        let elsewhere =
+            || self.loading(&own.real).or_else(|| self.all_visits_of(&own.real).find(|visit| visit.loads()));
         let reasons = || self.visits_of(&own.real).filter_map(|visit| visit.outcome.as_ref().err());
         Some(match &own.outcome {
             Ok(_) => Ok(own),

@@ -19,6 +19,12 @@ pub enum Scope {
     Memory,
 }
 
+impl Scope {
+    pub fn is_excludable(self) -> bool {
+        !matches!(self, Scope::Managed | Scope::Memory)
+    }
+}
+
 /// The kind of file at the head of a chain of imports.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Entry {

@@ -41,7 +41,9 @@ pub fn collect(text: &str, paragraph: Span, statements: &mut Vec<Statement>) {
 /// Ignores letter case, emphasis, wrapping and a final full stop.
 fn sentence_key(written: &str) -> Option<u64> {
     // A line that ends in a colon introduces something, and is no instruction by itself.
-    if written.len() < SENTENCE_BYTES || written.trim_end_matches('*').ends_with([':', '：']) {
+    // One with an address is a credit or a pointer.
+    if written.len() < SENTENCE_BYTES || written.contains("://") || written.trim_end_matches('*').ends_with([':', '：'])
+    {
         return None;
     }
     let (mut plain, mut words) = (Vec::with_capacity(written.len()), 0);

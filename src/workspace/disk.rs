@@ -86,6 +86,7 @@ pub struct Disk {
     /// Readings of the disk before, which hold if their stamps still do.
     inherited: Memo<Reading>,
     ignore_files: Memo<(Arc<Source>, Arc<Gitignore>)>,
+    lender: Option<Arc<Disk>>,
     ignores_case: bool,
 }
 
@@ -107,6 +108,16 @@ impl Disk {
     pub fn renewed(&self) -> Disk {
         let (inherited, ignore_files) = (self.readings.clone(), self.ignore_files.clone());
         Disk { inherited, ignore_files, ignores_case: self.ignores_case, ..Disk::default() }
+    }
+
+    /// A short-lived fresh view. It borrows the parsed text of unchanged files, and adds nothing to this one.
+    pub fn glance(self: &Arc<Disk>) -> Disk {
+        Disk { lender: Some(self.clone()), ignores_case: self.ignores_case, ..Disk::default() }
+    }
+
+    /// Grows with what is remembered.
+    pub fn extent(&self) -> usize {
+        self.nodes.len() + self.listings.len()
     }
 
     /// What is at an absolute, normalized path.
@@ -178,7 +189,13 @@ impl Disk {
         if let Some(known) = self.readings.get(key) {
             return known.1.clone();
         }
-        let inherited = self.inherited.remove(key).map(|(_, it)| it).filter(|(stamp, _)| stamp.is_same(node.stamp));
+        let borrowed = || Some(self.lender.as_ref()?.readings.get(key)?.clone());
+        let inherited = self
+            .inherited
+            .remove(key)
+            .map(|(_, it)| it)
+            .or_else(borrowed)
+            .filter(|(stamp, _)| stamp.is_same(node.stamp));
         let reading = inherited.unwrap_or_else(|| (node.stamp, read_file(&node.real).map(Arc::new)));
         self.readings.entry(key.into()).or_insert(reading).1.clone()
     }

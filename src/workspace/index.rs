@@ -52,6 +52,8 @@ pub enum Key<'a> {
     Ending(&'a str),
 }
 
+type Posting = (u32, Range<u32>);
+
 #[derive(Debug, Default)]
 pub struct Index {
     /// Depth first, so that all below a folder follows it directly.
@@ -59,7 +61,7 @@ pub struct Index {
     ends: Vec<u32>,
     parents: Vec<u32>,
     /// Sorted by the hash of a [`Key`]. A collision only adds folders to look at.
-    postings: OnceLock<Vec<(u32, Range<u32>)>>,
+    postings: Arc<OnceLock<Vec<Posting>>>,
     /// Answers that took a scan of this index, by their question.
     pub answers: DashMap<String, usize>,
 }
@@ -80,6 +82,19 @@ impl Index {
 
     pub fn find(&self, path: &str) -> Option<usize> {
         self.folders.binary_search_by(|folder| compare(&folder.path, path)).ok()
+    }
+
+    pub fn has_same_files(&self, other: &Index) -> bool {
+        let is_same = |(one, other): (&Arc<Folder>, &Arc<Folder>)| {
+            Arc::ptr_eq(one, other)
+                || (one.path == other.path && one.files == other.files && one.notable == other.notable)
+        };
+        self.folders.len() == other.folders.len() && self.folders.iter().zip(&other.folders).all(is_same)
+    }
+
+    /// Takes over what has been worked out about an index of the same files.
+    pub fn with_answers_of(self, other: &Index) -> Index {
+        Index { postings: other.postings.clone(), answers: other.answers.clone(), ..self }
     }
 
     /// The folder and all below it.
@@ -113,7 +128,7 @@ impl Index {
             .collect()
     }
 
-    fn build_postings(&self) -> Vec<(u32, Range<u32>)> {
+    fn build_postings(&self) -> Vec<Posting> {
         let (mut postings, mut endings) = (Vec::new(), Vec::new());
         for ((id, folder), &end) in (0..).zip(&self.folders).zip(&self.ends) {
             postings.push((hash(Key::Folder(folder.name())), id..end));

@@ -113,6 +113,13 @@ impl Project {
             || path.ancestors().take_while(|it| **it != *self.root && self.contains(it)).any(is_repository)
     }
 
+    /// Whether the path is among templates, test data or other people's code.
+    pub fn is_sample(&self, path: &Path) -> bool {
+        const FOLDERS: [&str; 7] =
+            ["template", "templates", "fixtures", "__fixtures__", "testdata", "vendor", "third_party"];
+        paths::below(&self.root, path).is_some_and(|it| it.split('/').any(|name| FOLDERS.contains(&name)))
+    }
+
     /// Whether the path may well be missing in one checkout and present in another.
     pub fn is_absent_on_purpose(&self, path: &Path) -> bool {
         self.is_ignored(path, false) || self.is_ignored(path, true) || self.is_in_submodule(path)

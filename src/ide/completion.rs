@@ -1,0 +1,101 @@
+//! Completion of imports, and of the frontmatter's `paths`.
+
+use super::pattern_completion;
+use crate::checks::subject::Subject;
+use crate::loader::roles::Role;
+use crate::release;
+use crate::syntax::limits::PATH_BYTES;
+use crate::syntax::{Edit, imports, is_space, lines};
+use crate::workspace::disk::Kind as NodeKind;
+use crate::workspace::{git, paths};
+
+/// Past this, the editor asks again as the user types on.
+pub const MOST_ITEMS: usize = 200;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Kind {
+    Key,
+    File,
+    Folder,
+    Pattern,
+}
+
+pub struct Item {
+    pub label: String,
+    pub kind: Kind,
+    pub detail: Option<String>,
+    pub edit: Edit,
+    /// What the editor compares with the text that `edit` replaces.
+    pub filter: String,
+}
+
+/// In the order in which they should be shown.
+pub fn complete(subject: &Subject<'_>, offset: usize) -> Vec<Item> {
+    pattern_completion::complete(subject, offset).or_else(|| import(subject, offset)).unwrap_or_default()
+}
+
+fn import(subject: &Subject<'_>, offset: usize) -> Option<Vec<Item>> {
+    let (project, text) = (subject.project, subject.text());
+    let markdown =
+        subject.markdown().filter(|it| subject.file.role == Role::Instructions && offset >= it.body_start())?;
+    let start = start_of_path(text, offset)?;
+    if markdown
+        .code_blocks
+        .iter()
+        .chain(&markdown.code_spans)
+        .chain(&markdown.comments)
+        .any(|it| it.contains(&(start - 1)))
+    {
+        return None;
+    }
+    let typed = text[start..offset].replace("\\ ", " ");
+    let (way, begun) = typed.split_at(typed.rfind('/').map_or(0, |slash| slash + 1));
+    let folder = project.environment.locate(subject.folder(), way)?;
+    let written = markdown.imports.iter().find(|it| it.span.start + 1 == start && it.span.end > offset);
+    let span = start..written.map_or(offset, |import| import.span.end);
+    let item = |name: String, kind| {
+        let path = format!("{way}{name}");
+        let spelled = imports::spell(&path)?;
+        let word = format!("@{spelled}");
+        imports::read(&word, 0..word.len()).filter(|import| import.path == path)?;
+        let needs_space = kind == Kind::File && text[span.end..].starts_with(|c: char| c.is_alphanumeric());
+        let edit = Edit::replace(span.clone(), spelled + if needs_space { " " } else { "" });
+        Some(Item { label: name, kind, detail: None, edit, filter: path.replace(' ', "\\ ") })
+    };
+    let entry = |name: &String| {
+        let path = folder.join(name);
+        let node = project.files.node(&path).filter(|node| *node.real != *subject.real && name != git::DOT_GIT)?;
+        let is_loadable = release::is_loaded_type(name) && !paths::is_secret(&path) && !paths::is_secret(&node.real);
+        match node.kind {
+            NodeKind::File if is_loadable => item(name.clone(), Kind::File),
+            NodeKind::Folder if !begun.is_empty() || !project.is_ignored(&path, true) => {
+                item(format!("{name}/"), Kind::Folder)
+            }
+            _ => None,
+        }
+    };
+    let names = project.files.list(&folder);
+    let mut items: Vec<Item> =
+        names.iter().filter(|name| has_letters(name, begun)).filter_map(entry).take(MOST_ITEMS).collect();
+    items.sort_by_key(|it| (it.label.starts_with('.'), !it.label.ends_with(".md"), it.kind == Kind::File));
+    let can_climb = way.split('/').all(|name| ["", ".."].contains(&name)) && !way.starts_with('/');
+    let ways =
+        ["../", "~/"].into_iter().filter(|it| it.starts_with(begun) && can_climb && (way.is_empty() || *it == "../"));
+    items.extend(ways.filter_map(|it| item(it.to_owned(), Kind::Folder)));
+    Some(items)
+}
+
+/// The offset after the `@` of the word that ends at the cursor, if Claude Code would read an import there.
+fn start_of_path(text: &str, offset: usize) -> Option<usize> {
+    let line = lines::line_at(text, offset).start.min(offset);
+    let before = &text[text.ceil_char_boundary(offset.saturating_sub(PATH_BYTES)).max(line)..offset];
+    let mut spaces = before.rmatch_indices(is_space).filter(|(at, _)| !before[..*at].ends_with('\\'));
+    let word = spaces.next().map_or(before, |(at, space)| &before[at + space.len()..]);
+    Some(offset - word.trim_start_matches(['*', '_', '[']).strip_prefix('@')?.len())
+}
+
+/// Whether the letters stand in the name in this order, as editors match them.
+pub(super) fn has_letters(name: &str, letters: &str) -> bool {
+    let mut rest = name.chars().flat_map(char::to_lowercase);
+    letters.chars().flat_map(char::to_lowercase).all(|letter| rest.any(|it| it == letter))
+}

@@ -1,0 +1,109 @@
+//! Extract section: moves a section into a rule of its own, scoped to the paths that it mentions.
+
+use std::collections::BTreeSet;
+use std::path::{Path, PathBuf};
+
+use super::rewrite::{self, Moves};
+use crate::checks::subject::Subject;
+use crate::loader::pattern::escape;
+use crate::loader::visit::{Scope, Visit};
+use crate::release::{DOT_CLAUDE, RULES};
+use crate::syntax::markdown::slug;
+use crate::syntax::wording::code;
+use crate::syntax::{self, Edit, Span, is_space, lines, yaml};
+use crate::workspace::change::{self, Change};
+use crate::workspace::paths;
+
+const LONGEST_NAME: usize = 48;
+/// More files than this in one folder stand for the folder.
+const MOST_SIBLINGS: usize = 2;
+
+/// The title and the changes.
+pub fn extract(subject: &Subject<'_>, offset: usize) -> Option<(String, Vec<Change>)> {
+    let (project, text, markdown) = (subject.project, subject.text(), subject.prose()?);
+    // The text of a personal file must not move into one that is committed.
+    let visit = subject.visit.filter(|visit| visit.scope == Scope::Project && project.contains(subject.real))?;
+    let heading = markdown.headings.iter().rfind(|heading| heading.section.start <= offset)?;
+    let section = heading.section.clone();
+    let size = markdown.content.size_within(text, &section);
+    (size.lines > 1 && size.lines < markdown.content.size.lines).then_some(())?;
+
+    let base = subject.base().unwrap_or_else(|| project.root.to_path_buf());
+    let folder = project.files.real(&base.join(DOT_CLAUDE).join(RULES));
+    let stem: String =
+        slug(&text[heading.title.clone()]).split('-').filter(|it| !it.is_empty()).collect::<Vec<_>>().join("-");
+    let stem: String = if stem.is_empty() { "section".to_owned() } else { stem.chars().take(LONGEST_NAME).collect() };
+    let names = (1..100)
+        .map(|number| folder.join(if number == 1 { format!("{stem}.md") } else { format!("{stem}-{number}.md") }));
+    let rule = names.into_iter().find(|it| project.files.node(it).is_none()).filter(|it| project.contains(it))?;
+
+    let inside = rewrite::references(subject, &Moves(&[]), &folder)
+        .into_iter()
+        .filter(|edit| section.contains(&edit.span.start));
+    let edits: Vec<Edit> =
+        inside.map(|it| Edit::replace(it.span.start - section.start..it.span.end - section.start, it.text)).collect();
+    let (body, ending) = (syntax::apply(&text[section.clone()], &edits)?, lines::ending(text));
+    let patterns = patterns(subject, visit, &base, &section);
+    let items: String = patterns.iter().map(|pattern| format!("  - {}{ending}", yaml::quote(pattern))).collect();
+    let frontmatter = if patterns.is_empty() {
+        String::new()
+    } else {
+        format!("---{ending}paths:{ending}{items}---{ending}{ending}")
+    };
+    let created = format!("{frontmatter}{}{ending}", body.trim_end_matches(['\r', '\n']));
+    let changes = vec![Change::Create(rule.clone(), created), subject.change(Edit::replace(section, ""))];
+
+    let after = crate::loader::model::Model::around(
+        change::try_on(project, &changes.iter().collect::<Vec<_>>())?,
+        [&*rule, subject.real],
+        None,
+    );
+    let mut imported =
+        subject.targets.iter().filter_map(|target| subject.model.visits_by(subject.real, target).find(|it| it.loads()));
+    after.loading(&rule).filter(|_| imported.all(|visit| after.loading(&visit.real).is_some()))?;
+    let aside = if patterns.is_empty() { " (add `paths` to save context)" } else { "" };
+    Some((format!("Extract {} to {}{aside}", subject.quote(&heading.title), code(project.show(&rule))), changes))
+}
+
+/// From the paths that the section mentions, else from the scope that it has now.
+fn patterns(subject: &Subject<'_>, visit: &Visit, base: &Path, section: &Span) -> Vec<String> {
+    let project = subject.project;
+    let within = visit.folder.as_deref().unwrap_or(base);
+    let is_source = |it: &PathBuf| {
+        paths::contains(within, it)
+            && it != base
+            && !paths::name(it).ends_with(".md")
+            && visit.applies_to(&it.join("x"))
+    };
+    let words = subject.text()[section.clone()].split(|c: char| is_space(c) || "`\"'()<>|,".contains(c));
+    let words =
+        words.filter(|word| word.contains(['/', '.']) && !word.starts_with(['@', '/', '~']) && !word.contains("://"));
+    let literal =
+        |word: &str| word.split(['*', '{', '#', ':']).next().unwrap_or("").trim_end_matches(['.', ';']).to_owned();
+    let named = words
+        .map(literal)
+        .filter(|it| it.contains(char::is_alphanumeric))
+        .filter_map(|it| subject.model.mentioned(subject.real, &it));
+    let named: BTreeSet<PathBuf> =
+        named.filter(is_source).filter(|it| !project.is_ignored(it, project.files.folder(it).is_some())).collect();
+    let has_many =
+        |folder: &Path| folder != base && named.iter().filter(|it| paths::parent(it) == folder).count() > MOST_SIBLINGS;
+    let mut places: BTreeSet<&Path> =
+        named.iter().map(|it| if has_many(paths::parent(it)) { paths::parent(it) } else { it }).collect();
+    if let Some(scope) = visit.paths().filter(|_| places.is_empty()) {
+        return scope.patterns.iter().map(|pattern| pattern.text.clone()).collect();
+    }
+    if places.is_empty() {
+        places.extend(visit.folder.as_deref());
+    }
+    let pattern = |place: &Path| {
+        let path = escape(&paths::below(base, place).filter(|it| !it.is_empty())?)?;
+        let anchor = if path.contains('/') { "" } else { "/" };
+        Some(format!("{anchor}{path}{}", if project.files.folder(place).is_some() { "/**" } else { "" }))
+    };
+    places
+        .iter()
+        .filter(|it| !it.ancestors().skip(1).any(|above| places.contains(above)))
+        .filter_map(|it| pattern(it))
+        .collect()
+}

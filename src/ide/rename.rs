@@ -1,0 +1,69 @@
+//! Moving a file, by renaming an import of it or in the editor's file tree.
+
+use std::path::PathBuf;
+
+use super::rewrite::{self, Moves};
+use super::spot::{self, Spot};
+use crate::checks::subject::{File, Subject};
+use crate::loader::model::Model;
+use crate::release;
+use crate::syntax::wording::code;
+use crate::syntax::{Span, imports};
+use crate::workspace::change::Change;
+use crate::workspace::paths;
+
+/// The path under the cursor as it is written and as it reads, and the file that it names.
+pub fn prepare(subject: &Subject<'_>, offset: usize) -> Option<(Span, String, PathBuf)> {
+    let Spot::Import(target) = spot::at(subject, offset)? else { return None };
+    target.file()?;
+    Some((
+        target.import.path_span(),
+        target.import.path.clone(),
+        subject.project.files.in_real_folder(&target.found?.0),
+    ))
+}
+
+/// `name` is the whole new path, from the file that holds the import. The error is for the user.
+pub fn rename(subject: &Subject<'_>, offset: usize, name: &str) -> Option<Result<Vec<Change>, String>> {
+    let (project, (_, _, from)) = (subject.project, prepare(subject, offset)?);
+    let name = name.trim().trim_start_matches('@').replace("\\ ", " ");
+    let to = project.files.in_real_folder(&project.environment.locate(subject.folder(), &name)?);
+    let is_ours = |path: &PathBuf| {
+        subject.model.may_show(path, subject.real) && !path.components().any(|it| it.as_os_str() == ".git")
+    };
+    let is_taken = project.files.node(&to).is_some() || to.ancestors().any(|it| project.files.file(it).is_some());
+    let problem = match () {
+        () if to == from => return Some(Ok(Vec::new())),
+        () if name.is_empty() || name.ends_with('/') => "is not the path of a file",
+        () if !is_ours(&from) || !is_ours(&to) => {
+            "cannot be the new name: only files inside the project are moved, and no secrets"
+        }
+        () if is_taken => "is already taken",
+        () if imports::spell(&name).is_none() => "cannot be written in an import",
+        () if !release::is_loaded_type(paths::name(&to)) => "is not a type of file that Claude Code imports",
+        () if project.files.real(&from) != from && paths::parent(&from) != paths::parent(&to) => {
+            "would break the link that is moved"
+        }
+        () => {
+            let edits = edits_for_moves(subject.model, &[(from.clone(), to.clone())]);
+            return Some(Ok(edits.into_iter().chain([Change::Rename(from, to)]).collect()));
+        }
+    };
+    Some(Err(format!("{} {problem}.", code(&name))))
+}
+
+/// The edits to make before these files or folders move.
+pub fn edits_for_moves(model: &Model, moves: &[(PathBuf, PathBuf)]) -> Vec<Change> {
+    // The last whole model may have old text, and an edit must fit the text of now.
+    let fresh = Model::whole(model.project().clone());
+    let moves = Moves(moves);
+    let edits = |path: &PathBuf| {
+        let file = File::open(&fresh, path)
+            .filter(|file| file.source.as_ref().is_some_and(|it| it.is_lossless) && *file.real == **path)?;
+        let subject = Subject::new(&fresh, path, &file);
+        let mut edits = rewrite::references(&subject, &moves, paths::parent(&moves.place_of(path)));
+        edits.extend(rewrite::patterns(&subject, &moves));
+        Some(edits.into_iter().map(|edit| subject.change(edit)).collect::<Vec<_>>())
+    };
+    fresh.subjects().iter().filter_map(edits).flatten().collect()
+}
