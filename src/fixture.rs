@@ -65,3 +65,9 @@ impl Fixture {
         outcomes.iter().map(|it| format!("//- {}\n{}", self.show(&it.path), it.source.text)).collect()
     }
 }
+
+/// The same cases on every run.
+pub fn seeded(cases: u32) -> proptest::test_runner::Config {
+    let rng_seed = proptest::test_runner::RngSeed::Fixed(1);
+    proptest::test_runner::Config { cases, rng_seed, failure_persistence: None, ..Default::default() }
+}

@@ -1,7 +1,6 @@
 //! A language server and checker for Claude Code's instruction files. `docs/architecture.md` is the map.
 //!
 //! The library exists for the binary and the fuzz targets. Its interface is the command line and the protocol.
-#![allow(dead_code)]
 
 mod checks;
 mod cli;

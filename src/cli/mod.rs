@@ -31,6 +31,7 @@ use crate::workspace::{config, paths};
 /// Exit status: 0 clean, 1 errors found, 2 the command itself failed.
 #[derive(Parser)]
 #[command(version, args_conflicts_with_subcommands = true)]
+#[command(after_help = format!("The model matches Claude Code {}.", crate::release::OBSERVED_ON))]
 struct Arguments {
     /// Run the language server, even in a terminal
     #[arg(long)]

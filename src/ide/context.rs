@@ -108,7 +108,7 @@ fn loaded_size(visit: &Visit) -> Size {
 
 /// A word such as `@docs` that happens to name a folder was never going to load.
 fn is_worth_telling(visit: &Visit) -> bool {
-    !visit.is_skipped(&Skip::Repeat) && !(visit.is_skipped(&Skip::NotAFile) && visit.via.is_some())
+    !matches!((&visit.outcome, &visit.via), (Err(Skip::Repeat), _) | (Err(Skip::NotAFile), Some(_)))
 }
 
 fn not_loaded(loader: &Loader, visit: &Visit, file: Option<&Path>) -> NotLoaded {

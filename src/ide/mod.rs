@@ -7,6 +7,7 @@ pub mod hints;
 pub mod hover;
 pub mod navigation;
 pub mod rename;
+pub mod session;
 
 mod describe;
 mod extract;

@@ -44,7 +44,7 @@ pub fn definition(subject: &Subject<'_>, offset: usize) -> Vec<Place> {
 fn destination(subject: &Subject<'_>, spot: Spot<'_>) -> Option<Place> {
     let (path, fragment) = match spot {
         Spot::Import(target) => (target.found?.0, target.import.fragment.clone()),
-        Spot::Mention(_, path, fragment) => (path, fragment),
+        Spot::Mention(path, fragment) => (path, fragment),
         Spot::Script(path) => (path, None),
         _ => return None,
     };
@@ -65,7 +65,7 @@ pub fn references(subject: &Subject<'_>, offset: usize) -> Vec<Place> {
         Some(Spot::Import(target)) if target.file().is_some() => {
             target.file().map(|it| it.real.to_path_buf()).unwrap_or_default()
         }
-        Some(Spot::Mention(_, path, _)) => files.real(&path),
+        Some(Spot::Mention(path, _)) => files.real(&path),
         _ => return Vec::new(),
     };
     let importers = model.all_visits_of(&real).filter_map(|visit| Some(&visit.via.as_ref()?.0));

@@ -13,7 +13,7 @@ pub enum Spot<'a> {
     Pattern(&'a Paths, usize, PathBuf),
     PathsKey(&'a Paths),
     /// A link, or a path in backticks or a table, to something that exists. With the fragment, if any.
-    Mention(Span, PathBuf, Option<Span>),
+    Mention(PathBuf, Option<Span>),
     Exclude(Span, &'a str),
     Script(PathBuf),
     /// The first line or the first heading, which stand for the whole file.
@@ -71,11 +71,11 @@ fn mention<'a>(subject: &Subject<'a>, offset: usize) -> Option<Spot<'a>> {
 }
 
 /// What a link's destination, or a path written like one, names.
-pub fn resolve<'a>(subject: &Subject<'a>, span: Span) -> Option<Spot<'a>> {
+fn resolve<'a>(subject: &Subject<'a>, span: Span) -> Option<Spot<'a>> {
     let (file, path) = links::file_of(subject.text(), &span)?;
     let found = subject.model.mentioned(subject.real, &path)?;
     let fragment = subject.text()[file.end..span.end].starts_with('#').then_some(file.end + 1..span.end);
-    Some(Spot::Mention(span, found, fragment))
+    Some(Spot::Mention(found, fragment))
 }
 
 fn top<'a>(subject: &Subject<'a>, offset: usize) -> Option<Spot<'a>> {

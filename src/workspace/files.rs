@@ -33,6 +33,11 @@ impl Files {
         Arc::make_mut(&mut self.overlay).insert(real, source);
     }
 
+    /// Whether this is the same snapshot.
+    pub fn has_same_text(&self, other: &Files) -> bool {
+        Arc::ptr_eq(&self.disk, &other.disk) && Arc::ptr_eq(&self.overlay, &other.overlay)
+    }
+
     /// The real path, or what it would be if the file were created.
     pub fn real(&self, path: &Path) -> PathBuf {
         let resolve = |known: &Path| Some(self.disk.node(known)?.real.join(path.strip_prefix(known).ok()?));

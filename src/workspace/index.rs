@@ -61,7 +61,7 @@ pub struct Index {
     ends: Vec<u32>,
     parents: Vec<u32>,
     /// Sorted by the hash of a [`Key`]. A collision only adds folders to look at.
-    postings: Arc<OnceLock<Vec<Posting>>>,
+    postings: OnceLock<Arc<[Posting]>>,
     /// Answers that took a scan of this index, by their question.
     pub answers: DashMap<String, usize>,
 }
@@ -84,17 +84,22 @@ impl Index {
         self.folders.binary_search_by(|folder| compare(&folder.path, path)).ok()
     }
 
-    pub fn has_same_files(&self, other: &Index) -> bool {
+    /// If the other index has the same files, takes over what has been worked out about it, and says so.
+    pub fn take_answers_from(&self, other: &Index) -> bool {
         let is_same = |(one, other): (&Arc<Folder>, &Arc<Folder>)| {
             Arc::ptr_eq(one, other)
                 || (one.path == other.path && one.files == other.files && one.notable == other.notable)
         };
-        self.folders.len() == other.folders.len() && self.folders.iter().zip(&other.folders).all(is_same)
-    }
-
-    /// Takes over what has been worked out about an index of the same files.
-    pub fn with_answers_of(self, other: &Index) -> Index {
-        Index { postings: other.postings.clone(), answers: other.answers.clone(), ..self }
+        if self.folders.len() != other.folders.len() || !self.folders.iter().zip(&other.folders).all(is_same) {
+            return false;
+        }
+        if let Some(postings) = other.postings.get() {
+            self.postings.get_or_init(|| postings.clone());
+        }
+        for answer in &other.answers {
+            self.answers.insert(answer.key().clone(), *answer.value());
+        }
+        true
     }
 
     /// The folder and all below it.
@@ -113,7 +118,7 @@ impl Index {
 
     /// Stretches of folders that hold all that `key` describes, in any letter case.
     pub fn lookup(&self, key: Key<'_>) -> impl Iterator<Item = Range<usize>> + Clone + '_ {
-        let (postings, hash) = (self.postings.get_or_init(|| self.build_postings()), hash(key));
+        let (postings, hash) = (self.postings.get_or_init(|| self.build_postings().into()), hash(key));
         let found = postings[postings.partition_point(|(it, _)| *it < hash)..].iter();
         found.take_while(move |(it, _)| *it == hash).map(|(_, range)| range.start as usize..range.end as usize)
     }
@@ -141,7 +146,6 @@ impl Index {
             postings.extend(endings.drain(..).map(|hash| (hash, id..id + 1)));
         }
         postings.sort_unstable_by_key(|(hash, range)| (*hash, range.start));
-        postings.shrink_to_fit();
         postings
     }
 }

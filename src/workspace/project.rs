@@ -41,7 +41,7 @@ impl Project {
 
     /// The same project with other text, and the configuration that this text gives.
     pub fn with_files(&self, files: Files) -> Project {
-        Project::open(&self.root, files, self.environment.clone()).with_index(self.index.clone())
+        Project { config: Arc::new(read_config(&files, &self.root)), files, ..self.clone() }
     }
 
     pub fn with_index(self, index: Option<Arc<Index>>) -> Project {
@@ -84,6 +84,11 @@ impl Project {
             self.add_ignore_file(&mut ignores, "", &file);
         }
         ignores
+    }
+
+    pub fn outer_ignore_texts(&self) -> Vec<String> {
+        let files = git::outer_ignore_files(&self.files, &self.root, self.environment.global_git_excludes.as_deref());
+        files.iter().filter_map(|file| Some(self.files.source(file)?.text.clone())).collect()
     }
 
     fn add_ignore_file(&self, ignores: &mut Ignores, folder: &str, file: &Path) {

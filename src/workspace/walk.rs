@@ -16,6 +16,7 @@ use super::project::Project;
 pub struct Progress {
     pub files: AtomicUsize,
     pub is_cancelled: AtomicBool,
+    pub is_done: AtomicBool,
 }
 
 pub struct Walk<'a> {
@@ -65,10 +66,10 @@ impl<'a> Walk<'a> {
                 return;
             }
             before = previous.find(path).filter(|_| trust != Trust::Not).map(|id| (previous, id));
-            if let Some((_, id)) = before.filter(|_| trust == Trust::UnlessSuspect) {
-                if !suspects[previous.subtree(id)].contains(&true) {
-                    return found.extend_from_slice(&previous.folders[previous.subtree(id)]);
-                }
+            if let Some((_, id)) = before.filter(|_| trust == Trust::UnlessSuspect)
+                && !suspects[previous.subtree(id)].contains(&true)
+            {
+                return found.extend_from_slice(&previous.folders[previous.subtree(id)]);
             }
             stamp = fs::symlink_metadata(self.root.join(path)).map(|it| Stamp::of(&it)).unwrap_or_default();
         }
@@ -161,7 +162,7 @@ fn read_ignore_file(path: &Path) -> Option<(Stamp, Arc<ignore::gitignore::Gitign
 }
 
 /// `CLAUDE.md`, `AGENTS.md`, `.claude`, and their near misses.
-fn is_notable(name: &str) -> bool {
+pub fn is_notable(name: &str) -> bool {
     let start = name.as_bytes().strip_prefix(b".").unwrap_or(name.as_bytes()).get(..6);
     start.is_some_and(|start| start.eq_ignore_ascii_case(b"claude") || start.eq_ignore_ascii_case(b"agents"))
 }

@@ -1,0 +1,273 @@
+//! The handlers. Notifications change state before their first `await`, which keeps them in order.
+
+use std::path::PathBuf;
+use std::sync::atomic::Ordering;
+use std::sync::{Arc, OnceLock};
+
+use parking_lot::Mutex;
+use serde_json::{Value, json};
+use tokio::sync::mpsc::{UnboundedReceiver, unbounded_channel};
+use tower_lsp::jsonrpc::{Error, Result};
+use tower_lsp::lsp_types::*;
+use tower_lsp::{Client, LanguageServer};
+
+use super::convert::{self, Encoding, SOURCE};
+use super::documents::Documents;
+use super::notices;
+use super::requests::{self, Question};
+use crate::ide::session::{Notice, Session};
+use crate::workspace::environment::Environment;
+use crate::workspace::walk::Progress;
+
+const CONTEXT_COMMAND: &str = "claude-md-lsp.context";
+
+pub struct Backend {
+    client: Client,
+    connection: OnceLock<Arc<Connection>>,
+    /// Nothing may be sent until the client has said `initialized`.
+    notices: Mutex<Option<UnboundedReceiver<Notice>>>,
+}
+
+/// What `initialize` settles.
+pub struct Connection {
+    pub session: Arc<Session>,
+    pub documents: Documents,
+    pub encoding: Encoding,
+    pub shows_progress: bool,
+    pub refreshes_hints: bool,
+    pub refreshes_lenses: bool,
+    pub follows_context: bool,
+    pub walk: Mutex<Option<(ProgressToken, Arc<Progress>)>>,
+}
+
+impl Backend {
+    pub fn new(client: Client) -> Backend {
+        Backend { client, connection: OnceLock::new(), notices: Mutex::default() }
+    }
+
+    pub async fn cancel_progress(&self, params: WorkDoneProgressCancelParams) {
+        let walk = self.connection.get().and_then(|connection| connection.walk.lock().clone());
+        walk.iter()
+            .filter(|(token, _)| *token == params.token)
+            .for_each(|(_, it)| it.is_cancelled.store(true, Ordering::Relaxed));
+    }
+
+    fn named(&self, uri: &Url) -> Option<(&Arc<Connection>, PathBuf)> {
+        self.connection.get().zip(convert::path(uri))
+    }
+
+    fn set_text(connection: &Arc<Connection>, name: PathBuf, text: String, version: i32) {
+        connection.session.set_text(&name, text, version);
+        let session = connection.session.clone();
+        tokio::task::spawn_blocking(move || session.check(&name, version));
+    }
+
+    /// Answers on a thread of its own, where a panic costs only this answer.
+    async fn ask<T: Send + 'static>(
+        &self,
+        uri: &Url,
+        answer: impl Fn(&Question<'_>) -> Option<T> + Send + 'static,
+    ) -> Result<Option<T>> {
+        let Some((connection, name)) = self.named(uri).map(|(connection, name)| (connection.clone(), name)) else {
+            return Ok(None);
+        };
+        let task = move || {
+            connection
+                .session
+                .answer(&name, |model, real| answer(&Question { connection: &connection, model, name: &name, real }))
+        };
+        tokio::task::spawn_blocking(task).await.map_err(|_| Error::internal_error())
+    }
+
+    async fn ask_at<T: Send + 'static>(
+        &self,
+        at: TextDocumentPositionParams,
+        answer: fn(&Question<'_>, Position) -> Option<T>,
+    ) -> Result<Option<T>> {
+        self.ask(&at.text_document.uri, move |question| answer(question, at.position)).await
+    }
+}
+
+fn folders(folders: &[WorkspaceFolder]) -> Vec<PathBuf> {
+    folders.iter().filter_map(|folder| convert::path(&folder.uri)).collect()
+}
+
+fn capabilities(encoding: Encoding) -> serde_json::Result<ServerCapabilities> {
+    serde_json::from_value(json!({
+        "positionEncoding": if encoding == Encoding::Utf8 { "utf-8" } else { "utf-16" },
+        "textDocumentSync": { "openClose": true, "change": TextDocumentSyncKind::INCREMENTAL, "save": true },
+        "hoverProvider": true,
+        "definitionProvider": true,
+        "referencesProvider": true,
+        "documentSymbolProvider": { "label": "Claude Code instructions" },
+        "documentLinkProvider": {},
+        "inlayHintProvider": true,
+        "codeLensProvider": {},
+        "completionProvider": { "triggerCharacters": ["@", "/", "\"", "'"] },
+        "renameProvider": { "prepareProvider": true },
+        "codeActionProvider": { "codeActionKinds": [CodeActionKind::QUICKFIX, CodeActionKind::REFACTOR_EXTRACT, requests::FIX_ALL] },
+        "executeCommandProvider": { "commands": [CONTEXT_COMMAND] },
+        "workspace": {
+            "workspaceFolders": { "supported": true, "changeNotifications": true },
+            "fileOperations": { "willRename": { "filters": [{ "scheme": "file", "pattern": { "glob": "**/*" } }] } },
+        },
+    }))
+}
+
+#[tower_lsp::async_trait]
+impl LanguageServer for Backend {
+    async fn initialize(&self, params: InitializeParams) -> Result<InitializeResult> {
+        let declared = serde_json::to_value(&params.capabilities).unwrap_or_default();
+        let has = |pointer: &str| declared.pointer(pointer) == Some(&Value::Bool(true));
+        let encodings = params.capabilities.general.and_then(|general| general.position_encodings).unwrap_or_default();
+        let encoding = if encodings.contains(&PositionEncodingKind::UTF8) { Encoding::Utf8 } else { Encoding::Utf16 };
+        let listed = params.workspace_folders.as_deref().map(folders).filter(|listed| !listed.is_empty());
+        let roots = listed.unwrap_or_else(|| params.root_uri.iter().filter_map(convert::path).collect());
+        let (sender, receiver) = unbounded_channel();
+        *self.notices.lock() = Some(receiver);
+        self.connection.get_or_init(|| {
+            Arc::new(Connection {
+                session: Session::start(Environment::of_user(), roots, move |notice| drop(sender.send(notice))),
+                documents: Documents::default(),
+                encoding,
+                shows_progress: has("/window/workDoneProgress"),
+                refreshes_hints: has("/workspace/inlayHint/refreshSupport"),
+                refreshes_lenses: has("/workspace/codeLens/refreshSupport"),
+                follows_context: params
+                    .initialization_options
+                    .is_some_and(|options| options["contextNotifications"] == true),
+                walk: Mutex::default(),
+            })
+        });
+        Ok(InitializeResult {
+            capabilities: capabilities(encoding).map_err(|_| Error::internal_error())?,
+            server_info: Some(ServerInfo {
+                name: SOURCE.to_owned(),
+                version: Some(env!("CARGO_PKG_VERSION").to_owned()),
+            }),
+        })
+    }
+
+    async fn initialized(&self, _: InitializedParams) {
+        if let Some((connection, receiver)) = self.connection.get().zip(self.notices.lock().take()) {
+            tokio::spawn(notices::forward(self.client.clone(), connection.clone(), receiver));
+        }
+    }
+
+    async fn shutdown(&self) -> Result<()> {
+        Ok(())
+    }
+
+    async fn did_open(&self, params: DidOpenTextDocumentParams) {
+        let TextDocumentItem { uri, version, text, .. } = params.text_document;
+        if let Some((connection, name)) = self.named(&uri) {
+            let text = connection.documents.open(&name, uri, &text);
+            Backend::set_text(connection, name, text, version);
+        }
+    }
+
+    async fn did_change(&self, params: DidChangeTextDocumentParams) {
+        if let Some((connection, name)) = self.named(&params.text_document.uri)
+            && let Some(text) = connection.documents.change(&name, params.content_changes, connection.encoding)
+        {
+            Backend::set_text(connection, name, text, params.text_document.version);
+        }
+    }
+
+    async fn did_close(&self, params: DidCloseTextDocumentParams) {
+        if let Some((connection, name)) =
+            self.named(&params.text_document.uri).filter(|(it, name)| it.documents.close(name))
+        {
+            connection.session.close(&name);
+        }
+    }
+
+    async fn did_save(&self, params: DidSaveTextDocumentParams) {
+        self.named(&params.text_document.uri)
+            .into_iter()
+            .for_each(|(connection, name)| connection.session.touch(&name));
+    }
+
+    async fn did_change_watched_files(&self, params: DidChangeWatchedFilesParams) {
+        params
+            .changes
+            .iter()
+            .filter_map(|change| self.named(&change.uri))
+            .for_each(|(connection, name)| connection.session.touch(&name));
+    }
+
+    /// The server has no settings of its own; the default handler would log a warning.
+    async fn did_change_configuration(&self, _: DidChangeConfigurationParams) {}
+
+    async fn did_change_workspace_folders(&self, params: DidChangeWorkspaceFoldersParams) {
+        if let Some(connection) = self.connection.get() {
+            connection.session.change_folders(folders(&params.event.added), &folders(&params.event.removed));
+        }
+    }
+
+    async fn hover(&self, params: HoverParams) -> Result<Option<Hover>> {
+        self.ask_at(params.text_document_position_params, requests::hover).await
+    }
+
+    async fn goto_definition(&self, params: GotoDefinitionParams) -> Result<Option<GotoDefinitionResponse>> {
+        self.ask_at(params.text_document_position_params, requests::definition).await
+    }
+
+    async fn references(&self, params: ReferenceParams) -> Result<Option<Vec<Location>>> {
+        self.ask_at(params.text_document_position, requests::references).await
+    }
+
+    async fn completion(&self, params: CompletionParams) -> Result<Option<CompletionResponse>> {
+        self.ask_at(params.text_document_position, requests::completion).await
+    }
+
+    async fn prepare_rename(&self, params: TextDocumentPositionParams) -> Result<Option<PrepareRenameResponse>> {
+        self.ask_at(params, requests::prepare_rename).await
+    }
+
+    async fn rename(&self, params: RenameParams) -> Result<Option<WorkspaceEdit>> {
+        let TextDocumentPositionParams { text_document, position } = params.text_document_position;
+        let answer =
+            self.ask(&text_document.uri, move |question| requests::rename(question, position, &params.new_name));
+        answer.await?.transpose().map_err(Error::invalid_params)
+    }
+
+    async fn will_rename_files(&self, params: RenameFilesParams) -> Result<Option<WorkspaceEdit>> {
+        let path = |uri: &str| convert::path(&Url::parse(uri).ok()?);
+        let moves: Vec<_> = params.files.iter().filter_map(|it| path(&it.old_uri).zip(path(&it.new_uri))).collect();
+        let Some(first) = moves.first().and_then(|(from, _)| convert::uri(from)) else { return Ok(None) };
+        self.ask(&first, move |question| requests::will_rename(question, &moves)).await
+    }
+
+    async fn document_symbol(&self, params: DocumentSymbolParams) -> Result<Option<DocumentSymbolResponse>> {
+        self.ask(&params.text_document.uri, requests::symbols).await
+    }
+
+    async fn document_link(&self, params: DocumentLinkParams) -> Result<Option<Vec<DocumentLink>>> {
+        self.ask(&params.text_document.uri, requests::links).await
+    }
+
+    async fn inlay_hint(&self, params: InlayHintParams) -> Result<Option<Vec<InlayHint>>> {
+        self.ask(&params.text_document.uri, move |question| requests::inlay_hints(question, params.range)).await
+    }
+
+    async fn code_lens(&self, params: CodeLensParams) -> Result<Option<Vec<CodeLens>>> {
+        self.ask(&params.text_document.uri, requests::lens).await
+    }
+
+    async fn code_action(&self, params: CodeActionParams) -> Result<Option<CodeActionResponse>> {
+        self.ask(&params.text_document.uri, move |question| {
+            requests::actions(question, params.range, params.context.only.as_deref())
+        })
+        .await
+    }
+
+    async fn execute_command(&self, params: ExecuteCommandParams) -> Result<Option<Value>> {
+        let argument = params.arguments.first().filter(|_| params.command == CONTEXT_COMMAND);
+        let uri = argument.and_then(|it| Url::parse(it.as_str().or(it["uri"].as_str())?).ok());
+        let uri = uri.ok_or_else(|| {
+            Error::invalid_params(format!("The only command is `{CONTEXT_COMMAND}`, which takes a file's URI."))
+        })?;
+        self.ask(&uri, requests::context).await
+    }
+}

@@ -1,0 +1,60 @@
+//! The open documents, as the client has them.
+
+use std::path::{Path, PathBuf};
+
+use parking_lot::Mutex;
+use ropey::Rope;
+use rustc_hash::FxHashMap;
+use tower_lsp::lsp_types::{TextDocumentContentChangeEvent, Url};
+
+use super::convert::{self, Encoding};
+use crate::release::MAX_FILE_BYTES;
+
+/// By decoded path, since editors spell one URI in different ways. We reply in the client's spelling.
+#[derive(Default)]
+pub struct Documents(Mutex<FxHashMap<PathBuf, (Url, Rope)>>);
+
+impl Documents {
+    pub fn open(&self, name: &Path, uri: Url, text: &str) -> String {
+        let rope = Rope::from_str(text);
+        let text = text_of(&rope);
+        self.0.lock().insert(name.to_path_buf(), (uri, rope));
+        text
+    }
+
+    /// The new text, or `None` if the document is not open.
+    pub fn change(
+        &self,
+        name: &Path,
+        changes: Vec<TextDocumentContentChangeEvent>,
+        encoding: Encoding,
+    ) -> Option<String> {
+        let mut documents = self.0.lock();
+        let (_, rope) = documents.get_mut(name)?;
+        for change in changes {
+            let ends =
+                change.range.map(|range| [range.start, range.end].map(|it| convert::char_index(rope, it, encoding)));
+            let [start, end] = ends.unwrap_or([0, rope.len_chars()]);
+            rope.remove(start.min(end)..start.max(end));
+            rope.insert(start.min(end), &change.text);
+        }
+        Some(text_of(rope))
+    }
+
+    pub fn close(&self, name: &Path) -> bool {
+        self.0.lock().remove(name).is_some()
+    }
+
+    pub fn is_open(&self, name: &Path) -> bool {
+        self.0.lock().contains_key(name)
+    }
+
+    pub fn uri(&self, name: &Path) -> Option<Url> {
+        self.0.lock().get(name).map(|(uri, _)| uri.clone()).or_else(|| convert::uri(name))
+    }
+}
+
+/// Of a file that is too large to load, only enough to show that.
+fn text_of(rope: &Rope) -> String {
+    rope.slice(..rope.len_chars().min(MAX_FILE_BYTES as usize + 1)).into()
+}

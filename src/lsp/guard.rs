@@ -1,0 +1,77 @@
+//! What tower-lsp gets wrong: it hangs on `exit` and on a panic, and refuses `"params": null`.
+
+use std::panic::AssertUnwindSafe;
+use std::task::{Context, Poll};
+
+use futures::FutureExt;
+use futures::future::BoxFuture;
+use tower_lsp::jsonrpc::{Error, Request, Response};
+use tower_service::Service;
+
+pub struct Guard<S> {
+    inner: S,
+    is_shut_down: bool,
+}
+
+impl<S> Guard<S> {
+    pub fn new(inner: S) -> Guard<S> {
+        Guard { inner, is_shut_down: false }
+    }
+}
+
+impl<S> Service<Request> for Guard<S>
+where
+    S: Service<Request, Response = Option<Response>, Future: Send + 'static, Error: Send>,
+{
+    type Response = Option<Response>;
+    type Error = S::Error;
+    type Future = BoxFuture<'static, Result<Option<Response>, S::Error>>;
+
+    fn poll_ready(&mut self, context: &mut Context<'_>) -> Poll<Result<(), S::Error>> {
+        self.inner.poll_ready(context)
+    }
+
+    fn call(&mut self, request: Request) -> Self::Future {
+        let (method, id, params) = request.into_parts();
+        if method == "exit" {
+            std::process::exit(i32::from(!self.is_shut_down));
+        }
+        self.is_shut_down |= method == "shutdown";
+        let params = params.filter(|params| !params.is_null() && method != "shutdown");
+        let params = params.or_else(|| (method == "initialized").then(|| serde_json::json!({})));
+        let request = id.iter().fold(Request::build(method), |request, id| request.id(id.clone()));
+        let request = params.into_iter().fold(request, |request, params| request.params(params));
+        let failure = move |_| Ok(id.map(|id| Response::from_error(id, Error::internal_error())));
+        AssertUnwindSafe(self.inner.call(request.finish()))
+            .catch_unwind()
+            .map(|outcome| outcome.unwrap_or_else(failure))
+            .boxed()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    struct Panics;
+
+    impl Service<Request> for Panics {
+        type Response = Option<Response>;
+        type Error = ();
+        type Future = BoxFuture<'static, Result<Option<Response>, ()>>;
+
+        fn poll_ready(&mut self, _: &mut Context<'_>) -> Poll<Result<(), ()>> {
+            Poll::Ready(Ok(()))
+        }
+
+        fn call(&mut self, _: Request) -> Self::Future {
+            async { panic!("a fault in a handler") }.boxed()
+        }
+    }
+
+    #[test]
+    fn a_panic_costs_one_answer() {
+        let answer = Guard::new(Panics).call(Request::build("textDocument/hover").id(7).finish()).now_or_never();
+        assert_eq!(answer, Some(Ok(Some(Response::from_error(7.into(), Error::internal_error())))));
+    }
+}

@@ -1,0 +1,85 @@
+//! Sends the session's notices to the client, in order.
+
+use std::sync::Arc;
+use std::sync::atomic::Ordering;
+use std::time::Duration;
+
+use tokio::sync::mpsc::UnboundedReceiver;
+use tower_lsp::Client;
+use tower_lsp::lsp_types::notification::{Notification, Progress as ProgressNotification};
+use tower_lsp::lsp_types::request::WorkDoneProgressCreate;
+use tower_lsp::lsp_types::{
+    NumberOrString, ProgressParams, ProgressParamsValue, WorkDoneProgress, WorkDoneProgressBegin,
+    WorkDoneProgressCreateParams, WorkDoneProgressEnd, WorkDoneProgressReport,
+};
+
+use super::backend::Connection;
+use super::convert::{Positions, SOURCE};
+use crate::ide::session::Notice;
+use crate::syntax::wording::count;
+use crate::workspace::walk::Progress;
+
+const REPORT_EVERY: Duration = Duration::from_millis(100);
+
+/// Tells a client that asked for it that `claude-md-lsp.context` may now answer differently.
+enum DidChangeContext {}
+
+impl Notification for DidChangeContext {
+    type Params = serde_json::Value;
+    const METHOD: &'static str = "claude-md-lsp/didChangeContext";
+}
+
+pub async fn forward(client: Client, connection: Arc<Connection>, mut notices: UnboundedReceiver<Notice>) {
+    let mut walks = 0;
+    while let Some(notice) = notices.recv().await {
+        match notice {
+            Notice::Diagnostics(report, version) => {
+                let positions = Positions::new(report.text(), connection.encoding, version.is_some());
+                let diagnostics = report.diagnostics.iter().map(|it| positions.diagnostic(it)).collect();
+                if let Some(uri) = connection.documents.uri(&report.path) {
+                    client.publish_diagnostics(uri, diagnostics, version).await;
+                }
+            }
+            Notice::Indexing(progress) if connection.shows_progress => {
+                walks += 1;
+                let token = NumberOrString::String(format!("{SOURCE}/index/{walks}"));
+                *connection.walk.lock() = Some((token.clone(), progress.clone()));
+                tokio::spawn(report_progress(client.clone(), token, progress));
+            }
+            Notice::Indexing(_) => {}
+            Notice::Refreshed => {
+                // Requests get tasks of their own, so that a client which never answers holds nothing up.
+                let (for_hints, for_lenses) = (client.clone(), client.clone());
+                connection.refreshes_hints.then(|| tokio::spawn(async move { for_hints.inlay_hint_refresh().await }));
+                connection.refreshes_lenses.then(|| tokio::spawn(async move { for_lenses.code_lens_refresh().await }));
+                if connection.follows_context {
+                    client.send_notification::<DidChangeContext>(serde_json::json!({})).await;
+                }
+            }
+        }
+    }
+}
+
+async fn report_progress(client: Client, token: NumberOrString, progress: Arc<Progress>) {
+    if client
+        .send_request::<WorkDoneProgressCreate>(WorkDoneProgressCreateParams { token: token.clone() })
+        .await
+        .is_err()
+    {
+        return;
+    }
+    let send = |step| {
+        client.send_notification::<ProgressNotification>(ProgressParams {
+            token: token.clone(),
+            value: ProgressParamsValue::WorkDone(step),
+        })
+    };
+    let message = || Some(count(progress.files.load(Ordering::Relaxed), "path"));
+    let title = "Indexing paths".to_owned();
+    send(WorkDoneProgress::Begin(WorkDoneProgressBegin { title, cancellable: Some(true), ..Default::default() })).await;
+    while !progress.is_done.load(Ordering::Relaxed) {
+        send(WorkDoneProgress::Report(WorkDoneProgressReport { message: message(), ..Default::default() })).await;
+        tokio::time::sleep(REPORT_EVERY).await;
+    }
+    send(WorkDoneProgress::End(WorkDoneProgressEnd { message: message() })).await;
+}
