@@ -1,0 +1,71 @@
+"""Random Markdown around imports. Each `§` becomes an import of a file of its own."""
+
+from collections.abc import Callable
+from random import Random
+
+INLINE = [
+    *["§"] * 6,
+    *["See § now", "See §.", "§, §", "§; then", "(§)", "( § )", "(see §)", '"§"', "'§'", "x§", "は§ を", "§を", "§:12"],
+    *["**§**", "*§*", "_§_", "__§__", "**bold** §", "**bold**§", "**see §**", "***§***", "~~§~~", "~~old §~~", "a*b §"],
+    *["`§`", "`a § b`", "`` § ``", "`code`§", "`open §", "[§](x)", "[see § here](x)", "[a](§)", '[a](x "t §")', "[§]"],
+    *["![§](x)", "![a § b](x)", "[a][ref] §", "<b>§</b>", "<b> § </b>", "<br>§", "<!-- § -->", "a <!-- § --> §"],
+    *["<https://example.com> §", "https://example.com/§", "\\§", "a\\ §", "\\*§", "&amp; §", "&nbsp;§", "§#part"],
+    *["\t§", "a\u00a0§", "a\u3000§", "§\\", "§  ", "| a | § |", "|§|", "[ ] §", "[x] `a §`", "§)", "§?!", "a: §", "→ §"],
+]
+WORDS = ["Plain words.", "More text here", "한국어 문장", "Use @Service here.", "me@example.com"]
+
+
+def document(rng: Random, target: Callable[[], str]) -> str:
+    text = blocks(rng, rng.randint(3, 14), 0)
+    first, *rest = text.split("§")
+    return "Start.\n\n" * (rng.random() < 0.7) + first + "".join(f"@{target()}{piece}" for piece in rest)
+
+
+def blocks(rng: Random, count: int, depth: int) -> str:
+    return "".join(block(rng, depth) + rng.choice(["\n\n"] * 4 + ["\n"]) for _ in range(count))
+
+
+def inline(rng: Random) -> str:
+    return " ".join(rng.choice(INLINE if rng.random() < 0.85 else WORDS) for _ in range(rng.choice([1, 1, 1, 2])))
+
+
+def nested(rng: Random, first: str, rest: str, depth: int) -> str:
+    head, *tail = blocks(rng, rng.choice([1, 1, 2]), depth + 1).rstrip("\n").split("\n")
+    return "\n".join([first + head.lstrip(), *((rest + line).rstrip() for line in tail)])
+
+
+def items(rng: Random, depth: int) -> str:
+    marker = rng.choice(["- ", "- ", "* ", "+ ", "1. ", "2) "])
+    return rng.choice(["\n", "\n", "\n\n"]).join(
+        nested(rng, marker, " " * len(marker), depth) for _ in range(rng.randint(1, 3))
+    )
+
+
+def block(rng: Random, depth: int) -> str:
+    one, two = inline(rng).lstrip(), inline(rng)
+    fence = rng.choice(["```", "```", "~~~", "````"])
+    tag = rng.choice(["div", "context", "my_notes", "details", "important-rules", "pre"])
+    leaves = [
+        *[one] * 8,
+        f"{one}\n{two}",
+        f"{'#' * rng.randint(1, 4)} {one}",
+        f"{one}\n===",
+        f"{fence}{rng.choice(['', 'sh', ' md'])}\n{one}\n{fence}",
+        f"    {one}",
+        f"  {one}",
+        f"<{tag}>\n{one}\n</{tag}>",
+        f"<{tag}>\n\n{one}\n\n</{tag}>",
+        f"<{tag}>{one}</{tag}>",
+        "<!-- § -->",
+        "<!--\n§\n\n§\n-->",
+        "<!-- note --> §",
+        f"| A | B |\n|---|---|\n| {one} | § |",
+        "***",
+        "[ref]: https://example.com",
+    ]
+    kind = rng.random()
+    if depth < 2 and kind < 0.25:
+        return items(rng, depth)
+    if depth < 2 and kind < 0.32:
+        return nested(rng, "> ", "> ", depth)
+    return f"{fence}\n{one}" if kind > 0.995 else rng.choice(leaves)
