@@ -1,6 +1,6 @@
 use super::{Check, Finding, Subject, secret_import, unresolved_import};
 use crate::loader::targets::Target;
-use crate::loader::visit::{Scope, Skip};
+use crate::loader::visit::{Entry, Scope, Skip};
 use crate::syntax::wording::code;
 use crate::workspace::config::Level;
 
@@ -47,7 +47,9 @@ fn barrier(subject: &Subject<'_>, target: &Target<'_>) -> Option<Skip> {
     let is_outside = (path.starts_with("~/") || is_absolute)
         && is_file()
         && unresolved_import::meant(subject, target.import).is_none();
-    is_outside.then(|| if visit.folder.is_some() { Skip::External } else { Skip::NeedsApproval })
+    is_outside.then(|| {
+        if visit.folder.is_some() && visit.entry != Entry::AgentsMd { Skip::External } else { Skip::NeedsApproval }
+    })
 }
 
 /// Whether a path that starts with a slash is likelier meant from the project's root than from the disk's.

@@ -58,6 +58,10 @@ pub(super) fn list_read_as_text(subject: &Subject<'_>, paths: &Paths) -> Option<
 fn dropped(subject: &Subject<'_>, paths: &Paths, span: &Span, kind: Dropped) -> Finding {
     let text = subject.text();
     let span = span.start..span.end.min(lines::line_at(text, span.start).end).max(span.start);
+    // Of `!src/*.{ts,js}`, YAML takes the start for a tag and the rest for a mapping.
+    let line = lines::line_at(text, span.start).start.min(span.start);
+    let tag = text[line..span.start].trim_start().strip_prefix("- ").filter(|tag| tag.starts_with('!'));
+    let (span, kind) = tag.map_or((span.clone(), kind), |tag| (span.start - tag.len()..span.end, Dropped::Tag));
     let written = &text[span.clone()];
     let (what, is_pattern) = match kind {
         Dropped::Boolean => ("a boolean", false),

@@ -45,11 +45,10 @@ fn quoted(value: &str, key: Option<&str>) -> Option<String> {
         parsed.as_ref().ok().and_then(|list| if let Kind::List(items) = &list.kind { items.first() } else { None });
     let is_open_list = value.starts_with('[') && !value.contains(']');
     let is_sound = item.is_some_and(|item| match item.kind {
-        Kind::Tag => false,
         Kind::Map(_) => key.is_none() && !value.starts_with('{'),
         _ => true,
     });
-    if is_sound || is_open_list {
+    if (is_sound && !value.starts_with('!')) || is_open_list {
         return None;
     }
     let inside =

@@ -80,6 +80,7 @@ const OPEN: char = '\u{1}';
 const CLOSE: char = '\u{2}';
 
 /// Rewrites `@(a|b)` and `(a|b)` as `{a,b}`, `{a..c}` as a class, and `[!a]`, which does not negate, as `[a!]`.
+/// `[id]` is both a class and that very name.
 fn as_braces(pattern: &str) -> String {
     let (mut result, mut rest) = (String::new(), pattern);
     while let Some(at) = rest.find(['(', '{', '[']) {
@@ -94,6 +95,9 @@ fn as_braces(pattern: &str) -> String {
             ('}', [from, b'.', b'.', to]) => Some(format!("[{}-{}]", *from as char, *to as char)),
             ('}', _) if !inside.contains(',') => Some(format!("{OPEN}{inside}{CLOSE}")),
             (']', [b'!', _, ..]) => Some(format!("[{}!]", &inside[1..])),
+            (']', [_, ..]) if !inside.contains(|c| "-*+?.^${}(|)[,".contains(c)) => {
+                Some(format!("{{[{inside}],\\[{inside}\\]}}"))
+            }
             _ => None,
         });
         let Some((inside, rewritten)) = inside.zip(rewritten) else {

@@ -195,12 +195,13 @@ impl Loader {
         Chain { base: Some(self.cwd.clone()), ..self.chain(scope, Entry::Rule, None) }
     }
 
-    /// User files import freely; others need approval to leave the working directory, and on a read never do.
+    /// User files import freely; others need approval to leave the working directory, and on a read only an
+    /// `AGENTS.md` gets it [agents-md-external-on-read].
     pub(super) fn chain(&self, scope: Scope, entry: Entry, nested: Option<&Arc<Path>>) -> Chain {
         let outside = match nested {
-            Some(_) => Some(Skip::External),
-            None if scope == Scope::User || self.approves_external => None,
-            None => Some(Skip::NeedsApproval),
+            Some(_) if entry != Entry::AgentsMd => Some(Skip::External),
+            _ if scope == Scope::User || self.approves_external => None,
+            _ => Some(Skip::NeedsApproval),
         };
         Chain { scope, entry, folder: nested.cloned(), outside, base: None }
     }

@@ -4,8 +4,13 @@
 
 use std::borrow::Cow;
 
+use pulldown_cmark::{Event, Parser, Tag, TagEnd};
+
 use super::limits::{Limit, MARKUP_PER_BLOCK, NESTING};
 use super::{BOM, Span, lines};
+
+/// Each correction takes a parse, so a file gets as many as fit into this much parsing.
+const CORRECTION_BYTES: usize = 4 * 1024 * 1024;
 
 pub fn adapt(body: &str) -> Cow<'_, str> {
     let mut copy = Cow::Borrowed(body);
@@ -22,7 +27,59 @@ pub fn adapt(body: &str) -> Cow<'_, str> {
             swap(at, "\n");
         }
     }
+    for _ in 0..CORRECTION_BYTES / body.len().max(CORRECTION_BYTES / 256) {
+        let Some((at, with)) = first_misread_tag(&copy) else { break };
+        copy.to_mut().replace_range(at..at + with.len(), with);
+    }
     copy
+}
+
+/// The swap that corrects the first tag below a line of text, where the two dialects differ [import-html-after-text].
+///
+/// In a list item, any tag alone on its line opens an HTML block. Elsewhere, no indented tag does.
+fn first_misread_tag(body: &str) -> Option<(usize, &'static str)> {
+    let is_below_text = |at: usize| {
+        let above = body[..at]
+            .trim_end_matches([' ', '\t', '>'])
+            .strip_suffix('\n')
+            .filter(|_| body[..at].ends_with([' ', '\t']));
+        above.is_some_and(|above| !above.trim_end_matches([' ', '\t', '\r']).ends_with('\n'))
+    };
+    memchr::memchr_iter(b'<', body.as_bytes()).find(|&at| is_below_text(at))?;
+    // For each open quote or list item, whether its lines are read one by one.
+    let (mut containers, mut text_end) = (Vec::new(), None);
+    for (event, span) in Parser::new(body).into_offset_iter() {
+        let is_in_item = containers.last() == Some(&true);
+        match event {
+            Event::Start(tag @ (Tag::Item | Tag::BlockQuote(_))) => containers.push(tag == Tag::Item),
+            Event::End(TagEnd::Item | TagEnd::BlockQuote(_)) => drop(containers.pop()),
+            Event::End(TagEnd::List(_)) => containers.last_mut().into_iter().for_each(|is_item| *is_item = false),
+            Event::End(TagEnd::Paragraph) => {
+                text_end = Some(span.end);
+                continue;
+            }
+            Event::InlineHtml(_) if is_in_item && is_below_text(span.start) => {
+                let line = lines::line_at(body, span.start);
+                if line.end >= span.end
+                    && body[span.end..line.end].trim().is_empty()
+                    && body.is_char_boundary(span.start + 3)
+                    && !body[span.start..].starts_with("<p>")
+                {
+                    return Some((span.start, "<p>"));
+                }
+            }
+            Event::Start(Tag::HtmlBlock) if !containers.contains(&true) => {
+                let at = span.start + body[span.clone()].find('<').unwrap_or(0);
+                let gap = text_end.and_then(|end| body.get(end..at)).filter(|gap| !gap.contains(['\n', '\r']));
+                if gap.is_some_and(|gap| gap.replace("> ", "").ends_with(' ')) {
+                    return Some((at - 1, "x"));
+                }
+            }
+            _ => {}
+        }
+        text_end = None;
+    }
+    None
 }
 
 /// A tag's name may hold `_` [import-html]. `rest` follows a `<`.

@@ -71,7 +71,7 @@ impl Frontmatter {
             Ok(root) => (root, Repair::default(), State::Valid),
             Err(yaml::Error::TooDeep { at }) => return State::Unread(line(start + at), Limit::Nesting),
             Err(yaml::Error::Syntax { at, reason }) => {
-                match Repair::of(written).map(|it| (yaml::parse(&it.text), it)) {
+                match Repair::attempt(written) {
                     Some((Ok(root), repair)) => (root, repair, State::Repaired(line(start + at))),
                     // An error that outlives the repair is the one to mend.
                     Some((Err(yaml::Error::Syntax { at, reason }), repair)) => {
@@ -108,13 +108,27 @@ struct Repair {
 }
 
 impl Repair {
-    /// Leading tabs become spaces, and top-level values with special characters get quotes.
-    fn of(yaml: &str) -> Option<Repair> {
+    /// In a CRLF file, tabs alone are tried first, and quotes only where they are safe [frontmatter-repair-crlf].
+    fn attempt(yaml: &str) -> Option<(Result<Rc<Node>, yaml::Error>, Repair)> {
+        let parsed = |repair: Repair| (yaml::parse(&repair.text), repair);
+        if !yaml.contains('\r') {
+            return Some(parsed(Repair::of(yaml, value_to_quote)));
+        }
+        let tabs = Some(parsed(Repair::of(yaml, |_, _| None))).filter(|(root, _)| root.is_ok());
+        let mut values =
+            lines::spans(yaml, 0..yaml.len()).filter_map(|line| Some((value_to_quote(yaml, &line)?, line)));
+        tabs.or_else(|| {
+            (!values.any(|(value, line)| is_ambiguous(yaml, &line, value)))
+                .then(|| parsed(Repair::of(yaml, value_to_quote)))
+        })
+    }
+
+    /// Leading tabs become spaces, and the values that `to_quote` picks get quotes.
+    fn of(yaml: &str, to_quote: fn(&str, &Span) -> Option<Span>) -> Repair {
         let (mut repair, mut done) = (Repair::default(), 0);
         for line in lines::spans(yaml, 0..yaml.len()) {
             let tabs = yaml[line.clone()].bytes().take_while(|&byte| byte == b'\t').count();
-            let (span, with) = match value_to_quote(yaml, &line) {
-                Some(value) if yaml[line.end..].starts_with('\r') && is_ambiguous(&yaml[value.clone()]) => return None,
+            let (span, with) = match to_quote(yaml, &line) {
                 Some(value) => (value.clone(), serde_json::Value::from(&yaml[value]).to_string()),
                 None if tabs > 0 => (line.start..line.start + tabs, "  ".repeat(tabs)),
                 None => continue,
@@ -125,7 +139,7 @@ impl Repair {
             done = span.end;
         }
         repair.text.push_str(&yaml[done..]);
-        Some(repair)
+        repair
     }
 
     fn original(&self, offset: usize) -> usize {
@@ -138,7 +152,7 @@ impl Repair {
 }
 
 /// The value of a top-level `key: value` line, if the repair would put it in quotes.
-pub fn value_to_quote(text: &str, line: &Span) -> Option<Span> {
+fn value_to_quote(text: &str, line: &Span) -> Option<Span> {
     let (key, rest) = text[line.clone()].split_once(':')?;
     let is_key = !key.is_empty() && key.bytes().all(|byte| byte.is_ascii_alphabetic() || b"_-".contains(&byte));
     let span = trimmed(text, line.end - rest.len()..line.end);
@@ -151,7 +165,18 @@ pub fn value_to_quote(text: &str, line: &Span) -> Option<Span> {
         .then_some(span)
 }
 
-/// In a CRLF file the repair gives up where quotes could change what valid YAML means [frontmatter-repair-crlf].
-fn is_ambiguous(value: &str) -> bool {
-    value.starts_with(['!', '|', '>', '&']) || value.contains(" #") || (value.starts_with('[') && !value.ends_with(']'))
+/// Whether quotes could change what the value means as YAML.
+fn is_ambiguous(yaml: &str, line: &Span, value: Span) -> bool {
+    let (key, value) = (yaml[line.start..value.start].trim_end(), &yaml[value]);
+    let name = value.strip_prefix('*').and_then(|rest| rest.split([' ', ',']).next());
+    let is_alias = name.is_some_and(|it| {
+        !it.is_empty() && it.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"_-".contains(&byte))
+    });
+    let is_valid = || yaml::parse(&yaml[line.clone()]).is_ok();
+    let is_overridden = || lines::spans(yaml, line.end..yaml.len()).any(|later| yaml[later].starts_with(key));
+    is_alias
+        || value.starts_with(['!', '|', '>', '&', '"', '\''])
+        || value.contains(" #")
+        || (value.starts_with('[') && !value.ends_with(']'))
+        || ((value.starts_with('{') || is_overridden()) && is_valid())
 }

@@ -77,7 +77,7 @@ pub fn slug(title: &str) -> String {
 struct Reader<'a> {
     text: &'a str,
     facts: Markdown,
-    /// For each open quote or list item, whether it is a list item.
+    /// For each open quote or list item, whether its paragraphs are scanned as they stand.
     containers: Vec<bool>,
     /// The inline text of the open paragraph or heading, and its text runs.
     inline: Option<Span>,
@@ -126,7 +126,20 @@ impl Reader<'_> {
                 }
                 self.extend(span);
             }
-            Tag::Emphasis | Tag::Strong => self.extend(span),
+            Tag::Emphasis | Tag::Strong => {
+                // More stars before than after make no emphasis, so the run goes on [import-list-paragraphs].
+                let is_surplus = |run: &&mut Span| {
+                    run.end == span.start
+                        && self.text[..run.end].ends_with('*')
+                        && !imports::is_escaped(self.text, run.end - 1)
+                };
+                if let Some(run) =
+                    self.runs.last_mut().filter(is_surplus).filter(|_| self.text[span.start..].starts_with('*'))
+                {
+                    run.end += if tag == Tag::Strong { 2 } else { 1 };
+                }
+                self.extend(span);
+            }
             block => {
                 self.end_paragraph();
                 self.facts.blocks.push(span.clone());
@@ -146,6 +159,8 @@ impl Reader<'_> {
                 self.opaque = self.opaque.saturating_sub(1);
             }
             TagEnd::Paragraph => self.end_paragraph(),
+            // After a list inside it, an item's paragraphs are read like any other [import-list-paragraphs].
+            TagEnd::List(_) => self.containers.last_mut().into_iter().for_each(|is_raw| *is_raw = false),
             TagEnd::Item | TagEnd::BlockQuote(_) => {
                 self.end_paragraph();
                 self.containers.pop();

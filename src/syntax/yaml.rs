@@ -1,6 +1,5 @@
 //! YAML as a tree with byte spans. saphyr gives structure and spans; serde_yaml gives plain scalars their types.
 
-use std::borrow::Cow;
 use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
@@ -65,9 +64,8 @@ impl Node {
 
 /// Parses one document. An empty one is `Nothing`, and so are several.
 pub fn parse(yaml: &str) -> Result<Rc<Node>, Error> {
-    let adapted = with_plain_tags(yaml);
     // saphyr counts characters.
-    let offsets: Vec<usize> = adapted.char_indices().map(|(at, _)| at).collect();
+    let (adapted, offsets) = adapt(yaml);
     let byte = |marker: &saphyr_parser::Marker| {
         yaml.floor_char_boundary(offsets.get(marker.index()).copied().unwrap_or(yaml.len()))
     };
@@ -148,18 +146,37 @@ fn tagged(yaml: &str, after: usize, value: &str, style: ScalarStyle, span: Span)
     })
 }
 
-/// Claude Code lets a list item's tag run to white space, where saphyr stops at a bracket, a comma or a foreign letter.
-fn with_plain_tags(yaml: &str) -> Cow<'_, str> {
-    let mut copy = Cow::Borrowed(yaml);
-    for (at, _) in yaml.match_indices("- !") {
-        let start = at + 3;
-        let tag = yaml[start..].split([' ', '\t', '\r', '\n']).next().unwrap_or("");
-        let starts_item = yaml[..at].trim_end_matches(' ').ends_with('\n');
-        if starts_item && tag.starts_with(|c: char| c.is_ascii_alphanumeric()) && !tag.contains(['!', '%']) {
-            copy.to_mut().replace_range(start..start + tag.len(), &"x".repeat(tag.len()));
+/// The text as saphyr must see it to agree with Claude Code, and for each of its characters the offset in `yaml`.
+///
+/// There, a closing bracket needs no indentation, a plain value may start with a comma, and a tag ends at the first
+/// character that cannot be part of it [frontmatter-flow, frontmatter-tags].
+fn adapt(yaml: &str) -> (String, Vec<usize>) {
+    let (mut adapted, mut offsets, mut indent) = (String::with_capacity(yaml.len()), Vec::with_capacity(yaml.len()), 0);
+    for span in lines::spans(yaml, 0..yaml.len()) {
+        let line = &yaml[span.start..lines::next_line(yaml, span.end)];
+        let content = line.trim_start_matches(' ');
+        let padding = if content.starts_with([']', '}']) { indent.min(NESTING) + 1 } else { 0 };
+        indent = indent.max(line.len() - content.len());
+        adapted.extend(std::iter::repeat_n(' ', padding));
+        offsets.extend(std::iter::repeat_n(span.start, padding));
+        let item = content.strip_prefix("- ");
+        let value = item
+            .or_else(|| content.split_once(": ").filter(|(key, _)| !key.contains(['"', '\'', ' '])).map(|it| it.1))
+            .unwrap_or("");
+        let rest = value
+            .strip_prefix('!')
+            .filter(|tag| item.is_some() && tag.starts_with(|c: char| c.is_ascii_alphanumeric()));
+        let rest = rest.map(|tag| {
+            tag.trim_start_matches(|c: char| c.is_ascii_alphanumeric() || "-#;/?:@&=+$_.~*'()!%".contains(c))
+        });
+        let rest = rest.filter(|rest| !rest.starts_with(char::is_whitespace) && !rest.is_empty()).unwrap_or(value);
+        let blank = line.len() - value.len()..line.len() - rest.strip_prefix(',').unwrap_or(rest).len();
+        for (at, c) in line.char_indices() {
+            adapted.push(if blank.contains(&at) { ' ' } else { c });
+            offsets.push(span.start + at);
         }
     }
-    copy
+    (adapted, offsets)
 }
 
 fn type_of_plain(value: &str) -> Option<Kind> {

@@ -1,12 +1,13 @@
 """Random Markdown around imports. Each `§` becomes an import of a file of its own."""
 
+import re
 from collections.abc import Callable
 from random import Random
 
 INLINE = [
     *["§"] * 6,
     *["See § now", "See §.", "§, §", "§; then", "(§)", "( § )", "(see §)", '"§"', "'§'", "x§", "は§ を", "§を", "§:12"],
-    *["**§**", "*§*", "_§_", "__§__", "**bold** §", "**bold**§", "**see §**", "***§***", "~~§~~", "~~old §~~", "a*b §"],
+    *["**§**", "*§*", "_§_", "__§__", "**bold** §", "**bold**§", "**see §**", "***§***", "~~§~~", "~~old §~~", "**§*"],
     *["`§`", "`a § b`", "`` § ``", "`code`§", "`open §", "[§](x)", "[see § here](x)", "[a](§)", '[a](x "t §")', "[§]"],
     *["![§](x)", "![a § b](x)", "[a][ref] §", "<b>§</b>", "<b> § </b>", "<br>§", "<!-- § -->", "a <!-- § --> §"],
     *["<https://example.com> §", "https://example.com/§", "\\§", "a\\ §", "\\*§", "&amp; §", "&nbsp;§", "§#part"],
@@ -22,7 +23,19 @@ def document(rng: Random, target: Callable[[], str]) -> str:
 
 
 def blocks(rng: Random, count: int, depth: int) -> str:
-    return "".join(block(rng, depth) + rng.choice(["\n\n"] * 4 + ["\n"]) for _ in range(count))
+    text = ""
+    for _ in range(count):
+        new = block(rng, depth)
+        is_tight = rng.random() < 0.2 and not is_known_difference(text, new)
+        text += "\n" * (bool(text) and not is_tight) + new + "\n"
+    return text
+
+
+def is_known_difference(above: str, new: str) -> bool:
+    """Whether no blank line between the two would give a form that docs/loading.md lists."""
+    last = above.rstrip("\n").split("\n\n")[-1]
+    is_open = re.search(r"^( +|[-*+>] |\d[.)] )", last, re.MULTILINE)
+    return "[ref]:" in last or bool(is_open and (re.search("[<>`~]", last) or re.search("^[ >]|[<`!(]", new)))
 
 
 def inline(rng: Random) -> str:
