@@ -4,7 +4,9 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use crate::checks::reference;
+use crate::checks::subject::{File, Subject};
 use crate::loader::model::Model;
+use crate::workspace::change::{self, Change};
 use crate::workspace::disk::Disk;
 use crate::workspace::environment::{Environment, Personal};
 use crate::workspace::files::Files;
@@ -13,7 +15,6 @@ use crate::workspace::project::Project;
 
 pub struct Fixture {
     _scratch: tempfile::TempDir,
-    pub root: PathBuf,
     pub model: Arc<Model>,
     /// The file and the offset of `$0`.
     pub cursor: (PathBuf, usize),
@@ -52,7 +53,7 @@ impl Fixture {
         };
         let environment = Environment { home: Some(home), global_git_excludes: None, personal: Some(personal) };
         let project = Project::open(&root, Files::new(Arc::new(disk)), Arc::new(environment)).indexed();
-        Fixture { _scratch: scratch, root, model: Arc::new(Model::whole(project)), cursor }
+        Fixture { _scratch: scratch, model: Arc::new(Model::whole(project)), cursor }
     }
 
     pub fn show(&self, path: &Path) -> String {
@@ -60,8 +61,8 @@ impl Fixture {
     }
 
     /// Each file that differs in `after`, as a fixture.
-    pub fn changed(&self, after: &Project, changes: &[crate::workspace::change::Change]) -> String {
-        let outcomes = crate::workspace::change::outcomes(self.model.project(), after, changes);
+    pub fn changed(&self, after: &Project, changes: &[Change]) -> String {
+        let outcomes = change::outcomes(self.model.project(), after, changes);
         outcomes.iter().map(|it| format!("//- {}\n{}", self.show(&it.path), it.source.text)).collect()
     }
 }
@@ -70,4 +71,41 @@ impl Fixture {
 pub fn seeded(cases: u32) -> proptest::test_runner::Config {
     let rng_seed = proptest::test_runner::RngSeed::Fixed(1);
     proptest::test_runner::Config { cases, rng_seed, failure_persistence: None, ..Default::default() }
+}
+
+/// Every diagnostic with its proved fixes (`!` marks a certain one), and then what `--fix` changes.
+#[track_caller]
+pub fn check(text: &str, expected: expect_test::Expect) {
+    expected.assert_eq(&diagnose(&Fixture::new(text)));
+}
+
+pub fn diagnose(fixture: &Fixture) -> String {
+    use crate::checks::{check_all, fix};
+    let mut output = String::new();
+    for report in check_all(&fixture.model, |_| true) {
+        let index = crate::syntax::lines::LineIndex::new(report.text());
+        for it in &report.diagnostics {
+            let (path, (line, _)) = (fixture.show(&report.path), index.line_and_column(it.span.start));
+            output += &format!("{path}:{line} «{}» {}: {}\n", &report.text()[it.span.clone()], it.code, it.message);
+            for fix in it.fixes.iter().filter(|fix| fix::prove(&fixture.model, &report.path, &[(it, fix)]).is_some()) {
+                output += &format!("  {} {}\n", if fix.is_certain { "!" } else { "?" }, fix.title);
+            }
+        }
+    }
+    let (fixed, applied) = fix::fix_all(fixture.model.clone(), |model| check_all(model, |_| true), |_| true);
+    let changes: Vec<_> = applied.into_iter().flat_map(|it| it.fix.changes).collect();
+    (output + &fixture.changed(fixed.project(), &changes)).replace('\r', "␍").replace('\u{feff}', "<BOM>")
+}
+
+impl Fixture {
+    /// Asks about the file with the cursor.
+    pub fn at_cursor<T>(&self, ask: impl FnOnce(&Subject<'_>, usize) -> T) -> Option<T> {
+        let file = File::open(&self.model, &self.cursor.0)?;
+        Some(ask(&Subject::new(&self.model, &self.cursor.0, &file), self.cursor.1))
+    }
+
+    /// The files that these changes touch, afterwards.
+    pub fn applied(&self, changes: &[Change]) -> String {
+        self.changed(&change::try_on(self.model.project(), &changes.iter().collect::<Vec<_>>()).unwrap(), changes)
+    }
 }

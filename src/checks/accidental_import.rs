@@ -26,3 +26,28 @@ fn run(subject: &Subject<'_>) -> Vec<Finding> {
     };
     subject.targets.iter().filter(|target| target.import.is_quoted).filter_map(finding).collect()
 }
+
+#[cfg(test)]
+mod tests {
+    use expect_test::expect;
+
+    use crate::fixture::check;
+
+    #[test]
+    fn only_what_loads() {
+        check(
+            r"
+//- CLAUDE.md
+- a <!-- @a.md -->
+- `x @gone.md y` and `@b.md`
+//- a.md
+Text.
+//- b.md
+Text.
+",
+            expect![[r#"
+                CLAUDE.md:1 «@a.md» accidental-import: In a list item, code and comments are scanned for imports too, so `a.md` loads (1 line, ~2 tokens). Move this out of the list or into a code block.
+            "#]],
+        );
+    }
+}

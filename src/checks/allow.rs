@@ -54,3 +54,105 @@ fn entry(subject: &Subject<'_>, code: &str) -> Option<Fix> {
     };
     Some(Fix::possible(format!("Allow `{code}` for this file in `{}`", config::FILE_NAME), [change], Goal::Same))
 }
+
+#[cfg(test)]
+mod tests {
+    use expect_test::expect;
+
+    use crate::checks::check_all;
+    use crate::fixture::Fixture;
+
+    /// Allows the first diagnostic.
+    fn check(text: &str, expected: expect_test::Expect) {
+        let fixture = Fixture::new(text);
+        let report = check_all(&fixture.model, |_| true).into_iter().find(|it| !it.diagnostics.is_empty()).unwrap();
+        let fix = super::fix(&fixture.model, &report.path, &report.diagnostics[0]).unwrap();
+        expected.assert_eq(&format!("{}\n{}", fix.title, fixture.applied(&fix.changes)));
+    }
+
+    #[test]
+    fn where_the_comment_goes() {
+        check(
+            r"
+//- CLAUDE.md
+# Shop
+
+- One
+  - @gone.md
+
+@other.md
+",
+            expect![[r#"
+                Allow `unresolved-import` here
+                //- CLAUDE.md
+                # Shop
+
+                <!-- claude-md-lsp: allow unresolved-import -->
+                - One
+                  - @gone.md
+
+                @other.md
+            "#]],
+        );
+        check(
+            r"
+//- .claude/rules/a.md
+---
+paths:
+  - ./src
+  - ./lib
+---
+Text.
+",
+            expect![[r#"
+                Allow `invalid-paths` here
+                //- .claude/rules/a.md
+                ---
+                paths:
+                  # claude-md-lsp: allow invalid-paths
+                  - ./src
+                  - ./lib
+                ---
+                Text.
+            "#]],
+        );
+        check(
+            r"
+//- .claude-md-lsp.toml
+max-lines = 1
+//- CLAUDE.md
+a
+b
+",
+            expect![[r#"
+                Allow `file-too-long` in this file
+                //- CLAUDE.md
+                <!-- claude-md-lsp: allow-file file-too-long -->
+                a
+                b
+            "#]],
+        );
+    }
+
+    #[test]
+    fn where_none_fits() {
+        check(
+            r#"
+//- api/.claude/settings.json
+{ "model": "x" }
+"#,
+            expect![[r#"
+                Allow `nested-settings` for this file in `.claude-md-lsp.toml`
+                //- .claude-md-lsp.toml
+                [allow]
+                "api/.claude/settings.json" = ["nested-settings"]
+            "#]],
+        );
+        check("//- CLAUDE.md\n\u{feff}@gone.md\n", expect![[r#"
+            Allow `unresolved-import` for this file in `.claude-md-lsp.toml`
+            //- .claude-md-lsp.toml
+            [allow]
+            "CLAUDE.md" = ["unresolved-import"]
+        "#]]);
+    }
+}

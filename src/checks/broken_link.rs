@@ -65,3 +65,33 @@ fn finding(subject: &Subject<'_>, link: &Span) -> Option<Finding> {
     let finding = Finding::new(link.clone(), format!("{} does not exist. {advice}.", subject.name(&wanted)));
     Some(finding.with(mended.map(|with| fix(with).certain_if(is_certain))))
 }
+
+#[cfg(test)]
+mod tests {
+    use expect_test::expect;
+
+    use crate::fixture::check;
+
+    #[test]
+    fn only_what_must_be_there() {
+        check(
+            r"
+//- api/CLAUDE.md
+[a](Docs/a.md#x) [b](gone.md) [c](top.md:3) [d](url) [e](https://x.y/z.md) [f](../../out.md) [g](dist/x.html) `[h](no.md)`
+//- .gitignore
+dist
+//- api/docs/a.md
+Text.
+//- top.md
+Text.
+",
+            expect![[r#"
+                api/CLAUDE.md:1 «Docs/a.md#x» broken-link: `api/Docs/a.md` does not exist. There is `docs/a.md`.
+                  ! Link to `docs/a.md`
+                api/CLAUDE.md:1 «gone.md» broken-link: `api/gone.md` does not exist. Mend or remove the link.
+                //- api/CLAUDE.md
+                [a](docs/a.md#x) [b](gone.md) [c](top.md:3) [d](url) [e](https://x.y/z.md) [f](../../out.md) [g](dist/x.html) `[h](no.md)`
+            "#]],
+        );
+    }
+}

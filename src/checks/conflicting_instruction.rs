@@ -37,3 +37,27 @@ fn run(subject: &Subject<'_>) -> Vec<Finding> {
 fn differ(one: &Statement, other: &Statement) -> bool {
     one.choice.zip(other.choice).is_some_and(|(one, other)| conflict(one, other))
 }
+
+#[cfg(test)]
+mod tests {
+    use expect_test::expect;
+
+    use crate::fixture::check;
+
+    #[test]
+    fn narrow() {
+        check(
+            r"
+//- CLAUDE.md
+- Use npm.
+- Indent with 2 spaces.
+//- a/CLAUDE.md
+- Use tabs for indentation.
+- Use pnpm for the web app.
+",
+            expect![[r#"
+                a/CLAUDE.md:1 «Use tabs for indentation.» conflicting-instruction: This prescribes tabs, and `CLAUDE.md:2`, which loads with it, 2 spaces. Say which holds where.
+            "#]],
+        );
+    }
+}

@@ -55,3 +55,60 @@ pub(super) fn blamed_files(model: &Model) -> impl Iterator<Item = PathBuf> {
         .iter()
         .filter_map(|load| Some(load.crossing(model.project().config.max_context_lines)?.0.to_path_buf()))
 }
+
+#[cfg(test)]
+mod tests {
+    use expect_test::expect;
+
+    use crate::fixture::check;
+
+    #[test]
+    fn only_rules_that_apply_together() {
+        check(
+            r#"
+//- .claude-md-lsp.toml
+max-context-lines = 3
+//- .claude/rules/a.md
+---
+paths: "*.ts"
+---
+1
+2
+//- .claude/rules/b.md
+---
+paths: "*.py"
+---
+1
+2
+//- src/a.ts
+Text.
+//- src/a.py
+Text.
+"#,
+            expect![[""]],
+        );
+        check(
+            r#"
+//- .claude-md-lsp.toml
+max-context-lines = 3
+//- .claude/rules/a.md
+---
+paths: "*.ts"
+---
+1
+2
+//- .claude/rules/b.md
+---
+paths: src
+---
+1
+2
+//- src/a.ts
+Text.
+"#,
+            expect![[r#"
+                .claude/rules/b.md:5 «2» context-too-long: 4 lines load for `src/a.ts`, over the limit of 3: 2 from `.claude/rules/a.md` and 2 from `.claude/rules/b.md`. Shorten them, or scope rules with `paths`.
+            "#]],
+        );
+    }
+}

@@ -50,3 +50,54 @@ fn run(subject: &Subject<'_>) -> Vec<Finding> {
 pub(super) fn place(subject: &Subject<'_>, visit: &Visit, statement: &Statement) -> String {
     crate::syntax::wording::code(format!("{}:{}", subject.project.show(&visit.path), statement.line))
 }
+
+#[cfg(test)]
+mod tests {
+    use expect_test::expect;
+
+    use crate::fixture::check;
+
+    #[test]
+    fn only_files_that_load_together() {
+        check(
+            r"
+//- a/CLAUDE.md
+# Run the whole test suite before every commit
+
+- Run the whole test suite before every commit.
+//- a/b/CLAUDE.md
+# Run the whole test suite before every commit
+
+**Run** the whole test suite
+before every commit
+//- c/CLAUDE.md
+Run the whole test suite before every commit.
+",
+            expect![[r#"
+                a/b/CLAUDE.md:3 «**Run** the whole test suite
+                before every commit» duplicate-instruction: `a/CLAUDE.md:3` says the same, and loads with this file. Keep one of them.
+            "#]],
+        );
+    }
+
+    #[test]
+    fn a_copy_is_one_finding() {
+        check(
+            r"
+//- CLAUDE.md
+- Run the whole test suite before every commit 0.
+- Run the whole test suite before every commit 1.
+- Run the whole test suite before every commit 2.
+- Run the whole test suite before every commit 3.
+//- a/CLAUDE.md
+- Run the whole test suite before every commit 0.
+- Run the whole test suite before every commit 1.
+- Run the whole test suite before every commit 2.
+- Run the whole test suite before every commit 3.
+",
+            expect![[r#"
+                a/CLAUDE.md:1 «Run the whole test suite before every commit 0.» duplicate-instruction: `CLAUDE.md:1` says the same, and loads with this file. The two share 4 blocks: keep each in one.
+            "#]],
+        );
+    }
+}

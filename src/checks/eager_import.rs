@@ -43,3 +43,37 @@ fn run(subject: &Subject<'_>) -> Vec<Finding> {
     };
     subject.targets.iter().filter(|target| !target.import.is_quoted).filter_map(finding).collect()
 }
+
+#[cfg(test)]
+mod tests {
+    use expect_test::expect;
+
+    use crate::fixture::check;
+
+    #[test]
+    fn unless_it_loads_anyway() {
+        check(
+            r"
+//- .claude/rules/a.md
+---
+paths: src
+---
+See @../../a.md @../../b.md @always.md
+//- CLAUDE.md
+@b.md
+//- a.md
+Text.
+//- b.md
+Text.
+//- .claude/rules/always.md
+Text.
+//- src/a.ts
+Text.
+",
+            expect![[r#"
+                .claude/rules/a.md:4 «@../../a.md» eager-import: `a.md` loads at launch (1 line, ~2 tokens), not with this rule. Give it the same `paths`, or name it without the `@`.
+                  ? Name the file without importing it
+            "#]],
+        );
+    }
+}

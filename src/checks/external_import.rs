@@ -66,3 +66,33 @@ fn linked_rule(subject: &Subject<'_>) -> Option<Finding> {
         "This rule is linked from outside the project, so it loads only for users who approve external imports.",
     ))
 }
+
+#[cfg(test)]
+mod tests {
+    use expect_test::expect;
+
+    use crate::fixture::check;
+
+    #[test]
+    fn whether_approval_helps() {
+        check(
+            r"
+//- CLAUDE.md
+@../shared.md @/home/someone/a.md
+//- api/CLAUDE.md
+@../../shared.md
+//- ../shared.md
+@gone.md
+//- ~/.claude/CLAUDE.md
+@~/notes.md
+//- ~/notes.md
+Mine.
+",
+            expect![[r#"
+                CLAUDE.md:1 «@../shared.md» external-import: `../shared.md` is outside the project, so it loads only for users who approve external imports.
+                CLAUDE.md:1 «@/home/someone/a.md» external-import: `/home/someone/a.md` is outside the project, so it loads only for users who approve external imports.
+                api/CLAUDE.md:1 «@../../shared.md» external-import: `../../shared.md` is outside the project, so it never loads from a file that loads on a read.
+            "#]],
+        );
+    }
+}

@@ -46,3 +46,41 @@ fn largest_sections(subject: &Subject<'_>, markdown: &Markdown) -> String {
         .map(|(lines, it)| format!("{} ({})", subject.quote(&it.title), count(*lines, "line")));
     wording::list(names, SECTIONS_NAMED)
 }
+
+#[cfg(test)]
+mod tests {
+    use expect_test::expect;
+
+    use crate::fixture::check;
+
+    #[test]
+    fn counts_what_loads() {
+        check(
+            r"
+//- .claude-md-lsp.toml
+max-lines = 4
+//- CLAUDE.md
+<!-- free -->
+# Shop
+## A
+@long.md
+## B
+b
+b
+//- long.md (9 times)
+Text.
+//- .claude/rules/a.md
+---
+description: x
+---
+1
+2
+3
+4
+",
+            expect![[r#"
+                CLAUDE.md:6 «b» file-too-long: This file loads 6 lines, over the limit of 4. Move sections into rules with `paths`, which load only when needed. The largest: `B` (3 lines) and `A` (2 lines).
+            "#]],
+        );
+    }
+}

@@ -43,3 +43,64 @@ fn key(text: &str, frontmatter: &Frontmatter) -> Option<Span> {
     };
     FOREIGN_KEYS.iter().find_map(span).filter(|_| is_meant)
 }
+
+#[cfg(test)]
+mod tests {
+    use expect_test::expect;
+
+    use crate::fixture::check;
+
+    #[test]
+    fn unless_it_means_always() {
+        check(
+            r#"
+//- .claude/rules/a.md
+---
+applyTo: src/**
+---
+Text.
+//- .claude/rules/b.md
+---
+globs:
+  - **/*.ts
+---
+Text.
+//- .claude/rules/c.md
+---
+globs: "**/*"
+---
+Text.
+//- .claude/rules/d.md
+---
+globs: src
+alwaysApply: true
+---
+Text.
+//- .claude/rules/e.md
+---
+globs:
+---
+Text.
+//- src/a.ts
+Text.
+"#,
+            expect![[r#"
+                .claude/rules/a.md:2 «applyTo» foreign-scope-key: Claude Code does not read `applyTo`, so the rule loads always. Write `paths`.
+                  ! Write `paths`
+                .claude/rules/b.md:2 «globs» foreign-scope-key: Claude Code does not read `globs`, so the rule loads always. Write `paths`.
+                  ! Write `paths`
+                //- .claude/rules/a.md
+                ---
+                paths: src/**
+                ---
+                Text.
+                //- .claude/rules/b.md
+                ---
+                paths:
+                  - "**/*.ts"
+                ---
+                Text.
+            "#]],
+        );
+    }
+}

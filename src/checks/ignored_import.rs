@@ -205,3 +205,139 @@ fn blank_line(subject: &Subject<'_>, at: usize, goal: Goal) -> Option<Fix> {
     let edit = Edit::insert(lines::next_line(text, tag.end), lines::ending(text));
     Some(Fix::certain("Put a blank line after the tag", [subject.change(edit)], goal))
 }
+
+#[cfg(test)]
+mod tests {
+    use expect_test::expect;
+
+    use crate::fixture::check;
+
+    #[test]
+    fn spelling() {
+        check(
+            r#"
+//- CLAUDE.md
+See (@a.md). 詳細は@b.mdを
+
+"@c.md" and @"my d.md" and @문서/e.md
+
+@import "f.md"
+//- a.md
+Text.
+//- b.md
+Text.
+//- c.md
+Text.
+//- my d.md
+Text.
+//- 문서/e.md
+Text.
+//- f.md
+Text.
+"#,
+            expect![[r#"
+                CLAUDE.md:1 «@a.md» ignored-import: The `@` follows `(` and not a space, so `a.md` does not load. Set it off with spaces.
+                  ! Set it off with spaces
+                CLAUDE.md:1 «@b.md» ignored-import: The `@` follows `は` and not a space, so `b.md` does not load. Set it off with spaces.
+                  ! Set it off with spaces
+                CLAUDE.md:3 «@c.md» ignored-import: The `@` follows `"` and not a space, so `c.md` does not load. Remove the quotes.
+                  ! Remove the quotes
+                CLAUDE.md:3 «@"my d.md"» ignored-import: An import takes no quotes, so `my d.md` does not load. Write `@my\ d.md`.
+                  ! Write `@my\ d.md`
+                CLAUDE.md:3 «@문서/e.md» ignored-import: An import must start with an ASCII letter, a digit or `./`, so `문서/e.md` does not load. Write `@./문서/e.md`.
+                  ! Write `@./문서/e.md`
+                CLAUDE.md:5 «@import "f.md"» ignored-import: There is no `@import` keyword, so `f.md` does not load. Write `@f.md`.
+                  ! Write `@f.md`
+                //- CLAUDE.md
+                See ( @a.md ). 詳細は @b.md を
+
+                @c.md and @my\ d.md and @./문서/e.md
+
+                @f.md
+            "#]],
+        );
+    }
+
+    #[test]
+    fn blocks() {
+        check(
+            r"
+//- CLAUDE.md
+<context>
+@a.md
+@b.md
+</context>
+
+```sh
+@c.md
+//- a.md
+Text.
+//- b.md
+Text.
+//- c.md
+Text.
+",
+            expect![[r#"
+                CLAUDE.md:2 «@a.md» ignored-import: This stands in an HTML block, so `a.md` does not load. Put a blank line after the opening tag.
+                  ! Put a blank line after the tag
+                CLAUDE.md:3 «@b.md» ignored-import: This stands in an HTML block, so `b.md` does not load. Put a blank line after the opening tag.
+                  ! Put a blank line after the tag
+                CLAUDE.md:7 «@c.md» ignored-import: A code fence above is never closed, so `c.md` does not load. Close the fence.
+                //- CLAUDE.md
+                <context>
+
+                @a.md
+                @b.md
+                </context>
+
+                ```sh
+                @c.md
+            "#]],
+        );
+    }
+
+    #[test]
+    fn targets_that_cannot_load() {
+        check(
+            r"
+//- CLAUDE.md
+@docs/ @docs/*.md @a.prisma @big.md
+//- big.md (900000 times)
+Text
+//- docs/a.md
+Text.
+//- a.prisma
+Text.
+",
+            expect![[r#"
+                CLAUDE.md:1 «@docs/» ignored-import: `docs/` is a folder, so nothing loads. Import its files, or put the name in backticks to only mention it.
+                CLAUDE.md:1 «@docs/*.md» ignored-import: An import takes no glob, so nothing of `docs/*.md` loads. Import each file.
+                CLAUDE.md:1 «@a.prisma» ignored-import: Claude Code imports no `.prisma` files, so `a.prisma` does not load. Use a `.md` file, or ask Claude to read it.
+                CLAUDE.md:1 «@big.md» ignored-import: `big.md` is over 4 MiB, so it does not load.
+            "#]],
+        );
+    }
+
+    #[test]
+    fn quotations_and_addresses() {
+        check(
+            r"
+//- CLAUDE.md
+`(@a.md)` <!-- @a.md --> me@b.json \@a.md @docs and (@c.md) @c.md
+
+```
+@a.md
+```
+//- a.md
+Text.
+//- b.json
+Text.
+//- c.md
+Text.
+//- docs/x.md
+Text.
+",
+            expect![[""]],
+        );
+    }
+}

@@ -47,3 +47,36 @@ fn lost_scope(visit: &Visit) -> Option<&Paths> {
     let source = visit.source().filter(|_| matches!(visit.entry, Entry::ClaudeMd | Entry::AgentsMd))?;
     source.markdown().frontmatter.as_ref()?.scope().filter(|paths| !paths.means_every_file())
 }
+
+#[cfg(test)]
+mod tests {
+    use expect_test::expect;
+
+    use crate::fixture::check;
+
+    #[test]
+    fn in_the_file_and_on_the_import() {
+        check(
+            r"
+//- CLAUDE.md
+---
+paths: src
+---
+Text.
+@.claude/rules/a.md
+//- .claude/rules/a.md
+---
+paths: src
+---
+Text.
+//- src/a.ts
+Text.
+",
+            expect![[r#"
+                CLAUDE.md:2 «paths» ignored-paths: `paths` does nothing in `CLAUDE.md`, which loads whatever Claude reads. Move the text to `.claude/rules/`.
+                CLAUDE.md:5 «@.claude/rules/a.md» ignored-paths: This import loads `.claude/rules/a.md` whatever its `paths` say. Remove the import: a rule loads by itself.
+                  ? Remove the import
+            "#]],
+        );
+    }
+}

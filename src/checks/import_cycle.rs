@@ -41,3 +41,35 @@ fn run(subject: &Subject<'_>) -> Vec<Finding> {
     };
     subject.targets.iter().filter(|target| !target.import.is_quoted).filter_map(finding).collect()
 }
+
+#[cfg(test)]
+mod tests {
+    use expect_test::expect;
+
+    use crate::fixture::check;
+
+    #[test]
+    fn each_import_of_the_ring() {
+        check(
+            r"
+//- CLAUDE.md
+@a.md
+@CLAUDE.md
+//- a.md
+@b.md @c.md
+//- b.md
+See @a.md
+//- c.md
+Text.
+",
+            expect![[r#"
+                CLAUDE.md:2 «@CLAUDE.md» import-cycle: This file imports itself, which does nothing. Remove the import.
+                  ? Remove the import
+                a.md:1 «@b.md» import-cycle: These imports form a ring, which is cut where it closes: `a.md` → `b.md` → `a.md`. Remove one of them.
+                  ? Name the file without importing it
+                b.md:1 «@a.md» import-cycle: These imports form a ring, which is cut where it closes: `b.md` → `a.md` → `b.md`. Remove one of them.
+                  ? Name the file without importing it
+            "#]],
+        );
+    }
+}

@@ -33,3 +33,37 @@ fn run(subject: &Subject<'_>) -> Vec<Finding> {
     };
     subject.targets.iter().filter(|target| !target.import.is_quoted).filter_map(finding).collect()
 }
+
+#[cfg(test)]
+mod tests {
+    use expect_test::expect;
+
+    use crate::fixture::check;
+
+    #[test]
+    fn silent_if_a_nested_file_loads_it() {
+        check(
+            r"
+//- CLAUDE.md
+@1.md
+//- 1.md
+@2.md
+//- 2.md
+@3.md
+//- 3.md
+@4.md
+//- 4.md
+@5.md @6.md
+//- api/CLAUDE.md
+@../6.md
+//- 5.md
+Text.
+//- 6.md
+Text.
+",
+            expect![[r#"
+                4.md:1 «@5.md» import-too-deep: Claude Code follows 4 imports in a row (`CLAUDE.md` → `1.md` → `2.md` → `3.md` → `4.md`), so `5.md` does not load. Import it higher up.
+            "#]],
+        );
+    }
+}

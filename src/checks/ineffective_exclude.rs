@@ -48,3 +48,35 @@ fn excludes_no_more(subject: &Subject<'_>, mended: &str) -> Option<bool> {
     let (meant, mended) = (Excludes::new(files, [meant.as_str()]), Excludes::new(files, [mended]));
     Some(subject.model.entire()?.visits.iter().all(|visit| !mended.matches(&visit.path) || meant.matches(&visit.path)))
 }
+
+#[cfg(test)]
+mod tests {
+    use expect_test::expect;
+
+    use crate::fixture::check;
+
+    #[test]
+    fn certain_only_if_it_excludes_no_more() {
+        check(
+            r#"
+//- .claude/settings.json
+{ "claudeMdExcludes": ["./old/", "api/CLAUDE.md", "~/x", "**/ok"] }
+//- old/CLAUDE.md
+Text.
+//- api/CLAUDE.md
+Text.
+//- web/api/CLAUDE.md
+Text.
+"#,
+            expect![[r#"
+                .claude/settings.json:1 «"./old/"» ineffective-exclude: `./old/` excludes nothing, because it is matched against absolute paths. Write `**/old/**`.
+                  ! Write `**/old/**`
+                .claude/settings.json:1 «"api/CLAUDE.md"» ineffective-exclude: `api/CLAUDE.md` excludes nothing, because it is matched against absolute paths. Write `**/api/CLAUDE.md`.
+                  ? Write `**/api/CLAUDE.md`
+                .claude/settings.json:1 «"~/x"» ineffective-exclude: `~/x` excludes nothing, because it is matched against absolute paths, as it is written. Start it with `**/`, or write the path in full.
+                //- .claude/settings.json
+                { "claudeMdExcludes": ["**/old/**", "api/CLAUDE.md", "~/x", "**/ok"] }
+            "#]],
+        );
+    }
+}

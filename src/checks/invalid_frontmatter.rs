@@ -133,3 +133,154 @@ fn misplaced(subject: &Subject<'_>) -> Option<Finding> {
     let edits = if markdown.frontmatter.is_none() { edits } else { Vec::new() };
     Some(Finding::new(open, message).with(fix(subject, "Move the frontmatter to the top", edits)))
 }
+
+#[cfg(test)]
+mod tests {
+    use expect_test::expect;
+
+    use crate::fixture::check;
+
+    #[test]
+    fn bad_yaml() {
+        check(
+            r#"
+//- .claude/rules/a.md
+---
+paths:
+  - **/*.ts # why
+  - {a,b}/x
+  - ok
+---
+Text.
+//- .claude/rules/b.md
+---
+paths: "a/**", "b/**"
+---
+Text.
+//- .claude/rules/c.md
+---
+paths:"a/**"
+---
+Text.
+//- .claude/rules/d.md
+---
+description: a --- b
+paths: a
+---
+Text.
+//- .claude/rules/no-paths.md
+---
+title: [x
+  - *y
+---
+Text.
+//- a/x
+Text.
+//- b/x
+Text.
+//- x.ts
+Text.
+//- ok
+Text.
+"#,
+            expect![[r#"
+                .claude/rules/a.md:3 «**/*.ts» invalid-frontmatter: `**/*.ts` is not valid YAML, so `paths` is lost and the rule loads always. Write `"**/*.ts"`.
+                  ! Quote the YAML
+                .claude/rules/b.md:2 «"a/**", "b/**"» invalid-frontmatter: `"a/**", "b/**"` is not valid YAML, so `paths` is lost and the rule loads always. Write `["a/**", "b/**"]`.
+                  ! Quote the YAML
+                .claude/rules/c.md:2 «paths:"a/**"» invalid-frontmatter: YAML needs a space after the colon, so `paths` is lost and the rule loads always.
+                  ! Put a space after the colon
+                .claude/rules/d.md:2 «---» invalid-frontmatter: The frontmatter ends at this `---`, so `paths` is lost and the rule loads always. Reword the line.
+                //- .claude/rules/a.md
+                ---
+                paths:
+                  - "**/*.ts" # why
+                  - "{a,b}/x"
+                  - ok
+                ---
+                Text.
+                //- .claude/rules/b.md
+                ---
+                paths: ["a/**", "b/**"]
+                ---
+                Text.
+                //- .claude/rules/c.md
+                ---
+                paths: "a/**"
+                ---
+                Text.
+            "#]],
+        );
+    }
+
+    #[test]
+    fn fences() {
+        check(
+            r"
+//- .claude/rules/a.md
+# Title
+
+---
+paths: src
+---
+Text.
+//- .claude/rules/b.md
+
+---
+paths: src
+---
+Text.
+//- .claude/rules/c.md
+---
+paths: src
+
+Text.
+//- .claude/rules/d.md
+paths: src
+---
+Text.
+//- .claude/rules/example.md
+```
+---
+paths: src
+---
+```
+//- src/a.ts
+Text.
+",
+            expect![[r#"
+                .claude/rules/a.md:3 «---» invalid-frontmatter: Frontmatter counts only on the very first line, so `paths` is lost and the rule loads always. Move it to the top.
+                  ! Move the frontmatter to the top
+                .claude/rules/b.md:2 «---» invalid-frontmatter: Frontmatter counts only on the very first line, so `paths` is lost and the rule loads always. Move it to the top.
+                  ! Move the frontmatter to the top
+                .claude/rules/c.md:1 «---» invalid-frontmatter: The frontmatter is never closed, so `paths` is lost and the rule loads always. End it with a line of `---`.
+                  ! Close the frontmatter
+                .claude/rules/d.md:1 «paths: src» invalid-frontmatter: The frontmatter is never opened, so `paths` is lost and the rule loads always. Make `---` the first line.
+                  ! Open the frontmatter
+                //- .claude/rules/a.md
+                ---
+                paths: src
+                ---
+                # Title
+
+                Text.
+                //- .claude/rules/b.md
+                ---
+                paths: src
+                ---
+                Text.
+                //- .claude/rules/c.md
+                ---
+                paths: src
+                ---
+
+                Text.
+                //- .claude/rules/d.md
+                ---
+                paths: src
+                ---
+                Text.
+            "#]],
+        );
+    }
+}

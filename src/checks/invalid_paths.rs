@@ -84,3 +84,202 @@ fn dropped(subject: &Subject<'_>, paths: &Paths, span: &Span, kind: Dropped) -> 
     );
     finding.with(is_pattern.then_some(fix))
 }
+
+#[cfg(test)]
+mod tests {
+    use expect_test::expect;
+
+    use crate::fixture::check;
+
+    #[test]
+    fn patterns() {
+        check(
+            r"
+//- .claude/rules/a.md
+---
+paths:
+  - ./src/**
+  - 'src\*.ts'
+  - src/*.+(ts|tsx)
+  - app/[id]/**
+  - src/** lib/**
+  - “src/**”
+  - ../x/**
+  - ~/x
+  - v{1..3}/**
+  - '[!a]*'
+  - src/[a
+---
+Text.
+//- src/a.ts
+Text.
+//- lib/a.ts
+Text.
+//- app/[id]/page.tsx
+Text.
+",
+            expect![[r#"
+                .claude/rules/a.md:3 «./src/**» invalid-paths: `./src/**` matches nothing, because no path starts with `./`. Write `/src/**`.
+                  ! Write `/src/**`
+                .claude/rules/a.md:4 «src\*.ts» invalid-paths: `src\*.ts` has backslashes, which do not part folders, so it matches nothing. Write `src/*.ts`.
+                  ! Write `src/*.ts`
+                .claude/rules/a.md:5 «src/*.+(ts|tsx)» invalid-paths: `src/*.+(ts|tsx)` uses an extended glob, which Claude Code does not know, so it matches nothing. Write `src/*.{ts,tsx}`.
+                  ! Write `src/*.{ts,tsx}`
+                .claude/rules/a.md:6 «app/[id]/**» invalid-paths: `app/[id]/**` has brackets, which match one character and not the name in brackets. Write `app/\[id\]/**`.
+                  ! Write `app/\[id\]/**`
+                .claude/rules/a.md:7 «src/** lib/**» invalid-paths: `src/** lib/**` is read as one pattern, so it matches nothing: only commas part patterns. Write `src/**, lib/**`.
+                  ! Write `src/**, lib/**`
+                .claude/rules/a.md:8 «“src/**”» invalid-paths: `“src/**”` holds its quotes as part of the name, so it matches nothing. Write `src/**`.
+                  ! Write `src/**`
+                .claude/rules/a.md:9 «../x/**» invalid-paths: `../x/**` matches nothing: patterns start at the folder that holds `.claude`, and cannot leave it.
+                .claude/rules/a.md:10 «~/x» invalid-paths: `~/x` matches nothing: patterns are relative to the folder that holds `.claude`.
+                .claude/rules/a.md:11 «v{1..3}/**» invalid-paths: `v{1..3}/**` has a range in braces, which is not expanded: list each value.
+                .claude/rules/a.md:12 «[!a]*» invalid-paths: `[!a]*` has a class that is not negated: here `[!a]` matches `!` and `a`.
+                .claude/rules/a.md:13 «src/[a» invalid-paths: `src/[a` has an unclosed `[`, so it matches nothing.
+                //- .claude/rules/a.md
+                ---
+                paths:
+                  - /src/**
+                  - 'src/*.ts'
+                  - "src/*.{ts,tsx}"
+                  - 'app/\[id\]/**'
+                  - "src/**, lib/**"
+                  - src/**
+                  - ../x/**
+                  - ~/x
+                  - v{1..3}/**
+                  - '[!a]*'
+                  - src/[a
+                ---
+                Text.
+            "#]],
+        );
+    }
+
+    #[test]
+    fn types() {
+        check(
+            r"
+//- .claude/rules/a.md
+---
+paths: [**/*.ts, src/**]
+---
+Text.
+//- .claude/rules/b.md
+---
+paths:
+  - src/**/*.ts
+  - !src/*.test.{ts,js}
+  - true
+---
+Text.
+//- .claude/rules/c.md
+---
+paths:
+  include: src
+---
+Text.
+//- src/a.ts
+Text.
+//- src/a.test.ts
+Text.
+",
+            expect![[r#"
+                .claude/rules/a.md:2 «[**/*.ts, src/**]» invalid-paths: This list is not valid YAML, so it is read as text, with its brackets as part of the patterns. Write `["**/*.ts", "src/**"]`.
+                  ! Quote each pattern
+                .claude/rules/b.md:4 «!src/*.test.{ts,js}» invalid-paths: To YAML `!src/*.test.{ts,js}` is a tag, so it is dropped. Write `"!src/*.test.{ts,js}"`.
+                  ! Quote the pattern
+                .claude/rules/b.md:5 «true» invalid-paths: To YAML `true` is a boolean, so it is dropped. Give `paths` a string or a list of strings.
+                .claude/rules/c.md:3 «include: src» invalid-paths: To YAML `include: src` is a mapping, so it is dropped and the rule loads always. Give `paths` a string or a list of strings.
+                //- .claude/rules/a.md
+                ---
+                paths: ["**/*.ts", "src/**"]
+                ---
+                Text.
+                //- .claude/rules/b.md
+                ---
+                paths:
+                  - src/**/*.ts
+                  - "!src/*.test.{ts,js}"
+                  - true
+                ---
+                Text.
+            "#]],
+        );
+    }
+
+    #[test]
+    fn negations() {
+        check(
+            r#"
+//- .claude/rules/a.md
+---
+paths: ["src/**", "!**/*.test.ts"]
+---
+Text.
+//- .claude/rules/b.md
+---
+paths: ["!*.test.ts", "*.ts"]
+---
+Text.
+//- .claude/rules/fine.md
+---
+paths: ["src/**/*.ts", "!*.test.ts", "a.test.ts"]
+---
+Text.
+//- src/a.ts
+Text.
+//- src/a.test.ts
+Text.
+"#,
+            expect![[r#"
+                .claude/rules/a.md:2 «!**/*.test.ts» invalid-paths: `!**/*.test.ts` does not take its files back: both it and the patterns before it must name files, as `src/**/*.ts` does, and not folders.
+                .claude/rules/b.md:2 «!*.test.ts» invalid-paths: `!*.test.ts` does nothing: it can only take back what a pattern before it matches.
+            "#]],
+        );
+    }
+
+    #[test]
+    fn odd_names_are_fine() {
+        check(
+            r#"
+//- .claude/rules/a.md
+---
+paths: ["app/(shop)/**", "My Docs/**", "src/[ab].ts", "**/*.{ts, tsx}"]
+---
+Text.
+//- app/(shop)/a.ts
+Text.
+//- My Docs/a
+Text.
+//- src/a.ts
+Text.
+"#,
+            expect![[""]],
+        );
+    }
+
+    #[test]
+    fn skills_too() {
+        check(
+            r"
+//- .claude/skills/a/SKILL.md
+---
+paths: ./src/**
+---
+Steps.
+//- src/a.ts
+Text.
+",
+            expect![[r#"
+                .claude/skills/a/SKILL.md:2 «./src/**» invalid-paths: `./src/**` matches nothing, because no path starts with `./`. Write `/src/**`.
+                  ! Write `/src/**`
+                //- .claude/skills/a/SKILL.md
+                ---
+                paths: /src/**
+                ---
+                Steps.
+            "#]],
+        );
+    }
+}

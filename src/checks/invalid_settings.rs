@@ -94,3 +94,55 @@ fn key(subject: &Subject<'_>, root: &Json, member: &Member) -> Option<Finding> {
         Goal::Drops,
     )]))
 }
+
+#[cfg(test)]
+mod tests {
+    use expect_test::expect;
+
+    use crate::fixture::check;
+
+    #[test]
+    fn syntax() {
+        check(
+            r#"
+//- .claude/settings.json
+{ "a": [1,], "b": 2, }
+"#,
+            expect![[r#"
+                .claude/settings.json:1 «,» invalid-settings: This is not strict JSON (`Trailing commas are not allowed`), so Claude Code ignores this whole file.
+                  ! Remove the trailing commas
+                //- .claude/settings.json
+                { "a": [1], "b": 2 }
+            "#]],
+        );
+        check(
+            r"
+//- .claude/settings.json
+{ // note
+}
+",
+            expect![[r#"
+                .claude/settings.json:1 «// note» invalid-settings: This is not strict JSON (`Comments are not allowed`), so Claude Code ignores this whole file.
+            "#]],
+        );
+    }
+
+    #[test]
+    fn keys() {
+        check(
+            r#"
+//- .claude/settings.json
+{ "claudeMdExcludes": "**/a/**", "autoMemoryEnable": false, "autoMemoryDirectory": "notes", "other": 1 }
+"#,
+            expect![[r#"
+                .claude/settings.json:1 «"**/a/**"» invalid-settings: `claudeMdExcludes` must be a list of strings, so Claude Code ignores this whole file.
+                  ! Write `["**/a/**"]`
+                .claude/settings.json:1 «"autoMemoryEnable"» invalid-settings: Claude Code does not read `autoMemoryEnable`, so it does nothing. The key is `autoMemoryEnabled`.
+                  ! Write `autoMemoryEnabled`
+                .claude/settings.json:1 «"notes"» invalid-settings: `autoMemoryDirectory` must be absolute or start with `~/`, so this one is ignored.
+                //- .claude/settings.json
+                { "claudeMdExcludes": ["**/a/**"], "autoMemoryEnabled": false, "autoMemoryDirectory": "notes", "other": 1 }
+            "#]],
+        );
+    }
+}

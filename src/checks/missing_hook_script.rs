@@ -32,3 +32,30 @@ fn run(subject: &Subject<'_>) -> Vec<Finding> {
     };
     scripts.collect::<Vec<_>>().iter().map(|(span, _, path)| Finding::new(span.clone(), message(path))).collect()
 }
+
+#[cfg(test)]
+mod tests {
+    use expect_test::expect;
+
+    use crate::fixture::check;
+
+    #[test]
+    fn only_scripts_of_the_project() {
+        check(
+            r#"
+//- .claude/settings.json
+{ "hooks": { "Stop": [{ "hooks": [
+  { "command": "bash \"$CLAUDE_PROJECT_DIR\"/gone.sh --x" },
+  { "command": "node_modules/.bin/x" },
+  { "command": "dist/x.sh" },
+  { "command": "/usr/bin/gone" }
+] }] } }
+//- .gitignore
+dist
+"#,
+            expect![[r#"
+                .claude/settings.json:2 «\"$CLAUDE_PROJECT_DIR\"/gone.sh» missing-hook-script: `gone.sh` does not exist, so this hook fails and blocks nothing. Mend the path, or remove the hook.
+            "#]],
+        );
+    }
+}

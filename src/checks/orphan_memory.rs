@@ -44,3 +44,32 @@ fn finding(subject: &Subject<'_>) -> Option<Finding> {
     );
     Some(finding.with([Fix::possible("Link it from `MEMORY.md`", [link], Goal::Keeps)]))
 }
+
+#[cfg(test)]
+mod tests {
+    use expect_test::expect;
+
+    use crate::fixture::check;
+
+    #[test]
+    fn linked_or_named() {
+        check(
+            r"
+//- ~/.claude/projects/x/memory/MEMORY.md
+Text.
+//- .claude/agent-memory/a/MEMORY.md
+[a](my%20a.md), `b.md` and data.md
+//- .claude/agent-memory/a/my a.md
+Text.
+//- .claude/agent-memory/a/b.md
+Text.
+//- .claude/agent-memory/a/a.md
+Text.
+",
+            expect![[r#"
+                .claude/agent-memory/a/a.md:1 «Text.» orphan-memory: `MEMORY.md` does not link this file, so Claude may never read it. Link it, or delete it.
+                  ? Link it from `MEMORY.md`
+            "#]],
+        );
+    }
+}

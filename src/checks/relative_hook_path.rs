@@ -32,3 +32,36 @@ fn run(subject: &Subject<'_>) -> Vec<Finding> {
     });
     findings.collect()
 }
+
+#[cfg(test)]
+mod tests {
+    use expect_test::expect;
+
+    use crate::fixture::check;
+
+    #[test]
+    fn quotes_the_path() {
+        check(
+            r#"
+//- .claude/settings.json
+{ "hooks": { "Stop": [{ "hooks": [
+  { "command": "python3 'my hooks/a.py' && ./b.sh" }
+] }] } }
+//- my hooks/a.py
+Text.
+//- b.sh
+Text.
+"#,
+            expect![[r#"
+                .claude/settings.json:2 «'my hooks/a.py'» relative-hook-path: `my hooks/a.py` is not found once Claude has changed folder, and the hook then fails. Start it with `$CLAUDE_PROJECT_DIR/`.
+                  ! Start it with `$CLAUDE_PROJECT_DIR/`
+                .claude/settings.json:2 «./b.sh» relative-hook-path: `./b.sh` is not found once Claude has changed folder, and the hook then fails. Start it with `$CLAUDE_PROJECT_DIR/`.
+                  ! Start it with `$CLAUDE_PROJECT_DIR/`
+                //- .claude/settings.json
+                { "hooks": { "Stop": [{ "hooks": [
+                  { "command": "python3 \"$CLAUDE_PROJECT_DIR/my hooks/a.py\" && \"$CLAUDE_PROJECT_DIR/b.sh\"" }
+                ] }] } }
+            "#]],
+        );
+    }
+}

@@ -38,3 +38,30 @@ pub(super) fn loads_secret(subject: &Subject<'_>, target: &Target<'_>) -> bool {
     (paths::is_secret(path) || paths::is_secret(&node.real))
         && matches!(subject.model.fate(subject.real, target), Some(Ok(_) | Err(Skip::NeedsApproval)))
 }
+
+#[cfg(test)]
+mod tests {
+    use expect_test::expect;
+
+    use crate::fixture::check;
+
+    #[test]
+    #[cfg(unix)]
+    fn also_through_a_link_and_at_home() {
+        check(
+            r"
+//- CLAUDE.md
+@notes.md and @~/.ssh/id_rsa
+//- notes.md -> .env
+//- .env
+KEY=@hidden.md
+",
+            expect![[r#"
+                CLAUDE.md:1 «@notes.md» secret-import: `notes.md` looks like a secret, and all of it is sent to the model. Name it without the `@`.
+                  ? Name the file without importing it
+                CLAUDE.md:1 «@~/.ssh/id_rsa» secret-import: `~/.ssh/id_rsa` looks like a secret, and all of it is sent to the model. Name it without the `@`.
+                  ? Name the file without importing it
+            "#]],
+        );
+    }
+}

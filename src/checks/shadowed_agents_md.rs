@@ -145,3 +145,89 @@ fn stranded(subject: &Subject<'_>) -> Option<Finding> {
         Fix::possible(format!("Create a `CLAUDE.md` beside {each}"), changes, Goal::Loads(subject.real.to_path_buf()));
     Some(Finding::new(subject.first_line(), message).with([fix]))
 }
+
+#[cfg(test)]
+mod tests {
+    use expect_test::expect;
+
+    use crate::fixture::check;
+
+    #[test]
+    fn mentioned() {
+        check(
+            r"
+//- CLAUDE.md
+Read `AGENTS.md` first.
+//- AGENTS.md
+Text.
+//- api/AGENTS.md
+Text.
+//- web/AGENTS.md
+Text.
+//- templates/AGENTS.md
+Text.
+",
+            expect![[r#"
+                CLAUDE.md:1 «AGENTS.md» shadowed-agents-md: `AGENTS.md` does not load: this file turns it off, and only mentions it. Add a line with `@AGENTS.md`.
+                  ! Import `AGENTS.md`
+                api/AGENTS.md:1 «Text.» shadowed-agents-md: `api/AGENTS.md` and `web/AGENTS.md` do not load, because `CLAUDE.md` turns off every `AGENTS.md`. Put a `CLAUDE.md` with `@AGENTS.md` beside each.
+                  ? Create a `CLAUDE.md` beside each
+                //- CLAUDE.md
+                Read `AGENTS.md` first.
+
+                @AGENTS.md
+            "#]],
+        );
+    }
+
+    #[test]
+    fn by_a_local_file() {
+        check(
+            r"
+//- CLAUDE.local.md
+Mine.
+//- .gitignore
+CLAUDE.local.md
+//- AGENTS.md
+Text.
+",
+            expect![[r#"
+                CLAUDE.local.md:1 «Mine.» shadowed-agents-md: This file turns `AGENTS.md` off for you, while it loads for everyone else. Add a line with `@AGENTS.md`.
+                  ! Import `AGENTS.md`
+                //- CLAUDE.local.md
+                Mine.
+
+                @AGENTS.md
+            "#]],
+        );
+    }
+
+    #[test]
+    fn a_link_checked_out_as_text() {
+        check(
+            r"
+//- CLAUDE.md
+AGENTS.md
+//- AGENTS.md
+Text.
+",
+            expect![[r#"
+                CLAUDE.md:1 «AGENTS.md» shadowed-agents-md: This file holds only the name `AGENTS.md`, which does not load. It may be a link that git checked out as text: set `core.symlinks`, or write `@AGENTS.md`.
+                  ? Write `@AGENTS.md`
+            "#]],
+        );
+    }
+
+    #[test]
+    fn two_files_on_purpose() {
+        check(
+            r"
+//- CLAUDE.md
+Keep CLAUDE.md and AGENTS.md in sync.
+//- AGENTS.md
+Text.
+",
+            expect![[""]],
+        );
+    }
+}

@@ -38,3 +38,33 @@ fn finding(subject: &Subject<'_>, span: Span) -> Option<Finding> {
         )
     })
 }
+
+#[cfg(test)]
+mod tests {
+    use expect_test::expect;
+
+    use crate::fixture::check;
+
+    #[test]
+    fn any_manifest_will_do() {
+        check(
+            r#"
+//- .claude-md-lsp.toml
+checks.stale-command = "warning"
+//- CLAUDE.md
+`npm run dev` `make all`
+
+```sh
+make gone # why
+```
+//- web/package.json
+{ "scripts": { "dev": "x" } }
+//- Makefile
+all:
+"#,
+            expect![[r#"
+                CLAUDE.md:4 «make gone» stale-command: No `Makefile` defines `gone`. Mend the command.
+            "#]],
+        );
+    }
+}

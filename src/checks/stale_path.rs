@@ -39,3 +39,29 @@ fn finding(subject: &Subject<'_>, span: &Span) -> Option<Finding> {
     (!is_elsewhere)
         .then(|| Finding::new(span.clone(), format!("{} does not exist. Mend the path.", subject.quote(span))))
 }
+
+#[cfg(test)]
+mod tests {
+    use expect_test::expect;
+
+    use crate::fixture::check;
+
+    #[test]
+    fn only_below_a_folder_that_exists() {
+        check(
+            r#"
+//- .claude-md-lsp.toml
+checks.stale-path = "warning"
+//- CLAUDE.md
+`src/gone.ts` `src/index.ts` `other/a.ts` `src/*.ts`
+//- src/a.ts
+Text.
+//- web/src/index.ts
+Text.
+"#,
+            expect![[r#"
+                CLAUDE.md:1 «src/gone.ts» stale-path: `src/gone.ts` does not exist. Mend the path.
+            "#]],
+        );
+    }
+}

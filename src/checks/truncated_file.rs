@@ -42,3 +42,28 @@ fn run(subject: &Subject<'_>) -> Vec<Finding> {
     };
     finding.into_iter().collect()
 }
+
+#[cfg(test)]
+mod tests {
+    use expect_test::expect;
+
+    use crate::fixture::check;
+
+    #[test]
+    fn on_a_read_only() {
+        check(
+            r"
+//- .claude-md-lsp.toml
+max-lines = 9000
+max-context-lines = 90000
+//- CLAUDE.md (5000 times)
+# A title
+//- api/CLAUDE.md (5000 times)
+# A title
+",
+            expect![[r#"
+                api/CLAUDE.md:4001 «# A title» truncated-file: A file that loads on a read is cut at 40,000 characters with a 200K context window (150,000 with 1M), and this one has 49,999. Split it.
+            "#]],
+        );
+    }
+}

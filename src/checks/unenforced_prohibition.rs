@@ -67,3 +67,31 @@ fn forbidden_tool(before: &str) -> Option<&'static str> {
     words.clone().nth(verbs.len()).filter(|word| NEGATIONS.contains(word) && !verbs.is_empty())?;
     Some(if verbs.contains(&"read") { "Read" } else { "Edit" })
 }
+
+#[cfg(test)]
+mod tests {
+    use expect_test::expect;
+
+    use crate::fixture::check;
+
+    #[test]
+    fn by_tool() {
+        check(
+            r#"
+//- .claude-md-lsp.toml
+checks.unenforced-prohibition = "warning"
+//- CLAUDE.md
+Do not edit files in `gen/`. Never read or edit `keys/`. Read `gen/`.
+//- .claude/settings.json
+{ "permissions": { "deny": ["Read(./keys/**)"] } }
+//- gen/a
+Text.
+//- keys/a
+Text.
+"#,
+            expect![[r#"
+                CLAUDE.md:1 «gen/» unenforced-prohibition: Nothing enforces this. Add `Edit(/gen/**)` to `permissions.deny` in `.claude/settings.json`.
+            "#]],
+        );
+    }
+}

@@ -40,3 +40,32 @@ fn run(subject: &Subject<'_>) -> Vec<Finding> {
         Goal::Same,
     )])]
 }
+
+#[cfg(test)]
+mod tests {
+    use expect_test::expect;
+
+    use crate::fixture::check;
+
+    #[test]
+    fn one_line_covers_all() {
+        check(
+            "//- .gitignore\ndist\r\n\
+             //- CLAUDE.local.md\nText.\n\
+             //- api/CLAUDE.local.md\nText.\n\
+             //- .claude/settings.local.json\n{}\n",
+            expect![[r#"
+                .claude/settings.local.json:1 «{}» unignored-local-file: Git does not ignore this personal file, so it can be committed and apply to everyone. Add `**/.claude/settings.local.json` to `.gitignore`.
+                  ! Add it to `.gitignore`
+                CLAUDE.local.md:1 «Text.» unignored-local-file: Git does not ignore this personal file, so it can be committed and apply to everyone. Add `CLAUDE.local.md` to `.gitignore`.
+                  ! Add it to `.gitignore`
+                api/CLAUDE.local.md:1 «Text.» unignored-local-file: Git does not ignore this personal file, so it can be committed and apply to everyone. Add `CLAUDE.local.md` to `.gitignore`.
+                  ! Add it to `.gitignore`
+                //- .gitignore
+                dist␍
+                **/.claude/settings.local.json␍
+                CLAUDE.local.md␍
+            "#]],
+        );
+    }
+}

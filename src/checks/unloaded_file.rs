@@ -103,3 +103,96 @@ fn barred(subject: &Subject<'_>) -> Option<String> {
         });
     message.map(str::to_owned)
 }
+
+#[cfg(test)]
+mod tests {
+    use expect_test::expect;
+
+    use crate::fixture::check;
+
+    #[test]
+    fn names_and_places() {
+        check(
+            r"
+//- Claude.md
+Text.
+//- docs/claude.md
+Text.
+//- api/claude.md
+Text.
+//- .claude/rules/a.mdc
+Text.
+//- .claude/rule/b.md
+Text.
+//- .claude/skills/a/skill.md
+Text.
+//- .claude/skills/x/y/SKILL.md
+Text.
+//- .claude/skills/README.md
+Text.
+//- .claude/agents/claude.md
+Text.
+",
+            expect![[r#"
+                .claude/rule/b.md:1 «Text.» unloaded-file: Claude Code reads rules only from `.claude/rules/`. Move to `.claude/rules/b.md`.
+                  ! Move to `.claude/rules/b.md`
+                .claude/rules/a.mdc:1 «Text.» unloaded-file: Claude Code does not read `a.mdc`: a rule must end in `.md`. Rename to `a.md`.
+                  ! Rename to `a.md`
+                .claude/skills/a/skill.md:1 «Text.» unloaded-file: Claude Code does not read `skill.md`: the name must be exact. Rename to `SKILL.md`.
+                  ! Rename to `SKILL.md`
+                .claude/skills/x/y/SKILL.md:1 «Text.» unloaded-file: Claude Code finds a skill only at `skills/NAME/SKILL.md`.
+                Claude.md:1 «Text.» unloaded-file: Claude Code does not read `Claude.md`: the name must be exact. Rename to `CLAUDE.md`.
+                  ! Rename to `CLAUDE.md`
+                api/claude.md:1 «Text.» unloaded-file: Claude Code does not read `claude.md`: the name must be exact. Rename to `CLAUDE.md`.
+                  ? Rename to `CLAUDE.md`
+                //- .claude/rules/a.md
+                Text.
+                //- .claude/rules/b.md
+                Text.
+                //- .claude/skills/a/SKILL.md
+                Text.
+                //- CLAUDE.md
+                Text.
+            "#]],
+        );
+    }
+
+    #[test]
+    #[cfg(unix)]
+    fn links() {
+        check(
+            r"
+//- CLAUDE.md -> gone.md
+//- .claude/rules/a.md -> ../../../scoped.md
+//- .claude/rules/b.md -> ../../../plain.md
+//- ../scoped.md
+---
+paths: src
+---
+Text.
+//- ../plain.md
+Text.
+",
+            expect![[r#"
+                .claude/rules/a.md:1 «» unloaded-file: This rule has `paths` and is linked from outside the project, so it never loads. Copy it in.
+                .claude/rules/b.md:1 «» external-import: This rule is linked from outside the project, so it loads only for users who approve external imports.
+                CLAUDE.md:1 «» unloaded-file: This link leads nowhere, so nothing loads. Point it at a file, in the right letter case.
+            "#]],
+        );
+    }
+
+    #[test]
+    fn no_rename_that_turns_agents_md_off() {
+        check(
+            r"
+//- claude.md
+Text.
+//- AGENTS.md
+Text.
+",
+            expect![[r#"
+                claude.md:1 «Text.» unloaded-file: Claude Code does not read `claude.md`: the name must be exact. Rename to `CLAUDE.md`.
+            "#]],
+        );
+    }
+}

@@ -63,3 +63,24 @@ fn other_form(subject: &Subject<'_>, base: &Path, pattern: &Pattern) -> Option<&
     };
     forms.iter().any(matches).then_some(" The disk spells the name in another Unicode form (composed or decomposed).")
 }
+
+#[cfg(test)]
+mod tests {
+    use expect_test::expect;
+
+    use crate::fixture::check;
+
+    #[test]
+    fn unless_it_names_what_git_ignores() {
+        check(
+            "//- .claude/rules/a.md\n---\npaths: [\"*.ts\", \"*.dart\", \"**/.env*\", \"**/dist/**\", \"café/**\"]\n---\nText.\n\
+             //- .gitignore\ndist/\n.env\n\
+             //- a.ts\nText.\n\
+             //- cafe\u{301}/a\nText.\n",
+            expect![[r#"
+                .claude/rules/a.md:2 «*.dart» unmatched-pattern: `*.dart` matches no file.
+                .claude/rules/a.md:2 «café/**» unmatched-pattern: `café/**` matches no file. The disk spells the name in another Unicode form (composed or decomposed).
+            "#]],
+        );
+    }
+}

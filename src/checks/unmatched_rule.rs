@@ -76,3 +76,43 @@ pub(super) fn moved(subject: &Subject<'_>, base: &Path, pattern: &Pattern) -> Op
     let fix = invalid_paths::rewrite(subject, pattern, &mended)?.certain_if(false);
     Some((mended, fix))
 }
+
+#[cfg(test)]
+mod tests {
+    use expect_test::expect;
+
+    use crate::fixture::check;
+
+    #[test]
+    fn only_missing_folders() {
+        check(
+            r#"
+//- .claude/rules/a.md
+---
+paths: backend/src/**
+---
+Text.
+//- .claude/rules/b.md
+---
+paths: ["dist/**", "sub/x/**"]
+---
+Text.
+//- ~/.claude/rules/mine.md
+---
+paths: gone/**
+---
+Text.
+//- .gitignore
+dist/
+//- .gitmodules
+path = sub
+//- apps/backend/src/a.py
+Text.
+"#,
+            expect![[r#"
+                .claude/rules/a.md:2 «backend/src/**» unmatched-rule: No file matches, so this never loads: `backend/` does not exist. `apps/backend/src/**` would match.
+                  ? Write `apps/backend/src/**`
+            "#]],
+        );
+    }
+}

@@ -145,3 +145,160 @@ pub fn named_file(subject: &Subject<'_>, import: &Import) -> Option<(crate::synt
         .map(|(span, path, _)| (span, path))
         .or_else(|| is_relative.then(|| (import.path_span(), import.path.clone())))
 }
+
+#[cfg(test)]
+mod tests {
+    use expect_test::expect;
+
+    use crate::fixture::check;
+
+    #[test]
+    fn names_the_cause() {
+        check(
+            r"
+//- CLAUDE.md
+@docs/A.md
+@b.json, and @c.md를
+@my notes/d.md now
+@docs\e.md
+@my%20notes/f.md
+@/docs/g.md
+@docs/h
+@docs/i.md:12
+//- docs/a.md
+Text.
+//- b.json
+Text.
+//- c.md
+Text.
+//- my notes/d.md
+Text.
+//- docs/e.md
+Text.
+//- my notes/f.md
+Text.
+//- docs/g.md
+Text.
+//- docs/h.md
+Text.
+//- docs/i.md
+Text.
+",
+            expect![[r#"
+                CLAUDE.md:1 «@docs/A.md» unresolved-import: `docs/A.md` differs from `docs/a.md` in letter case, so nothing loads. Write `@docs/a.md`.
+                  ! Write `@docs/a.md`
+                CLAUDE.md:2 «@b.json,» unresolved-import: `,` is read as part of the name, so nothing loads. Put a space after the path.
+                  ! Put a space after the path
+                CLAUDE.md:2 «@c.md를» unresolved-import: `를` is read as part of the name, so nothing loads. Put a space after the path.
+                  ! Put a space after the path
+                CLAUDE.md:3 «@my notes/d.md» unresolved-import: The path ends at the space, after `my`, so nothing loads. Write `@my\ notes/d.md`.
+                  ! Write `@my\ notes/d.md`
+                CLAUDE.md:4 «@docs\e.md» unresolved-import: The path ends at the backslash, after `docs`, so nothing loads. Write `@docs/e.md`.
+                  ! Write `@docs/e.md`
+                CLAUDE.md:5 «@my%20notes/f.md» unresolved-import: The percent escapes in `my%20notes/f.md` are not decoded, so nothing loads. Write `@my\ notes/f.md`.
+                  ! Write `@my\ notes/f.md`
+                CLAUDE.md:6 «@/docs/g.md» unresolved-import: `/docs/g.md` is looked up from the root of the disk, so nothing loads. Write `@docs/g.md`.
+                  ! Write `@docs/g.md`
+                CLAUDE.md:7 «@docs/h» unresolved-import: `docs/h` lacks the extension of `docs/h.md`, so nothing loads. Write `@docs/h.md`.
+                  ! Write `@docs/h.md`
+                CLAUDE.md:8 «@docs/i.md:12» unresolved-import: An import takes no line number, and no file is named `docs/i.md:12`, so nothing loads. Put a space after the path.
+                  ? Put a space after the path
+                //- CLAUDE.md
+                @docs/a.md
+                @b.json , and @c.md 를
+                @my\ notes/d.md now
+                @docs/e.md
+                @my\ notes/f.md
+                @docs/g.md
+                @docs/h.md
+                @docs/i.md:12
+            "#]],
+        );
+    }
+
+    #[test]
+    fn offers_a_moved_or_a_new_file() {
+        check(
+            r"
+//- CLAUDE.md
+@docs/a.md
+@./gone
+//- guides/a.md
+Text.
+",
+            expect![[r#"
+                CLAUDE.md:1 «@docs/a.md» unresolved-import: `docs/a.md` does not exist, so nothing loads. It may have moved: there is `guides/a.md`.
+                  ? Write `@guides/a.md`
+                  ? Create `docs/a.md`
+                CLAUDE.md:2 «@./gone» unresolved-import: `gone` does not exist, so nothing loads. Mend the path, create the file or remove the import.
+            "#]],
+        );
+    }
+
+    #[test]
+    fn names_another_unicode_form() {
+        check(
+            "//- CLAUDE.md\n@./café.md\n\
+             //- cafe\u{301}.md\nText.\n",
+            expect![[r#"
+                CLAUDE.md:1 «@./café.md» unresolved-import: The disk spells `café.md` in another Unicode form (composed or decomposed), so nothing loads. Write `@./café.md`.
+                  ! Write `@./café.md`
+                //- CLAUDE.md
+                @./café.md
+            "#]],
+        );
+    }
+
+    #[test]
+    fn keeps_line_endings_and_the_mark() {
+        check(
+            "//- .claude/CLAUDE.md\n\u{feff}# Shop\r\n\r\n@docs/a.md\r\n\
+             //- docs/a.md\nText.\n",
+            expect![[r#"
+                .claude/CLAUDE.md:3 «@docs/a.md» unresolved-import: `docs/a.md` is looked up from `.claude/`, so nothing loads. Write `@../docs/a.md`.
+                  ! Write `@../docs/a.md`
+                //- .claude/CLAUDE.md
+                <BOM># Shop␍
+                ␍
+                @../docs/a.md␍
+            "#]],
+        );
+    }
+
+    #[test]
+    fn no_fix_that_brings_a_new_fault() {
+        check(
+            r"
+//- CLAUDE.md
+@A.md
+//- a.md
+@gone.md
+",
+            expect![[r#"
+                CLAUDE.md:1 «@A.md» unresolved-import: `A.md` differs from `a.md` in letter case, so nothing loads. Write `@a.md`.
+            "#]],
+        );
+    }
+
+    #[test]
+    fn words_that_are_no_imports() {
+        check(
+            r"
+//- CLAUDE.md
+@license @version @types/node @/lib/utils.ts and @docs/<topic>.md or @path/to/file.md @{a}.md
+@notes.private.md `@gone.md`
+//- .gitignore
+*.private.md
+//- LICENSE
+Text.
+//- VERSION
+Text.
+//- lib/utils.ts
+Text.
+//- docs/x.md
+Text.
+",
+            expect![[""]],
+        );
+    }
+}

@@ -107,3 +107,103 @@ fn patterns(subject: &Subject<'_>, visit: &Visit, base: &Path, section: &Span) -
         .filter_map(|it| pattern(it))
         .collect()
 }
+
+#[cfg(test)]
+mod tests {
+    use expect_test::expect;
+
+    use crate::fixture::Fixture;
+
+    fn check(text: &str, expected: expect_test::Expect) {
+        let fixture = Fixture::new(text);
+        let shown = fixture
+            .at_cursor(super::extract)
+            .flatten()
+            .map(|(title, changes)| format!("{title}\n{}", fixture.applied(&changes)));
+        expected.assert_eq(&shown.unwrap_or_default().replace('\r', "␍"));
+    }
+
+    #[test]
+    fn proposes_paths_and_rebases() {
+        check(
+            r"
+//- CLAUDE.md
+# Shop
+
+## API rules
+
+Handlers$0 in `src/api/` and src/api/a.ts follow @docs/api.md, see [x](docs/api.md) and `Makefile.am`.
+
+### Errors
+
+Never throw.
+
+## Web
+
+Text.
+//- src/api/a.ts
+Text.
+//- docs/api.md
+Text.
+//- Makefile.am
+Text.
+//- .claude/rules/api-rules.md
+Text.
+",
+            expect![[r#"
+                Extract `API rules` to `.claude/rules/api-rules-2.md`
+                //- .claude/rules/api-rules-2.md
+                ---
+                paths:
+                  - "/Makefile.am"
+                  - "src/api/**"
+                ---
+
+                ## API rules
+
+                Handlers in `src/api/` and src/api/a.ts follow @../../docs/api.md, see [x](../../docs/api.md) and `Makefile.am`.
+
+                ### Errors
+
+                Never throw.
+                //- CLAUDE.md
+                # Shop
+
+                ## Web
+
+                Text.
+            "#]],
+        );
+    }
+
+    #[test]
+    fn keeps_the_scope_of_a_nested_file() {
+        check("//- api/CLAUDE.md\nIntro.\r\n\r\n# 규칙$0\r\nText.\r\n", expect![[r#"
+            Extract `규칙` to `.claude/rules/규칙.md`
+            //- .claude/rules/규칙.md
+            ---␍
+            paths:␍
+              - "/api/**"␍
+            ---␍
+            ␍
+            # 규칙␍
+            Text.␍
+            //- api/CLAUDE.md
+            Intro.␍
+            ␍
+        "#]]);
+    }
+
+    #[test]
+    fn never_from_a_personal_file() {
+        check(
+            r"
+//- CLAUDE.local.md
+Intro.
+# Mi$0ne
+Text.
+",
+            expect![[""]],
+        );
+    }
+}

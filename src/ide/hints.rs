@@ -48,3 +48,68 @@ pub fn lens(subject: &Subject<'_>) -> Option<String> {
     let files = description.files.map(|search| format!(" ({})", count(search.count(), "file"))).unwrap_or_default();
     Some(format!("{}{files} · {}", description.when.replace('`', ""), describe::own_cost(subject)?))
 }
+
+#[cfg(test)]
+mod tests {
+    use expect_test::expect;
+
+    use crate::fixture::Fixture;
+    use crate::syntax::{Edit, apply};
+
+    fn check(text: &str, expected: expect_test::Expect) {
+        let shown = Fixture::new(text).at_cursor(|subject, _| {
+            let hints = super::inlay_hints(subject, &(0..subject.text().len())).into_iter();
+            let edits: Vec<Edit> = hints.map(|(at, label)| Edit::insert(at, format!("«{label}»"))).collect();
+            format!("{}\n{}", super::lens(subject).unwrap(), apply(subject.text(), &edits).unwrap())
+        });
+        expected.assert_eq(&shown.unwrap());
+    }
+
+    #[test]
+    fn patterns_imports_and_the_lens() {
+        check(
+            r#"
+//- .claude/rules/a.md
+---
+paths:
+  - "/src/b/**"$0
+  - "*.ts, !*.test.ts"
+---
+Text.
+//- src/a.ts
+Text.
+//- src/b/c.ts
+Text.
+//- src/a.test.ts
+Text.
+//- pkg/src/d.ts
+Text.
+"#,
+            expect![[r#"
+                Loads when Claude reads a matching file (3 files) · 1 line, ~2 tokens
+                ---
+                paths:
+                  - "/src/b/**"«1 file»
+                  - "*.ts«4 files», !*.test.ts"«minus 1 file»
+                ---
+                Text.
+            "#]],
+        );
+        check(
+            r"
+//- CLAUDE.md
+$0@a.md. @b.md @c.mdx @Service
+//- a.md
+@b.md
+//- b.md
+Text.
+//- c.mdx
+Text.
+",
+            expect![[r#"
+                Loads always, at launch · 1 line, ~8 tokens; with 2 imports, 3 lines, ~12 tokens
+                @a.md«2 lines, ~4 tokens in 2 files». @b.md«already loaded» @c.mdx«does not load» @Service
+            "#]],
+        );
+    }
+}

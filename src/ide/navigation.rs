@@ -126,3 +126,164 @@ fn outline(subject: &Subject<'_>, mut headings: &[Heading]) -> Vec<Symbol> {
     }
     symbols
 }
+
+#[cfg(test)]
+mod tests {
+    use expect_test::expect;
+
+    use expect_test::Expect;
+
+    use super::{Place, Subject, Symbol};
+    use crate::fixture::Fixture;
+
+    fn places(text: &str, find: fn(&Subject<'_>, usize) -> Vec<Place>) -> String {
+        let fixture = Fixture::new(text);
+        let text =
+            |it: &Place| fixture.model.project().files.source(&it.path).unwrap().text[it.start..it.end].to_owned();
+        fixture
+            .at_cursor(find)
+            .unwrap()
+            .iter()
+            .map(|it| format!("{} «{}»", fixture.show(&it.path), text(it)))
+            .collect::<Vec<_>>()
+            .join(", ")
+    }
+
+    fn check(text: &str, expected: Expect) {
+        expected.assert_eq(&places(text, super::definition));
+    }
+
+    fn references(text: &str, expected: Expect) {
+        expected.assert_eq(&places(text, super::references));
+    }
+
+    fn outline(text: &str, expected: Expect) {
+        fn show(symbols: &[Symbol]) -> String {
+            symbols
+                .iter()
+                .map(|it| format!("{} ({}) [{}]", it.name, it.size, show(&it.children)))
+                .collect::<Vec<_>>()
+                .join(" ")
+        }
+        let shown = Fixture::new(text).at_cursor(|subject, _| {
+            let links: Vec<&str> =
+                super::document_links(subject).into_iter().map(|(span, _)| &subject.text()[span]).collect();
+            format!("{} {links:?}", show(&super::symbols(subject)))
+        });
+        expected.assert_eq(&shown.unwrap());
+    }
+
+    #[test]
+    fn definitions() {
+        check(
+            r"
+//- CLAUDE.md
+@a.md
+//- a.md
+@b$0.md#set-up
+//- b.md
+# One
+## Set up
+",
+            expect!["b.md «## Set up»"],
+        );
+        check(
+            r"
+//- .claude/rules/a.md
+---
+paths: /src/$0b
+---
+Text.
+//- src/a.ts
+Text.
+//- src/b/c.ts
+Text.
+//- src/a.test.ts
+Text.
+//- pkg/src/d.ts
+Text.
+",
+            expect!["src/b/c.ts «»"],
+        );
+        check(
+            r"
+//- CLAUDE.md
+[the gu$0ide](my%20a.md)
+//- my a.md
+Text.
+",
+            expect!["my a.md «»"],
+        );
+        check(
+            r"
+//- CLAUDE.md
+`api/CL$0AUDE.md`
+//- api/CLAUDE.md
+Text.
+",
+            expect!["api/CLAUDE.md «»"],
+        );
+        check(
+            r"
+//- CLAUDE.md
+| API | api/a$0.ts |
+//- api/a.ts
+Text.
+",
+            expect!["api/a.ts «»"],
+        );
+        check(
+            r#"
+//- .claude/settings.json
+{ "hooks": { "Stop": [{ "hooks": [
+  { "command": "./a$0.sh" }
+] }] } }
+//- a.sh
+Text.
+"#,
+            expect!["a.sh «»"],
+        );
+        check(
+            r"
+//- CLAUDE.md
+Plain a$0.md
+//- a.md
+Text.
+",
+            expect![[""]],
+        );
+    }
+
+    #[test]
+    fn importers() {
+        references(
+            r"
+//- a.md
+# Ti$0tle
+//- CLAUDE.md
+@a.md
+//- api/CLAUDE.md
+See @../a.md
+",
+            expect!["CLAUDE.md «@a.md», api/CLAUDE.md «@../a.md»"],
+        );
+    }
+
+    #[test]
+    fn sections_and_links() {
+        outline(
+            r"
+//- CLAUDE.md
+$0# Shop
+@a.md @gone.md
+## API
+one
+two
+## Web
+//- a.md
+Text.
+",
+            expect![[r#"Shop (6 lines, ~12 tokens) [API (3 lines, ~5 tokens) [] Web (1 line, ~2 tokens) []] ["@a.md"]"#]],
+        );
+    }
+}

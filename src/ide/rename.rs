@@ -67,3 +67,156 @@ pub fn edits_for_moves(model: &Model, moves: &[(PathBuf, PathBuf)]) -> Vec<Chang
     };
     fresh.subjects().iter().filter_map(edits).flatten().collect()
 }
+
+#[cfg(test)]
+mod tests {
+    use expect_test::expect;
+
+    use expect_test::Expect;
+
+    use crate::fixture::Fixture;
+
+    fn rename(text: &str, name: &str, expected: Expect) {
+        let fixture = Fixture::new(text);
+        let changes = fixture.at_cursor(|subject, offset| super::rename(subject, offset, name)).flatten().unwrap();
+        expected.assert_eq(&changes.map_or_else(|error| error, |changes| fixture.applied(&changes)));
+    }
+
+    fn moves(text: &str, from: &str, to: &str, expected: Expect) {
+        let fixture = Fixture::new(text);
+        let root = &fixture.model.project().root;
+        expected
+            .assert_eq(&fixture.applied(&super::edits_for_moves(&fixture.model, &[(root.join(from), root.join(to))])));
+    }
+
+    #[test]
+    fn moves_the_file_and_rewrites_all() {
+        rename(
+            r"
+//- CLAUDE.md
+See @docs/a$0.md#top.
+//- api/CLAUDE.md
+@../docs/a.md and [a](../docs/a.md)
+//- docs/a.md
+@./b.md [b](b.md)
+//- docs/b.md
+Text.
+",
+            "my guides/x/a.md",
+            expect![[r#"
+                //- CLAUDE.md
+                See @my\ guides/x/a.md#top.
+                //- api/CLAUDE.md
+                @../my\ guides/x/a.md and [a](../my%20guides/x/a.md)
+                //- my guides/x/a.md
+                @../../docs/b.md [b](../../docs/b.md)
+            "#]],
+        );
+    }
+
+    #[test]
+    fn refuses() {
+        rename(
+            r"
+//- CLAUDE.md
+@a$0.md
+//- a.md
+Text.
+//- b.md
+Text.
+",
+            "b.md",
+            expect!["`b.md` is already taken."],
+        );
+        rename(
+            r"
+//- CLAUDE.md
+@a$0.md
+//- a.md
+Text.
+//- b.md
+Text.
+",
+            "a.png",
+            expect!["`a.png` is not a type of file that Claude Code imports."],
+        );
+        rename(
+            r"
+//- CLAUDE.md
+@a$0.md
+//- a.md
+Text.
+//- b.md
+Text.
+",
+            "../a.md",
+            expect!["`../a.md` cannot be the new name: only files inside the project are moved, and no secrets."],
+        );
+    }
+
+    #[test]
+    fn a_folder_moves() {
+        moves(
+            r#"
+//- .claude/rules/a.md
+---
+paths:
+  - src/api/**/*.ts
+  - "src/{api,web}/**"
+  - "**/api/*.ts"
+  - "!src/api/x.ts"
+  - src/apis/**
+---
+[a](../../src/api/a.ts)
+//- CLAUDE.md
+@src/api/notes.md
+//- src/api/notes.md
+@../../top.md @more.md
+//- top.md
+Text.
+//- src/api/more.md
+Text.
+//- src/api/a.ts
+Text.
+//- lib/api/b.ts
+Text.
+"#,
+            "src/api",
+            "server/[v1]",
+            expect![[r#"
+                //- .claude/rules/a.md
+                ---
+                paths:
+                  - 'server/\[v1\]/**/*.ts'
+                  - "server/\\[v1\\]/**, src/web/**"
+                  - "**/api/*.ts, **/\\[v1\\]/*.ts"
+                  - "!server/\\[v1\\]/x.ts"
+                  - src/apis/**
+                ---
+                [a](../../server/[v1]/a.ts)
+                //- CLAUDE.md
+                @server/[v1]/notes.md
+            "#]],
+        );
+        moves(
+            r"
+//- .claude/rules/a.md
+---
+paths: src/**
+---
+Text.
+//- src/a.ts
+Text.
+",
+            "src",
+            "lib/core",
+            expect![[r#"
+                //- .claude/rules/a.md
+                ---
+                paths: lib/core/**
+                ---
+                Text.
+            "#]],
+        );
+    }
+}

@@ -24,9 +24,9 @@ impl Glob {
         let text = if text.is_empty() && is_negation { "**" } else { text };
         let (is_for_folders, text) = text.strip_suffix('/').map_or((false, text), |rest| (true, rest));
         // An unclosed class matches nothing, except that with `**` at the very end it is a `*` [glob-unclosed-class].
-        let unclosed = text
-            .rfind('[')
-            .filter(|&at| !text[at..].contains([']', '/']) && text.ends_with("**") && !is_for_folders && !text[..at].ends_with('\\'));
+        let unclosed = text.rfind('[').filter(|&at| {
+            !text[at..].contains([']', '/']) && text.ends_with("**") && !is_for_folders && !text[..at].ends_with('\\')
+        });
         let text = unclosed.map_or(text.to_owned(), |at| format!("{}*", &text[..at]));
         let text = text.as_str();
         let mut segments = if text.contains('/') { Vec::new() } else { vec![None] };

@@ -80,3 +80,44 @@ fn entry_after(text: &str, comment: &Span, end: usize) -> Span {
     let Some(first) = entries.next() else { return comment.clone() };
     comment.start..entries.take_while(|line| depth(line) > depth(&first)).last().unwrap_or(first.clone()).end
 }
+
+#[cfg(test)]
+mod tests {
+    use expect_test::expect;
+
+    use crate::fixture::check;
+
+    #[test]
+    fn the_first_format() {
+        check(
+            r"
+//- CLAUDE.md
+<!-- claude-md-lsp: allow unresolved-import, broken-link Generated later -->
+
+@a.md [b](b.md)
+
+@c.md
+
+@d.md <!-- claude-md-lsp: allow unresolved-import -->
+//- api/CLAUDE.md
+@e.md
+
+<!-- claude-md-lsp: allow-file unresolved-import -->
+//- .claude/rules/a.md
+---
+paths:
+  # claude-md-lsp: allow invalid-paths
+  - ./a
+  - ./b # claude-md-lsp: allow invalid-paths
+  - ../c
+---
+Text.
+",
+            expect![[r#"
+                .claude/rules/a.md:6 «../c» invalid-paths: `../c` matches nothing: patterns start at the folder that holds `.claude`, and cannot leave it.
+                CLAUDE.md:5 «@c.md» unresolved-import: `c.md` does not exist, so nothing loads. Mend the path, create the file or remove the import.
+                  ? Create `c.md`
+            "#]],
+        );
+    }
+}
