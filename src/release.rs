@@ -74,6 +74,8 @@ pub const MAX_HOPS: usize = 4;
 pub const MAX_FILE_BYTES: u64 = 4 * 1024 * 1024;
 /// Results of brace expansion, over all the patterns of one rule [glob-brace-budget].
 pub const MAX_BRACE_RESULTS: usize = 1000;
+/// Of the name of a project's folder under `projects/`.
+pub const MAX_SLUG_LENGTH: usize = 200;
 /// [memory-line-limit]
 pub const MAX_MEMORY_LINES: usize = 200;
 /// [memory-character-limit]

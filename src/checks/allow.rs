@@ -148,11 +148,14 @@ b
                 "api/.claude/settings.json" = ["nested-settings"]
             "#]],
         );
-        check("//- CLAUDE.md\n\u{feff}@gone.md\n", expect![[r#"
+        check(
+            "//- CLAUDE.md\n\u{feff}@gone.md\n",
+            expect![[r#"
             Allow `unresolved-import` for this file in `.claude-md-lsp.toml`
             //- .claude-md-lsp.toml
             [allow]
             "CLAUDE.md" = ["unresolved-import"]
-        "#]]);
+        "#]],
+        );
     }
 }

@@ -75,6 +75,10 @@ fn unreadable(subject: &Subject<'_>, frontmatter: &Frontmatter) -> Option<Findin
         Some(edit) => format!("{} is not valid YAML, {result}. Write {}.", subject.quote(&edit.span), code(&edit.text)),
         None => format!("The frontmatter is not valid YAML ({}), {result}.", code(reason)),
     };
+    let with_lf = Frontmatter::parse(&text[..frontmatter.end()].replace("\r\n", "\n"));
+    let is_for_crlf = with_lf.is_some_and(|it| matches!(it.state, State::Repaired(_)));
+    let message = message
+        + if is_for_crlf { " Claude Code repairs this only in a file with LF line endings, not CRLF." } else { "" };
     let span = here.map_or(line.clone(), |edit| edit.span.clone());
     Some(Finding::new(span, message).with(fix(subject, "Quote the YAML", edits)))
 }

@@ -35,17 +35,18 @@ pub fn run(arguments: &Arguments) -> anyhow::Result<ExitCode> {
     let project = model.project();
     let loading = || model.visits_of(&real).filter(|visit| visit.loads());
     let searches: Vec<Search<'_>> = match (&file.role, subject.paths().filter(|(paths, _)| paths.is_scope())) {
-        (Role::Skill(_), Some((paths, base))) => {
+        (Role::Skill(_), Some((paths, base))) if *base == *project.root => {
             Search::for_patterns(project, &base, &paths.patterns).into_iter().collect()
         }
-        (Role::Skill(base), None) => Search::for_text(project, base, "*").into_iter().collect(),
+        (Role::Skill(base), _) => Search::for_text(project, base, "*").into_iter().collect(),
         (Role::Instructions | Role::MemoryIndex, _) => {
             loading().filter_map(|visit| Search::for_visit(project, visit)).collect()
         }
         _ => bail!("Claude Code does not load {name} as instructions"),
     };
     let always = loading().any(|it| it.loads_at_launch())
-        || (file.role == Role::Skill(project.root.to_path_buf()) && subject.paths().is_none());
+        || (file.role == Role::Skill(project.root.to_path_buf())
+            && subject.paths().is_none_or(|(paths, _)| !paths.is_scope()));
     let mut files: Vec<String> =
         searches.iter().flat_map(|search| search.first(usize::MAX)).map(|it| place.show(&it)).collect();
     files.sort_unstable();

@@ -57,7 +57,7 @@ fn import(subject: &Subject<'_>, offset: usize) -> Option<Vec<Item>> {
         let path = format!("{way}{name}");
         let spelled = imports::spell(&path)?;
         let word = format!("@{spelled}");
-        imports::read(&word, 0..word.len()).filter(|import| import.path == path)?;
+        imports::read(&word, 0..word.len()).filter(|import| import.path.ends_with(&path))?;
         let needs_space = kind == Kind::File && text[span.end..].starts_with(|c: char| c.is_alphanumeric());
         let edit = Edit::replace(span.clone(), spelled + if needs_space { " " } else { "" });
         Some(Item { label: name, kind, detail: None, edit, filter: path.replace(' ', "\\ ") })
@@ -148,6 +148,7 @@ dist
             expect![[r#"
                 a.md () → «See @a.md»
                 my notes/ () → «See @my\ notes/»
+                문서/ () → «See @./문서/»
                 .gitignore () → «See @.gitignore»
                 ../ () → «See @../»
                 ~/ () → «See @~/»

@@ -41,6 +41,11 @@ pub fn describe<'a>(subject: &Subject<'a>) -> Option<Description<'a>> {
         (Role::MemoryTopic, _) => {
             plain("Memory topic: read on demand", "Claude finds it through `MEMORY.md`.".to_owned())
         }
+        // Its `paths` count only when Claude Code starts in its folder [skills-paths].
+        (Role::Skill(base), _) if **base != *subject.project.root => {
+            let when = format!("Skill: offered once Claude reads a file in {}", subject.folder_name(base));
+            plain(&when, "Its `paths`, if any, count only when Claude Code starts there.".to_owned())
+        }
         (Role::Skill(_), _) => {
             let (paths, base) = subject.paths().filter(|(paths, _)| paths.is_scope())?;
             let files = Search::for_patterns(subject.project, &base, &paths.patterns);

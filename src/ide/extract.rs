@@ -178,7 +178,9 @@ Text.
 
     #[test]
     fn keeps_the_scope_of_a_nested_file() {
-        check("//- api/CLAUDE.md\nIntro.\r\n\r\n# 규칙$0\r\nText.\r\n", expect![[r#"
+        check(
+            "//- api/CLAUDE.md\nIntro.\r\n\r\n# 규칙$0\r\nText.\r\n",
+            expect![[r#"
             Extract `규칙` to `.claude/rules/규칙.md`
             //- .claude/rules/규칙.md
             ---␍
@@ -191,7 +193,8 @@ Text.
             //- api/CLAUDE.md
             Intro.␍
             ␍
-        "#]]);
+        "#]],
+        );
     }
 
     #[test]

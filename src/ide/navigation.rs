@@ -283,7 +283,9 @@ two
 //- a.md
 Text.
 ",
-            expect![[r#"Shop (6 lines, ~12 tokens) [API (3 lines, ~5 tokens) [] Web (1 line, ~2 tokens) []] ["@a.md"]"#]],
+            expect![[
+                r#"Shop (6 lines, ~12 tokens) [API (3 lines, ~5 tokens) [] Web (1 line, ~2 tokens) []] ["@a.md"]"#
+            ]],
         );
     }
 }

@@ -48,11 +48,25 @@ impl Agents {
 
     /// Adds the `AGENTS.md` of each nested folder after all else that a read brings.
     pub fn join_read(&self, loader: &Loader, visits: &mut Vec<Visit>, nested: &[Arc<Path>]) {
+        let is_claude_md = |visit: &&Visit| visit.entry == Entry::ClaudeMd && self.off.is_none();
         let mut pass = Pass::new(loader);
         for folder in nested {
+            let start = pass.visits.len();
+            self.folder(loader, &mut pass, folder, Some(folder), self.off.clone());
             let own = visits.iter().filter(|visit| visit.folder.as_ref() == Some(folder));
-            let beside = || shadow(own).filter(|_| loader.settings.instruction_files == InstructionFiles::Either);
-            self.folder(loader, &mut pass, folder, Some(folder), self.off.clone().or_else(beside));
+            // One that a `CLAUDE.md` beside it turns off is still read, and uses up its imports [agents-md-on-read].
+            if let Some(skip) = shadow(own)
+                .filter(|_| self.off.is_none() && loader.settings.instruction_files == InstructionFiles::Either)
+            {
+                let entries = pass.visits.split_off(start).into_iter().filter(|visit| visit.via.is_none());
+                pass.visits.extend(entries.map(|visit| Visit { outcome: Err(skip.clone()), ..visit }));
+            }
+        }
+        if pass.visits.iter().any(Visit::loads) {
+            let texts: FxHashSet<u64> = visits.iter().filter(is_claude_md).filter_map(text_of).collect();
+            let repeated =
+                pass.visits.iter_mut().filter(|visit| text_of(visit).is_some_and(|text| texts.contains(&text)));
+            repeated.for_each(|visit| visit.outcome = Err(Skip::SameText));
         }
         visits.append(&mut pass.visits);
     }

@@ -9,7 +9,7 @@ use crate::release::{self, DOT_CLAUDE, LOCAL_SETTINGS, SETTINGS};
 use crate::syntax::Source;
 use crate::syntax::settings::{Json, Value};
 use crate::workspace::project::Project;
-use crate::workspace::{environment, git, paths};
+use crate::workspace::{environment, git};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum InstructionFiles {
@@ -81,13 +81,30 @@ pub fn is_memory_folder(setting: &str) -> bool {
     (setting.starts_with("~/") && setting.len() > 2) || Path::new(setting).is_absolute()
 }
 
+/// A long one is cut, and ends in a hash of the path.
 fn slug(path: &Path) -> String {
     let keep = |unit: u16| u8::try_from(unit).ok().filter(u8::is_ascii_alphanumeric).map_or('-', char::from);
-    paths::slashed(path).encode_utf16().map(keep).collect()
+    let units: Vec<u16> = path.to_string_lossy().encode_utf16().collect();
+    let slug: String = units.iter().copied().take(release::MAX_SLUG_LENGTH).map(keep).collect();
+    if units.len() <= release::MAX_SLUG_LENGTH {
+        return slug;
+    }
+    let hash =
+        units.iter().fold(0_i32, |hash, &unit| hash.wrapping_mul(31).wrapping_add(i32::from(unit))).unsigned_abs();
+    let rests = std::iter::successors(Some(hash), |rest| Some(rest / 36).filter(|&rest| rest > 0));
+    let digits: Vec<char> = rests.filter_map(|rest| char::from_digit(rest % 36, 36)).collect();
+    format!("{slug}-{}", digits.iter().rev().collect::<String>())
 }
 
 #[cfg(test)]
 mod tests {
+    /// As seen in the system prompt. No case can hold it, since the hash covers the scratch folder's name.
+    #[test]
+    fn the_slug_of_a_long_path() {
+        let path = format!("/tmp/casekqkn433y/repo/{}", vec!["d".repeat(60); 4].join("/"));
+        assert_eq!(super::slug(path.as_ref()), format!("{}-rxy0l8", path[..200].replace('/', "-")));
+    }
+
     #[test]
     fn the_slug_of_a_windows_path() {
         assert_eq!(super::slug(std::path::Path::new(r"C:\Users\민\my_app")), "C--Users---my-app");

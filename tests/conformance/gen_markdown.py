@@ -35,7 +35,7 @@ def is_known_difference(above: str, new: str) -> bool:
     """Whether no blank line between the two would give a form that docs/loading.md lists."""
     last = above.rstrip("\n").split("\n\n")[-1]
     is_open = re.search(r"^( +|[-*+>] |\d[.)] )", last, re.MULTILINE)
-    return "[ref]:" in last or bool(is_open and (re.search("[<>`~]", last) or re.search("^[ >]|[<`!(]", new)))
+    return "[ref]:" in last or new.endswith("===") or bool(is_open and (re.search("[<>`~]", last) or re.search("^[ >]|[<`!(]", new)))
 
 
 def inline(rng: Random) -> str:

@@ -1,6 +1,7 @@
 """Random frontmatter, with patterns that nearly match one file."""
 
 import json
+import re
 from random import Random
 
 OTHER_KEYS = [
@@ -41,14 +42,17 @@ def value(rng: Random, path: str) -> str:
     patterns = [pattern(rng, path) for _ in range(rng.choice([1, 1, 1, 2, 3]))]
     patterns += ["!" + pattern(rng, path)] * (rng.random() < 0.2)
     items = [scalar(rng, it) for it in patterns]
+    # Unquoted, these would give a class that holds a slash, or a tag with braces: see docs/loading.md.
+    flow = [it if it[0] in "\"'*" or not re.search(r"[\[{]|\*$", it) else json.dumps(it) for it in items]
+    flow = flow if items[0][0] in "\"'*" else [json.dumps(patterns[0]), *flow[1:]]
     indent = rng.choice(["  "] * 6 + ["", "    ", "\t"])
     listed = "".join(f"\n{indent}- {item}{rng.choice([''] * 9 + [' # why'])}" for item in items)
     return rng.choice(
         [
             *[listed] * 8,
             *[" " + scalar(rng, rng.choice([",", ", "]).join(patterns))] * 4,
-            *[f" [{', '.join(items)}]"] * 3,
-            " [\n" + "".join(f"  {item},\n" for item in items) + rng.choice(["]", "  ]"]),
+            *[f" [{', '.join(flow)}]"] * 3,
+            " [\n" + "".join(f"  {item},\n" for item in flow) + rng.choice(["]", "  ]"]),
             " " + ", ".join(items),
             f" {items[0]} # why",
             " >-\n  " + ",\n  ".join(patterns),

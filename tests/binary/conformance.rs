@@ -1,0 +1,132 @@
+//! Replays the recordings under `tests/conformance/`, whose README has the format.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use serde_json::{Value, json};
+
+use crate::scratch::{Scratch, items, text};
+
+#[test]
+fn loads_what_claude_code_loaded() {
+    replay("cases");
+}
+
+#[test]
+fn reports_and_fixes_each_fault() {
+    replay("faults");
+}
+
+fn replay(folder: &str) {
+    let entries = fs::read_dir(Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/conformance").join(folder)).unwrap();
+    let paths: Vec<PathBuf> = entries.map(|entry| entry.unwrap().path()).collect();
+    assert!(!paths.is_empty());
+    let mut failures = Vec::new();
+    for path in paths {
+        let case = Case::lay_out(serde_json::from_slice(&fs::read(&path).unwrap()).unwrap());
+        let mut found = case.loading_differences(&case.data["observed"]);
+        if case.data["expect"].is_array() {
+            found.extend(case.diagnostic_differences(items(&case.data["expect"])));
+        }
+        if case.data["after_fix"].is_object() {
+            case.scratch.json(&["check", "--fix"]);
+            found.extend(
+                case.loading_differences(&case.data["after_fix"]).into_iter().chain(case.diagnostic_differences(&[])),
+            );
+        }
+        failures.extend(found.into_iter().map(|it| format!("{}: {it}", path.file_name().unwrap().display())));
+    }
+    assert!(failures.is_empty(), "{}", failures.join("\n"));
+}
+
+struct Case {
+    data: Value,
+    scratch: Scratch,
+}
+
+fn entries(value: &Value) -> impl Iterator<Item = (&String, &Value)> {
+    value.as_object().into_iter().flatten()
+}
+
+impl Case {
+    fn lay_out(data: Value) -> Case {
+        let mut case = Case { scratch: Scratch::bare(data["cwd"].as_str().unwrap_or("repo")), data };
+        for (name, content) in entries(&case.data["files"]) {
+            let written = case.expand(content.as_str().unwrap_or_else(|| text(&content["text"])));
+            let written = written.repeat(content["repeat"].as_u64().unwrap_or(1) as usize);
+            let bytes = match content["encoding"].as_str() {
+                Some("utf-16") => {
+                    [0xfeff].into_iter().chain(written.encode_utf16()).flat_map(u16::to_le_bytes).collect()
+                }
+                Some("latin-1") => written.chars().map(|c| c as u8).collect(),
+                None => written.into_bytes(),
+                Some(other) => panic!("unknown encoding {other}"),
+            };
+            case.scratch.write(&format!("../{}", case.expand(name)), bytes);
+        }
+        entries(&case.data["symlinks"])
+            .for_each(|(name, target)| case.scratch.link(&format!("../{name}"), case.expand(text(target))));
+        let repositories = case.data.get("git").cloned().unwrap_or(json!(["repo"]));
+        let repositories = items(&repositories).iter().map(|it| format!("{}/.git", text(it)));
+        for folder in repositories.chain(items(&case.data["folders"]).iter().map(|it| text(it).to_owned())) {
+            fs::create_dir_all(case.scratch.top.join(folder)).unwrap();
+        }
+        case.scratch.variables =
+            entries(&case.data["env"]).map(|(name, value)| (name.clone(), case.expand(text(value)))).collect();
+        case
+    }
+
+    fn expand(&self, written: &str) -> String {
+        let top = self.scratch.top.to_str().unwrap();
+        written.replace("{ROOT}", top).replace("{ROOT_SLUG}", &top.replace(|c: char| !c.is_ascii_alphanumeric(), "-"))
+    }
+
+    fn loading_differences(&self, observed: &Value) -> Vec<String> {
+        let top = &self.scratch.top;
+        let mut flags: Vec<String> = items(&self.data["args"]).iter().map(|it| self.expand(text(it))).collect();
+        flags.extend((self.data["approved"] == true).then(|| "--approve-external".to_owned()));
+        let arranged = |paths: Vec<&Value>| {
+            // A machine may have managed files.
+            let real = paths.iter().map(|it| top.join(self.expand(text(it))).canonicalize().unwrap());
+            let mut real: Vec<PathBuf> = real.filter(|it| it.starts_with(top)).collect();
+            if self.data["ordered"] != true {
+                real.sort();
+            }
+            real
+        };
+        let reads = entries(&observed["on_read"])
+            .map(|(read, seen)| ("on_read", Some(top.join(read).display().to_string()), seen));
+        let mut found = Vec::new();
+        for (key, file, seen) in [("launch", None, &observed["launch"])].into_iter().chain(reads) {
+            let arguments: Vec<&str> =
+                ["context"].into_iter().chain(file.iter().chain(&flags).map(String::as_str)).collect();
+            let answer = self.scratch.json(&arguments);
+            let (said, seen) = (
+                arranged(items(&answer[key]).iter().map(|it| &it["path"]).collect()),
+                arranged(items(seen).iter().collect()),
+            );
+            found.extend((said != seen).then(|| format!("{key} {file:?}: {said:?} is not {seen:?}")));
+        }
+        for (read, offered) in entries(&observed["skills"]) {
+            for skill in items(&self.data["skills"]) {
+                let files = self.scratch.json(&["matches", top.join(text(skill)).to_str().unwrap()])["files"].take();
+                let is_matched = items(&files).iter().any(|file| self.scratch.root.join(text(file)) == top.join(read));
+                found.extend((is_matched != items(offered).contains(skill)).then(|| format!("{skill} for {read}")));
+            }
+        }
+        found
+    }
+
+    fn diagnostic_differences(&self, expected: &[Value]) -> Vec<String> {
+        let answer = self.scratch.json(&["check"]);
+        let found = items(&answer["diagnostics"]);
+        let meets = |it: &Value, wanted: &Value| {
+            ["code", "path", "line"].iter().all(|key| wanted.get(key).is_none_or(|value| *value == it[key]))
+        };
+        let missing =
+            expected.iter().filter(|wanted| wanted["optional"] != true && !found.iter().any(|it| meets(it, wanted)));
+        let serious = found.iter().filter(|it| it["severity"] == "error" || it["severity"] == "warning");
+        let unexpected = serious.filter(|it| !expected.iter().any(|wanted| meets(it, wanted)));
+        missing.map(|it| format!("missing {it}")).chain(unexpected.map(|it| format!("unexpected {it}"))).collect()
+    }
+}

@@ -1,0 +1,102 @@
+//! What `--fix` promises about people's files.
+
+use std::fs;
+use std::os::unix::fs::PermissionsExt;
+
+use crate::scratch::{Random, Scratch, items, text};
+
+/// Lines with a fault, each with its mended form, and lines that must stay as they are.
+const LINES: [(&str, &str); 11] = [
+    ("See @docs/a.md now", "See @../docs/a.md now"),
+    ("- 한글 @../docs/B.md", "- 한글 @../docs/b.md"),
+    ("@../c.json, please", "@../c.json , please"),
+    ("Follow (@../d.md).", "Follow ( @../d.md )."),
+    ("@import ../e.md", "@../e.md"),
+    ("@../my notes/f.md", "@../my\\ notes/f.md"),
+    ("@../gone.md", "@../gone.md"),
+    ("`@docs/a.md` is quoted\t ", "`@docs/a.md` is quoted\t "),
+    ("Ask @team, or me@example.com 😀", "Ask @team, or me@example.com 😀"),
+    ("<!-- @docs/a.md -->", "<!-- @docs/a.md -->"),
+    ("# A heading", "# A heading"),
+];
+
+#[test]
+fn only_the_faults_change_and_only_once() {
+    for seed in 0..40 {
+        let random = &mut Random(seed);
+        let scratch = Scratch::new(
+            &["docs/a.md", "docs/b.md", "c.json", "d.md", "e.md", "my notes/f.md"].map(|name| (name, "Text.\n")),
+        );
+        let mut lines = LINES.to_vec();
+        lines.retain(|_| random.below(3) > 0);
+        lines.sort_by_cached_key(|_| random.below(100));
+        let (mark, gap, end) = (random.pick(&["", "\u{feff}"]), random.pick(&["\n\n", "\r\n\r\n"]), random.below(2));
+        let file = |lines: Vec<&str>| format!("{mark}Start.{gap}{}{}", lines.join(gap), &gap[..end * gap.len() / 2]);
+        let (is_linked, mode) = (random.below(2) == 0, random.pick(&[0o600, 0o644, 0o755]));
+        let real = if is_linked { ".claude/real.md" } else { ".claude/CLAUDE.md" };
+        scratch.write(real, file(lines.iter().map(|it| it.0).collect()));
+        is_linked.then(|| scratch.link("CLAUDE.md", real));
+        fs::set_permissions(scratch.path(real), fs::Permissions::from_mode(mode)).unwrap();
+
+        let remaining = scratch.json(&["check", "--fix"]);
+        assert_eq!(scratch.read(real), file(lines.iter().map(|it| it.1).collect()), "seed {seed}");
+        assert!(
+            items(&remaining["diagnostics"]).iter().all(|it| text(&it["message"]).contains("gone.md")),
+            "{remaining}"
+        );
+        assert_eq!(fs::metadata(scratch.path(real)).unwrap().permissions().mode() & 0o777, mode);
+        assert_eq!(
+            (scratch.path("CLAUDE.md").is_symlink(), fs::read_dir(scratch.path(".claude")).unwrap().count()),
+            (is_linked, 1)
+        );
+        assert_eq!(scratch.run(&["check", "--diff"]).out, "", "seed {seed}");
+    }
+}
+
+#[test]
+fn never_a_file_outside_the_project_or_not_in_utf8() {
+    let scratch = Scratch::new(&[
+        ("a.md", "Text.\n"),
+        ("../outside/b.md", "Text.\n"),
+        ("../outside/CLAUDE.md", "@B.md\n"),
+        ("CLAUDE.local.md", "Mine.\n"),
+    ]);
+    scratch.write("CLAUDE.md", b"caf\xe9 @A.md\n");
+    scratch.write("../home/.claude/CLAUDE.md", "@C.md\n");
+    scratch.write("../home/.claude/c.md", "Text.\n");
+    scratch.write("../outside/ignore", "");
+    scratch.link("api/CLAUDE.md", "../../outside/CLAUDE.md");
+    scratch.link(".gitignore", "../outside/ignore");
+    assert_eq!(scratch.run(&["check", "--fix", "--user"]).status, 1);
+    assert_eq!(fs::read(scratch.path("CLAUDE.md")).unwrap(), b"caf\xe9 @A.md\n");
+    assert_eq!(
+        ["../outside/CLAUDE.md", "../home/.claude/CLAUDE.md", "../outside/ignore"].map(|it| scratch.read(it)),
+        ["@B.md\n", "@C.md\n", ""]
+    );
+}
+
+#[test]
+fn renames_and_new_files_reach_the_disk() {
+    let scratch = Scratch::new(&[("claude.md", "Text.\n"), (".claude/settings.local.json", "{}")]);
+    expect_test::expect![[r#"
+        diff --git a/.gitignore b/.gitignore
+        new file mode 100644
+        --- /dev/null
+        +++ b/.gitignore
+        @@ -0,0 +1 @@
+        +**/.claude/settings.local.json
+        diff --git a/claude.md b/CLAUDE.md
+        rename from claude.md
+        rename to CLAUDE.md
+    "#]].assert_eq(&scratch.run(&["check", "--diff"]).out);
+    expect_test::expect![[r#"
+        Fixed .claude/settings.local.json: Add it to `.gitignore`
+        Fixed claude.md: Rename to `CLAUDE.md`
+
+        Checked 2 files: no problems.
+    "#]].assert_eq(&scratch.run(&["check", "--fix"]).out);
+    assert_eq!(
+        [scratch.read("CLAUDE.md"), scratch.read(".gitignore")],
+        ["Text.\n", "**/.claude/settings.local.json\n"]
+    );
+}

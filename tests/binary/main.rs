@@ -1,0 +1,13 @@
+//! Tests of the real binary. They need a Unix, for links, pipes and permissions.
+#![cfg(unix)]
+
+mod bad_input;
+mod client;
+mod command_line;
+mod conformance;
+mod fixes;
+mod layers;
+mod protocol;
+mod scratch;
+mod staying_true;
+mod untrusted;

@@ -1,0 +1,165 @@
+//! After any edits and file operations, the server's diagnostics become those of a fresh `check`.
+
+use std::collections::BTreeMap;
+use std::fs;
+
+use serde_json::{Value, json};
+
+use crate::client::Client;
+use crate::scratch::{Random, Scratch, items, text};
+
+const FOLDERS: [&str; 6] = ["api", "api/v1", "web", "docs", "lib/deep/er", ".claude/rules"];
+const NAMES: [&str; 7] = ["CLAUDE.md", "CLAUDE.md", "AGENTS.md", "a.md", "b.md", "x.ts", ".gitignore"];
+const LINES: [&str; 12] = [
+    "@a.md",
+    "@b.md",
+    "@../a.md",
+    "@../docs/a.md",
+    "@docs/b.md",
+    "@AGENTS.md",
+    "[x](x.ts)",
+    "Use npm.",
+    "Use pnpm.",
+    "Plain.",
+    "Run the whole test suite before every commit you make.",
+    "Never push to the main branch without a second review.",
+];
+
+fn content(random: &mut Random, name: &str) -> String {
+    if name.ends_with(".gitignore") {
+        return random.pick(&["", "v1/\n", "*.ts\n", "deep\nweb\n", "a.md\n"]).to_owned();
+    }
+    let pattern = random.pick(&["api/**", "web/**", "**/*.ts", "lib/deep/**", "./docs"]);
+    let head = if name.contains("rules") { format!("---\npaths: \"{pattern}\"\n---\n") } else { String::new() };
+    head + &(0..3).map(|_| format!("{}\n\n", random.pick(&LINES))).collect::<String>()
+}
+
+/// An open file in an ignored folder is checked, which `check` has no reason to do.
+fn is_walked(name: &str) -> bool {
+    !["v1", "deep", "web"].iter().any(|it| name.contains(it))
+}
+
+/// The server's state must become what `check` says of a copy in which the buffers are saved.
+#[track_caller]
+fn expect_fresh(client: &mut Client, scratch: &Scratch, buffers: &BTreeMap<String, String>) {
+    let copy = Scratch::new(&[]);
+    for entry in ignore::WalkBuilder::new(&scratch.root)
+        .standard_filters(false)
+        .build()
+        .flatten() {
+        let name = entry.path().strip_prefix(&scratch.root).unwrap().to_str().unwrap();
+        match fs::read(entry.path()) {
+            Ok(bytes) => copy.write(name, bytes),
+            Err(_) => fs::create_dir_all(copy.path(name)).unwrap(),
+        }
+    }
+    buffers.iter().for_each(|(name, text)| copy.write(name, text));
+    let fresh = copy.json(&["check"]);
+    let fresh =
+        items(&fresh["diagnostics"]).iter().map(|it| format!("{}:{} {}", text(&it["path"]), it["line"], it["message"]));
+    let show = |name: &str, it: &Value| {
+        format!("{name}:{} {}", it["range"]["start"]["line"].as_u64().unwrap() + 1, it["message"])
+    };
+    client.expect_as(show, fresh.collect());
+}
+
+#[test]
+fn random_edits_and_file_operations() {
+    let seeds = std::env::var("SEEDS").map_or(6, |it| it.parse().unwrap());
+    for seed in 0..seeds {
+        eprintln!("seed {seed}");
+        let random = &mut Random(seed);
+        let scratch = Scratch::new(&[(".claude-md-lsp.toml", "max-context-lines = 14\n"), ("CLAUDE.md", "Root.\n")]);
+        let (mut client, mut buffers) = (Client::start(&scratch), BTreeMap::<String, String>::new());
+        for step in 0..60 {
+            let (folder, other) = (random.pick(&FOLDERS), random.pick(&FOLDERS));
+            let name =
+                format!("{}{}", random.pick(&["", &format!("{folder}/"), &format!("{folder}/")]), random.pick(&NAMES));
+            let (text, action) = (content(random, &name), random.below(14));
+            // A buffer without a file is in no index, so it is closed before its file goes.
+            let doomed =
+                |it: &String| (action == 0 && *it == name) || ([1, 2].contains(&action) && it.starts_with(folder));
+            buffers.extract_if(.., |it, _| doomed(it)).for_each(|(name, _)| client.close(&name));
+            match action {
+                0 => drop(fs::remove_file(scratch.path(&name))),
+                1 => drop(fs::remove_dir_all(scratch.path(folder))),
+                2 => drop(fs::rename(scratch.path(folder), scratch.path(other))),
+                3..7 if !buffers.is_empty() => {
+                    let name = buffers.keys().nth(random.below(buffers.len())).unwrap().clone();
+                    let text = buffers[&name].replacen(random.pick(&LINES), random.pick(&LINES), 1);
+                    client.change(&name, json!({ "text": text }));
+                    buffers.insert(name, text);
+                }
+                7..10 if name.ends_with(".md") && scratch.path(&name).exists() && is_walked(&name) => {
+                    client.open(&name, &text);
+                    buffers.insert(name, text);
+                }
+                _ => scratch.write(&name, text),
+            }
+            if step % 3 == 2 {
+                expect_fresh(&mut client, &scratch, &buffers);
+            }
+        }
+    }
+}
+
+#[test]
+fn a_branch_switch_and_a_deleted_root() {
+    let scratch = Scratch::new(&[(".claude/rules/a.md", "---\npaths: p99/src/**\n---\nText.\n")]);
+    let mut client = Client::start(&scratch);
+    client.expect(&[".claude/rules/a.md:2 unmatched-rule"]);
+    (0..10_000).for_each(|n| scratch.write(&format!("p{}/src/{n}.ts", n % 100), ""));
+    scratch.write("p7/src/CLAUDE.md", "@gone.md\n");
+    client.expect(&["p7/src/CLAUDE.md:1 unresolved-import"]);
+    fs::remove_dir_all(&scratch.root).unwrap();
+    client.expect(&[]);
+    scratch.write("CLAUDE.md", "@gone.md\n");
+    client.expect(&["CLAUDE.md:1 unresolved-import"]);
+}
+
+#[test]
+fn an_edit_of_prose_in_a_nested_file() {
+    let sentence = "Run the whole test suite before every commit you make.\n";
+    let scratch = Scratch::new(&[("a/CLAUDE.md", "One.\n"), ("a/b/CLAUDE.md", sentence), ("CLAUDE.md", "@gone.md\n")]);
+    let mut client = Client::start(&scratch);
+    client.open("a/CLAUDE.md", "One.\n");
+    for text in ["[x](gone.md)\n", sentence, "Two.\n"] {
+        client.change("a/CLAUDE.md", json!({ "text": text }));
+        expect_fresh(&mut client, &scratch, &[("a/CLAUDE.md".to_owned(), text.to_owned())].into());
+    }
+}
+
+#[test]
+fn without_watches_a_use_brings_it_up_to_date() {
+    let mut scratch = Scratch::new(&[(".claude/rules/a.md", "---\npaths: \"*.ts\"\n---\nText.\n"), ("src/deep/x", "")]);
+    scratch.variables.push(("CLAUDE_MD_LSP_MAX_WATCHES".to_owned(), "0".to_owned()));
+    let mut client = Client::start(&scratch);
+    assert!(client.hover(".claude/rules/a.md", 1, 9).contains("**0 files**"));
+    scratch.write("src/deep/a.ts", "");
+    scratch.write("CLAUDE.md", "@gone.md\n");
+    assert!(client.hover(".claude/rules/a.md", 1, 9).contains("**1 file**"));
+    client.expect(&["CLAUDE.md:1 unresolved-import"]);
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn ignored_folders_are_watched_only_for_import_targets() {
+    use std::os::unix::fs::MetadataExt;
+    let scratch = Scratch::new(&[
+        (".gitignore", "dist\nvendor\n"),
+        ("dist/a/x", ""),
+        ("vendor/a.md", "Text.\n"),
+        ("src/x", ""),
+        ("CLAUDE.md", "@vendor/a.md [x](dist/a/x)\n"),
+    ]);
+    let mut client = Client::start(&scratch);
+    client.hover("CLAUDE.md", 0, 1);
+    scratch.write("vendor/a.md", "@gone.md\n");
+    client.expect(&["vendor/a.md:1 unresolved-import"]);
+    scratch.write("src/CLAUDE.md", "@gone.md\n");
+    client.expect(&["vendor/a.md:1 unresolved-import", "src/CLAUDE.md:1 unresolved-import"]);
+    let descriptors = fs::read_dir(format!("/proc/{}/fdinfo", client.server.id())).unwrap();
+    let watches: String = descriptors.filter_map(|it| fs::read_to_string(it.unwrap().path()).ok()).collect();
+    let is_watched = |name| watches.contains(&format!(" ino:{:x} ", fs::metadata(scratch.path(name)).unwrap().ino()));
+    assert_eq!(["vendor", "src", "dist", "dist/a"].map(is_watched), [true, true, false, false]);
+}
