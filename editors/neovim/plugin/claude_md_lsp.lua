@@ -1,0 +1,3 @@
+vim.api.nvim_create_user_command('ClaudeContext', function()
+  require('claude_md_lsp').context()
+end, { desc = 'List the instruction files that Claude Code loads for this buffer' })

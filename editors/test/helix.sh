@@ -1,0 +1,35 @@
+#!/usr/bin/env bash
+# Drives Helix in tmux. editors/test.sh starts it.
+set -euo pipefail
+export HOME=$TMP/home XDG_CONFIG_HOME=$TMP/config XDG_CACHE_HOME=$TMP/cache
+mkdir -p "$XDG_CONFIG_HOME/helix"
+cp "$EDITORS"/helix/*.toml "$XDG_CONFIG_HOME/helix/"
+
+t() { tmux -S "$TMP/tmux" -f /dev/null "$@"; }
+trap 't kill-server 2>/dev/null || true' EXIT
+see() {
+  for _ in $(seq 100); do
+    if t capture-pane -p | grep -F -- "$1" >/dev/null; then return; fi
+    sleep 0.1
+  done
+  t capture-pane -p && echo "not seen: $1" && exit 1
+}
+# The pause keeps Escape apart from the next key.
+escape() { t send-keys Escape && sleep 0.3; }
+open() { escape && t send-keys ":open $1" Enter && see "$1"; }
+
+t new-session -d -x 140 -y 30 -c "$WS" "$HX" CLAUDE.md
+see '● 1'
+t send-keys 5gg 3l && see 'in letter case' && echo 'ok a diagnostic'
+t send-keys Space a && see 'Allow' && t send-keys Enter && see '@docs/setup.md 1 line' && echo 'ok a fix, and an inlay hint'
+t send-keys 6gg i '@docs/dep' && see 'deploy.md' && t send-keys Tab Enter && see '@docs/deploy.md' && echo 'ok completion'
+escape && t send-keys 3gg 7l g d && see 'Keep handlers small.' && echo 'ok definition'
+open CLAUDE.md && t send-keys 3gg 7l Space r && see 'rename-to:docs/guide.md'
+t send-keys C-u 'docs/handbook.md' Enter && see 'See @docs/handbook.md'
+test -f "$WS/docs/handbook.md"
+echo 'ok rename'
+t send-keys ':write-all' Enter
+open .claude/rules/api.md && t send-keys 3gg 7l Space k && see 'for the top one only' && echo 'ok the hover in a rule'
+t capture-pane -p >"$SHOTS/helix-hover.txt"
+open src/api/users.ts && t send-keys Space i && see 'On reading src/api/users.ts: 1 file' && echo 'ok the context key'
+t capture-pane -p >"$SHOTS/helix-context.txt"

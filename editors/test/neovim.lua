@@ -1,0 +1,90 @@
+-- editors/test.sh runs this in the workspace.
+vim.opt.rtp:prepend(vim.env.EDITORS .. '/neovim')
+vim.cmd('filetype plugin on')
+vim.cmd.runtime('plugin/claude_md_lsp.lua')
+vim.lsp.enable('claude_md_lsp')
+
+local function wait(what, holds)
+  assert(vim.wait(10000, holds, 20), 'timed out: ' .. what)
+  io.write('ok ', what, '\n')
+end
+
+local function shows(buffer, text)
+  return table.concat(vim.api.nvim_buf_get_lines(buffer, 0, -1, false), '\n'):find(text, 1, true) ~= nil
+end
+
+local function open(name, line, column)
+  vim.cmd.edit(vim.fn.fnameescape(name))
+  vim.api.nvim_win_set_cursor(0, { line, column })
+end
+
+local function is_attached()
+  return #vim.lsp.get_clients({ bufnr = 0 }) == 1
+end
+
+vim.fn.mkdir(vim.env.HOME .. '/.claude')
+open(vim.env.HOME .. '/notes.md', 1, 0)
+assert(#vim.lsp.get_clients({ _uninitialized = true }) == 0, 'it started outside a project')
+
+open('src/api/users.ts', 1, 0)
+vim.cmd.ClaudeContext()
+wait(':ClaudeContext in a source file', function()
+  return vim.bo.buftype == 'quickfix' and shows(0, 'for this file, matches src/**') and shows(0, 'docs/guide.md')
+end)
+vim.cmd.lclose()
+
+open('.claude/rules/api.md', 3, 7)
+wait('attaches to a rule', is_attached)
+vim.lsp.buf.hover()
+wait('the hover in a rule', function()
+  local float = vim.b.lsp_floating_preview
+  return float ~= nil and shows(vim.api.nvim_win_get_buf(float), 'write `/src/**` for the top one only')
+end)
+assert(#vim.lsp.get_clients() == 1, 'a second server started')
+
+open('CLAUDE.md', 3, 7)
+wait('a diagnostic', function()
+  return is_attached() and (vim.diagnostic.get(0)[1] or {}).code == 'unresolved-import'
+end)
+vim.lsp.buf.definition()
+wait('definition', function()
+  return vim.api.nvim_get_current_line() == 'Keep handlers small.'
+end)
+
+open('CLAUDE.md', 5, 3)
+vim.lsp.buf.code_action({
+  apply = true,
+  filter = function(action)
+    return action.isPreferred == true
+  end,
+})
+wait('a fix', function()
+  return shows(0, '@docs/setup.md') and #vim.diagnostic.get(0) == 0
+end)
+
+vim.api.nvim_buf_set_lines(0, 5, 6, false, { '@docs/dep' })
+local at = { textDocument = { uri = vim.uri_from_bufnr(0) }, position = { line = 5, character = 9 } }
+local client = vim.lsp.get_clients()[1]
+local item = client:request_sync('textDocument/completion', at, 10000, 0).result.items[1]
+vim.lsp.util.apply_text_edits({ item.textEdit }, vim.api.nvim_get_current_buf(), client.offset_encoding)
+wait('completion', function()
+  return shows(0, '@docs/deploy.md')
+end)
+
+vim.api.nvim_win_set_cursor(0, { 3, 7 })
+vim.lsp.buf.rename('docs/hand book.md')
+wait('rename', function()
+  return shows(0, 'See @docs/hand\\ book.md here') and vim.uv.fs_stat('docs/hand book.md') ~= nil
+end)
+
+os.remove('docs/deploy.md')
+wait('a file deleted outside the editor', function()
+  local found = vim.diagnostic.get(0)
+  return #found == 1 and found[1].lnum == 5
+end)
+
+vim.lsp.config('claude_md_lsp', { cmd = { 'no-such-binary' } })
+vim.cmd('silent checkhealth claude_md_lsp')
+wait(':checkhealth finds a missing binary', function()
+  return shows(0, '`no-such-binary` was not found')
+end)

@@ -1,0 +1,101 @@
+// Drives VS Code in a browser. editors/test/vscode.sh starts it.
+import assert from "node:assert/strict";
+import { existsSync, readFileSync } from "node:fs";
+import { chromium } from "playwright-core";
+
+const { WS, SHOTS, CHROMIUM } = process.env;
+const args = ["--disable-gpu", "--disable-quic", "--no-first-run", "--disable-background-networking"];
+const browser = await chromium.launch({ executablePath: CHROMIUM, args });
+const page = await browser.newPage({ viewport: { width: 1200, height: 720 }, deviceScaleFactor: 1.5 });
+page.setDefaultTimeout(60_000);
+
+const see = (css, hasText) => page.locator(css, { hasText }).first().waitFor();
+const gone = (css, hasText) => page.locator(css, { hasText }).first().waitFor({ state: "detached" });
+const keys = async (...names) => {
+  for (const name of names) await page.keyboard.press(name);
+};
+async function quick(text, row) {
+  await keys("F1");
+  await page.locator(".quick-input-box input").fill(text);
+  await see(".quick-input-list .monaco-list-row.focused", row);
+  await keys("Enter");
+}
+const command = (name) => quick(`>${name}`, name);
+const goTo = (line, column) => quick(`:${line}:${column}`, `line ${line}`);
+async function open(name) {
+  await quick(`${WS}/${name}`, name.split("/").at(-1));
+  await see(".tab.active", name.split("/").at(-1));
+}
+async function step(name, body) {
+  await body();
+  console.log(`ok ${name}`);
+}
+
+try {
+  await page.goto(`http://127.0.0.1:8123/?folder=${encodeURIComponent(WS)}`);
+  await step("a diagnostic before any file is open, in Restricted Mode", async () => {
+    await see(".statusbar-item", "Restricted Mode");
+    await command("View: Focus Problems");
+    await see(".markers-panel .monaco-list-row", "in letter case");
+    await command("View: Toggle Panel Visibility");
+  });
+  await step("the hover in a rule", async () => {
+    await open(".claude/rules/api.md");
+    await see(".codelens-decoration", "Loads when Claude reads a matching file");
+    await see(".view-line", /4\sfiles/);
+    await goTo(3, 8);
+    await command("Show or Focus Hover");
+    await see(".monaco-hover", "for the top one only");
+    await page.screenshot({ path: `${SHOTS}/vscode-hover.png`, clip: { x: 0, y: 0, width: 1200, height: 400 } });
+    await keys("Escape");
+  });
+  await step("the context view", async () => {
+    await open("src/api/users.ts");
+    await page.locator(".statusbar-item", { hasText: "3 instruction files" }).click();
+    await see(".monaco-list-row", "matches src/**");
+    await page.screenshot({ path: `${SHOTS}/vscode-context.png` });
+    await page.locator(".monaco-list-row", { hasText: "At launch" }).locator("+ .monaco-list-row").click();
+    await see(".tab.active", "CLAUDE.md");
+  });
+  await step("definition", async () => {
+    await open("CLAUDE.md");
+    await goTo(3, 8);
+    await keys("F12");
+    await see(".view-line", /Keep\shandlers\ssmall/);
+  });
+  await step("a fix", async () => {
+    await open("CLAUDE.md");
+    await goTo(5, 4);
+    await keys("Control+.");
+    await see(".action-widget", "@docs/setup.md");
+    await keys("Enter");
+    await see(".view-line", "@docs/setup.md");
+    await see(".view-line", /1\sline/);
+    await gone(".squiggly-error");
+  });
+  await step("completion", async () => {
+    await keys("Control+End");
+    await page.keyboard.type("@docs/dep", { delay: 60 });
+    await see(".suggest-widget .focused", "deploy.md");
+    await keys("Tab");
+    await see(".view-line", "@docs/deploy.md");
+  });
+  await step("rename", async () => {
+    await goTo(3, 8);
+    await keys("F2");
+    await page.locator(".rename-input").fill("docs/handbook.md");
+    await keys("Enter");
+    await see(".view-line", "@docs/handbook.md");
+    await see(".explorer-folders-view .monaco-list-row", "docs");
+    assert.ok(!existsSync(`${WS}/docs/guide.md`));
+    assert.match(readFileSync(`${WS}/docs/handbook.md`, "utf8"), /Keep handlers small/);
+  });
+  await step("restart and the log", async () => {
+    await command("claude-md-lsp: Restart Server");
+    await command("claude-md-lsp: Show Log");
+    await page.locator(".view-line", { hasText: "Starting" }).nth(1).waitFor();
+  });
+} finally {
+  await page.screenshot({ path: `${SHOTS}/vscode-last.png` });
+  await browser.close();
+}
