@@ -1,7 +1,6 @@
 """Timing of commands and of language servers."""
 
 import json
-import os
 import subprocess
 import time
 from collections.abc import Callable
@@ -15,7 +14,6 @@ Json = dict[str, Any]
 @dataclass
 class Run:
     seconds: float
-    megabytes: float
     output: str
 
 
@@ -29,10 +27,8 @@ def run(command: list[str], cwd: Path, keep: bool = False, stdin: str = "") -> R
         process.stdin.write(stdin)
         process.stdin.close()
     output = process.stdout.read() if process.stdout else ""
-    _, status, usage = os.wait4(process.pid, 0)
-    process.returncode = os.waitstatus_to_exitcode(status)
-    assert process.returncode in (0, 1, 2), f"{command} ended with {process.returncode}"
-    return Run(time.perf_counter() - start, usage.ru_maxrss / 1024, output)
+    assert process.wait() in (0, 1, 2), f"{command} ended with {process.returncode}"
+    return Run(time.perf_counter() - start, output)
 
 
 class Server:

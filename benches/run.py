@@ -150,14 +150,14 @@ def peak_of_server(root: Path) -> float:
 
 
 def limits() -> None:
-    head("Bad input", "`check`", "Memory")
+    head("Bad input", "`check`, under a 2 GB cap")
     for name, case in json.loads((REPOSITORY / "tests/binary/bad_input.json").read_text()).items():
         with tempfile.TemporaryDirectory() as scratch:
             write(Path(scratch) / case["path"], "".join(it if isinstance(it, str) else it[0] * it[1] for it in case["text"]))
             write(Path(scratch) / f"src/{'a' * 40}.ts", "")
             done = run(["sh", "-c", 'ulimit -v 2097152; exec "$0" check', OURS], Path(scratch), keep=True)
         assert "Checked" in done.output
-        row(name, ms(done.seconds), f"{done.megabytes:.0f} MB")
+        row(name, ms(done.seconds))
 
 
 def main() -> None:

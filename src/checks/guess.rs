@@ -116,6 +116,9 @@ pub fn readings(text: &str, start: usize) -> Vec<(Span, String, Spelling)> {
     let mut found = Vec::new();
     for (spaces, end) in ends.chain([line.len()]).take(MOST_SPACES + 1).enumerate() {
         let word = line[..end].split('#').next().unwrap_or("");
+        if found.iter().any(|(_, path, _): &(Span, String, Spelling)| release::has_known_extension(path)) {
+            break;
+        }
         for length in cuts(word) {
             let written = word[..length].replace("\\ ", " ");
             let tail = &word[length..];

@@ -20,7 +20,8 @@ fn run(subject: &Subject<'_>) -> Vec<Finding> {
         }
         _ => None,
     });
-    let excess = subject.markdown().and_then(|markdown| markdown.excess.as_ref());
+    // An imported data file may well be minified, and is not meant to import.
+    let excess = subject.prose().and_then(|markdown| markdown.excess.as_ref());
     let body = excess.map(|(span, limit)| {
         Finding::new(span.clone(), format!("{limit}, so imports from here on are not followed or checked."))
     });

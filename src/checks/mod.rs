@@ -191,10 +191,8 @@ pub fn check(model: &Model, path: &Path) -> Option<Report> {
         }
     }
     if let Some(markdown) = subject.markdown().filter(|_| !diagnostics.is_empty()) {
-        for allowed in suppressions::find(subject.text(), markdown) {
-            let code = &subject.text()[allowed.code];
-            diagnostics.retain(|it| it.code != code || !allowed.covers.contains(&it.span.start));
-        }
+        let is_allowed = suppressions::lookup(subject.text(), markdown);
+        diagnostics.retain(|it| !is_allowed(it.code, it.span.start));
     }
     diagnostics.sort_by_key(|diagnostic| diagnostic.span.start);
     Some(Report { path: path.to_path_buf(), source: file.source.clone(), diagnostics })

@@ -6,7 +6,7 @@ use std::borrow::Cow;
 
 use pulldown_cmark::{Event, Parser, Tag, TagEnd};
 
-use super::limits::{Limit, MARKUP_PER_BLOCK, NESTING};
+use super::limits::{LONG_LINE, Limit, MARKUP_PER_BLOCK, NESTING};
 use super::{BOM, Span, lines};
 
 /// Each correction takes a parse, so a file gets as many as fit into this much parsing.
@@ -104,6 +104,8 @@ pub fn first_excess(text: &str, body: Span) -> Option<(Span, Limit)> {
         markup = if line.trim().is_empty() || starts_item(line) { here } else { markup + here };
         if markup > MARKUP_PER_BLOCK {
             Some((span, Limit::Markup))
+        } else if line.len() > LONG_LINE.0 && line.matches(['@', '[']).count() > LONG_LINE.1 {
+            Some((span, Limit::Line))
         } else {
             (containers(line) > NESTING).then_some((span, Limit::Nesting))
         }

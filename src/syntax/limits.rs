@@ -10,6 +10,8 @@ pub const YAML_VALUES: usize = 10_000;
 pub const BRACE_BYTES: usize = 1024 * 1024;
 /// Characters of Markdown's inline markup between two blank lines.
 pub const MARKUP_PER_BLOCK: usize = 20_000;
+/// A line longer than this may hold only so many `@` and `[`.
+pub const LONG_LINE: (usize, usize) = (64 * 1024, 1000);
 /// Words with an `@` in one file.
 pub const MENTIONS: usize = 20_000;
 /// No file system takes a longer path, so a longer word names nothing.
@@ -22,6 +24,7 @@ pub enum Limit {
     Nesting,
     YamlValues,
     Markup,
+    Line,
     Mentions,
 }
 
@@ -32,6 +35,9 @@ impl fmt::Display for Limit {
             Limit::Nesting => write!(f, "This nests more than {NESTING} levels deep"),
             Limit::YamlValues => write!(f, "This expands to more than {YAML_VALUES} values"),
             Limit::Markup => write!(f, "This block has more than {MARKUP_PER_BLOCK} markup characters"),
+            Limit::Line => {
+                write!(f, "This line is over {} KiB, with more than {} of `@` and `[`", LONG_LINE.0 / 1024, LONG_LINE.1)
+            }
             Limit::Mentions => write!(f, "The file has more than {MENTIONS} words with an `@`"),
         }
     }

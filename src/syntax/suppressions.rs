@@ -1,19 +1,20 @@
 //! `claude-md-lsp: allow CODE` comments.
 
+use super::limits::NESTING;
 use super::markdown::Markdown;
 use super::{Span, lines, trimmed};
 
 pub const MARKER: &str = "claude-md-lsp:";
 
 #[derive(Debug, PartialEq, Eq)]
-pub struct Suppression {
+struct Suppression {
     /// Where the code is written.
     pub code: Span,
     /// A diagnostic that starts in here is silenced.
     pub covers: Span,
 }
 
-pub fn find(text: &str, markdown: &Markdown) -> Vec<Suppression> {
+fn find(text: &str, markdown: &Markdown) -> Vec<Suppression> {
     let mut found = Vec::new();
     if memchr::memmem::find(text.as_bytes(), MARKER.as_bytes()).is_none() {
         return found;
@@ -30,6 +31,17 @@ pub fn find(text: &str, markdown: &Markdown) -> Vec<Suppression> {
         read(text, line.start + marker..line.end, covers, &mut found);
     }
     found
+}
+
+/// Tells whether a code is allowed at an offset, without going through every comment.
+pub fn lookup<'a>(text: &'a str, markdown: &Markdown) -> impl Fn(&str, usize) -> bool + use<'a> {
+    let mut all: Vec<(&str, usize, usize)> =
+        find(text, markdown).into_iter().map(|it| (&text[it.code], it.covers.start, it.covers.end)).collect();
+    all.sort_unstable();
+    all.dedup_by(|next, last| next.0 == last.0 && next.2 <= last.2);
+    move |code, at| {
+        all[..all.partition_point(|it| (it.0, it.1) <= (code, at))].last().is_some_and(|it| it.0 == code && at < it.2)
+    }
 }
 
 fn read(text: &str, comment: Span, covers: impl FnOnce() -> Span, found: &mut Vec<Suppression>) {
@@ -65,7 +77,7 @@ fn block_after(text: &str, markdown: &Markdown, comment: &Span) -> Span {
     let later = markdown.blocks.partition_point(|block| block.start < comment.end);
     let around = markdown.blocks[..later].last().filter(|block| block.end > lines::next_line(text, comment.end));
     let is_text = |block: &&Span| !text[(*block).clone()].trim_start().starts_with("<!--");
-    let block = around.or_else(|| markdown.blocks[later..].iter().find(is_text));
+    let block = around.or_else(|| markdown.blocks[later..].iter().take(NESTING).find(is_text));
     line.start..block.map_or(line.end, |block| block.end)
 }
 

@@ -64,6 +64,7 @@ pub struct Index {
     postings: OnceLock<Arc<[Posting]>>,
     /// Answers that took a scan of this index, by their question.
     pub answers: DashMap<String, usize>,
+    namesakes: DashMap<String, Vec<String>>,
 }
 
 impl Index {
@@ -125,6 +126,11 @@ impl Index {
 
     /// The paths of the files of this name, in any letter case.
     pub fn files_named(&self, name: &str) -> Vec<String> {
+        let known = self.namesakes.get(name).map(|known| known.clone());
+        known.unwrap_or_else(|| self.namesakes.entry(name.to_owned()).or_insert(self.search_name(name)).clone())
+    }
+
+    fn search_name(&self, name: &str) -> Vec<String> {
         let mut ids: Vec<usize> = self.lookup(Key::Ending(ending(name))).map(|range| range.start).collect();
         ids.dedup();
         let folders = ids.into_iter().map(|id| &self.folders[id]);

@@ -38,7 +38,8 @@ fn each_format() {
           |      ^^^^^^^^^^
 
         Checked 1 file: 1 error.
-    "#]].assert_eq(&output.out);
+    "#]]
+    .assert_eq(&output.out);
     expect![[r#"
         {
           "diagnostics": [
@@ -55,7 +56,8 @@ fn each_format() {
           ],
           "files_checked": 1
         }
-    "#]].assert_eq(&scratch.run(&["check", "--format", "json"]).out);
+    "#]]
+    .assert_eq(&scratch.run(&["check", "--format", "json"]).out);
     expect![[r#"
         ::error file=.claude/CLAUDE.md,line=1,endLine=1,col=4,endColumn=14,title=unresolved-import::`docs/a.md` is looked up from `.claude/`, so nothing loads. Write `@../docs/a.md`.
     "#]].assert_eq(&scratch.run(&["check", "--format", "github"]).out);
@@ -68,7 +70,8 @@ fn each_format() {
         @@ -1 +1 @@
         -한글 @docs/a.md now␍
         +한글 @../docs/a.md now␍
-    "#]].assert_eq(&scratch.run(&["check", "--diff"]).out.replace('\r', "␍").replace('\u{feff}', ""));
+    "#]]
+    .assert_eq(&scratch.run(&["check", "--diff"]).out.replace('\r', "␍").replace('\u{feff}', ""));
 }
 
 #[test]
@@ -147,12 +150,14 @@ fn context_as_a_tree_and_a_summary() {
 
         Not loaded
           .claude/rules/web.md  Its `paths` do not match this file: `*.css`.
-    "#]].assert_eq(&shown(&scratch, &["context", "src/a.ts"]));
+    "#]]
+    .assert_eq(&shown(&scratch, &["context", "src/a.ts"]));
     expect![[r#"
         What loads for any file in each folder, from the root; rules with `paths` come on top
           ████████████     5 lines    ~16 tokens   3 files  src/
           █████████░░░     4 lines    ~11 tokens   2 files  ./
-    "#]].assert_eq(&shown(&scratch, &["context", "--summary"]));
+    "#]]
+    .assert_eq(&shown(&scratch, &["context", "--summary"]));
     let import = json!({ "path": scratch.path("docs/style.md"), "scope": "project", "reason": "import", "lines": 1, "tokens": 5, "imported_by": scratch.path("CLAUDE.md") });
     assert_eq!(scratch.json(&["context"])["launch"][1], import);
     scratch.root.push("src");
@@ -166,7 +171,8 @@ fn context_as_a_tree_and_a_summary() {
           ../.claude/rules/api.md  It loads when Claude reads a file that matches `src/**`.
           ../.claude/rules/web.md  It loads when Claude reads a file that matches `*.css`.
           ../.claude/settings.json  Settings are read from the working directory only, not from the folders above it.
-    "#]].assert_eq(&shown(&scratch, &["context"]));
+    "#]]
+    .assert_eq(&shown(&scratch, &["context"]));
 }
 
 #[test]

@@ -88,13 +88,15 @@ fn renames_and_new_files_reach_the_disk() {
         diff --git a/claude.md b/CLAUDE.md
         rename from claude.md
         rename to CLAUDE.md
-    "#]].assert_eq(&scratch.run(&["check", "--diff"]).out);
+    "#]]
+    .assert_eq(&scratch.run(&["check", "--diff"]).out);
     expect_test::expect![[r#"
         Fixed .claude/settings.local.json: Add it to `.gitignore`
         Fixed claude.md: Rename to `CLAUDE.md`
 
         Checked 2 files: no problems.
-    "#]].assert_eq(&scratch.run(&["check", "--fix"]).out);
+    "#]]
+    .assert_eq(&scratch.run(&["check", "--fix"]).out);
     assert_eq!(
         [scratch.read("CLAUDE.md"), scratch.read(".gitignore")],
         ["Text.\n", "**/.claude/settings.local.json\n"]

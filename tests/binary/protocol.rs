@@ -111,7 +111,9 @@ fn every_feature_answers_and_waits_for_the_index() {
     ]);
     let mut client = Client::start(&scratch);
     assert!(client.hover("a.md", 0, 0).contains("`api/CLAUDE.md` imports it"));
-    METHODS[..10].iter().for_each(|method| assert_ne!(client.ask(method, "api/CLAUDE.md", 1, 5), Value::Null, "{method}"));
+    METHODS[..10]
+        .iter()
+        .for_each(|method| assert_ne!(client.ask(method, "api/CLAUDE.md", 1, 5), Value::Null, "{method}"));
     let actions = client.ask("codeAction", "api/CLAUDE.md", 2, 0);
     let kinds: Vec<&str> = items(&actions).iter().map(|it| text(&it["kind"])).collect();
     assert_eq!(kinds, ["quickfix", "quickfix", "source.fixAll.claude-md-lsp"]);

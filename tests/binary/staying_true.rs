@@ -43,10 +43,7 @@ fn is_walked(name: &str) -> bool {
 #[track_caller]
 fn expect_fresh(client: &mut Client, scratch: &Scratch, buffers: &BTreeMap<String, String>) {
     let copy = Scratch::new(&[]);
-    for entry in ignore::WalkBuilder::new(&scratch.root)
-        .standard_filters(false)
-        .build()
-        .flatten() {
+    for entry in ignore::WalkBuilder::new(&scratch.root).standard_filters(false).build().flatten() {
         let name = entry.path().strip_prefix(&scratch.root).unwrap().to_str().unwrap();
         match fs::read(entry.path()) {
             Ok(bytes) => copy.write(name, bytes),
