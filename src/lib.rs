@@ -7,6 +7,10 @@ mod cli;
 #[cfg(test)]
 mod fixture;
 mod ide;
+#[cfg(fuzzing)]
+pub mod invariants;
+#[cfg(all(test, not(fuzzing)))]
+mod invariants;
 mod loader;
 mod lsp;
 mod release;
