@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Measure claude-md-lsp beside ripgrep, agnix and rumdl, on Linux. Runs are interleaved, and each figure is a median."""
+"""Measure claude-md-lsp beside ripgrep, agnix and rumdl, on Linux. Runs are interleaved; each figure is a median."""
 
 import argparse
 import json
@@ -153,7 +153,10 @@ def limits() -> None:
     head("Bad input", "`check`, under a 2 GB cap")
     for name, case in json.loads((REPOSITORY / "tests/binary/bad_input.json").read_text()).items():
         with tempfile.TemporaryDirectory() as scratch:
-            write(Path(scratch) / case["path"], "".join(it if isinstance(it, str) else it[0] * it[1] for it in case["text"]))
+            write(
+                Path(scratch) / case["path"],
+                "".join(it if isinstance(it, str) else it[0] * it[1] for it in case["text"]),
+            )
             write(Path(scratch) / f"src/{'a' * 40}.ts", "")
             done = run(["sh", "-c", 'ulimit -v 2097152; exec "$0" check', OURS], Path(scratch), keep=True)
         assert "Checked" in done.output

@@ -2,6 +2,7 @@ use super::fix::{Fix, Goal};
 use super::{Check, Finding, Subject};
 use crate::loader::excludes::{Excludes, can_match_absolute};
 use crate::syntax::Edit;
+use crate::syntax::limits::EXAMINED;
 use crate::syntax::settings::Json;
 use crate::syntax::wording::code;
 use crate::workspace::config::Level;
@@ -20,6 +21,7 @@ pub const CHECK: Check = Check {
 fn run(subject: &Subject<'_>) -> Vec<Finding> {
     let patterns = subject.settings().into_iter().flat_map(|settings| settings.excludes());
     patterns
+        .take(EXAMINED)
         .filter(|(_, it)| !it.is_empty() && !can_match_absolute(it))
         .map(|(json, pattern)| finding(subject, json, pattern))
         .collect()

@@ -2,6 +2,7 @@ use super::fix::{Fix, Goal};
 use super::{Check, Finding, Subject};
 use crate::loader::settings::is_memory_folder;
 use crate::release::{EXCLUDES_KEY, JsonType, MEMORY_ENABLED_KEY, MEMORY_FOLDER_KEY};
+use crate::syntax::limits::EXAMINED;
 use crate::syntax::settings::{Fault, Json, Member, Value};
 use crate::syntax::wording::code;
 use crate::syntax::{Edit, Span};
@@ -36,8 +37,8 @@ fn run(subject: &Subject<'_>) -> Vec<Finding> {
     let keys = settings
         .root
         .iter()
-        .flat_map(|root| root.members().iter().filter_map(move |member| key(subject, root, member)));
-    faults.chain(keys).collect()
+        .flat_map(|root| root.members().iter().take(EXAMINED).filter_map(move |member| key(subject, root, member)));
+    faults.chain(keys).take(EXAMINED).collect()
 }
 
 fn syntax(subject: &Subject<'_>, span: &Span, reason: &str, root: Option<&Json>) -> Finding {

@@ -5,6 +5,7 @@ use std::path::Path;
 use crate::loader::matching::Search;
 use crate::loader::pattern::{Matcher, leading_folders};
 use crate::release::{self, MAX_BRACE_RESULTS};
+use crate::syntax::limits::EXAMINED;
 use crate::syntax::paths::{Paths, Pattern};
 use crate::workspace::paths;
 use crate::workspace::project::Project;
@@ -170,7 +171,7 @@ fn brackets(project: &Project, base: &Path, text: &str) -> Found {
 
 fn negation(project: &Project, base: &Path, all: &Paths, index: usize) -> Option<&'static str> {
     let (pattern, earlier) = (&all.patterns[index], &all.patterns[..index]);
-    pattern.is_negation().then_some(())?;
+    (pattern.is_negation() && index < EXAMINED).then_some(())?;
     if earlier.iter().all(Pattern::is_negation) {
         return Some("does nothing: it can only take back what a pattern before it matches");
     }

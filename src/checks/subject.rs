@@ -13,7 +13,7 @@ use crate::syntax::markdown::Markdown;
 use crate::syntax::paths::Paths;
 use crate::syntax::settings::{Json, SettingsFile};
 use crate::syntax::shell::{self, Script};
-use crate::syntax::{Edit, Source, Span, lines, trimmed, wording};
+use crate::syntax::{Edit, Source, Span, limits, lines, trimmed, wording};
 use crate::workspace::change::Change;
 use crate::workspace::disk::Kind;
 use crate::workspace::paths;
@@ -142,7 +142,7 @@ impl<'a> Subject<'a> {
             let path = paths::join(owner, &script.path);
             (json.span_of(self.text(), script.span.clone()), script, path)
         };
-        scripts.map(locate).collect()
+        scripts.take(limits::EXAMINED).map(locate).collect()
     }
 
     /// Where a diagnostic about the whole file stands.

@@ -139,11 +139,12 @@ pub fn named_file(subject: &Subject<'_>, import: &Import) -> Option<(crate::synt
     }
     let readings = guess::readings(subject.text(), import.span.start + 1).into_iter();
     let mut files = readings.filter(|(_, path, it)| *it != Spelling::Space && release::has_known_extension(path));
-    let is_relative = import.path.starts_with("./") || import.path.starts_with("../");
+    let is_path =
+        ["./", "../"].iter().any(|it| import.path.starts_with(it)) || release::has_known_extension(&import.path);
     files
         .next()
         .map(|(span, path, _)| (span, path))
-        .or_else(|| is_relative.then(|| (import.path_span(), import.path.clone())))
+        .or_else(|| is_path.then(|| (import.path_span(), import.path.clone())))
 }
 
 #[cfg(test)]

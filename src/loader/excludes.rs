@@ -10,6 +10,10 @@ use crate::syntax::paths::expand;
 use crate::workspace::files::Files;
 use crate::workspace::paths;
 
+/// Patterns past these are left out: the globs that all of them come to, and those that start with `!`.
+const MOST_GLOBS: usize = 4000;
+const MOST_NEGATED: usize = 16;
+
 #[derive(Default)]
 pub struct Excludes {
     listed: GlobSet,
@@ -22,9 +26,9 @@ impl Excludes {
         let (mut listed, mut negated) = (Vec::new(), Vec::new());
         for pattern in patterns.into_iter().filter(|it| !it.is_empty() && it.len() <= PATH_BYTES) {
             match pattern.strip_prefix('!').filter(|rest| !rest.starts_with('(')) {
-                Some(rest) => negated.push(compile(&spellings(files, rest))),
-                None if listed.len() < 4 * MAX_BRACE_RESULTS => listed.extend(spellings(files, pattern)),
-                None => {}
+                Some(rest) if negated.len() < MOST_NEGATED => negated.push(compile(&spellings(files, rest))),
+                None if listed.len() < MOST_GLOBS => listed.extend(spellings(files, pattern)),
+                _ => {}
             }
         }
         Excludes { listed: compile(&listed), negated }

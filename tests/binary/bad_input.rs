@@ -50,7 +50,7 @@ fn five_thousand_imports() {
 fn forty_files_that_all_import_each_other() {
     let scratch = Scratch::new(&[("CLAUDE.md", "@0.md\n")]);
     (0..40).for_each(|n| scratch.write(&format!("{n}.md"), (0..40).map(|n| format!("@{n}.md\n")).collect::<String>()));
-    assert_eq!(codes(&scratch), "import-cycle import-too-deep");
+    assert_eq!(codes(&scratch), "context-too-long import-cycle");
 }
 
 #[test]

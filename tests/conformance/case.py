@@ -41,7 +41,7 @@ def laid_out(case: Json) -> Iterator[Path]:
         for name, content in case["files"].items():
             path = root / expand(name, root)
             path.parent.mkdir(parents=True, exist_ok=True)
-            spec = {"text": content} if isinstance(content, str) else content
+            spec: Json = {"text": content} if isinstance(content, str) else content
             text = expand(spec["text"], root) * spec.get("repeat", 1)
             path.write_bytes(text.encode(spec.get("encoding", "utf-8")))
         for name, target in case.get("symlinks", {}).items():

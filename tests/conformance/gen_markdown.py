@@ -11,7 +11,21 @@ INLINE = [
     *["`§`", "`a § b`", "`` § ``", "`code`§", "`open §", "[§](x)", "[see § here](x)", "[a](§)", '[a](x "t §")', "[§]"],
     *["![§](x)", "![a § b](x)", "[a][ref] §", "<b>§</b>", "<b> § </b>", "<br>§", "<!-- § -->", "a <!-- § --> §"],
     *["<https://example.com> §", "https://example.com/§", "\\§", "a\\ §", "\\*§", "&amp; §", "&nbsp;§", "§#part"],
-    *["\t§", "a\u00a0§", "a\u3000§", "§\\", "§  ", "| a | § |", "|§|", "[ ] §", "[x] `a §`", "§)", "§?!", "a: §", "→ §"],
+    *[
+        "\t§",
+        "a\u00a0§",
+        "a\u3000§",
+        "§\\",
+        "§  ",
+        "| a | § |",
+        "|§|",
+        "[ ] §",
+        "[x] `a §`",
+        "§)",
+        "§?!",
+        "a: §",
+        "→ §",
+    ],
 ]
 WORDS = ["Plain words.", "More text here", "한국어 문장", "Use @Service here.", "me@example.com"]
 
@@ -35,7 +49,11 @@ def is_known_difference(above: str, new: str) -> bool:
     """Whether no blank line between the two would give a form that docs/loading.md lists."""
     last = above.rstrip("\n").split("\n\n")[-1]
     is_open = re.search(r"^( +|[-*+>] |\d[.)] )", last, re.MULTILINE)
-    return "[ref]:" in last or new.endswith("===") or bool(is_open and (re.search("[<>`~]", last) or re.search("^[ >]|[<`!(]", new)))
+    return (
+        "[ref]:" in last
+        or new.endswith("===")
+        or bool(is_open and (re.search("[<>`~]", last) or re.search("^[ >]|[<`!(]", new)))
+    )
 
 
 def inline(rng: Random) -> str:

@@ -63,7 +63,9 @@ class Builder:
         else:
             head = frontmatter(self.rng, "src/a.ts") * self.chance(0.08)
             own = document(self.rng, lambda: self.leaf(path))
-            self.save(path, head + own + "\n" + self.imports(path, self.rng.sample(self.shared, self.rng.randint(0, 2))))
+            self.save(
+                path, head + own + "\n" + self.imports(path, self.rng.sample(self.shared, self.rng.randint(0, 2)))
+            )
 
     def rules(self, folder: str, base: str, number: int) -> None:
         """Rules import only files of their own, since Claude Code takes them in the undefined order of the disk."""

@@ -28,7 +28,7 @@ def loading_differences(binary: Path, case: Json, root: Path, observed: Json) ->
     def real(path: str) -> str:
         return os.path.relpath(os.path.realpath(root / expand(path, root)), root)
 
-    questions = [("launch", [], observed["launch"])]
+    questions: list[tuple[str, list[str], list[str]]] = [("launch", [], observed["launch"])]
     questions += [("on_read", [str(root / read)], seen) for read, seen in observed.get("on_read", {}).items()]
     for key, file, seen in questions:
         listed = [real(entry["path"]) for entry in ask(binary, case, root, "context", *file, *flags)[key]]
@@ -41,7 +41,9 @@ def loading_differences(binary: Path, case: Json, root: Path, observed: Json) ->
 
 def diagnostic_differences(binary: Path, case: Json, root: Path) -> Iterator[str]:
     """Where `check` differs from the case's "expect"."""
-    found = [it for it in ask(binary, case, root, "check")["diagnostics"] if it["code"] in case.get("only", [it["code"]])]
+    found = [
+        it for it in ask(binary, case, root, "check")["diagnostics"] if it["code"] in case.get("only", [it["code"]])
+    ]
 
     def meets(diagnostic: Json, expected: Json) -> bool:
         is_there = all(diagnostic[key] == expected.get(key, diagnostic[key]) for key in ("path", "line"))

@@ -20,11 +20,9 @@ export interface Context {
 const BINARY = process.platform === "win32" ? "claude-md-lsp.exe" : "claude-md-lsp";
 
 // By path, because VS Code calls a rule `instructions` and a skill `skill`, not `markdown`.
-const DOCUMENTS: DocumentSelector = [
-  "**/*.{md,MD,mdc,txt}",
-  "**/.claude/settings*.json",
-  "**/.claude-md-lsp.toml",
-].map((pattern) => ({ scheme: "file", pattern }));
+const DOCUMENTS: DocumentSelector = ["**/*.{md,MD,mdc,txt}", "**/.claude/settings*.json", "**/.claude-md-lsp.toml"].map(
+  (pattern) => ({ scheme: "file", pattern }),
+);
 
 /** The language server's process. */
 export class Server {
@@ -62,7 +60,9 @@ export class Server {
 
   private async launch(): Promise<LanguageClient | undefined> {
     const chosen = vscode.workspace.getConfiguration("claudeMdLsp").get<string>("serverPath");
-    const command = chosen ? locate(chosen) : (locate(this.extension.asAbsolutePath(`dist/${BINARY}`)) ?? locate(BINARY));
+    const command = chosen
+      ? locate(chosen)
+      : (locate(this.extension.asAbsolutePath(`dist/${BINARY}`)) ?? locate(BINARY));
     if (!command) {
       void reportMissing(chosen);
       return undefined;
