@@ -1,6 +1,7 @@
 -- editors/test.sh runs this in the workspace.
 vim.opt.rtp:prepend(vim.env.EDITORS .. '/neovim')
 vim.cmd('filetype plugin on')
+vim.opt.shortmess:append('WF')
 vim.cmd.runtime('plugin/claude_md_lsp.lua')
 vim.lsp.enable('claude_md_lsp')
 
@@ -65,7 +66,7 @@ end)
 vim.api.nvim_buf_set_lines(0, 5, 6, false, { '@docs/dep' })
 local at = { textDocument = { uri = vim.uri_from_bufnr(0) }, position = { line = 5, character = 9 } }
 local client = vim.lsp.get_clients()[1]
-local item = client:request_sync('textDocument/completion', at, 10000, 0).result.items[1]
+local item = client:request_sync('textDocument/completion', at, 10000, vim.api.nvim_get_current_buf()).result.items[1]
 vim.lsp.util.apply_text_edits({ item.textEdit }, vim.api.nvim_get_current_buf(), client.offset_encoding)
 wait('completion', function()
   return shows(0, '@docs/deploy.md')

@@ -9,13 +9,17 @@ from ours import DEFAULT_BINARY
 
 BROKEN = "---\npaths:\n  - **/*.ts\n---\nNo `any`.\n"
 
+# Claude Code asks before it writes under `.claude/`. This hook answers for the user.
+CONSENT = {"hookSpecificOutput": {"hookEventName": "PermissionRequest", "decision": {"behavior": "allow"}}}
+ANSWER = {"matcher": "Write|Edit", "hooks": [{"type": "command", "command": f"echo '{json.dumps(CONSENT)}'"}]}
+
 
 def main() -> None:
     claude = isolate(pinned_release())
     plugin = (HERE / "../../editors/claude-code").resolve()
     case: Json = {
         "files": {"repo/app.ts": ""},
-        "args": ["--plugin-dir", str(plugin), "--permission-mode", "acceptEdits"],
+        "args": ["--plugin-dir", str(plugin), "--settings", json.dumps({"hooks": {"PermissionRequest": [ANSWER]}})],
         "env": {"PATH": f"{DEFAULT_BINARY.resolve().parent}:/usr/bin:/bin"},
     }
     with laid_out(case) as root:

@@ -86,7 +86,8 @@ try {
     await page.locator(".rename-input").fill("docs/handbook.md");
     await keys("Enter");
     await see(".view-line", "@docs/handbook.md");
-    await see(".explorer-folders-view .monaco-list-row", "docs");
+    // The text changes before the file moves.
+    for (let tries = 0; tries < 100 && existsSync(`${WS}/docs/guide.md`); tries++) await page.waitForTimeout(100);
     assert.ok(!existsSync(`${WS}/docs/guide.md`));
     assert.match(readFileSync(`${WS}/docs/handbook.md`, "utf8"), /Keep handlers small/);
   });
