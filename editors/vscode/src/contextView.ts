@@ -79,8 +79,7 @@ function file(path: string, description: string, exists: boolean): Row {
   const uri = vscode.Uri.file(path);
   const name = vscode.workspace.asRelativePath(uri);
   return {
-    // A side bar is narrow, and every rule starts the same.
-    label: name.replace(/^\.claude\/(?=rules\/)/, ""),
+    label: name,
     description,
     tooltip: `${name}\n${description}`,
     resourceUri: uri,

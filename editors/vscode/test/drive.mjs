@@ -53,7 +53,7 @@ try {
     await open("src/api/users.ts");
     await page.locator(".statusbar-item", { hasText: "3 instruction files" }).click();
     await see(".monaco-list-row", "matches src/**");
-    await page.screenshot({ path: `${SHOTS}/vscode-context.png` });
+    await page.screenshot({ path: `${SHOTS}/vscode-context.png`, clip: { x: 0, y: 450, width: 1200, height: 270 } });
     await page.locator(".monaco-list-row", { hasText: "At launch" }).locator("+ .monaco-list-row").click();
     await see(".tab.active", "CLAUDE.md");
   });
@@ -66,8 +66,12 @@ try {
   await step("a fix", async () => {
     await open("CLAUDE.md");
     await goTo(5, 4);
-    await keys("Control+.");
-    await see(".action-widget", "@docs/setup.md");
+    // Right after a move of the cursor, VS Code can cancel this in favour of its own request for the light bulb.
+    const offer = page.locator(".action-widget", { hasText: "@docs/setup.md" });
+    for (let tries = 0; tries < 10 && !(await offer.isVisible()); tries++) {
+      await keys("Escape", "Control+.");
+      await offer.waitFor({ timeout: 5000 }).catch(() => undefined);
+    }
     await keys("Enter");
     await see(".view-line", "@docs/setup.md");
     await see(".view-line", /1\sline/);
