@@ -12,7 +12,8 @@ pub const CHECK: Check = Check {
     level: Level::Info,
     summary: "The same sentence-long block stands in two files that load together.",
     why: "It costs context twice, and the copies drift apart. Letter case, emphasis and wrapping do not count; headings, \
-          code, tables and short lines are left alone. The later file is reported, once only if the two share much.",
+          code, tables, short lines, and templates and fixtures, which are copies on purpose, are left alone. The later \
+          file is reported, once only if the two share much.",
     bad: "//- CLAUDE.md\nRun the whole test suite before every commit you make.\n\
           //- api/CLAUDE.md\nRun the whole test suite before every commit you make.\n",
     good: "//- CLAUDE.md\nRun the whole test suite before every commit you make.\n//- api/CLAUDE.md\nKeep handlers small.\n",
@@ -23,11 +24,12 @@ pub const CHECK: Check = Check {
 const MOST_TOLD_SINGLY: usize = 3;
 
 fn run(subject: &Subject<'_>) -> Vec<Finding> {
-    if subject.prose().is_none() {
+    if subject.prose().is_none() || subject.project.is_sample(subject.real) {
         return Vec::new();
     }
-    let pairs =
+    let mut pairs =
         subject.model.earlier_statements(subject.real, |one, other| one.choice.is_none() && other.choice.is_none());
+    pairs.retain(|(_, visit, _)| !subject.project.is_sample(&visit.real));
     let mut shared = FxHashMap::<&Path, usize>::default();
     pairs.iter().for_each(|(_, visit, _)| *shared.entry(&visit.real).or_default() += 1);
     let finding = |(own, visit, other): &(&Statement, &Visit, &Statement)| {
@@ -71,6 +73,8 @@ mod tests {
 **Run** the whole test suite
 before every commit
 //- c/CLAUDE.md
+Run the whole test suite before every commit.
+//- c/templates/CLAUDE.md
 Run the whole test suite before every commit.
 ",
             expect![[r#"
