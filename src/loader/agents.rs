@@ -12,7 +12,7 @@ use super::settings::InstructionFiles;
 use super::visit::{Entry, Scope, Skip, Visit};
 use crate::release::{AGENTS_MD, DOT_CLAUDE};
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Agents {
     /// Why no `AGENTS.md` loads in this session.
     off: Option<Skip>,
@@ -44,6 +44,11 @@ impl Agents {
         }
         agents.remember(visits);
         agents
+    }
+
+    /// Whether what loads can depend on the whole text of a file.
+    pub fn compares_text(&self) -> bool {
+        self.off.is_none()
     }
 
     /// Adds the `AGENTS.md` of each nested folder after all else that a read brings.

@@ -106,18 +106,21 @@ impl Model {
         }
         let searches: Vec<_> =
             rules.iter().filter_map(|rule| Some((*rule, Search::for_visit(project, rule)?))).collect();
-        let mut bound = floor.clone();
-        for (rule, search) in &searches {
+        let (mut bound, mut candidates) = (floor.clone(), vec![Vec::<u32>::new(); floor.len()]);
+        for (number, (rule, search)) in (0..).zip(&searches) {
+            let lines = rule.size().lines;
             let _ = search.each_folder(|id, _| {
-                bound[id] += rule.size().lines;
+                bound[id] += lines;
+                candidates[id].push(number);
                 ControlFlow::<()>::Continue(())
             });
         }
         let mut suspects: Vec<usize> = (0..bound.len()).filter(|&id| bound[id] > room).collect();
         suspects.sort_by_key(|&id| std::cmp::Reverse(bound[id]));
         let heaviest_file = |&id: &usize| {
-            let states = searches.iter().filter_map(|(rule, search)| Some((*rule, search, search.state_in(id)?)));
-            let states: Vec<_> = states.filter(|(_, search, state)| search.matcher.may_match_here(state)).collect();
+            let here = candidates[id].iter().map(|&number| &searches[number as usize]);
+            let states: Vec<_> =
+                here.filter_map(|(rule, search)| Some((*rule, search, search.state_in(id)?))).collect();
             let matching = |name: &str| -> Vec<&Visit> {
                 states
                     .iter()

@@ -4,13 +4,45 @@ use std::path::{Path, PathBuf};
 
 use rustc_hash::FxHashSet;
 
+use super::Loader;
 use super::model::Model;
-use super::visit::Entry;
+use super::visit::{Entry, Visit};
 use crate::release::AGENTS_MD;
 use crate::syntax::Source;
 use crate::workspace::paths;
+use crate::workspace::project::Project;
 
 impl Model {
+    /// The launch and the scoped visits for `project`, taken from this model if only prose has changed since.
+    pub(super) fn start_again(&self, project: &Project) -> Option<(Loader, Vec<Visit>)> {
+        let before = &self.project().files;
+        let mut edited = Vec::new();
+        for real in project.files.differences(before).filter(|_| project.root == self.project().root)? {
+            let (old, new) = (before.source(real)?, project.files.source(real)?);
+            let is_prose = paths::name(real).ends_with(".md") && !self.loader.agents.compares_text();
+            (old.text == new.text || (is_prose && loads_the_same(&old, &new))).then_some(())?;
+            edited.push((real.as_os_str(), old, new));
+        }
+        let (mut loader, mut scoped) = (self.loader.clone(), self.scoped().to_vec());
+        loader.project = project.clone();
+        for visit in loader.launch.iter_mut().chain(&mut scoped) {
+            for (real, old, new) in &edited {
+                if visit.real.as_os_str() == *real && visit.loads() {
+                    visit.outcome = Ok(new.clone());
+                }
+                if let Some((_, span)) = visit.via.as_mut().filter(|(importer, _)| importer.as_os_str() == *real) {
+                    // Imports are nearly in the order of the text; where they are not, the slow way is taken.
+                    let at = old
+                        .markdown()
+                        .imports
+                        .binary_search_by_key(&(span.start, span.end), |it| (it.span.start, it.span.end));
+                    *span = new.markdown().imports[at.ok()?].span.clone();
+                }
+            }
+        }
+        Some((loader, scoped))
+    }
+
     /// The files whose diagnostics can change when the file at `real` gets this text. `None` means any file.
     pub fn reach_of_edit(&self, real: &Path, new: &Source) -> Option<Vec<PathBuf>> {
         if self.visits_of(real).next().is_none() {
@@ -19,11 +51,8 @@ impl Model {
         }
         let visit = self.loading(real).filter(|it| matches!(it.entry, Entry::ClaudeMd | Entry::Rule))?;
         let old = visit.source().filter(|_| paths::name(real) != AGENTS_MD && self.role_by_place(real).is_none())?;
-        let (before, after) = (old.markdown(), new.markdown());
-        let is_same_shape = before.content.size.lines == after.content.size.lines
-            && old.text[..before.body_start()] == new.text[..after.body_start()]
-            && before.imports.iter().map(|it| &it.path).eq(after.imports.iter().map(|it| &it.path));
-        is_same_shape.then_some(())?;
+        (loads_the_same(old, new) && old.markdown().content.size.lines == new.markdown().content.size.lines)
+            .then_some(())?;
         let statements = |source: &Source| {
             source.markdown().statements.iter().map(|it| (it.key, it.line, it.choice)).collect::<FxHashSet<_>>()
         };
@@ -36,5 +65,45 @@ impl Model {
         (!is_shared).then(|| {
             self.ways_to(real).into_keys().chain(first).chain([real.into()]).map(|it| it.to_path_buf()).collect()
         })
+    }
+}
+
+/// Whether two texts of one file load at the same times, and import the same files.
+fn loads_the_same(old: &Source, new: &Source) -> bool {
+    let (before, after) = (old.markdown(), new.markdown());
+    before.content.is_empty() == after.content.is_empty()
+        && old.text[..before.body_start()] == new.text[..after.body_start()]
+        && before.imports.iter().map(|it| &it.path).eq(after.imports.iter().map(|it| &it.path))
+}
+
+#[cfg(test)]
+mod tests {
+    use std::sync::Arc;
+
+    use super::*;
+    use crate::fixture::Fixture;
+
+    #[test]
+    fn a_model_that_starts_again_is_the_fresh_one() {
+        let rule = "---\npaths: src\n---\n";
+        let files =
+            format!("//- CLAUDE.md\n@a.md\n//- a.md\nA.\n//- b.md\nB.\n//- .claude/rules/r.md\n{rule}@../../b.md\n");
+        let whole = Fixture::new(&files).model;
+        for (name, text, is_reused) in [
+            ("CLAUDE.md", "Read\nthis: @a.md\n", true),
+            ("a.md", "More.\n", true),
+            (".claude/rules/r.md", &format!("{rule}See @../../b.md\n"), true),
+            (".claude/rules/r.md", "@../../b.md\n", false),
+            ("CLAUDE.md", "@b.md\n", false),
+            ("a.md", "\n", false),
+            ("CLAUDE.local.md", "New.\n", false),
+        ] {
+            let (path, mut files) = (whole.project().root.join(name), whole.project().files.clone());
+            files.lay_over(&path, Some(Arc::new(Source::new(text.to_owned()))));
+            let project = whole.project().with_files(files);
+            assert_eq!(whole.start_again(&project).is_some(), is_reused, "{text}");
+            let visits = |whole| format!("{:?}", Model::around(project.clone(), [&*path], whole).visits);
+            assert_eq!(visits(Some(whole.clone())), visits(None));
+        }
     }
 }

@@ -14,7 +14,7 @@ use crate::workspace::paths;
 const MOST_GLOBS: usize = 4000;
 const MOST_NEGATED: usize = 16;
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Excludes {
     listed: GlobSet,
     /// Each `!pattern` excludes all that it does not match.

@@ -153,9 +153,15 @@ impl<'a> Search<'a> {
         }
         let mut stretches = Vec::new();
         for glob in self.matcher.globs.iter().filter(|glob| !glob.is_negation) {
-            let lookup = |keys: &Vec<Key<'_>>| keys.iter().flat_map(|&key| self.index.lookup(key)).collect::<Vec<_>>();
-            let narrowest =
-                keys(glob).iter().map(lookup).min_by_key(|found| found.iter().map(Range::len).sum::<usize>());
+            let (mut narrowest, mut fewest) = (None, usize::MAX);
+            for keys in keys(glob) {
+                let found = keys.into_iter().flat_map(|key| self.index.lookup(key));
+                if let Some(folders) =
+                    found.clone().try_fold(0, |sum, it| Some(sum + it.len()).filter(|&sum| sum < fewest))
+                {
+                    (narrowest, fewest) = (Some(found), folders);
+                }
+            }
             let Some(found) = narrowest else { return vec![whole.clone()] };
             stretches.extend(found);
         }

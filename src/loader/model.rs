@@ -48,8 +48,7 @@ impl Model {
         let folders = project.index().into_iter().flat_map(|index| &index.folders);
         let folders = folders.filter(|folder| folder.notable().any(has_instructions));
         let folders = folders.map(|folder| paths::join(&project.root, &folder.path)).collect();
-        let loader = Loader::start(project, &Launch::default());
-        Model::build(loader, folders, Reach::Whole)
+        Model::build(project, folders, Reach::Whole)
     }
 
     /// Exact for `files`, which are named as the user opened them.
@@ -68,14 +67,20 @@ impl Model {
                 }
             }
         }
-        Model::build(Loader::start(project, &Launch::default()), folders.into_iter().collect(), Reach::Part(whole))
+        Model::build(project, folders.into_iter().collect(), Reach::Part(whole))
     }
 
-    fn build(loader: Loader, mut folders: Vec<PathBuf>, reach: Reach) -> Model {
+    fn build(project: Project, mut folders: Vec<PathBuf>, reach: Reach) -> Model {
+        let known = if let Reach::Part(Some(whole)) = &reach { whole.start_again(&project) } else { None };
+        let (loader, scoped) = known.unwrap_or_else(|| {
+            let loader = Loader::start(project, &Launch::default());
+            let scoped = loader.on_read_in(&loader.cwd);
+            (loader, scoped)
+        });
         // What a `.claude` folder holds belongs to the folder above it.
         folders.retain(|folder| **folder != *loader.cwd && paths::name(folder) != DOT_CLAUDE);
         let mut visits = loader.launch.clone();
-        visits.extend(loader.on_read_in(&loader.cwd));
+        visits.extend(scoped);
         let scoped = loader.launch.len()..visits.len();
         // An edit must not queue behind a walk in the thread pool.
         let added: Vec<Vec<Visit>> = match reach {
@@ -125,7 +130,7 @@ impl Model {
         }
         let added = files.iter().flat_map(|file| file.ancestors().skip(1)).filter(|folder| project.contains(folder));
         let folders: BTreeSet<PathBuf> = self.folders.keys().cloned().chain(added.map(Path::to_path_buf)).collect();
-        Model::build(Loader::start(project, &Launch::default()), folders.into_iter().collect(), Reach::Whole)
+        Model::build(project, folders.into_iter().collect(), Reach::Whole)
     }
 
     pub fn is_whole(&self) -> bool {

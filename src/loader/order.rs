@@ -24,6 +24,7 @@ pub struct Launch {
 }
 
 /// A session of Claude Code, just started.
+#[derive(Clone)]
 pub struct Loader {
     pub project: Project,
     pub cwd: Arc<Path>,

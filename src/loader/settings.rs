@@ -20,6 +20,7 @@ pub enum InstructionFiles {
     ManagedOnly,
 }
 
+#[derive(Clone)]
 pub struct Settings {
     /// The files that Claude Code reads, void or not, the weakest first.
     pub files: Vec<(PathBuf, Scope, Arc<Source>)>,

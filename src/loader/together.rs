@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::matching::Search;
 use super::model::Model;
@@ -13,11 +13,13 @@ use crate::workspace::paths;
 /// Scoped files that share one statement are compared with this many of the earlier ones.
 const MOST_COMPARED: usize = 8;
 
-/// For each key, the first visits that hold it: of those that are not nested, and of those that are.
+/// For each key, the first visits that hold it.
+type Holders = FxHashMap<u64, Vec<usize>>;
+
 #[derive(Default)]
 pub struct Statements {
-    top: FxHashMap<u64, Vec<usize>>,
-    nested: FxHashMap<u64, Vec<usize>>,
+    top: Holders,
+    nested: Holders,
 }
 
 impl Model {
@@ -39,11 +41,14 @@ impl Model {
         }
         let is_top_rule = visit.folder.is_none() && visit.base.is_some();
         let whole = if is_top_rule { self.entire() } else { None };
+        // An edit asks once, so a table of the statements of all rules would not pay.
+        let wanted = (!self.is_whole()).then(|| self.holders(id, &own.iter().map(|it| it.key).collect()));
+        let earlier_top = wanted.as_ref().unwrap_or_else(|| &self.statements().top);
         let mut verdicts = FxHashMap::<*const Visit, bool>::default();
         let mut earlier = |statement: &'a Statement| {
-            let ids = self.statements().top.get(&statement.key).into_iter().flatten();
+            let top = earlier_top.get(&statement.key).into_iter().flatten().filter(|&&other| other < id);
             // The scoped rules of the root come after nested files.
-            let top = ids.filter(|&&other| other < id).map(|&other| &self.visits[other]);
+            let top = top.map(|&other| &self.visits[other]);
             let top = top.filter(|other| visit.folder.is_none() || other.base.is_none() || !other.is_of_project());
             let near = near.get(&statement.key).into_iter().flatten().copied();
             let ids = |whole: &'a Model| whole.statements().nested.get(&statement.key).into_iter().flatten();
@@ -57,6 +62,15 @@ impl Model {
         own.iter().filter_map(&mut earlier).collect()
     }
 
+    /// The visits before `end` that are not nested and hold these keys.
+    fn holders(&self, end: usize, keys: &FxHashSet<u64>) -> Holders {
+        let mut found = Holders::default();
+        for (id, visit) in self.visits[..end.min(self.launch().len() + self.scoped().len())].iter().enumerate() {
+            statements(visit).iter().filter(|it| keys.contains(&it.key)).for_each(|it| add(&mut found, it.key, id));
+        }
+        found
+    }
+
     fn statements(&self) -> &Statements {
         self.statements.get_or_init(|| {
             let mut found = Statements::default();
@@ -64,15 +78,10 @@ impl Model {
             for (id, visit) in self.visits.iter().enumerate() {
                 // Only the root's scoped rules ask for nested files here, so only their statements are kept.
                 for statement in statements(visit) {
-                    let holders = match id < top {
-                        true => found.top.entry(statement.key).or_default(),
-                        false if found.top.contains_key(&statement.key) => {
-                            found.nested.entry(statement.key).or_default()
-                        }
-                        false => continue,
-                    };
-                    if holders.len() < MOST_COMPARED && holders.last() != Some(&id) {
-                        holders.push(id);
+                    if id < top {
+                        add(&mut found.top, statement.key, id);
+                    } else if found.top.contains_key(&statement.key) {
+                        add(&mut found.nested, statement.key, id);
                     }
                 }
             }
@@ -88,6 +97,13 @@ impl Model {
         }
         let searches = Search::for_visit(self.project(), other).zip(Search::for_visit(self.project(), scoped));
         searches.is_some_and(|(one, other)| one.overlaps(&other))
+    }
+}
+
+fn add(holders: &mut Holders, key: u64, id: usize) {
+    let holders = holders.entry(key).or_default();
+    if holders.len() < MOST_COMPARED && holders.last() != Some(&id) {
+        holders.push(id);
     }
 }
 

@@ -292,6 +292,7 @@ impl Reader<'_> {
         facts.blocks.shrink_to_fit();
         facts.statements.shrink_to_fit();
         facts.headings.shrink_to_fit();
+        facts.code_spans.shrink_to_fit();
         self.facts
     }
 

@@ -2,8 +2,9 @@
 
 use std::ffi::OsStr;
 use std::fs::{self, Metadata};
+use std::hash::BuildHasher;
 use std::io::{self, Read};
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::sync::Arc;
 use std::time::{Duration, SystemTime};
 
@@ -11,7 +12,8 @@ use dashmap::DashMap;
 use ignore::gitignore::Gitignore;
 use rustc_hash::{FxBuildHasher, FxHashSet};
 
-use super::{git, paths};
+use super::git;
+use super::paths::{self, Key};
 use crate::release::MAX_FILE_BYTES;
 use crate::syntax::Source;
 
@@ -54,7 +56,6 @@ pub struct Stamp {
 
 impl Stamp {
     pub fn of(metadata: &Metadata) -> Stamp {
-        use std::hash::BuildHasher;
         // File times tick coarsely: a second change within one tick would leave the stamp as it is.
         const TICK: Duration = Duration::from_millis(20);
         let modified = metadata.modified().unwrap_or(SystemTime::UNIX_EPOCH);
@@ -75,7 +76,7 @@ impl Stamp {
     }
 }
 
-type Memo<T> = DashMap<Box<OsStr>, T, FxBuildHasher>;
+type Memo<T> = DashMap<Key, T, FxBuildHasher>;
 type Reading = (Stamp, Result<Arc<Source>, Unreadable>);
 
 #[derive(Default)]
@@ -129,19 +130,24 @@ impl Disk {
         if let Some(known) = self.nodes.get(path.as_os_str()) {
             return known.clone();
         }
-        let node = self.look_up(path, links);
+        let parent = match path.parent() {
+            // What is remembered of a missing folder answers for all below it.
+            Some(parent) => Some(self.follow(parent, links).filter(|parent| parent.kind == Kind::Folder)?),
+            None => None,
+        };
+        let node = self.look_up(path, parent, links);
         // A lookup that ran out of links says nothing about the links that it passed on the way.
         if *links <= MAX_LINKS {
-            self.nodes.insert(path.as_os_str().into(), node.clone());
+            let shared = node.as_ref().map(|it| it.real.clone()).filter(|real| real.as_os_str() == path.as_os_str());
+            self.nodes.insert(Key(shared.unwrap_or_else(|| path.into())), node.clone());
         }
         node
     }
 
-    fn look_up(&self, path: &Path, links: &mut usize) -> Option<Node> {
-        let (Some(parent), Some(name)) = (path.parent(), path.file_name()) else {
+    fn look_up(&self, path: &Path, parent: Option<Node>, links: &mut usize) -> Option<Node> {
+        let (Some(parent), Some(name)) = (parent, path.file_name()) else {
             return Some(plain_node(path.into(), &fs::metadata(path).ok()?));
         };
-        let parent = self.follow(parent, links).filter(|parent| parent.kind == Kind::Folder)?;
         let on_disk = if self.ignores_case { self.spelling_in(&parent.real, name) } else { None };
         let is_miscased = parent.is_miscased || on_disk.is_some();
         let here = parent.real.join(on_disk.as_ref().map_or(name, OsStr::new));
@@ -181,7 +187,7 @@ impl Disk {
     /// The sorted names in a real folder. Claude Code cannot open a name that is not UTF-8, so those are left out.
     pub fn list(&self, folder: &Path) -> Arc<[String]> {
         let known = self.listings.get(folder.as_os_str()).map(|known| known.clone());
-        known.unwrap_or_else(|| self.listings.entry(folder.as_os_str().into()).or_insert(names_in(folder)).clone())
+        known.unwrap_or_else(|| self.listings.entry(Key(folder.into())).or_insert(names_in(folder)).clone())
     }
 
     pub fn read(&self, node: &Node) -> Result<Arc<Source>, Unreadable> {
@@ -197,30 +203,32 @@ impl Disk {
             .or_else(borrowed)
             .filter(|(stamp, _)| stamp.is_same(node.stamp));
         let reading = inherited.unwrap_or_else(|| (node.stamp, read_file(&node.real).map(Arc::new)));
-        self.readings.entry(key.into()).or_insert(reading).1.clone()
+        self.readings.entry(Key(node.real.clone())).or_insert(reading).1.clone()
     }
 
     pub fn compiled_ignore_file(&self, path: &Path, source: Arc<Source>) -> Arc<Gitignore> {
         let known = self.ignore_files.get(path.as_os_str()).filter(|known| known.0.text == source.text);
         known.map(|known| known.1.clone()).unwrap_or_else(|| {
             let compiled = Arc::new(git::compile(source.text.lines()));
-            self.ignore_files.insert(path.as_os_str().into(), (source, compiled.clone()));
+            self.ignore_files.insert(Key(path.into()), (source, compiled.clone()));
             compiled
         })
     }
 
     /// Whether a change at this path could make something that we remember untrue.
     pub fn depends_on(&self, path: &Path) -> bool {
-        self.nodes.contains_key(path.as_os_str()) || self.listings.contains_key(paths::parent(path).as_os_str())
+        let nearest =
+            path.ancestors().find_map(|it| Some((it, self.nodes.get(it.as_os_str())?.as_ref().map(|it| it.kind))));
+        nearest.is_some_and(|(known, kind)| known == path || kind != Some(Kind::Folder))
+            || self.listings.contains_key(paths::parent(path).as_os_str())
     }
 
     /// The real folders in which a change could do so.
-    pub fn consulted_folders(&self) -> FxHashSet<PathBuf> {
-        let looked_in: FxHashSet<PathBuf> =
-            self.nodes.iter().map(|it| paths::parent(it.key().as_ref().as_ref()).into()).collect();
-        let real =
-            |folder: PathBuf| self.node(&folder).filter(|it| it.kind == Kind::Folder).map(|it| it.real.to_path_buf());
-        looked_in.into_iter().filter_map(real).chain(self.listings.iter().map(|it| PathBuf::from(it.key()))).collect()
+    pub fn consulted_folders(&self) -> FxHashSet<Key> {
+        let known: Vec<Key> = self.nodes.iter().map(|it| it.key().clone()).collect();
+        let folder = |path: Key| self.node(paths::parent(&path.0)).filter(|it| it.kind == Kind::Folder);
+        let looked_in: FxHashSet<Key> = known.into_iter().filter_map(folder).map(|it| Key(it.real)).collect();
+        looked_in.into_iter().chain(self.listings.iter().map(|it| it.key().clone())).collect()
     }
 
     /// Looks again at what we remember of the folders that `is_suspect` picks.
@@ -233,9 +241,8 @@ impl Disk {
             }
             (old, new) => old.is_some() != new.is_some(),
         };
-        let path = |key: &OsStr| PathBuf::from(key);
-        self.nodes.iter().any(|it| is_suspect(paths::parent(&path(it.key()))) && differs(&path(it.key()), it.value()))
-            || self.listings.iter().any(|it| is_suspect(&path(it.key())) && names_in(&path(it.key())) != *it.value())
+        self.nodes.iter().any(|it| is_suspect(paths::parent(&it.key().0)) && differs(&it.key().0, it.value()))
+            || self.listings.iter().any(|it| is_suspect(&it.key().0) && names_in(&it.key().0) != *it.value())
     }
 }
 

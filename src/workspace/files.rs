@@ -38,6 +38,12 @@ impl Files {
         Arc::ptr_eq(&self.disk, &other.disk) && Arc::ptr_eq(&self.overlay, &other.overlay)
     }
 
+    /// The real paths at which two snapshots of one disk may differ. `None` if their disks do.
+    pub fn differences<'a>(&'a self, other: &'a Files) -> Option<impl Iterator<Item = &'a Path>> {
+        let paths = self.overlay.keys().chain(other.overlay.keys().filter(|it| !self.overlay.contains_key(*it)));
+        Arc::ptr_eq(&self.disk, &other.disk).then(|| paths.map(PathBuf::as_path))
+    }
+
     /// The real path, or what it would be if the file were created.
     pub fn real(&self, path: &Path) -> PathBuf {
         let resolve = |known: &Path| Some(self.disk.node(known)?.real.join(path.strip_prefix(known).ok()?));

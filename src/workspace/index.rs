@@ -22,7 +22,7 @@ pub struct Folder {
 
 impl Folder {
     pub fn name(&self) -> &str {
-        self.path.rsplit('/').next().unwrap_or("")
+        self.path.bytes().rposition(|byte| byte == b'/').map_or(&self.path, |slash| &self.path[slash + 1..])
     }
 
     pub fn files(&self) -> impl Iterator<Item = &str> {

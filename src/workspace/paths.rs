@@ -1,8 +1,36 @@
 //! Paths as text. Nothing here touches the disk.
 
+use std::borrow::Borrow;
+use std::ffi::OsStr;
+use std::hash::{Hash, Hasher};
 use std::path::{Component, Path, PathBuf};
+use std::sync::Arc;
 
 use crate::release;
+
+/// A path that is hashed as bytes, which is quicker than by its parts.
+#[derive(Clone)]
+pub struct Key(pub Arc<Path>);
+
+impl Borrow<OsStr> for Key {
+    fn borrow(&self) -> &OsStr {
+        self.0.as_os_str()
+    }
+}
+
+impl Hash for Key {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        self.0.as_os_str().hash(state);
+    }
+}
+
+impl PartialEq for Key {
+    fn eq(&self, other: &Key) -> bool {
+        self.0.as_os_str() == other.0.as_os_str()
+    }
+}
+
+impl Eq for Key {}
 
 /// Removes `.` and `..` without following links, as Claude Code does [import-paths].
 pub fn normalize(path: &Path) -> PathBuf {

@@ -83,7 +83,8 @@ fn random_edits_and_file_operations() {
                 2 => drop(fs::rename(scratch.path(folder), scratch.path(other))),
                 3..7 if !buffers.is_empty() => {
                     let name = buffers.keys().nth(random.below(buffers.len())).unwrap().clone();
-                    let text = buffers[&name].replacen(random.pick(&LINES), random.pick(&LINES), 1);
+                    let (old, new) = (random.pick(&LINES), random.pick(&LINES));
+                    let text = buffers[&name].replacen(old, new, 1);
                     client.change(&name, json!({ "text": text }));
                     buffers.insert(name, text);
                 }

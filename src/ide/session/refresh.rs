@@ -14,6 +14,7 @@ use crate::checks::{self, Report};
 use crate::loader::model::Model;
 use crate::workspace::files::Files;
 use crate::workspace::index::Index;
+use crate::workspace::paths::Key;
 use crate::workspace::project::{self, Project};
 use crate::workspace::walk::{self, Progress, Renewal, Walk};
 use crate::workspace::watch::{Event, Watcher};
@@ -25,6 +26,8 @@ const LATEST: Duration = Duration::from_millis(400);
 /// With more folders unwatched than this, a look at them is too slow to wait for, and is taken at most once a second.
 const FEW_UNWATCHED: usize = 2000;
 const BETWEEN_LOOKS: Duration = Duration::from_secs(1);
+/// Folders get their watches level by level, down to this one.
+const DEEPEST_SORTED: usize = 8;
 
 pub(super) fn spawn(session: Arc<Session>) {
     std::thread::spawn(move || {
@@ -56,7 +59,7 @@ struct Refresher<'a> {
     watcher: Watcher,
     projects: BTreeMap<PathBuf, Known>,
     /// Folders that may have changed between our look at them and the start of their watch.
-    unverified: FxHashSet<PathBuf>,
+    unverified: FxHashSet<Key>,
     /// Roots whose walk the user has cancelled. It is tried again when a file there is saved.
     cancelled: BTreeSet<PathBuf>,
     watched_extent: usize,
@@ -105,8 +108,9 @@ impl Refresher<'_> {
         self.last_look = if looks { Some(Instant::now()) } else { self.last_look };
         let (unverified, has_overflowed) =
             (std::mem::take(&mut self.unverified), work.events.contains(&Event::Overflow));
-        let is_doubtful =
-            |folder: &Path| has_overflowed || unverified.contains(folder) || (looks && !self.watcher.covers(folder));
+        let is_doubtful = |folder: &Path| {
+            has_overflowed || unverified.contains(folder.as_os_str()) || (looks && !self.watcher.covers(folder))
+        };
         let has_doubts = has_overflowed || looks || !unverified.is_empty();
 
         let disk = session.state.lock().files.disk.clone();
@@ -278,19 +282,17 @@ impl Refresher<'_> {
 
     /// The folders that the models have looked into come first, then those of the indexes, from the top.
     fn watch(&mut self, files: &Files) {
-        let mut consulted: Vec<PathBuf> = files.disk.consulted_folders().into_iter().collect();
-        consulted.sort_by_cached_key(|folder| (folder.components().count(), folder.clone()));
+        let mut consulted: Vec<Arc<Path>> = files.disk.consulted_folders().into_iter().map(|it| it.0).collect();
+        consulted.sort_unstable_by(|one, other| one.as_os_str().cmp(other.as_os_str()));
+        consulted.sort_by_cached_key(|folder| folder.components().count());
         self.watched_extent = files.disk.extent();
-        let mut indexed: Vec<(&Path, &str)> = self
-            .projects
-            .iter()
-            .flat_map(|(root, it)| it.index.folders.iter().map(move |it| (&**root, &*it.path)))
-            .collect();
-        indexed.sort_by_cached_key(|(_, path)| path.matches('/').count());
+        let all =
+            || self.projects.iter().flat_map(|(root, it)| it.index.folders.iter().map(move |it| (root, &it.path)));
+        let at_depth = |depth| all().filter(move |(_, path)| path.matches('/').count().min(DEEPEST_SORTED) == depth);
+        let indexed = (0..=DEEPEST_SORTED).flat_map(at_depth).map(|(root, path)| paths::join(root, path).into());
         let roots: Vec<&Path> = self.projects.keys().map(PathBuf::as_path).collect();
-        let wanted = consulted.into_iter().chain(indexed.iter().map(|(root, path)| paths::join(root, path)));
-        self.unverified = self.watcher.watch_only(&roots, wanted);
-        let awaits_unwatched = self.watcher.has_gaps && indexed.len() < self.watcher.count() + FEW_UNWATCHED;
+        self.unverified = self.watcher.watch_only(&roots, consulted.into_iter().chain(indexed));
+        let awaits_unwatched = self.watcher.has_gaps && all().count() < self.watcher.count() + FEW_UNWATCHED;
         self.session.update(|state| {
             state.awaits_unwatched = awaits_unwatched;
             if !self.unverified.is_empty() {

@@ -1,0 +1,39 @@
+//! macOS and Windows, through notify.
+
+use std::path::Path;
+use std::sync::Arc;
+
+use notify::event::{EventKind, ModifyKind};
+use notify::{RecommendedWatcher, RecursiveMode, Watcher as _};
+
+use super::Event;
+
+/// One watch covers a project, and many would be slow.
+pub const WATCHES_TREES: bool = true;
+
+pub struct Handle;
+
+pub struct System(RecommendedWatcher);
+
+impl System {
+    pub fn start(report: impl Fn(Event) + Send + 'static) -> Option<System> {
+        let handle = move |event: notify::Result<notify::Event>| match event {
+            Ok(event) if event.need_rescan() => report(Event::Overflow),
+            Ok(notify::Event { kind: EventKind::Access(_), .. }) | Err(_) => {}
+            Ok(notify::Event { kind: EventKind::Modify(ModifyKind::Data(_)), paths, .. }) => {
+                paths.into_iter().map(Event::Content).for_each(&report)
+            }
+            Ok(event) => event.paths.into_iter().map(Event::Entry).for_each(&report),
+        };
+        notify::recommended_watcher(handle).ok().map(System)
+    }
+
+    pub fn watch(&mut self, folder: &Arc<Path>, is_root: bool) -> Option<Handle> {
+        let mode = if is_root { RecursiveMode::Recursive } else { RecursiveMode::NonRecursive };
+        self.0.watch(folder, mode).ok().map(|()| Handle)
+    }
+
+    pub fn unwatch(&mut self, folder: &Path, _: Handle) {
+        self.0.unwatch(folder).ok();
+    }
+}

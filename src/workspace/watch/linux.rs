@@ -1,0 +1,66 @@
+//! inotify, used directly: notify keeps four copies of each folder's path, which adds up over thousands of watches.
+
+use std::path::Path;
+use std::sync::Arc;
+
+use inotify::{EventMask, Inotify, WatchDescriptor, WatchMask, Watches};
+use parking_lot::Mutex;
+use rustc_hash::FxHashMap;
+
+use super::Event;
+
+/// A watch covers one folder.
+pub const WATCHES_TREES: bool = false;
+
+pub type Handle = WatchDescriptor;
+
+pub struct System {
+    watches: Watches,
+    folders: Arc<Mutex<FxHashMap<i32, Arc<Path>>>>,
+}
+
+impl System {
+    pub fn start(report: impl Fn(Event) + Send + 'static) -> Option<System> {
+        let mut inotify = Inotify::init().ok()?;
+        let system = System { watches: inotify.watches(), folders: Arc::default() };
+        let folders = system.folders.clone();
+        std::thread::spawn(move || {
+            let mut buffer = [0; 16 * 1024];
+            loop {
+                let events = match inotify.read_events_blocking(&mut buffer) {
+                    Ok(events) => events,
+                    Err(error) if error.kind() == std::io::ErrorKind::Interrupted => continue,
+                    Err(_) => return,
+                };
+                for event in events {
+                    let folder = folders.lock().get(&event.wd.get_watch_descriptor_id()).cloned();
+                    match folder.map(|it| event.name.map_or_else(|| it.to_path_buf(), |name| it.join(name))) {
+                        _ if event.mask.contains(EventMask::Q_OVERFLOW) => report(Event::Overflow),
+                        Some(path) if event.mask.contains(EventMask::MODIFY) => report(Event::Content(path)),
+                        Some(path) => report(Event::Entry(path)),
+                        None => {}
+                    }
+                }
+            }
+        });
+        Some(system)
+    }
+
+    pub fn watch(&mut self, folder: &Arc<Path>, _is_root: bool) -> Option<Handle> {
+        let entries = WatchMask::CREATE | WatchMask::DELETE | WatchMask::MOVE | WatchMask::ATTRIB | WatchMask::MODIFY;
+        // The lock keeps the first event from being read before its folder is known.
+        let mut folders = self.folders.lock();
+        let handle = self.watches.add(folder, entries | WatchMask::MOVE_SELF | WatchMask::ONLYDIR).ok()?;
+        folders.insert(handle.get_watch_descriptor_id(), folder.clone());
+        Some(handle)
+    }
+
+    pub fn unwatch(&mut self, folder: &Path, handle: Handle) {
+        let (mut folders, id) = (self.folders.lock(), handle.get_watch_descriptor_id());
+        // A folder keeps its watch when it is renamed, so this one may be in use under a new name.
+        if folders.get(&id).is_some_and(|it| **it == *folder) {
+            folders.remove(&id);
+            self.watches.remove(handle).ok();
+        }
+    }
+}

@@ -1,0 +1,101 @@
+//! Watching folders ourselves, since Neovim and Helix report no outside changes.
+
+#[cfg_attr(target_os = "linux", path = "linux.rs")]
+#[cfg_attr(not(target_os = "linux"), path = "elsewhere.rs")]
+mod system;
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::paths::{self, Key};
+use system::{Handle, System, WATCHES_TREES};
+
+/// Sets the number of watches, for a user whose other programs need more of them.
+const LIMIT_VARIABLE: &str = "CLAUDE_MD_LSP_MAX_WATCHES";
+/// Of the user's inotify watches we take at most one in so many, and never more than [`MOST_WATCHES`].
+const SHARE: usize = 4;
+const MOST_WATCHES: usize = 16_384;
+
+#[derive(Debug, PartialEq, Eq, Hash)]
+pub enum Event {
+    /// The text of a file has changed.
+    Content(PathBuf),
+    /// Something was created, removed or renamed, or its permissions have changed.
+    Entry(PathBuf),
+    /// Events were lost.
+    Overflow,
+}
+
+impl Event {
+    pub fn path(&self) -> Option<&Path> {
+        match self {
+            Event::Content(path) | Event::Entry(path) => Some(path),
+            Event::Overflow => None,
+        }
+    }
+}
+
+pub struct Watcher {
+    /// `None` if the system has no watcher to spare.
+    system: Option<System>,
+    watched: FxHashMap<Key, Handle>,
+    limit: usize,
+    /// Some folder that is wanted has no watch.
+    pub has_gaps: bool,
+}
+
+impl Watcher {
+    pub fn new(report: impl Fn(Event) + Send + 'static) -> Watcher {
+        let number = |text: String| text.trim().parse::<usize>().ok();
+        let of_user = std::fs::read_to_string("/proc/sys/fs/inotify/max_user_watches").ok().and_then(number);
+        let chosen = std::env::var(LIMIT_VARIABLE).ok().and_then(number);
+        let limit = chosen.unwrap_or_else(|| of_user.map_or(MOST_WATCHES, |all| MOST_WATCHES.min(all / SHARE)));
+        Watcher { system: System::start(report), watched: FxHashMap::default(), limit, has_gaps: false }
+    }
+
+    pub fn count(&self) -> usize {
+        self.watched.len()
+    }
+
+    pub fn covers(&self, folder: &Path) -> bool {
+        let mut watchers = folder.ancestors().take(if WATCHES_TREES { usize::MAX } else { 1 });
+        watchers.any(|it| self.watched.contains_key(it.as_os_str()))
+    }
+
+    /// A folder that was removed or renamed has lost its watch, and so have those below it.
+    pub fn forget<'a>(&mut self, entries: impl Iterator<Item = &'a Path>) {
+        let gone: FxHashSet<&Path> = entries.filter(|it| self.watched.contains_key(it.as_os_str())).collect();
+        if !gone.is_empty() {
+            self.unwatch(|folder| folder.ancestors().any(|it| gone.contains(it)));
+        }
+    }
+
+    /// Watches as many of these folders as the limit allows, the first ones first, and no others. Returns the new ones.
+    pub fn watch_only(&mut self, roots: &[&Path], folders: impl Iterator<Item = Arc<Path>>) -> FxHashSet<Key> {
+        let is_covered = |it: &Path| WATCHES_TREES && roots.iter().any(|root| paths::contains(root, it) && it != *root);
+        let known = |it: Arc<Path>| self.watched.get_key_value(it.as_os_str()).map_or(Key(it), |(key, _)| key.clone());
+        let mut folders = folders.filter(|it| !is_covered(it)).map(known);
+        let mut wanted = FxHashSet::<Key>::default();
+        while let Some(folder) = (wanted.len() < self.limit).then(|| folders.next()).flatten() {
+            wanted.insert(folder);
+        }
+        self.has_gaps = folders.any(|folder| !wanted.contains(&folder));
+        self.unwatch(|folder| !wanted.contains(folder.as_os_str()));
+        wanted.retain(|folder| !self.watched.contains_key(folder));
+        wanted.retain(|folder| {
+            let handle = self.system.as_mut().and_then(|it| it.watch(&folder.0, roots.contains(&&*folder.0)));
+            self.has_gaps |= handle.is_none();
+            handle.map(|handle| self.watched.insert(folder.clone(), handle)).is_some()
+        });
+        wanted
+    }
+
+    fn unwatch(&mut self, is_unwanted: impl Fn(&Path) -> bool) {
+        if let Some(system) = &mut self.system {
+            let unwanted = self.watched.extract_if(|folder, _| is_unwanted(&folder.0));
+            unwanted.for_each(|(folder, handle)| system.unwatch(&folder.0, handle));
+        }
+    }
+}
