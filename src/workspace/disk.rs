@@ -14,7 +14,7 @@ use rustc_hash::{FxBuildHasher, FxHashSet};
 
 use super::git;
 use super::paths::{self, Key};
-use crate::release::MAX_FILE_BYTES;
+use crate::release::{DOT_CLAUDE, MAX_FILE_BYTES};
 use crate::syntax::Source;
 
 /// As many links in a row as Linux follows.
@@ -130,11 +130,11 @@ impl Disk {
         if let Some(known) = self.nodes.get(path.as_os_str()) {
             return known.clone();
         }
-        let parent = match path.parent() {
-            // What is remembered of a missing folder answers for all below it.
-            Some(parent) => Some(self.follow(parent, links).filter(|parent| parent.kind == Kind::Folder)?),
-            None => None,
-        };
+        let parent = path.parent().and_then(|parent| self.follow(parent, links)).filter(|it| it.kind == Kind::Folder);
+        // Most folders have no `.claude`, and remembering that answers for all that is looked for in it.
+        if parent.is_none() && paths::name(paths::parent(path)) == DOT_CLAUDE {
+            return None;
+        }
         let node = self.look_up(path, parent, links);
         // A lookup that ran out of links says nothing about the links that it passed on the way.
         if *links <= MAX_LINKS {
@@ -145,9 +145,8 @@ impl Disk {
     }
 
     fn look_up(&self, path: &Path, parent: Option<Node>, links: &mut usize) -> Option<Node> {
-        let (Some(parent), Some(name)) = (parent, path.file_name()) else {
-            return Some(plain_node(path.into(), &fs::metadata(path).ok()?));
-        };
+        let Some(name) = path.file_name() else { return Some(plain_node(path.into(), &fs::metadata(path).ok()?)) };
+        let parent = parent?;
         let on_disk = if self.ignores_case { self.spelling_in(&parent.real, name) } else { None };
         let is_miscased = parent.is_miscased || on_disk.is_some();
         let here = parent.real.join(on_disk.as_ref().map_or(name, OsStr::new));
