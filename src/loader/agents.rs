@@ -10,7 +10,7 @@ use super::Loader;
 use super::pass::Pass;
 use super::settings::InstructionFiles;
 use super::visit::{Entry, Scope, Skip, Visit};
-use crate::release::{AGENTS_MD, DOT_CLAUDE};
+use crate::release::{AGENTS_MD, CLAUDE_MD, DOT_CLAUDE, LOCAL_MD};
 
 #[derive(Clone, Default)]
 pub struct Agents {
@@ -53,7 +53,6 @@ impl Agents {
 
     /// Adds the `AGENTS.md` of each nested folder after all else that a read brings.
     pub fn join_read(&self, loader: &Loader, visits: &mut Vec<Visit>, nested: &[Arc<Path>]) {
-        let is_claude_md = |visit: &&Visit| visit.entry == Entry::ClaudeMd && self.off.is_none();
         let mut pass = Pass::new(loader);
         for folder in nested {
             let start = pass.visits.len();
@@ -68,7 +67,7 @@ impl Agents {
             }
         }
         if pass.visits.iter().any(Visit::loads) {
-            let texts: FxHashSet<u64> = visits.iter().filter(is_claude_md).filter_map(text_of).collect();
+            let texts = texts_of_claude_files(loader, nested);
             let repeated =
                 pass.visits.iter_mut().filter(|visit| text_of(visit).is_some_and(|text| texts.contains(&text)));
             repeated.for_each(|visit| visit.outcome = Err(Skip::SameText));
@@ -104,6 +103,19 @@ impl Agents {
                 .extend(visits.iter().filter(|it| it.loads_at_launch() && it.is_of_project()).filter_map(text_of));
         }
     }
+}
+
+/// They are read again for this as an `AGENTS.md` is, so an approved external import counts though it has not loaded
+/// [agents-md-external-same-text].
+fn texts_of_claude_files(loader: &Loader, nested: &[Arc<Path>]) -> FxHashSet<u64> {
+    let mut pass = Pass::new(loader);
+    for folder in nested {
+        let chain = loader.chain(Scope::Project, Entry::AgentsMd, Some(folder));
+        for path in [folder.join(CLAUDE_MD), folder.join(DOT_CLAUDE).join(CLAUDE_MD), folder.join(LOCAL_MD)] {
+            pass.file(&path, &chain);
+        }
+    }
+    pass.visits.iter().filter_map(text_of).collect()
 }
 
 /// The first `CLAUDE.md` that loads. One that is empty or excluded turns nothing off.
