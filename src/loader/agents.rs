@@ -1,5 +1,6 @@
 //! `AGENTS.md`, which Claude Code adds in a pass of its own after the rest [agents-md-*].
 
+use std::cell::LazyCell;
 use std::hash::BuildHasher;
 use std::path::Path;
 use std::sync::Arc;
@@ -10,7 +11,7 @@ use super::Loader;
 use super::pass::Pass;
 use super::settings::InstructionFiles;
 use super::visit::{Entry, Scope, Skip, Visit};
-use crate::release::{AGENTS_MD, CLAUDE_MD, DOT_CLAUDE, LOCAL_MD};
+use crate::release::{AGENTS_MD, CLAUDE_MD, LOCAL_MD};
 
 #[derive(Clone, Default)]
 pub struct Agents {
@@ -24,7 +25,8 @@ impl Agents {
     /// Puts each folder's `AGENTS.md` after its other files, which end at `ends`. Visits from `own` on are `--add-dir`'s.
     pub fn join_launch(loader: &Loader, visits: &mut Vec<Visit>, own: usize, ends: &[(&Arc<Path>, usize)]) -> Agents {
         let off = match loader.settings.instruction_files {
-            InstructionFiles::Either => shadow(&visits[..own]),
+            InstructionFiles::Either => shadow(visits[..own].iter().filter(|it| it.entry == Entry::ClaudeMd))
+                .or_else(|| shadow(&claude_files_again(loader, ends.iter().map(|(folder, _)| *folder), false))),
             InstructionFiles::Both => None,
             InstructionFiles::ClaudeMd | InstructionFiles::ManagedOnly => Some(Skip::TurnedOff),
         };
@@ -54,20 +56,22 @@ impl Agents {
     /// Adds the `AGENTS.md` of each nested folder after all else that a read brings.
     pub fn join_read(&self, loader: &Loader, visits: &mut Vec<Visit>, nested: &[Arc<Path>]) {
         let mut pass = Pass::new(loader);
+        let claude_files = LazyCell::new(|| claude_files_again(loader, nested, true));
+        let can_be_shadowed = self.off.is_none() && loader.settings.instruction_files == InstructionFiles::Either;
         for folder in nested {
             let start = pass.visits.len();
             self.folder(loader, &mut pass, folder, Some(folder), self.off.clone());
-            let own = visits.iter().filter(|visit| visit.folder.as_ref() == Some(folder));
             // One that a `CLAUDE.md` beside it turns off is still read, and uses up its imports [agents-md-on-read].
-            if let Some(skip) = shadow(own)
-                .filter(|_| self.off.is_none() && loader.settings.instruction_files == InstructionFiles::Either)
+            if can_be_shadowed
+                && pass.visits.len() > start
+                && let Some(skip) = shadow(claude_files.iter().filter(|visit| visit.folder.as_ref() == Some(folder)))
             {
                 let entries = pass.visits.split_off(start).into_iter().filter(|visit| visit.via.is_none());
                 pass.visits.extend(entries.map(|visit| Visit { outcome: Err(skip.clone()), ..visit }));
             }
         }
         if pass.visits.iter().any(Visit::loads) {
-            let texts = texts_of_claude_files(loader, nested);
+            let texts: FxHashSet<u64> = claude_files.iter().filter_map(text_of).collect();
             let repeated =
                 pass.visits.iter_mut().filter(|visit| text_of(visit).is_some_and(|text| texts.contains(&text)));
             repeated.for_each(|visit| visit.outcome = Err(Skip::SameText));
@@ -84,7 +88,7 @@ impl Agents {
         off: Option<Skip>,
     ) {
         let (chain, start) = (loader.chain(Scope::Project, Entry::AgentsMd, nested), pass.visits.len());
-        for path in [folder.join(AGENTS_MD), folder.join(DOT_CLAUDE).join(AGENTS_MD)] {
+        for path in [folder].into_iter().chain(loader.dot_claude(folder).as_deref()).map(|it| it.join(AGENTS_MD)) {
             match &off {
                 Some(skip) => pass.skip(&path, &chain, skip.clone()),
                 None => pass.file(&path, &chain),
@@ -105,25 +109,32 @@ impl Agents {
     }
 }
 
-/// They are read again for this as an `AGENTS.md` is, so an approved external import counts though it has not loaded
+/// To decide on an `AGENTS.md`, these are read a second time, in the way that it is. So one counts though something else
+/// has imported it first [agents-md-shadowed-by-import], and so does an approved external import that has not loaded
 /// [agents-md-external-same-text].
-fn texts_of_claude_files(loader: &Loader, nested: &[Arc<Path>]) -> FxHashSet<u64> {
+fn claude_files_again<'a>(
+    loader: &Loader,
+    folders: impl IntoIterator<Item = &'a Arc<Path>>,
+    are_nested: bool,
+) -> Vec<Visit> {
     let mut pass = Pass::new(loader);
-    for folder in nested {
-        let chain = loader.chain(Scope::Project, Entry::AgentsMd, Some(folder));
-        for path in [folder.join(CLAUDE_MD), folder.join(DOT_CLAUDE).join(CLAUDE_MD), folder.join(LOCAL_MD)] {
-            pass.file(&path, &chain);
+    let users_folder = loader.project.environment.personal.as_ref().map(|it| it.config_folder.as_path());
+    for folder in folders {
+        let chain = |scope| loader.chain(scope, Entry::AgentsMd, are_nested.then_some(folder));
+        pass.file(&folder.join(CLAUDE_MD), &chain(Scope::Project));
+        // The user's own is none of them, though it stands above most projects [agents-md-below-home].
+        if let Some(dot_claude) = loader.dot_claude(folder).filter(|it| users_folder != Some(it)) {
+            pass.file(&dot_claude.join(CLAUDE_MD), &chain(Scope::Project));
         }
+        pass.file(&folder.join(LOCAL_MD), &chain(Scope::Local));
     }
-    pass.visits.iter().filter_map(text_of).collect()
+    pass.visits
 }
 
-/// The first `CLAUDE.md` that loads. One that is empty or excluded turns nothing off.
+/// The first of these `CLAUDE.md` files that loads. One that is empty or excluded turns nothing off.
 fn shadow<'a>(visits: impl IntoIterator<Item = &'a Visit>) -> Option<Skip> {
-    let is_claude_md =
-        |it: &&Visit| it.entry == Entry::ClaudeMd && it.via.is_none() && it.is_of_project() && it.loads();
-    let shadow = visits.into_iter().filter(is_claude_md).min_by_key(|visit| visit.scope == Scope::Local)?;
-    Some(Skip::Shadowed(shadow.path.clone()))
+    let entries = visits.into_iter().filter(|it| it.via.is_none() && it.is_of_project() && it.loads());
+    Some(Skip::Shadowed(entries.min_by_key(|visit| visit.scope == Scope::Local)?.path.clone()))
 }
 
 fn text_of(visit: &Visit) -> Option<u64> {

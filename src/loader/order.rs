@@ -34,6 +34,8 @@ pub struct Loader {
     pub(super) agents: Agents,
     /// The working directory and the folders above it, from the top, each with whether its checked-in files count.
     levels: Vec<(Arc<Path>, bool)>,
+    /// The home folder, if its `.claude` is passed over.
+    replaced_home: Option<PathBuf>,
     approves_external: bool,
 }
 
@@ -43,6 +45,7 @@ impl Loader {
         let mut loader = Loader {
             settings: Settings::read(&project, &cwd),
             levels: levels(&project, &cwd),
+            replaced_home: replaced_home(&project, &cwd),
             approves_external: how.approves_external,
             launch: Vec::new(),
             agents: Agents::default(),
@@ -70,14 +73,18 @@ impl Loader {
         }
         let mut ends = Vec::new();
         for (folder, counts) in &self.levels {
-            self.launch_folder(&mut pass, folder, *counts);
+            if *counts {
+                self.launch_folder(&mut pass, folder, self.dot_claude(folder));
+            }
+            self.local_file(&mut pass, folder, None);
             ends.extend(counts.then_some((folder, pass.visits.len())));
         }
         let own = pass.visits.len();
         if self.project.environment.personal.as_ref().is_some_and(|personal| personal.loads_added_folders) {
-            added_folders
-                .iter()
-                .for_each(|it| self.launch_folder(&mut pass, &self.project.files.real(it).into(), true));
+            for folder in added_folders.iter().map(|it| Arc::from(self.project.files.real(it))) {
+                self.launch_folder(&mut pass, &folder, Some(folder.join(DOT_CLAUDE)));
+                self.local_file(&mut pass, &folder, None);
+            }
         }
         let mut visits = pass.visits;
         let agents = Agents::join_launch(self, &mut visits, own, &ends);
@@ -89,19 +96,24 @@ impl Loader {
         (visits, agents)
     }
 
-    fn launch_folder(&self, pass: &mut Pass<'_>, folder: &Arc<Path>, counts: bool) {
-        if counts {
-            self.claude_files(pass, folder, None);
-            let chain = Chain { base: Some(folder.clone()), ..self.chain(Scope::Project, Entry::Rule, None) };
-            pass.rules(&rules_folder(folder, Scope::Project), &chain);
-        }
-        pass.file(&folder.join(LOCAL_MD), &self.chain(Scope::Local, Entry::ClaudeMd, None));
+    /// A folder's `.claude`, if Claude Code looks into it on its way up or down.
+    pub(super) fn dot_claude(&self, folder: &Path) -> Option<PathBuf> {
+        (self.replaced_home.as_deref() != Some(folder)).then(|| folder.join(DOT_CLAUDE))
     }
 
-    fn claude_files(&self, pass: &mut Pass<'_>, folder: &Path, nested: Option<&Arc<Path>>) {
+    fn launch_folder(&self, pass: &mut Pass<'_>, folder: &Arc<Path>, dot_claude: Option<PathBuf>) {
+        self.claude_files(pass, folder, dot_claude.as_deref(), None);
+        let chain = Chain { base: Some(folder.clone()), ..self.chain(Scope::Project, Entry::Rule, None) };
+        dot_claude.iter().for_each(|it| pass.rules(&it.join(RULES), &chain));
+    }
+
+    fn claude_files(&self, pass: &mut Pass<'_>, folder: &Path, dot_claude: Option<&Path>, nested: Option<&Arc<Path>>) {
         let chain = self.chain(Scope::Project, Entry::ClaudeMd, nested);
-        pass.file(&folder.join(CLAUDE_MD), &chain);
-        pass.file(&folder.join(DOT_CLAUDE).join(CLAUDE_MD), &chain);
+        [folder].into_iter().chain(dot_claude).for_each(|it| pass.file(&it.join(CLAUDE_MD), &chain));
+    }
+
+    fn local_file(&self, pass: &mut Pass<'_>, folder: &Path, nested: Option<&Arc<Path>>) {
+        pass.file(&folder.join(LOCAL_MD), &self.chain(Scope::Local, Entry::ClaudeMd, nested));
     }
 
     fn memory(&self) -> Vec<Visit> {
@@ -125,7 +137,7 @@ impl Loader {
         for (folder, _) in self.levels.iter().filter(|(_, counts)| *counts) {
             let chain = self.chain(Scope::Project, Entry::Rule, None);
             let chain = Chain { base: Some(folder.clone()), outside: Some(Skip::External), ..chain };
-            Self::scoped_rules(&mut pass, &rules_folder(folder, Scope::Project), &chain);
+            self.dot_claude(folder).iter().for_each(|it| Self::scoped_rules(&mut pass, &it.join(RULES), &chain));
         }
         let mut visits = pass.visits;
         self.agents.join_read(self, &mut visits, &nested);
@@ -161,11 +173,12 @@ impl Loader {
     }
 
     fn nested_folder(&self, pass: &mut Pass<'_>, folder: &Arc<Path>) {
-        self.claude_files(pass, folder, Some(folder));
-        pass.file(&folder.join(LOCAL_MD), &self.chain(Scope::Local, Entry::ClaudeMd, Some(folder)));
+        let dot_claude = self.dot_claude(folder);
+        self.claude_files(pass, folder, dot_claude.as_deref(), Some(folder));
+        self.local_file(pass, folder, Some(folder));
         let start = pass.visits.len();
         let chain = Chain { base: Some(folder.clone()), ..self.chain(Scope::Project, Entry::Rule, Some(folder)) };
-        pass.rules(&rules_folder(folder, Scope::Project), &chain);
+        dot_claude.iter().for_each(|it| pass.rules(&it.join(RULES), &chain));
         pass.visits[start..].sort_by_key(|visit| visit.base.is_some());
     }
 
@@ -226,4 +239,13 @@ fn levels(project: &Project, cwd: &Path) -> Vec<(Arc<Path>, bool)> {
     let mut levels: Vec<_> = cwd.ancestors().take_while(in_reach).map(|it| (Arc::from(it), !is_main(it))).collect();
     levels.reverse();
     levels
+}
+
+/// Where `CLAUDE_CONFIG_DIR` replaces `~/.claude`, that folder loads only if the home folder is itself the project
+/// [config-dir-below-home].
+fn replaced_home(project: &Project, cwd: &Path) -> Option<PathBuf> {
+    let (files, environment) = (&project.files, &project.environment);
+    let (config_folder, home) = (&environment.personal.as_ref()?.config_folder, files.real(environment.home.as_ref()?));
+    let is_replaced = files.real(config_folder) != files.real(&home.join(DOT_CLAUDE));
+    (is_replaced && home != cwd && git::root(files, cwd) != Some(&home)).then_some(home)
 }

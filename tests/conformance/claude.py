@@ -77,8 +77,10 @@ def converse(claude: str, case: Json, root: Path, calls: list[tuple[str, Json]])
     disarm(root)
     if case.get("approved"):
         approval = {"hasClaudeMdExternalIncludesApproved": True, "hasTrustDialogAccepted": True}
-        projects = {str(folder): approval for folder in (cwd, root / "repo")}
-        (root / "home/.claude.json").write_text(json.dumps({"projects": projects}))
+        projects = {str(it): approval for it in (cwd, *(root / name for name in case.get("git", ["repo"])))}
+        folder = Path(environment(case, root).get("CLAUDE_CONFIG_DIR", root / "home"))
+        folder.mkdir(exist_ok=True)
+        (folder / ".claude.json").write_text(json.dumps({"projects": projects}))
 
     class Api(BaseHTTPRequestHandler):
         def do_POST(self) -> None:

@@ -21,12 +21,14 @@ class Builder:
         self.files: dict[str, str] = {}
         self.links: dict[str, str] = {}
         self.numbers = count(1)
-        self.levels = ["repo"]
+        self.root = rng.choice(["repo", "home/repo"])
+        self.docs = f"{self.root}/docs"
+        self.levels = [self.root]
         for name in rng.sample(FOLDERS, rng.randint(1, 3)):
             self.levels.append(f"{self.levels[-1]}/{name}")
         self.read = f"{self.levels[-1]}/{rng.choice(SOURCES)}"
-        self.cwd = rng.choice(["repo"] * 3 + self.levels[1:2])
-        self.shared = [f"{rng.choice([*self.levels, 'repo/docs', 'outside', 'home'])}/s{n}.md" for n in range(7)]
+        self.cwd = rng.choice([self.root] * 3 + self.levels[1:2])
+        self.shared = [f"{rng.choice([*self.levels, self.docs, 'outside', 'home'])}/s{n}.md" for n in range(7)]
 
     def chance(self, probability: float) -> bool:
         return self.rng.random() < probability
@@ -57,15 +59,17 @@ class Builder:
     def entry(self, path: str) -> None:
         kind = self.rng.random()
         if kind < 0.12:
-            self.links[path] = posixpath.relpath(self.rng.choice([*self.shared, "repo/gone"]), posixpath.dirname(path))
+            self.links[path] = posixpath.relpath(
+                self.rng.choice([*self.shared, f"{self.root}/gone"]), posixpath.dirname(path)
+            )
         elif kind < 0.2:
             self.save(path, self.rng.choice(["", "<!-- note -->\n", "Same text\n", "Same text\n"]))
         else:
             head = frontmatter(self.rng, "src/a.ts") * self.chance(0.08)
             own = document(self.rng, lambda: self.leaf(path))
-            self.save(
-                path, head + own + "\n" + self.imports(path, self.rng.sample(self.shared, self.rng.randint(0, 2)))
-            )
+            targets = self.rng.sample(self.shared, self.rng.randint(0, 2))
+            targets += [f"{self.rng.choice(self.levels)}/{self.rng.choice(ENTRIES)}"] * self.chance(0.3)
+            self.save(path, head + own + "\n" + self.imports(path, targets))
 
     def rules(self, folder: str, base: str, number: int) -> None:
         """Rules import only files of their own, since Claude Code takes them in the undefined order of the disk."""
@@ -73,11 +77,11 @@ class Builder:
         for _ in range(number):
             path = f"{folder}/{self.rng.choice(['', '', 'team/'])}r{next(self.numbers)}.md"
             if self.chance(0.08):
-                target = f"{self.rng.choice(['repo/docs', 'outside', self.cwd])}/{posixpath.basename(path)}"
+                target = f"{self.rng.choice([self.docs, 'outside', self.cwd])}/{posixpath.basename(path)}"
                 self.links[path], path = posixpath.relpath(target, posixpath.dirname(path)), target
             text = frontmatter(self.rng, relative) * self.chance(0.9) + f"Rule {next(self.numbers)}\n"
             if self.chance(0.15):
-                imported = f"{self.rng.choice(['repo/docs', self.cwd, 'outside'])}/i{next(self.numbers)}.md"
+                imported = f"{self.rng.choice([self.docs, self.cwd, 'outside'])}/i{next(self.numbers)}.md"
                 self.save(imported, frontmatter(self.rng, relative) * self.chance(0.5) + f"Text of {imported}\n")
                 text += self.imports(path, [imported])
             self.save(path, text)
@@ -91,7 +95,7 @@ class Builder:
 
     def settings(self, path: str) -> None:
         settings: Json = {"claudeMdExcludes": [self.exclude() for _ in range(self.rng.randint(1, 3))]}
-        if path.startswith("home/") and self.chance(0.5):
+        if path.startswith("home/.claude/") and self.chance(0.5):
             choice = self.rng.choice(["claude-md-and-agents-md", "claude-md-and-agents-md", "claude-md"])
             settings["pluginConfigs"] = {"cc-plugin-agents-md@builtin": {"options": {"instructionFiles": choice}}}
         text = json.dumps(settings, ensure_ascii=False)
@@ -110,12 +114,15 @@ def project(seed: int) -> Json:
             is_rare = "AGENTS" not in name and not has_claude_md
             if it.chance(0.08 if is_rare else 0.25 if name.startswith(".") else 0.55):
                 it.entry(f"{level}/{name}")
-        it.rules(f"{level}/.claude/rules", level, 16 if level == "repo" else it.rng.choice([0, 5]))
+        it.rules(f"{level}/.claude/rules", level, 16 if level == it.root else it.rng.choice([0, 5]))
     if it.chance(0.4):
         it.entry("home/.claude/CLAUDE.md")
         it.rules("home/.claude/rules", it.cwd, 4)
-    for path in ("repo/.claude/settings.json", f"{it.cwd}/.claude/settings.local.json", "home/.claude/settings.json"):
+    for folder, name in ((it.root, "settings"), (it.cwd, "settings.local"), ("home", "settings")):
         if it.chance(0.25):
-            it.settings(path)
-    case = {"about": f"Generated from seed {seed}.", "files": it.files, "symlinks": it.links, "cwd": it.cwd}
-    return case | {"approved": it.chance(0.25), "read": [it.read]}
+            it.settings(f"{folder}/.claude/{name}.json")
+    case: Json = {"about": f"Generated from seed {seed}.", "files": it.files, "symlinks": it.links, "cwd": it.cwd}
+    if it.chance(0.15):
+        it.entry("config/CLAUDE.md")
+        case["env"] = {"CLAUDE_CONFIG_DIR": "{ROOT}/config"}
+    return case | {"git": [it.root], "approved": it.chance(0.25), "read": [it.read]}
