@@ -163,10 +163,13 @@ impl Loader {
         }
         // Here a file goes by its name alone, so a link to one that has loaded loads again [symlinks-on-read].
         let launched = self.launch.iter().filter(|visit| visit.loads()).map(|visit| visit.reported_path().clone());
-        let mut loaded: FxHashSet<Arc<Path>> = launched.chain([file.into()]).collect();
+        let before: FxHashSet<Arc<Path>> = launched.chain([file.into()]).collect();
+        let mut loaded = FxHashSet::default();
         let mut visits = self.on_read_in(paths::parent(file));
+        visits.retain(|visit| !before.contains(visit.reported_path()));
         visits.retain(|visit| match visit.loads() && visit.applies_to(file) {
-            true => loaded.insert(visit.reported_path().clone()),
+            // What a rule brings on the same read, an `AGENTS.md` brings again [agents-md-twice].
+            true => loaded.insert(visit.reported_path().clone()) || visit.entry == Entry::AgentsMd,
             false => !loaded.contains(visit.reported_path()),
         });
         visits

@@ -56,7 +56,8 @@ impl<'a> Pass<'a> {
         let mut pending = vec![(folder.to_path_buf(), None)];
         while let Some((path, barred)) = pending.pop() {
             let Some(node) = files.node(&path) else { continue };
-            let is_linked = if path == folder { *node.real != *path } else { node.is_link };
+            // A linked `.claude` counts as a link to its rules, but not in a nested folder [symlinks-nested-dot-claude].
+            let is_linked = if path == folder && chain.folder.is_none() { *node.real != *path } else { node.is_link };
             let leaves = is_linked && !paths::contains(&self.loader.cwd, &node.real);
             let barred: Option<Skip> = barred.or_else(|| chain.outside.clone().filter(|_| leaves));
             if node.kind == Kind::Folder {

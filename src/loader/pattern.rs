@@ -30,8 +30,10 @@ impl Glob {
         let text = unclosed.map_or(text.to_owned(), |at| format!("{}*", &text[..at]));
         let text = text.as_str();
         let mut segments = if text.contains('/') { Vec::new() } else { vec![None] };
-        for name in text.strip_prefix('/').unwrap_or(text).split('/') {
+        for (at, name) in text.strip_prefix('/').unwrap_or(text).split('/').enumerate() {
             match name {
+                // At the start, `**/**/` is `**/*/` [glob-double-globstar].
+                "**" if at == 1 && matches!(segments[..], [None]) => segments.push(Segment::parse("*")),
                 "**" if matches!(segments.last(), Some(None)) => {}
                 "**" => segments.push(None),
                 _ => segments.push(Some(Segment::parse(name)?)),

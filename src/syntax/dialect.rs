@@ -28,16 +28,17 @@ pub fn adapt(body: &str) -> Cow<'_, str> {
         }
     }
     for _ in 0..CORRECTION_BYTES / body.len().max(CORRECTION_BYTES / 256) {
-        let Some((at, with)) = first_misread_tag(&copy) else { break };
+        let Some((at, with)) = first_misread_line(&copy) else { break };
         copy.to_mut().replace_range(at..at + with.len(), with);
     }
     copy
 }
 
-/// The swap that corrects the first tag below a line of text, where the two dialects differ [import-html-after-text].
+/// The swap that corrects the first line below a line of text, where the two dialects differ.
 ///
-/// In a list item, any tag alone on its line opens an HTML block. Elsewhere, no indented tag does.
-fn first_misread_tag(body: &str) -> Option<(usize, &'static str)> {
+/// In a list item, any tag alone on its line opens an HTML block. Elsewhere, no indented tag does
+/// [import-html-after-text]. In a list item, any number opens a list, and not only 1 [import-list-numbers].
+fn first_misread_line(body: &str) -> Option<(usize, &'static str)> {
     let is_below_text = |at: usize| {
         let above = body[..at]
             .trim_end_matches([' ', '\t', '>'])
@@ -45,7 +46,10 @@ fn first_misread_tag(body: &str) -> Option<(usize, &'static str)> {
             .filter(|_| body[..at].ends_with([' ', '\t']));
         above.is_some_and(|above| !above.trim_end_matches([' ', '\t', '\r']).ends_with('\n'))
     };
-    memchr::memchr_iter(b'<', body.as_bytes()).find(|&at| is_below_text(at))?;
+    let is_number = |at: usize| matches!(body.as_bytes()[at..], [b'0' | b'2'..=b'9', b'.' | b')', b' ', ..]);
+    let numbers = memchr::memchr2_iter(b'.', b')', body.as_bytes()).filter_map(|at| at.checked_sub(1));
+    let numbers = numbers.filter(|&at| is_number(at));
+    memchr::memchr_iter(b'<', body.as_bytes()).chain(numbers).find(|&at| is_below_text(at))?;
     // For each open quote or list item, whether its lines are read one by one.
     let (mut containers, mut text_end) = (Vec::new(), None);
     for (event, span) in Parser::new(body).into_offset_iter() {
@@ -57,6 +61,9 @@ fn first_misread_tag(body: &str) -> Option<(usize, &'static str)> {
             Event::End(TagEnd::Paragraph) => {
                 text_end = Some(span.end);
                 continue;
+            }
+            Event::Text(_) if is_in_item && is_number(span.start) && is_below_text(span.start) => {
+                return Some((span.start, "1"));
             }
             Event::InlineHtml(_) if is_in_item && is_below_text(span.start) => {
                 let line = lines::line_at(body, span.start);

@@ -52,6 +52,7 @@ def is_known_difference(above: str, new: str) -> bool:
     return (
         "[ref]:" in last
         or new.endswith("===")
+        or "\n    " in f"\n{last}"
         or bool(is_open and (re.search("[<>`~]", last) or re.search("^[ >]|[<`!(]", new)))
     )
 

@@ -29,7 +29,7 @@ def pattern(rng: Random, path: str) -> str:
     parts = [segment(rng, name) for name in names[start:end]]
     if len(parts) > 2 and rng.random() < 0.4:
         parts[1:-1] = ["**"]
-    prefix = rng.choice([""] * 8 + ["**/"] * 4 + ["/", "/", "./", "../"])
+    prefix = rng.choice([""] * 8 + ["**/"] * 4 + ["**/**/", "/", "/", "./", "../"])
     suffix = rng.choice(["/**", "/**", "/", "/*", "/**/*", "/**/", ""]) if end < len(names) else ""
     return prefix + "/".join(parts) + suffix
 
