@@ -80,10 +80,11 @@ fn punctuation(text: &str) -> Found {
 fn foreign_syntax(text: &str) -> Found {
     let mut after_backslash = text.split('\\').skip(1);
     if after_backslash.any(|rest| rest.starts_with(|c: char| c.is_alphanumeric() || c == '*')) {
-        return Some((
-            "has backslashes, which do not part folders, so it matches nothing",
-            Some(text.replace('\\', "/")),
-        ));
+        let problem = match text.ends_with("\\*") {
+            true => "has backslashes, which do not part folders",
+            false => "has backslashes, which do not part folders, so it matches nothing",
+        };
+        return Some((problem, Some(text.replace('\\', "/"))));
     }
     if text.contains(|c: char| c.is_control() && c != '\n') {
         return Some((

@@ -3,6 +3,7 @@
 //! A path is matched one name at a time, so that a walk can share the work on a folder among all below it.
 
 use super::wildcard::Segment;
+use crate::syntax::imports::is_escaped;
 use crate::syntax::limits::PATH_BYTES;
 use crate::syntax::paths::{Paths, Pattern};
 
@@ -27,7 +28,9 @@ impl Glob {
         let unclosed = text.rfind('[').filter(|&at| {
             !text[at..].contains([']', '/']) && text.ends_with("**") && !is_for_folders && !text[..at].ends_with('\\')
         });
-        let text = unclosed.map_or(text.to_owned(), |at| format!("{}*", &text[..at]));
+        // At the very end, `\*` is a `*` too [glob-final-escaped-star].
+        let escaped = || text.strip_suffix("\\*").filter(|it| !is_for_folders && !is_escaped(it, it.len()));
+        let text = unclosed.map(|at| &text[..at]).or_else(escaped).map_or(text.to_owned(), |it| format!("{it}*"));
         let text = text.as_str();
         let mut segments = if text.contains('/') { Vec::new() } else { vec![None] };
         for (at, name) in text.strip_prefix('/').unwrap_or(text).split('/').enumerate() {
