@@ -63,7 +63,7 @@ def inline(rng: Random) -> str:
 
 def nested(rng: Random, first: str, rest: str, depth: int) -> str:
     head, *tail = blocks(rng, rng.choice([1, 1, 2]), depth + 1).rstrip("\n").split("\n")
-    return "\n".join([first + head.lstrip(), *((rest + line).rstrip() for line in tail)])
+    return "\n".join([first + head.lstrip(), *((rest + line.lstrip("\t")).rstrip() for line in tail)])
 
 
 def items(rng: Random, depth: int) -> str:

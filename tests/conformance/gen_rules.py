@@ -44,7 +44,8 @@ def value(rng: Random, path: str) -> str:
     items = [scalar(rng, it) for it in patterns]
     # Unquoted, these would give a class that holds a slash, or a tag with braces: see docs/loading.md.
     flow = [it if it[0] in "\"'*" or not re.search(r"[\[{]|\*$", it) else json.dumps(it) for it in items]
-    flow = flow if items[0][0] in "\"'*" else [json.dumps(patterns[0]), *flow[1:]]
+    may_start = "\"'" if "/." in f"/{path}" else "\"'*"
+    flow = flow if items[0][0] in may_start else [json.dumps(patterns[0]), *flow[1:]]
     indent = rng.choice(["  "] * 6 + ["", "    ", "\t"])
     listed = "".join(f"\n{indent}- {item}{rng.choice([''] * 9 + [' # why'])}" for item in items)
     return rng.choice(
