@@ -112,10 +112,8 @@ mod tests {
     /// Only the syntax in which Claude Code and git agree.
     fn plain_patterns() -> impl Strategy<Value = Vec<String>> {
         let name = "(a|b|ab|x|\\*|\\?|a\\*|\\*\\.ts|\\[ab\\]|\\*b\\.\\*)";
-        prop::collection::vec(
-            prop::string::string_regex(&format!("!?/?(({name}|\\*\\*)/){{0,2}}{name}/?")).unwrap(),
-            1..4,
-        )
+        let glob = prop::string::string_regex(&format!("!?/?(({name}|\\*\\*)/){{0,2}}{name}/?")).unwrap();
+        prop::collection::vec(glob.prop_map(|it| it.replace("**/**/", "**/")), 1..4)
     }
 
     proptest! {

@@ -105,6 +105,10 @@ fn unclosed(subject: &Subject<'_>) -> Option<Finding> {
         let start = lines::next_line(text, first.end);
         let last = lines::spans(text, start..text.len()).take_while(is_yaml).last()?;
         key_line(text, start..last.end, "paths")?;
+        if &text[first.end..start] == "\r" {
+            let message = format!("The lines end in CR alone, {}. Save the file with LF or CRLF.", result(subject));
+            return Some(Finding::new(first, message));
+        }
         let edit = Edit::insert(last.end, format!("{}---", lines::ending(text)));
         let message = format!("The frontmatter is never closed, {}. End it with a line of `---`.", result(subject));
         return Some(Finding::new(first, message).with(fix(subject, "Close the frontmatter", vec![edit])));
@@ -143,6 +147,16 @@ mod tests {
     use expect_test::expect;
 
     use crate::fixture::check;
+
+    #[test]
+    fn lines_that_end_in_a_carriage_return() {
+        check(
+            "//- .claude/rules/a.md\n---\rpaths: src\r---\rText.\n",
+            expect![[r#"
+            .claude/rules/a.md:1 «---» invalid-frontmatter: The lines end in CR alone, so `paths` is lost and the rule loads always. Save the file with LF or CRLF.
+        "#]],
+        );
+    }
 
     #[test]
     fn bad_yaml() {
