@@ -9,6 +9,8 @@ use pulldown_cmark::{Event, Parser, Tag, TagEnd};
 use super::limits::{LONG_LINE, Limit, MARKUP_PER_BLOCK, NESTING};
 use super::{BOM, Span, lines};
 
+/// The elements whose HTML block runs to the closing tag, and not to a blank line.
+const RAW_ELEMENTS: [&str; 4] = ["pre", "script", "style", "textarea"];
 /// Each correction takes a parse, so a file gets as many as fit into this much parsing.
 const CORRECTION_BYTES: usize = 4 * 1024 * 1024;
 
@@ -20,10 +22,11 @@ pub fn adapt(body: &str) -> Cow<'_, str> {
         swap(0, "x  ");
     }
     for at in memchr::memchr2_iter(b'\r', b'<', body.as_bytes()) {
-        let rest = &body[at + 1..];
         if body[at..].starts_with('<') {
-            underscores_in_tag(rest).for_each(|offset| swap(at + 1 + offset, "-"));
-        } else if !rest.starts_with('\n') {
+            if let Some((offset, name)) = respelled_tag(&body[at..]) {
+                swap(at + offset, &name);
+            }
+        } else if !body[at + 1..].starts_with('\n') {
             swap(at, "\n");
         }
     }
@@ -34,10 +37,10 @@ pub fn adapt(body: &str) -> Cow<'_, str> {
     copy
 }
 
-/// The swap that corrects the first line below a line of text, where the two dialects differ.
+/// The swap that corrects the first line where the two dialects differ.
 ///
-/// In a list item, any tag alone on its line opens an HTML block. Elsewhere, no indented tag does
-/// [import-html-after-text]. In a list item, any number opens a list, and not only 1 [import-list-numbers].
+/// Below a line of text in a list item, any tag alone on its line opens an HTML block. Below other text, no indented
+/// tag does [import-html-after-text]. In a list item, any number opens a list, and not only 1 [import-list-numbers].
 fn first_misread_line(body: &str) -> Option<(usize, &'static str)> {
     let is_below_text = |at: usize| {
         let above = body[..at]
@@ -49,7 +52,8 @@ fn first_misread_line(body: &str) -> Option<(usize, &'static str)> {
     let is_number = |at: usize| matches!(body.as_bytes()[at..], [b'0' | b'2'..=b'9', b'.' | b')', b' ', ..]);
     let numbers = memchr::memchr2_iter(b'.', b')', body.as_bytes()).filter_map(|at| at.checked_sub(1));
     let numbers = numbers.filter(|&at| is_number(at));
-    memchr::memchr_iter(b'<', body.as_bytes()).chain(numbers).find(|&at| is_below_text(at))?;
+    let mut candidates = memchr::memchr_iter(b'<', body.as_bytes()).chain(numbers);
+    candidates.find(|&at| is_below_text(at) || opens_no_block(&body[at..]) || ends_no_paragraph(&body[at..]))?;
     // For each open quote or list item, whether its lines are read one by one.
     let (mut containers, mut text_end) = (Vec::new(), None);
     for (event, span) in Parser::new(body).into_offset_iter() {
@@ -71,15 +75,22 @@ fn first_misread_line(body: &str) -> Option<(usize, &'static str)> {
                     && body[span.end..line.end].trim().is_empty()
                     && body.is_char_boundary(span.start + 3)
                     && !body[span.start..].starts_with("<p>")
+                    && !opens_no_block(&body[span.start..])
                 {
                     return Some((span.start, "<p>"));
                 }
             }
-            Event::Start(Tag::HtmlBlock) if !containers.contains(&true) => {
+            Event::Start(Tag::HtmlBlock) => {
                 let at = span.start + body[span.clone()].find('<').unwrap_or(0);
+                if opens_no_block(&body[at..]) {
+                    return Some((at, "x"));
+                }
                 let gap = text_end.and_then(|end| body.get(end..at)).filter(|gap| !gap.contains(['\n', '\r']));
-                if gap.is_some_and(|gap| gap.replace("> ", "").ends_with(' ')) {
-                    return Some((at - 1, "x"));
+                let is_indented = |gap: &str| gap.ends_with(' ') && !gap.ends_with("> ");
+                match gap.filter(|_| !containers.contains(&true)) {
+                    Some(gap) if is_indented(gap) => return Some((at - 1, "x")),
+                    Some(_) if ends_no_paragraph(&body[at..]) => return Some((at + tag_name(&body[at..]).0, "x")),
+                    _ => {}
                 }
             }
             _ => {}
@@ -89,14 +100,41 @@ fn first_misread_line(body: &str) -> Option<(usize, &'static str)> {
     None
 }
 
-/// A tag's name may hold `_` [import-html]. `rest` follows a `<`.
-fn underscores_in_tag(rest: &str) -> impl Iterator<Item = usize> + '_ {
-    let start = usize::from(rest.starts_with('/'));
-    let is_name = |byte: &u8| byte.is_ascii_alphanumeric() || b"_-".contains(byte);
-    let end = start + rest[start..].bytes().take_while(is_name).count();
-    let is_tag = rest[start..].starts_with(|c: char| c.is_ascii_alphabetic())
-        && rest[end..].starts_with(|c: char| c.is_ascii_whitespace() || c == '>' || c == '/');
-    (start..end).filter(move |&at| is_tag && rest.as_bytes()[at] == b'_')
+/// Where the name starts in text that begins with `<` or `</`, the name, and what follows it.
+fn tag_name(tag: &str) -> (usize, &str, &str) {
+    let Some(rest) = tag.strip_prefix("</").or(tag.strip_prefix('<')) else { return (0, "", tag) };
+    let length = rest.bytes().take_while(|byte| byte.is_ascii_alphanumeric() || b"_-".contains(byte)).count();
+    (tag.len() - rest.len(), &rest[..length], &rest[length..])
+}
+
+/// A name that CommonMark treats as Claude Code treats this one, and its offset [import-html, import-html-tag-names].
+fn respelled_tag(tag: &str) -> Option<(usize, String)> {
+    let (start, name, after) = tag_name(tag);
+    let is_tag = name.starts_with(|c: char| c.is_ascii_alphabetic())
+        && after.starts_with(|c: char| c.is_ascii_whitespace() || c == '>' || c == '/');
+    let respelled = match name {
+        _ if !is_tag => return None,
+        _ if name.contains('_') => name.replace('_', "-"),
+        _ if name.eq_ignore_ascii_case("meta") => format!("{}nu", &name[..2]),
+        _ if start == 2 && RAW_ELEMENTS.iter().any(|raw| name.eq_ignore_ascii_case(raw)) => name.to_ascii_lowercase(),
+        _ => return None,
+    };
+    Some((start, respelled))
+}
+
+/// A tag whose name only starts like that of a raw element, such as `<prerequisites>` or `<style_guide>`, opens no HTML
+/// block. Nor does a stray `</pre>` [import-html-tag-names].
+fn opens_no_block(tag: &str) -> bool {
+    let (start, name, after) = tag_name(tag);
+    let raw = RAW_ELEMENTS.iter().find(|raw| name.get(..raw.len()).is_some_and(|it| it.eq_ignore_ascii_case(raw)));
+    raw.is_some_and(|raw| start == 2 || name.len() > raw.len() || after.starts_with('/'))
+}
+
+/// Only a comment or a tag in lower case ends the paragraph above it [import-html-tag-names].
+fn ends_no_paragraph(tag: &str) -> bool {
+    let (_, name, after) = tag_name(tag);
+    name.contains(|c: char| c.is_ascii_uppercase())
+        || name.is_empty() && after.starts_with(['?', '!']) && !after.starts_with("!--")
 }
 
 /// The first line that is past our limits for Markdown. It and what follows are not parsed.
