@@ -11,6 +11,7 @@ use super::matching::Search;
 use super::model::Model;
 use super::visit::Visit;
 use crate::syntax::content::Size;
+use crate::workspace::index::Index;
 use crate::workspace::paths;
 
 /// Of the folders in which scoped rules could pass the budget, the likeliest so many are looked at.
@@ -94,18 +95,21 @@ impl Model {
         let rules: Vec<&Visit> =
             nested.chain(self.scoped()).filter(|it| it.base.is_some() && self.counts(it)).collect();
         let Some(index) = project.index().filter(|_| !rules.is_empty()) else { return Vec::new() };
-        let mut floor = vec![0; index.folders.len()];
-        for (folder, visits) in self.nested() {
-            let own: usize = visits.iter().filter(|it| it.base.is_none()).map(|visit| visit.size().lines).sum();
-            let subtree =
-                paths::below(&project.root, folder).and_then(|it| index.find(&it)).map(|id| index.subtree(id));
-            floor[subtree.unwrap_or(0..0)].iter_mut().for_each(|lines| *lines += own);
-        }
+        let floor = self.unscoped_lines(index);
         if floor.iter().max().unwrap_or(&0) + lines(&rules) <= room {
             return Vec::new();
         }
         let searches: Vec<_> =
             rules.iter().filter_map(|rule| Some((*rule, Search::for_visit(project, rule)?))).collect();
+        // Most projects are cleared by the index alone, before any name is matched.
+        let mut rough = floor.clone();
+        for (rule, search) in &searches {
+            let lines = rule.size().lines;
+            search.stretches().into_iter().flatten().for_each(|id| rough[id] += lines);
+        }
+        if rough.iter().all(|&lines| lines <= room) {
+            return Vec::new();
+        }
         let (mut bound, mut candidates) = (floor.clone(), vec![Vec::<u32>::new(); floor.len()]);
         for (number, (rule, search)) in (0..).zip(&searches) {
             let lines = rule.size().lines;
@@ -136,6 +140,17 @@ impl Model {
             (!rules.is_empty() && floor[id] + lines(&rules) > room).then(|| self.load(visits, Some(file.clone())))
         };
         suspects.iter().take(MOST_SUSPECTS).filter_map(heaviest_file).collect()
+    }
+
+    /// For each folder of the index, the lines that nested folders add for any file in it.
+    fn unscoped_lines(&self, index: &Index) -> Vec<usize> {
+        let mut sums = vec![0; index.folders.len()];
+        for (folder, visits) in self.nested() {
+            let own: usize = visits.iter().filter(|it| it.base.is_none()).map(|visit| visit.size().lines).sum();
+            let id = paths::below(&self.project().root, folder).and_then(|it| index.find(&it));
+            sums[id.map_or(0..0, |id| index.subtree(id))].iter_mut().for_each(|lines| *lines += own);
+        }
+        sums
     }
 
     fn unscoped_down_to(&self, folder: &Path) -> Vec<&Visit> {

@@ -121,11 +121,10 @@ impl<'a> Search<'a> {
     /// Calls `visit` for each folder, in order, in which a file may match.
     pub fn each_folder<T>(&self, mut visit: impl FnMut(usize, &State) -> ControlFlow<T>) -> ControlFlow<T> {
         let Some(start) = self.start.clone() else { return ControlFlow::Continue(()) };
-        let (index, whole) = (self.index, self.index.subtree(start.0));
-        let (mut next, mut open, mut way) = (whole.start, vec![start], Vec::new());
-        for stretch in self.candidates(&whole) {
+        let (index, mut next, mut open, mut way) = (self.index, start.0, vec![start], Vec::new());
+        for stretch in self.stretches() {
             next = next.max(stretch.start);
-            while next < stretch.end.min(whole.end) {
+            while next < stretch.end {
                 open.truncate(open.partition_point(|(id, _)| index.subtree(*id).contains(&next)));
                 let known = open[open.len() - 1].0;
                 way.extend(
@@ -145,7 +144,19 @@ impl<'a> Search<'a> {
         ControlFlow::Continue(())
     }
 
-    /// Stretches of folders, sorted by start, that hold every match.
+    /// Separate stretches of folders that hold every match, from the index alone.
+    pub fn stretches(&self) -> Vec<Range<usize>> {
+        let Some(whole) = self.start.as_ref().map(|(id, _)| self.index.subtree(*id)) else { return Vec::new() };
+        let (mut stretches, mut done) = (self.candidates(&whole), whole.start);
+        stretches.retain_mut(|stretch| {
+            *stretch = stretch.start.max(done)..stretch.end.min(whole.end);
+            done = done.max(stretch.end);
+            stretch.start < stretch.end
+        });
+        stretches
+    }
+
+    /// Stretches of folders, sorted by start, that hold every match. They can overlap, and leave `whole`.
     fn candidates(&self, whole: &Range<usize>) -> Vec<Range<usize>> {
         // Names above the root are not in the index, and a small subtree is quicker to walk than to narrow.
         if whole.len() < 8 || self.starts_above_root {
