@@ -76,7 +76,9 @@ def items(rng: Random, depth: int) -> str:
 def block(rng: Random, depth: int) -> str:
     one, two = inline(rng).lstrip(), inline(rng)
     fence = rng.choice(["```", "```", "~~~", "````"])
-    tag = rng.choice(["div", "context", "my_notes", "details", "important-rules", "pre", "prerequisites", "style_guide", "Summary"])
+    tag = rng.choice(
+        ["div", "context", "my_notes", "details", "important-rules", "pre", "prerequisites", "style_guide", "Summary"]
+    )
     leaves = [
         *[one] * 8,
         f"{one}\n{two}",
