@@ -115,7 +115,9 @@ fn respelled_tag(tag: &str) -> Option<(usize, String)> {
     let respelled = match name {
         _ if !is_tag => return None,
         _ if name.contains('_') => name.replace('_', "-"),
+        // `meta` is a block tag to Claude Code, as `menu` is to both. The first letters keep their case.
         _ if name.eq_ignore_ascii_case("meta") => format!("{}nu", &name[..2]),
+        // `</Pre>` closes its block, but the parser looks for lower case only.
         _ if start == 2 && RAW_ELEMENTS.iter().any(|raw| name.eq_ignore_ascii_case(raw)) => name.to_ascii_lowercase(),
         _ => return None,
     };
