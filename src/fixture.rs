@@ -3,15 +3,16 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use crate::checks::reference;
-use crate::checks::subject::{File, Subject};
+use crate::checks::explanation;
+use crate::loader::document::Document;
 use crate::loader::model::Model;
+use crate::refactor::{fix_all, proof, write};
 use crate::workspace::change::{self, Change};
 use crate::workspace::disk::Disk;
 use crate::workspace::environment::{Environment, Personal};
-use crate::workspace::files::Files;
 use crate::workspace::paths;
 use crate::workspace::project::Project;
+use crate::workspace::tree::Tree;
 
 pub struct Fixture {
     _scratch: tempfile::TempDir,
@@ -32,7 +33,7 @@ impl Fixture {
         let (root, home) = (top.join("repo"), top.join("home"));
         std::fs::create_dir_all(root.join(".git")).unwrap();
         let mut cursor = (PathBuf::new(), 0);
-        for (heading, text) in reference::files(text) {
+        for (heading, text) in explanation::files(text) {
             let (heading, target) = heading.split_once(" -> ").map_or((heading, None), |(name, to)| (name, Some(to)));
             let repeated = heading.strip_suffix(" times)").and_then(|it| it.rsplit_once(" ("));
             let (name, times) = repeated.map_or((heading, 1), |(name, times)| (name, times.parse().unwrap()));
@@ -52,7 +53,7 @@ impl Fixture {
             no_memory_variable: None,
         };
         let environment = Environment { home: Some(home), global_git_excludes: None, personal: Some(personal) };
-        let project = Project::open(&root, Files::new(Arc::new(disk)), Arc::new(environment)).indexed();
+        let project = Project::open(&root, Tree::new(Arc::new(disk)), Arc::new(environment)).indexed();
         Fixture { _scratch: scratch, model: Arc::new(Model::whole(project)), cursor }
     }
 
@@ -62,7 +63,7 @@ impl Fixture {
 
     /// Each file that differs in `after`, as a fixture.
     pub fn changed(&self, after: &Project, changes: &[Change]) -> String {
-        let outcomes = change::outcomes(self.model.project(), after, changes);
+        let outcomes = write::outcomes(self.model.project(), after, changes);
         outcomes.iter().map(|it| format!("//- {}\n{}", self.show(&it.path), it.source.text)).collect()
     }
 }
@@ -80,28 +81,28 @@ pub fn check(text: &str, expected: expect_test::Expect) {
 }
 
 pub fn diagnose(fixture: &Fixture) -> String {
-    use crate::checks::{check_all, fix};
+    use crate::checks::check_all;
     let mut output = String::new();
     for report in check_all(&fixture.model, |_| true) {
         let index = crate::syntax::lines::LineIndex::new(report.text());
         for it in &report.diagnostics {
             let (path, (line, _)) = (fixture.show(&report.path), index.line_and_column(it.span.start));
             output += &format!("{path}:{line} «{}» {}: {}\n", &report.text()[it.span.clone()], it.code, it.message);
-            for fix in it.fixes.iter().filter(|fix| fix::prove(&fixture.model, &report.path, &[(it, fix)]).is_some()) {
+            for fix in it.fixes.iter().filter(|fix| proof::prove(&fixture.model, &report.path, &[(it, fix)]).is_some())
+            {
                 output += &format!("  {} {}\n", if fix.is_certain { "!" } else { "?" }, fix.title);
             }
         }
     }
-    let (fixed, applied) = fix::fix_all(fixture.model.clone(), |model| check_all(model, |_| true), |_| true);
+    let (fixed, applied) = fix_all::fix_all(fixture.model.clone(), |model| check_all(model, |_| true), |_| true);
     let changes: Vec<_> = applied.into_iter().flat_map(|it| it.fix.changes).collect();
     (output + &fixture.changed(fixed.project(), &changes)).replace('\r', "␍").replace('\u{feff}', "<BOM>")
 }
 
 impl Fixture {
     /// Asks about the file with the cursor.
-    pub fn at_cursor<T>(&self, ask: impl FnOnce(&Subject<'_>, usize) -> T) -> Option<T> {
-        let file = File::open(&self.model, &self.cursor.0)?;
-        Some(ask(&Subject::new(&self.model, &self.cursor.0, &file), self.cursor.1))
+    pub fn at_cursor<T>(&self, ask: impl FnOnce(&Document<'_>, usize) -> T) -> Option<T> {
+        Some(ask(&Document::open(&self.model, &self.cursor.0)?, self.cursor.1))
     }
 
     /// The files that these changes touch, afterwards.

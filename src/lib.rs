@@ -7,13 +7,15 @@ mod cli;
 #[cfg(test)]
 mod fixture;
 mod ide;
-#[cfg(fuzzing)]
-pub mod invariants;
-#[cfg(all(test, not(fuzzing)))]
-mod invariants;
 mod loader;
 mod lsp;
+#[cfg(fuzzing)]
+pub mod properties;
+#[cfg(all(test, not(fuzzing)))]
+mod properties;
+mod refactor;
 mod release;
+mod session;
 mod syntax;
 mod workspace;
 

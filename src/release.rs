@@ -21,7 +21,7 @@ pub const MANAGED_SETTINGS: &str = "managed-settings.json";
 
 /// From the documentation; not observed.
 pub const MANAGED_FOLDER: &str = if cfg!(windows) {
-    r"C:\Program Files\ClaudeCode"
+    r"C:\Program Tree\ClaudeCode"
 } else if cfg!(target_os = "macos") {
     "/Library/Application Support/ClaudeCode"
 } else {

@@ -1,3 +1,3 @@
 #![no_main]
 
-libfuzzer_sys::fuzz_target!(|text: &str| claude_md_lsp::invariants::frontmatter(text));
+libfuzzer_sys::fuzz_target!(|text: &str| claude_md_lsp::properties::frontmatter(text));

@@ -1,101 +1,66 @@
 //! Diagnostics: where what the author meant differs from what loads. Each code has a file of its own.
 
-pub mod allow;
+pub mod explanation;
+pub mod files;
 pub mod fix;
-pub mod guess;
-pub mod pattern_faults;
-pub mod reference;
-pub mod subject;
-
-mod quoting;
+pub mod imports;
+pub mod intent;
+pub mod prose;
+pub mod rules;
+pub mod settings;
+pub mod size;
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use rayon::prelude::*;
 
+use crate::loader::document::Document;
+use crate::loader::kind::DocumentKind;
 use crate::loader::model::Model;
 use crate::syntax::{Source, Span, suppressions};
 use crate::workspace::config::Level;
 use crate::workspace::paths;
 use fix::Fix;
-use subject::{File, Subject};
-
-mod accidental_import;
-mod broken_link;
-mod conflicting_instruction;
-mod context_too_long;
-mod duplicate_instruction;
-mod eager_import;
-mod external_import;
-mod file_too_long;
-mod foreign_scope_key;
-mod fragile_syntax;
-mod ignored_import;
-mod ignored_paths;
-mod import_cycle;
-mod import_too_deep;
-mod ineffective_exclude;
-pub mod invalid_config;
-mod invalid_frontmatter;
-mod invalid_paths;
-mod invalid_settings;
-mod limit_exceeded;
-mod missing_hook_script;
-mod nested_settings;
-mod orphan_memory;
-mod relative_hook_path;
-mod secret_import;
-mod shadowed_agents_md;
-mod stale_command;
-mod stale_path;
-mod truncated_file;
-mod undocumented_command;
-mod unenforced_prohibition;
-mod unignored_local_file;
-mod unloaded_file;
-pub mod unmatched_pattern;
-mod unmatched_rule;
-pub mod unresolved_import;
 
 /// In the order of the reference.
 pub static CHECKS: &[&Check] = &[
-    &unresolved_import::CHECK,
-    &ignored_import::CHECK,
-    &accidental_import::CHECK,
-    &secret_import::CHECK,
-    &external_import::CHECK,
-    &import_cycle::CHECK,
-    &import_too_deep::CHECK,
-    &file_too_long::CHECK,
-    &invalid_frontmatter::CHECK,
-    &invalid_paths::CHECK,
-    &foreign_scope_key::CHECK,
-    &ignored_paths::CHECK,
-    &eager_import::CHECK,
-    &unmatched_rule::CHECK,
-    &unmatched_pattern::CHECK,
-    &fragile_syntax::CHECK,
-    &unloaded_file::CHECK,
-    &shadowed_agents_md::CHECK,
-    &context_too_long::CHECK,
-    &truncated_file::CHECK,
-    &orphan_memory::CHECK,
-    &duplicate_instruction::CHECK,
-    &conflicting_instruction::CHECK,
-    &broken_link::CHECK,
-    &unignored_local_file::CHECK,
-    &invalid_settings::CHECK,
-    &ineffective_exclude::CHECK,
-    &nested_settings::CHECK,
-    &missing_hook_script::CHECK,
-    &relative_hook_path::CHECK,
-    &unenforced_prohibition::CHECK,
-    &stale_path::CHECK,
-    &stale_command::CHECK,
-    &undocumented_command::CHECK,
-    &limit_exceeded::CHECK,
-    &invalid_config::CHECK,
+    &imports::unresolved_import::CHECK,
+    &imports::ignored_import::CHECK,
+    &imports::accidental_import::CHECK,
+    &imports::secret_import::CHECK,
+    &imports::external_import::CHECK,
+    &imports::import_cycle::CHECK,
+    &imports::import_too_deep::CHECK,
+    &size::file_too_long::CHECK,
+    &rules::invalid_frontmatter::CHECK,
+    &rules::invalid_paths::CHECK,
+    &rules::foreign_scope_key::CHECK,
+    &rules::ignored_paths::CHECK,
+    &rules::eager_import::CHECK,
+    &rules::unmatched_rule::CHECK,
+    &rules::unmatched_pattern::CHECK,
+    &rules::fragile_syntax::CHECK,
+    &files::unloaded_file::CHECK,
+    &files::shadowed_agents_md::CHECK,
+    &size::context_too_long::CHECK,
+    &size::truncated_file::CHECK,
+    &files::orphan_memory::CHECK,
+    &prose::duplicate_instruction::CHECK,
+    &prose::conflicting_instruction::CHECK,
+    &prose::broken_link::CHECK,
+    &files::unignored_local_file::CHECK,
+    &settings::invalid_settings::CHECK,
+    &settings::ineffective_exclude::CHECK,
+    &settings::nested_settings::CHECK,
+    &settings::missing_hook_script::CHECK,
+    &settings::relative_hook_path::CHECK,
+    &prose::unenforced_prohibition::CHECK,
+    &prose::stale_path::CHECK,
+    &prose::stale_command::CHECK,
+    &prose::undocumented_command::CHECK,
+    &size::limit_exceeded::CHECK,
+    &settings::invalid_config::CHECK,
 ];
 
 pub struct Check {
@@ -107,7 +72,39 @@ pub struct Check {
     /// A project that has the fault, and the same one mended. `//- PATH` starts each file. A test runs both.
     pub bad: &'static str,
     pub good: &'static str,
-    run: fn(&Subject<'_>) -> Vec<Finding>,
+    /// The documents that it runs on.
+    pub kinds: &'static [DocumentKind],
+    /// What it reads beyond its own file and the model's visits. The session derives from this what an edit invalidates.
+    pub reads: &'static [Input],
+    run: fn(&Document<'_>) -> Vec<Finding>,
+}
+
+/// Something that a check reads, and that can change while the checked file and what loads stay the same.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Input {
+    /// The index of all paths, or the model of the whole project, which needs it.
+    Index,
+    /// The text or the size of the files that this one imports.
+    ImportedText,
+    /// The sizes of all files that load.
+    Sizes,
+    /// The statements of the files that load with this one.
+    Statements,
+    /// The text of the `AGENTS.md` or the `MEMORY.md` that belongs to this file.
+    CompanionText,
+    /// The text of any file that loads.
+    AnyText,
+}
+
+/// The sets of kinds that several checks run on.
+pub mod kinds {
+    use crate::loader::kind::DocumentKind::{self, *};
+
+    pub const WITH_IMPORTS: &[DocumentKind] = &[Instructions, ImportedProse, ImportedCode];
+    pub const WITH_PATHS: &[DocumentKind] = &[Instructions, ImportedProse, ImportedCode, Skill];
+    pub const PROSE: &[DocumentKind] = &[Instructions, ImportedProse, MemoryIndex];
+    pub const INSTRUCTIONS: &[DocumentKind] = &[Instructions];
+    pub const SETTINGS: &[DocumentKind] = &[Settings];
 }
 
 /// What a check says about one place. In a message, users' text stands in code spans.
@@ -170,30 +167,29 @@ pub fn unknown(code: &str) -> String {
 
 /// A report for every file that is wanted and checked, sorted by path.
 pub fn check_all(model: &Model, is_wanted: impl Fn(&Path) -> bool + Sync) -> Vec<Report> {
-    model.subjects().par_iter().filter(|path| is_wanted(path)).filter_map(|path| check(model, path)).collect()
+    model.document_paths().par_iter().filter(|path| is_wanted(path)).filter_map(|path| check(model, path)).collect()
 }
 
 /// `path` is real, but for a last part that is a link. `None` if the file is not checked.
 pub fn check(model: &Model, path: &Path) -> Option<Report> {
-    let file = File::open(model, path)?;
-    let subject = Subject::new(model, path, &file);
+    let document = Document::open(model, path)?;
     let (config, name) = (&model.project().config, paths::below(&model.project().root, path));
     if name.as_ref().is_some_and(|name| config.excludes(name)) {
         return None;
     }
     let mut diagnostics = Vec::new();
-    for check in CHECKS {
+    for check in CHECKS.iter().filter(|check| document.is_any_of(check.kinds)) {
         let level = config.level(check.code).unwrap_or(check.level);
         if level != Level::Off && !name.as_ref().is_some_and(|name| config.allows(name, check.code)) {
             let complete =
                 |Finding { span, message, fixes }| Diagnostic { code: check.code, level, span, message, fixes };
-            diagnostics.extend((check.run)(&subject).into_iter().map(complete));
+            diagnostics.extend((check.run)(&document).into_iter().map(complete));
         }
     }
-    if let Some(markdown) = subject.markdown().filter(|_| !diagnostics.is_empty()) {
-        let is_allowed = suppressions::lookup(subject.text(), markdown);
+    if let Some(markdown) = document.markdown().filter(|_| !diagnostics.is_empty()) {
+        let is_allowed = suppressions::lookup(document.text(), markdown);
         diagnostics.retain(|it| !is_allowed(it.code, it.span.start));
     }
     diagnostics.sort_by_key(|diagnostic| diagnostic.span.start);
-    Some(Report { path: path.to_path_buf(), source: file.source.clone(), diagnostics })
+    Some(Report { path: path.to_path_buf(), source: document.source, diagnostics })
 }

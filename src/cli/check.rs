@@ -8,12 +8,13 @@ use std::sync::Arc;
 use anyhow::Context as _;
 use clap::ValueEnum;
 
-use super::{Place, formats, print, print_raw, text};
-use crate::checks::fix::{self, Applied};
+use super::{Invocation, formats, print, print_raw, text};
 use crate::checks::{self, Report};
 use crate::loader::model::Model;
+use crate::refactor::fix_all::{self, Applied};
+use crate::refactor::write::{self, Outcome};
 use crate::syntax::wording::{self, code, printable};
-use crate::workspace::change::{self, Change, Outcome};
+use crate::workspace::change::Change;
 use crate::workspace::config::Level;
 use crate::workspace::environment::Environment;
 use crate::workspace::paths;
@@ -58,13 +59,14 @@ enum Threshold {
 }
 
 pub fn run(arguments: &Arguments) -> anyhow::Result<ExitCode> {
-    let place = Place::here(if arguments.user { Environment::of_user() } else { Environment::project_only() })?;
+    let invocation =
+        Invocation::here(if arguments.user { Environment::of_user() } else { Environment::project_only() })?;
     let mut projects = BTreeMap::<Arc<Path>, (Project, Vec<PathBuf>)>::new();
     for argument in &arguments.paths {
-        let path = place.existing(argument)?;
-        let project = place.configured_project(&path)?;
+        let path = invocation.existing(argument)?;
+        let project = invocation.configured_project(&path)?;
         let wanted = &mut projects.entry(project.root.clone()).or_insert((project, Vec::new())).1;
-        wanted.extend([place.files.real(&path), path]);
+        wanted.extend([invocation.tree.real(&path), path]);
     }
     let (mut reports, mut applied, mut diff, mut failures) = (Vec::new(), Vec::new(), String::new(), Vec::new());
     for (project, wanted) in projects.into_values() {
@@ -72,16 +74,17 @@ pub fn run(arguments: &Arguments) -> anyhow::Result<ExitCode> {
         let select = |model: &Model| checks::check_all(model, is_wanted);
         let mut model = Arc::new(Model::whole(project.clone().indexed()));
         if arguments.fix || arguments.diff {
-            let (fixed, fixes) = fix::fix_all(model.clone(), select, |fix| {
+            let (fixed, fixes) = fix_all::fix_all(model.clone(), select, |fix| {
                 fix.changes.iter().flat_map(Change::paths).all(|it| project.contains(it))
             });
             let changes: Vec<Change> = fixes.iter().flat_map(|it| it.fix.changes.clone()).collect();
-            let outcomes = change::outcomes(model.project(), fixed.project(), &changes);
+            let outcomes = write::outcomes(model.project(), fixed.project(), &changes);
             if arguments.diff {
-                diff.extend(outcomes.iter().map(|outcome| unified_diff(&place, outcome)));
+                diff.extend(outcomes.iter().map(|outcome| unified_diff(&invocation, outcome)));
                 continue;
             }
-            let write = |it: &Outcome| it.write().with_context(|| format!("cannot fix {}", code(place.show(&it.path))));
+            let write =
+                |it: &Outcome| it.write().with_context(|| format!("cannot fix {}", code(invocation.show(&it.path))));
             let failed: Vec<_> = outcomes.iter().filter_map(|it| Some((it.path.clone(), write(it).err()?))).collect();
             let is_written = |it: &Applied| {
                 !it.fix.changes.iter().flat_map(Change::paths).any(|path| failed.iter().any(|(it, _)| it == path))
@@ -89,8 +92,8 @@ pub fn run(arguments: &Arguments) -> anyhow::Result<ExitCode> {
             applied.extend(fixes.into_iter().filter(is_written));
             failures.extend(failed.into_iter().map(|(_, error)| error));
             if !outcomes.is_empty() {
-                let files = crate::workspace::files::Files::new(Arc::new(project.files.disk.renewed()));
-                model = Arc::new(Model::whole(project.with_files(files).indexed()));
+                let tree = crate::workspace::tree::Tree::new(Arc::new(project.tree.disk.renewed()));
+                model = Arc::new(Model::whole(project.with_tree(tree).indexed()));
             }
         }
         reports.extend(select(&model));
@@ -103,7 +106,7 @@ pub fn run(arguments: &Arguments) -> anyhow::Result<ExitCode> {
     }
     reports.sort_by(|one, other| one.path.cmp(&other.path));
     reports.dedup_by(|one, other| one.path == other.path);
-    report(arguments, &place, &reports, &applied)?;
+    report(arguments, &invocation, &reports, &applied)?;
     if let Some(first) = failures.pop() {
         failures.iter().for_each(|error| eprintln!("error: {}", printable(&format!("{error:#}"))));
         return Err(first);
@@ -115,21 +118,26 @@ pub fn run(arguments: &Arguments) -> anyhow::Result<ExitCode> {
     Ok(ExitCode::from(u8::from(reports.iter().flat_map(|it| &it.diagnostics).any(|it| it.level >= lowest))))
 }
 
-fn report(arguments: &Arguments, place: &Place, reports: &[Report], applied: &[Applied]) -> anyhow::Result<ExitCode> {
+fn report(
+    arguments: &Arguments,
+    invocation: &Invocation,
+    reports: &[Report],
+    applied: &[Applied],
+) -> anyhow::Result<ExitCode> {
     let lowest = if arguments.hints { Level::Hint } else { Level::Info };
     match arguments.format {
-        Format::Text => print(&text::report(place, reports, applied, lowest)),
-        Format::Json => print_raw(&formats::json(place, reports)?),
-        Format::Github => print_raw(&formats::github(place, reports, lowest)),
-        Format::Sarif => print_raw(&formats::sarif(place, reports)?),
+        Format::Text => print(&text::report(invocation, reports, applied, lowest)),
+        Format::Json => print_raw(&formats::json(invocation, reports)?),
+        Format::Github => print_raw(&formats::github(invocation, reports, lowest)),
+        Format::Sarif => print_raw(&formats::sarif(invocation, reports)?),
     }
 }
 
 /// In the form that `git apply` takes. On a terminal, control characters in users' text are made visible.
-fn unified_diff(place: &Place, outcome: &Outcome) -> String {
+fn unified_diff(invocation: &Invocation, outcome: &Outcome) -> String {
     use std::io::IsTerminal;
-    let new = printable(&place.show(&outcome.path));
-    let old = outcome.before.as_ref().map(|(path, _)| printable(&place.show(path)));
+    let new = printable(&invocation.show(&outcome.path));
+    let old = outcome.before.as_ref().map(|(path, _)| printable(&invocation.show(path)));
     let head = match &old {
         Some(old) if *old != new => format!("diff --git a/{old} b/{new}\nrename from {old}\nrename to {new}\n"),
         Some(_) => format!("diff --git a/{new} b/{new}\n"),

@@ -6,7 +6,7 @@ use std::process::ExitCode;
 use anyhow::ensure;
 use clap::builder::styling::Style;
 
-use super::{Format, Place, print, print_json, text};
+use super::{Format, Invocation, print, print_json, text};
 use crate::ide::context::{self, Context, Loaded};
 use crate::loader::model::Model;
 use crate::loader::visit::Scope;
@@ -39,46 +39,50 @@ const BOLD: Style = Style::new().bold();
 const DIM: Style = Style::new().dimmed();
 
 pub fn run(arguments: &Arguments) -> anyhow::Result<ExitCode> {
-    let place = Place::here(Environment::of_user())?;
-    let project = place.project(&place.cwd);
+    let invocation = Invocation::here(Environment::of_user())?;
+    let project = invocation.project(&invocation.cwd);
     if arguments.summary {
-        return summary(&place, &Model::whole(project.indexed()), arguments.format);
+        return summary(&invocation, &Model::whole(project.indexed()), arguments.format);
     }
     let added_folders =
-        arguments.add_dir.iter().map(|folder| place.existing(folder)).collect::<anyhow::Result<Vec<_>>>()?;
-    if !added_folders.is_empty() && !place.environment.personal.as_ref().is_some_and(|it| it.loads_added_folders) {
+        arguments.add_dir.iter().map(|folder| invocation.existing(folder)).collect::<anyhow::Result<Vec<_>>>()?;
+    if !added_folders.is_empty() && !invocation.environment.personal.as_ref().is_some_and(|it| it.loads_added_folders) {
         eprintln!("note: `--add-dir` loads no instructions unless {ADDED_FOLDERS_VARIABLE}=1");
     }
-    let file = arguments.file.as_deref().map(|file| read_path(&place, file)).transpose()?;
+    let file = arguments.file.as_deref().map(|file| read_path(&invocation, file)).transpose()?;
     let loader = Loader::start(
         project,
-        &Launch { cwd: Some(place.cwd.clone()), added_folders, approves_external: arguments.approve_external },
+        &Launch { cwd: Some(invocation.cwd.clone()), added_folders, approves_external: arguments.approve_external },
     );
     let context = context::context(&loader, file.as_deref());
     match arguments.format {
         Format::Json => print_json(&context),
-        Format::Text => print(&text::defused(&tree(&place, &context, file.as_deref()))),
+        Format::Text => print(&text::defused(&tree(&invocation, &context, file.as_deref()))),
     }
 }
 
 /// Claude Code goes by the name under which a file is read, so links inside the working directory stay as they are.
-fn read_path(place: &Place, argument: &Path) -> anyhow::Result<PathBuf> {
-    let (named, real) = (paths::normalize(&place.cwd.join(argument)), place.existing(argument)?);
-    ensure!(place.files.folder(&real).is_none(), "{} is a folder; name a file in it", code(argument.to_string_lossy()));
-    Ok(if paths::contains(&place.cwd, &named) { named } else { real })
+fn read_path(invocation: &Invocation, argument: &Path) -> anyhow::Result<PathBuf> {
+    let (named, real) = (paths::normalize(&invocation.cwd.join(argument)), invocation.existing(argument)?);
+    ensure!(
+        invocation.tree.folder(&real).is_none(),
+        "{} is a folder; name a file in it",
+        code(argument.to_string_lossy())
+    );
+    Ok(if paths::contains(&invocation.cwd, &named) { named } else { real })
 }
 
-fn tree(place: &Place, context: &Context, file: Option<&Path>) -> String {
+fn tree(invocation: &Invocation, context: &Context, file: Option<&Path>) -> String {
     let all = || context.launch.iter().chain(&context.on_read);
     let total: Size = all().map(Loaded::size).sum();
     let heading = |title: &str, files: &[Loaded]| match files.iter().map(Loaded::size).sum::<Size>() {
         _ if files.is_empty() => format!("{BOLD}{title}{BOLD:#}: nothing\n"),
         size => format!("{BOLD}{title}{BOLD:#}: {}, {size}\n", count(files.len(), "file")),
     };
-    let mut output = heading("At launch", &context.launch) + &rows(place, &context.launch, total);
+    let mut output = heading("At launch", &context.launch) + &rows(invocation, &context.launch, total);
     if let Some(file) = file {
-        output += &format!("\n{}", heading(&format!("On reading {}", name(place, file)), &context.on_read));
-        output += &rows(place, &context.on_read, total);
+        output += &format!("\n{}", heading(&format!("On reading {}", name(invocation, file)), &context.on_read));
+        output += &rows(invocation, &context.on_read, total);
         output += &format!("\n{BOLD}Together{BOLD:#}: {}, {total}\n", count(all().count(), "file"));
     }
     if !context.not_loaded.is_empty() {
@@ -87,14 +91,15 @@ fn tree(place: &Place, context: &Context, file: Option<&Path>) -> String {
             context
                 .not_loaded
                 .iter()
-                .map(|it| format!("  {}  {DIM}{}{DIM:#}\n", name(place, it.path.as_ref()), it.message)),
+                .map(|it| format!("  {}  {DIM}{}{DIM:#}\n", name(invocation, it.path.as_ref()), it.message)),
         );
     }
-    let memory = context.memory_folder.as_ref().map_or("off".to_owned(), |folder| name(place, folder.as_ref()) + "/");
+    let memory =
+        context.memory_folder.as_ref().map_or("off".to_owned(), |folder| name(invocation, folder.as_ref()) + "/");
     output + &format!("\n{BOLD}Auto memory{BOLD:#}: {memory}\n")
 }
 
-fn rows(place: &Place, files: &[Loaded], total: Size) -> String {
+fn rows(invocation: &Invocation, files: &[Loaded], total: Size) -> String {
     let mut chain: Vec<&Path> = Vec::new();
     let mut output = String::new();
     for file in files {
@@ -103,7 +108,7 @@ fn rows(place: &Place, files: &[Loaded], total: Size) -> String {
         let branch = if chain.is_empty() { String::new() } else { format!("{}└ ", "  ".repeat(chain.len() - 1)) };
         let note = match (&file.pattern, importer.filter(|_| chain.is_empty()), file.scope) {
             (Some(pattern), ..) => format!("  matches {}", code(pattern)),
-            (_, Some(importer), _) => format!("  imported by {}", name(place, importer)),
+            (_, Some(importer), _) => format!("  imported by {}", name(invocation, importer)),
             (.., Scope::Managed) => "  managed".to_owned(),
             (.., Scope::Memory) => "  auto memory".to_owned(),
             _ => String::new(),
@@ -111,7 +116,7 @@ fn rows(place: &Place, files: &[Loaded], total: Size) -> String {
         output += &format!(
             "{}  {branch}{}{DIM}{note}{DIM:#}\n",
             figures(file.size(), total.tokens),
-            name(place, file.path.as_ref())
+            name(invocation, file.path.as_ref())
         );
         chain.push(&file.real);
     }
@@ -126,21 +131,21 @@ fn figures(size: Size, whole: usize) -> String {
 }
 
 /// From the current folder within the project's tree, else from the home folder.
-fn name(place: &Place, path: &Path) -> String {
-    let project = place.project(&place.cwd);
-    printable(&if project.contains(path) { place.show(path) } else { project.show(path) })
+fn name(invocation: &Invocation, path: &Path) -> String {
+    let project = invocation.project(&invocation.cwd);
+    printable(&if project.contains(path) { invocation.show(path) } else { project.show(path) })
 }
 
-fn summary(place: &Place, model: &Model, format: Format) -> anyhow::Result<ExitCode> {
+fn summary(invocation: &Invocation, model: &Model, format: Format) -> anyhow::Result<ExitCode> {
     let mut totals = model.totals();
     totals.sort_by_key(|(_, _, size)| std::cmp::Reverse((size.tokens, size.lines)));
     if format == Format::Json {
-        let entry = |(folder, files, size): &(&Path, usize, Size)| serde_json::json!({ "path": place.show(folder), "files": files, "lines": size.lines, "tokens": size.tokens });
+        let entry = |(folder, files, size): &(&Path, usize, Size)| serde_json::json!({ "path": invocation.show(folder), "files": files, "lines": size.lines, "tokens": size.tokens });
         return print_json(&serde_json::json!({ "folders": totals.iter().map(entry).collect::<Vec<_>>() }));
     }
     let heaviest = totals.first().map_or(0, |(_, _, size)| size.tokens);
     let row = |(folder, files, size): &(&Path, usize, Size)| {
-        format!("{} {:>9}  {}/\n", figures(*size, heaviest), count(*files, "file"), printable(&place.show(folder)))
+        format!("{} {:>9}  {}/\n", figures(*size, heaviest), count(*files, "file"), printable(&invocation.show(folder)))
     };
     let heading = format!(
         "{BOLD}What loads for any file in each folder{BOLD:#}, from the root; rules with `paths` come on top\n"

@@ -5,7 +5,7 @@ use std::process::ExitCode;
 use anyhow::Context as _;
 
 use super::print;
-use crate::checks::{self, CHECKS, reference};
+use crate::checks::{self, CHECKS, explanation};
 
 const WIDTH: usize = 100;
 
@@ -18,7 +18,7 @@ pub fn run(code: Option<&str>) -> anyhow::Result<ExitCode> {
                 .collect::<String>(),
         );
     };
-    let page = reference::explain(checks::find(code).with_context(|| checks::unknown(code))?);
+    let page = explanation::explain(checks::find(code).with_context(|| checks::unknown(code))?);
     print(&page.trim_start_matches("## ").lines().map(wrapped).collect::<String>())
 }
 

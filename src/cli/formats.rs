@@ -4,7 +4,7 @@ use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use serde::Serialize;
 use serde_json::json;
 
-use super::Place;
+use super::Invocation;
 use crate::checks::{CHECKS, Report};
 use crate::syntax::lines::LineIndex;
 use crate::syntax::wording::{printable, visible};
@@ -22,10 +22,10 @@ struct Entry<'a> {
     message: &'a str,
 }
 
-fn entries<'a>(place: &Place, reports: &'a [Report]) -> Vec<Entry<'a>> {
+fn entries<'a>(invocation: &Invocation, reports: &'a [Report]) -> Vec<Entry<'a>> {
     let mut entries = Vec::new();
     for report in reports.iter().filter(|report| !report.diagnostics.is_empty()) {
-        let (path, index) = (place.show(&report.path), LineIndex::new(report.text()));
+        let (path, index) = (invocation.show(&report.path), LineIndex::new(report.text()));
         for it in &report.diagnostics {
             let ((line, column), (end_line, end_column)) =
                 (index.line_and_column(it.span.start), index.line_and_column(it.span.end));
@@ -53,16 +53,16 @@ pub fn json_text(value: &impl Serialize) -> serde_json::Result<String> {
     Ok(text + "\n")
 }
 
-pub fn json(place: &Place, reports: &[Report]) -> serde_json::Result<String> {
+pub fn json(invocation: &Invocation, reports: &[Report]) -> serde_json::Result<String> {
     #[derive(Serialize)]
     struct Output<'a> {
         diagnostics: Vec<Entry<'a>>,
         files_checked: usize,
     }
-    json_text(&Output { diagnostics: entries(place, reports), files_checked: reports.len() })
+    json_text(&Output { diagnostics: entries(invocation, reports), files_checked: reports.len() })
 }
 
-pub fn github(place: &Place, reports: &[Report], lowest: Level) -> String {
+pub fn github(invocation: &Invocation, reports: &[Report], lowest: Level) -> String {
     let data = |text: &str| printable(&text.replace('%', "%25").replace('\r', "%0D").replace('\n', "%0A"));
     let command = |it: &Entry<'_>| {
         let kind = if it.severity >= Level::Warning { it.severity.name() } else { "notice" };
@@ -81,10 +81,10 @@ pub fn github(place: &Place, reports: &[Report], lowest: Level) -> String {
             data(it.message)
         )
     };
-    entries(place, reports).iter().filter(|it| it.severity >= lowest).map(command).collect()
+    entries(invocation, reports).iter().filter(|it| it.severity >= lowest).map(command).collect()
 }
 
-pub fn sarif(place: &Place, reports: &[Report]) -> serde_json::Result<String> {
+pub fn sarif(invocation: &Invocation, reports: &[Report]) -> serde_json::Result<String> {
     const IN_PATH: &AsciiSet = &NON_ALPHANUMERIC.remove(b'/').remove(b'.').remove(b'-').remove(b'_').remove(b'~');
     let level = |level: Level| match level {
         Level::Error | Level::Warning => level.name(),
@@ -100,7 +100,7 @@ pub fn sarif(place: &Place, reports: &[Report]) -> serde_json::Result<String> {
             "defaultConfiguration": { "enabled": check.level != Level::Off, "level": level(check.level) },
         })
     });
-    let results = entries(place, reports).into_iter().map(|it| {
+    let results = entries(invocation, reports).into_iter().map(|it| {
         json!({
             "ruleId": it.code,
             "ruleIndex": CHECKS.iter().position(|check| check.code == it.code),

@@ -5,7 +5,7 @@ use std::process::ExitCode;
 
 use serde::Deserialize;
 
-use super::Place;
+use super::Invocation;
 use crate::checks;
 use crate::loader::model::Model;
 use crate::syntax::lines::LineIndex;
@@ -42,19 +42,20 @@ pub fn run() -> ExitCode {
 
 fn faults() -> Option<String> {
     let event: Event = serde_json::from_str(&std::io::read_to_string(std::io::stdin()).ok()?).ok()?;
-    let mut place = Place::here(Environment::of_user()).ok()?;
-    place.cwd = event.cwd.map_or(place.cwd.clone(), |cwd| place.locate(&cwd));
-    let path = place.locate(&event.tool_input.file_path);
+    let mut invocation = Invocation::here(Environment::of_user()).ok()?;
+    invocation.cwd = event.cwd.map_or(invocation.cwd.clone(), |cwd| invocation.locate(&cwd));
+    let path = invocation.locate(&event.tool_input.file_path);
     // Outside git, the project is where Claude Code started, wherever it has gone since.
-    let start = std::env::var_os("CLAUDE_PROJECT_DIR").map_or(place.cwd.clone(), |it| place.locate(Path::new(&it)));
-    let holder = if place.environment.is_personal(&place.files, &path) { &start } else { &path };
-    let root = project::root_of(&place.files, holder, std::slice::from_ref(&start));
+    let start =
+        std::env::var_os("CLAUDE_PROJECT_DIR").map_or(invocation.cwd.clone(), |it| invocation.locate(Path::new(&it)));
+    let holder = if invocation.environment.is_personal(&invocation.tree, &path) { &start } else { &path };
+    let root = project::root_of(&invocation.tree, holder, std::slice::from_ref(&start));
     let model = Model::around(
-        project::Project::open(&root, place.files.clone(), place.environment.clone()),
+        project::Project::open(&root, invocation.tree.clone(), invocation.environment.clone()),
         [path.as_path()],
         None,
     );
-    let names = [place.files.real(&path), path];
+    let names = [invocation.tree.real(&path), path];
     let reports =
         names[..if names[0] == names[1] { 1 } else { 2 }].iter().filter_map(|name| checks::check(&model, name));
     let mut lines = Vec::new();

@@ -5,12 +5,12 @@ use std::process::ExitCode;
 
 use anyhow::bail;
 
-use super::{Format, Place, print, print_json, text};
-use crate::checks::subject::{File, Subject};
+use super::{Format, Invocation, print, print_json, text};
 use crate::ide::context::why_not;
+use crate::loader::document::Document;
+use crate::loader::kind::DocumentKind;
 use crate::loader::matching::Search;
 use crate::loader::model::Model;
-use crate::loader::roles::Role;
 use crate::syntax::wording::{code, printable};
 use crate::workspace::environment::Environment;
 
@@ -23,32 +23,38 @@ pub struct Arguments {
 }
 
 pub fn run(arguments: &Arguments) -> anyhow::Result<ExitCode> {
-    let place = Place::here(Environment::of_user())?;
-    let (path, name) = (place.existing(&arguments.rule)?, code(arguments.rule.to_string_lossy()));
-    let is_users = place.environment.is_personal(&place.files, &path);
-    let project = place.project(if is_users { &place.cwd } else { &path }).indexed();
-    let (model, real) = (Model::whole(project), place.files.real(&path));
-    let Some(file) = File::open(&model, &real).or_else(|| File::open(&model, &path)) else {
+    let invocation = Invocation::here(Environment::of_user())?;
+    let (path, name) = (invocation.existing(&arguments.rule)?, code(arguments.rule.to_string_lossy()));
+    let is_users = invocation.environment.is_personal(&invocation.tree, &path);
+    let project = invocation.project(if is_users { &invocation.cwd } else { &path }).indexed();
+    let (model, real) = (Model::whole(project), invocation.tree.real(&path));
+    let Some(document) = Document::open(&model, &real).or_else(|| Document::open(&model, &path)) else {
         bail!("{name} is not an instruction file, and none imports it");
     };
-    let subject = Subject::new(&model, &path, &file);
     let project = model.project();
     let loading = || model.visits_of(&real).filter(|visit| visit.loads());
-    let searches: Vec<Search<'_>> = match (&file.role, subject.paths().filter(|(paths, _)| paths.is_scope())) {
-        (Role::Skill(_), Some((paths, base))) if *base == *project.root => {
+    let searches: Vec<Search<'_>> = match (document.kind, document.paths().filter(|(paths, _)| paths.is_scope())) {
+        (DocumentKind::Skill, Some((paths, base))) if *base == *project.root => {
             Search::for_patterns(project, &base, &paths.patterns).into_iter().collect()
         }
-        (Role::Skill(base), _) => Search::for_text(project, base, "*").into_iter().collect(),
-        (Role::Instructions | Role::MemoryIndex, _) => {
-            loading().filter_map(|visit| Search::for_visit(project, visit)).collect()
+        (DocumentKind::Skill, _) => {
+            document.base().and_then(|base| Search::for_text(project, &base, "*")).into_iter().collect()
         }
+        (
+            DocumentKind::Instructions
+            | DocumentKind::ImportedProse
+            | DocumentKind::ImportedCode
+            | DocumentKind::MemoryIndex,
+            _,
+        ) => loading().filter_map(|visit| Search::for_visit(project, visit)).collect(),
         _ => bail!("Claude Code does not load {name} as instructions"),
     };
     let always = loading().any(|it| it.loads_at_launch())
-        || (file.role == Role::Skill(project.root.to_path_buf())
-            && subject.paths().is_none_or(|(paths, _)| !paths.is_scope()));
+        || (document.kind == DocumentKind::Skill
+            && document.base().is_some_and(|base| *base == *project.root)
+            && document.paths().is_none_or(|(paths, _)| !paths.is_scope()));
     let mut files: Vec<String> =
-        searches.iter().flat_map(|search| search.first(usize::MAX)).map(|it| place.show(&it)).collect();
+        searches.iter().flat_map(|search| search.first(usize::MAX)).map(|it| invocation.show(&it)).collect();
     files.sort_unstable();
     files.dedup();
     if arguments.format == Format::Json {
@@ -56,7 +62,7 @@ pub fn run(arguments: &Arguments) -> anyhow::Result<ExitCode> {
     }
     match model.visits_of(&real).find_map(|visit| visit.outcome.as_ref().err()) {
         _ if always => eprintln!("{name} loads always, so it applies to every file."),
-        Some(skip) if subject.visit.is_none() => eprintln!("{name} does not load. {}", why_not(&model.loader, skip).1),
+        Some(skip) if document.visit.is_none() => eprintln!("{name} does not load. {}", why_not(&model.loader, skip).1),
         _ if files.is_empty() => eprintln!("{name} applies to no file. Files that git ignores are not listed."),
         _ => {}
     }

@@ -16,13 +16,13 @@ use std::sync::Arc;
 use anyhow::{Context as _, bail};
 use clap::{CommandFactory, Parser, Subcommand, ValueEnum};
 
-use crate::checks::invalid_config;
+use crate::checks::settings::invalid_config;
 use crate::syntax::lines::LineIndex;
 use crate::syntax::wording::{code, printable};
 use crate::workspace::disk::Disk;
 use crate::workspace::environment::Environment;
-use crate::workspace::files::Files;
 use crate::workspace::project::{self, Project};
+use crate::workspace::tree::Tree;
 use crate::workspace::{config, paths};
 
 /// Shows what Claude Code really loads from CLAUDE.md, its imports and .claude/rules/.
@@ -116,22 +116,22 @@ fn print_json(value: &impl serde::Serialize) -> anyhow::Result<ExitCode> {
 }
 
 /// Where a command runs.
-struct Place {
+struct Invocation {
     cwd: PathBuf,
-    files: Files,
+    tree: Tree,
     environment: Arc<Environment>,
 }
 
-impl Place {
-    fn here(environment: Environment) -> anyhow::Result<Place> {
+impl Invocation {
+    fn here(environment: Environment) -> anyhow::Result<Invocation> {
         let cwd = std::env::current_dir().and_then(dunce::canonicalize).context("cannot read the current folder")?;
-        Ok(Place { files: Files::new(Arc::new(Disk::near(&cwd))), cwd, environment: Arc::new(environment) })
+        Ok(Invocation { tree: Tree::new(Arc::new(Disk::near(&cwd))), cwd, environment: Arc::new(environment) })
     }
 
     /// An argument as an absolute path that is real, but for a last part that is a link to a file.
     fn locate(&self, argument: &Path) -> PathBuf {
         let path = paths::normalize(&self.cwd.join(argument));
-        if self.files.folder(&path).is_some() { self.files.real(&path) } else { self.files.in_real_folder(&path) }
+        if self.tree.folder(&path).is_some() { self.tree.real(&path) } else { self.tree.in_real_folder(&path) }
     }
 
     fn existing(&self, argument: &Path) -> anyhow::Result<PathBuf> {
@@ -142,8 +142,8 @@ impl Place {
     }
 
     fn project(&self, path: &Path) -> Project {
-        let root = project::root_of(&self.files, path, std::slice::from_ref(&self.cwd));
-        Project::open(&root, self.files.clone(), self.environment.clone())
+        let root = project::root_of(&self.tree, path, std::slice::from_ref(&self.cwd));
+        Project::open(&root, self.tree.clone(), self.environment.clone())
     }
 
     fn configured_project(&self, path: &Path) -> anyhow::Result<Project> {
@@ -151,7 +151,7 @@ impl Place {
         if let Some((span, message)) = invalid_config::fault(&project.config) {
             let file = project.root.join(config::FILE_NAME);
             let (line, column) =
-                self.files.source(&file).map_or((1, 1), |it| LineIndex::new(&it.text).line_and_column(span.start));
+                self.tree.source(&file).map_or((1, 1), |it| LineIndex::new(&it.text).line_and_column(span.start));
             bail!("{}:{line}:{column}: {message}", self.show(&file));
         }
         Ok(project)

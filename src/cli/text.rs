@@ -2,9 +2,9 @@
 
 use annotate_snippets::{AnnotationKind, Group, Origin, Renderer, Snippet};
 
-use super::Place;
-use crate::checks::fix::Applied;
+use super::Invocation;
 use crate::checks::{Diagnostic, Report};
+use crate::refactor::fix_all::Applied;
 use crate::syntax::lines::{self, LineIndex};
 use crate::syntax::wording::{self, count, printable};
 use crate::workspace::config::Level;
@@ -12,12 +12,14 @@ use crate::workspace::config::Level;
 /// Bytes of a line that are shown on each side of the start of a diagnostic.
 const EXCERPT: usize = 160;
 
-pub fn report(place: &Place, reports: &[Report], applied: &[Applied], lowest: Level) -> String {
-    let mut output: String =
-        applied.iter().map(|it| format!("Fixed {}: {}\n", printable(&place.show(&it.path)), it.fix.title)).collect();
+pub fn report(invocation: &Invocation, reports: &[Report], applied: &[Applied], lowest: Level) -> String {
+    let mut output: String = applied
+        .iter()
+        .map(|it| format!("Fixed {}: {}\n", printable(&invocation.show(&it.path)), it.fix.title))
+        .collect();
     output.push_str(if applied.is_empty() { "" } else { "\n" });
     for report in reports.iter().filter(|report| !report.diagnostics.is_empty()) {
-        let (name, index) = (printable(&place.show(&report.path)), LineIndex::new(report.text()));
+        let (name, index) = (printable(&invocation.show(&report.path)), LineIndex::new(report.text()));
         for diagnostic in report.diagnostics.iter().filter(|it| it.level >= lowest) {
             output.push_str(&excerpt(&name, report.text(), &index, diagnostic));
             output.push_str("\n\n");

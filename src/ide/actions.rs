@@ -5,11 +5,11 @@ use std::sync::Arc;
 
 use similar::TextDiff;
 
-use super::extract;
-use crate::checks::fix::{self, Fix};
-use crate::checks::subject::{File, Subject};
-use crate::checks::{self, Diagnostic, allow};
+use crate::checks::fix::Fix;
+use crate::checks::{self, Diagnostic};
+use crate::loader::document::Document;
 use crate::loader::model::Model;
+use crate::refactor::{allow, extract, fix_all, proof};
 use crate::syntax::{Edit, Span, lines};
 use crate::workspace::change::Change;
 
@@ -42,7 +42,7 @@ pub fn quick_fixes(model: &Arc<Model>, names: &[&Path], span: &Span) -> Vec<Acti
                 diagnostic
                     .fixes
                     .iter()
-                    .filter(|it| fix::prove(model, &report.path, &[(diagnostic, it)]).is_some())
+                    .filter(|it| proof::prove(model, &report.path, &[(diagnostic, it)]).is_some())
                     .map(action),
             );
             allows.extend(allow::fix(model, &report.path, diagnostic).as_ref().map(action));
@@ -55,8 +55,9 @@ pub fn quick_fixes(model: &Arc<Model>, names: &[&Path], span: &Span) -> Vec<Acti
 /// Every certain fix that changes only this file's text, since editors run this on save.
 pub fn fix_all(model: &Arc<Model>, real: &Path) -> Option<Action> {
     let is_local = |fix: &Fix| fix.changes.iter().all(|it| matches!(it, Change::Edit(path, _) if path == real));
-    let (fixed, _) = fix::fix_all(model.clone(), |model| checks::check(model, real).into_iter().collect(), is_local);
-    let (old, new) = (model.project().files.source(real)?, fixed.project().files.source(real)?);
+    let (fixed, _) =
+        fix_all::fix_all(model.clone(), |model| checks::check(model, real).into_iter().collect(), is_local);
+    let (old, new) = (model.project().tree.source(real)?, fixed.project().tree.source(real)?);
     let starts =
         |text: &str| lines::spans(text, 0..text.len()).map(|line| line.start).chain([text.len()]).collect::<Vec<_>>();
     let (old_starts, new_starts) = (starts(&old.text), starts(&new.text));
@@ -71,7 +72,6 @@ pub fn fix_all(model: &Arc<Model>, real: &Path) -> Option<Action> {
 }
 
 pub fn extract_section(model: &Model, real: &Path, offset: usize) -> Option<Action> {
-    let file = File::open(model, real)?;
-    let (title, changes) = extract::extract(&Subject::new(model, real, &file), offset)?;
+    let (title, changes) = extract::extract(&Document::open(model, real)?, offset)?;
     Some(Action { title, changes, answers: None })
 }

@@ -1,19 +1,18 @@
 //! Completion of imports, and of the frontmatter's `paths`.
 
 use super::pattern_completion;
-use crate::checks::subject::Subject;
-use crate::loader::roles::Role;
+use crate::loader::document::Document;
 use crate::release;
 use crate::syntax::limits::PATH_BYTES;
 use crate::syntax::{Edit, imports, is_space, lines};
-use crate::workspace::disk::Kind as NodeKind;
+use crate::workspace::disk::NodeKind;
 use crate::workspace::{git, paths};
 
 /// Past this, the editor asks again as the user types on.
 pub const MOST_ITEMS: usize = 200;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Kind {
+pub enum ItemKind {
     Key,
     File,
     Folder,
@@ -22,7 +21,7 @@ pub enum Kind {
 
 pub struct Item {
     pub label: String,
-    pub kind: Kind,
+    pub kind: ItemKind,
     pub detail: Option<String>,
     pub edit: Edit,
     /// What the editor compares with the text that `edit` replaces.
@@ -30,14 +29,13 @@ pub struct Item {
 }
 
 /// In the order in which they should be shown.
-pub fn complete(subject: &Subject<'_>, offset: usize) -> Vec<Item> {
-    pattern_completion::complete(subject, offset).or_else(|| import(subject, offset)).unwrap_or_default()
+pub fn complete(document: &Document<'_>, offset: usize) -> Vec<Item> {
+    pattern_completion::complete(document, offset).or_else(|| import(document, offset)).unwrap_or_default()
 }
 
-fn import(subject: &Subject<'_>, offset: usize) -> Option<Vec<Item>> {
-    let (project, text) = (subject.project, subject.text());
-    let markdown =
-        subject.markdown().filter(|it| subject.file.role == Role::Instructions && offset >= it.body_start())?;
+fn import(document: &Document<'_>, offset: usize) -> Option<Vec<Item>> {
+    let (project, text) = (document.project, document.text());
+    let markdown = document.markdown().filter(|it| document.kind.has_imports() && offset >= it.body_start())?;
     let start = start_of_path(text, offset)?;
     if markdown
         .code_blocks
@@ -50,7 +48,7 @@ fn import(subject: &Subject<'_>, offset: usize) -> Option<Vec<Item>> {
     }
     let typed = text[start..offset].replace("\\ ", " ");
     let (way, begun) = typed.split_at(typed.rfind('/').map_or(0, |slash| slash + 1));
-    let folder = project.environment.locate(subject.folder(), way)?;
+    let folder = project.environment.locate(document.folder(), way)?;
     let written = markdown.imports.iter().find(|it| it.span.start + 1 == start && it.span.end > offset);
     let span = start..written.map_or(offset, |import| import.span.end);
     let item = |name: String, kind| {
@@ -58,30 +56,30 @@ fn import(subject: &Subject<'_>, offset: usize) -> Option<Vec<Item>> {
         let spelled = imports::spell(&path)?;
         let word = format!("@{spelled}");
         imports::read(&word, 0..word.len()).filter(|import| import.path.ends_with(&path))?;
-        let needs_space = kind == Kind::File && text[span.end..].starts_with(|c: char| c.is_alphanumeric());
+        let needs_space = kind == ItemKind::File && text[span.end..].starts_with(|c: char| c.is_alphanumeric());
         let edit = Edit::replace(span.clone(), spelled + if needs_space { " " } else { "" });
         Some(Item { label: name, kind, detail: None, edit, filter: path.replace(' ', "\\ ") })
     };
     let entry = |name: &String| {
         let path = folder.join(name);
-        let node = project.files.node(&path).filter(|node| *node.real != *subject.real && name != git::DOT_GIT)?;
+        let node = project.tree.node(&path).filter(|node| *node.real != *document.real && name != git::DOT_GIT)?;
         let is_loadable = release::is_loaded_type(name) && !paths::is_secret(&path) && !paths::is_secret(&node.real);
         match node.kind {
-            NodeKind::File if is_loadable => item(name.clone(), Kind::File),
+            NodeKind::File if is_loadable => item(name.clone(), ItemKind::File),
             NodeKind::Folder if !begun.is_empty() || !project.is_ignored(&path, true) => {
-                item(format!("{name}/"), Kind::Folder)
+                item(format!("{name}/"), ItemKind::Folder)
             }
             _ => None,
         }
     };
-    let names = project.files.list(&folder);
+    let names = project.tree.list(&folder);
     let mut items: Vec<Item> =
         names.iter().filter(|name| has_letters(name, begun)).filter_map(entry).take(MOST_ITEMS).collect();
-    items.sort_by_key(|it| (it.label.starts_with('.'), !it.label.ends_with(".md"), it.kind == Kind::File));
+    items.sort_by_key(|it| (it.label.starts_with('.'), !it.label.ends_with(".md"), it.kind == ItemKind::File));
     let can_climb = way.split('/').all(|name| ["", ".."].contains(&name)) && !way.starts_with('/');
     let ways =
         ["../", "~/"].into_iter().filter(|it| it.starts_with(begun) && can_climb && (way.is_empty() || *it == "../"));
-    items.extend(ways.filter_map(|it| item(it.to_owned(), Kind::Folder)));
+    items.extend(ways.filter_map(|it| item(it.to_owned(), ItemKind::Folder)));
     Some(items)
 }
 
@@ -109,9 +107,9 @@ mod tests {
 
     /// Each item, and the line that it gives.
     fn check(text: &str, expected: expect_test::Expect) {
-        let shown = Fixture::new(text).at_cursor(|subject, offset| {
+        let shown = Fixture::new(text).at_cursor(|document, offset| {
             let show = |item: super::Item| {
-                let (start, text) = (item.edit.span.start, apply(subject.text(), &[item.edit]).unwrap());
+                let (start, text) = (item.edit.span.start, apply(document.text(), &[item.edit]).unwrap());
                 format!(
                     "{} ({}) → «{}»\n",
                     item.label,
@@ -119,7 +117,7 @@ mod tests {
                     &text[lines::line_at(&text, start)]
                 )
             };
-            super::complete(subject, offset).into_iter().map(show).collect::<String>()
+            super::complete(document, offset).into_iter().map(show).collect::<String>()
         });
         expected.assert_eq(&shown.unwrap());
     }

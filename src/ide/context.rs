@@ -158,7 +158,7 @@ fn unresolved_imports<'a>(loader: &Loader, visits: impl Iterator<Item = &'a Visi
             !it.is_quoted && release::has_known_extension(&it.path) && !it.path.contains(['<', '{', '*', '$'])
         }) {
             let path = loader.project.environment.locate(paths::parent(&visit.real), &import.path);
-            let path = path.filter(|path| loader.project.files.node(path).is_none() && told.insert(path.clone()));
+            let path = path.filter(|path| loader.project.tree.node(path).is_none() && told.insert(path.clone()));
             let message = || format!("{} imports it, and it does not exist.", code(loader.project.show(&visit.path)));
             found.extend(path.map(|path| NotLoaded { path: native(&path), reason: "missing", message: message() }));
         }
@@ -175,7 +175,7 @@ fn unread_settings(loader: &Loader) -> Vec<NotLoaded> {
         void.map(|(path, ..)| entry(path, "invalid-settings", "It is not valid, so Claude Code ignores all of it."));
     let above = loader.cwd.ancestors().skip(1).take_while(|folder| loader.project.contains(folder));
     let above =
-        above.map(|folder| folder.join(DOT_CLAUDE).join(SETTINGS)).filter(|it| loader.project.files.file(it).is_some());
+        above.map(|folder| folder.join(DOT_CLAUDE).join(SETTINGS)).filter(|it| loader.project.tree.file(it).is_some());
     let message = "Settings are read from the working directory only, not from the folders above it.";
     void.chain(above.map(|path| entry(&path, "other-folder", message))).collect()
 }

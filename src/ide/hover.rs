@@ -3,16 +3,16 @@
 use std::path::{Path, PathBuf};
 
 use super::context::why_not;
-use super::spot::{self, Spot};
+use super::cursor::{self, UnderCursor};
 use super::{describe, pattern_hover};
-use crate::checks::subject::Subject;
-use crate::checks::unresolved_import;
+use crate::checks::imports::unresolved_import;
+use crate::loader::document::Document;
 use crate::loader::excludes::Excludes;
 use crate::loader::matching::Search;
 use crate::loader::targets::Target;
 use crate::syntax::wording::{code, count, grouped, longest_backticks, printable};
 use crate::syntax::{Span, lines};
-use crate::workspace::disk::{Kind, Node};
+use crate::workspace::disk::{Node, NodeKind};
 use crate::workspace::paths;
 
 const MOST_LISTED: usize = 20;
@@ -24,23 +24,23 @@ pub type Address<'a> = &'a dyn Fn(&Path) -> String;
 
 /// A hover in the making.
 pub(super) struct Page<'a> {
-    pub subject: &'a Subject<'a>,
+    pub document: &'a Document<'a>,
     address: Address<'a>,
     paragraphs: Vec<String>,
 }
 
-pub fn hover(subject: &Subject<'_>, offset: usize, address: Address<'_>) -> Option<(Span, String)> {
-    let mut page = Page { subject, address, paragraphs: Vec::new() };
-    let span = match spot::at(subject, offset)? {
-        Spot::Import(target) => page.import(&target).map(|()| target.import.span.clone()),
-        Spot::Pattern(paths, index, base) => {
+pub fn hover(document: &Document<'_>, offset: usize, address: Address<'_>) -> Option<(Span, String)> {
+    let mut page = Page { document, address, paragraphs: Vec::new() };
+    let span = match cursor::at(document, offset)? {
+        UnderCursor::Import(target) => page.import(target).map(|()| target.import.span.clone()),
+        UnderCursor::Pattern(paths, index, base) => {
             pattern_hover::write(&mut page, paths, index, &base);
             Some(paths.patterns[index].span.clone())
         }
-        Spot::PathsKey(paths) => page.file().map(|()| paths.key.clone()),
-        Spot::Top(span) => page.file().map(|()| span),
-        Spot::Exclude(span, pattern) => page.exclude(pattern).map(|()| span),
-        Spot::Mention(..) | Spot::Script(_) => None,
+        UnderCursor::PathsKey(paths) => page.file().map(|()| paths.key.clone()),
+        UnderCursor::Top(span) => page.file().map(|()| span),
+        UnderCursor::Exclude(exclude) => page.exclude(&exclude.path).map(|()| exclude.span),
+        UnderCursor::Path(..) => None,
     };
     Some((span?, page.paragraphs.join("\n\n")))
 }
@@ -63,14 +63,14 @@ impl Page<'_> {
 
     /// A name with markup in it goes into a code span, which every editor shows without backslashes.
     fn link(&self, path: &Path) -> String {
-        let name = self.subject.project.show(path);
+        let name = self.document.project.show(path);
         let is_plain = name.chars().all(|c| c.is_alphanumeric() || "/.- ".contains(c));
         format!("[{}]({})", if is_plain { name } else { code(name) }, (self.address)(path))
     }
 
     fn file(&mut self) -> Option<()> {
-        let description = describe::describe(self.subject)?;
-        self.add(format!("**{}** · {}", description.when, describe::own_cost(self.subject)?));
+        let description = describe::describe(self.document)?;
+        self.add(format!("**{}** · {}", description.when, describe::own_cost(self.document)?));
         self.add(description.details.join(" "));
         if let Some(search) = &description.files {
             self.add(match search.count() {
@@ -82,39 +82,39 @@ impl Page<'_> {
         Some(())
     }
 
-    fn import(&mut self, target: &Target<'_>) -> Option<()> {
-        let subject = self.subject;
+    fn import(&mut self, target: &Target) -> Option<()> {
+        let document = self.document;
         let Some((path, node)) = &target.found else {
-            unresolved_import::named_file(subject, target.import).filter(|_| !target.import.is_quoted)?;
-            let wanted = subject.project.environment.locate(subject.folder(), &target.import.path)?;
-            self.add(format!("**Does not load**: {} does not exist.", subject.name(&wanted)));
+            unresolved_import::named_file(document, &target.import).filter(|_| !target.import.is_quoted)?;
+            let wanted = document.project.environment.locate(document.folder(), &target.import.path)?;
+            self.add(format!("**Does not load**: {} does not exist.", document.name(&wanted)));
             return Some(());
         };
-        (node.kind != Kind::Folder || target.import.path.contains('/')).then_some(())?;
+        (node.kind != NodeKind::Folder || target.import.path.contains('/')).then_some(())?;
         let link = self.link(path);
-        match subject.model.fate(subject.real, target) {
+        match document.model.import_outcome(&document.real, target) {
             Some(Ok(visit)) => {
-                self.add(format!("{link} · {}", describe::cost(subject, visit)));
+                self.add(format!("{link} · {}", describe::cost(document, visit)));
                 let is_own =
-                    visit.via.as_ref().is_some_and(|(by, span)| **by == *subject.real && *span == target.import.span);
+                    visit.via.as_ref().is_some_and(|(by, span)| **by == *document.real && *span == target.import.span);
                 let aside = if is_own { "" } else { " It loads another way, so this import adds nothing." };
                 let whole =
                     if target.import.fragment.is_some() { " The whole file loads, not only the section." } else { "" };
-                self.add(format!("**Loads {}.**{aside}{whole}", describe::when(subject, visit)));
+                self.add(format!("**Loads {}.**{aside}{whole}", describe::when(document, visit)));
             }
             Some(Err(skip)) => {
-                self.add(format!("{link}\n\n**Does not load.** {}", why_not(&subject.model.loader, skip).1))
+                self.add(format!("{link}\n\n**Does not load.** {}", why_not(&document.model.loader, skip).1))
             }
             None => self.add(format!("{link}\n\n**Does not load** from here, because this file does not.")),
         }
-        self.add(preview(subject, path, node, target.import.fragment.as_ref()).unwrap_or_default());
+        self.add(preview(document, path, node, target.import.fragment.as_ref()).unwrap_or_default());
         Some(())
     }
 
     fn exclude(&mut self, pattern: &str) -> Option<()> {
-        let excludes = Excludes::new(&self.subject.project.files, [pattern]);
+        let excludes = Excludes::new(&self.document.project.tree, [pattern]);
         let visits = self
-            .subject
+            .document
             .model
             .entire()?
             .visits
@@ -131,18 +131,18 @@ impl Page<'_> {
             all => format!("{} excludes **{}**:", code(pattern), count(all, "file")),
         });
         self.add_list(&files, files.len());
-        let is_void = !self.subject.settings()?.faults.is_empty();
+        let is_void = !self.document.settings()?.faults.is_empty();
         self.add(if is_void { "This file is not valid, so none of it is in effect." } else { "" });
         Some(())
     }
 }
 
-fn preview(subject: &Subject<'_>, path: &Path, node: &Node, fragment: Option<&Span>) -> Option<String> {
-    let may_show = subject.model.may_show(&node.real, subject.real) && !paths::is_secret(path);
+fn preview(document: &Document<'_>, path: &Path, node: &Node, fragment: Option<&Span>) -> Option<String> {
+    let may_show = document.model.may_show(&node.real, &document.real) && !paths::is_secret(path);
     let source = (may_show && crate::release::is_loaded_type(paths::name(path)))
-        .then(|| subject.project.files.read(node).ok())??;
+        .then(|| document.project.tree.read(node).ok())??;
     let (text, markdown) = (source.text.as_str(), source.markdown());
-    let heading = fragment.and_then(|it| markdown.heading_named(text, &subject.text()[it.clone()]));
+    let heading = fragment.and_then(|it| markdown.heading_named(text, &document.text()[it.clone()]));
     let start = heading.map_or(markdown.body_start().max(lines::start_of_text(text)), |heading| heading.section.start);
     let line =
         |span: Span| printable(&text[span].chars().take(PREVIEW_WIDTH).collect::<String>().replace('\t', "    "));
@@ -161,7 +161,8 @@ mod tests {
     use crate::fixture::Fixture;
 
     fn check(text: &str, expected: expect_test::Expect) {
-        let hover = Fixture::new(text).at_cursor(|subject, offset| super::hover(subject, offset, &|_| "…".to_owned()));
+        let hover =
+            Fixture::new(text).at_cursor(|document, offset| super::hover(document, offset, &|_| "…".to_owned()));
         expected.assert_eq(&hover.flatten().map(|(_, text)| text).unwrap_or_default());
     }
 

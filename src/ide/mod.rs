@@ -6,12 +6,8 @@ pub mod context;
 pub mod hints;
 pub mod hover;
 pub mod navigation;
-pub mod rename;
-pub mod session;
 
+mod cursor;
 mod describe;
-mod extract;
 mod pattern_completion;
 mod pattern_hover;
-mod rewrite;
-mod spot;

@@ -2,70 +2,70 @@
 
 use std::path::{Path, PathBuf};
 
+use super::cursor::{self, UnderCursor};
 use super::describe;
-use super::spot::{self, Spot};
-use crate::checks::subject::Subject;
+use crate::loader::document::Document;
 use crate::loader::matching::Search;
-use crate::loader::roles::Role;
+use crate::loader::placement::Placement;
 use crate::release::MEMORY_MD;
 use crate::syntax::Span;
 use crate::syntax::markdown::Heading;
+use crate::syntax::references::{Form, Reference};
 use crate::syntax::wording::printable;
 
 /// An editor's list is no use beyond this, and `matches` prints them all.
 const MOST_FILES: usize = 500;
 
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub struct Place {
+pub struct FileSpan {
     pub path: PathBuf,
     pub start: usize,
     pub end: usize,
 }
 
-impl Place {
-    fn new(path: &Path, span: Span) -> Place {
-        Place { path: path.to_path_buf(), start: span.start, end: span.end }
+impl FileSpan {
+    fn new(path: &Path, span: Span) -> FileSpan {
+        FileSpan { path: path.to_path_buf(), start: span.start, end: span.end }
     }
 }
 
-pub fn definition(subject: &Subject<'_>, offset: usize) -> Vec<Place> {
+pub fn definition(document: &Document<'_>, offset: usize) -> Vec<FileSpan> {
     let files = |search: Option<Search<'_>>| {
-        search.iter().flat_map(|it| it.first(MOST_FILES)).map(|it| Place::new(&it, 0..0)).collect()
+        search.iter().flat_map(|it| it.first(MOST_FILES)).map(|it| FileSpan::new(&it, 0..0)).collect()
     };
-    match spot::at(subject, offset) {
-        Some(Spot::Pattern(paths, index, base)) => {
-            files(Search::named_by(subject.project, &base, &paths.patterns[index]))
+    match cursor::at(document, offset) {
+        Some(UnderCursor::Pattern(paths, index, base)) => {
+            files(Search::named_by(document.project, &base, &paths.patterns[index]))
         }
-        Some(Spot::PathsKey(_)) => files(describe::describe(subject).and_then(|it| it.files)),
-        other => other.and_then(|spot| destination(subject, spot)).into_iter().collect(),
+        Some(UnderCursor::PathsKey(_)) => files(describe::describe(document).and_then(|it| it.files)),
+        other => other.and_then(|spot| destination(document, spot)).into_iter().collect(),
     }
 }
 
-fn destination(subject: &Subject<'_>, spot: Spot<'_>) -> Option<Place> {
+fn destination(document: &Document<'_>, spot: UnderCursor<'_>) -> Option<FileSpan> {
     let (path, fragment) = match spot {
-        Spot::Import(target) => (target.found?.0, target.import.fragment.clone()),
-        Spot::Mention(path, fragment) => (path, fragment),
-        Spot::Script(path) => (path, None),
+        UnderCursor::Import(target) => (target.found.clone()?.0, target.import.fragment.clone()),
+        UnderCursor::Path(reference, path) => (path, reference.fragment),
         _ => return None,
     };
-    let node = subject.project.files.file(&path)?;
+    let node = document.project.tree.file(&path)?;
     let heading = fragment.and_then(|fragment| {
-        let name = percent_encoding::percent_decode_str(&subject.text()[fragment]).decode_utf8_lossy();
-        let source = subject.project.files.read(&node).ok()?;
+        let name = percent_encoding::percent_decode_str(&document.text()[fragment]).decode_utf8_lossy();
+        let source = document.project.tree.read(&node).ok()?;
         Some(source.markdown().heading_named(&source.text, &name)?.span.clone())
     });
-    Some(Place::new(&path, heading.unwrap_or(0..0)))
+    Some(FileSpan::new(&path, heading.unwrap_or(0..0)))
 }
 
 /// The imports of the file under the cursor or, at the top of a file, of that file.
-pub fn references(subject: &Subject<'_>, offset: usize) -> Vec<Place> {
-    let (model, files) = (subject.model, &subject.project.files);
-    let real = match spot::at(subject, offset) {
-        Some(Spot::Top(_) | Spot::PathsKey(_)) => subject.real.to_path_buf(),
-        Some(Spot::Import(target)) if target.file().is_some() => {
+pub fn references(document: &Document<'_>, offset: usize) -> Vec<FileSpan> {
+    let (model, files) = (document.model, &document.project.tree);
+    let real = match cursor::at(document, offset) {
+        Some(UnderCursor::Top(_) | UnderCursor::PathsKey(_)) => document.real.to_path_buf(),
+        Some(UnderCursor::Import(target)) if target.file().is_some() => {
             target.file().map(|it| it.real.to_path_buf()).unwrap_or_default()
         }
-        Some(Spot::Mention(path, _)) => files.real(&path),
+        Some(UnderCursor::Path(_, path)) => files.real(&path),
         _ => return Vec::new(),
     };
     let importers = model.all_visits_of(&real).filter_map(|visit| Some(&visit.via.as_ref()?.0));
@@ -74,25 +74,30 @@ pub fn references(subject: &Subject<'_>, offset: usize) -> Vec<Place> {
         let Some(source) = files.source(importer) else { continue };
         let targets =
             model.targets(importer, &source).into_iter().filter(|it| it.file().is_some_and(|it| *it.real == *real));
-        places.extend(targets.map(|target| Place::new(importer, target.import.span.clone())));
+        places.extend(targets.map(|target| FileSpan::new(importer, target.import.span.clone())));
     }
     let index = real.with_file_name(MEMORY_MD);
-    if let Some(source) = files.source(&index).filter(|_| model.role_by_place(&real) == Some(Role::MemoryTopic)) {
-        let names_it = |link: &&Span| {
-            crate::syntax::links::file_of(&source.text, link)
-                .is_some_and(|(_, it)| model.mentioned(&index, &it).as_ref() == Some(&real))
-        };
-        places.extend(source.markdown().links.iter().filter(names_it).map(|link| Place::new(&index, link.clone())));
+    if model.placement(&real) == Some(Placement::MemoryTopic)
+        && let Some(memory) = Document::open(model, &index)
+    {
+        let links = memory.references_of(Form::Link).into_iter();
+        let to_topic = links.filter(|link| memory.resolve(link).as_ref() == Some(&real));
+        places.extend(to_topic.map(|link| FileSpan::new(&index, link.whole)));
     }
     places
 }
 
 /// Imports and hook scripts. Markdown links are left to the editor or a Markdown server.
-pub fn document_links(subject: &Subject<'_>) -> Vec<(Span, PathBuf)> {
-    let imports = spot::imports(subject).into_iter().filter(|it| it.file().is_some());
-    let imports = imports.filter_map(|target| Some((target.import.span.clone(), target.found?.0)));
-    let scripts = subject.hook_scripts().into_iter().filter(|(.., path)| subject.project.files.file(path).is_some());
-    imports.chain(scripts.map(|(span, _, path)| (span, path))).collect()
+pub fn document_links(document: &Document<'_>) -> Vec<(Span, PathBuf)> {
+    let link = |reference: Reference| {
+        let file = document.resolve(&reference).filter(|path| document.project.tree.file(path).is_some())?;
+        Some((reference.whole.start..reference.span.end, file))
+    };
+    [Form::Import, Form::HookScript]
+        .into_iter()
+        .flat_map(|form| document.references_of(form))
+        .filter_map(link)
+        .collect()
 }
 
 pub struct Symbol {
@@ -103,24 +108,24 @@ pub struct Symbol {
     pub children: Vec<Symbol>,
 }
 
-pub fn symbols(subject: &Subject<'_>) -> Vec<Symbol> {
-    let is_outlined = subject.prose().is_some() || crate::workspace::paths::name(subject.path).ends_with(".md");
-    subject.markdown().filter(|_| is_outlined).map_or_else(Vec::new, |markdown| outline(subject, &markdown.headings))
+pub fn symbols(document: &Document<'_>) -> Vec<Symbol> {
+    let is_outlined = document.prose().is_some() || crate::workspace::paths::name(document.path).ends_with(".md");
+    document.markdown().filter(|_| is_outlined).map_or_else(Vec::new, |markdown| outline(document, &markdown.headings))
 }
 
-fn outline(subject: &Subject<'_>, mut headings: &[Heading]) -> Vec<Symbol> {
+fn outline(document: &Document<'_>, mut headings: &[Heading]) -> Vec<Symbol> {
     let mut symbols = Vec::new();
     while let Some((heading, rest)) = headings.split_first() {
         let (inside, after) = rest.split_at(rest.partition_point(|it| it.span.start < heading.section.end));
-        let name = Some(printable(&subject.text()[heading.title.clone()])).filter(|it| !it.trim().is_empty());
+        let name = Some(printable(&document.text()[heading.title.clone()])).filter(|it| !it.trim().is_empty());
         let size =
-            subject.markdown().map(|it| it.content.size_within(subject.text(), &heading.section)).unwrap_or_default();
+            document.markdown().map(|it| it.content.size_within(document.text(), &heading.section)).unwrap_or_default();
         symbols.push(Symbol {
             name: name.unwrap_or_else(|| "#".to_owned()),
             size: size.to_string(),
             section: heading.section.clone(),
             heading: heading.span.clone(),
-            children: outline(subject, inside),
+            children: outline(document, inside),
         });
         headings = after;
     }
@@ -133,13 +138,13 @@ mod tests {
 
     use expect_test::Expect;
 
-    use super::{Place, Subject, Symbol};
+    use super::{Document, FileSpan, Symbol};
     use crate::fixture::Fixture;
 
-    fn places(text: &str, find: fn(&Subject<'_>, usize) -> Vec<Place>) -> String {
+    fn places(text: &str, find: fn(&Document<'_>, usize) -> Vec<FileSpan>) -> String {
         let fixture = Fixture::new(text);
         let text =
-            |it: &Place| fixture.model.project().files.source(&it.path).unwrap().text[it.start..it.end].to_owned();
+            |it: &FileSpan| fixture.model.project().tree.source(&it.path).unwrap().text[it.start..it.end].to_owned();
         fixture
             .at_cursor(find)
             .unwrap()
@@ -165,10 +170,10 @@ mod tests {
                 .collect::<Vec<_>>()
                 .join(" ")
         }
-        let shown = Fixture::new(text).at_cursor(|subject, _| {
+        let shown = Fixture::new(text).at_cursor(|document, _| {
             let links: Vec<&str> =
-                super::document_links(subject).into_iter().map(|(span, _)| &subject.text()[span]).collect();
-            format!("{} {links:?}", show(&super::symbols(subject)))
+                super::document_links(document).into_iter().map(|(span, _)| &document.text()[span]).collect();
+            format!("{} {links:?}", show(&super::symbols(document)))
         });
         expected.assert_eq(&shown.unwrap());
     }

@@ -3,11 +3,10 @@
 use std::collections::BTreeMap;
 use std::path::Path;
 
-use super::completion::{Item, Kind, MOST_ITEMS, has_letters};
-use crate::checks::subject::Subject;
+use super::completion::{Item, ItemKind, MOST_ITEMS, has_letters};
+use crate::loader::document::Document;
 use crate::loader::matching::Search;
 use crate::loader::pattern::{escape, leading_folders};
-use crate::loader::roles::Role;
 use crate::loader::visit::Entry;
 use crate::syntax::wording::count;
 use crate::syntax::{Edit, Span, lines, yaml};
@@ -18,19 +17,19 @@ const MOST_EXTENSIONS: usize = 8;
 /// The commonest extensions are taken from so many folders.
 const FOLDERS_SAMPLED: usize = 2000;
 
-pub fn complete(subject: &Subject<'_>, offset: usize) -> Option<Vec<Item>> {
-    let text = subject.text();
+pub fn complete(document: &Document<'_>, offset: usize) -> Option<Vec<Item>> {
+    let text = document.text();
     let first =
         Some(lines::line_at(text, 0)).filter(|line| text[line.clone()].trim_end() == "---" && offset > line.end)?;
-    let end = subject.frontmatter().map_or(text.len(), |it| it.yaml.end);
+    let end = document.frontmatter().map_or(text.len(), |it| it.yaml.end);
     let line =
         Some(lines::line_at(text, offset)).filter(|line| offset <= end && !text[line.clone()].starts_with("---"))?;
     // A rule with no text yet does not load, and has no base of its own.
-    let is_new_rule =
-        subject.file.role == Role::Instructions && subject.entries().any(|visit| visit.entry == Entry::Rule);
-    let owner = || subject.path.ancestors().find(|it| paths::name(it) == crate::release::DOT_CLAUDE).map(paths::parent);
-    let base = subject.base().or_else(|| {
-        Some(owner().filter(|it| subject.project.contains(it)).unwrap_or(&subject.project.root).to_path_buf())
+    let is_new_rule = document.kind.has_imports() && document.entries().any(|visit| visit.entry == Entry::Rule);
+    let owner =
+        || document.path.ancestors().find(|it| paths::name(it) == crate::release::DOT_CLAUDE).map(paths::parent);
+    let base = document.base().or_else(|| {
+        Some(owner().filter(|it| document.project.contains(it)).unwrap_or(&document.project.root).to_path_buf())
             .filter(|_| is_new_rule)
     })?;
     let before = &text[line.start..offset];
@@ -41,7 +40,7 @@ pub fn complete(subject: &Subject<'_>, offset: usize) -> Option<Vec<Item>> {
         let detail = Some("Load only when Claude reads a matching file".to_owned());
         return Some(Vec::from_iter((!has_key).then(|| Item {
             label: "paths".to_owned(),
-            kind: Kind::Key,
+            kind: ItemKind::Key,
             detail,
             edit,
             filter: "paths".to_owned(),
@@ -60,7 +59,7 @@ pub fn complete(subject: &Subject<'_>, offset: usize) -> Option<Vec<Item>> {
     };
     let token = Token::ending(text, offset - value.len()..offset, line.end);
     Some(
-        candidates(subject, &base, &token.typed(text, offset))?
+        candidates(document, &base, &token.typed(text, offset))?
             .into_iter()
             .filter_map(|it| token.item(text, offset, it))
             .collect(),
@@ -110,7 +109,7 @@ impl Token {
         if self.quote == Some('"') { typed.replace("\\\\", "\\") } else { typed.to_owned() }
     }
 
-    fn item(&self, text: &str, offset: usize, (pattern, kind, files): (String, Kind, usize)) -> Option<Item> {
+    fn item(&self, text: &str, offset: usize, (pattern, kind, files): (String, ItemKind, usize)) -> Option<Item> {
         let mut written = match self.quote {
             Some('"') => pattern.replace('\\', "\\\\").replace('"', "\\\""),
             Some(_) => pattern.replace('\'', "''"),
@@ -131,8 +130,8 @@ impl Token {
 }
 
 /// The folders, file types and files below the folders that are typed so far.
-fn candidates(subject: &Subject<'_>, base: &Path, typed: &str) -> Option<Vec<(String, Kind, usize)>> {
-    let (project, index) = (subject.project, subject.project.index()?);
+fn candidates(document: &Document<'_>, base: &Path, typed: &str) -> Option<Vec<(String, ItemKind, usize)>> {
+    let (project, index) = (document.project, document.project.index()?);
     let typed = typed.strip_prefix('.').filter(|rest| rest.starts_with('/')).unwrap_or(typed);
     let folders = leading_folders(typed);
     let id = index.find(&paths::below(&project.root, &paths::join(base, &folders.join("/")))?)?;
@@ -148,14 +147,18 @@ fn candidates(subject: &Subject<'_>, base: &Path, typed: &str) -> Option<Vec<(St
     let mut endings: Vec<_> =
         endings.into_iter().filter(|(it, _)| !it.is_empty() && it.chars().all(char::is_alphanumeric)).collect();
     endings.sort_by_key(|(_, files)| std::cmp::Reverse(*files));
-    let types =
-        endings.iter().map(|(it, _)| (format!("**/*.{it}"), Kind::Pattern)).filter(|(it, _)| has_letters(it, begun));
+    let types = endings
+        .iter()
+        .map(|(it, _)| (format!("**/*.{it}"), ItemKind::Pattern))
+        .filter(|(it, _)| has_letters(it, begun));
     let mut children: Vec<&str> = index.children(id).map(|child| index.folders[child].name()).collect();
     children.sort_by_key(|name| name.starts_with('.'));
-    let children = children.into_iter().filter_map(|name| Some((format!("{}/**", escape(name)?), Kind::Folder)));
-    let all = (!folders.is_empty()).then(|| ("**".to_owned(), Kind::Folder));
-    let files =
-        index.folders[id].files().filter(|_| !begun.is_empty()).filter_map(|name| Some((escape(name)?, Kind::File)));
+    let children = children.into_iter().filter_map(|name| Some((format!("{}/**", escape(name)?), ItemKind::Folder)));
+    let all = (!folders.is_empty()).then(|| ("**".to_owned(), ItemKind::Folder));
+    let files = index.folders[id]
+        .files()
+        .filter(|_| !begun.is_empty())
+        .filter_map(|name| Some((escape(name)?, ItemKind::File)));
     let names = all
         .into_iter()
         .chain(children)
@@ -168,7 +171,7 @@ fn candidates(subject: &Subject<'_>, base: &Path, typed: &str) -> Option<Vec<(St
     for (name, kind) in names.take(MOST_ITEMS) {
         let (files, pattern, _) = counted(format!("{way}{name}"), kind)?;
         // `src/**` also matches `pkg/src/`. Where that makes a difference, the exact one comes first.
-        let exact = (way.is_empty() && kind != Kind::Pattern).then(|| counted(format!("/{name}"), kind)).flatten();
+        let exact = (way.is_empty() && kind != ItemKind::Pattern).then(|| counted(format!("/{name}"), kind)).flatten();
         found.extend(exact.filter(|(fewer, ..)| *fewer < files).map(|(files, pattern, kind)| (pattern, kind, files)));
         found.extend((files > 0).then_some((pattern, kind, files)));
     }

@@ -3,8 +3,9 @@
 use std::path::Path;
 
 use super::hover::Page;
-use crate::checks::subject::Subject;
-use crate::checks::{pattern_faults, unmatched_pattern};
+use crate::checks::intent::pattern_faults;
+use crate::checks::rules::unmatched_pattern;
+use crate::loader::document::Document;
 use crate::loader::matching::Search;
 use crate::loader::pattern::{Matcher, leading_folders};
 use crate::syntax::paths::{Paths, Pattern};
@@ -12,10 +13,10 @@ use crate::syntax::wording::{code, count};
 use crate::workspace::paths;
 
 pub fn write(page: &mut Page<'_>, all: &Paths, index: usize, base: &Path) {
-    let (subject, pattern) = (page.subject, &all.patterns[index]);
-    let search = Search::named_by(subject.project, base, pattern);
+    let (document, pattern) = (page.document, &all.patterns[index]);
+    let search = Search::named_by(document.project, base, pattern);
     let name = code(&pattern.text);
-    page.add(match files_of(subject, all, index, base) {
+    page.add(match files_of(document, all, index, base) {
         Some(number) if pattern.is_negation() => format!("{name} takes back **{}**", count(number, "file")),
         Some(number) => format!("{name} matches **{}**", count(number, "file")),
         None => format!(
@@ -23,44 +24,44 @@ pub fn write(page: &mut Page<'_>, all: &Paths, index: usize, base: &Path) {
         ),
     });
     let mut notes = Vec::new();
-    match pattern_faults::fault(subject.project, base, all, index) {
+    match pattern_faults::fault(document.project, base, all, index) {
         Some(fault) => notes.push(
             format!("It {}.", fault.problem)
                 + &fault.mended.map(|it| format!(" Write {}.", code(it))).unwrap_or_default(),
         ),
-        None => notes.extend(search.iter().flat_map(|search| surprises(subject, pattern, base, search)).flatten()),
+        None => notes.extend(search.iter().flat_map(|search| surprises(document, pattern, base, search)).flatten()),
     }
-    if *base != *subject.project.root {
-        notes.push(format!("It is relative to {}.", subject.folder_name(base)));
+    if *base != *document.project.root {
+        notes.push(format!("It is relative to {}.", document.folder_name(base)));
     }
-    if unmatched_pattern::is_unseen(subject, base, pattern) {
+    if unmatched_pattern::is_unseen(document, base, pattern) {
         notes.push("Files that git ignores and files in submodules match too, and are not listed.".to_owned());
     }
-    if let Some(visit) = subject.visit.filter(|visit| visit.base.is_none() && subject.file.place.is_none()) {
-        notes.push(format!("This file loads {}, whatever matches.", super::describe::when(subject, visit)));
+    if let Some(visit) = document.visit.filter(|visit| visit.base.is_none() && document.placement.is_none()) {
+        notes.push(format!("This file loads {}, whatever matches.", super::describe::when(document, visit)));
     }
     page.add(notes.join(" "));
     search.iter().for_each(|search| page.add_files(search));
 }
 
 /// How many files a pattern matches or, if it is a negation, really takes back.
-pub fn files_of(subject: &Subject<'_>, all: &Paths, index: usize, base: &Path) -> Option<usize> {
-    let matched = |patterns: &[Pattern]| Some(Search::for_patterns(subject.project, base, patterns)?.count());
+pub fn files_of(document: &Document<'_>, all: &Paths, index: usize, base: &Path) -> Option<usize> {
+    let matched = |patterns: &[Pattern]| Some(Search::for_patterns(document.project, base, patterns)?.count());
     match all.patterns[index].is_negation() {
         true => Some(matched(&all.patterns[..index])?.saturating_sub(matched(&all.patterns[..=index])?)),
-        false => Some(Search::named_by(subject.project, base, &all.patterns[index])?.count()),
+        false => Some(Search::named_by(document.project, base, &all.patterns[index])?.count()),
     }
 }
 
-fn surprises(subject: &Subject<'_>, pattern: &Pattern, base: &Path, search: &Search<'_>) -> [Option<String>; 3] {
-    [any_depth(subject, pattern, base, search), recursive(pattern), other_case(pattern, base, search)]
+fn surprises(document: &Document<'_>, pattern: &Pattern, base: &Path, search: &Search<'_>) -> [Option<String>; 3] {
+    [any_depth(document, pattern, base, search), recursive(pattern), other_case(pattern, base, search)]
 }
 
-fn any_depth(subject: &Subject<'_>, pattern: &Pattern, base: &Path, search: &Search<'_>) -> Option<String> {
+fn any_depth(document: &Document<'_>, pattern: &Pattern, base: &Path, search: &Search<'_>) -> Option<String> {
     let floats = pattern.globs.iter().all(|glob| !glob.trim_end_matches('/').contains('/') && !glob.starts_with("**"));
     let anchored = Some(format!("/{}", pattern.text)).filter(|_| floats && !pattern.is_negation())?;
-    let top = Search::for_text(subject.project, base, &anchored).filter(|top| top.count() < search.count())?;
-    let start = paths::below(&subject.project.root, base)?.len();
+    let top = Search::for_text(document.project, base, &anchored).filter(|top| top.count() < search.count())?;
+    let start = paths::below(&document.project.root, base)?.len();
     let deep = search.find(|folder, name| !top.matcher.matches(&folder.path_of(name)[start..]))?;
     let matcher = Matcher::named_by(pattern);
     let is_matched = |folder: &&Path| paths::below(base, folder).is_some_and(|it| matcher.state_in(&it).is_all);
@@ -69,7 +70,7 @@ fn any_depth(subject: &Subject<'_>, pattern: &Pattern, base: &Path, search: &Sea
         .skip(1)
         .take_while(is_matched)
         .last()
-        .map_or_else(|| subject.name(&deep), |it| subject.folder_name(it));
+        .map_or_else(|| document.name(&deep), |it| document.folder_name(it));
     Some(format!("It also matches {example}; write {} for the top one only.", code(anchored)))
 }
 

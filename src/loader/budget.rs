@@ -74,7 +74,7 @@ impl Model {
     }
 
     fn recounted(&self, load: &Load) -> Load {
-        let lines = |file: &Path| self.project().files.source(file).map_or(0, |it| it.markdown().content.size.lines);
+        let lines = |file: &Path| self.project().tree.source(file).map_or(0, |it| it.markdown().content.size.lines);
         Load {
             files: load.files.iter().map(|(file, _)| (file.clone(), lines(file))).collect(),
             place: load.place.clone(),

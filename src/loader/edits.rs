@@ -15,10 +15,10 @@ use crate::workspace::project::Project;
 impl Model {
     /// The launch and the scoped visits for `project`, taken from this model if only prose has changed since.
     pub(super) fn start_again(&self, project: &Project) -> Option<(Loader, Vec<Visit>)> {
-        let before = &self.project().files;
+        let before = &self.project().tree;
         let mut edited = Vec::new();
-        for real in project.files.differences(before).filter(|_| project.root == self.project().root)? {
-            let (old, new) = (before.source(real)?, project.files.source(real)?);
+        for real in project.tree.differences(before).filter(|_| project.root == self.project().root)? {
+            let (old, new) = (before.source(real)?, project.tree.source(real)?);
             let is_prose = paths::name(real).ends_with(".md") && !self.loader.agents.compares_text();
             (old.text == new.text || (is_prose && loads_the_same(&old, &new))).then_some(())?;
             edited.push((real.as_os_str(), old, new));
@@ -46,11 +46,11 @@ impl Model {
     /// The files whose diagnostics can change when the file at `real` gets this text. `None` means any file.
     pub fn reach_of_edit(&self, real: &Path, new: &Source) -> Option<Vec<PathBuf>> {
         if self.visits_of(real).next().is_none() {
-            let is_other_markdown = paths::name(real).ends_with(".md") && self.role_by_place(real).is_none();
-            return (is_other_markdown && self.project().files.disk.node(real).is_some()).then(Vec::new);
+            let is_other_markdown = paths::name(real).ends_with(".md") && self.placement(real).is_none();
+            return (is_other_markdown && self.project().tree.disk.node(real).is_some()).then(Vec::new);
         }
         let visit = self.loading(real).filter(|it| matches!(it.entry, Entry::ClaudeMd | Entry::Rule))?;
-        let old = visit.source().filter(|_| paths::name(real) != AGENTS_MD && self.role_by_place(real).is_none())?;
+        let old = visit.source().filter(|_| paths::name(real) != AGENTS_MD && self.placement(real).is_none())?;
         (loads_the_same(old, new) && old.markdown().content.size.lines == new.markdown().content.size.lines)
             .then_some(())?;
         let statements = |source: &Source| {
@@ -86,9 +86,9 @@ mod tests {
     #[test]
     fn a_model_that_starts_again_is_the_fresh_one() {
         let rule = "---\npaths: src\n---\n";
-        let files =
+        let tree =
             format!("//- CLAUDE.md\n@a.md\n//- a.md\nA.\n//- b.md\nB.\n//- .claude/rules/r.md\n{rule}@../../b.md\n");
-        let whole = Fixture::new(&files).model;
+        let whole = Fixture::new(&tree).model;
         for (name, text, is_reused) in [
             ("CLAUDE.md", "Read\nthis: @a.md\n", true),
             ("a.md", "More.\n", true),
@@ -98,9 +98,9 @@ mod tests {
             ("a.md", "\n", false),
             ("CLAUDE.local.md", "New.\n", false),
         ] {
-            let (path, mut files) = (whole.project().root.join(name), whole.project().files.clone());
-            files.lay_over(&path, Some(Arc::new(Source::new(text.to_owned()))));
-            let project = whole.project().with_files(files);
+            let (path, mut tree) = (whole.project().root.join(name), whole.project().tree.clone());
+            tree.lay_over(&path, Some(Arc::new(Source::new(text.to_owned()))));
+            let project = whole.project().with_tree(tree);
             assert_eq!(whole.start_again(&project).is_some(), is_reused, "{text}");
             let visits = |whole| format!("{:?}", Model::around(project.clone(), [&*path], whole).visits);
             assert_eq!(visits(Some(whole.clone())), visits(None));

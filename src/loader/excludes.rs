@@ -7,8 +7,8 @@ use globset::{GlobBuilder, GlobSet};
 use crate::release::MAX_BRACE_RESULTS;
 use crate::syntax::limits::PATH_BYTES;
 use crate::syntax::paths::expand;
-use crate::workspace::files::Files;
 use crate::workspace::paths;
+use crate::workspace::tree::Tree;
 
 /// Patterns past these are left out: the globs that all of them come to, and those that start with `!`.
 const MOST_GLOBS: usize = 4000;
@@ -22,12 +22,12 @@ pub struct Excludes {
 }
 
 impl Excludes {
-    pub fn new<'a>(files: &Files, patterns: impl IntoIterator<Item = &'a str>) -> Excludes {
+    pub fn new<'a>(tree: &Tree, patterns: impl IntoIterator<Item = &'a str>) -> Excludes {
         let (mut listed, mut negated) = (Vec::new(), Vec::new());
         for pattern in patterns.into_iter().filter(|it| !it.is_empty() && it.len() <= PATH_BYTES) {
             match pattern.strip_prefix('!').filter(|rest| !rest.starts_with('(')) {
-                Some(rest) if negated.len() < MOST_NEGATED => negated.push(compile(&spellings(files, rest))),
-                None if listed.len() < MOST_GLOBS => listed.extend(spellings(files, pattern)),
+                Some(rest) if negated.len() < MOST_NEGATED => negated.push(compile(&spellings(tree, rest))),
+                None if listed.len() < MOST_GLOBS => listed.extend(spellings(tree, pattern)),
                 _ => {}
             }
         }
@@ -56,7 +56,7 @@ fn compile(globs: &[String]) -> GlobSet {
 }
 
 /// The globs that together mean what the pattern does to Claude Code [excludes-syntax].
-fn spellings(files: &Files, pattern: &str) -> Vec<String> {
+fn spellings(tree: &Tree, pattern: &str) -> Vec<String> {
     let pattern = pattern.replace('\\', "/");
     let pattern = pattern.trim_start_matches("./");
     let pattern = pattern.strip_prefix("*/**").map_or(pattern.to_owned(), |rest| format!("**{rest}"));
@@ -65,7 +65,7 @@ fn spellings(files: &Files, pattern: &str) -> Vec<String> {
     if let Some(end) = pattern[..pattern.find(['*', '?', '[', '{']).unwrap_or(pattern.len())].rfind('/') {
         let folder =
             Some(Path::new(&pattern[..end])).filter(|folder| folder.is_absolute() && !pattern.starts_with("//"));
-        let real = folder.and_then(|folder| files.folder(&paths::normalize(folder)));
+        let real = folder.and_then(|folder| tree.folder(&paths::normalize(folder)));
         forms.extend(real.map(|real| paths::slashed(&real.real) + &pattern[end..]));
     }
     forms.dedup();

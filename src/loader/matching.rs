@@ -3,11 +3,11 @@
 use std::ops::{ControlFlow, Range};
 use std::path::{Path, PathBuf};
 
-use super::pattern::{Glob, Matcher, State};
+use super::pattern::{Glob, MatchState, Matcher};
 use super::visit::Visit;
 use super::wildcard::Segment;
 use crate::syntax::paths::Pattern;
-use crate::workspace::index::{self, Folder, Index, Key};
+use crate::workspace::index::{self, Folder, Index, IndexKey};
 use crate::workspace::paths;
 use crate::workspace::project::Project;
 
@@ -17,7 +17,7 @@ pub struct Search<'a> {
     index: &'a Index,
     pub matcher: Matcher,
     /// The folder of the index at which the search starts, and the state there. `None` if it is not walked.
-    start: Option<(usize, State)>,
+    start: Option<(usize, MatchState)>,
     starts_above_root: bool,
     /// Names the search in the index's memory of answers.
     question: String,
@@ -92,7 +92,7 @@ impl<'a> Search<'a> {
     }
 
     /// The state in one folder of the index, if the search reaches it.
-    pub fn state_in(&self, id: usize) -> Option<State> {
+    pub fn state_in(&self, id: usize) -> Option<MatchState> {
         let (start, state) = self.start.as_ref().filter(|(start, _)| self.index.subtree(*start).contains(&id))?;
         let names = self.index.folders[id].path[self.index.folders[*start].path.len()..].split('/');
         Some(names.filter(|name| !name.is_empty()).fold(state.clone(), |state, name| self.matcher.enter(&state, name)))
@@ -119,7 +119,7 @@ impl<'a> Search<'a> {
     }
 
     /// Calls `visit` for each folder, in order, in which a file may match.
-    pub fn each_folder<T>(&self, mut visit: impl FnMut(usize, &State) -> ControlFlow<T>) -> ControlFlow<T> {
+    pub fn each_folder<T>(&self, mut visit: impl FnMut(usize, &MatchState) -> ControlFlow<T>) -> ControlFlow<T> {
         let Some(start) = self.start.clone() else { return ControlFlow::Continue(()) };
         let (index, mut next, mut open, mut way) = (self.index, start.0, vec![start], Vec::new());
         for stretch in self.stretches() {
@@ -192,13 +192,15 @@ impl<'a> Search<'a> {
 }
 
 /// Sets of keys, each of which covers all that the glob matches.
-fn keys(glob: &Glob) -> Vec<Vec<Key<'_>>> {
+fn keys(glob: &Glob) -> Vec<Vec<IndexKey<'_>>> {
     let last = glob.segments.len() - 1;
     let segments = glob.segments.iter().enumerate().filter_map(|(at, segment)| Some((at == last, segment.as_ref()?)));
     let keys = segments.filter_map(|(is_last, segment)| match segment {
-        Segment::Literal(name) if is_last => Some(vec![Key::Folder(name), Key::Ending(index::ending(name))]),
-        Segment::Literal(name) => Some(vec![Key::Folder(name)]),
-        _ => (is_last && segment.suffix().contains('.')).then(|| vec![Key::Ending(index::ending(segment.suffix()))]),
+        Segment::Literal(name) if is_last => Some(vec![IndexKey::Folder(name), IndexKey::Ending(index::ending(name))]),
+        Segment::Literal(name) => Some(vec![IndexKey::Folder(name)]),
+        _ => {
+            (is_last && segment.suffix().contains('.')).then(|| vec![IndexKey::Ending(index::ending(segment.suffix()))])
+        }
     });
     keys.collect()
 }

@@ -1,15 +1,19 @@
 //! The model: which files load, when, through what, and why not.
 
 pub mod budget;
+pub mod document;
 pub mod edits;
+pub mod effect;
 pub mod excludes;
+pub mod kind;
 pub mod matching;
 pub mod model;
 pub mod pattern;
-pub mod roles;
+pub mod placement;
+pub mod references;
 pub mod settings;
+pub mod shared_statements;
 pub mod targets;
-pub mod together;
 pub mod visit;
 
 mod agents;

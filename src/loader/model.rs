@@ -12,7 +12,7 @@ use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
 use super::budget::Load;
-use super::together::Statements;
+use super::shared_statements::Statements;
 use super::visit::{Entry, Skip, Visit};
 use super::{Launch, Loader};
 use crate::release::{AGENTS_MD, CLAUDE_MD, DOT_CLAUDE, LOCAL_MD};
@@ -55,11 +55,11 @@ impl Model {
     pub fn around<'a>(project: Project, files: impl IntoIterator<Item = &'a Path>, whole: Option<Arc<Model>>) -> Model {
         let mut folders = BTreeSet::new();
         for file in files {
-            let real = project.files.real(file);
+            let real = project.tree.real(file);
             let mut known: Vec<&Visit> = whole.iter().flat_map(|whole| whole.visits_of(&real)).collect();
             known.sort_by_key(|visit| !visit.loads());
             let known = known.iter().filter_map(|visit| visit.folder.as_deref()).take(MOST_FOLDERS_PER_FILE);
-            for start in known.chain([paths::parent(&real), &project.files.real(paths::parent(file))]) {
+            for start in known.chain([paths::parent(&real), &project.tree.real(paths::parent(file))]) {
                 for folder in start.ancestors().take_while(|folder| project.contains(folder)) {
                     if !folders.insert(folder.to_path_buf()) {
                         break;

@@ -41,7 +41,7 @@ pub struct Loader {
 
 impl Loader {
     pub fn start(project: Project, how: &Launch) -> Loader {
-        let cwd: Arc<Path> = how.cwd.as_ref().map_or(project.root.clone(), |cwd| project.files.real(cwd).into());
+        let cwd: Arc<Path> = how.cwd.as_ref().map_or(project.root.clone(), |cwd| project.tree.real(cwd).into());
         let mut loader = Loader {
             settings: Settings::read(&project, &cwd),
             levels: levels(&project, &cwd),
@@ -59,7 +59,7 @@ impl Loader {
     /// Where an import in the file at `holder`, a real path, leads. `None` if nothing is there.
     pub fn resolve(&self, holder: &Path, import: &str) -> Option<(PathBuf, Node)> {
         let path = self.project.environment.locate(paths::parent(holder), import)?;
-        let node = self.project.files.node(&path)?;
+        let node = self.project.tree.node(&path)?;
         Some((path, node))
     }
 
@@ -81,7 +81,7 @@ impl Loader {
         }
         let own = pass.visits.len();
         if self.project.environment.personal.as_ref().is_some_and(|personal| personal.loads_added_folders) {
-            for folder in added_folders.iter().map(|it| Arc::from(self.project.files.real(it))) {
+            for folder in added_folders.iter().map(|it| Arc::from(self.project.tree.real(it))) {
                 self.launch_folder(&mut pass, &folder, Some(folder.join(DOT_CLAUDE)));
                 self.local_file(&mut pass, &folder, None);
             }
@@ -158,7 +158,7 @@ impl Loader {
     /// The visits of one read, without those that bring nothing new. A scoped file among them may still not match.
     pub fn on_read(&self, file: &Path) -> Vec<Visit> {
         let is_inside = |path: &Path| paths::contains(&self.cwd, path) && *path != *self.cwd;
-        if !is_inside(file) || !is_inside(&self.project.files.real(file)) {
+        if !is_inside(file) || !is_inside(&self.project.tree.real(file)) {
             return Vec::new();
         }
         // Here a file goes by its name alone, so a link to one that has loaded loads again [symlinks-on-read].
@@ -230,9 +230,8 @@ fn rules_folder(folder: &Path, scope: Scope) -> PathBuf {
 
 /// In a worktree inside its main checkout, the main checkout's files do not count, but for `CLAUDE.local.md` [worktree].
 fn levels(project: &Project, cwd: &Path) -> Vec<(Arc<Path>, bool)> {
-    let worktree = git::root(&project.files, cwd);
-    let main =
-        worktree.and_then(|root| git::main_checkout(&project.files, root).filter(|it| paths::contains(it, root)));
+    let worktree = git::root(&project.tree, cwd);
+    let main = worktree.and_then(|root| git::main_checkout(&project.tree, root).filter(|it| paths::contains(it, root)));
     let is_main = |folder: &Path| {
         main.as_ref()
             .zip(worktree)
@@ -247,8 +246,8 @@ fn levels(project: &Project, cwd: &Path) -> Vec<(Arc<Path>, bool)> {
 /// Where `CLAUDE_CONFIG_DIR` replaces `~/.claude`, that folder loads only if the home folder is itself the project
 /// [config-dir-below-home].
 fn replaced_home(project: &Project, cwd: &Path) -> Option<PathBuf> {
-    let (files, environment) = (&project.files, &project.environment);
-    let (config_folder, home) = (&environment.personal.as_ref()?.config_folder, files.real(environment.home.as_ref()?));
-    let is_replaced = files.real(config_folder) != files.real(&home.join(DOT_CLAUDE));
-    (is_replaced && home != cwd && git::root(files, cwd) != Some(&home)).then_some(home)
+    let (tree, environment) = (&project.tree, &project.environment);
+    let (config_folder, home) = (&environment.personal.as_ref()?.config_folder, tree.real(environment.home.as_ref()?));
+    let is_replaced = tree.real(config_folder) != tree.real(&home.join(DOT_CLAUDE));
+    (is_replaced && home != cwd && git::root(tree, cwd) != Some(&home)).then_some(home)
 }

@@ -9,7 +9,7 @@ use super::Loader;
 use super::visit::{Entry, Scope, Skip, Visit};
 use crate::release::{self, MAX_HOPS};
 use crate::syntax::{Source, Span};
-use crate::workspace::disk::{Kind, Node, Unreadable};
+use crate::workspace::disk::{Node, NodeKind, Unreadable};
 use crate::workspace::paths;
 
 /// What all the files of one chain of imports share.
@@ -37,34 +37,34 @@ impl<'a> Pass<'a> {
 
     /// Visits a file by its name, if it is there. A link may lead anywhere [symlinks-outside].
     pub fn file(&mut self, path: &Path, chain: &Chain) {
-        if let Some(node) = self.loader.project.files.node(path).filter(|node| node.kind != Kind::Folder) {
+        if let Some(node) = self.loader.project.tree.node(path).filter(|node| node.kind != NodeKind::Folder) {
             self.visit(path, &node, chain, None, 0);
         }
     }
 
     /// Records a file that is there and is not even looked at.
     pub fn skip(&mut self, path: &Path, chain: &Chain, skip: Skip) {
-        if let Some(node) = self.loader.project.files.file(path) {
+        if let Some(node) = self.loader.project.tree.file(path) {
             self.record(path, &node, chain, None, Err(skip));
         }
     }
 
     /// Visits every rule in and below a folder, by name. Claude Code takes them in the order of the disk.
     pub fn rules(&mut self, folder: &Path, chain: &Chain) {
-        let files = &self.loader.project.files;
+        let tree = &self.loader.project.tree;
         let mut entered = FxHashSet::default();
         let mut pending = vec![(folder.to_path_buf(), None)];
         while let Some((path, barred)) = pending.pop() {
-            let Some(node) = files.node(&path) else { continue };
+            let Some(node) = tree.node(&path) else { continue };
             // A linked `.claude` counts as a link to its rules, but not in a nested folder [symlinks-nested-dot-claude].
             let is_linked = if path == folder && chain.folder.is_none() { *node.real != *path } else { node.is_link };
             let leaves = is_linked && !paths::contains(&self.loader.cwd, &node.real);
             let barred: Option<Skip> = barred.or_else(|| chain.outside.clone().filter(|_| leaves));
-            if node.kind == Kind::Folder {
+            if node.kind == NodeKind::Folder {
                 // A barred folder may be the whole disk, so we name the rules at its top and go no deeper.
-                let is_open = |name: &&String| barred.is_none() || files.folder(&path.join(name)).is_none();
+                let is_open = |name: &&String| barred.is_none() || tree.folder(&path.join(name)).is_none();
                 if entered.insert(node.real.clone()) {
-                    let names = files.list(&path);
+                    let names = tree.list(&path);
                     pending.extend(names.iter().rev().filter(is_open).map(|name| (path.join(name), barred.clone())));
                 }
             } else if paths::name(&path).ends_with(".md") {
@@ -96,9 +96,9 @@ impl<'a> Pass<'a> {
         let name = if chain.entry == Entry::Rule && hops == 0 { &node.real } else { path };
         let excludes = &loader.settings.excludes;
         match node.kind {
-            Kind::File => {}
-            Kind::Dangling => return Err(Skip::DanglingLink),
-            Kind::Folder | Kind::Special => return Err(Skip::NotAFile),
+            NodeKind::File => {}
+            NodeKind::Dangling => return Err(Skip::DanglingLink),
+            NodeKind::Folder | NodeKind::Special => return Err(Skip::NotAFile),
         }
         if self.seen.contains(&node.real) {
             return Err(Skip::Repeat);
@@ -116,7 +116,7 @@ impl<'a> Pass<'a> {
             return Err(Skip::TooDeep);
         }
         self.seen.insert(node.real.clone());
-        match loader.project.files.read(node) {
+        match loader.project.tree.read(node) {
             Ok(source) if source.markdown().content.is_empty() => Err(Skip::Empty),
             Ok(source) => Ok(source),
             Err(Unreadable::TooLarge) => Err(Skip::TooLarge),

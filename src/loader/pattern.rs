@@ -57,14 +57,14 @@ pub struct Matcher {
 
 /// Where matching stands in one folder.
 #[derive(Clone, Debug, Default)]
-pub struct State {
+pub struct MatchState {
     /// The folder or one above it has matched, and so has all below: no negation can take that back.
     pub is_all: bool,
     /// The glob and the segment that each live attempt has reached, in order.
     positions: Vec<(u32, u32)>,
 }
 
-impl State {
+impl MatchState {
     pub fn is_dead(&self) -> bool {
         !self.is_all && self.positions.is_empty()
     }
@@ -94,16 +94,16 @@ impl Matcher {
         self.matches_file(&self.state_in(folders), name)
     }
 
-    pub fn state_in(&self, folder: &str) -> State {
-        let mut state = State::default();
+    pub fn state_in(&self, folder: &str) -> MatchState {
+        let mut state = MatchState::default();
         for glob in 0..self.globs.len() as u32 {
             self.reach(&mut state, glob, 0);
         }
         folder.split('/').filter(|name| !name.is_empty()).fold(state, |state, name| self.enter(&state, name))
     }
 
-    pub fn enter(&self, state: &State, folder: &str) -> State {
-        let mut next = State { is_all: state.is_all, positions: Vec::new() };
+    pub fn enter(&self, state: &MatchState, folder: &str) -> MatchState {
+        let mut next = MatchState { is_all: state.is_all, positions: Vec::new() };
         for &(glob, at) in state.positions.iter().filter(|_| !state.is_all) {
             let reached = match &self.globs[glob as usize].segments[at as usize] {
                 None => at,
@@ -118,17 +118,17 @@ impl Matcher {
     }
 
     /// The last glob that matches decides.
-    pub fn matches_file(&self, state: &State, name: &str) -> bool {
+    pub fn matches_file(&self, state: &MatchState, name: &str) -> bool {
         let decides = |(glob, segment): &(&Glob, &Segment)| segment.matches(name).then_some(!glob.is_negation);
         state.is_all || self.last_segments(state).rev().find_map(|it| decides(&it)) == Some(true)
     }
 
     /// Whether a file directly in this folder can match.
-    pub fn may_match_here(&self, state: &State) -> bool {
+    pub fn may_match_here(&self, state: &MatchState) -> bool {
         state.is_all || self.last_segments(state).any(|(glob, _)| !glob.is_negation)
     }
 
-    fn last_segments<'a>(&'a self, state: &'a State) -> impl DoubleEndedIterator<Item = (&'a Glob, &'a Segment)> {
+    fn last_segments<'a>(&'a self, state: &'a MatchState) -> impl DoubleEndedIterator<Item = (&'a Glob, &'a Segment)> {
         state.positions.iter().filter_map(|&(glob, at)| {
             let glob = &self.globs[glob as usize];
             match &glob.segments[at as usize..] {
@@ -139,7 +139,7 @@ impl Matcher {
     }
 
     /// Adds a position, and the one after it if it is a `**`. Returns whether the glob is complete.
-    fn reach(&self, state: &mut State, glob: u32, mut at: u32) -> bool {
+    fn reach(&self, state: &mut MatchState, glob: u32, mut at: u32) -> bool {
         while let Some(segment) = self.globs[glob as usize].segments.get(at as usize) {
             if state.positions.last().is_none_or(|&last| last < (glob, at)) {
                 state.positions.push((glob, at));

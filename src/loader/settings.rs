@@ -34,9 +34,8 @@ pub struct Settings {
 impl Settings {
     pub fn read(project: &Project, cwd: &Path) -> Settings {
         let personal = project.environment.personal.as_ref();
-        let root = git::root(&project.files, cwd).unwrap_or(cwd);
-        let main =
-            personal.and_then(|_| git::main_checkout(&project.files, root)).unwrap_or_else(|| root.to_path_buf());
+        let root = git::root(&project.tree, cwd).unwrap_or(cwd);
+        let main = personal.and_then(|_| git::main_checkout(&project.tree, root)).unwrap_or_else(|| root.to_path_buf());
         let mut places = vec![
             personal.map(|it| (it.config_folder.join(SETTINGS), Scope::User)),
             Some((cwd.join(DOT_CLAUDE).join(SETTINGS), Scope::Project)),
@@ -45,7 +44,7 @@ impl Settings {
             personal.map(|it| (it.managed_folder.join(release::MANAGED_SETTINGS), Scope::Managed)),
         ];
         places.dedup();
-        let read = |(path, scope): (PathBuf, Scope)| project.files.source(&path).map(|source| (path, scope, source));
+        let read = |(path, scope): (PathBuf, Scope)| project.tree.source(&path).map(|source| (path, scope, source));
         let files: Vec<_> = places.into_iter().flatten().filter_map(read).collect();
 
         let strongest_first =
@@ -68,7 +67,7 @@ impl Settings {
         let moved = moved.and_then(|folder| project.environment.locate(cwd, folder));
         let usual = |config: &Path| config.join("projects").join(slug(&main)).join("memory");
         Settings {
-            excludes: Excludes::new(&project.files, patterns.filter_map(Json::as_str)),
+            excludes: Excludes::new(&project.tree, patterns.filter_map(Json::as_str)),
             instruction_files,
             memory_folder: personal.map(|it| moved.unwrap_or_else(|| usual(&it.config_folder))),
             has_memory: !is_off.unwrap_or_else(is_disabled),

@@ -10,40 +10,42 @@ use super::visit::{Skip, Visit};
 use crate::syntax::Source;
 use crate::syntax::content::Size;
 use crate::syntax::imports::Import;
-use crate::workspace::disk::{Kind, Node};
+use crate::workspace::disk::{Node, NodeKind};
 use crate::workspace::paths;
 
-pub struct Target<'a> {
-    pub import: &'a Import,
+#[derive(Clone)]
+pub struct Target {
+    pub import: Import,
     /// The path that is looked up and what is there, if anything is.
     pub found: Option<(PathBuf, Node)>,
 }
 
-impl Target<'_> {
+impl Target {
     pub fn file(&self) -> Option<&Node> {
-        self.found.as_ref().map(|(_, node)| node).filter(|node| node.kind == Kind::File)
+        self.found.as_ref().map(|(_, node)| node).filter(|node| node.kind == NodeKind::File)
     }
 }
 
 impl Model {
     /// One target for each `@` that is read, in the order of the text. Of two readings, the one that finds a file counts.
-    pub fn targets<'a>(&self, holder: &Path, source: &'a Source) -> Vec<Target<'a>> {
-        let target = |import: &'a Import| Target { import, found: self.loader.resolve(holder, &import.path) };
-        let mut targets: Vec<Target<'a>> = source.markdown().imports.iter().rev().map(target).collect();
+    pub fn targets(&self, holder: &Path, source: &Source) -> Vec<Target> {
+        let target =
+            |import: &Import| Target { import: import.clone(), found: self.loader.resolve(holder, &import.path) };
+        let mut targets: Vec<Target> = source.markdown().imports.iter().rev().map(target).collect();
         targets.sort_by_key(|target| (target.import.span.start, target.file().is_none()));
         targets.dedup_by_key(|target| target.import.span.start);
         targets
     }
 
     /// The visits that one import makes.
-    pub fn visits_by<'a>(&'a self, holder: &'a Path, target: &'a Target<'_>) -> impl Iterator<Item = &'a Visit> {
+    pub fn visits_by<'a>(&'a self, holder: &'a Path, target: &'a Target) -> impl Iterator<Item = &'a Visit> {
         let visits = target.found.iter().flat_map(|(_, node)| self.visits_of(&node.real));
         visits
             .filter(move |it| it.via.as_ref().is_some_and(|(by, span)| *span == target.import.span && **by == *holder))
     }
 
     /// What becomes of an import: the visit that loads its target, by this way or another, or why none does.
-    pub fn fate<'a>(&'a self, holder: &'a Path, target: &'a Target<'_>) -> Option<Result<&'a Visit, &'a Skip>> {
+    pub fn import_outcome<'a>(&'a self, holder: &'a Path, target: &'a Target) -> Option<Result<&'a Visit, &'a Skip>> {
         let own = self.visits_by(holder, target).min_by_key(|visit| !visit.loads())?;
         let elsewhere =
             || self.loading(&own.real).or_else(|| self.all_visits_of(&own.real).find(|visit| visit.loads()));
@@ -63,12 +65,12 @@ impl Model {
         let project = self.project();
         let above = holder.ancestors().skip(2).take_while(|folder| project.contains(folder));
         let mut candidates = [paths::parent(holder)].into_iter().chain(above).map(|folder| paths::join(folder, path));
-        candidates.find(|it| (project.contains(it) || !project.contains(holder)) && project.files.exists(it))
+        candidates.find(|it| (project.contains(it) || !project.contains(holder)) && project.tree.exists(it))
     }
 
     /// Whether a rule that was not even opened has `paths`.
     pub fn is_scoped_rule(&self, visit: &Visit) -> bool {
-        let source = self.project().files.source(&visit.real);
+        let source = self.project().tree.source(&visit.real);
         source.is_some_and(|it| it.markdown().frontmatter.as_ref().is_some_and(|it| it.scope().is_some()))
     }
 

@@ -15,7 +15,7 @@ use super::convert::{self, Encoding, SOURCE};
 use super::documents::Documents;
 use super::notices;
 use super::requests::{self, Question};
-use crate::ide::session::{Notice, Session};
+use crate::session::{Notice, Session};
 use crate::workspace::environment::Environment;
 use crate::workspace::walk::Progress;
 

@@ -15,7 +15,7 @@ use tower_lsp::lsp_types::{
 
 use super::backend::Connection;
 use super::convert::{Positions, SOURCE};
-use crate::ide::session::Notice;
+use crate::session::Notice;
 use crate::syntax::wording::count;
 use crate::workspace::walk::Progress;
 

@@ -7,9 +7,9 @@ use tower_lsp::lsp_types::*;
 
 use super::backend::Connection;
 use super::convert::{self, Positions};
-use crate::checks::subject::{File, Subject};
-use crate::ide::navigation::{self, Place, Symbol};
+use crate::ide::navigation::{self, FileSpan, Symbol};
 use crate::ide::{actions, completion, hints};
+use crate::loader::document::Document;
 use crate::loader::model::Model;
 use crate::workspace::change::{Change, edits_by_file};
 
@@ -25,12 +25,10 @@ pub struct Question<'a> {
 }
 
 impl Question<'_> {
-    fn about<T>(&self, answer: impl FnOnce(&Subject<'_>, &Positions<'_>) -> Option<T>) -> Option<T> {
-        let link = self.model.project().files.in_real_folder(self.name);
-        let (path, file) =
-            [self.real, &link].into_iter().find_map(|path| Some((path, File::open(self.model, path)?)))?;
-        let subject = Subject::new(self.model, path, &file);
-        answer(&subject, &self.positions(subject.text(), self.name))
+    fn about<T>(&self, answer: impl FnOnce(&Document<'_>, &Positions<'_>) -> Option<T>) -> Option<T> {
+        let link = self.model.project().tree.in_real_folder(self.name);
+        let document = [self.real, &link].into_iter().find_map(|path| Document::open(self.model, path))?;
+        answer(&document, &self.positions(document.text(), self.name))
     }
 
     fn positions<'a>(&self, text: &'a str, name: &Path) -> Positions<'a> {
@@ -41,9 +39,9 @@ impl Question<'_> {
         self.connection.documents.uri(&self.connection.session.spelling_of(path))
     }
 
-    fn locations(&self, places: &[Place]) -> Option<Vec<Location>> {
-        let location = |place: &Place| {
-            let source = (place.end > 0).then(|| self.model.project().files.source(&place.path)).flatten();
+    fn locations(&self, places: &[FileSpan]) -> Option<Vec<Location>> {
+        let location = |place: &FileSpan| {
+            let source = (place.end > 0).then(|| self.model.project().tree.source(&place.path)).flatten();
             let Some(source) = source else { return Some(Location::new(self.uri(&place.path)?, Range::default())) };
             let name = self.connection.session.name_of(&place.path, self.name);
             Some(Location::new(
@@ -59,7 +57,7 @@ impl Question<'_> {
         let mut texts = Vec::new();
         for (path, mut edits) in edits_by_file(changes) {
             let (source, name) =
-                (self.model.project().files.source(path)?, self.connection.session.name_of(path, self.name));
+                (self.model.project().tree.source(path)?, self.connection.session.name_of(path, self.name));
             let positions = self.positions(&source.text, &name);
             edits.dedup();
             texts.push((
@@ -115,9 +113,9 @@ fn some<T>(items: Vec<T>) -> Option<Vec<T>> {
 }
 
 pub fn hover(question: &Question<'_>, position: Position) -> Option<Hover> {
-    question.about(|subject, positions| {
+    question.about(|document, positions| {
         let address = |path: &Path| convert::address(&question.connection.session.spelling_of(path));
-        let (span, value) = crate::ide::hover::hover(subject, positions.offset(position), &address)?;
+        let (span, value) = crate::ide::hover::hover(document, positions.offset(position), &address)?;
         Some(Hover {
             contents: HoverContents::Markup(MarkupContent { kind: MarkupKind::Markdown, value }),
             range: Some(positions.range(&span)),
@@ -127,24 +125,24 @@ pub fn hover(question: &Question<'_>, position: Position) -> Option<Hover> {
 
 pub fn definition(question: &Question<'_>, position: Position) -> Option<GotoDefinitionResponse> {
     let locations = question
-        .about(|subject, positions| question.locations(&navigation::definition(subject, positions.offset(position))));
+        .about(|document, positions| question.locations(&navigation::definition(document, positions.offset(position))));
     locations.map(GotoDefinitionResponse::Array)
 }
 
 pub fn references(question: &Question<'_>, position: Position) -> Option<Vec<Location>> {
     question
-        .about(|subject, positions| question.locations(&navigation::references(subject, positions.offset(position))))
+        .about(|document, positions| question.locations(&navigation::references(document, positions.offset(position))))
 }
 
 pub fn completion(question: &Question<'_>, position: Position) -> Option<CompletionResponse> {
-    let items = question.about(|subject, positions| {
+    let items = question.about(|document, positions| {
         let item = |(rank, item): (usize, completion::Item)| CompletionItem {
             label: item.label,
             kind: Some(match item.kind {
-                completion::Kind::Key => CompletionItemKind::PROPERTY,
-                completion::Kind::File => CompletionItemKind::FILE,
-                completion::Kind::Folder => CompletionItemKind::FOLDER,
-                completion::Kind::Pattern => CompletionItemKind::VALUE,
+                completion::ItemKind::Key => CompletionItemKind::PROPERTY,
+                completion::ItemKind::File => CompletionItemKind::FILE,
+                completion::ItemKind::Folder => CompletionItemKind::FOLDER,
+                completion::ItemKind::Pattern => CompletionItemKind::VALUE,
             }),
             label_details: item
                 .detail
@@ -156,29 +154,29 @@ pub fn completion(question: &Question<'_>, position: Position) -> Option<Complet
             text_edit: Some(CompletionTextEdit::Edit(TextEdit::new(positions.range(&item.edit.span), item.edit.text))),
             ..CompletionItem::default()
         };
-        some(completion::complete(subject, positions.offset(position)).into_iter().enumerate().map(item).collect())
+        some(completion::complete(document, positions.offset(position)).into_iter().enumerate().map(item).collect())
     });
     // The items are narrowed to what is typed, so each further letter needs a new list.
     Some(CompletionResponse::List(CompletionList { is_incomplete: true, items: items? }))
 }
 
 pub fn prepare_rename(question: &Question<'_>, position: Position) -> Option<PrepareRenameResponse> {
-    question.about(|subject, positions| {
-        let (span, placeholder, _) = crate::ide::rename::prepare(subject, positions.offset(position))?;
+    question.about(|document, positions| {
+        let (span, placeholder, _) = crate::refactor::moves::prepare(document, positions.offset(position))?;
         Some(PrepareRenameResponse::RangeWithPlaceholder { range: positions.range(&span), placeholder })
     })
 }
 
 pub fn rename(question: &Question<'_>, position: Position, name: &str) -> Option<Result<WorkspaceEdit, String>> {
-    let changes =
-        question.about(|subject, positions| crate::ide::rename::rename(subject, positions.offset(position), name))?;
+    let changes = question
+        .about(|document, positions| crate::refactor::moves::rename(document, positions.offset(position), name))?;
     changes.map(|changes| question.edit(&changes)).transpose()
 }
 
 pub fn will_rename(question: &Question<'_>, moves: &[(PathBuf, PathBuf)]) -> Option<WorkspaceEdit> {
-    let files = &question.model.project().files;
-    let moves: Vec<_> = moves.iter().map(|(from, to)| (files.in_real_folder(from), files.in_real_folder(to))).collect();
-    question.edit(&some(crate::ide::rename::edits_for_moves(question.model, &moves))?)
+    let tree = &question.model.project().tree;
+    let moves: Vec<_> = moves.iter().map(|(from, to)| (tree.in_real_folder(from), tree.in_real_folder(to))).collect();
+    question.edit(&some(crate::refactor::moves::edits_for_moves(question.model, &moves))?)
 }
 
 pub fn symbols(question: &Question<'_>) -> Option<DocumentSymbolResponse> {
@@ -195,26 +193,26 @@ pub fn symbols(question: &Question<'_>) -> Option<DocumentSymbolResponse> {
             children: some(symbol.children.into_iter().map(|child| convert(child, positions)).collect()),
         }
     }
-    let symbols = question.about(|subject, positions| {
-        some(navigation::symbols(subject).into_iter().map(|it| convert(it, positions)).collect())
+    let symbols = question.about(|document, positions| {
+        some(navigation::symbols(document).into_iter().map(|it| convert(it, positions)).collect())
     });
     symbols.map(DocumentSymbolResponse::Nested)
 }
 
 pub fn links(question: &Question<'_>) -> Option<Vec<DocumentLink>> {
-    question.about(|subject, positions| {
+    question.about(|document, positions| {
         let link = |(span, path): (_, PathBuf)| DocumentLink {
             range: positions.range(&span),
             target: question.uri(&path),
             tooltip: None,
             data: None,
         };
-        some(navigation::document_links(subject).into_iter().map(link).collect())
+        some(navigation::document_links(document).into_iter().map(link).collect())
     })
 }
 
 pub fn inlay_hints(question: &Question<'_>, range: Range) -> Option<Vec<InlayHint>> {
-    question.about(|subject, positions| {
+    question.about(|document, positions| {
         let hint = |(offset, label)| InlayHint {
             position: positions.position(offset),
             label: InlayHintLabel::String(label),
@@ -225,12 +223,12 @@ pub fn inlay_hints(question: &Question<'_>, range: Range) -> Option<Vec<InlayHin
             padding_right: None,
             data: None,
         };
-        Some(hints::inlay_hints(subject, &positions.span(range)).into_iter().map(hint).collect())
+        Some(hints::inlay_hints(document, &positions.span(range)).into_iter().map(hint).collect())
     })
 }
 
 pub fn lens(question: &Question<'_>) -> Option<Vec<CodeLens>> {
-    let title = question.about(|subject, _| hints::lens(subject))?;
+    let title = question.about(|document, _| hints::lens(document))?;
     Some(vec![CodeLens {
         range: Range::default(),
         command: Some(Command::new(title, String::new(), None)),
@@ -242,18 +240,18 @@ pub fn actions(question: &Question<'_>, range: Range, only: Option<&[CodeActionK
     let is_wanted = |kind: &str| {
         only.is_none_or(|only| only.iter().any(|it| format!("{kind}.").starts_with(&format!("{}.", it.as_str()))))
     };
-    question.about(|subject, positions| {
+    question.about(|document, positions| {
         let (model, span) = (question.model, positions.span(range));
-        let link = model.project().files.in_real_folder(question.name);
+        let link = model.project().tree.in_real_folder(question.name);
         let mut names = vec![question.real, &link];
         names.dedup();
         let fixes = if is_wanted("quickfix") { actions::quick_fixes(model, &names, &span) } else { Vec::new() };
         // Unasked, it is offered only beside a fix, and not on every line of the file.
         let wants_all =
             is_wanted(FIX_ALL) && (only.is_some() || fixes.iter().any(|it| matches!(it.answers, Some((_, true)))));
-        let all = wants_all.then(|| actions::fix_all(model, subject.path)).flatten();
+        let all = wants_all.then(|| actions::fix_all(model, document.path)).flatten();
         let extract =
-            is_wanted("refactor.extract").then(|| actions::extract_section(model, subject.path, span.start)).flatten();
+            is_wanted("refactor.extract").then(|| actions::extract_section(model, document.path, span.start)).flatten();
         let action = |(kind, action): (&'static str, actions::Action)| {
             Some(CodeActionOrCommand::CodeAction(CodeAction {
                 title: action.title,
@@ -274,9 +272,9 @@ pub fn actions(question: &Question<'_>, range: Range, only: Option<&[CodeActionK
 }
 
 pub fn context(question: &Question<'_>) -> Option<serde_json::Value> {
-    let (loader, files) = (&question.model.loader, &question.model.project().files);
+    let (loader, tree) = (&question.model.loader, &question.model.project().tree);
     let named = Some(question.name.to_path_buf()).filter(|name| loader.project.contains(name));
     let file =
-        Some(named.unwrap_or_else(|| files.in_real_folder(question.name))).filter(|file| files.folder(file).is_none());
+        Some(named.unwrap_or_else(|| tree.in_real_folder(question.name))).filter(|file| tree.folder(file).is_none());
     serde_json::to_value(crate::ide::context::context(loader, file.as_deref())).ok()
 }

@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use super::limits::{FRONTMATTER_BYTES, Limit};
 use super::paths::Paths;
-use super::yaml::{self, Kind, Node};
+use super::yaml::{self, Data, Node};
 use super::{Span, is_space, lines, trimmed};
 
 /// The keys with which other tools scope a rule, and near misses of `paths`.
@@ -16,7 +16,7 @@ pub struct Frontmatter {
     pub yaml: Span,
     /// Where the text after it starts.
     pub body: usize,
-    pub state: State,
+    pub validity: Validity,
     pub paths: Option<Paths>,
     /// The first of [`FOREIGN_KEYS`], read as if it were `paths`.
     pub foreign: Option<Paths>,
@@ -25,7 +25,7 @@ pub struct Frontmatter {
 }
 
 #[derive(Debug, PartialEq, Eq)]
-pub enum State {
+pub enum Validity {
     Valid,
     /// Valid after the repair. The span is the line of the first error.
     Repaired(Span),
@@ -44,9 +44,10 @@ impl Frontmatter {
         let start = text.len() - rest.len() + rest[..blank].rfind('\n')? + 1;
         let end = start + text[start..].find("---")?;
         let body = text.len() - text[end + 3..].trim_start_matches(is_space).len();
-        let (always_apply, state) = (false, State::Valid);
-        let mut frontmatter = Frontmatter { yaml: start..end, body, state, paths: None, foreign: None, always_apply };
-        frontmatter.state = frontmatter.read(text);
+        let (always_apply, validity) = (false, Validity::Valid);
+        let mut frontmatter =
+            Frontmatter { yaml: start..end, body, validity, paths: None, foreign: None, always_apply };
+        frontmatter.validity = frontmatter.read(text);
         Some(frontmatter)
     }
 
@@ -60,31 +61,31 @@ impl Frontmatter {
         self.yaml.end + 3
     }
 
-    fn read(&mut self, text: &str) -> State {
+    fn read(&mut self, text: &str) -> Validity {
         let (start, written) = (self.yaml.start, &text[self.yaml.clone()]);
         let last = trimmed(text, self.yaml.clone()).end;
         let line = |at: usize| trimmed(text, lines::line_at(text, text.floor_char_boundary(at.min(last))));
         if written.len() > FRONTMATTER_BYTES {
-            return State::Unread(line(start), Limit::FrontmatterSize);
+            return Validity::Unread(line(start), Limit::FrontmatterSize);
         }
-        let (root, repair, state) = match yaml::parse(written) {
-            Ok(root) => (root, Repair::default(), State::Valid),
-            Err(yaml::Error::TooDeep { at }) => return State::Unread(line(start + at), Limit::Nesting),
+        let (root, repair, validity) = match yaml::parse(written) {
+            Ok(root) => (root, Repair::default(), Validity::Valid),
+            Err(yaml::Error::TooDeep { at }) => return Validity::Unread(line(start + at), Limit::Nesting),
             Err(yaml::Error::Syntax { at, reason }) => {
                 match Repair::attempt(written) {
-                    Some((Ok(root), repair)) => (root, repair, State::Repaired(line(start + at))),
+                    Some((Ok(root), repair)) => (root, repair, Validity::Repaired(line(start + at))),
                     // An error that outlives the repair is the one to mend.
                     Some((Err(yaml::Error::Syntax { at, reason }), repair)) => {
-                        return State::Broken { line: line(start + repair.original(at)), reason };
+                        return Validity::Broken { line: line(start + repair.original(at)), reason };
                     }
-                    _ => return State::Broken { line: line(start + at), reason },
+                    _ => return Validity::Broken { line: line(start + at), reason },
                 }
             }
         };
         let locate = |span: &Span| start + repair.original(span.start)..start + repair.original(span.end);
         match self.take_keys(text, &root, &locate) {
-            Some(()) => state,
-            None => State::Unread(line(start), Limit::YamlValues),
+            Some(()) => validity,
+            None => Validity::Unread(line(start), Limit::YamlValues),
         }
     }
 
@@ -94,7 +95,7 @@ impl Frontmatter {
         }
         let foreign = FOREIGN_KEYS.iter().find_map(|name| root.entry(name));
         self.foreign = foreign.and_then(|(key, value)| Paths::read(text, key, value, locate));
-        self.always_apply = root.entry("alwaysApply").is_some_and(|(_, it)| matches!(it.kind, Kind::Boolean(true)));
+        self.always_apply = root.entry("alwaysApply").is_some_and(|(_, it)| matches!(it.data, Data::Boolean(true)));
         Some(())
     }
 }
@@ -160,7 +161,7 @@ fn value_to_quote(text: &str, line: &Span) -> Option<Span> {
     let is_special = value.contains(|c| "{}[]*&#!|>%@`".contains(c)) || value.contains(": ");
     let is_enclosed = |quote: char| value.starts_with(quote) && value.ends_with(quote);
     let is_valid =
-        || value.starts_with(['"', '\'', '[']) && yaml::parse(value).is_ok_and(|it| !matches!(it.kind, Kind::Map(_)));
+        || value.starts_with(['"', '\'', '[']) && yaml::parse(value).is_ok_and(|it| !matches!(it.data, Data::Map(_)));
     (is_key && rest.starts_with(is_space) && is_special && !is_enclosed('"') && !is_enclosed('\'') && !is_valid())
         .then_some(span)
 }

@@ -8,6 +8,7 @@ pub mod lines;
 pub mod links;
 pub mod markdown;
 pub mod paths;
+pub mod references;
 pub mod scripts;
 pub mod settings;
 pub mod shell;

@@ -1,7 +1,7 @@
 //! The value of `paths`: strings split at commas, with their braces expanded.
 
 use super::limits::{BRACE_BYTES, YAML_VALUES};
-use super::yaml::{self, Kind, Node, Style};
+use super::yaml::{self, Data, Node, Style};
 use super::{Edit, Span, is_space, trimmed};
 use crate::release::MAX_BRACE_RESULTS;
 
@@ -45,17 +45,17 @@ impl Paths {
         while let Some(node) = pending.pop() {
             let span = locate(&node.span);
             values += 1;
-            match &node.kind {
-                Kind::List(items) => pending.extend(items.iter().rev().map(AsRef::as_ref)),
-                Kind::Text(value, style) => {
+            match &node.data {
+                Data::List(items) => pending.extend(items.iter().rev().map(AsRef::as_ref)),
+                Data::Text(value, style) => {
                     values += value.len() / 16;
                     paths.add_string(text, span, value, *style, &mut budget);
                 }
-                Kind::Boolean(_) => paths.dropped.push((span, Dropped::Boolean)),
-                Kind::Number => paths.dropped.push((span, Dropped::Number)),
-                Kind::Map(_) => paths.dropped.push((span, Dropped::Mapping)),
-                Kind::Tag => paths.dropped.push((span, Dropped::Tag)),
-                Kind::Nothing => {}
+                Data::Boolean(_) => paths.dropped.push((span, Dropped::Boolean)),
+                Data::Number => paths.dropped.push((span, Dropped::Number)),
+                Data::Map(_) => paths.dropped.push((span, Dropped::Mapping)),
+                Data::Tag => paths.dropped.push((span, Dropped::Tag)),
+                Data::Nothing => {}
             }
             if values + pending.len() > YAML_VALUES {
                 return None;

@@ -20,10 +20,8 @@ const GUARDS: [&str; 9] = ["cd", "pushd", "if", "test", "[", "[[", "command", "f
 pub struct Script {
     /// The word in the command, with its quotes.
     pub span: Span,
-    /// Relative to the project's folder if `is_anchored`, else to the current one.
+    /// Without a leading `$CLAUDE_PROJECT_DIR/`.
     pub path: String,
-    /// It starts with `$CLAUDE_PROJECT_DIR`.
-    pub is_anchored: bool,
 }
 
 pub fn scripts(command: &str) -> Vec<Script> {
@@ -59,11 +57,7 @@ fn read_path(word: &Word, is_interpreted: bool) -> Option<Script> {
     let path = anchored.unwrap_or(&word.text);
     let is_path = anchored.is_some() || path.contains('/') || (is_interpreted && release::has_known_extension(path));
     let is_plain = !path.starts_with(['/', '~', '-', '@']) && !path.contains(|c| "$`*?{}:%\\<>".contains(c));
-    (is_path && is_plain && !path.is_empty()).then(|| Script {
-        span: word.span.clone(),
-        path: path.to_owned(),
-        is_anchored: anchored.is_some(),
-    })
+    (is_path && is_plain && !path.is_empty()).then(|| Script { span: word.span.clone(), path: path.to_owned() })
 }
 
 /// Simple commands as words, up to the first substitution, subshell, here-document or comment.
@@ -107,7 +101,9 @@ mod tests {
     use super::*;
 
     fn found(command: &str) -> Vec<String> {
-        let show = |it: Script| format!("{}{}", if it.is_anchored { "ROOT/" } else { "" }, it.path);
+        let show = |it: Script| {
+            format!("{}{}", if command[it.span.clone()].contains("CLAUDE_PROJECT_DIR") { "ROOT/" } else { "" }, it.path)
+        };
         scripts(command).into_iter().map(show).collect()
     }
 

@@ -12,11 +12,11 @@ use super::{Span, lines, trimmed};
 #[derive(Debug)]
 pub struct Node {
     pub span: Span,
-    pub kind: Kind,
+    pub data: Data,
 }
 
 #[derive(Debug)]
-pub enum Kind {
+pub enum Data {
     Text(String, Style),
     Boolean(bool),
     Number,
@@ -44,8 +44,8 @@ pub enum Error {
 
 impl Node {
     pub fn as_text(&self) -> Option<&str> {
-        match &self.kind {
-            Kind::Text(text, _) => Some(text),
+        match &self.data {
+            Data::Text(text, _) => Some(text),
             _ => None,
         }
     }
@@ -56,7 +56,7 @@ impl Node {
     }
 
     fn own_entry(&self, name: &str) -> Option<(&Node, &Node)> {
-        let Kind::Map(nodes) = &self.kind else { return None };
+        let Data::Map(nodes) = &self.data else { return None };
         let pair = nodes.chunks_exact(2).rfind(|pair| pair[0].as_text() == Some(name))?;
         Some((&pair[0], &pair[1]))
     }
@@ -88,8 +88,8 @@ pub fn parse(yaml: &str) -> Result<Rc<Node>, Error> {
                 let Some((anchor, start, nodes)) = open.pop() else { continue };
                 let is_flow = yaml[start..].starts_with(['[', '{']) && yaml[span.start..].starts_with([']', '}']);
                 let end = if is_flow { span.start + 1 } else { done };
-                let kind = if event == Event::SequenceEnd { Kind::List(nodes) } else { Kind::Map(nodes) };
-                (anchor, Rc::new(Node { span: start..end.max(start), kind }))
+                let data = if event == Event::SequenceEnd { Data::List(nodes) } else { Data::Map(nodes) };
+                (anchor, Rc::new(Node { span: start..end.max(start), data }))
             }
             Event::Scalar(value, style, anchor, tag) => {
                 let node = match tag {
@@ -112,7 +112,7 @@ pub fn parse(yaml: &str) -> Result<Rc<Node>, Error> {
         open.last_mut().map_or(&mut documents, |(_, _, nodes)| nodes).push(node);
     }
     let only = documents.pop().filter(|_| documents.is_empty());
-    Ok(only.unwrap_or_else(|| Rc::new(Node { span: 0..0, kind: Kind::Nothing })))
+    Ok(only.unwrap_or_else(|| Rc::new(Node { span: 0..0, data: Data::Nothing })))
 }
 
 fn scalar(yaml: &str, value: &str, style: ScalarStyle, span: Span) -> Node {
@@ -122,8 +122,8 @@ fn scalar(yaml: &str, value: &str, style: ScalarStyle, span: Span) -> Node {
         ScalarStyle::DoubleQuoted => (Style::Double, to_closing_quote(yaml, span)),
         _ => (Style::Block, trimmed(yaml, span)),
     };
-    let kind = if style == Style::Plain { type_of_plain(value) } else { None };
-    Node { span, kind: kind.unwrap_or_else(|| Kind::Text(value.to_owned(), style)) }
+    let data = if style == Style::Plain { type_of_plain(value) } else { None };
+    Node { span, data: data.unwrap_or_else(|| Data::Text(value.to_owned(), style)) }
 }
 
 /// A tag must start with a letter, a digit or a dash: `!src/**` is dropped, and `!**/a` is an error [frontmatter-tags].
@@ -140,7 +140,7 @@ fn tagged(yaml: &str, after: usize, value: &str, style: ScalarStyle, span: Span)
     let tag = if tag.contains('[') { tag } else { tag.trim_end_matches([',', ']']) };
     let is_bare = style == ScalarStyle::Plain && value.is_empty();
     Ok(if is_bare {
-        Node { span: start..start + tag.len(), kind: Kind::Tag }
+        Node { span: start..start + tag.len(), data: Data::Tag }
     } else {
         scalar(yaml, value, style, span)
     })
@@ -179,19 +179,19 @@ fn adapt(yaml: &str) -> (String, Vec<usize>) {
     (adapted, offsets)
 }
 
-fn type_of_plain(value: &str) -> Option<Kind> {
+fn type_of_plain(value: &str) -> Option<Data> {
     // serde_yaml takes `007` for text and `0b1` for a number; Claude Code does the opposite [frontmatter-scalars].
     if !value.is_empty() && value.bytes().all(|byte| byte.is_ascii_digit()) {
-        return Some(Kind::Number);
+        return Some(Data::Number);
     }
     let is_word = value.len() < 32 && value.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"+-.~".contains(&byte));
     if !is_word || value.starts_with("0b") || value.starts_with("--") || value.starts_with("..") {
         return None;
     }
     match serde_yaml::from_str(value).ok()? {
-        Value::Null => Some(Kind::Nothing),
-        Value::Bool(value) => Some(Kind::Boolean(value)),
-        Value::Number(_) => Some(Kind::Number),
+        Value::Null => Some(Data::Nothing),
+        Value::Bool(value) => Some(Data::Boolean(value)),
+        Value::Number(_) => Some(Data::Number),
         _ => None,
     }
 }

@@ -21,7 +21,7 @@ use crate::syntax::Source;
 const MAX_LINKS: usize = 40;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Kind {
+pub enum NodeKind {
     File,
     Folder,
     /// A pipe, a socket or a device. It is never opened.
@@ -34,7 +34,7 @@ pub enum Kind {
 pub struct Node {
     /// With every link resolved, and in the letter case of the disk.
     pub real: Arc<Path>,
-    pub kind: Kind,
+    pub kind: NodeKind,
     /// The last part of the path is a link.
     pub is_link: bool,
     /// It was found only because this file system ignores letter case.
@@ -112,7 +112,7 @@ impl Disk {
     }
 
     /// A short-lived fresh view. It borrows the parsed text of unchanged files, and adds nothing to this one.
-    pub fn glance(self: &Arc<Disk>) -> Disk {
+    pub fn fresh_view(self: &Arc<Disk>) -> Disk {
         Disk { lender: Some(self.clone()), ignores_case: self.ignores_case, ..Disk::default() }
     }
 
@@ -130,7 +130,8 @@ impl Disk {
         if let Some(known) = self.nodes.get(path.as_os_str()) {
             return known.clone();
         }
-        let parent = path.parent().and_then(|parent| self.follow(parent, links)).filter(|it| it.kind == Kind::Folder);
+        let parent =
+            path.parent().and_then(|parent| self.follow(parent, links)).filter(|it| it.kind == NodeKind::Folder);
         // Most folders have no `.claude`, and remembering that answers for all that is looked for in it.
         if parent.is_none() && paths::name(paths::parent(path)) == DOT_CLAUDE {
             return None;
@@ -160,8 +161,8 @@ impl Disk {
         *links += 1;
         let target = fs::read_link(path).ok().filter(|_| *links <= MAX_LINKS);
         let target = target.and_then(|target| self.link_target(&parent.real, dunce::simplified(&target), links));
-        let dangling = || Node { kind: Kind::Dangling, ..plain_node(here.into(), &metadata) };
-        Some(Node { is_link: true, ..target.filter(|it| it.kind != Kind::Dangling).unwrap_or_else(dangling) })
+        let dangling = || Node { kind: NodeKind::Dangling, ..plain_node(here.into(), &metadata) };
+        Some(Node { is_link: true, ..target.filter(|it| it.kind != NodeKind::Dangling).unwrap_or_else(dangling) })
     }
 
     /// In a link's target, `..` leaves the real folder, not the one that the text names.
@@ -218,14 +219,14 @@ impl Disk {
     pub fn depends_on(&self, path: &Path) -> bool {
         let nearest =
             path.ancestors().find_map(|it| Some((it, self.nodes.get(it.as_os_str())?.as_ref().map(|it| it.kind))));
-        nearest.is_some_and(|(known, kind)| known == path || kind != Some(Kind::Folder))
+        nearest.is_some_and(|(known, kind)| known == path || kind != Some(NodeKind::Folder))
             || self.listings.contains_key(paths::parent(path).as_os_str())
     }
 
     /// The real folders in which a change could do so.
     pub fn consulted_folders(&self) -> FxHashSet<Key> {
         let known: Vec<Key> = self.nodes.iter().map(|it| it.key().clone()).collect();
-        let folder = |path: Key| self.node(paths::parent(&path.0)).filter(|it| it.kind == Kind::Folder);
+        let folder = |path: Key| self.node(paths::parent(&path.0)).filter(|it| it.kind == NodeKind::Folder);
         let looked_in: FxHashSet<Key> = known.into_iter().filter_map(folder).map(|it| Key(it.real)).collect();
         looked_in.into_iter().chain(self.listings.iter().map(|it| it.key().clone())).collect()
     }
@@ -247,9 +248,9 @@ impl Disk {
 
 fn plain_node(real: Arc<Path>, metadata: &Metadata) -> Node {
     let kind = match metadata.file_type() {
-        kind if kind.is_file() => Kind::File,
-        kind if kind.is_dir() => Kind::Folder,
-        _ => Kind::Special,
+        kind if kind.is_file() => NodeKind::File,
+        kind if kind.is_dir() => NodeKind::Folder,
+        _ => NodeKind::Special,
     };
     Node { real, kind, is_link: false, is_miscased: false, stamp: Stamp::of(metadata) }
 }

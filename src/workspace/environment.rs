@@ -2,8 +2,8 @@
 
 use std::path::{Path, PathBuf};
 
-use super::files::Files;
 use super::paths;
+use super::tree::Tree;
 use crate::release;
 
 #[derive(Clone, Debug, Default)]
@@ -44,8 +44,8 @@ impl Environment {
     }
 
     /// Whether a path is in the user's own folder, whose files serve every project.
-    pub fn is_personal(&self, files: &Files, path: &Path) -> bool {
-        self.personal.as_ref().is_some_and(|it| paths::contains(&files.real(&it.config_folder), path))
+    pub fn is_personal(&self, tree: &Tree, path: &Path) -> bool {
+        self.personal.as_ref().is_some_and(|it| paths::contains(&tree.real(&it.config_folder), path))
     }
 
     /// Where a path leads from `folder`, with `~/` for the home folder.

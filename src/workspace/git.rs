@@ -4,30 +4,30 @@ use std::path::{Path, PathBuf};
 
 use ignore::gitignore::{Gitignore, GitignoreBuilder};
 
-use super::files::Files;
 use super::paths;
+use super::tree::Tree;
 use crate::syntax::BOM;
 
 pub const DOT_GIT: &str = ".git";
 pub const IGNORE_FILE: &str = ".gitignore";
 
 /// The nearest folder at or above `path` that is a repository, a submodule or a worktree.
-pub fn root<'a>(files: &Files, path: &'a Path) -> Option<&'a Path> {
-    path.ancestors().find(|folder| files.exists(&folder.join(DOT_GIT)))
+pub fn root<'a>(tree: &Tree, path: &'a Path) -> Option<&'a Path> {
+    path.ancestors().find(|folder| tree.exists(&folder.join(DOT_GIT)))
 }
 
 /// The main checkout, if `root` is a worktree of one.
-pub fn main_checkout(files: &Files, root: &Path) -> Option<PathBuf> {
-    let common = common_folder(files, root);
+pub fn main_checkout(tree: &Tree, root: &Path) -> Option<PathBuf> {
+    let common = common_folder(tree, root);
     let main = paths::parent(&common);
     (paths::name(&common) == DOT_GIT && main != root).then(|| main.to_path_buf())
 }
 
 /// The folder that holds the repository's data, which its worktrees share.
-fn common_folder(files: &Files, root: &Path) -> PathBuf {
+fn common_folder(tree: &Tree, root: &Path) -> PathBuf {
     let pointer = |file: &Path, prefix: &str| {
-        let target = files.source(file)?.text.strip_prefix(prefix)?.trim().to_owned();
-        Some(files.real(&paths::join(paths::parent(file), &target)))
+        let target = tree.source(file)?.text.strip_prefix(prefix)?.trim().to_owned();
+        Some(tree.real(&paths::join(paths::parent(file), &target)))
     };
     let dot_git = root.join(DOT_GIT);
     match pointer(&dot_git, "gitdir:") {
@@ -37,8 +37,8 @@ fn common_folder(files: &Files, root: &Path) -> PathBuf {
 }
 
 /// The files of ignore rules that stand outside the tree, the weakest first.
-pub fn outer_ignore_files(files: &Files, root: &Path, global: Option<&Path>) -> Vec<PathBuf> {
-    global.map(Path::to_path_buf).into_iter().chain([common_folder(files, root).join("info").join("exclude")]).collect()
+pub fn outer_ignore_files(tree: &Tree, root: &Path, global: Option<&Path>) -> Vec<PathBuf> {
+    global.map(Path::to_path_buf).into_iter().chain([common_folder(tree, root).join("info").join("exclude")]).collect()
 }
 
 /// Compiles ignore rules, to be matched against paths relative to their folder.

@@ -45,7 +45,7 @@ fn names(joined: &str) -> impl Iterator<Item = &str> {
 
 /// What a stretch of folders is known by.
 #[derive(Clone, Copy)]
-pub enum Key<'a> {
+pub enum IndexKey<'a> {
     /// All below a folder of this name.
     Folder(&'a str),
     /// Folders with a file whose name ends like this after its last dot, and all below a folder whose name does.
@@ -60,7 +60,7 @@ pub struct Index {
     pub folders: Vec<Arc<Folder>>,
     ends: Vec<u32>,
     parents: Vec<u32>,
-    /// Sorted by the hash of a [`Key`]. A collision only adds folders to look at.
+    /// Sorted by the hash of a [`IndexKey`]. A collision only adds folders to look at.
     postings: OnceLock<Arc<[Posting]>>,
     /// Answers that took a scan of this index, by their question.
     pub answers: DashMap<String, usize>,
@@ -118,7 +118,7 @@ impl Index {
     }
 
     /// Stretches of folders that hold all that `key` describes, in any letter case.
-    pub fn lookup(&self, key: Key<'_>) -> impl Iterator<Item = Range<usize>> + Clone + '_ {
+    pub fn lookup(&self, key: IndexKey<'_>) -> impl Iterator<Item = Range<usize>> + Clone + '_ {
         let (postings, hash) = (self.postings.get_or_init(|| self.build_postings().into()), hash(key));
         let found = postings[postings.partition_point(|(it, _)| *it < hash)..].iter();
         found.take_while(move |(it, _)| *it == hash).map(|(_, range)| range.start as usize..range.end as usize)
@@ -131,7 +131,7 @@ impl Index {
     }
 
     fn search_name(&self, name: &str) -> Vec<String> {
-        let mut ids: Vec<usize> = self.lookup(Key::Ending(ending(name))).map(|range| range.start).collect();
+        let mut ids: Vec<usize> = self.lookup(IndexKey::Ending(ending(name))).map(|range| range.start).collect();
         ids.dedup();
         let folders = ids.into_iter().map(|id| &self.folders[id]);
         folders
@@ -142,11 +142,11 @@ impl Index {
     fn build_postings(&self) -> Vec<Posting> {
         let (mut postings, mut endings) = (Vec::new(), Vec::new());
         for ((id, folder), &end) in (0..).zip(&self.folders).zip(&self.ends) {
-            postings.push((hash(Key::Folder(folder.name())), id..end));
+            postings.push((hash(IndexKey::Folder(folder.name())), id..end));
             if folder.name().contains('.') {
-                postings.push((hash(Key::Ending(ending(folder.name()))), id..end));
+                postings.push((hash(IndexKey::Ending(ending(folder.name()))), id..end));
             }
-            endings.extend(folder.files().map(|name| hash(Key::Ending(ending(name)))));
+            endings.extend(folder.files().map(|name| hash(IndexKey::Ending(ending(name)))));
             endings.sort_unstable();
             endings.dedup();
             postings.extend(endings.drain(..).map(|hash| (hash, id..id + 1)));
@@ -162,10 +162,10 @@ pub fn ending(name: &str) -> &str {
 }
 
 /// Blind to letter case, and so to all letters outside ASCII.
-fn hash(key: Key<'_>) -> u32 {
+fn hash(key: IndexKey<'_>) -> u32 {
     let (seed, text) = match key {
-        Key::Folder(text) => (0x811c_9dc5_u32, text),
-        Key::Ending(text) => (0x9e37_79b9, text),
+        IndexKey::Folder(text) => (0x811c_9dc5_u32, text),
+        IndexKey::Ending(text) => (0x9e37_79b9, text),
     };
     let bytes = text.bytes().filter(u8::is_ascii);
     bytes.fold(seed, |hash, byte| (hash ^ u32::from(byte.to_ascii_lowercase())).wrapping_mul(0x0100_0193))

@@ -5,12 +5,12 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use super::config::{self, Config};
-use super::disk::Kind;
+use super::disk::NodeKind;
 use super::environment::Environment;
-use super::files::Files;
 use super::git::{self, Ignores};
 use super::index::Index;
 use super::paths;
+use super::tree::Tree;
 use super::walk::Walk;
 use crate::release::DOT_CLAUDE;
 
@@ -18,7 +18,7 @@ use crate::release::DOT_CLAUDE;
 pub struct Project {
     /// A real path.
     pub root: Arc<Path>,
-    pub files: Files,
+    pub tree: Tree,
     pub environment: Arc<Environment>,
     pub config: Arc<Config>,
     index: Option<Arc<Index>>,
@@ -26,22 +26,22 @@ pub struct Project {
 }
 
 /// The nearest git root above `path`, else the deepest of `folders` that holds it, else its own folder.
-pub fn root_of(files: &Files, path: &Path, folders: &[PathBuf]) -> PathBuf {
-    let own = if files.folder(path).is_some() { path } else { paths::parent(path) };
+pub fn root_of(tree: &Tree, path: &Path, folders: &[PathBuf]) -> PathBuf {
+    let own = if tree.folder(path).is_some() { path } else { paths::parent(path) };
     let open = || folders.iter().filter(|folder| paths::contains(folder, own)).max_by_key(|it| it.as_os_str().len());
     let owner = || own.ancestors().find(|folder| paths::name(folder) == DOT_CLAUDE).map_or(own, paths::parent);
-    files.real(git::root(files, own).or_else(|| open().map(PathBuf::as_path)).unwrap_or_else(owner))
+    tree.real(git::root(tree, own).or_else(|| open().map(PathBuf::as_path)).unwrap_or_else(owner))
 }
 
 impl Project {
-    pub fn open(root: &Path, files: Files, environment: Arc<Environment>) -> Project {
-        let config = Arc::new(read_config(&files, root));
-        Project { root: root.into(), files, environment, config, index: None, missed_index: Arc::default() }
+    pub fn open(root: &Path, tree: Tree, environment: Arc<Environment>) -> Project {
+        let config = Arc::new(read_config(&tree, root));
+        Project { root: root.into(), tree, environment, config, index: None, missed_index: Arc::default() }
     }
 
     /// The same project with other text, and the configuration that this text gives.
-    pub fn with_files(&self, files: Files) -> Project {
-        Project { config: Arc::new(read_config(&files, &self.root)), files, ..self.clone() }
+    pub fn with_tree(&self, tree: Tree) -> Project {
+        Project { config: Arc::new(read_config(&tree, &self.root)), tree, ..self.clone() }
     }
 
     pub fn with_index(self, index: Option<Arc<Index>>) -> Project {
@@ -80,20 +80,20 @@ impl Project {
 
     pub fn outer_ignores(&self) -> Ignores {
         let mut ignores = Ignores::default();
-        for file in git::outer_ignore_files(&self.files, &self.root, self.environment.global_git_excludes.as_deref()) {
+        for file in git::outer_ignore_files(&self.tree, &self.root, self.environment.global_git_excludes.as_deref()) {
             self.add_ignore_file(&mut ignores, "", &file);
         }
         ignores
     }
 
     pub fn outer_ignore_texts(&self) -> Vec<String> {
-        let files = git::outer_ignore_files(&self.files, &self.root, self.environment.global_git_excludes.as_deref());
-        files.iter().filter_map(|file| Some(self.files.source(file)?.text.clone())).collect()
+        let tree = git::outer_ignore_files(&self.tree, &self.root, self.environment.global_git_excludes.as_deref());
+        tree.iter().filter_map(|file| Some(self.tree.source(file)?.text.clone())).collect()
     }
 
     fn add_ignore_file(&self, ignores: &mut Ignores, folder: &str, file: &Path) {
-        if let Some(source) = self.files.source(file) {
-            ignores.add(folder, self.files.disk.compiled_ignore_file(file, source));
+        if let Some(source) = self.tree.source(file) {
+            ignores.add(folder, self.tree.disk.compiled_ignore_file(file, source));
         }
     }
 
@@ -110,10 +110,10 @@ impl Project {
 
     /// Whether the path is in a submodule, checked out or not, or in a nested repository.
     pub fn is_in_submodule(&self, path: &Path) -> bool {
-        let modules = self.files.source(&self.root.join(".gitmodules"));
+        let modules = self.tree.source(&self.root.join(".gitmodules"));
         let entries = modules.iter().flat_map(|source| source.text.lines()).filter_map(|line| line.split_once('='));
         let mut folders = entries.filter(|(key, _)| key.trim() == "path").map(|(_, it)| it.trim().trim_matches('"'));
-        let is_repository = |folder: &Path| self.files.exists(&folder.join(git::DOT_GIT));
+        let is_repository = |folder: &Path| self.tree.exists(&folder.join(git::DOT_GIT));
         folders.any(|folder| paths::contains(&paths::join(&self.root, folder), path))
             || path.ancestors().take_while(|it| **it != *self.root && self.contains(it)).any(is_repository)
     }
@@ -131,15 +131,15 @@ impl Project {
     }
 }
 
-fn read_config(files: &Files, root: &Path) -> Config {
-    let Some(node) = files.node(&root.join(config::FILE_NAME)) else { return Config::default() };
+fn read_config(tree: &Tree, root: &Path) -> Config {
+    let Some(node) = tree.node(&root.join(config::FILE_NAME)) else { return Config::default() };
     let failed = |reason: &str| Config::failed(0..0, reason.to_owned());
     // An error quotes the file, and must not quote one that a link picks.
     if !paths::contains(root, &node.real) || paths::is_secret(&node.real) {
         return failed("it is a link out of the project, or to a secret");
     }
-    match files.read(&node) {
-        _ if node.kind != Kind::File => failed("it is not a regular file"),
+    match tree.read(&node) {
+        _ if node.kind != NodeKind::File => failed("it is not a regular file"),
         Ok(source) if source.is_utf16() => failed("it is saved as UTF-16; save it as UTF-8"),
         Ok(source) => Config::parse(&source.text),
         Err(_) => failed("it cannot be read, or is over 4 MiB"),

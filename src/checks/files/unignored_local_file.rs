@@ -1,0 +1,74 @@
+use crate::checks::fix::{Fix, Goal};
+use crate::checks::{Check, Finding};
+use crate::loader::document::Document;
+use crate::loader::kind::DocumentKind;
+use crate::release::{LOCAL_MD, LOCAL_SETTINGS};
+use crate::syntax::wording::code;
+use crate::workspace::change::Change;
+use crate::workspace::config::Level;
+use crate::workspace::{git, paths};
+
+pub const CHECK: Check = Check {
+    code: "unignored-local-file",
+    level: Level::Warning,
+    summary: "Git would commit a `CLAUDE.local.md` or a `settings.local.json`.",
+    why: "These hold one person's notes and permissions. Committed, they apply to everyone. If git already tracks the \
+          file, `git rm --cached` it too.",
+    bad: "//- CLAUDE.local.md\nMy database is on port 5433.\n",
+    good: "//- CLAUDE.local.md\nMy database is on port 5433.\n//- .gitignore\nCLAUDE.local.md\n",
+    kinds: &[DocumentKind::Instructions, DocumentKind::Settings],
+    reads: &[],
+    run,
+};
+
+fn run(document: &Document<'_>) -> Vec<Finding> {
+    let project = document.project;
+    let line = match (paths::name(document.path), &document.kind) {
+        (LOCAL_MD, DocumentKind::Instructions | DocumentKind::ImportedProse | DocumentKind::ImportedCode) => LOCAL_MD,
+        (LOCAL_SETTINGS, DocumentKind::Settings) => "**/.claude/settings.local.json",
+        _ => return Vec::new(),
+    };
+    let is_in_git = project.contains(document.path) && project.tree.exists(&project.root.join(git::DOT_GIT));
+    if !is_in_git || project.is_ignored(document.path, false) {
+        return Vec::new();
+    }
+    let change = Change::append(project, &project.root.join(git::IGNORE_FILE), line);
+    let message = format!(
+        "Git does not ignore this personal file, so it can be committed and apply to everyone. Add {} to `.gitignore`.",
+        code(line)
+    );
+    vec![Finding::new(document.first_line(), message).with([Fix::certain(
+        "Add it to `.gitignore`",
+        [change],
+        Goal::Same,
+    )])]
+}
+
+#[cfg(test)]
+mod tests {
+    use expect_test::expect;
+
+    use crate::fixture::check;
+
+    #[test]
+    fn one_line_covers_all() {
+        check(
+            "//- .gitignore\ndist\r\n\
+             //- CLAUDE.local.md\nText.\n\
+             //- api/CLAUDE.local.md\nText.\n\
+             //- .claude/settings.local.json\n{}\n",
+            expect![[r#"
+                .claude/settings.local.json:1 «{}» unignored-local-file: Git does not ignore this personal file, so it can be committed and apply to everyone. Add `**/.claude/settings.local.json` to `.gitignore`.
+                  ! Add it to `.gitignore`
+                CLAUDE.local.md:1 «Text.» unignored-local-file: Git does not ignore this personal file, so it can be committed and apply to everyone. Add `CLAUDE.local.md` to `.gitignore`.
+                  ! Add it to `.gitignore`
+                api/CLAUDE.local.md:1 «Text.» unignored-local-file: Git does not ignore this personal file, so it can be committed and apply to everyone. Add `CLAUDE.local.md` to `.gitignore`.
+                  ! Add it to `.gitignore`
+                //- .gitignore
+                dist␍
+                **/.claude/settings.local.json␍
+                CLAUDE.local.md␍
+            "#]],
+        );
+    }
+}

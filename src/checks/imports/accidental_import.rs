@@ -1,0 +1,56 @@
+use crate::checks::{Check, Finding, Input, kinds};
+use crate::loader::document::Document;
+use crate::loader::targets::Target;
+use crate::workspace::config::Level;
+use crate::workspace::paths;
+
+pub const CHECK: Check = Check {
+    code: "accidental-import",
+    level: Level::Warning,
+    summary: "A file loads from a code span or a comment in a list item.",
+    why: "Claude Code scans the raw source of a list item's text, so backticks and comments hide nothing there from an \
+          `@` that follows a space. The whole file then loads.",
+    bad: "//- CLAUDE.md\n- Seed with `curl -d @seed.json localhost`\n//- seed.json\n{}\n",
+    good: "//- CLAUDE.md\nSeed with `curl -d @seed.json localhost`\n//- seed.json\n{}\n",
+    kinds: kinds::WITH_IMPORTS,
+    reads: &[Input::ImportedText],
+    run,
+};
+
+fn run(document: &Document<'_>) -> Vec<Finding> {
+    let finding = |target: &Target| {
+        let visit = document.model.visits_by(&document.real, target).find(|visit| visit.loads())?;
+        let message = format!(
+            "In a list item, code and comments are scanned for imports too, so {} loads ({}). Move this out of the list or into a code block.",
+            document.name(&visit.path),
+            visit.size()
+        );
+        (!paths::is_secret(&visit.real)).then(|| Finding::new(target.import.span.clone(), message))
+    };
+    document.followed_imports().iter().filter(|target| target.import.is_quoted).filter_map(finding).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use expect_test::expect;
+
+    use crate::fixture::check;
+
+    #[test]
+    fn only_what_loads() {
+        check(
+            r"
+//- CLAUDE.md
+- a <!-- @a.md -->
+- `x @gone.md y` and `@b.md`
+//- a.md
+Text.
+//- b.md
+Text.
+",
+            expect![[r#"
+                CLAUDE.md:1 «@a.md» accidental-import: In a list item, code and comments are scanned for imports too, so `a.md` loads (1 line, ~2 tokens). Move this out of the list or into a code block.
+            "#]],
+        );
+    }
+}

@@ -1,0 +1,75 @@
+use crate::checks::{Check, Finding, Input, kinds};
+use crate::loader::document::Document;
+use crate::loader::targets::Target;
+use crate::loader::visit::Skip;
+use crate::release::MAX_HOPS;
+use crate::syntax::wording::code;
+use crate::workspace::config::Level;
+
+pub const CHECK: Check = Check {
+    code: "import-too-deep",
+    level: Level::Error,
+    summary: "An import is the fifth in a chain, and its file loads no other way.",
+    why: "Claude Code follows four hops. It goes depth first and takes each file once, so a long way to a file can cut \
+          off what a shorter way would have kept.",
+    bad: "//- CLAUDE.md\n@1.md\n//- 1.md\n@2.md\n//- 2.md\n@3.md\n//- 3.md\n@4.md\n//- 4.md\n@5.md\n//- 5.md\nLost.\n",
+    good: "//- CLAUDE.md\n@1.md\n@5.md\n//- 1.md\n@2.md\n//- 2.md\n@3.md\n//- 3.md\n@4.md\n//- 4.md\nFour.\n//- 5.md\nFound.\n",
+    kinds: kinds::WITH_IMPORTS,
+    reads: &[Input::Index],
+    run,
+};
+
+fn run(document: &Document<'_>) -> Vec<Finding> {
+    let model = document.model;
+    let finding = |target: &Target| {
+        // Only the whole project can show that a file loads no other way.
+        model
+            .import_outcome(&document.real, target)?
+            .err()
+            .filter(|skip| **skip == Skip::TooDeep && model.entire().is_some())?;
+        let importers = std::iter::successors(document.visit, |visit| model.loading(&visit.via.as_ref()?.0));
+        let mut chain: Vec<String> = importers.take(MAX_HOPS + 1).map(|visit| document.name(&visit.path)).collect();
+        chain.reverse();
+        let message = format!(
+            "Claude Code follows {MAX_HOPS} imports in a row ({}), so {} does not load. Import it higher up.",
+            chain.join(" → "),
+            code(&target.import.path)
+        );
+        Some(Finding::new(target.import.span.clone(), message))
+    };
+    document.followed_imports().iter().filter(|target| !target.import.is_quoted).filter_map(finding).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use expect_test::expect;
+
+    use crate::fixture::check;
+
+    #[test]
+    fn silent_if_a_nested_file_loads_it() {
+        check(
+            r"
+//- CLAUDE.md
+@1.md
+//- 1.md
+@2.md
+//- 2.md
+@3.md
+//- 3.md
+@4.md
+//- 4.md
+@5.md @6.md
+//- api/CLAUDE.md
+@../6.md
+//- 5.md
+Text.
+//- 6.md
+Text.
+",
+            expect![[r#"
+                4.md:1 «@5.md» import-too-deep: Claude Code follows 4 imports in a row (`CLAUDE.md` → `1.md` → `2.md` → `3.md` → `4.md`), so `5.md` does not load. Import it higher up.
+            "#]],
+        );
+    }
+}

@@ -1,0 +1,5 @@
+//! Guesses at what an author meant. Diagnostics share them with each other and with the editor.
+
+pub mod guess;
+pub mod pattern_faults;
+pub mod quoting;

@@ -1,0 +1,110 @@
+use std::path::Path;
+
+use rustc_hash::FxHashMap;
+
+use crate::checks::{Check, Finding, Input, kinds};
+use crate::loader::document::Document;
+use crate::loader::visit::Visit;
+use crate::syntax::statements::Statement;
+use crate::workspace::config::Level;
+
+pub const CHECK: Check = Check {
+    code: "duplicate-instruction",
+    level: Level::Info,
+    summary: "The same sentence-long block stands in two files that load together.",
+    why: "It costs context twice, and the copies drift apart. Letter case, emphasis and wrapping do not count; headings, \
+          code, tables, short lines, and templates and fixtures, which are copies on purpose, are left alone. The later \
+          file is reported, once only if the two share much.",
+    bad: "//- CLAUDE.md\nRun the whole test suite before every commit you make.\n\
+          //- api/CLAUDE.md\nRun the whole test suite before every commit you make.\n",
+    good: "//- CLAUDE.md\nRun the whole test suite before every commit you make.\n//- api/CLAUDE.md\nKeep handlers small.\n",
+    kinds: kinds::PROSE,
+    reads: &[Input::Index, Input::Statements],
+    run,
+};
+
+/// A file that shares more with another is a copy, which is one mistake.
+const MOST_TOLD_SINGLY: usize = 3;
+
+fn run(document: &Document<'_>) -> Vec<Finding> {
+    if document.prose().is_none() || document.project.is_sample(&document.real) {
+        return Vec::new();
+    }
+    let mut pairs =
+        document.model.earlier_statements(&document.real, |one, other| one.choice.is_none() && other.choice.is_none());
+    pairs.retain(|(_, visit, _)| !document.project.is_sample(&visit.real));
+    let mut shared = FxHashMap::<&Path, usize>::default();
+    pairs.iter().for_each(|(_, visit, _)| *shared.entry(&visit.real).or_default() += 1);
+    let finding = |(own, visit, other): &(&Statement, &Visit, &Statement)| {
+        let place = place(document, visit, other);
+        let message = match *shared.get(&*visit.real)? {
+            ..=MOST_TOLD_SINGLY => format!("{place} says the same, and loads with this file. Keep one of them."),
+            all => {
+                shared.remove(&*visit.real);
+                format!(
+                    "{place} says the same, and loads with this file. The two share {all} blocks: keep each in one."
+                )
+            }
+        };
+        Some(Finding::new(own.span.clone(), message))
+    };
+    pairs.iter().filter_map(finding).collect()
+}
+
+/// `` `CLAUDE.md:12` ``
+pub fn place(document: &Document<'_>, visit: &Visit, statement: &Statement) -> String {
+    crate::syntax::wording::code(format!("{}:{}", document.project.show(&visit.path), statement.line))
+}
+
+#[cfg(test)]
+mod tests {
+    use expect_test::expect;
+
+    use crate::fixture::check;
+
+    #[test]
+    fn only_files_that_load_together() {
+        check(
+            r"
+//- a/CLAUDE.md
+# Run the whole test suite before every commit
+
+- Run the whole test suite before every commit.
+//- a/b/CLAUDE.md
+# Run the whole test suite before every commit
+
+**Run** the whole test suite
+before every commit
+//- c/CLAUDE.md
+Run the whole test suite before every commit.
+//- c/templates/CLAUDE.md
+Run the whole test suite before every commit.
+",
+            expect![[r#"
+                a/b/CLAUDE.md:3 «**Run** the whole test suite
+                before every commit» duplicate-instruction: `a/CLAUDE.md:3` says the same, and loads with this file. Keep one of them.
+            "#]],
+        );
+    }
+
+    #[test]
+    fn a_copy_is_one_finding() {
+        check(
+            r"
+//- CLAUDE.md
+- Run the whole test suite before every commit 0.
+- Run the whole test suite before every commit 1.
+- Run the whole test suite before every commit 2.
+- Run the whole test suite before every commit 3.
+//- a/CLAUDE.md
+- Run the whole test suite before every commit 0.
+- Run the whole test suite before every commit 1.
+- Run the whole test suite before every commit 2.
+- Run the whole test suite before every commit 3.
+",
+            expect![[r#"
+                a/CLAUDE.md:1 «Run the whole test suite before every commit 0.» duplicate-instruction: `CLAUDE.md:1` says the same, and loads with this file. The two share 4 blocks: keep each in one.
+            "#]],
+        );
+    }
+}

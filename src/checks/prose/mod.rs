@@ -1,0 +1,9 @@
+//! What the text says: its links, paths, commands and statements.
+
+pub mod broken_link;
+pub mod conflicting_instruction;
+pub mod duplicate_instruction;
+pub mod stale_command;
+pub mod stale_path;
+pub mod undocumented_command;
+pub mod unenforced_prohibition;

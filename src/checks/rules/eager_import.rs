@@ -1,0 +1,84 @@
+use crate::checks::fix::Fix;
+use crate::checks::{Check, Finding, Input, kinds};
+use crate::loader::document::Document;
+use crate::loader::targets::Target;
+use crate::loader::visit::Visit;
+use crate::workspace::config::Level;
+
+pub const CHECK: Check = Check {
+    code: "eager-import",
+    level: Level::Warning,
+    summary: "A scoped rule imports a file, which loads even when the rule does not.",
+    why: "A file that a rule imports is scoped by its own `paths` alone. With none, it loads at launch.",
+    bad: "//- .claude/rules/api.md\n---\npaths: \"api/**\"\n---\n@../../docs/api.md\n//- docs/api.md\nKeep handlers small.\n//- api/users.ts\n",
+    good: "//- .claude/rules/api.md\n---\npaths: \"api/**\"\n---\n@../../docs/api.md\n\
+           //- docs/api.md\n---\npaths: \"api/**\"\n---\nKeep handlers small.\n//- api/users.ts\n",
+    kinds: kinds::WITH_IMPORTS,
+    reads: &[Input::ImportedText],
+    run,
+};
+
+fn run(document: &Document<'_>) -> Vec<Finding> {
+    let model = document.model;
+    if document.visit.and_then(Visit::paths).is_none_or(|paths| paths.means_every_file()) {
+        return Vec::new();
+    }
+    let is_from_scoped =
+        |visit: &Visit| visit.via.as_ref().and_then(|(by, _)| model.loading(by)).is_some_and(|by| by.base.is_some());
+    let finding = |target: &Target| {
+        let visit = model.visits_by(&document.real, target).find(|visit| visit.loads() && visit.base.is_none())?;
+        // Without this import it would load at the same time anyway.
+        model
+            .visits_of(&visit.real)
+            .filter(|it| it.folder.is_none() || it.folder == visit.folder)
+            .all(is_from_scoped)
+            .then_some(())?;
+        let when = visit
+            .folder
+            .as_ref()
+            .map_or("at launch".to_owned(), |it| format!("for every file in {}", document.folder_name(it)));
+        let message = format!(
+            "{} loads {when} ({}), not with this rule. Give it the same `paths`, or name it without the `@`.",
+            document.name(&visit.path),
+            model.with_imports(visit).1
+        );
+        Some(
+            Finding::new(target.import.span.clone(), message).with([Fix::remove_import(document, &target.import.span)]),
+        )
+    };
+    document.followed_imports().iter().filter(|target| !target.import.is_quoted).filter_map(finding).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use expect_test::expect;
+
+    use crate::fixture::check;
+
+    #[test]
+    fn unless_it_loads_anyway() {
+        check(
+            r"
+//- .claude/rules/a.md
+---
+paths: src
+---
+See @../../a.md @../../b.md @always.md
+//- CLAUDE.md
+@b.md
+//- a.md
+Text.
+//- b.md
+Text.
+//- .claude/rules/always.md
+Text.
+//- src/a.ts
+Text.
+",
+            expect![[r#"
+                .claude/rules/a.md:4 «@../../a.md» eager-import: `a.md` loads at launch (1 line, ~2 tokens), not with this rule. Give it the same `paths`, or name it without the `@`.
+                  ? Name the file without importing it
+            "#]],
+        );
+    }
+}

@@ -1,0 +1,129 @@
+use crate::checks::fix::{Fix, Goal};
+use crate::checks::intent::pattern_faults;
+use crate::checks::intent::quoting;
+use crate::checks::rules::invalid_paths;
+use crate::checks::{Check, Finding, Input, kinds};
+use crate::loader::document::Document;
+use crate::loader::targets::Target;
+use crate::release::BEFORE_RECENT_SYNTAX;
+use crate::syntax::Edit;
+use crate::syntax::frontmatter::Validity;
+use crate::syntax::wording::code;
+use crate::workspace::config::Level;
+use crate::workspace::paths;
+
+pub const CHECK: Check = Check {
+    code: "fragile-syntax",
+    level: Level::Hint,
+    summary: "It works only through Claude Code's repair of YAML, on recent releases, or where letter case is ignored.",
+    why: "It loads for you today, and may not for a colleague on another release or system.",
+    bad: "//- .claude/rules/types.md\n---\npaths: **/*.ts\n---\nNo `any`.\n//- app.ts\n",
+    good: "//- .claude/rules/types.md\n---\npaths: \"**/*.ts\"\n---\nNo `any`.\n//- app.ts\n",
+    kinds: kinds::WITH_PATHS,
+    reads: &[Input::Index],
+    run,
+};
+
+fn run(document: &Document<'_>) -> Vec<Finding> {
+    let imports = document
+        .followed_imports()
+        .iter()
+        .filter(|it| !it.import.is_quoted)
+        .filter_map(|target| import(document, target));
+    imports.chain(frontmatter(document).into_iter().flatten()).chain(name(document)).collect()
+}
+
+fn import(document: &Document<'_>, target: &Target) -> Option<Finding> {
+    let (import, node) = (&target.import, target.file()?);
+    let is_fragile = node.is_miscased || import.has_dropped_punctuation(document.text());
+    is_fragile.then(|| document.model.import_outcome(&document.real, target))??.ok()?;
+    if node.is_miscased {
+        let message =
+            format!("This loads only where letter case is ignored: the file is {}.", document.name(&node.real));
+        return Some(Finding::new(import.span.clone(), message));
+    }
+    let message = format!(
+        "Claude Code {BEFORE_RECENT_SYNTAX} and older take the punctuation for part of the name, and load nothing."
+    );
+    let fix =
+        Fix::possible("Put a space after the path", [document.change(Edit::insert(import.span.end, " "))], Goal::Same);
+    Some(Finding::new(import.word(), message).with([fix]))
+}
+
+fn frontmatter(document: &Document<'_>) -> Option<Vec<Finding>> {
+    let ((paths, base), frontmatter) =
+        (document.paths().filter(|(paths, _)| paths.is_scope())?, document.frontmatter()?);
+    let nested = paths.patterns.iter().filter(|pattern| pattern.has_nested_braces() && !pattern.is_over_budget);
+    let message = format!("Claude Code {BEFORE_RECENT_SYNTAX} and older do not expand nested braces.");
+    let mut findings: Vec<Finding> = nested.map(|pattern| Finding::new(pattern.span.clone(), &message)).collect();
+    let is_sound = || {
+        invalid_paths::list_read_as_text(document, paths).is_none()
+            && (0..paths.patterns.len())
+                .all(|index| pattern_faults::fault(document.project, &base, paths, index).is_none())
+    };
+    if let Validity::Repaired(line) = &frontmatter.validity
+        && is_sound()
+    {
+        let edits = quoting::edits(document.text(), &frontmatter.yaml).into_iter().map(|edit| document.change(edit));
+        let message = "This is not valid YAML, and works only because Claude Code repairs it. Quote values, and indent with spaces.";
+        findings.push(Finding::new(line.clone(), message).with([Fix::certain("Quote the YAML", edits, Goal::Same)]));
+    }
+    Some(findings)
+}
+
+fn name(document: &Document<'_>) -> Option<Finding> {
+    let is_miscased = |path| document.project.tree.node(path).is_some_and(|node| node.is_miscased);
+    let visit = document
+        .visit
+        .filter(|it| it.via.is_none() && it.path != it.real && *document.path == *it.real && is_miscased(&it.path))?;
+    let message = format!("This loads only where letter case is ignored. Name it {}.", code(paths::name(&visit.path)));
+    Some(Finding::new(document.first_line(), message))
+}
+
+#[cfg(test)]
+mod tests {
+    use expect_test::expect;
+
+    use crate::fixture::{Fixture, check, diagnose};
+    use crate::workspace::disk::Disk;
+
+    #[test]
+    fn a_file_system_that_ignores_case() {
+        let fixture = Fixture::on("//- claude.md\n@Docs/A.md\n//- docs/a.md\nText.\n", Disk::ignoring_case());
+        expect![[r#"
+            claude.md:1 «@Docs/A.md» fragile-syntax: This loads only where letter case is ignored: the file is `docs/a.md`.
+            claude.md:1 «@Docs/A.md» fragile-syntax: This loads only where letter case is ignored. Name it `CLAUDE.md`.
+        "#]].assert_eq(&diagnose(&fixture));
+    }
+
+    #[test]
+    fn recent_syntax() {
+        check(
+            r#"
+//- CLAUDE.md
+See @a.md.
+//- .claude/rules/a.md
+---
+description: Note: x
+paths: "{a.md,{b,c}}"
+---
+Text.
+//- a.md
+Text.
+"#,
+            expect![[r#"
+                .claude/rules/a.md:2 «description: Note: x» fragile-syntax: This is not valid YAML, and works only because Claude Code repairs it. Quote values, and indent with spaces.
+                  ! Quote the YAML
+                .claude/rules/a.md:3 «{a.md,{b,c}}» fragile-syntax: Claude Code 2.1.318 and older do not expand nested braces.
+                CLAUDE.md:1 «@a.md.» fragile-syntax: Claude Code 2.1.318 and older take the punctuation for part of the name, and load nothing.
+                  ? Put a space after the path
+                //- .claude/rules/a.md
+                ---
+                description: "Note: x"
+                paths: "{a.md,{b,c}}"
+                ---
+                Text.
+            "#]],
+        );
+    }
+}

@@ -1,0 +1,290 @@
+use crate::checks::fix::{Fix, Goal};
+use crate::checks::intent::pattern_faults;
+use crate::checks::intent::quoting;
+use crate::checks::{Check, Finding, Input, kinds};
+use crate::loader::document::Document;
+use crate::syntax::paths::{Dropped, Paths, Pattern};
+use crate::syntax::wording::code;
+use crate::syntax::{Edit, Span, lines, yaml};
+use crate::workspace::config::Level;
+
+pub const CHECK: Check = Check {
+    code: "invalid-paths",
+    level: Level::Error,
+    summary: "A value of `paths` has the wrong type, or a pattern cannot do what it says.",
+    why: "Patterns are gitignore patterns with braces, relative to the folder that holds `.claude`. `./`, `../`, absolute \
+          paths, backslashes and extended globs match nothing, `[id]` is a class, and `!` cannot take files back from \
+          a matched folder. Values that are not strings are dropped.",
+    bad: "//- .claude/rules/api.md\n---\npaths: \"./src/api/**\"\n---\nKeep handlers small.\n//- src/api/users.ts\n",
+    good: "//- .claude/rules/api.md\n---\npaths: \"/src/api/**\"\n---\nKeep handlers small.\n//- src/api/users.ts\n",
+    kinds: kinds::WITH_PATHS,
+    reads: &[Input::Index],
+    run,
+};
+
+fn run(document: &Document<'_>) -> Vec<Finding> {
+    let Some((paths, base)) = document.paths() else { return Vec::new() };
+    if let Some(finding) = list_read_as_text(document, paths) {
+        return vec![finding];
+    }
+    let faults = paths.patterns.iter().enumerate().filter_map(|(index, pattern)| {
+        let fault = pattern_faults::fault(document.project, &base, paths, index)?;
+        let advice = fault.mended.as_ref().map(|it| format!(" Write {}.", code(it))).unwrap_or_default();
+        let finding = Finding::new(pattern.span.clone(), format!("{} {}.{advice}", code(&pattern.text), fault.problem));
+        Some(finding.with(fault.mended.and_then(|mended| rewrite(document, pattern, &mended))))
+    });
+    faults.chain(paths.dropped.iter().map(|(span, kind)| dropped(document, paths, span, *kind))).collect()
+}
+
+pub fn rewrite(document: &Document<'_>, pattern: &Pattern, with: &str) -> Option<Fix> {
+    let edit = document.change(pattern.rewrite(document.text(), with)?);
+    Some(Fix::certain(format!("Write {}", code(with)), [edit], Goal::Scopes(with.to_owned())))
+}
+
+/// `[**/*.ts, **/*.tsx]` is not valid YAML, and the repair turns it into a string, brackets and all.
+pub fn list_read_as_text(document: &Document<'_>, paths: &Paths) -> Option<Finding> {
+    paths.patterns.first().filter(|first| first.string == paths.value)?;
+    let inside = document.text()[paths.value.clone()].strip_prefix('[')?.strip_suffix(']')?;
+    let list = quoting::list_items(inside).map(|items| format!("[{}]", items.join(", ")));
+    let advice = list.as_ref().map_or("Quote each pattern".to_owned(), |list| format!("Write {}", code(list)));
+    let message = format!(
+        "This list is not valid YAML, so it is read as text, with its brackets as part of the patterns. {advice}."
+    );
+    let fix = |list| {
+        Fix::certain(
+            "Quote each pattern",
+            [document.change(Edit::replace(paths.value.clone(), list))],
+            Goal::Scopes(String::new()),
+        )
+    };
+    Some(Finding::new(paths.value.clone(), message).with(list.map(fix)))
+}
+
+fn dropped(document: &Document<'_>, paths: &Paths, span: &Span, kind: Dropped) -> Finding {
+    let text = document.text();
+    let span = span.start..span.end.min(lines::line_at(text, span.start).end).max(span.start);
+    // Of `!src/*.{ts,js}`, YAML takes the start for a tag and the rest for a mapping.
+    let line = lines::line_at(text, span.start).start.min(span.start);
+    let tag = text[line..span.start].trim_start().strip_prefix("- ").filter(|tag| tag.starts_with('!'));
+    let (span, kind) = tag.map_or((span.clone(), kind), |tag| (span.start - tag.len()..span.end, Dropped::Tag));
+    let written = &text[span.clone()];
+    let (what, is_pattern) = match kind {
+        Dropped::Boolean => ("a boolean", false),
+        Dropped::Number => ("a number", true),
+        Dropped::Mapping => ("a mapping", written.starts_with('{') && !written.contains(": ")),
+        Dropped::Tag => ("a tag", true),
+    };
+    let result = if paths.is_scope() { "it is dropped" } else { "it is dropped and the rule loads always" };
+    let quoted = yaml::quote(written);
+    let advice = if is_pattern {
+        format!("Write {}", code(&quoted))
+    } else {
+        "Give `paths` a string or a list of strings".to_owned()
+    };
+    let finding = Finding::new(span.clone(), format!("To YAML {} is {what}, so {result}. {advice}.", code(written)));
+    let fix = Fix::certain(
+        "Quote the pattern",
+        [document.change(Edit::replace(span, quoted))],
+        Goal::Scopes(written.to_owned()),
+    );
+    finding.with(is_pattern.then_some(fix))
+}
+
+#[cfg(test)]
+mod tests {
+    use expect_test::expect;
+
+    use crate::fixture::check;
+
+    #[test]
+    fn patterns() {
+        check(
+            r"
+//- .claude/rules/a.md
+---
+paths:
+  - ./src/**
+  - 'src\*.ts'
+  - src/*.+(ts|tsx)
+  - app/[id]/**
+  - src/** lib/**
+  - “src/**”
+  - ../x/**
+  - ~/x
+  - v{1..3}/**
+  - '[!a]*'
+  - src/[a
+---
+Text.
+//- src/a.ts
+Text.
+//- lib/a.ts
+Text.
+//- app/[id]/page.tsx
+Text.
+",
+            expect![[r#"
+                .claude/rules/a.md:3 «./src/**» invalid-paths: `./src/**` matches nothing, because no path starts with `./`. Write `/src/**`.
+                  ! Write `/src/**`
+                .claude/rules/a.md:4 «src\*.ts» invalid-paths: `src\*.ts` has backslashes, which do not part folders, so it matches nothing. Write `src/*.ts`.
+                  ! Write `src/*.ts`
+                .claude/rules/a.md:5 «src/*.+(ts|tsx)» invalid-paths: `src/*.+(ts|tsx)` uses an extended glob, which Claude Code does not know, so it matches nothing. Write `src/*.{ts,tsx}`.
+                  ! Write `src/*.{ts,tsx}`
+                .claude/rules/a.md:6 «app/[id]/**» invalid-paths: `app/[id]/**` has brackets, which match one character and not the name in brackets. Write `app/\[id\]/**`.
+                  ! Write `app/\[id\]/**`
+                .claude/rules/a.md:7 «src/** lib/**» invalid-paths: `src/** lib/**` is read as one pattern, so it matches nothing: only commas part patterns. Write `src/**, lib/**`.
+                  ! Write `src/**, lib/**`
+                .claude/rules/a.md:8 «“src/**”» invalid-paths: `“src/**”` holds its quotes as part of the name, so it matches nothing. Write `src/**`.
+                  ! Write `src/**`
+                .claude/rules/a.md:9 «../x/**» invalid-paths: `../x/**` matches nothing: patterns start at the folder that holds `.claude`, and cannot leave it.
+                .claude/rules/a.md:10 «~/x» invalid-paths: `~/x` matches nothing: patterns are relative to the folder that holds `.claude`.
+                .claude/rules/a.md:11 «v{1..3}/**» invalid-paths: `v{1..3}/**` has a range in braces, which is not expanded: list each value.
+                .claude/rules/a.md:12 «[!a]*» invalid-paths: `[!a]*` has a class that is not negated: here `[!a]` matches `!` and `a`.
+                .claude/rules/a.md:13 «src/[a» invalid-paths: `src/[a` has an unclosed `[`, so it matches nothing.
+                //- .claude/rules/a.md
+                ---
+                paths:
+                  - /src/**
+                  - 'src/*.ts'
+                  - "src/*.{ts,tsx}"
+                  - 'app/\[id\]/**'
+                  - "src/**, lib/**"
+                  - src/**
+                  - ../x/**
+                  - ~/x
+                  - v{1..3}/**
+                  - '[!a]*'
+                  - src/[a
+                ---
+                Text.
+            "#]],
+        );
+    }
+
+    #[test]
+    fn types() {
+        check(
+            r"
+//- .claude/rules/a.md
+---
+paths: [**/*.ts, src/**]
+---
+Text.
+//- .claude/rules/b.md
+---
+paths:
+  - src/**/*.ts
+  - !src/*.test.{ts,js}
+  - true
+---
+Text.
+//- .claude/rules/c.md
+---
+paths:
+  include: src
+---
+Text.
+//- src/a.ts
+Text.
+//- src/a.test.ts
+Text.
+",
+            expect![[r#"
+                .claude/rules/a.md:2 «[**/*.ts, src/**]» invalid-paths: This list is not valid YAML, so it is read as text, with its brackets as part of the patterns. Write `["**/*.ts", "src/**"]`.
+                  ! Quote each pattern
+                .claude/rules/b.md:4 «!src/*.test.{ts,js}» invalid-paths: To YAML `!src/*.test.{ts,js}` is a tag, so it is dropped. Write `"!src/*.test.{ts,js}"`.
+                  ! Quote the pattern
+                .claude/rules/b.md:5 «true» invalid-paths: To YAML `true` is a boolean, so it is dropped. Give `paths` a string or a list of strings.
+                .claude/rules/c.md:3 «include: src» invalid-paths: To YAML `include: src` is a mapping, so it is dropped and the rule loads always. Give `paths` a string or a list of strings.
+                //- .claude/rules/a.md
+                ---
+                paths: ["**/*.ts", "src/**"]
+                ---
+                Text.
+                //- .claude/rules/b.md
+                ---
+                paths:
+                  - src/**/*.ts
+                  - "!src/*.test.{ts,js}"
+                  - true
+                ---
+                Text.
+            "#]],
+        );
+    }
+
+    #[test]
+    fn negations() {
+        check(
+            r#"
+//- .claude/rules/a.md
+---
+paths: ["src/**", "!**/*.test.ts"]
+---
+Text.
+//- .claude/rules/b.md
+---
+paths: ["!*.test.ts", "*.ts"]
+---
+Text.
+//- .claude/rules/fine.md
+---
+paths: ["src/**/*.ts", "!*.test.ts", "a.test.ts"]
+---
+Text.
+//- src/a.ts
+Text.
+//- src/a.test.ts
+Text.
+"#,
+            expect![[r#"
+                .claude/rules/a.md:2 «!**/*.test.ts» invalid-paths: `!**/*.test.ts` does not take its files back: both it and the patterns before it must name files, as `src/**/*.ts` does, and not folders.
+                .claude/rules/b.md:2 «!*.test.ts» invalid-paths: `!*.test.ts` does nothing: it can only take back what a pattern before it matches.
+            "#]],
+        );
+    }
+
+    #[test]
+    fn odd_names_are_fine() {
+        check(
+            r#"
+//- .claude/rules/a.md
+---
+paths: ["app/(shop)/**", "My Docs/**", "src/[ab].ts", "**/*.{ts, tsx}"]
+---
+Text.
+//- app/(shop)/a.ts
+Text.
+//- My Docs/a
+Text.
+//- src/a.ts
+Text.
+"#,
+            expect![[""]],
+        );
+    }
+
+    #[test]
+    fn skills_too() {
+        check(
+            r"
+//- .claude/skills/a/SKILL.md
+---
+paths: ./src/**
+---
+Steps.
+//- src/a.ts
+Text.
+",
+            expect![[r#"
+                .claude/skills/a/SKILL.md:2 «./src/**» invalid-paths: `./src/**` matches nothing, because no path starts with `./`. Write `/src/**`.
+                  ! Write `/src/**`
+                //- .claude/skills/a/SKILL.md
+                ---
+                paths: /src/**
+                ---
+                Steps.
+            "#]],
+        );
+    }
+}

@@ -1,0 +1,10 @@
+//! Frontmatter and `paths`: when a rule loads.
+
+pub mod eager_import;
+pub mod foreign_scope_key;
+pub mod fragile_syntax;
+pub mod ignored_paths;
+pub mod invalid_frontmatter;
+pub mod invalid_paths;
+pub mod unmatched_pattern;
+pub mod unmatched_rule;

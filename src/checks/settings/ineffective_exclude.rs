@@ -1,0 +1,87 @@
+use crate::checks::fix::{Fix, Goal};
+use crate::checks::{Check, Finding, Input, kinds};
+use crate::loader::document::Document;
+use crate::loader::excludes::{Excludes, can_match_absolute};
+use crate::syntax::Edit;
+use crate::syntax::limits::EXAMINED;
+use crate::syntax::settings::Json;
+use crate::syntax::wording::code;
+use crate::workspace::config::Level;
+use crate::workspace::paths;
+
+pub const CHECK: Check = Check {
+    code: "ineffective-exclude",
+    level: Level::Warning,
+    summary: "A pattern in `claudeMdExcludes` can match no absolute path.",
+    why: "These patterns are matched against whole absolute paths, and `~` is not expanded. One must start with `**/` or `/`.",
+    bad: "//- .claude/settings.json\n{ \"claudeMdExcludes\": [\"legacy/**\"] }\n//- legacy/CLAUDE.md\nUse jQuery.\n",
+    good: "//- .claude/settings.json\n{ \"claudeMdExcludes\": [\"**/legacy/**\"] }\n//- legacy/CLAUDE.md\nUse jQuery.\n",
+    kinds: kinds::SETTINGS,
+    reads: &[Input::Index],
+    run,
+};
+
+fn run(document: &Document<'_>) -> Vec<Finding> {
+    let patterns = document.settings().into_iter().flat_map(|settings| settings.excludes());
+    patterns
+        .take(EXAMINED)
+        .filter(|(_, it)| !it.is_empty() && !can_match_absolute(it))
+        .map(|(json, pattern)| finding(document, json, pattern))
+        .collect()
+}
+
+fn finding(document: &Document<'_>, json: &Json, pattern: &str) -> Finding {
+    let problem = format!("{} excludes nothing, because it is matched against absolute paths", code(pattern));
+    let rest = pattern.trim_start_matches("./");
+    if rest.starts_with(['~', '$']) || rest.starts_with("../") {
+        return Finding::new(
+            json.span.clone(),
+            format!("{problem}, as it is written. Start it with `**/`, or write the path in full."),
+        );
+    }
+    let mended = format!("**/{rest}{}", if rest.ends_with('/') { "**" } else { "" });
+    let edit = Edit::replace(json.span.clone(), serde_json::Value::from(mended.as_str()).to_string());
+    let fix = Fix::certain(format!("Write {}", code(&mended)), [document.change(edit)], Goal::Drops);
+    let finding = Finding::new(json.span.clone(), format!("{problem}. {}.", fix.title));
+    finding.with([fix.certain_if(excludes_no_more(document, &mended).unwrap_or(false))])
+}
+
+/// `**/` matches at any depth, and above the project too, where the author meant one place.
+fn excludes_no_more(document: &Document<'_>, mended: &str) -> Option<bool> {
+    let tree = &document.project.tree;
+    let meant = format!("{}{}", paths::slashed(document.settings_owner()?), &mended["**".len()..]);
+    let (meant, mended) = (Excludes::new(tree, [meant.as_str()]), Excludes::new(tree, [mended]));
+    Some(document.model.entire()?.visits.iter().all(|visit| !mended.matches(&visit.path) || meant.matches(&visit.path)))
+}
+
+#[cfg(test)]
+mod tests {
+    use expect_test::expect;
+
+    use crate::fixture::check;
+
+    #[test]
+    fn certain_only_if_it_excludes_no_more() {
+        check(
+            r#"
+//- .claude/settings.json
+{ "claudeMdExcludes": ["./old/", "api/CLAUDE.md", "~/x", "**/ok"] }
+//- old/CLAUDE.md
+Text.
+//- api/CLAUDE.md
+Text.
+//- web/api/CLAUDE.md
+Text.
+"#,
+            expect![[r#"
+                .claude/settings.json:1 «"./old/"» ineffective-exclude: `./old/` excludes nothing, because it is matched against absolute paths. Write `**/old/**`.
+                  ! Write `**/old/**`
+                .claude/settings.json:1 «"api/CLAUDE.md"» ineffective-exclude: `api/CLAUDE.md` excludes nothing, because it is matched against absolute paths. Write `**/api/CLAUDE.md`.
+                  ? Write `**/api/CLAUDE.md`
+                .claude/settings.json:1 «"~/x"» ineffective-exclude: `~/x` excludes nothing, because it is matched against absolute paths, as it is written. Start it with `**/`, or write the path in full.
+                //- .claude/settings.json
+                { "claudeMdExcludes": ["**/old/**", "api/CLAUDE.md", "~/x", "**/ok"] }
+            "#]],
+        );
+    }
+}

@@ -1,0 +1,63 @@
+use crate::checks::{Check, Finding, kinds};
+use crate::loader::document::Document;
+use crate::syntax::references::{Form, Reference};
+use crate::workspace::config::Level;
+
+pub const CHECK: Check = Check {
+    code: "missing-hook-script",
+    level: Level::Warning,
+    summary: "A hook runs a script of the project that does not exist.",
+    why: "The hook fails and blocks nothing, so a guard is silently off. Commands are read, never run; one that changes \
+          folder, tests for the file or computes its path is left alone.",
+    bad: "//- .claude/settings.json\n{ \"hooks\": { \"Stop\": [{ \"hooks\": [\n  \
+          { \"type\": \"command\", \"command\": \"$CLAUDE_PROJECT_DIR/lint.sh\" }\n] }] } }\n",
+    good: "//- .claude/settings.json\n{ \"hooks\": { \"Stop\": [{ \"hooks\": [\n  \
+           { \"type\": \"command\", \"command\": \"$CLAUDE_PROJECT_DIR/lint.sh\" }\n] }] } }\n//- lint.sh\nexit 0\n",
+    kinds: kinds::SETTINGS,
+    reads: &[],
+    run,
+};
+
+fn run(document: &Document<'_>) -> Vec<Finding> {
+    document.references_of(Form::HookScript).iter().filter_map(|script| finding(document, script)).collect()
+}
+
+fn finding(document: &Document<'_>, script: &Reference) -> Option<Finding> {
+    let (project, path) = (document.project, document.expected_path(script)?);
+    let is_installed = script.path.split('/').any(|name| ["node_modules", ".venv", "venv", "vendor"].contains(&name));
+    if !project.contains(&path) || project.tree.exists(&path) || is_installed || project.is_absent_on_purpose(&path) {
+        return None;
+    }
+    let message = format!(
+        "{} does not exist, so this hook fails and blocks nothing. Mend the path, or remove the hook.",
+        document.name(&path)
+    );
+    Some(Finding::new(script.span.clone(), message))
+}
+
+#[cfg(test)]
+mod tests {
+    use expect_test::expect;
+
+    use crate::fixture::check;
+
+    #[test]
+    fn only_scripts_of_the_project() {
+        check(
+            r#"
+//- .claude/settings.json
+{ "hooks": { "Stop": [{ "hooks": [
+  { "command": "bash \"$CLAUDE_PROJECT_DIR\"/gone.sh --x" },
+  { "command": "node_modules/.bin/x" },
+  { "command": "dist/x.sh" },
+  { "command": "/usr/bin/gone" }
+] }] } }
+//- .gitignore
+dist
+"#,
+            expect![[r#"
+                .claude/settings.json:2 «\"$CLAUDE_PROJECT_DIR\"/gone.sh» missing-hook-script: `gone.sh` does not exist, so this hook fails and blocks nothing. Mend the path, or remove the hook.
+            "#]],
+        );
+    }
+}

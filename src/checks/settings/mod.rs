@@ -1,0 +1,8 @@
+//! Claude Code's settings and hooks, and our own configuration.
+
+pub mod ineffective_exclude;
+pub mod invalid_config;
+pub mod invalid_settings;
+pub mod missing_hook_script;
+pub mod nested_settings;
+pub mod relative_hook_path;

@@ -1,0 +1,77 @@
+use crate::checks::{Check, Finding};
+use crate::loader::document::Document;
+use crate::loader::kind::DocumentKind;
+use crate::release::{MAX_MEMORY_CHARACTERS, MAX_MEMORY_LINES, MAX_ON_READ_CHARACTERS, MAX_ON_READ_CHARACTERS_1M};
+use crate::syntax::wording::grouped;
+use crate::workspace::config::Level;
+
+pub const CHECK: Check = Check {
+    code: "truncated-file",
+    level: Level::Warning,
+    summary: "The end of a `MEMORY.md`, or of a file that loads on a read, is cut off.",
+    why: "Of a `MEMORY.md`, the first 200 lines or 25,000 characters load. A file that loads when Claude reads another \
+          is cut at 40,000 characters with a 200K context window, and at 150,000 with a 1M one.",
+    bad: "//- .claude/agent-memory/reviewer/MEMORY.md (230 times)\n- A lesson.\n",
+    good: "//- .claude/agent-memory/reviewer/MEMORY.md\n- [Lessons](lessons.md)\n\
+           //- .claude/agent-memory/reviewer/lessons.md (230 times)\n- A lesson.\n",
+    kinds: &[
+        DocumentKind::Instructions,
+        DocumentKind::ImportedProse,
+        DocumentKind::ImportedCode,
+        DocumentKind::MemoryIndex,
+    ],
+    reads: &[],
+    run,
+};
+
+fn run(document: &Document<'_>) -> Vec<Finding> {
+    let (Some(markdown), text) = (document.markdown(), document.text()) else { return Vec::new() };
+    let content = &markdown.content;
+    let finding = if document.kind == DocumentKind::MemoryIndex {
+        let message = || {
+            format!(
+                "Only the first {MAX_MEMORY_LINES} lines or {} characters of `MEMORY.md` load, so it is cut here ({} lines, {} characters). Move details into topic files.",
+                grouped(MAX_MEMORY_CHARACTERS),
+                grouped(content.size.lines),
+                grouped(content.characters(text))
+            )
+        };
+        content.first_line_over(text, MAX_MEMORY_LINES, MAX_MEMORY_CHARACTERS).map(|line| Finding::new(line, message()))
+    } else if text.len() > MAX_ON_READ_CHARACTERS && document.visit.is_some_and(|visit| !visit.loads_at_launch()) {
+        let message = format!(
+            "A file that loads on a read is cut at {} characters with a 200K context window ({} with 1M), and this one has {}. Split it.",
+            grouped(MAX_ON_READ_CHARACTERS),
+            grouped(MAX_ON_READ_CHARACTERS_1M),
+            grouped(content.characters(text))
+        );
+        content.first_line_over(text, usize::MAX, MAX_ON_READ_CHARACTERS).map(|line| Finding::new(line, message))
+    } else {
+        None
+    };
+    finding.into_iter().collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use expect_test::expect;
+
+    use crate::fixture::check;
+
+    #[test]
+    fn on_a_read_only() {
+        check(
+            r"
+//- .claude-md-lsp.toml
+max-lines = 9000
+max-context-lines = 90000
+//- CLAUDE.md (5000 times)
+# A title
+//- api/CLAUDE.md (5000 times)
+# A title
+",
+            expect![[r#"
+                api/CLAUDE.md:4001 «# A title» truncated-file: A file that loads on a read is cut at 40,000 characters with a 200K context window (150,000 with 1M), and this one has 49,999. Split it.
+            "#]],
+        );
+    }
+}

@@ -1,0 +1,178 @@
+//! One file as the checks and the editor's features see it.
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use super::kind::DocumentKind;
+use super::model::Model;
+use super::placement::Placement;
+use super::targets::Target;
+use super::visit::{Entry, Visit};
+use crate::release::DOT_CLAUDE;
+use crate::syntax::frontmatter::Frontmatter;
+use crate::syntax::markdown::Markdown;
+use crate::syntax::paths::Paths;
+use crate::syntax::settings::SettingsFile;
+use crate::syntax::{Edit, Source, Span, lines, trimmed, wording};
+use crate::workspace::change::Change;
+use crate::workspace::disk::NodeKind;
+use crate::workspace::paths;
+use crate::workspace::project::Project;
+
+pub struct Document<'a> {
+    pub model: &'a Model,
+    pub project: &'a Project,
+    /// Real, but for a last part that is a link.
+    pub path: &'a Path,
+    pub real: Arc<Path>,
+    pub kind: DocumentKind,
+    /// What its name and folder make of it. A skill or a settings file that is imported is of two kinds.
+    pub placement: Option<Placement>,
+    /// `None` for a secret, a file that is not ours, and a link to a file that is checked under its own name.
+    pub source: Option<Arc<Source>>,
+    /// The visit that loads the file soonest.
+    pub visit: Option<&'a Visit>,
+    /// Its imports, also where they are not followed because it does not load.
+    pub imports: Vec<Target>,
+}
+
+impl<'a> Document<'a> {
+    /// `None` if the file is none of our business.
+    pub fn open(model: &'a Model, path: &'a Path) -> Option<Document<'a>> {
+        let project = model.project();
+        let node = project.tree.node(path).filter(|node| node.kind != NodeKind::Folder)?;
+        let kind = model.kind(path)?;
+        let is_checked_elsewhere = *node.real != *path && (kind.has_imports() || kind == DocumentKind::Misplaced);
+        let mut source = None;
+        if !is_checked_elsewhere && model.may_show(&node.real, path) {
+            source = project.tree.read(&node).ok().filter(|source| !source.is_utf16());
+        }
+        let imports = match &source {
+            Some(source) if kind.has_imports() => model.targets(&node.real, source),
+            _ => Vec::new(),
+        };
+        let (placement, visit) = (model.placement(path), model.loading(&node.real));
+        Some(Document { model, project, path, real: node.real, kind, placement, source, visit, imports })
+    }
+
+    /// Whether it is of one of these kinds, by how it loads or by where it is.
+    pub fn is_any_of(&self, kinds: &[DocumentKind]) -> bool {
+        kinds.contains(&self.kind) || self.placement.as_ref().is_some_and(|it| kinds.contains(&it.kind()))
+    }
+
+    /// The imports that Claude Code follows: none, if the file does not load.
+    pub fn followed_imports(&self) -> &[Target] {
+        if self.visit.is_some_and(|visit| visit.entry != Entry::Memory) { &self.imports } else { &[] }
+    }
+
+    pub fn text(&self) -> &str {
+        self.source.as_ref().map_or("", |source| &source.text)
+    }
+
+    pub fn folder(&self) -> &Path {
+        paths::parent(&self.real)
+    }
+
+    pub fn markdown(&self) -> Option<&Markdown> {
+        if !self.kind.is_markdown() {
+            return None;
+        }
+        Some(self.source.as_ref()?.markdown())
+    }
+
+    /// The file as Markdown, if it loads and is written for people. An imported source file is not.
+    pub fn prose(&self) -> Option<&Markdown> {
+        if self.visit.is_none() || self.kind == DocumentKind::ImportedCode {
+            return None;
+        }
+        self.markdown()
+    }
+
+    /// The same, if it is a `CLAUDE.md`, an `AGENTS.md` or a rule.
+    pub fn instructions(&self) -> Option<&Markdown> {
+        if self.kind != DocumentKind::Instructions {
+            return None;
+        }
+        self.prose()
+    }
+
+    /// Whether Claude Code looks for the file by its name or place.
+    pub fn is_entry(&self) -> bool {
+        self.model.visits_of(&self.real).any(|visit| visit.via.is_none())
+    }
+
+    /// The visits that Claude Code makes to this very name.
+    pub fn entries(&self) -> impl Iterator<Item = &'a Visit> + use<'a> {
+        let (model, path) = (self.model, self.path);
+        let is_named = move |visit: &Visit| *visit.path == *path || model.link_of(visit) == path;
+        model.visits_of(&self.real).filter(move |visit| visit.via.is_none() && is_named(visit))
+    }
+
+    pub fn frontmatter(&self) -> Option<&Frontmatter> {
+        self.markdown()?.frontmatter.as_deref()
+    }
+
+    /// The folder that `paths` are relative to, if they count in this file: a rule, what one imports, or a skill.
+    pub fn base(&self) -> Option<PathBuf> {
+        if let Some(Placement::Skill(base)) = &self.placement {
+            return Some(base.clone());
+        }
+        let is_rule = |visit: &&Visit| visit.entry == Entry::Rule && (visit.loads() || visit.via.is_none());
+        let rule = self.model.visits_of(&self.real).find(is_rule).filter(|_| self.visit.is_some())?;
+        let owner = rule.path.ancestors().find(|it| paths::name(it) == DOT_CLAUDE).filter(|_| rule.is_of_project());
+        let known = rule.base.as_deref().or(rule.folder.as_deref()).or(owner.map(paths::parent));
+        Some(known.unwrap_or(&self.model.loader.cwd).to_path_buf())
+    }
+
+    /// The `paths` that count here, with the folder that they are relative to.
+    pub fn paths(&self) -> Option<(&Paths, PathBuf)> {
+        Some((self.frontmatter()?.paths.as_ref()?, self.base()?))
+    }
+
+    pub fn settings(&self) -> Option<&SettingsFile> {
+        self.source.as_ref().filter(|_| self.placement == Some(Placement::Settings)).map(|source| source.settings())
+    }
+
+    /// The folder in which Claude Code must start for these settings to count, if they are the project's.
+    pub fn settings_owner(&self) -> Option<&'a Path> {
+        let is_users = self.model.user_folder().is_some_and(|folder| folder == paths::parent(self.path));
+        Some(paths::parent(paths::parent(self.path))).filter(|_| self.settings().is_some() && !is_users)
+    }
+
+    /// Where a diagnostic about the whole file stands.
+    pub fn first_line(&self) -> Span {
+        let text = self.text();
+        lines::line_at(text, trimmed(text, 0..text.len()).start)
+    }
+
+    /// A piece of the text, quoted for a message.
+    pub fn quote(&self, span: &Span) -> String {
+        wording::code(&self.text()[span.clone()])
+    }
+
+    /// A path, quoted for a message.
+    pub fn name(&self, path: &Path) -> String {
+        wording::code(self.project.show(path))
+    }
+
+    /// A folder, for a message.
+    pub fn folder_name(&self, folder: &Path) -> String {
+        if *folder == *self.project.root {
+            "the project's root".to_owned()
+        } else {
+            wording::code(self.project.show(folder) + "/")
+        }
+    }
+
+    pub fn change(&self, edit: Edit) -> Change {
+        Change::Edit(self.real.to_path_buf(), edit)
+    }
+
+    /// Whether nothing else but a list marker stands on the line.
+    pub fn stands_alone(&self, span: &Span) -> bool {
+        let (text, line) = (self.text(), lines::line_at(self.text(), span.start));
+        let is_marker = |c: char| c.is_ascii_digit() || " \t-*+.".contains(c);
+        text[line.start.min(span.start)..span.start].chars().all(is_marker)
+            && text[span.end..line.end.max(span.end)].trim().is_empty()
+    }
+}

@@ -1,0 +1,98 @@
+//! The difference between two models: which text starts or stops loading, for which files, and at what cost.
+
+use std::collections::BTreeMap;
+use std::path::Path;
+use std::sync::Arc;
+
+use super::model::Model;
+use super::visit::Visit;
+use crate::syntax::Source;
+
+pub struct Effect {
+    /// By real path. A file that loads the same text at the same times is left out.
+    pub files: BTreeMap<Arc<Path>, FileEffect>,
+}
+
+/// The ways in which one file loads, the soonest first. There are none if it does not load.
+#[derive(Default)]
+pub struct FileEffect {
+    pub before: Vec<Loading>,
+    pub after: Vec<Loading>,
+}
+
+pub struct Loading {
+    pub when: When,
+    pub source: Arc<Source>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum When {
+    Launch,
+    /// Claude reads a file below this folder.
+    Nested(Arc<Path>),
+    /// Claude reads a file that these globs match, from `base`.
+    Pattern {
+        base: Arc<Path>,
+        globs: Vec<String>,
+    },
+}
+
+impl Effect {
+    pub fn between(before: &Model, after: &Model) -> Effect {
+        let mut files = BTreeMap::<Arc<Path>, FileEffect>::new();
+        for (real, loading) in loadings(before) {
+            files.entry(real).or_default().before.push(loading);
+        }
+        for (real, loading) in loadings(after) {
+            files.entry(real).or_default().after.push(loading);
+        }
+        files.retain(|_, file| file.changes_when() || file.changes_text());
+        Effect { files }
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.files.is_empty()
+    }
+
+    /// Whether a file that loaded no longer does.
+    pub fn stops_a_file(&self) -> bool {
+        self.files.values().any(|file| file.after.is_empty())
+    }
+}
+
+impl FileEffect {
+    pub fn changes_when(&self) -> bool {
+        !self.before.iter().map(|it| &it.when).eq(self.after.iter().map(|it| &it.when))
+    }
+
+    /// Whether Claude is given other words, or more or fewer lines. White space within a line does not count.
+    pub fn changes_text(&self) -> bool {
+        let (Some(before), Some(after)) = (self.before.first(), self.after.first()) else { return true };
+        !Arc::ptr_eq(&before.source, &after.source) && words_and_lines(&before.source) != words_and_lines(&after.source)
+    }
+}
+
+impl When {
+    pub fn of(visit: &Visit) -> When {
+        match (&visit.base, visit.paths(), &visit.folder) {
+            (Some(base), Some(scope), _) => {
+                let globs = scope.patterns.iter().flat_map(|pattern| pattern.globs.clone()).collect();
+                When::Pattern { base: base.clone(), globs }
+            }
+            (_, _, Some(folder)) => When::Nested(folder.clone()),
+            _ => When::Launch,
+        }
+    }
+}
+
+fn loadings(model: &Model) -> impl Iterator<Item = (Arc<Path>, Loading)> {
+    model.visits.iter().filter_map(|visit| {
+        let source = visit.source()?.clone();
+        Some((visit.real.clone(), Loading { when: When::of(visit), source }))
+    })
+}
+
+fn words_and_lines(source: &Source) -> (String, usize) {
+    let content = &source.markdown().content;
+    (content.text(&source.text).split_whitespace().collect(), content.size.lines)
+}

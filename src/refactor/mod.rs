@@ -1,0 +1,9 @@
+//! Whatever changes files: fixes, move and Extract, and the proof that they pass.
+
+pub mod allow;
+pub mod extract;
+pub mod fix_all;
+pub mod moves;
+pub mod proof;
+pub mod rewrite;
+pub mod write;

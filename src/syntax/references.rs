@@ -1,0 +1,145 @@
+//! The places where a text names something. Each form is found here, once; `loader::references` follows them.
+
+use super::imports::Import;
+use super::paths::Paths;
+use super::settings::SettingsFile;
+use super::{Span, is_space, limits, lines, links, markdown::Markdown, shell};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Form {
+    /// `@docs/style.md`
+    Import,
+    /// An entry of a rule's `paths`.
+    Pattern,
+    /// `[style](docs/style.md)`
+    Link,
+    /// A code span that could be a path.
+    Code,
+    /// A word in a table that looks like a path.
+    TableCell,
+    /// Any other word that looks like one.
+    Word,
+    /// An entry of `claudeMdExcludes`.
+    Exclude,
+    /// A script that a hook's command runs.
+    HookScript,
+}
+
+impl Form {
+    /// Where two overlap, the first is what the author meant.
+    pub const ALL: [Form; 8] = [
+        Form::Exclude,
+        Form::HookScript,
+        Form::Pattern,
+        Form::Import,
+        Form::Link,
+        Form::Code,
+        Form::TableCell,
+        Form::Word,
+    ];
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Reference {
+    pub form: Form,
+    /// The text that spells `path`.
+    pub span: Span,
+    /// All of the reference: with the `@`, the fragment, the line number or the quotes.
+    pub whole: Span,
+    /// Without escapes.
+    pub path: String,
+    /// What follows `#`.
+    pub fragment: Option<Span>,
+}
+
+impl Reference {
+    fn plain(form: Form, span: Span, path: impl Into<String>) -> Reference {
+        Reference { form, whole: span.clone(), span, path: path.into(), fragment: None }
+    }
+
+    /// A path that is written as a link's destination is: it may end in a fragment or a line number.
+    fn destination(form: Form, text: &str, whole: &Span) -> Option<Reference> {
+        let (span, path) = links::file_of(text, whole)?;
+        let has_fragment = text[span.end..whole.end].starts_with('#');
+        let fragment = has_fragment.then_some(span.end + 1..whole.end);
+        Some(Reference { form, span, whole: whole.clone(), path, fragment })
+    }
+}
+
+pub fn import(import: &Import) -> Reference {
+    Reference {
+        form: Form::Import,
+        span: import.path_span(),
+        whole: import.word(),
+        path: import.path.clone(),
+        fragment: import.fragment.clone(),
+    }
+}
+
+/// In the order of `paths.patterns`.
+pub fn patterns(paths: &Paths) -> Vec<Reference> {
+    let references = paths.patterns.iter().map(|pattern| Reference {
+        whole: pattern.string.clone(),
+        ..Reference::plain(Form::Pattern, pattern.span.clone(), &pattern.text)
+    });
+    references.collect()
+}
+
+pub fn links(text: &str, markdown: &Markdown) -> Vec<Reference> {
+    markdown.links.iter().filter_map(|link| Reference::destination(Form::Link, text, link)).collect()
+}
+
+pub fn code_spans(text: &str, markdown: &Markdown) -> Vec<Reference> {
+    markdown.code_spans.iter().filter_map(|span| Reference::destination(Form::Code, text, span)).collect()
+}
+
+pub fn table_cells(text: &str) -> Vec<Reference> {
+    let rows = lines::spans(text, 0..text.len()).filter(|line| is_table_row(&text[line.clone()]));
+    let words = rows.flat_map(|row| path_like_words(text, row, "|*,()"));
+    words.filter_map(|word| Reference::destination(Form::TableCell, text, &word)).collect()
+}
+
+/// A word stands for its literal start: `src/api/*.ts` names `src/api/`.
+pub fn words(text: &str) -> Vec<Reference> {
+    let mut references = Vec::new();
+    for word in path_like_words(text, 0..text.len(), "`\"'()<>|,") {
+        let written = &text[word.clone()];
+        if written.starts_with(['@', '/', '~']) || written.contains("://") {
+            continue;
+        }
+        let literal = written.split(['*', '{', '#', ':']).next().unwrap_or("").trim_end_matches(['.', ';']);
+        if literal.contains(char::is_alphanumeric) {
+            let span = word.start..word.start + literal.len();
+            references.push(Reference { whole: word, ..Reference::plain(Form::Word, span, literal) });
+        }
+    }
+    references
+}
+
+pub fn excludes(settings: &SettingsFile) -> Vec<Reference> {
+    settings.excludes().map(|(json, pattern)| Reference::plain(Form::Exclude, json.span.clone(), pattern)).collect()
+}
+
+/// The path is from the folder in which Claude Code starts.
+pub fn hook_scripts(text: &str, settings: &SettingsFile) -> Vec<Reference> {
+    let scripts = settings
+        .hook_commands()
+        .flat_map(|(json, command)| shell::scripts(command).into_iter().map(move |script| (json, script)));
+    let references = scripts
+        .take(limits::EXAMINED)
+        .map(|(json, script)| Reference::plain(Form::HookScript, json.span_of(text, script.span), script.path));
+    references.collect()
+}
+
+fn is_table_row(line: &str) -> bool {
+    line.trim_start().starts_with('|')
+}
+
+/// The words with a slash or a dot in them. White space and `separators` part them.
+fn path_like_words<'a>(text: &'a str, within: Span, separators: &'a str) -> impl Iterator<Item = Span> + 'a {
+    let mut start = within.start;
+    let ends = text[within.clone()].match_indices(|c: char| is_space(c) || separators.contains(c));
+    let ends = ends.map(move |(at, separator)| (within.start + at, separator.len())).chain([(within.end, 0)]);
+    let words = ends.map(move |(end, gap)| std::mem::replace(&mut start, end + gap)..end);
+    words.filter(|word| text[word.clone()].contains(['/', '.']))
+}

@@ -1,0 +1,135 @@
+//! A snapshot of the files: unsaved or proposed text over the disk. It is cheap to clone.
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use rustc_hash::FxHashMap;
+
+use super::disk::{Disk, Node, NodeKind, Stamp, Unreadable};
+use super::paths;
+use crate::release::MAX_FILE_BYTES;
+use crate::syntax::Source;
+
+#[derive(Clone)]
+pub struct Tree {
+    pub disk: Arc<Disk>,
+    /// By real path. `None` hides a file that a proposed change moves away.
+    overlay: Arc<FxHashMap<PathBuf, Option<Arc<Source>>>>,
+    /// The paths of the overlay that are not on the disk.
+    unsaved: Arc<Vec<PathBuf>>,
+}
+
+impl Tree {
+    pub fn new(disk: Arc<Disk>) -> Tree {
+        Tree { disk, overlay: Arc::default(), unsaved: Arc::default() }
+    }
+
+    /// Lays text over a path or, with `None`, hides the file.
+    pub fn lay_over(&mut self, path: &Path, source: Option<Arc<Source>>) {
+        let real = self.real(path);
+        if self.disk.node(&real).is_none() && !self.unsaved.contains(&real) {
+            Arc::make_mut(&mut self.unsaved).push(real.clone());
+        }
+        Arc::make_mut(&mut self.overlay).insert(real, source);
+    }
+
+    /// Whether this is the same snapshot.
+    pub fn has_same_text(&self, other: &Tree) -> bool {
+        Arc::ptr_eq(&self.disk, &other.disk) && Arc::ptr_eq(&self.overlay, &other.overlay)
+    }
+
+    /// The real paths at which two snapshots of one disk may differ. `None` if their disks do.
+    pub fn differences<'a>(&'a self, other: &'a Tree) -> Option<impl Iterator<Item = &'a Path>> {
+        let paths = self.overlay.keys().chain(other.overlay.keys().filter(|it| !self.overlay.contains_key(*it)));
+        Arc::ptr_eq(&self.disk, &other.disk).then(|| paths.map(PathBuf::as_path))
+    }
+
+    /// The real path, or what it would be if the file were created.
+    pub fn real(&self, path: &Path) -> PathBuf {
+        let resolve = |known: &Path| Some(self.disk.node(known)?.real.join(path.strip_prefix(known).ok()?));
+        path.ancestors().find_map(resolve).map_or_else(|| path.to_path_buf(), |real| paths::normalize(&real))
+    }
+
+    /// The path in its real folder. It still names the link, if its last part is one.
+    pub fn in_real_folder(&self, path: &Path) -> PathBuf {
+        match (self.disk.node(path), path.file_name()) {
+            (Some(node), Some(name)) if node.is_link => self.real(paths::parent(path)).join(name),
+            _ => self.real(path),
+        }
+    }
+
+    /// What is at an absolute, normalized path.
+    pub fn node(&self, path: &Path) -> Option<Node> {
+        let node = self.disk.node(path).or_else(|| self.unsaved_node(path))?;
+        (self.overlay.is_empty() || !matches!(self.overlay.get(&*node.real), Some(None))).then_some(node)
+    }
+
+    fn unsaved_node(&self, path: &Path) -> Option<Node> {
+        if self.unsaved.is_empty() {
+            return None;
+        }
+        let real = self.real(path);
+        let unsaved = self.unsaved.iter().find(|unsaved| paths::contains(&real, unsaved))?;
+        let kind = if *unsaved == real { NodeKind::File } else { NodeKind::Folder };
+        Some(Node { real: real.into(), kind, is_link: false, is_miscased: false, stamp: Stamp::default() })
+    }
+
+    pub fn file(&self, path: &Path) -> Option<Node> {
+        self.node(path).filter(|node| node.kind == NodeKind::File)
+    }
+
+    pub fn folder(&self, path: &Path) -> Option<Node> {
+        self.node(path).filter(|node| node.kind == NodeKind::Folder)
+    }
+
+    /// Whether a file or a folder is there.
+    pub fn exists(&self, path: &Path) -> bool {
+        self.node(path).is_some_and(|node| node.kind != NodeKind::Dangling)
+    }
+
+    /// The sorted names in a folder.
+    pub fn list(&self, folder: &Path) -> Arc<[String]> {
+        let Some(folder) = self.folder(folder) else { return Arc::default() };
+        let on_disk = self.disk.list(&folder.real);
+        let child = |path: &PathBuf| Some(paths::below(&folder.real, path)?.split('/').next()?.to_owned());
+        let mut names: Vec<String> = self.unsaved.iter().filter_map(child).collect();
+        if names.is_empty() {
+            return on_disk;
+        }
+        names.extend_from_slice(&on_disk);
+        names.sort_unstable();
+        names.dedup();
+        names.into()
+    }
+
+    /// Every path below a folder that is not a folder, in order.
+    pub fn descendants(&self, folder: &Path) -> Vec<(PathBuf, Node)> {
+        let mut found = Vec::new();
+        let mut pending = vec![folder.to_path_buf()];
+        while let Some(path) = pending.pop() {
+            match self.node(&path) {
+                Some(node) if node.kind != NodeKind::Folder => found.push((path, node)),
+                // A link may lead to a whole disk, so only the folder that was asked for may be one.
+                Some(node) if !node.is_link || path == folder => {
+                    pending.extend(self.list(&path).iter().rev().map(|name| path.join(name)));
+                }
+                _ => {}
+            }
+        }
+        found
+    }
+
+    pub fn read(&self, node: &Node) -> Result<Arc<Source>, Unreadable> {
+        match self.overlay.get(&*node.real) {
+            Some(Some(source)) if source.text.len() as u64 > MAX_FILE_BYTES => Err(Unreadable::TooLarge),
+            Some(Some(source)) => Ok(source.clone()),
+            _ if node.kind == NodeKind::File => self.disk.read(node),
+            _ => Err(Unreadable::Failed(std::io::ErrorKind::InvalidInput)),
+        }
+    }
+
+    /// The text of a regular file that can be read.
+    pub fn source(&self, path: &Path) -> Option<Arc<Source>> {
+        self.read(&self.file(path)?).ok()
+    }
+}
