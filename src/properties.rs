@@ -146,7 +146,7 @@ mod tests {
 
         #[test]
         fn plain_patterns_match_as_in_git(globs in plain_patterns(), path in paths_in_a_tree()) {
-            let git = crate::workspace::git::compile(globs.iter().map(String::as_str));
+            let git = crate::workspace::git::ignore::compile(globs.iter().map(String::as_str));
             let lower = path.to_lowercase();
             let folders = lower.match_indices('/').map(|(at, _)| (&lower[..at], true));
             let expected = folders.chain([(&*lower, false)]).any(|(it, is_folder)| git.matched(it, is_folder).is_ignore());

@@ -6,7 +6,7 @@ use crate::release;
 use crate::syntax::limits::PATH_BYTES;
 use crate::syntax::{Edit, imports, is_space, lines};
 use crate::workspace::disk::NodeKind;
-use crate::workspace::{git, paths};
+use crate::workspace::{git, secrets};
 
 /// Past this, the editor asks again as the user types on.
 pub const MOST_ITEMS: usize = 200;
@@ -63,7 +63,8 @@ fn import(document: &Document<'_>, offset: usize) -> Option<Vec<Item>> {
     let entry = |name: &String| {
         let path = folder.join(name);
         let node = project.tree.node(&path).filter(|node| *node.real != *document.real && name != git::DOT_GIT)?;
-        let is_loadable = release::is_loaded_type(name) && !paths::is_secret(&path) && !paths::is_secret(&node.real);
+        let is_loadable =
+            release::is_loaded_type(name) && !secrets::is_secret(&path) && !secrets::is_secret(&node.real);
         match node.kind {
             NodeKind::File if is_loadable => item(name.clone(), ItemKind::File),
             NodeKind::Folder if !begun.is_empty() || !project.is_ignored(&path, true) => {

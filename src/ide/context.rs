@@ -11,7 +11,7 @@ use crate::loader::visit::{Entry, Scope, Skip, Visit};
 use crate::release::{self, DOT_CLAUDE, MAX_HOPS, MAX_MEMORY_CHARACTERS, MAX_MEMORY_LINES, SETTINGS};
 use crate::syntax::content::Size;
 use crate::syntax::wording::{self, code};
-use crate::workspace::paths;
+use crate::workspace::{paths, secrets};
 
 #[derive(Serialize)]
 pub struct Context {
@@ -151,7 +151,7 @@ fn unresolved_imports<'a>(loader: &Loader, visits: impl Iterator<Item = &'a Visi
         let is_shown = visit.scope == Scope::User || loader.project.contains(&visit.real);
         let imports = visit
             .source()
-            .filter(|_| is_shown && !paths::is_secret(&visit.real))
+            .filter(|_| is_shown && !secrets::is_secret(&visit.real))
             .into_iter()
             .flat_map(|it| &it.markdown().imports);
         for import in imports.filter(|it| {

@@ -13,7 +13,7 @@ use crate::loader::targets::Target;
 use crate::syntax::wording::{code, count, grouped, longest_backticks, printable};
 use crate::syntax::{Span, lines};
 use crate::workspace::disk::{Node, NodeKind};
-use crate::workspace::paths;
+use crate::workspace::{paths, secrets};
 
 const MOST_LISTED: usize = 20;
 const PREVIEW_LINES: usize = 8;
@@ -138,7 +138,7 @@ impl Page<'_> {
 }
 
 fn preview(document: &Document<'_>, path: &Path, node: &Node, fragment: Option<&Span>) -> Option<String> {
-    let may_show = document.model.may_show(&node.real, &document.real) && !paths::is_secret(path);
+    let may_show = document.model.may_show(&node.real, &document.real) && !secrets::is_secret(path);
     let source = (may_show && crate::release::is_loaded_type(paths::name(path)))
         .then(|| document.project.tree.read(node).ok())??;
     let (text, markdown) = (source.text.as_str(), source.markdown());

@@ -46,7 +46,7 @@ impl Model {
         let has_instructions =
             |name: &str| [CLAUDE_MD, LOCAL_MD, AGENTS_MD, DOT_CLAUDE].iter().any(|it| it.eq_ignore_ascii_case(name));
         let folders = project.index().into_iter().flat_map(|index| &index.folders);
-        let folders = folders.filter(|folder| folder.notable().any(has_instructions));
+        let folders = folders.filter(|folder| folder.claude_names().any(has_instructions));
         let folders = folders.map(|folder| paths::join(&project.root, &folder.path)).collect();
         Model::build(project, folders, Reach::Whole)
     }

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use super::model::Model;
 use super::visit::{Scope, Visit};
 use crate::release::{self, AGENTS_MD, CLAUDE_MD, DOT_CLAUDE, LOCAL_MD, MEMORY_MD, RULES, SKILL_MD, SKILLS};
-use crate::workspace::{config, paths};
+use crate::workspace::{config, paths, secrets};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Placement {
@@ -159,7 +159,7 @@ impl Model {
         }
         let mut claude_folders: Vec<PathBuf> = self.user_folder().into_iter().collect();
         for folder in project.index().into_iter().flat_map(|index| &index.folders) {
-            for name in folder.notable().filter(|name| ![CLAUDE_MD, LOCAL_MD, AGENTS_MD].contains(name)) {
+            for name in folder.claude_names().filter(|name| ![CLAUDE_MD, LOCAL_MD, AGENTS_MD].contains(name)) {
                 let path = paths::join(&project.root, &folder.path_of(name));
                 if name == DOT_CLAUDE { claude_folders.push(path) } else { found.extend([path]) }
             }
@@ -234,7 +234,7 @@ impl Model {
     pub fn may_show(&self, real: &Path, holder: &Path) -> bool {
         let project = self.project();
         let is_near = if project.contains(holder) { project.contains(real) } else { self.is_ours(real) };
-        is_near && !paths::is_secret(real)
+        is_near && !secrets::is_secret(real)
     }
 }
 

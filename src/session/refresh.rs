@@ -158,7 +158,8 @@ impl Refresher<'_> {
         if is_news {
             (session.notify)(Notice::Refreshed);
         }
-        if is_rebuilt || is_disk_stale || !work.events.is_empty() || now.tree.disk.extent() != self.watched_extent {
+        if is_rebuilt || is_disk_stale || !work.events.is_empty() || now.tree.disk.entry_count() != self.watched_extent
+        {
             self.watch(&now.tree);
         }
     }
@@ -169,8 +170,9 @@ impl Refresher<'_> {
             state.buffers.keys().map(|name| (name.clone(), self.session.root_of(state, name))).collect();
         // A stray note must not set off a walk of the folder around it, and a home folder is no project.
         let is_project = |name: &Path, root: &Path| {
-            let is_claudes =
-                name.strip_prefix(root).is_ok_and(|it| it.iter().any(|name| walk::is_notable(&name.to_string_lossy())));
+            let is_claudes = name
+                .strip_prefix(root)
+                .is_ok_and(|it| it.iter().any(|name| walk::is_claude_name(&name.to_string_lossy())));
             tree.exists(&root.join(git::DOT_GIT)) || (is_claudes && environment.home.as_deref() != Some(root))
         };
         let of_documents = homes.iter().filter(|(name, root)| is_project(name, root)).map(|(_, root)| root.clone());
@@ -285,7 +287,7 @@ impl Refresher<'_> {
         let mut consulted: Vec<Arc<Path>> = tree.disk.consulted_folders().into_iter().map(|it| it.0).collect();
         consulted.sort_unstable_by(|one, other| one.as_os_str().cmp(other.as_os_str()));
         consulted.sort_by_cached_key(|folder| folder.components().count());
-        self.watched_extent = tree.disk.extent();
+        self.watched_extent = tree.disk.entry_count();
         let all =
             || self.projects.iter().flat_map(|(root, it)| it.index.folders.iter().map(move |it| (root, &it.path)));
         let at_depth = |depth| all().filter(move |(_, path)| path.matches('/').count().min(DEEPEST_SORTED) == depth);

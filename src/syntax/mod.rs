@@ -18,11 +18,9 @@ pub mod wording;
 pub mod yaml;
 
 mod dialect;
+mod source;
 
-use std::sync::OnceLock;
-
-use markdown::Markdown;
-use settings::SettingsFile;
+pub use source::Source;
 
 /// Bytes of a file's text.
 pub type Span = std::ops::Range<usize>;
@@ -59,41 +57,6 @@ pub fn apply(text: &str, edits: &[Edit]) -> Option<String> {
     }
     result.push_str(text.get(done..)?);
     Some(result)
-}
-
-/// One version of a file's text. It is parsed when first asked, and once.
-#[derive(Debug)]
-pub struct Source {
-    pub text: String,
-    /// False if bytes were replaced in reading, so that writing `text` back would lose them.
-    pub is_lossless: bool,
-    markdown: OnceLock<Box<Markdown>>,
-    settings: OnceLock<Box<SettingsFile>>,
-}
-
-impl Source {
-    pub fn new(text: String) -> Source {
-        Source { text, is_lossless: true, markdown: OnceLock::new(), settings: OnceLock::new() }
-    }
-
-    /// Reads bytes as Claude Code does: as UTF-8, lossily [import-encodings].
-    pub fn from_bytes(bytes: &[u8]) -> Source {
-        let text = String::from_utf8_lossy(bytes);
-        Source { is_lossless: text.as_bytes() == bytes, ..Source::new(text.into_owned()) }
-    }
-
-    pub fn markdown(&self) -> &Markdown {
-        self.markdown.get_or_init(|| Box::new(Markdown::parse(&self.text)))
-    }
-
-    pub fn settings(&self) -> &SettingsFile {
-        self.settings.get_or_init(|| Box::new(SettingsFile::parse(&self.text)))
-    }
-
-    /// Whether the file was saved as UTF-16, which reaches the model as noise.
-    pub fn is_utf16(&self) -> bool {
-        self.text.starts_with("\u{fffd}\u{fffd}") || self.text.bytes().take(16).filter(|&byte| byte == 0).count() >= 3
-    }
 }
 
 /// White space as Claude Code sees it, which is JavaScript's and not Unicode's [import-white-space].

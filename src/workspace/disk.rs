@@ -117,7 +117,7 @@ impl Disk {
     }
 
     /// Grows with what is remembered.
-    pub fn extent(&self) -> usize {
+    pub fn entry_count(&self) -> usize {
         self.nodes.len() + self.listings.len()
     }
 
@@ -209,7 +209,7 @@ impl Disk {
     pub fn compiled_ignore_file(&self, path: &Path, source: Arc<Source>) -> Arc<Gitignore> {
         let known = self.ignore_files.get(path.as_os_str()).filter(|known| known.0.text == source.text);
         known.map(|known| known.1.clone()).unwrap_or_else(|| {
-            let compiled = Arc::new(git::compile(source.text.lines()));
+            let compiled = Arc::new(git::ignore::compile(source.text.lines()));
             self.ignore_files.insert(Key(path.into()), (source, compiled.clone()));
             compiled
         })

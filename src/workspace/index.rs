@@ -15,7 +15,7 @@ pub struct Folder {
     /// Sorted, each followed by a slash.
     pub(super) files: Box<str>,
     /// The names here that may have to do with Claude Code, ignored or not, in the same form.
-    pub(super) notable: Box<str>,
+    pub(super) claude_names: Box<str>,
     pub(super) stamp: Stamp,
     pub(super) ignore_file: Option<(Stamp, Arc<ignore::gitignore::Gitignore>)>,
 }
@@ -29,8 +29,8 @@ impl Folder {
         names(&self.files)
     }
 
-    pub fn notable(&self) -> impl Iterator<Item = &str> {
-        names(&self.notable)
+    pub fn claude_names(&self) -> impl Iterator<Item = &str> {
+        names(&self.claude_names)
     }
 
     pub fn path_of(&self, name: &str) -> String {
@@ -89,7 +89,7 @@ impl Index {
     pub fn take_answers_from(&self, other: &Index) -> bool {
         let is_same = |(one, other): (&Arc<Folder>, &Arc<Folder>)| {
             Arc::ptr_eq(one, other)
-                || (one.path == other.path && one.files == other.files && one.notable == other.notable)
+                || (one.path == other.path && one.files == other.files && one.claude_names == other.claude_names)
         };
         if self.folders.len() != other.folders.len() || !self.folders.iter().zip(&other.folders).all(is_same) {
             return false;

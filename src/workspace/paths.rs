@@ -6,8 +6,6 @@ use std::hash::{Hash, Hasher};
 use std::path::{Component, Path, PathBuf};
 use std::sync::Arc;
 
-use crate::release;
-
 /// A path that is hashed as bytes, which is quicker than by its parts.
 #[derive(Clone)]
 pub struct Key(pub Arc<Path>);
@@ -55,13 +53,16 @@ pub fn relative(folder: &Path, path: &Path) -> String {
         return slashed(path);
     }
     let up = folder.components().skip(common).map(|_| "..".into());
-    up.chain(path.components().skip(common).map(|it| it.as_os_str().to_string_lossy())).collect::<Vec<_>>().join("/")
+    let down = path.components().skip(common).map(|it| it.as_os_str().to_string_lossy());
+    up.chain(down).collect::<Vec<_>>().join("/")
 }
 
 /// The rest of `path` after `folder`, with forward slashes, if it is that folder or below it. Both are normalized.
 pub fn below<'a>(folder: &Path, path: &'a Path) -> Option<std::borrow::Cow<'a, str>> {
-    let start = folder.as_os_str().len();
-    let rest = contains(folder, path).then(|| &path.as_os_str().as_encoded_bytes()[start..])?;
+    if !contains(folder, path) {
+        return None;
+    }
+    let rest = &path.as_os_str().as_encoded_bytes()[folder.as_os_str().len()..];
     let rest = rest.strip_prefix(std::path::MAIN_SEPARATOR_STR.as_bytes()).unwrap_or(rest);
     let rest = String::from_utf8_lossy(rest);
     Some(if cfg!(windows) { rest.replace('\\', "/").into() } else { rest })
@@ -97,40 +98,6 @@ pub fn parent(path: &Path) -> &Path {
     path.parent().unwrap_or(path)
 }
 
-/// Whether the name says that the file holds credentials. Its text is never shown.
-pub fn is_secret(path: &Path) -> bool {
-    const NAMES: [&str; 12] = [
-        ".env",
-        ".envrc",
-        ".npmrc",
-        ".pypirc",
-        ".netrc",
-        ".pgpass",
-        ".htpasswd",
-        ".git-credentials",
-        ".dev.vars",
-        "credentials",
-        ".credentials.json",
-        ".claude.json",
-    ];
-    const KEYS: [&str; 4] = ["id_rsa", "id_dsa", "id_ecdsa", "id_ed25519"];
-    const STORES: [&str; 5] = ["secrets", "secret", "credentials", "service-account", "service_account"];
-    const DATA: [&str; 8] = ["json", "yaml", "yml", "toml", "ini", "properties", "txt", "xml"];
-    let name = name(path).to_ascii_lowercase();
-    let extension = release::extension(&name).unwrap_or("");
-    let is_sample = ["example", "sample", "template", "dist.", ".pub", "schema"].iter().any(|it| name.contains(it));
-    let stem = name.trim_start_matches('.').split('.').next().unwrap_or("");
-    let folder = self::name(parent(path));
-    extension != "md"
-        && !is_sample
-        && (NAMES.contains(&name.as_str())
-            || name.starts_with(".env.")
-            || KEYS.iter().any(|key| name.starts_with(key))
-            || ["env", "pem", "key", "p12", "pfx"].contains(&extension)
-            || (STORES.contains(&stem) && DATA.contains(&extension))
-            || [".ssh", ".aws", ".gnupg", ".kube", ".git"].contains(&folder))
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -146,15 +113,5 @@ mod tests {
     fn backslashes_are_separators_on_windows_only() {
         assert_eq!(with_forward_slashes(r"C:\repo\a.md", '\\'), "C:/repo/a.md");
         assert_eq!(with_forward_slashes(r"/repo/a\b.md", '/'), r"/repo/a\b.md");
-    }
-
-    #[test]
-    fn secrets_by_name() {
-        for name in [".env", "a/prod.env", ".env.local", "id_rsa", "secrets.yaml", ".git/config", "h/.ssh/work"] {
-            assert!(is_secret(Path::new(name)), "{name}");
-        }
-        for name in [".env.example", "id_rsa.pub", "docs/secrets.md", "src/env.ts", "src/credentials.rs"] {
-            assert!(!is_secret(Path::new(name)), "{name}");
-        }
     }
 }

@@ -7,11 +7,11 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use super::config::{self, Config};
 use super::disk::NodeKind;
 use super::environment::Environment;
-use super::git::{self, Ignores};
+use super::git::{self, ignore::Ignores};
 use super::index::Index;
-use super::paths;
 use super::tree::Tree;
 use super::walk::Walk;
+use super::{paths, secrets};
 use crate::release::DOT_CLAUDE;
 
 #[derive(Clone)]
@@ -135,7 +135,7 @@ fn read_config(tree: &Tree, root: &Path) -> Config {
     let Some(node) = tree.node(&root.join(config::FILE_NAME)) else { return Config::default() };
     let failed = |reason: &str| Config::failed(0..0, reason.to_owned());
     // An error quotes the file, and must not quote one that a link picks.
-    if !paths::contains(root, &node.real) || paths::is_secret(&node.real) {
+    if !paths::contains(root, &node.real) || secrets::is_secret(&node.real) {
         return failed("it is a link out of the project, or to a secret");
     }
     match tree.read(&node) {

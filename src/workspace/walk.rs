@@ -8,7 +8,7 @@ use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
 use rayon::prelude::*;
 
 use super::disk::{self, Stamp};
-use super::git::{self, Ignores};
+use super::git::{self, ignore::Ignores};
 use super::index::{Folder, Index};
 use super::project::Project;
 
@@ -134,12 +134,12 @@ impl<'a> Walk<'a> {
         ignore_file.iter().for_each(|(_, rules)| ignores.to_mut().add(path, rules.clone()));
 
         let mut files = String::with_capacity(entries.iter().map(|(name, _)| name.len() + 1).sum());
-        let (mut notable, mut children) = (String::new(), Vec::new());
+        let (mut claude_names, mut children) = (String::new(), Vec::new());
         let mut child = if path.is_empty() { String::new() } else { format!("{path}/") };
         let start = child.len();
         for (name, is_folder) in &entries {
-            if is_notable(name) {
-                notable.extend([name, "/"]);
+            if is_claude_name(name) {
+                claude_names.extend([name, "/"]);
             }
             child.replace_range(start.., name);
             match (ignores.ignores(&child, *is_folder), is_folder) {
@@ -151,18 +151,21 @@ impl<'a> Walk<'a> {
         if let Some(renewal) = &self.renewal {
             renewal.progress.files.fetch_add(entries.len(), Ordering::Relaxed);
         }
-        Some((Folder { path: path.into(), files: files.into(), notable: notable.into(), stamp, ignore_file }, children))
+        Some((
+            Folder { path: path.into(), files: files.into(), claude_names: claude_names.into(), stamp, ignore_file },
+            children,
+        ))
     }
 }
 
 /// Like git, this does not follow a link.
 fn read_ignore_file(path: &Path) -> Option<(Stamp, Arc<ignore::gitignore::Gitignore>)> {
     let metadata = fs::symlink_metadata(path).ok().filter(fs::Metadata::is_file)?;
-    Some((Stamp::of(&metadata), Arc::new(git::compile(disk::read_file(path).ok()?.text.lines()))))
+    Some((Stamp::of(&metadata), Arc::new(git::ignore::compile(disk::read_file(path).ok()?.text.lines()))))
 }
 
 /// `CLAUDE.md`, `AGENTS.md`, `.claude`, and their near misses.
-pub fn is_notable(name: &str) -> bool {
+pub fn is_claude_name(name: &str) -> bool {
     let start = name.as_bytes().strip_prefix(b".").unwrap_or(name.as_bytes()).get(..6);
     start.is_some_and(|start| start.eq_ignore_ascii_case(b"claude") || start.eq_ignore_ascii_case(b"agents"))
 }

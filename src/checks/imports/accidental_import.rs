@@ -2,7 +2,7 @@ use crate::checks::{Check, Finding, Input, kinds};
 use crate::loader::document::Document;
 use crate::loader::targets::Target;
 use crate::workspace::config::Level;
-use crate::workspace::paths;
+use crate::workspace::secrets;
 
 pub const CHECK: Check = Check {
     code: "accidental-import",
@@ -25,7 +25,7 @@ fn run(document: &Document<'_>) -> Vec<Finding> {
             document.name(&visit.path),
             visit.size()
         );
-        (!paths::is_secret(&visit.real)).then(|| Finding::new(target.import.span.clone(), message))
+        (!secrets::is_secret(&visit.real)).then(|| Finding::new(target.import.span.clone(), message))
     };
     document.followed_imports().iter().filter(|target| target.import.is_quoted).filter_map(finding).collect()
 }

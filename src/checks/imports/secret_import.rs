@@ -6,7 +6,7 @@ use crate::loader::visit::Skip;
 use crate::release;
 use crate::syntax::wording::code;
 use crate::workspace::config::Level;
-use crate::workspace::paths;
+use crate::workspace::{paths, secrets};
 
 pub const CHECK: Check = Check {
     code: "secret-import",
@@ -35,10 +35,10 @@ pub fn loads_secret(document: &Document<'_>, target: &Target) -> bool {
         // It loads for whoever has one.
         let path = std::path::Path::new(&target.import.path);
         return target.import.path.starts_with("~/")
-            && paths::is_secret(path)
+            && secrets::is_secret(path)
             && release::is_loaded_type(paths::name(path));
     };
-    (paths::is_secret(path) || paths::is_secret(&node.real))
+    (secrets::is_secret(path) || secrets::is_secret(&node.real))
         && matches!(document.model.import_outcome(&document.real, target), Some(Ok(_) | Err(Skip::NeedsApproval)))
 }
 

@@ -5,7 +5,7 @@ use crate::syntax::settings::Json;
 use crate::syntax::wording::code;
 use crate::syntax::{Span, lines};
 use crate::workspace::config::Level;
-use crate::workspace::paths;
+use crate::workspace::secrets;
 
 pub const CHECK: Check = Check {
     code: "unenforced-prohibition",
@@ -43,7 +43,7 @@ fn finding(document: &Document<'_>, span: &Span) -> Option<Finding> {
             ..span.start],
     )?;
     let found = document.model.mentioned(&document.real, written);
-    (found.is_some() || paths::is_secret(written.as_ref())).then_some(())?;
+    (found.is_some() || secrets::is_secret(written.as_ref())).then_some(())?;
     let is_folder = found.as_ref().is_some_and(|it| project.tree.folder(it).is_some());
     let path = found.map_or(written.to_owned(), |it| project.show(&it));
     let entries = document

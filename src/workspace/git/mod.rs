@@ -1,0 +1,45 @@
+//! What we need of git, read from its files: roots, worktrees and ignore rules. Git itself is never run.
+
+pub mod ignore;
+
+use std::path::{Path, PathBuf};
+
+use super::paths;
+use super::tree::Tree;
+
+pub const DOT_GIT: &str = ".git";
+pub const IGNORE_FILE: &str = ".gitignore";
+
+/// The nearest folder at or above `path` that is a repository, a submodule or a worktree.
+pub fn root<'a>(tree: &Tree, path: &'a Path) -> Option<&'a Path> {
+    path.ancestors().find(|folder| tree.exists(&folder.join(DOT_GIT)))
+}
+
+/// The main checkout, if `root` is a worktree of one.
+pub fn main_checkout(tree: &Tree, root: &Path) -> Option<PathBuf> {
+    let common = common_folder(tree, root);
+    let main = paths::parent(&common);
+    if paths::name(&common) != DOT_GIT || main == root {
+        return None;
+    }
+    Some(main.to_path_buf())
+}
+
+/// The folder that holds the repository's data, which its worktrees share.
+fn common_folder(tree: &Tree, root: &Path) -> PathBuf {
+    let pointer = |file: &Path, prefix: &str| {
+        let target = tree.source(file)?.text.strip_prefix(prefix)?.trim().to_owned();
+        Some(tree.real(&paths::join(paths::parent(file), &target)))
+    };
+    let dot_git = root.join(DOT_GIT);
+    match pointer(&dot_git, "gitdir:") {
+        Some(own) => pointer(&own.join("commondir"), "").unwrap_or(own),
+        None => dot_git,
+    }
+}
+
+/// The files of ignore rules that stand outside the tree, the weakest first.
+pub fn outer_ignore_files(tree: &Tree, root: &Path, global: Option<&Path>) -> Vec<PathBuf> {
+    let own = common_folder(tree, root).join("info").join("exclude");
+    global.map(Path::to_path_buf).into_iter().chain([own]).collect()
+}
