@@ -1,4 +1,4 @@
-//! Tree in the wrong place, under the wrong name, or turned off by another.
+//! Files in the wrong place, under the wrong name, or turned off by another.
 
 pub mod orphan_memory;
 pub mod shadowed_agents_md;
