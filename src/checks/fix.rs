@@ -4,6 +4,8 @@ use std::path::{Path, PathBuf};
 
 use super::Diagnostic;
 use crate::loader::document::Document;
+use crate::syntax::paths::Pattern;
+use crate::syntax::wording::code;
 use crate::syntax::{Edit, Span, lines};
 use crate::workspace::change::Change;
 use crate::workspace::paths;
@@ -46,6 +48,12 @@ impl Fix {
         Fix { is_certain, ..self }
     }
 
+    /// `None` if the pattern cannot be spelled where it stands.
+    pub fn rewrite_pattern(document: &Document<'_>, pattern: &Pattern, with: &str) -> Option<Fix> {
+        let change = document.change(pattern.rewrite(document.text(), with)?);
+        Some(Fix::certain(format!("Write {}", code(with)), [change], Goal::Scopes(with.to_owned())))
+    }
+
     /// Takes out an import that stands alone, and turns any other into a plain mention.
     pub fn remove_import(document: &Document<'_>, import: &Span) -> Fix {
         let text = document.text();
@@ -68,7 +76,6 @@ impl Diagnostic {
 
 /// The title of a fix that moves a file.
 pub fn rename_title(project: &Project, from: &Path, to: &Path) -> String {
-    use crate::syntax::wording::code;
     match paths::parent(from) == paths::parent(to) {
         true => format!("Rename to {}", code(paths::name(to))),
         false => format!("Move to {}", code(project.show(to))),

@@ -16,7 +16,7 @@ use std::sync::Arc;
 use anyhow::{Context as _, bail};
 use clap::{CommandFactory, Parser, Subcommand, ValueEnum};
 
-use crate::checks::settings::invalid_config;
+use crate::checks;
 use crate::syntax::lines::LineIndex;
 use crate::syntax::wording::{code, printable};
 use crate::workspace::disk::Disk;
@@ -148,7 +148,7 @@ impl Invocation {
 
     fn configured_project(&self, path: &Path) -> anyhow::Result<Project> {
         let project = self.project(path);
-        if let Some((span, message)) = invalid_config::fault(&project.config) {
+        if let Some((span, message)) = checks::config::fault(&project.config) {
             let file = project.root.join(config::FILE_NAME);
             let (line, column) =
                 self.tree.source(&file).map_or((1, 1), |it| LineIndex::new(&it.text).line_and_column(span.start));

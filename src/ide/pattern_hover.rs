@@ -4,7 +4,7 @@ use std::path::Path;
 
 use super::hover::Page;
 use crate::checks::intent::pattern_faults;
-use crate::checks::rules::unmatched_pattern;
+use crate::checks::intent::unmatched;
 use crate::loader::document::Document;
 use crate::loader::matching::Search;
 use crate::loader::pattern::{Matcher, leading_folders};
@@ -34,7 +34,7 @@ pub fn write(page: &mut Page<'_>, all: &Paths, index: usize, base: &Path) {
     if *base != *document.project.root {
         notes.push(format!("It is relative to {}.", document.folder_name(base)));
     }
-    if unmatched_pattern::is_unseen(document, base, pattern) {
+    if unmatched::is_outside_index(document.project, base, pattern) {
         notes.push("Files that git ignores and files in submodules match too, and are not listed.".to_owned());
     }
     if let Some(visit) = document.visit.filter(|visit| visit.base.is_none() && document.placement.is_none()) {

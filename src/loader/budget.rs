@@ -41,6 +41,12 @@ impl Load {
 }
 
 impl Model {
+    /// The file with which each overrun passes `max-context-lines`.
+    pub fn files_crossing_budget(&self) -> impl Iterator<Item = PathBuf> {
+        let most = self.project().config.max_context_lines;
+        self.overruns().iter().filter_map(move |load| load.crossing(most)).map(|(file, _)| file.to_path_buf())
+    }
+
     /// The loads over `max-context-lines`, one for each separate cause.
     pub fn overruns(&self) -> &[Load] {
         self.overruns.get_or_init(|| {

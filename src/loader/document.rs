@@ -155,6 +155,11 @@ impl<'a> Document<'a> {
         wording::code(self.project.show(path))
     }
 
+    /// A line of a file, quoted for a message: `CLAUDE.md:12`.
+    pub fn name_line(&self, path: &Path, line: usize) -> String {
+        wording::code(format!("{}:{line}", self.project.show(path)))
+    }
+
     /// A folder, for a message.
     pub fn folder_name(&self, folder: &Path) -> String {
         if *folder == *self.project.root {

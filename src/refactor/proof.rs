@@ -71,7 +71,7 @@ fn allow(goals: &[&Goal], effect: &Effect) -> bool {
 /// Whether the fixed diagnostics are gone, and no error or warning is new.
 fn reports_less(before: &Model, after: &Model, affected: &[&Path], path: &Path, fixes: &[(&Diagnostic, &Fix)]) -> bool {
     let mut files: BTreeSet<PathBuf> = affected.iter().map(|file| file.to_path_buf()).collect();
-    files.extend([before, after].into_iter().flat_map(context_too_long::blamed_files));
+    files.extend([before, after].into_iter().flat_map(Model::files_crossing_budget));
     let is_fixed = |file: &Path, code: &str| file == path && fixes.iter().any(|(fixed, _)| fixed.code == code);
     let mut balance = BTreeMap::<(&Path, &str), isize>::new();
     for (model, step) in [(before, -1), (after, 1)] {

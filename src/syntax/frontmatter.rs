@@ -181,3 +181,12 @@ fn is_ambiguous(yaml: &str, line: &Span, value: Span) -> bool {
         || (value.starts_with('[') && !value.ends_with(']'))
         || ((value.starts_with('{') || is_overridden()) && is_valid())
 }
+
+/// The first line within `span` that starts with this key. It finds keys in YAML that cannot be parsed.
+pub fn key_line(text: &str, span: Span, key: &str) -> Option<Span> {
+    let has_key = |line: &Span| {
+        let rest = text[line.clone()].trim_start_matches(['"', '\'']).strip_prefix(key);
+        rest.is_some_and(|rest| rest.trim_start_matches(['"', '\'', ' ']).starts_with(':'))
+    };
+    lines::spans(text, span).map(|line| trimmed(text, line)).find(has_key)
+}

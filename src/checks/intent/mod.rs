@@ -3,3 +3,4 @@
 pub mod guess;
 pub mod pattern_faults;
 pub mod quoting;
+pub mod unmatched;

@@ -19,6 +19,21 @@ pub struct Fault {
 
 const TYPOGRAPHIC: [char; 5] = ['“', '”', '‘', '’', '`'];
 
+/// What stands between the brackets of a list that is read as text. `[**/*.ts, **/*.tsx]` is not valid YAML, and the
+/// repair turns it into a string, brackets and all.
+pub fn list_read_as_text<'a>(text: &'a str, paths: &Paths) -> Option<&'a str> {
+    let is_one_string = paths.patterns.first()?.string == paths.value;
+    if !is_one_string {
+        return None;
+    }
+    text[paths.value.clone()].strip_prefix('[')?.strip_suffix(']')
+}
+
+/// Whether something is wrong with any of the patterns.
+pub fn has_fault(project: &Project, base: &Path, all: &Paths) -> bool {
+    (0..all.patterns.len()).any(|index| fault(project, base, all, index).is_some())
+}
+
 /// What is wrong with the pattern at `index`, if anything.
 pub fn fault(project: &Project, base: &Path, all: &Paths, index: usize) -> Option<Fault> {
     let pattern = &all.patterns[index];

@@ -1,4 +1,3 @@
-use crate::checks::prose::duplicate_instruction;
 use crate::checks::{Check, Finding, Input, kinds};
 use crate::loader::document::Document;
 use crate::loader::visit::Visit;
@@ -28,7 +27,7 @@ fn run(document: &Document<'_>) -> Vec<Finding> {
     let finding = |(own, visit, other): (&Statement, &Visit, &Statement)| {
         let is_certain =
             !is_divided(&markdown.statements, own) && !is_divided(&visit.source()?.markdown().statements, other);
-        let place = duplicate_instruction::place(document, visit, other);
+        let place = document.name_line(&visit.path, other.line);
         let message = format!(
             "This prescribes {}, and {place}, which loads with it, {}. Say which holds where.",
             own.choice?, other.choice?

@@ -36,7 +36,7 @@ fn run(document: &Document<'_>) -> Vec<Finding> {
     let mut shared = FxHashMap::<&Path, usize>::default();
     pairs.iter().for_each(|(_, visit, _)| *shared.entry(&visit.real).or_default() += 1);
     let finding = |(own, visit, other): &(&Statement, &Visit, &Statement)| {
-        let place = place(document, visit, other);
+        let place = document.name_line(&visit.path, other.line);
         let message = match *shared.get(&*visit.real)? {
             ..=MOST_TOLD_SINGLY => format!("{place} says the same, and loads with this file. Keep one of them."),
             all => {
@@ -49,11 +49,6 @@ fn run(document: &Document<'_>) -> Vec<Finding> {
         Some(Finding::new(own.span.clone(), message))
     };
     pairs.iter().filter_map(finding).collect()
-}
-
-/// `` `CLAUDE.md:12` ``
-pub fn place(document: &Document<'_>, visit: &Visit, statement: &Statement) -> String {
-    crate::syntax::wording::code(format!("{}:{}", document.project.show(&visit.path), statement.line))
 }
 
 #[cfg(test)]

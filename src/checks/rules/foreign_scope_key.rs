@@ -1,9 +1,8 @@
 use crate::checks::fix::{Fix, Goal};
 use crate::checks::intent::quoting;
-use crate::checks::rules::invalid_frontmatter;
 use crate::checks::{Check, Finding, kinds};
 use crate::loader::document::Document;
-use crate::syntax::frontmatter::{FOREIGN_KEYS, Frontmatter, Validity};
+use crate::syntax::frontmatter::{FOREIGN_KEYS, Frontmatter, Validity, key_line};
 use crate::syntax::{Edit, Span};
 use crate::workspace::config::Level;
 
@@ -40,7 +39,7 @@ fn key(text: &str, frontmatter: &Frontmatter) -> Option<Span> {
     if !matches!(frontmatter.validity, Validity::Broken { .. }) {
         return frontmatter.foreign.as_ref().filter(|it| !it.means_every_file()).map(|it| it.key.clone());
     }
-    let line = |key: &str| invalid_frontmatter::key_line(text, frontmatter.yaml.clone(), key);
+    let line = |key: &str| key_line(text, frontmatter.yaml.clone(), key);
     let is_meant = line("paths").is_none() && line("alwaysApply").is_none_or(|line| !text[line].contains("true"));
     let span = |key: &&str| {
         line(key).filter(|line| text[line.clone()].starts_with(key)).map(|line| line.start..line.start + key.len())

@@ -1,13 +1,15 @@
+use std::path::Path;
+
 use crate::checks::fix::{Fix, Goal};
 use crate::checks::intent::pattern_faults;
 use crate::checks::intent::quoting;
-use crate::checks::rules::invalid_paths;
 use crate::checks::{Check, Finding, Input, kinds};
 use crate::loader::document::Document;
 use crate::loader::targets::Target;
 use crate::release::BEFORE_RECENT_SYNTAX;
 use crate::syntax::Edit;
 use crate::syntax::frontmatter::Validity;
+use crate::syntax::paths::Paths;
 use crate::syntax::wording::code;
 use crate::workspace::config::Level;
 use crate::workspace::paths;
@@ -30,7 +32,7 @@ fn run(document: &Document<'_>) -> Vec<Finding> {
         .iter()
         .filter(|it| !it.import.is_quoted)
         .filter_map(|target| import(document, target));
-    imports.chain(frontmatter(document).into_iter().flatten()).chain(name(document)).collect()
+    imports.chain(frontmatter(document)).chain(name(document)).collect()
 }
 
 fn import(document: &Document<'_>, target: &Target) -> Option<Finding> {
@@ -50,25 +52,31 @@ fn import(document: &Document<'_>, target: &Target) -> Option<Finding> {
     Some(Finding::new(import.word(), message).with([fix]))
 }
 
-fn frontmatter(document: &Document<'_>) -> Option<Vec<Finding>> {
-    let ((paths, base), frontmatter) =
-        (document.paths().filter(|(paths, _)| paths.is_scope())?, document.frontmatter()?);
+fn frontmatter(document: &Document<'_>) -> Vec<Finding> {
+    let Some((paths, base)) = document.paths() else { return Vec::new() };
+    if !paths.is_scope() {
+        return Vec::new();
+    }
     let nested = paths.patterns.iter().filter(|pattern| pattern.has_nested_braces() && !pattern.is_over_budget);
     let message = format!("Claude Code {BEFORE_RECENT_SYNTAX} and older do not expand nested braces.");
     let mut findings: Vec<Finding> = nested.map(|pattern| Finding::new(pattern.span.clone(), &message)).collect();
-    let is_sound = || {
-        invalid_paths::list_read_as_text(document, paths).is_none()
-            && (0..paths.patterns.len())
-                .all(|index| pattern_faults::fault(document.project, &base, paths, index).is_none())
-    };
-    if let Validity::Repaired(line) = &frontmatter.validity
-        && is_sound()
+    findings.extend(repaired_yaml(document, paths, &base));
+    findings
+}
+
+fn repaired_yaml(document: &Document<'_>, paths: &Paths, base: &Path) -> Option<Finding> {
+    let frontmatter = document.frontmatter()?;
+    let Validity::Repaired(line) = &frontmatter.validity else { return None };
+    // Then it does not work even with the repair, and `invalid-paths` says so.
+    if pattern_faults::list_read_as_text(document.text(), paths).is_some()
+        || pattern_faults::has_fault(document.project, base, paths)
     {
-        let edits = quoting::edits(document.text(), &frontmatter.yaml).into_iter().map(|edit| document.change(edit));
-        let message = "This is not valid YAML, and works only because Claude Code repairs it. Quote values, and indent with spaces.";
-        findings.push(Finding::new(line.clone(), message).with([Fix::certain("Quote the YAML", edits, Goal::Same)]));
+        return None;
     }
-    Some(findings)
+    let changes = quoting::edits(document.text(), &frontmatter.yaml).into_iter().map(|edit| document.change(edit));
+    let message =
+        "This is not valid YAML, and works only because Claude Code repairs it. Quote values, and indent with spaces.";
+    Some(Finding::new(line.clone(), message).with([Fix::certain("Quote the YAML", changes, Goal::Same)]))
 }
 
 fn name(document: &Document<'_>) -> Option<Finding> {

@@ -3,7 +3,7 @@ use crate::checks::intent::quoting;
 use crate::checks::{Check, Finding, kinds};
 use crate::loader::document::Document;
 use crate::loader::placement::Placement;
-use crate::syntax::frontmatter::{Frontmatter, Validity};
+use crate::syntax::frontmatter::{Frontmatter, Validity, key_line};
 use crate::syntax::wording::code;
 use crate::syntax::{Edit, Span, lines, trimmed};
 use crate::workspace::config::Level;
@@ -44,15 +44,6 @@ fn result(document: &Document<'_>) -> &'static str {
         Some(Placement::Skill(_)) => "so `paths` is lost",
         _ => "so `paths` is lost and the rule loads always",
     }
-}
-
-/// The first line within `span` that starts with this key.
-pub fn key_line(text: &str, span: Span, key: &str) -> Option<Span> {
-    let has_key = |line: &Span| {
-        let rest = text[line.clone()].trim_start_matches(['"', '\'']).strip_prefix(key);
-        rest.is_some_and(|rest| rest.trim_start_matches(['"', '\'', ' ']).starts_with(':'))
-    };
-    lines::spans(text, span).map(|line| trimmed(text, line)).find(has_key)
 }
 
 fn is_fence(text: &str, line: &Span) -> bool {

@@ -3,7 +3,7 @@ use crate::checks::intent::pattern_faults;
 use crate::checks::intent::quoting;
 use crate::checks::{Check, Finding, Input, kinds};
 use crate::loader::document::Document;
-use crate::syntax::paths::{Dropped, Paths, Pattern};
+use crate::syntax::paths::{Dropped, Paths};
 use crate::syntax::wording::code;
 use crate::syntax::{Edit, Span, lines, yaml};
 use crate::workspace::config::Level;
@@ -24,40 +24,31 @@ pub const CHECK: Check = Check {
 
 fn run(document: &Document<'_>) -> Vec<Finding> {
     let Some((paths, base)) = document.paths() else { return Vec::new() };
-    if let Some(finding) = list_read_as_text(document, paths) {
-        return vec![finding];
+    if let Some(items) = pattern_faults::list_read_as_text(document.text(), paths) {
+        return vec![unquoted_list(document, paths, items)];
     }
-    let faults = paths.patterns.iter().enumerate().filter_map(|(index, pattern)| {
-        let fault = pattern_faults::fault(document.project, &base, paths, index)?;
+    let mut findings = Vec::new();
+    for (index, pattern) in paths.patterns.iter().enumerate() {
+        let Some(fault) = pattern_faults::fault(document.project, &base, paths, index) else { continue };
         let advice = fault.mended.as_ref().map(|it| format!(" Write {}.", code(it))).unwrap_or_default();
-        let finding = Finding::new(pattern.span.clone(), format!("{} {}.{advice}", code(&pattern.text), fault.problem));
-        Some(finding.with(fault.mended.and_then(|mended| rewrite(document, pattern, &mended))))
-    });
-    faults.chain(paths.dropped.iter().map(|(span, kind)| dropped(document, paths, span, *kind))).collect()
+        let message = format!("{} {}.{advice}", code(&pattern.text), fault.problem);
+        let fix = fault.mended.and_then(|mended| Fix::rewrite_pattern(document, pattern, &mended));
+        findings.push(Finding::new(pattern.span.clone(), message).with(fix));
+    }
+    findings.extend(paths.dropped.iter().map(|(span, kind)| dropped(document, paths, span, *kind)));
+    findings
 }
 
-pub fn rewrite(document: &Document<'_>, pattern: &Pattern, with: &str) -> Option<Fix> {
-    let edit = document.change(pattern.rewrite(document.text(), with)?);
-    Some(Fix::certain(format!("Write {}", code(with)), [edit], Goal::Scopes(with.to_owned())))
-}
-
-/// `[**/*.ts, **/*.tsx]` is not valid YAML, and the repair turns it into a string, brackets and all.
-pub fn list_read_as_text(document: &Document<'_>, paths: &Paths) -> Option<Finding> {
-    paths.patterns.first().filter(|first| first.string == paths.value)?;
-    let inside = document.text()[paths.value.clone()].strip_prefix('[')?.strip_suffix(']')?;
-    let list = quoting::list_items(inside).map(|items| format!("[{}]", items.join(", ")));
-    let advice = list.as_ref().map_or("Quote each pattern".to_owned(), |list| format!("Write {}", code(list)));
-    let message = format!(
-        "This list is not valid YAML, so it is read as text, with its brackets as part of the patterns. {advice}."
-    );
-    let fix = |list| {
-        Fix::certain(
-            "Quote each pattern",
-            [document.change(Edit::replace(paths.value.clone(), list))],
-            Goal::Scopes(String::new()),
-        )
+fn unquoted_list(document: &Document<'_>, paths: &Paths, items: &str) -> Finding {
+    let problem = "This list is not valid YAML, so it is read as text, with its brackets as part of the patterns";
+    let Some(items) = quoting::list_items(items) else {
+        return Finding::new(paths.value.clone(), format!("{problem}. Quote each pattern."));
     };
-    Some(Finding::new(paths.value.clone(), message).with(list.map(fix)))
+    let list = format!("[{}]", items.join(", "));
+    let message = format!("{problem}. Write {}.", code(&list));
+    let change = document.change(Edit::replace(paths.value.clone(), list));
+    let fix = Fix::certain("Quote each pattern", [change], Goal::Scopes(String::new()));
+    Finding::new(paths.value.clone(), message).with([fix])
 }
 
 fn dropped(document: &Document<'_>, paths: &Paths, span: &Span, kind: Dropped) -> Finding {

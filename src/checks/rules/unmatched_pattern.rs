@@ -2,15 +2,13 @@ use std::path::Path;
 
 use unicode_normalization::UnicodeNormalization;
 
-use crate::checks::intent::pattern_faults;
-use crate::checks::rules::unmatched_rule;
+use crate::checks::intent::{pattern_faults, unmatched};
 use crate::checks::{Check, Finding, Input, kinds};
 use crate::loader::document::Document;
 use crate::loader::matching::Search;
 use crate::syntax::paths::Pattern;
 use crate::syntax::wording::code;
 use crate::workspace::config::Level;
-use crate::workspace::paths;
 
 pub const CHECK: Check = Check {
     code: "unmatched-pattern",
@@ -27,46 +25,42 @@ pub const CHECK: Check = Check {
 
 fn run(document: &Document<'_>) -> Vec<Finding> {
     let project = document.project;
-    let Some((paths, base)) = unmatched_rule::own_paths(document) else { return Vec::new() };
-    if unmatched_rule::missing_folders(document, paths, &base).is_some() {
+    let Some((paths, base)) = unmatched::own_paths(document) else { return Vec::new() };
+    // `unmatched-rule` reports the rule as a whole.
+    if unmatched::missing_folders(project, &base, paths).is_some() {
         return Vec::new();
     }
-    let finding = |(index, pattern): (usize, &Pattern)| {
-        let is_unmatched = !pattern.is_negation() && !Search::named_by(project, &base, pattern)?.any();
-        if !is_unmatched
-            || is_unseen(document, &base, pattern)
-            || pattern_faults::fault(project, &base, paths, index).is_some()
-        {
-            return None;
+    let mut findings = Vec::new();
+    for (index, pattern) in paths.patterns.iter().enumerate() {
+        if pattern.is_negation() {
+            continue;
         }
-        let moved = unmatched_rule::moved(document, &base, pattern);
-        let advice = match &moved {
-            Some((mended, _)) => format!(" {} would.", code(mended)),
-            None => other_form(document, &base, pattern).unwrap_or_default().to_owned(),
-        };
-        Some(
-            Finding::new(pattern.span.clone(), format!("{} matches no file.{advice}", code(&pattern.text)))
-                .with(moved.map(|it| it.1)),
-        )
-    };
-    paths.patterns.iter().enumerate().filter_map(finding).collect()
+        let matches_nothing = Search::named_by(project, &base, pattern).is_some_and(|search| !search.any());
+        if matches_nothing
+            && !unmatched::is_outside_index(project, &base, pattern)
+            && pattern_faults::fault(project, &base, paths, index).is_none()
+        {
+            findings.push(finding(document, &base, pattern));
+        }
+    }
+    findings
 }
 
-/// Whether what the pattern names is left out of the index.
-pub fn is_unseen(document: &Document<'_>, base: &Path, pattern: &Pattern) -> bool {
-    let samples = |glob: &String| {
-        let bare = glob.replace("**/", "").replace('\\', "");
-        ["", "x"].map(|filler| paths::join(base, bare.replace('*', filler).trim_start_matches('/')))
-    };
-    pattern.globs.iter().flat_map(samples).any(|sample| document.project.is_absent_on_purpose(&sample))
+fn finding(document: &Document<'_>, base: &Path, pattern: &Pattern) -> Finding {
+    let mut message = format!("{} matches no file.", code(&pattern.text));
+    if let Some(moved) = unmatched::moved(document, base, pattern) {
+        return Finding::new(pattern.span.clone(), format!("{message} {} would.", code(&moved.text))).with([moved.fix]);
+    }
+    if matches_in_other_unicode_form(document, base, pattern) {
+        message.push_str(" The disk spells the name in another Unicode form (composed or decomposed).");
+    }
+    Finding::new(pattern.span.clone(), message)
 }
 
-fn other_form(document: &Document<'_>, base: &Path, pattern: &Pattern) -> Option<&'static str> {
+fn matches_in_other_unicode_form(document: &Document<'_>, base: &Path, pattern: &Pattern) -> bool {
     let forms: [String; 2] = [pattern.text.nfc().collect(), pattern.text.nfd().collect()];
-    let matches = |form: &String| {
-        *form != pattern.text && Search::for_text(document.project, base, form).is_some_and(|it| it.any())
-    };
-    forms.iter().any(matches).then_some(" The disk spells the name in another Unicode form (composed or decomposed).")
+    let mut other_forms = forms.iter().filter(|form| **form != pattern.text);
+    other_forms.any(|form| Search::for_text(document.project, base, form).is_some_and(|search| search.any()))
 }
 
 #[cfg(test)]

@@ -1,8 +1,7 @@
-use crate::checks::{Check, Finding};
+use crate::checks::{Check, Finding, config};
 use crate::loader::document::Document;
 use crate::loader::kind::DocumentKind;
-use crate::syntax::{Span, wording};
-use crate::workspace::config::{Config, Level};
+use crate::workspace::config::Level;
 
 pub const CHECK: Check = Check {
     code: "invalid-config",
@@ -17,23 +16,11 @@ pub const CHECK: Check = Check {
 };
 
 fn run(document: &Document<'_>) -> Vec<Finding> {
-    let found = fault(&document.project.config).filter(|_| document.kind == DocumentKind::Config);
-    found
-        .map(|(span, message)| {
-            Finding::new(if document.text().get(span.clone()).is_some() { span } else { 0..0 }, message)
-        })
-        .into_iter()
-        .collect()
-}
-
-pub fn fault(config: &Config) -> Option<(Span, String)> {
-    let unreadable = config.error.as_ref().map(|(span, reason)| {
-        (span.clone(), format!("The configuration is not usable: {}.", wording::printable(reason)))
-    });
-    unreadable.or_else(|| {
-        config
-            .codes()
-            .find(|(_, code)| crate::checks::find(code).is_none())
-            .map(|(span, code)| (span, crate::checks::unknown(code)))
-    })
+    // A configuration that an instruction file imports is checked as that import.
+    if document.kind != DocumentKind::Config {
+        return Vec::new();
+    }
+    let Some((span, message)) = config::fault(&document.project.config) else { return Vec::new() };
+    let is_in_text = document.text().get(span.clone()).is_some();
+    vec![Finding::new(if is_in_text { span } else { 0..0 }, message)]
 }

@@ -1,9 +1,6 @@
-use std::path::PathBuf;
-
 use crate::checks::{Check, Finding, Input, kinds};
 use crate::loader::budget::Load;
 use crate::loader::document::Document;
-use crate::loader::model::Model;
 use crate::syntax::wording::{self, count, grouped};
 use crate::workspace::config::Level;
 
@@ -49,14 +46,6 @@ fn run(document: &Document<'_>) -> Vec<Finding> {
         Some(Finding::new(line.unwrap_or_default(), message))
     };
     document.visit.and_then(|_| document.model.overruns().iter().find_map(finding)).into_iter().collect()
-}
-
-/// The files that this is reported on.
-pub fn blamed_files(model: &Model) -> impl Iterator<Item = PathBuf> {
-    model
-        .overruns()
-        .iter()
-        .filter_map(|load| Some(load.crossing(model.project().config.max_context_lines)?.0.to_path_buf()))
 }
 
 #[cfg(test)]

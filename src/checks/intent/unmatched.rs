@@ -1,0 +1,91 @@
+//! Why a sound pattern matches no file: its folder is gone, has moved, or is left out of the index.
+
+use std::path::{Path, PathBuf};
+
+use super::pattern_faults;
+use crate::checks::fix::Fix;
+use crate::loader::document::Document;
+use crate::loader::matching::Search;
+use crate::loader::pattern::{self, leading_folders};
+use crate::release::MAX_BRACE_RESULTS;
+use crate::syntax::paths::{Paths, Pattern, expand};
+use crate::workspace::paths;
+use crate::workspace::project::Project;
+
+/// The `paths` of a file that belongs to this project alone, with the folder that they are relative to.
+pub fn own_paths<'a>(document: &'a Document<'_>) -> Option<(&'a Paths, PathBuf)> {
+    let is_own = document.project.contains(document.path) && document.visit.is_none_or(|visit| visit.is_of_project());
+    if !is_own {
+        return None;
+    }
+    let (paths, base) = document.paths()?;
+    if !paths.is_scope() || pattern_faults::list_read_as_text(document.text(), paths).is_some() {
+        return None;
+    }
+    Some((paths, base))
+}
+
+/// The missing folders with which the patterns start, if all do and the rule is otherwise sound.
+pub fn missing_folders(project: &Project, base: &Path, paths: &Paths) -> Option<Vec<PathBuf>> {
+    let mut missing = Vec::new();
+    for pattern in paths.patterns.iter().filter(|pattern| !pattern.is_negation()) {
+        for glob in expand(&pattern.text, MAX_BRACE_RESULTS)? {
+            let folder = first_missing_folder(project, base, &glob)?;
+            if !missing.contains(&folder) {
+                missing.push(folder);
+            }
+        }
+    }
+    if missing.is_empty() || missing.iter().any(|folder| project.is_absent_on_purpose(folder)) {
+        return None;
+    }
+    if pattern_faults::has_fault(project, base, paths) || Search::for_patterns(project, base, &paths.patterns)?.any() {
+        return None;
+    }
+    Some(missing)
+}
+
+fn first_missing_folder(project: &Project, base: &Path, glob: &str) -> Option<PathBuf> {
+    let mut folder = base.to_path_buf();
+    for name in leading_folders(glob) {
+        folder.push(name);
+        if !project.tree.exists(&folder) {
+            return Some(folder);
+        }
+    }
+    None
+}
+
+/// A pattern that follows its folder to where it is now.
+pub struct MovedPattern {
+    pub text: String,
+    pub fix: Fix,
+}
+
+/// The pattern with the folders before it that make it match.
+pub fn moved(document: &Document<'_>, base: &Path, pattern: &Pattern) -> Option<MovedPattern> {
+    let written = pattern.text.trim_start_matches('/');
+    let folders = leading_folders(written).join("/");
+    if folders.is_empty() || pattern.is_negation() {
+        return None;
+    }
+    let at_any_depth = Search::for_text(document.project, base, &format!("**/{written}"))?;
+    let file = at_any_depth.first(1).pop()?;
+    let file = paths::below(base, &file)?;
+    let new_parent = &file[..file.find(&format!("/{folders}/"))?];
+    let text = format!("{}/{written}", pattern::escape(new_parent)?);
+    let fix = Fix::rewrite_pattern(document, pattern, &text)?.certain_if(false);
+    Some(MovedPattern { text, fix })
+}
+
+/// Whether what the pattern names is left out of the index, as an ignored folder or a submodule is.
+pub fn is_outside_index(project: &Project, base: &Path, pattern: &Pattern) -> bool {
+    let mut samples = pattern.globs.iter().flat_map(|glob| sample_paths(base, glob));
+    samples.any(|sample| project.is_absent_on_purpose(&sample))
+}
+
+/// Paths that the glob would match, with nothing and with a letter for each `*`.
+fn sample_paths(base: &Path, glob: &str) -> [PathBuf; 2] {
+    let bare = glob.replace("**/", "").replace('\\', "");
+    ["", "x"].map(|filler| paths::join(base, bare.replace('*', filler).trim_start_matches('/')))
+}
