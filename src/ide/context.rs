@@ -8,7 +8,7 @@ use serde::Serialize;
 use crate::loader::Loader;
 use crate::loader::pattern::Matcher;
 use crate::loader::visit::{Entry, Scope, Skip, Visit};
-use crate::release::{self, DOT_CLAUDE, MAX_HOPS, MAX_MEMORY_CHARACTERS, MAX_MEMORY_LINES, SETTINGS};
+use crate::release::{self, DOT_CLAUDE, MAX_HOPS, SETTINGS};
 use crate::syntax::content::Size;
 use crate::syntax::wording::{self, code};
 use crate::workspace::{paths, secrets};
@@ -83,7 +83,7 @@ fn loaded(visit: &Visit, file: Option<&Path>) -> Loaded {
     let patterns = visit.paths().into_iter().flat_map(|paths| &paths.patterns);
     let pattern =
         patterns.into_iter().find(|it| relative.as_ref().is_some_and(|file| Matcher::new([*it]).matches(file)));
-    let Size { lines, tokens } = loaded_size(visit);
+    let Size { lines, tokens } = visit.size();
     Loaded {
         path: native(visit.reported_path()),
         scope: visit.scope,
@@ -94,16 +94,6 @@ fn loaded(visit: &Visit, file: Option<&Path>) -> Loaded {
         pattern: pattern.map(|pattern| pattern.text.clone()),
         real: visit.real.to_path_buf(),
     }
-}
-
-/// Of a `MEMORY.md`, only the start loads.
-fn loaded_size(visit: &Visit) -> Size {
-    let cut = visit.source().filter(|_| visit.entry == Entry::Memory).and_then(|source| {
-        let content = &source.markdown().content;
-        let cut = content.first_line_over(&source.text, MAX_MEMORY_LINES, MAX_MEMORY_CHARACTERS)?;
-        Some(content.size_within(&source.text, &(0..cut.start))).filter(|size| size.lines > 0)
-    });
-    cut.unwrap_or_else(|| visit.size())
 }
 
 /// A word such as `@docs` that happens to name a folder was never going to load.

@@ -1,5 +1,6 @@
 //! How much loads together for one file, and where that is the most.
 
+use std::cmp::Reverse;
 use std::ops::ControlFlow;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -15,7 +16,7 @@ use crate::workspace::index::Index;
 use crate::workspace::paths;
 
 /// Of the folders in which scoped rules could pass the budget, the likeliest so many are looked at.
-const MOST_SUSPECTS: usize = 500;
+const MOST_FOLDERS_SEARCHED: usize = 500;
 
 /// Project files that load together.
 #[derive(Clone, Debug)]
@@ -34,10 +35,20 @@ impl Load {
     /// The file with which the sum passes `most`, and how many of its lines fit.
     pub fn crossing(&self, most: usize) -> Option<(&Path, usize)> {
         let mut room = most;
-        let crossing =
-            self.files.iter().find(|(_, lines)| room.checked_sub(*lines).inspect(|rest| room = *rest).is_none());
-        crossing.map(|(file, _)| (&**file, room))
+        for (file, lines) in &self.files {
+            if *lines > room {
+                return Some((file, room));
+            }
+            room -= lines;
+        }
+        None
     }
+}
+
+/// A scoped rule, with the search for the files that load it.
+struct ScopedRule<'a> {
+    visit: &'a Visit,
+    search: Search<'a>,
 }
 
 impl Model {
@@ -49,34 +60,29 @@ impl Model {
 
     /// The loads over `max-context-lines`, one for each separate cause.
     pub fn overruns(&self) -> &[Load] {
-        self.overruns.get_or_init(|| {
-            let most = self.project().config.max_context_lines;
-            let launch = self.load([], None);
-            if launch.lines() > most {
-                return vec![launch];
-            }
-            let room = most - launch.lines();
-            let mut loads: Vec<Load> =
-                self.nested().filter_map(|(folder, _)| self.nested_overrun(folder, room)).collect();
-            if self.is_whole() {
-                loads.extend(self.scoped_overruns(room));
-            } else if let Some(known) = self.entire().map(Model::overruns).filter(|known| !known.is_empty()) {
-                // Finding them takes the whole project, so an edit only adds up the known ones again.
-                return known.iter().map(|load| self.recounted(load)).filter(|load| load.lines() > most).collect();
-            }
-            loads.retain(|load| load.lines() > most);
-            loads.sort_by_key(|load| std::cmp::Reverse(load.lines()));
-            // Loads that share a file beyond the launch, or whose bulk is the launch, have one cause.
-            let mut blamed = FxHashSet::default();
-            loads.retain(|load| {
-                let added = load.files[launch.files.len()..].iter().map(|(file, _)| file.clone());
-                let is_new = added.clone().all(|file| !blamed.contains(&file));
-                blamed.extend(added.filter(|_| is_new));
-                is_new
-            });
-            loads.truncate(if launch.lines() > room { 1 } else { usize::MAX });
-            loads
-        })
+        self.overruns.get_or_init(|| self.find_overruns())
+    }
+
+    fn find_overruns(&self) -> Vec<Load> {
+        let most = self.project().config.max_context_lines;
+        let launch = self.load([], None);
+        if launch.lines() > most {
+            return vec![launch];
+        }
+        let room = most - launch.lines();
+        let mut loads: Vec<Load> = self.nested().filter_map(|(folder, _)| self.nested_overrun(folder, room)).collect();
+        if self.is_whole() {
+            loads.extend(self.scoped_overruns(room));
+        } else if let Some(known) = self.entire().map(Model::overruns)
+            && !known.is_empty()
+        {
+            // Finding them takes the whole project, so an edit only adds up the known ones again.
+            return known.iter().map(|load| self.recounted(load)).filter(|load| load.lines() > most).collect();
+        }
+        loads.retain(|load| load.lines() > most);
+        loads.sort_by_key(|load| Reverse(load.lines()));
+        keep_one_for_each_cause(&mut loads, &launch, room);
+        loads
     }
 
     fn recounted(&self, load: &Load) -> Load {
@@ -89,79 +95,74 @@ impl Model {
 
     fn nested_overrun(&self, folder: &Path, room: usize) -> Option<Load> {
         let visits = self.unscoped_down_to(folder);
-        (visits.iter().map(|visit| visit.size().lines).sum::<usize>() > room)
-            .then(|| self.load(visits, Some(folder.into())))
+        if lines_of(&visits) <= room {
+            return None;
+        }
+        Some(self.load(visits, Some(folder.into())))
     }
 
     /// Adds up, for each folder, the rules that could match in it. Only where that is too much are files looked at.
     fn scoped_overruns(&self, room: usize) -> Vec<Load> {
         let project = self.project();
-        let lines = |visits: &[&Visit]| visits.iter().map(|visit| visit.size().lines).sum::<usize>();
         let nested = self.nested().flat_map(|(_, visits)| visits);
-        let rules: Vec<&Visit> =
-            nested.chain(self.scoped()).filter(|it| it.base.is_some() && self.counts(it)).collect();
-        let Some(index) = project.index().filter(|_| !rules.is_empty()) else { return Vec::new() };
-        let floor = self.unscoped_lines(index);
-        if floor.iter().max().unwrap_or(&0) + lines(&rules) <= room {
+        let visits: Vec<&Visit> = nested.chain(self.scoped()).filter(|it| it.is_scoped() && self.counts(it)).collect();
+        let Some(index) = project.index() else { return Vec::new() };
+        if visits.is_empty() {
             return Vec::new();
         }
-        let searches: Vec<_> =
-            rules.iter().filter_map(|rule| Some((*rule, Search::for_visit(project, rule)?))).collect();
-        // Most projects are cleared by the index alone, before any name is matched.
-        let mut rough = floor.clone();
-        for (rule, search) in &searches {
-            let lines = rule.size().lines;
-            search.stretches().into_iter().flatten().for_each(|id| rough[id] += lines);
-        }
-        if rough.iter().all(|&lines| lines <= room) {
+        let unscoped = self.unscoped_lines(index);
+        if unscoped.iter().max().unwrap_or(&0) + lines_of(&visits) <= room {
             return Vec::new();
         }
-        let (mut bound, mut candidates) = (floor.clone(), vec![Vec::<u32>::new(); floor.len()]);
-        for (number, (rule, search)) in (0..).zip(&searches) {
-            let lines = rule.size().lines;
-            let _ = search.each_folder(|id, _| {
-                bound[id] += lines;
-                candidates[id].push(number);
+        let with_search = |visit| Some(ScopedRule { visit, search: Search::for_visit(project, visit)? });
+        let rules: Vec<ScopedRule<'_>> = visits.iter().copied().filter_map(with_search).collect();
+        if fits_by_index_alone(&rules, &unscoped, room) {
+            return Vec::new();
+        }
+
+        let mut upper_bounds = unscoped.clone();
+        let mut rules_by_folder = vec![Vec::<u32>::new(); unscoped.len()];
+        for (number, rule) in (0..).zip(&rules) {
+            let lines = rule.visit.size().lines;
+            let _ = rule.search.each_folder(|id, _| {
+                upper_bounds[id] += lines;
+                rules_by_folder[id].push(number);
                 ControlFlow::<()>::Continue(())
             });
         }
-        let mut suspects: Vec<usize> = (0..bound.len()).filter(|&id| bound[id] > room).collect();
-        suspects.sort_by_key(|&id| std::cmp::Reverse(bound[id]));
-        let heaviest_file = |&id: &usize| {
-            let here = candidates[id].iter().map(|&number| &searches[number as usize]);
-            let states: Vec<_> =
-                here.filter_map(|(rule, search)| Some((*rule, search, search.state_in(id)?))).collect();
-            let matching = |name: &str| -> Vec<&Visit> {
-                states
-                    .iter()
-                    .filter(|(_, search, state)| search.matcher.matches_file(state, name))
-                    .map(|it| it.0)
-                    .collect()
-            };
-            let folder = &index.folders[id];
-            let (name, rules) =
-                folder.files().map(|name| (name, matching(name))).min_by_key(|(_, it)| std::cmp::Reverse(lines(it)))?;
-            let file = paths::join(&project.root, &folder.path_of(name));
-            let visits = self.unscoped_down_to(paths::parent(&file)).into_iter().chain(rules.iter().copied());
-            (!rules.is_empty() && floor[id] + lines(&rules) > room).then(|| self.load(visits, Some(file.clone())))
+        let mut heavy_folders: Vec<usize> = (0..upper_bounds.len()).filter(|&id| upper_bounds[id] > room).collect();
+        heavy_folders.sort_by_key(|&id| Reverse(upper_bounds[id]));
+
+        let overrun_in = |&id: &usize| {
+            let candidates = rules_by_folder[id].iter().map(|&number| &rules[number as usize]);
+            let (name, matching) = heaviest_file(index, id, candidates)?;
+            if matching.is_empty() || unscoped[id] + lines_of(&matching) <= room {
+                return None;
+            }
+            let file = paths::join(&project.root, &index.folders[id].path_of(name));
+            let visits = self.unscoped_down_to(paths::parent(&file)).into_iter().chain(matching);
+            Some(self.load(visits, Some(file)))
         };
-        suspects.iter().take(MOST_SUSPECTS).filter_map(heaviest_file).collect()
+        heavy_folders.iter().take(MOST_FOLDERS_SEARCHED).filter_map(overrun_in).collect()
     }
 
     /// For each folder of the index, the lines that nested folders add for any file in it.
     fn unscoped_lines(&self, index: &Index) -> Vec<usize> {
         let mut sums = vec![0; index.folders.len()];
         for (folder, visits) in self.nested() {
-            let own: usize = visits.iter().filter(|it| it.base.is_none()).map(|visit| visit.size().lines).sum();
-            let id = paths::below(&self.project().root, folder).and_then(|it| index.find(&it));
-            sums[id.map_or(0..0, |id| index.subtree(id))].iter_mut().for_each(|lines| *lines += own);
+            let relative = paths::below(&self.project().root, folder);
+            let Some(id) = relative.and_then(|it| index.find(&it)) else { continue };
+            let added: usize = visits.iter().filter(|it| !it.is_scoped()).map(|visit| visit.size().lines).sum();
+            for sum in &mut sums[index.subtree(id)] {
+                *sum += added;
+            }
         }
         sums
     }
 
     fn unscoped_down_to(&self, folder: &Path) -> Vec<&Visit> {
         let mut visits = self.nested_down_to(folder);
-        visits.retain(|visit| visit.base.is_none());
+        visits.retain(|visit| !visit.is_scoped());
         visits
     }
 
@@ -181,12 +182,83 @@ impl Model {
         let launched: FxHashSet<_> = self.launch().iter().filter(|it| it.loads()).map(Visit::reported_path).collect();
         let launch: Size = self.launch().iter().map(Visit::size).sum();
         let folders: Vec<&Path> =
-            self.nested().filter(|(_, visits)| visits.iter().any(Visit::loads)).map(|it| it.0).collect();
+            self.nested().filter(|(_, visits)| visits.iter().any(Visit::loads)).map(|(folder, _)| folder).collect();
         let total = |folder| {
             let mut visits = self.unscoped_down_to(folder);
             visits.retain(|visit| visit.loads() && !launched.contains(visit.reported_path()));
             (folder, launched.len() + visits.len(), launch + visits.into_iter().map(Visit::size).sum())
         };
         [&*self.loader.cwd].into_par_iter().chain(folders).map(total).collect()
+    }
+}
+
+fn lines_of(visits: &[&Visit]) -> usize {
+    visits.iter().map(|visit| visit.size().lines).sum()
+}
+
+/// Loads that share a file beyond the launch, or whose bulk is the launch, have one cause. The first of them stays.
+fn keep_one_for_each_cause(loads: &mut Vec<Load>, launch: &Load, room: usize) {
+    let mut blamed = FxHashSet::default();
+    loads.retain(|load| {
+        let added = &load.files[launch.files.len()..];
+        if added.iter().any(|(file, _)| blamed.contains(file)) {
+            return false;
+        }
+        blamed.extend(added.iter().map(|(file, _)| file.clone()));
+        true
+    });
+    if launch.lines() > room {
+        loads.truncate(1);
+    }
+}
+
+/// Most projects are cleared this way, before any name is matched.
+fn fits_by_index_alone(rules: &[ScopedRule<'_>], unscoped: &[usize], room: usize) -> bool {
+    let mut upper_bounds = unscoped.to_vec();
+    for rule in rules {
+        let lines = rule.visit.size().lines;
+        for id in rule.search.stretches().into_iter().flatten() {
+            upper_bounds[id] += lines;
+        }
+    }
+    upper_bounds.iter().all(|&lines| lines <= room)
+}
+
+/// The name in one folder of the index that loads the most lines of these rules, with the rules that it loads.
+fn heaviest_file<'a>(
+    index: &'a Index,
+    id: usize,
+    rules: impl Iterator<Item = &'a ScopedRule<'a>>,
+) -> Option<(&'a str, Vec<&'a Visit>)> {
+    let states: Vec<_> = rules.filter_map(|rule| Some((rule, rule.search.state_in(id)?))).collect();
+    let loaded_by = |name: &str| -> Vec<&Visit> {
+        let matching = states.iter().filter(|(rule, state)| rule.search.matcher.matches_file(state, name));
+        matching.map(|(rule, _)| rule.visit).collect()
+    };
+    let files = index.folders[id].files().map(|name| (name, loaded_by(name)));
+    files.min_by_key(|(_, visits)| Reverse(lines_of(visits)))
+}
+
+#[cfg(test)]
+mod tests {
+    use crate::fixture::Fixture;
+
+    #[test]
+    fn a_total_counts_only_the_part_of_the_memory_index_that_loads() {
+        let fixture = Fixture::new(
+            r#"
+//- ~/.claude/settings.json
+{ "autoMemoryDirectory": "~/memory" }
+//- ~/memory/MEMORY.md (500 times)
+- A lesson.
+//- CLAUDE.md
+Be brief.
+//- api/CLAUDE.md (300 times)
+Keep handlers small.
+"#,
+        );
+        let totals = fixture.model.totals();
+        let lines: Vec<usize> = totals.iter().map(|(_, _, size)| size.lines).collect();
+        assert_eq!(lines, [1 + 200, 1 + 200 + 300]);
     }
 }

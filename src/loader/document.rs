@@ -118,9 +118,14 @@ impl<'a> Document<'a> {
             return Some(base.clone());
         }
         let is_rule = |visit: &&Visit| visit.entry == Entry::Rule && (visit.loads() || visit.via.is_none());
-        let rule = self.model.visits_of(&self.real).find(is_rule).filter(|_| self.visit.is_some())?;
-        let owner = rule.path.ancestors().find(|it| paths::name(it) == DOT_CLAUDE).filter(|_| rule.is_of_project());
-        let known = rule.base.as_deref().or(rule.folder.as_deref()).or(owner.map(paths::parent));
+        let is_loaded = self.visit.is_some();
+        if !is_loaded {
+            return None;
+        }
+        let rule = self.model.visits_of(&self.real).find(is_rule)?;
+        let dot_claude =
+            if rule.is_of_project() { rule.path.ancestors().find(|it| paths::name(it) == DOT_CLAUDE) } else { None };
+        let known = rule.base.as_deref().or(rule.folder.as_deref()).or(dot_claude.map(paths::parent));
         Some(known.unwrap_or(&self.model.loader.cwd).to_path_buf())
     }
 
@@ -130,13 +135,19 @@ impl<'a> Document<'a> {
     }
 
     pub fn settings(&self) -> Option<&SettingsFile> {
-        self.source.as_ref().filter(|_| self.placement == Some(Placement::Settings)).map(|source| source.settings())
+        if self.placement != Some(Placement::Settings) {
+            return None;
+        }
+        Some(self.source.as_ref()?.settings())
     }
 
     /// The folder in which Claude Code must start for these settings to count, if they are the project's.
     pub fn settings_owner(&self) -> Option<&'a Path> {
         let is_users = self.model.user_folder().is_some_and(|folder| folder == paths::parent(self.path));
-        Some(paths::parent(paths::parent(self.path))).filter(|_| self.settings().is_some() && !is_users)
+        if is_users || self.settings().is_none() {
+            return None;
+        }
+        Some(paths::parent(paths::parent(self.path)))
     }
 
     /// Where a diagnostic about the whole file stands.

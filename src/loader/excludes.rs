@@ -61,22 +61,29 @@ fn spellings(tree: &Tree, pattern: &str) -> Vec<String> {
     let pattern = pattern.trim_start_matches("./");
     let pattern = pattern.strip_prefix("*/**").map_or(pattern.to_owned(), |rest| format!("**{rest}"));
     let mut forms = vec![pattern.clone()];
-    // The fixed start of an absolute pattern counts with its links resolved, too.
-    if let Some(end) = pattern[..pattern.find(['*', '?', '[', '{']).unwrap_or(pattern.len())].rfind('/') {
-        let folder =
-            Some(Path::new(&pattern[..end])).filter(|folder| folder.is_absolute() && !pattern.starts_with("//"));
-        let real = folder.and_then(|folder| tree.folder(&paths::normalize(folder)));
-        forms.extend(real.map(|real| paths::slashed(&real.real) + &pattern[end..]));
-    }
+    forms.extend(with_links_resolved(tree, &pattern));
     forms.dedup();
-    let mut globs: Vec<String> =
-        forms.iter().filter_map(|it| expand(&as_braces(it), MAX_BRACE_RESULTS)).flatten().collect();
-    globs
-        .iter_mut()
-        .for_each(|it| *it = it.replace('{', "\\{").replace('}', "\\}").replace(OPEN, "\\{").replace(CLOSE, "\\}"));
+    let expanded = forms.iter().filter_map(|form| expand(&as_braces(form), MAX_BRACE_RESULTS)).flatten();
+    let mut globs: Vec<String> = expanded.map(|glob| escape_braces(&glob)).collect();
     globs.extend(globs.clone().iter().filter_map(|glob| glob.strip_suffix("/**").map(str::to_owned)));
     globs.extend(forms.iter().map(|form| globset::escape(form)));
     globs
+}
+
+/// The fixed start of an absolute pattern counts with its links resolved, too.
+fn with_links_resolved(tree: &Tree, pattern: &str) -> Option<String> {
+    let first_wildcard = pattern.find(['*', '?', '[', '{']).unwrap_or(pattern.len());
+    let (fixed, rest) = pattern.split_at(pattern[..first_wildcard].rfind('/')?);
+    if !Path::new(fixed).is_absolute() || pattern.starts_with("//") {
+        return None;
+    }
+    let folder = tree.folder(&paths::normalize(Path::new(fixed)))?;
+    Some(paths::slashed(&folder.real) + rest)
+}
+
+/// Braces that are left after expansion are literal.
+fn escape_braces(glob: &str) -> String {
+    glob.replace('{', "\\{").replace('}', "\\}").replace(OPEN, "\\{").replace(CLOSE, "\\}")
 }
 
 /// Stand-ins for braces that hold no choice, and so are literal.

@@ -121,19 +121,26 @@ impl<'a> Search<'a> {
     /// Calls `visit` for each folder, in order, in which a file may match.
     pub fn each_folder<T>(&self, mut visit: impl FnMut(usize, &MatchState) -> ControlFlow<T>) -> ControlFlow<T> {
         let Some(start) = self.start.clone() else { return ControlFlow::Continue(()) };
-        let (index, mut next, mut open, mut way) = (self.index, start.0, vec![start], Vec::new());
+        let index = self.index;
+        let (mut next, _) = start;
+        // The folders entered so far, from the start downwards, each with its state. The start never leaves it.
+        let mut open = vec![start];
+        let mut to_enter = Vec::new();
         for stretch in self.stretches() {
             next = next.max(stretch.start);
             while next < stretch.end {
                 open.truncate(open.partition_point(|(id, _)| index.subtree(*id).contains(&next)));
-                let known = open[open.len() - 1].0;
-                way.extend(
-                    std::iter::successors(Some(next), |&id| Some(index.parent(id))).take_while(|&id| id != known),
-                );
-                while let Some(id) = way.pop().filter(|_| !open[open.len() - 1].1.is_dead()) {
-                    open.push((id, self.matcher.enter(&open[open.len() - 1].1, index.folders[id].name())));
+                let (deepest_open, _) = open[open.len() - 1];
+                let upwards = std::iter::successors(Some(next), |&id| Some(index.parent(id)));
+                to_enter.extend(upwards.take_while(|&id| id != deepest_open));
+                for id in to_enter.drain(..).rev() {
+                    let (_, above) = &open[open.len() - 1];
+                    if above.is_dead() {
+                        break;
+                    }
+                    let state = self.matcher.enter(above, index.folders[id].name());
+                    open.push((id, state));
                 }
-                way.clear();
                 let (id, state) = &open[open.len() - 1];
                 if self.matcher.may_match_here(state) {
                     visit(next, state)?;
@@ -167,9 +174,9 @@ impl<'a> Search<'a> {
             let (mut narrowest, mut fewest) = (None, usize::MAX);
             for keys in keys(glob) {
                 let found = keys.into_iter().flat_map(|key| self.index.lookup(key));
-                if let Some(folders) =
-                    found.clone().try_fold(0, |sum, it| Some(sum + it.len()).filter(|&sum| sum < fewest))
-                {
+                // Counting stops as soon as these keys cannot be the narrowest.
+                let add = |sum: usize, stretch: Range<usize>| Some(sum + stretch.len()).filter(|&sum| sum < fewest);
+                if let Some(folders) = found.clone().try_fold(0, add) {
                     (narrowest, fewest) = (Some(found), folders);
                 }
             }
@@ -182,12 +189,12 @@ impl<'a> Search<'a> {
 
     fn remembered(&self, what: &str, compute: impl FnOnce() -> usize) -> usize {
         let question = format!("{what}\0{}", self.question);
-        let known = self.index.answers.get(&question).map(|answer| *answer);
-        known.unwrap_or_else(|| {
-            let answer = compute();
-            self.index.answers.insert(question, answer);
-            answer
-        })
+        if let Some(answer) = self.index.answers.get(&question) {
+            return *answer;
+        }
+        let answer = compute();
+        self.index.answers.insert(question, answer);
+        answer
     }
 }
 
@@ -198,9 +205,8 @@ fn keys(glob: &Glob) -> Vec<Vec<IndexKey<'_>>> {
     let keys = segments.filter_map(|(is_last, segment)| match segment {
         Segment::Literal(name) if is_last => Some(vec![IndexKey::Folder(name), IndexKey::Ending(index::ending(name))]),
         Segment::Literal(name) => Some(vec![IndexKey::Folder(name)]),
-        _ => {
-            (is_last && segment.suffix().contains('.')).then(|| vec![IndexKey::Ending(index::ending(segment.suffix()))])
-        }
+        _ if is_last && segment.suffix().contains('.') => Some(vec![IndexKey::Ending(index::ending(segment.suffix()))]),
+        _ => None,
     });
     keys.collect()
 }

@@ -16,9 +16,11 @@ pub mod shared_statements;
 pub mod targets;
 pub mod visit;
 
-mod agents;
-mod order;
-mod pass;
+mod agents_md;
+mod listing;
+mod load_order;
+mod ownership;
+mod traversal;
 mod wildcard;
 
-pub use order::{Launch, Loader};
+pub use load_order::{Launch, Loader};

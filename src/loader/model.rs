@@ -32,7 +32,7 @@ pub struct Model {
     reach: Reach,
     pub(super) statements: OnceLock<Statements>,
     pub(super) overruns: OnceLock<Vec<Load>>,
-    shadowed: OnceLock<Vec<Arc<Path>>>,
+    stranded_agents_files: OnceLock<Vec<Arc<Path>>>,
 }
 
 enum Reach {
@@ -45,9 +45,9 @@ impl Model {
     pub fn whole(project: Project) -> Model {
         let has_instructions =
             |name: &str| [CLAUDE_MD, LOCAL_MD, AGENTS_MD, DOT_CLAUDE].iter().any(|it| it.eq_ignore_ascii_case(name));
-        let folders = project.index().into_iter().flat_map(|index| &index.folders);
-        let folders = folders.filter(|folder| folder.claude_names().any(has_instructions));
-        let folders = folders.map(|folder| paths::join(&project.root, &folder.path)).collect();
+        let indexed = project.index().into_iter().flat_map(|index| &index.folders);
+        let with_instructions = indexed.filter(|folder| folder.claude_names().any(has_instructions));
+        let folders = with_instructions.map(|folder| paths::join(&project.root, &folder.path)).collect();
         Model::build(project, folders, Reach::Whole)
     }
 
@@ -58,8 +58,8 @@ impl Model {
             let real = project.tree.real(file);
             let mut known: Vec<&Visit> = whole.iter().flat_map(|whole| whole.visits_of(&real)).collect();
             known.sort_by_key(|visit| !visit.loads());
-            let known = known.iter().filter_map(|visit| visit.folder.as_deref()).take(MOST_FOLDERS_PER_FILE);
-            for start in known.chain([paths::parent(&real), &project.tree.real(paths::parent(file))]) {
+            let loaded_from = known.iter().filter_map(|visit| visit.folder.as_deref()).take(MOST_FOLDERS_PER_FILE);
+            for start in loaded_from.chain([paths::parent(&real), &project.tree.real(paths::parent(file))]) {
                 for folder in start.ancestors().take_while(|folder| project.contains(folder)) {
                     if !folders.insert(folder.to_path_buf()) {
                         break;
@@ -88,18 +88,18 @@ impl Model {
             Reach::Part(_) => folders.iter().map(|folder| loader.added_by(folder)).collect(),
         };
         visits.reserve_exact(added.iter().map(Vec::len).sum());
-        let place = |(folder, added): (PathBuf, Vec<Visit>)| {
+        let append = |(folder, added): (PathBuf, Vec<Visit>)| {
             let start = visits.len();
             visits.extend(added);
             (folder, start..visits.len())
         };
-        let folders = folders.into_iter().zip(added).map(place).collect();
+        let folders = folders.into_iter().zip(added).map(append).collect();
         let mut by_file = FxHashMap::<Arc<Path>, Vec<usize>>::default();
         for (id, visit) in visits.iter().enumerate() {
             by_file.entry(visit.real.clone()).or_default().push(id);
         }
-        let (statements, overruns, shadowed) = Default::default();
-        Model { loader, visits, scoped, folders, by_file, reach, statements, overruns, shadowed }
+        let (statements, overruns, stranded_agents_files) = Default::default();
+        Model { loader, visits, scoped, folders, by_file, reach, statements, overruns, stranded_agents_files }
     }
 
     pub fn project(&self) -> &Project {
@@ -147,9 +147,11 @@ impl Model {
 
     /// The visits to a file in the whole project, the fresh ones first.
     pub fn all_visits_of<'a>(&'a self, real: &'a Path) -> impl Iterator<Item = &'a Visit> {
-        let elsewhere = self.entire().filter(|whole| !std::ptr::eq(*whole, self)).into_iter();
-        let is_other = |visit: &&Visit| visit.folder.as_ref().is_some_and(|it| !self.folders.contains_key(&**it));
-        self.visits_of(real).chain(elsewhere.flat_map(|whole| whole.visits_of(real)).filter(is_other))
+        let last_whole = if self.is_whole() { None } else { self.entire() };
+        let is_out_of_reach =
+            |visit: &&Visit| visit.folder.as_ref().is_some_and(|it| !self.folders.contains_key(&**it));
+        let elsewhere = last_whole.into_iter().flat_map(|whole| whole.visits_of(real)).filter(is_out_of_reach);
+        self.visits_of(real).chain(elsewhere)
     }
 
     /// The visit that loads the file soonest.
@@ -180,7 +182,7 @@ impl Model {
 
     /// The nested `AGENTS.md` files that never load and have no `CLAUDE.md` beside them.
     pub fn stranded_agents_files(&self) -> &[Arc<Path>] {
-        self.shadowed.get_or_init(|| {
+        self.stranded_agents_files.get_or_init(|| {
             let is_alone = |visits: &[Visit]| !visits.iter().any(|it| it.entry == Entry::ClaudeMd && it.loads());
             let alone = self.nested().filter(|(_, visits)| is_alone(visits)).flat_map(|(_, visits)| visits);
             let shadowed = alone.filter(|visit| matches!(visit.outcome, Err(Skip::Shadowed(_))));

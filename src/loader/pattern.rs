@@ -104,7 +104,10 @@ impl Matcher {
 
     pub fn enter(&self, state: &MatchState, folder: &str) -> MatchState {
         let mut next = MatchState { is_all: state.is_all, positions: Vec::new() };
-        for &(glob, at) in state.positions.iter().filter(|_| !state.is_all) {
+        if state.is_all {
+            return next;
+        }
+        for &(glob, at) in &state.positions {
             let reached = match &self.globs[glob as usize].segments[at as usize] {
                 None => at,
                 Some(segment) if segment.matches(folder) => at + 1,
@@ -119,8 +122,11 @@ impl Matcher {
 
     /// The last glob that matches decides.
     pub fn matches_file(&self, state: &MatchState, name: &str) -> bool {
-        let decides = |(glob, segment): &(&Glob, &Segment)| segment.matches(name).then_some(!glob.is_negation);
-        state.is_all || self.last_segments(state).rev().find_map(|it| decides(&it)) == Some(true)
+        if state.is_all {
+            return true;
+        }
+        let last_match = self.last_segments(state).rfind(|(_, segment)| segment.matches(name));
+        last_match.is_some_and(|(glob, _)| !glob.is_negation)
     }
 
     /// Whether a file directly in this folder can match.
@@ -165,6 +171,8 @@ pub fn leading_folders(pattern: &str) -> Vec<String> {
 pub fn escape(path: &str) -> Option<String> {
     let escaped = |c: char| if "[]".contains(c) { format!("\\{c}") } else { c.to_string() };
     let start = if path.starts_with(['!', '#']) { "\\" } else { "" };
-    (!path.contains(['{', '}', ',', '\\', '*', '?']))
-        .then(|| start.to_owned() + &path.chars().map(escaped).collect::<String>())
+    if path.contains(['{', '}', ',', '\\', '*', '?']) {
+        return None;
+    }
+    Some(start.to_owned() + &path.chars().map(escaped).collect::<String>())
 }

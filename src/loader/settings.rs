@@ -35,17 +35,9 @@ impl Settings {
     pub fn read(project: &Project, cwd: &Path) -> Settings {
         let personal = project.environment.personal.as_ref();
         let root = git::root(&project.tree, cwd).unwrap_or(cwd);
-        let main = personal.and_then(|_| git::main_checkout(&project.tree, root)).unwrap_or_else(|| root.to_path_buf());
-        let mut places = vec![
-            personal.map(|it| (it.config_folder.join(SETTINGS), Scope::User)),
-            Some((cwd.join(DOT_CLAUDE).join(SETTINGS), Scope::Project)),
-            Some((cwd.join(DOT_CLAUDE).join(LOCAL_SETTINGS), Scope::Local)),
-            Some((main.join(DOT_CLAUDE).join(LOCAL_SETTINGS), Scope::Local)),
-            personal.map(|it| (it.managed_folder.join(release::MANAGED_SETTINGS), Scope::Managed)),
-        ];
-        places.dedup();
-        let read = |(path, scope): (PathBuf, Scope)| project.tree.source(&path).map(|source| (path, scope, source));
-        let files: Vec<_> = places.into_iter().flatten().filter_map(read).collect();
+        let main_checkout = if personal.is_some() { git::main_checkout(&project.tree, root) } else { None };
+        let main = main_checkout.unwrap_or_else(|| root.to_path_buf());
+        let files = read_files(project, cwd, &main);
 
         let strongest_first =
             || files.iter().rev().filter_map(|(_, scope, it)| Some((*scope, it.settings().in_effect()?)));
@@ -60,8 +52,9 @@ impl Settings {
         };
 
         let variable = value(&["env", release::NO_MEMORY_VARIABLE]).and_then(Json::as_str);
-        let is_off = variable.or_else(|| personal?.no_memory_variable.as_deref()).and_then(environment::switch);
-        let is_disabled =
+        let is_off_by_variable =
+            variable.or_else(|| personal?.no_memory_variable.as_deref()).and_then(environment::switch);
+        let is_off_by_setting =
             || value(&[release::MEMORY_ENABLED_KEY]).is_some_and(|it| matches!(it.value, Value::Boolean(false)));
         let moved = value(&[release::MEMORY_FOLDER_KEY]).and_then(Json::as_str).filter(|it| is_memory_folder(it));
         let moved = moved.and_then(|folder| project.environment.locate(cwd, folder));
@@ -70,10 +63,25 @@ impl Settings {
             excludes: Excludes::new(&project.tree, patterns.filter_map(Json::as_str)),
             instruction_files,
             memory_folder: personal.map(|it| moved.unwrap_or_else(|| usual(&it.config_folder))),
-            has_memory: !is_off.unwrap_or_else(is_disabled),
+            has_memory: !is_off_by_variable.unwrap_or_else(is_off_by_setting),
             files,
         }
     }
+}
+
+/// The weakest first. `main` is the main checkout, whose local settings count in a worktree too.
+fn read_files(project: &Project, cwd: &Path, main: &Path) -> Vec<(PathBuf, Scope, Arc<Source>)> {
+    let personal = project.environment.personal.as_ref();
+    let mut places = vec![
+        personal.map(|it| (it.config_folder.join(SETTINGS), Scope::User)),
+        Some((cwd.join(DOT_CLAUDE).join(SETTINGS), Scope::Project)),
+        Some((cwd.join(DOT_CLAUDE).join(LOCAL_SETTINGS), Scope::Local)),
+        Some((main.join(DOT_CLAUDE).join(LOCAL_SETTINGS), Scope::Local)),
+        personal.map(|it| (it.managed_folder.join(release::MANAGED_SETTINGS), Scope::Managed)),
+    ];
+    places.dedup();
+    let read = |(path, scope): (PathBuf, Scope)| project.tree.source(&path).map(|source| (path, scope, source));
+    places.into_iter().flatten().filter_map(read).collect()
 }
 
 /// A relative `autoMemoryDirectory` is ignored [memory-directory-relative].

@@ -39,33 +39,52 @@ impl Model {
         for other in above.into_iter().take_while(|other| !std::ptr::eq(*other, visit)) {
             statements(other).iter().for_each(|it| near.entry(it.key).or_default().push(other));
         }
-        let is_top_rule = visit.folder.is_none() && visit.base.is_some();
+        let is_top_rule = visit.folder.is_none() && visit.is_scoped();
         let whole = if is_top_rule { self.entire() } else { None };
-        // An edit asks once, so a table of the statements of all rules would not pay.
-        let wanted = (!self.is_whole()).then(|| self.holders(id, &own.iter().map(|it| it.key).collect()));
-        let earlier_top = wanted.as_ref().unwrap_or_else(|| &self.statements().top);
+        let for_this_file;
+        let top_holders = if self.is_whole() {
+            &self.statements().top
+        } else {
+            // An edit asks once, so a table of the statements of all rules would not pay.
+            for_this_file = self.holders(id, &own.iter().map(|it| it.key).collect());
+            &for_this_file
+        };
+        // The scoped rules of the root come after nested files.
+        let comes_later = |other: &Visit| visit.folder.is_some() && other.is_scoped() && other.is_of_project();
         let mut verdicts = FxHashMap::<*const Visit, bool>::default();
         let mut earlier = |statement: &'a Statement| {
-            let top = earlier_top.get(&statement.key).into_iter().flatten().filter(|&&other| other < id);
-            // The scoped rules of the root come after nested files.
-            let top = top.map(|&other| &self.visits[other]);
-            let top = top.filter(|other| visit.folder.is_none() || other.base.is_none() || !other.is_of_project());
-            let near = near.get(&statement.key).into_iter().flatten().copied();
-            let ids = |whole: &'a Model| whole.statements().nested.get(&statement.key).into_iter().flatten();
-            let nested = whole.into_iter().flat_map(|whole| ids(whole).map(|&other| &whole.visits[other]));
-            top.chain(near).chain(nested).filter(|other| other.real != visit.real).find_map(|other| {
-                let found = statements(other).iter().find(|it| it.key == statement.key && relates(statement, it))?;
-                let together = *verdicts.entry(other).or_insert_with(|| self.load_together(visit, other));
-                together.then_some((statement, other, found))
-            })
+            let key = statement.key;
+            let earlier_ids = ids_of(top_holders, key).filter(|&other| other < id);
+            let top = earlier_ids.map(|other| &self.visits[other]).filter(|other| !comes_later(other));
+            let near = near.get(&key).into_iter().flatten().copied();
+            let nested = whole.into_iter().flat_map(|whole| whole.nested_holders(key));
+            for other in top.chain(near).chain(nested).filter(|other| other.real != visit.real) {
+                let Some(found) = statements(other).iter().find(|it| it.key == key && relates(statement, it)) else {
+                    continue;
+                };
+                let load_together = *verdicts.entry(other).or_insert_with(|| self.load_together(visit, other));
+                if load_together {
+                    return Some((statement, other, found));
+                }
+            }
+            None
         };
         own.iter().filter_map(&mut earlier).collect()
+    }
+
+    fn nested_holders(&self, key: u64) -> impl Iterator<Item = &Visit> {
+        ids_of(&self.statements().nested, key).map(|id| &self.visits[id])
+    }
+
+    /// How many visits come before the nested ones.
+    fn top_count(&self) -> usize {
+        self.launch().len() + self.scoped().len()
     }
 
     /// The visits before `end` that are not nested and hold these keys.
     fn holders(&self, end: usize, keys: &FxHashSet<u64>) -> Holders {
         let mut found = Holders::default();
-        for (id, visit) in self.visits[..end.min(self.launch().len() + self.scoped().len())].iter().enumerate() {
+        for (id, visit) in self.visits[..end.min(self.top_count())].iter().enumerate() {
             statements(visit).iter().filter(|it| keys.contains(&it.key)).for_each(|it| add(&mut found, it.key, id));
         }
         found
@@ -74,7 +93,7 @@ impl Model {
     fn statements(&self) -> &Statements {
         self.statements.get_or_init(|| {
             let mut found = Statements::default();
-            let top = self.launch().len() + self.scoped().len();
+            let top = self.top_count();
             for (id, visit) in self.visits.iter().enumerate() {
                 // Only the root's scoped rules ask for nested files here, so only their statements are kept.
                 for statement in statements(visit) {
@@ -91,13 +110,17 @@ impl Model {
 
     /// Whether one read finds both loaded.
     fn load_together(&self, one: &Visit, other: &Visit) -> bool {
-        let (scoped, other) = if one.base.is_some() { (one, other) } else { (other, one) };
-        if scoped.base.is_none() || other.loads_at_launch() {
+        let (scoped, other) = if one.is_scoped() { (one, other) } else { (other, one) };
+        if !scoped.is_scoped() || other.loads_at_launch() {
             return true;
         }
         let searches = Search::for_visit(self.project(), other).zip(Search::for_visit(self.project(), scoped));
         searches.is_some_and(|(one, other)| one.overlaps(&other))
     }
+}
+
+fn ids_of(holders: &Holders, key: u64) -> impl Iterator<Item = usize> {
+    holders.get(&key).into_iter().flatten().copied()
 }
 
 fn add(holders: &mut Holders, key: u64, id: usize) {
@@ -110,5 +133,8 @@ fn add(holders: &mut Holders, key: u64, id: usize) {
 /// Only prose counts: an imported source file or manifest repeats itself for its own reasons.
 fn statements(visit: &Visit) -> &[Statement] {
     let is_prose = visit.via.is_none() || paths::name(&visit.path).ends_with(".md");
-    visit.source().filter(|_| is_prose).map_or(&[], |source| &source.markdown().statements)
+    match visit.source() {
+        Some(source) if is_prose => &source.markdown().statements,
+        _ => &[],
+    }
 }

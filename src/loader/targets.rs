@@ -6,7 +6,7 @@ use std::sync::Arc;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::model::Model;
-use super::visit::{Skip, Visit};
+use super::visit::{Skip, Visit, scoping_paths};
 use crate::syntax::Source;
 use crate::syntax::content::Size;
 use crate::syntax::imports::Import;
@@ -71,7 +71,7 @@ impl Model {
     /// Whether a rule that was not even opened has `paths`.
     pub fn is_scoped_rule(&self, visit: &Visit) -> bool {
         let source = self.project().tree.source(&visit.real);
-        source.is_some_and(|it| it.markdown().frontmatter.as_ref().is_some_and(|it| it.scope().is_some()))
+        source.is_some_and(|it| scoping_paths(&it).is_some())
     }
 
     /// A loaded file with all that loads through it: how many files, and their size.

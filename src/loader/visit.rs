@@ -4,6 +4,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 use super::pattern::Matcher;
+use crate::release::{MAX_MEMORY_CHARACTERS, MAX_MEMORY_LINES};
 use crate::syntax::content::Size;
 use crate::syntax::paths::Paths;
 use crate::syntax::{Source, Span};
@@ -87,7 +88,7 @@ impl Visit {
     }
 
     pub fn loads_at_launch(&self) -> bool {
-        self.loads() && self.folder.is_none() && self.base.is_none()
+        self.loads() && self.folder.is_none() && !self.is_scoped()
     }
 
     pub fn is_skipped(&self, skip: &Skip) -> bool {
@@ -102,13 +103,26 @@ impl Visit {
         self.via.as_ref().is_some_and(|(importer, _)| **importer == *real)
     }
 
+    /// How much of the file loads: nothing if it is skipped, and of a long `MEMORY.md` only the start.
     pub fn size(&self) -> Size {
-        self.source().map(|source| source.markdown().content.size).unwrap_or_default()
+        match &self.outcome {
+            Ok(source) if self.entry == Entry::Memory => memory_index_size(source),
+            Ok(source) => source.markdown().content.size,
+            Err(_) => Size::default(),
+        }
+    }
+
+    /// Whether its own `paths` decide when it loads.
+    pub fn is_scoped(&self) -> bool {
+        self.base.is_some()
     }
 
     /// The `paths` that decide whether it loads.
     pub fn paths(&self) -> Option<&Paths> {
-        self.base.as_ref().and(self.source()?.markdown().frontmatter.as_ref()?.scope())
+        if !self.is_scoped() {
+            return None;
+        }
+        scoping_paths(self.source()?)
     }
 
     /// Whether it is loaded when Claude reads `file`, its place in the order aside.
@@ -124,4 +138,19 @@ impl Visit {
     pub fn reported_path(&self) -> &Arc<Path> {
         if self.entry == Entry::Rule && self.via.is_none() { &self.real } else { &self.path }
     }
+}
+
+/// The `paths` that scope a file with this text, if it is reached as a rule.
+pub(super) fn scoping_paths(source: &Source) -> Option<&Paths> {
+    source.markdown().frontmatter.as_ref()?.scope()
+}
+
+fn memory_index_size(source: &Source) -> Size {
+    let content = &source.markdown().content;
+    let Some(cut) = content.first_line_over(&source.text, MAX_MEMORY_LINES, MAX_MEMORY_CHARACTERS) else {
+        return content.size;
+    };
+    let kept = content.size_within(&source.text, &(0..cut.start));
+    // A first line that is too long by itself still loads in part, so it must not count as nothing.
+    if kept.lines == 0 { content.size } else { kept }
 }

@@ -118,7 +118,10 @@ impl Wildcard {
 
     /// Upper-case letters and control characters are free to stand in, since no lowered name has them.
     fn narrow(&self, c: char) -> char {
-        let Some(cuts) = self.cuts.as_ref().filter(|_| !c.is_ascii()) else { return c };
+        if c.is_ascii() {
+            return c;
+        }
+        let Some(cuts) = &self.cuts else { return c };
         let stretch = cuts.partition_point(|&cut| cut <= u32::from(c));
         ('A'..='Z').chain('\x0e'..='\x1f').nth(stretch).unwrap_or('\x7f')
     }
@@ -138,7 +141,10 @@ fn lower(text: &str) -> String {
 }
 
 fn cuts(tokens: &[Token]) -> Option<Vec<u32>> {
-    tokens.iter().find(|token| !matches!(token, Token::Star) && token.literal().is_none())?;
+    let bytes_will_do = tokens.iter().all(|token| matches!(token, Token::Star) || token.literal().is_some());
+    if bytes_will_do {
+        return None;
+    }
     let ranges = tokens.iter().filter_map(|token| if let Token::Class(ranges) = token { Some(ranges) } else { None });
     let bounds = ranges.flatten().flat_map(|&(from, to)| [u32::from(from), u32::from(to) + 1]);
     let mut cuts: Vec<u32> = bounds.filter(|&cut| cut > 0x80).chain([0x80]).collect();
@@ -161,7 +167,9 @@ fn tokenize(text: &str) -> Option<Vec<Token>> {
                     let from = if from == '\\' { chars.next()? } else { from };
                     let is_range = chars.peek() == Some(&'-') && chars.clone().nth(1).is_some_and(|to| to != ']');
                     let to = if is_range { chars.nth(1)? } else { from };
-                    ranges.extend((from <= to).then_some((from, to)));
+                    if from <= to {
+                        ranges.push((from, to));
+                    }
                 }
                 tokens.push(Token::Class(ranges));
             }

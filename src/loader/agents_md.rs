@@ -1,4 +1,4 @@
-//! `AGENTS.md`, which Claude Code adds in a pass of its own after the rest [agents-md-*].
+//! `AGENTS.md`, which Claude Code adds in a traversal of its own after the rest [agents-md-*].
 
 use std::cell::LazyCell;
 use std::hash::BuildHasher;
@@ -8,8 +8,8 @@ use std::sync::Arc;
 use rustc_hash::{FxBuildHasher, FxHashSet};
 
 use super::Loader;
-use super::pass::Pass;
 use super::settings::InstructionFiles;
+use super::traversal::Traversal;
 use super::visit::{Entry, Scope, Skip, Visit};
 use crate::release::{AGENTS_MD, CLAUDE_MD, LOCAL_MD};
 
@@ -32,16 +32,16 @@ impl Agents {
         };
         let mut agents = Agents { off, texts: FxHashSet::default() };
         agents.remember(visits);
-        let (mut pass, mut added) = (Pass::new(loader), 0);
+        let (mut traversal, mut added) = (Traversal::new(loader), 0);
         for (folder, end) in ends {
-            agents.folder(loader, &mut pass, folder, None, agents.off.clone());
-            for visit in pass.visits.iter_mut().filter(|visit| visit.loads()) {
+            agents.folder(loader, &mut traversal, folder, None, agents.off.clone());
+            for visit in traversal.visits.iter_mut().filter(|visit| visit.loads()) {
                 if visits.iter().any(|earlier| earlier.loads_at_launch() && earlier.reported_path() == &visit.path) {
                     visit.outcome = Err(Skip::Repeat);
                 }
             }
-            let count = pass.visits.len();
-            visits.splice(end + added..end + added, pass.visits.drain(..));
+            let count = traversal.visits.len();
+            visits.splice(end + added..end + added, traversal.visits.drain(..));
             added += count;
         }
         agents.remember(visits);
@@ -55,46 +55,46 @@ impl Agents {
 
     /// Adds the `AGENTS.md` of each nested folder after all else that a read brings.
     pub fn join_read(&self, loader: &Loader, visits: &mut Vec<Visit>, nested: &[Arc<Path>]) {
-        let mut pass = Pass::new(loader);
+        let mut traversal = Traversal::new(loader);
         let claude_files = LazyCell::new(|| claude_files_again(loader, nested, true));
         let can_be_shadowed = self.off.is_none() && loader.settings.instruction_files == InstructionFiles::Either;
         for folder in nested {
-            let start = pass.visits.len();
-            self.folder(loader, &mut pass, folder, Some(folder), self.off.clone());
+            let start = traversal.visits.len();
+            self.folder(loader, &mut traversal, folder, Some(folder), self.off.clone());
             // One that a `CLAUDE.md` beside it turns off is still read, and uses up its imports [agents-md-on-read].
             if can_be_shadowed
-                && pass.visits.len() > start
+                && traversal.visits.len() > start
                 && let Some(skip) = shadow(claude_files.iter().filter(|visit| visit.folder.as_ref() == Some(folder)))
             {
-                let entries = pass.visits.split_off(start).into_iter().filter(|visit| visit.via.is_none());
-                pass.visits.extend(entries.map(|visit| Visit { outcome: Err(skip.clone()), ..visit }));
+                let entries = traversal.visits.split_off(start).into_iter().filter(|visit| visit.via.is_none());
+                traversal.visits.extend(entries.map(|visit| Visit { outcome: Err(skip.clone()), ..visit }));
             }
         }
-        if pass.visits.iter().any(Visit::loads) {
+        if traversal.visits.iter().any(Visit::loads) {
             let texts: FxHashSet<u64> = claude_files.iter().filter_map(text_of).collect();
             let repeated =
-                pass.visits.iter_mut().filter(|visit| text_of(visit).is_some_and(|text| texts.contains(&text)));
+                traversal.visits.iter_mut().filter(|visit| text_of(visit).is_some_and(|text| texts.contains(&text)));
             repeated.for_each(|visit| visit.outcome = Err(Skip::SameText));
         }
-        visits.append(&mut pass.visits);
+        visits.append(&mut traversal.visits);
     }
 
     fn folder(
         &self,
         loader: &Loader,
-        pass: &mut Pass<'_>,
+        traversal: &mut Traversal<'_>,
         folder: &Path,
         nested: Option<&Arc<Path>>,
         off: Option<Skip>,
     ) {
-        let (chain, start) = (loader.chain(Scope::Project, Entry::AgentsMd, nested), pass.visits.len());
+        let (chain, start) = (loader.chain(Scope::Project, Entry::AgentsMd, nested), traversal.visits.len());
         for path in [folder].into_iter().chain(loader.dot_claude(folder).as_deref()).map(|it| it.join(AGENTS_MD)) {
             match &off {
-                Some(skip) => pass.skip(&path, &chain, skip.clone()),
-                None => pass.file(&path, &chain),
+                Some(skip) => traversal.skip(&path, &chain, skip.clone()),
+                None => traversal.file(&path, &chain),
             }
         }
-        for visit in &mut pass.visits[start..] {
+        for visit in &mut traversal.visits[start..] {
             if text_of(visit).is_some_and(|text| self.texts.contains(&text)) {
                 visit.outcome = Err(Skip::SameText);
             }
@@ -117,18 +117,18 @@ fn claude_files_again<'a>(
     folders: impl IntoIterator<Item = &'a Arc<Path>>,
     are_nested: bool,
 ) -> Vec<Visit> {
-    let mut pass = Pass::new(loader);
+    let mut traversal = Traversal::new(loader);
     let users_folder = loader.project.environment.personal.as_ref().map(|it| it.config_folder.as_path());
     for folder in folders {
         let chain = |scope| loader.chain(scope, Entry::AgentsMd, are_nested.then_some(folder));
-        pass.file(&folder.join(CLAUDE_MD), &chain(Scope::Project));
+        traversal.file(&folder.join(CLAUDE_MD), &chain(Scope::Project));
         // The user's own is none of them, though it stands above most projects [agents-md-below-home].
         if let Some(dot_claude) = loader.dot_claude(folder).filter(|it| users_folder != Some(it)) {
-            pass.file(&dot_claude.join(CLAUDE_MD), &chain(Scope::Project));
+            traversal.file(&dot_claude.join(CLAUDE_MD), &chain(Scope::Project));
         }
-        pass.file(&folder.join(LOCAL_MD), &chain(Scope::Local));
+        traversal.file(&folder.join(LOCAL_MD), &chain(Scope::Local));
     }
-    pass.visits
+    traversal.visits
 }
 
 /// The first of these `CLAUDE.md` files that loads. One that is empty or excluded turns nothing off.

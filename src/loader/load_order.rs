@@ -5,9 +5,9 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashSet;
 
-use super::agents::Agents;
-use super::pass::{Chain, Pass};
+use super::agents_md::Agents;
 use super::settings::{InstructionFiles, Settings};
+use super::traversal::{Chain, Traversal};
 use super::visit::{Entry, Scope, Skip, Visit};
 use crate::release::{CLAUDE_MD, DOT_CLAUDE, LOCAL_MD, MEMORY_MD, RULES, WORKTREES};
 use crate::workspace::disk::Node;
@@ -32,11 +32,18 @@ pub struct Loader {
     /// Every visit at launch, in order.
     pub launch: Vec<Visit>,
     pub(super) agents: Agents,
-    /// The working directory and the folders above it, from the top, each with whether its checked-in files count.
-    levels: Vec<(Arc<Path>, bool)>,
+    /// The working directory and the folders above it, from the top.
+    levels: Vec<Level>,
     /// The home folder, if its `.claude` is passed over.
     replaced_home: Option<PathBuf>,
     approves_external: bool,
+}
+
+#[derive(Clone)]
+struct Level {
+    folder: Arc<Path>,
+    /// If not, only its `CLAUDE.local.md` loads.
+    loads_checked_in: bool,
 }
 
 impl Loader {
@@ -64,92 +71,112 @@ impl Loader {
     }
 
     fn at_launch(&self, added_folders: &[PathBuf]) -> (Vec<Visit>, Agents) {
-        let mut pass = Pass::new(self);
-        let mut managed = 0;
+        let mut traversal = Traversal::new(self);
+        let mut managed_end = 0;
         for (folder, scope) in self.personal_folders() {
-            pass.file(&folder.join(CLAUDE_MD), &self.chain(scope, Entry::ClaudeMd, None));
-            pass.rules(&rules_folder(folder, scope), &self.personal_rules(scope));
-            managed = if scope == Scope::Managed { pass.visits.len() } else { managed };
+            traversal.file(&folder.join(CLAUDE_MD), &self.chain(scope, Entry::ClaudeMd, None));
+            traversal.rules(&rules_folder(folder, scope), &self.personal_rules(scope));
+            if scope == Scope::Managed {
+                managed_end = traversal.visits.len();
+            }
         }
         let mut ends = Vec::new();
-        for (folder, counts) in &self.levels {
-            if *counts {
-                self.launch_folder(&mut pass, folder, self.dot_claude(folder));
+        for Level { folder, loads_checked_in } in &self.levels {
+            if *loads_checked_in {
+                self.launch_folder(&mut traversal, folder, self.dot_claude(folder));
             }
-            self.local_file(&mut pass, folder, None);
-            ends.extend(counts.then_some((folder, pass.visits.len())));
+            self.local_file(&mut traversal, folder, None);
+            if *loads_checked_in {
+                ends.push((folder, traversal.visits.len()));
+            }
         }
-        let own = pass.visits.len();
+        let own = traversal.visits.len();
         if self.project.environment.personal.as_ref().is_some_and(|personal| personal.loads_added_folders) {
             for folder in added_folders.iter().map(|it| Arc::from(self.project.tree.real(it))) {
-                self.launch_folder(&mut pass, &folder, Some(folder.join(DOT_CLAUDE)));
-                self.local_file(&mut pass, &folder, None);
+                self.launch_folder(&mut traversal, &folder, Some(folder.join(DOT_CLAUDE)));
+                self.local_file(&mut traversal, &folder, None);
             }
         }
-        let mut visits = pass.visits;
+        let mut visits = traversal.visits;
         let agents = Agents::join_launch(self, &mut visits, own, &ends);
         if self.settings.instruction_files == InstructionFiles::ManagedOnly {
-            visits[managed..].iter_mut().for_each(|visit| visit.outcome = Err(Skip::TurnedOff));
+            visits[managed_end..].iter_mut().for_each(|visit| visit.outcome = Err(Skip::TurnedOff));
         }
-        visits.retain(|visit| visit.base.is_none());
+        visits.retain(|visit| !visit.is_scoped());
         visits.extend(self.memory());
         (visits, agents)
     }
 
     /// A folder's `.claude`, if Claude Code looks into it on its way up or down.
     pub(super) fn dot_claude(&self, folder: &Path) -> Option<PathBuf> {
-        (self.replaced_home.as_deref() != Some(folder)).then(|| folder.join(DOT_CLAUDE))
+        if self.replaced_home.as_deref() == Some(folder) {
+            return None;
+        }
+        Some(folder.join(DOT_CLAUDE))
     }
 
-    fn launch_folder(&self, pass: &mut Pass<'_>, folder: &Arc<Path>, dot_claude: Option<PathBuf>) {
-        self.claude_files(pass, folder, dot_claude.as_deref(), None);
+    fn launch_folder(&self, traversal: &mut Traversal<'_>, folder: &Arc<Path>, dot_claude: Option<PathBuf>) {
+        self.claude_files(traversal, folder, dot_claude.as_deref(), None);
         let chain = Chain { base: Some(folder.clone()), ..self.chain(Scope::Project, Entry::Rule, None) };
-        dot_claude.iter().for_each(|it| pass.rules(&it.join(RULES), &chain));
+        if let Some(dot_claude) = dot_claude {
+            traversal.rules(&dot_claude.join(RULES), &chain);
+        }
     }
 
-    fn claude_files(&self, pass: &mut Pass<'_>, folder: &Path, dot_claude: Option<&Path>, nested: Option<&Arc<Path>>) {
+    fn claude_files(
+        &self,
+        traversal: &mut Traversal<'_>,
+        folder: &Path,
+        dot_claude: Option<&Path>,
+        nested: Option<&Arc<Path>>,
+    ) {
         let chain = self.chain(Scope::Project, Entry::ClaudeMd, nested);
-        [folder].into_iter().chain(dot_claude).for_each(|it| pass.file(&it.join(CLAUDE_MD), &chain));
+        traversal.file(&folder.join(CLAUDE_MD), &chain);
+        if let Some(dot_claude) = dot_claude {
+            traversal.file(&dot_claude.join(CLAUDE_MD), &chain);
+        }
     }
 
-    fn local_file(&self, pass: &mut Pass<'_>, folder: &Path, nested: Option<&Arc<Path>>) {
-        pass.file(&folder.join(LOCAL_MD), &self.chain(Scope::Local, Entry::ClaudeMd, nested));
+    fn local_file(&self, traversal: &mut Traversal<'_>, folder: &Path, nested: Option<&Arc<Path>>) {
+        traversal.file(&folder.join(LOCAL_MD), &self.chain(Scope::Local, Entry::ClaudeMd, nested));
     }
 
     fn memory(&self) -> Vec<Visit> {
-        let (mut pass, chain) = (Pass::new(self), self.chain(Scope::Memory, Entry::Memory, None));
+        let (mut traversal, chain) = (Traversal::new(self), self.chain(Scope::Memory, Entry::Memory, None));
         match &self.settings.memory_folder {
-            Some(folder) if self.settings.has_memory => pass.file(&folder.join(MEMORY_MD), &chain),
-            Some(folder) => pass.skip(&folder.join(MEMORY_MD), &chain, Skip::TurnedOff),
+            Some(folder) if self.settings.has_memory => traversal.file(&folder.join(MEMORY_MD), &chain),
+            Some(folder) => traversal.skip(&folder.join(MEMORY_MD), &chain, Skip::TurnedOff),
             None => {}
         }
-        pass.visits
+        traversal.visits
     }
 
     /// Every visit that reading a file in `folder` can bring, in order, whichever patterns match.
     pub fn on_read_in(&self, folder: &Path) -> Vec<Visit> {
-        let mut pass = Pass::new(self);
+        let mut traversal = Traversal::new(self);
         for (folder, scope) in self.personal_folders() {
-            Self::scoped_rules(&mut pass, &rules_folder(folder, scope), &self.personal_rules(scope));
+            Self::scoped_rules(&mut traversal, &rules_folder(folder, scope), &self.personal_rules(scope));
         }
         let nested = self.folders_down_to(folder);
-        nested.iter().for_each(|folder| self.nested_folder(&mut pass, folder));
-        for (folder, _) in self.levels.iter().filter(|(_, counts)| *counts) {
+        nested.iter().for_each(|folder| self.nested_folder(&mut traversal, folder));
+        for Level { folder, .. } in self.levels.iter().filter(|level| level.loads_checked_in) {
             let chain = self.chain(Scope::Project, Entry::Rule, None);
             let chain = Chain { base: Some(folder.clone()), outside: Some(Skip::External), ..chain };
-            self.dot_claude(folder).iter().for_each(|it| Self::scoped_rules(&mut pass, &it.join(RULES), &chain));
+            if let Some(dot_claude) = self.dot_claude(folder) {
+                Self::scoped_rules(&mut traversal, &dot_claude.join(RULES), &chain);
+            }
         }
-        let mut visits = pass.visits;
+        let mut visits = traversal.visits;
         self.agents.join_read(self, &mut visits, &nested);
         visits
     }
 
     /// What one folder below the working directory adds to those above it.
     pub fn added_by(&self, folder: &Path) -> Vec<Visit> {
-        let mut pass = Pass::new(self);
+        let mut traversal = Traversal::new(self);
         let nested = self.folders_down_to(folder);
-        nested.iter().for_each(|folder| self.nested_folder(&mut pass, folder));
-        let mut visits = pass.visits;
+        nested.iter().for_each(|folder| self.nested_folder(&mut traversal, folder));
+        let mut visits = traversal.visits;
         self.agents.join_read(self, &mut visits, &nested);
         visits.retain(|visit| visit.folder.as_deref() == Some(folder));
         visits
@@ -175,22 +202,24 @@ impl Loader {
         visits
     }
 
-    fn nested_folder(&self, pass: &mut Pass<'_>, folder: &Arc<Path>) {
+    fn nested_folder(&self, traversal: &mut Traversal<'_>, folder: &Arc<Path>) {
         let dot_claude = self.dot_claude(folder);
-        self.claude_files(pass, folder, dot_claude.as_deref(), Some(folder));
-        self.local_file(pass, folder, Some(folder));
-        let start = pass.visits.len();
+        self.claude_files(traversal, folder, dot_claude.as_deref(), Some(folder));
+        self.local_file(traversal, folder, Some(folder));
+        let start = traversal.visits.len();
         let chain = Chain { base: Some(folder.clone()), ..self.chain(Scope::Project, Entry::Rule, Some(folder)) };
-        dot_claude.iter().for_each(|it| pass.rules(&it.join(RULES), &chain));
-        pass.visits[start..].sort_by_key(|visit| visit.base.is_some());
+        if let Some(dot_claude) = dot_claude {
+            traversal.rules(&dot_claude.join(RULES), &chain);
+        }
+        traversal.visits[start..].sort_by_key(Visit::is_scoped);
     }
 
     /// Files without `paths` loaded at launch, or not at all; here they only count as seen.
-    fn scoped_rules(pass: &mut Pass<'_>, folder: &Path, chain: &Chain) {
-        let start = pass.visits.len();
-        pass.rules(folder, chain);
-        let visits = pass.visits.split_off(start);
-        pass.visits.extend(visits.into_iter().filter(|visit| visit.base.is_some()));
+    fn scoped_rules(traversal: &mut Traversal<'_>, folder: &Path, chain: &Chain) {
+        let start = traversal.visits.len();
+        traversal.rules(folder, chain);
+        let visits = traversal.visits.split_off(start);
+        traversal.visits.extend(visits.into_iter().filter(Visit::is_scoped));
     }
 
     /// The folders below the working directory, down to `folder`. The top of `.claude/worktrees/NAME` is passed over.
@@ -229,7 +258,7 @@ fn rules_folder(folder: &Path, scope: Scope) -> PathBuf {
 }
 
 /// In a worktree inside its main checkout, the main checkout's files do not count, but for `CLAUDE.local.md` [worktree].
-fn levels(project: &Project, cwd: &Path) -> Vec<(Arc<Path>, bool)> {
+fn levels(project: &Project, cwd: &Path) -> Vec<Level> {
     let worktree = git::root(&project.tree, cwd);
     let main = worktree.and_then(|root| git::main_checkout(&project.tree, root).filter(|it| paths::contains(it, root)));
     let is_main = |folder: &Path| {
@@ -238,7 +267,8 @@ fn levels(project: &Project, cwd: &Path) -> Vec<(Arc<Path>, bool)> {
             .is_some_and(|(main, own)| paths::contains(main, folder) && !paths::contains(own, folder))
     };
     let in_reach = |folder: &&Path| project.environment.personal.is_some() || project.contains(folder);
-    let mut levels: Vec<_> = cwd.ancestors().take_while(in_reach).map(|it| (Arc::from(it), !is_main(it))).collect();
+    let level = |folder: &Path| Level { folder: folder.into(), loads_checked_in: !is_main(folder) };
+    let mut levels: Vec<Level> = cwd.ancestors().take_while(in_reach).map(level).collect();
     levels.reverse();
     levels
 }
@@ -249,5 +279,8 @@ fn replaced_home(project: &Project, cwd: &Path) -> Option<PathBuf> {
     let (tree, environment) = (&project.tree, &project.environment);
     let (config_folder, home) = (&environment.personal.as_ref()?.config_folder, tree.real(environment.home.as_ref()?));
     let is_replaced = tree.real(config_folder) != tree.real(&home.join(DOT_CLAUDE));
-    (is_replaced && home != cwd && git::root(tree, cwd) != Some(&home)).then_some(home)
+    if !is_replaced || home == cwd || git::root(tree, cwd) == Some(&home) {
+        return None;
+    }
+    Some(home)
 }

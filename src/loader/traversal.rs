@@ -1,4 +1,4 @@
-//! One pass over instruction files and their imports. A file is taken once in a pass, by its first visit.
+//! One traversal of instruction files and their imports. A file is taken once in a traversal, by its first visit.
 
 use std::path::Path;
 use std::sync::Arc;
@@ -6,7 +6,7 @@ use std::sync::Arc;
 use rustc_hash::FxHashSet;
 
 use super::Loader;
-use super::visit::{Entry, Scope, Skip, Visit};
+use super::visit::{Entry, Scope, Skip, Visit, scoping_paths};
 use crate::release::{self, MAX_HOPS};
 use crate::syntax::{Source, Span};
 use crate::workspace::disk::{Node, NodeKind, Unreadable};
@@ -24,15 +24,15 @@ pub struct Chain {
     pub base: Option<Arc<Path>>,
 }
 
-pub struct Pass<'a> {
+pub struct Traversal<'a> {
     loader: &'a Loader,
     seen: FxHashSet<Arc<Path>>,
     pub visits: Vec<Visit>,
 }
 
-impl<'a> Pass<'a> {
-    pub fn new(loader: &'a Loader) -> Pass<'a> {
-        Pass { loader, seen: FxHashSet::default(), visits: Vec::new() }
+impl<'a> Traversal<'a> {
+    pub fn new(loader: &'a Loader) -> Traversal<'a> {
+        Traversal { loader, seen: FxHashSet::default(), visits: Vec::new() }
     }
 
     /// Visits a file by its name, if it is there. A link may lead anywhere [symlinks-outside].
@@ -53,13 +53,15 @@ impl<'a> Pass<'a> {
     pub fn rules(&mut self, folder: &Path, chain: &Chain) {
         let tree = &self.loader.project.tree;
         let mut entered = FxHashSet::default();
-        let mut pending = vec![(folder.to_path_buf(), None)];
-        while let Some((path, barred)) = pending.pop() {
+        let mut pending = vec![(folder.to_path_buf(), None::<Skip>)];
+        while let Some((path, mut barred)) = pending.pop() {
             let Some(node) = tree.node(&path) else { continue };
             // A linked `.claude` counts as a link to its rules, but not in a nested folder [symlinks-nested-dot-claude].
             let is_linked = if path == folder && chain.folder.is_none() { *node.real != *path } else { node.is_link };
             let leaves = is_linked && !paths::contains(&self.loader.cwd, &node.real);
-            let barred: Option<Skip> = barred.or_else(|| chain.outside.clone().filter(|_| leaves));
+            if barred.is_none() && leaves {
+                barred = chain.outside.clone();
+            }
             if node.kind == NodeKind::Folder {
                 // A barred folder may be the whole disk, so we name the rules at its top and go no deeper.
                 let is_open = |name: &&String| barred.is_none() || tree.folder(&path.join(name)).is_none();
@@ -109,8 +111,11 @@ impl<'a> Pass<'a> {
         if chain.scope.is_excludable() && (excludes.matches(path) || excludes.matches(name)) {
             return Err(Skip::Excluded);
         }
-        if let Some(skip) = chain.outside.clone().filter(|_| hops > 0 && !paths::contains(&loader.cwd, &node.real)) {
-            return Err(skip);
+        if let Some(skip) = &chain.outside
+            && hops > 0
+            && !paths::contains(&loader.cwd, &node.real)
+        {
+            return Err(skip.clone());
         }
         if hops > MAX_HOPS {
             return Err(Skip::TooDeep);
@@ -133,8 +138,8 @@ impl<'a> Pass<'a> {
         outcome: Result<Arc<Source>, Skip>,
     ) {
         // Each file below a rule is scoped by its own `paths` alone [rule-import-own-scope].
-        let frontmatter = outcome.as_ref().ok().and_then(|source| source.markdown().frontmatter.as_ref());
-        let base = chain.base.clone().filter(|_| frontmatter.is_some_and(|it| it.scope().is_some()));
+        let has_paths = outcome.as_ref().is_ok_and(|source| scoping_paths(source).is_some());
+        let base = if has_paths { chain.base.clone() } else { None };
         self.visits.push(Visit {
             path: if node.real.as_os_str() == path.as_os_str() { node.real.clone() } else { path.into() },
             real: node.real.clone(),

@@ -1,0 +1,84 @@
+//! Lists the files of a project that may be documents.
+
+use std::collections::BTreeSet;
+use std::path::{Path, PathBuf};
+
+use super::model::Model;
+use super::visit::Visit;
+use crate::release::{self, AGENTS_MD, CLAUDE_MD, DOT_CLAUDE, LOCAL_MD, RULES, SKILL_MD, SKILLS};
+use crate::workspace::{config, paths};
+
+impl Model {
+    /// Every path that may have a kind, sorted. The user's own are among them if the environment reaches them.
+    pub fn document_paths(&self) -> Vec<PathBuf> {
+        let project = self.project();
+        let mut found = BTreeSet::new();
+        for visit in self.visits.iter().filter(|visit| visit.loads() || visit.via.is_none()) {
+            found.insert(visit.real.to_path_buf());
+            if visit.via.is_none() && visit.path != visit.real {
+                found.insert(self.link_of(visit));
+            }
+        }
+        let mut claude_folders: Vec<PathBuf> = self.user_folder().into_iter().collect();
+        for folder in project.index().into_iter().flat_map(|index| &index.folders) {
+            for name in folder.claude_names().filter(|name| ![CLAUDE_MD, LOCAL_MD, AGENTS_MD].contains(name)) {
+                let path = paths::join(&project.root, &folder.path_of(name));
+                if name == DOT_CLAUDE {
+                    claude_folders.push(path);
+                } else {
+                    found.insert(path);
+                }
+            }
+        }
+        for folder in claude_folders {
+            found.extend(self.contents_of_claude_folder(&project.tree.real(&folder)));
+        }
+        if let Some(memory_folder) = &self.loader.settings.memory_folder {
+            found.extend(self.children(&project.tree.real(memory_folder)));
+        }
+        found.insert(project.root.join(config::FILE_NAME));
+        found.into_iter().filter(|path| self.is_ours(path)).collect()
+    }
+
+    /// The name of a linked file, in its real folder where that is ours.
+    pub fn link_of(&self, visit: &Visit) -> PathBuf {
+        let link = self.project().tree.real(paths::parent(&visit.path)).join(paths::name(&visit.path));
+        if self.is_ours(&link) { link } else { visit.path.to_path_buf() }
+    }
+
+    fn children(&self, folder: &Path) -> Vec<PathBuf> {
+        self.project().tree.list(folder).iter().map(|name| folder.join(name)).collect()
+    }
+
+    fn contents_of_claude_folder(&self, folder: &Path) -> Vec<PathBuf> {
+        if !self.is_ours(folder) {
+            return Vec::new();
+        }
+        let tree = &self.project().tree;
+        let mut found = self.children(folder);
+        for child in found.clone() {
+            let name = paths::name(&child).to_ascii_lowercase();
+            let holds_rules_or_memory =
+                [RULES, "rule"].contains(&name.as_str()) || release::AGENT_MEMORY.contains(&name.as_str());
+            if name == SKILLS {
+                self.add_skills(&child, &mut found);
+            } else if holds_rules_or_memory && self.is_ours(&tree.real(&child)) {
+                found.extend(tree.descendants(&child).into_iter().map(|(path, _)| path));
+            }
+        }
+        found
+    }
+
+    /// A skill may carry a large tree of its own, so we look below only where no `SKILL.md` is.
+    fn add_skills(&self, skills_folder: &Path, found: &mut Vec<PathBuf>) {
+        let tree = &self.project().tree;
+        for skill in self.children(skills_folder) {
+            let file = skill.join(SKILL_MD);
+            let inside = if tree.exists(&file) { vec![file] } else { self.children(&skill) };
+            let too_deep = inside.iter().map(|it| it.join(SKILL_MD)).filter(|it| tree.exists(it));
+            found.extend(too_deep);
+            found.extend(inside);
+            found.push(skill);
+        }
+    }
+}

@@ -1,0 +1,55 @@
+//! Which files are the project's or the user's own, and whose text may be shown.
+
+use std::path::{Path, PathBuf};
+
+use super::model::Model;
+use super::visit::{Scope, Visit};
+use crate::release;
+use crate::workspace::{paths, secrets};
+
+impl Model {
+    /// The real path of the user's `.claude`, where the user's files are in reach.
+    pub fn user_folder(&self) -> Option<PathBuf> {
+        Some(self.project().tree.real(&self.project().environment.personal.as_ref()?.config_folder))
+    }
+
+    /// Whether a path is the project's or, where they are in reach, among the user's own files.
+    pub fn is_ours(&self, path: &Path) -> bool {
+        let is_users = |visit: &Visit| {
+            let is_unlinked_entry = visit.path == visit.real && visit.via.is_none();
+            visit.scope == Scope::User || (visit.is_of_project() && is_unlinked_entry)
+        };
+        self.project().contains(path)
+            || self.user_folder().is_some_and(|folder| paths::contains(&folder, path))
+            || self.visits_of(path).any(is_users)
+            || self.is_users_memory(path)
+    }
+
+    fn is_users_memory(&self, path: &Path) -> bool {
+        paths::name(path).ends_with(".md")
+            && self.user_folder().is_some()
+            && self.has_own_memory()
+            && self.is_in_memory_folder(path)
+    }
+
+    pub(super) fn is_in_memory_folder(&self, path: &Path) -> bool {
+        let Some(folder) = &self.loader.settings.memory_folder else { return false };
+        self.project().tree.real(folder) == paths::parent(path)
+    }
+
+    /// A repository can point `autoMemoryDirectory` anywhere, so a folder that it chose is not trusted.
+    fn has_own_memory(&self) -> bool {
+        let mut shared = self.loader.settings.files.iter().filter(|(_, scope, _)| *scope == Scope::Project);
+        !shared.any(|(_, _, it)| {
+            it.settings().in_effect().is_some_and(|root| root.get(release::MEMORY_FOLDER_KEY).is_some())
+        })
+    }
+
+    /// Whether the text of the file at this real path may go into a report or a hover about `holder`.
+    /// A repository is not trusted: it cannot have a secret shown, nor a file from outside itself.
+    pub fn may_show(&self, real: &Path, holder: &Path) -> bool {
+        let project = self.project();
+        let is_near = if project.contains(holder) { project.contains(real) } else { self.is_ours(real) };
+        is_near && !secrets::is_secret(real)
+    }
+}
