@@ -34,17 +34,10 @@ impl Fixture {
         std::fs::create_dir_all(root.join(".git")).unwrap();
         let mut cursor = (PathBuf::new(), 0);
         for (heading, text) in explanation::files(text) {
-            let (heading, target) = heading.split_once(" -> ").map_or((heading, None), |(name, to)| (name, Some(to)));
-            let repeated = heading.strip_suffix(" times)").and_then(|it| it.rsplit_once(" ("));
-            let (name, times) = repeated.map_or((heading, 1), |(name, times)| (name, times.parse().unwrap()));
-            let path = name.strip_prefix("~/").map_or_else(|| paths::join(&root, name), |rest| home.join(rest));
-            std::fs::create_dir_all(paths::parent(&path)).unwrap();
-            match target {
-                #[cfg(unix)]
-                Some(target) => std::os::unix::fs::symlink(target, &path).unwrap(),
-                _ => std::fs::write(&path, text.replace("$0", "").repeat(times)).unwrap(),
+            let path = create_file(&root, &home, heading, &text);
+            if let Some(offset) = text.find("$0") {
+                cursor = (path, offset);
             }
-            cursor = text.find("$0").map_or(cursor, |at| (path, at));
         }
         let personal = Personal {
             config_folder: home.join(".claude"),
@@ -66,6 +59,39 @@ impl Fixture {
         let outcomes = write::outcomes(self.model.project(), after, changes);
         outcomes.iter().map(|it| format!("//- {}\n{}", self.show(&it.path), it.source.text)).collect()
     }
+
+    /// Asks about the file with the cursor.
+    pub fn at_cursor<T>(&self, ask: impl FnOnce(&Document<'_>, usize) -> T) -> Option<T> {
+        Some(ask(&Document::open(&self.model, &self.cursor.0)?, self.cursor.1))
+    }
+
+    /// The files that these changes touch, afterwards.
+    pub fn applied(&self, changes: &[Change]) -> String {
+        self.changed(&change::try_on(self.model.project(), &changes.iter().collect::<Vec<_>>()).unwrap(), changes)
+    }
+}
+
+/// Writes the file or the link that a `//- ` heading describes, and returns its path.
+fn create_file(root: &Path, home: &Path, heading: &str, text: &str) -> PathBuf {
+    let (heading, target) = match heading.split_once(" -> ") {
+        Some((name, target)) => (name, Some(target)),
+        None => (heading, None),
+    };
+    let (name, times) = match heading.strip_suffix(" times)").and_then(|it| it.rsplit_once(" (")) {
+        Some((name, times)) => (name, times.parse().unwrap()),
+        None => (heading, 1),
+    };
+    let path = match name.strip_prefix("~/") {
+        Some(rest) => home.join(rest),
+        None => paths::join(root, name),
+    };
+    std::fs::create_dir_all(paths::parent(&path)).unwrap();
+    match target {
+        #[cfg(unix)]
+        Some(target) => std::os::unix::fs::symlink(target, &path).unwrap(),
+        _ => std::fs::write(&path, text.replace("$0", "").repeat(times)).unwrap(),
+    }
+    path
 }
 
 /// The same cases on every run.
@@ -97,16 +123,4 @@ pub fn diagnose(fixture: &Fixture) -> String {
     let (fixed, applied) = fix_all::fix_all(fixture.model.clone(), |model| check_all(model, |_| true), |_| true);
     let changes: Vec<_> = applied.into_iter().flat_map(|it| it.fix.changes).collect();
     (output + &fixture.changed(fixed.project(), &changes)).replace('\r', "␍").replace('\u{feff}', "<BOM>")
-}
-
-impl Fixture {
-    /// Asks about the file with the cursor.
-    pub fn at_cursor<T>(&self, ask: impl FnOnce(&Document<'_>, usize) -> T) -> Option<T> {
-        Some(ask(&Document::open(&self.model, &self.cursor.0)?, self.cursor.1))
-    }
-
-    /// The files that these changes touch, afterwards.
-    pub fn applied(&self, changes: &[Change]) -> String {
-        self.changed(&change::try_on(self.model.project(), &changes.iter().collect::<Vec<_>>()).unwrap(), changes)
-    }
 }

@@ -55,9 +55,14 @@ pub fn settings(text: &str) {
         for script in json.as_str().into_iter().flat_map(shell::scripts) {
             assert_inside(text, [&json.span_of(text, script.span)]);
         }
-        json.items().iter().chain(json.members().iter().map(|it| &it.value)).for_each(|it| visit(text, it));
+        let values = json.members().iter().map(|member| &member.value);
+        for child in json.items().iter().chain(values) {
+            visit(text, child);
+        }
     }
-    SettingsFile::parse(text).root.iter().for_each(|root| visit(text, root));
+    if let Some(root) = &SettingsFile::parse(text).root {
+        visit(text, root);
+    }
 }
 
 /// An error points into the configuration, and an edit of it can be applied.
@@ -75,7 +80,7 @@ pub fn patterns(text: &str) {
     let matcher = Matcher::new([&Pattern::detached(text)]);
     assert!(matcher.matches(&format!("{path}/a")) || !matcher.state_in(path).is_all);
     let is_path = path.len() < 1000 && path.split('/').all(|name| !name.is_empty() && name.trim() == name);
-    if let Some(escaped) = pattern::escape(path).filter(|_| is_path) {
+    if is_path && let Some(escaped) = pattern::escape(path) {
         assert!(Matcher::new([&Pattern::detached(&escaped)]).matches(path), "{escaped:?} misses {path:?}");
     }
     // An absolute exclude would look at the disk.

@@ -66,7 +66,8 @@ impl Content {
 
     pub fn size_within(&self, text: &str, span: &Span) -> Size {
         let lines = self.lines_within(text, span).count();
-        Size { lines, tokens: self.clipped(span).map(|piece| cost(&text[piece])).sum::<usize>().div_ceil(100) }
+        let hundredths: usize = self.clipped(span).map(|piece| cost(&text[piece])).sum();
+        Size { lines, tokens: hundredths.div_ceil(100) }
     }
 
     /// The length as Claude Code counts it, in UTF-16 units.
@@ -76,14 +77,17 @@ impl Content {
 
     /// The first line that does not fit, whole, into so many lines and characters.
     pub fn first_line_over(&self, text: &str, most_lines: usize, most_characters: usize) -> Option<Span> {
-        let (mut characters, whole) = (0, 0..text.len());
-        let mut lines = self.lines_within(text, &whole).enumerate();
-        let over = lines.find(|(index, line)| {
-            let fits = characters + text[line.clone()].encode_utf16().count();
-            characters = fits + lines::next_line(text, line.end) - line.end;
-            *index >= most_lines || fits > most_characters
-        });
-        over.map(|(_, line)| line)
+        let whole = 0..text.len();
+        let mut characters = 0;
+        for (index, line) in self.lines_within(text, &whole).enumerate() {
+            characters += text[line.clone()].encode_utf16().count();
+            if index >= most_lines || characters > most_characters {
+                return Some(line);
+            }
+            let line_break = lines::next_line(text, line.end) - line.end;
+            characters += line_break;
+        }
+        None
     }
 
     /// The lines that load. One that a comment splits counts once, by its first part.

@@ -30,72 +30,119 @@ pub fn adapt(body: &str) -> Cow<'_, str> {
             swap(at, "\n");
         }
     }
-    for _ in 0..CORRECTION_BYTES / body.len().max(CORRECTION_BYTES / 256) {
+    let most_corrections = CORRECTION_BYTES / body.len().max(CORRECTION_BYTES / 256);
+    for _ in 0..most_corrections {
         let Some((at, with)) = first_misread_line(&copy) else { break };
         copy.to_mut().replace_range(at..at + with.len(), with);
     }
     copy
 }
 
+/// Where to overwrite the body, and with what.
+type Swap = (usize, &'static str);
+
 /// The swap that corrects the first line where the two dialects differ.
 ///
 /// Below a line of text in a list item, any tag alone on its line opens an HTML block. Below other text, no indented
 /// tag does [import-html-after-text]. In a list item, any number opens a list, and not only 1 [import-list-numbers].
-fn first_misread_line(body: &str) -> Option<(usize, &'static str)> {
-    let is_below_text = |at: usize| {
-        let above = body[..at]
-            .trim_end_matches([' ', '\t', '>'])
-            .strip_suffix('\n')
-            .filter(|_| body[..at].ends_with([' ', '\t']));
-        above.is_some_and(|above| !above.trim_end_matches([' ', '\t', '\r']).ends_with('\n'))
-    };
-    let is_number = |at: usize| matches!(body.as_bytes()[at..], [b'0' | b'2'..=b'9', b'.' | b')', b' ', ..]);
-    let numbers = memchr::memchr2_iter(b'.', b')', body.as_bytes()).filter_map(|at| at.checked_sub(1));
-    let numbers = numbers.filter(|&at| is_number(at));
-    let mut candidates = memchr::memchr_iter(b'<', body.as_bytes()).chain(numbers);
-    candidates.find(|&at| is_below_text(at) || opens_no_block(&body[at..]) || ends_no_paragraph(&body[at..]))?;
+fn first_misread_line(body: &str) -> Option<Swap> {
+    if !may_be_misread(body) {
+        return None;
+    }
     // For each open quote or list item, whether its lines are read one by one.
-    let (mut containers, mut text_end) = (Vec::new(), None);
+    let mut containers = Vec::new();
+    // Set only for the event that directly follows a paragraph.
+    let mut paragraph_end = None;
     for (event, span) in Parser::new(body).into_offset_iter() {
         let is_in_item = containers.last() == Some(&true);
         match event {
             Event::Start(tag @ (Tag::Item | Tag::BlockQuote(_))) => containers.push(tag == Tag::Item),
-            Event::End(TagEnd::Item | TagEnd::BlockQuote(_)) => drop(containers.pop()),
-            Event::End(TagEnd::List(_)) => containers.last_mut().into_iter().for_each(|is_item| *is_item = false),
+            Event::End(TagEnd::Item | TagEnd::BlockQuote(_)) => {
+                containers.pop();
+            }
+            Event::End(TagEnd::List(_)) => {
+                if let Some(is_item) = containers.last_mut() {
+                    *is_item = false;
+                }
+            }
             Event::End(TagEnd::Paragraph) => {
-                text_end = Some(span.end);
+                paragraph_end = Some(span.end);
                 continue;
             }
-            Event::Text(_) if is_in_item && is_number(span.start) && is_below_text(span.start) => {
+            Event::Text(_)
+                if is_in_item && is_other_list_number(body, span.start) && is_below_text(body, span.start) =>
+            {
                 return Some((span.start, "1"));
             }
-            Event::InlineHtml(_) if is_in_item && is_below_text(span.start) => {
-                let line = lines::line_at(body, span.start);
-                if line.end >= span.end
-                    && body[span.end..line.end].trim().is_empty()
-                    && body.is_char_boundary(span.start + 3)
-                    && !body[span.start..].starts_with("<p>")
-                    && !opens_no_block(&body[span.start..])
-                {
-                    return Some((span.start, "<p>"));
-                }
+            Event::InlineHtml(_)
+                if is_in_item && is_below_text(body, span.start) && opens_block_in_item(body, &span) =>
+            {
+                return Some((span.start, "<p>"));
             }
             Event::Start(Tag::HtmlBlock) => {
-                let at = span.start + body[span.clone()].find('<').unwrap_or(0);
-                if opens_no_block(&body[at..]) {
-                    return Some((at, "x"));
-                }
-                let gap = text_end.and_then(|end| body.get(end..at)).filter(|gap| !gap.contains(['\n', '\r']));
-                let is_indented = |gap: &str| gap.ends_with(' ') && !gap.ends_with("> ");
-                match gap.filter(|_| !containers.contains(&true)) {
-                    Some(gap) if is_indented(gap) => return Some((at - 1, "x")),
-                    Some(_) if ends_no_paragraph(&body[at..]) => return Some((at + tag_name(&body[at..]).0, "x")),
-                    _ => {}
+                if let Some(swap) = misread_html_block(body, span, paragraph_end, &containers) {
+                    return Some(swap);
                 }
             }
             _ => {}
         }
-        text_end = None;
+        paragraph_end = None;
+    }
+    None
+}
+
+/// A scan of the bytes that spares most files a second parse.
+fn may_be_misread(body: &str) -> bool {
+    let tags = memchr::memchr_iter(b'<', body.as_bytes());
+    let delimiters = memchr::memchr2_iter(b'.', b')', body.as_bytes());
+    let numbers = delimiters.filter_map(|at| at.checked_sub(1)).filter(|&at| is_other_list_number(body, at));
+    tags.chain(numbers)
+        .any(|at| is_below_text(body, at) || opens_no_block(&body[at..]) || ends_no_paragraph(&body[at..]))
+}
+
+/// Whether `at` is the start of an indented or quoted line, and the line above is not blank.
+fn is_below_text(body: &str, at: usize) -> bool {
+    let before = &body[..at];
+    if !before.ends_with([' ', '\t']) {
+        return false;
+    }
+    let Some(above) = before.trim_end_matches([' ', '\t', '>']).strip_suffix('\n') else { return false };
+    !above.trim_end_matches([' ', '\t', '\r']).ends_with('\n')
+}
+
+/// A list marker of one digit other than 1, which in CommonMark cannot interrupt a paragraph.
+fn is_other_list_number(body: &str, at: usize) -> bool {
+    matches!(body.as_bytes()[at..], [b'0' | b'2'..=b'9', b'.' | b')', b' ', ..])
+}
+
+/// Whether a tag that CommonMark reads as inline opens a block for Claude Code, and `<p>` can be written over it.
+fn opens_block_in_item(body: &str, tag: &Span) -> bool {
+    let line = lines::line_at(body, tag.start);
+    let ends_line = line.end >= tag.end && body[tag.end..line.end].trim().is_empty();
+    let can_be_swapped = body.is_char_boundary(tag.start + 3) && !body[tag.start..].starts_with("<p>");
+    ends_line && can_be_swapped && !opens_no_block(&body[tag.start..])
+}
+
+/// The swap that turns an HTML block into text, if that is what Claude Code sees.
+fn misread_html_block(body: &str, block: Span, paragraph_end: Option<usize>, containers: &[bool]) -> Option<Swap> {
+    let at = block.start + body[block].find('<').unwrap_or(0);
+    let tag = &body[at..];
+    if opens_no_block(tag) {
+        return Some((at, "x"));
+    }
+    let gap = body.get(paragraph_end?..at)?;
+    let follows_blank_line = gap.contains(['\n', '\r']);
+    let is_in_item = containers.contains(&true);
+    if follows_blank_line || is_in_item {
+        return None;
+    }
+    let is_indented = gap.ends_with(' ') && !gap.ends_with("> ");
+    if is_indented {
+        return Some((at - 1, "x"));
+    }
+    if ends_no_paragraph(tag) {
+        let (name_start, _, _) = tag_name(tag);
+        return Some((at + name_start, "x"));
     }
     None
 }
@@ -112,16 +159,21 @@ fn respelled_tag(tag: &str) -> Option<(usize, String)> {
     let (start, name, after) = tag_name(tag);
     let is_tag = name.starts_with(|c: char| c.is_ascii_alphabetic())
         && after.starts_with(|c: char| c.is_ascii_whitespace() || c == '>' || c == '/');
-    let respelled = match name {
-        _ if !is_tag => return None,
-        _ if name.contains('_') => name.replace('_', "-"),
-        // `meta` is a block tag to Claude Code, as `menu` is to both. The first letters keep their case.
-        _ if name.eq_ignore_ascii_case("meta") => format!("{}nu", &name[..2]),
-        // `</Pre>` closes its block, but the parser looks for lower case only.
-        _ if start == 2 && RAW_ELEMENTS.iter().any(|raw| name.eq_ignore_ascii_case(raw)) => name.to_ascii_lowercase(),
-        _ => return None,
-    };
-    Some((start, respelled))
+    if !is_tag {
+        return None;
+    }
+    if name.contains('_') {
+        return Some((start, name.replace('_', "-")));
+    }
+    // `meta` is a block tag to Claude Code, as `menu` is to both. The first letters keep their case.
+    if name.eq_ignore_ascii_case("meta") {
+        return Some((start, format!("{}nu", &name[..2])));
+    }
+    // `</Pre>` closes its block, but the parser looks for lower case only.
+    if tag.starts_with("</") && RAW_ELEMENTS.iter().any(|raw| name.eq_ignore_ascii_case(raw)) {
+        return Some((start, name.to_ascii_lowercase()));
+    }
+    None
 }
 
 /// A tag whose name only starts like that of a raw element, such as `<prerequisites>` or `<style_guide>`, opens no HTML
@@ -145,18 +197,23 @@ pub fn first_excess(text: &str, body: Span) -> Option<(Span, Limit)> {
         return None;
     }
     let mut markup = 0;
-    lines::spans(text, body).find_map(|span| {
+    for span in lines::spans(text, body) {
         let line = &text[span.clone()];
-        let here = line.bytes().filter(|byte| matches!(byte, b'*' | b'_' | b'[' | b']' | b'<' | b'`')).count();
-        markup = if line.trim().is_empty() || starts_item(line) { here } else { markup + here };
-        if markup > MARKUP_PER_BLOCK {
-            Some((span, Limit::Markup))
-        } else if line.len() > LONG_LINE.0 && line.matches(['@', '[']).count() > LONG_LINE.1 {
-            Some((span, Limit::Line))
-        } else {
-            (containers(line) > NESTING).then_some((span, Limit::Nesting))
+        if line.trim().is_empty() || starts_item(line) {
+            markup = 0;
         }
-    })
+        markup += line.bytes().filter(|byte| matches!(byte, b'*' | b'_' | b'[' | b']' | b'<' | b'`')).count();
+        if markup > MARKUP_PER_BLOCK {
+            return Some((span, Limit::Markup));
+        }
+        if line.len() > LONG_LINE.0 && line.matches(['@', '[']).count() > LONG_LINE.1 {
+            return Some((span, Limit::Line));
+        }
+        if containers(line) > NESTING {
+            return Some((span, Limit::Nesting));
+        }
+    }
+    None
 }
 
 fn starts_item(line: &str) -> bool {

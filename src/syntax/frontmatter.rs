@@ -1,10 +1,9 @@
 //! A file's frontmatter, read as Claude Code reads it: loose fences, one repair of bad YAML, and one key.
 
-use std::rc::Rc;
-
 use super::limits::{FRONTMATTER_BYTES, Limit};
 use super::paths::Paths;
 use super::yaml::{self, Data, Node};
+use super::yaml_repair::Repair;
 use super::{Span, is_space, lines, trimmed};
 
 /// The keys with which other tools scope a rule, and near misses of `paths`.
@@ -44,9 +43,14 @@ impl Frontmatter {
         let start = text.len() - rest.len() + rest[..blank].rfind('\n')? + 1;
         let end = start + text[start..].find("---")?;
         let body = text.len() - text[end + 3..].trim_start_matches(is_space).len();
-        let (always_apply, validity) = (false, Validity::Valid);
-        let mut frontmatter =
-            Frontmatter { yaml: start..end, body, validity, paths: None, foreign: None, always_apply };
+        let mut frontmatter = Frontmatter {
+            yaml: start..end,
+            body,
+            validity: Validity::Valid,
+            paths: None,
+            foreign: None,
+            always_apply: false,
+        };
         frontmatter.validity = frontmatter.read(text);
         Some(frontmatter)
     }
@@ -83,103 +87,21 @@ impl Frontmatter {
             }
         };
         let locate = |span: &Span| start + repair.original(span.start)..start + repair.original(span.end);
-        match self.take_keys(text, &root, &locate) {
-            Some(()) => validity,
-            None => Validity::Unread(line(start), Limit::YamlValues),
+        if let Some((key, value)) = root.entry("paths") {
+            let Some(paths) = Paths::read(text, key, value, &locate) else {
+                return Validity::Unread(line(start), Limit::YamlValues);
+            };
+            self.paths = Some(paths);
         }
+        self.read_foreign_keys(text, &root, &locate);
+        validity
     }
 
-    fn take_keys(&mut self, text: &str, root: &Rc<Node>, locate: &dyn Fn(&Span) -> Span) -> Option<()> {
-        if let Some((key, value)) = root.entry("paths") {
-            self.paths = Some(Paths::read(text, key, value, locate)?);
-        }
+    fn read_foreign_keys(&mut self, text: &str, root: &Node, locate: &dyn Fn(&Span) -> Span) {
         let foreign = FOREIGN_KEYS.iter().find_map(|name| root.entry(name));
         self.foreign = foreign.and_then(|(key, value)| Paths::read(text, key, value, locate));
         self.always_apply = root.entry("alwaysApply").is_some_and(|(_, it)| matches!(it.data, Data::Boolean(true)));
-        Some(())
     }
-}
-
-/// Claude Code's second try at YAML that does not parse [frontmatter-repair].
-#[derive(Default)]
-struct Repair {
-    text: String,
-    /// Each piece that was rewritten: its span in `text`, and in the original.
-    changes: Vec<(Span, Span)>,
-}
-
-impl Repair {
-    /// In a CRLF file, tabs alone are tried first, and quotes only where they are safe [frontmatter-repair-crlf].
-    fn attempt(yaml: &str) -> Option<(Result<Rc<Node>, yaml::Error>, Repair)> {
-        let parsed = |repair: Repair| (yaml::parse(&repair.text), repair);
-        if !yaml.contains('\r') {
-            return Some(parsed(Repair::of(yaml, value_to_quote)));
-        }
-        let tabs = Some(parsed(Repair::of(yaml, |_, _| None))).filter(|(root, _)| root.is_ok());
-        let mut values =
-            lines::spans(yaml, 0..yaml.len()).filter_map(|line| Some((value_to_quote(yaml, &line)?, line)));
-        tabs.or_else(|| {
-            (!values.any(|(value, line)| is_ambiguous(yaml, &line, value)))
-                .then(|| parsed(Repair::of(yaml, value_to_quote)))
-        })
-    }
-
-    /// Leading tabs become spaces, and the values that `to_quote` picks get quotes.
-    fn of(yaml: &str, to_quote: fn(&str, &Span) -> Option<Span>) -> Repair {
-        let (mut repair, mut done) = (Repair::default(), 0);
-        for line in lines::spans(yaml, 0..yaml.len()) {
-            let tabs = yaml[line.clone()].bytes().take_while(|&byte| byte == b'\t').count();
-            let (span, with) = match to_quote(yaml, &line) {
-                Some(value) => (value.clone(), serde_json::Value::from(&yaml[value]).to_string()),
-                None if tabs > 0 => (line.start..line.start + tabs, "  ".repeat(tabs)),
-                None => continue,
-            };
-            repair.text.push_str(&yaml[done..span.start]);
-            repair.changes.push((repair.text.len()..repair.text.len() + with.len(), span.clone()));
-            repair.text.push_str(&with);
-            done = span.end;
-        }
-        repair.text.push_str(&yaml[done..]);
-        repair
-    }
-
-    fn original(&self, offset: usize) -> usize {
-        match self.changes[..self.changes.partition_point(|(new, _)| new.start <= offset)].last() {
-            Some((new, old)) if offset < new.end => old.start,
-            Some((new, old)) => old.end + (offset - new.end),
-            None => offset,
-        }
-    }
-}
-
-/// The value of a top-level `key: value` line, if the repair would put it in quotes.
-fn value_to_quote(text: &str, line: &Span) -> Option<Span> {
-    let (key, rest) = text[line.clone()].split_once(':')?;
-    let is_key = !key.is_empty() && key.bytes().all(|byte| byte.is_ascii_alphabetic() || b"_-".contains(&byte));
-    let span = trimmed(text, line.end - rest.len()..line.end);
-    let value = &text[span.clone()];
-    let is_special = value.contains(|c| "{}[]*&#!|>%@`".contains(c)) || value.contains(": ");
-    let is_enclosed = |quote: char| value.starts_with(quote) && value.ends_with(quote);
-    let is_valid =
-        || value.starts_with(['"', '\'', '[']) && yaml::parse(value).is_ok_and(|it| !matches!(it.data, Data::Map(_)));
-    (is_key && rest.starts_with(is_space) && is_special && !is_enclosed('"') && !is_enclosed('\'') && !is_valid())
-        .then_some(span)
-}
-
-/// Whether quotes could change what the value means as YAML.
-fn is_ambiguous(yaml: &str, line: &Span, value: Span) -> bool {
-    let (key, value) = (yaml[line.start..value.start].trim_end(), &yaml[value]);
-    let name = value.strip_prefix('*').and_then(|rest| rest.split([' ', ',']).next());
-    let is_alias = name.is_some_and(|it| {
-        !it.is_empty() && it.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"_-".contains(&byte))
-    });
-    let is_valid = || yaml::parse(&yaml[line.clone()]).is_ok();
-    let is_overridden = || lines::spans(yaml, line.end..yaml.len()).any(|later| yaml[later].starts_with(key));
-    is_alias
-        || value.starts_with(['!', '|', '>', '&', '"', '\''])
-        || value.contains(" #")
-        || (value.starts_with('[') && !value.ends_with(']'))
-        || ((value.starts_with('{') || is_overridden()) && is_valid())
 }
 
 /// The first line within `span` that starts with this key. It finds keys in YAML that cannot be parsed.

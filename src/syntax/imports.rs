@@ -98,10 +98,11 @@ pub fn read(text: &str, word: Span) -> Option<Import> {
         return None;
     }
     let hash = word.start + 1 + written.len();
-    let fragment = (hash < word.end).then(|| {
-        let fragment = text[hash + 1..word.end].trim_end_matches(TRAILING_PUNCTUATION);
-        hash + 1..hash + 1 + fragment.len()
-    });
+    let mut fragment = None;
+    if hash < word.end {
+        let name = text[hash + 1..word.end].trim_end_matches(TRAILING_PUNCTUATION);
+        fragment = Some(hash + 1..hash + 1 + name.len());
+    }
     let bare = written.trim_end_matches(TRAILING_PUNCTUATION);
     let is_markdown = bare.get(bare.len().saturating_sub(3)..).is_some_and(|end| end.eq_ignore_ascii_case(".md"));
     let written = if is_markdown { bare } else { written };

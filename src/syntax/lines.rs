@@ -6,7 +6,10 @@ use super::{BOM, Span};
 pub fn spans(text: &str, within: Span) -> impl Iterator<Item = Span> + '_ {
     let mut start = within.start;
     std::iter::from_fn(move || {
-        let line = (start < within.end).then(|| start..end_of_line(&text[..within.end], start))?;
+        if start >= within.end {
+            return None;
+        }
+        let line = start..end_of_line(&text[..within.end], start);
         start = next_line(text, line.end);
         Some(line)
     })
@@ -21,7 +24,8 @@ pub fn line_at(text: &str, offset: usize) -> Span {
 /// Where the line after the one that holds `offset` starts, or the end of the text.
 pub fn next_line(text: &str, offset: usize) -> usize {
     let end = end_of_line(text, offset);
-    (end + if text[end..].starts_with("\r\n") { 2 } else { 1 }).min(text.len())
+    let line_break = if text[end..].starts_with("\r\n") { 2 } else { 1 };
+    (end + line_break).min(text.len())
 }
 
 /// The offset after a byte order mark.
@@ -68,6 +72,7 @@ impl<'a> LineIndex<'a> {
     /// Line and column as people count them: from one, in characters, without a byte order mark.
     pub fn line_and_column(&self, offset: usize) -> (usize, usize) {
         let (line, before) = self.locate(offset);
-        (line + 1, before[if line == 0 { start_of_text(before) } else { 0 }..].chars().count() + 1)
+        let start = if line == 0 { start_of_text(before) } else { 0 };
+        (line + 1, before[start..].chars().count() + 1)
     }
 }

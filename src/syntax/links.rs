@@ -13,12 +13,18 @@ pub fn file_of(text: &str, destination: &Span) -> Option<(Span, String)> {
         Some(_) => return None,
         None => written,
     };
-    let first = written.split('/').next()?;
-    let is_host = first.starts_with("www.")
-        || [".com", ".org", ".io", ".dev", ".net", ".ai"].iter().any(|it| first.ends_with(it) && first != *it);
+    if written.is_empty() || written.starts_with(['/', '~', '@']) || starts_with_host(written) {
+        return None;
+    }
     let path = percent_decode_str(written).decode_utf8_lossy().replace('\\', "");
-    (!written.is_empty() && !written.starts_with(['/', '~', '@']) && !is_host)
-        .then(|| (destination.start..destination.start + written.len(), path))
+    Some((destination.start..destination.start + written.len(), path))
+}
+
+/// Whether this is a web address that lacks its scheme.
+fn starts_with_host(destination: &str) -> bool {
+    const DOMAINS: [&str; 6] = [".com", ".org", ".io", ".dev", ".net", ".ai"];
+    let first = destination.split('/').next().unwrap_or(destination);
+    first.starts_with("www.") || DOMAINS.iter().any(|domain| first.ends_with(domain) && first != *domain)
 }
 
 /// How to write a path as a destination.

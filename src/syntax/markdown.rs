@@ -73,6 +73,13 @@ pub fn slug(title: &str) -> String {
     kept.flat_map(char::to_lowercase).map(|c| if c == ' ' { '-' } else { c }).collect()
 }
 
+/// A place in which an `@` is no import.
+struct Unscanned {
+    span: Span,
+    /// `None` in code, comments and link targets, which are how people quote an `@`.
+    barrier: Option<Barrier>,
+}
+
 #[derive(Default)]
 struct Reader<'a> {
     text: &'a str,
@@ -84,8 +91,8 @@ struct Reader<'a> {
     runs: Vec<Span>,
     /// Inside a code block, an HTML block, an image or an autolink, whose text is not scanned.
     opaque: usize,
-    /// Places in which an `@` is no import. Those with no barrier are how people quote one.
-    zones: Vec<(Span, Option<Barrier>)>,
+    unscanned: Vec<Unscanned>,
+    /// The comments that do not reach the model.
     removed: Vec<Span>,
 }
 
@@ -120,26 +127,16 @@ impl Reader<'_> {
             }
             Tag::Link { .. } if self.opaque > 0 => self.opaque += 1,
             Tag::Link { link_type, .. } => {
-                if let Some(target) = link_target(self.text, &span).filter(|_| link_type == LinkType::Inline) {
-                    self.zones.push((target.start..span.end, None));
+                if link_type == LinkType::Inline
+                    && let Some(target) = link_target(self.text, &span)
+                {
+                    self.unscanned.push(Unscanned { span: target.start..span.end, barrier: None });
                     self.facts.links.push(target);
                 }
                 self.extend(span);
             }
-            Tag::Emphasis | Tag::Strong => {
-                // More stars before than after make no emphasis, so the run goes on [import-list-paragraphs].
-                let is_surplus = |run: &&mut Span| {
-                    run.end == span.start
-                        && self.text[..run.end].ends_with('*')
-                        && !imports::is_escaped(self.text, run.end - 1)
-                };
-                if let Some(run) =
-                    self.runs.last_mut().filter(is_surplus).filter(|_| self.text[span.start..].starts_with('*'))
-                {
-                    run.end += if tag == Tag::Strong { 2 } else { 1 };
-                }
-                self.extend(span);
-            }
+            Tag::Emphasis => self.emphasis(span, 1),
+            Tag::Strong => self.emphasis(span, 2),
             block => {
                 self.end_paragraph();
                 self.facts.blocks.push(span.clone());
@@ -160,7 +157,11 @@ impl Reader<'_> {
             }
             TagEnd::Paragraph => self.end_paragraph(),
             // After a list inside it, an item's paragraphs are read like any other [import-list-paragraphs].
-            TagEnd::List(_) => self.containers.last_mut().into_iter().for_each(|is_raw| *is_raw = false),
+            TagEnd::List(_) => {
+                if let Some(is_raw) = self.containers.last_mut() {
+                    *is_raw = false;
+                }
+            }
             TagEnd::Item | TagEnd::BlockQuote(_) => {
                 self.end_paragraph();
                 self.containers.pop();
@@ -177,13 +178,27 @@ impl Reader<'_> {
         }
     }
 
+    /// More stars before than after make no emphasis, so the run goes on [import-list-paragraphs].
+    fn emphasis(&mut self, span: Span, stars: usize) {
+        let text = self.text;
+        if let Some(run) = self.runs.last_mut()
+            && run.end == span.start
+        {
+            let follows_star = text[..run.end].ends_with('*') && !imports::is_escaped(text, run.end - 1);
+            if follows_star && text[span.start..].starts_with('*') {
+                run.end += stars;
+            }
+        }
+        self.extend(span);
+    }
+
     fn extend(&mut self, span: Span) {
         let inline = self.inline.get_or_insert(span.clone());
         inline.end = inline.end.max(span.end);
     }
 
     fn quoting(&mut self, span: Span) {
-        self.zones.push((span.clone(), None));
+        self.unscanned.push(Unscanned { span: span.clone(), barrier: None });
         self.extend(span);
     }
 
@@ -219,10 +234,10 @@ impl Reader<'_> {
     fn code_block(&mut self, kind: &CodeBlockKind<'_>, span: Span) {
         self.opaque += 1;
         if kind.is_fenced() && !is_closed_fence(&self.text[span.clone()]) {
-            self.zones.push((span, Some(Barrier::UnclosedFence)));
+            self.unscanned.push(Unscanned { span, barrier: Some(Barrier::UnclosedFence) });
         } else {
             self.facts.code_blocks.push(span.clone());
-            self.zones.push((span, None));
+            self.unscanned.push(Unscanned { span, barrier: None });
         }
     }
 
@@ -235,9 +250,10 @@ impl Reader<'_> {
             self.comment_block(span, &comments);
         } else {
             let is_code = ["<pre", "<script", "<style"].iter().any(|tag| self.text[first..].starts_with(tag));
-            self.zones.push((span, (!opens_with_comment && !is_code).then_some(Barrier::HtmlBlock)));
+            let barrier = if opens_with_comment || is_code { None } else { Some(Barrier::HtmlBlock) };
+            self.unscanned.push(Unscanned { span, barrier });
         }
-        self.zones.extend(comments.iter().map(|comment| (comment.clone(), None)));
+        self.unscanned.extend(comments.iter().map(|comment| Unscanned { span: comment.clone(), barrier: None }));
         self.facts.comments.extend(comments);
     }
 
@@ -257,7 +273,8 @@ impl Reader<'_> {
         }
         if is_blank {
             let start = lines::line_at(self.text, span.start).start;
-            self.removed.push(start..self.text.len() - self.text[span.end..].trim_start_matches(['\r', '\n']).len());
+            let after = self.text[span.end..].trim_start_matches(['\r', '\n']);
+            self.removed.push(start..self.text.len() - after.len());
         } else {
             self.removed.extend_from_slice(comments);
         }
@@ -274,19 +291,14 @@ impl Reader<'_> {
     }
 
     fn finish(mut self, parsed: Span) -> Markdown {
-        self.zones.sort_by_key(|(span, _)| span.start);
+        self.unscanned.sort_by_key(|place| place.span.start);
         let mut seen = rustc_hash::FxHashSet::default();
         self.facts.imports.retain(|import| seen.insert(import.span.clone()));
         self.classify_mentions(parsed.clone());
         close_sections(self.text, &mut self.facts.headings);
         self.facts.content = Content::new(self.text, parsed.start..self.text.len(), &self.removed);
+        self.limit_mentions();
         let facts = &mut self.facts;
-        let over = facts.imports.get(MENTIONS).map(Import::word);
-        if let Some(span) = over.or_else(|| facts.mentions.get(MENTIONS).map(|mention| mention.span.clone())) {
-            facts.excess = Some((span, Limit::Mentions));
-            facts.imports.truncate(MENTIONS);
-            facts.mentions.truncate(MENTIONS);
-        }
         // A large project keeps thousands of these.
         facts.imports.shrink_to_fit();
         facts.blocks.shrink_to_fit();
@@ -296,22 +308,41 @@ impl Reader<'_> {
         self.facts
     }
 
+    fn limit_mentions(&mut self) {
+        let facts = &mut self.facts;
+        let first_over = match (facts.imports.get(MENTIONS), facts.mentions.get(MENTIONS)) {
+            (Some(import), _) => import.word(),
+            (None, Some(mention)) => mention.span.clone(),
+            (None, None) => return,
+        };
+        facts.excess = Some((first_over, Limit::Mentions));
+        facts.imports.truncate(MENTIONS);
+        facts.mentions.truncate(MENTIONS);
+    }
+
     /// Marks the imports that stand in code, and records every other `@` that is not quoted.
     fn classify_mentions(&mut self, parsed: Span) {
         let text = self.text;
         let mut order: Vec<&mut Import> = self.facts.imports.iter_mut().collect();
         order.sort_by_key(|import| import.span.start);
-        let (mut imports, mut zones) = (order.into_iter().peekable(), self.zones.iter().peekable());
-        let (mut open, mut done): (Vec<&(Span, Option<Barrier>)>, usize) = (Vec::new(), 0);
+        let mut imports = order.into_iter().peekable();
+        let mut ahead = self.unscanned.iter().peekable();
+        let mut around: Vec<&Unscanned> = Vec::new();
+        let mut done = 0;
         for at in memchr::memchr_iter(b'@', &text.as_bytes()[parsed.clone()]).map(|at| parsed.start + at) {
-            open.extend(std::iter::from_fn(|| zones.next_if(|(span, _)| span.start <= at)));
-            open.retain(|(span, _)| at < span.end);
-            let barrier = open.last().map_or(Some(Barrier::Spelling), |(_, barrier)| *barrier);
+            while let Some(place) = ahead.next_if(|place| place.span.start <= at) {
+                around.push(place);
+            }
+            around.retain(|place| at < place.span.end);
+            let barrier = around.last().map_or(Some(Barrier::Spelling), |innermost| innermost.barrier);
             while let Some(import) = imports.next_if(|import| import.span.start == at) {
                 import.is_quoted = barrier.is_none();
                 done = import.end;
             }
-            if let Some(barrier) = barrier.filter(|_| at >= done && !imports::is_escaped(text, at)) {
+            if let Some(barrier) = barrier
+                && at >= done
+                && !imports::is_escaped(text, at)
+            {
                 done = text[at..].find(is_space).map_or(text.len(), |length| at + length);
                 self.facts.mentions.push(Mention { span: at..done, barrier });
             }
@@ -350,11 +381,14 @@ fn is_closed_fence(block: &str) -> bool {
 
 /// The destination of `[text](destination "title")`, without angle brackets.
 fn link_target(text: &str, link: &Span) -> Option<Span> {
-    let start = link.start + text.get(link.clone())?.strip_suffix(')')?.rfind("](")? + 2;
+    let unclosed = text.get(link.clone())?.strip_suffix(')')?;
+    let start = link.start + unclosed.rfind("](")? + 2;
     let inside = trimmed(text, start..link.end - 1);
     let written = &text[inside.clone()];
-    match written.strip_prefix('<') {
-        Some(rest) => Some(inside.start + 1..inside.start + 1 + rest.find('>')?),
-        None => Some(inside.start..inside.start + written.find([' ', '\t', '\n', '\r']).unwrap_or(written.len())),
+    if let Some(rest) = written.strip_prefix('<') {
+        let start = inside.start + 1;
+        return Some(start..start + rest.find('>')?);
     }
+    let length = written.find([' ', '\t', '\n', '\r']).unwrap_or(written.len());
+    Some(inside.start..inside.start + length)
 }

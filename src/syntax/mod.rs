@@ -19,6 +19,7 @@ pub mod yaml;
 
 mod dialect;
 mod source;
+mod yaml_repair;
 
 pub use source::Source;
 

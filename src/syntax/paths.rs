@@ -72,9 +72,11 @@ impl Paths {
     /// Whether the author asks for every file, be it by a pattern or by none.
     pub fn means_every_file(&self) -> bool {
         let is_all = |glob: &String| ["**", "*", "**/*", "**/*.*", "*.*"].contains(&glob.as_str());
-        !self.is_scope()
-            || (self.patterns.iter().flat_map(|it| &it.globs).any(is_all)
-                && !self.patterns.iter().any(Pattern::is_negation))
+        if !self.is_scope() {
+            return true;
+        }
+        let mut globs = self.patterns.iter().flat_map(|pattern| &pattern.globs);
+        globs.any(is_all) && !self.patterns.iter().any(Pattern::is_negation)
     }
 
     fn add_string(&mut self, text: &str, string: Span, value: &str, style: Style, budget: &mut usize) {
@@ -86,13 +88,18 @@ impl Paths {
         let mut done = 0;
         for piece in split_at_commas(value) {
             let pattern = &value[trimmed(value, piece)];
-            let found = inside[done..].find(pattern).map(|at| done + at..done + at + pattern.len());
-            done = found.as_ref().map_or(done, |found| found.end);
-            let start = string.start + quote;
-            let span = found.map_or(string.clone(), |found| start + found.start..start + found.end);
-            if !pattern.is_empty() {
-                self.patterns.push(Pattern { span, string: string.clone(), style, ..Pattern::new(pattern, budget) });
+            if pattern.is_empty() {
+                continue;
             }
+            let span = match inside[done..].find(pattern) {
+                Some(at) => {
+                    let start = string.start + quote + done + at;
+                    done += at + pattern.len();
+                    start..start + pattern.len()
+                }
+                None => string.clone(),
+            };
+            self.patterns.push(Pattern { span, string: string.clone(), style, ..Pattern::new(pattern, budget) });
         }
     }
 }
@@ -104,12 +111,19 @@ impl Pattern {
     }
 
     fn new(text: &str, budget: &mut usize) -> Pattern {
-        let expanded = first_group(text).map(|_| expand(text, *budget));
-        let is_over_budget = expanded == Some(None);
-        let expanded = expanded.flatten().inspect(|results| *budget -= results.len());
-        let globs = expanded.unwrap_or_else(|| vec![text.to_owned()]).into_iter();
-        let globs = globs.map(|glob| glob.strip_suffix("/**").map_or(glob.clone(), str::to_owned));
-        let globs = globs.filter(|glob| !glob.is_empty()).collect();
+        let has_braces = first_group(text).is_some();
+        let expanded = if has_braces { expand(text, *budget) } else { None };
+        let is_over_budget = has_braces && expanded.is_none();
+        if let Some(results) = &expanded {
+            *budget -= results.len();
+        }
+        let mut globs = expanded.unwrap_or_else(|| vec![text.to_owned()]);
+        for glob in &mut globs {
+            if let Some(folder) = glob.strip_suffix("/**") {
+                glob.truncate(folder.len());
+            }
+        }
+        globs.retain(|glob| !glob.is_empty());
         Pattern { text: text.to_owned(), span: 0..0, globs, is_over_budget, string: 0..0, style: Style::Plain }
     }
 
@@ -131,13 +145,15 @@ impl Pattern {
             Style::Block if is_verbatim => in_place(new.to_owned()),
             Style::Plain if is_verbatim && yaml::is_safe_plain(new) => in_place(new.to_owned()),
             Style::Block => None,
-            _ => {
-                let written = &text[self.string.clone()];
-                let parsed = yaml::parse(written).ok().filter(|_| self.style != Style::Plain);
-                let value = parsed.as_ref().and_then(|node| node.as_text()).unwrap_or(written);
-                Some(Edit::replace(self.string.clone(), yaml::quote(&value.replacen(&self.text, new, 1))))
-            }
+            _ => Some(self.rewrite_whole_string(text, new)),
         }
+    }
+
+    fn rewrite_whole_string(&self, text: &str, new: &str) -> Edit {
+        let written = &text[self.string.clone()];
+        let parsed = if self.style == Style::Plain { None } else { yaml::parse(written).ok() };
+        let value = parsed.as_ref().and_then(|node| node.as_text()).unwrap_or(written);
+        Edit::replace(self.string.clone(), yaml::quote(&value.replacen(&self.text, new, 1)))
     }
 }
 
@@ -148,7 +164,10 @@ pub fn split_at_commas(text: &str) -> Vec<Span> {
         match byte {
             b'{' => depth += 1,
             b'}' => depth -= 1,
-            b',' if depth == 0 => pieces.push(std::mem::replace(&mut start, at + 1)..at),
+            b',' if depth == 0 => {
+                pieces.push(start..at);
+                start = at + 1;
+            }
             _ => {}
         }
     }
@@ -187,5 +206,8 @@ fn first_group(text: &str) -> Option<Span> {
         depth += i32::from(byte == b'{') - i32::from(byte == b'}');
         depth == 0
     })?;
-    (length > 1).then_some(start..start + length + 1)
+    if length <= 1 {
+        return None;
+    }
+    Some(start..start + length + 1)
 }

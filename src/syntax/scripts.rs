@@ -14,19 +14,31 @@ pub fn invoked(command: &str) -> Option<(&'static str, &str)> {
         _ => return None,
     };
     let is_name = name.chars().all(|c| c.is_ascii_alphanumeric() || ":_-".contains(c));
-    (is_name && !name.starts_with('-')).then_some((manifest, name))
+    if !is_name || name.starts_with('-') {
+        return None;
+    }
+    Some((manifest, name))
 }
 
 /// The names that a manifest defines, or `None` if its text does not tell.
 pub fn defined(manifest: &str, source: &Source) -> Option<Vec<String>> {
-    if manifest == PACKAGE_JSON {
-        let scripts = source.settings().root.as_ref()?.get("scripts");
-        return Some(scripts.iter().flat_map(|it| it.members()).map(|member| member.name.clone()).collect());
+    if manifest == PACKAGE_JSON { package_scripts(source) } else { make_targets(&source.text) }
+}
+
+fn package_scripts(source: &Source) -> Option<Vec<String>> {
+    let root = source.settings().root.as_ref()?;
+    let Some(scripts) = root.get("scripts") else { return Some(Vec::new()) };
+    Some(scripts.members().iter().map(|script| script.name.clone()).collect())
+}
+
+fn make_targets(makefile: &str) -> Option<Vec<String>> {
+    let lines = || makefile.lines().filter(|line| !line.starts_with(['\t', '#']));
+    let rules = lines().filter_map(|line| line.split_once(':'));
+    let targets: Vec<&str> = rules.flat_map(|(targets, _)| targets.split_whitespace()).collect();
+    let has_includes = lines().any(|line| line.trim_start_matches('-').starts_with("include"));
+    let has_computed_targets = targets.iter().any(|target| target.contains(['%', '$']));
+    if has_includes || has_computed_targets || targets.is_empty() {
+        return None;
     }
-    let lines = || source.text.lines().filter(|line| !line.starts_with(['\t', '#']));
-    let targets: Vec<&str> =
-        lines().filter_map(|line| Some(line.split_once(':')?.0)).flat_map(str::split_whitespace).collect();
-    let is_open = lines().any(|line| line.trim_start_matches('-').starts_with("include"))
-        || targets.iter().any(|it| it.contains(['%', '$']));
-    (!is_open && !targets.is_empty()).then(|| targets.into_iter().map(str::to_owned).collect())
+    Some(targets.into_iter().map(str::to_owned).collect())
 }

@@ -52,19 +52,21 @@ impl Json {
 
     /// Where a part of this string's value is written, through its escapes.
     pub fn span_of(&self, text: &str, part: Span) -> Span {
-        let locate = |offset: usize| {
-            let mut at = self.span.start + 1;
-            for c in self.as_str().unwrap_or("")[..offset].chars() {
-                at += match text.as_bytes()[at..] {
-                    [b'\\', b'u', ..] => 6 * c.len_utf16(),
-                    [b'\\', ..] => 2,
-                    _ => c.len_utf8(),
-                };
-                at = at.min(self.span.end - 1);
-            }
-            text.floor_char_boundary(at)
-        };
-        locate(part.start)..locate(part.end)
+        self.written_offset(text, part.start)..self.written_offset(text, part.end)
+    }
+
+    fn written_offset(&self, text: &str, offset_in_value: usize) -> usize {
+        let before = &self.as_str().unwrap_or("")[..offset_in_value];
+        let mut at = self.span.start + 1;
+        for c in before.chars() {
+            let written_length = match text.as_bytes()[at..] {
+                [b'\\', b'u', ..] => 6 * c.len_utf16(),
+                [b'\\', ..] => 2,
+                _ => c.len_utf8(),
+            };
+            at = (at + written_length).min(self.span.end - 1);
+        }
+        text.floor_char_boundary(at)
     }
 
     fn has_type(&self, wanted: JsonType) -> bool {
@@ -159,7 +161,10 @@ impl SettingsFile {
 
     /// The settings, unless Claude Code ignores the file.
     pub fn in_effect(&self) -> Option<&Json> {
-        self.root.as_ref().filter(|_| self.faults.is_empty())
+        if !self.faults.is_empty() {
+            return None;
+        }
+        self.root.as_ref()
     }
 
     pub fn excludes(&self) -> impl Iterator<Item = (&Json, &str)> {
@@ -170,8 +175,10 @@ impl SettingsFile {
     /// The shell command of every hook.
     pub fn hook_commands(&self) -> impl Iterator<Item = (&Json, &str)> {
         let events = self.root.iter().filter_map(|root| root.get("hooks")).flat_map(Json::members);
-        let hooks = events.flat_map(|event| event.value.items()).filter_map(|it| it.get("hooks")).flat_map(Json::items);
-        hooks.filter_map(|hook| hook.get("command")).filter_map(|command| Some((command, command.as_str()?)))
+        let matchers = events.flat_map(|event| event.value.items());
+        let hooks = matchers.filter_map(|matcher| matcher.get("hooks")).flat_map(Json::items);
+        let commands = hooks.filter_map(|hook| hook.get("command"));
+        commands.filter_map(|command| Some((command, command.as_str()?)))
     }
 }
 
@@ -189,10 +196,17 @@ fn type_faults(text: &str, root: &Json) -> Vec<Fault> {
     if !root.has_type(JsonType::Object) {
         return vec![Fault::Syntax { span: first_line(&root.span), reason: "Expected an object".to_owned() }];
     }
-    let fault = |&(key, wanted): &(&'static str, JsonType)| {
-        let value = root.at(key.split('.')).filter(|value| !value.has_type(wanted))?;
-        let stray = value.items().iter().find(|item| wanted == JsonType::Strings && item.as_str().is_none());
-        Some(Fault::Type { span: first_line(&stray.unwrap_or(value).span), key, wanted })
-    };
-    release::SETTING_TYPES.iter().filter_map(fault).collect()
+    let mut faults = Vec::new();
+    for &(key, wanted) in release::SETTING_TYPES.iter() {
+        let Some(value) = root.at(key.split('.')) else { continue };
+        if value.has_type(wanted) {
+            continue;
+        }
+        let wrong_item = match wanted {
+            JsonType::Strings => value.items().iter().find(|item| item.as_str().is_none()),
+            _ => None,
+        };
+        faults.push(Fault::Type { span: first_line(&wrong_item.unwrap_or(value).span), key, wanted });
+    }
+    faults
 }

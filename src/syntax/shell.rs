@@ -57,13 +57,19 @@ fn read_path(word: &Word, is_interpreted: bool) -> Option<Script> {
     let path = anchored.unwrap_or(&word.text);
     let is_path = anchored.is_some() || path.contains('/') || (is_interpreted && release::has_known_extension(path));
     let is_plain = !path.starts_with(['/', '~', '-', '@']) && !path.contains(|c| "$`*?{}:%\\<>".contains(c));
-    (is_path && is_plain && !path.is_empty()).then(|| Script { span: word.span.clone(), path: path.to_owned() })
+    if !is_path || !is_plain || path.is_empty() {
+        return None;
+    }
+    Some(Script { span: word.span.clone(), path: path.to_owned() })
 }
 
 /// Simple commands as words, up to the first substitution, subshell, here-document or comment.
 fn split(command: &str) -> Vec<Vec<Word>> {
-    let (mut commands, mut words, mut word) = (Vec::new(), Vec::new(), None::<Word>);
-    let (mut quote, mut chars) = (None, command.char_indices());
+    let mut commands = Vec::new();
+    let mut words = Vec::new();
+    let mut word: Option<Word> = None;
+    let mut quote = None;
+    let mut chars = command.char_indices();
     while let Some((at, c)) = chars.next() {
         let (mut end, mut literal) = (at + c.len_utf8(), Some(c));
         match (quote, c) {

@@ -30,11 +30,17 @@ pub fn collect(text: &str, paragraph: Span, statements: &mut Vec<Statement>) {
     if written.starts_with(['|', '#', '@']) || written.contains("\n|") {
         return;
     }
-    let sentence = sentence_key(written).map(|key| (key, None));
-    for (key, choice) in sentence.into_iter().chain(prescription(written).map(|(key, choice)| (key, Some(choice)))) {
+    let mut add = |key: u64, choice: Option<&'static str>| {
+        // Counting on from the last statement keeps the whole file to one pass.
         let (from, line) = statements.last().map_or((0, 1), |last| (last.span.start.min(span.start), last.line));
         let line = line + memchr::memchr_iter(b'\n', &text.as_bytes()[from..span.start]).count();
         statements.push(Statement { span: span.clone(), line, key, choice });
+    };
+    if let Some(key) = sentence_key(written) {
+        add(key, None);
+    }
+    if let Some((topic, choice)) = prescription(written) {
+        add(topic, Some(choice));
     }
 }
 
@@ -53,9 +59,12 @@ fn sentence_key(written: &str) -> Option<u64> {
         words += usize::from(!word.contains(['/', '`']) && word.chars().any(char::is_alphabetic));
     }
     let is_unspaced = plain.iter().filter(|byte| !byte.is_ascii()).count() >= SENTENCE_BYTES;
+    if plain.len() < SENTENCE_BYTES || (words < SENTENCE_WORDS && !is_unspaced) {
+        return None;
+    }
     let mut hasher = DefaultHasher::new();
     plain.hash(&mut hasher);
-    (plain.len() >= SENTENCE_BYTES && (words >= SENTENCE_WORDS || is_unspaced)).then(|| hasher.finish())
+    Some(hasher.finish())
 }
 
 /// Only a first sentence that says nothing else counts: "Use pnpm for the web app" may well stand beside "Use npm".

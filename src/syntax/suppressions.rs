@@ -35,12 +35,14 @@ fn find(text: &str, markdown: &Markdown) -> Vec<Suppression> {
 
 /// Tells whether a code is allowed at an offset, without going through every comment.
 pub fn lookup<'a>(text: &'a str, markdown: &Markdown) -> impl Fn(&str, usize) -> bool + use<'a> {
-    let mut all: Vec<(&str, usize, usize)> =
-        find(text, markdown).into_iter().map(|it| (&text[it.code], it.covers.start, it.covers.end)).collect();
-    all.sort_unstable();
-    all.dedup_by(|next, last| next.0 == last.0 && next.2 <= last.2);
-    move |code, at| {
-        all[..all.partition_point(|it| (it.0, it.1) <= (code, at))].last().is_some_and(|it| it.0 == code && at < it.2)
+    let by_code = |it: Suppression| (&text[it.code], it.covers.start, it.covers.end);
+    let mut allowed: Vec<(&str, usize, usize)> = find(text, markdown).into_iter().map(by_code).collect();
+    allowed.sort_unstable();
+    // With nested ranges gone, the last range that starts before an offset is the only one to look at.
+    allowed.dedup_by(|(code, _, end), (outer_code, _, outer_end)| code == outer_code && end <= outer_end);
+    move |wanted, at| {
+        let started = allowed.partition_point(|&(code, start, _)| (code, start) <= (wanted, at));
+        allowed[..started].last().is_some_and(|&(code, _, end)| code == wanted && at < end)
     }
 }
 
@@ -49,8 +51,9 @@ fn read(text: &str, comment: Span, covers: impl FnOnce() -> Span, found: &mut Ve
     let Some(rest) = text[comment.clone()].strip_prefix(MARKER) else { return };
     let mut start = comment.end - rest.len();
     let words = rest.split([' ', '\t', '\r', '\n', ',']).map(|word| {
-        start += word.len() + 1;
-        start - word.len() - 1..start - 1
+        let span = start..start + word.len();
+        start = span.end + 1;
+        span
     });
     let mut words = words.filter(|word| !word.is_empty());
     let covers = match words.next().map(|verb| &text[verb]) {
@@ -58,10 +61,13 @@ fn read(text: &str, comment: Span, covers: impl FnOnce() -> Span, found: &mut Ve
         Some("allow-file") => 0..text.len() + 1,
         _ => return,
     };
-    // Whatever follows the codes is the author's reason.
-    let is_code = |word: &Span| text[word.clone()].starts_with(|c: char| c.is_ascii_lowercase());
-    let mut words = words.take_while(is_code).enumerate();
-    while let Some((_, code)) = words.next().filter(|(index, word)| *index == 0 || text[word.clone()].contains('-')) {
+    for (index, code) in words.enumerate() {
+        let word = &text[code.clone()];
+        let is_code = word.starts_with(|c: char| c.is_ascii_lowercase()) && (index == 0 || word.contains('-'));
+        // Whatever follows the codes is the author's reason.
+        if !is_code {
+            break;
+        }
         found.push(Suppression { code, covers: covers.clone() });
     }
 }
@@ -90,7 +96,8 @@ fn entry_after(text: &str, comment: &Span, end: usize) -> Span {
     let is_entry = |line: &Span| text[line.clone()].trim_start().starts_with(|c| c != '#');
     let mut entries = lines::spans(text, lines::next_line(text, comment.end).min(end)..end).filter(is_entry);
     let Some(first) = entries.next() else { return comment.clone() };
-    comment.start..entries.take_while(|line| depth(line) > depth(&first)).last().unwrap_or(first.clone()).end
+    let last_nested = entries.take_while(|line| depth(line) > depth(&first)).last();
+    comment.start..last_nested.unwrap_or(first).end
 }
 
 #[cfg(test)]

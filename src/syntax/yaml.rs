@@ -62,6 +62,13 @@ impl Node {
     }
 }
 
+/// A list or a mapping whose end has not been read yet.
+struct OpenCollection {
+    anchor: usize,
+    start: usize,
+    nodes: Vec<Rc<Node>>,
+}
+
 /// Parses one document. An empty one is `Nothing`, and so are several.
 pub fn parse(yaml: &str) -> Result<Rc<Node>, Error> {
     // saphyr counts characters.
@@ -69,7 +76,7 @@ pub fn parse(yaml: &str) -> Result<Rc<Node>, Error> {
     let byte = |marker: &saphyr_parser::Marker| {
         yaml.floor_char_boundary(offsets.get(marker.index()).copied().unwrap_or(yaml.len()))
     };
-    let mut open: Vec<(usize, usize, Vec<Rc<Node>>)> = Vec::new();
+    let mut open: Vec<OpenCollection> = Vec::new();
     let (mut documents, mut anchors) = (Vec::new(), FxHashMap::<usize, Rc<Node>>::default());
     let mut done = 0;
     for event in Parser::new_from_str(&adapted) {
@@ -81,11 +88,11 @@ pub fn parse(yaml: &str) -> Result<Rc<Node>, Error> {
                 if open.len() == NESTING {
                     return Err(Error::TooDeep { at: span.start });
                 }
-                open.push((anchor, span.start, Vec::new()));
+                open.push(OpenCollection { anchor, start: span.start, nodes: Vec::new() });
                 continue;
             }
             Event::SequenceEnd | Event::MappingEnd => {
-                let Some((anchor, start, nodes)) = open.pop() else { continue };
+                let Some(OpenCollection { anchor, start, nodes }) = open.pop() else { continue };
                 let is_flow = yaml[start..].starts_with(['[', '{']) && yaml[span.start..].starts_with([']', '}']);
                 let end = if is_flow { span.start + 1 } else { done };
                 let data = if event == Event::SequenceEnd { Data::List(nodes) } else { Data::Map(nodes) };
@@ -109,10 +116,15 @@ pub fn parse(yaml: &str) -> Result<Rc<Node>, Error> {
         if anchor != 0 {
             anchors.insert(anchor, node.clone());
         }
-        open.last_mut().map_or(&mut documents, |(_, _, nodes)| nodes).push(node);
+        match open.last_mut() {
+            Some(parent) => parent.nodes.push(node),
+            None => documents.push(node),
+        }
     }
-    let only = documents.pop().filter(|_| documents.is_empty());
-    Ok(only.unwrap_or_else(|| Rc::new(Node { span: 0..0, data: Data::Nothing })))
+    match documents.as_slice() {
+        [only] => Ok(only.clone()),
+        _ => Ok(Rc::new(Node { span: 0..0, data: Data::Nothing })),
+    }
 }
 
 fn scalar(yaml: &str, value: &str, style: ScalarStyle, span: Span) -> Node {
@@ -129,8 +141,11 @@ fn scalar(yaml: &str, value: &str, style: ScalarStyle, span: Span) -> Node {
 /// A tag must start with a letter, a digit or a dash: `!src/**` is dropped, and `!**/a` is an error [frontmatter-tags].
 fn tagged(yaml: &str, after: usize, value: &str, style: ScalarStyle, span: Span) -> Result<Node, Error> {
     let after = after.min(span.start);
-    let is_tag = |&at: &usize| !yaml[lines::line_at(yaml, at).start.max(after).min(at)..at].contains('#');
-    let Some(start) = yaml[after..].match_indices('!').map(|(at, _)| after + at).find(is_tag) else {
+    let is_outside_comment = |&at: &usize| {
+        let from = lines::line_at(yaml, at).start.max(after).min(at);
+        !yaml[from..at].contains('#')
+    };
+    let Some(start) = yaml[after..].match_indices('!').map(|(at, _)| after + at).find(is_outside_comment) else {
         return Ok(scalar(yaml, value, style, span));
     };
     let tag = yaml[start..].split_ascii_whitespace().next().unwrap_or("!");
@@ -139,11 +154,10 @@ fn tagged(yaml: &str, after: usize, value: &str, style: ScalarStyle, span: Span)
     }
     let tag = if tag.contains('[') { tag } else { tag.trim_end_matches([',', ']']) };
     let is_bare = style == ScalarStyle::Plain && value.is_empty();
-    Ok(if is_bare {
-        Node { span: start..start + tag.len(), data: Data::Tag }
-    } else {
-        scalar(yaml, value, style, span)
-    })
+    if is_bare {
+        return Ok(Node { span: start..start + tag.len(), data: Data::Tag });
+    }
+    Ok(scalar(yaml, value, style, span))
 }
 
 /// The text as saphyr must see it to agree with Claude Code, and for each of its characters the offset in `yaml`.
@@ -151,7 +165,9 @@ fn tagged(yaml: &str, after: usize, value: &str, style: ScalarStyle, span: Span)
 /// There, a closing bracket needs no indentation, a plain value may start with a comma, and a tag ends at the first
 /// character that cannot be part of it [frontmatter-flow, frontmatter-tags].
 fn adapt(yaml: &str) -> (String, Vec<usize>) {
-    let (mut adapted, mut offsets, mut indent) = (String::with_capacity(yaml.len()), Vec::with_capacity(yaml.len()), 0);
+    let mut adapted = String::with_capacity(yaml.len());
+    let mut offsets = Vec::with_capacity(yaml.len());
+    let mut indent = 0;
     for span in lines::spans(yaml, 0..yaml.len()) {
         let line = &yaml[span.start..lines::next_line(yaml, span.end)];
         let content = line.trim_start_matches(' ');
@@ -159,24 +175,42 @@ fn adapt(yaml: &str) -> (String, Vec<usize>) {
         indent = indent.max(line.len() - content.len());
         adapted.extend(std::iter::repeat_n(' ', padding));
         offsets.extend(std::iter::repeat_n(span.start, padding));
-        let item = content.strip_prefix("- ");
-        let value = item
-            .or_else(|| content.split_once(": ").filter(|(key, _)| !key.contains(['"', '\'', ' '])).map(|it| it.1))
-            .unwrap_or("");
-        let rest = value
-            .strip_prefix('!')
-            .filter(|tag| item.is_some() && tag.starts_with(|c: char| c.is_ascii_alphanumeric()));
-        let rest = rest.map(|tag| {
-            tag.trim_start_matches(|c: char| c.is_ascii_alphanumeric() || "-#;/?:@&=+$_.~*'()!%".contains(c))
-        });
-        let rest = rest.filter(|rest| !rest.starts_with(char::is_whitespace) && !rest.is_empty()).unwrap_or(value);
-        let blank = line.len() - value.len()..line.len() - rest.strip_prefix(',').unwrap_or(rest).len();
+        let blank = span_to_blank(line);
         for (at, c) in line.char_indices() {
             adapted.push(if blank.contains(&at) { ' ' } else { c });
             offsets.push(span.start + at);
         }
     }
     (adapted, offsets)
+}
+
+/// The start of a line's value that saphyr must not see: a tag that runs into other text, and a leading comma.
+fn span_to_blank(line: &str) -> Span {
+    let content = line.trim_start_matches(' ');
+    let (value, rest) = if let Some(item) = content.strip_prefix("- ") {
+        (item, after_unspaced_tag(item).unwrap_or(item))
+    } else if let Some((key, value)) = content.split_once(": ")
+        && !key.contains(['"', '\'', ' '])
+    {
+        (value, value)
+    } else {
+        return 0..0;
+    };
+    let kept = rest.strip_prefix(',').unwrap_or(rest);
+    line.len() - value.len()..line.len() - kept.len()
+}
+
+/// What follows the tag that starts a list item, if no white space stands between them.
+fn after_unspaced_tag(item: &str) -> Option<&str> {
+    let tag = item.strip_prefix('!')?;
+    if !tag.starts_with(|c: char| c.is_ascii_alphanumeric()) {
+        return None;
+    }
+    let rest = tag.trim_start_matches(|c: char| c.is_ascii_alphanumeric() || "-#;/?:@&=+$_.~*'()!%".contains(c));
+    if rest.is_empty() || rest.starts_with(char::is_whitespace) {
+        return None;
+    }
+    Some(rest)
 }
 
 fn type_of_plain(value: &str) -> Option<Data> {

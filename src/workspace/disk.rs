@@ -60,6 +60,9 @@ impl Stamp {
         const TICK: Duration = Duration::from_millis(20);
         let modified = metadata.modified().unwrap_or(SystemTime::UNIX_EPOCH);
         let is_settled = modified.elapsed().map_or(true, |age| age > TICK);
+        if !is_settled {
+            return Stamp::default();
+        }
         #[cfg(unix)]
         let identity = {
             use std::os::unix::fs::MetadataExt;
@@ -68,7 +71,7 @@ impl Stamp {
         #[cfg(not(unix))]
         let identity = metadata.created().ok();
         let digest = FxBuildHasher.hash_one((modified, metadata.len(), identity));
-        Stamp { digest: std::num::NonZeroU64::new(digest).filter(|_| is_settled) }
+        Stamp { digest: std::num::NonZeroU64::new(digest) }
     }
 
     pub fn is_same(self, other: Stamp) -> bool {
@@ -87,7 +90,8 @@ pub struct Disk {
     /// Readings of the disk before, which hold if their stamps still do.
     inherited: Memo<Reading>,
     ignore_files: Memo<(Arc<Source>, Arc<Gitignore>)>,
-    lender: Option<Arc<Disk>>,
+    /// The disk that this is a fresh view of, whose readings it shares.
+    base: Option<Arc<Disk>>,
     ignores_case: bool,
 }
 
@@ -113,10 +117,10 @@ impl Disk {
 
     /// A short-lived fresh view. It borrows the parsed text of unchanged files, and adds nothing to this one.
     pub fn fresh_view(self: &Arc<Disk>) -> Disk {
-        Disk { lender: Some(self.clone()), ignores_case: self.ignores_case, ..Disk::default() }
+        Disk { base: Some(self.clone()), ignores_case: self.ignores_case, ..Disk::default() }
     }
 
-    /// Grows with what is remembered.
+    /// How many lookups and listings are remembered.
     pub fn entry_count(&self) -> usize {
         self.nodes.len() + self.listings.len()
     }
@@ -139,8 +143,12 @@ impl Disk {
         let node = self.look_up(path, parent, links);
         // A lookup that ran out of links says nothing about the links that it passed on the way.
         if *links <= MAX_LINKS {
-            let shared = node.as_ref().map(|it| it.real.clone()).filter(|real| real.as_os_str() == path.as_os_str());
-            self.nodes.insert(Key(shared.unwrap_or_else(|| path.into())), node.clone());
+            let key = match &node {
+                // Sharing the node's path saves a copy of it.
+                Some(node) if node.real.as_os_str() == path.as_os_str() => node.real.clone(),
+                _ => path.into(),
+            };
+            self.nodes.insert(Key(key), node.clone());
         }
         node
     }
@@ -159,10 +167,14 @@ impl Disk {
             return Some(plain_node(here.into(), &metadata));
         }
         *links += 1;
-        let target = fs::read_link(path).ok().filter(|_| *links <= MAX_LINKS);
-        let target = target.and_then(|target| self.link_target(&parent.real, dunce::simplified(&target), links));
-        let dangling = || Node { kind: NodeKind::Dangling, ..plain_node(here.into(), &metadata) };
-        Some(Node { is_link: true, ..target.filter(|it| it.kind != NodeKind::Dangling).unwrap_or_else(dangling) })
+        if *links <= MAX_LINKS
+            && let Ok(written) = fs::read_link(path)
+            && let Some(target) = self.link_target(&parent.real, dunce::simplified(&written), links)
+            && target.kind != NodeKind::Dangling
+        {
+            return Some(Node { is_link: true, ..target });
+        }
+        Some(Node { is_link: true, kind: NodeKind::Dangling, ..plain_node(here.into(), &metadata) })
     }
 
     /// In a link's target, `..` leaves the real folder, not the one that the text names.
@@ -180,14 +192,20 @@ impl Disk {
     /// The name on the disk, where it differs from `name` in letter case alone.
     fn spelling_in(&self, folder: &Path, name: &OsStr) -> Option<String> {
         let (listing, name) = (self.list(folder), name.to_str()?);
-        let lower = listing.binary_search_by(|it| it.as_str().cmp(name)).is_err().then(|| name.to_lowercase())?;
+        let is_exact = listing.binary_search_by(|it| it.as_str().cmp(name)).is_ok();
+        if is_exact {
+            return None;
+        }
+        let lower = name.to_lowercase();
         listing.iter().find(|it| it.to_lowercase() == lower).cloned()
     }
 
     /// The sorted names in a real folder. Claude Code cannot open a name that is not UTF-8, so those are left out.
     pub fn list(&self, folder: &Path) -> Arc<[String]> {
-        let known = self.listings.get(folder.as_os_str()).map(|known| known.clone());
-        known.unwrap_or_else(|| self.listings.entry(Key(folder.into())).or_insert(names_in(folder)).clone())
+        if let Some(known) = self.listings.get(folder.as_os_str()) {
+            return known.clone();
+        }
+        self.listings.entry(Key(folder.into())).or_insert(names_in(folder)).clone()
     }
 
     pub fn read(&self, node: &Node) -> Result<Arc<Source>, Unreadable> {
@@ -195,32 +213,47 @@ impl Disk {
         if let Some(known) = self.readings.get(key) {
             return known.1.clone();
         }
-        let borrowed = || Some(self.lender.as_ref()?.readings.get(key)?.clone());
-        let inherited = self
-            .inherited
-            .remove(key)
-            .map(|(_, it)| it)
-            .or_else(borrowed)
-            .filter(|(stamp, _)| stamp.is_same(node.stamp));
-        let reading = inherited.unwrap_or_else(|| (node.stamp, read_file(&node.real).map(Arc::new)));
+        let reading = match self.take_earlier_reading(key) {
+            Some((stamp, source)) if stamp.is_same(node.stamp) => (stamp, source),
+            _ => (node.stamp, read_file(&node.real).map(Arc::new)),
+        };
         self.readings.entry(Key(node.real.clone())).or_insert(reading).1.clone()
     }
 
+    /// What an earlier view of the disk read at this path. It may be stale.
+    fn take_earlier_reading(&self, real: &OsStr) -> Option<Reading> {
+        if let Some((_, reading)) = self.inherited.remove(real) {
+            return Some(reading);
+        }
+        let base = self.base.as_ref()?;
+        Some(base.readings.get(real)?.clone())
+    }
+
     pub fn compiled_ignore_file(&self, path: &Path, source: Arc<Source>) -> Arc<Gitignore> {
-        let known = self.ignore_files.get(path.as_os_str()).filter(|known| known.0.text == source.text);
-        known.map(|known| known.1.clone()).unwrap_or_else(|| {
-            let compiled = Arc::new(git::ignore::compile(source.text.lines()));
-            self.ignore_files.insert(Key(path.into()), (source, compiled.clone()));
-            compiled
-        })
+        if let Some(known) = self.ignore_files.get(path.as_os_str()) {
+            let (known_source, compiled) = known.value();
+            if known_source.text == source.text {
+                return compiled.clone();
+            }
+        }
+        let compiled = Arc::new(git::ignore::compile(source.text.lines()));
+        self.ignore_files.insert(Key(path.into()), (source, compiled.clone()));
+        compiled
     }
 
     /// Whether a change at this path could make something that we remember untrue.
     pub fn depends_on(&self, path: &Path) -> bool {
-        let nearest =
-            path.ancestors().find_map(|it| Some((it, self.nodes.get(it.as_os_str())?.as_ref().map(|it| it.kind))));
-        nearest.is_some_and(|(known, kind)| known == path || kind != Some(NodeKind::Folder))
-            || self.listings.contains_key(paths::parent(path).as_os_str())
+        self.depends_on_node(path) || self.listings.contains_key(paths::parent(path).as_os_str())
+    }
+
+    /// Whether the path was looked up, or lies below something that is remembered as no folder.
+    fn depends_on_node(&self, path: &Path) -> bool {
+        for ancestor in path.ancestors() {
+            let Some(known) = self.nodes.get(ancestor.as_os_str()) else { continue };
+            let is_folder = known.as_ref().is_some_and(|node| node.kind == NodeKind::Folder);
+            return ancestor == path || !is_folder;
+        }
+        false
     }
 
     /// The real folders in which a change could do so.
@@ -231,18 +264,29 @@ impl Disk {
         looked_in.into_iter().chain(self.listings.iter().map(|it| it.key().clone())).collect()
     }
 
-    /// Looks again at what we remember of the folders that `is_suspect` picks.
-    pub fn has_changed(&self, is_suspect: impl Fn(&Path) -> bool) -> bool {
+    /// Looks again at what we remember of the folders that `may_be_stale` picks.
+    pub fn has_changed(&self, may_be_stale: impl Fn(&Path) -> bool) -> bool {
         let fresh = Disk { ignores_case: self.ignores_case, ..Disk::default() };
-        let differs = |path: &Path, known: &Option<Node>| match (known, fresh.node(path)) {
-            (Some(old), Some(new)) => {
-                let was_read = || self.readings.contains_key(old.real.as_os_str());
-                old.kind != new.kind || old.real != new.real || (was_read() && !old.stamp.is_same(new.stamp))
-            }
-            (old, new) => old.is_some() != new.is_some(),
-        };
-        self.nodes.iter().any(|it| is_suspect(paths::parent(&it.key().0)) && differs(&it.key().0, it.value()))
-            || self.listings.iter().any(|it| is_suspect(&it.key().0) && names_in(&it.key().0) != *it.value())
+        let has_changed_node = self.nodes.iter().any(|entry| {
+            let (Key(path), known) = entry.pair();
+            may_be_stale(paths::parent(path)) && self.differs(known.as_ref(), fresh.node(path).as_ref())
+        });
+        if has_changed_node {
+            return true;
+        }
+        self.listings.iter().any(|entry| {
+            let (Key(folder), known) = entry.pair();
+            may_be_stale(folder) && names_in(folder) != *known
+        })
+    }
+
+    /// A change of content counts only in a file that was read.
+    fn differs(&self, old: Option<&Node>, new: Option<&Node>) -> bool {
+        let (Some(old), Some(new)) = (old, new) else { return old.is_some() != new.is_some() };
+        if old.kind != new.kind || old.real != new.real {
+            return true;
+        }
+        self.readings.contains_key(old.real.as_os_str()) && !old.stamp.is_same(new.stamp)
     }
 }
 

@@ -40,7 +40,11 @@ impl Folder {
 
 fn names(joined: &str) -> impl Iterator<Item = &str> {
     let mut start = 0;
-    memchr::memchr_iter(b'/', joined.as_bytes()).map(move |end| &joined[std::mem::replace(&mut start, end + 1)..end])
+    memchr::memchr_iter(b'/', joined.as_bytes()).map(move |end| {
+        let name = &joined[start..end];
+        start = end + 1;
+        name
+    })
 }
 
 /// What a stretch of folders is known by.
@@ -58,13 +62,14 @@ type Posting = (u32, Range<u32>);
 pub struct Index {
     /// Depth first, so that all below a folder follows it directly.
     pub folders: Vec<Arc<Folder>>,
+    /// For each folder, where its subtree ends in `folders`.
     ends: Vec<u32>,
     parents: Vec<u32>,
     /// Sorted by the hash of a [`IndexKey`]. A collision only adds folders to look at.
     postings: OnceLock<Arc<[Posting]>>,
     /// Answers that took a scan of this index, by their question.
     pub answers: DashMap<String, usize>,
-    namesakes: DashMap<String, Vec<String>>,
+    paths_by_name: DashMap<String, Vec<String>>,
 }
 
 impl Index {
@@ -74,7 +79,9 @@ impl Index {
         let mut open: Vec<u32> = Vec::new();
         for (id, folder) in (0..count).zip(&folders) {
             let depth = memchr::memchr_iter(b'/', folder.path.as_bytes()).count() + usize::from(id > 0);
-            open.drain(depth.min(open.len())..).for_each(|closed| ends[closed as usize] = id);
+            for closed in open.drain(depth.min(open.len())..) {
+                ends[closed as usize] = id;
+            }
             parents.push(open.last().copied().unwrap_or(0));
             open.push(id);
         }
@@ -119,24 +126,31 @@ impl Index {
 
     /// Stretches of folders that hold all that `key` describes, in any letter case.
     pub fn lookup(&self, key: IndexKey<'_>) -> impl Iterator<Item = Range<usize>> + Clone + '_ {
-        let (postings, hash) = (self.postings.get_or_init(|| self.build_postings().into()), hash(key));
-        let found = postings[postings.partition_point(|(it, _)| *it < hash)..].iter();
+        let postings = self.postings.get_or_init(|| self.build_postings().into());
+        let hash = hash(key);
+        let first = postings.partition_point(|(it, _)| *it < hash);
+        let found = postings[first..].iter();
         found.take_while(move |(it, _)| *it == hash).map(|(_, range)| range.start as usize..range.end as usize)
     }
 
     /// The paths of the files of this name, in any letter case.
     pub fn files_named(&self, name: &str) -> Vec<String> {
-        let known = self.namesakes.get(name).map(|known| known.clone());
-        known.unwrap_or_else(|| self.namesakes.entry(name.to_owned()).or_insert(self.search_name(name)).clone())
+        if let Some(known) = self.paths_by_name.get(name) {
+            return known.clone();
+        }
+        self.paths_by_name.entry(name.to_owned()).or_insert(self.search_name(name)).clone()
     }
 
     fn search_name(&self, name: &str) -> Vec<String> {
         let mut ids: Vec<usize> = self.lookup(IndexKey::Ending(ending(name))).map(|range| range.start).collect();
         ids.dedup();
-        let folders = ids.into_iter().map(|id| &self.folders[id]);
-        folders
-            .flat_map(|it| it.files().filter(|file| file.eq_ignore_ascii_case(name)).map(|file| it.path_of(file)))
-            .collect()
+        let mut paths = Vec::new();
+        for id in ids {
+            let folder = &self.folders[id];
+            let matches = folder.files().filter(|file| file.eq_ignore_ascii_case(name));
+            paths.extend(matches.map(|file| folder.path_of(file)));
+        }
+        paths
     }
 
     fn build_postings(&self) -> Vec<Posting> {

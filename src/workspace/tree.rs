@@ -40,14 +40,23 @@ impl Tree {
 
     /// The real paths at which two snapshots of one disk may differ. `None` if their disks do.
     pub fn differences<'a>(&'a self, other: &'a Tree) -> Option<impl Iterator<Item = &'a Path>> {
-        let paths = self.overlay.keys().chain(other.overlay.keys().filter(|it| !self.overlay.contains_key(*it)));
-        Arc::ptr_eq(&self.disk, &other.disk).then(|| paths.map(PathBuf::as_path))
+        if !Arc::ptr_eq(&self.disk, &other.disk) {
+            return None;
+        }
+        let only_in_other = other.overlay.keys().filter(|path| !self.overlay.contains_key(*path));
+        Some(self.overlay.keys().chain(only_in_other).map(PathBuf::as_path))
     }
 
     /// The real path, or what it would be if the file were created.
     pub fn real(&self, path: &Path) -> PathBuf {
-        let resolve = |known: &Path| Some(self.disk.node(known)?.real.join(path.strip_prefix(known).ok()?));
-        path.ancestors().find_map(resolve).map_or_else(|| path.to_path_buf(), |real| paths::normalize(&real))
+        for ancestor in path.ancestors() {
+            if let Some(node) = self.disk.node(ancestor)
+                && let Ok(rest) = path.strip_prefix(ancestor)
+            {
+                return paths::normalize(&node.real.join(rest));
+            }
+        }
+        path.to_path_buf()
     }
 
     /// The path in its real folder. It still names the link, if its last part is one.
@@ -61,7 +70,11 @@ impl Tree {
     /// What is at an absolute, normalized path.
     pub fn node(&self, path: &Path) -> Option<Node> {
         let node = self.disk.node(path).or_else(|| self.unsaved_node(path))?;
-        (self.overlay.is_empty() || !matches!(self.overlay.get(&*node.real), Some(None))).then_some(node)
+        let is_hidden = !self.overlay.is_empty() && matches!(self.overlay.get(&*node.real), Some(None));
+        if is_hidden {
+            return None;
+        }
+        Some(node)
     }
 
     fn unsaved_node(&self, path: &Path) -> Option<Node> {

@@ -1,5 +1,6 @@
 //! The parallel walk that builds the index, and brings an old one up to date by listing only the folders that changed.
 
+use std::borrow::Cow;
 use std::fs;
 use std::path::Path;
 use std::sync::Arc;
@@ -36,7 +37,7 @@ pub struct Renewal<'a> {
 /// How far the previous index can be believed about a folder.
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Trust {
-    UnlessSuspect,
+    UnlessStale,
     IfStampHolds,
     /// The ignore rules above it have changed.
     Not,
@@ -54,39 +55,46 @@ impl<'a> Walk<'a> {
     /// The result of a cancelled walk is incomplete, and must be thrown away.
     pub fn run(&self) -> Index {
         let mut folders = Vec::new();
-        self.visit("", &self.outer_ignores, Trust::UnlessSuspect, &mut folders);
+        self.visit("", &self.outer_ignores, Trust::UnlessStale, &mut folders);
         Index::new(folders)
     }
 
     fn visit(&self, path: &str, ignores: &Ignores, mut trust: Trust, found: &mut Vec<Arc<Folder>>) {
         let mut stamp = Stamp::default();
+        // The previous index and this folder's place in it, as far as they can be trusted.
         let mut before = None;
         if let Some(Renewal { previous, suspects, progress }) = self.renewal {
             if progress.is_cancelled.load(Ordering::Relaxed) {
                 return;
             }
-            before = previous.find(path).filter(|_| trust != Trust::Not).map(|id| (previous, id));
-            if let Some((_, id)) = before.filter(|_| trust == Trust::UnlessSuspect)
-                && !suspects[previous.subtree(id)].contains(&true)
+            if trust != Trust::Not
+                && let Some(id) = previous.find(path)
             {
-                return found.extend_from_slice(&previous.folders[previous.subtree(id)]);
+                let subtree = previous.subtree(id);
+                if trust == Trust::UnlessStale && !suspects[subtree.clone()].contains(&true) {
+                    found.extend_from_slice(&previous.folders[subtree]);
+                    return;
+                }
+                before = Some((previous, id));
             }
             stamp = fs::symlink_metadata(self.root.join(path)).map(|it| Stamp::of(&it)).unwrap_or_default();
         }
-        let old = before.map(|(previous, id)| &previous.folders[id]);
-        let mut ignores = std::borrow::Cow::Borrowed(ignores);
-        let (folder, children) = match before.zip(old).filter(|(_, old)| self.is_unchanged(old, stamp)) {
-            Some(((previous, id), old)) => {
-                old.ignore_file.iter().for_each(|(_, rules)| ignores.to_mut().add(path, rules.clone()));
-                (old.clone(), previous.children(id).map(|child| previous.folders[child].path.to_string()).collect())
+        let mut ignores = Cow::Borrowed(ignores);
+        let (folder, children) = match before {
+            Some((previous, id)) if self.is_unchanged(&previous.folders[id], stamp) => {
+                let old = &previous.folders[id];
+                if let Some((_, rules)) = &old.ignore_file {
+                    ignores.to_mut().add(path, rules.clone());
+                }
+                let children = previous.children(id).map(|child| previous.folders[child].path.to_string());
+                (old.clone(), children.collect())
             }
-            None => {
+            _ => {
                 let Some((folder, children)) = self.list(path, stamp, &mut ignores) else { return };
-                let has_same_rules = old.is_some_and(|old| match (&old.ignore_file, &folder.ignore_file) {
-                    (Some((old, _)), Some((new, _))) => old.is_same(*new),
-                    (old, new) => old.is_none() && new.is_none(),
-                });
-                trust = if has_same_rules { Trust::IfStampHolds } else { Trust::Not };
+                trust = match before {
+                    Some((previous, id)) if has_same_ignore_file(&previous.folders[id], &folder) => Trust::IfStampHolds,
+                    _ => Trust::Not,
+                };
                 (Arc::new(folder), children)
             }
         };
@@ -106,18 +114,17 @@ impl<'a> Walk<'a> {
     }
 
     fn is_unchanged(&self, old: &Folder, stamp: Stamp) -> bool {
-        let now = || fs::symlink_metadata(self.root.join(old.path_of(git::IGNORE_FILE)));
-        let has_same_rules = |(before, _): &(Stamp, _)| now().is_ok_and(|it| before.is_same(Stamp::of(&it)));
-        old.stamp.is_same(stamp) && old.ignore_file.as_ref().is_none_or(has_same_rules)
+        if !old.stamp.is_same(stamp) {
+            return false;
+        }
+        // Editing a file leaves the stamp of its folder as it is.
+        let Some((rules_stamp, _)) = &old.ignore_file else { return true };
+        let metadata = fs::symlink_metadata(self.root.join(old.path_of(git::IGNORE_FILE)));
+        metadata.is_ok_and(|metadata| rules_stamp.is_same(Stamp::of(&metadata)))
     }
 
     /// A folder and the paths of its subfolders, or `None` if it is another repository.
-    fn list(
-        &self,
-        path: &str,
-        stamp: Stamp,
-        ignores: &mut std::borrow::Cow<'_, Ignores>,
-    ) -> Option<(Folder, Vec<String>)> {
+    fn list(&self, path: &str, stamp: Stamp, ignores: &mut Cow<'_, Ignores>) -> Option<(Folder, Vec<String>)> {
         let absolute = self.root.join(path);
         let mut entries: Vec<(String, bool)> = Vec::with_capacity(32);
         for entry in fs::read_dir(&absolute).into_iter().flatten().flatten() {
@@ -130,8 +137,10 @@ impl<'a> Walk<'a> {
         }
         entries.sort_unstable();
         let has_rules = entries.binary_search_by(|(name, _)| name.as_str().cmp(git::IGNORE_FILE)).is_ok();
-        let ignore_file = has_rules.then(|| read_ignore_file(&absolute.join(git::IGNORE_FILE))).flatten();
-        ignore_file.iter().for_each(|(_, rules)| ignores.to_mut().add(path, rules.clone()));
+        let ignore_file = if has_rules { read_ignore_file(&absolute.join(git::IGNORE_FILE)) } else { None };
+        if let Some((_, rules)) = &ignore_file {
+            ignores.to_mut().add(path, rules.clone());
+        }
 
         let mut files = String::with_capacity(entries.iter().map(|(name, _)| name.len() + 1).sum());
         let (mut claude_names, mut children) = (String::new(), Vec::new());
@@ -142,10 +151,13 @@ impl<'a> Walk<'a> {
                 claude_names.extend([name, "/"]);
             }
             child.replace_range(start.., name);
-            match (ignores.ignores(&child, *is_folder), is_folder) {
-                (true, _) => {}
-                (false, true) => children.push(child.clone()),
-                (false, false) => files.extend([name, "/"]),
+            if ignores.ignores(&child, *is_folder) {
+                continue;
+            }
+            if *is_folder {
+                children.push(child.clone());
+            } else {
+                files.extend([name, "/"]);
             }
         }
         if let Some(renewal) = &self.renewal {
@@ -158,10 +170,20 @@ impl<'a> Walk<'a> {
     }
 }
 
+fn has_same_ignore_file(old: &Folder, new: &Folder) -> bool {
+    match (&old.ignore_file, &new.ignore_file) {
+        (Some((old_stamp, _)), Some((new_stamp, _))) => old_stamp.is_same(*new_stamp),
+        (None, None) => true,
+        _ => false,
+    }
+}
+
 /// Like git, this does not follow a link.
 fn read_ignore_file(path: &Path) -> Option<(Stamp, Arc<ignore::gitignore::Gitignore>)> {
     let metadata = fs::symlink_metadata(path).ok().filter(fs::Metadata::is_file)?;
-    Some((Stamp::of(&metadata), Arc::new(git::ignore::compile(disk::read_file(path).ok()?.text.lines()))))
+    let source = disk::read_file(path).ok()?;
+    let rules = git::ignore::compile(source.text.lines());
+    Some((Stamp::of(&metadata), Arc::new(rules)))
 }
 
 /// `CLAUDE.md`, `AGENTS.md`, `.claude`, and their near misses.
