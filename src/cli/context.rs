@@ -8,6 +8,7 @@ use clap::builder::styling::Style;
 
 use super::{Format, Invocation, print, print_json, text};
 use crate::ide::context::{self, Context, Loaded};
+use crate::loader::budget::FolderTotal;
 use crate::loader::model::Model;
 use crate::loader::visit::Scope;
 use crate::loader::{Launch, Loader};
@@ -138,13 +139,13 @@ fn name(invocation: &Invocation, path: &Path) -> String {
 
 fn summary(invocation: &Invocation, model: &Model, format: Format) -> anyhow::Result<ExitCode> {
     let mut totals = model.totals();
-    totals.sort_by_key(|(_, _, size)| std::cmp::Reverse((size.tokens, size.lines)));
+    totals.sort_by_key(|total| std::cmp::Reverse((total.size.tokens, total.size.lines)));
     if format == Format::Json {
-        let entry = |(folder, files, size): &(&Path, usize, Size)| serde_json::json!({ "path": invocation.show(folder), "files": files, "lines": size.lines, "tokens": size.tokens });
+        let entry = |FolderTotal { folder, files, size }: &FolderTotal<'_>| serde_json::json!({ "path": invocation.show(folder), "files": files, "lines": size.lines, "tokens": size.tokens });
         return print_json(&serde_json::json!({ "folders": totals.iter().map(entry).collect::<Vec<_>>() }));
     }
-    let heaviest = totals.first().map_or(0, |(_, _, size)| size.tokens);
-    let row = |(folder, files, size): &(&Path, usize, Size)| {
+    let heaviest = totals.first().map_or(0, |total| total.size.tokens);
+    let row = |FolderTotal { folder, files, size }: &FolderTotal<'_>| {
         format!("{} {:>9}  {}/\n", figures(*size, heaviest), count(*files, "file"), printable(&invocation.show(folder)))
     };
     let heading = format!(

@@ -160,9 +160,9 @@ fn unresolved_imports<'a>(loader: &Loader, visits: impl Iterator<Item = &'a Visi
 fn unread_settings(loader: &Loader) -> Vec<NotLoaded> {
     let entry =
         |path: &Path, reason, message: &str| NotLoaded { path: native(path), reason, message: message.to_owned() };
-    let void = loader.settings.files.iter().filter(|(_, _, source)| !source.settings().faults.is_empty());
+    let void = loader.settings.files.iter().filter(|file| !file.source.settings().faults.is_empty());
     let void =
-        void.map(|(path, ..)| entry(path, "invalid-settings", "It is not valid, so Claude Code ignores all of it."));
+        void.map(|file| entry(&file.path, "invalid-settings", "It is not valid, so Claude Code ignores all of it."));
     let above = loader.cwd.ancestors().skip(1).take_while(|folder| loader.project.contains(folder));
     let above =
         above.map(|folder| folder.join(DOT_CLAUDE).join(SETTINGS)).filter(|it| loader.project.tree.file(it).is_some());

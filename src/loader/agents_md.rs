@@ -22,11 +22,18 @@ pub struct Agents {
 }
 
 impl Agents {
-    /// Puts each folder's `AGENTS.md` after its other files, which end at `ends`. Visits from `own` on are `--add-dir`'s.
-    pub fn join_launch(loader: &Loader, visits: &mut Vec<Visit>, own: usize, ends: &[(&Arc<Path>, usize)]) -> Agents {
+    /// Puts each folder's `AGENTS.md` after its other files, which end at `ends`.
+    pub fn join_launch(
+        loader: &Loader,
+        visits: &mut Vec<Visit>,
+        added_folders_start: usize,
+        ends: &[(&Arc<Path>, usize)],
+    ) -> Agents {
         let off = match loader.settings.instruction_files {
-            InstructionFiles::Either => shadow(visits[..own].iter().filter(|it| it.entry == Entry::ClaudeMd))
-                .or_else(|| shadow(&claude_files_again(loader, ends.iter().map(|(folder, _)| *folder), false))),
+            InstructionFiles::Either => {
+                shadow(visits[..added_folders_start].iter().filter(|it| it.entry == Entry::ClaudeMd))
+                    .or_else(|| shadow(&claude_files_again(loader, ends.iter().map(|(folder, _)| *folder), false)))
+            }
             InstructionFiles::Both => None,
             InstructionFiles::ClaudeMd | InstructionFiles::ManagedOnly => Some(Skip::TurnedOff),
         };
@@ -71,9 +78,9 @@ impl Agents {
             }
         }
         if traversal.visits.iter().any(Visit::loads) {
-            let texts: FxHashSet<u64> = claude_files.iter().filter_map(text_of).collect();
+            let texts: FxHashSet<u64> = claude_files.iter().filter_map(text_hash).collect();
             let repeated =
-                traversal.visits.iter_mut().filter(|visit| text_of(visit).is_some_and(|text| texts.contains(&text)));
+                traversal.visits.iter_mut().filter(|visit| text_hash(visit).is_some_and(|text| texts.contains(&text)));
             repeated.for_each(|visit| visit.outcome = Err(Skip::SameText));
         }
         visits.append(&mut traversal.visits);
@@ -95,7 +102,7 @@ impl Agents {
             }
         }
         for visit in &mut traversal.visits[start..] {
-            if text_of(visit).is_some_and(|text| self.texts.contains(&text)) {
+            if text_hash(visit).is_some_and(|text| self.texts.contains(&text)) {
                 visit.outcome = Err(Skip::SameText);
             }
         }
@@ -104,7 +111,7 @@ impl Agents {
     fn remember(&mut self, visits: &[Visit]) {
         if self.off.is_none() {
             self.texts
-                .extend(visits.iter().filter(|it| it.loads_at_launch() && it.is_of_project()).filter_map(text_of));
+                .extend(visits.iter().filter(|it| it.loads_at_launch() && it.is_of_project()).filter_map(text_hash));
         }
     }
 }
@@ -137,6 +144,6 @@ fn shadow<'a>(visits: impl IntoIterator<Item = &'a Visit>) -> Option<Skip> {
     Some(Skip::Shadowed(entries.min_by_key(|visit| visit.scope == Scope::Local)?.path.clone()))
 }
 
-fn text_of(visit: &Visit) -> Option<u64> {
+fn text_hash(visit: &Visit) -> Option<u64> {
     visit.source().map(|source| FxBuildHasher.hash_one(source.markdown().content.text(&source.text)))
 }

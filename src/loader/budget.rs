@@ -27,6 +27,13 @@ pub struct Load {
     pub place: Option<PathBuf>,
 }
 
+/// What loads for any file in one folder, scoped rules aside.
+pub struct FolderTotal<'a> {
+    pub folder: &'a Path,
+    pub files: usize,
+    pub size: Size,
+}
+
 impl Load {
     pub fn lines(&self) -> usize {
         self.files.iter().map(|(_, lines)| lines).sum()
@@ -177,8 +184,8 @@ impl Model {
         Load { files: visits.map(|visit| (visit.real.clone(), visit.size().lines)).collect(), place }
     }
 
-    /// For the root and each folder with instructions: how many files load for any file there, and their size.
-    pub fn totals(&self) -> Vec<(&Path, usize, Size)> {
+    /// One for the root, and one for each folder with instructions.
+    pub fn totals(&self) -> Vec<FolderTotal<'_>> {
         let launched: FxHashSet<_> = self.launch().iter().filter(|it| it.loads()).map(Visit::reported_path).collect();
         let launch: Size = self.launch().iter().map(Visit::size).sum();
         let folders: Vec<&Path> =
@@ -186,7 +193,8 @@ impl Model {
         let total = |folder| {
             let mut visits = self.unscoped_down_to(folder);
             visits.retain(|visit| visit.loads() && !launched.contains(visit.reported_path()));
-            (folder, launched.len() + visits.len(), launch + visits.into_iter().map(Visit::size).sum())
+            let files = launched.len() + visits.len();
+            FolderTotal { folder, files, size: launch + visits.into_iter().map(Visit::size).sum() }
         };
         [&*self.loader.cwd].into_par_iter().chain(folders).map(total).collect()
     }
@@ -258,7 +266,7 @@ Keep handlers small.
 "#,
         );
         let totals = fixture.model.totals();
-        let lines: Vec<usize> = totals.iter().map(|(_, _, size)| size.lines).collect();
+        let lines: Vec<usize> = totals.iter().map(|total| total.size.lines).collect();
         assert_eq!(lines, [1 + 200, 1 + 200 + 300]);
     }
 }

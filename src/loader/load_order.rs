@@ -90,7 +90,7 @@ impl Loader {
                 ends.push((folder, traversal.visits.len()));
             }
         }
-        let own = traversal.visits.len();
+        let added_folders_start = traversal.visits.len();
         if self.project.environment.personal.as_ref().is_some_and(|personal| personal.loads_added_folders) {
             for folder in added_folders.iter().map(|it| Arc::from(self.project.tree.real(it))) {
                 self.launch_folder(&mut traversal, &folder, Some(folder.join(DOT_CLAUDE)));
@@ -98,7 +98,7 @@ impl Loader {
             }
         }
         let mut visits = traversal.visits;
-        let agents = Agents::join_launch(self, &mut visits, own, &ends);
+        let agents = Agents::join_launch(self, &mut visits, added_folders_start, &ends);
         if self.settings.instruction_files == InstructionFiles::ManagedOnly {
             visits[managed_end..].iter_mut().for_each(|visit| visit.outcome = Err(Skip::TurnedOff));
         }

@@ -39,10 +39,9 @@ impl Model {
 
     /// A repository can point `autoMemoryDirectory` anywhere, so a folder that it chose is not trusted.
     fn has_own_memory(&self) -> bool {
-        let mut shared = self.loader.settings.files.iter().filter(|(_, scope, _)| *scope == Scope::Project);
-        !shared.any(|(_, _, it)| {
-            it.settings().in_effect().is_some_and(|root| root.get(release::MEMORY_FOLDER_KEY).is_some())
-        })
+        let shared = self.loader.settings.files.iter().filter(|file| file.scope == Scope::Project);
+        let mut in_effect = shared.filter_map(|file| file.source.settings().in_effect());
+        !in_effect.any(|root| root.get(release::MEMORY_FOLDER_KEY).is_some())
     }
 
     /// Whether the text of the file at this real path may go into a report or a hover about `holder`.

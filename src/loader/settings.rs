@@ -23,12 +23,19 @@ pub enum InstructionFiles {
 #[derive(Clone)]
 pub struct Settings {
     /// The files that Claude Code reads, void or not, the weakest first.
-    pub files: Vec<(PathBuf, Scope, Arc<Source>)>,
+    pub files: Vec<SettingsSource>,
     pub excludes: Excludes,
     pub instruction_files: InstructionFiles,
     /// `None` where the user's files are out of reach.
     pub memory_folder: Option<PathBuf>,
     pub has_memory: bool,
+}
+
+#[derive(Clone)]
+pub struct SettingsSource {
+    pub path: PathBuf,
+    pub scope: Scope,
+    pub source: Arc<Source>,
 }
 
 impl Settings {
@@ -40,7 +47,7 @@ impl Settings {
         let files = read_files(project, cwd, &main);
 
         let strongest_first =
-            || files.iter().rev().filter_map(|(_, scope, it)| Some((*scope, it.settings().in_effect()?)));
+            || files.iter().rev().filter_map(|file| Some((file.scope, file.source.settings().in_effect()?)));
         let value = |names: &[&str]| strongest_first().find_map(|(_, root)| root.at(names.iter().copied()));
         let patterns = strongest_first().filter_map(|(_, root)| root.get(release::EXCLUDES_KEY)).flat_map(Json::items);
         let mut trusted = strongest_first().filter(|(scope, _)| matches!(scope, Scope::User | Scope::Managed));
@@ -70,7 +77,7 @@ impl Settings {
 }
 
 /// The weakest first. `main` is the main checkout, whose local settings count in a worktree too.
-fn read_files(project: &Project, cwd: &Path, main: &Path) -> Vec<(PathBuf, Scope, Arc<Source>)> {
+fn read_files(project: &Project, cwd: &Path, main: &Path) -> Vec<SettingsSource> {
     let personal = project.environment.personal.as_ref();
     let mut places = vec![
         personal.map(|it| (it.config_folder.join(SETTINGS), Scope::User)),
@@ -80,7 +87,9 @@ fn read_files(project: &Project, cwd: &Path, main: &Path) -> Vec<(PathBuf, Scope
         personal.map(|it| (it.managed_folder.join(release::MANAGED_SETTINGS), Scope::Managed)),
     ];
     places.dedup();
-    let read = |(path, scope): (PathBuf, Scope)| project.tree.source(&path).map(|source| (path, scope, source));
+    let read = |(path, scope): (PathBuf, Scope)| {
+        project.tree.source(&path).map(|source| SettingsSource { path, scope, source })
+    };
     places.into_iter().flatten().filter_map(read).collect()
 }
 

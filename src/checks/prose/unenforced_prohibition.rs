@@ -52,7 +52,7 @@ fn finding(document: &Document<'_>, span: &Span) -> Option<Finding> {
         .settings
         .files
         .iter()
-        .filter_map(|(_, _, it)| it.settings().in_effect()?.at(["permissions", "deny"]));
+        .filter_map(|file| file.source.settings().in_effect()?.at(["permissions", "deny"]));
     let patterns = entries
         .flat_map(Json::items)
         .filter_map(|it| it.as_str()?.strip_prefix(tool)?.strip_prefix('(')?.strip_suffix(')'));
