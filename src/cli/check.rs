@@ -8,17 +8,20 @@ use std::sync::Arc;
 use anyhow::Context as _;
 use clap::ValueEnum;
 
-use super::{Invocation, formats, print, print_raw, text};
+use super::invocation::Invocation;
+use super::output::{print, print_raw};
+use super::{diff, formats, text};
 use crate::checks::{self, Report};
 use crate::loader::model::Model;
 use crate::refactor::fix_all::{self, Applied};
 use crate::refactor::write::{self, Outcome};
-use crate::syntax::wording::{self, code, printable};
+use crate::syntax::wording::{code, printable};
 use crate::workspace::change::Change;
 use crate::workspace::config::Level;
 use crate::workspace::environment::Environment;
 use crate::workspace::paths;
 use crate::workspace::project::Project;
+use crate::workspace::tree::Tree;
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -58,64 +61,146 @@ enum Threshold {
     Warning,
 }
 
-pub fn run(arguments: &Arguments) -> anyhow::Result<ExitCode> {
-    let invocation =
-        Invocation::here(if arguments.user { Environment::of_user() } else { Environment::project_only() })?;
-    let mut projects = BTreeMap::<Arc<Path>, (Project, Vec<PathBuf>)>::new();
-    for argument in &arguments.paths {
-        let path = invocation.existing(argument)?;
-        let project = invocation.configured_project(&path)?;
-        let wanted = &mut projects.entry(project.root.clone()).or_insert((project, Vec::new())).1;
-        wanted.extend([invocation.tree.real(&path), path]);
+impl Threshold {
+    fn level(self) -> Level {
+        match self {
+            Threshold::Error => Level::Error,
+            Threshold::Warning => Level::Warning,
+        }
     }
-    let (mut reports, mut applied, mut diff, mut failures) = (Vec::new(), Vec::new(), String::new(), Vec::new());
-    for (project, wanted) in projects.into_values() {
-        let is_wanted = |path: &Path| !project.contains(path) || wanted.iter().any(|it| paths::contains(it, path));
-        let select = |model: &Model| checks::check_all(model, is_wanted);
-        let mut model = Arc::new(Model::whole(project.clone().indexed()));
-        if arguments.fix || arguments.diff {
-            let (fixed, fixes) = fix_all::fix_all(model.clone(), select, |fix| {
-                fix.changes.iter().flat_map(Change::paths).all(|it| project.contains(it))
-            });
-            let changes: Vec<Change> = fixes.iter().flat_map(|it| it.fix.changes.clone()).collect();
-            let outcomes = write::outcomes(model.project(), fixed.project(), &changes);
-            if arguments.diff {
-                diff.extend(outcomes.iter().map(|outcome| unified_diff(&invocation, outcome)));
-                continue;
-            }
-            let write =
-                |it: &Outcome| it.write().with_context(|| format!("cannot fix {}", code(invocation.show(&it.path))));
-            let failed: Vec<_> = outcomes.iter().filter_map(|it| Some((it.path.clone(), write(it).err()?))).collect();
-            let is_written = |it: &Applied| {
-                !it.fix.changes.iter().flat_map(Change::paths).any(|path| failed.iter().any(|(it, _)| it == path))
-            };
-            applied.extend(fixes.into_iter().filter(is_written));
-            failures.extend(failed.into_iter().map(|(_, error)| error));
-            if !outcomes.is_empty() {
-                let tree = crate::workspace::tree::Tree::new(Arc::new(project.tree.disk.renewed()));
-                model = Arc::new(Model::whole(project.with_tree(tree).indexed()));
+}
+
+pub fn run(arguments: &Arguments) -> anyhow::Result<ExitCode> {
+    let environment = if arguments.user { Environment::of_user() } else { Environment::project_only() };
+    let invocation = Invocation::here(environment)?;
+    let selections = select(&invocation, &arguments.paths)?;
+    if arguments.diff {
+        return print_diff(&invocation, &selections);
+    }
+
+    let mut reports = Vec::new();
+    let mut written = WrittenFixes::default();
+    for selection in &selections {
+        let mut model = Arc::new(Model::whole(selection.project.clone().indexed()));
+        if arguments.fix {
+            let plan = selection.plan_fixes(&model);
+            let changes_files = !plan.outcomes.is_empty();
+            written.write(&invocation, plan);
+            if changes_files {
+                model = Arc::new(selection.read_again());
             }
         }
-        reports.extend(select(&model));
+        reports.extend(selection.check(&model));
         // Freeing a large model takes longer than printing its report, and the process is about to end.
         std::mem::forget(model);
     }
-    if arguments.diff {
-        print_raw(&diff)?;
-        return Ok(ExitCode::from(u8::from(!diff.is_empty())));
-    }
     reports.sort_by(|one, other| one.path.cmp(&other.path));
     reports.dedup_by(|one, other| one.path == other.path);
-    report(arguments, &invocation, &reports, &applied)?;
-    if let Some(first) = failures.pop() {
-        failures.iter().for_each(|error| eprintln!("error: {}", printable(&format!("{error:#}"))));
-        return Err(first);
+    report(arguments, &invocation, &reports, &written.applied)?;
+    fail_with(written.failures)?;
+
+    let mut diagnostics = reports.iter().flat_map(|report| &report.diagnostics);
+    let has_failed = diagnostics.any(|it| it.level >= arguments.fail_on.level());
+    Ok(ExitCode::from(u8::from(has_failed)))
+}
+
+/// A project, and the files and folders in it that the arguments name.
+struct Selection {
+    project: Project,
+    paths: Vec<PathBuf>,
+}
+
+/// The fixes that have exactly one answer, and the files as they would leave them.
+struct FixPlan {
+    fixes: Vec<Applied>,
+    outcomes: Vec<Outcome>,
+}
+
+fn select(invocation: &Invocation, arguments: &[PathBuf]) -> anyhow::Result<Vec<Selection>> {
+    let mut by_root = BTreeMap::<Arc<Path>, Selection>::new();
+    for argument in arguments {
+        let path = invocation.existing(argument)?;
+        let project = invocation.configured_project(&path)?;
+        let selection = by_root.entry(project.root.clone()).or_insert(Selection { project, paths: Vec::new() });
+        selection.paths.extend([invocation.tree.real(&path), path]);
     }
-    let lowest = match arguments.fail_on {
-        Threshold::Error => Level::Error,
-        Threshold::Warning => Level::Warning,
-    };
-    Ok(ExitCode::from(u8::from(reports.iter().flat_map(|it| &it.diagnostics).any(|it| it.level >= lowest))))
+    Ok(by_root.into_values().collect())
+}
+
+impl Selection {
+    fn includes(&self, path: &Path) -> bool {
+        !self.project.contains(path) || self.paths.iter().any(|named| paths::contains(named, path))
+    }
+
+    fn check(&self, model: &Model) -> Vec<Report> {
+        checks::check_all(model, |path| self.includes(path))
+    }
+
+    fn plan_fixes(&self, model: &Arc<Model>) -> FixPlan {
+        let (fixed, fixes) = fix_all::fix_all(
+            model.clone(),
+            |model: &Model| self.check(model),
+            |fix| fix.changes.iter().flat_map(Change::paths).all(|path| self.project.contains(path)),
+        );
+        let changes: Vec<Change> = fixes.iter().flat_map(|it| it.fix.changes.clone()).collect();
+        let outcomes = write::outcomes(model.project(), fixed.project(), &changes);
+        FixPlan { fixes, outcomes }
+    }
+
+    /// The model of what is on disk now.
+    fn read_again(&self) -> Model {
+        let tree = Tree::new(Arc::new(self.project.tree.disk.renewed()));
+        Model::whole(self.project.clone().with_tree(tree).indexed())
+    }
+}
+
+fn print_diff(invocation: &Invocation, selections: &[Selection]) -> anyhow::Result<ExitCode> {
+    let mut output = String::new();
+    for selection in selections {
+        let model = Arc::new(Model::whole(selection.project.clone().indexed()));
+        for outcome in selection.plan_fixes(&model).outcomes {
+            output += &diff::unified(invocation, &outcome);
+        }
+    }
+    print_raw(&output)?;
+    Ok(ExitCode::from(u8::from(!output.is_empty())))
+}
+
+#[derive(Default)]
+struct WrittenFixes {
+    applied: Vec<Applied>,
+    failures: Vec<anyhow::Error>,
+}
+
+impl WrittenFixes {
+    /// A file that cannot be written does not stop the others.
+    fn write(&mut self, invocation: &Invocation, plan: FixPlan) {
+        let mut unwritten = Vec::new();
+        for outcome in &plan.outcomes {
+            let result =
+                outcome.write().with_context(|| format!("cannot fix {}", code(invocation.show(&outcome.path))));
+            if let Err(error) = result {
+                unwritten.push(&outcome.path);
+                self.failures.push(error);
+            }
+        }
+        for applied in plan.fixes {
+            let has_failed =
+                applied.fix.changes.iter().flat_map(Change::paths).any(|path| unwritten.iter().any(|it| *it == path));
+            if !has_failed {
+                self.applied.push(applied);
+            }
+        }
+    }
+}
+
+/// Returns the last failure, which the caller prints, after printing those before it.
+fn fail_with(mut failures: Vec<anyhow::Error>) -> anyhow::Result<()> {
+    let Some(last) = failures.pop() else { return Ok(()) };
+    for error in failures {
+        eprintln!("error: {}", printable(&format!("{error:#}")));
+    }
+    Err(last)
 }
 
 fn report(
@@ -130,25 +215,5 @@ fn report(
         Format::Json => print_raw(&formats::json(invocation, reports)?),
         Format::Github => print_raw(&formats::github(invocation, reports, lowest)),
         Format::Sarif => print_raw(&formats::sarif(invocation, reports)?),
-    }
-}
-
-/// In the form that `git apply` takes. On a terminal, control characters in users' text are made visible.
-fn unified_diff(invocation: &Invocation, outcome: &Outcome) -> String {
-    use std::io::IsTerminal;
-    let new = printable(&invocation.show(&outcome.path));
-    let old = outcome.before.as_ref().map(|(path, _)| printable(&invocation.show(path)));
-    let head = match &old {
-        Some(old) if *old != new => format!("diff --git a/{old} b/{new}\nrename from {old}\nrename to {new}\n"),
-        Some(_) => format!("diff --git a/{new} b/{new}\n"),
-        None => format!("diff --git a/{new} b/{new}\nnew file mode 100644\n"),
-    };
-    let before = outcome.before.as_ref().map_or("", |(_, source)| &source.text);
-    let old = old.map_or("/dev/null".to_owned(), |old| format!("a/{old}"));
-    let diff = similar::TextDiff::from_lines(before, outcome.source.text.as_str());
-    let diff = head + &diff.unified_diff().header(&old, &format!("b/{new}")).to_string();
-    match std::io::stdout().is_terminal() {
-        true => diff.lines().map(|line| wording::printable(&line.replace('\t', "    ")) + "\n").collect(),
-        false => diff,
     }
 }

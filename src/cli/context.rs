@@ -6,7 +6,8 @@ use std::process::ExitCode;
 use anyhow::ensure;
 use clap::builder::styling::Style;
 
-use super::{Format, Invocation, print, print_json, text};
+use super::invocation::Invocation;
+use super::output::{Format, defused, print, print_json};
 use crate::ide::context::{self, Context, Loaded};
 use crate::loader::budget::FolderTotal;
 use crate::loader::model::Model;
@@ -47,24 +48,25 @@ pub fn run(arguments: &Arguments) -> anyhow::Result<ExitCode> {
     }
     let added_folders =
         arguments.add_dir.iter().map(|folder| invocation.existing(folder)).collect::<anyhow::Result<Vec<_>>>()?;
-    if !added_folders.is_empty() && !invocation.environment.personal.as_ref().is_some_and(|it| it.loads_added_folders) {
+    let loads_added_folders = invocation.environment.personal.as_ref().is_some_and(|it| it.loads_added_folders);
+    if !added_folders.is_empty() && !loads_added_folders {
         eprintln!("note: `--add-dir` loads no instructions unless {ADDED_FOLDERS_VARIABLE}=1");
     }
     let file = arguments.file.as_deref().map(|file| read_path(&invocation, file)).transpose()?;
-    let loader = Loader::start(
-        project,
-        &Launch { cwd: Some(invocation.cwd.clone()), added_folders, approves_external: arguments.approve_external },
-    );
+    let launch =
+        Launch { cwd: Some(invocation.cwd.clone()), added_folders, approves_external: arguments.approve_external };
+    let loader = Loader::start(project, &launch);
     let context = context::context(&loader, file.as_deref());
     match arguments.format {
         Format::Json => print_json(&context),
-        Format::Text => print(&text::defused(&tree(&invocation, &context, file.as_deref()))),
+        Format::Text => print(&defused(&tree(&invocation, &context, file.as_deref()))),
     }
 }
 
 /// Claude Code goes by the name under which a file is read, so links inside the working directory stay as they are.
 fn read_path(invocation: &Invocation, argument: &Path) -> anyhow::Result<PathBuf> {
-    let (named, real) = (paths::normalize(&invocation.cwd.join(argument)), invocation.existing(argument)?);
+    let named = paths::normalize(&invocation.cwd.join(argument));
+    let real = invocation.existing(argument)?;
     ensure!(
         invocation.tree.folder(&real).is_none(),
         "{} is a folder; name a file in it",
@@ -76,10 +78,6 @@ fn read_path(invocation: &Invocation, argument: &Path) -> anyhow::Result<PathBuf
 fn tree(invocation: &Invocation, context: &Context, file: Option<&Path>) -> String {
     let all = || context.launch.iter().chain(&context.on_read);
     let total: Size = all().map(Loaded::size).sum();
-    let heading = |title: &str, files: &[Loaded]| match files.iter().map(Loaded::size).sum::<Size>() {
-        _ if files.is_empty() => format!("{BOLD}{title}{BOLD:#}: nothing\n"),
-        size => format!("{BOLD}{title}{BOLD:#}: {}, {size}\n", count(files.len(), "file")),
-    };
     let mut output = heading("At launch", &context.launch) + &rows(invocation, &context.launch, total);
     if let Some(file) = file {
         output += &format!("\n{}", heading(&format!("On reading {}", name(invocation, file)), &context.on_read));
@@ -88,16 +86,21 @@ fn tree(invocation: &Invocation, context: &Context, file: Option<&Path>) -> Stri
     }
     if !context.not_loaded.is_empty() {
         output += &format!("\n{BOLD}Not loaded{BOLD:#}\n");
-        output.extend(
-            context
-                .not_loaded
-                .iter()
-                .map(|it| format!("  {}  {DIM}{}{DIM:#}\n", name(invocation, it.path.as_ref()), it.message)),
-        );
+        for file in &context.not_loaded {
+            output += &format!("  {}  {DIM}{}{DIM:#}\n", name(invocation, file.path.as_ref()), file.message);
+        }
     }
     let memory =
         context.memory_folder.as_ref().map_or("off".to_owned(), |folder| name(invocation, folder.as_ref()) + "/");
     output + &format!("\n{BOLD}Auto memory{BOLD:#}: {memory}\n")
+}
+
+fn heading(title: &str, files: &[Loaded]) -> String {
+    if files.is_empty() {
+        return format!("{BOLD}{title}{BOLD:#}: nothing\n");
+    }
+    let size: Size = files.iter().map(Loaded::size).sum();
+    format!("{BOLD}{title}{BOLD:#}: {}, {size}\n", count(files.len(), "file"))
 }
 
 fn rows(invocation: &Invocation, files: &[Loaded], total: Size) -> String {
@@ -105,15 +108,10 @@ fn rows(invocation: &Invocation, files: &[Loaded], total: Size) -> String {
     let mut output = String::new();
     for file in files {
         let importer = file.imported_by.as_deref().map(Path::new);
-        chain.truncate(chain.iter().position(|it| Some(*it) == importer).map_or(0, |depth| depth + 1));
+        let depth = chain.iter().position(|it| Some(*it) == importer).map_or(0, |above| above + 1);
+        chain.truncate(depth);
         let branch = if chain.is_empty() { String::new() } else { format!("{}└ ", "  ".repeat(chain.len() - 1)) };
-        let note = match (&file.pattern, importer.filter(|_| chain.is_empty()), file.scope) {
-            (Some(pattern), ..) => format!("  matches {}", code(pattern)),
-            (_, Some(importer), _) => format!("  imported by {}", name(invocation, importer)),
-            (.., Scope::Managed) => "  managed".to_owned(),
-            (.., Scope::Memory) => "  auto memory".to_owned(),
-            _ => String::new(),
-        };
+        let note = note(invocation, file, depth);
         output += &format!(
             "{}  {branch}{}{DIM}{note}{DIM:#}\n",
             figures(file.size(), total.tokens),
@@ -122,6 +120,23 @@ fn rows(invocation: &Invocation, files: &[Loaded], total: Size) -> String {
         chain.push(&file.real);
     }
     output
+}
+
+/// Why the file loads, where its place in the tree does not show it.
+fn note(invocation: &Invocation, file: &Loaded, depth: usize) -> String {
+    if let Some(pattern) = &file.pattern {
+        return format!("  matches {}", code(pattern));
+    }
+    if depth == 0
+        && let Some(importer) = &file.imported_by
+    {
+        return format!("  imported by {}", name(invocation, importer.as_ref()));
+    }
+    match file.scope {
+        Scope::Managed => "  managed".to_owned(),
+        Scope::Memory => "  auto memory".to_owned(),
+        _ => String::new(),
+    }
 }
 
 /// The bar and the numbers come before the name, whose width on a terminal we cannot know.
@@ -137,19 +152,31 @@ fn name(invocation: &Invocation, path: &Path) -> String {
     printable(&if project.contains(path) { invocation.show(path) } else { project.show(path) })
 }
 
+/// What loads for any file in one folder.
+#[derive(serde::Serialize)]
+struct SummaryRow {
+    path: String,
+    files: usize,
+    lines: usize,
+    tokens: usize,
+}
+
 fn summary(invocation: &Invocation, model: &Model, format: Format) -> anyhow::Result<ExitCode> {
-    let mut totals = model.totals();
-    totals.sort_by_key(|total| std::cmp::Reverse((total.size.tokens, total.size.lines)));
-    if format == Format::Json {
-        let entry = |FolderTotal { folder, files, size }: &FolderTotal<'_>| serde_json::json!({ "path": invocation.show(folder), "files": files, "lines": size.lines, "tokens": size.tokens });
-        return print_json(&serde_json::json!({ "folders": totals.iter().map(entry).collect::<Vec<_>>() }));
+    let mut totals = Vec::new();
+    for FolderTotal { folder, files, size } in model.totals() {
+        totals.push(SummaryRow { path: invocation.show(folder), files, lines: size.lines, tokens: size.tokens });
     }
-    let heaviest = totals.first().map_or(0, |total| total.size.tokens);
-    let row = |FolderTotal { folder, files, size }: &FolderTotal<'_>| {
-        format!("{} {:>9}  {}/\n", figures(*size, heaviest), count(*files, "file"), printable(&invocation.show(folder)))
-    };
-    let heading = format!(
+    totals.sort_by_key(|total| std::cmp::Reverse((total.tokens, total.lines)));
+    if format == Format::Json {
+        return print_json(&serde_json::json!({ "folders": totals }));
+    }
+    let heaviest = totals.first().map_or(0, |total| total.tokens);
+    let mut output = format!(
         "{BOLD}What loads for any file in each folder{BOLD:#}, from the root; rules with `paths` come on top\n"
     );
-    print(&text::defused(&(heading + &totals.iter().map(row).collect::<String>())))
+    for total in &totals {
+        let figures = figures(Size { lines: total.lines, tokens: total.tokens }, heaviest);
+        output += &format!("{figures} {:>9}  {}/\n", count(total.files, "file"), printable(&total.path));
+    }
+    print(&defused(&output))
 }

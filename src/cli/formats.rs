@@ -4,10 +4,11 @@ use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use serde::Serialize;
 use serde_json::json;
 
-use super::Invocation;
+use super::invocation::Invocation;
+use super::output::json_text;
 use crate::checks::{CHECKS, Report};
 use crate::syntax::lines::LineIndex;
-use crate::syntax::wording::{printable, visible};
+use crate::syntax::wording::printable;
 use crate::workspace::config::Level;
 
 #[derive(Serialize)]
@@ -25,10 +26,11 @@ struct Entry<'a> {
 fn entries<'a>(invocation: &Invocation, reports: &'a [Report]) -> Vec<Entry<'a>> {
     let mut entries = Vec::new();
     for report in reports.iter().filter(|report| !report.diagnostics.is_empty()) {
-        let (path, index) = (invocation.show(&report.path), LineIndex::new(report.text()));
+        let path = invocation.show(&report.path);
+        let index = LineIndex::new(report.text());
         for it in &report.diagnostics {
-            let ((line, column), (end_line, end_column)) =
-                (index.line_and_column(it.span.start), index.line_and_column(it.span.end));
+            let (line, column) = index.line_and_column(it.span.start);
+            let (end_line, end_column) = index.line_and_column(it.span.end);
             entries.push(Entry {
                 path: path.clone(),
                 line,
@@ -42,15 +44,6 @@ fn entries<'a>(invocation: &Invocation, reports: &'a [Report]) -> Vec<Entry<'a>>
         }
     }
     entries
-}
-
-/// JSON that is also harmless on a terminal and in a CI log.
-pub fn json_text(value: &impl Serialize) -> serde_json::Result<String> {
-    let mut text = String::new();
-    for c in serde_json::to_string_pretty(value)?.replace("##[", "##\\u005b").chars() {
-        if c == '\n' || visible(c) == c { text.push(c) } else { text.push_str(&format!("\\u{:04x}", u32::from(c))) }
-    }
-    Ok(text + "\n")
 }
 
 pub fn json(invocation: &Invocation, reports: &[Report]) -> serde_json::Result<String> {

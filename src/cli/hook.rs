@@ -5,8 +5,8 @@ use std::process::ExitCode;
 
 use serde::Deserialize;
 
-use super::Invocation;
-use crate::checks;
+use super::invocation::Invocation;
+use crate::checks::{self, Report};
 use crate::loader::model::Model;
 use crate::syntax::lines::LineIndex;
 use crate::syntax::wording::{count, printable};
@@ -41,32 +41,49 @@ pub fn run() -> ExitCode {
 }
 
 fn faults() -> Option<String> {
-    let event: Event = serde_json::from_str(&std::io::read_to_string(std::io::stdin()).ok()?).ok()?;
+    let input = std::io::read_to_string(std::io::stdin()).ok()?;
+    let event: Event = serde_json::from_str(&input).ok()?;
     let mut invocation = Invocation::here(Environment::of_user()).ok()?;
-    invocation.cwd = event.cwd.map_or(invocation.cwd.clone(), |cwd| invocation.locate(&cwd));
-    let path = invocation.locate(&event.tool_input.file_path);
-    // Outside git, the project is where Claude Code started, wherever it has gone since.
-    let start =
-        std::env::var_os("CLAUDE_PROJECT_DIR").map_or(invocation.cwd.clone(), |it| invocation.locate(Path::new(&it)));
-    let holder = if invocation.environment.is_personal(&invocation.tree, &path) { &start } else { &path };
-    let root = project::root_of(&invocation.tree, holder, std::slice::from_ref(&start));
-    let model = Model::around(
-        project::Project::open(&root, invocation.tree.clone(), invocation.environment.clone()),
-        [path.as_path()],
-        None,
-    );
-    let names = [invocation.tree.real(&path), path];
-    let reports =
-        names[..if names[0] == names[1] { 1 } else { 2 }].iter().filter_map(|name| checks::check(&model, name));
-    let mut lines = Vec::new();
-    for report in reports {
-        let (name, index) = (printable(&paths::slashed(&report.path)), LineIndex::new(report.text()));
-        for it in report.diagnostics.iter().filter(|it| it.level >= Level::Warning) {
-            let (line, column) = index.line_and_column(it.span.start);
-            lines.push(format!("{name}:{line}:{column}: {}[{}]: {}\n", it.level.name(), it.code, it.message));
-        }
+    if let Some(cwd) = &event.cwd {
+        invocation.cwd = invocation.locate(cwd);
     }
-    let heading =
-        format!("claude-md-lsp found {} in the instruction file that you wrote:\n", count(lines.len(), "problem"));
-    (!lines.is_empty()).then(|| heading + &lines[..lines.len().min(MOST_TOLD)].concat())
+    let path = invocation.locate(&event.tool_input.file_path);
+    let model = model_around(&invocation, &path);
+
+    // A link is checked under both of its names.
+    let mut names = vec![invocation.tree.real(&path), path];
+    names.dedup();
+    let reports = names.iter().filter_map(|name| checks::check(&model, name));
+    let mut lines: Vec<String> = reports.flat_map(|report| serious_lines(&report)).collect();
+    if lines.is_empty() {
+        return None;
+    }
+    let problems = count(lines.len(), "problem");
+    lines.truncate(MOST_TOLD);
+    Some(format!("claude-md-lsp found {problems} in the instruction file that you wrote:\n{}", lines.concat()))
+}
+
+fn model_around(invocation: &Invocation, path: &Path) -> Model {
+    // Outside git, the project is where Claude Code started, wherever it has gone since.
+    let start = match std::env::var_os("CLAUDE_PROJECT_DIR") {
+        Some(folder) => invocation.locate(Path::new(&folder)),
+        None => invocation.cwd.clone(),
+    };
+    let is_personal = invocation.environment.is_personal(&invocation.tree, path);
+    let in_project = if is_personal { &start } else { path };
+    let root = project::root_of(&invocation.tree, in_project, std::slice::from_ref(&start));
+    let project = project::Project::open(&root, invocation.tree.clone(), invocation.environment.clone());
+    Model::around(project, [path], None)
+}
+
+/// One line for each warning and error.
+fn serious_lines(report: &Report) -> Vec<String> {
+    let name = printable(&paths::slashed(&report.path));
+    let index = LineIndex::new(report.text());
+    let mut lines = Vec::new();
+    for it in report.diagnostics.iter().filter(|it| it.level >= Level::Warning) {
+        let (line, column) = index.line_and_column(it.span.start);
+        lines.push(format!("{name}:{line}:{column}: {}[{}]: {}\n", it.level.name(), it.code, it.message));
+    }
+    lines
 }

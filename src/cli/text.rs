@@ -2,7 +2,8 @@
 
 use annotate_snippets::{AnnotationKind, Group, Origin, Renderer, Snippet};
 
-use super::Invocation;
+use super::invocation::Invocation;
+use super::output::defused;
 use crate::checks::{Diagnostic, Report};
 use crate::refactor::fix_all::Applied;
 use crate::syntax::lines::{self, LineIndex};
@@ -17,22 +18,18 @@ pub fn report(invocation: &Invocation, reports: &[Report], applied: &[Applied], 
         .iter()
         .map(|it| format!("Fixed {}: {}\n", printable(&invocation.show(&it.path)), it.fix.title))
         .collect();
-    output.push_str(if applied.is_empty() { "" } else { "\n" });
+    if !applied.is_empty() {
+        output.push('\n');
+    }
     for report in reports.iter().filter(|report| !report.diagnostics.is_empty()) {
-        let (name, index) = (printable(&invocation.show(&report.path)), LineIndex::new(report.text()));
+        let name = printable(&invocation.show(&report.path));
+        let index = LineIndex::new(report.text());
         for diagnostic in report.diagnostics.iter().filter(|it| it.level >= lowest) {
             output.push_str(&excerpt(&name, report.text(), &index, diagnostic));
             output.push_str("\n\n");
         }
     }
     defused(&output) + &summary(reports, lowest)
-}
-
-/// CI runners take `##[` anywhere in a line, and `::` at its start, for a command.
-pub fn defused(text: &str) -> String {
-    let line =
-        |line: &str| if line.trim_start().starts_with("::") { line.replacen("::", ": :", 1) } else { line.to_owned() };
-    text.replace("##[", "## [").replace("##vso[", "##vso [").split_inclusive('\n').map(line).collect()
 }
 
 fn excerpt(name: &str, text: &str, index: &LineIndex<'_>, diagnostic: &Diagnostic) -> String {
@@ -43,8 +40,8 @@ fn excerpt(name: &str, text: &str, index: &LineIndex<'_>, diagnostic: &Diagnosti
         Level::Hint | Level::Off => annotate_snippets::Level::HELP.with_name("hint"),
     };
     let group = Group::with_title(level.primary_title(&diagnostic.message).id(diagnostic.code));
-    let (line, (number, column)) =
-        (lines::line_at(text, diagnostic.span.start), index.line_and_column(diagnostic.span.start));
+    let line = lines::line_at(text, diagnostic.span.start);
+    let (number, column) = index.line_and_column(diagnostic.span.start);
     let start = diagnostic.span.start.clamp(line.start, line.end);
     let from = text.ceil_char_boundary(start.saturating_sub(EXCERPT)).max(line.start);
     let to = text.floor_char_boundary(start + EXCERPT).min(line.end);
@@ -54,10 +51,13 @@ fn excerpt(name: &str, text: &str, index: &LineIndex<'_>, diagnostic: &Diagnosti
     let origin = Origin::path(name).line(number).char_column(column);
     let marked = AnnotationKind::Primary.span(before.len()..before.len() + inside.len());
     let snippet = Snippet::source(&source).line_start(number).annotation(marked);
-    let group = match source.trim().is_empty() {
-        true => group.element(origin),
-        false if from > line.start => group.element(origin).element(snippet),
-        false => group.element(snippet.path(name)),
+    let group = if source.trim().is_empty() {
+        group.element(origin)
+    } else if from > line.start {
+        // The renderer would count the column from the start of the excerpt.
+        group.element(origin).element(snippet)
+    } else {
+        group.element(snippet.path(name))
     };
     Renderer::styled().render(&[group])
 }
@@ -65,11 +65,15 @@ fn excerpt(name: &str, text: &str, index: &LineIndex<'_>, diagnostic: &Diagnosti
 fn summary(reports: &[Report], lowest: Level) -> String {
     let all = || reports.iter().flat_map(|report| &report.diagnostics);
     let levels = [(Level::Error, "error"), (Level::Warning, "warning"), (Level::Info, "note"), (Level::Hint, "hint")];
-    let numbers = levels.map(|(level, noun)| (all().filter(|it| it.level == level).count(), noun));
-    let found =
-        wording::list(numbers.iter().filter(|(number, _)| *number > 0).map(|(number, noun)| count(*number, noun)), 4);
-    let mut summary =
-        format!("Checked {}: {}.", count(reports.len(), "file"), if found.is_empty() { "no problems" } else { &found });
+    let mut counts = Vec::new();
+    for (level, noun) in levels {
+        let number = all().filter(|it| it.level == level).count();
+        if number > 0 {
+            counts.push(count(number, noun));
+        }
+    }
+    let found = if counts.is_empty() { "no problems".to_owned() } else { wording::list(counts.into_iter(), 4) };
+    let mut summary = format!("Checked {}: {found}.", count(reports.len(), "file"));
     if all().any(|it| it.level < lowest) {
         summary.push_str(" `--hints` shows hints.");
     }

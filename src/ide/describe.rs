@@ -1,9 +1,9 @@
 //! When a file loads, in words.
 
 use super::context::why_not;
+use super::coverage::Coverage;
 use crate::loader::document::Document;
 use crate::loader::kind::DocumentKind;
-use crate::loader::matching::Search;
 use crate::loader::visit::{Scope, Visit};
 use crate::release::{MAX_MEMORY_CHARACTERS, MAX_MEMORY_LINES};
 use crate::syntax::frontmatter::Validity;
@@ -15,7 +15,7 @@ pub struct Description<'a> {
     /// Sentences that say more.
     pub details: Vec<String>,
     /// The files that it applies to, where that is not all of them.
-    pub files: Option<Search<'a>>,
+    pub files: Option<Coverage<'a>>,
 }
 
 /// Follows "loads".
@@ -28,76 +28,90 @@ pub fn when(document: &Document<'_>, visit: &Visit) -> String {
 }
 
 pub fn describe<'a>(document: &Document<'a>) -> Option<Description<'a>> {
-    let plain =
-        |when: &str, detail: String| Some(Description { when: when.to_owned(), details: vec![detail], files: None });
-    let skip = || document.model.visits_of(&document.real).find_map(|visit| visit.outcome.as_ref().err());
-    match (&document.kind, document.visit) {
-        (DocumentKind::Instructions | DocumentKind::ImportedProse | DocumentKind::ImportedCode, Some(visit)) => {
-            Some(loaded(document, visit))
+    match document.kind {
+        DocumentKind::Instructions | DocumentKind::ImportedProse | DocumentKind::ImportedCode => match document.visit {
+            Some(visit) => Some(loaded(document, visit)),
+            None => skipped(document),
+        },
+        DocumentKind::MemoryIndex => memory_index(document),
+        DocumentKind::MemoryTopic => {
+            Some(plain("Memory topic: read on demand", "Claude finds it through `MEMORY.md`."))
         }
-        (
-            DocumentKind::Instructions
-            | DocumentKind::ImportedProse
-            | DocumentKind::ImportedCode
-            | DocumentKind::MemoryIndex,
-            None,
-        ) if skip().is_some() => plain("Does not load", why_not(&document.model.loader, skip()?).1),
-        (DocumentKind::MemoryIndex, Some(_)) => plain("Auto memory: loads always, at launch", memory_use(document)?),
-        (DocumentKind::MemoryIndex, None) => {
-            plain("Memory: loads when its own agent or project starts", memory_use(document)?)
-        }
-        (DocumentKind::MemoryTopic, _) => {
-            plain("Memory topic: read on demand", "Claude finds it through `MEMORY.md`.".to_owned())
-        }
-        // Its `paths` count only when Claude Code starts in its folder [skills-paths].
-        (DocumentKind::Skill, _) if *document.base()? != *document.project.root => {
-            let when =
-                format!("Skill: offered once Claude reads a file in {}", document.folder_name(&document.base()?));
-            plain(&when, "Its `paths`, if any, count only when Claude Code starts there.".to_owned())
-        }
-        (DocumentKind::Skill, _) => {
-            let (paths, base) = document.paths().filter(|(paths, _)| paths.is_scope())?;
-            let files = Search::for_patterns(document.project, &base, &paths.patterns);
-            Some(Description {
-                when: "Skill: offered once Claude reads a matching file".to_owned(),
-                details: Vec::new(),
-                files,
-            })
-        }
-        (DocumentKind::Misplaced, _) => {
-            plain("Does not load", "Claude Code does not look for a file of this name in this place.".to_owned())
+        DocumentKind::Skill => skill(document),
+        DocumentKind::Misplaced => {
+            Some(plain("Does not load", "Claude Code does not look for a file of this name in this place."))
         }
         _ => None,
     }
 }
 
+fn plain<'a>(when: &str, detail: &str) -> Description<'a> {
+    Description { when: when.to_owned(), details: vec![detail.to_owned()], files: None }
+}
+
+fn skipped<'a>(document: &Document<'a>) -> Option<Description<'a>> {
+    let skip = document.model.visits_of(&document.real).find_map(|visit| visit.outcome.as_ref().err())?;
+    Some(plain("Does not load", &why_not(&document.model.loader, skip).1))
+}
+
+fn memory_index<'a>(document: &Document<'a>) -> Option<Description<'a>> {
+    if document.visit.is_some() {
+        return Some(plain("Auto memory: loads always, at launch", &memory_use(document)?));
+    }
+    if let Some(description) = skipped(document) {
+        return Some(description);
+    }
+    Some(plain("Memory: loads when its own agent or project starts", &memory_use(document)?))
+}
+
+fn skill<'a>(document: &Document<'a>) -> Option<Description<'a>> {
+    let base = document.base()?;
+    if *base != *document.project.root {
+        let when = format!("Skill: offered once Claude reads a file in {}", document.folder_name(&base));
+        return Some(plain(&when, "Its `paths`, if any, count only when Claude Code starts there."));
+    }
+    let (paths, _) = document.paths()?;
+    if !paths.is_scope() {
+        return None;
+    }
+    let when = "Skill: offered once Claude reads a matching file".to_owned();
+    Some(Description { when, details: Vec::new(), files: Coverage::of(document).filter(Coverage::is_partial) })
+}
+
 fn loaded<'a>(document: &Document<'a>, visit: &Visit) -> Description<'a> {
-    let mut details: Vec<String> =
-        visit.via.iter().map(|(importer, _)| format!("{} imports it.", document.name(importer))).collect();
-    if let Some(frontmatter) = document.frontmatter().filter(|_| visit.base.is_none()) {
-        details.extend(match (&frontmatter.validity, frontmatter.scope()) {
-            (Validity::Broken { .. }, _) if document.base().is_some() => {
-                Some("Its frontmatter is not valid YAML.".to_owned())
-            }
-            (_, Some(_)) => {
-                Some("Its `paths` do not count here: they work only in a rule that no `CLAUDE.md` imports.".to_owned())
-            }
-            _ => None,
-        });
+    let mut details = Vec::new();
+    if let Some((importer, _)) = &visit.via {
+        details.push(format!("{} imports it.", document.name(importer)));
     }
+    if visit.base.is_none() {
+        details.extend(why_unscoped(document).map(str::to_owned));
+    }
+    let mut files = None;
     if visit.loads_at_launch() {
-        details.push(format!(
-            "It applies to every file{}.",
-            if visit.scope == Scope::User { " of every project" } else { "" }
-        ));
+        let projects = if visit.scope == Scope::User { " of every project" } else { "" };
+        details.push(format!("It applies to every file{projects}."));
+    } else {
+        files = Coverage::of(document).filter(Coverage::is_partial);
     }
-    let files = (!visit.loads_at_launch()).then(|| Search::for_visit(document.project, visit)).flatten();
     Description { when: format!("Loads {}", when(document, visit)), details, files }
+}
+
+/// Why the frontmatter does not narrow when the file loads, if it seems meant to.
+fn why_unscoped(document: &Document<'_>) -> Option<&'static str> {
+    let frontmatter = document.frontmatter()?;
+    if matches!(frontmatter.validity, Validity::Broken { .. }) && document.base().is_some() {
+        return Some("Its frontmatter is not valid YAML.");
+    }
+    if frontmatter.scope().is_some() {
+        return Some("Its `paths` do not count here: they work only in a rule that no `CLAUDE.md` imports.");
+    }
+    None
 }
 
 fn memory_use(document: &Document<'_>) -> Option<String> {
     let content = &document.markdown()?.content;
-    let (lines, characters) = (content.size.lines, content.characters(document.text()));
+    let lines = content.size.lines;
+    let characters = content.characters(document.text());
     let is_cut = lines > MAX_MEMORY_LINES || characters > MAX_MEMORY_CHARACTERS;
     Some(format!(
         "It uses {} of {MAX_MEMORY_LINES} lines ({}%) and {} of {} characters ({}%).{}",
@@ -119,5 +133,8 @@ pub fn cost(document: &Document<'_>, visit: &Visit) -> String {
 }
 
 pub fn own_cost(document: &Document<'_>) -> Option<String> {
-    document.visit.map(|visit| cost(document, visit)).or_else(|| Some(document.markdown()?.content.size.to_string()))
+    match document.visit {
+        Some(visit) => Some(cost(document, visit)),
+        None => Some(document.markdown()?.content.size.to_string()),
+    }
 }

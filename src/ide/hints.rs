@@ -1,40 +1,45 @@
 //! Inlay hints and the code lens.
 
-use super::{describe, pattern_hover};
+use super::{coverage, describe};
 use crate::loader::document::Document;
 use crate::loader::targets::Target;
 use crate::syntax::wording::count;
 use crate::syntax::{Span, touches};
 
-/// Each hint with the offset that it follows.
-pub fn inlay_hints(document: &Document<'_>, within: &Span) -> Vec<(usize, String)> {
-    let mut hints = Vec::new();
-    if let Some((paths, base)) = document.paths() {
-        for (index, pattern) in paths
-            .patterns
-            .iter()
-            .enumerate()
-            .filter(|(_, it)| touches(within, it.span.start) || touches(within, it.span.end))
-        {
-            let is_last = paths.patterns.get(index + 1).is_none_or(|next| next.string != pattern.string);
-            let is_block = document.text()[pattern.string.clone()].contains('\n');
-            let sign = if pattern.is_negation() { "minus " } else { "" };
-            let label =
-                pattern_hover::files_of(document, paths, index, &base).map(|it| format!("{sign}{}", count(it, "file")));
-            hints.extend(
-                label.map(|label| (if is_last && !is_block { pattern.string.end } else { pattern.span.end }, label)),
-            );
+pub struct Hint {
+    /// The offset that it follows.
+    pub offset: usize,
+    pub label: String,
+}
+
+pub fn inlay_hints(document: &Document<'_>, within: &Span) -> Vec<Hint> {
+    let mut hints = pattern_hints(document, within);
+    for target in document.followed_imports() {
+        if touches(within, target.import.end) && target.file().is_some() {
+            hints.extend(import_hint(document, target));
         }
     }
-    let targets = document
-        .followed_imports()
-        .iter()
-        .filter(|target| touches(within, target.import.end) && target.file().is_some());
-    hints.extend(targets.filter_map(|target| import_hint(document, target)));
     hints
 }
 
-fn import_hint(document: &Document<'_>, target: &Target) -> Option<(usize, String)> {
+fn pattern_hints(document: &Document<'_>, within: &Span) -> Vec<Hint> {
+    let Some((paths, base)) = document.paths() else { return Vec::new() };
+    let mut hints = Vec::new();
+    for (index, pattern) in paths.patterns.iter().enumerate() {
+        if !touches(within, pattern.span.start) && !touches(within, pattern.span.end) {
+            continue;
+        }
+        let Some(files) = coverage::count_for_pattern(document, paths, index, &base) else { continue };
+        let is_last_in_string = paths.patterns.get(index + 1).is_none_or(|next| next.string != pattern.string);
+        let is_block = document.text()[pattern.string.clone()].contains('\n');
+        let offset = if is_last_in_string && !is_block { pattern.string.end } else { pattern.span.end };
+        let sign = if pattern.is_negation() { "minus " } else { "" };
+        hints.push(Hint { offset, label: format!("{sign}{}", count(files, "file")) });
+    }
+    hints
+}
+
+fn import_hint(document: &Document<'_>, target: &Target) -> Option<Hint> {
     let own = document.model.visits_by(&document.real, target).find(|visit| visit.loads());
     let label = match own.map(|visit| document.model.with_imports(visit)) {
         Some((1, size)) => size.to_string(),
@@ -42,13 +47,14 @@ fn import_hint(document: &Document<'_>, target: &Target) -> Option<(usize, Strin
         None if document.model.import_outcome(&document.real, target)?.is_ok() => "already loaded".to_owned(),
         None => "does not load".to_owned(),
     };
-    Some((target.import.fragment.as_ref().map_or(target.import.span.end, |it| it.end), label))
+    let offset = target.import.fragment.as_ref().map_or(target.import.span.end, |fragment| fragment.end);
+    Some(Hint { offset, label })
 }
 
 /// When the file loads and what it costs, as plain text.
 pub fn lens(document: &Document<'_>) -> Option<String> {
     let description = describe::describe(document)?;
-    let files = description.files.map(|search| format!(" ({})", count(search.count(), "file"))).unwrap_or_default();
+    let files = description.files.map(|files| format!(" ({})", count(files.count(), "file"))).unwrap_or_default();
     Some(format!("{}{files} · {}", description.when.replace('`', ""), describe::own_cost(document)?))
 }
 
@@ -62,7 +68,7 @@ mod tests {
     fn check(text: &str, expected: expect_test::Expect) {
         let shown = Fixture::new(text).at_cursor(|document, _| {
             let hints = super::inlay_hints(document, &(0..document.text().len())).into_iter();
-            let edits: Vec<Edit> = hints.map(|(at, label)| Edit::insert(at, format!("«{label}»"))).collect();
+            let edits: Vec<Edit> = hints.map(|hint| Edit::insert(hint.offset, format!("«{}»", hint.label))).collect();
             format!("{}\n{}", super::lens(document).unwrap(), apply(document.text(), &edits).unwrap())
         });
         expected.assert_eq(&shown.unwrap());

@@ -3,11 +3,10 @@
 pub mod actions;
 pub mod completion;
 pub mod context;
+pub mod coverage;
 pub mod hints;
 pub mod hover;
 pub mod navigation;
 
 mod cursor;
 mod describe;
-mod pattern_completion;
-mod pattern_hover;

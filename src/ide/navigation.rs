@@ -1,11 +1,13 @@
 //! Definition, references, document links and symbols.
 
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use super::cursor::{self, UnderCursor};
 use super::describe;
 use crate::loader::document::Document;
 use crate::loader::matching::Search;
+use crate::loader::model::Model;
 use crate::loader::placement::Placement;
 use crate::release::MEMORY_MD;
 use crate::syntax::Span;
@@ -30,16 +32,19 @@ impl FileSpan {
 }
 
 pub fn definition(document: &Document<'_>, offset: usize) -> Vec<FileSpan> {
-    let files = |search: Option<Search<'_>>| {
-        search.iter().flat_map(|it| it.first(MOST_FILES)).map(|it| FileSpan::new(&it, 0..0)).collect()
-    };
-    match cursor::at(document, offset) {
-        Some(UnderCursor::Pattern(paths, index, base)) => {
-            files(Search::named_by(document.project, &base, &paths.patterns[index]))
+    let Some(spot) = cursor::at(document, offset) else { return Vec::new() };
+    let files = match spot {
+        UnderCursor::Pattern(paths, index, base) => {
+            let search = Search::named_by(document.project, &base, &paths.patterns[index]);
+            search.map(|search| search.first(MOST_FILES))
         }
-        Some(UnderCursor::PathsKey(_)) => files(describe::describe(document).and_then(|it| it.files)),
-        other => other.and_then(|spot| destination(document, spot)).into_iter().collect(),
-    }
+        UnderCursor::PathsKey(_) => {
+            let coverage = describe::describe(document).and_then(|description| description.files);
+            coverage.map(|coverage| coverage.first(MOST_FILES))
+        }
+        _ => return Vec::from_iter(destination(document, spot)),
+    };
+    files.unwrap_or_default().iter().map(|file| FileSpan::new(file, 0..0)).collect()
 }
 
 fn destination(document: &Document<'_>, spot: UnderCursor<'_>) -> Option<FileSpan> {
@@ -59,32 +64,44 @@ fn destination(document: &Document<'_>, spot: UnderCursor<'_>) -> Option<FileSpa
 
 /// The imports of the file under the cursor or, at the top of a file, of that file.
 pub fn references(document: &Document<'_>, offset: usize) -> Vec<FileSpan> {
-    let (model, files) = (document.model, &document.project.tree);
-    let real = match cursor::at(document, offset) {
-        Some(UnderCursor::Top(_) | UnderCursor::PathsKey(_)) => document.real.to_path_buf(),
-        Some(UnderCursor::Import(target)) if target.file().is_some() => {
-            target.file().map(|it| it.real.to_path_buf()).unwrap_or_default()
-        }
-        Some(UnderCursor::Path(_, path)) => files.real(&path),
-        _ => return Vec::new(),
-    };
-    let importers = model.all_visits_of(&real).filter_map(|visit| Some(&visit.via.as_ref()?.0));
-    let mut places = Vec::new();
-    for importer in importers.collect::<std::collections::BTreeSet<_>>() {
-        let Some(source) = files.source(importer) else { continue };
-        let targets =
-            model.targets(importer, &source).into_iter().filter(|it| it.file().is_some_and(|it| *it.real == *real));
-        places.extend(targets.map(|target| FileSpan::new(importer, target.import.span.clone())));
-    }
-    let index = real.with_file_name(MEMORY_MD);
-    if model.placement(&real) == Some(Placement::MemoryTopic)
-        && let Some(memory) = Document::open(model, &index)
-    {
-        let links = memory.references_of(Form::Link).into_iter();
-        let to_topic = links.filter(|link| memory.resolve(link).as_ref() == Some(&real));
-        places.extend(to_topic.map(|link| FileSpan::new(&index, link.whole)));
+    let Some(real) = referred_file(document, offset) else { return Vec::new() };
+    let mut places = imports_of(document.model, &real);
+    if document.model.placement(&real) == Some(Placement::MemoryTopic) {
+        places.extend(memory_links_to(document.model, &real));
     }
     places
+}
+
+fn referred_file(document: &Document<'_>, offset: usize) -> Option<PathBuf> {
+    match cursor::at(document, offset)? {
+        UnderCursor::Top(_) | UnderCursor::PathsKey(_) => Some(document.real.to_path_buf()),
+        UnderCursor::Import(target) => Some(target.file()?.real.to_path_buf()),
+        UnderCursor::Path(_, path) => Some(document.project.tree.real(&path)),
+        _ => None,
+    }
+}
+
+fn imports_of(model: &Model, real: &Path) -> Vec<FileSpan> {
+    let imports = model.all_visits_of(real).filter_map(|visit| visit.via.as_ref());
+    let importers: BTreeSet<_> = imports.map(|(importer, _)| importer).collect();
+    let mut places = Vec::new();
+    for importer in importers {
+        let Some(source) = model.project().tree.source(importer) else { continue };
+        for target in model.targets(importer, &source) {
+            if target.file().is_some_and(|file| *file.real == *real) {
+                places.push(FileSpan::new(importer, target.import.span.clone()));
+            }
+        }
+    }
+    places
+}
+
+fn memory_links_to(model: &Model, topic: &Path) -> Vec<FileSpan> {
+    let index = topic.with_file_name(MEMORY_MD);
+    let Some(memory) = Document::open(model, &index) else { return Vec::new() };
+    let links = memory.references_of(Form::Link).into_iter();
+    let to_topic = links.filter(|link| memory.resolve(link).as_deref() == Some(topic));
+    to_topic.map(|link| FileSpan::new(&index, link.whole)).collect()
 }
 
 /// Imports and hook scripts. Markdown links are left to the editor or a Markdown server.
@@ -110,18 +127,22 @@ pub struct Symbol {
 
 pub fn symbols(document: &Document<'_>) -> Vec<Symbol> {
     let is_outlined = document.prose().is_some() || crate::workspace::paths::name(document.path).ends_with(".md");
-    document.markdown().filter(|_| is_outlined).map_or_else(Vec::new, |markdown| outline(document, &markdown.headings))
+    if !is_outlined {
+        return Vec::new();
+    }
+    let Some(markdown) = document.markdown() else { return Vec::new() };
+    outline(document, &markdown.headings)
 }
 
 fn outline(document: &Document<'_>, mut headings: &[Heading]) -> Vec<Symbol> {
     let mut symbols = Vec::new();
     while let Some((heading, rest)) = headings.split_first() {
         let (inside, after) = rest.split_at(rest.partition_point(|it| it.span.start < heading.section.end));
-        let name = Some(printable(&document.text()[heading.title.clone()])).filter(|it| !it.trim().is_empty());
+        let title = printable(&document.text()[heading.title.clone()]);
         let size =
             document.markdown().map(|it| it.content.size_within(document.text(), &heading.section)).unwrap_or_default();
         symbols.push(Symbol {
-            name: name.unwrap_or_else(|| "#".to_owned()),
+            name: if title.trim().is_empty() { "#".to_owned() } else { title },
             size: size.to_string(),
             section: heading.section.clone(),
             heading: heading.span.clone(),

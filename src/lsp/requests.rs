@@ -213,7 +213,7 @@ pub fn links(question: &Question<'_>) -> Option<Vec<DocumentLink>> {
 
 pub fn inlay_hints(question: &Question<'_>, range: Range) -> Option<Vec<InlayHint>> {
     question.about(|document, positions| {
-        let hint = |(offset, label)| InlayHint {
+        let hint = |hints::Hint { offset, label }| InlayHint {
             position: positions.position(offset),
             label: InlayHintLabel::String(label),
             kind: None,
