@@ -90,7 +90,19 @@ pub fn links(text: &str, markdown: &Markdown) -> Vec<Reference> {
 }
 
 pub fn code_spans(text: &str, markdown: &Markdown) -> Vec<Reference> {
-    markdown.code_spans.iter().filter_map(|span| Reference::destination(Form::Code, text, span)).collect()
+    markdown.code_spans.iter().filter_map(|span| code_span(text, span)).collect()
+}
+
+fn code_span(text: &str, span: &Span) -> Option<Reference> {
+    if let Some(reference) = Reference::destination(Form::Code, text, span) {
+        return Some(reference);
+    }
+    // In a link these would be a host or a package, but `.env.dev` and `@types/` are names of files too.
+    let written = &text[span.clone()];
+    if written.is_empty() || written.starts_with(['/', '~']) || written.contains([':', '#', '?']) {
+        return None;
+    }
+    Some(Reference::plain(Form::Code, span.clone(), written))
 }
 
 pub fn table_cells(text: &str) -> Vec<Reference> {

@@ -17,6 +17,16 @@ pub struct Fault {
     pub mended: Option<String>,
 }
 
+impl Fault {
+    fn new(problem: impl Into<String>) -> Fault {
+        Fault { problem: problem.into(), mended: None }
+    }
+
+    fn mended_as(self, pattern: impl Into<String>) -> Fault {
+        Fault { mended: Some(pattern.into()), ..self }
+    }
+}
+
 const TYPOGRAPHIC: [char; 5] = ['“', '”', '‘', '’', '`'];
 
 /// What stands between the brackets of a list that is read as text. `[**/*.ts, **/*.tsx]` is not valid YAML, and the
@@ -37,25 +47,31 @@ pub fn has_fault(project: &Project, base: &Path, all: &Paths) -> bool {
 /// What is wrong with the pattern at `index`, if anything.
 pub fn fault(project: &Project, base: &Path, all: &Paths, index: usize) -> Option<Fault> {
     let pattern = &all.patterns[index];
-    let (sign, text) = pattern.text.split_at(usize::from(pattern.is_negation() && !pattern.text.starts_with("!(")));
-    let found = if pattern.is_over_budget {
-        Some((
-            format!("expands past the {MAX_BRACE_RESULTS} results that a rule may have, so it matches nothing"),
-            None,
-        ))
-    } else {
-        let written = punctuation(text).or_else(|| foreign_syntax(text)).or_else(|| place(project, base, text));
-        // A file may really have such a name.
-        let written = written.filter(|_| !names_a_file(project, base, text));
-        written.or_else(|| brackets(project, base, text)).map(|(problem, mended)| (problem.to_owned(), mended))
+    if pattern.is_over_budget {
+        let problem =
+            format!("expands past the {MAX_BRACE_RESULTS} results that a rule may have, so it matches nothing");
+        return Some(Fault::new(problem));
+    }
+    // `!(a|b)` is an extended glob.
+    let has_sign = pattern.is_negation() && !pattern.text.starts_with("!(");
+    let (sign, text) = pattern.text.split_at(usize::from(has_sign));
+    let Some(mut fault) = spelling(project, base, text).or_else(|| brackets(project, base, text)) else {
+        return negation(project, base, all, index);
     };
-    let found = found.map(|(problem, mended)| Fault { problem, mended: mended.map(|it| format!("{sign}{it}")) });
-    found.or_else(|| {
-        negation(project, base, all, index).map(|problem| Fault { problem: problem.to_owned(), mended: None })
-    })
+    if let Some(mended) = &mut fault.mended {
+        mended.insert_str(0, sign);
+    }
+    Some(fault)
 }
 
-type Found = Option<(&'static str, Option<String>)>;
+fn spelling(project: &Project, base: &Path, text: &str) -> Option<Fault> {
+    let fault = punctuation(text).or_else(|| foreign_syntax(text)).or_else(|| location(project, base, text))?;
+    // A file may really have such a name.
+    if names_a_file(project, base, text) {
+        return None;
+    }
+    Some(fault)
+}
 
 fn names_a_file(project: &Project, base: &Path, text: &str) -> bool {
     let literal = text.trim_start_matches('/').trim_end_matches("/**");
@@ -63,139 +79,186 @@ fn names_a_file(project: &Project, base: &Path, text: &str) -> bool {
     is_plain && project.tree.exists(&paths::join(base, literal))
 }
 
-fn punctuation(text: &str) -> Found {
+fn punctuation(text: &str) -> Option<Fault> {
     let is_quote = |c: char| TYPOGRAPHIC.contains(&c) || c == '"' || c == '\'';
     if text.starts_with(is_quote) || text.ends_with(TYPOGRAPHIC) {
-        return Some((
-            "holds its quotes as part of the name, so it matches nothing",
-            Some(text.trim_matches(is_quote).to_owned()),
-        ));
+        let fault = Fault::new("holds its quotes as part of the name, so it matches nothing");
+        return Some(fault.mended_as(text.trim_matches(is_quote)));
     }
     if let Some((pattern, _)) = text.split_once(" #") {
-        return Some((
-            "holds the comment as part of the name, so it matches nothing",
-            Some(pattern.trim_end().to_owned()),
-        ));
+        let fault = Fault::new("holds the comment as part of the name, so it matches nothing");
+        return Some(fault.mended_as(pattern.trim_end()));
     }
     if text.starts_with('#') {
-        return Some(("is read as a comment, so it matches nothing", None));
+        return Some(Fault::new("is read as a comment, so it matches nothing"));
     }
-    let is_whole = |word: &&str| {
-        let name = word.rsplit('/').next().unwrap_or(word);
-        name.is_empty() || name.contains('*') || release::has_known_extension(name)
-    };
     let words: Vec<&str> = text.split([' ', '\t', '\n', ';']).filter(|word| !["", "-"].contains(word)).collect();
-    let is_joined = words.len() > 1
-        && words.iter().all(is_whole)
-        && words.iter().all(|it| it.matches('{').count() == it.matches('}').count());
-    is_joined
-        .then(|| ("is read as one pattern, so it matches nothing: only commas part patterns", Some(words.join(", "))))
+    if words.len() > 1 && words.iter().all(|word| looks_like_whole_pattern(word)) {
+        let fault = Fault::new("is read as one pattern, so it matches nothing: only commas part patterns");
+        return Some(fault.mended_as(words.join(", ")));
+    }
+    None
 }
 
-fn foreign_syntax(text: &str) -> Found {
+fn looks_like_whole_pattern(word: &str) -> bool {
+    let name = word.rsplit('/').next().unwrap_or(word);
+    (name.is_empty() || name.contains('*') || release::has_known_extension(name)) && has_paired_braces(word)
+}
+
+fn has_paired_braces(text: &str) -> bool {
+    text.matches('{').count() == text.matches('}').count()
+}
+
+fn foreign_syntax(text: &str) -> Option<Fault> {
     let mut after_backslash = text.split('\\').skip(1);
     if after_backslash.any(|rest| rest.starts_with(|c: char| c.is_alphanumeric() || c == '*')) {
-        let problem = match text.ends_with("\\*") {
-            true => "has backslashes, which do not part folders",
-            false => "has backslashes, which do not part folders, so it matches nothing",
-        };
-        return Some((problem, Some(text.replace('\\', "/"))));
+        let consequence = if text.ends_with("\\*") { "" } else { ", so it matches nothing" };
+        let fault = Fault::new(format!("has backslashes, which do not part folders{consequence}"));
+        return Some(fault.mended_as(text.replace('\\', "/")));
     }
     if text.contains(|c: char| c.is_control() && c != '\n') {
-        return Some((
-            "has backslashes, which YAML reads as escapes, so it matches nothing: use forward slashes",
-            None,
-        ));
+        let problem = "has backslashes, which YAML reads as escapes, so it matches nothing: use forward slashes";
+        return Some(Fault::new(problem));
     }
-    if let Some(mended) = extglob(text) {
-        return Some(("uses an extended glob, which Claude Code does not know, so it matches nothing", mended));
+    if first_extended_glob(text).is_some() {
+        let fault = Fault::new("uses an extended glob, which Claude Code does not know, so it matches nothing");
+        return Some(Fault { mended: extended_globs_as_braces(text), ..fault });
     }
-    let groups = text.split('{').skip(1).filter_map(|rest| Some(rest.split_once('}')?.0));
-    if groups.clone().any(|it| {
-        !it.contains([',', '/']) && it.split_once("..").is_some_and(|(from, to)| !from.is_empty() && !to.is_empty())
-    }) {
-        return Some(("has a range in braces, which is not expanded: list each value", None));
+    let mut in_braces = text.split('{').skip(1).filter_map(|rest| rest.split_once('}'));
+    if in_braces.any(|(inside, _)| is_range(inside)) {
+        return Some(Fault::new("has a range in braces, which is not expanded: list each value"));
     }
-    if text.matches('{').count() != text.matches('}').count() {
-        return Some(("has a brace without its partner, so it matches nothing", None));
+    if !has_paired_braces(text) {
+        return Some(Fault::new("has a brace without its partner, so it matches nothing"));
     }
     if text.contains("[!") || text.contains("[^") {
-        return Some(("has a class that is not negated: here `[!a]` matches `!` and `a`", None));
+        return Some(Fault::new("has a class that is not negated: here `[!a]` matches `!` and `a`"));
     }
-    let bare = text.replace("\\[", "");
-    bare.rfind('[')
-        .filter(|&at| !bare[at..].contains(']'))
-        .map(|_| ("has an unclosed `[`, so it matches nothing", None))
+    let unescaped = text.replace("\\[", "");
+    if unescaped.rsplit_once('[').is_some_and(|(_, rest)| !rest.contains(']')) {
+        return Some(Fault::new("has an unclosed `[`, so it matches nothing"));
+    }
+    None
 }
 
-/// If there is an extended glob, the same pattern in braces where those can say it. `app/(shop)` is a plain name.
-fn extglob(text: &str) -> Option<Option<String>> {
-    text.match_indices('(').find_map(|(open, _)| {
-        let (inside, rest) = text[open + 1..].split_once(')')?;
+/// `1..9`
+fn is_range(text: &str) -> bool {
+    !text.contains([',', '/']) && text.split_once("..").is_some_and(|(from, to)| !from.is_empty() && !to.is_empty())
+}
+
+/// A pattern, taken apart at a group such as `+(a|b)`.
+struct ExtendedGlob<'a> {
+    before: &'a str,
+    operator: Option<char>,
+    choices: &'a str,
+    after: &'a str,
+}
+
+/// `app/(shop)` is a plain name.
+fn first_extended_glob(text: &str) -> Option<ExtendedGlob<'_>> {
+    for (open, _) in text.match_indices('(') {
+        let (choices, after) = text[open + 1..].split_once(')')?;
         let operator = text[..open].chars().next_back().filter(|c| "+@!?".contains(*c));
-        (operator.is_some() || inside.contains('|')).then_some(())?;
-        let (before, choices) = (&text[..open - usize::from(operator.is_some())], inside.replace('|', ","));
-        let braces = match operator {
-            Some('!') => return Some(None),
-            Some('?') => format!("{{,{choices}}}"),
-            _ => format!("{{{choices}}}"),
-        };
-        Some(extglob(rest).unwrap_or(Some(rest.to_owned())).map(|rest| format!("{before}{braces}{rest}")))
-    })
+        if operator.is_some() || choices.contains('|') {
+            let before = &text[..open - usize::from(operator.is_some())];
+            return Some(ExtendedGlob { before, operator, choices, after });
+        }
+    }
+    None
 }
 
-fn place(project: &Project, base: &Path, text: &str) -> Found {
+/// `None` if braces cannot say it.
+fn extended_globs_as_braces(text: &str) -> Option<String> {
+    let mut mended = String::new();
+    let mut rest = text;
+    while let Some(glob) = first_extended_glob(rest) {
+        let empty_choice = match glob.operator {
+            Some('!') => return None,
+            Some('?') => ",",
+            _ => "",
+        };
+        mended.push_str(&format!("{}{{{empty_choice}{}}}", glob.before, glob.choices.replace('|', ",")));
+        rest = glob.after;
+    }
+    Some(mended + rest)
+}
+
+/// A pattern that is not a plain path from the folder that holds `.claude`.
+fn location(project: &Project, base: &Path, text: &str) -> Option<Fault> {
     if let Some(rest) = text.strip_prefix("./") {
-        return Some(("matches nothing, because no path starts with `./`", Some(format!("/{rest}"))));
+        return Some(Fault::new("matches nothing, because no path starts with `./`").mended_as(format!("/{rest}")));
     }
     let globs = Pattern::detached(text).globs;
-    let has = |name: &str| globs.iter().any(|glob| glob.split('/').any(|it| it == name));
-    if has("..") {
-        return Some(("matches nothing: patterns start at the folder that holds `.claude`, and cannot leave it", None));
+    let has_folder = |name: &str| globs.iter().any(|glob| glob.split('/').any(|it| it == name));
+    if has_folder("..") {
+        let problem = "matches nothing: patterns start at the folder that holds `.claude`, and cannot leave it";
+        return Some(Fault::new(problem));
     }
-    if has(".") || text.contains("//") {
+    if has_folder(".") || text.contains("//") {
+        let fault = Fault::new("matches nothing, because no path has `.` or nothing as a folder's name");
         let mended = text.replace("/./", "/").replace("//", "/");
-        return Some((
-            "matches nothing, because no path has `.` or nothing as a folder's name",
-            Some(mended).filter(|it| it != text),
-        ));
+        return Some(if mended == text { fault } else { fault.mended_as(mended) });
     }
-    if let Some(rest) =
-        text.strip_prefix(&paths::slashed(base)).filter(|rest| rest.starts_with('/') && base.parent().is_some())
+    if let Some(rest) = text.strip_prefix(&paths::slashed(base))
+        && rest.starts_with('/')
+        && base.parent().is_some()
     {
         let is_inside = leading_folders(text).first().is_some_and(|first| project.tree.exists(&base.join(first)));
-        return (!is_inside).then(|| ("is an absolute path, so it matches nothing", Some(rest.to_owned())));
+        if is_inside {
+            return None;
+        }
+        return Some(Fault::new("is an absolute path, so it matches nothing").mended_as(rest));
     }
+    if starts_outside(project, base, text) {
+        return Some(Fault::new("matches nothing: patterns are relative to the folder that holds `.claude`"));
+    }
+    None
+}
+
+fn starts_outside(project: &Project, base: &Path, text: &str) -> bool {
     let has_drive = matches!(text.as_bytes(), [letter, b':', b'/', ..] if letter.is_ascii_alphabetic());
-    let is_home = ["/Users/", "/home/"]
-        .iter()
-        .any(|it| text.starts_with(it) && !project.tree.exists(&paths::join(base, &it[1..])));
+    let is_in_project = |folder: &str| project.tree.exists(&paths::join(base, &folder[1..]));
+    let is_home = ["/Users/", "/home/"].iter().any(|folder| text.starts_with(folder) && !is_in_project(folder));
     let is_variable = ["$CLAUDE_", "${", "$HOME"].iter().any(|it| text.starts_with(it));
-    (text.starts_with("~/") || has_drive || is_home || is_variable)
-        .then_some(("matches nothing: patterns are relative to the folder that holds `.claude`", None))
+    text.starts_with("~/") || has_drive || is_home || is_variable
 }
 
 /// `app/[id]/**`, where there is such a folder.
-fn brackets(project: &Project, base: &Path, text: &str) -> Found {
-    (text.contains('[') && !text.contains('\\')).then_some(())?;
+fn brackets(project: &Project, base: &Path, text: &str) -> Option<Fault> {
+    if !text.contains('[') || text.contains('\\') {
+        return None;
+    }
     let escaped = text.replace('[', "\\[").replace(']', "\\]");
     let folders = leading_folders(&escaped).join("/");
-    let is_there = (folders.contains('[') && project.tree.exists(&paths::join(base, &folders)))
-        || Search::for_text(project, base, &escaped).is_some_and(|search| search.any());
-    is_there.then_some(("has brackets, which match one character and not the name in brackets", Some(escaped)))
+    let names_a_folder = folders.contains('[') && project.tree.exists(&paths::join(base, &folders));
+    if !names_a_folder && !Search::for_text(project, base, &escaped)?.any() {
+        return None;
+    }
+    Some(Fault::new("has brackets, which match one character and not the name in brackets").mended_as(escaped))
 }
 
-fn negation(project: &Project, base: &Path, all: &Paths, index: usize) -> Option<&'static str> {
+fn negation(project: &Project, base: &Path, all: &Paths, index: usize) -> Option<Fault> {
     let (pattern, earlier) = (&all.patterns[index], &all.patterns[..index]);
-    (pattern.is_negation() && index < EXAMINED).then_some(())?;
-    if earlier.iter().all(Pattern::is_negation) {
-        return Some("does nothing: it can only take back what a pattern before it matches");
+    if !pattern.is_negation() || index >= EXAMINED {
+        return None;
     }
-    let folders = leading_folders(&pattern.text[1..]).join("/");
-    let so_far = &all.patterns[..=index];
-    let is_kept = (!folders.is_empty() && Matcher::new(so_far).state_in(&folders).is_all) || {
-        let searches = Search::named_by(project, base, pattern).zip(Search::for_patterns(project, base, so_far));
-        searches.is_some_and(|(named, matched)| named.overlaps(&matched))
-    };
-    is_kept.then_some("does not take its files back: both it and the patterns before it must name files, as `src/**/*.ts` does, and not folders")
+    if earlier.iter().all(Pattern::is_negation) {
+        return Some(Fault::new("does nothing: it can only take back what a pattern before it matches"));
+    }
+    if !still_matches(project, base, pattern, &all.patterns[..=index]) {
+        return None;
+    }
+    Some(Fault::new(
+        "does not take its files back: both it and the patterns before it must name files, as `src/**/*.ts` does, and not folders",
+    ))
+}
+
+/// Whether the patterns, of which the negation is the last, match a file that it names.
+fn still_matches(project: &Project, base: &Path, negation: &Pattern, patterns: &[Pattern]) -> bool {
+    let folders = leading_folders(&negation.text[1..]).join("/");
+    if !folders.is_empty() && Matcher::new(patterns).state_in(&folders).is_all {
+        return true;
+    }
+    let searches = Search::named_by(project, base, negation).zip(Search::for_patterns(project, base, patterns));
+    searches.is_some_and(|(named, matched)| named.overlaps(&matched))
 }

@@ -11,64 +11,107 @@ pub fn edits(text: &str, yaml: &Span) -> Vec<Edit> {
     for line in lines::spans(text, yaml.clone()) {
         let written = &text[line.clone()];
         let tabs = written.len() - written.trim_start_matches('\t').len();
-        edits.extend((tabs > 0).then(|| Edit::replace(line.start..line.start + tabs, "  ".repeat(tabs))));
-        in_block &= written.is_empty() || written.starts_with([' ', '\t']);
-        let Some((key, value)) = entry(text, &line).filter(|_| !in_block) else { continue };
-        in_block =
-            text[value.clone()].trim_end_matches(['-', '+']).len() == 1 && text[value.clone()].starts_with(['|', '>']);
-        if !in_block {
-            edits.extend(quoted(&text[value.clone()], key).map(|with| Edit::replace(value, with)));
+        if tabs > 0 {
+            edits.push(Edit::replace(line.start..line.start + tabs, "  ".repeat(tabs)));
+        }
+        if in_block && (written.is_empty() || written.starts_with([' ', '\t'])) {
+            continue;
+        }
+        in_block = false;
+        let Some(Entry { key, value }) = entry(text, &line) else { continue };
+        if opens_block_scalar(&text[value.clone()]) {
+            in_block = true;
+        } else if let Some(quoted) = quoted(&text[value.clone()], key) {
+            edits.push(Edit::replace(value, quoted));
         }
     }
     edits
 }
 
-/// The key, unless the line is a list item, and the value without a comment.
-fn entry<'a>(text: &'a str, line: &Span) -> Option<(Option<&'a str>, Span)> {
+/// What one line of YAML holds.
+struct Entry<'a> {
+    /// `None` for an item of a list.
+    key: Option<&'a str>,
+    /// Patterns end before a comment.
+    value: Span,
+}
+
+fn entry<'a>(text: &'a str, line: &Span) -> Option<Entry<'a>> {
     let written = &text[line.clone()];
     let (key, rest) = match written.trim_start().strip_prefix("- ") {
         Some(rest) => (None, rest),
-        None => written
-            .split_once(": ")
-            .filter(|(key, _)| !key.contains([' ', '#', '"']))
-            .map(|(key, rest)| (Some(key), rest))?,
+        None => {
+            let (key, rest) = written.split_once(": ")?;
+            if key.contains([' ', '#', '"']) {
+                return None;
+            }
+            (Some(key), rest)
+        }
     };
-    let is_patterns = key.is_none_or(|key| key == "paths");
-    let length = rest.find(" #").filter(|_| is_patterns).unwrap_or(rest.len());
+    let comment = if holds_patterns(key) { rest.find(" #") } else { None };
     let start = line.end - rest.len();
-    Some((key, trimmed(text, start..start + length))).filter(|(_, value)| !value.is_empty())
-}
-
-fn quoted(value: &str, key: Option<&str>) -> Option<String> {
-    let parsed = yaml::parse(&format!("- {value}\n"));
-    let item =
-        parsed.as_ref().ok().and_then(|list| if let Data::List(items) = &list.data { items.first() } else { None });
-    let is_open_list = value.starts_with('[') && !value.contains(']');
-    let is_sound = item.is_some_and(|item| match item.data {
-        Data::Map(_) => key.is_none() && !value.starts_with('{'),
-        _ => true,
-    });
-    if (is_sound && !value.starts_with('!')) || is_open_list {
+    let value = trimmed(text, start..start + comment.unwrap_or(rest.len()));
+    if value.is_empty() {
         return None;
     }
-    let inside =
-        value.strip_prefix('[').and_then(|it| it.strip_suffix(']')).filter(|it| !it.contains(']') || it.contains('['));
-    let is_list = key.is_none_or(|key| key == "paths") && (inside.is_some() || value.starts_with(['"', '\'']));
+    Some(Entry { key, value })
+}
+
+fn holds_patterns(key: Option<&str>) -> bool {
+    matches!(key, None | Some("paths"))
+}
+
+fn opens_block_scalar(value: &str) -> bool {
+    matches!(value.trim_end_matches(['-', '+']), "|" | ">")
+}
+
+/// `None` if the value needs no quotes, or if quotes cannot mend it.
+fn quoted(value: &str, key: Option<&str>) -> Option<String> {
+    let is_open_list = value.starts_with('[') && !value.contains(']');
+    if is_open_list || is_read_as_written(value, key) {
+        return None;
+    }
+    let in_brackets = value.strip_prefix('[').and_then(|it| it.strip_suffix(']'));
+    let list = in_brackets.filter(|it| !it.contains(']') || it.contains('['));
+    let is_list = holds_patterns(key) && (list.is_some() || value.starts_with(['"', '\'']));
     if !is_list {
         return Some(yaml::quote(value));
     }
-    let items = list_items(inside.unwrap_or(value))?;
-    Some(if items.len() == 1 && inside.is_none() { items.concat() } else { format!("[{}]", items.join(", ")) })
+    let items = list_items(list.unwrap_or(value))?;
+    if items.len() == 1 && list.is_none() {
+        return Some(items.concat());
+    }
+    Some(format!("[{}]", items.join(", ")))
+}
+
+/// Whether the value is valid YAML, and is not taken for a tag or a mapping by accident.
+fn is_read_as_written(value: &str, key: Option<&str>) -> bool {
+    if value.starts_with('!') {
+        return false;
+    }
+    let Ok(list) = yaml::parse(&format!("- {value}\n")) else { return false };
+    let Data::List(items) = &list.data else { return false };
+    let Some(item) = items.first() else { return false };
+    match item.data {
+        Data::Map(_) => key.is_none() && !value.starts_with('{'),
+        _ => true,
+    }
 }
 
 /// `a, "b"` as quoted strings.
 pub fn list_items(list: &str) -> Option<Vec<String>> {
     let pieces = split_at_commas(list).into_iter().map(|piece| list[piece].trim()).filter(|piece| !piece.is_empty());
-    let item = |piece: &str| {
-        let bare =
-            ['"', '\''].iter().find_map(|&quote| piece.strip_prefix(quote)?.strip_suffix(quote)).unwrap_or(piece);
-        let is_valid = bare != piece && yaml::parse(piece).is_ok();
-        (!bare.contains(['"', '\''])).then(|| if is_valid { piece.to_owned() } else { yaml::quote(bare) })
-    };
-    pieces.map(item).collect()
+    pieces.map(list_item).collect()
+}
+
+fn list_item(written: &str) -> Option<String> {
+    let unquoted = ['"', '\''].iter().find_map(|&quote| written.strip_prefix(quote)?.strip_suffix(quote));
+    let bare = unquoted.unwrap_or(written);
+    if bare.contains(['"', '\'']) {
+        return None;
+    }
+    if unquoted.is_some() && yaml::parse(written).is_ok() {
+        return Some(written.to_owned());
+    }
+    Some(yaml::quote(bare))
 }

@@ -1,3 +1,5 @@
+use std::path::PathBuf;
+
 use crate::checks::fix::{Fix, Goal};
 use crate::checks::intent::guess::{self, Lookup};
 use crate::checks::{Check, Finding, Input};
@@ -44,31 +46,36 @@ fn finding(document: &Document<'_>, link: &Reference) -> Option<Finding> {
     } else {
         !path.contains('/') && !document.kind.has_imports()
     };
-    let is_placeholder = !path.contains(['/', '.'])
-        || path.contains(['<', '>', '{', '}', '*', '$', '…'])
-        || path.contains("...")
-        || path.contains("path/to/");
-    if !is_near || is_placeholder || project.is_absent_on_purpose(&wanted) || document.resolve(link).is_some() {
+    if !is_near || is_placeholder(path) || project.is_absent_on_purpose(&wanted) || document.resolve(link).is_some() {
         return None;
     }
     let respelled = guess::locate(project, document.folder(), path);
     let is_certain = respelled.as_ref().is_some_and(|(_, place)| *place != Lookup::Moved);
-    let moved =
-        || Some(guess::moved(project, path)).filter(|it| it.len() == 1 && project.contains(&document.real))?.pop();
-    let mended = respelled
-        .map(|(file, _)| file)
-        .or_else(moved)
-        .map(|file| links::spell(&paths::relative(document.folder(), &file)));
-    let advice = mended.as_ref().map_or("Mend or remove the link".to_owned(), |it| format!("There is {}", code(it)));
-    let fix = |with: String| {
-        Fix::certain(
-            format!("Link to {}", code(&with)),
-            [document.change(Edit::replace(span.clone(), with))],
-            Goal::Keeps,
-        )
+    let problem = format!("{} does not exist", document.name(&wanted));
+    let Some(file) = respelled.map(|(file, _)| file).or_else(|| moved_file(document, path)) else {
+        return Some(Finding::new(link.whole.clone(), format!("{problem}. Mend or remove the link.")));
     };
-    let finding = Finding::new(link.whole.clone(), format!("{} does not exist. {advice}.", document.name(&wanted)));
-    Some(finding.with(mended.map(|with| fix(with).certain_if(is_certain))))
+    let mended = links::spell(&paths::relative(document.folder(), &file));
+    let message = format!("{problem}. There is {}.", code(&mended));
+    let title = format!("Link to {}", code(&mended));
+    let fix = Fix::certain(title, [document.change(Edit::replace(span.clone(), mended))], Goal::Keeps);
+    Some(Finding::new(link.whole.clone(), message).with([fix.certain_if(is_certain)]))
+}
+
+fn is_placeholder(path: &str) -> bool {
+    !path.contains(['/', '.'])
+        || path.contains(['<', '>', '{', '}', '*', '$', '…'])
+        || path.contains("...")
+        || path.contains("path/to/")
+}
+
+/// Where the file is now, if there is only one candidate.
+fn moved_file(document: &Document<'_>, path: &str) -> Option<PathBuf> {
+    if !document.project.contains(&document.real) {
+        return None;
+    }
+    let mut candidates = guess::moved(document.project, path);
+    if candidates.len() == 1 { candidates.pop() } else { None }
 }
 
 #[cfg(test)]

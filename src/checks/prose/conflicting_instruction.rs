@@ -18,23 +18,34 @@ pub const CHECK: Check = Check {
 };
 
 fn run(document: &Document<'_>) -> Vec<Finding> {
-    let Some(markdown) = document.prose().filter(|it| it.statements.iter().any(|it| it.choice.is_some())) else {
+    let Some(markdown) = document.prose() else { return Vec::new() };
+    if markdown.statements.iter().all(|statement| statement.choice.is_none()) {
         return Vec::new();
-    };
-    // A file that makes two choices on one topic makes each for a part of the project.
-    let is_divided =
-        |all: &[Statement], one: &Statement| all.iter().any(|other| other.key == one.key && differ(one, other));
-    let finding = |(own, visit, other): (&Statement, &Visit, &Statement)| {
-        let is_certain =
-            !is_divided(&markdown.statements, own) && !is_divided(&visit.source()?.markdown().statements, other);
-        let place = document.name_line(&visit.path, other.line);
-        let message = format!(
-            "This prescribes {}, and {place}, which loads with it, {}. Say which holds where.",
-            own.choice?, other.choice?
-        );
-        is_certain.then(|| Finding::new(own.span.clone(), message))
-    };
-    document.model.earlier_statements(&document.real, differ).into_iter().filter_map(finding).collect()
+    }
+    let mut findings = Vec::new();
+    for (own, visit, other) in document.model.earlier_statements(&document.real, differ) {
+        if !is_one_of_several_choices(own, &markdown.statements) {
+            findings.extend(finding(document, own, visit, other));
+        }
+    }
+    findings
+}
+
+fn finding(document: &Document<'_>, own: &Statement, visit: &Visit, other: &Statement) -> Option<Finding> {
+    if is_one_of_several_choices(other, &visit.source()?.markdown().statements) {
+        return None;
+    }
+    let (own_choice, other_choice) = (own.choice?, other.choice?);
+    let place = document.name_line(&visit.path, other.line);
+    let message = format!(
+        "This prescribes {own_choice}, and {place}, which loads with it, {other_choice}. Say which holds where."
+    );
+    Some(Finding::new(own.span.clone(), message))
+}
+
+/// A file that makes two choices on one topic makes each for a part of the project.
+fn is_one_of_several_choices(statement: &Statement, of_file: &[Statement]) -> bool {
+    of_file.iter().any(|other| other.key == statement.key && differ(statement, other))
 }
 
 fn differ(one: &Statement, other: &Statement) -> bool {

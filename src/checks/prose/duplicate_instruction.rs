@@ -4,7 +4,6 @@ use rustc_hash::FxHashMap;
 
 use crate::checks::{Check, Finding, Input, kinds};
 use crate::loader::document::Document;
-use crate::loader::visit::Visit;
 use crate::syntax::statements::Statement;
 use crate::workspace::config::Level;
 
@@ -30,25 +29,32 @@ fn run(document: &Document<'_>) -> Vec<Finding> {
     if document.prose().is_none() || document.project.is_sample(&document.real) {
         return Vec::new();
     }
-    let mut pairs =
-        document.model.earlier_statements(&document.real, |one, other| one.choice.is_none() && other.choice.is_none());
+    let mut pairs = document.model.earlier_statements(&document.real, prescribe_no_choice);
     pairs.retain(|(_, visit, _)| !document.project.is_sample(&visit.real));
-    let mut shared = FxHashMap::<&Path, usize>::default();
-    pairs.iter().for_each(|(_, visit, _)| *shared.entry(&visit.real).or_default() += 1);
-    let finding = |(own, visit, other): &(&Statement, &Visit, &Statement)| {
-        let place = document.name_line(&visit.path, other.line);
-        let message = match *shared.get(&*visit.real)? {
-            ..=MOST_TOLD_SINGLY => format!("{place} says the same, and loads with this file. Keep one of them."),
-            all => {
-                shared.remove(&*visit.real);
-                format!(
-                    "{place} says the same, and loads with this file. The two share {all} blocks: keep each in one."
-                )
-            }
+    let mut blocks_by_file = FxHashMap::<&Path, usize>::default();
+    for (_, visit, _) in &pairs {
+        *blocks_by_file.entry(&visit.real).or_default() += 1;
+    }
+    let mut findings = Vec::new();
+    for (own, visit, other) in &pairs {
+        let Some(&blocks) = blocks_by_file.get(&*visit.real) else { continue };
+        let advice = if blocks <= MOST_TOLD_SINGLY {
+            "Keep one of them".to_owned()
+        } else {
+            // The other blocks of this copy are passed over.
+            blocks_by_file.remove(&*visit.real);
+            format!("The two share {blocks} blocks: keep each in one")
         };
-        Some(Finding::new(own.span.clone(), message))
-    };
-    pairs.iter().filter_map(finding).collect()
+        let place = document.name_line(&visit.path, other.line);
+        let message = format!("{place} says the same, and loads with this file. {advice}.");
+        findings.push(Finding::new(own.span.clone(), message));
+    }
+    findings
+}
+
+/// Statements of a choice share a key by their topic, not by their words.
+fn prescribe_no_choice(one: &Statement, other: &Statement) -> bool {
+    one.choice.is_none() && other.choice.is_none()
 }
 
 #[cfg(test)]

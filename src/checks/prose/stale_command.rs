@@ -3,6 +3,7 @@ use crate::loader::document::Document;
 use crate::syntax::wording::code;
 use crate::syntax::{Span, lines, scripts, trimmed};
 use crate::workspace::config::Level;
+use crate::workspace::project::Project;
 
 pub const CHECK: Check = Check {
     code: "stale-command",
@@ -18,9 +19,10 @@ pub const CHECK: Check = Check {
 };
 
 fn run(document: &Document<'_>) -> Vec<Finding> {
-    let Some(markdown) = document.instructions().filter(|_| document.project.contains(&document.real)) else {
+    let Some(markdown) = document.prose() else { return Vec::new() };
+    if !document.project.contains(&document.real) {
         return Vec::new();
-    };
+    }
     let text = document.text();
     let in_blocks =
         markdown.code_blocks.iter().flat_map(|block| lines::spans(text, block.clone())).map(|line| trimmed(text, line));
@@ -28,18 +30,22 @@ fn run(document: &Document<'_>) -> Vec<Finding> {
 }
 
 fn finding(document: &Document<'_>, span: Span) -> Option<Finding> {
-    let (project, command) = (document.project, document.text()[span.clone()].split(" #").next()?.trim_end());
+    let command = document.text()[span.clone()].split(" #").next()?.trim_end();
     let (manifest, name) = scripts::invoked(command)?;
-    let found = project.index()?.files_named(manifest);
-    let sources: Vec<_> = found.iter().filter_map(|it| project.tree.source(&project.root.join(it))).collect();
-    let is_missing = !sources.is_empty()
-        && sources.iter().all(|it| scripts::defined(manifest, it).is_some_and(|all| !all.iter().any(|it| it == name)));
-    is_missing.then(|| {
-        Finding::new(
-            span.start..span.start + command.len(),
-            format!("No `{manifest}` defines {}. Mend the command.", code(name)),
-        )
-    })
+    if !is_undefined(document.project, manifest, name) {
+        return None;
+    }
+    let message = format!("No `{manifest}` defines {}. Mend the command.", code(name));
+    Some(Finding::new(span.start..span.start + command.len(), message))
+}
+
+/// Whether the project has such manifests, and each is known to lack the script.
+fn is_undefined(project: &Project, manifest: &str, name: &str) -> bool {
+    let Some(index) = project.index() else { return false };
+    let files = index.files_named(manifest);
+    let sources: Vec<_> = files.iter().filter_map(|file| project.tree.source(&project.root.join(file))).collect();
+    let lacks_script = |defined: Vec<String>| defined.iter().all(|script| script != name);
+    !sources.is_empty() && sources.iter().all(|source| scripts::defined(manifest, source).is_some_and(lacks_script))
 }
 
 #[cfg(test)]

@@ -1,7 +1,7 @@
 use crate::checks::{Check, Finding, Input, kinds};
 use crate::loader::document::Document;
 use crate::release;
-use crate::syntax::Span;
+use crate::syntax::references::{Form, Reference};
 use crate::workspace::config::Level;
 use crate::workspace::paths;
 
@@ -19,28 +19,29 @@ pub const CHECK: Check = Check {
 };
 
 fn run(document: &Document<'_>) -> Vec<Finding> {
-    let spans = document
-        .instructions()
-        .filter(|_| document.project.contains(&document.real))
-        .into_iter()
-        .flat_map(|it| &it.code_spans);
-    spans.filter_map(|span| finding(document, span)).collect()
+    if document.prose().is_none() || !document.project.contains(&document.real) {
+        return Vec::new();
+    }
+    document.references_of(Form::Code).iter().filter_map(|reference| finding(document, reference)).collect()
 }
 
-fn finding(document: &Document<'_>, span: &Span) -> Option<Finding> {
-    let (project, path) = (document.project, document.text()[span.clone()].trim_start_matches("./"));
+fn finding(document: &Document<'_>, reference: &Reference) -> Option<Finding> {
+    let (project, span) = (document.project, &reference.whole);
+    let path = document.text()[span.clone()].trim_start_matches("./");
     let is_plain = path.chars().all(|c| c.is_alphanumeric() || "/._-".contains(c)) && !path.contains("..");
-    let (first, rest) = path
-        .split_once('/')
-        .filter(|(first, _)| !first.is_empty() && is_plain && release::has_known_extension(path))?;
-    let wanted = paths::join(&document.model.mentioned(&document.real, first)?, rest);
-    if document.model.mentioned(&document.real, path).is_some() || project.is_absent_on_purpose(&wanted) {
+    if !is_plain || path.starts_with('/') || !release::has_known_extension(path) {
+        return None;
+    }
+    let (first_folder, rest) = path.split_once('/')?;
+    let wanted = paths::join(&document.model.mentioned(&document.real, first_folder)?, rest);
+    if document.resolve(reference).is_some() || project.is_absent_on_purpose(&wanted) {
         return None;
     }
     // In a monorepo, `src/index.ts` may be meant from any package.
-    let is_elsewhere = project.index()?.files_named(paths::name(&wanted)).iter().any(|it| it.ends_with(path));
-    (!is_elsewhere)
-        .then(|| Finding::new(span.clone(), format!("{} does not exist. Mend the path.", document.quote(span))))
+    if project.index()?.files_named(paths::name(&wanted)).iter().any(|file| file.ends_with(path)) {
+        return None;
+    }
+    Some(Finding::new(span.clone(), format!("{} does not exist. Mend the path.", document.quote(span))))
 }
 
 #[cfg(test)]

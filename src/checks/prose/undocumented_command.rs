@@ -1,8 +1,9 @@
 use crate::checks::{Check, Finding, Input, kinds};
 use crate::loader::document::Document;
 use crate::syntax::scripts::{self, MAKEFILE, PACKAGE_JSON};
-use crate::syntax::wording;
+use crate::syntax::{Source, wording};
 use crate::workspace::config::Level;
+use crate::workspace::project::Project;
 
 pub const CHECK: Check = Check {
     code: "undocumented-command",
@@ -25,25 +26,30 @@ fn run(document: &Document<'_>) -> Vec<Finding> {
     if first.is_none_or(|first| *first.real != *document.path) {
         return Vec::new();
     }
-    let defined = |manifest| scripts::defined(manifest, &*project.tree.source(&project.root.join(manifest))?);
-    let defined: Vec<String> = [PACKAGE_JSON, MAKEFILE].into_iter().filter_map(defined).flatten().collect();
+    let defined = root_scripts(project);
     let sources = || model.launch().iter().chain(model.scoped()).filter_map(|visit| visit.source());
-    let is_named = |name: &str| {
-        sources().any(|source| {
-            let mut code = source.markdown().code_spans.iter().chain(&source.markdown().code_blocks);
-            code.any(|span| source.text[span.clone()].contains(name))
-                || scripts::RUNNERS.iter().any(|it| source.text.contains(&format!("{it} {name}")))
-        })
-    };
-    let missing = WANTED.iter().filter(|name| defined.iter().any(|it| it == *name) && !is_named(name));
-    let names = Some(wording::list(missing.map(wording::code), WANTED.len())).filter(|names| !names.is_empty());
+    let mut missing = WANTED.to_vec();
+    missing.retain(|name| defined.iter().any(|script| script == name));
+    missing.retain(|name| !sources().any(|source| names_script(source, name)));
+    if missing.is_empty() {
+        return Vec::new();
+    }
+    let names = wording::list(missing.iter().map(wording::code), WANTED.len());
+    let message = format!("No instruction says how to run {names}, which the project defines.");
+    vec![Finding::new(document.first_line(), message)]
+}
+
+fn root_scripts(project: &Project) -> Vec<String> {
+    let mut names = Vec::new();
+    for manifest in [PACKAGE_JSON, MAKEFILE] {
+        let Some(source) = project.tree.source(&project.root.join(manifest)) else { continue };
+        names.extend(scripts::defined(manifest, &source).unwrap_or_default());
+    }
     names
-        .map(|it| {
-            Finding::new(
-                document.first_line(),
-                format!("No instruction says how to run {it}, which the project defines."),
-            )
-        })
-        .into_iter()
-        .collect()
+}
+
+fn names_script(source: &Source, name: &str) -> bool {
+    let mut code = source.markdown().code_spans.iter().chain(&source.markdown().code_blocks);
+    code.any(|span| source.text[span.clone()].contains(name))
+        || scripts::RUNNERS.iter().any(|runner| source.text.contains(&format!("{runner} {name}")))
 }

@@ -1,9 +1,11 @@
 use crate::checks::{Check, Finding, kinds};
 use crate::loader::document::Document;
+use crate::loader::model::Model;
 use crate::loader::pattern::Matcher;
+use crate::syntax::lines;
+use crate::syntax::references::{Form, Reference};
 use crate::syntax::settings::Json;
 use crate::syntax::wording::code;
-use crate::syntax::{Span, lines};
 use crate::workspace::config::Level;
 use crate::workspace::secrets;
 
@@ -26,45 +28,52 @@ const FILLERS: [&str; 15] = [
     "anything", "",
 ];
 
+/// How far before a path its prohibition is looked for.
+const BYTES_SEARCHED: usize = 120;
+
 fn run(document: &Document<'_>) -> Vec<Finding> {
-    document
-        .instructions()
-        .into_iter()
-        .flat_map(|it| &it.code_spans)
-        .filter_map(|span| finding(document, span))
-        .collect()
+    if document.prose().is_none() {
+        return Vec::new();
+    }
+    document.references_of(Form::Code).iter().filter_map(|reference| finding(document, reference)).collect()
 }
 
-fn finding(document: &Document<'_>, span: &Span) -> Option<Finding> {
-    let (project, text) = (document.project, document.text());
-    let written = Some(&text[span.clone()]).filter(|it| !it.contains([' ', '(']) && !it.starts_with(['/', '~']))?;
-    let tool = forbidden_tool(
-        &text[text.floor_char_boundary(span.start.saturating_sub(120)).max(lines::line_at(text, span.start).start)
-            ..span.start],
-    )?;
-    let found = document.model.mentioned(&document.real, written);
-    (found.is_some() || secrets::is_secret(written.as_ref())).then_some(())?;
+fn finding(document: &Document<'_>, reference: &Reference) -> Option<Finding> {
+    let (project, text, span) = (document.project, document.text(), &reference.whole);
+    let written = &text[span.clone()];
+    if written.contains([' ', '(']) {
+        return None;
+    }
+    let tool = forbidden_tool(text_before(text, span.start))?;
+    // `app.ts:12` forbids a line, which no setting can do.
+    let found = if written == reference.path { document.resolve(reference) } else { None };
+    if found.is_none() && !secrets::is_secret(written.as_ref()) {
+        return None;
+    }
     let is_folder = found.as_ref().is_some_and(|it| project.tree.folder(it).is_some());
     let path = found.map_or(written.to_owned(), |it| project.show(&it));
-    let entries = document
-        .model
-        .loader
-        .settings
-        .files
-        .iter()
-        .filter_map(|file| file.source.settings().in_effect()?.at(["permissions", "deny"]));
-    let patterns = entries
-        .flat_map(Json::items)
-        .filter_map(|it| it.as_str()?.strip_prefix(tool)?.strip_prefix('(')?.strip_suffix(')'));
-    let denied = Matcher::from_globs(patterns.map(|it| it.trim_start_matches("./").trim_end_matches("/**")));
-    let (sample, entry) = if is_folder {
-        (format!("{path}/x"), format!("{tool}(/{path}/**)"))
-    } else {
-        (path.clone(), format!("{tool}(/{path})"))
-    };
+    let sample = if is_folder { format!("{path}/x") } else { path.clone() };
+    if denied_paths(document.model, tool).matches(&sample) {
+        return None;
+    }
+    let entry = if is_folder { format!("{tool}(/{path}/**)") } else { format!("{tool}(/{path})") };
     let message =
         format!("Nothing enforces this. Add {} to `permissions.deny` in `.claude/settings.json`.", code(entry));
-    (!denied.matches(&sample)).then(|| Finding::new(span.clone(), message))
+    Some(Finding::new(span.clone(), message))
+}
+
+fn text_before(text: &str, end: usize) -> &str {
+    let furthest = text.floor_char_boundary(end.saturating_sub(BYTES_SEARCHED));
+    &text[furthest.max(lines::line_at(text, end).start)..end]
+}
+
+/// What the `permissions.deny` entries in effect keep from the tool.
+fn denied_paths(model: &Model, tool: &str) -> Matcher {
+    let files = model.loader.settings.files.iter();
+    let lists = files.filter_map(|file| file.source.settings().in_effect()?.at(["permissions", "deny"]));
+    let entries = lists.flat_map(Json::items).filter_map(Json::as_str);
+    let globs = entries.filter_map(|entry| entry.strip_prefix(tool)?.strip_prefix('(')?.strip_suffix(')'));
+    Matcher::from_globs(globs.map(|glob| glob.trim_start_matches("./").trim_end_matches("/**")))
 }
 
 /// The tool that the words before a path forbid.
@@ -72,7 +81,10 @@ fn forbidden_tool(before: &str) -> Option<&'static str> {
     let lower = before.to_lowercase();
     let words = lower.rsplit([' ', '`', '*', ',']).filter(|word| !FILLERS.contains(word));
     let verbs: Vec<&str> = words.clone().take_while(|word| *word == "read" || EDITS.contains(word)).collect();
-    words.clone().nth(verbs.len()).filter(|word| NEGATIONS.contains(word) && !verbs.is_empty())?;
+    let is_negated = words.clone().nth(verbs.len()).is_some_and(|word| NEGATIONS.contains(&word));
+    if verbs.is_empty() || !is_negated {
+        return None;
+    }
     Some(if verbs.contains(&"read") { "Read" } else { "Edit" })
 }
 
@@ -99,6 +111,21 @@ Text.
 "#,
             expect![[r#"
                 CLAUDE.md:1 «gen/» unenforced-prohibition: Nothing enforces this. Add `Edit(/gen/**)` to `permissions.deny` in `.claude/settings.json`.
+            "#]],
+        );
+    }
+
+    #[test]
+    fn a_name_that_ends_like_a_host_is_a_file() {
+        check(
+            r#"
+//- .claude-md-lsp.toml
+checks.unenforced-prohibition = "warning"
+//- CLAUDE.md
+Never read `.env.dev`. Never read `example.dev`.
+"#,
+            expect![[r#"
+                CLAUDE.md:1 «.env.dev» unenforced-prohibition: Nothing enforces this. Add `Read(/.env.dev)` to `permissions.deny` in `.claude/settings.json`.
             "#]],
         );
     }

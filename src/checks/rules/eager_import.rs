@@ -1,6 +1,7 @@
 use crate::checks::fix::Fix;
 use crate::checks::{Check, Finding, Input, kinds};
 use crate::loader::document::Document;
+use crate::loader::model::Model;
 use crate::loader::targets::Target;
 use crate::loader::visit::Visit;
 use crate::workspace::config::Level;
@@ -19,34 +20,37 @@ pub const CHECK: Check = Check {
 };
 
 fn run(document: &Document<'_>) -> Vec<Finding> {
-    let model = document.model;
     if document.visit.and_then(Visit::paths).is_none_or(|paths| paths.means_every_file()) {
         return Vec::new();
     }
-    let is_from_scoped =
-        |visit: &Visit| visit.via.as_ref().and_then(|(by, _)| model.loading(by)).is_some_and(|by| by.base.is_some());
-    let finding = |target: &Target| {
-        let visit = model.visits_by(&document.real, target).find(|visit| visit.loads() && visit.base.is_none())?;
-        // Without this import it would load at the same time anyway.
-        model
-            .visits_of(&visit.real)
-            .filter(|it| it.folder.is_none() || it.folder == visit.folder)
-            .all(is_from_scoped)
-            .then_some(())?;
-        let when = visit
-            .folder
-            .as_ref()
-            .map_or("at launch".to_owned(), |it| format!("for every file in {}", document.folder_name(it)));
-        let message = format!(
-            "{} loads {when} ({}), not with this rule. Give it the same `paths`, or name it without the `@`.",
-            document.name(&visit.path),
-            model.with_imports(visit).1
-        );
-        Some(
-            Finding::new(target.import.span.clone(), message).with([Fix::remove_import(document, &target.import.span)]),
-        )
+    let imports = document.followed_imports().iter().filter(|target| !target.import.is_quoted);
+    imports.filter_map(|target| finding(document, target)).collect()
+}
+
+fn finding(document: &Document<'_>, target: &Target) -> Option<Finding> {
+    let model = document.model;
+    let visit = model.visits_by(&document.real, target).find(|visit| visit.loads() && visit.base.is_none())?;
+    let mut as_early = model.visits_of(&visit.real).filter(|it| it.folder.is_none() || it.folder == visit.folder);
+    // Without this import it would load at the same time anyway.
+    if !as_early.all(|it| is_imported_by_scoped_file(model, it)) {
+        return None;
+    }
+    let when = match &visit.folder {
+        Some(folder) => format!("for every file in {}", document.folder_name(folder)),
+        None => "at launch".to_owned(),
     };
-    document.followed_imports().iter().filter(|target| !target.import.is_quoted).filter_map(finding).collect()
+    let (_, size) = model.with_imports(visit);
+    let message = format!(
+        "{} loads {when} ({size}), not with this rule. Give it the same `paths`, or name it without the `@`.",
+        document.name(&visit.path)
+    );
+    let fix = Fix::remove_import(document, &target.import.span);
+    Some(Finding::new(target.import.span.clone(), message).with([fix]))
+}
+
+fn is_imported_by_scoped_file(model: &Model, visit: &Visit) -> bool {
+    let Some((importer, _)) = &visit.via else { return false };
+    model.loading(importer).is_some_and(|importer| importer.base.is_some())
 }
 
 #[cfg(test)]

@@ -20,31 +20,50 @@ pub const CHECK: Check = Check {
 };
 
 fn run(document: &Document<'_>) -> Vec<Finding> {
-    let frontmatter = document.frontmatter().filter(|it| it.paths.is_none() && !it.always_apply);
-    let is_rule = || document.kind.has_imports() && document.is_entry() && document.base().is_some();
-    let Some((frontmatter, key)) =
-        frontmatter.filter(|_| is_rule()).and_then(|it| Some((it, key(document.text(), it)?)))
-    else {
-        return Vec::new();
-    };
-    let message =
-        format!("Claude Code does not read {}, so the rule loads always. Write `paths`.", document.quote(&key));
-    let is_broken = matches!(frontmatter.validity, Validity::Broken { .. });
-    let quotes = if is_broken { quoting::edits(document.text(), &frontmatter.yaml) } else { Vec::new() };
-    let edits = quotes.into_iter().chain([Edit::replace(key.clone(), "paths")]).map(|edit| document.change(edit));
-    vec![Finding::new(key, message).with([Fix::certain("Write `paths`", edits, Goal::Scopes(String::new()))])]
+    finding(document).into_iter().collect()
 }
 
-fn key(text: &str, frontmatter: &Frontmatter) -> Option<Span> {
-    if !matches!(frontmatter.validity, Validity::Broken { .. }) {
-        return frontmatter.foreign.as_ref().filter(|it| !it.means_every_file()).map(|it| it.key.clone());
+fn finding(document: &Document<'_>) -> Option<Finding> {
+    let (text, frontmatter) = (document.text(), document.frontmatter()?);
+    if frontmatter.paths.is_some() || frontmatter.always_apply {
+        return None;
     }
-    let line = |key: &str| key_line(text, frontmatter.yaml.clone(), key);
-    let is_meant = line("paths").is_none() && line("alwaysApply").is_none_or(|line| !text[line].contains("true"));
-    let span = |key: &&str| {
-        line(key).filter(|line| text[line.clone()].starts_with(key)).map(|line| line.start..line.start + key.len())
-    };
-    FOREIGN_KEYS.iter().find_map(span).filter(|_| is_meant)
+    let is_rule = document.is_entry() && document.base().is_some();
+    if !is_rule {
+        return None;
+    }
+    let is_broken = matches!(frontmatter.validity, Validity::Broken { .. });
+    let key = if is_broken { key_in_broken_yaml(text, &frontmatter.yaml)? } else { parsed_key(frontmatter)? };
+    let mut edits = if is_broken { quoting::edits(text, &frontmatter.yaml) } else { Vec::new() };
+    edits.push(Edit::replace(key.clone(), "paths"));
+    let changes = edits.into_iter().map(|edit| document.change(edit));
+    let fix = Fix::certain("Write `paths`", changes, Goal::Scopes(String::new()));
+    let message =
+        format!("Claude Code does not read {}, so the rule loads always. Write `paths`.", document.quote(&key));
+    Some(Finding::new(key, message).with([fix]))
+}
+
+fn parsed_key(frontmatter: &Frontmatter) -> Option<Span> {
+    let foreign = frontmatter.foreign.as_ref()?;
+    if foreign.means_every_file() {
+        return None;
+    }
+    Some(foreign.key.clone())
+}
+
+fn key_in_broken_yaml(text: &str, yaml: &Span) -> Option<Span> {
+    let line_of = |key: &str| key_line(text, yaml.clone(), key);
+    let always_applies = line_of("alwaysApply").is_some_and(|line| text[line].contains("true"));
+    if always_applies || line_of("paths").is_some() {
+        return None;
+    }
+    for key in FOREIGN_KEYS {
+        let Some(line) = line_of(key) else { continue };
+        if text[line.clone()].starts_with(key) {
+            return Some(line.start..line.start + key.len());
+        }
+    }
+    None
 }
 
 #[cfg(test)]

@@ -27,18 +27,23 @@ pub const CHECK: Check = Check {
 };
 
 fn run(document: &Document<'_>) -> Vec<Finding> {
-    let imports = document
-        .followed_imports()
-        .iter()
-        .filter(|it| !it.import.is_quoted)
-        .filter_map(|target| import(document, target));
-    imports.chain(frontmatter(document)).chain(name(document)).collect()
+    let imports = document.followed_imports().iter().filter(|target| !target.import.is_quoted);
+    let mut findings: Vec<Finding> = imports.filter_map(|target| import(document, target)).collect();
+    findings.extend(frontmatter(document));
+    findings.extend(miscased_name(document));
+    findings
 }
 
 fn import(document: &Document<'_>, target: &Target) -> Option<Finding> {
     let (import, node) = (&target.import, target.file()?);
     let is_fragile = node.is_miscased || import.has_dropped_punctuation(document.text());
-    is_fragile.then(|| document.model.import_outcome(&document.real, target))??.ok()?;
+    if !is_fragile {
+        return None;
+    }
+    let loads = matches!(document.model.import_outcome(&document.real, target), Some(Ok(_)));
+    if !loads {
+        return None;
+    }
     if node.is_miscased {
         let message =
             format!("This loads only where letter case is ignored: the file is {}.", document.name(&node.real));
@@ -79,11 +84,12 @@ fn repaired_yaml(document: &Document<'_>, paths: &Paths, base: &Path) -> Option<
     Some(Finding::new(line.clone(), message).with([Fix::certain("Quote the YAML", changes, Goal::Same)]))
 }
 
-fn name(document: &Document<'_>) -> Option<Finding> {
-    let is_miscased = |path| document.project.tree.node(path).is_some_and(|node| node.is_miscased);
-    let visit = document
-        .visit
-        .filter(|it| it.via.is_none() && it.path != it.real && *document.path == *it.real && is_miscased(&it.path))?;
+fn miscased_name(document: &Document<'_>) -> Option<Finding> {
+    let visit = document.visit?;
+    let is_found_by_other_name = visit.via.is_none() && visit.path != visit.real && *document.path == *visit.real;
+    if !is_found_by_other_name || !document.project.tree.node(&visit.path)?.is_miscased {
+        return None;
+    }
     let message = format!("This loads only where letter case is ignored. Name it {}.", code(paths::name(&visit.path)));
     Some(Finding::new(document.first_line(), message))
 }

@@ -22,35 +22,44 @@ pub const CHECK: Check = Check {
 };
 
 fn run(document: &Document<'_>) -> Vec<Finding> {
-    let own = document.visit.filter(|visit| visit.via.is_none() && document.markdown().is_some()).and_then(|visit| {
-        let name = code(paths::name(&visit.path));
-        let message = format!(
-            "`paths` does nothing in {name}, which loads whatever Claude reads. Move the text to `.claude/rules/`."
-        );
-        Some(Finding::new(lost_scope(visit)?.key.clone(), message))
-    });
-    let import = |target: &Target| {
-        let visit = document.model.visits_by(&document.real, target).find(|visit| lost_scope(visit).is_some())?;
-        let is_rule = document.model.visits_of(&visit.real).any(|it| it.entry == Entry::Rule && it.via.is_none());
-        let advice = if is_rule {
-            "Remove the import: a rule loads by itself"
-        } else {
-            "Move that file to `.claude/rules/`, and remove the import"
-        };
-        let message = format!("This import loads {} whatever its `paths` say. {advice}.", document.name(&visit.path));
-        Some(
-            Finding::new(target.import.span.clone(), message)
-                .with(is_rule.then(|| Fix::remove_import(document, &target.import.span))),
-        )
-    };
-    own.into_iter()
-        .chain(document.followed_imports().iter().filter(|it| !it.import.is_quoted).filter_map(import))
-        .collect()
+    let imports = document.followed_imports().iter().filter(|target| !target.import.is_quoted);
+    let in_imports = imports.filter_map(|target| in_imported_file(document, target));
+    in_own_frontmatter(document).into_iter().chain(in_imports).collect()
 }
 
-fn lost_scope(visit: &Visit) -> Option<&Paths> {
-    let source = visit.source().filter(|_| matches!(visit.entry, Entry::ClaudeMd | Entry::AgentsMd))?;
-    source.markdown().frontmatter.as_ref()?.scope().filter(|paths| !paths.means_every_file())
+fn in_own_frontmatter(document: &Document<'_>) -> Option<Finding> {
+    let visit = document.visit?;
+    if visit.via.is_some() || document.markdown().is_none() {
+        return None;
+    }
+    let ignored = ignored_scope(visit)?;
+    let name = code(paths::name(&visit.path));
+    let message = format!(
+        "`paths` does nothing in {name}, which loads whatever Claude reads. Move the text to `.claude/rules/`."
+    );
+    Some(Finding::new(ignored.key.clone(), message))
+}
+
+fn in_imported_file(document: &Document<'_>, target: &Target) -> Option<Finding> {
+    let (model, span) = (document.model, &target.import.span);
+    let visit = model.visits_by(&document.real, target).find(|visit| ignored_scope(visit).is_some())?;
+    let problem = format!("This import loads {} whatever its `paths` say", document.name(&visit.path));
+    let is_rule = model.visits_of(&visit.real).any(|it| it.entry == Entry::Rule && it.via.is_none());
+    if !is_rule {
+        let message = format!("{problem}. Move that file to `.claude/rules/`, and remove the import.");
+        return Some(Finding::new(span.clone(), message));
+    }
+    let message = format!("{problem}. Remove the import: a rule loads by itself.");
+    Some(Finding::new(span.clone(), message).with([Fix::remove_import(document, span)]))
+}
+
+/// The `paths` of a file that loads as a `CLAUDE.md` or an `AGENTS.md`, or through one.
+fn ignored_scope(visit: &Visit) -> Option<&Paths> {
+    if !matches!(visit.entry, Entry::ClaudeMd | Entry::AgentsMd) {
+        return None;
+    }
+    let frontmatter = visit.source()?.markdown().frontmatter.as_ref()?;
+    frontmatter.scope().filter(|paths| !paths.means_every_file())
 }
 
 #[cfg(test)]

@@ -25,95 +25,87 @@ pub const CHECK: Check = Check {
 const LINES_SEARCHED: usize = 20;
 
 fn run(document: &Document<'_>) -> Vec<Finding> {
-    let is_rule_or_skill = document.is_entry() || matches!(document.placement, Some(Placement::Skill(_)));
-    if document.markdown().is_none()
-        || document.frontmatter().is_some_and(|it| it.paths.is_some())
-        || document.base().is_none()
-    {
+    let has_paths = document.frontmatter().is_some_and(|it| it.paths.is_some());
+    if document.markdown().is_none() || has_paths || document.base().is_none() {
         return Vec::new();
     }
-    let finding = match document.frontmatter() {
+    let mut finding = match document.frontmatter() {
         Some(frontmatter) => unreadable(document, frontmatter).or_else(|| cut_short(document, frontmatter)),
-        None => unclosed(document),
+        None if is_fence(document.text(), &lines::line_at(document.text(), 0)) => unclosed(document),
+        None => unopened(document),
     };
-    finding.or_else(|| misplaced(document).filter(|_| is_rule_or_skill)).into_iter().collect()
-}
-
-fn result(document: &Document<'_>) -> &'static str {
-    match document.placement {
-        Some(Placement::Skill(_)) => "so `paths` is lost",
-        _ => "so `paths` is lost and the rule loads always",
+    let is_rule_or_skill = document.is_entry() || matches!(document.placement, Some(Placement::Skill(_)));
+    if finding.is_none() && is_rule_or_skill {
+        finding = misplaced(document);
     }
-}
-
-fn is_fence(text: &str, line: &Span) -> bool {
-    text[trimmed(text, line.clone())] == *"---"
-}
-
-fn fix(document: &Document<'_>, title: &str, edits: Vec<Edit>) -> Option<Fix> {
-    let changes = edits.into_iter().map(|edit| document.change(edit));
-    Some(Fix::certain(title, changes, Goal::Scopes(String::new()))).filter(|fix| !fix.changes.is_empty())
+    finding.into_iter().collect()
 }
 
 fn unreadable(document: &Document<'_>, frontmatter: &Frontmatter) -> Option<Finding> {
-    let (text, result) = (document.text(), result(document));
+    let (text, consequence) = (document.text(), consequence(document));
     let key = key_line(text, frontmatter.yaml.clone(), "paths")?;
-    if text[key.clone()].strip_prefix("paths:").is_some_and(|rest| rest.starts_with(|c: char| !c.is_whitespace())) {
+    let after_colon = text[key.clone()].strip_prefix("paths:");
+    if after_colon.is_some_and(|rest| rest.starts_with(|c: char| !c.is_whitespace())) {
         let edit = Edit::insert(key.start + "paths:".len(), " ");
-        let message = format!("YAML needs a space after the colon, {result}.");
+        let message = format!("YAML needs a space after the colon, {consequence}.");
         return Some(Finding::new(key, message).with(fix(document, "Put a space after the colon", vec![edit])));
     }
     let Validity::Broken { line, reason } = &frontmatter.validity else { return None };
     let edits = quoting::edits(text, &frontmatter.yaml);
-    let here = edits.iter().find(|edit| line.contains(&edit.span.start) && !edit.text.trim().is_empty());
-    let message = match here {
+    let on_broken_line = edits.iter().find(|edit| line.contains(&edit.span.start) && !edit.text.trim().is_empty());
+    let mut message = match on_broken_line {
         Some(edit) => {
-            format!("{} is not valid YAML, {result}. Write {}.", document.quote(&edit.span), code(&edit.text))
+            format!("{} is not valid YAML, {consequence}. Write {}.", document.quote(&edit.span), code(&edit.text))
         }
-        None => format!("The frontmatter is not valid YAML ({}), {result}.", code(reason)),
+        None => format!("The frontmatter is not valid YAML ({}), {consequence}.", code(reason)),
     };
     let with_lf = Frontmatter::parse(&text[..frontmatter.end()].replace("\r\n", "\n"));
-    let is_for_crlf = with_lf.is_some_and(|it| matches!(it.validity, Validity::Repaired(_)));
-    let message = message
-        + if is_for_crlf { " Claude Code repairs this only in a file with LF line endings, not CRLF." } else { "" };
-    let span = here.map_or(line.clone(), |edit| edit.span.clone());
+    if with_lf.is_some_and(|it| matches!(it.validity, Validity::Repaired(_))) {
+        message.push_str(" Claude Code repairs this only in a file with LF line endings, not CRLF.");
+    }
+    let span = on_broken_line.map_or(line, |edit| &edit.span).clone();
     Some(Finding::new(span, message).with(fix(document, "Quote the YAML", edits)))
 }
 
 /// `---` inside a value ends the frontmatter before `paths`.
 fn cut_short(document: &Document<'_>, frontmatter: &Frontmatter) -> Option<Finding> {
     let (text, fence) = (document.text(), frontmatter.yaml.end..frontmatter.end());
-    (!is_fence(text, &lines::line_at(text, fence.start))).then_some(())?;
-    let rest = lines::next_line(text, fence.end)..text.len();
-    let end = lines::spans(text, rest.clone()).take(LINES_SEARCHED).find(|line| is_fence(text, line))?;
-    key_line(text, rest.start..end.start, "paths")?;
-    Some(Finding::new(fence, format!("The frontmatter ends at this `---`, {}. Reword the line.", result(document))))
+    if is_fence(text, &lines::line_at(text, fence.start)) {
+        return None;
+    }
+    let start = lines::next_line(text, fence.end);
+    let meant_fence = lines::spans(text, start..text.len()).take(LINES_SEARCHED).find(|line| is_fence(text, line))?;
+    if !has_paths_key(text, start..meant_fence.start) {
+        return None;
+    }
+    let message = format!("The frontmatter ends at this `---`, {}. Reword the line.", consequence(document));
+    Some(Finding::new(fence, message))
 }
 
 fn unclosed(document: &Document<'_>) -> Option<Finding> {
-    let text = document.text();
-    let first = lines::line_at(text, 0);
-    let is_yaml = |line: &Span| {
-        let line = &text[line.clone()];
-        let is_key = line.split_once(':').is_some_and(|(key, _)| !key.is_empty() && !key.contains(' '));
-        !line.trim().is_empty() && (is_key || line.starts_with([' ', '\t', '-', ']']))
-    };
-    if is_fence(text, &first) {
-        let start = lines::next_line(text, first.end);
-        let last = lines::spans(text, start..text.len()).take_while(is_yaml).last()?;
-        key_line(text, start..last.end, "paths")?;
-        if &text[first.end..start] == "\r" {
-            let message = format!("The lines end in CR alone, {}. Save the file with LF or CRLF.", result(document));
-            return Some(Finding::new(first, message));
-        }
-        let edit = Edit::insert(last.end, format!("{}---", lines::ending(text)));
-        let message = format!("The frontmatter is never closed, {}. End it with a line of `---`.", result(document));
-        return Some(Finding::new(first, message).with(fix(document, "Close the frontmatter", vec![edit])));
+    let (text, consequence) = (document.text(), consequence(document));
+    let fence = lines::line_at(text, 0);
+    let start = lines::next_line(text, fence.end);
+    let last = yaml_lines(text, start).last()?;
+    if !has_paths_key(text, start..last.end) {
+        return None;
     }
-    let fence = lines::spans(text, first.start..text.len()).take_while(is_yaml).find(|line| is_fence(text, line))?;
-    let key = key_line(text, first.start..fence.start, "paths")?;
-    let edit = Edit::insert(first.start, format!("---{}", lines::ending(text)));
-    let message = format!("The frontmatter is never opened, {}. Make `---` the first line.", result(document));
+    if &text[fence.end..start] == "\r" {
+        let message = format!("The lines end in CR alone, {consequence}. Save the file with LF or CRLF.");
+        return Some(Finding::new(fence, message));
+    }
+    let edit = Edit::insert(last.end, format!("{}---", lines::ending(text)));
+    let message = format!("The frontmatter is never closed, {consequence}. End it with a line of `---`.");
+    Some(Finding::new(fence, message).with(fix(document, "Close the frontmatter", vec![edit])))
+}
+
+fn unopened(document: &Document<'_>) -> Option<Finding> {
+    let text = document.text();
+    let start = lines::line_at(text, 0).start;
+    let fence = yaml_lines(text, start).find(|line| is_fence(text, line))?;
+    let key = key_line(text, start..fence.start, "paths")?;
+    let edit = Edit::insert(start, format!("---{}", lines::ending(text)));
+    let message = format!("The frontmatter is never opened, {}. Make `---` the first line.", consequence(document));
     Some(Finding::new(key, message).with(fix(document, "Open the frontmatter", vec![edit])))
 }
 
@@ -121,22 +113,66 @@ fn misplaced(document: &Document<'_>) -> Option<Finding> {
     let (text, markdown) = (document.text(), document.markdown()?);
     let is_quoted =
         |line: &Span| markdown.code_blocks.iter().chain(&markdown.comments).any(|it| it.contains(&line.end));
-    let top = lines::spans(text, markdown.body_start()..text.len());
-    let open = top.filter(|line| !is_quoted(line)).take(LINES_SEARCHED).find(|line| is_fence(text, line))?;
-    let open = trimmed(text, open);
-    let late = Frontmatter::parse(&text[open.start..])?;
-    let yaml = open.start + late.yaml.start..open.start + late.yaml.end;
-    key_line(text, yaml.clone(), "paths")
-        .filter(|_| late.scope().is_some() || matches!(late.validity, Validity::Broken { .. }))?;
-    let message = format!("Frontmatter counts only on the very first line, {}. Move it to the top.", result(document));
-    let (start, end) = (lines::start_of_text(text), lines::next_line(text, yaml.end));
-    let block = format!("{}{}", text[open.start..end].trim_end(), lines::ending(text));
-    let edits = match text[start..open.start].trim().is_empty() {
-        true => vec![Edit::replace(start..open.start, "")],
-        false => vec![Edit::insert(start, block), Edit::replace(open.start..end, "")],
-    };
-    let edits = if markdown.frontmatter.is_none() { edits } else { Vec::new() };
-    Some(Finding::new(open, message).with(fix(document, "Move the frontmatter to the top", edits)))
+    let body = lines::spans(text, markdown.body_start()..text.len());
+    let mut top = body.filter(|line| !is_quoted(line)).take(LINES_SEARCHED);
+    let fence = trimmed(text, top.find(|line| is_fence(text, line))?);
+    let late = Frontmatter::parse(&text[fence.start..])?;
+    let yaml = fence.start + late.yaml.start..fence.start + late.yaml.end;
+    let is_meant_as_scope = late.scope().is_some() || matches!(late.validity, Validity::Broken { .. });
+    if !is_meant_as_scope || !has_paths_key(text, yaml.clone()) {
+        return None;
+    }
+    let block = fence.start..lines::next_line(text, yaml.end);
+    let message =
+        format!("Frontmatter counts only on the very first line, {}. Move it to the top.", consequence(document));
+    let finding = Finding::new(fence, message);
+    // Moving it would only displace the frontmatter that is there.
+    if markdown.frontmatter.is_some() {
+        return Some(finding);
+    }
+    Some(finding.with(fix(document, "Move the frontmatter to the top", move_to_top(text, block))))
+}
+
+fn move_to_top(text: &str, block: Span) -> Vec<Edit> {
+    let before = lines::start_of_text(text)..block.start;
+    if text[before.clone()].trim().is_empty() {
+        return vec![Edit::replace(before, "")];
+    }
+    let moved = format!("{}{}", text[block.clone()].trim_end(), lines::ending(text));
+    vec![Edit::insert(before.start, moved), Edit::replace(block, "")]
+}
+
+/// The lines from `start` on, as long as they look like YAML.
+fn yaml_lines(text: &str, start: usize) -> impl Iterator<Item = Span> {
+    lines::spans(text, start..text.len()).take_while(|line| looks_like_yaml(&text[line.clone()]))
+}
+
+fn looks_like_yaml(line: &str) -> bool {
+    let has_key = line.split_once(':').is_some_and(|(key, _)| !key.is_empty() && !key.contains(' '));
+    !line.trim().is_empty() && (has_key || line.starts_with([' ', '\t', '-', ']']))
+}
+
+fn has_paths_key(text: &str, span: Span) -> bool {
+    key_line(text, span, "paths").is_some()
+}
+
+fn is_fence(text: &str, line: &Span) -> bool {
+    text[trimmed(text, line.clone())] == *"---"
+}
+
+fn consequence(document: &Document<'_>) -> &'static str {
+    match document.placement {
+        Some(Placement::Skill(_)) => "so `paths` is lost",
+        _ => "so `paths` is lost and the rule loads always",
+    }
+}
+
+fn fix(document: &Document<'_>, title: &str, edits: Vec<Edit>) -> Option<Fix> {
+    if edits.is_empty() {
+        return None;
+    }
+    let changes = edits.into_iter().map(|edit| document.change(edit));
+    Some(Fix::certain(title, changes, Goal::Scopes(String::new())))
 }
 
 #[cfg(test)]

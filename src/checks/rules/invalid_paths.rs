@@ -51,13 +51,18 @@ fn unquoted_list(document: &Document<'_>, paths: &Paths, items: &str) -> Finding
     Finding::new(paths.value.clone(), message).with([fix])
 }
 
-fn dropped(document: &Document<'_>, paths: &Paths, span: &Span, kind: Dropped) -> Finding {
+fn dropped(document: &Document<'_>, paths: &Paths, value: &Span, mut kind: Dropped) -> Finding {
     let text = document.text();
-    let span = span.start..span.end.min(lines::line_at(text, span.start).end).max(span.start);
+    let line = lines::line_at(text, value.start);
+    let mut span = value.start..value.end.min(line.end).max(value.start);
     // Of `!src/*.{ts,js}`, YAML takes the start for a tag and the rest for a mapping.
-    let line = lines::line_at(text, span.start).start.min(span.start);
-    let tag = text[line..span.start].trim_start().strip_prefix("- ").filter(|tag| tag.starts_with('!'));
-    let (span, kind) = tag.map_or((span.clone(), kind), |tag| (span.start - tag.len()..span.end, Dropped::Tag));
+    let before = text[line.start.min(span.start)..span.start].trim_start();
+    if let Some(tag) = before.strip_prefix("- ")
+        && tag.starts_with('!')
+    {
+        span.start -= tag.len();
+        kind = Dropped::Tag;
+    }
     let written = &text[span.clone()];
     let (what, is_pattern) = match kind {
         Dropped::Boolean => ("a boolean", false),
@@ -65,20 +70,15 @@ fn dropped(document: &Document<'_>, paths: &Paths, span: &Span, kind: Dropped) -
         Dropped::Mapping => ("a mapping", written.starts_with('{') && !written.contains(": ")),
         Dropped::Tag => ("a tag", true),
     };
-    let result = if paths.is_scope() { "it is dropped" } else { "it is dropped and the rule loads always" };
+    let consequence = if paths.is_scope() { "it is dropped" } else { "it is dropped and the rule loads always" };
+    let problem = format!("To YAML {} is {what}, so {consequence}", code(written));
+    if !is_pattern {
+        return Finding::new(span, format!("{problem}. Give `paths` a string or a list of strings."));
+    }
     let quoted = yaml::quote(written);
-    let advice = if is_pattern {
-        format!("Write {}", code(&quoted))
-    } else {
-        "Give `paths` a string or a list of strings".to_owned()
-    };
-    let finding = Finding::new(span.clone(), format!("To YAML {} is {what}, so {result}. {advice}.", code(written)));
-    let fix = Fix::certain(
-        "Quote the pattern",
-        [document.change(Edit::replace(span, quoted))],
-        Goal::Scopes(written.to_owned()),
-    );
-    finding.with(is_pattern.then_some(fix))
+    let message = format!("{problem}. Write {}.", code(&quoted));
+    let change = document.change(Edit::replace(span.clone(), quoted));
+    Finding::new(span, message).with([Fix::certain("Quote the pattern", [change], Goal::Scopes(written.to_owned()))])
 }
 
 #[cfg(test)]

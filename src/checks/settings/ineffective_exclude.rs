@@ -4,7 +4,7 @@ use crate::loader::document::Document;
 use crate::loader::excludes::{Excludes, can_match_absolute};
 use crate::syntax::Edit;
 use crate::syntax::limits::EXAMINED;
-use crate::syntax::settings::Json;
+use crate::syntax::references::{Form, Reference};
 use crate::syntax::wording::code;
 use crate::workspace::config::Level;
 use crate::workspace::paths;
@@ -22,36 +22,37 @@ pub const CHECK: Check = Check {
 };
 
 fn run(document: &Document<'_>) -> Vec<Finding> {
-    let patterns = document.settings().into_iter().flat_map(|settings| settings.excludes());
-    patterns
-        .take(EXAMINED)
-        .filter(|(_, it)| !it.is_empty() && !can_match_absolute(it))
-        .map(|(json, pattern)| finding(document, json, pattern))
-        .collect()
+    let excludes = document.references_of(Form::Exclude);
+    let examined = excludes.iter().take(EXAMINED);
+    let ineffective = examined.filter(|exclude| !exclude.path.is_empty() && !can_match_absolute(&exclude.path));
+    ineffective.map(|exclude| finding(document, exclude)).collect()
 }
 
-fn finding(document: &Document<'_>, json: &Json, pattern: &str) -> Finding {
+fn finding(document: &Document<'_>, exclude: &Reference) -> Finding {
+    let (span, pattern) = (&exclude.whole, &exclude.path);
     let problem = format!("{} excludes nothing, because it is matched against absolute paths", code(pattern));
     let rest = pattern.trim_start_matches("./");
     if rest.starts_with(['~', '$']) || rest.starts_with("../") {
         return Finding::new(
-            json.span.clone(),
+            span.clone(),
             format!("{problem}, as it is written. Start it with `**/`, or write the path in full."),
         );
     }
     let mended = format!("**/{rest}{}", if rest.ends_with('/') { "**" } else { "" });
-    let edit = Edit::replace(json.span.clone(), serde_json::Value::from(mended.as_str()).to_string());
+    let edit = Edit::replace(span.clone(), serde_json::Value::from(mended.as_str()).to_string());
     let fix = Fix::certain(format!("Write {}", code(&mended)), [document.change(edit)], Goal::Drops);
-    let finding = Finding::new(json.span.clone(), format!("{problem}. {}.", fix.title));
-    finding.with([fix.certain_if(excludes_no_more(document, &mended).unwrap_or(false))])
+    let finding = Finding::new(span.clone(), format!("{problem}. {}.", fix.title));
+    finding.with([fix.certain_if(excludes_no_more(document, &mended))])
 }
 
 /// `**/` matches at any depth, and above the project too, where the author meant one place.
-fn excludes_no_more(document: &Document<'_>, mended: &str) -> Option<bool> {
+fn excludes_no_more(document: &Document<'_>, mended: &str) -> bool {
+    let Some(owner) = document.settings_owner() else { return false };
+    let Some(model) = document.model.entire() else { return false };
     let tree = &document.project.tree;
-    let meant = format!("{}{}", paths::slashed(document.settings_owner()?), &mended["**".len()..]);
+    let meant = format!("{}{}", paths::slashed(owner), &mended["**".len()..]);
     let (meant, mended) = (Excludes::new(tree, [meant.as_str()]), Excludes::new(tree, [mended]));
-    Some(document.model.entire()?.visits.iter().all(|visit| !mended.matches(&visit.path) || meant.matches(&visit.path)))
+    model.visits.iter().all(|visit| !mended.matches(&visit.path) || meant.matches(&visit.path))
 }
 
 #[cfg(test)]

@@ -22,7 +22,7 @@ pub const CHECK: Check = Check {
     run,
 };
 
-const VOID: &str = "so Claude Code ignores this whole file";
+const FILE_IS_IGNORED: &str = "so Claude Code ignores this whole file";
 
 /// Each key, with the names that people give it, in lower case and without separators.
 const KEYS: [(&str, &[&str]); 3] = [
@@ -37,70 +37,88 @@ fn run(document: &Document<'_>) -> Vec<Finding> {
         Fault::Syntax { span, reason } => syntax(document, span, reason, settings.root.as_ref()),
         Fault::Type { span, key, wanted } => wrong_type(document, span, key, *wanted),
     });
-    let keys = settings
-        .root
-        .iter()
-        .flat_map(|root| root.members().iter().take(EXAMINED).filter_map(move |member| key(document, root, member)));
-    faults.chain(keys).take(EXAMINED).collect()
+    let mut findings: Vec<Finding> = faults.take(EXAMINED).collect();
+    if let Some(root) = &settings.root {
+        let members = root.members().iter().take(EXAMINED);
+        findings.extend(members.filter_map(|member| ignored_member(document, root, member)));
+    }
+    findings.truncate(EXAMINED);
+    findings
 }
 
 fn syntax(document: &Document<'_>, span: &Span, reason: &str, root: Option<&Json>) -> Finding {
+    let message = format!("This is not strict JSON ({}), {FILE_IS_IGNORED}.", code(reason));
+    let finding = Finding::new(span.clone(), message);
     let mut commas = Vec::new();
-    root.into_iter().for_each(|root| trailing_commas(document.text(), root, &mut commas));
-    let title = if commas.len() == 1 { "Remove the trailing comma" } else { "Remove the trailing commas" };
-    let fix =
-        Fix::certain(title, commas.into_iter().map(|comma| document.change(Edit::replace(comma, ""))), Goal::Drops);
-    let message = format!("This is not strict JSON ({}), {VOID}.", code(reason));
-    Finding::new(span.clone(), message).with(Some(fix).filter(|fix| !fix.changes.is_empty()))
+    if let Some(root) = root {
+        collect_trailing_commas(document.text(), root, &mut commas);
+    }
+    let title = match commas.len() {
+        0 => return finding,
+        1 => "Remove the trailing comma",
+        _ => "Remove the trailing commas",
+    };
+    let changes = commas.into_iter().map(|comma| document.change(Edit::replace(comma, "")));
+    finding.with([Fix::certain(title, changes, Goal::Drops)])
 }
 
-fn trailing_commas(text: &str, json: &Json, commas: &mut Vec<Span>) {
+fn collect_trailing_commas(text: &str, json: &Json, commas: &mut Vec<Span>) {
     let children = || json.items().iter().chain(json.members().iter().map(|member| &member.value));
-    children().for_each(|child| trailing_commas(text, child, commas));
-    let rest = children().next_back().map(|last| text[last.span.end..json.span.end].trim_start());
-    commas
-        .extend(rest.filter(|rest| rest.starts_with(',')).map(|rest| json.span.end - rest.len()).map(|at| at..at + 1));
+    for child in children() {
+        collect_trailing_commas(text, child, commas);
+    }
+    let Some(last) = children().next_back() else { return };
+    let rest = text[last.span.end..json.span.end].trim_start();
+    if rest.starts_with(',') {
+        let comma = json.span.end - rest.len();
+        commas.push(comma..comma + 1);
+    }
 }
 
 fn wrong_type(document: &Document<'_>, span: &Span, key: &str, wanted: JsonType) -> Finding {
+    let name = match wanted {
+        JsonType::Array => "a list",
+        JsonType::Boolean => "`true` or `false`",
+        JsonType::Number => "a number",
+        JsonType::Object => "an object",
+        JsonType::String => "a string",
+        JsonType::Strings => "a list of strings",
+    };
+    let finding = Finding::new(span.clone(), format!("`{key}` must be {name}, {FILE_IS_IGNORED}."));
     let written = &document.text()[span.clone()];
-    let (name, mended) = match wanted {
-        JsonType::Array => ("a list", None),
-        JsonType::Boolean => {
-            ("`true` or `false`", ["\"true\"", "\"false\""].contains(&written).then(|| written.replace('"', "")))
-        }
-        JsonType::Number => ("a number", None),
-        JsonType::Object => ("an object", None),
-        JsonType::String => ("a string", None),
-        JsonType::Strings => ("a list of strings", written.starts_with('"').then(|| format!("[{written}]"))),
+    let mended = match wanted {
+        JsonType::Boolean if ["\"true\"", "\"false\""].contains(&written) => written.replace('"', ""),
+        JsonType::Strings if written.starts_with('"') => format!("[{written}]"),
+        _ => return finding,
     };
-    let fix = |with: String| {
-        Fix::certain(
-            format!("Write {}", code(&with)),
-            [document.change(Edit::replace(span.clone(), with))],
-            Goal::Drops,
-        )
-    };
-    Finding::new(span.clone(), format!("`{key}` must be {name}, {VOID}.")).with(mended.map(fix))
+    let title = format!("Write {}", code(&mended));
+    finding.with([Fix::certain(title, [document.change(Edit::replace(span.clone(), mended))], Goal::Drops)])
 }
 
-fn key(document: &Document<'_>, root: &Json, member: &Member) -> Option<Finding> {
+fn ignored_member(document: &Document<'_>, root: &Json, member: &Member) -> Option<Finding> {
     if let (MEMORY_FOLDER_KEY, Value::String(folder)) = (member.name.as_str(), &member.value.value) {
+        if is_memory_folder(folder) {
+            return None;
+        }
         let message = format!("`{MEMORY_FOLDER_KEY}` must be absolute or start with `~/`, so this one is ignored.");
-        return (!is_memory_folder(folder)).then(|| Finding::new(member.value.span.clone(), message));
+        return Some(Finding::new(member.value.span.clone(), message));
     }
-    let plain = member.name.replace(['_', '-', '.'], "").to_ascii_lowercase();
-    let is_near = |key: &str| plain.len() < 32 && strsim::damerau_levenshtein(&plain, &key.to_ascii_lowercase()) <= 2;
-    let (right, _) = KEYS.iter().find(|(key, names)| is_near(key) || names.contains(&plain.as_str()))?;
-    root.get(right).is_none().then_some(())?;
-    let edit = Edit::replace(member.name_span.clone(), format!("\"{right}\""));
+    let meant = meant_key(&member.name)?;
+    if root.get(meant).is_some() {
+        return None;
+    }
+    let change = document.change(Edit::replace(member.name_span.clone(), format!("\"{meant}\"")));
+    let fix = Fix::certain(format!("Write `{meant}`"), [change], Goal::Drops);
     let message =
-        format!("Claude Code does not read {}, so it does nothing. The key is `{right}`.", code(&member.name));
-    Some(Finding::new(member.name_span.clone(), message).with([Fix::certain(
-        format!("Write `{right}`"),
-        [document.change(edit)],
-        Goal::Drops,
-    )]))
+        format!("Claude Code does not read {}, so it does nothing. The key is `{meant}`.", code(&member.name));
+    Some(Finding::new(member.name_span.clone(), message).with([fix]))
+}
+
+fn meant_key(written: &str) -> Option<&'static str> {
+    let plain = written.replace(['_', '-', '.'], "").to_ascii_lowercase();
+    let is_near = |key: &str| plain.len() < 32 && strsim::damerau_levenshtein(&plain, &key.to_ascii_lowercase()) <= 2;
+    let (key, _) = KEYS.iter().find(|(key, names)| is_near(key) || names.contains(&plain.as_str()))?;
+    Some(key)
 }
 
 #[cfg(test)]

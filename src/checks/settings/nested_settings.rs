@@ -20,10 +20,12 @@ fn run(document: &Document<'_>) -> Vec<Finding> {
 }
 
 fn finding(document: &Document<'_>) -> Option<Finding> {
-    let owner = document
-        .settings_owner()
-        .filter(|owner| **owner != *document.project.root && document.project.contains(owner))?;
-    let first = document.settings()?.root.as_ref()?.members().iter().find(|member| member.name != "$schema")?;
+    let owner = document.settings_owner()?;
+    if *owner == *document.project.root || !document.project.contains(owner) {
+        return None;
+    }
+    let root = document.settings()?.root.as_ref()?;
+    let first = root.members().iter().find(|member| member.name != "$schema")?;
     let message = format!(
         "These settings count only when Claude Code starts in {}. Move them to the root's `.claude/` if they should hold there.",
         document.folder_name(owner)

@@ -21,31 +21,37 @@ pub const CHECK: Check = Check {
 const MOST_LISTED: usize = 6;
 
 fn run(document: &Document<'_>) -> Vec<Finding> {
+    if document.visit.is_none() {
+        return Vec::new();
+    }
     let most = document.project.config.max_context_lines;
-    let finding = |load: &Load| {
-        let (_, room) = load.crossing(most).filter(|(file, _)| *file == document.path)?;
-        let line = document.markdown().and_then(|it| it.content.first_line_over(document.text(), room, usize::MAX));
-        let when = match &load.place {
-            None => "at launch".to_owned(),
-            Some(folder) if document.project.tree.folder(folder).is_some() => {
-                format!("for files in {}", document.folder_name(folder))
-            }
-            Some(file) => format!("for {}", document.name(file)),
-        };
-        let mut files = load.files.clone();
-        files.sort_by_key(|(_, lines)| std::cmp::Reverse(*lines));
-        let sum = wording::list(
-            files.iter().map(|(file, lines)| format!("{} from {}", grouped(*lines), document.name(file))),
-            MOST_LISTED,
-        );
-        let message = format!(
-            "{} load {when}, over the limit of {}: {sum}. Shorten them, or scope rules with `paths`.",
-            count(load.lines(), "line"),
-            grouped(most)
-        );
-        Some(Finding::new(line.unwrap_or_default(), message))
+    for load in document.model.overruns() {
+        let Some((file, room)) = load.crossing(most) else { continue };
+        if file == document.path {
+            let line = document.markdown().and_then(|it| it.content.first_line_over(document.text(), room, usize::MAX));
+            return vec![Finding::new(line.unwrap_or_default(), message(document, load, most))];
+        }
+    }
+    Vec::new()
+}
+
+fn message(document: &Document<'_>, load: &Load, most: usize) -> String {
+    let when = match &load.place {
+        None => "at launch".to_owned(),
+        Some(folder) if document.project.tree.folder(folder).is_some() => {
+            format!("for files in {}", document.folder_name(folder))
+        }
+        Some(file) => format!("for {}", document.name(file)),
     };
-    document.visit.and_then(|_| document.model.overruns().iter().find_map(finding)).into_iter().collect()
+    let mut files = load.files.clone();
+    files.sort_by_key(|(_, lines)| std::cmp::Reverse(*lines));
+    let shares = files.iter().map(|(file, lines)| format!("{} from {}", grouped(*lines), document.name(file)));
+    format!(
+        "{} load {when}, over the limit of {}: {}. Shorten them, or scope rules with `paths`.",
+        count(load.lines(), "line"),
+        grouped(most),
+        wording::list(shares, MOST_LISTED)
+    )
 }
 
 #[cfg(test)]

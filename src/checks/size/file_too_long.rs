@@ -23,12 +23,13 @@ const SECTIONS_NAMED: usize = 3;
 
 fn run(document: &Document<'_>) -> Vec<Finding> {
     let most = document.project.config.max_lines;
-    let Some(markdown) = document.instructions().filter(|it| it.content.size.lines > most) else { return Vec::new() };
+    let Some(markdown) = document.prose() else { return Vec::new() };
+    if markdown.content.size.lines <= most {
+        return Vec::new();
+    }
     let line = markdown.content.first_line_over(document.text(), most, usize::MAX).unwrap_or_default();
-    let largest = match largest_sections(document, markdown) {
-        names if names.is_empty() => String::new(),
-        names => format!(" The largest: {names}."),
-    };
+    let names = largest_sections(document, markdown);
+    let largest = if names.is_empty() { String::new() } else { format!(" The largest: {names}.") };
     let message = format!(
         "This file loads {}, over the limit of {most}. Move sections into rules with `paths`, which load only when needed.{largest}",
         count(markdown.content.size.lines, "line")
@@ -43,10 +44,9 @@ fn largest_sections(document: &Document<'_>, markdown: &Markdown) -> String {
     let mut sections: Vec<_> =
         of_level(level).map(|it| (markdown.content.size_within(document.text(), &it.section).lines, it)).collect();
     sections.sort_by_key(|(lines, _)| std::cmp::Reverse(*lines));
-    let names = sections
-        .iter()
-        .take(SECTIONS_NAMED)
-        .map(|(lines, it)| format!("{} ({})", document.quote(&it.title), count(*lines, "line")));
+    let largest = sections.iter().take(SECTIONS_NAMED);
+    let names =
+        largest.map(|(lines, heading)| format!("{} ({})", document.quote(&heading.title), count(*lines, "line")));
     wording::list(names, SECTIONS_NAMED)
 }
 

@@ -26,16 +26,18 @@ pub const CHECK: Check = Check {
 };
 
 fn run(document: &Document<'_>) -> Vec<Finding> {
-    let frontmatter = document.frontmatter().and_then(|it| match &it.validity {
-        Validity::Unread(span, limit) => {
-            Some(Finding::new(span.clone(), format!("{limit}, so its `paths` are not read or checked.")))
-        }
-        _ => None,
-    });
+    let mut findings = Vec::new();
+    if let Some(frontmatter) = document.frontmatter()
+        && let Validity::Unread(span, limit) = &frontmatter.validity
+    {
+        findings.push(Finding::new(span.clone(), format!("{limit}, so its `paths` are not read or checked.")));
+    }
     // An imported data file may well be minified, and is not meant to import.
-    let excess = document.prose().and_then(|markdown| markdown.excess.as_ref());
-    let body = excess.map(|(span, limit)| {
-        Finding::new(span.clone(), format!("{limit}, so imports from here on are not followed or checked."))
-    });
-    frontmatter.into_iter().chain(body).collect()
+    if let Some(markdown) = document.prose()
+        && let Some((span, limit)) = &markdown.excess
+    {
+        let message = format!("{limit}, so imports from here on are not followed or checked.");
+        findings.push(Finding::new(span.clone(), message));
+    }
+    findings
 }

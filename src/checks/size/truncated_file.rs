@@ -2,6 +2,7 @@ use crate::checks::{Check, Finding};
 use crate::loader::document::Document;
 use crate::loader::kind::DocumentKind;
 use crate::release::{MAX_MEMORY_CHARACTERS, MAX_MEMORY_LINES, MAX_ON_READ_CHARACTERS, MAX_ON_READ_CHARACTERS_1M};
+use crate::syntax::content::Content;
 use crate::syntax::wording::grouped;
 use crate::workspace::config::Level;
 
@@ -25,30 +26,39 @@ pub const CHECK: Check = Check {
 };
 
 fn run(document: &Document<'_>) -> Vec<Finding> {
-    let (Some(markdown), text) = (document.markdown(), document.text()) else { return Vec::new() };
-    let content = &markdown.content;
-    let finding = if document.kind == DocumentKind::MemoryIndex {
-        let message = || {
-            format!(
-                "Only the first {MAX_MEMORY_LINES} lines or {} characters of `MEMORY.md` load, so it is cut here ({} lines, {} characters). Move details into topic files.",
-                grouped(MAX_MEMORY_CHARACTERS),
-                grouped(content.size.lines),
-                grouped(content.characters(text))
-            )
-        };
-        content.first_line_over(text, MAX_MEMORY_LINES, MAX_MEMORY_CHARACTERS).map(|line| Finding::new(line, message()))
-    } else if text.len() > MAX_ON_READ_CHARACTERS && document.visit.is_some_and(|visit| !visit.loads_at_launch()) {
-        let message = format!(
-            "A file that loads on a read is cut at {} characters with a 200K context window ({} with 1M), and this one has {}. Split it.",
-            grouped(MAX_ON_READ_CHARACTERS),
-            grouped(MAX_ON_READ_CHARACTERS_1M),
-            grouped(content.characters(text))
-        );
-        content.first_line_over(text, usize::MAX, MAX_ON_READ_CHARACTERS).map(|line| Finding::new(line, message))
-    } else {
-        None
+    let Some(markdown) = document.markdown() else { return Vec::new() };
+    let finding = match document.kind {
+        DocumentKind::MemoryIndex => cut_memory_index(document.text(), &markdown.content),
+        _ => cut_on_read(document, &markdown.content),
     };
     finding.into_iter().collect()
+}
+
+fn cut_memory_index(text: &str, content: &Content) -> Option<Finding> {
+    let line = content.first_line_over(text, MAX_MEMORY_LINES, MAX_MEMORY_CHARACTERS)?;
+    let message = format!(
+        "Only the first {MAX_MEMORY_LINES} lines or {} characters of `MEMORY.md` load, so it is cut here ({} lines, {} characters). Move details into topic files.",
+        grouped(MAX_MEMORY_CHARACTERS),
+        grouped(content.size.lines),
+        grouped(content.characters(text))
+    );
+    Some(Finding::new(line, message))
+}
+
+fn cut_on_read(document: &Document<'_>, content: &Content) -> Option<Finding> {
+    let text = document.text();
+    // A text has no more characters than bytes, which spares most files the count.
+    if text.len() <= MAX_ON_READ_CHARACTERS || document.visit?.loads_at_launch() {
+        return None;
+    }
+    let line = content.first_line_over(text, usize::MAX, MAX_ON_READ_CHARACTERS)?;
+    let message = format!(
+        "A file that loads on a read is cut at {} characters with a 200K context window ({} with 1M), and this one has {}. Split it.",
+        grouped(MAX_ON_READ_CHARACTERS),
+        grouped(MAX_ON_READ_CHARACTERS_1M),
+        grouped(content.characters(text))
+    );
+    Some(Finding::new(line, message))
 }
 
 #[cfg(test)]
