@@ -88,14 +88,6 @@ impl<'a> Document<'a> {
         self.markdown()
     }
 
-    /// The same, if it is a `CLAUDE.md`, an `AGENTS.md` or a rule.
-    pub fn instructions(&self) -> Option<&Markdown> {
-        if self.kind != DocumentKind::Instructions {
-            return None;
-        }
-        self.prose()
-    }
-
     /// Whether Claude Code looks for the file by its name or place.
     pub fn is_entry(&self) -> bool {
         self.model.visits_of(&self.real).any(|visit| visit.via.is_none())
