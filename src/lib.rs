@@ -13,6 +13,8 @@ mod lsp;
 pub mod properties;
 #[cfg(all(test, not(fuzzing)))]
 mod properties;
+#[cfg(test)]
+mod recorded_text;
 mod refactor;
 mod release;
 mod session;

@@ -1,4 +1,5 @@
 //! Replays the recordings under `tests/conformance/`, whose README has the format.
+//! `src/recorded_text.rs` compares `observed.text`.
 
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -84,7 +85,9 @@ impl Case {
     fn loading_differences(&self, observed: &Value) -> Vec<String> {
         let top = &self.scratch.top;
         let mut flags: Vec<String> = items(&self.data["args"]).iter().map(|it| self.expand(text(it))).collect();
-        flags.extend((self.data["approved"] == true).then(|| "--approve-external".to_owned()));
+        if self.data["approved"] == true {
+            flags.push("--approve-external".to_owned());
+        }
         let arranged = |paths: Vec<&Value>| {
             // A machine may have managed files.
             let real = paths.iter().map(|it| top.join(self.expand(text(it))).canonicalize().unwrap());
@@ -105,13 +108,17 @@ impl Case {
                 arranged(items(&answer[key]).iter().map(|it| &it["path"]).collect()),
                 arranged(items(seen).iter().collect()),
             );
-            found.extend((said != seen).then(|| format!("{key} {file:?}: {said:?} is not {seen:?}")));
+            if said != seen {
+                found.push(format!("{key} {file:?}: {said:?} is not {seen:?}"));
+            }
         }
         for (read, offered) in entries(&observed["skills"]) {
             for skill in items(&self.data["skills"]) {
                 let files = self.scratch.json(&["matches", top.join(text(skill)).to_str().unwrap()])["files"].take();
                 let is_matched = items(&files).iter().any(|file| self.scratch.root.join(text(file)) == top.join(read));
-                found.extend((is_matched != items(offered).contains(skill)).then(|| format!("{skill} for {read}")));
+                if is_matched != items(offered).contains(skill) {
+                    found.push(format!("{skill} for {read}"));
+                }
             }
         }
         found

@@ -2,21 +2,233 @@
 
 use std::path::Path;
 
-const LAYERS: [&str; 7] = ["syntax", "workspace", "loader", "checks", "ide", "lsp", "cli"];
+use proc_macro2::{TokenStream, TokenTree};
+use syn::visit::{self, Visit};
+use syn::{Item, UseTree};
+
+/// Each may use those in the rows before it.
+const LAYERS: [&[&str]; 9] = [
+    &["release"],
+    &["syntax"],
+    &["workspace"],
+    &["loader"],
+    &["checks"],
+    &["refactor"],
+    &["ide"],
+    &["session"],
+    &["lsp", "cli"],
+];
+/// The crate's roots, and the code that only tests and fuzz targets use.
+const OUTSIDE_LAYERS: [&str; 5] = ["lib", "main", "fixture", "properties", "recorded_text"];
 
 #[test]
 fn each_layer_uses_only_those_before_it() {
-    for (rank, layer) in LAYERS.iter().enumerate() {
-        let mut barred: Vec<String> = LAYERS[rank + 1..].iter().map(|it| format!("crate::{it}")).collect();
-        barred.extend(["crate::lsp", "tower_lsp", "tokio"].map(String::from).into_iter().filter(|_| *layer != "lsp"));
-        barred.extend(["std::process::Command", "std::net"].map(String::from));
-        barred.extend((*layer == "syntax").then(|| "std::fs".to_owned()));
-        let files =
-            ignore::Walk::new(Path::new(env!("CARGO_MANIFEST_DIR")).join("src").join(layer)).map(Result::unwrap);
-        for file in files.filter(|entry| entry.path().is_file()) {
-            let source = std::fs::read_to_string(file.path()).unwrap();
-            let product = source.split("#[cfg(test)]\nmod tests").next().unwrap();
-            assert_eq!(barred.iter().find(|it| product.contains(*it)), None, "in {}", file.path().display());
+    assert_no_use(&modules(), |module, path| {
+        let layer = module.layer();
+        match path {
+            [root, used, ..] if root == "crate" => used != layer && rank(used) >= rank(layer),
+            _ => false,
+        }
+    });
+}
+
+#[test]
+fn the_protocol_the_network_and_processes_stay_out() {
+    assert_no_use(&modules(), |module, path| {
+        let is_in = |barred: &str| format!("{}::", path.join("::")).starts_with(&format!("{barred}::"));
+        let is_protocol = is_in("tower_lsp") || is_in("tokio");
+        is_in("std::process::Command")
+            || is_in("std::net")
+            || (is_protocol && module.layer() != "lsp")
+            || (is_in("std::fs") && module.layer() == "syntax")
+    });
+}
+
+#[test]
+fn sees_a_path_however_it_is_written() {
+    let module = Module::parse(
+        segments("crate::ide::hover"),
+        r#"
+use crate::{lsp::{self as server, a}, cli::*};
+use super::super::session;
+fn f() { server::b(); format!("{}", session::c(crate::d::e)); "crate::in_string"; }
+#[cfg(test)] mod tests { use crate::in_tests; }
+"#,
+    );
+    let found: Vec<String> = module.uses.iter().map(|path| path.join("::")).collect();
+    for path in ["lsp", "lsp::a", "cli::*", "session", "lsp::b", "session::c", "d::e"] {
+        assert!(found.contains(&format!("crate::{path}")), "{path} is not in {found:?}");
+    }
+    assert!(!found.iter().any(|path| path.contains("in_")), "{found:?}");
+}
+
+fn rank(layer: &str) -> usize {
+    LAYERS.iter().position(|row| row.contains(&layer)).unwrap_or_else(|| panic!("`{layer}` is not a layer"))
+}
+
+fn assert_no_use(modules: &[Module], is_barred: impl Fn(&Module, &[String]) -> bool) {
+    let mut found = Vec::new();
+    for module in modules {
+        for path in module.uses.iter().filter(|path| is_barred(module, path)) {
+            found.push(format!("{} uses {}", module.path.join("::"), path.join("::")));
         }
     }
+    assert!(found.is_empty(), "{}", found.join("\n"));
+}
+
+fn modules() -> Vec<Module> {
+    let root = Path::new(env!("CARGO_MANIFEST_DIR")).join("src");
+    let mut modules = Vec::new();
+    for entry in ignore::Walk::new(&root) {
+        let file = entry.unwrap().into_path();
+        if file.extension().is_none_or(|extension| extension != "rs") {
+            continue;
+        }
+        let relative = file.strip_prefix(&root).unwrap().with_extension("");
+        let mut path = segments("crate");
+        path.extend(relative.iter().filter(|name| *name != "mod").map(|name| name.display().to_string()));
+        let is_test_file = path.last().is_some_and(|name| name == "tests");
+        if !is_test_file && !OUTSIDE_LAYERS.contains(&path[1].as_str()) {
+            modules.push(Module::parse(path, &std::fs::read_to_string(&file).unwrap()));
+        }
+    }
+    assert!(!modules.is_empty());
+    modules
+}
+
+type Segments = Vec<String>;
+
+fn segments(path: &str) -> Segments {
+    path.split("::").map(str::to_owned).collect()
+}
+
+/// One source file, without its tests.
+struct Module {
+    path: Segments,
+    /// Every path that it names, from `crate` or from the name of another crate.
+    uses: Vec<Segments>,
+}
+
+impl Module {
+    fn parse(path: Segments, source: &str) -> Module {
+        let mut names = Names { module: path.clone(), ..Names::default() };
+        names.visit_file(&syn::parse_file(source).unwrap());
+        let uses = names.written.iter().map(|written| names.resolve(written)).collect();
+        Module { path, uses }
+    }
+
+    fn layer(&self) -> &str {
+        &self.path[1]
+    }
+}
+
+/// Collects the paths of a file as they are written.
+#[derive(Default)]
+struct Names {
+    module: Segments,
+    written: Vec<Segments>,
+    /// The path behind each name that a `use` or a `mod` brings in.
+    imported: std::collections::HashMap<String, Segments>,
+}
+
+impl Names {
+    fn resolve(&self, written: &[String]) -> Segments {
+        let expanded = match self.imported.get(&written[0]) {
+            Some(import) => [import, &written[1..]].concat(),
+            None => written.to_vec(),
+        };
+        let is_relative = expanded[0] == "self" || expanded[0] == "super";
+        let mut path = if is_relative { self.module.clone() } else { Vec::new() };
+        for name in expanded {
+            match name.as_str() {
+                "self" => {}
+                "super" => {
+                    path.pop();
+                }
+                _ => path.push(name),
+            }
+        }
+        path
+    }
+
+    fn add_use(&mut self, prefix: &[String], tree: &UseTree) {
+        let extended = |name: &dyn ToString| [prefix, &[name.to_string()]].concat();
+        match tree {
+            UseTree::Path(step) => self.add_use(&extended(&step.ident), &step.tree),
+            UseTree::Group(group) => group.items.iter().for_each(|item| self.add_use(prefix, item)),
+            UseTree::Glob(_) => self.written.push(extended(&"*")),
+            UseTree::Name(leaf) => {
+                let path = extended(&leaf.ident);
+                let name = path.iter().rfind(|name| *name != "self").unwrap().clone();
+                self.add_import(name, path);
+            }
+            UseTree::Rename(leaf) => self.add_import(leaf.rename.to_string(), extended(&leaf.ident)),
+        }
+    }
+
+    fn add_import(&mut self, name: String, path: Segments) {
+        self.written.push(path.clone());
+        self.imported.insert(name, path);
+    }
+
+    /// `syn` leaves the arguments of a macro unparsed, so this takes each run of `a::b` in them.
+    fn add_tokens(&mut self, tokens: TokenStream) {
+        let mut path = Vec::new();
+        let mut colons = 0;
+        for token in tokens {
+            if matches!(&token, TokenTree::Punct(punct) if punct.as_char() == ':') {
+                colons += 1;
+                continue;
+            }
+            if colons != 2 {
+                self.add_path(std::mem::take(&mut path));
+            }
+            colons = 0;
+            match token {
+                TokenTree::Ident(name) => path.push(name.to_string()),
+                TokenTree::Group(group) => self.add_tokens(group.stream()),
+                _ => {}
+            }
+        }
+        self.add_path(path);
+    }
+
+    /// A single name is a local, or was already counted at its `use`.
+    fn add_path(&mut self, path: Segments) {
+        if path.len() > 1 {
+            self.written.push(path);
+        }
+    }
+}
+
+impl Visit<'_> for Names {
+    fn visit_item(&mut self, item: &Item) {
+        match item {
+            Item::Mod(module) if module.attrs.iter().any(is_cfg_test) => return,
+            Item::Mod(module) => {
+                let name = module.ident.to_string();
+                self.imported.insert(name.clone(), vec!["self".to_owned(), name]);
+            }
+            Item::Use(import) => self.add_use(&[], &import.tree),
+            _ => {}
+        }
+        visit::visit_item(self, item);
+    }
+
+    fn visit_path(&mut self, path: &syn::Path) {
+        self.add_path(path.segments.iter().map(|segment| segment.ident.to_string()).collect());
+        visit::visit_path(self, path);
+    }
+
+    fn visit_macro(&mut self, call: &syn::Macro) {
+        self.add_tokens(call.tokens.clone());
+        visit::visit_macro(self, call);
+    }
+
+    /// `pub(in a::b)` names a module without using it.
+    fn visit_visibility(&mut self, _: &syn::Visibility) {}
+}
+
+fn is_cfg_test(attribute: &syn::Attribute) -> bool {
+    attribute.path().is_ident("cfg") && attribute.parse_args::<syn::Ident>().is_ok_and(|name| name == "test")
 }
