@@ -9,14 +9,21 @@ pub fn files(example: &str) -> impl Iterator<Item = (&str, &str)> {
 
 /// Markdown that also reads well in a terminal.
 pub fn explain(check: &Check) -> String {
-    let show = |example: &str| -> String {
-        let file = |(name, text): (&str, &str)| {
-            format!("    {name}\n{}", text.lines().map(|it| format!("    │ {it}\n")).collect::<String>())
-        };
-        files(example).map(file).collect()
-    };
-    let (level, bad, good) = (check.level.name(), show(check.bad), show(check.good));
-    format!("## {}\n\nLevel: {level}. {}\n\n{}\n\nBad:\n\n{bad}\nGood:\n\n{good}", check.code, check.summary, check.why)
+    let Check { code, summary, why, .. } = check;
+    let (level, bad, good) = (check.level.name(), show_example(check.bad), show_example(check.good));
+    format!("## {code}\n\nLevel: {level}. {summary}\n\n{why}\n\nBad:\n\n{bad}\nGood:\n\n{good}")
+}
+
+/// An indented code block, with a bar before the text of each file.
+fn show_example(example: &str) -> String {
+    let mut block = String::new();
+    for (name, text) in files(example) {
+        block += &format!("    {name}\n");
+        for line in text.lines() {
+            block += &format!("    │ {line}\n");
+        }
+    }
+    block
 }
 
 #[cfg(test)]

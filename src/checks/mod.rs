@@ -19,7 +19,7 @@ use rayon::prelude::*;
 use crate::loader::document::Document;
 use crate::loader::kind::DocumentKind;
 use crate::loader::model::Model;
-use crate::syntax::{Source, Span, suppressions};
+use crate::syntax::{Source, Span, suppressions, wording};
 use crate::workspace::config::Level;
 use crate::workspace::paths;
 use fix::Fix;
@@ -158,11 +158,12 @@ pub fn find(code: &str) -> Option<&'static Check> {
 
 /// Says that there is no such code, and which one may be meant.
 pub fn unknown(code: &str) -> String {
-    use crate::syntax::wording;
-    let distance = |check: &&&Check| strsim::levenshtein(check.code, code);
-    let near = CHECKS.iter().min_by_key(distance).filter(|check| distance(check) <= 4);
-    let advice =
-        near.map_or("`claude-md-lsp explain` lists them all.".to_owned(), |it| format!("Did you mean `{}`?", it.code));
+    const MOST_TYPOS: usize = 4;
+    let distances = CHECKS.iter().map(|check| (strsim::levenshtein(check.code, code), check.code));
+    let advice = match distances.min_by_key(|(distance, _)| *distance) {
+        Some((distance, nearest)) if distance <= MOST_TYPOS => format!("Did you mean `{nearest}`?"),
+        _ => "`claude-md-lsp explain` lists them all.".to_owned(),
+    };
     format!("{} is not a diagnostic code. {advice}", wording::code(code))
 }
 
@@ -181,13 +182,17 @@ pub fn check(model: &Model, path: &Path) -> Option<Report> {
     let mut diagnostics = Vec::new();
     for check in CHECKS.iter().filter(|check| document.is_any_of(check.kinds)) {
         let level = config.level(check.code).unwrap_or(check.level);
-        if level != Level::Off && !name.as_ref().is_some_and(|name| config.allows(name, check.code)) {
-            let complete =
-                |Finding { span, message, fixes }| Diagnostic { code: check.code, level, span, message, fixes };
-            diagnostics.extend((check.run)(&document).into_iter().map(complete));
+        let is_allowed_in_file = name.as_ref().is_some_and(|name| config.allows(name, check.code));
+        if level == Level::Off || is_allowed_in_file {
+            continue;
+        }
+        for Finding { span, message, fixes } in (check.run)(&document) {
+            diagnostics.push(Diagnostic { code: check.code, level, span, message, fixes });
         }
     }
-    if let Some(markdown) = document.markdown().filter(|_| !diagnostics.is_empty()) {
+    if !diagnostics.is_empty()
+        && let Some(markdown) = document.markdown()
+    {
         let is_allowed = suppressions::lookup(document.text(), markdown);
         diagnostics.retain(|it| !is_allowed(it.code, it.span.start));
     }

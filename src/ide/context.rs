@@ -5,6 +5,8 @@ use std::path::{Path, PathBuf};
 use rustc_hash::FxHashSet;
 use serde::Serialize;
 
+use crate::checks::intent::importer::Importer;
+use crate::checks::intent::unresolved::{self, Cause};
 use crate::loader::Loader;
 use crate::loader::pattern::Matcher;
 use crate::loader::visit::{Entry, Scope, Skip, Visit};
@@ -53,18 +55,28 @@ impl Loaded {
 }
 
 pub fn context(loader: &Loader, file: Option<&Path>) -> Context {
-    let on_read = file.map_or_else(|| loader.on_read_in(&loader.cwd), |file| loader.on_read(file));
+    let read_visits = match file {
+        Some(file) => loader.on_read(file),
+        None => loader.on_read_in(&loader.cwd),
+    };
     let applies = |visit: &&Visit| visit.loads() && file.is_some_and(|file| visit.applies_to(file));
+    let applying: Vec<&Visit> = read_visits.iter().filter(applies).collect();
     let launch: Vec<Loaded> = loader.launch.iter().filter(|it| it.loads()).map(|it| loaded(it, None)).collect();
-    let read: Vec<Loaded> = on_read.iter().filter(applies).map(|it| loaded(it, file)).collect();
-    let mut told: FxHashSet<&Path> = launch.iter().chain(&read).map(|it| it.real.as_path()).collect();
-    let others =
-        loader.launch.iter().chain(&on_read).filter(|visit| is_worth_telling(visit) && told.insert(&visit.real));
-    let mut not_loaded: Vec<NotLoaded> = others.map(|visit| not_loaded(loader, visit, file)).collect();
-    not_loaded.extend(unresolved_imports(loader, loader.launch.iter().chain(on_read.iter().filter(applies))));
+    let on_read: Vec<Loaded> = applying.iter().map(|it| loaded(it, file)).collect();
+
+    let mut listed: FxHashSet<&Path> = launch.iter().chain(&on_read).map(|it| it.real.as_path()).collect();
+    let mut not_loaded = Vec::new();
+    for visit in loader.launch.iter().chain(&read_visits) {
+        if is_worth_listing(visit) && listed.insert(&visit.real) {
+            not_loaded.push(skipped(loader, visit, file));
+        }
+    }
+    not_loaded.extend(unresolved_imports(loader, loader.launch.iter().chain(applying)));
     not_loaded.extend(unread_settings(loader));
-    let memory_folder = loader.settings.memory_folder.as_deref().filter(|_| loader.settings.has_memory).map(native);
-    Context { launch, on_read: read, not_loaded, cwd: native(&loader.cwd), memory_folder }
+
+    let settings = &loader.settings;
+    let memory_folder = if settings.has_memory { settings.memory_folder.as_deref().map(native) } else { None };
+    Context { launch, on_read, not_loaded, cwd: native(&loader.cwd), memory_folder }
 }
 
 fn native(path: &Path) -> String {
@@ -79,10 +91,6 @@ fn loaded(visit: &Visit, file: Option<&Path>) -> Loaded {
         Visit { entry: Entry::Memory, .. } => "memory",
         _ => "always",
     };
-    let relative = visit.base.as_ref().zip(file).and_then(|(base, file)| paths::below(base, file));
-    let patterns = visit.paths().into_iter().flat_map(|paths| &paths.patterns);
-    let pattern =
-        patterns.into_iter().find(|it| relative.as_ref().is_some_and(|file| Matcher::new([*it]).matches(file)));
     let Size { lines, tokens } = visit.size();
     Loaded {
         path: native(visit.reported_path()),
@@ -91,17 +99,24 @@ fn loaded(visit: &Visit, file: Option<&Path>) -> Loaded {
         lines,
         tokens,
         imported_by: visit.via.as_ref().map(|(importer, _)| native(importer)),
-        pattern: pattern.map(|pattern| pattern.text.clone()),
+        pattern: file.and_then(|file| matching_pattern(visit, file)),
         real: visit.real.to_path_buf(),
     }
 }
 
-/// A word such as `@docs` that happens to name a folder was never going to load.
-fn is_worth_telling(visit: &Visit) -> bool {
-    !matches!((&visit.outcome, &visit.via), (Err(Skip::Repeat), _) | (Err(Skip::NotAFile), Some(_)))
+fn matching_pattern(visit: &Visit, file: &Path) -> Option<String> {
+    let relative = paths::below(visit.base.as_ref()?, file)?;
+    let pattern = visit.paths()?.patterns.iter().find(|pattern| Matcher::new([*pattern]).matches(&relative))?;
+    Some(pattern.text.clone())
 }
 
-fn not_loaded(loader: &Loader, visit: &Visit, file: Option<&Path>) -> NotLoaded {
+/// A word such as `@docs` that happens to name a folder was never going to load.
+fn is_worth_listing(visit: &Visit) -> bool {
+    let is_imported_folder = visit.via.is_some() && visit.is_skipped(&Skip::NotAFile);
+    !is_imported_folder && !visit.is_skipped(&Skip::Repeat)
+}
+
+fn skipped(loader: &Loader, visit: &Visit, file: Option<&Path>) -> NotLoaded {
     let patterns = || wording::list(visit.paths().iter().flat_map(|it| &it.patterns).map(|it| code(&it.text)), 3);
     let (reason, message) = match (&visit.outcome, file) {
         (Err(skip), _) => why_not(loader, skip),
@@ -135,37 +150,85 @@ pub fn why_not(loader: &Loader, skip: &Skip) -> (&'static str, String) {
 }
 
 fn unresolved_imports<'a>(loader: &Loader, visits: impl Iterator<Item = &'a Visit>) -> Vec<NotLoaded> {
-    let (mut found, mut told) = (Vec::new(), FxHashSet::default());
-    for visit in visits.filter(|visit| visit.entry != Entry::Memory && paths::name(&visit.path).ends_with(".md")) {
-        // The text of a file that a repository links from elsewhere must not reach a report.
-        let is_shown = visit.scope == Scope::User || loader.project.contains(&visit.real);
-        let imports = visit
-            .source()
-            .filter(|_| is_shown && !secrets::is_secret(&visit.real))
-            .into_iter()
-            .flat_map(|it| &it.markdown().imports);
-        for import in imports.filter(|it| {
-            !it.is_quoted && release::has_known_extension(&it.path) && !it.path.contains(['<', '{', '*', '$'])
-        }) {
-            let path = loader.project.environment.locate(paths::parent(&visit.real), &import.path);
-            let path = path.filter(|path| loader.project.tree.node(path).is_none() && told.insert(path.clone()));
-            let message = || format!("{} imports it, and it does not exist.", code(loader.project.show(&visit.path)));
-            found.extend(path.map(|path| NotLoaded { path: native(&path), reason: "missing", message: message() }));
+    let project = &loader.project;
+    let mut entries = Vec::new();
+    let mut listed = FxHashSet::default();
+    for visit in visits.filter(|visit| has_reportable_imports(loader, visit)) {
+        let Some(source) = visit.source() else { continue };
+        let importer = Importer { project, real: &visit.real, text: &source.text };
+        for target in loader.targets(&visit.real, source) {
+            let Some(unresolved) = unresolved::find(importer, &target) else { continue };
+            if !listed.insert(unresolved.path.clone()) {
+                continue;
+            }
+            let (reason, problem) = match unresolved.cause {
+                Cause::AbsentHere => ("absent", "it does not exist on this machine"),
+                _ if target.found.is_some() => ("missing", "it is a folder"),
+                _ => ("missing", "it does not exist"),
+            };
+            let message = format!("{} imports it, and {problem}.", code(project.show(&visit.path)));
+            entries.push(NotLoaded { path: native(&unresolved.path), reason, message });
         }
     }
-    found
+    entries
 }
 
-/// Settings that are void, and those of the folders above, which a launch in a subfolder drops.
+fn has_reportable_imports(loader: &Loader, visit: &Visit) -> bool {
+    let is_markdown = release::extension(paths::name(&visit.real)).is_some_and(|it| it.eq_ignore_ascii_case("md"));
+    let is_prose = visit.entry != Entry::Memory && (visit.via.is_none() || is_markdown);
+    // The text of a file that a repository links from elsewhere must not reach a report.
+    let is_ours = visit.scope == Scope::User || loader.project.contains(&visit.real);
+    is_prose && is_ours && !secrets::is_secret(&visit.real)
+}
+
+/// Settings that are not valid, and those of the folders above, which a launch in a subfolder drops.
 fn unread_settings(loader: &Loader) -> Vec<NotLoaded> {
-    let entry =
-        |path: &Path, reason, message: &str| NotLoaded { path: native(path), reason, message: message.to_owned() };
-    let void = loader.settings.files.iter().filter(|file| !file.source.settings().faults.is_empty());
-    let void =
-        void.map(|file| entry(&file.path, "invalid-settings", "It is not valid, so Claude Code ignores all of it."));
-    let above = loader.cwd.ancestors().skip(1).take_while(|folder| loader.project.contains(folder));
-    let above =
-        above.map(|folder| folder.join(DOT_CLAUDE).join(SETTINGS)).filter(|it| loader.project.tree.file(it).is_some());
-    let message = "Settings are read from the working directory only, not from the folders above it.";
-    void.chain(above.map(|path| entry(&path, "other-folder", message))).collect()
+    let mut entries = Vec::new();
+    for file in &loader.settings.files {
+        if !file.source.settings().faults.is_empty() {
+            let message = "It is not valid, so Claude Code ignores all of it.".to_owned();
+            entries.push(NotLoaded { path: native(&file.path), reason: "invalid-settings", message });
+        }
+    }
+    for folder in loader.cwd.ancestors().skip(1).take_while(|folder| loader.project.contains(folder)) {
+        let path = folder.join(DOT_CLAUDE).join(SETTINGS);
+        if loader.project.tree.file(&path).is_some() {
+            let message = "Settings are read from the working directory only, not from the folders above it.";
+            entries.push(NotLoaded { path: native(&path), reason: "other-folder", message: message.to_owned() });
+        }
+    }
+    entries
+}
+
+#[cfg(test)]
+mod tests {
+    use crate::fixture::{self, Fixture};
+    use crate::ide::hover::hover;
+
+    #[test]
+    fn check_context_and_hover_agree_about_missing_imports() {
+        let cases = [
+            ("gone.md", Some("missing")),
+            ("gone.md, then more", Some("missing")),
+            ("./gone", Some("missing")),
+            ("here.md:12", Some("missing")),
+            ("private.md", Some("absent")),
+            ("~/notes.md", Some("absent")),
+            ("here.md", None),
+            ("path/to/file.md", None),
+            ("/lib/utils.ts", None),
+            ("docs/.../a.md", None),
+            ("someone", None),
+        ];
+        for (word, reason) in cases {
+            let fixture =
+                Fixture::new(&format!("//- CLAUDE.md\nSee @$0{word}\n//- here.md\nHi.\n//- .gitignore\nprivate.md\n"));
+            let context = super::context(&fixture.model.loader, None);
+            assert_eq!(context.not_loaded.first().map(|it| it.reason), reason, "{word}");
+            let is_reported = fixture::diagnose(&fixture).contains("unresolved-import");
+            assert_eq!(is_reported, reason == Some("missing"), "{word}");
+            let page = fixture.at_cursor(|document, offset| hover(document, offset, &|_| String::new())).flatten();
+            assert_eq!(page.is_some_and(|(_, text)| text.contains("does not exist")), reason.is_some(), "{word}");
+        }
+    }
 }

@@ -87,7 +87,7 @@ fn imports_of(model: &Model, real: &Path) -> Vec<FileSpan> {
     let mut places = Vec::new();
     for importer in importers {
         let Some(source) = model.project().tree.source(importer) else { continue };
-        for target in model.targets(importer, &source) {
+        for target in model.loader.targets(importer, &source) {
             if target.file().is_some_and(|file| *file.real == *real) {
                 places.push(FileSpan::new(importer, target.import.span.clone()));
             }

@@ -48,7 +48,7 @@ impl<'a> Document<'a> {
             source = project.tree.read(&node).ok().filter(|source| !source.is_utf16());
         }
         let imports = match &source {
-            Some(source) if kind.has_imports() => model.targets(&node.real, source),
+            Some(source) if kind.has_imports() => model.loader.targets(&node.real, source),
             _ => Vec::new(),
         };
         let (placement, visit) = (model.placement(path), model.loading(&node.real));
@@ -178,9 +178,6 @@ impl<'a> Document<'a> {
 
     /// Whether nothing else but a list marker stands on the line.
     pub fn stands_alone(&self, span: &Span) -> bool {
-        let (text, line) = (self.text(), lines::line_at(self.text(), span.start));
-        let is_marker = |c: char| c.is_ascii_digit() || " \t-*+.".contains(c);
-        text[line.start.min(span.start)..span.start].chars().all(is_marker)
-            && text[span.end..line.end.max(span.end)].trim().is_empty()
+        lines::stands_alone(self.text(), span)
     }
 }

@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::Loader;
 use super::model::Model;
 use super::visit::{Skip, Visit, scoping_paths};
 use crate::syntax::Source;
@@ -26,17 +27,18 @@ impl Target {
     }
 }
 
-impl Model {
+impl Loader {
     /// One target for each `@` that is read, in the order of the text. Of two readings, the one that finds a file counts.
     pub fn targets(&self, holder: &Path, source: &Source) -> Vec<Target> {
-        let target =
-            |import: &Import| Target { import: import.clone(), found: self.loader.resolve(holder, &import.path) };
+        let target = |import: &Import| Target { import: import.clone(), found: self.resolve(holder, &import.path) };
         let mut targets: Vec<Target> = source.markdown().imports.iter().rev().map(target).collect();
         targets.sort_by_key(|target| (target.import.span.start, target.file().is_none()));
         targets.dedup_by_key(|target| target.import.span.start);
         targets
     }
+}
 
+impl Model {
     /// The visits that one import makes.
     pub fn visits_by<'a>(&'a self, holder: &'a Path, target: &'a Target) -> impl Iterator<Item = &'a Visit> {
         let visits = target.found.iter().flat_map(|(_, node)| self.visits_of(&node.real));

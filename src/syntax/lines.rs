@@ -76,3 +76,12 @@ impl<'a> LineIndex<'a> {
         (line + 1, before[start..].chars().count() + 1)
     }
 }
+
+/// Whether nothing else but a list marker stands on the line.
+pub fn stands_alone(text: &str, span: &Span) -> bool {
+    let line = line_at(text, span.start);
+    let before = &text[line.start.min(span.start)..span.start];
+    let after = &text[span.end..line.end.max(span.end)];
+    let is_marker = |c: char| c.is_ascii_digit() || " \t-*+.".contains(c);
+    before.chars().all(is_marker) && after.trim().is_empty()
+}

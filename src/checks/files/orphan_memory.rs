@@ -3,7 +3,7 @@ use crate::checks::{Check, Finding, Input};
 use crate::loader::document::Document;
 use crate::loader::kind::DocumentKind;
 use crate::release::MEMORY_MD;
-use crate::syntax::links;
+use crate::syntax::{Source, links};
 use crate::workspace::change::Change;
 use crate::workspace::config::Level;
 use crate::workspace::paths;
@@ -21,31 +21,38 @@ pub const CHECK: Check = Check {
 };
 
 fn run(document: &Document<'_>) -> Vec<Finding> {
+    // A topic that is imported loads, and needs no link.
+    if document.kind.has_imports() {
+        return Vec::new();
+    }
     finding(document).into_iter().collect()
 }
 
 fn finding(document: &Document<'_>) -> Option<Finding> {
-    (document.kind == DocumentKind::MemoryTopic).then_some(())?;
-    let (index, name) = (document.path.with_file_name(MEMORY_MD), paths::name(document.path));
-    let source = document.project.tree.source(&index)?;
+    let index_path = document.path.with_file_name(MEMORY_MD);
+    let index = document.project.tree.source(&index_path)?;
+    let name = paths::name(document.path);
     let stem = name.strip_suffix(".md")?;
-    let is_word =
-        |(at, _): (usize, &str)| !source.text[..at].ends_with(|c: char| c.is_alphanumeric() || "-_".contains(c));
-    let is_linked =
-        source.markdown().links.iter().any(|link| links::file_of(&source.text, link).is_some_and(|(_, it)| it == name));
-    if is_linked || source.text.match_indices(name).any(is_word) || source.text.contains(&format!("[[{stem}]]")) {
+    let has_wiki_link = index.text.contains(&format!("[[{stem}]]"));
+    if has_wiki_link || links_to(&index, name) || mentions(&index.text, name) {
         return None;
     }
-    let link = Change::append(
-        document.project,
-        &index,
-        &format!("- [{}]({})", stem.replace(['[', ']'], ""), links::spell(name)),
-    );
-    let finding = Finding::new(
-        document.first_line(),
-        "`MEMORY.md` does not link this file, so Claude may never read it. Link it, or delete it.",
-    );
-    Some(finding.with([Fix::possible("Link it from `MEMORY.md`", [link], Goal::Keeps)]))
+    let line = format!("- [{}]({})", stem.replace(['[', ']'], ""), links::spell(name));
+    let change = Change::append(document.project, &index_path, &line);
+    let fix = Fix::possible("Link it from `MEMORY.md`", [change], Goal::Keeps);
+    let message = "`MEMORY.md` does not link this file, so Claude may never read it. Link it, or delete it.";
+    Some(Finding::new(document.first_line(), message).with([fix]))
+}
+
+fn links_to(index: &Source, name: &str) -> bool {
+    let mut files = index.markdown().links.iter().filter_map(|link| links::file_of(&index.text, link));
+    files.any(|(_, file)| file == name)
+}
+
+/// The end of a longer name does not count.
+fn mentions(text: &str, name: &str) -> bool {
+    let is_in_name = |c: char| c.is_alphanumeric() || "-_".contains(c);
+    text.match_indices(name).any(|(at, _)| !text[..at].ends_with(is_in_name))
 }
 
 #[cfg(test)]

@@ -1,12 +1,15 @@
 use std::path::Path;
 
+use rustc_hash::FxHashSet;
+
 use crate::checks::fix::{Fix, Goal};
 use crate::checks::{Check, Finding, Input, kinds};
 use crate::loader::document::Document;
 use crate::loader::visit::{Entry, Scope, Skip, Visit};
 use crate::release::{AGENTS_MD, CLAUDE_MD, LOCAL_MD};
+use crate::syntax::markdown::Markdown;
 use crate::syntax::wording::{self, code};
-use crate::syntax::{Edit, Span, imports, is_space, lines, trimmed};
+use crate::syntax::{Edit, Source, Span, imports, is_space, lines, trimmed};
 use crate::workspace::change::Change;
 use crate::workspace::config::Level;
 use crate::workspace::paths;
@@ -26,93 +29,130 @@ pub const CHECK: Check = Check {
 };
 
 const MOST_LISTED: usize = 10;
+/// A `CLAUDE.md` of fewer lines does little else than point to the `AGENTS.md`.
+const POINTER_LINES: usize = 10;
 
 fn run(document: &Document<'_>) -> Vec<Finding> {
-    let finding =
-        match document.visit.filter(|it| it.entry == Entry::ClaudeMd && it.via.is_none() && it.is_of_project()) {
-            Some(visit) if document.markdown().is_some() => link_as_text(document).or_else(|| shadows(document, visit)),
-            _ => stranded(document),
-        };
+    let finding = match (document.visit, document.markdown()) {
+        (Some(visit), Some(markdown)) if is_project_claude_md(visit) => {
+            link_as_text(document).or_else(|| shadows(document, markdown, visit))
+        }
+        _ => stranded(document),
+    };
     finding.into_iter().collect()
+}
+
+fn is_project_claude_md(visit: &Visit) -> bool {
+    visit.entry == Entry::ClaudeMd && visit.via.is_none() && visit.is_of_project()
 }
 
 /// Where git cannot make links, it checks one out as a file that holds the target's name.
 fn link_as_text(document: &Document<'_>) -> Option<Finding> {
     let span = trimmed(document.text(), 0..document.text().len());
-    let name = Some(&document.text()[span.clone()])
-        .filter(|it| it.ends_with(".md") && !it.contains(is_space) && !it.starts_with('@'))?;
-    let target = document
-        .project
-        .tree
-        .file(&paths::join(document.folder(), name))
-        .filter(|it| document.project.contains(&it.real))?;
+    let name = &document.text()[span.clone()];
+    if !name.ends_with(".md") || name.contains(is_space) || name.starts_with('@') {
+        return None;
+    }
+    let target = document.project.tree.file(&paths::join(document.folder(), name))?;
+    if !document.project.contains(&target.real) || document.model.loading(&target.real).is_some() {
+        return None;
+    }
     let import = format!("@{}", imports::spell(name)?);
     let message = format!(
         "This file holds only the name {}, which does not load. It may be a link that git checked out as text: set `core.symlinks`, or write {}.",
         code(name),
         code(&import)
     );
-    let fix = Fix::possible(
-        format!("Write {}", code(&import)),
-        [document.change(Edit::replace(span.clone(), import))],
-        Goal::Loads(target.real.to_path_buf()),
-    );
-    document.model.loading(&target.real).is_none().then(|| Finding::new(span, message).with([fix]))
+    let title = format!("Write {}", code(&import));
+    let change = document.change(Edit::replace(span.clone(), import));
+    let fix = Fix::possible(title, [change], Goal::Loads(target.real.to_path_buf()));
+    Some(Finding::new(span, message).with([fix]))
 }
 
-fn shadows(document: &Document<'_>, own: &Visit) -> Option<Finding> {
-    let model = document.model;
-    let near =
-        own.folder.as_ref().map_or_else(|| model.launch().iter().collect(), |folder| model.nested_down_to(folder));
-    let is_lost = |it: &&Visit| {
-        it.folder == own.folder && matches!(it.outcome, Err(Skip::Shadowed(_))) && model.loading(&it.real).is_none()
-    };
-    let agents = near.into_iter().filter(is_lost).find(|it| document.project.contains(&it.path))?;
-    let source = document.project.tree.source(&agents.real).filter(|it| !it.markdown().content.is_empty())?;
+/// The document turns off the `AGENTS.md` of its own folder.
+fn shadows(document: &Document<'_>, markdown: &Markdown, own: &Visit) -> Option<Finding> {
+    let agents = shadowed_beside(document, own)?;
+    let source = document.project.tree.source(&agents.real)?;
+    if source.markdown().content.is_empty() {
+        return None;
+    }
     let name = document.name(&agents.path);
     let (span, cause) = if own.scope == Scope::Local {
-        agents.is_skipped(&Skip::Shadowed(own.path.clone())).then_some(())?;
+        if !agents.is_skipped(&Skip::Shadowed(own.path.clone())) {
+            return None;
+        }
         (document.first_line(), format!("This file turns {name} off for you, while it loads for everyone else"))
     } else {
-        let (mine, theirs) = (&document.markdown()?.statements, &source.markdown().statements);
-        let keys: rustc_hash::FxHashSet<u64> = mine.iter().map(|it| it.key).collect();
-        let is_copy = source.text == document.text()
-            || 2 * theirs.iter().filter(|it| keys.contains(&it.key)).count() > theirs.len();
-        (
-            mention(document, &agents.real).filter(|_| !is_copy)?,
-            format!("{name} does not load: this file turns it off, and only mentions it"),
-        )
+        if is_copy_of(document, markdown, &source) {
+            return None;
+        }
+        let span = first_mention(document, markdown, &agents.real)?;
+        (span, format!("{name} does not load: this file turns it off, and only mentions it"))
     };
     let import = format!("@{}", imports::spell(&paths::relative(document.folder(), &agents.path))?);
     let text = document.text();
     let edit = Edit::insert(text.len(), lines::appended(text, &format!("{}{import}", lines::ending(text))));
     let fix = Fix::certain(format!("Import {name}"), [document.change(edit)], Goal::Loads(agents.real.to_path_buf()));
     // A file with rules of its own may mention the other one only to keep the two in step.
-    let is_pointer = document.markdown()?.content.size.lines < source.markdown().content.size.lines.max(MOST_LISTED);
-    Some(Finding::new(span, format!("{cause}. Add a line with {}.", code(&import))).with([fix.certain_if(is_pointer)]))
+    let is_pointer = markdown.content.size.lines < source.markdown().content.size.lines.max(POINTER_LINES);
+    let message = format!("{cause}. Add a line with {}.", code(&import));
+    Some(Finding::new(span, message).with([fix.certain_if(is_pointer)]))
 }
 
-/// The first place that names this `AGENTS.md`, unless it is an import gone wrong, which has its own diagnostic.
-fn mention(document: &Document<'_>, agents: &Path) -> Option<Span> {
-    let (text, markdown) = (document.text(), document.markdown()?);
+/// The project's `AGENTS.md` that would load together with `own`, and loads no other way.
+fn shadowed_beside<'a>(document: &Document<'a>, own: &Visit) -> Option<&'a Visit> {
+    let model = document.model;
+    let visits = match &own.folder {
+        Some(folder) => model.nested_down_to(folder),
+        None => model.launch().iter().collect(),
+    };
+    visits.into_iter().find(|visit| {
+        visit.folder == own.folder
+            && matches!(visit.outcome, Err(Skip::Shadowed(_)))
+            && model.loading(&visit.real).is_none()
+            && document.project.contains(&visit.path)
+    })
+}
+
+/// Whether the document repeats more than half of what the `AGENTS.md` says.
+fn is_copy_of(document: &Document<'_>, markdown: &Markdown, agents: &Source) -> bool {
+    let own: FxHashSet<u64> = markdown.statements.iter().map(|statement| statement.key).collect();
+    let theirs = &agents.markdown().statements;
+    let repeated = theirs.iter().filter(|statement| own.contains(&statement.key)).count();
+    agents.text == document.text() || 2 * repeated > theirs.len()
+}
+
+/// The first place that names this `AGENTS.md`, unless one is an import gone wrong, which has its own diagnostic.
+fn first_mention(document: &Document<'_>, markdown: &Markdown, agents: &Path) -> Option<Span> {
+    let text = document.text();
     let is_within = |spans: &[Span], at: usize| spans.iter().any(|span| span.contains(&at));
-    let mut found = None;
-    for (at, _) in text.match_indices(AGENTS_MD).filter(|(at, _)| *at >= markdown.body_start()) {
-        let start = text[..at].trim_end_matches(|c: char| c.is_ascii_alphanumeric() || "/._-*~>".contains(c)).len();
-        let start = at - text[start..at].trim_start_matches(['*', '_', '>']).len();
-        let path = &text[start..at + AGENTS_MD.len()];
-        let is_named = path == AGENTS_MD
-            || [document.folder(), &document.project.root].iter().any(|it| paths::join(it, path) == agents);
-        if !is_named || is_aside(text, at) || is_within(&markdown.code_blocks, at) || is_within(&markdown.comments, at)
-        {
+    let mut first = None;
+    for (at, _) in text.match_indices(AGENTS_MD) {
+        let is_prose =
+            at >= markdown.body_start() && !is_within(&markdown.code_blocks, at) && !is_within(&markdown.comments, at);
+        if !is_prose || is_aside(text, at) {
             continue;
         }
-        if text[..start].ends_with('@') && !is_within(&markdown.code_spans, at) {
+        let span = path_start(text, at)..at + AGENTS_MD.len();
+        let path = &text[span.clone()];
+        let bases = [document.folder(), &document.project.root];
+        if path != AGENTS_MD && !bases.iter().any(|base| paths::join(base, path) == agents) {
+            continue;
+        }
+        if text[..span.start].ends_with('@') && !is_within(&markdown.code_spans, at) {
             return None;
         }
-        found.get_or_insert(start..at + AGENTS_MD.len());
+        first.get_or_insert(span);
     }
-    found
+    first
+}
+
+/// Where the path starts whose file name is at `name_start`, after any marks of emphasis or quotation.
+fn path_start(text: &str, name_start: usize) -> usize {
+    let is_in_word = |c: char| c.is_ascii_alphanumeric() || "/._-*~>".contains(c);
+    let word_start = text[..name_start].trim_end_matches(is_in_word).len();
+    let folders = text[word_start..name_start].trim_start_matches(['*', '_', '>']);
+    name_start - folders.len()
 }
 
 /// A line about keeping the two files in step, or a table that lists the name among others, points nowhere.
@@ -120,33 +160,40 @@ fn is_aside(text: &str, at: usize) -> bool {
     let line = text[lines::line_at(text, at)].to_lowercase();
     let is_upkeep =
         line.contains("claude.md") && ["update", "sync", "mirror", "identical"].iter().any(|it| line.contains(it));
-    is_upkeep || (line.starts_with('|') && !line.contains("agents.md)") && !line.contains('@'))
+    let is_plain_table_row = line.starts_with('|') && !line.contains("agents.md)") && !line.contains('@');
+    is_upkeep || is_plain_table_row
 }
 
+/// The nested `AGENTS.md` files with no `CLAUDE.md` beside them. The first one is reported for all.
 fn stranded(document: &Document<'_>) -> Option<Finding> {
-    let project = document.project;
     let shadow = document.entries().find_map(|visit| match &visit.outcome {
         Err(Skip::Shadowed(shadow)) if visit.folder.is_some() && paths::name(shadow) != LOCAL_MD => Some(shadow),
         _ => None,
     })?;
-    let is_wanted = |it: &&Path| {
-        let has_claude_md = project.tree.node(&it.with_file_name(CLAUDE_MD)).is_some();
-        let is_checked = paths::below(&project.root, it).is_some_and(|it| !project.config.excludes(&it));
-        !has_claude_md && is_checked && !project.is_sample(it) && !document.model.loader.settings.excludes.matches(it)
-    };
-    let all: Vec<&Path> =
-        document.model.entire()?.stranded_agents_files().iter().map(|it| &**it).filter(is_wanted).collect();
-    all.first().filter(|first| **first == document.path)?;
-    let (verb, each) = if all.len() == 1 { ("does", "it") } else { ("do", "each") };
+    let candidates = document.model.entire()?.stranded_agents_files().iter().map(|file| &**file);
+    let files: Vec<&Path> = candidates.filter(|file| needs_claude_md(document, file)).collect();
+    if files.first() != Some(&document.path) {
+        return None;
+    }
+    let (verb, each) = if files.len() == 1 { ("does", "it") } else { ("do", "each") };
     let message = format!(
         "{} {verb} not load, because {} turns off every `AGENTS.md`. Put a `CLAUDE.md` with `@AGENTS.md` beside {each}.",
-        wording::list(all.iter().map(|it| document.name(it)), MOST_LISTED),
+        wording::list(files.iter().map(|file| document.name(file)), MOST_LISTED),
         document.name(shadow)
     );
-    let changes = all.iter().map(|it| Change::Create(it.with_file_name(CLAUDE_MD), format!("@{}\n", paths::name(it))));
-    let fix =
-        Fix::possible(format!("Create a `CLAUDE.md` beside {each}"), changes, Goal::Loads(document.real.to_path_buf()));
+    let changes =
+        files.iter().map(|file| Change::Create(file.with_file_name(CLAUDE_MD), format!("@{}\n", paths::name(file))));
+    let title = format!("Create a `CLAUDE.md` beside {each}");
+    let fix = Fix::possible(title, changes, Goal::Loads(document.real.to_path_buf()));
     Some(Finding::new(document.first_line(), message).with([fix]))
+}
+
+fn needs_claude_md(document: &Document<'_>, agents: &Path) -> bool {
+    let project = document.project;
+    let has_claude_md = project.tree.node(&agents.with_file_name(CLAUDE_MD)).is_some();
+    let is_checked = paths::below(&project.root, agents).is_some_and(|name| !project.config.excludes(&name));
+    let excludes = &document.model.loader.settings.excludes;
+    !has_claude_md && is_checked && !project.is_sample(agents) && !excludes.matches(agents)
 }
 
 #[cfg(test)]

@@ -37,11 +37,8 @@ fn run(document: &Document<'_>) -> Vec<Finding> {
         "Git does not ignore this personal file, so it can be committed and apply to everyone. Add {} to `.gitignore`.",
         code(line)
     );
-    vec![Finding::new(document.first_line(), message).with([Fix::certain(
-        "Add it to `.gitignore`",
-        [change],
-        Goal::Same,
-    )])]
+    let fix = Fix::certain("Add it to `.gitignore`", [change], Goal::Same);
+    vec![Finding::new(document.first_line(), message).with([fix])]
 }
 
 #[cfg(test)]

@@ -39,19 +39,20 @@ pub const CHECK: Check = Check {
 fn run(document: &Document<'_>) -> Vec<Finding> {
     let finding = match &document.placement {
         Some(Placement::Misplaced(mistake, right)) if document.kind == DocumentKind::Misplaced => {
-            stray(document, *mistake, right.as_deref())
+            misplaced(document, *mistake, right.as_deref())
         }
-        _ => unreadable(document).or_else(|| barred(document)).map(|message| Finding::new(0..0, message)),
+        _ => unreadable(document).or_else(|| refused_link(document)).map(|message| Finding::new(0..0, message)),
     };
     finding.into_iter().collect()
 }
 
-fn stray(document: &Document<'_>, kind: Mistake, right: Option<&Path>) -> Option<Finding> {
+/// `right` is where the file belongs, if that is known.
+fn misplaced(document: &Document<'_>, mistake: Mistake, right: Option<&Path>) -> Option<Finding> {
     let (project, name) = (document.project, code(paths::name(document.path)));
     if right.is_some_and(|right| project.tree.real(right) == *document.real) {
         return None;
     }
-    let cause = match kind {
+    let cause = match mistake {
         Mistake::Name => format!("Claude Code does not read {name}: the name must be exact"),
         Mistake::LocalInDotClaude => format!("Claude Code does not read {name} inside `.claude/`"),
         Mistake::RuleExtension => format!("Claude Code does not read {name}: a rule must end in `.md`"),
@@ -65,34 +66,41 @@ fn stray(document: &Document<'_>, kind: Mistake, right: Option<&Path>) -> Option
         Some(right) => format!(" {}.", fix::rename_title(project, document.path, right)),
         None => String::new(),
     };
-    let rename = right.filter(|_| *document.path == *document.real).map(|right| {
-        let goal = if paths::name(right) == SKILL_MD { Goal::Keeps } else { Goal::Loads(right.to_path_buf()) };
-        // Anywhere else it may be a page that others link to.
-        let is_home =
-            *document.folder() == *project.root || document.path.ancestors().any(|it| paths::name(it) == DOT_CLAUDE);
-        let change = Change::Rename(document.path.to_path_buf(), right.to_path_buf());
-        Fix::certain(fix::rename_title(project, document.path, right), [change], goal)
-            .certain_if(is_home && kind != Mistake::FlatSkill)
-    });
-    Some(Finding::new(document.first_line(), format!("{cause}.{advice}")).with(rename))
+    let fix = right.and_then(|right| rename(document, mistake, right));
+    Some(Finding::new(document.first_line(), format!("{cause}.{advice}")).with(fix))
+}
+
+fn rename(document: &Document<'_>, mistake: Mistake, right: &Path) -> Option<Fix> {
+    if is_link(document) {
+        return None;
+    }
+    let title = fix::rename_title(document.project, document.path, right);
+    let change = Change::Rename(document.path.to_path_buf(), right.to_path_buf());
+    let goal = if paths::name(right) == SKILL_MD { Goal::Keeps } else { Goal::Loads(right.to_path_buf()) };
+    let is_in_root = *document.folder() == *document.project.root;
+    let is_in_dot_claude = document.path.ancestors().any(|folder| paths::name(folder) == DOT_CLAUDE);
+    // Anywhere else it may be a page that others link to.
+    let is_certain = (is_in_root || is_in_dot_claude) && mistake != Mistake::FlatSkill;
+    Some(Fix::certain(title, [change], goal).certain_if(is_certain))
+}
+
+fn is_link(document: &Document<'_>) -> bool {
+    *document.path != *document.real
 }
 
 fn unreadable(document: &Document<'_>) -> Option<String> {
-    let tree = &document.project.tree;
-    let node = tree.node(document.path).filter(|_| document.source.is_none())?;
-    if document
-        .entries()
-        .any(|visit| matches!(visit.outcome, Err(Skip::Excluded | Skip::Shadowed(_) | Skip::TurnedOff)))
-    {
+    if document.source.is_some() || is_turned_off(document) {
         return None;
     }
+    let tree = &document.project.tree;
+    let node = tree.node(document.path)?;
     let cause = match node.kind {
         NodeKind::Dangling => {
             "This link leads nowhere, so nothing loads. Point it at a file, in the right letter case".to_owned()
         }
         NodeKind::Special | NodeKind::Folder => "This is not a regular file, so it does not load".to_owned(),
         // The file behind a link speaks for itself, where it is ours.
-        NodeKind::File if *document.path != *document.real && document.model.is_ours(&document.real) => return None,
+        NodeKind::File if is_link(document) && document.model.is_ours(&document.real) => return None,
         NodeKind::File => match tree.read(&node) {
             Ok(source) if source.is_utf16() => {
                 "This file is saved as UTF-16, which Claude Code reads as noise. Save it as UTF-8".to_owned()
@@ -105,22 +113,30 @@ fn unreadable(document: &Document<'_>) -> Option<String> {
     Some(cause + ".")
 }
 
-fn barred(document: &Document<'_>) -> Option<String> {
-    let message = document.entries().filter(|_| document.visit.is_none()).find_map(|visit| {
-        match visit.outcome.as_ref().err()? {
-            Skip::RefusedType => {
-                Some("This link leads to a type of file that Claude Code does not load. Link a `.md` file.")
+fn is_turned_off(document: &Document<'_>) -> bool {
+    document.entries().any(|visit| matches!(visit.outcome, Err(Skip::Excluded | Skip::Shadowed(_) | Skip::TurnedOff)))
+}
+
+fn refused_link(document: &Document<'_>) -> Option<String> {
+    if document.visit.is_some() {
+        return None;
+    }
+    for visit in document.entries() {
+        let message = match visit.outcome {
+            Err(Skip::RefusedType) => {
+                "This link leads to a type of file that Claude Code does not load. Link a `.md` file."
             }
-            Skip::External => {
-                Some("This rule is linked from outside the project into a subfolder, so it never loads. Copy it in.")
+            Err(Skip::External) => {
+                "This rule is linked from outside the project into a subfolder, so it never loads. Copy it in."
             }
-            Skip::NeedsApproval if document.model.is_scoped_rule(visit) => {
-                Some("This rule has `paths` and is linked from outside the project, so it never loads. Copy it in.")
+            Err(Skip::NeedsApproval) if document.model.is_scoped_rule(visit) => {
+                "This rule has `paths` and is linked from outside the project, so it never loads. Copy it in."
             }
-            _ => None,
-        }
-    });
-    message.map(str::to_owned)
+            _ => continue,
+        };
+        return Some(message.to_owned());
+    }
+    None
 }
 
 #[cfg(test)]

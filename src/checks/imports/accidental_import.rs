@@ -18,16 +18,22 @@ pub const CHECK: Check = Check {
 };
 
 fn run(document: &Document<'_>) -> Vec<Finding> {
-    let finding = |target: &Target| {
-        let visit = document.model.visits_by(&document.real, target).find(|visit| visit.loads())?;
-        let message = format!(
-            "In a list item, code and comments are scanned for imports too, so {} loads ({}). Move this out of the list or into a code block.",
-            document.name(&visit.path),
-            visit.size()
-        );
-        (!secrets::is_secret(&visit.real)).then(|| Finding::new(target.import.span.clone(), message))
-    };
-    document.followed_imports().iter().filter(|target| target.import.is_quoted).filter_map(finding).collect()
+    let quoted = document.followed_imports().iter().filter(|target| target.import.is_quoted);
+    quoted.filter_map(|target| finding(document, target)).collect()
+}
+
+fn finding(document: &Document<'_>, target: &Target) -> Option<Finding> {
+    let visit = document.model.visits_by(&document.real, target).find(|visit| visit.loads())?;
+    // A secret has a diagnostic of its own.
+    if secrets::is_secret(&visit.real) {
+        return None;
+    }
+    let message = format!(
+        "In a list item, code and comments are scanned for imports too, so {} loads ({}). Move this out of the list or into a code block.",
+        document.name(&visit.path),
+        visit.size()
+    );
+    Some(Finding::new(target.import.span.clone(), message))
 }
 
 #[cfg(test)]

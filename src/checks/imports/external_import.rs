@@ -1,9 +1,11 @@
-use crate::checks::imports::secret_import;
-use crate::checks::imports::unresolved_import;
+use super::unquoted_imports;
+use crate::checks::intent::importer::{self, Importer};
+use crate::checks::intent::secrets;
 use crate::checks::{Check, Finding, Input, kinds};
 use crate::loader::document::Document;
 use crate::loader::targets::Target;
 use crate::loader::visit::{Entry, Scope, Skip};
+use crate::syntax::imports::Import;
 use crate::syntax::wording::code;
 use crate::workspace::config::Level;
 
@@ -21,55 +23,56 @@ pub const CHECK: Check = Check {
 };
 
 fn run(document: &Document<'_>) -> Vec<Finding> {
-    let finding = |target: &Target| {
-        let name = code(&target.import.path);
-        let message = match barrier(document, target)? {
-            Skip::NeedsApproval => {
-                format!("{name} is outside the project, so it loads only for users who approve external imports.")
-            }
-            _ => format!("{name} is outside the project, so it never loads from a file that loads on a read."),
-        };
-        (!secret_import::loads_secret(document, target)).then(|| Finding::new(target.import.span.clone(), message))
-    };
-    document
-        .followed_imports()
-        .iter()
-        .filter(|target| !target.import.is_quoted)
-        .filter_map(finding)
-        .chain(linked_rule(document))
-        .collect()
+    let imports = unquoted_imports(document).filter_map(|target| finding(document, target));
+    imports.chain(linked_rule(document)).collect()
 }
 
-fn barrier(document: &Document<'_>, target: &Target) -> Option<Skip> {
+fn finding(document: &Document<'_>, target: &Target) -> Option<Finding> {
+    let consequence = match why_skipped(document, target)? {
+        Skip::NeedsApproval => "it loads only for users who approve external imports",
+        Skip::External => "it never loads from a file that loads on a read",
+        _ => return None,
+    };
+    // A secret has a diagnostic of its own.
+    if secrets::loads_secret(document, target) {
+        return None;
+    }
+    let message = format!("{} is outside the project, so {consequence}.", code(&target.import.path));
+    Some(Finding::new(target.import.span.clone(), message))
+}
+
+fn why_skipped(document: &Document<'_>, target: &Target) -> Option<Skip> {
     if target.found.is_some() {
-        let skip = document.model.import_outcome(&document.real, target)?.err()?;
-        return matches!(skip, Skip::NeedsApproval | Skip::External).then(|| skip.clone());
+        return document.model.import_outcome(&document.real, target)?.err().cloned();
     }
     // Whether a file in someone's home folder exists depends on who asks, so the answer must not.
-    let (visit, path) = (document.visit.filter(|visit| visit.scope != Scope::User)?, &target.import.path);
-    let is_absolute = path.starts_with('/') && !is_from_root(path) && !document.project.contains(path.as_ref());
-    let is_file = || path.starts_with("~/") || unresolved_import::named_file(document, &target.import).is_some();
-    let is_outside = (path.starts_with("~/") || is_absolute)
-        && is_file()
-        && unresolved_import::meant(document, &target.import).is_none();
-    is_outside.then(|| {
-        if visit.folder.is_some() && visit.entry != Entry::AgentsMd { Skip::External } else { Skip::NeedsApproval }
-    })
+    let visit = document.visit?;
+    if visit.scope == Scope::User || !names_outside_file(Importer::of(document), &target.import) {
+        return None;
+    }
+    let loads_on_read = visit.folder.is_some() && visit.entry != Entry::AgentsMd;
+    Some(if loads_on_read { Skip::External } else { Skip::NeedsApproval })
 }
 
-/// Whether a path that starts with a slash is likelier meant from the project's root than from the disk's.
-pub fn is_from_root(path: &str) -> bool {
-    const SYSTEM: [&str; 12] =
-        ["Users", "home", "root", "etc", "opt", "usr", "var", "mnt", "srv", "tmp", "Volumes", "Library"];
-    !path.split('/').nth(1).is_some_and(|first| SYSTEM.contains(&first))
+fn names_outside_file(importer: Importer<'_>, import: &Import) -> bool {
+    let path = &import.path;
+    let is_in_home = path.starts_with("~/");
+    let is_elsewhere_on_disk = path.starts_with('/')
+        && !importer::is_from_project_root(path)
+        && !importer.project.contains(path.as_ref())
+        && importer.named_file(import).is_some();
+    (is_in_home || is_elsewhere_on_disk) && importer.meant_file(import).is_none()
 }
 
 fn linked_rule(document: &Document<'_>) -> Option<Finding> {
-    document.entries().find(|visit| visit.is_skipped(&Skip::NeedsApproval) && !document.model.is_scoped_rule(visit))?;
-    Some(Finding::new(
-        0..0,
-        "This rule is linked from outside the project, so it loads only for users who approve external imports.",
-    ))
+    let needs_approval =
+        document.entries().any(|visit| visit.is_skipped(&Skip::NeedsApproval) && !document.model.is_scoped_rule(visit));
+    if !needs_approval {
+        return None;
+    }
+    let message =
+        "This rule is linked from outside the project, so it loads only for users who approve external imports.";
+    Some(Finding::new(0..0, message))
 }
 
 #[cfg(test)]

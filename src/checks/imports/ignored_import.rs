@@ -1,6 +1,10 @@
+use std::path::Path;
+
+use super::unquoted_imports;
 use crate::checks::fix::{Fix, Goal};
-use crate::checks::imports::unresolved_import;
-use crate::checks::intent::guess::{self, Guess, Lookup, Spelling};
+use crate::checks::intent::guess::{Guess, Lookup};
+use crate::checks::intent::importer::{self, Importer};
+use crate::checks::intent::readings::Spelling;
 use crate::checks::{Check, Finding};
 use crate::loader::document::Document;
 use crate::loader::kind::DocumentKind;
@@ -9,7 +13,7 @@ use crate::loader::visit::Skip;
 use crate::release;
 use crate::syntax::imports::{self, Barrier, Import, Mention};
 use crate::syntax::wording::code;
-use crate::syntax::{BOM, Edit, is_space, lines};
+use crate::syntax::{BOM, Edit, Span, is_space, lines};
 use crate::workspace::config::Level;
 use crate::workspace::disk::NodeKind;
 use crate::workspace::paths;
@@ -28,20 +32,15 @@ pub const CHECK: Check = Check {
     run,
 };
 
-const QUOTES: [(char, char); 7] =
-    [('"', '"'), ('\'', '\''), ('“', '”'), ('‘', '’'), ('`', '`'), ('<', '>'), ('(', ')')];
+const QUOTES: [(char, char); 4] = [('"', '"'), ('\'', '\''), ('“', '”'), ('‘', '’')];
+/// These may enclose a path too. Around a whole import they mean something, so a fix keeps them.
+const BRACKETS: [(char, char); 3] = [('`', '`'), ('<', '>'), ('(', ')')];
 
 fn run(document: &Document<'_>) -> Vec<Finding> {
-    let Some(markdown) = document.prose().filter(|_| document.kind.has_imports()) else {
-        return Vec::new();
-    };
-    let targets = document.followed_imports().iter().filter(|target| !target.import.is_quoted);
-    let refused = targets.filter_map(|target| refused(document, target));
-    refused.chain(markdown.mentions.iter().filter_map(|mention| unread(document, mention))).collect()
-}
-
-pub fn is_keyword(import: &Import) -> bool {
-    ["import", "include", "import:", "include:"].contains(&import.path.as_str())
+    let Some(markdown) = document.prose() else { return Vec::new() };
+    let refused = unquoted_imports(document).filter_map(|target| refused(document, target));
+    let unread = markdown.mentions.iter().filter_map(|mention| unread(document, mention));
+    refused.chain(unread).collect()
 }
 
 /// An import that is read, and leads to what cannot load.
@@ -49,170 +48,204 @@ fn refused(document: &Document<'_>, target: &Target) -> Option<Finding> {
     let import = &target.import;
     let path = code(&import.path);
     let message = match &target.found {
-        None if is_keyword(import) => return keyword(document, import),
+        None if importer::is_keyword(import) => return keyword(document, import),
         None if is_glob(document, import) => {
             format!("An import takes no glob, so nothing of {path} loads. Import each file.")
         }
         None => return None,
-        Some((_, node)) if node.kind == NodeKind::Folder => {
-            is_meant_folder(document, import).then_some(())?;
-            format!(
-                "{path} is a folder, so nothing loads. Import its files, or put the name in backticks to only mention it."
-            )
-        }
-        Some((found, _)) => match document.model.import_outcome(&document.real, target)?.err()? {
-            Skip::RefusedType => {
-                let extension = code(format!(".{}", release::extension(paths::name(found))?));
-                format!(
-                    "Claude Code imports no {extension} files, so {path} does not load. Use a `.md` file, or ask Claude to read it."
-                )
-            }
-            Skip::TooLarge => format!("{path} is over 4 MiB, so it does not load."),
-            Skip::NotAFile => format!("{path} is not a regular file, so it does not load."),
-            Skip::Unreadable(reason) => format!("{path} cannot be read ({reason}), so it does not load."),
-            _ => return None,
-        },
+        Some((found, node)) if node.kind != NodeKind::Folder => why_refused(document, target, found)?,
+        Some(_) if is_meant_as_folder(document, import) => format!(
+            "{path} is a folder, so nothing loads. Import its files, or put the name in backticks to only mention it."
+        ),
+        Some(_) => return None,
     };
     Some(Finding::new(import.span.clone(), message))
 }
 
+fn why_refused(document: &Document<'_>, target: &Target, file: &Path) -> Option<String> {
+    let Some(Err(skip)) = document.model.import_outcome(&document.real, target) else { return None };
+    let path = code(&target.import.path);
+    let message = match skip {
+        Skip::RefusedType => {
+            let extension = code(format!(".{}", release::extension(paths::name(file))?));
+            format!(
+                "Claude Code imports no {extension} files, so {path} does not load. Use a `.md` file, or ask Claude to read it."
+            )
+        }
+        Skip::TooLarge => format!("{path} is over 4 MiB, so it does not load."),
+        Skip::NotAFile => format!("{path} is not a regular file, so it does not load."),
+        Skip::Unreadable(reason) => format!("{path} cannot be read ({reason}), so it does not load."),
+        _ => return None,
+    };
+    Some(message)
+}
+
 /// `@types/node` and `@app` name a package or an alias, even where there is such a folder.
-fn is_meant_folder(document: &Document<'_>, import: &Import) -> bool {
-    let path = import.path.as_str();
+fn is_meant_as_folder(document: &Document<'_>, import: &Import) -> bool {
+    let (importer, path) = (Importer::of(document), import.path.as_str());
+    if path.starts_with(['/', '~']) || !path.contains(char::is_alphanumeric) || importer.is_cut_by_tag(import) {
+        return false;
+    }
     let is_path = path.ends_with('/') || path.starts_with("./") || path.starts_with("../");
-    let is_plain = !path.starts_with(['/', '~'])
-        && path.contains(char::is_alphanumeric)
-        && !unresolved_import::is_cut_by_tag(document, import);
-    is_plain
-        && (is_path || document.stands_alone(&import.word()))
-        && unresolved_import::meant(document, import).is_none()
+    (is_path || document.stands_alone(&import.word())) && importer.meant_file(import).is_none()
 }
 
 fn is_glob(document: &Document<'_>, import: &Import) -> bool {
-    let Some(star) = import.path.find('*') else { return false };
-    let folder = import.path[..star].rsplit_once('/').map_or("", |(folder, _)| folder);
+    let Some((before_star, _)) = import.path.split_once('*') else { return false };
+    let Some((folder, _)) = before_star.rsplit_once('/') else { return false };
     let names_files = release::has_known_extension(&import.path) || document.stands_alone(&import.word());
-    let is_emphasis = unresolved_import::meant(document, import).is_some();
-    names_files
-        && !folder.is_empty()
-        && !is_emphasis
-        && document.project.tree.folder(&paths::join(document.folder(), folder)).is_some()
+    if folder.is_empty() || !names_files {
+        return false;
+    }
+    let is_emphasis = Importer::of(document).meant_file(import).is_some();
+    !is_emphasis && document.project.tree.folder(&paths::join(document.folder(), folder)).is_some()
 }
 
 /// `@import docs/a.md`
 fn keyword(document: &Document<'_>, import: &Import) -> Option<Finding> {
     let text = document.text();
-    let start = text.len() - text[import.end..].trim_start_matches([' ', '\t']).len();
-    let (guess, end) = quoted_guess(document, start)?;
-    let with = format!("@{}", guess.replacement(document)?);
-    let with = if end > guess.span.end { spaced(text, with.trim_end(), end) } else { with };
+    let path_start = text.len() - text[import.end..].trim_start_matches([' ', '\t']).len();
+    let (guess, end) = unloaded_file_at(document, path_start)?;
+    let mut replacement = format!("@{}", guess.replacement(document)?);
+    let is_quoted = end > guess.span.end;
+    if is_quoted {
+        replacement = format!("{}{}", replacement.trim_end(), space_needed_at(text, end));
+    }
+    let title = format!("Write {}", code(replacement.trim_end()));
     let message = format!(
-        "There is no {} keyword, so {} does not load.",
+        "There is no {} keyword, so {} does not load. {title}.",
         document.quote(&import.span),
         document.name(&guess.file)
     );
-    let title = format!("Write {}", code(with.trim_end()));
-    let fix =
-        Fix::certain(&title, [document.change(Edit::replace(import.span.start..end, with))], guess.goal(document));
-    Some(
-        Finding::new(import.span.start..end, format!("{message} {title}."))
-            .with([fix.certain_if(guess.is_certain(document))]),
-    )
+    let span = import.span.start..end;
+    let fix = guess.fix_by(document, title, Edit::replace(span.clone(), replacement));
+    Some(Finding::new(span, message).with([fix]))
 }
 
 /// The file named from `start` on, in quotes or not, and where its name ends. `None` if it loads anyway.
-fn quoted_guess(document: &Document<'_>, start: usize) -> Option<(Guess, usize)> {
+fn unloaded_file_at(document: &Document<'_>, start: usize) -> Option<(Guess, usize)> {
     let text = document.text();
-    let quotes = QUOTES.iter().find(|(open, _)| text[start..].starts_with(*open));
-    let guess = guess::nearby(document, start + quotes.map_or(0, |(open, _)| open.len_utf8()))?;
-    let closing = match quotes {
-        Some((_, close)) => text[guess.span.end..].starts_with(*close).then_some(close.len_utf8())?,
-        None => 0,
-    };
-    let real = document.project.tree.real(&guess.file);
-    let is_loaded = document
-        .model
-        .visits_of(&real)
-        .any(|it| it.loads_at_launch() || (it.loads() && it.is_imported_by(&document.real)));
-    let end = guess.span.end + closing;
-    (!is_loaded && guess.lookup != Lookup::NoExtension).then_some((guess, end))
+    let quotes = QUOTES.iter().chain(&BRACKETS).find(|(open, _)| text[start..].starts_with(*open));
+    let path_start = start + quotes.map_or(0, |(open, _)| open.len_utf8());
+    let guess = Importer::of(document).guess_at(path_start)?;
+    let mut end = guess.span.end;
+    if let Some((_, close)) = quotes {
+        if !text[end..].starts_with(*close) {
+            return None;
+        }
+        end += close.len_utf8();
+    }
+    if guess.lookup == Lookup::NoExtension || loads_anyway(document, &guess.file) {
+        return None;
+    }
+    Some((guess, end))
 }
 
-fn spaced(text: &str, import: &str, end: usize) -> String {
-    format!("{import}{}", if text[end..].starts_with(|c| !is_space(c)) { " " } else { "" })
+fn loads_anyway(document: &Document<'_>, file: &Path) -> bool {
+    let real = document.project.tree.real(file);
+    let mut visits = document.model.visits_of(&real);
+    visits.any(|visit| visit.loads_at_launch() || (visit.loads() && visit.is_imported_by(&document.real)))
+}
+
+/// What keeps the text at `end` from being read as part of an import that ends there.
+fn space_needed_at(text: &str, end: usize) -> &'static str {
+    if text[end..].starts_with(|c| !is_space(c)) { " " } else { "" }
 }
 
 /// An `@` that is not read.
 fn unread(document: &Document<'_>, mention: &Mention) -> Option<Finding> {
-    let (text, at) = (document.text(), mention.span.start);
-    let before = text[..at].chars().next_back().filter(|&c| !is_space(c) && c != BOM);
-    let (guess, end) = quoted_guess(document, at + 1)?;
-    // An address or a version has a letter before its `@`, and a tag is a bare word.
-    let is_address =
-        before.is_some_and(|c| c.is_ascii_alphanumeric()) && !guess.path.contains('/') && !guess.path.ends_with(".md");
-    let is_alias = guess.path.starts_with('/') && !guess.path.ends_with(".md");
-    if is_address || is_alias || !guess.path.contains(['/', '.']) || before == Some('/') {
+    let at = mention.span.start;
+    let (guess, end) = unloaded_file_at(document, at + 1)?;
+    if !is_meant_as_import(attached_before(document.text(), at), &guess.path) {
         return None;
     }
     let file = document.name(&guess.file);
-    let finding = |message: String| Finding::new(at..end, message);
-    Some(match mention.barrier {
+    let finding = match mention.barrier {
         Barrier::UnclosedFence => {
-            finding(format!("A code fence above is never closed, so {file} does not load. Close the fence."))
+            let message = format!("A code fence above is never closed, so {file} does not load. Close the fence.");
+            Finding::new(at..end, message)
         }
         Barrier::HtmlBlock => {
             let message = format!(
                 "This stands in an HTML block, so {file} does not load. Put a blank line after the opening tag."
             );
-            finding(message).with(blank_line(document, at, guess.goal(document)))
+            Finding::new(at..end, message).with(end_html_block(document, at, guess.goal(document)))
         }
-        Barrier::Spelling => {
-            let cause = match before {
-                Some(before) => format!("The `@` follows {} and not a space", code(before.to_string())),
-                None if end > guess.span.end => "An import takes no quotes".to_owned(),
-                None if !imports::can_start_path(&guess.path) => {
-                    "An import must start with an ASCII letter, a digit or `./`".to_owned()
-                }
-                None => "Claude Code does not read this `@`".to_owned(),
-            };
-            let fix = respell(document, at, before, &guess, end);
-            let advice = fix.as_ref().map(|fix| format!(" {}.", fix.title)).unwrap_or_default();
-            finding(format!("{cause}, so {file} does not load.{advice}")).with(fix)
-        }
-    })
+        Barrier::Spelling => misspelled(document, at..end, &guess),
+    };
+    Some(finding)
 }
 
-fn respell(document: &Document<'_>, at: usize, before: Option<char>, guess: &Guess, end: usize) -> Option<Fix> {
+/// The character before the `@`, unless the `@` starts a word.
+fn attached_before(text: &str, at: usize) -> Option<char> {
+    text[..at].chars().next_back().filter(|&c| !is_space(c) && c != BOM)
+}
+
+fn is_meant_as_import(before: Option<char>, path: &str) -> bool {
+    let is_markdown = path.ends_with(".md");
+    let is_address_or_version =
+        before.is_some_and(|c| c.is_ascii_alphanumeric()) && !path.contains('/') && !is_markdown;
+    let is_alias = path.starts_with('/') && !is_markdown;
+    let is_tag = !path.contains(['/', '.']);
+    let is_inside_path = before == Some('/');
+    !(is_address_or_version || is_alias || is_tag || is_inside_path)
+}
+
+fn misspelled(document: &Document<'_>, span: Span, guess: &Guess) -> Finding {
+    let cause = match attached_before(document.text(), span.start) {
+        Some(before) => format!("The `@` follows {} and not a space", code(before.to_string())),
+        None if span.end > guess.span.end => "An import takes no quotes".to_owned(),
+        None if !imports::can_start_path(&guess.path) => {
+            "An import must start with an ASCII letter, a digit or `./`".to_owned()
+        }
+        None => "Claude Code does not read this `@`".to_owned(),
+    };
+    let mut message = format!("{cause}, so {} does not load.", document.name(&guess.file));
+    let fix = respell(document, span.clone(), guess);
+    if let Some(fix) = &fix {
+        message += &format!(" {}.", fix.title);
+    }
+    Finding::new(span, message).with(fix)
+}
+
+fn respell(document: &Document<'_>, span: Span, guess: &Guess) -> Option<Fix> {
     let text = document.text();
     let import = format!("@{}", guess.replacement(document)?.trim_end());
-    let is_right = guess.lookup == Lookup::Right && end == guess.span.end && text[at..end] == import;
-    let around = QUOTES[..4].iter().find(|(open, close)| before == Some(*open) && text[end..].starts_with(*close));
-    let (start, end) = around.map_or((at, end), |(open, close)| (at - open.len_utf8(), end + close.len_utf8()));
-    let needs_space = text[..start].ends_with(|c| !is_space(c));
-    let title = match around {
-        Some(_) if is_right => "Remove the quotes".to_owned(),
-        None if is_right => "Set it off with spaces".to_owned(),
-        _ => format!("Write {}{}", code(&import), if needs_space { " between spaces" } else { "" }),
+    let is_path_right = guess.lookup == Lookup::Right && span.end == guess.span.end && text[span.clone()] == import;
+    let with_quotes = with_quotes(text, &span);
+    let is_quoted = with_quotes.is_some();
+    let replaced = with_quotes.unwrap_or(span);
+    let needs_space_before = text[..replaced.start].ends_with(|c| !is_space(c));
+    let title = if is_path_right && is_quoted {
+        "Remove the quotes".to_owned()
+    } else if is_path_right {
+        "Set it off with spaces".to_owned()
+    } else if needs_space_before {
+        format!("Write {} between spaces", code(&import))
+    } else {
+        format!("Write {}", code(&import))
     };
-    let keeps_fragment = guess.spelling == Spelling::Right && text[end..].starts_with('#');
-    let with = format!(
-        "{}{}",
-        if needs_space { " " } else { "" },
-        if keeps_fragment { import } else { spaced(text, &import, end) }
-    );
-    Some(
-        Fix::certain(title, [document.change(Edit::replace(start..end, with))], guess.goal(document))
-            .certain_if(guess.is_certain(document)),
-    )
+    let keeps_fragment = guess.spelling == Spelling::Right && text[replaced.end..].starts_with('#');
+    let before = if needs_space_before { " " } else { "" };
+    let after = if keeps_fragment { "" } else { space_needed_at(text, replaced.end) };
+    Some(guess.fix_by(document, title, Edit::replace(replaced, format!("{before}{import}{after}"))))
+}
+
+/// The span with the quotes around it, if there are any.
+fn with_quotes(text: &str, span: &Span) -> Option<Span> {
+    let (before, after) = (&text[..span.start], &text[span.end..]);
+    let (open, close) = QUOTES.iter().find(|(open, close)| before.ends_with(*open) && after.starts_with(*close))?;
+    Some(span.start - open.len_utf8()..span.end + close.len_utf8())
 }
 
 /// Ends the HTML block after its last line of tags before the import.
-fn blank_line(document: &Document<'_>, at: usize, goal: Goal) -> Option<Fix> {
+fn end_html_block(document: &Document<'_>, at: usize, goal: Goal) -> Option<Fix> {
     let text = document.text();
     let block = document.markdown()?.blocks.iter().rfind(|block| block.contains(&at))?;
-    let above = lines::spans(text, block.start..lines::line_at(text, at).start.max(block.start));
-    let tag = above.filter(|line| text[line.clone()].trim_start().starts_with('<')).last()?;
-    let edit = Edit::insert(lines::next_line(text, tag.end), lines::ending(text));
+    let own_line_start = lines::line_at(text, at).start.max(block.start);
+    let lines_above = lines::spans(text, block.start..own_line_start);
+    let last_tag = lines_above.filter(|line| text[line.clone()].trim_start().starts_with('<')).last()?;
+    let edit = Edit::insert(lines::next_line(text, last_tag.end), lines::ending(text));
     Some(Fix::certain("Put a blank line after the tag", [document.change(edit)], goal))
 }
 

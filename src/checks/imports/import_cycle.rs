@@ -1,5 +1,9 @@
 use std::path::Path;
+use std::sync::Arc;
 
+use rustc_hash::FxHashMap;
+
+use super::unquoted_imports;
 use crate::checks::fix::Fix;
 use crate::checks::{Check, Finding, kinds};
 use crate::loader::document::Document;
@@ -20,31 +24,47 @@ pub const CHECK: Check = Check {
     run,
 };
 
+/// For each file whose imports lead back to the document, the next file on the way.
+type WaysBack = FxHashMap<Arc<Path>, Arc<Path>>;
+
 fn run(document: &Document<'_>) -> Vec<Finding> {
     if document.followed_imports().is_empty() {
         return Vec::new();
     }
-    let next = document.model.ways_to(&document.real);
-    let finding = |target: &Target| {
-        let start = &target.file().filter(|node| next.contains_key(&node.real))?.real;
-        document.model.visits_by(&document.real, target).find(|it| it.loads() || it.is_skipped(&Skip::Repeat))?;
-        let way = std::iter::successors(Some(start), |file| next.get(*file).filter(|_| ***file != *document.real));
-        let ring: Vec<&Path> = [&*document.real].into_iter().chain(way.map(|file| &**file)).collect();
-        let message = match ring[..] {
-            [_, _] => "This file imports itself, which does nothing. Remove the import.".to_owned(),
-            _ => {
-                let ring: Vec<String> = ring.iter().map(|file| document.name(file)).collect();
-                format!(
-                    "These imports form a ring, which is cut where it closes: {}. Remove one of them.",
-                    ring.join(" → ")
-                )
-            }
-        };
-        Some(
-            Finding::new(target.import.span.clone(), message).with([Fix::remove_import(document, &target.import.span)]),
-        )
+    let ways_back = document.model.ways_to(&document.real);
+    unquoted_imports(document).filter_map(|target| finding(document, target, &ways_back)).collect()
+}
+
+fn finding(document: &Document<'_>, target: &Target, ways_back: &WaysBack) -> Option<Finding> {
+    let imported = &target.file()?.real;
+    if !ways_back.contains_key(imported) || !is_followed(document, target) {
+        return None;
+    }
+    let message = if *imported == document.real {
+        "This file imports itself, which does nothing. Remove the import.".to_owned()
+    } else {
+        let ring = ring_names(document, imported, ways_back).join(" → ");
+        format!("These imports form a ring, which is cut where it closes: {ring}. Remove one of them.")
     };
-    document.followed_imports().iter().filter(|target| !target.import.is_quoted).filter_map(finding).collect()
+    let span = &target.import.span;
+    Some(Finding::new(span.clone(), message).with([Fix::remove_import(document, span)]))
+}
+
+fn is_followed(document: &Document<'_>, target: &Target) -> bool {
+    document.model.visits_by(&document.real, target).any(|visit| visit.loads() || visit.is_skipped(&Skip::Repeat))
+}
+
+/// The files from the document through `imported` and back to it.
+fn ring_names(document: &Document<'_>, imported: &Path, ways_back: &WaysBack) -> Vec<String> {
+    let mut names = vec![document.name(&document.real), document.name(imported)];
+    let mut file = imported;
+    while *file != *document.real
+        && let Some(next) = ways_back.get(file)
+    {
+        names.push(document.name(next));
+        file = next;
+    }
+    names
 }
 
 #[cfg(test)]

@@ -1,3 +1,4 @@
+use super::unquoted_imports;
 use crate::checks::{Check, Finding, Input, kinds};
 use crate::loader::document::Document;
 use crate::loader::targets::Target;
@@ -20,24 +21,32 @@ pub const CHECK: Check = Check {
 };
 
 fn run(document: &Document<'_>) -> Vec<Finding> {
-    let model = document.model;
-    let finding = |target: &Target| {
-        // Only the whole project can show that a file loads no other way.
-        model
-            .import_outcome(&document.real, target)?
-            .err()
-            .filter(|skip| **skip == Skip::TooDeep && model.entire().is_some())?;
-        let importers = std::iter::successors(document.visit, |visit| model.loading(&visit.via.as_ref()?.0));
-        let mut chain: Vec<String> = importers.take(MAX_HOPS + 1).map(|visit| document.name(&visit.path)).collect();
-        chain.reverse();
-        let message = format!(
-            "Claude Code follows {MAX_HOPS} imports in a row ({}), so {} does not load. Import it higher up.",
-            chain.join(" → "),
-            code(&target.import.path)
-        );
-        Some(Finding::new(target.import.span.clone(), message))
-    };
-    document.followed_imports().iter().filter(|target| !target.import.is_quoted).filter_map(finding).collect()
+    unquoted_imports(document).filter_map(|target| finding(document, target)).collect()
+}
+
+fn finding(document: &Document<'_>, target: &Target) -> Option<Finding> {
+    let outcome = document.model.import_outcome(&document.real, target)?;
+    // Only the whole project can show that a file loads no other way.
+    if !matches!(outcome, Err(Skip::TooDeep)) || document.model.entire().is_none() {
+        return None;
+    }
+    let message = format!(
+        "Claude Code follows {MAX_HOPS} imports in a row ({}), so {} does not load. Import it higher up.",
+        chain_names(document).join(" → "),
+        code(&target.import.path)
+    );
+    Some(Finding::new(target.import.span.clone(), message))
+}
+
+/// The files through which the document loads, from the first importer down to itself.
+fn chain_names(document: &Document<'_>) -> Vec<String> {
+    let upward = std::iter::successors(document.visit, |visit| {
+        let (importer, _) = visit.via.as_ref()?;
+        document.model.loading(importer)
+    });
+    let mut names: Vec<String> = upward.take(MAX_HOPS + 1).map(|visit| document.name(&visit.path)).collect();
+    names.reverse();
+    names
 }
 
 #[cfg(test)]

@@ -7,3 +7,11 @@ pub mod import_cycle;
 pub mod import_too_deep;
 pub mod secret_import;
 pub mod unresolved_import;
+
+use crate::loader::document::Document;
+use crate::loader::targets::Target;
+
+/// The imports that Claude Code follows, but for those in code or a comment, which are not written as imports.
+fn unquoted_imports<'a>(document: &'a Document<'_>) -> impl Iterator<Item = &'a Target> {
+    document.followed_imports().iter().filter(|target| !target.import.is_quoted)
+}

@@ -1,12 +1,10 @@
 use crate::checks::fix::Fix;
+use crate::checks::intent::secrets;
 use crate::checks::{Check, Finding, Input, kinds};
 use crate::loader::document::Document;
-use crate::loader::targets::Target;
-use crate::loader::visit::Skip;
-use crate::release;
+use crate::syntax::imports::Import;
 use crate::syntax::wording::code;
 use crate::workspace::config::Level;
-use crate::workspace::{paths, secrets};
 
 pub const CHECK: Check = Check {
     code: "secret-import",
@@ -21,25 +19,18 @@ pub const CHECK: Check = Check {
 };
 
 fn run(document: &Document<'_>) -> Vec<Finding> {
-    let finding = |target: &Target| {
-        let (span, name) = (&target.import.span, code(&target.import.path));
-        let message =
-            format!("{name} looks like a secret, and all of it is sent to the model. Name it without the `@`.");
-        Finding::new(span.clone(), message).with((!target.import.is_quoted).then(|| Fix::remove_import(document, span)))
-    };
-    document.followed_imports().iter().filter(|target| loads_secret(document, target)).map(finding).collect()
+    let targets = document.followed_imports().iter().filter(|target| secrets::loads_secret(document, target));
+    targets.map(|target| finding(document, &target.import)).collect()
 }
 
-pub fn loads_secret(document: &Document<'_>, target: &Target) -> bool {
-    let Some((path, node)) = &target.found else {
-        // It loads for whoever has one.
-        let path = std::path::Path::new(&target.import.path);
-        return target.import.path.starts_with("~/")
-            && secrets::is_secret(path)
-            && release::is_loaded_type(paths::name(path));
-    };
-    (secrets::is_secret(path) || secrets::is_secret(&node.real))
-        && matches!(document.model.import_outcome(&document.real, target), Some(Ok(_) | Err(Skip::NeedsApproval)))
+fn finding(document: &Document<'_>, import: &Import) -> Finding {
+    let name = code(&import.path);
+    let message = format!("{name} looks like a secret, and all of it is sent to the model. Name it without the `@`.");
+    let finding = Finding::new(import.span.clone(), message);
+    if import.is_quoted {
+        return finding;
+    }
+    finding.with([Fix::remove_import(document, &import.span)])
 }
 
 #[cfg(test)]

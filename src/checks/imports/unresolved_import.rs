@@ -1,11 +1,15 @@
+use std::path::Path;
+
+use super::unquoted_imports;
 use crate::checks::fix::{Fix, Goal};
-use crate::checks::imports::ignored_import;
-use crate::checks::intent::guess::{self, Guess, Lookup, Spelling};
+use crate::checks::intent::guess::{self, Guess, Lookup};
+use crate::checks::intent::importer::Importer;
+use crate::checks::intent::readings::{Reading, Spelling};
+use crate::checks::intent::unresolved::{self, Cause};
 use crate::checks::{Check, Finding, Input};
 use crate::loader::document::Document;
 use crate::loader::kind::DocumentKind;
 use crate::loader::targets::Target;
-use crate::release;
 use crate::syntax::imports::Import;
 use crate::syntax::wording::{self, code};
 use crate::workspace::change::Change;
@@ -32,41 +36,40 @@ pub const CHECK: Check = Check {
 const MOST_OFFERED: usize = 3;
 
 fn run(document: &Document<'_>) -> Vec<Finding> {
-    let targets =
-        document.followed_imports().iter().filter(|target| !target.import.is_quoted && document.prose().is_some());
-    targets.filter_map(|target| finding(document, target)).collect()
+    unquoted_imports(document).filter_map(|target| finding(document, target)).collect()
 }
 
 fn finding(document: &Document<'_>, target: &Target) -> Option<Finding> {
     let import = &target.import;
-    match target.found.as_ref().map(|(path, node)| (path, node.kind)) {
-        Some((_, NodeKind::File | NodeKind::Special)) => return None,
-        Some((link, NodeKind::Dangling)) => {
-            let message = format!("{} is a link that leads nowhere, so nothing loads.", code(&import.path));
-            return (!document.project.is_absent_on_purpose(link)).then(|| Finding::new(import.span.clone(), message));
-        }
-        Some((_, NodeKind::Folder)) | None => {}
+    if let Some((link, node)) = &target.found
+        && node.kind == NodeKind::Dangling
+        && !document.project.is_absent_on_purpose(link)
+    {
+        let message = format!("{} is a link that leads nowhere, so nothing loads.", code(&import.path));
+        return Some(Finding::new(import.span.clone(), message));
     }
-    match meant(document, import) {
-        Some(guess) => Some(misspelled(document, import, &guess)),
-        None if target.found.is_none() => missing(document, import),
-        None => None,
+    let unresolved = unresolved::find(Importer::of(document), target)?;
+    match unresolved.cause {
+        Cause::Misspelled(guess) => Some(misspelled(document, import, &guess)),
+        Cause::Missing(named) => Some(missing(document, import, named, &unresolved.path)),
+        Cause::AbsentHere => None,
     }
-}
-
-/// The file that an import which finds none is meant to load.
-pub fn meant(document: &Document<'_>, import: &Import) -> Option<Guess> {
-    guess::nearby(document, import.span.start + 1).filter(|guess| !is_alias(document, import, &guess.path))
-}
-
-/// `@/lib/utils.ts` is how many bundlers name a source file.
-fn is_alias(document: &Document<'_>, import: &Import, path: &str) -> bool {
-    path.starts_with('/') && !path.ends_with(".md") && !document.stands_alone(&import.word())
 }
 
 fn misspelled(document: &Document<'_>, import: &Import, guess: &Guess) -> Finding {
+    let fix = guess.fix(document);
+    let advice = match &fix {
+        Some(fix) => fix.title.as_str(),
+        None => "Rename the file: an import cannot spell its name",
+    };
+    let message = format!("{}, so nothing loads. {advice}.", mistake(document, import, guess));
+    let span = import.span.start..import.span.end.max(guess.span.end);
+    Finding::new(span, message).with(fix)
+}
+
+fn mistake(document: &Document<'_>, import: &Import, guess: &Guess) -> String {
     let (path, file) = (code(&import.path), document.name(&guess.file));
-    let cause = match (guess.lookup, guess.spelling) {
+    match (guess.lookup, guess.spelling) {
         (Lookup::FromAbove, _) if guess.path.starts_with('/') => {
             format!("{path} is looked up from the root of the disk")
         }
@@ -80,79 +83,48 @@ fn misspelled(document: &Document<'_>, import: &Import, guess: &Guess) -> Findin
         (_, Spelling::Backslash) => format!("The path ends at the backslash, after {path}"),
         (_, Spelling::Percent) => format!("The percent escapes in {path} are not decoded"),
         (_, Spelling::LineNumber) => format!("An import takes no line number, and no file is named {path}"),
-        _ => format!(
-            "{} is read as part of the name",
-            document.quote(&(guess.span.end..import.span.end.max(guess.span.end)))
-        ),
-    };
-    let fix = guess.fix(document);
-    let advice =
-        fix.as_ref().map_or("Rename the file: an import cannot spell its name".to_owned(), |fix| fix.title.clone());
-    let span = import.span.start..import.span.end.max(guess.span.end);
-    Finding::new(span, format!("{cause}, so nothing loads. {advice}.")).with(fix)
+        (_, Spelling::Attached | Spelling::Right) => {
+            let attached = guess.span.end..import.span.end.max(guess.span.end);
+            format!("{} is read as part of the name", document.quote(&attached))
+        }
+    }
 }
 
-fn missing(document: &Document<'_>, import: &Import) -> Option<Finding> {
+fn missing(document: &Document<'_>, import: &Import, mut named: Reading, wanted: &Path) -> Finding {
     let project = document.project;
-    let (span, path) = named_file(document, import)?;
-    let wanted = project.environment.locate(document.folder(), &path)?;
-    let is_personal = path.starts_with("~/") || (path.starts_with('/') && !project.contains(&wanted));
-    let is_elsewhere = is_personal
-        && project.contains(&document.real)
-        && !crate::checks::imports::external_import::is_from_root(&path);
-    if is_elsewhere || path.starts_with("~/") || is_alias(document, import, &path) || ignored_import::is_keyword(import)
-    {
-        return None;
-    }
-    // All that is beside an ignored file is ignored too, which says nothing about whether it should be there.
-    if project.is_absent_on_purpose(&wanted) && !project.is_ignored(document.folder(), true) {
-        return None;
-    }
-    let moved = guess::moved(project, &path);
-    let spelling = if span.end == import.span.end { Spelling::Right } else { Spelling::Attached };
-    let guess = |file| Guess { span: span.clone(), file, spelling, lookup: Lookup::Moved, path: path.clone() };
-    let others = moved.iter().filter(|it| **it != *document.real && moved.len() <= MOST_OFFERED);
-    let advice = match wording::list(others.clone().map(|it| document.name(it)), MOST_OFFERED) {
-        names if names.is_empty() => "Mend the path, create the file or remove the import.".to_owned(),
-        names => format!("It may have moved: there is {names}."),
+    named.spelling = if named.span.end == import.span.end { Spelling::Right } else { Spelling::Attached };
+    let leaves_project = project.contains(&document.real) && !project.contains(wanted);
+    let name = if named.path.starts_with('/') || leaves_project { code(&named.path) } else { document.name(wanted) };
+
+    let moved = moved_files(document, &named);
+    let advice = if moved.is_empty() {
+        "Mend the path, create the file or remove the import.".to_owned()
+    } else {
+        let names = wording::list(moved.iter().map(|guess| document.name(&guess.file)), MOST_OFFERED);
+        format!("It may have moved: there is {names}.")
     };
-    let name = if path.starts_with('/') { code(&path) } else { document.name(&wanted) };
-    let name = if project.contains(&document.real) && !project.contains(&wanted) { code(&path) } else { name };
-    let finding = Finding::new(import.span.clone(), format!("{name} does not exist, so nothing loads. {advice}"));
-    let title = paths::name(&wanted).strip_suffix(".md").filter(|_| spelling == Spelling::Right);
-    let create = title.map(|title| {
-        let real = project.tree.real(&wanted);
-        Fix::possible(
-            format!("Create {name}"),
-            [Change::Create(real.clone(), format!("# {title}\n"))],
-            Goal::Loads(real),
-        )
-    });
-    Some(finding.with(others.filter_map(|file| guess(file.clone()).fix(document))).with(create))
-}
-
-/// `@docs/<topic>.md`, which Claude Code reads as `@docs/`.
-pub fn is_cut_by_tag(document: &Document<'_>, import: &Import) -> bool {
-    document.text()[import.end..].starts_with('<') && !release::has_known_extension(&import.path)
-}
-
-/// The part of the word that is plainly a file's path.
-pub fn named_file(document: &Document<'_>, import: &Import) -> Option<(crate::syntax::Span, String)> {
-    let is_placeholder = import.path.contains(['<', '>', '{', '}', '*', '$'])
-        || is_cut_by_tag(document, import)
-        || import.path.contains("...");
-    let is_example = import.path.trim_start_matches(['.', '/']).starts_with("path/to/");
-    if is_placeholder || is_example {
-        return None;
+    let mut fixes: Vec<Fix> = moved.iter().filter_map(|guess| guess.fix(document)).collect();
+    if named.spelling == Spelling::Right {
+        fixes.extend(create_file(document, wanted, &name));
     }
-    let readings = guess::readings(document.text(), import.span.start + 1).into_iter();
-    let mut files = readings.filter(|(_, path, it)| *it != Spelling::Space && release::has_known_extension(path));
-    let is_path =
-        ["./", "../"].iter().any(|it| import.path.starts_with(it)) || release::has_known_extension(&import.path);
-    files
-        .next()
-        .map(|(span, path, _)| (span, path))
-        .or_else(|| is_path.then(|| (import.path_span(), import.path.clone())))
+    Finding::new(import.span.clone(), format!("{name} does not exist, so nothing loads. {advice}")).with(fixes)
+}
+
+/// The other files of this name, unless there are too many to choose from.
+fn moved_files(document: &Document<'_>, named: &Reading) -> Vec<Guess> {
+    let mut files = guess::moved(document.project, &named.path);
+    if files.len() > MOST_OFFERED {
+        return Vec::new();
+    }
+    files.retain(|file| **file != *document.real);
+    files.into_iter().map(|file| Guess::new(named.clone(), file, Lookup::Moved)).collect()
+}
+
+fn create_file(document: &Document<'_>, wanted: &Path, name: &str) -> Option<Fix> {
+    let heading = paths::name(wanted).strip_suffix(".md")?;
+    let real = document.project.tree.real(wanted);
+    let change = Change::Create(real.clone(), format!("# {heading}\n"));
+    Some(Fix::possible(format!("Create {name}"), [change], Goal::Loads(real)))
 }
 
 #[cfg(test)]

@@ -1,6 +1,10 @@
 //! Guesses at what an author meant. Diagnostics share them with each other and with the editor.
 
 pub mod guess;
+pub mod importer;
 pub mod pattern_faults;
 pub mod quoting;
+pub mod readings;
+pub mod secrets;
 pub mod unmatched;
+pub mod unresolved;

@@ -3,7 +3,8 @@
 use std::path::Path;
 
 use super::page::Page;
-use crate::checks::imports::unresolved_import;
+use crate::checks::intent::importer::Importer;
+use crate::checks::intent::unresolved;
 use crate::ide::context::why_not;
 use crate::ide::describe;
 use crate::loader::document::Document;
@@ -50,11 +51,8 @@ pub fn write(page: &mut Page<'_>, target: &Target) {
 
 fn write_missing(page: &mut Page<'_>, target: &Target) {
     let document = page.document;
-    if target.import.is_quoted || unresolved_import::named_file(document, &target.import).is_none() {
-        return;
-    }
-    if let Some(wanted) = document.project.environment.locate(document.folder(), &target.import.path) {
-        page.add(format!("**Does not load**: {} does not exist.", document.name(&wanted)));
+    if let Some(unresolved) = unresolved::find(Importer::of(document), target) {
+        page.add(format!("**Does not load**: {} does not exist.", document.name(&unresolved.path)));
     }
 }
 

@@ -1,0 +1,60 @@
+//! Which imports are meant to load a file and find none. The diagnostic, the hover and `context` all ask here.
+
+use std::path::{Path, PathBuf};
+
+use super::guess::Guess;
+use super::importer::{self, Importer};
+use super::readings::Reading;
+use crate::loader::targets::Target;
+use crate::workspace::disk::NodeKind;
+
+pub struct Unresolved {
+    /// Where there is no file.
+    pub path: PathBuf,
+    pub cause: Cause,
+}
+
+pub enum Cause {
+    /// The file that is meant exists under another path.
+    Misspelled(Guess),
+    Missing(Reading),
+    /// It is personal or ignored by git, so another machine may well have it. This is no fault.
+    AbsentHere,
+}
+
+/// `None` if the import finds a file or a link, or is not meant as an import.
+pub fn find(importer: Importer<'_>, target: &Target) -> Option<Unresolved> {
+    let (import, environment) = (&target.import, &importer.project.environment);
+    let is_found = target.found.as_ref().is_some_and(|(_, node)| node.kind != NodeKind::Folder);
+    if is_found || import.is_quoted {
+        return None;
+    }
+    if let Some(guess) = importer.meant_file(import) {
+        let path = environment.locate(importer.folder(), &import.path).unwrap_or_else(|| import.path.clone().into());
+        return Some(Unresolved { path, cause: Cause::Misspelled(guess) });
+    }
+    let is_folder = target.found.is_some();
+    if is_folder || importer::is_keyword(import) {
+        return None;
+    }
+    let named = importer.named_file(import)?;
+    if importer.is_alias(import, &named.path) {
+        return None;
+    }
+    let path = environment.locate(importer.folder(), &named.path)?;
+    if may_exist_elsewhere(importer, &named.path, &path) {
+        return Some(Unresolved { path, cause: Cause::AbsentHere });
+    }
+    Some(Unresolved { path, cause: Cause::Missing(named) })
+}
+
+fn may_exist_elsewhere(importer: Importer<'_>, written: &str, path: &Path) -> bool {
+    let project = importer.project;
+    let is_absolute = written.starts_with('/') && !importer::is_from_project_root(written);
+    let leaves_project = project.contains(importer.real) && !project.contains(path);
+    if written.starts_with("~/") || (is_absolute && leaves_project) {
+        return true;
+    }
+    // All that is beside an ignored file is ignored too, which says nothing about whether it should be there.
+    project.is_absent_on_purpose(path) && !project.is_ignored(importer.folder(), true)
+}
