@@ -45,6 +45,22 @@ fn the_protocol_the_network_and_processes_stay_out() {
 }
 
 #[test]
+fn a_diagnostic_is_used_only_through_its_check() {
+    let modules = modules();
+    let diagnostics: Vec<&Module> = modules.iter().filter(|module| module.defines_check).collect();
+    assert!(!diagnostics.is_empty());
+    assert_no_use(&modules, |module, path| {
+        let Some(diagnostic) = diagnostics.iter().find(|it| path.starts_with(&it.path)) else { return false };
+        if diagnostic.path == module.path {
+            return false;
+        }
+        let inside = &path[diagnostic.path.len()..];
+        let is_only_check = inside.first().is_none_or(|name| name == "CHECK");
+        module.defines_check || !is_only_check
+    });
+}
+
+#[test]
 fn sees_a_path_however_it_is_written() {
     let module = Module::parse(
         segments("crate::ide::hover"),
@@ -105,6 +121,7 @@ fn segments(path: &str) -> Segments {
 /// One source file, without its tests.
 struct Module {
     path: Segments,
+    defines_check: bool,
     /// Every path that it names, from `crate` or from the name of another crate.
     uses: Vec<Segments>,
 }
@@ -114,7 +131,7 @@ impl Module {
         let mut names = Names { module: path.clone(), ..Names::default() };
         names.visit_file(&syn::parse_file(source).unwrap());
         let uses = names.written.iter().map(|written| names.resolve(written)).collect();
-        Module { path, uses }
+        Module { path, defines_check: names.defines_check, uses }
     }
 
     fn layer(&self) -> &str {
@@ -126,6 +143,7 @@ impl Module {
 #[derive(Default)]
 struct Names {
     module: Segments,
+    defines_check: bool,
     written: Vec<Segments>,
     /// The path behind each name that a `use` or a `mod` brings in.
     imported: std::collections::HashMap<String, Segments>,
@@ -210,6 +228,8 @@ impl Visit<'_> for Names {
                 self.imported.insert(name.clone(), vec!["self".to_owned(), name]);
             }
             Item::Use(import) => self.add_use(&[], &import.tree),
+            Item::Static(item) => self.defines_check |= item.ident == "CHECK",
+            Item::Const(item) => self.defines_check |= item.ident == "CHECK",
             _ => {}
         }
         visit::visit_item(self, item);
