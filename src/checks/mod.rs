@@ -81,6 +81,7 @@ pub struct Check {
 }
 
 /// Something that a check reads, and that can change while the checked file and what loads stay the same.
+/// Manifests, settings and other files that are not Markdown need no entry: an edit to one invalidates everything.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Input {
     /// The index of all paths, or the model of the whole project, which needs it.
@@ -93,8 +94,8 @@ pub enum Input {
     Statements,
     /// The text of the `AGENTS.md` or the `MEMORY.md` that belongs to this file.
     CompanionText,
-    /// The text of any file that loads.
-    AnyText,
+    /// The text of the launch and of the scoped rules. Only the check of `Model::first_of_project` may read it.
+    LaunchText,
 }
 
 /// The sets of kinds that several checks run on.

@@ -7,6 +7,7 @@ pub mod coverage;
 pub mod hints;
 pub mod hover;
 pub mod navigation;
+pub mod needs_index;
 
 mod cursor;
 mod describe;

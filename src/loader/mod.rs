@@ -2,7 +2,6 @@
 
 pub mod budget;
 pub mod document;
-pub mod edits;
 pub mod effect;
 pub mod excludes;
 pub mod kind;
@@ -20,6 +19,7 @@ mod agents_md;
 mod listing;
 mod load_order;
 mod ownership;
+mod prose_edits;
 mod traversal;
 mod wildcard;
 

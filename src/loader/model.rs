@@ -163,6 +163,11 @@ impl Model {
         &self.loader.launch
     }
 
+    /// The first of the project's own files to load at launch.
+    pub fn first_of_project(&self) -> Option<&Visit> {
+        self.launch().iter().find(|it| it.loads() && it.is_of_project() && self.project().contains(&it.real))
+    }
+
     /// The scoped rules of the user, the root and the folders above it.
     pub fn scoped(&self) -> &[Visit] {
         &self.visits[self.scoped.clone()]

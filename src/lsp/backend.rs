@@ -11,13 +11,16 @@ use tower_lsp::jsonrpc::{Error, Result};
 use tower_lsp::lsp_types::*;
 use tower_lsp::{Client, LanguageServer};
 
+use super::connection::Connection;
 use super::convert::{self, Encoding, SOURCE};
 use super::documents::Documents;
 use super::notices;
-use super::requests::{self, Question};
+use super::question::{Question, WaitForIndex};
+use super::requests;
+use crate::ide::needs_index;
+use crate::loader::document::Document;
 use crate::session::{Notice, Session};
 use crate::workspace::environment::Environment;
-use crate::workspace::walk::Progress;
 
 const CONTEXT_COMMAND: &str = "claude-md-lsp.context";
 
@@ -28,18 +31,6 @@ pub struct Backend {
     notices: Mutex<Option<UnboundedReceiver<Notice>>>,
 }
 
-/// What `initialize` settles.
-pub struct Connection {
-    pub session: Arc<Session>,
-    pub documents: Documents,
-    pub encoding: Encoding,
-    pub shows_progress: bool,
-    pub refreshes_hints: bool,
-    pub refreshes_lenses: bool,
-    pub follows_context: bool,
-    pub walk: Mutex<Option<(ProgressToken, Arc<Progress>)>>,
-}
-
 impl Backend {
     pub fn new(client: Client) -> Backend {
         Backend { client, connection: OnceLock::new(), notices: Mutex::default() }
@@ -47,9 +38,11 @@ impl Backend {
 
     pub async fn cancel_progress(&self, params: WorkDoneProgressCancelParams) {
         let walk = self.connection.get().and_then(|connection| connection.walk.lock().clone());
-        walk.iter()
-            .filter(|(token, _)| *token == params.token)
-            .for_each(|(_, it)| it.is_cancelled.store(true, Ordering::Relaxed));
+        if let Some((token, progress)) = walk
+            && token == params.token
+        {
+            progress.is_cancelled.store(true, Ordering::Relaxed);
+        }
     }
 
     fn named(&self, uri: &Url) -> Option<(&Arc<Connection>, PathBuf)> {
@@ -66,15 +59,16 @@ impl Backend {
     async fn ask<T: Send + 'static>(
         &self,
         uri: &Url,
-        answer: impl Fn(&Question<'_>) -> Option<T> + Send + 'static,
+        wait: WaitForIndex,
+        answer: impl FnOnce(&Question<'_>) -> Option<T> + Send + 'static,
     ) -> Result<Option<T>> {
-        let Some((connection, name)) = self.named(uri).map(|(connection, name)| (connection.clone(), name)) else {
-            return Ok(None);
-        };
+        let Some((connection, name)) = self.named(uri) else { return Ok(None) };
+        let connection = connection.clone();
         let task = move || {
-            connection
+            let model = connection
                 .session
-                .answer(&name, |model, real| answer(&Question { connection: &connection, model, name: &name, real }))
+                .model_for_request(&name, |model| wait.applies_to(&Question::new(&connection, model, &name)));
+            answer(&Question::new(&connection, &model, &name))
         };
         tokio::task::spawn_blocking(task).await.map_err(|_| Error::internal_error())
     }
@@ -82,9 +76,11 @@ impl Backend {
     async fn ask_at<T: Send + 'static>(
         &self,
         at: TextDocumentPositionParams,
+        needs_index: fn(&Document<'_>, usize) -> bool,
         answer: fn(&Question<'_>, Position) -> Option<T>,
     ) -> Result<Option<T>> {
-        self.ask(&at.text_document.uri, move |question| answer(question, at.position)).await
+        let wait = WaitForIndex::IfAt(at.position, needs_index);
+        self.ask(&at.text_document.uri, wait, move |question| answer(question, at.position)).await
     }
 }
 
@@ -175,25 +171,23 @@ impl LanguageServer for Backend {
     }
 
     async fn did_close(&self, params: DidCloseTextDocumentParams) {
-        if let Some((connection, name)) =
-            self.named(&params.text_document.uri).filter(|(it, name)| it.documents.close(name))
+        if let Some((connection, name)) = self.named(&params.text_document.uri)
+            && connection.documents.close(&name)
         {
             connection.session.close(&name);
         }
     }
 
     async fn did_save(&self, params: DidSaveTextDocumentParams) {
-        self.named(&params.text_document.uri)
-            .into_iter()
-            .for_each(|(connection, name)| connection.session.touch(&name));
+        if let Some((connection, name)) = self.named(&params.text_document.uri) {
+            connection.session.saved(&name);
+        }
     }
 
     async fn did_change_watched_files(&self, params: DidChangeWatchedFilesParams) {
-        params
-            .changes
-            .iter()
-            .filter_map(|change| self.named(&change.uri))
-            .for_each(|(connection, name)| connection.session.touch(&name));
+        for (connection, name) in params.changes.iter().filter_map(|change| self.named(&change.uri)) {
+            connection.session.saved(&name);
+        }
     }
 
     /// The server has no settings of its own; the default handler would log a warning.
@@ -201,34 +195,38 @@ impl LanguageServer for Backend {
 
     async fn did_change_workspace_folders(&self, params: DidChangeWorkspaceFoldersParams) {
         if let Some(connection) = self.connection.get() {
-            connection.session.change_folders(folders(&params.event.added), &folders(&params.event.removed));
+            connection.session.change_folders(folders(&params.event.added), folders(&params.event.removed));
         }
     }
 
     async fn hover(&self, params: HoverParams) -> Result<Option<Hover>> {
-        self.ask_at(params.text_document_position_params, requests::hover).await
+        self.ask_at(params.text_document_position_params, needs_index::hover, requests::hover).await
     }
 
     async fn goto_definition(&self, params: GotoDefinitionParams) -> Result<Option<GotoDefinitionResponse>> {
-        self.ask_at(params.text_document_position_params, requests::definition).await
+        self.ask_at(params.text_document_position_params, needs_index::definition, requests::definition).await
     }
 
     async fn references(&self, params: ReferenceParams) -> Result<Option<Vec<Location>>> {
-        self.ask_at(params.text_document_position, requests::references).await
+        self.ask_at(params.text_document_position, needs_index::references, requests::references).await
     }
 
     async fn completion(&self, params: CompletionParams) -> Result<Option<CompletionResponse>> {
-        self.ask_at(params.text_document_position, requests::completion).await
+        self.ask_at(params.text_document_position, needs_index::completion, requests::completion).await
     }
 
     async fn prepare_rename(&self, params: TextDocumentPositionParams) -> Result<Option<PrepareRenameResponse>> {
-        self.ask_at(params, requests::prepare_rename).await
+        self.ask(&params.text_document.uri, WaitForIndex::Never, move |question| {
+            requests::prepare_rename(question, params.position)
+        })
+        .await
     }
 
     async fn rename(&self, params: RenameParams) -> Result<Option<WorkspaceEdit>> {
         let TextDocumentPositionParams { text_document, position } = params.text_document_position;
-        let answer =
-            self.ask(&text_document.uri, move |question| requests::rename(question, position, &params.new_name));
+        let answer = self.ask(&text_document.uri, WaitForIndex::Always, move |question| {
+            requests::rename(question, position, &params.new_name)
+        });
         answer.await?.transpose().map_err(Error::invalid_params)
     }
 
@@ -236,38 +234,44 @@ impl LanguageServer for Backend {
         let path = |uri: &str| convert::path(&Url::parse(uri).ok()?);
         let moves: Vec<_> = params.files.iter().filter_map(|it| path(&it.old_uri).zip(path(&it.new_uri))).collect();
         let Some(first) = moves.first().and_then(|(from, _)| convert::uri(from)) else { return Ok(None) };
-        self.ask(&first, move |question| requests::will_rename(question, &moves)).await
+        self.ask(&first, WaitForIndex::Always, move |question| requests::will_rename(question, &moves)).await
     }
 
     async fn document_symbol(&self, params: DocumentSymbolParams) -> Result<Option<DocumentSymbolResponse>> {
-        self.ask(&params.text_document.uri, requests::symbols).await
+        self.ask(&params.text_document.uri, WaitForIndex::Never, requests::symbols).await
     }
 
     async fn document_link(&self, params: DocumentLinkParams) -> Result<Option<Vec<DocumentLink>>> {
-        self.ask(&params.text_document.uri, requests::links).await
+        self.ask(&params.text_document.uri, WaitForIndex::Never, requests::links).await
     }
 
     async fn inlay_hint(&self, params: InlayHintParams) -> Result<Option<Vec<InlayHint>>> {
-        self.ask(&params.text_document.uri, move |question| requests::inlay_hints(question, params.range)).await
+        self.ask(&params.text_document.uri, WaitForIndex::If(needs_index::inlay_hints), move |question| {
+            requests::inlay_hints(question, params.range)
+        })
+        .await
     }
 
     async fn code_lens(&self, params: CodeLensParams) -> Result<Option<Vec<CodeLens>>> {
-        self.ask(&params.text_document.uri, requests::lens).await
+        self.ask(&params.text_document.uri, WaitForIndex::If(needs_index::lens), requests::lens).await
     }
 
     async fn code_action(&self, params: CodeActionParams) -> Result<Option<CodeActionResponse>> {
-        self.ask(&params.text_document.uri, move |question| {
+        self.ask(&params.text_document.uri, WaitForIndex::Always, move |question| {
             requests::actions(question, params.range, params.context.only.as_deref())
         })
         .await
     }
 
     async fn execute_command(&self, params: ExecuteCommandParams) -> Result<Option<Value>> {
-        let argument = params.arguments.first().filter(|_| params.command == CONTEXT_COMMAND);
-        let uri = argument.and_then(|it| Url::parse(it.as_str().or(it["uri"].as_str())?).ok());
+        let uri = match params.arguments.first() {
+            Some(argument) if params.command == CONTEXT_COMMAND => argument.as_str().or(argument["uri"].as_str()),
+            _ => None,
+        };
+        let uri = uri.and_then(|uri| Url::parse(uri).ok());
         let uri = uri.ok_or_else(|| {
             Error::invalid_params(format!("The only command is `{CONTEXT_COMMAND}`, which takes a file's URI."))
         })?;
-        self.ask(&uri, requests::context).await
+        self.ask(&uri, WaitForIndex::Never, requests::context).await
     }
 }

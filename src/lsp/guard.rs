@@ -37,10 +37,19 @@ where
             std::process::exit(i32::from(!self.is_shut_down));
         }
         self.is_shut_down |= method == "shutdown";
-        let params = params.filter(|params| !params.is_null() && method != "shutdown");
-        let params = params.or_else(|| (method == "initialized").then(|| serde_json::json!({})));
-        let request = id.iter().fold(Request::build(method), |request, id| request.id(id.clone()));
-        let request = params.into_iter().fold(request, |request, params| request.params(params));
+        let params = match params {
+            _ if method == "shutdown" => None,
+            Some(params) if !params.is_null() => Some(params),
+            _ if method == "initialized" => Some(serde_json::json!({})),
+            _ => None,
+        };
+        let mut request = Request::build(method);
+        if let Some(id) = &id {
+            request = request.id(id.clone());
+        }
+        if let Some(params) = params {
+            request = request.params(params);
+        }
         let failure = move |_| Ok(id.map(|id| Response::from_error(id, Error::internal_error())));
         AssertUnwindSafe(self.inner.call(request.finish()))
             .catch_unwind()

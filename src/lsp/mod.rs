@@ -1,11 +1,14 @@
 //! The protocol. Only this layer knows URIs, positions and async.
 
 mod backend;
+mod connection;
 mod convert;
 mod documents;
 mod guard;
 mod notices;
+mod question;
 mod requests;
+mod workspace_edit;
 
 use std::process::ExitCode;
 
@@ -15,6 +18,7 @@ use backend::Backend;
 
 /// Serves on standard input and output. A client's `exit` ends the process; if this returns, the client has died.
 pub fn serve() -> ExitCode {
+    start_log();
     let runtime = match tokio::runtime::Builder::new_current_thread().enable_time().build() {
         Ok(runtime) => runtime,
         Err(error) => {
@@ -29,4 +33,11 @@ pub fn serve() -> ExitCode {
     runtime.block_on(server.serve(guard::Guard::new(service)));
     runtime.shutdown_background();
     ExitCode::FAILURE
+}
+
+/// Without a subscriber, a log statement costs one comparison.
+fn start_log() {
+    if std::env::var_os("CLAUDE_MD_LSP_LOG").is_some_and(|value| !value.is_empty()) {
+        tracing_subscriber::fmt().with_max_level(tracing::Level::DEBUG).with_writer(std::io::stderr).init();
+    }
 }

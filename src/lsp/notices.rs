@@ -13,7 +13,7 @@ use tower_lsp::lsp_types::{
     WorkDoneProgressCreateParams, WorkDoneProgressEnd, WorkDoneProgressReport,
 };
 
-use super::backend::Connection;
+use super::connection::Connection;
 use super::convert::{Positions, SOURCE};
 use crate::session::Notice;
 use crate::syntax::wording::count;
@@ -50,8 +50,12 @@ pub async fn forward(client: Client, connection: Arc<Connection>, mut notices: U
             Notice::Refreshed => {
                 // Requests get tasks of their own, so that a client which never answers holds nothing up.
                 let (for_hints, for_lenses) = (client.clone(), client.clone());
-                connection.refreshes_hints.then(|| tokio::spawn(async move { for_hints.inlay_hint_refresh().await }));
-                connection.refreshes_lenses.then(|| tokio::spawn(async move { for_lenses.code_lens_refresh().await }));
+                if connection.refreshes_hints {
+                    tokio::spawn(async move { for_hints.inlay_hint_refresh().await });
+                }
+                if connection.refreshes_lenses {
+                    tokio::spawn(async move { for_lenses.code_lens_refresh().await });
+                }
                 if connection.follows_context {
                     client.send_notification::<DidChangeContext>(serde_json::json!({})).await;
                 }

@@ -1,116 +1,15 @@
 //! Each request, from the protocol's types to a feature and back.
 
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
 
 use tower_lsp::lsp_types::*;
 
-use super::backend::Connection;
 use super::convert::{self, Positions};
-use crate::ide::navigation::{self, FileSpan, Symbol};
+use super::question::{Question, non_empty};
+use crate::ide::navigation::{self, Symbol};
 use crate::ide::{actions, completion, hints};
-use crate::loader::document::Document;
-use crate::loader::model::Model;
-use crate::workspace::change::{Change, edits_by_file};
 
 pub const FIX_ALL: &str = "source.fixAll.claude-md-lsp";
-
-/// A request about one file.
-pub struct Question<'a> {
-    pub connection: &'a Connection,
-    pub model: &'a Arc<Model>,
-    /// As the client names it.
-    pub name: &'a Path,
-    pub real: &'a Path,
-}
-
-impl Question<'_> {
-    fn about<T>(&self, answer: impl FnOnce(&Document<'_>, &Positions<'_>) -> Option<T>) -> Option<T> {
-        let link = self.model.project().tree.in_real_folder(self.name);
-        let document = [self.real, &link].into_iter().find_map(|path| Document::open(self.model, path))?;
-        answer(&document, &self.positions(document.text(), self.name))
-    }
-
-    fn positions<'a>(&self, text: &'a str, name: &Path) -> Positions<'a> {
-        Positions::new(text, self.connection.encoding, self.connection.documents.is_open(name))
-    }
-
-    fn uri(&self, path: &Path) -> Option<Url> {
-        self.connection.documents.uri(&self.connection.session.spelling_of(path))
-    }
-
-    fn locations(&self, places: &[FileSpan]) -> Option<Vec<Location>> {
-        let location = |place: &FileSpan| {
-            let source = (place.end > 0).then(|| self.model.project().tree.source(&place.path)).flatten();
-            let Some(source) = source else { return Some(Location::new(self.uri(&place.path)?, Range::default())) };
-            let name = self.connection.session.name_of(&place.path, self.name);
-            Some(Location::new(
-                self.connection.documents.uri(&name)?,
-                self.positions(&source.text, &name).range(&(place.start..place.end)),
-            ))
-        };
-        some(places.iter().filter_map(location).collect())
-    }
-
-    /// New files come first, so that text is never only in flight, and renames last, since edits name the old paths.
-    fn edit(&self, changes: &[Change]) -> Option<WorkspaceEdit> {
-        let mut texts = Vec::new();
-        for (path, mut edits) in edits_by_file(changes) {
-            let (source, name) =
-                (self.model.project().tree.source(path)?, self.connection.session.name_of(path, self.name));
-            let positions = self.positions(&source.text, &name);
-            edits.dedup();
-            texts.push((
-                self.connection.documents.uri(&name)?,
-                edits.into_iter().map(|it| TextEdit::new(positions.range(&it.span), it.text)).collect(),
-            ));
-        }
-        if changes.iter().all(|change| matches!(change, Change::Edit(..))) {
-            return Some(WorkspaceEdit::new(texts.into_iter().collect()));
-        }
-        let text_edit = |(uri, edits): (Url, Vec<TextEdit>)| {
-            let text_document = OptionalVersionedTextDocumentIdentifier { uri, version: None };
-            DocumentChangeOperation::Edit(TextDocumentEdit {
-                text_document,
-                edits: edits.into_iter().map(OneOf::Left).collect(),
-            })
-        };
-        let (mut creations, mut renames) = (Vec::new(), Vec::new());
-        for change in changes {
-            match change {
-                Change::Edit(..) => {}
-                Change::Create(path, text) => {
-                    let uri = self.uri(path)?;
-                    let create =
-                        ResourceOp::Create(CreateFile { uri: uri.clone(), options: None, annotation_id: None });
-                    creations.extend([
-                        DocumentChangeOperation::Op(create),
-                        text_edit((uri, vec![TextEdit::new(Range::default(), text.clone())])),
-                    ]);
-                }
-                Change::Rename(from, to) => {
-                    let rename = RenameFile {
-                        old_uri: self.uri(from)?,
-                        new_uri: self.uri(to)?,
-                        options: None,
-                        annotation_id: None,
-                    };
-                    renames.push(DocumentChangeOperation::Op(ResourceOp::Rename(rename)));
-                }
-            }
-        }
-        let operations = creations.into_iter().chain(texts.into_iter().map(text_edit)).chain(renames).collect();
-        Some(WorkspaceEdit {
-            document_changes: Some(DocumentChanges::Operations(operations)),
-            ..WorkspaceEdit::default()
-        })
-    }
-}
-
-/// An empty list is an answer too, and would stand beside those of other servers.
-fn some<T>(items: Vec<T>) -> Option<Vec<T>> {
-    Some(items).filter(|items| !items.is_empty())
-}
 
 pub fn hover(question: &Question<'_>, position: Position) -> Option<Hover> {
     question.about(|document, positions| {
@@ -154,7 +53,9 @@ pub fn completion(question: &Question<'_>, position: Position) -> Option<Complet
             text_edit: Some(CompletionTextEdit::Edit(TextEdit::new(positions.range(&item.edit.span), item.edit.text))),
             ..CompletionItem::default()
         };
-        some(completion::complete(document, positions.offset(position)).into_iter().enumerate().map(item).collect())
+        non_empty(
+            completion::complete(document, positions.offset(position)).into_iter().enumerate().map(item).collect(),
+        )
     });
     // The items are narrowed to what is typed, so each further letter needs a new list.
     Some(CompletionResponse::List(CompletionList { is_incomplete: true, items: items? }))
@@ -176,7 +77,7 @@ pub fn rename(question: &Question<'_>, position: Position, name: &str) -> Option
 pub fn will_rename(question: &Question<'_>, moves: &[(PathBuf, PathBuf)]) -> Option<WorkspaceEdit> {
     let tree = &question.model.project().tree;
     let moves: Vec<_> = moves.iter().map(|(from, to)| (tree.in_real_folder(from), tree.in_real_folder(to))).collect();
-    question.edit(&some(crate::refactor::moves::edits_for_moves(question.model, &moves))?)
+    question.edit(&non_empty(crate::refactor::moves::edits_for_moves(question.model, &moves))?)
 }
 
 pub fn symbols(question: &Question<'_>) -> Option<DocumentSymbolResponse> {
@@ -190,11 +91,11 @@ pub fn symbols(question: &Question<'_>) -> Option<DocumentSymbolResponse> {
             deprecated: None,
             range: positions.range(&symbol.section),
             selection_range: positions.range(&symbol.heading),
-            children: some(symbol.children.into_iter().map(|child| convert(child, positions)).collect()),
+            children: non_empty(symbol.children.into_iter().map(|child| convert(child, positions)).collect()),
         }
     }
     let symbols = question.about(|document, positions| {
-        some(navigation::symbols(document).into_iter().map(|it| convert(it, positions)).collect())
+        non_empty(navigation::symbols(document).into_iter().map(|it| convert(it, positions)).collect())
     });
     symbols.map(DocumentSymbolResponse::Nested)
 }
@@ -207,7 +108,7 @@ pub fn links(question: &Question<'_>) -> Option<Vec<DocumentLink>> {
             tooltip: None,
             data: None,
         };
-        some(navigation::document_links(document).into_iter().map(link).collect())
+        non_empty(navigation::document_links(document).into_iter().map(link).collect())
     })
 }
 
@@ -243,15 +144,18 @@ pub fn actions(question: &Question<'_>, range: Range, only: Option<&[CodeActionK
     question.about(|document, positions| {
         let (model, span) = (question.model, positions.span(range));
         let link = model.project().tree.in_real_folder(question.name);
-        let mut names = vec![question.real, &link];
+        let mut names = vec![question.real.as_path(), &link];
         names.dedup();
         let fixes = if is_wanted("quickfix") { actions::quick_fixes(model, &names, &span) } else { Vec::new() };
         // Unasked, it is offered only beside a fix, and not on every line of the file.
         let wants_all =
             is_wanted(FIX_ALL) && (only.is_some() || fixes.iter().any(|it| matches!(it.answers, Some((_, true)))));
-        let all = wants_all.then(|| actions::fix_all(model, document.path)).flatten();
-        let extract =
-            is_wanted("refactor.extract").then(|| actions::extract_section(model, document.path, span.start)).flatten();
+        let all = if wants_all { actions::fix_all(model, document.path) } else { None };
+        let extract = if is_wanted("refactor.extract") {
+            actions::extract_section(model, document.path, span.start)
+        } else {
+            None
+        };
         let action = |(kind, action): (&'static str, actions::Action)| {
             Some(CodeActionOrCommand::CodeAction(CodeAction {
                 title: action.title,
@@ -267,14 +171,17 @@ pub fn actions(question: &Question<'_>, range: Range, only: Option<&[CodeActionK
             .map(|it| ("quickfix", it))
             .chain(extract.map(|it| ("refactor.extract", it)))
             .chain(all.map(|it| (FIX_ALL, it)));
-        some(kinds.filter_map(action).collect())
+        non_empty(kinds.filter_map(action).collect())
     })
 }
 
 pub fn context(question: &Question<'_>) -> Option<serde_json::Value> {
     let (loader, tree) = (&question.model.loader, &question.model.project().tree);
-    let named = Some(question.name.to_path_buf()).filter(|name| loader.project.contains(name));
-    let file =
-        Some(named.unwrap_or_else(|| tree.in_real_folder(question.name))).filter(|file| tree.folder(file).is_none());
+    let path = if loader.project.contains(question.name) {
+        question.name.to_path_buf()
+    } else {
+        tree.in_real_folder(question.name)
+    };
+    let file = if tree.folder(&path).is_some() { None } else { Some(path) };
     serde_json::to_value(crate::ide::context::context(loader, file.as_deref())).ok()
 }

@@ -1,38 +1,43 @@
 //! An editor's session: open buffers, the projects around them, and what has been published about them.
 //!
-//! An edit is checked at once, against a model around its file. [`refresh`] follows up in the background.
+//! All that happens is an [`Event`], and [`State::handle`] is the one place that says what each does:
+//!
+//! ```text
+//!         Edited, Closed, Saved, Asked,
+//!           Disk, FoldersChanged                  RefreshStarted
+//!   Idle ---------------------------> Debouncing ----------------> Refreshing
+//!    ^                                    ^                           |
+//!    |                                    | something is pending      | RefreshEnded
+//!    +------------------------------------+---------------------------+
+//!               nothing is pending
+//! ```
+//!
+//! The events on the first arrow arrive in any phase. Each raises the revision and joins the `pending` queue, which the
+//! thread in [`refresh`] takes whole. An edit also joins `edited_since_model`, until there is a new whole model;
+//! [`invalidation`] says whether it needs one.
+//!
+//! Nothing waits for a refresh but a request that says it needs the index. An edit's first diagnostics come at once,
+//! from a model around its file. Slow work takes a snapshot, runs without the lock, and is dropped by [`publish`] if
+//! its buffer has changed since. With `CLAUDE_MD_LSP_LOG` set, each event and each such decision is logged.
 
+mod invalidation;
 mod publish;
 mod refresh;
+mod snapshot;
+mod state;
 
-use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
-use std::time::Instant;
 
 use parking_lot::{Condvar, Mutex};
-use rustc_hash::FxHashSet;
+use tracing::debug;
 
-use crate::checks::Report;
 use crate::loader::model::Model;
-use crate::syntax::Source;
-use crate::workspace::disk::Disk;
 use crate::workspace::environment::Environment;
-use crate::workspace::index::Index;
-use crate::workspace::project::{self, Project};
-use crate::workspace::tree::Tree;
-use crate::workspace::walk::Progress;
-use crate::workspace::watch::Event;
-use crate::workspace::{git, paths};
-use publish::Published;
-
-pub enum Notice {
-    /// The report's path is the name that the editor knows. With the version, if the file is open.
-    Diagnostics(Report, Option<i32>),
-    Indexing(Arc<Progress>),
-    /// Any answer may now be different.
-    Refreshed,
-}
+use crate::workspace::paths;
+use crate::workspace::project::Project;
+pub use publish::Notice;
+use state::{Event, Revision, State};
 
 pub struct Session {
     state: Mutex<State>,
@@ -41,202 +46,94 @@ pub struct Session {
     notify: Box<dyn Fn(Notice) + Send + Sync>,
 }
 
-#[derive(Clone)]
-struct Buffer {
-    source: Arc<Source>,
-    version: i32,
-    /// The session's clock at its last edit.
-    edited: u64,
-}
-
-struct State {
-    /// Counts every change.
-    clock: u64,
-    folders: Vec<PathBuf>,
-    /// By the name that the editor gives.
-    buffers: BTreeMap<PathBuf, Buffer>,
-    tree: Tree,
-    projects: BTreeMap<PathBuf, (Arc<Index>, Arc<Model>)>,
-    /// The buffers that have been edited since the last whole models were built.
-    unmodelled: BTreeSet<PathBuf>,
-    /// The clock when an index last became doubtful, and when the last finished refresh began.
-    doubted: u64,
-    refreshed: u64,
-    /// Answers should wait for a look at the folders that have no watch, because there are few.
-    awaits_unwatched: bool,
-    work: Option<Work>,
-    published: Published,
-}
-
-/// What the next refresh has to do.
-struct Work {
-    first: Instant,
-    last: Instant,
-    events: FxHashSet<Event>,
-    /// Buffers have been opened, edited or closed.
-    has_edits: bool,
-    /// The user has done something after which the folders with no watch should be looked at.
-    is_in_use: bool,
-}
-
 impl Session {
     pub fn start(
         environment: Environment,
         folders: Vec<PathBuf>,
         notify: impl Fn(Notice) + Send + Sync + 'static,
     ) -> Arc<Session> {
-        let disk =
-            folders.first().or(environment.home.as_ref()).map_or_else(Disk::default, |sample| Disk::near(sample));
-        let mut state = State {
-            clock: 0,
-            folders,
-            buffers: BTreeMap::new(),
-            tree: Tree::new(Arc::new(disk)),
-            projects: BTreeMap::new(),
-            unmodelled: BTreeSet::new(),
-            doubted: 0,
-            refreshed: 0,
-            awaits_unwatched: false,
-            work: None,
-            published: Published::default(),
-        };
-        state.doubt();
-        let (state, environment) = (Mutex::new(state), Arc::new(environment));
+        let environment = Arc::new(environment);
+        let state = Mutex::new(State::new(environment.clone(), folders));
         let session = Arc::new(Session { state, changed: Condvar::new(), environment, notify: Box::new(notify) });
         refresh::spawn(session.clone());
         session
     }
 
-    fn update(&self, change: impl FnOnce(&mut State)) {
-        change(&mut self.state.lock());
-        self.changed.notify_all();
-    }
-
-    /// Opens or edits a buffer. [`Session::check`] should follow.
-    pub fn set_text(&self, name: &Path, text: String, version: i32) {
-        self.update(|state| {
-            state.work().has_edits = true;
-            let buffer = Buffer { source: Arc::new(Source::new(text)), version, edited: state.clock };
-            state.tree.lay_over(name, Some(buffer.source.clone()));
-            state.unmodelled.insert(name.to_path_buf());
-            if state.buffers.insert(name.to_path_buf(), buffer).is_none() {
-                state.work().is_in_use = true;
-                if !state.projects.contains_key(&self.root_of(state, name)) {
-                    state.doubt();
-                }
-            }
-        });
-    }
-
-    pub fn close(&self, name: &Path) {
-        self.update(|state| {
-            state.work().has_edits = true;
-            state.buffers.remove(name);
-            state.unmodelled.insert(name.to_path_buf());
-            state.tree = state.tree_over(state.tree.disk.clone());
-        });
-    }
-
-    pub fn change_folders(&self, added: Vec<PathBuf>, removed: &[PathBuf]) {
-        self.update(|state| {
-            state.folders.retain(|folder| !removed.contains(folder));
-            state.folders.extend(added);
-            state.doubt();
-        });
-    }
-
-    /// The editor has saved a file, or says that one has changed.
-    pub fn touch(&self, name: &Path) {
-        let real = self.state.lock().tree.in_real_folder(name);
-        self.observe(Event::Entry(real));
-        self.update(|state| state.work().is_in_use = true);
-    }
-
-    fn observe(&self, event: Event) {
+    fn send(&self, event: Event) {
         let mut state = self.state.lock();
-        let is_relevant = match &event {
-            Event::Overflow => true,
-            Event::Content(path) => state.tree.disk.depends_on(path) || paths::name(path) == git::IGNORE_FILE,
-            Event::Entry(path) => {
-                let is_indexed =
-                    |root: &PathBuf| paths::contains(root, path) && paths::name(paths::parent(path)) != git::DOT_GIT;
-                state.tree.disk.depends_on(path) || state.projects.keys().any(is_indexed)
-            }
-        };
-        if is_relevant {
-            state.doubt().events.insert(event);
+        let before = (state.revision, state.phase);
+        state.handle(event);
+        // Most changes on the disk are none of ours, and must wake nobody.
+        if (state.revision, state.phase) != before {
             self.changed.notify_all();
         }
     }
 
-    /// Publishes what can be said about one buffer right now.
+    /// Opens or edits a buffer. [`Session::check`] should follow.
+    pub fn set_text(&self, name: &Path, text: String, version: i32) {
+        self.send(Event::Edited { name: name.to_path_buf(), text, version });
+    }
+
+    pub fn close(&self, name: &Path) {
+        self.send(Event::Closed(name.to_path_buf()));
+    }
+
+    pub fn change_folders(&self, added: Vec<PathBuf>, removed: Vec<PathBuf>) {
+        self.send(Event::FoldersChanged { added, removed });
+    }
+
+    /// The editor has saved a file, or says that one has changed.
+    pub fn saved(&self, name: &Path) {
+        self.send(Event::Saved(name.to_path_buf()));
+    }
+
+    /// Publishes what can be said about one buffer right now. It never waits for the index.
     pub fn check(&self, name: &Path, version: i32) {
         let state = self.state.lock();
         let Some(buffer) = state.buffers.get(name).filter(|it| it.version == version).cloned() else { return };
-        let (root, tree) = (self.root_of(&state, name), state.tree.clone());
+        let (root, tree) = (state.root_of(name), state.tree.clone());
         let (index, whole) = state.projects.get(&root).cloned().unzip();
         drop(state);
-        let model =
-            Model::around(Project::open(&root, tree, self.environment.clone()).with_index(index), [name], whole);
-        let report = publish::report_for(&model, name, &buffer);
+        let project = Project::open(&root, tree, self.environment.clone()).with_index(index);
+        let report = publish::report_for(&Model::around(project, [name], whole), name, &buffer);
         self.state.lock().publish_draft(report, &buffer, &self.notify);
     }
 
-    /// Answers a question about a file from the disk as it is now. Only an answer that needs the index waits for it.
-    /// `ask` gets the file's real path.
-    pub fn answer<T>(&self, name: &Path, ask: impl Fn(&Arc<Model>, &Path) -> T) -> T {
-        self.update(|state| {
-            state.work().is_in_use = true;
-            if state.awaits_unwatched {
-                state.doubt();
-            }
-        });
-        let doubted = self.state.lock().doubted;
-        let attempt = || {
-            let model = Arc::new(self.model_around(name, doubted));
-            (ask(&model, &model.project().tree.real(name)), model.project().missed_index())
-        };
-        let (answer, missed_index) = attempt();
-        if !missed_index {
-            return answer;
+    /// A model around a file, from the disk as it is now. If the index is out of date, it waits for the next one if
+    /// `needs_index` says so of the model without it, and otherwise has none.
+    pub fn model_for_request(&self, name: &Path, needs_index: impl FnOnce(&Arc<Model>) -> bool) -> Arc<Model> {
+        self.send(Event::Asked);
+        let wanted = self.state.lock().index_outdated_at;
+        let model = self.model_around(name, wanted);
+        if model.project().index().is_some() {
+            return model;
         }
-        self.changed.wait_while(&mut self.state.lock(), |state| state.refreshed < doubted);
-        attempt().0
+        // A file elsewhere may import it, which only the whole project can tell.
+        let may_be_imported =
+            paths::name(name).ends_with(".md") && model.kind(&model.project().tree.real(name)).is_none();
+        if !may_be_imported && !needs_index(&model) {
+            debug!(?name, "answering without the index");
+            return model;
+        }
+        debug!(?name, wanted, "waiting for the index");
+        self.changed.wait_while(&mut self.state.lock(), |state| state.refreshed_to < wanted);
+        self.model_around(name, wanted)
     }
 
-    /// It has the index only if that has been refreshed since the clock stood at `doubted`.
-    fn model_around(&self, name: &Path, doubted: u64) -> Model {
+    /// It has the index only if that has been refreshed up to the revision `wanted`.
+    fn model_around(&self, name: &Path, wanted: Revision) -> Arc<Model> {
         let state = self.state.lock();
         let mut tree = state.tree_over(Arc::new(state.tree.disk.fresh_view()));
         // Of two buffers for one file, positions refer to the one that is asked about.
-        state.buffers.get(name).into_iter().for_each(|it| tree.lay_over(name, Some(it.source.clone())));
-        let (root, edited) = (self.root_of(&state, name), state.unmodelled.clone());
+        if let Some(buffer) = state.buffers.get(name) {
+            tree.lay_over(name, Some(buffer.source.clone()));
+        }
+        let (root, edited) = (state.root_of(name), state.edited_since_model.clone());
         let (index, whole) = state.projects.get(&root).cloned().unzip();
-        let index = index.filter(|_| state.refreshed >= doubted);
+        let index = if state.refreshed_to >= wanted { index } else { None };
         drop(state);
         let project = Project::open(&root, tree, self.environment.clone()).with_index(index);
-        let model = Model::around(project, edited.iter().map(PathBuf::as_path).chain([name]), whole);
-        if model.kind(&model.project().tree.real(name)).is_none() && paths::name(name).ends_with(".md") {
-            // A file elsewhere may import it, which only the whole project can tell.
-            model.entire();
-        }
-        model
-    }
-
-    /// The user's own files go with the editor's project, or with none.
-    fn root_of(&self, state: &State, name: &Path) -> PathBuf {
-        let tree = &state.tree;
-        let Some(personal) = self
-            .environment
-            .personal
-            .as_ref()
-            .filter(|_| self.environment.is_personal(tree, &tree.in_real_folder(name)))
-        else {
-            return project::root_of(tree, name, &state.folders);
-        };
-        let first = state.folders.iter().find(|folder| !self.environment.is_personal(tree, &tree.real(folder)));
-        first
-            .map_or_else(|| tree.real(&personal.config_folder), |folder| project::root_of(tree, folder, &state.folders))
+        Arc::new(Model::around(project, edited.iter().map(PathBuf::as_path).chain([name]), whole))
     }
 
     /// The name under which the editor knows, or would open, a real path. `near` wins among open buffers.
@@ -252,37 +149,53 @@ impl Session {
     }
 }
 
-impl State {
-    fn work(&mut self) -> &mut Work {
-        self.clock += 1;
-        let now = Instant::now();
-        let work = self.work.get_or_insert_with(|| Work {
-            first: now,
-            last: now,
-            events: FxHashSet::default(),
-            has_edits: false,
-            is_in_use: false,
+#[cfg(test)]
+mod tests {
+    use std::sync::atomic::{AtomicBool, Ordering};
+    use std::sync::mpsc::channel;
+
+    use super::*;
+    use crate::fixture::Fixture;
+
+    const PROJECT: &str = "//- CLAUDE.md\nBe brief.\n";
+
+    fn start(fixture: &Fixture, notify: impl Fn(Notice) + Send + Sync + 'static) -> (Arc<Session>, PathBuf) {
+        let root = fixture.model.project().root.to_path_buf();
+        let environment = Environment { home: None, global_git_excludes: None, personal: None };
+        (Session::start(environment, vec![root.clone()], notify), root.join("CLAUDE.md"))
+    }
+
+    fn has_index(session: &Session, name: &Path, needs_index: bool) -> bool {
+        session.model_for_request(name, |_| needs_index).project().index().is_some()
+    }
+
+    #[test]
+    fn a_cancelled_walk_gives_no_index_until_a_file_is_saved() {
+        let (fixture, is_first) = (Fixture::new(PROJECT), AtomicBool::new(true));
+        let (session, name) = start(&fixture, move |notice| {
+            if let Notice::Indexing(progress) = notice {
+                progress.is_cancelled.store(is_first.swap(false, Ordering::Relaxed), Ordering::Relaxed);
+            }
         });
-        work.last = now;
-        work
+        assert!(!has_index(&session, &name, true));
+        session.saved(&name);
+        assert!(has_index(&session, &name, true));
     }
 
-    fn doubt(&mut self) -> &mut Work {
-        self.doubted = self.clock + 1;
-        self.work()
-    }
-
-    fn tree_over(&self, disk: Arc<Disk>) -> Tree {
-        let mut buffers: Vec<_> = self.buffers.iter().collect();
-        buffers.sort_by_key(|(_, buffer)| buffer.edited);
-        let mut tree = Tree::new(disk);
-        buffers.into_iter().for_each(|(name, buffer)| tree.lay_over(name, Some(buffer.source.clone())));
-        tree
-    }
-
-    /// An editor's folder may be reached through a link.
-    fn spelling_of(&self, path: &Path) -> PathBuf {
-        let inside = |folder: &PathBuf| Some(folder.join(path.strip_prefix(self.tree.real(folder)).ok()?));
-        self.folders.iter().find_map(inside).unwrap_or_else(|| path.to_path_buf())
+    #[test]
+    fn only_a_request_that_needs_the_index_waits_for_it() {
+        let (fixture, (release, gate)) = (Fixture::new(PROJECT), channel::<()>());
+        let gate = Mutex::new(gate);
+        let (session, name) = start(&fixture, move |notice| {
+            if let Notice::Indexing(_) = notice {
+                // Only a failing test waits this long.
+                gate.lock().recv_timeout(std::time::Duration::from_secs(20)).ok();
+            }
+        });
+        session.set_text(&name, "@gone.md\n".to_owned(), 1);
+        session.check(&name, 1);
+        assert!(!has_index(&session, &name, false));
+        drop(release);
+        assert!(has_index(&session, &name, true));
     }
 }

@@ -3,15 +3,24 @@
 use std::collections::BTreeMap;
 use std::hash::BuildHasher;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
-use rustc_hash::{FxBuildHasher, FxHashMap};
+use rustc_hash::FxBuildHasher;
+use tracing::debug;
 
-use super::{Buffer, Notice, State};
+use super::snapshot::Snapshot;
+use super::state::{Buffer, Published, State};
 use crate::checks::{self, Report};
 use crate::loader::model::Model;
+use crate::workspace::walk::Progress;
 
-/// For each name, the edit that its diagnostics are about, if it is open, and their hash.
-pub(super) type Published = FxHashMap<PathBuf, (Option<u64>, u64)>;
+pub enum Notice {
+    /// The report's path is the name that the editor knows. With the version, if the file is open.
+    Diagnostics(Report, Option<i32>),
+    Indexing(Arc<Progress>),
+    /// Any answer may now be different.
+    Refreshed,
+}
 
 /// The diagnostics of the file behind a buffer, and of the link that it is open under.
 pub(super) fn report_for(model: &Model, name: &Path, buffer: &Buffer) -> Report {
@@ -35,18 +44,22 @@ fn digest(report: &Report) -> u64 {
 impl State {
     /// The first word on an edit, unless the refresh has had the last one already.
     pub(super) fn publish_draft(&mut self, report: Report, buffer: &Buffer, notify: &dyn Fn(Notice)) {
-        let is_current = self.buffers.get(&report.path).is_some_and(|now| now.edited == buffer.edited);
-        if is_current && self.published.get(&report.path).is_none_or(|(edit, _)| *edit != Some(buffer.edited)) {
-            self.published.insert(report.path.clone(), (Some(buffer.edited), digest(&report)));
-            notify(Notice::Diagnostics(report, Some(buffer.version)));
+        let edit = Some(buffer.edited);
+        let is_published = self.published.get(&report.path).is_some_and(|it| it.edit == edit);
+        if is_published || self.last_edit(&report.path) != edit {
+            debug!(name = ?report.path, buffer.version, "first diagnostics dropped: newer ones exist or will");
+            return;
         }
+        debug!(name = ?report.path, buffer.version, count = report.diagnostics.len(), "first diagnostics published");
+        self.published.insert(report.path.clone(), Published { edit, digest: digest(&report) });
+        notify(Notice::Diagnostics(report, Some(buffer.version)));
     }
 
-    /// Makes these reports all that stands. They were made when the buffers were `buffers`.
+    /// Makes these reports, which were made from `snapshot`, all that stands.
     pub(super) fn publish_all(
         &mut self,
         mut reports: BTreeMap<PathBuf, Report>,
-        buffers: &BTreeMap<PathBuf, Buffer>,
+        snapshot: &Snapshot,
         notify: &dyn Fn(Notice),
     ) {
         for name in self.published.keys() {
@@ -57,17 +70,20 @@ impl State {
             });
         }
         for (name, report) in reports {
-            let edit = buffers.get(&name).map(|it| it.edited);
-            if edit != self.buffers.get(&name).map(|it| it.edited) {
+            let edit = snapshot.last_edit(&name);
+            if edit != self.last_edit(&name) {
+                debug!(?name, "diagnostics dropped: edited during the refresh");
                 continue;
             }
-            let entry = (edit, digest(&report));
-            let before = match edit.is_none() && report.diagnostics.is_empty() {
-                true => self.published.remove(&name),
-                false => self.published.insert(name.clone(), entry),
+            let entry = Published { edit, digest: digest(&report) };
+            let before = if edit.is_none() && report.diagnostics.is_empty() {
+                self.published.remove(&name)
+            } else {
+                self.published.insert(name.clone(), entry)
             };
             if before != Some(entry) {
-                notify(Notice::Diagnostics(report, buffers.get(&name).map(|it| it.version)));
+                debug!(?name, count = report.diagnostics.len(), "diagnostics published");
+                notify(Notice::Diagnostics(report, snapshot.buffers.get(&name).map(|it| it.version)));
             }
         }
     }

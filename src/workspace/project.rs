@@ -2,7 +2,6 @@
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, Ordering};
 
 use super::config::{self, Config};
 use super::disk::NodeKind;
@@ -22,7 +21,6 @@ pub struct Project {
     pub environment: Arc<Environment>,
     pub config: Arc<Config>,
     index: Option<Arc<Index>>,
-    missed_index: Arc<AtomicBool>,
 }
 
 /// The nearest git root above `path`, else the deepest of `folders` that holds it, else its own folder.
@@ -36,7 +34,7 @@ pub fn root_of(tree: &Tree, path: &Path, folders: &[PathBuf]) -> PathBuf {
 impl Project {
     pub fn open(root: &Path, tree: Tree, environment: Arc<Environment>) -> Project {
         let config = Arc::new(read_config(&tree, root));
-        Project { root: root.into(), tree, environment, config, index: None, missed_index: Arc::default() }
+        Project { root: root.into(), tree, environment, config, index: None }
     }
 
     /// The same project with other text, and the configuration that this text gives.
@@ -56,15 +54,7 @@ impl Project {
 
     /// `None` while the walk runs. Callers then say nothing that the index could prove wrong.
     pub fn index(&self) -> Option<&Index> {
-        if self.index.is_none() {
-            self.missed_index.store(true, Ordering::Relaxed);
-        }
         self.index.as_deref()
-    }
-
-    /// Whether an answer from this snapshot would have been fuller with the index.
-    pub fn missed_index(&self) -> bool {
-        self.missed_index.load(Ordering::Relaxed)
     }
 
     pub fn contains(&self, path: &Path) -> bool {

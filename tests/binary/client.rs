@@ -67,15 +67,19 @@ impl Client {
         path.strip_prefix(&self.root).map_or_else(|_| outside(), |it| it.display().to_string())
     }
 
-    pub fn send(&mut self, mut message: Value) {
-        message["jsonrpc"] = json!("2.0");
-        let body = message.to_string();
-        self.server
-            .stdin
-            .as_mut()
-            .unwrap()
-            .write_all(format!("Content-Length: {}\r\n\r\n{body}", body.len()).as_bytes())
-            .unwrap();
+    pub fn send(&mut self, message: Value) {
+        self.send_together([message]);
+    }
+
+    /// In one write, so that the server has the last before it can answer the first.
+    pub fn send_together(&mut self, messages: impl IntoIterator<Item = Value>) {
+        let mut bytes = String::new();
+        for mut message in messages {
+            message["jsonrpc"] = json!("2.0");
+            let body = message.to_string();
+            bytes += &format!("Content-Length: {}\r\n\r\n{body}", body.len());
+        }
+        self.server.stdin.as_mut().unwrap().write_all(bytes.as_bytes()).unwrap();
     }
 
     pub fn notify(&mut self, method: &str, params: Value) {

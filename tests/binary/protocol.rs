@@ -158,6 +158,18 @@ fn indexing_reports_progress() {
 }
 
 #[test]
+fn a_cancelled_request_is_answered_as_cancelled() {
+    let scratch = Scratch::new(&[("CLAUDE.md", "Be brief.\n")]);
+    let mut client = Client::start(&scratch);
+    let params = json!({ "textDocument": { "uri": client.uri("CLAUDE.md") } });
+    let lens = |id: i64| json!({ "id": id, "method": "textDocument/codeLens", "params": params });
+    client.send_together([lens(-1), json!({ "method": "$/cancelRequest", "params": { "id": -1 } })]);
+    assert_eq!(client.response(-1)["error"]["code"], -32800);
+    client.send(lens(-2));
+    assert!(client.response(-2)["result"].is_array());
+}
+
+#[test]
 fn odd_messages_do_no_harm() {
     let scratch = Scratch::new(&[("CLAUDE.md", "# 한글\r\n@gone.md")]);
     let mut client = Client::start(&scratch);

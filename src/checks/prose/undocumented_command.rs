@@ -13,7 +13,7 @@ pub const CHECK: Check = Check {
     bad: "//- CLAUDE.md\nBe brief.\n//- package.json\n{ \"scripts\": { \"test\": \"vitest\" } }\n",
     good: "//- CLAUDE.md\nRun `npm test` before a commit.\n//- package.json\n{ \"scripts\": { \"test\": \"vitest\" } }\n",
     kinds: kinds::WITH_IMPORTS,
-    reads: &[Input::AnyText],
+    reads: &[Input::LaunchText],
     run,
 };
 
@@ -21,8 +21,7 @@ const WANTED: [&str; 3] = ["build", "test", "lint"];
 
 fn run(document: &Document<'_>) -> Vec<Finding> {
     let (model, project) = (document.model, document.project);
-    let first =
-        model.launch().iter().find(|visit| visit.loads() && visit.is_of_project() && project.contains(&visit.real));
+    let first = model.first_of_project();
     if first.is_none_or(|first| *first.real != *document.path) {
         return Vec::new();
     }

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use notify::event::{EventKind, ModifyKind};
 use notify::{RecommendedWatcher, RecursiveMode, Watcher as _};
 
-use super::Event;
+use super::event::DiskEvent;
 
 /// One watch covers a project, and many would be slow.
 pub const WATCHES_TREES: bool = true;
@@ -16,14 +16,14 @@ pub struct Handle;
 pub struct System(RecommendedWatcher);
 
 impl System {
-    pub fn start(report: impl Fn(Event) + Send + 'static) -> Option<System> {
+    pub fn start(report: impl Fn(DiskEvent) + Send + 'static) -> Option<System> {
         let handle = move |event: notify::Result<notify::Event>| match event {
-            Ok(event) if event.need_rescan() => report(Event::Overflow),
+            Ok(event) if event.need_rescan() => report(DiskEvent::Overflow),
             Ok(notify::Event { kind: EventKind::Access(_), .. }) | Err(_) => {}
             Ok(notify::Event { kind: EventKind::Modify(ModifyKind::Data(_)), paths, .. }) => {
-                paths.into_iter().map(Event::Content).for_each(&report)
+                paths.into_iter().map(DiskEvent::Content).for_each(&report)
             }
-            Ok(event) => event.paths.into_iter().map(Event::Entry).for_each(&report),
+            Ok(event) => event.paths.into_iter().map(DiskEvent::Entry).for_each(&report),
         };
         notify::recommended_watcher(handle).ok().map(System)
     }

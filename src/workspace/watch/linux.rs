@@ -7,7 +7,7 @@ use inotify::{EventMask, Inotify, WatchDescriptor, WatchMask, Watches};
 use parking_lot::Mutex;
 use rustc_hash::FxHashMap;
 
-use super::Event;
+use super::event::DiskEvent;
 
 /// A watch covers one folder.
 pub const WATCHES_TREES: bool = false;
@@ -20,7 +20,7 @@ pub struct System {
 }
 
 impl System {
-    pub fn start(report: impl Fn(Event) + Send + 'static) -> Option<System> {
+    pub fn start(report: impl Fn(DiskEvent) + Send + 'static) -> Option<System> {
         let mut inotify = Inotify::init().ok()?;
         let system = System { watches: inotify.watches(), folders: Arc::default() };
         let folders = system.folders.clone();
@@ -35,9 +35,9 @@ impl System {
                 for event in events {
                     let folder = folders.lock().get(&event.wd.get_watch_descriptor_id()).cloned();
                     match folder.map(|it| event.name.map_or_else(|| it.to_path_buf(), |name| it.join(name))) {
-                        _ if event.mask.contains(EventMask::Q_OVERFLOW) => report(Event::Overflow),
-                        Some(path) if event.mask.contains(EventMask::MODIFY) => report(Event::Content(path)),
-                        Some(path) => report(Event::Entry(path)),
+                        _ if event.mask.contains(EventMask::Q_OVERFLOW) => report(DiskEvent::Overflow),
+                        Some(path) if event.mask.contains(EventMask::MODIFY) => report(DiskEvent::Content(path)),
+                        Some(path) => report(DiskEvent::Entry(path)),
                         None => {}
                     }
                 }

@@ -1,15 +1,17 @@
 //! Watching folders ourselves, since Neovim and Helix report no outside changes.
 
+mod event;
 #[cfg_attr(target_os = "linux", path = "linux.rs")]
 #[cfg_attr(not(target_os = "linux"), path = "elsewhere.rs")]
 mod system;
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::sync::Arc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::paths::{self, Key};
+pub use event::DiskEvent;
 use system::{Handle, System, WATCHES_TREES};
 
 /// Sets the number of watches, for a user whose other programs need more of them.
@@ -17,25 +19,6 @@ const LIMIT_VARIABLE: &str = "CLAUDE_MD_LSP_MAX_WATCHES";
 /// Of the user's inotify watches we take at most one in so many, and never more than [`MOST_WATCHES`].
 const SHARE: usize = 4;
 const MOST_WATCHES: usize = 16_384;
-
-#[derive(Debug, PartialEq, Eq, Hash)]
-pub enum Event {
-    /// The text of a file has changed.
-    Content(PathBuf),
-    /// Something was created, removed or renamed, or its permissions have changed.
-    Entry(PathBuf),
-    /// Events were lost.
-    Overflow,
-}
-
-impl Event {
-    pub fn path(&self) -> Option<&Path> {
-        match self {
-            Event::Content(path) | Event::Entry(path) => Some(path),
-            Event::Overflow => None,
-        }
-    }
-}
 
 pub struct Watcher {
     /// `None` if the system has no watcher to spare.
@@ -47,7 +30,7 @@ pub struct Watcher {
 }
 
 impl Watcher {
-    pub fn new(report: impl Fn(Event) + Send + 'static) -> Watcher {
+    pub fn new(report: impl Fn(DiskEvent) + Send + 'static) -> Watcher {
         let number = |text: String| text.trim().parse::<usize>().ok();
         let of_user = std::fs::read_to_string("/proc/sys/fs/inotify/max_user_watches").ok().and_then(number);
         let chosen = std::env::var(LIMIT_VARIABLE).ok().and_then(number);
@@ -65,7 +48,8 @@ impl Watcher {
     }
 
     /// A folder that was removed or renamed has lost its watch, and so have those below it.
-    pub fn forget<'a>(&mut self, entries: impl Iterator<Item = &'a Path>) {
+    pub fn forget(&mut self, events: &FxHashSet<DiskEvent>) {
+        let entries = events.iter().filter(|it| matches!(it, DiskEvent::Entry(_))).filter_map(DiskEvent::path);
         let gone: FxHashSet<&Path> = entries.filter(|it| self.watched.contains_key(it.as_os_str())).collect();
         if !gone.is_empty() {
             self.unwatch(|folder| folder.ancestors().any(|it| gone.contains(it)));
@@ -78,18 +62,26 @@ impl Watcher {
         let known = |it: Arc<Path>| self.watched.get_key_value(it.as_os_str()).map_or(Key(it), |(key, _)| key.clone());
         let mut folders = folders.filter(|it| !is_covered(it)).map(known);
         let mut wanted = FxHashSet::<Key>::default();
-        while let Some(folder) = (wanted.len() < self.limit).then(|| folders.next()).flatten() {
+        while wanted.len() < self.limit
+            && let Some(folder) = folders.next()
+        {
             wanted.insert(folder);
         }
         self.has_gaps = folders.any(|folder| !wanted.contains(&folder));
         self.unwatch(|folder| !wanted.contains(folder.as_os_str()));
         wanted.retain(|folder| !self.watched.contains_key(folder));
-        wanted.retain(|folder| {
-            let handle = self.system.as_mut().and_then(|it| it.watch(&folder.0, roots.contains(&&*folder.0)));
-            self.has_gaps |= handle.is_none();
-            handle.map(|handle| self.watched.insert(folder.clone(), handle)).is_some()
-        });
+        wanted.retain(|folder| self.watch(folder, roots.contains(&&*folder.0)));
         wanted
+    }
+
+    /// Returns whether the system has granted the watch.
+    fn watch(&mut self, folder: &Key, is_root: bool) -> bool {
+        let Some(handle) = self.system.as_mut().and_then(|system| system.watch(&folder.0, is_root)) else {
+            self.has_gaps = true;
+            return false;
+        };
+        self.watched.insert(folder.clone(), handle);
+        true
     }
 
     fn unwatch(&mut self, is_unwanted: impl Fn(&Path) -> bool) {

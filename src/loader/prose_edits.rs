@@ -1,13 +1,10 @@
-//! How far an edit reaches. Most keystrokes change only prose, and need no new model of the whole project.
+//! Edits that change only prose, and so leave what loads as it is. The last whole model still serves after them.
 
-use std::path::{Path, PathBuf};
-
-use rustc_hash::FxHashSet;
+use std::path::Path;
 
 use super::Loader;
 use super::model::Model;
 use super::visit::{Entry, Visit};
-use crate::release::AGENTS_MD;
 use crate::syntax::Source;
 use crate::workspace::paths;
 use crate::workspace::project::Project;
@@ -17,10 +14,14 @@ impl Model {
     pub(super) fn start_again(&self, project: &Project) -> Option<(Loader, Vec<Visit>)> {
         let before = &self.project().tree;
         let mut edited = Vec::new();
-        for real in project.tree.differences(before).filter(|_| project.root == self.project().root)? {
+        if project.root != self.project().root {
+            return None;
+        }
+        for real in project.tree.differences(before)? {
             let (old, new) = (before.source(real)?, project.tree.source(real)?);
-            let is_prose = paths::name(real).ends_with(".md") && !self.loader.agents.compares_text();
-            (old.text == new.text || (is_prose && loads_the_same(&old, &new))).then_some(())?;
+            if old.text != new.text && (self.loader.agents.compares_text() || !is_prose_edit(real, &old, &new)) {
+                return None;
+            }
             edited.push((real.as_os_str(), old, new));
         }
         let (mut loader, mut scoped) = (self.loader.clone(), self.scoped().to_vec());
@@ -43,29 +44,25 @@ impl Model {
         Some((loader, scoped))
     }
 
-    /// The files whose diagnostics can change when the file at `real` gets this text. `None` means any file.
-    pub fn reach_of_edit(&self, real: &Path, new: &Source) -> Option<Vec<PathBuf>> {
-        if self.visits_of(real).next().is_none() {
-            let is_other_markdown = paths::name(real).ends_with(".md") && self.placement(real).is_none();
-            return (is_other_markdown && self.project().tree.disk.node(real).is_some()).then(Vec::new);
-        }
-        let visit = self.loading(real).filter(|it| matches!(it.entry, Entry::ClaudeMd | Entry::Rule))?;
-        let old = visit.source().filter(|_| paths::name(real) != AGENTS_MD && self.placement(real).is_none())?;
-        (loads_the_same(old, new) && old.markdown().content.size.lines == new.markdown().content.size.lines)
-            .then_some(())?;
-        let statements = |source: &Source| {
-            source.markdown().statements.iter().map(|it| (it.key, it.line, it.choice)).collect::<FxHashSet<_>>()
-        };
-        let changed: FxHashSet<u64> = statements(old).symmetric_difference(&statements(new)).map(|it| it.0).collect();
-        let others =
-            self.visits.iter().filter(|it| *it.real != *real && !changed.is_empty()).filter_map(|it| it.source());
-        let is_shared = others.flat_map(|source| &source.markdown().statements).any(|it| changed.contains(&it.key));
-        // Importers state its size, and the first file answers for what no instruction says.
-        let first = self.launch().iter().find(|it| it.loads() && it.is_of_project()).map(|it| it.real.clone());
-        (!is_shared).then(|| {
-            self.ways_to(real).into_keys().chain(first).chain([real.into()]).map(|it| it.to_path_buf()).collect()
-        })
+    /// Whether this is a Markdown file on the disk that Claude Code never comes to.
+    pub fn is_unrelated_markdown(&self, real: &Path) -> bool {
+        self.visits_of(real).next().is_none()
+            && paths::name(real).ends_with(".md")
+            && self.placement(real).is_none()
+            && self.project().tree.disk.node(real).is_some()
     }
+
+    /// This model's text of a `CLAUDE.md`, a rule or an import of theirs, if `new` differs from it only in prose.
+    pub fn text_before_prose_edit(&self, real: &Path, new: &Source) -> Option<&Source> {
+        let visit = self.loading(real)?;
+        let old = visit.source()?;
+        let is_instructions = matches!(visit.entry, Entry::ClaudeMd | Entry::Rule) && self.placement(real).is_none();
+        if is_instructions && is_prose_edit(real, old, new) { Some(old) } else { None }
+    }
+}
+
+fn is_prose_edit(real: &Path, old: &Source, new: &Source) -> bool {
+    paths::name(real).ends_with(".md") && loads_the_same(old, new)
 }
 
 /// Whether two texts of one file load at the same times, and import the same files.

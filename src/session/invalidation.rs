@@ -1,0 +1,202 @@
+//! Which diagnostics an edit invalidates, derived from what the enabled checks declare that they read.
+//!
+//! Most keystrokes change only prose, and need no new model of the whole project. Throughout, `None` means any file.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use rustc_hash::FxHashSet;
+use tracing::debug;
+
+use crate::checks::{self, CHECKS, Input, Report};
+use crate::loader::model::Model;
+use crate::release::{AGENTS_MD, MEMORY_MD};
+use crate::syntax::Source;
+use crate::workspace::config::Level;
+use crate::workspace::paths;
+use crate::workspace::project::Project;
+
+/// Only those with diagnostics, by path.
+pub type Reports = BTreeMap<PathBuf, Report>;
+
+/// The files to check again, now that the buffers `edited` have their text in `project` and not that in `whole`.
+pub fn of_edits(whole: &Model, project: &Project, edited: &BTreeSet<PathBuf>) -> Option<BTreeSet<PathBuf>> {
+    let enabled = CHECKS.iter().filter(|check| project.config.level(check.code).unwrap_or(check.level) != Level::Off);
+    let mut inputs = Vec::new();
+    for input in enabled.flat_map(|check| check.reads) {
+        if !inputs.contains(input) {
+            inputs.push(*input);
+        }
+    }
+    let mut files = BTreeSet::new();
+    let mut changed_files = 0;
+    for name in edited {
+        let (real, new) = (project.tree.real(name), project.tree.source(name)?);
+        let invalidated = of_edit(whole, &real, &new, &inputs);
+        // An edit that was undone leaves the reports that it caused.
+        if whole.project().tree.source(&real).is_some_and(|old| old.text == new.text) {
+            files.extend(invalidated.unwrap_or_default());
+            continue;
+        }
+        let invalidated = invalidated?;
+        changed_files += usize::from(!invalidated.is_empty());
+        files.extend(invalidated);
+    }
+    // The whole model cannot tell what two edited files do to each other.
+    if changed_files > 1 {
+        return None;
+    }
+    files.retain(|file| project.contains(file));
+    Some(files)
+}
+
+fn of_edit(whole: &Model, real: &Path, new: &Source, inputs: &[Input]) -> Option<Vec<PathBuf>> {
+    if whole.is_unrelated_markdown(real) {
+        return Some(Vec::new());
+    }
+    let old = whole.text_before_prose_edit(real, new)?;
+    let mut files = vec![real.to_path_buf()];
+    for &input in inputs {
+        let Some(readers) = readers(input, whole, real, old, new) else {
+            debug!(?real, ?input, "the edit changes what a check of any file may read");
+            return None;
+        };
+        files.extend(readers);
+    }
+    Some(files)
+}
+
+/// The files whose checks see, through `input`, that the prose at `real` has changed.
+fn readers(input: Input, whole: &Model, real: &Path, old: &Source, new: &Source) -> Option<Vec<PathBuf>> {
+    match input {
+        Input::Sizes if old.markdown().content.size.lines != new.markdown().content.size.lines => None,
+        Input::Statements if changes_shared_statement(whole, real, old, new) => None,
+        Input::CompanionText if [AGENTS_MD, MEMORY_MD].contains(&paths::name(real)) => None,
+        Input::Index | Input::Sizes | Input::Statements | Input::CompanionText => Some(Vec::new()),
+        Input::ImportedText => Some(whole.ways_to(real).into_keys().map(|it| it.to_path_buf()).collect()),
+        Input::LaunchText => Some(Vec::from_iter(whole.first_of_project().map(|it| it.real.to_path_buf()))),
+    }
+}
+
+/// Whether a statement that is new, gone or moved stands in another file too.
+fn changes_shared_statement(whole: &Model, real: &Path, old: &Source, new: &Source) -> bool {
+    let statements = |source: &Source| {
+        source.markdown().statements.iter().map(|it| (it.key, it.line, it.choice)).collect::<FxHashSet<_>>()
+    };
+    let changed: FxHashSet<u64> = statements(old).symmetric_difference(&statements(new)).map(|it| it.0).collect();
+    if changed.is_empty() {
+        return false;
+    }
+    let others = whole.visits.iter().filter(|it| *it.real != *real).filter_map(|it| it.source());
+    others.flat_map(|source| &source.markdown().statements).any(|it| changed.contains(&it.key))
+}
+
+pub fn check_project(whole: &Model) -> Reports {
+    let reports = checks::check_all(whole, |path| whole.project().contains(path)).into_iter();
+    reports.filter(|it| !it.diagnostics.is_empty()).map(|it| (it.path.clone(), it)).collect()
+}
+
+pub fn check_again(whole: &Arc<Model>, project: &Project, files: &BTreeSet<PathBuf>, reports: &mut Reports) {
+    let model = Model::around(project.clone(), files.iter().map(PathBuf::as_path), Some(whole.clone()));
+    for path in files {
+        match checks::check(&model, path) {
+            Some(report) if !report.diagnostics.is_empty() => reports.insert(path.clone(), report),
+            _ => reports.remove(path),
+        };
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::fixture::Fixture;
+    use crate::workspace::config::FILE_NAME;
+
+    /// Here the checks' own examples do not read other files.
+    const ACROSS_FILES: &str = "//- package.json\n{\"scripts\":{\"test\":\"x\"}}\n//- CLAUDE.md\n@a.md\n@package.json\n\
+        //- a.md\nKeep each handler small and test it well.\n\
+        //- web/CLAUDE.md\nKeep each handler small and test it well.\nRun `npm run lint`.\n";
+
+    /// Every example, with all checks on.
+    fn examples() -> impl Iterator<Item = (Fixture, Arc<Model>)> {
+        CHECKS.iter().flat_map(|check| [check.bad, check.good]).chain([ACROSS_FILES]).map(|text| {
+            let fixture = Fixture::new(text);
+            let project = fixture.model.project();
+            let path = project.root.join(FILE_NAME);
+            let own = project.tree.source(&path).and_then(|it| it.text.parse::<toml::Table>().ok());
+            let mut config = own.unwrap_or_default();
+            let levels: toml::Table = CHECKS.iter().map(|it| (it.code.to_owned(), "warning".into())).collect();
+            config.insert("checks".to_owned(), levels.into());
+            let project = with_text(project, &path, config.to_string());
+            assert!(CHECKS.iter().all(|it| project.config.level(it.code) == Some(Level::Warning)), "{text}");
+            (fixture, Arc::new(Model::whole(project)))
+        })
+    }
+
+    fn with_text(project: &Project, path: &Path, text: String) -> Project {
+        let mut tree = project.tree.clone();
+        tree.lay_over(path, Some(Arc::new(Source::new(text))));
+        project.with_tree(tree)
+    }
+
+    fn edits(text: &str) -> [String; 6] {
+        let start = text.trim_end();
+        let above = &text[..start.rfind('\n').map_or(0, |at| at + 1)];
+        [
+            format!("{start} and a good many more words than before\n"),
+            format!("{start} `npm test`\n"),
+            format!("{text}\nOne.\nTwo.\nThree.\n"),
+            format!("{above}Other.\n"),
+            format!("\n{text}"),
+            text.replace("test", "lint"),
+        ]
+    }
+
+    fn shown(reports: &Reports, is_wanted: impl Fn(&Path, &str) -> bool) -> Vec<String> {
+        let all = reports.values().flat_map(|report| report.diagnostics.iter().map(|it| (&report.path, it)));
+        let wanted = all.filter(|(path, it)| is_wanted(path, it.code));
+        wanted.map(|(path, it)| format!("{path:?} {:?} {} {}", it.span, it.code, it.message)).collect()
+    }
+
+    #[test]
+    fn a_check_reads_only_the_text_that_it_declares() {
+        let mut followed = 0;
+        for (_fixture, whole) in examples() {
+            let before = check_project(&whole);
+            for path in whole.document_paths().iter() {
+                let Some(old) = whole.project().tree.source(path) else { continue };
+                for text in edits(&old.text) {
+                    let (project, new) = (with_text(whole.project(), path, text.clone()), Source::new(text));
+                    let fresh = check_project(&Model::whole(project.clone()));
+                    // Each check alone, so that what another declares cannot cover for it.
+                    for check in CHECKS {
+                        let Some(files) = of_edit(&whole, path, &new, check.reads) else { continue };
+                        let is_kept =
+                            |file: &Path, code: &str| code == check.code && !files.iter().any(|it| it == file);
+                        assert_eq!(shown(&before, is_kept), shown(&fresh, is_kept), "{path:?}: {}", new.text);
+                    }
+                    if let Some(files) = of_edits(&whole, &project, &BTreeSet::from([path.to_path_buf()])) {
+                        let mut reports = before.clone();
+                        check_again(&whole, &project, &files, &mut reports);
+                        assert_eq!(shown(&reports, |_, _| true), shown(&fresh, |_, _| true), "{}", new.text);
+                        followed += 1;
+                    }
+                }
+            }
+        }
+        assert!(followed > 100, "only {followed} edits were spared a whole check");
+    }
+
+    #[test]
+    fn a_check_reads_the_index_only_if_it_declares_it() {
+        let is_undeclared = |_: &Path, code: &str| !checks::find(code).unwrap().reads.contains(&Input::Index);
+        for (_fixture, whole) in examples() {
+            let (project, paths) = (whole.project().clone().with_index(None), whole.document_paths());
+            let model = Model::around(project, paths.iter().map(|it| &**it), None);
+            let inside = paths.iter().filter(|path| whole.project().contains(path));
+            let reports = inside.filter_map(|path| checks::check(&model, path)).map(|it| (it.path.clone(), it));
+            assert_eq!(shown(&reports.collect(), is_undeclared), shown(&check_project(&whole), is_undeclared));
+        }
+    }
+}

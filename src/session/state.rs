@@ -1,0 +1,290 @@
+//! The state machine that the session's module comment draws.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::time::Instant;
+
+use rustc_hash::{FxHashMap, FxHashSet};
+use tracing::debug;
+
+use crate::loader::model::Model;
+use crate::syntax::Source;
+use crate::workspace::disk::Disk;
+use crate::workspace::environment::Environment;
+use crate::workspace::index::Index;
+use crate::workspace::tree::Tree;
+use crate::workspace::watch::DiskEvent;
+use crate::workspace::{git, paths, project};
+
+/// Counts the changes to a session.
+pub type Revision = u64;
+
+/// Each project's index and whole model, by its root.
+pub type Projects = BTreeMap<PathBuf, (Arc<Index>, Arc<Model>)>;
+
+pub enum Event {
+    /// A buffer was opened or changed.
+    Edited {
+        name: PathBuf,
+        text: String,
+        version: i32,
+    },
+    Closed(PathBuf),
+    Saved(PathBuf),
+    FoldersChanged {
+        added: Vec<PathBuf>,
+        removed: Vec<PathBuf>,
+    },
+    /// A request has come in.
+    Asked,
+    Disk(DiskEvent),
+    RefreshStarted,
+    /// The refresh has forgotten what was stale of the disk.
+    DiskRenewed(Arc<Disk>),
+    /// The whole models now hold these buffers, as of the revision of each. `None` is a closed one.
+    Modelled(Vec<(PathBuf, Option<Revision>)>),
+    /// It covers all up to `revision`. After a panic there are no new projects.
+    RefreshEnded {
+        revision: Revision,
+        projects: Option<Projects>,
+    },
+    WatchesChanged {
+        has_new_watches: bool,
+        polls_before_answers: bool,
+    },
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Phase {
+    Idle,
+    /// Work is pending, and more may follow at once.
+    Debouncing,
+    Refreshing,
+}
+
+#[derive(Clone)]
+pub struct Buffer {
+    pub source: Arc<Source>,
+    pub version: i32,
+    pub edited: Revision,
+}
+
+/// What the next refresh has to do.
+pub struct Pending {
+    pub first_change: Instant,
+    pub last_change: Instant,
+    pub disk_events: FxHashSet<DiskEvent>,
+    /// Buffers have been opened, edited or closed.
+    pub has_edits: bool,
+    /// The user has opened, saved or asked something, so the folders with no watch should be polled.
+    pub is_user_active: bool,
+}
+
+/// The diagnostics that the editor has for one name.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub struct Published {
+    /// The edit that they are about, if the file is open.
+    pub edit: Option<Revision>,
+    pub digest: u64,
+}
+
+pub struct State {
+    pub phase: Phase,
+    pub revision: Revision,
+    /// The last change that an index may lack. The indexes are current once `refreshed_to` has reached it.
+    pub index_outdated_at: Revision,
+    pub refreshed_to: Revision,
+    pub pending: Option<Pending>,
+    /// The buffers that have been edited since the last whole models were built.
+    pub edited_since_model: BTreeSet<PathBuf>,
+    /// Some folders have no watch, and they are few enough to poll for each request.
+    pub polls_before_answers: bool,
+    pub folders: Vec<PathBuf>,
+    /// By the name that the editor gives.
+    pub buffers: BTreeMap<PathBuf, Buffer>,
+    pub tree: Tree,
+    pub projects: Projects,
+    pub published: FxHashMap<PathBuf, Published>,
+    pub environment: Arc<Environment>,
+}
+
+impl State {
+    pub fn new(environment: Arc<Environment>, folders: Vec<PathBuf>) -> State {
+        let sample = folders.first().or(environment.home.as_ref());
+        let disk = sample.map_or_else(Disk::default, |sample| Disk::near(sample));
+        let mut state = State {
+            phase: Phase::Idle,
+            revision: 0,
+            index_outdated_at: 0,
+            refreshed_to: 0,
+            pending: None,
+            edited_since_model: BTreeSet::new(),
+            polls_before_answers: false,
+            folders: Vec::new(),
+            buffers: BTreeMap::new(),
+            tree: Tree::new(Arc::new(disk)),
+            projects: Projects::new(),
+            published: FxHashMap::default(),
+            environment,
+        };
+        state.handle(Event::FoldersChanged { added: folders, removed: Vec::new() });
+        state
+    }
+
+    pub fn handle(&mut self, event: Event) {
+        let _span = tracing::debug_span!("event", phase = ?self.phase, revision = self.revision).entered();
+        match event {
+            Event::Edited { name, text, version } => {
+                debug!(?name, version, "edited");
+                self.edit(name, text, version);
+            }
+            Event::Closed(name) => {
+                debug!(?name, "closed");
+                self.enqueue().has_edits = true;
+                self.buffers.remove(&name);
+                self.edited_since_model.insert(name);
+                self.tree = self.tree_over(self.tree.disk.clone());
+            }
+            Event::Saved(name) => {
+                debug!(?name, "saved");
+                self.enqueue_if_relevant(DiskEvent::Entry(self.tree.in_real_folder(&name)));
+                self.enqueue().is_user_active = true;
+            }
+            Event::FoldersChanged { added, removed } => {
+                debug!(?added, ?removed, "folders changed");
+                self.folders.retain(|folder| !removed.contains(folder));
+                self.folders.extend(added);
+                self.outdate_index();
+            }
+            Event::Asked => {
+                debug!(self.index_outdated_at, self.refreshed_to, "asked");
+                self.enqueue().is_user_active = true;
+                if self.polls_before_answers {
+                    self.outdate_index();
+                }
+            }
+            Event::Disk(event) => self.enqueue_if_relevant(event),
+            Event::RefreshStarted => {
+                debug!("refresh started");
+                self.phase = Phase::Refreshing;
+            }
+            Event::DiskRenewed(disk) => {
+                debug!("disk renewed");
+                self.tree = self.tree_over(disk);
+            }
+            Event::Modelled(buffers) => {
+                debug!(?buffers, "modelled");
+                for (name, edit) in buffers {
+                    if self.last_edit(&name) == edit {
+                        self.edited_since_model.remove(&name);
+                    }
+                }
+            }
+            Event::RefreshEnded { revision, projects } => {
+                debug!(up_to = revision, has_failed = projects.is_none(), "refresh ended");
+                if let Some(projects) = projects {
+                    self.projects = projects;
+                }
+                self.refreshed_to = revision;
+                self.phase = if self.pending.is_some() { Phase::Debouncing } else { Phase::Idle };
+            }
+            Event::WatchesChanged { has_new_watches, polls_before_answers } => {
+                debug!(has_new_watches, polls_before_answers, "watches changed");
+                self.polls_before_answers = polls_before_answers;
+                // A folder may have changed just before its watch began.
+                if has_new_watches {
+                    self.enqueue();
+                }
+            }
+        }
+    }
+
+    fn edit(&mut self, name: PathBuf, text: String, version: i32) {
+        self.enqueue().has_edits = true;
+        let buffer = Buffer { source: Arc::new(Source::new(text)), version, edited: self.revision };
+        self.tree.lay_over(&name, Some(buffer.source.clone()));
+        self.edited_since_model.insert(name.clone());
+        let was_open = self.buffers.insert(name.clone(), buffer).is_some();
+        if was_open {
+            return;
+        }
+        self.enqueue().is_user_active = true;
+        if !self.projects.contains_key(&self.root_of(&name)) {
+            self.outdate_index();
+        }
+    }
+
+    /// Other events are not logged, since the log itself may be a file in the project.
+    fn enqueue_if_relevant(&mut self, event: DiskEvent) {
+        let is_relevant = match &event {
+            DiskEvent::Overflow => true,
+            DiskEvent::Content(path) => self.tree.disk.depends_on(path) || paths::name(path) == git::IGNORE_FILE,
+            DiskEvent::Entry(path) => {
+                let is_gits_own = paths::name(paths::parent(path)) == git::DOT_GIT;
+                let is_indexed = !is_gits_own && self.projects.keys().any(|root| paths::contains(root, path));
+                is_indexed || self.tree.disk.depends_on(path)
+            }
+        };
+        if is_relevant {
+            debug!(?event, "disk changed");
+            self.outdate_index().disk_events.insert(event);
+        }
+    }
+
+    /// Starts a new revision, and returns the queue for the refresh that will cover it.
+    fn enqueue(&mut self) -> &mut Pending {
+        self.revision += 1;
+        if self.phase == Phase::Idle {
+            self.phase = Phase::Debouncing;
+        }
+        let now = Instant::now();
+        let pending = self.pending.get_or_insert_with(|| Pending {
+            first_change: now,
+            last_change: now,
+            disk_events: FxHashSet::default(),
+            has_edits: false,
+            is_user_active: false,
+        });
+        pending.last_change = now;
+        pending
+    }
+
+    /// The same for a change that an index may lack.
+    fn outdate_index(&mut self) -> &mut Pending {
+        self.index_outdated_at = self.revision + 1;
+        self.enqueue()
+    }
+
+    /// `None` if the buffer is not open.
+    pub fn last_edit(&self, name: &Path) -> Option<Revision> {
+        self.buffers.get(name).map(|buffer| buffer.edited)
+    }
+
+    /// The user's own files go with the editor's project, or with none.
+    pub fn root_of(&self, name: &Path) -> PathBuf {
+        let (tree, environment) = (&self.tree, &self.environment);
+        let personal = match &environment.personal {
+            Some(personal) if environment.is_personal(tree, &tree.in_real_folder(name)) => personal,
+            _ => return project::root_of(tree, name, &self.folders),
+        };
+        match self.folders.iter().find(|folder| !environment.is_personal(tree, &tree.real(folder))) {
+            Some(folder) => project::root_of(tree, folder, &self.folders),
+            None => tree.real(&personal.config_folder),
+        }
+    }
+
+    pub fn tree_over(&self, disk: Arc<Disk>) -> Tree {
+        let mut buffers: Vec<_> = self.buffers.iter().collect();
+        buffers.sort_by_key(|(_, buffer)| buffer.edited);
+        let mut tree = Tree::new(disk);
+        buffers.into_iter().for_each(|(name, buffer)| tree.lay_over(name, Some(buffer.source.clone())));
+        tree
+    }
+
+    /// An editor's folder may be reached through a link.
+    pub fn spelling_of(&self, path: &Path) -> PathBuf {
+        let inside = |folder: &PathBuf| Some(folder.join(path.strip_prefix(self.tree.real(folder)).ok()?));
+        self.folders.iter().find_map(inside).unwrap_or_else(|| path.to_path_buf())
+    }
+}
