@@ -125,6 +125,10 @@ impl Refresher<'_> {
         if is_news {
             self.publish(&now, &[]);
         }
+        // The watches are set after the waiting requests are answered, and the next request may come before that.
+        if is_rebuilt && self.will_leave_few_unwatched() {
+            session.send(Event::WatchesChanged { has_new_watches: false, polls_before_answers: true });
+        }
         let projects = self.projects.iter().map(|(root, it)| (root.clone(), (it.index.clone(), it.whole.clone())));
         session.send(Event::RefreshEnded { revision, projects: Some(projects.collect()) });
         if is_news {
@@ -133,6 +137,11 @@ impl Refresher<'_> {
         if has_new_files || !pending.disk_events.is_empty() || now.tree.disk.entry_count() != self.watched_entries {
             self.watch(&now.tree);
         }
+    }
+
+    fn will_leave_few_unwatched(&self) -> bool {
+        let folders: usize = self.projects.values().map(|it| it.index.folders.len()).sum();
+        (1..FEW_UNWATCHED).contains(&folders.saturating_sub(self.watcher.limit()))
     }
 
     /// Takes the watcher's events, and polls the folders in which it may have missed some.

@@ -38,6 +38,10 @@ impl Watcher {
         Watcher { system: System::start(report), watched: FxHashMap::default(), limit, has_gaps: false }
     }
 
+    pub fn limit(&self) -> usize {
+        self.limit
+    }
+
     pub fn count(&self) -> usize {
         self.watched.len()
     }
