@@ -72,7 +72,7 @@ fn summary(reports: &[Report], lowest: Level) -> String {
             counts.push(count(number, noun));
         }
     }
-    let found = if counts.is_empty() { "no problems".to_owned() } else { wording::list(counts.into_iter(), 4) };
+    let found = if counts.is_empty() { "no problems".to_owned() } else { wording::list(counts, 4) };
     let mut summary = format!("Checked {}: {found}.", count(reports.len(), "file"));
     if all().any(|it| it.level < lowest) {
         summary.push_str(" `--hints` shows hints.");
