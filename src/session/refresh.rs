@@ -198,11 +198,11 @@ impl Refresher<'_> {
         let outer_ignores = project.outer_ignore_texts();
         let reusable = self.projects.get(root).filter(|known| known.outer_ignores == outer_ignores);
         let old = reusable.map(|known| known.index.clone());
-        let suspects = changes.stale_folders.get(root).map_or(&[][..], Vec::as_slice);
+        let maybe_stale = changes.stale_folders.get(root).map_or(&[][..], Vec::as_slice);
         let index = match &old {
-            Some(old) if !suspects.contains(&true) => old.clone(),
+            Some(old) if !maybe_stale.contains(&true) => old.clone(),
             Some(previous) => {
-                let renewal = Renewal { previous, suspects, progress: &Progress::default() };
+                let renewal = Renewal { previous, maybe_stale, progress: &Progress::default() };
                 Arc::new(Walk::new(&project).renewing(renewal).run())
             }
             None => match self.first_index(&project, now) {
@@ -249,7 +249,7 @@ impl Refresher<'_> {
         let progress = Arc::new(Progress::default());
         (self.session.notify)(Notice::Indexing(progress.clone()));
         let index = Walk::new(project)
-            .renewing(Renewal { previous: &Index::default(), suspects: &[], progress: &progress })
+            .renewing(Renewal { previous: &Index::default(), maybe_stale: &[], progress: &progress })
             .run();
         progress.is_done.store(true, Ordering::Relaxed);
         if progress.is_cancelled.load(Ordering::Relaxed) {

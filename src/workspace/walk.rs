@@ -30,7 +30,7 @@ pub struct Walk<'a> {
 pub struct Renewal<'a> {
     pub previous: &'a Index,
     /// For each folder of `previous`, whether it may have changed. All below one that did change may have, too.
-    pub suspects: &'a [bool],
+    pub maybe_stale: &'a [bool],
     pub progress: &'a Progress,
 }
 
@@ -63,7 +63,7 @@ impl<'a> Walk<'a> {
         let mut stamp = Stamp::default();
         // The previous index and this folder's place in it, as far as they can be trusted.
         let mut before = None;
-        if let Some(Renewal { previous, suspects, progress }) = self.renewal {
+        if let Some(Renewal { previous, maybe_stale, progress }) = self.renewal {
             if progress.is_cancelled.load(Ordering::Relaxed) {
                 return;
             }
@@ -71,7 +71,7 @@ impl<'a> Walk<'a> {
                 && let Some(id) = previous.find(path)
             {
                 let subtree = previous.subtree(id);
-                if trust == Trust::UnlessStale && !suspects[subtree.clone()].contains(&true) {
+                if trust == Trust::UnlessStale && !maybe_stale[subtree.clone()].contains(&true) {
                     found.extend_from_slice(&previous.folders[subtree]);
                     return;
                 }
