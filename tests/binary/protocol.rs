@@ -163,8 +163,12 @@ fn a_cancelled_request_is_answered_as_cancelled() {
     let mut client = Client::start(&scratch);
     let params = json!({ "textDocument": { "uri": client.uri("CLAUDE.md") } });
     let lens = |id: i64| json!({ "id": id, "method": "textDocument/codeLens", "params": params });
-    client.send_together([lens(-1), json!({ "method": "$/cancelRequest", "params": { "id": -1 } })]);
-    assert_eq!(client.response(-1)["error"]["code"], -32800);
+    // An answer may rightly be quicker than its cancellation, but not every time.
+    let is_cancelled = |id: i64| {
+        client.send_together([lens(id), json!({ "method": "$/cancelRequest", "params": { "id": id } })]);
+        client.response(id)["error"]["code"] == -32800
+    };
+    assert!((100..150).any(is_cancelled));
     client.send(lens(-2));
     assert!(client.response(-2)["result"].is_array());
 }
