@@ -3,10 +3,12 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use crate::checks::explanation;
+use crate::checks::fix::Applicability;
+use crate::checks::{check_all, explanation};
 use crate::loader::document::Document;
 use crate::loader::model::Model;
-use crate::refactor::{fix_all, proof, write};
+use crate::refactor::proof::{Proposal, Prover};
+use crate::refactor::{fix_all, write};
 use crate::workspace::change::{self, Change};
 use crate::workspace::disk::Disk;
 use crate::workspace::environment::{Environment, Personal};
@@ -100,27 +102,29 @@ pub fn seeded(cases: u32) -> proptest::test_runner::Config {
     proptest::test_runner::Config { cases, rng_seed, failure_persistence: None, ..Default::default() }
 }
 
-/// Every diagnostic with its proved fixes (`!` marks a certain one), and then what `--fix` changes.
+/// Every diagnostic with its proved fixes (`!` marks a safe one), and then what `--fix` changes.
 #[track_caller]
 pub fn check(text: &str, expected: expect_test::Expect) {
     expected.assert_eq(&diagnose(&Fixture::new(text)));
 }
 
 pub fn diagnose(fixture: &Fixture) -> String {
-    use crate::checks::check_all;
+    let prover = Prover::new(&fixture.model, &[]);
     let mut output = String::new();
     for report in check_all(&fixture.model, |_| true) {
         let index = crate::syntax::lines::LineIndex::new(report.text());
         for it in &report.diagnostics {
             let (path, (line, _)) = (fixture.show(&report.path), index.line_and_column(it.span.start));
             output += &format!("{path}:{line} «{}» {}: {}\n", &report.text()[it.span.clone()], it.code, it.message);
-            for fix in it.fixes.iter().filter(|fix| proof::prove(&fixture.model, &report.path, &[(it, fix)]).is_some())
-            {
-                output += &format!("  {} {}\n", if fix.is_certain { "!" } else { "?" }, fix.title);
+            for fix in &it.fixes {
+                if prover.passes(Proposal { holder: &report.path, fix, mends: Some(it.code) }) {
+                    output += &format!("  {} {}\n", if fix.is_safe() { "!" } else { "?" }, fix.title);
+                }
             }
         }
     }
-    let (fixed, applied) = fix_all::fix_all(fixture.model.clone(), |model| check_all(model, |_| true), |_| true);
+    let select = |model: &Model| check_all(model, |_| true);
+    let (fixed, applied) = fix_all::fix_all(fixture.model.clone(), select, Applicability::Safe, |_| true);
     let changes: Vec<_> = applied.into_iter().flat_map(|it| it.fix.changes).collect();
     (output + &fixture.changed(fixed.project(), &changes)).replace('\r', "␍").replace('\u{feff}', "<BOM>")
 }

@@ -16,42 +16,61 @@ pub struct Fix {
     pub title: String,
     pub changes: Vec<Change>,
     pub goal: Goal,
-    /// It is the only answer, so `--fix` applies it.
-    pub is_certain: bool,
+    pub applicability: Applicability,
 }
 
-/// What the author meant. Besides, the diagnostic must go.
+/// Who may apply a fix. All of them pass the same proof.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Applicability {
+    /// It is one way out among several, such as removing or allowing something. Only a person picks it.
+    Manual,
+    /// It is a good guess. `--fix --unsafe-fixes` applies it, if it is the only one.
+    Unsafe,
+    /// There is one reading, and the text shows that the author meant it. `--fix` applies it.
+    Safe,
+}
+
+/// The effect that an edit declares. Paths are real ones. Whatever a goal does not name must load as before.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Goal {
-    /// This file loads, and all that loaded still does.
-    Loads(PathBuf),
-    /// The file is scoped, by these patterns among others, and all that loaded still does.
-    Scopes(String),
     /// The same text loads at the same times.
     Same,
-    /// All that loaded still does.
+    /// The same files load at the same times. The text of those that are edited may change.
     Keeps,
-    /// Something is meant to stop loading.
-    Drops,
+    /// This file starts to load, with what it imports.
+    Loads(PathBuf),
+    /// The rule gets a scope, with these patterns among others.
+    Scopes(String),
+    /// This file, with what it imports, no longer loads this way.
+    Drops(PathBuf),
+    /// Settings take effect, so what they exclude or turn off stops loading.
+    AppliesSettings,
+    /// Text moves into this file, and takes its imports along.
+    Extracts { to: PathBuf },
 }
 
 impl Fix {
-    pub fn certain(title: impl Into<String>, changes: impl IntoIterator<Item = Change>, goal: Goal) -> Fix {
-        Fix { title: title.into(), changes: changes.into_iter().collect(), goal, is_certain: true }
+    pub fn safe(title: impl Into<String>, changes: impl IntoIterator<Item = Change>, goal: Goal) -> Fix {
+        Fix { title: title.into(), changes: changes.into_iter().collect(), goal, applicability: Applicability::Safe }
     }
 
-    pub fn possible(title: impl Into<String>, changes: impl IntoIterator<Item = Change>, goal: Goal) -> Fix {
-        Fix::certain(title, changes, goal).certain_if(false)
+    pub fn manual(title: impl Into<String>, changes: impl IntoIterator<Item = Change>, goal: Goal) -> Fix {
+        Fix { applicability: Applicability::Manual, ..Fix::safe(title, changes, goal) }
     }
 
-    pub fn certain_if(self, is_certain: bool) -> Fix {
-        Fix { is_certain, ..self }
+    /// Makes a safe fix an unsafe one, unless this holds.
+    pub fn safe_if(self, condition: bool) -> Fix {
+        if condition { self } else { Fix { applicability: self.applicability.min(Applicability::Unsafe), ..self } }
+    }
+
+    pub fn is_safe(&self) -> bool {
+        self.applicability == Applicability::Safe
     }
 
     /// `None` if the pattern cannot be spelled where it stands.
     pub fn rewrite_pattern(document: &Document<'_>, pattern: &Pattern, with: &str) -> Option<Fix> {
         let change = document.change(pattern.rewrite(document.text(), with)?);
-        Some(Fix::certain(format!("Write {}", code(with)), [change], Goal::Scopes(with.to_owned())))
+        Some(Fix::safe(format!("Write {}", code(with)), [change], Goal::Scopes(with.to_owned())))
     }
 
     /// Takes out an import that stands alone, and turns any other into a plain mention.
@@ -64,13 +83,26 @@ impl Fix {
             let path = text[import.start + 1..import.end].replace("\\ ", " ");
             ("Name the file without importing it", Edit::replace(import.clone(), format!("`{path}`")))
         };
-        Fix::possible(title, [document.change(edit)], Goal::Drops)
+        let target = document.imports.iter().find(|target| target.import.span == *import);
+        let goal = match target.and_then(|target| target.file()) {
+            Some(file) => Goal::Drops(file.real.to_path_buf()),
+            None => Goal::Keeps,
+        };
+        Fix::manual(title, [document.change(edit)], goal)
     }
 }
 
 impl Diagnostic {
-    pub fn certain_fix(&self) -> Option<&Fix> {
-        self.fixes.iter().find(|fix| fix.is_certain)
+    /// The fix to apply unasked: the safe one or, if `least` allows it, the only unsafe one.
+    pub fn automatic_fix(&self, least: Applicability) -> Option<&Fix> {
+        if let Some(safe) = self.fixes.iter().find(|fix| fix.is_safe()) {
+            return Some(safe);
+        }
+        let mut guesses = self.fixes.iter().filter(|fix| fix.applicability >= least);
+        match (guesses.next(), guesses.next()) {
+            (Some(only), None) => Some(only),
+            _ => None,
+        }
     }
 }
 

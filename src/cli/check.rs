@@ -11,6 +11,7 @@ use clap::ValueEnum;
 use super::invocation::Invocation;
 use super::output::{print, print_raw};
 use super::{diff, formats, text};
+use crate::checks::fix::Applicability;
 use crate::checks::{self, Report};
 use crate::loader::model::Model;
 use crate::refactor::fix_all::{self, Applied};
@@ -24,18 +25,22 @@ use crate::workspace::project::Project;
 use crate::workspace::tree::Tree;
 
 #[derive(clap::Args)]
+#[command(group = clap::ArgGroup::new("fixing").multiple(true))]
 pub struct Arguments {
     /// Check the project that holds each one, and report on the files under it
     #[arg(default_value = ".")]
     paths: Vec<PathBuf>,
     #[arg(long, value_enum, default_value = "text")]
     format: Format,
-    /// Apply the fixes that have exactly one answer
-    #[arg(long)]
+    /// Apply the safe fixes: those with one reading, which the text shows was meant
+    #[arg(long, group = "fixing")]
     fix: bool,
     /// Print those fixes as a diff and change nothing; exit status 1 if there are any
-    #[arg(long, conflicts_with = "format")]
+    #[arg(long, group = "fixing", conflicts_with = "format")]
     diff: bool,
+    /// With --fix or --diff, also take good guesses, such as a similar name
+    #[arg(long, requires = "fixing")]
+    unsafe_fixes: bool,
     /// The lowest level that gives exit status 1
     #[arg(long, value_enum, default_value = "error")]
     fail_on: Threshold,
@@ -74,8 +79,9 @@ pub fn run(arguments: &Arguments) -> anyhow::Result<ExitCode> {
     let environment = if arguments.user { Environment::of_user() } else { Environment::project_only() };
     let invocation = Invocation::here(environment)?;
     let selections = select(&invocation, &arguments.paths)?;
+    let least = if arguments.unsafe_fixes { Applicability::Unsafe } else { Applicability::Safe };
     if arguments.diff {
-        return print_diff(&invocation, &selections);
+        return print_diff(&invocation, &selections, least);
     }
 
     let mut reports = Vec::new();
@@ -83,7 +89,7 @@ pub fn run(arguments: &Arguments) -> anyhow::Result<ExitCode> {
     for selection in &selections {
         let mut model = Arc::new(Model::whole(selection.project.clone().indexed()));
         if arguments.fix {
-            let plan = selection.plan_fixes(&model);
+            let plan = selection.plan_fixes(&model, least);
             let changes_files = !plan.outcomes.is_empty();
             written.write(&invocation, plan);
             if changes_files {
@@ -110,7 +116,7 @@ struct Selection {
     paths: Vec<PathBuf>,
 }
 
-/// The fixes that have exactly one answer, and the files as they would leave them.
+/// The proved fixes, and the files as they would leave them.
 struct FixPlan {
     fixes: Vec<Applied>,
     outcomes: Vec<Outcome>,
@@ -136,10 +142,11 @@ impl Selection {
         checks::check_all(model, |path| self.includes(path))
     }
 
-    fn plan_fixes(&self, model: &Arc<Model>) -> FixPlan {
+    fn plan_fixes(&self, model: &Arc<Model>, least: Applicability) -> FixPlan {
         let (fixed, fixes) = fix_all::fix_all(
             model.clone(),
             |model: &Model| self.check(model),
+            least,
             |fix| fix.changes.iter().flat_map(Change::paths).all(|path| self.project.contains(path)),
         );
         let changes: Vec<Change> = fixes.iter().flat_map(|it| it.fix.changes.clone()).collect();
@@ -154,11 +161,11 @@ impl Selection {
     }
 }
 
-fn print_diff(invocation: &Invocation, selections: &[Selection]) -> anyhow::Result<ExitCode> {
+fn print_diff(invocation: &Invocation, selections: &[Selection], least: Applicability) -> anyhow::Result<ExitCode> {
     let mut output = String::new();
     for selection in selections {
         let model = Arc::new(Model::whole(selection.project.clone().indexed()));
-        for outcome in selection.plan_fixes(&model).outcomes {
+        for outcome in selection.plan_fixes(&model, least).outcomes {
             output += &diff::unified(invocation, &outcome);
         }
     }

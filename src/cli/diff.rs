@@ -1,15 +1,20 @@
 //! A fix as a unified diff.
 
 use std::io::IsTerminal;
+use std::path::Path;
 
 use super::invocation::Invocation;
 use crate::refactor::write::Outcome;
 use crate::syntax::wording::printable;
+use crate::workspace::{git, paths};
 
 /// In the form that `git apply` takes. On a terminal, control characters in users' text are made visible.
 pub fn unified(invocation: &Invocation, outcome: &Outcome) -> String {
-    let new = printable(&invocation.show(&outcome.path));
-    let old = outcome.before.as_ref().map(|(path, _)| printable(&invocation.show(path)));
+    // Git reads a patch's paths from the top of the repository, wherever it is applied.
+    let top = git::root(&invocation.tree, &invocation.cwd).unwrap_or(&invocation.cwd);
+    let name = |path: &Path| printable(&paths::relative(top, path));
+    let new = name(&outcome.path);
+    let old = outcome.before.as_ref().map(|(path, _)| name(path));
     let mut diff = git_header(old.as_deref(), &new);
 
     let old_text = outcome.before.as_ref().map_or("", |(_, source)| &source.text);

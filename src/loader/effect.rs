@@ -7,6 +7,7 @@ use std::sync::Arc;
 use super::model::Model;
 use super::visit::Visit;
 use crate::syntax::Source;
+use crate::workspace::change::Moves;
 
 pub struct Effect {
     /// By real path. A file that loads the same text at the same times is left out.
@@ -38,25 +39,20 @@ pub enum When {
 }
 
 impl Effect {
-    pub fn between(before: &Model, after: &Model) -> Effect {
+    /// A file or a folder that `moves` takes elsewhere goes by its new path.
+    pub fn between(before: &Model, after: &Model, moves: &Moves) -> Effect {
         let mut files = BTreeMap::<Arc<Path>, FileEffect>::new();
-        for (real, loading) in loadings(before) {
-            files.entry(real).or_default().before.push(loading);
+        for (real, mut loading) in loadings(before) {
+            if let When::Nested(folder) | When::Pattern { base: folder, .. } = &mut loading.when {
+                *folder = moves.place_of(folder).into();
+            }
+            files.entry(moves.place_of(&real).into()).or_default().before.push(loading);
         }
         for (real, loading) in loadings(after) {
             files.entry(real).or_default().after.push(loading);
         }
         files.retain(|_, file| file.changes_when() || file.changes_text());
         Effect { files }
-    }
-
-    pub fn is_empty(&self) -> bool {
-        self.files.is_empty()
-    }
-
-    /// Whether a file that loaded no longer does.
-    pub fn stops_a_file(&self) -> bool {
-        self.files.values().any(|file| file.after.is_empty())
     }
 }
 

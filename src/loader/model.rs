@@ -43,11 +43,7 @@ enum Reach {
 impl Model {
     /// The project must have its index.
     pub fn whole(project: Project) -> Model {
-        let has_instructions =
-            |name: &str| [CLAUDE_MD, LOCAL_MD, AGENTS_MD, DOT_CLAUDE].iter().any(|it| it.eq_ignore_ascii_case(name));
-        let indexed = project.index().into_iter().flat_map(|index| &index.folders);
-        let with_instructions = indexed.filter(|folder| folder.claude_names().any(has_instructions));
-        let folders = with_instructions.map(|folder| paths::join(&project.root, &folder.path)).collect();
+        let folders = folders_with_instructions(&project);
         Model::build(project, folders, Reach::Whole)
     }
 
@@ -114,22 +110,14 @@ impl Model {
         }
     }
 
-    /// A model of the same reach around `files`, after a proposed change.
-    pub fn after(self: &Arc<Model>, project: Project, files: &[&Path]) -> Model {
-        let whole = match &self.reach {
-            Reach::Whole => Some(self.clone()),
-            Reach::Part(whole) => whole.clone(),
-        };
-        Model::around(project, files.iter().copied(), whole)
-    }
-
-    /// A model of the same kind after changes to `files`, which may have been created, moved or ignored.
-    pub fn renewed(self: &Arc<Model>, project: Project, files: &[&Path]) -> Model {
+    /// A whole model after changes to `files`. They may have been created, moved or ignored, and the index does not know.
+    pub fn whole_after(&self, project: Project, files: &[&Path]) -> Model {
+        let mut folders: BTreeSet<PathBuf> = self.folders.keys().cloned().collect();
         if !self.is_whole() {
-            return self.after(project, files);
+            folders.extend(folders_with_instructions(&project));
         }
-        let added = files.iter().flat_map(|file| file.ancestors().skip(1)).filter(|folder| project.contains(folder));
-        let folders: BTreeSet<PathBuf> = self.folders.keys().cloned().chain(added.map(Path::to_path_buf)).collect();
+        let above_files = files.iter().flat_map(|file| file.ancestors().skip(1));
+        folders.extend(above_files.filter(|folder| project.contains(folder)).map(Path::to_path_buf));
         Model::build(project, folders.into_iter().collect(), Reach::Whole)
     }
 
@@ -194,4 +182,12 @@ impl Model {
             shadowed.filter(|visit| self.loading(&visit.real).is_none()).map(|visit| visit.real.clone()).collect()
         })
     }
+}
+
+fn folders_with_instructions(project: &Project) -> Vec<PathBuf> {
+    let has_instructions =
+        |name: &str| [CLAUDE_MD, LOCAL_MD, AGENTS_MD, DOT_CLAUDE].iter().any(|it| it.eq_ignore_ascii_case(name));
+    let indexed = project.index().into_iter().flat_map(|index| &index.folders);
+    let with_instructions = indexed.filter(|folder| folder.claude_names().any(has_instructions));
+    with_instructions.map(|folder| paths::join(&project.root, &folder.path)).collect()
 }

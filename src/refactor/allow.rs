@@ -1,15 +1,13 @@
 //! "Allow here": a comment where the file can hold one at no cost, else an entry in the configuration.
 
 use std::path::Path;
-use std::sync::Arc;
 
-use super::proof;
+use super::proof::{Proposal, Prover};
 use crate::checks::Diagnostic;
 use crate::checks::fix::{Fix, Goal};
 use crate::checks::settings::invalid_config;
 use crate::checks::size::{context_too_long, file_too_long, truncated_file};
 use crate::loader::document::Document;
-use crate::loader::model::Model;
 use crate::syntax::suppressions::MARKER;
 use crate::syntax::{Edit, lines};
 use crate::workspace::change::Change;
@@ -19,13 +17,16 @@ use crate::workspace::{config, paths};
 const ABOUT_LENGTH: [&str; 3] = [file_too_long::CHECK.code, context_too_long::CHECK.code, truncated_file::CHECK.code];
 
 /// The first way to allow the diagnostic that passes the proof.
-pub fn fix(model: &Arc<Model>, path: &Path, diagnostic: &Diagnostic) -> Option<Fix> {
+pub fn fix(prover: &Prover, path: &Path, diagnostic: &Diagnostic) -> Option<Fix> {
     if diagnostic.code == invalid_config::CHECK.code {
         return None;
     }
-    let document = Document::open(model, path)?;
+    let document = Document::open(&prover.before, path)?;
     let candidates = [comment(&document, diagnostic), entry(&document, diagnostic.code)];
-    candidates.into_iter().flatten().find(|fix| proof::prove(model, path, &[(diagnostic, fix)]).is_some())
+    candidates
+        .into_iter()
+        .flatten()
+        .find(|fix| prover.passes(Proposal { holder: path, fix, mends: Some(diagnostic.code) }))
 }
 
 fn comment(document: &Document<'_>, diagnostic: &Diagnostic) -> Option<Fix> {
@@ -48,7 +49,7 @@ fn comment(document: &Document<'_>, diagnostic: &Diagnostic) -> Option<Fix> {
             Edit::insert(lines::line_at(text, block.start).start, format!("<!-- {MARKER} allow {code} -->{ending}")),
         )
     };
-    Some(Fix::possible(format!("Allow `{code}` {title}"), [document.change(edit)], Goal::Same))
+    Some(Fix::manual(format!("Allow `{code}` {title}"), [document.change(edit)], Goal::Same))
 }
 
 fn entry(document: &Document<'_>, code: &str) -> Option<Fix> {
@@ -58,7 +59,7 @@ fn entry(document: &Document<'_>, code: &str) -> Option<Fix> {
         Some(source) => Change::Edit(project.tree.real(&file), config::allow_edit(&source.text, &name, code)?),
         None => Change::Create(file, config::allow_edit("", &name, code)?.text),
     };
-    Some(Fix::possible(format!("Allow `{code}` for this file in `{}`", config::FILE_NAME), [change], Goal::Same))
+    Some(Fix::manual(format!("Allow `{code}` for this file in `{}`", config::FILE_NAME), [change], Goal::Same))
 }
 
 #[cfg(test)]
@@ -72,7 +73,7 @@ mod tests {
     fn check(text: &str, expected: expect_test::Expect) {
         let fixture = Fixture::new(text);
         let report = check_all(&fixture.model, |_| true).into_iter().find(|it| !it.diagnostics.is_empty()).unwrap();
-        let fix = super::fix(&fixture.model, &report.path, &report.diagnostics[0]).unwrap();
+        let fix = super::fix(&super::Prover::new(&fixture.model, &[]), &report.path, &report.diagnostics[0]).unwrap();
         expected.assert_eq(&format!("{}\n{}", fix.title, fixture.applied(&fix.changes)));
     }
 

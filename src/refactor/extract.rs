@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
-use super::rewrite::{self, Moves};
+use super::rewrite;
 use crate::loader::document::Document;
 use crate::loader::pattern::escape;
 use crate::loader::visit::{Scope, Visit};
@@ -12,7 +12,7 @@ use crate::syntax::markdown::slug;
 use crate::syntax::references::Form;
 use crate::syntax::wording::code;
 use crate::syntax::{self, Edit, Span, lines, yaml};
-use crate::workspace::change::{self, Change};
+use crate::workspace::change::{self, Change, Moves};
 use crate::workspace::paths;
 
 const LONGEST_NAME: usize = 48;
@@ -38,7 +38,7 @@ pub fn extract(document: &Document<'_>, offset: usize) -> Option<(String, Vec<Ch
         .map(|number| folder.join(if number == 1 { format!("{stem}.md") } else { format!("{stem}-{number}.md") }));
     let rule = names.into_iter().find(|it| project.tree.node(it).is_none()).filter(|it| project.contains(it))?;
 
-    let inside = rewrite::references(document, &Moves(&[]), &folder)
+    let inside = rewrite::references(document, &Moves::default(), &folder)
         .into_iter()
         .filter(|edit| section.contains(&edit.span.start));
     let edits: Vec<Edit> =

@@ -2,14 +2,14 @@
 
 use std::path::PathBuf;
 
-use super::rewrite::{self, Moves};
+use super::rewrite;
 use crate::loader::document::Document;
 use crate::loader::model::Model;
 use crate::release;
 use crate::syntax::references::Form;
 use crate::syntax::wording::code;
 use crate::syntax::{Span, imports, touches};
-use crate::workspace::change::Change;
+use crate::workspace::change::{Change, Moves};
 use crate::workspace::paths;
 
 /// The path under the cursor as it is written and as it reads, and the file that it names.
@@ -53,7 +53,7 @@ pub fn rename(document: &Document<'_>, offset: usize, name: &str) -> Option<Resu
 pub fn edits_for_moves(model: &Model, moves: &[(PathBuf, PathBuf)]) -> Vec<Change> {
     // The last whole model may have old text, and an edit must fit the text of now.
     let fresh = Model::whole(model.project().clone());
-    let moves = Moves(moves);
+    let moves = Moves(moves.to_vec());
     let edits = |path: &PathBuf| {
         let document = Document::open(&fresh, path)?;
         if *document.real != **path || !document.source.as_ref()?.is_lossless {

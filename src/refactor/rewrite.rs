@@ -1,6 +1,6 @@
 //! The edits that keep a file's imports, links and patterns true when files move.
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use crate::loader::document::Document;
 use crate::loader::matching::Search;
@@ -9,26 +9,17 @@ use crate::release::MAX_BRACE_RESULTS;
 use crate::syntax::Edit;
 use crate::syntax::paths::{Pattern, expand};
 use crate::syntax::references::{Form, Reference};
+use crate::workspace::change::Moves;
 use crate::workspace::paths;
 
-/// Files or folders, each with where it goes.
-pub struct Moves<'a>(pub &'a [(PathBuf, PathBuf)]);
-
-impl Moves<'_> {
-    pub fn place_of(&self, path: &Path) -> PathBuf {
-        let moved = self.0.iter().find_map(|(from, to)| Some(paths::join(to, &paths::below(from, path)?)));
-        moved.unwrap_or_else(|| path.to_path_buf())
-    }
-}
-
 /// `folder` is where the text of the file will stand.
-pub fn references(document: &Document<'_>, moves: &Moves<'_>, folder: &Path) -> Vec<Edit> {
+pub fn references(document: &Document<'_>, moves: &Moves, folder: &Path) -> Vec<Edit> {
     let references = [Form::Import, Form::Link].into_iter().flat_map(|form| document.references_of(form));
     references.filter_map(|reference| follow_move(document, &reference, moves, folder)).collect()
 }
 
 /// `None` if the reference leads nowhere today, or will still be right.
-fn follow_move(document: &Document<'_>, reference: &Reference, moves: &Moves<'_>, folder: &Path) -> Option<Edit> {
+fn follow_move(document: &Document<'_>, reference: &Reference, moves: &Moves, folder: &Path) -> Option<Edit> {
     let (project, old) = (document.project, document.resolve(reference)?);
     // `@docs` is a word that happens to name a folder.
     if reference.form == Form::Import && project.tree.folder(&old).is_some() && !reference.path.contains('/') {
@@ -43,7 +34,7 @@ fn follow_move(document: &Document<'_>, reference: &Reference, moves: &Moves<'_>
     document.respell(reference, folder, &new)
 }
 
-pub fn patterns(document: &Document<'_>, moves: &Moves<'_>) -> Vec<Edit> {
+pub fn patterns(document: &Document<'_>, moves: &Moves) -> Vec<Edit> {
     let Some((all, base)) = document.paths().filter(|_| document.project.contains(document.path)) else {
         return Vec::new();
     };
@@ -56,7 +47,7 @@ pub fn patterns(document: &Document<'_>, moves: &Moves<'_>) -> Vec<Edit> {
     edits
 }
 
-fn moved_pattern(document: &Document<'_>, moves: &Moves<'_>, base: &Path, pattern: &Pattern) -> Option<String> {
+fn moved_pattern(document: &Document<'_>, moves: &Moves, base: &Path, pattern: &Pattern) -> Option<String> {
     let (sign, text) = pattern.text.split_at(usize::from(pattern.is_negation()));
     let moved = |glob: &str| moves.0.iter().find_map(|(from, _)| moved_glob(document, moves, base, from, glob));
     let globs = moved(text).or_else(|| {
@@ -67,7 +58,7 @@ fn moved_pattern(document: &Document<'_>, moves: &Moves<'_>, base: &Path, patter
 }
 
 /// What stands for a glob whose literal start names `from`. One that also matches elsewhere stays, beside the new one.
-fn moved_glob(document: &Document<'_>, moves: &Moves<'_>, base: &Path, from: &Path, glob: &str) -> Option<Vec<String>> {
+fn moved_glob(document: &Document<'_>, moves: &Moves, base: &Path, from: &Path, glob: &str) -> Option<Vec<String>> {
     let (old, new_base, to) = (paths::below(base, from)?, moves.place_of(base), moves.place_of(from));
     let new = paths::below(&new_base, &to).filter(|new| *new != old)?;
     let (head, rest) = glob.split_at(if glob.starts_with("**/") { 3 } else { usize::from(glob.starts_with('/')) });

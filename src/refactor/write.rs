@@ -1,5 +1,6 @@
 //! Writes proved changes to the disk.
 
+use std::collections::BTreeMap;
 use std::fs;
 use std::io::Write;
 use std::path::{Path, PathBuf};
@@ -22,7 +23,7 @@ pub struct Outcome {
 
 /// The net effect of changes that, applied in turn, led from one snapshot to the other.
 pub fn outcomes(before: &Project, after: &Project, changes: &[Change]) -> Vec<Outcome> {
-    let mut origins = std::collections::BTreeMap::<&Path, &Path>::new();
+    let mut origins = BTreeMap::<&Path, &Path>::new();
     for change in changes {
         match change {
             Change::Edit(path, _) | Change::Create(path, _) => drop(origins.entry(path).or_insert(path)),
@@ -45,21 +46,32 @@ impl Outcome {
         let Some((origin, old)) = &self.before else {
             return Ok(fs::File::create_new(&self.path)?.write_all(self.source.text.as_bytes())?);
         };
-        if fs::read(origin)? != old.text.as_bytes() {
-            bail!("it changed while it was being checked");
+        let is_renamed = *origin != self.path;
+        // Where letter case is ignored, the new name may be the old file.
+        if is_renamed && dunce::canonicalize(&self.path).is_ok_and(|real| real != *origin) {
+            bail!("a file of the new name appeared while it was being checked");
         }
-        if old.text != self.source.text {
-            replace(origin, &self.source.text)?;
+        if old.text == self.source.text {
+            ensure_unchanged(origin, &old.text)?;
+        } else {
+            replace(origin, &old.text, &self.source.text)?;
         }
-        if *origin != self.path {
+        if is_renamed {
             fs::rename(origin, &self.path)?;
         }
         Ok(())
     }
 }
 
+fn ensure_unchanged(path: &Path, text: &str) -> anyhow::Result<()> {
+    if fs::read(path)? != text.as_bytes() {
+        bail!("it changed while it was being checked");
+    }
+    Ok(())
+}
+
 /// Writes beside the file and renames, so that a reader sees all of the old text or all of the new.
-fn replace(path: &Path, text: &str) -> anyhow::Result<()> {
+fn replace(path: &Path, old: &str, text: &str) -> anyhow::Result<()> {
     let metadata = fs::metadata(path)?;
     let mut temporary = tempfile::NamedTempFile::new_in(paths::parent(path))?;
     temporary.write_all(text.as_bytes())?;
@@ -74,6 +86,8 @@ fn replace(path: &Path, text: &str) -> anyhow::Result<()> {
     }
     temporary.as_file().set_permissions(metadata.permissions())?;
     temporary.as_file().sync_all()?;
+    // Writing takes long enough for an editor to save meanwhile, so the file is compared last.
+    ensure_unchanged(path, old)?;
     temporary.persist(path).context("it could not be replaced")?;
     Ok(())
 }

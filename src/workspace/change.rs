@@ -1,8 +1,10 @@
 //! Proposed changes to files, tried on a tree. `refactor` proves and writes them.
 
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use super::paths;
 use super::project::Project;
 use crate::syntax::{self, Edit, Source, lines};
 
@@ -33,17 +35,39 @@ impl Change {
     }
 }
 
+/// Files or folders, each with where it goes.
+#[derive(Clone, Debug, Default)]
+pub struct Moves(pub Vec<(PathBuf, PathBuf)>);
+
+impl Moves {
+    pub fn among<'a>(changes: impl IntoIterator<Item = &'a Change>) -> Moves {
+        let renames = changes.into_iter().filter_map(|change| match change {
+            Change::Rename(from, to) => Some((from.clone(), to.clone())),
+            Change::Edit(..) | Change::Create(..) => None,
+        });
+        Moves(renames.collect())
+    }
+
+    pub fn iter(&self) -> impl Iterator<Item = (&Path, &Path)> {
+        self.0.iter().map(|(from, to)| (from.as_path(), to.as_path()))
+    }
+
+    /// Where a path is after the moves.
+    pub fn place_of(&self, path: &Path) -> PathBuf {
+        let moved = self.iter().find_map(|(from, to)| Some(paths::join(to, &paths::below(from, path)?)));
+        moved.unwrap_or_else(|| path.to_path_buf())
+    }
+}
+
 /// The edits among `changes`, by file.
-pub fn edits_by_file<'a>(
-    changes: impl IntoIterator<Item = &'a Change>,
-) -> std::collections::BTreeMap<&'a Path, Vec<Edit>> {
-    let mut tree = std::collections::BTreeMap::<&Path, Vec<Edit>>::new();
+pub fn edits_by_file<'a>(changes: impl IntoIterator<Item = &'a Change>) -> BTreeMap<&'a Path, Vec<Edit>> {
+    let mut edits = BTreeMap::<&Path, Vec<Edit>>::new();
     for change in changes {
         if let Change::Edit(path, edit) = change {
-            tree.entry(path).or_default().push(edit.clone());
+            edits.entry(path).or_default().push(edit.clone());
         }
     }
-    tree
+    edits
 }
 
 /// The project after the changes, or `None` if they overlap, or would overwrite a file or lose bytes.

@@ -39,7 +39,7 @@ fn finding(document: &Document<'_>) -> Option<Finding> {
     }
     let line = format!("- [{}]({})", stem.replace(['[', ']'], ""), links::spell(name));
     let change = Change::append(document.project, &index_path, &line);
-    let fix = Fix::possible("Link it from `MEMORY.md`", [change], Goal::Keeps);
+    let fix = Fix::manual("Link it from `MEMORY.md`", [change], Goal::Keeps);
     let message = "`MEMORY.md` does not link this file, so Claude may never read it. Link it, or delete it.";
     Some(Finding::new(document.first_line(), message).with([fix]))
 }

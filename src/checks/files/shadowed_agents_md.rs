@@ -65,7 +65,7 @@ fn link_as_text(document: &Document<'_>) -> Option<Finding> {
     );
     let title = format!("Write {}", code(&import));
     let change = document.change(Edit::replace(span.clone(), import));
-    let fix = Fix::possible(title, [change], Goal::Loads(target.real.to_path_buf()));
+    let fix = Fix::manual(title, [change], Goal::Loads(target.real.to_path_buf()));
     Some(Finding::new(span, message).with([fix]))
 }
 
@@ -92,11 +92,11 @@ fn shadows(document: &Document<'_>, markdown: &Markdown, own: &Visit) -> Option<
     let import = format!("@{}", imports::spell(&paths::relative(document.folder(), &agents.path))?);
     let text = document.text();
     let edit = Edit::insert(text.len(), lines::appended(text, &format!("{}{import}", lines::ending(text))));
-    let fix = Fix::certain(format!("Import {name}"), [document.change(edit)], Goal::Loads(agents.real.to_path_buf()));
+    let fix = Fix::safe(format!("Import {name}"), [document.change(edit)], Goal::Loads(agents.real.to_path_buf()));
     // A file with rules of its own may mention the other one only to keep the two in step.
     let is_pointer = markdown.content.size.lines < source.markdown().content.size.lines.max(POINTER_LINES);
     let message = format!("{cause}. Add a line with {}.", code(&import));
-    Some(Finding::new(span, message).with([fix.certain_if(is_pointer)]))
+    Some(Finding::new(span, message).with([fix.safe_if(is_pointer)]))
 }
 
 /// The project's `AGENTS.md` that would load together with `own`, and loads no other way.
@@ -184,7 +184,7 @@ fn stranded(document: &Document<'_>) -> Option<Finding> {
     let changes =
         files.iter().map(|file| Change::Create(file.with_file_name(CLAUDE_MD), format!("@{}\n", paths::name(file))));
     let title = format!("Create a `CLAUDE.md` beside {each}");
-    let fix = Fix::possible(title, changes, Goal::Loads(document.real.to_path_buf()));
+    let fix = Fix::manual(title, changes, Goal::Loads(document.real.to_path_buf()));
     Some(Finding::new(document.first_line(), message).with([fix]))
 }
 

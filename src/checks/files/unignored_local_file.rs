@@ -37,7 +37,7 @@ fn run(document: &Document<'_>) -> Vec<Finding> {
         "Git does not ignore this personal file, so it can be committed and apply to everyone. Add {} to `.gitignore`.",
         code(line)
     );
-    let fix = Fix::certain("Add it to `.gitignore`", [change], Goal::Same);
+    let fix = Fix::safe("Add it to `.gitignore`", [change], Goal::Same);
     vec![Finding::new(document.first_line(), message).with([fix])]
 }
 

@@ -81,7 +81,7 @@ fn rename(document: &Document<'_>, mistake: Mistake, right: &Path) -> Option<Fix
     let is_in_dot_claude = document.path.ancestors().any(|folder| paths::name(folder) == DOT_CLAUDE);
     // Anywhere else it may be a page that others link to.
     let is_certain = (is_in_root || is_in_dot_claude) && mistake != Mistake::FlatSkill;
-    Some(Fix::certain(title, [change], goal).certain_if(is_certain))
+    Some(Fix::safe(title, [change], goal).safe_if(is_certain))
 }
 
 fn is_link(document: &Document<'_>) -> bool {

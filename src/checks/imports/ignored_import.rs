@@ -246,7 +246,7 @@ fn end_html_block(document: &Document<'_>, at: usize, goal: Goal) -> Option<Fix>
     let lines_above = lines::spans(text, block.start..own_line_start);
     let last_tag = lines_above.filter(|line| text[line.clone()].trim_start().starts_with('<')).last()?;
     let edit = Edit::insert(lines::next_line(text, last_tag.end), lines::ending(text));
-    Some(Fix::certain("Put a blank line after the tag", [document.change(edit)], goal))
+    Some(Fix::safe("Put a blank line after the tag", [document.change(edit)], goal))
 }
 
 #[cfg(test)]

@@ -124,7 +124,7 @@ fn create_file(document: &Document<'_>, wanted: &Path, name: &str) -> Option<Fix
     let heading = paths::name(wanted).strip_suffix(".md")?;
     let real = document.project.tree.real(wanted);
     let change = Change::Create(real.clone(), format!("# {heading}\n"));
-    Some(Fix::possible(format!("Create {name}"), [change], Goal::Loads(real)))
+    Some(Fix::manual(format!("Create {name}"), [change], Goal::Loads(real)))
 }
 
 #[cfg(test)]

@@ -70,7 +70,7 @@ impl Guess {
 
     /// A fix whose edit is meant to make the guessed file load.
     pub fn fix_by(&self, document: &Document<'_>, title: String, edit: Edit) -> Fix {
-        Fix::certain(title, [document.change(edit)], self.goal(document)).certain_if(self.is_certain(document))
+        Fix::safe(title, [document.change(edit)], self.goal(document)).safe_if(self.is_certain(document))
     }
 
     pub fn goal(&self, document: &Document<'_>) -> Goal {

@@ -74,7 +74,7 @@ pub fn moved(document: &Document<'_>, base: &Path, pattern: &Pattern) -> Option<
     let file = paths::below(base, &file)?;
     let new_parent = &file[..file.find(&format!("/{folders}/"))?];
     let text = format!("{}/{written}", pattern::escape(new_parent)?);
-    let fix = Fix::rewrite_pattern(document, pattern, &text)?.certain_if(false);
+    let fix = Fix::rewrite_pattern(document, pattern, &text)?.safe_if(false);
     Some(MovedPattern { text, fix })
 }
 

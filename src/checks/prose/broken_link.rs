@@ -58,8 +58,8 @@ fn finding(document: &Document<'_>, link: &Reference) -> Option<Finding> {
     let mended = links::spell(&paths::relative(document.folder(), &file));
     let message = format!("{problem}. There is {}.", code(&mended));
     let title = format!("Link to {}", code(&mended));
-    let fix = Fix::certain(title, [document.change(Edit::replace(span.clone(), mended))], Goal::Keeps);
-    Some(Finding::new(link.whole.clone(), message).with([fix.certain_if(is_certain)]))
+    let fix = Fix::safe(title, [document.change(Edit::replace(span.clone(), mended))], Goal::Keeps);
+    Some(Finding::new(link.whole.clone(), message).with([fix.safe_if(is_certain)]))
 }
 
 fn is_placeholder(path: &str) -> bool {

@@ -37,7 +37,7 @@ fn finding(document: &Document<'_>) -> Option<Finding> {
     let mut edits = if is_broken { quoting::edits(text, &frontmatter.yaml) } else { Vec::new() };
     edits.push(Edit::replace(key.clone(), "paths"));
     let changes = edits.into_iter().map(|edit| document.change(edit));
-    let fix = Fix::certain("Write `paths`", changes, Goal::Scopes(String::new()));
+    let fix = Fix::safe("Write `paths`", changes, Goal::Scopes(String::new()));
     let message =
         format!("Claude Code does not read {}, so the rule loads always. Write `paths`.", document.quote(&key));
     Some(Finding::new(key, message).with([fix]))

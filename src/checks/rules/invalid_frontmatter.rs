@@ -172,7 +172,7 @@ fn fix(document: &Document<'_>, title: &str, edits: Vec<Edit>) -> Option<Fix> {
         return None;
     }
     let changes = edits.into_iter().map(|edit| document.change(edit));
-    Some(Fix::certain(title, changes, Goal::Scopes(String::new())))
+    Some(Fix::safe(title, changes, Goal::Scopes(String::new())))
 }
 
 #[cfg(test)]

@@ -47,7 +47,7 @@ fn unquoted_list(document: &Document<'_>, paths: &Paths, items: &str) -> Finding
     let list = format!("[{}]", items.join(", "));
     let message = format!("{problem}. Write {}.", code(&list));
     let change = document.change(Edit::replace(paths.value.clone(), list));
-    let fix = Fix::certain("Quote each pattern", [change], Goal::Scopes(String::new()));
+    let fix = Fix::safe("Quote each pattern", [change], Goal::Scopes(String::new()));
     Finding::new(paths.value.clone(), message).with([fix])
 }
 
@@ -78,7 +78,7 @@ fn dropped(document: &Document<'_>, paths: &Paths, value: &Span, mut kind: Dropp
     let quoted = yaml::quote(written);
     let message = format!("{problem}. Write {}.", code(&quoted));
     let change = document.change(Edit::replace(span.clone(), quoted));
-    Finding::new(span, message).with([Fix::certain("Quote the pattern", [change], Goal::Scopes(written.to_owned()))])
+    Finding::new(span, message).with([Fix::safe("Quote the pattern", [change], Goal::Scopes(written.to_owned()))])
 }
 
 #[cfg(test)]

@@ -40,9 +40,9 @@ fn finding(document: &Document<'_>, exclude: &Reference) -> Finding {
     }
     let mended = format!("**/{rest}{}", if rest.ends_with('/') { "**" } else { "" });
     let edit = Edit::replace(span.clone(), serde_json::Value::from(mended.as_str()).to_string());
-    let fix = Fix::certain(format!("Write {}", code(&mended)), [document.change(edit)], Goal::Drops);
+    let fix = Fix::safe(format!("Write {}", code(&mended)), [document.change(edit)], Goal::AppliesSettings);
     let finding = Finding::new(span.clone(), format!("{problem}. {}.", fix.title));
-    finding.with([fix.certain_if(excludes_no_more(document, &mended))])
+    finding.with([fix.safe_if(excludes_no_more(document, &mended))])
 }
 
 /// `**/` matches at any depth, and above the project too, where the author meant one place.

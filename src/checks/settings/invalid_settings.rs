@@ -59,7 +59,7 @@ fn syntax(document: &Document<'_>, span: &Span, reason: &str, root: Option<&Json
         _ => "Remove the trailing commas",
     };
     let changes = commas.into_iter().map(|comma| document.change(Edit::replace(comma, "")));
-    finding.with([Fix::certain(title, changes, Goal::Drops)])
+    finding.with([Fix::safe(title, changes, Goal::AppliesSettings)])
 }
 
 fn collect_trailing_commas(text: &str, json: &Json, commas: &mut Vec<Span>) {
@@ -92,7 +92,7 @@ fn wrong_type(document: &Document<'_>, span: &Span, key: &str, wanted: JsonType)
         _ => return finding,
     };
     let title = format!("Write {}", code(&mended));
-    finding.with([Fix::certain(title, [document.change(Edit::replace(span.clone(), mended))], Goal::Drops)])
+    finding.with([Fix::safe(title, [document.change(Edit::replace(span.clone(), mended))], Goal::AppliesSettings)])
 }
 
 fn ignored_member(document: &Document<'_>, root: &Json, member: &Member) -> Option<Finding> {
@@ -108,7 +108,7 @@ fn ignored_member(document: &Document<'_>, root: &Json, member: &Member) -> Opti
         return None;
     }
     let change = document.change(Edit::replace(member.name_span.clone(), format!("\"{meant}\"")));
-    let fix = Fix::certain(format!("Write `{meant}`"), [change], Goal::Drops);
+    let fix = Fix::safe(format!("Write `{meant}`"), [change], Goal::AppliesSettings);
     let message =
         format!("Claude Code does not read {}, so it does nothing. The key is `{meant}`.", code(&member.name));
     Some(Finding::new(member.name_span.clone(), message).with([fix]))

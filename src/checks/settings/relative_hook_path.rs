@@ -41,7 +41,7 @@ fn finding(document: &Document<'_>, script: &Reference) -> Option<Finding> {
     let word = format!("\"{PROJECT_VARIABLE}/{}\"", script.path.trim_start_matches("./"));
     let json = serde_json::Value::from(word).to_string();
     let change = document.change(Edit::replace(script.span.clone(), &json[1..json.len() - 1]));
-    Some(finding.with([Fix::certain(format!("Start it with `{PROJECT_VARIABLE}/`"), [change], Goal::Keeps)]))
+    Some(finding.with([Fix::safe(format!("Start it with `{PROJECT_VARIABLE}/`"), [change], Goal::Keeps)]))
 }
 
 #[cfg(test)]

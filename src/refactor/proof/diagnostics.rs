@@ -1,0 +1,88 @@
+//! Whether the diagnostics that an edit answers are gone, and no error or warning is new.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::{Path, PathBuf};
+
+use rayon::prelude::*;
+use rustc_hash::FxHashSet;
+
+use super::{Objection, Trial};
+use crate::checks::size::context_too_long;
+use crate::checks::{self, Report};
+use crate::loader::model::Model;
+use crate::workspace::config::Level;
+
+const OVER_BUDGET: &str = context_too_long::CHECK.code;
+
+pub(super) fn objections(trial: &Trial<'_>) -> Vec<Objection> {
+    let root = &*trial.before.project().root;
+    // Which file crosses the budget changes with every line that loads before it, so that counts for the project.
+    let key = |file: &Path, code| (if code == OVER_BUDGET { root.to_path_buf() } else { file.to_path_buf() }, code);
+    let mended = trial.proposals.iter().filter_map(|it| Some(key(&trial.moves.place_of(it.holder), it.mends?)));
+    let mended: Vec<(PathBuf, &str)> = mended.collect();
+    let watched: FxHashSet<&(PathBuf, &str)> = mended.iter().collect();
+
+    let files = affected_files(trial);
+    let files_after: BTreeSet<PathBuf> = files.iter().map(|file| trial.moves.place_of(file)).collect();
+    let mut balance = BTreeMap::<(PathBuf, &str), isize>::new();
+    for (model, files, step) in [(trial.before, &files, -1), (trial.after, &files_after, 1)] {
+        for report in reports(model, files) {
+            let file = if step < 0 { trial.moves.place_of(&report.path) } else { report.path };
+            for diagnostic in report.diagnostics {
+                let key = key(&file, diagnostic.code);
+                if diagnostic.level >= Level::Warning || watched.contains(&key) {
+                    *balance.entry(key).or_default() += step;
+                }
+            }
+        }
+    }
+    for key in &mended {
+        *balance.entry(key.clone()).or_default() += 1;
+    }
+
+    let mut objections = Vec::new();
+    for ((file, code), _) in balance.into_iter().filter(|(_, surplus)| *surplus > 0) {
+        if code == OVER_BUDGET {
+            objections.extend(files_over_budget(trial));
+        }
+        objections.push(Objection::new(&file, "would get a new error or warning"));
+    }
+    objections
+}
+
+fn affected_files(trial: &Trial<'_>) -> BTreeSet<PathBuf> {
+    let mut files: BTreeSet<PathBuf> = trial.touched.iter().map(|file| file.to_path_buf()).collect();
+    for model in [trial.before, trial.after] {
+        if trial.reaches_any_document() {
+            files.extend(model.document_paths());
+        }
+        for changed in trial.effect.files.keys() {
+            let importers = model.visits_of(changed).filter_map(|visit| Some(visit.via.as_ref()?.0.to_path_buf()));
+            files.extend(importers.chain([changed.to_path_buf()]));
+        }
+        files.extend(model.files_crossing_budget());
+    }
+    files
+}
+
+fn reports(model: &Model, files: &BTreeSet<PathBuf>) -> Vec<Report> {
+    files.par_iter().filter(|file| model.is_ours(file)).filter_map(|file| checks::check(model, file)).collect()
+}
+
+/// Of the files that start to load, the last ones, without which the rest would fit. A batch then needs no search.
+fn files_over_budget(trial: &Trial<'_>) -> Vec<Objection> {
+    let most = trial.after.project().config.max_context_lines;
+    let is_new = |file: &Path| trial.effect.files.get(file).is_some_and(|effect| effect.changes_when());
+    let mut objections = Vec::new();
+    for load in trial.after.overruns() {
+        let mut lines = load.lines();
+        for (file, own) in load.files.iter().rev().filter(|(file, _)| is_new(file)) {
+            if lines <= most {
+                break;
+            }
+            lines -= own;
+            objections.push(Objection::new(file, "would take the context over its budget"));
+        }
+    }
+    objections
+}

@@ -1,0 +1,146 @@
+//! Whether the effect on what loads is the declared one.
+
+use std::path::Path;
+use std::sync::Arc;
+
+use rustc_hash::FxHashSet;
+
+use super::{Objection, Proposal, Trial};
+use crate::checks::fix::Goal;
+use crate::loader::document::Document;
+use crate::loader::effect::{FileEffect, When};
+use crate::loader::model::Model;
+use crate::loader::visit::{Entry, Skip};
+use crate::syntax::paths::split_at_commas;
+use crate::workspace::change::Change;
+
+type Files = FxHashSet<Arc<Path>>;
+
+/// What the goals of a batch allow, by real path.
+#[derive(Default)]
+struct Allowed {
+    new_text: Files,
+    new_timing: Files,
+    stop: Files,
+    /// The files that extracted text imports, each with when that text will load.
+    carried: Vec<(Arc<Path>, When)>,
+}
+
+pub(super) fn objections(trial: &Trial<'_>) -> Vec<Objection> {
+    let mut objections: Vec<Objection> = trial.proposals.iter().filter_map(|it| missed_goal(trial.after, it)).collect();
+    let mut allowed = Allowed::default();
+    for proposal in trial.proposals {
+        allowed.add(trial, proposal);
+    }
+    for (real, effect) in &trial.effect.files {
+        objections.extend(allowed.problem(real, effect).map(|problem| Objection::new(real, problem)));
+    }
+    objections
+}
+
+fn missed_goal(after: &Model, proposal: &Proposal<'_>) -> Option<Objection> {
+    match &proposal.fix.goal {
+        Goal::Loads(file) | Goal::Extracts { to: file } if after.loading(file).is_none() => {
+            Some(Objection::new(file, "would not load"))
+        }
+        Goal::Scopes(patterns) if !is_scoped_by(after, proposal.holder, patterns) => {
+            Some(Objection::new(proposal.holder, "would not have these `paths`"))
+        }
+        _ => None,
+    }
+}
+
+fn is_scoped_by(model: &Model, rule: &Path, patterns: &str) -> bool {
+    let Some(document) = Document::open(model, rule) else { return false };
+    let Some((paths, _)) = document.paths() else { return false };
+    let mut wanted = split_at_commas(patterns).into_iter().map(|piece| patterns[piece].trim());
+    paths.is_scope() && wanted.all(|it| it.is_empty() || paths.patterns.iter().any(|pattern| pattern.text == it))
+}
+
+impl Allowed {
+    fn add(&mut self, trial: &Trial<'_>, proposal: &Proposal<'_>) {
+        let (before, after) = (trial.before, trial.after);
+        if proposal.fix.goal != Goal::Same {
+            self.new_text.extend(proposal.fix.changes.iter().flat_map(Change::paths).map(Arc::from));
+        }
+        match &proposal.fix.goal {
+            Goal::Same | Goal::Keeps => {}
+            Goal::Loads(_) => self.new_timing.extend(with_imports(after, named_files(proposal))),
+            Goal::Scopes(_) => self.new_timing.extend(with_imports(after, [proposal.holder])),
+            Goal::Drops(file) => {
+                self.stop.extend(with_imports(before, [file.as_path()]));
+                // A file that held nothing but the import is empty now.
+                self.stop.insert(proposal.holder.into());
+            }
+            Goal::AppliesSettings => {
+                let is_off = |skip: &Skip| matches!(skip, Skip::Excluded | Skip::TurnedOff);
+                let turned_off = after.visits.iter().filter(|visit| visit.outcome.as_ref().is_err_and(is_off));
+                self.stop.extend(with_imports(before, turned_off.map(|visit| &*visit.real)));
+                let memory = before.visits.iter().chain(&after.visits).filter(|visit| visit.entry == Entry::Memory);
+                self.stop.extend(memory.map(|visit| visit.real.clone()));
+            }
+            Goal::Extracts { to } => {
+                self.new_timing.insert(to.as_path().into());
+                let Some(when) = after.loading(to).map(When::of) else { return };
+                self.carried.extend(with_imports(after, [to.as_path()]).into_iter().map(|file| (file, when.clone())));
+            }
+        }
+    }
+
+    fn problem(&self, real: &Path, effect: &FileEffect) -> Option<&'static str> {
+        if self.stop.contains(real) {
+            return None;
+        }
+        if effect.after.is_empty() {
+            return Some("would no longer load");
+        }
+        if effect.changes_when() && !self.new_timing.contains(real) && !self.follows_its_text(real, effect) {
+            return Some(if effect.before.is_empty() { "would start to load" } else { "would load for other files" });
+        }
+        if effect.changes_text() && !effect.before.is_empty() && !self.new_text.contains(real) {
+            return Some("would load other text");
+        }
+        None
+    }
+
+    fn follows_its_text(&self, real: &Path, effect: &FileEffect) -> bool {
+        let loaded_so = |when: &When| effect.before.iter().any(|loading| loading.when == *when);
+        let is_carried = |when: &When| self.carried.iter().any(|(file, with)| **file == *real && with == when);
+        let is_imported = self.carried.iter().any(|(file, _)| **file == *real);
+        is_imported && effect.after.iter().all(|loading| loaded_so(&loading.when) || is_carried(&loading.when))
+    }
+}
+
+/// The file that the goal names, and those that the edit creates.
+pub(super) fn named_files<'a>(proposal: &Proposal<'a>) -> Vec<&'a Path> {
+    let mut files = Vec::new();
+    if let Goal::Loads(file) | Goal::Drops(file) | Goal::Extracts { to: file } = &proposal.fix.goal {
+        files.push(file.as_path());
+    }
+    for change in &proposal.fix.changes {
+        if let Change::Create(file, _) | Change::Rename(_, file) = change {
+            files.push(file);
+        }
+    }
+    files
+}
+
+/// These files, and all that their imports lead to.
+pub(super) fn with_imports<'a>(model: &Model, files: impl IntoIterator<Item = &'a Path>) -> Files {
+    let mut pending: Vec<Arc<Path>> = files.into_iter().map(Arc::from).collect();
+    let mut found: Files = pending.iter().cloned().collect();
+    while let Some(file) = pending.pop() {
+        if !model.may_show(&file, &file) {
+            continue;
+        }
+        let Some(source) = model.project().tree.source(&file) else { continue };
+        for target in model.loader.targets(&file, &source) {
+            if let Some(node) = target.file()
+                && found.insert(node.real.clone())
+            {
+                pending.push(node.real.clone());
+            }
+        }
+    }
+    found
+}

@@ -1,0 +1,130 @@
+//! Whether every reference that led somewhere still leads to the same thing.
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+
+use rayon::prelude::*;
+
+use super::{Objection, Trial};
+use crate::checks::fix::Goal;
+use crate::loader::document::Document;
+use crate::loader::kind::DocumentKind;
+use crate::loader::model::Model;
+use crate::syntax::markdown::slug;
+use crate::syntax::references::{self, Form, Reference};
+use crate::workspace::paths;
+use crate::workspace::project::Project;
+
+/// The forms that Claude Code or a Markdown viewer follows by itself.
+const FOLLOWED: [Form; 3] = [Form::Import, Form::Link, Form::HookScript];
+
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+struct Arrow {
+    from: PathBuf,
+    to: PathBuf,
+    /// The heading, if the reference names one that is there.
+    anchor: Option<String>,
+}
+
+pub(super) fn objections(trial: &Trial<'_>) -> Vec<Objection> {
+    let mut objections = in_documents(trial);
+    // A user's own move is made whatever we say. A fix must not break what it cannot mend.
+    let fixes = trial.proposals.iter().filter(|proposal| proposal.mends.is_some());
+    let renames = crate::workspace::change::Moves::among(fixes.flat_map(|proposal| &proposal.fix.changes));
+    objections.extend(
+        renames
+            .iter()
+            .filter(|(from, _)| is_named_elsewhere(trial.before, from))
+            .map(|(_, to)| Objection::new(to, "has a name that a link elsewhere in the project does not know")),
+    );
+    objections
+}
+
+fn in_documents(trial: &Trial<'_>) -> Vec<Objection> {
+    let mut holders: Vec<PathBuf> = trial.touched.iter().map(|file| file.to_path_buf()).collect();
+    if trial.reaches_any_document() {
+        holders.extend(trial.before.document_paths());
+    }
+    let holders_after = distinct(holders.iter().map(|holder| trial.moves.place_of(holder)));
+    let extracted_from = |file: &Path| {
+        let is_extraction = |goal: &Goal| matches!(goal, Goal::Extracts { to } if to == file);
+        let extraction = trial.proposals.iter().find(|proposal| is_extraction(&proposal.fix.goal));
+        extraction.map_or(file, |proposal| proposal.holder).to_path_buf()
+    };
+
+    // Text that is extracted counts as if it were still in its old file.
+    let mut balance = BTreeMap::<Arrow, isize>::new();
+    for Arrow { from, to, anchor } in arrows(trial.before, &distinct(holders.into_iter())) {
+        let (from, to) = (trial.moves.place_of(&from), trial.moves.place_of(&to));
+        *balance.entry(Arrow { from: extracted_from(&from), to: extracted_from(&to), anchor }).or_default() += 1;
+    }
+    for Arrow { from, to, anchor } in arrows(trial.after, &holders_after) {
+        *balance.entry(Arrow { from: extracted_from(&from), to: extracted_from(&to), anchor }).or_default() -= 1;
+    }
+    let is_dropped =
+        |file: &Path| trial.proposals.iter().any(|it| matches!(&it.fix.goal, Goal::Drops(dropped) if dropped == file));
+    let lost = balance.iter().filter(|(arrow, count)| **count > 0 && !is_dropped(&arrow.to));
+    lost.map(|(arrow, _)| Objection::new(&arrow.from, "has a reference that would no longer lead to its file"))
+        .collect()
+}
+
+fn distinct(paths: impl Iterator<Item = PathBuf>) -> Vec<PathBuf> {
+    paths.collect::<std::collections::BTreeSet<_>>().into_iter().collect()
+}
+
+fn arrows(model: &Model, holders: &[PathBuf]) -> Vec<Arrow> {
+    let of_document = |holder: &PathBuf| {
+        let Some(document) = Document::open(model, holder) else { return Vec::new() };
+        // In source code only imports count, since only those are followed.
+        let is_code = document.kind == DocumentKind::ImportedCode;
+        let forms = FOLLOWED.into_iter().filter(|form| *form != Form::Link || !is_code);
+        let references = forms.flat_map(|form| document.references_of(form));
+        references.filter_map(|reference| arrow(&document, &reference)).collect()
+    };
+    holders.par_iter().flat_map_iter(of_document).collect()
+}
+
+fn arrow(document: &Document<'_>, reference: &Reference) -> Option<Arrow> {
+    let tree = &document.project.tree;
+    let to = tree.real(&document.resolve(reference)?);
+    // An import of a folder loads nothing, so nothing is lost with it.
+    if reference.form == Form::Import && tree.file(&to).is_none() {
+        return None;
+    }
+    let anchor = reference.fragment.clone().and_then(|fragment| {
+        let (name, target) = (&document.text()[fragment], tree.source(&to)?);
+        target.markdown().heading_named(&target.text, name).map(|_| slug(name))
+    });
+    Some(Arrow { from: document.path.to_path_buf(), to, anchor })
+}
+
+/// Whether any Markdown file links to this one, or a symbolic link leads to it. Without the index we cannot rule it out.
+fn is_named_elsewhere(model: &Model, file: &Path) -> bool {
+    let project = model.project();
+    let Some(index) = project.index() else { return true };
+    index.folders.par_iter().any(|folder| {
+        let mut candidates = folder.files().filter(|name| may_name_instructions(name));
+        candidates.any(|name| leads_to(project, &paths::join(&project.root, &folder.path_of(name)), file))
+    })
+}
+
+/// Other tools' instruction files are Markdown, or dotfiles such as `.cursorrules`.
+fn may_name_instructions(name: &str) -> bool {
+    name.starts_with('.') || [".md", ".mdc", ".mdx"].iter().any(|ending| name.ends_with(ending))
+}
+
+fn leads_to(project: &Project, holder: &Path, file: &Path) -> bool {
+    let Some(node) = project.tree.file(holder) else { return false };
+    if node.is_link {
+        return *node.real == *file;
+    }
+    let Ok(source) = project.tree.read(&node) else { return false };
+    let stem = paths::name(file).split([' ', '.']).find(|part| part.is_ascii() && !part.is_empty()).unwrap_or("");
+    if holder == file || !source.text.contains(stem) {
+        return false;
+    }
+    references::links(&source.text, source.markdown()).iter().any(|link| {
+        let base = if link.path.starts_with('/') { &project.root } else { paths::parent(holder) };
+        paths::join(base, link.path.trim_start_matches('/')) == file
+    })
+}
