@@ -39,6 +39,8 @@ pub enum Goal {
     Keeps,
     /// This file starts to load, with what it imports.
     Loads(PathBuf),
+    /// So do all of these, which one mistake kept from loading.
+    LoadsAll(Vec<PathBuf>),
     /// The rule gets a scope, with these patterns among others.
     Scopes(String),
     /// This file, with what it imports, no longer loads this way.

@@ -169,7 +169,7 @@ fn unread(document: &Document<'_>, mention: &Mention) -> Option<Finding> {
             let message = format!(
                 "This stands in an HTML block, so {file} does not load. Put a blank line after the opening tag."
             );
-            Finding::new(at..end, message).with(end_html_block(document, at, guess.goal(document)))
+            Finding::new(at..end, message).with(end_html_block(document, at))
         }
         Barrier::Spelling => misspelled(document, at..end, &guess),
     };
@@ -239,13 +239,17 @@ fn with_quotes(text: &str, span: &Span) -> Option<Span> {
 }
 
 /// Ends the HTML block after its last line of tags before the import.
-fn end_html_block(document: &Document<'_>, at: usize, goal: Goal) -> Option<Fix> {
+fn end_html_block(document: &Document<'_>, at: usize) -> Option<Fix> {
     let text = document.text();
-    let block = document.markdown()?.blocks.iter().rfind(|block| block.contains(&at))?;
+    let markdown = document.markdown()?;
+    let block = markdown.blocks.iter().rfind(|block| block.contains(&at))?;
     let own_line_start = lines::line_at(text, at).start.max(block.start);
     let lines_above = lines::spans(text, block.start..own_line_start);
     let last_tag = lines_above.filter(|line| text[line.clone()].trim_start().starts_with('<')).last()?;
     let edit = Edit::insert(lines::next_line(text, last_tag.end), lines::ending(text));
+    let freed = markdown.mentions.iter().filter(|mention| (last_tag.end..block.end).contains(&mention.span.start));
+    let files = freed.filter_map(|mention| unloaded_file_at(document, mention.span.start + 1));
+    let goal = Goal::LoadsAll(files.map(|(guess, _)| document.project.tree.real(&guess.file)).collect());
     Some(Fix::safe("Put a blank line after the tag", [document.change(edit)], goal))
 }
 

@@ -1,6 +1,6 @@
 //! Whether the effect on what loads is the declared one.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use rustc_hash::FxHashSet;
@@ -65,7 +65,7 @@ impl Allowed {
         }
         match &proposal.fix.goal {
             Goal::Same | Goal::Keeps => {}
-            Goal::Loads(_) => self.new_timing.extend(with_imports(after, named_files(proposal))),
+            Goal::Loads(_) | Goal::LoadsAll(_) => self.new_timing.extend(with_imports(after, named_files(proposal))),
             Goal::Scopes(_) => self.new_timing.extend(with_imports(after, [proposal.holder])),
             Goal::Drops(file) => {
                 self.stop.extend(with_imports(before, [file.as_path()]));
@@ -116,6 +116,9 @@ pub(super) fn named_files<'a>(proposal: &Proposal<'a>) -> Vec<&'a Path> {
     let mut files = Vec::new();
     if let Goal::Loads(file) | Goal::Drops(file) | Goal::Extracts { to: file } = &proposal.fix.goal {
         files.push(file.as_path());
+    }
+    if let Goal::LoadsAll(all) = &proposal.fix.goal {
+        files.extend(all.iter().map(PathBuf::as_path));
     }
     for change in &proposal.fix.changes {
         if let Change::Create(file, _) | Change::Rename(_, file) = change {
