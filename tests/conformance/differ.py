@@ -17,10 +17,10 @@ from ours import DEFAULT_BINARY, ask, loading_differences
 T = TypeVar("T")
 
 
-def differences(claude: str, binary: Path, case: Json, fix: bool) -> list[str]:
+def differences(claude: str, binary: Path, case: Json, fix_flags: list[str]) -> list[str]:
     with laid_out(case) as root:
-        if fix:
-            ask(binary, case, root, "check", "--fix")
+        if fix_flags:
+            ask(binary, case, root, "check", *fix_flags)
         return list(loading_differences(binary, case, root, observe_in(claude, case, root, case["read"][0], {})))
 
 
@@ -59,20 +59,22 @@ def main() -> int:
     parser.add_argument("--seed", type=int, default=0, help="of the first project")
     parser.add_argument("--count", type=int, default=100)
     parser.add_argument("--fix", action="store_true", help="run `check --fix` on each project first")
+    parser.add_argument("--unsafe-fixes", action="store_true", help="the same, with the unsafe fixes too")
     parser.add_argument("--no-shrink", action="store_true")
     parser.add_argument("--into", type=Path, default=HERE / "../../target/differences")
     parser.add_argument("--release", default=pinned_release(), help="a version on npm, or latest")
     parser.add_argument("--binary", type=Path, default=DEFAULT_BINARY)
     args = parser.parse_args()
     claude = isolate(args.release)
+    fix_flags = ["--fix", "--unsafe-fixes"] if args.unsafe_fixes else ["--fix"] if args.fix else []
 
     def run(seed: int) -> bool:
         case = project(seed)
-        found = differences(claude, args.binary, case, args.fix)
+        found = differences(claude, args.binary, case, fix_flags)
         if found:
             print(f"seed {seed}: {'; '.join(found)}", flush=True)
             if not args.no_shrink:
-                case = shrink(case, lambda it: bool(differences(claude, args.binary, it, args.fix)))
+                case = shrink(case, lambda it: bool(differences(claude, args.binary, it, fix_flags)))
             args.into.mkdir(parents=True, exist_ok=True)
             write_case(args.into / f"seed-{seed}.json", case | {"observed": observe(claude, case)})
         return bool(found)
