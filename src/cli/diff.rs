@@ -12,15 +12,18 @@ use crate::workspace::{git, paths};
 pub fn unified(invocation: &Invocation, outcome: &Outcome) -> String {
     // Git reads a patch's paths from the top of the repository, wherever it is applied.
     let top = git::root(&invocation.tree, &invocation.cwd).unwrap_or(&invocation.cwd);
-    let name = |path: &Path| printable(&paths::relative(top, path));
+    let name = |path: &Path| paths::relative(top, path);
     let new = name(&outcome.path);
     let old = outcome.before.as_ref().map(|(path, _)| name(path));
     let mut diff = git_header(old.as_deref(), &new);
 
     let old_text = outcome.before.as_ref().map_or("", |(_, source)| &source.text);
-    let old_label = old.map_or("/dev/null".to_owned(), |old| format!("a/{old}"));
-    let changes = similar::TextDiff::from_lines(old_text, outcome.source.text.as_str());
-    diff += &changes.unified_diff().header(&old_label, &format!("b/{new}")).to_string();
+    let old_label = old.map_or("/dev/null".to_owned(), |old| label("a/", &old));
+    // To git a carriage return ends no line.
+    let old_lines: Vec<&str> = old_text.split_inclusive('\n').collect();
+    let new_lines: Vec<&str> = outcome.source.text.split_inclusive('\n').collect();
+    let changes = similar::TextDiff::configure().newline_terminated(true).diff_slices(&old_lines, &new_lines);
+    diff += &changes.unified_diff().header(&old_label, &label("b/", &new)).to_string();
     if !std::io::stdout().is_terminal() {
         return diff;
     }
@@ -28,9 +31,22 @@ pub fn unified(invocation: &Invocation, outcome: &Outcome) -> String {
 }
 
 fn git_header(old: Option<&str>, new: &str) -> String {
+    let first = format!("diff --git {} {}\n", label("a/", old.unwrap_or(new)), label("b/", new));
     match old {
-        Some(old) if old != new => format!("diff --git a/{old} b/{new}\nrename from {old}\nrename to {new}\n"),
-        Some(_) => format!("diff --git a/{new} b/{new}\n"),
-        None => format!("diff --git a/{new} b/{new}\nnew file mode 100644\n"),
+        Some(old) if old != new => format!("{first}rename from {}\nrename to {}\n", label("", old), label("", new)),
+        Some(_) => first,
+        None => format!("{first}new file mode 100644\n"),
     }
+}
+
+/// A path as git writes it: in quotes and with octal escapes, if it has a character that is not plain text.
+fn label(prefix: &str, path: &str) -> String {
+    if printable(path) == path && !path.contains(['"', '\\', '\t', '\n']) {
+        return format!("{prefix}{path}");
+    }
+    let escape = |byte: u8| match byte {
+        b' '..=b'~' if byte != b'"' && byte != b'\\' => char::from(byte).to_string(),
+        _ => format!("\\{byte:03o}"),
+    };
+    format!("\"{prefix}{}\"", path.bytes().map(escape).collect::<String>())
 }

@@ -7,6 +7,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use anyhow::{Context, bail};
+use tempfile::NamedTempFile;
 
 use crate::syntax::Source;
 use crate::workspace::change::Change;
@@ -23,18 +24,20 @@ pub struct Outcome {
 
 /// The net effect of changes that, applied in turn, led from one snapshot to the other.
 pub fn outcomes(before: &Project, after: &Project, changes: &[Change]) -> Vec<Outcome> {
-    let mut origins = BTreeMap::<&Path, &Path>::new();
+    let mut origins = BTreeMap::<&Path, Option<&Path>>::new();
     for change in changes {
         match change {
-            Change::Edit(path, _) | Change::Create(path, _) => drop(origins.entry(path).or_insert(path)),
+            Change::Edit(path, _) => drop(origins.entry(path).or_insert(Some(path))),
+            // It is new even if it takes the name of a file that has moved, whose text it must not replace.
+            Change::Create(path, _) => drop(origins.insert(path, None)),
             Change::Rename(from, to) => {
-                let origin = origins.remove(from.as_path()).unwrap_or(from);
+                let origin = origins.remove(from.as_path()).unwrap_or(Some(from));
                 origins.insert(to, origin);
             }
         }
     }
-    let outcome = |(path, origin): (&Path, &Path)| {
-        let old = before.tree.source(origin).map(|source| (origin.to_path_buf(), source));
+    let outcome = |(path, origin): (&Path, Option<&Path>)| {
+        let old = origin.and_then(|origin| Some((origin.to_path_buf(), before.tree.source(origin)?)));
         Some(Outcome { before: old, path: path.to_path_buf(), source: after.tree.source(path)? })
     };
     origins.into_iter().filter_map(outcome).collect()
@@ -54,7 +57,7 @@ impl Outcome {
         if old.text == self.source.text {
             ensure_unchanged(origin, &old.text)?;
         } else {
-            replace(origin, &old.text, &self.source.text)?;
+            replace(origin, &old.text, write_beside(origin, &self.source.text)?)?;
         }
         if is_renamed {
             fs::rename(origin, &self.path)?;
@@ -70,10 +73,10 @@ fn ensure_unchanged(path: &Path, text: &str) -> anyhow::Result<()> {
     Ok(())
 }
 
-/// Writes beside the file and renames, so that a reader sees all of the old text or all of the new.
-fn replace(path: &Path, old: &str, text: &str) -> anyhow::Result<()> {
+/// A temporary file with the new text, and the owner and permissions of the old one.
+fn write_beside(path: &Path, text: &str) -> anyhow::Result<NamedTempFile> {
     let metadata = fs::metadata(path)?;
-    let mut temporary = tempfile::NamedTempFile::new_in(paths::parent(path))?;
+    let mut temporary = NamedTempFile::new_in(paths::parent(path))?;
     temporary.write_all(text.as_bytes())?;
     #[cfg(unix)]
     {
@@ -86,8 +89,64 @@ fn replace(path: &Path, old: &str, text: &str) -> anyhow::Result<()> {
     }
     temporary.as_file().set_permissions(metadata.permissions())?;
     temporary.as_file().sync_all()?;
+    Ok(temporary)
+}
+
+/// Renames, so that a reader sees all of the old text or all of the new.
+fn replace(path: &Path, old: &str, temporary: NamedTempFile) -> anyhow::Result<()> {
     // Writing takes long enough for an editor to save meanwhile, so the file is compared last.
     ensure_unchanged(path, old)?;
     temporary.persist(path).context("it could not be replaced")?;
     Ok(())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn outcome(folder: &Path, from: Option<&str>, to: &str, text: &str) -> Outcome {
+        let source = |text: &str| Arc::new(Source::new(text.to_owned()));
+        Outcome {
+            before: from.map(|it| (folder.join(it), source("Old."))),
+            path: folder.join(to),
+            source: source(text),
+        }
+    }
+
+    fn texts(folder: &Path) -> Vec<String> {
+        let files = fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path());
+        let mut texts: Vec<String> = files.map(|file| fs::read_to_string(file).unwrap()).collect();
+        texts.sort();
+        texts
+    }
+
+    #[test]
+    fn what_is_saved_after_the_proof_is_kept() {
+        let scratch = tempfile::tempdir().unwrap();
+        let folder = &dunce::canonicalize(scratch.path()).unwrap();
+        fs::write(folder.join("saved"), "Saved.").unwrap();
+        fs::write(folder.join("old"), "Old.").unwrap();
+        for (from, to, text) in [
+            (Some("saved"), "saved", "New."),
+            (Some("saved"), "free", "Old."),
+            (Some("old"), "saved", "New."),
+            (None, "saved", "New."),
+        ] {
+            assert!(outcome(folder, from, to, text).write().is_err(), "{from:?} to {to}");
+            assert_eq!(texts(folder), ["Old.", "Saved."]);
+        }
+        outcome(folder, Some("old"), "free", "New.").write().unwrap();
+        assert_eq!(texts(folder), ["New.", "Saved."]);
+    }
+
+    #[test]
+    fn what_is_saved_while_the_new_text_is_written_is_kept() {
+        let scratch = tempfile::tempdir().unwrap();
+        let path = scratch.path().join("a.md");
+        fs::write(&path, "Old.").unwrap();
+        let written = write_beside(&path, "New.").unwrap();
+        fs::write(&path, "Saved.").unwrap();
+        assert!(replace(&path, "Old.", written).is_err());
+        assert_eq!(texts(scratch.path()), ["Saved."]);
+    }
 }

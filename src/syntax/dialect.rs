@@ -14,7 +14,8 @@ const RAW_ELEMENTS: [&str; 4] = ["pre", "script", "style", "textarea"];
 /// Each correction takes a parse, so a file gets as many as fit into this much parsing.
 const CORRECTION_BYTES: usize = 4 * 1024 * 1024;
 
-pub fn adapt(body: &str) -> Cow<'_, str> {
+/// The copy for the parser, and the first place that is still misread if the corrections run out.
+pub fn adapt(body: &str) -> (Cow<'_, str>, Option<usize>) {
     let mut copy = Cow::Borrowed(body);
     let mut swap = |at: usize, with: &str| copy.to_mut().replace_range(at..at + with.len(), with);
     // A byte order mark is text to the block parser, so the first line is a paragraph [import-byte-order-mark].
@@ -32,10 +33,11 @@ pub fn adapt(body: &str) -> Cow<'_, str> {
     }
     let most_corrections = CORRECTION_BYTES / body.len().max(CORRECTION_BYTES / 256);
     for _ in 0..most_corrections {
-        let Some((at, with)) = first_misread_line(&copy) else { break };
+        let Some((at, with)) = first_misread_line(&copy) else { return (copy, None) };
         copy.to_mut().replace_range(at..at + with.len(), with);
     }
-    copy
+    let misread = first_misread_line(&copy).map(|(at, _)| at);
+    (copy, misread)
 }
 
 /// Where to overwrite the body, and with what.
@@ -228,4 +230,21 @@ fn containers(line: &str) -> usize {
     let is_ruler = prefix.len() == line.len() && prefix.bytes().all(|byte| b" -*".contains(&byte));
     let items = prefix.as_bytes().windows(2).filter(|pair| b"-+*.)".contains(&pair[0]) && pair[1] == b' ').count();
     if is_ruler { 0 } else { items + prefix.matches('>').count() }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::syntax::markdown::Markdown;
+
+    #[test]
+    fn an_import_is_read_or_the_limit_is_reported() {
+        let parse = |tags: usize, last: &str| {
+            Markdown::parse(&("<prerequisites>\n\n".repeat(tags) + "<prerequisites>\n" + last))
+        };
+        let within = parse(255, "@a.md");
+        assert_eq!((within.imports.len(), within.excess), (1, None));
+        assert_eq!(parse(256, "@a.md").excess.map(|(_, limit)| limit), Some(Limit::Corrections));
+        assert_eq!(parse(256, "No import.").excess, None);
+    }
 }

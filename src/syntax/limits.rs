@@ -28,6 +28,7 @@ pub enum Limit {
     Markup,
     Line,
     Mentions,
+    Corrections,
 }
 
 impl fmt::Display for Limit {
@@ -39,6 +40,9 @@ impl fmt::Display for Limit {
             Limit::Markup => write!(f, "This block has more than {MARKUP_PER_BLOCK} markup characters"),
             Limit::Line => {
                 write!(f, "This line is over {} KiB, with more than {} of `@` and `[`", LONG_LINE.0 / 1024, LONG_LINE.1)
+            }
+            Limit::Corrections => {
+                write!(f, "The file has too many tags and list numbers that are not read as in CommonMark")
             }
             Limit::Mentions => write!(f, "The file has more than {MENTIONS} words with an `@`"),
         }

@@ -46,12 +46,18 @@ impl Markdown {
         let start = frontmatter.as_ref().map_or(0, |frontmatter| frontmatter.body);
         let excess = dialect::first_excess(text, start..text.len());
         let end = excess.as_ref().map_or(text.len(), |(line, _)| line.start);
+        let (adapted, misread) = dialect::adapt(&text[start..end]);
+        let excess = match misread.map(|at| lines::line_at(text, start + at)) {
+            // Only an import can be missed for it.
+            Some(line) if text[line.start..end].contains('@') => Some((line, Limit::Corrections)),
+            _ => excess,
+        };
         let facts = Markdown { frontmatter, excess, ..Markdown::default() };
         let mut reader = Reader { text, facts, ..Reader::default() };
         if start == 0 {
             reader.heading_after_byte_order_mark();
         }
-        for (event, span) in Parser::new(&dialect::adapt(&text[start..end])).into_offset_iter() {
+        for (event, span) in Parser::new(&adapted).into_offset_iter() {
             reader.event(event, start + span.start..start + span.end);
         }
         reader.finish(start..end)

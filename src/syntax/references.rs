@@ -3,7 +3,7 @@
 use super::imports::Import;
 use super::paths::Paths;
 use super::settings::SettingsFile;
-use super::{Span, is_space, limits, lines, links, markdown::Markdown, shell};
+use super::{Span, is_space, limits, lines, links, markdown::Markdown};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Form {
@@ -134,9 +134,7 @@ pub fn excludes(settings: &SettingsFile) -> Vec<Reference> {
 
 /// The path is from the folder in which Claude Code starts.
 pub fn hook_scripts(text: &str, settings: &SettingsFile) -> Vec<Reference> {
-    let scripts = settings
-        .hook_commands()
-        .flat_map(|(json, command)| shell::scripts(command).into_iter().map(move |script| (json, script)));
+    let scripts = settings.hooks().flat_map(|hook| hook.scripts());
     let references = scripts
         .take(limits::EXAMINED)
         .map(|(json, script)| Reference::plain(Form::HookScript, json.span_of(text, script.span), script.path));

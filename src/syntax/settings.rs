@@ -3,6 +3,7 @@
 use jsonc_parser::common::Ranged;
 use jsonc_parser::{CollectOptions, ParseOptions, ast};
 
+use super::shell::{self, Script};
 use super::{Span, is_space, lines};
 use crate::release::{self, JsonType};
 
@@ -172,13 +173,67 @@ impl SettingsFile {
         items.filter_map(|item| Some((item, item.as_str()?)))
     }
 
-    /// The shell command of every hook.
-    pub fn hook_commands(&self) -> impl Iterator<Item = (&Json, &str)> {
+    /// Every hook that runs a command.
+    pub fn hooks(&self) -> impl Iterator<Item = Hook<'_>> {
         let events = self.root.iter().filter_map(|root| root.get("hooks")).flat_map(Json::members);
-        let matchers = events.flat_map(|event| event.value.items());
-        let hooks = matchers.filter_map(|matcher| matcher.get("hooks")).flat_map(Json::items);
-        let commands = hooks.filter_map(|hook| hook.get("command"));
-        commands.filter_map(|command| Some((command, command.as_str()?)))
+        let groups = events.flat_map(|event| event.value.items().iter().map(move |group| (event, group)));
+        groups.flat_map(|(event, group)| {
+            let matcher = group.get("matcher").and_then(Json::as_str);
+            let hooks = group.get("hooks").into_iter().flat_map(Json::items);
+            hooks
+                .filter_map(move |json| Some(Hook { event: &event.name, matcher, json, command: json.get("command")? }))
+        })
+    }
+
+    /// The hook in which this offset lies.
+    pub fn hook_at(&self, offset: usize) -> Option<Hook<'_>> {
+        self.hooks().find(|hook| hook.json.span.contains(&offset))
+    }
+}
+
+pub struct Hook<'a> {
+    event: &'a str,
+    matcher: Option<&'a str>,
+    json: &'a Json,
+    command: &'a Json,
+}
+
+/// What reads a hook's command.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Runner {
+    Shell,
+    PowerShell,
+    /// With `args` the command is a program's name, and each argument is one word as it stands.
+    Direct,
+}
+
+impl<'a> Hook<'a> {
+    pub fn runner(&self) -> Runner {
+        if self.json.get("args").is_some_and(|args| args.has_type(JsonType::Array)) {
+            return Runner::Direct;
+        }
+        match self.json.get("shell").and_then(Json::as_str) {
+            Some("powershell") => Runner::PowerShell,
+            _ => Runner::Shell,
+        }
+    }
+
+    /// Whether it runs only before Claude can have changed folder.
+    pub fn runs_only_at_startup(&self) -> bool {
+        let matcher = self.matcher.unwrap_or("").trim_matches(['^', '$', '(', ')']);
+        self.event == "Setup" || (self.event == "SessionStart" && matcher == "startup")
+    }
+
+    /// The scripts that it runs, each with the string that names it.
+    pub fn scripts(&self) -> Vec<(&'a Json, Script)> {
+        if self.runner() != Runner::Direct {
+            let scripts = shell::scripts(self.command.as_str().unwrap_or(""));
+            return scripts.into_iter().map(|script| (self.command, script)).collect();
+        }
+        let arguments = self.json.get("args").into_iter().flat_map(Json::items);
+        let strings: Vec<&Json> = [self.command].into_iter().chain(arguments).collect();
+        let words: Vec<&str> = strings.iter().map_while(|string| string.as_str()).collect();
+        shell::script_among(&words).map(|(index, script)| (strings[index], script)).into_iter().collect()
     }
 }
 

@@ -27,7 +27,13 @@ pub struct Script {
 pub fn scripts(command: &str) -> Vec<Script> {
     let commands = split(command);
     let plain = commands.iter().take_while(|words| words.first().is_none_or(|it| !GUARDS.contains(&it.text.as_str())));
-    plain.filter_map(|words| script_of(words)).collect()
+    plain.filter_map(|words| script_of(words)).map(|(_, script)| script).collect()
+}
+
+/// The script of a program and its arguments, which no shell reads, and the index of the word that names it.
+pub fn script_among(words: &[&str]) -> Option<(usize, Script)> {
+    let words: Vec<Word> = words.iter().map(|&text| Word { span: 0..text.len(), text: text.to_owned() }).collect();
+    script_of(&words)
 }
 
 struct Word {
@@ -36,16 +42,16 @@ struct Word {
     text: String,
 }
 
-fn script_of(words: &[Word]) -> Option<Script> {
+fn script_of(words: &[Word]) -> Option<(usize, Script)> {
     let mut is_interpreted = false;
-    for word in words {
+    for (index, word) in words.iter().enumerate() {
         let text = word.text.as_str();
         let is_assignment = text.split_once('=').is_some_and(|(name, _)| !name.contains(['/', '-']));
         let program = if text.starts_with('/') { text.rsplit('/').next()? } else { text };
         if INTERPRETERS.contains(&program) {
             is_interpreted = true;
         } else if !is_assignment && !LAUNCHERS.contains(&program) && !HARMLESS_FLAGS.contains(&text) {
-            return read_path(word, is_interpreted);
+            return Some((index, read_path(word, is_interpreted)?));
         }
     }
     None

@@ -2,8 +2,9 @@
 
 use std::fs;
 use std::os::unix::fs::PermissionsExt;
+use std::process::{Command, Stdio};
 
-use crate::scratch::{Random, Scratch, items, text};
+use crate::scratch::{Random, Scratch, finish, items, text};
 
 /// Lines with a fault, each with its mended form, and lines that must stay as they are.
 const LINES: [(&str, &str); 11] = [
@@ -101,4 +102,37 @@ fn renames_and_new_files_reach_the_disk() {
         [scratch.read("CLAUDE.md"), scratch.read(".gitignore")],
         ["Text.\n", "**/.claude/settings.local.json\n"]
     );
+}
+
+#[test]
+fn git_applies_a_diff_that_is_made_in_a_subfolder() {
+    for folder in ["api", "my 문서", "a\"b\tc"] {
+        for applied_in in [folder, "."] {
+            let scratch = Scratch::bare("repo");
+            let git = |arguments: &[&str], input: &str| {
+                let mut command = Command::new("git");
+                command.args(arguments).current_dir(scratch.path(applied_in)).stdin(Stdio::piped());
+                let output = finish(command.stdout(Stdio::piped()), input);
+                assert_eq!(output.status, 0, "{}\n{input}", output.err);
+            };
+            let file = format!("{folder}/CLAUDE.md");
+            scratch.write(&file, "One.\rTwo.\r\n\r\n@Style.md");
+            scratch.write(&format!("{folder}/style.md"), "Tabs.\n");
+            git(&["init", "--quiet", scratch.root.to_str().unwrap()], "");
+
+            let diff = finish(scratch.command().current_dir(scratch.path(folder)).args(["check", "--diff"]), "");
+            git(&["apply"], &diff.out);
+            assert_eq!(scratch.read(&file), "One.\rTwo.\r\n\r\n@style.md", "{}", diff.out);
+        }
+    }
+}
+
+#[test]
+fn a_guess_is_applied_only_on_request() {
+    let scratch = Scratch::new(&[("CLAUDE.md", "@old/style.md\n"), ("new/style.md", "Tabs.\n")]);
+    scratch.run(&["check", "--fix"]);
+    assert_eq!(scratch.run(&["check", "--diff", "--unsafe-fixes"]).status, 1);
+    assert_eq!(scratch.read("CLAUDE.md"), "@old/style.md\n");
+    assert_eq!(scratch.run(&["check", "--fix", "--unsafe-fixes"]).status, 0);
+    assert_eq!(scratch.read("CLAUDE.md"), "@new/style.md\n");
 }

@@ -3,10 +3,12 @@ use std::path::Path;
 use rustc_hash::FxHashSet;
 
 use crate::checks::fix::{Fix, Goal};
+use crate::checks::intent::stance::{self, Stance};
 use crate::checks::{Check, Finding, Input, kinds};
 use crate::loader::document::Document;
 use crate::loader::visit::{Entry, Scope, Skip, Visit};
-use crate::release::{AGENTS_MD, CLAUDE_MD, LOCAL_MD};
+use crate::release::{AGENTS_MD, CLAUDE_MD, LOCAL_MD, SKILL_MD};
+use crate::syntax::limits::EXAMINED;
 use crate::syntax::markdown::Markdown;
 use crate::syntax::wording::{self, code};
 use crate::syntax::{Edit, Source, Span, imports, is_space, lines, trimmed};
@@ -20,7 +22,9 @@ pub const CHECK: Check = Check {
     summary: "An `AGENTS.md` that is meant to load does not, because there is a `CLAUDE.md`.",
     why: "Claude Code reads `AGENTS.md` only where no `CLAUDE.md` or `CLAUDE.local.md` loads at launch. This is reported \
           when a `CLAUDE.md` only mentions it, when only a `CLAUDE.local.md` turns it off, and once for all nested ones \
-          that have no `CLAUDE.md` beside them.",
+          that have no `CLAUDE.md` beside them. A mention that rejects the file or leaves it to other tools does not count, \
+          nor does a file inside a skill. The fix is unsafe if the mention is in doubt, or the `CLAUDE.md` has many rules \
+          of its own.",
     bad: "//- CLAUDE.md\nSee AGENTS.md for the rules.\n//- AGENTS.md\nBe brief.\n",
     good: "//- CLAUDE.md\n@AGENTS.md\n//- AGENTS.md\nBe brief.\n",
     kinds: kinds::INSTRUCTIONS,
@@ -77,6 +81,11 @@ fn shadows(document: &Document<'_>, markdown: &Markdown, own: &Visit) -> Option<
         return None;
     }
     let name = document.name(&agents.path);
+    let mentions = mentions(document, markdown, &agents.real);
+    if mentions.iter().any(|mention| mention.stance == Stance::Unwanted) {
+        return None;
+    }
+    let first_with = |stance| mentions.iter().find(|mention| mention.stance == stance);
     let (span, cause) = if own.scope == Scope::Local {
         if !agents.is_skipped(&Skip::Shadowed(own.path.clone())) {
             return None;
@@ -86,7 +95,11 @@ fn shadows(document: &Document<'_>, markdown: &Markdown, own: &Visit) -> Option<
         if is_copy_of(document, markdown, &source) {
             return None;
         }
-        let span = first_mention(document, markdown, &agents.real)?;
+        // An import gone wrong has its own diagnostic.
+        if mentions.iter().any(|mention| mention.is_import) {
+            return None;
+        }
+        let span = first_with(Stance::Wanted).or(first_with(Stance::Unclear))?.span.clone();
         (span, format!("{name} does not load: this file turns it off, and only mentions it"))
     };
     let import = format!("@{}", imports::spell(&paths::relative(document.folder(), &agents.path))?);
@@ -95,8 +108,9 @@ fn shadows(document: &Document<'_>, markdown: &Markdown, own: &Visit) -> Option<
     let fix = Fix::safe(format!("Import {name}"), [document.change(edit)], Goal::Loads(agents.real.to_path_buf()));
     // A file with rules of its own may mention the other one only to keep the two in step.
     let is_pointer = markdown.content.size.lines < source.markdown().content.size.lines.max(POINTER_LINES);
+    let is_wanted = mentions.is_empty() || first_with(Stance::Wanted).is_some();
     let message = format!("{cause}. Add a line with {}.", code(&import));
-    Some(Finding::new(span, message).with([fix.safe_if(is_pointer)]))
+    Some(Finding::new(span, message).with([fix.safe_if(is_pointer && is_wanted)]))
 }
 
 /// The project's `AGENTS.md` that would load together with `own`, and loads no other way.
@@ -122,12 +136,18 @@ fn is_copy_of(document: &Document<'_>, markdown: &Markdown, agents: &Source) -> 
     agents.text == document.text() || 2 * repeated > theirs.len()
 }
 
-/// The first place that names this `AGENTS.md`, unless one is an import gone wrong, which has its own diagnostic.
-fn first_mention(document: &Document<'_>, markdown: &Markdown, agents: &Path) -> Option<Span> {
+struct Mention {
+    span: Span,
+    stance: Stance,
+    is_import: bool,
+}
+
+/// The places that name this `AGENTS.md`.
+fn mentions(document: &Document<'_>, markdown: &Markdown, agents: &Path) -> Vec<Mention> {
     let text = document.text();
     let is_within = |spans: &[Span], at: usize| spans.iter().any(|span| span.contains(&at));
-    let mut first = None;
-    for (at, _) in text.match_indices(AGENTS_MD) {
+    let mut mentions = Vec::new();
+    for (at, _) in text.match_indices(AGENTS_MD).take(EXAMINED) {
         let is_prose =
             at >= markdown.body_start() && !is_within(&markdown.code_blocks, at) && !is_within(&markdown.comments, at);
         if !is_prose || is_aside(text, at) {
@@ -139,12 +159,10 @@ fn first_mention(document: &Document<'_>, markdown: &Markdown, agents: &Path) ->
         if path != AGENTS_MD && !bases.iter().any(|base| paths::join(base, path) == agents) {
             continue;
         }
-        if text[..span.start].ends_with('@') && !is_within(&markdown.code_spans, at) {
-            return None;
-        }
-        first.get_or_insert(span);
+        let is_import = text[..span.start].ends_with('@') && !is_within(&markdown.code_spans, at);
+        mentions.push(Mention { stance: stance::towards(text, &span), span, is_import });
     }
-    first
+    mentions
 }
 
 /// Where the path starts whose file name is at `name_start`, after any marks of emphasis or quotation.
@@ -193,7 +211,18 @@ fn needs_claude_md(document: &Document<'_>, agents: &Path) -> bool {
     let has_claude_md = project.tree.node(&agents.with_file_name(CLAUDE_MD)).is_some();
     let is_checked = paths::below(&project.root, agents).is_some_and(|name| !project.config.excludes(&name));
     let excludes = &document.model.loader.settings.excludes;
-    !has_claude_md && is_checked && !project.is_sample(agents) && !excludes.matches(agents)
+    !has_claude_md
+        && is_checked
+        && !project.is_sample(agents)
+        && !excludes.matches(agents)
+        && !is_in_skill(document, agents)
+}
+
+/// Such a file is an asset, which the skill has Claude read when it is needed.
+fn is_in_skill(document: &Document<'_>, file: &Path) -> bool {
+    let project = document.project;
+    let mut folders = file.ancestors().skip(1).take_while(|it| **it != *project.root && project.contains(it));
+    folders.any(|folder| project.tree.file(&folder.join(SKILL_MD)).is_some())
 }
 
 #[cfg(test)]
@@ -277,6 +306,32 @@ Keep CLAUDE.md and AGENTS.md in sync.
 //- AGENTS.md
 Text.
 ",
+            expect![[""]],
+        );
+    }
+
+    #[test]
+    fn not_meant_for_claude() {
+        for text in ["Do not read AGENTS.md: it is for other tools.", "Codex reads AGENTS.md."] {
+            check(&format!("//- CLAUDE.md\n{text}\n//- AGENTS.md\nText.\n"), expect![[""]]);
+        }
+    }
+
+    #[test]
+    fn a_mention_in_doubt_gets_an_unsafe_fix() {
+        check(
+            "//- CLAUDE.md\nNever copy from AGENTS.md.\n//- AGENTS.md\nText.\n",
+            expect![[r#"
+            CLAUDE.md:1 «AGENTS.md» shadowed-agents-md: `AGENTS.md` does not load: this file turns it off, and only mentions it. Add a line with `@AGENTS.md`.
+              ? Import `AGENTS.md`
+        "#]],
+        );
+    }
+
+    #[test]
+    fn an_asset_of_a_skill() {
+        check(
+            "//- CLAUDE.md\nBe brief.\n//- skills/charts/SKILL.md\nDraw.\n//- skills/charts/more/AGENTS.md\nText.\n",
             expect![[""]],
         );
     }

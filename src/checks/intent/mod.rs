@@ -6,5 +6,6 @@ pub mod pattern_faults;
 pub mod quoting;
 pub mod readings;
 pub mod secrets;
+pub mod stance;
 pub mod unmatched;
 pub mod unresolved;

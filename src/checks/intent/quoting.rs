@@ -19,7 +19,10 @@ pub fn edits(text: &str, yaml: &Span) -> Vec<Edit> {
         }
         in_block = false;
         let Some(Entry { key, value }) = entry(text, &line) else { continue };
-        if opens_block_scalar(&text[value.clone()]) {
+        let is_wrapped = !holds_patterns(key)
+            && text[value.clone()].starts_with(['"', '\''])
+            && text[lines::next_line(text, line.end)..].starts_with(' ');
+        if opens_block_scalar(&text[value.clone()]) || is_wrapped {
             in_block = true;
         } else if let Some(quoted) = quoted(&text[value.clone()], key) {
             edits.push(Edit::replace(value, quoted));
@@ -75,13 +78,40 @@ fn quoted(value: &str, key: Option<&str>) -> Option<String> {
     let list = in_brackets.filter(|it| !it.contains(']') || it.contains('['));
     let is_list = holds_patterns(key) && (list.is_some() || value.starts_with(['"', '\'']));
     if !is_list {
-        return Some(yaml::quote(value));
+        return Some(requoted(value).unwrap_or_else(|| yaml::quote(value)));
     }
     let items = list_items(list.unwrap_or(value))?;
     if items.len() == 1 && list.is_none() {
         return Some(items.concat());
     }
     Some(format!("[{}]", items.join(", ")))
+}
+
+/// A value that the author has put in quotes, mended inside them. `None` if its quotes are part of the text.
+fn requoted(value: &str) -> Option<String> {
+    let quote = value.chars().next().filter(|c| ['"', '\''].contains(c))?;
+    let rest = &value[1..];
+    let Some(inner) = rest.strip_suffix(quote) else {
+        let is_unclosed = !rest.contains(quote);
+        return is_unclosed.then(|| yaml::quote(rest));
+    };
+    if starts_with_quotation(inner, quote) {
+        return None;
+    }
+    if quote == '\'' {
+        return Some(format!("'{}'", inner.replace("''", "'").replace('\'', "''")));
+    }
+    let bare = inner.replace("\\\"", "\"");
+    let escaped = format!("\"{}\"", bare.replace('"', "\\\""));
+    // Other escapes keep their meaning, unless one of them is none, as in `C:\work`.
+    Some(if yaml::parse(&escaped).is_ok() { escaped } else { yaml::quote(&bare) })
+}
+
+/// In `"this" or "that"` the first inner quote closes a quotation, so the outer ones are no pair.
+fn starts_with_quotation(inner: &str, quote: char) -> bool {
+    let Some((before, after)) = inner.split_once(quote) else { return false };
+    let closes = before.ends_with(|c: char| !c.is_whitespace()) && after.starts_with([' ', ',', ':', ';']);
+    closes && after.contains(&format!(" {quote}"))
 }
 
 /// Whether the value is valid YAML, and is not taken for a tag or a mapping by accident.
@@ -114,4 +144,28 @@ fn list_item(written: &str) -> Option<String> {
         return Some(written.to_owned());
     }
     Some(yaml::quote(bare))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_value_keeps_its_text() {
+        for (written, meant) in [
+            (r#""Use when asked to "review" a change""#, r#"Use when asked to "review" a change"#),
+            (r#""Say \"a\" or "b"""#, r#"Say "a" or "b""#),
+            (r#""In C:\work""#, r"In C:\work"),
+            ("'Don't touch the users' files'", "Don't touch the users' files"),
+            (r#""Never closed"#, "Never closed"),
+            (r#""this" or "that""#, r#""this" or "that""#),
+            (r#""this" only"#, r#""this" only"#),
+            ("\"Two\n  lines\"", "Two lines"),
+        ] {
+            let text = format!("description: {written}\n");
+            let mended = crate::syntax::apply(&text, &edits(&text, &(0..text.len()))).unwrap();
+            let value: serde_yaml::Value = serde_yaml::from_str(&mended).unwrap();
+            assert_eq!(value["description"].as_str(), Some(meant), "{mended}");
+        }
+    }
 }

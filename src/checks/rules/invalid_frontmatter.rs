@@ -3,7 +3,7 @@ use crate::checks::intent::quoting;
 use crate::checks::{Check, Finding, kinds};
 use crate::loader::document::Document;
 use crate::loader::placement::Placement;
-use crate::syntax::frontmatter::{Frontmatter, Validity, key_line};
+use crate::syntax::frontmatter::{FOREIGN_KEYS, Frontmatter, Validity, key_line};
 use crate::syntax::wording::code;
 use crate::syntax::{Edit, Span, lines, trimmed};
 use crate::workspace::config::Level;
@@ -13,7 +13,8 @@ pub const CHECK: Check = Check {
     level: Level::Error,
     summary: "A rule has `paths` and loses them: its frontmatter is not valid YAML, not first or not closed.",
     why: "A rule with no usable `paths` loads in every session. Frontmatter must open with `---` on the very first line, \
-          and ends at the next `---`, even inside a line. A list item that starts with `*` or `{` needs quotes.",
+          and ends at the next `---`, even inside a line. A list item that starts with `*` or `{` needs quotes. \
+          Frontmatter does not reach Claude, so a fix is unsafe if a line could be either a key or an instruction.",
     bad: "//- .claude/rules/types.md\n---\npaths:\n  - **/*.ts\n---\nNo `any`.\n//- app.ts\n",
     good: "//- .claude/rules/types.md\n---\npaths:\n  - \"**/*.ts\"\n---\nNo `any`.\n//- app.ts\n",
     kinds: kinds::WITH_PATHS,
@@ -23,6 +24,11 @@ pub const CHECK: Check = Check {
 
 /// Frontmatter further down than this is an example, not a mistake.
 const LINES_SEARCHED: usize = 20;
+/// Keys whose value may well be a sentence, in lower case.
+const DESCRIPTIVE_KEYS: [&str; 9] =
+    ["paths", "name", "title", "description", "summary", "when_to_use", "argument-hint", "allowed-tools", "tags"];
+/// So many words without quotes read as a sentence.
+const SENTENCE_WORDS: usize = 3;
 
 fn run(document: &Document<'_>) -> Vec<Finding> {
     let has_paths = document.frontmatter().is_some_and(|it| it.paths.is_some());
@@ -86,17 +92,71 @@ fn unclosed(document: &Document<'_>) -> Option<Finding> {
     let (text, consequence) = (document.text(), consequence(document));
     let fence = lines::line_at(text, 0);
     let start = lines::next_line(text, fence.end);
-    let last = yaml_lines(text, start).last()?;
-    if !has_paths_key(text, start..last.end) {
-        return None;
-    }
+    let candidates: Vec<Span> = yaml_lines(text, start).collect();
+    let key = candidates.iter().position(|line| has_paths_key(text, line.clone()))?;
+    let count = key + yaml_from_paths(text, &candidates[key..]);
+    let last = &candidates[count - 1];
     if &text[fence.end..start] == "\r" {
         let message = format!("The lines end in CR alone, {consequence}. Save the file with LF or CRLF.");
         return Some(Finding::new(fence, message));
     }
     let edit = Edit::insert(last.end, format!("{}---", lines::ending(text)));
     let message = format!("The frontmatter is never closed, {consequence}. End it with a line of `---`.");
-    Some(Finding::new(fence, message).with(fix(document, "Close the frontmatter", vec![edit])))
+    let may_go_on = candidates.get(count).is_some_and(|next| text[next.clone()].starts_with(char::is_lowercase));
+    let is_clear = !may_go_on && !holds_instruction(text, start..last.end);
+    let close = fix(document, "Close the frontmatter", vec![edit]).map(|fix| fix.safe_if(is_clear));
+    Some(Finding::new(fence, message).with(close))
+}
+
+/// How many of these lines, of which the first has `paths`, come before the instructions start.
+fn yaml_from_paths(text: &str, candidates: &[Span]) -> usize {
+    let mut entry = "";
+    for (count, line) in candidates.iter().enumerate() {
+        let line = text[line.clone()].trim_end();
+        let is_entry = !line.starts_with([' ', '\t', '-', ']']);
+        let is_text = if is_entry { is_labelled_text(line) } else { !continues(entry, line) };
+        if is_text && count > 0 {
+            return count;
+        }
+        if is_entry {
+            entry = line;
+        }
+    }
+    candidates.len()
+}
+
+/// `IMPORTANT: ask first` and a URL are valid YAML too.
+fn is_labelled_text(line: &str) -> bool {
+    let Some((key, value)) = line.split_once(':') else { return false };
+    if DESCRIPTIVE_KEYS.contains(&key.to_lowercase().as_str()) || FOREIGN_KEYS.contains(&key) {
+        return false;
+    }
+    !key.starts_with(|c: char| c.is_ascii_lowercase()) || value.starts_with("//") || is_sentence(value)
+}
+
+/// Whether an indented line or a list item is part of the entry above it.
+fn continues(entry: &str, line: &str) -> bool {
+    let (key, value) = entry.split_once(':').unwrap_or_default();
+    let item = line.trim_start().strip_prefix("- ");
+    let has_value = !value.split('#').next().unwrap_or("").trim().is_empty();
+    if has_value && line.starts_with('-') {
+        return false;
+    }
+    key != "paths" || !is_sentence(item.unwrap_or(line))
+}
+
+fn is_sentence(value: &str) -> bool {
+    let value = value.split(" #").next().unwrap_or(value).trim();
+    let words = value.split_whitespace().filter(|word| !word.contains(['/', '*', ','])).count();
+    let has_full_stop = words > 1 && value.ends_with(['.', '!']);
+    !value.starts_with(['"', '\'', '[', '{']) && (words >= SENTENCE_WORDS || has_full_stop)
+}
+
+/// Whether a line that a fix would make frontmatter may be written for Claude.
+fn holds_instruction(text: &str, yaml: Span) -> bool {
+    let mut entries =
+        lines::spans(text, yaml).map(|line| &text[line]).filter(|line| !line.starts_with([' ', '\t', '#']));
+    entries.any(|line| is_labelled_text(line) && line.split_once(':').is_some_and(|(_, value)| is_sentence(value)))
 }
 
 fn unopened(document: &Document<'_>) -> Option<Finding> {
@@ -106,7 +166,9 @@ fn unopened(document: &Document<'_>) -> Option<Finding> {
     let key = key_line(text, start..fence.start, "paths")?;
     let edit = Edit::insert(start, format!("---{}", lines::ending(text)));
     let message = format!("The frontmatter is never opened, {}. Make `---` the first line.", consequence(document));
-    Some(Finding::new(key, message).with(fix(document, "Open the frontmatter", vec![edit])))
+    let is_clear = !holds_instruction(text, start..fence.start);
+    let open = fix(document, "Open the frontmatter", vec![edit]).map(|fix| fix.safe_if(is_clear));
+    Some(Finding::new(key, message).with(open))
 }
 
 fn misplaced(document: &Document<'_>) -> Option<Finding> {
@@ -130,7 +192,8 @@ fn misplaced(document: &Document<'_>) -> Option<Finding> {
     if markdown.frontmatter.is_some() {
         return Some(finding);
     }
-    Some(finding.with(fix(document, "Move the frontmatter to the top", move_to_top(text, block))))
+    let moved = fix(document, "Move the frontmatter to the top", move_to_top(text, block));
+    Some(finding.with(moved.map(|fix| fix.safe_if(!holds_instruction(text, yaml)))))
 }
 
 fn move_to_top(text: &str, block: Span) -> Vec<Edit> {
@@ -331,6 +394,56 @@ Text.
                 paths: src
                 ---
                 Text.
+            "#]],
+        );
+    }
+
+    #[test]
+    fn a_fence_swallows_no_instruction() {
+        check(
+            r"
+//- .claude/rules/a.md
+---
+paths: src
+description: How we write the code
+IMPORTANT: Ask first.
+//- .claude/rules/b.md
+---
+paths:
+- src
+- Never edit a migration
+//- .claude/rules/c.md
+---
+paths: src
+note: never edit a migration
+//- .claude/rules/d.md
+IMPORTANT: Ask first.
+paths: src
+---
+Text.
+//- src/a.ts
+",
+            expect![[r#"
+                .claude/rules/a.md:1 «---» invalid-frontmatter: The frontmatter is never closed, so `paths` is lost and the rule loads always. End it with a line of `---`.
+                  ! Close the frontmatter
+                .claude/rules/b.md:1 «---» invalid-frontmatter: The frontmatter is never closed, so `paths` is lost and the rule loads always. End it with a line of `---`.
+                  ! Close the frontmatter
+                .claude/rules/c.md:1 «---» invalid-frontmatter: The frontmatter is never closed, so `paths` is lost and the rule loads always. End it with a line of `---`.
+                  ? Close the frontmatter
+                .claude/rules/d.md:2 «paths: src» invalid-frontmatter: The frontmatter is never opened, so `paths` is lost and the rule loads always. Make `---` the first line.
+                  ? Open the frontmatter
+                //- .claude/rules/a.md
+                ---
+                paths: src
+                description: How we write the code
+                ---
+                IMPORTANT: Ask first.
+                //- .claude/rules/b.md
+                ---
+                paths:
+                - src
+                ---
+                - Never edit a migration
             "#]],
         );
     }

@@ -107,14 +107,31 @@ fn ignored_member(document: &Document<'_>, root: &Json, member: &Member) -> Opti
     if root.get(meant).is_some() {
         return None;
     }
+    let problem = format!("Claude Code does not read {}, so it does nothing.", code(&member.name));
+    if is_opposite(&member.name) {
+        return Some(Finding::new(member.name_span.clone(), format!("{problem} `{meant}` means the opposite.")));
+    }
     let change = document.change(Edit::replace(member.name_span.clone(), format!("\"{meant}\"")));
     let fix = Fix::safe(format!("Write `{meant}`"), [change], Goal::AppliesSettings);
-    let message =
-        format!("Claude Code does not read {}, so it does nothing. The key is `{meant}`.", code(&member.name));
-    Some(Finding::new(member.name_span.clone(), message).with([fix]))
+    Some(Finding::new(member.name_span.clone(), format!("{problem} The key is `{meant}`.")).with([fix]))
+}
+
+/// Two letters are enough to turn a key around.
+fn is_opposite(written: &str) -> bool {
+    let lower = written.to_ascii_lowercase();
+    lower.starts_with("no") || ["inclu", "unable", "sable"].iter().any(|it| lower.contains(it))
+}
+
+/// JSON has no comments, so people switch a key off with a mark: `_key`, `//key`, `x-key` or `key2`.
+fn is_switched_off(written: &str) -> bool {
+    let is_letter = |c: char| c.is_ascii_alphabetic();
+    !written.starts_with(is_letter) || !written.ends_with(is_letter) || written.starts_with(['x', 'X'])
 }
 
 fn meant_key(written: &str) -> Option<&'static str> {
+    if is_switched_off(written) {
+        return None;
+    }
     let plain = written.replace(['_', '-', '.'], "").to_ascii_lowercase();
     let is_near = |key: &str| plain.len() < 32 && strsim::damerau_levenshtein(&plain, &key.to_ascii_lowercase()) <= 2;
     let (key, _) = KEYS.iter().find(|(key, names)| is_near(key) || names.contains(&plain.as_str()))?;
@@ -168,6 +185,20 @@ mod tests {
                 .claude/settings.json:1 «"notes"» invalid-settings: `autoMemoryDirectory` must be absolute or start with `~/`, so this one is ignored.
                 //- .claude/settings.json
                 { "claudeMdExcludes": ["**/a/**"], "autoMemoryEnabled": false, "autoMemoryDirectory": "notes", "other": 1 }
+            "#]],
+        );
+    }
+
+    #[test]
+    fn a_key_never_gets_another_meaning() {
+        check(
+            r#"
+//- .claude/settings.json
+{ "claudeMdIncludes": ["**/a/**"], "noAutoMemoryEnabled": true, "_claudeMdExcludes": [], "//autoMemoryEnabled": false }
+"#,
+            expect![[r#"
+                .claude/settings.json:1 «"claudeMdIncludes"» invalid-settings: Claude Code does not read `claudeMdIncludes`, so it does nothing. `claudeMdExcludes` means the opposite.
+                .claude/settings.json:1 «"noAutoMemoryEnabled"» invalid-settings: Claude Code does not read `noAutoMemoryEnabled`, so it does nothing. `autoMemoryEnabled` means the opposite.
             "#]],
         );
     }

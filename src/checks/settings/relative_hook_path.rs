@@ -3,6 +3,7 @@ use crate::checks::{Check, Finding, kinds};
 use crate::loader::document::Document;
 use crate::syntax::Edit;
 use crate::syntax::references::{Form, Reference};
+use crate::syntax::settings::Runner;
 use crate::syntax::shell::PROJECT_VARIABLE;
 use crate::syntax::wording::code;
 use crate::workspace::config::Level;
@@ -11,7 +12,8 @@ pub const CHECK: Check = Check {
     code: "relative-hook-path",
     level: Level::Info,
     summary: "A hook's script is found only from the project's root.",
-    why: "Hooks run in the current folder, which follows Claude's `cd`. `$CLAUDE_PROJECT_DIR` stays the same.",
+    why: "Hooks run in the current folder, which follows Claude's `cd`. `$CLAUDE_PROJECT_DIR` stays the same. \
+          A hook that runs only at start-up is left alone.",
     bad: "//- .claude/settings.json\n{ \"hooks\": { \"Stop\": [{ \"hooks\": [\n  \
           { \"type\": \"command\", \"command\": \"./lint.sh\" }\n] }] } }\n//- lint.sh\nexit 0\n",
     good: "//- .claude/settings.json\n{ \"hooks\": { \"Stop\": [{ \"hooks\": [\n  \
@@ -30,18 +32,31 @@ fn finding(document: &Document<'_>, script: &Reference) -> Option<Finding> {
     if is_anchored || document.project.tree.file(&document.expected_path(script)?).is_none() {
         return None;
     }
+    let hook = document.settings()?.hook_at(script.span.start)?;
+    if hook.runs_only_at_startup() {
+        return None;
+    }
+    let variable = match hook.runner() {
+        Runner::Shell => PROJECT_VARIABLE,
+        Runner::PowerShell => "$env:CLAUDE_PROJECT_DIR",
+        Runner::Direct => "${CLAUDE_PROJECT_DIR}",
+    };
+    let advice = format!("Start it with `{variable}/`");
     let message = format!(
-        "{} is not found once Claude has changed folder, and the hook then fails. Start it with `{PROJECT_VARIABLE}/`.",
+        "{} is not found once Claude has changed folder, and the hook then fails. {advice}.",
         code(&script.path)
     );
     let finding = Finding::new(script.span.clone(), message);
-    if script.path.contains('"') {
-        return Some(finding);
-    }
-    let word = format!("\"{PROJECT_VARIABLE}/{}\"", script.path.trim_start_matches("./"));
+    let path = format!("{variable}/{}", script.path.trim_start_matches("./"));
+    let word = match hook.runner() {
+        Runner::Direct => path,
+        Runner::Shell if !path.contains('"') => format!("\"{path}\""),
+        // PowerShell runs a quoted path only after `&`, so more than this word would have to change.
+        Runner::Shell | Runner::PowerShell => return Some(finding),
+    };
     let json = serde_json::Value::from(word).to_string();
     let change = document.change(Edit::replace(script.span.clone(), &json[1..json.len() - 1]));
-    Some(finding.with([Fix::safe(format!("Start it with `{PROJECT_VARIABLE}/`"), [change], Goal::Keeps)]))
+    Some(finding.with([Fix::safe(advice, [change], Goal::Keeps)]))
 }
 
 #[cfg(test)]
@@ -72,6 +87,59 @@ Text.
                 { "hooks": { "Stop": [{ "hooks": [
                   { "command": "python3 \"$CLAUDE_PROJECT_DIR/my hooks/a.py\" && \"$CLAUDE_PROJECT_DIR/b.sh\"" }
                 ] }] } }
+            "#]],
+        );
+    }
+
+    #[test]
+    fn shell_syntax_only_where_that_shell_reads_it() {
+        check(
+            r#"
+//- .claude/settings.json
+{ "hooks": { "Stop": [{ "hooks": [
+  { "command": "./my hooks/a.sh", "args": ["--fast"] },
+  { "command": "node", "args": ["b.js"] },
+  { "command": "./c.ps1", "shell": "powershell" }
+] }] } }
+//- my hooks/a.sh
+//- b.js
+//- c.ps1
+"#,
+            expect![[r#"
+                .claude/settings.json:2 «./my hooks/a.sh» relative-hook-path: `./my hooks/a.sh` is not found once Claude has changed folder, and the hook then fails. Start it with `${CLAUDE_PROJECT_DIR}/`.
+                  ! Start it with `${CLAUDE_PROJECT_DIR}/`
+                .claude/settings.json:3 «b.js» relative-hook-path: `b.js` is not found once Claude has changed folder, and the hook then fails. Start it with `${CLAUDE_PROJECT_DIR}/`.
+                  ! Start it with `${CLAUDE_PROJECT_DIR}/`
+                .claude/settings.json:4 «./c.ps1» relative-hook-path: `./c.ps1` is not found once Claude has changed folder, and the hook then fails. Start it with `$env:CLAUDE_PROJECT_DIR/`.
+                //- .claude/settings.json
+                { "hooks": { "Stop": [{ "hooks": [
+                  { "command": "${CLAUDE_PROJECT_DIR}/my hooks/a.sh", "args": ["--fast"] },
+                  { "command": "node", "args": ["${CLAUDE_PROJECT_DIR}/b.js"] },
+                  { "command": "./c.ps1", "shell": "powershell" }
+                ] }] } }
+            "#]],
+        );
+    }
+
+    #[test]
+    fn at_startup_the_folder_is_the_root() {
+        check(
+            r#"
+//- .claude/settings.json
+{ "hooks": { "SessionStart": [
+  { "matcher": "startup", "hooks": [{ "command": "./a.sh" }] },
+  { "matcher": "startup|compact", "hooks": [{ "command": "./a.sh" }] }
+] } }
+//- a.sh
+"#,
+            expect![[r#"
+                .claude/settings.json:3 «./a.sh» relative-hook-path: `./a.sh` is not found once Claude has changed folder, and the hook then fails. Start it with `$CLAUDE_PROJECT_DIR/`.
+                  ! Start it with `$CLAUDE_PROJECT_DIR/`
+                //- .claude/settings.json
+                { "hooks": { "SessionStart": [
+                  { "matcher": "startup", "hooks": [{ "command": "./a.sh" }] },
+                  { "matcher": "startup|compact", "hooks": [{ "command": "\"$CLAUDE_PROJECT_DIR/a.sh\"" }] }
+                ] } }
             "#]],
         );
     }

@@ -2,6 +2,7 @@ use crate::checks::{Check, Finding};
 use crate::loader::document::Document;
 use crate::loader::kind::DocumentKind;
 use crate::syntax::frontmatter::Validity;
+use crate::syntax::limits::Limit;
 use crate::workspace::config::Level;
 
 pub const CHECK: Check = Check {
@@ -36,7 +37,8 @@ fn run(document: &Document<'_>) -> Vec<Finding> {
     if let Some(markdown) = document.prose()
         && let Some((span, limit)) = &markdown.excess
     {
-        let message = format!("{limit}, so imports from here on are not followed or checked.");
+        let outcome = if *limit == Limit::Corrections { "may be missed" } else { "are not followed or checked" };
+        let message = format!("{limit}, so imports from here on {outcome}.");
         findings.push(Finding::new(span.clone(), message));
     }
     findings

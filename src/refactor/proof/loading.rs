@@ -21,6 +21,8 @@ type Files = FxHashSet<Arc<Path>>;
 struct Allowed {
     new_text: Files,
     new_timing: Files,
+    /// These may load for more files than before, and for no fewer.
+    wider: Files,
     stop: Files,
     /// The files that extracted text imports, each with when that text will load.
     carried: Vec<(Arc<Path>, When)>,
@@ -65,7 +67,7 @@ impl Allowed {
         }
         match &proposal.fix.goal {
             Goal::Same | Goal::Keeps => {}
-            Goal::Loads(_) | Goal::LoadsAll(_) => self.new_timing.extend(with_imports(after, named_files(proposal))),
+            Goal::Loads(_) | Goal::LoadsAll(_) => self.wider.extend(with_imports(after, named_files(proposal))),
             Goal::Scopes(_) => self.new_timing.extend(with_imports(after, [proposal.holder])),
             Goal::Drops(file) => {
                 self.stop.extend(with_imports(before, [file.as_path()]));
@@ -94,7 +96,8 @@ impl Allowed {
         if effect.after.is_empty() {
             return Some("would no longer load");
         }
-        if effect.changes_when() && !self.new_timing.contains(real) && !self.follows_its_text(real, effect) {
+        let is_declared = self.new_timing.contains(real) || (self.wider.contains(real) && only_widens(effect));
+        if effect.changes_when() && !is_declared && !self.follows_its_text(real, effect) {
             return Some(if effect.before.is_empty() { "would start to load" } else { "would load for other files" });
         }
         if effect.changes_text() && !effect.before.is_empty() && !self.new_text.contains(real) {
@@ -109,6 +112,15 @@ impl Allowed {
         let is_imported = self.carried.iter().any(|(file, _)| **file == *real);
         is_imported && effect.after.iter().all(|loading| loaded_so(&loading.when) || is_carried(&loading.when))
     }
+}
+
+fn only_widens(effect: &FileEffect) -> bool {
+    let covers = |new: &When, old: &When| match (new, old) {
+        (When::Launch, _) => true,
+        (When::Nested(folder), When::Nested(inner) | When::Pattern { base: inner, .. }) => inner.starts_with(folder),
+        _ => new == old,
+    };
+    effect.before.iter().all(|old| effect.after.iter().any(|new| covers(&new.when, &old.when)))
 }
 
 /// The file that the goal names, and those that the edit creates.

@@ -10,7 +10,11 @@
 mod diagnostics;
 mod loading;
 mod ownership;
+#[cfg(all(test, unix))]
+mod properties;
 mod references;
+#[cfg(test)]
+mod tests;
 
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};

@@ -12,6 +12,7 @@ use crate::loader::kind::DocumentKind;
 use crate::loader::model::Model;
 use crate::syntax::markdown::slug;
 use crate::syntax::references::{self, Form, Reference};
+use crate::workspace::change::Moves;
 use crate::workspace::paths;
 use crate::workspace::project::Project;
 
@@ -30,13 +31,10 @@ pub(super) fn objections(trial: &Trial<'_>) -> Vec<Objection> {
     let mut objections = in_documents(trial);
     // A user's own move is made whatever we say. A fix must not break what it cannot mend.
     let fixes = trial.proposals.iter().filter(|proposal| proposal.mends.is_some());
-    let renames = crate::workspace::change::Moves::among(fixes.flat_map(|proposal| &proposal.fix.changes));
-    objections.extend(
-        renames
-            .iter()
-            .filter(|(from, _)| is_named_elsewhere(trial.before, from))
-            .map(|(_, to)| Objection::new(to, "has a name that a link elsewhere in the project does not know")),
-    );
+    let renames = Moves::among(fixes.flat_map(|proposal| &proposal.fix.changes));
+    for to in named_elsewhere(trial, &renames) {
+        objections.push(Objection::new(to, "has a name that a link elsewhere in the project does not know"));
+    }
     objections
 }
 
@@ -98,33 +96,66 @@ fn arrow(document: &Document<'_>, reference: &Reference) -> Option<Arrow> {
     Some(Arrow { from: document.path.to_path_buf(), to, anchor })
 }
 
-/// Whether any Markdown file links to this one, or a symbolic link leads to it. Without the index we cannot rule it out.
-fn is_named_elsewhere(model: &Model, file: &Path) -> bool {
-    let project = model.project();
-    let Some(index) = project.index() else { return true };
-    index.folders.par_iter().any(|folder| {
-        let mut candidates = folder.files().filter(|name| may_name_instructions(name));
-        candidates.any(|name| leads_to(project, &paths::join(&project.root, &folder.path_of(name)), file))
-    })
+/// The new paths of the files whose old path a link, another tool's import or a symbolic link still leads to.
+fn named_elsewhere<'a>(trial: &Trial<'_>, renames: &'a Moves) -> Vec<&'a Path> {
+    let project = trial.before.project();
+    if renames.0.is_empty() {
+        return Vec::new();
+    }
+    // Without the index we cannot rule it out.
+    let Some(index) = project.index() else { return renames.iter().map(|(_, to)| to).collect() };
+    let mut holders = Vec::new();
+    for folder in &index.folders {
+        let names = folder.files().filter(|name| may_name_instructions(name));
+        holders.extend(names.map(|name| paths::join(&project.root, &folder.path_of(name))));
+    }
+    // A personal link is ignored by git, and stands beside its target or at the root.
+    let near = renames.iter().map(|(from, _)| paths::parent(from)).chain([&*project.root]);
+    for folder in distinct(near.map(Path::to_path_buf)) {
+        holders.extend(project.tree.list(&folder).iter().map(|name| folder.join(name)));
+    }
+    holders.par_iter().flat_map_iter(|holder| broken_in(trial, holder, renames)).collect()
 }
 
-/// Other tools' instruction files are Markdown, or dotfiles such as `.cursorrules`.
+/// Other tools' instruction files are text, dotfiles such as `.cursorrules`, or have no extension.
 fn may_name_instructions(name: &str) -> bool {
-    name.starts_with('.') || [".md", ".mdc", ".mdx"].iter().any(|ending| name.ends_with(ending))
+    name.starts_with('.') || !name.contains('.') || name.ends_with(".txt") || is_markdown(name)
 }
 
-fn leads_to(project: &Project, holder: &Path, file: &Path) -> bool {
-    let Some(node) = project.tree.file(holder) else { return false };
+fn is_markdown(name: &str) -> bool {
+    [".md", ".mdc", ".mdx", ".markdown", "rules"].iter().any(|ending| name.ends_with(ending))
+}
+
+/// The new paths of the renamed files that `holder` loses.
+fn broken_in<'a>(trial: &Trial<'_>, holder: &Path, renames: &'a Moves) -> Vec<&'a Path> {
+    let Some(node) = trial.before.project().tree.node(holder) else { return Vec::new() };
     if node.is_link {
-        return *node.real == *file;
+        let leaves = |(from, to): &(&Path, &Path)| from.starts_with(&node.real) && !to.starts_with(&node.real);
+        return renames.iter().filter(leaves).map(|(_, to)| to).collect();
     }
-    let Ok(source) = project.tree.read(&node) else { return false };
-    let stem = paths::name(file).split([' ', '.']).find(|part| part.is_ascii() && !part.is_empty()).unwrap_or("");
-    if holder == file || !source.text.contains(stem) {
-        return false;
+    if !is_markdown(paths::name(holder)) {
+        return Vec::new();
     }
-    references::links(&source.text, source.markdown()).iter().any(|link| {
-        let base = if link.path.starts_with('/') { &project.root } else { paths::parent(holder) };
-        paths::join(base, link.path.trim_start_matches('/')) == file
-    })
+    let targets = targets_in(trial.after.project(), &trial.moves.place_of(holder), renames);
+    renames.iter().filter(|(from, _)| targets.iter().any(|target| target == from)).map(|(_, to)| to).collect()
+}
+
+/// Where the links and imports of a file lead. One that cannot name a renamed file is not parsed.
+fn targets_in(project: &Project, holder: &Path, renames: &Moves) -> Vec<PathBuf> {
+    let Some(source) = project.tree.source(holder) else { return Vec::new() };
+    // Spaces and other letters may be escaped, so only a plain part of the name is looked for.
+    let may_be_named = |file: &Path| {
+        let plain = paths::name(file).split([' ', '.']).find(|part| part.is_ascii() && !part.is_empty());
+        source.text.contains(plain.unwrap_or(""))
+    };
+    if !renames.iter().any(|(from, _)| may_be_named(from)) {
+        return Vec::new();
+    }
+    let imports = source.markdown().imports.iter().map(references::import);
+    let all = references::links(&source.text, source.markdown()).into_iter().chain(imports);
+    let target = |reference: Reference| {
+        let base = if reference.path.starts_with('/') { &project.root } else { paths::parent(holder) };
+        paths::join(base, reference.path.trim_start_matches('/'))
+    };
+    all.map(target).collect()
 }
