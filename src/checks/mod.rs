@@ -116,11 +116,17 @@ pub struct Finding {
     pub message: String,
     /// Not yet proved.
     pub fixes: Vec<Fix>,
+    /// A finding that may be no fault stays at or below this, whatever level its code has.
+    pub highest_level: Level,
 }
 
 impl Finding {
     fn new(span: Span, message: impl Into<String>) -> Finding {
-        Finding { span, message: message.into(), fixes: Vec::new() }
+        Finding { span, message: message.into(), fixes: Vec::new(), highest_level: Level::Error }
+    }
+
+    fn at_most(self, level: Level) -> Finding {
+        Finding { highest_level: self.highest_level.min(level), ..self }
     }
 
     fn with(mut self, fixes: impl IntoIterator<Item = Fix>) -> Finding {
@@ -187,7 +193,8 @@ pub fn check(model: &Model, path: &Path) -> Option<Report> {
         if level == Level::Off || is_allowed_in_file {
             continue;
         }
-        for Finding { span, message, fixes } in (check.run)(&document) {
+        for Finding { span, message, fixes, highest_level } in (check.run)(&document) {
+            let level = level.min(highest_level);
             diagnostics.push(Diagnostic { code: check.code, level, span, message, fixes });
         }
     }

@@ -22,9 +22,18 @@ pub fn file_of(text: &str, destination: &Span) -> Option<(Span, String)> {
 
 /// Whether this is a web address that lacks its scheme.
 fn starts_with_host(destination: &str) -> bool {
-    const DOMAINS: [&str; 6] = [".com", ".org", ".io", ".dev", ".net", ".ai"];
+    const DOMAINS: [&str; 5] = [".com", ".io", ".dev", ".net", ".ai"];
     let first = destination.split('/').next().unwrap_or(destination);
     first.starts_with("www.") || DOMAINS.iter().any(|domain| first.ends_with(domain) && first != *domain)
+}
+
+/// Whether only the disk can tell this path from a web address: `notes.org`, `docs.rs/serde`.
+pub fn may_start_with_host(path: &str) -> bool {
+    const DOMAINS: [&str; 12] = ["org", "app", "co", "me", "gov", "edu", "info", "uk", "de", "cn", "jp", "kr"];
+    let first = path.split('/').next().unwrap_or(path);
+    let Some(ending) = crate::release::extension(first) else { return false };
+    let is_domain = ending.len() >= 2 && ending.bytes().all(|byte| byte.is_ascii_lowercase());
+    DOMAINS.contains(&ending) || (is_domain && path.contains('/'))
 }
 
 /// How to write a path as a destination.

@@ -18,6 +18,8 @@ pub struct Statement {
     pub key: u64,
     /// What is prescribed, if this is a prescription.
     pub choice: Option<&'static str>,
+    /// It opens an item of a numbered list.
+    pub is_step: bool,
 }
 
 const PACKAGE_MANAGERS: [&str; 4] = ["npm", "pnpm", "yarn", "bun"];
@@ -30,11 +32,13 @@ pub fn collect(text: &str, paragraph: Span, statements: &mut Vec<Statement>) {
     if written.starts_with(['|', '#', '@']) || written.contains("\n|") {
         return;
     }
+    let number = text[..span.start].trim_end_matches([' ', '\t']).strip_suffix(['.', ')']);
+    let is_step = number.is_some_and(|number| number.ends_with(|c: char| c.is_ascii_digit()));
     let mut add = |key: u64, choice: Option<&'static str>| {
         // Counting on from the last statement keeps the whole file to one pass.
         let (from, line) = statements.last().map_or((0, 1), |last| (last.span.start.min(span.start), last.line));
         let line = line + memchr::memchr_iter(b'\n', &text.as_bytes()[from..span.start]).count();
-        statements.push(Statement { span: span.clone(), line, key, choice });
+        statements.push(Statement { span: span.clone(), line, key, choice, is_step });
     };
     if let Some(key) = sentence_key(written) {
         add(key, None);

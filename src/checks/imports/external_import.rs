@@ -14,7 +14,7 @@ pub const CHECK: Check = Check {
     level: Level::Info,
     summary: "An import or a linked rule leads out of the project.",
     why: "It loads only after each user approves external imports, and never from a file that loads when Claude reads \
-          another. Files in the user's own folder import freely.",
+          another. Files in the user's own folder import freely. A file's imports from `~/` get one note.",
     bad: "//- CLAUDE.md\n@~/notes/style.md\n",
     good: "//- CLAUDE.md\n@notes/style.md\n//- notes/style.md\nIndent with tabs.\n",
     kinds: kinds::WITH_IMPORTS,
@@ -23,8 +23,24 @@ pub const CHECK: Check = Check {
 };
 
 fn run(document: &Document<'_>) -> Vec<Finding> {
-    let imports = unquoted_imports(document).filter_map(|target| finding(document, target));
-    imports.chain(linked_rule(document)).collect()
+    let mut findings = Vec::new();
+    let mut from_home = Vec::new();
+    for target in unquoted_imports(document) {
+        let Some(finding) = finding(document, target) else { continue };
+        if target.import.path.starts_with("~/") { from_home.push(finding) } else { findings.push(finding) }
+    }
+    findings.extend(as_one_note(from_home));
+    findings.extend(linked_rule(document));
+    findings
+}
+
+fn as_one_note(from_home: Vec<Finding>) -> Option<Finding> {
+    let count = from_home.len();
+    let mut first = from_home.into_iter().next()?;
+    if count > 1 {
+        first.message += &format!(" This holds for all {count} imports from `~/` in this file.");
+    }
+    Some(first)
 }
 
 fn finding(document: &Document<'_>, target: &Target) -> Option<Finding> {
@@ -100,6 +116,21 @@ Mine.
                 CLAUDE.md:1 «@../shared.md» external-import: `../shared.md` is outside the project, so it loads only for users who approve external imports.
                 CLAUDE.md:1 «@/home/someone/a.md» external-import: `/home/someone/a.md` is outside the project, so it loads only for users who approve external imports.
                 api/CLAUDE.md:1 «@../../shared.md» external-import: `../../shared.md` is outside the project, so it never loads from a file that loads on a read.
+            "#]],
+        );
+    }
+
+    #[test]
+    fn imports_from_home_get_one_note() {
+        check(
+            r#"
+//- CLAUDE.md
+@~/a.md
+@~/b.md
+@~/c.md
+"#,
+            expect![[r#"
+                CLAUDE.md:1 «@~/a.md» external-import: `~/a.md` is outside the project, so it loads only for users who approve external imports. This holds for all 3 imports from `~/` in this file.
             "#]],
         );
     }

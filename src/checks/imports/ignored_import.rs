@@ -24,7 +24,9 @@ pub const CHECK: Check = Check {
     summary: "The target of an import exists and will not load.",
     why: "Claude Code reads an `@` only at the start of a word, before an ASCII letter, a digit or `. _ - ~ /`, and not \
           in an HTML block or an unclosed code fence. It loads no folders, no globs, only certain file types, and \
-          nothing over 4 MiB. Code spans, closed fences and comments are left alone: they are how to quote an import.",
+          nothing over 4 MiB. Code spans, closed fences and comments are left alone: they are how to quote an import. \
+          So are a folder that a sentence points to, and the `@import` of a stylesheet. The fix for `@import` is unsafe \
+          inside a sentence.",
     bad: "//- CLAUDE.md\nFollow the guide (@docs/guide.md).\n//- docs/guide.md\nKeep handlers small.\n",
     good: "//- CLAUDE.md\nFollow the guide: @docs/guide.md\n//- docs/guide.md\nKeep handlers small.\n",
     kinds: &[DocumentKind::Instructions, DocumentKind::ImportedProse],
@@ -50,7 +52,10 @@ fn refused(document: &Document<'_>, target: &Target) -> Option<Finding> {
     let message = match &target.found {
         None if importer::is_keyword(import) => return keyword(document, import),
         None if is_glob(document, import) => {
-            format!("An import takes no glob, so nothing of {path} loads. Import each file.")
+            let message = format!("An import takes no glob, so nothing of {path} loads. Import each file.");
+            // In a sentence it may only say where to look.
+            let level = if Importer::of(document).is_outside_sentence(import) { Level::Warning } else { Level::Info };
+            return Some(Finding::new(import.span.clone(), message).at_most(level));
         }
         None => return None,
         Some((found, node)) if node.kind != NodeKind::Folder => why_refused(document, target, found)?,
@@ -80,10 +85,14 @@ fn why_refused(document: &Document<'_>, target: &Target, file: &Path) -> Option<
     Some(message)
 }
 
-/// `@types/node` and `@app` name a package or an alias, even where there is such a folder.
+/// `@types/node` and `@app` name a package or an alias, even where there is such a folder. In a sentence, a folder
+/// only says where to look.
 fn is_meant_as_folder(document: &Document<'_>, import: &Import) -> bool {
     let (importer, path) = (Importer::of(document), import.path.as_str());
     if path.starts_with(['/', '~']) || !path.contains(char::is_alphanumeric) || importer.is_cut_by_tag(import) {
+        return false;
+    }
+    if !importer.is_outside_sentence(import) {
         return false;
     }
     let is_path = path.ends_with('/') || path.starts_with("./") || path.starts_with("../");
@@ -106,6 +115,13 @@ fn keyword(document: &Document<'_>, import: &Import) -> Option<Finding> {
     let text = document.text();
     let path_start = text.len() - text[import.end..].trim_start_matches([' ', '\t']).len();
     let (guess, end) = unloaded_file_at(document, path_start)?;
+    let span = import.span.start..end;
+    let stands_alone = document.stands_alone(&span);
+    // CSS, Sass and several template languages have such a keyword.
+    let is_stylesheet = matches!(release::extension(&guess.path), Some("css" | "scss" | "sass" | "less"));
+    if is_stylesheet || (!stands_alone && !guess.path.ends_with(".md")) {
+        return None;
+    }
     let mut replacement = format!("@{}", guess.replacement(document)?);
     let is_quoted = end > guess.span.end;
     if is_quoted {
@@ -117,8 +133,7 @@ fn keyword(document: &Document<'_>, import: &Import) -> Option<Finding> {
         document.quote(&import.span),
         document.name(&guess.file)
     );
-    let span = import.span.start..end;
-    let fix = guess.fix_by(document, title, Edit::replace(span.clone(), replacement));
+    let fix = guess.fix_by(document, title, Edit::replace(span.clone(), replacement)).safe_if(stands_alone);
     Some(Finding::new(span, message).with([fix]))
 }
 
@@ -385,6 +400,31 @@ Text.
 Text.
 ",
             expect![[""]],
+        );
+    }
+
+    #[test]
+    fn pointers_and_other_languages() {
+        check(
+            r#"
+//- CLAUDE.md
+Each feature has a page in @specs/ that you can look up.
+
+Start each stylesheet with @import "css/base.css";
+
+Some tools write @include specs/a.md for this.
+
+@specs/
+//- specs/a.md
+Text.
+//- css/base.css
+a {}
+"#,
+            expect![[r#"
+                CLAUDE.md:5 «@include specs/a.md» ignored-import: There is no `@include` keyword, so `specs/a.md` does not load. Write `@specs/a.md`.
+                  ? Write `@specs/a.md`
+                CLAUDE.md:7 «@specs/» ignored-import: `specs/` is a folder, so nothing loads. Import its files, or put the name in backticks to only mention it.
+            "#]],
         );
     }
 }

@@ -4,7 +4,9 @@ use super::unquoted_imports;
 use crate::checks::fix::{Fix, Goal};
 use crate::checks::intent::guess::{self, Guess, Lookup};
 use crate::checks::intent::importer::Importer;
+use crate::checks::intent::lookalikes::Confidence;
 use crate::checks::intent::readings::{Reading, Spelling};
+use crate::checks::intent::typos;
 use crate::checks::intent::unresolved::{self, Cause};
 use crate::checks::{Check, Finding, Input};
 use crate::loader::document::Document;
@@ -24,7 +26,9 @@ pub const CHECK: Check = Check {
     why: "Nothing loads, and nothing says so. A path is looked up from the folder of the file that holds it, letter for \
           letter, up to the next space. Most words with an `@` are not imports, so one is reported only if a mended \
           form of it exists, or it starts with `./` or `../`, or it ends in a file extension. Code, comments, \
-          git-ignored targets and `~/` are left alone.",
+          packages, handles, placeholders, git-ignored targets and missing files in `~/` are left alone. The level is \
+          lower where the file may be an example, is outside the project, or loads anyway. A fix is unsafe if it drops \
+          a line number, or picks a file that only has the same or a similar name.",
     bad: "//- .claude/CLAUDE.md\nRead @docs/style.md first.\n//- docs/style.md\nIndent with tabs.\n",
     good: "//- .claude/CLAUDE.md\nRead @../docs/style.md first.\n//- docs/style.md\nIndent with tabs.\n",
     kinds: &[DocumentKind::Instructions, DocumentKind::ImportedProse],
@@ -51,7 +55,14 @@ fn finding(document: &Document<'_>, target: &Target) -> Option<Finding> {
     let unresolved = unresolved::find(Importer::of(document), target)?;
     match unresolved.cause {
         Cause::Misspelled(guess) => Some(misspelled(document, import, &guess)),
-        Cause::Missing(named) => Some(missing(document, import, named, &unresolved.path)),
+        Cause::Missing(named, confidence) => {
+            let level = match confidence {
+                Confidence::Low => Level::Info,
+                Confidence::Medium => Level::Warning,
+                Confidence::High => Level::Error,
+            };
+            Some(missing(document, import, named, &unresolved.path).at_most(level))
+        }
         Cause::AbsentHere => None,
     }
 }
@@ -64,7 +75,14 @@ fn misspelled(document: &Document<'_>, import: &Import, guess: &Guess) -> Findin
     };
     let message = format!("{}, so nothing loads. {advice}.", mistake(document, import, guess));
     let span = import.span.start..import.span.end.max(guess.span.end);
-    Finding::new(span, message).with(fix)
+    Finding::new(span, message).with(fix).at_most(level_of_mistake(document, import, guess))
+}
+
+fn level_of_mistake(document: &Document<'_>, import: &Import, guess: &Guess) -> Level {
+    let Some(file) = document.project.tree.file(&guess.file) else { return Level::Warning };
+    // "See @CLAUDE.md" points at what Claude has been given already.
+    let loads_anyway = document.model.loading(&file.real).is_some_and(|visit| visit.loads_at_launch());
+    if loads_anyway && !Importer::of(document).is_outside_sentence(import) { Level::Info } else { Level::Error }
 }
 
 fn mistake(document: &Document<'_>, import: &Import, guess: &Guess) -> String {
@@ -96,18 +114,24 @@ fn missing(document: &Document<'_>, import: &Import, mut named: Reading, wanted:
     let leaves_project = project.contains(&document.real) && !project.contains(wanted);
     let name = if named.path.starts_with('/') || leaves_project { code(&named.path) } else { document.name(wanted) };
 
-    let moved = moved_files(document, &named);
-    let advice = if moved.is_empty() {
-        "Mend the path, create the file or remove the import.".to_owned()
-    } else {
-        let names = wording::list(moved.iter().map(|guess| document.name(&guess.file)), MOST_OFFERED);
-        format!("It may have moved: there is {names}.")
+    let guesses = match typos::mend_file(project, &document.real, wanted) {
+        Some(file) => vec![Guess::new(named.clone(), file, Lookup::Typo)],
+        None => moved_files(document, &named),
     };
-    let mut fixes: Vec<Fix> = moved.iter().filter_map(|guess| guess.fix(document)).collect();
+    let names = wording::list(guesses.iter().map(|guess| document.name(&guess.file)), MOST_OFFERED);
+    let advice = match guesses.first().map(|guess| guess.lookup) {
+        None => "Mend the path, create the file or remove the import.".to_owned(),
+        Some(Lookup::Typo) => format!("Did you mean {names}?"),
+        Some(_) => format!("It may have moved: there is {names}."),
+    };
+    let mut fixes: Vec<Fix> = guesses.iter().filter_map(|guess| guess.fix(document)).collect();
     if named.spelling == Spelling::Right {
         fixes.extend(create_file(document, wanted, &name));
     }
-    Finding::new(import.span.clone(), format!("{name} does not exist, so nothing loads. {advice}")).with(fixes)
+    // A checkout in CI lacks the folders that stand beside the project on its author's machine.
+    let level = if leaves_project && named.path.starts_with("../") { Level::Warning } else { Level::Error };
+    let message = format!("{name} does not exist, so nothing loads. {advice}");
+    Finding::new(import.span.clone(), message).with(fixes).at_most(level)
 }
 
 /// The other files of this name, unless there are too many to choose from.
@@ -132,6 +156,17 @@ mod tests {
     use expect_test::expect;
 
     use crate::fixture::check;
+
+    #[test]
+    fn a_doubtful_import_is_no_error() {
+        let fixture = crate::fixture::Fixture::new(
+            "//- CLAUDE.md\nSee @gone.md first.\nSee @tsconfig.json too.\nRead @plan.md if it exists.\n\
+             Name a page, e.g. @docs/login.md\n@../beside/notes.md\n@~/Team Notes/style.md\n",
+        );
+        let reports = crate::checks::check_all(&fixture.model, |_| true);
+        let levels: Vec<_> = reports.iter().flat_map(|report| &report.diagnostics).map(|it| it.level).collect();
+        assert_eq!(format!("{levels:?}"), "[Error, Warning, Info, Info, Warning, Warning]");
+    }
 
     #[test]
     fn names_the_cause() {
@@ -280,6 +315,74 @@ Text.
 Text.
 ",
             expect![[""]],
+        );
+    }
+
+    #[test]
+    fn packages_handles_and_placeholders() {
+        check(
+            r#"
+//- CLAUDE.md
+Use @solana/web3.js and @acme.sh with @fontsource/inter/400.css or @components/Button.tsx here.
+Mark it @app.patch("/a") and tell @me@example.org, run curl -d @body.json or read @kit/ui/README.md first.
+Write @docs/NNNN_name.md or @log/YYYY-MM-DD.md or @docs/[name].md or @your-file.md now.
+Others import this file as @/CLAUDE.md too. Start from @scripts/seed.js always.
+
+- @solana/web3.js
+- @notes.local.md
+//- package.json
+{ "dependencies": { "@kit/ui": "1" } }
+//- scripts/build.js
+"#,
+            expect![[r#"
+                CLAUDE.md:4 «@scripts/seed.js» unresolved-import: `scripts/seed.js` does not exist, so nothing loads. Mend the path, create the file or remove the import.
+            "#]],
+        );
+    }
+
+    #[test]
+    fn a_typo_or_a_namesake_is_a_guess() {
+        check(
+            r#"
+//- api/CLAUDE.md
+@docs/styel.md
+@dcos/style.md
+@docs/step2.md
+@../README.md
+//- api/docs/style.md
+Text.
+//- api/docs/step1.md
+Text.
+//- api/README.md
+Text.
+"#,
+            expect![[r#"
+                api/CLAUDE.md:1 «@docs/styel.md» unresolved-import: `api/docs/styel.md` does not exist, so nothing loads. Did you mean `api/docs/style.md`?
+                  ? Write `@docs/style.md`
+                  ? Create `api/docs/styel.md`
+                api/CLAUDE.md:2 «@dcos/style.md» unresolved-import: `api/dcos/style.md` does not exist, so nothing loads. Did you mean `api/docs/style.md`?
+                  ? Write `@docs/style.md`
+                  ? Create `api/dcos/style.md`
+                api/CLAUDE.md:3 «@docs/step2.md» unresolved-import: `api/docs/step2.md` does not exist, so nothing loads. Mend the path, create the file or remove the import.
+                  ? Create `api/docs/step2.md`
+                api/CLAUDE.md:4 «@../README.md» unresolved-import: `../README.md` is looked up from `api/`, so nothing loads. Write `@README.md`.
+                  ? Write `@README.md`
+            "#]],
+        );
+    }
+
+    #[test]
+    fn a_space_in_a_path_outside_the_project() {
+        check(
+            r#"
+//- CLAUDE.md
+Read @~/Team Notes/style.md first.
+//- ~/Team Notes/style.md
+Text.
+"#,
+            expect![[r#"
+                CLAUDE.md:1 «@~/Team Notes/style.md» unresolved-import: The path ends at the space, after `~/Team`, so nothing loads. Write `@~/Team\ Notes/style.md`.
+            "#]],
         );
     }
 }

@@ -22,6 +22,7 @@ pub enum Lookup {
     FromAbove,
     NoExtension,
     Moved,
+    Typo,
 }
 
 #[derive(Clone, Debug)]
@@ -77,12 +78,49 @@ impl Guess {
         Goal::Loads(document.project.tree.real(&self.file))
     }
 
-    /// A line number asks for less than the whole file, a file of the same name may be another file, and a
+    /// A line number asks for less than the whole file, a file of a like name may be another file, and a
     /// template's path is meant for wherever it is copied.
     fn is_certain(&self, document: &Document<'_>) -> bool {
         let is_copied = self.lookup == Lookup::FromAbove && document.project.is_sample(&document.real);
-        self.spelling != Spelling::LineNumber && self.lookup != Lookup::Moved && !is_copied
+        self.spelling != Spelling::LineNumber
+            && !is_copied
+            && is_same_file(document, &self.path, &self.file, self.lookup)
     }
+}
+
+/// Whether `file` is surely the one that `path` was written for, and not another of its name.
+pub fn is_same_file(document: &Document<'_>, path: &str, file: &Path, lookup: Lookup) -> bool {
+    match lookup {
+        Lookup::Right | Lookup::Case | Lookup::Form | Lookup::NoExtension => true,
+        Lookup::Moved | Lookup::Typo => false,
+        Lookup::FromAbove => is_same_file_from_above(document, path, file),
+    }
+}
+
+fn is_same_file_from_above(document: &Document<'_>, path: &str, file: &Path) -> bool {
+    const IN_MANY_FOLDERS: [&str; 10] = [
+        "readme",
+        "agents",
+        "claude",
+        "index",
+        "changelog",
+        "contributing",
+        "package",
+        "cargo",
+        "tsconfig",
+        "makefile",
+    ];
+    let downward = path.trim_start_matches('/').trim_start_matches("./").trim_start_matches("../");
+    // A file in `.claude` speaks for the folder that holds it, and a leading slash means the root.
+    let owner = document.folder().ancestors().find(|it| paths::name(it) == release::DOT_CLAUDE).map(paths::parent);
+    let start = if path.starts_with('/') { Some(&*document.project.root) } else { owner };
+    if start.is_some_and(|start| paths::join(start, downward) == file) {
+        return true;
+    }
+    let stem = paths::name(file).split('.').next().unwrap_or("");
+    let is_common_name = IN_MANY_FOLDERS.iter().any(|common| common.eq_ignore_ascii_case(stem));
+    let climbs = path.starts_with("../");
+    if downward.contains('/') { !(is_common_name && climbs) } else { !is_common_name && !climbs }
 }
 
 /// The files elsewhere in the project that have this path's name, narrowed to those that share most of its folders.

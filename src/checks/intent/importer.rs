@@ -3,6 +3,7 @@
 use std::path::Path;
 
 use super::guess::{self, Guess, Lookup};
+use super::placeholders::is_placeholder;
 use super::readings::{self, Reading, Spelling};
 use crate::loader::document::Document;
 use crate::release;
@@ -32,13 +33,49 @@ impl<'a> Importer<'a> {
         paths::parent(self.real)
     }
 
-    /// The existing file that an import which finds none is meant to load.
+    /// The file that an import which finds none is meant to load.
     pub fn meant_file(self, import: &Import) -> Option<Guess> {
-        let guess = self.guess_at(import.span.start + 1)?;
+        let guess = self.guess_at(import.span.start + 1).or_else(|| self.outside_file_with_space(import))?;
         if self.is_alias(import, &guess.path) {
             return None;
         }
         Some(guess)
+    }
+
+    /// `@~/Team Notes/style.md`. Such a file may be on another machine only, so a line of its own is evidence too.
+    fn outside_file_with_space(self, import: &Import) -> Option<Guess> {
+        let is_outside = import.path.starts_with("~/") || import.path.starts_with('/');
+        if !is_outside {
+            return None;
+        }
+        for reading in readings::at(self.text, import.span.start + 1) {
+            if reading.spelling != Spelling::Space || !release::has_known_extension(&reading.path) {
+                continue;
+            }
+            let file = self.project.environment.locate(self.folder(), &reading.path)?;
+            let is_on_a_disk = reading.path.starts_with('~') || !is_from_project_root(&reading.path);
+            let fills_line = lines::stands_alone(self.text, &(import.span.start..reading.span.end));
+            if self.project.tree.file(&file).is_some() || (is_on_a_disk && fills_line && is_one_name(&reading.path)) {
+                return Some(Guess::new(reading, file, Lookup::Right));
+            }
+        }
+        None
+    }
+
+    /// Whether the word names the file that holds it, as a file does that explains how to import it.
+    pub fn names_itself(self, path: &str) -> bool {
+        let found = guess::locate(self.project, self.folder(), path);
+        found.is_some_and(|(file, _)| self.project.tree.real(&file) == self.real)
+    }
+
+    /// Whether only list markers and other imports stand beside it on its line.
+    pub fn is_outside_sentence(self, import: &Import) -> bool {
+        let line = lines::line_at(self.text, import.span.start);
+        let before = self.text[line.start.min(import.span.start)..import.span.start].split_whitespace().next_back();
+        let after = self.text[import.end..line.end.max(import.end)].split_whitespace().next();
+        let is_marker = |word: &str| word.chars().all(|c| c.is_ascii_digit() || "-*+.>".contains(c));
+        before.is_none_or(|word| word.starts_with('@') || is_marker(word))
+            && after.is_none_or(|word| word.starts_with('@'))
     }
 
     /// The file that the text from `start` on is meant to name, where that needs no search of the project.
@@ -62,10 +99,7 @@ impl<'a> Importer<'a> {
     /// The part of the word that is plainly a file's path, whether or not there is such a file.
     pub fn named_file(self, import: &Import) -> Option<Reading> {
         let path = &import.path;
-        let is_placeholder =
-            path.contains(['<', '>', '{', '}', '*', '$']) || path.contains("...") || self.is_cut_by_tag(import);
-        let is_example = path.trim_start_matches(['.', '/']).starts_with("path/to/");
-        if is_placeholder || is_example {
+        if is_placeholder(path) || self.is_cut_by_tag(import) {
             return None;
         }
         for reading in readings::at(self.text, import.span.start + 1) {
@@ -89,6 +123,13 @@ impl<'a> Importer<'a> {
     pub fn is_cut_by_tag(self, import: &Import) -> bool {
         self.text[import.end..].starts_with('<') && !release::has_known_extension(&import.path)
     }
+}
+
+/// Whether the words read as one path, and not as a path with a remark after it.
+fn is_one_name(path: &str) -> bool {
+    let later_words: Vec<&str> = path.split(' ').skip(1).collect();
+    let is_title = later_words.iter().all(|word| word.starts_with(char::is_uppercase));
+    !path.contains("/ ") && !path.contains(" @") && !is_placeholder(path) && (later_words.len() == 1 || is_title)
 }
 
 /// The first word of `@import docs/a.md`.

@@ -2,10 +2,14 @@
 
 pub mod guess;
 pub mod importer;
+pub mod lookalikes;
 pub mod pattern_faults;
+pub mod placeholders;
 pub mod quoting;
 pub mod readings;
+pub mod repeats;
 pub mod secrets;
 pub mod stance;
+pub mod typos;
 pub mod unmatched;
 pub mod unresolved;

@@ -218,9 +218,10 @@ fn location(project: &Project, base: &Path, text: &str) -> Option<Fault> {
 fn starts_outside(project: &Project, base: &Path, text: &str) -> bool {
     let has_drive = matches!(text.as_bytes(), [letter, b':', b'/', ..] if letter.is_ascii_alphabetic());
     let is_in_project = |folder: &str| project.tree.exists(&paths::join(base, &folder[1..]));
-    let is_home = ["/Users/", "/home/"].iter().any(|folder| text.starts_with(folder) && !is_in_project(folder));
+    let is_on_a_disk =
+        ["/Users/", "/home/", "/Volumes/"].iter().any(|folder| text.starts_with(folder) && !is_in_project(folder));
     let is_variable = ["$CLAUDE_", "${", "$HOME"].iter().any(|it| text.starts_with(it));
-    text.starts_with("~/") || has_drive || is_home || is_variable
+    text.starts_with("~/") || has_drive || is_on_a_disk || is_variable
 }
 
 /// `app/[id]/**`, where there is such a folder.

@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use super::pattern_faults;
+use super::{pattern_faults, typos};
 use crate::checks::fix::Fix;
 use crate::loader::document::Document;
 use crate::loader::matching::Search;
@@ -56,14 +56,37 @@ fn first_missing_folder(project: &Project, base: &Path, glob: &str) -> Option<Pa
     None
 }
 
-/// A pattern that follows its folder to where it is now.
-pub struct MovedPattern {
+/// A pattern that matches, and may be what was meant.
+pub struct Suggestion {
     pub text: String,
     pub fix: Fix,
 }
 
+pub fn suggestion(document: &Document<'_>, base: &Path, pattern: &Pattern) -> Option<Suggestion> {
+    let text = moved(document, base, pattern).or_else(|| mistyped(document.project, base, pattern))?;
+    // A rule may list several spellings of a name on purpose.
+    let (paths, _) = document.paths()?;
+    if paths.patterns.iter().any(|other| other.text == text) {
+        return None;
+    }
+    let fix = Fix::rewrite_pattern(document, pattern, &text)?.safe_if(false);
+    Some(Suggestion { text, fix })
+}
+
+/// The pattern with a slip mended in the names before its first wildcard.
+fn mistyped(project: &Project, base: &Path, pattern: &Pattern) -> Option<String> {
+    let written = pattern.text.trim_start_matches('/');
+    let names: Vec<&str> =
+        written.split('/').take_while(|name| !name.contains(['*', '?', '[', '{', '\\', '!'])).collect();
+    let literal = names.join("/");
+    let literal = literal.trim_end_matches('/');
+    let mended = typos::mend(project, &paths::join(base, literal))?;
+    let text = pattern.text.replacen(literal, &pattern::escape(&paths::below(base, &mended)?)?, 1);
+    Search::for_text(project, base, &text)?.any().then_some(text)
+}
+
 /// The pattern with the folders before it that make it match.
-pub fn moved(document: &Document<'_>, base: &Path, pattern: &Pattern) -> Option<MovedPattern> {
+fn moved(document: &Document<'_>, base: &Path, pattern: &Pattern) -> Option<String> {
     let written = pattern.text.trim_start_matches('/');
     let folders = leading_folders(written).join("/");
     if folders.is_empty() || pattern.is_negation() {
@@ -73,9 +96,7 @@ pub fn moved(document: &Document<'_>, base: &Path, pattern: &Pattern) -> Option<
     let file = at_any_depth.first(1).pop()?;
     let file = paths::below(base, &file)?;
     let new_parent = &file[..file.find(&format!("/{folders}/"))?];
-    let text = format!("{}/{written}", pattern::escape(new_parent)?);
-    let fix = Fix::rewrite_pattern(document, pattern, &text)?.safe_if(false);
-    Some(MovedPattern { text, fix })
+    Some(format!("{}/{written}", pattern::escape(new_parent)?))
 }
 
 /// Whether what the pattern names is left out of the index, as an ignored folder or a submodule is.

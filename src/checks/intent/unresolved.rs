@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 
 use super::guess::Guess;
 use super::importer::{self, Importer};
+use super::lookalikes::{self, Confidence};
 use super::readings::Reading;
 use crate::loader::targets::Target;
 use crate::workspace::disk::NodeKind;
@@ -17,8 +18,8 @@ pub struct Unresolved {
 pub enum Cause {
     /// The file that is meant exists under another path.
     Misspelled(Guess),
-    Missing(Reading),
-    /// It is personal or ignored by git, so another machine may well have it. This is no fault.
+    Missing(Reading, Confidence),
+    /// It is personal, installed or ignored by git, so another machine may well have it. This is no fault.
     AbsentHere,
 }
 
@@ -38,14 +39,15 @@ pub fn find(importer: Importer<'_>, target: &Target) -> Option<Unresolved> {
         return None;
     }
     let named = importer.named_file(import)?;
-    if importer.is_alias(import, &named.path) {
+    if importer.is_alias(import, &named.path) || importer.names_itself(&named.path) {
         return None;
     }
+    let confidence = lookalikes::confidence(importer, import, &named)?;
     let path = environment.locate(importer.folder(), &named.path)?;
     if may_exist_elsewhere(importer, &named.path, &path) {
         return Some(Unresolved { path, cause: Cause::AbsentHere });
     }
-    Some(Unresolved { path, cause: Cause::Missing(named) })
+    Some(Unresolved { path, cause: Cause::Missing(named, confidence) })
 }
 
 fn may_exist_elsewhere(importer: Importer<'_>, written: &str, path: &Path) -> bool {
@@ -53,6 +55,10 @@ fn may_exist_elsewhere(importer: Importer<'_>, written: &str, path: &Path) -> bo
     let is_absolute = written.starts_with('/') && !importer::is_from_project_root(written);
     let leaves_project = project.contains(importer.real) && !project.contains(path);
     if written.starts_with("~/") || (is_absolute && leaves_project) {
+        return true;
+    }
+    let is_installed = written.split('/').any(|name| ["node_modules", ".venv"].contains(&name));
+    if is_installed || written.ends_with(".local.md") {
         return true;
     }
     // All that is beside an ignored file is ignored too, which says nothing about whether it should be there.

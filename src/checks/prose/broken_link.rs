@@ -1,10 +1,13 @@
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use crate::checks::fix::{Fix, Goal};
 use crate::checks::intent::guess::{self, Lookup};
+use crate::checks::intent::placeholders::is_placeholder;
+use crate::checks::intent::typos;
 use crate::checks::{Check, Finding, Input};
 use crate::loader::document::Document;
 use crate::loader::kind::DocumentKind;
+use crate::release;
 use crate::syntax::references::{Form, Reference};
 use crate::syntax::wording::code;
 use crate::syntax::{Edit, links};
@@ -16,7 +19,8 @@ pub const CHECK: Check = Check {
     level: Level::Warning,
     summary: "A relative Markdown link leads to nothing.",
     why: "Claude follows links when it needs them, and wastes a turn on a dead one. A target that git ignores, that is \
-          outside the project, or that is found from a folder above is left alone.",
+          outside the project, or that is found from a folder above is left alone, and so are placeholders and web \
+          addresses. A fix is unsafe if it picks a file that only has the same or a similar name.",
     bad: "//- CLAUDE.md\nSee the [runbook](docs/runbook.md).\n//- docs/ops/runbook.md\nRestart it.\n",
     good: "//- CLAUDE.md\nSee the [runbook](docs/ops/runbook.md).\n//- docs/ops/runbook.md\nRestart it.\n",
     kinds: &[
@@ -46,27 +50,58 @@ fn finding(document: &Document<'_>, link: &Reference) -> Option<Finding> {
     } else {
         !path.contains('/') && !document.kind.has_imports()
     };
-    if !is_near || is_placeholder(path) || project.is_absent_on_purpose(&wanted) || document.resolve(link).is_some() {
+    if !is_near || !is_meant_as_path(document, link) {
         return None;
     }
-    let respelled = guess::locate(project, document.folder(), path);
-    let is_certain = respelled.as_ref().is_some_and(|(_, place)| *place != Lookup::Moved);
+    if project.is_absent_on_purpose(&wanted) || document.resolve(link).is_some() {
+        return None;
+    }
     let problem = format!("{} does not exist", document.name(&wanted));
-    let Some(file) = respelled.map(|(file, _)| file).or_else(|| moved_file(document, path)) else {
+    let Some((file, lookup)) = meant_file(document, path, &wanted) else {
+        if is_web_address(document, path) {
+            return None;
+        }
         return Some(Finding::new(link.whole.clone(), format!("{problem}. Mend or remove the link.")));
     };
     let mended = links::spell(&paths::relative(document.folder(), &file));
     let message = format!("{problem}. There is {}.", code(&mended));
     let title = format!("Link to {}", code(&mended));
     let fix = Fix::safe(title, [document.change(Edit::replace(span.clone(), mended))], Goal::Keeps);
+    let is_certain = guess::is_same_file(document, path, &file, lookup);
     Some(Finding::new(link.whole.clone(), message).with([fix.safe_if(is_certain)]))
 }
 
-fn is_placeholder(path: &str) -> bool {
-    !path.contains(['/', '.'])
-        || path.contains(['<', '>', '{', '}', '*', '$', '…'])
-        || path.contains("...")
-        || path.contains("path/to/")
+fn is_meant_as_path(document: &Document<'_>, link: &Reference) -> bool {
+    let path = &link.path;
+    path.contains(['/', '.']) && !is_placeholder(path) && !is_call(document.text(), link)
+}
+
+/// `handlers[name](request.body)`
+fn is_call(text: &str, link: &Reference) -> bool {
+    if link.path.contains('/') || release::has_known_extension(&link.path) {
+        return false;
+    }
+    let Some((before_label, _)) = text[..link.whole.start].rsplit_once('[') else { return false };
+    before_label.ends_with(|c: char| c.is_ascii_alphanumeric())
+}
+
+fn is_web_address(document: &Document<'_>, path: &str) -> bool {
+    let first = path.split('/').next().unwrap_or(path);
+    links::may_start_with_host(path) && document.model.mentioned(&document.real, first).is_none()
+}
+
+fn meant_file(document: &Document<'_>, path: &str, wanted: &Path) -> Option<(PathBuf, Lookup)> {
+    if let Some(respelled) = guess::locate(document.project, document.folder(), path) {
+        return Some(respelled);
+    }
+    if let Some(file) = typos::mend_file(document.project, &document.real, wanted) {
+        return Some((file, Lookup::Typo));
+    }
+    // The last part of an address is no reason to look for a file.
+    if path.contains('/') && is_web_address(document, path) {
+        return None;
+    }
+    Some((moved_file(document, path)?, Lookup::Moved))
 }
 
 /// Where the file is now, if there is only one candidate.
@@ -103,6 +138,31 @@ Text.
                 api/CLAUDE.md:1 «gone.md» broken-link: `api/gone.md` does not exist. Mend or remove the link.
                 //- api/CLAUDE.md
                 [a](docs/a.md#x) [b](gone.md) [c](top.md:3) [d](url) [e](https://x.y/z.md) [f](../../out.md) [g](dist/x.html) `[h](no.md)`
+            "#]],
+        );
+    }
+
+    #[test]
+    fn addresses_placeholders_and_guesses() {
+        check(
+            r#"
+//- packages/api/CLAUDE.md
+[a](python.org) [b](docs.rs/serde) [c](adr/NNNN_name.md) [d](your-file.md) handlers[name](request.body)
+[e](notes.org) [f](../README.md) [g](docs/styel.md)
+//- packages/api/README.md
+Text.
+//- packages/api/docs/notes.org
+Text.
+//- packages/api/docs/style.md
+Text.
+"#,
+            expect![[r#"
+                packages/api/CLAUDE.md:2 «notes.org» broken-link: `packages/api/notes.org` does not exist. There is `docs/notes.org`.
+                  ? Link to `docs/notes.org`
+                packages/api/CLAUDE.md:2 «../README.md» broken-link: `packages/README.md` does not exist. There is `README.md`.
+                  ? Link to `README.md`
+                packages/api/CLAUDE.md:2 «docs/styel.md» broken-link: `packages/api/docs/styel.md` does not exist. There is `docs/style.md`.
+                  ? Link to `docs/style.md`
             "#]],
         );
     }

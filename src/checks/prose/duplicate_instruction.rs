@@ -2,18 +2,21 @@ use std::path::Path;
 
 use rustc_hash::FxHashMap;
 
+use crate::checks::intent::repeats;
 use crate::checks::{Check, Finding, Input, kinds};
 use crate::loader::document::Document;
+use crate::syntax::lines::LineIndex;
+use crate::syntax::markdown::Markdown;
 use crate::syntax::statements::Statement;
 use crate::workspace::config::Level;
 
 pub const CHECK: Check = Check {
     code: "duplicate-instruction",
     level: Level::Info,
-    summary: "The same sentence-long block stands in two files that load together.",
+    summary: "The same sentence-long block stands in two files that load together, or a section twice in one.",
     why: "It costs context twice, and the copies drift apart. Letter case, emphasis and wrapping do not count; headings, \
           code, tables, short lines, and templates and fixtures, which are copies on purpose, are left alone. The later \
-          file is reported, once only if the two share much.",
+          file is reported, once only if the two share much. A numbered step that two procedures share is no fault.",
     bad: "//- CLAUDE.md\nRun the whole test suite before every commit you make.\n\
           //- api/CLAUDE.md\nRun the whole test suite before every commit you make.\n",
     good: "//- CLAUDE.md\nRun the whole test suite before every commit you make.\n//- api/CLAUDE.md\nKeep handlers small.\n",
@@ -26,9 +29,31 @@ pub const CHECK: Check = Check {
 const MOST_TOLD_SINGLY: usize = 3;
 
 fn run(document: &Document<'_>) -> Vec<Finding> {
-    if document.prose().is_none() || document.project.is_sample(&document.real) {
+    let Some(markdown) = document.prose() else { return Vec::new() };
+    if document.project.is_sample(&document.real) {
         return Vec::new();
     }
+    let mut findings = repeated_sections(document, markdown);
+    findings.extend(shared_blocks(document));
+    findings
+}
+
+fn repeated_sections(document: &Document<'_>, markdown: &Markdown) -> Vec<Finding> {
+    let repeats = repeats::sections(document.text(), markdown);
+    if repeats.is_empty() {
+        return Vec::new();
+    }
+    let lines = LineIndex::new(document.text());
+    let mut findings = Vec::new();
+    for repeat in repeats {
+        let (line, _) = lines.line_and_column(repeat.original.span.start);
+        let message = format!("This section repeats the one at line {line}, and both load. Keep one of them.");
+        findings.push(Finding::new(repeat.copy.span.clone(), message));
+    }
+    findings
+}
+
+fn shared_blocks(document: &Document<'_>) -> Vec<Finding> {
     let mut pairs = document.model.earlier_statements(&document.real, prescribe_no_choice);
     pairs.retain(|(_, visit, _)| !document.project.is_sample(&visit.real));
     let mut blocks_by_file = FxHashMap::<&Path, usize>::default();
@@ -38,6 +63,10 @@ fn run(document: &Document<'_>) -> Vec<Finding> {
     let mut findings = Vec::new();
     for (own, visit, other) in &pairs {
         let Some(&blocks) = blocks_by_file.get(&*visit.real) else { continue };
+        // Each procedure needs all its steps. Many shared ones are a copy of the procedure.
+        if own.is_step && other.is_step && blocks <= MOST_TOLD_SINGLY {
+            continue;
+        }
         let advice = if blocks <= MOST_TOLD_SINGLY {
             "Keep one of them".to_owned()
         } else {
@@ -105,6 +134,62 @@ Run the whole test suite before every commit.
 ",
             expect![[r#"
                 a/CLAUDE.md:1 «Run the whole test suite before every commit 0.» duplicate-instruction: `CLAUDE.md:1` says the same, and loads with this file. The two share 4 blocks: keep each in one.
+            "#]],
+        );
+    }
+
+    #[test]
+    fn procedures_may_share_a_step() {
+        check(
+            r#"
+//- CLAUDE.md
+1. Raise the version.
+2. Run the whole test suite and wait until it is green.
+//- db/CLAUDE.md
+1) Run the whole test suite and wait until it is green.
+2) Dump the schema.
+"#,
+            expect![[""]],
+        );
+    }
+
+    #[test]
+    fn an_appended_copy_is_one_finding() {
+        check(
+            r#"
+//- CLAUDE.md
+## Indexer
+
+- Ask the indexer before you search the sources by hand.
+- Ask the indexer before you search the tests by hand.
+
+## Commands
+
+- index
+- find
+- stop
+
+## Indexer
+
+- Ask the indexer before you search the sources by hand.
+- Ask the indexer before you search the tests by hand.
+
+## Commands
+
+- index
+- find
+- stop
+
+# Another tool
+
+## Commands
+
+- index
+- find
+- stop
+"#,
+            expect![[r#"
+                CLAUDE.md:12 «## Indexer» duplicate-instruction: This section repeats the one at line 1, and both load. Keep one of them.
             "#]],
         );
     }

@@ -1,12 +1,17 @@
+use std::path::Path;
+
 use crate::checks::fix::{Fix, Goal};
-use crate::checks::intent::pattern_faults;
 use crate::checks::intent::quoting;
+use crate::checks::intent::{importer, pattern_faults};
 use crate::checks::{Check, Finding, Input, kinds};
 use crate::loader::document::Document;
-use crate::syntax::paths::{Dropped, Paths};
+use crate::loader::pattern::leading_folders;
+use crate::loader::visit::Scope;
+use crate::syntax::paths::{Dropped, Paths, Pattern};
 use crate::syntax::wording::code;
 use crate::syntax::{Edit, Span, lines, yaml};
 use crate::workspace::config::Level;
+use crate::workspace::paths;
 
 pub const CHECK: Check = Check {
     code: "invalid-paths",
@@ -14,7 +19,8 @@ pub const CHECK: Check = Check {
     summary: "A value of `paths` has the wrong type, or a pattern cannot do what it says.",
     why: "Patterns are gitignore patterns with braces, relative to the folder that holds `.claude`. `./`, `../`, absolute \
           paths, backslashes and extended globs match nothing, `[id]` is a class, and `!` cannot take files back from \
-          a matched folder. Values that are not strings are dropped.",
+          a matched folder. Values that are not strings are dropped. The fix for an absolute path is unsafe in a \
+          user's rule, which would then apply in every project.",
     bad: "//- .claude/rules/api.md\n---\npaths: \"./src/api/**\"\n---\nKeep handlers small.\n//- src/api/users.ts\n",
     good: "//- .claude/rules/api.md\n---\npaths: \"/src/api/**\"\n---\nKeep handlers small.\n//- src/api/users.ts\n",
     kinds: kinds::WITH_PATHS,
@@ -27,16 +33,42 @@ fn run(document: &Document<'_>) -> Vec<Finding> {
     if let Some(items) = pattern_faults::list_read_as_text(document.text(), paths) {
         return vec![unquoted_list(document, paths, items)];
     }
+    let is_users = document.visit.is_some_and(|visit| visit.scope == Scope::User);
     let mut findings = Vec::new();
     for (index, pattern) in paths.patterns.iter().enumerate() {
-        let Some(fault) = pattern_faults::fault(document.project, &base, paths, index) else { continue };
+        let Some(fault) = pattern_faults::fault(document.project, &base, paths, index) else {
+            if is_users {
+                findings.extend(absolute_in_users_rule(document, &base, pattern));
+            }
+            continue;
+        };
         let advice = fault.mended.as_ref().map(|it| format!(" Write {}.", code(it))).unwrap_or_default();
         let message = format!("{} {}.{advice}", code(&pattern.text), fault.problem);
         let fix = fault.mended.and_then(|mended| Fix::rewrite_pattern(document, pattern, &mended));
+        let is_for_one_project = is_users && Path::new(&pattern.text).starts_with(&base);
+        let fix = fix.map(|fix| fix.safe_if(!is_for_one_project));
         findings.push(Finding::new(pattern.span.clone(), message).with(fix));
     }
     findings.extend(paths.dropped.iter().map(|(span, kind)| dropped(document, paths, span, *kind)));
     findings
+}
+
+/// `/opt/work/**`. Some project may have such folders at its top, so this is no error.
+fn absolute_in_users_rule(document: &Document<'_>, base: &Path, pattern: &Pattern) -> Option<Finding> {
+    let (project, text) = (document.project, &pattern.text);
+    let folders = leading_folders(text.strip_prefix('/')?);
+    if folders.len() < 2 || project.tree.exists(&paths::join(base, &folders[0])) {
+        return None;
+    }
+    let is_in_home = project.environment.home.as_deref().is_some_and(|home| Path::new(text).starts_with(home));
+    if !is_in_home && importer::is_from_project_root(text) {
+        return None;
+    }
+    let message = format!(
+        "{} is not read as an absolute path: the patterns of a user's rule start at the folder that Claude Code runs in.",
+        code(text)
+    );
+    Some(Finding::new(pattern.span.clone(), message).at_most(Level::Warning))
 }
 
 fn unquoted_list(document: &Document<'_>, paths: &Paths, items: &str) -> Finding {
@@ -275,6 +307,23 @@ Text.
                 paths: /src/**
                 ---
                 Steps.
+            "#]],
+        );
+    }
+
+    #[test]
+    fn absolute_in_a_users_rule() {
+        check(
+            r#"
+//- ~/.claude/rules/a.md
+---
+paths: ["/Volumes/Data/**", "/opt/work/**", "/src/api/**", "/etc/**"]
+---
+Text.
+"#,
+            expect![[r#"
+                ~/.claude/rules/a.md:2 «/Volumes/Data/**» invalid-paths: `/Volumes/Data/**` matches nothing: patterns are relative to the folder that holds `.claude`.
+                ~/.claude/rules/a.md:2 «/opt/work/**» invalid-paths: `/opt/work/**` is not read as an absolute path: the patterns of a user's rule start at the folder that Claude Code runs in.
             "#]],
         );
     }

@@ -15,7 +15,7 @@ pub const CHECK: Check = Check {
     level: Level::Hint,
     summary: "A pattern matches no file.",
     why: "It may be a typing mistake. Many patterns are written for files that do not exist yet, hence a hint. One that \
-          points into an ignored folder or a submodule is left alone.",
+          points into an ignored folder or a submodule is left alone. A fix is a guess, so it is unsafe.",
     bad: "//- .claude/rules/types.md\n---\npaths: \"**/*.tz\"\n---\nNo `any`.\n//- app.ts\n",
     good: "//- .claude/rules/types.md\n---\npaths: \"**/*.ts\"\n---\nNo `any`.\n//- app.ts\n",
     kinds: kinds::WITH_PATHS,
@@ -48,8 +48,9 @@ fn run(document: &Document<'_>) -> Vec<Finding> {
 
 fn finding(document: &Document<'_>, base: &Path, pattern: &Pattern) -> Finding {
     let mut message = format!("{} matches no file.", code(&pattern.text));
-    if let Some(moved) = unmatched::moved(document, base, pattern) {
-        return Finding::new(pattern.span.clone(), format!("{message} {} would.", code(&moved.text))).with([moved.fix]);
+    if let Some(suggestion) = unmatched::suggestion(document, base, pattern) {
+        return Finding::new(pattern.span.clone(), format!("{message} {} would.", code(&suggestion.text)))
+            .with([suggestion.fix]);
     }
     if matches_in_other_unicode_form(document, base, pattern) {
         message.push_str(" The disk spells the name in another Unicode form (composed or decomposed).");

@@ -1,4 +1,4 @@
-use crate::checks::intent::unmatched::{self, MovedPattern};
+use crate::checks::intent::unmatched::{self, Suggestion};
 use crate::checks::{Check, Finding, Input, kinds};
 use crate::loader::document::Document;
 use crate::syntax::wording::{self, code};
@@ -9,7 +9,8 @@ pub const CHECK: Check = Check {
     level: Level::Warning,
     summary: "No pattern of a rule matches a file, and each starts with a folder that does not exist.",
     why: "The rule never loads. Most often the folder has moved. Folders that git ignores and submodules are left alone, \
-          and so are the user's own rules, which serve many projects.",
+          and so are the user's own rules, which serve many projects. A fix is a guess at a moved or mistyped folder, so it \
+          is unsafe.",
     bad: "//- .claude/rules/api.md\n---\npaths: \"backend/src/**\"\n---\nKeep handlers small.\n//- apps/backend/src/main.py\n",
     good: "//- .claude/rules/api.md\n---\npaths: \"apps/backend/src/**\"\n---\nKeep handlers small.\n//- apps/backend/src/main.py\n",
     kinds: kinds::WITH_PATHS,
@@ -24,15 +25,15 @@ fn run(document: &Document<'_>) -> Vec<Finding> {
     let Some(missing) = unmatched::missing_folders(document.project, &base, paths) else { return Vec::new() };
     let verb = if missing.len() == 1 { "does" } else { "do" };
     let folders = wording::list(missing.iter().map(|folder| document.folder_name(folder)), FOLDERS_NAMED);
-    let moves: Vec<MovedPattern> =
-        paths.patterns.iter().filter_map(|pattern| unmatched::moved(document, &base, pattern)).collect();
-    let advice = match moves.first() {
-        Some(moved) => format!("{} would match", code(&moved.text)),
+    let suggestions: Vec<Suggestion> =
+        paths.patterns.iter().filter_map(|pattern| unmatched::suggestion(document, &base, pattern)).collect();
+    let advice = match suggestions.first() {
+        Some(suggestion) => format!("{} would match", code(&suggestion.text)),
         None => "Mend the patterns, or remove the rule".to_owned(),
     };
     let message = format!("No file matches, so this never loads: {folders} {verb} not exist. {advice}.");
     let span = if let [only] = &paths.patterns[..] { only.span.clone() } else { paths.key.clone() };
-    vec![Finding::new(span, message).with(moves.into_iter().map(|moved| moved.fix))]
+    vec![Finding::new(span, message).with(suggestions.into_iter().map(|suggestion| suggestion.fix))]
 }
 
 #[cfg(test)]
@@ -70,6 +71,25 @@ Text.
             expect![[r#"
                 .claude/rules/a.md:2 «backend/src/**» unmatched-rule: No file matches, so this never loads: `backend/` does not exist. `apps/backend/src/**` would match.
                   ? Write `apps/backend/src/**`
+            "#]],
+        );
+    }
+
+    #[test]
+    fn a_mistyped_folder() {
+        check(
+            r#"
+//- .claude/rules/a.md
+---
+paths: src/compnents/**
+---
+Text.
+//- src/components/a.tsx
+Text.
+"#,
+            expect![[r#"
+                .claude/rules/a.md:2 «src/compnents/**» unmatched-rule: No file matches, so this never loads: `src/compnents/` does not exist. `src/components/**` would match.
+                  ? Write `src/components/**`
             "#]],
         );
     }
