@@ -5,6 +5,8 @@ use std::path::Path;
 
 use serde_json::Value;
 
+use crate::fixture::Fixture;
+use crate::loader::topic_list;
 use crate::release::{MAX_MEMORY_CHARACTERS, MAX_MEMORY_LINES, MEMORY_MD};
 use crate::syntax::Source;
 
@@ -16,7 +18,9 @@ fn keeps_the_text_that_claude_code_kept() {
         let path = entry.unwrap().path();
         let case: Value = serde_json::from_slice(&std::fs::read(&path).unwrap()).unwrap();
         for (name, observed) in case["observed"]["text"].as_object().into_iter().flatten() {
-            let source = Source::new(file_text(&case["files"][name]));
+            let is_on_disk = !case["files"][name].is_null();
+            let text = if is_on_disk { file_text(&case["files"][name]) } else { list_of_topics(&case, name) };
+            let source = Source::new(text);
             let observed = observed.as_str().unwrap();
             let place = format!("{name} in {}", path.display());
             if name.ends_with(MEMORY_MD) {
@@ -33,6 +37,14 @@ fn keeps_the_text_that_claude_code_kept() {
 fn file_text(file: &Value) -> String {
     let text = file.as_str().or(file["text"].as_str()).unwrap();
     text.repeat(file["repeat"].as_u64().unwrap_or(1) as usize)
+}
+
+fn list_of_topics(case: &Value, index: &str) -> String {
+    let files = case["files"].as_object().unwrap().iter();
+    let fixture =
+        Fixture::new(&files.map(|(name, file)| format!("//- {name}\n{}", file_text(file))).collect::<String>());
+    let project = fixture.model.project();
+    topic_list::text(&project.tree, project.root.join(index).parent().unwrap())
 }
 
 fn memory_text(source: &Source) -> String {

@@ -80,6 +80,14 @@ pub const MAX_SLUG_LENGTH: usize = 200;
 pub const MAX_MEMORY_LINES: usize = 200;
 /// [memory-character-limit]
 pub const MAX_MEMORY_CHARACTERS: usize = 25_000;
+/// Lines of the list that stands in for a missing `MEMORY.md`.
+pub const MAX_TOPICS: usize = 140;
+/// Of that whole list.
+pub const MAX_TOPIC_LIST_CHARACTERS: usize = 17_500;
+/// Of one of its lines [memory-no-index].
+pub const MAX_TOPIC_CHARACTERS: usize = 150;
+/// The folders whose files it leaves out, at any depth [memory-no-index].
+pub const UNLISTED_MEMORY_FOLDERS: [&str; 4] = ["logs", "proposals", "sessions", "team"];
 /// Where a file that loads on a read is cut with a 200K context window.
 pub const MAX_ON_READ_CHARACTERS: usize = 40_000;
 /// Where it is cut with a 1M context window.

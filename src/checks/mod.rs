@@ -37,6 +37,7 @@ pub static CHECKS: &[&Check] = &[
     &rules::invalid_frontmatter::CHECK,
     &rules::invalid_paths::CHECK,
     &rules::foreign_scope_key::CHECK,
+    &rules::unscoped_rule::CHECK,
     &rules::ignored_paths::CHECK,
     &rules::eager_import::CHECK,
     &rules::unmatched_rule::CHECK,
@@ -49,6 +50,7 @@ pub static CHECKS: &[&Check] = &[
     &files::orphan_memory::CHECK,
     &prose::duplicate_instruction::CHECK,
     &prose::conflicting_instruction::CHECK,
+    &prose::conflict_marker::CHECK,
     &prose::broken_link::CHECK,
     &files::unignored_local_file::CHECK,
     &settings::invalid_settings::CHECK,
@@ -62,6 +64,7 @@ pub static CHECKS: &[&Check] = &[
     &prose::undocumented_command::CHECK,
     &size::limit_exceeded::CHECK,
     &settings::invalid_config::CHECK,
+    &settings::unknown_code::CHECK,
 ];
 
 pub struct Check {
@@ -94,6 +97,8 @@ pub enum Input {
     Statements,
     /// The text of the `AGENTS.md` or the `MEMORY.md` that belongs to this file.
     CompanionText,
+    /// Which files such as `.claude/RULES.md` the instructions name.
+    GuideNames,
     /// The text of the launch and of the scoped rules. Only the check of `Model::first_of_project` may read it.
     LaunchText,
 }
@@ -165,13 +170,19 @@ pub fn find(code: &str) -> Option<&'static Check> {
 
 /// Says that there is no such code, and which one may be meant.
 pub fn unknown(code: &str) -> String {
-    const MOST_TYPOS: usize = 4;
-    let distances = CHECKS.iter().map(|check| (strsim::levenshtein(check.code, code), check.code));
-    let advice = match distances.min_by_key(|(distance, _)| *distance) {
-        Some((distance, nearest)) if distance <= MOST_TYPOS => format!("Did you mean `{nearest}`?"),
-        _ => "`claude-md-lsp explain` lists them all.".to_owned(),
+    let advice = match nearest_code(code) {
+        Some(nearest) => format!("Did you mean `{nearest}`?"),
+        None => "`claude-md-lsp explain` lists them all.".to_owned(),
     };
     format!("{} is not a diagnostic code. {advice}", wording::code(code))
+}
+
+/// The code that a word may be a mistyping of.
+fn nearest_code(word: &str) -> Option<&'static str> {
+    const MOST_TYPOS: usize = 4;
+    let distances = CHECKS.iter().map(|check| (strsim::levenshtein(check.code, word), check.code));
+    let (distance, nearest) = distances.min_by_key(|(distance, _)| *distance)?;
+    if distance <= MOST_TYPOS { Some(nearest) } else { None }
 }
 
 /// A report for every file that is wanted and checked, sorted by path.

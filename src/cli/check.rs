@@ -7,6 +7,7 @@ use std::sync::Arc;
 
 use anyhow::Context as _;
 use clap::ValueEnum;
+use rustc_hash::FxHashSet;
 
 use super::invocation::Invocation;
 use super::output::{print, print_raw};
@@ -85,6 +86,7 @@ pub fn run(arguments: &Arguments) -> anyhow::Result<ExitCode> {
     }
 
     let mut reports = Vec::new();
+    let mut unchecked = Vec::new();
     let mut written = WrittenFixes::default();
     for selection in &selections {
         let mut model = Arc::new(Model::whole(selection.project.clone().indexed()));
@@ -97,12 +99,13 @@ pub fn run(arguments: &Arguments) -> anyhow::Result<ExitCode> {
             }
         }
         reports.extend(selection.check(&model));
+        unchecked.extend(selection.unchecked_above(&model));
         // Freeing a large model takes longer than printing its report, and the process is about to end.
         std::mem::forget(model);
     }
     reports.sort_by(|one, other| one.path.cmp(&other.path));
     reports.dedup_by(|one, other| one.path == other.path);
-    report(arguments, &invocation, &reports, &written.applied)?;
+    report(arguments, &invocation, &reports, &written.applied, &unchecked)?;
     fail_with(written.failures)?;
 
     let mut diagnostics = reports.iter().flat_map(|report| &report.diagnostics);
@@ -140,6 +143,20 @@ impl Selection {
 
     fn check(&self, model: &Model) -> Vec<Report> {
         checks::check_all(model, |path| self.includes(path))
+    }
+
+    /// The instruction files that can load in the named folders, and lie outside them.
+    fn unchecked_above(&self, model: &Model) -> Vec<PathBuf> {
+        let mut seen = FxHashSet::default();
+        let mut files = Vec::new();
+        for folder in self.paths.iter().filter(|path| self.project.tree.folder(path).is_some()) {
+            for visit in model.launch().iter().chain(model.nested_down_to(folder)).chain(model.scoped()) {
+                if visit.loads() && visit.via.is_none() && !self.includes(&visit.real) && seen.insert(&visit.real) {
+                    files.push(visit.real.to_path_buf());
+                }
+            }
+        }
+        files
     }
 
     fn plan_fixes(&self, model: &Arc<Model>, least: Applicability) -> FixPlan {
@@ -215,10 +232,14 @@ fn report(
     invocation: &Invocation,
     reports: &[Report],
     applied: &[Applied],
+    unchecked: &[PathBuf],
 ) -> anyhow::Result<ExitCode> {
     let lowest = if arguments.hints { Level::Hint } else { Level::Info };
     match arguments.format {
-        Format::Text => print(&text::report(invocation, reports, applied, lowest)),
+        Format::Text => {
+            let note = text::unchecked_note(invocation, unchecked);
+            print(&(text::report(invocation, reports, applied, lowest) + &note))
+        }
         Format::Json => print_raw(&formats::json(invocation, reports)?),
         Format::Github => print_raw(&formats::github(invocation, reports, lowest)),
         Format::Sarif => print_raw(&formats::sarif(invocation, reports)?),

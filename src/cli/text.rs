@@ -1,5 +1,7 @@
 //! Diagnostics for a terminal, with excerpts.
 
+use std::path::PathBuf;
+
 use annotate_snippets::{AnnotationKind, Group, Origin, Renderer, Snippet};
 
 use super::invocation::Invocation;
@@ -12,6 +14,7 @@ use crate::workspace::config::Level;
 
 /// Bytes of a line that are shown on each side of the start of a diagnostic.
 const EXCERPT: usize = 160;
+const FILES_NAMED: usize = 3;
 
 pub fn report(invocation: &Invocation, reports: &[Report], applied: &[Applied], lowest: Level) -> String {
     let mut output: String = applied
@@ -30,6 +33,15 @@ pub fn report(invocation: &Invocation, reports: &[Report], applied: &[Applied], 
         }
     }
     defused(&output) + &summary(reports, lowest)
+}
+
+/// Says that instructions above the checked folders were passed over. Empty if there are none.
+pub fn unchecked_note(invocation: &Invocation, files: &[PathBuf]) -> String {
+    if files.is_empty() {
+        return String::new();
+    }
+    let names = wording::list(files.iter().map(|file| wording::code(invocation.show(file))), FILES_NAMED);
+    defused(&format!("Not checked: {names}, which can load from above. Run `check` at the project's root.\n"))
 }
 
 fn excerpt(name: &str, text: &str, index: &LineIndex<'_>, diagnostic: &Diagnostic) -> String {

@@ -9,6 +9,7 @@ use crate::checks::intent::importer::Importer;
 use crate::checks::intent::unresolved::{self, Cause};
 use crate::loader::Loader;
 use crate::loader::pattern::Matcher;
+use crate::loader::placement;
 use crate::loader::visit::{Entry, Scope, Skip, Visit};
 use crate::release::{self, DOT_CLAUDE, MAX_HOPS, SETTINGS};
 use crate::syntax::content::Size;
@@ -64,11 +65,19 @@ pub fn context(loader: &Loader, file: Option<&Path>) -> Context {
     let launch: Vec<Loaded> = loader.launch.iter().filter(|it| it.loads()).map(|it| loaded(it, None)).collect();
     let on_read: Vec<Loaded> = applying.iter().map(|it| loaded(it, file)).collect();
 
-    let mut listed: FxHashSet<&Path> = launch.iter().chain(&on_read).map(|it| it.real.as_path()).collect();
+    let mut listed: FxHashSet<PathBuf> = launch.iter().chain(&on_read).map(|it| it.real.clone()).collect();
     let mut not_loaded = Vec::new();
     for visit in loader.launch.iter().chain(&read_visits) {
-        if is_worth_listing(visit) && listed.insert(&visit.real) {
+        if is_worth_listing(visit) && listed.insert(visit.real.to_path_buf()) {
             not_loaded.push(skipped(loader, visit, file));
+        }
+    }
+    for folder in loader.claude_folders(file.map_or(&loader.cwd, paths::parent)) {
+        for (path, mistake) in placement::misplaced_rules(&loader.project, &folder) {
+            if listed.insert(loader.project.tree.real(&path)) {
+                let message = mistake.cause(paths::name(&path)) + ".";
+                not_loaded.push(NotLoaded { path: native(&path), reason: "misnamed", message });
+            }
         }
     }
     not_loaded.extend(unresolved_imports(loader, loader.launch.iter().chain(applying)));
@@ -202,6 +211,8 @@ fn unread_settings(loader: &Loader) -> Vec<NotLoaded> {
 
 #[cfg(test)]
 mod tests {
+    use std::path::Path;
+
     use crate::fixture::{self, Fixture};
     use crate::ide::hover::hover;
 
@@ -230,5 +241,20 @@ mod tests {
             let page = fixture.at_cursor(|document, offset| hover(document, offset, &|_| String::new())).flatten();
             assert_eq!(page.is_some_and(|(_, text)| text.contains("does not exist")), reason.is_some(), "{word}");
         }
+    }
+
+    #[test]
+    fn lists_the_rules_that_their_name_keeps_from_loading() {
+        let files =
+            ["rules/a.mdc", "rule/b.md", "rules/LICENSE.txt", "rules/imported.txt", "../api/.claude/rules/c.MD"];
+        let rules = files.map(|name| format!("//- .claude/{name}\nUse tabs.\n")).concat();
+        let fixture = Fixture::new(&format!("//- CLAUDE.md\n@.claude/rules/imported.txt\n{rules}"));
+        let not_loaded = |file: Option<&Path>| -> Vec<String> {
+            let context = super::context(&fixture.model.loader, file);
+            context.not_loaded.iter().map(|it| fixture.show(Path::new(&it.path))).collect()
+        };
+        assert_eq!(not_loaded(None), [".claude/rule/b.md", ".claude/rules/a.mdc"]);
+        let file = fixture.model.project().root.join("api/a.ts");
+        assert_eq!(not_loaded(Some(&file))[2..], ["api/.claude/rules/c.MD"]);
     }
 }

@@ -144,11 +144,19 @@ impl Loader {
     fn memory(&self) -> Vec<Visit> {
         let (mut traversal, chain) = (Traversal::new(self), self.chain(Scope::Memory, Entry::Memory, None));
         match &self.settings.memory_folder {
-            Some(folder) if self.settings.has_memory => traversal.file(&folder.join(MEMORY_MD), &chain),
+            Some(folder) if self.settings.has_memory => traversal.memory(folder, &chain),
             Some(folder) => traversal.skip(&folder.join(MEMORY_MD), &chain, Skip::TurnedOff),
             None => {}
         }
         traversal.visits
+    }
+
+    /// The folders whose `rules` count at launch, or when Claude reads a file in `folder`.
+    pub fn claude_folders(&self, folder: &Path) -> Vec<PathBuf> {
+        let personal = self.personal_folders().map(|(it, scope)| paths::parent(&rules_folder(it, scope)).to_path_buf());
+        let levels = self.levels.iter().filter(|level| level.loads_checked_in).map(|level| level.folder.clone());
+        let of_project = levels.chain(self.folders_down_to(folder)).filter_map(|it| self.dot_claude(&it));
+        personal.chain(of_project).collect()
     }
 
     /// Every visit that reading a file in `folder` can bring, in order, whichever patterns match.

@@ -5,6 +5,7 @@ pub mod document;
 pub mod effect;
 pub mod excludes;
 pub mod kind;
+pub mod lookalikes;
 pub mod matching;
 pub mod model;
 pub mod pattern;
@@ -13,6 +14,7 @@ pub mod references;
 pub mod settings;
 pub mod shared_statements;
 pub mod targets;
+pub mod topic_list;
 pub mod visit;
 
 mod agents_md;

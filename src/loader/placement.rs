@@ -2,8 +2,12 @@
 
 use std::path::{Path, PathBuf};
 
+use super::lookalikes::{self, GUIDE_NAMES};
 use super::model::Model;
 use crate::release::{self, AGENTS_MD, CLAUDE_MD, DOT_CLAUDE, LOCAL_MD, MEMORY_MD, RULES, SKILL_MD, SKILLS};
+use crate::syntax::wording::code;
+use crate::workspace::project::Project;
+use crate::workspace::tree::Tree;
 use crate::workspace::{config, paths};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -22,28 +26,35 @@ pub enum Placement {
 pub enum Mistake {
     Name,
     LocalInDotClaude,
+    /// Such as `.claude/RULES.md`. It is no mistake if something tells Claude to read it.
+    Guide,
     RuleExtension,
     RulesFolder,
     FlatSkill,
     DeepSkill,
 }
 
-const DOCUMENTATION: [&str; 14] = [
-    "docs",
-    "doc",
-    "documentation",
-    "wiki",
-    "website",
-    "site",
-    "content",
-    "blog",
-    "posts",
-    "_posts",
-    "pages",
-    "guides",
-    "book",
-    "man",
-];
+/// Those that people give to a rule, in any letter case.
+const RULE_EXTENSIONS: [&str; 5] = ["md", "mdc", "mdx", "markdown", "txt"];
+
+impl Mistake {
+    /// Why a file of this name does not load, as a sentence without its full stop.
+    pub fn cause(self, name: &str) -> String {
+        let name = code(name);
+        match self {
+            Mistake::Name => format!("Claude Code does not read {name}: the name must be exact"),
+            Mistake::LocalInDotClaude => format!("Claude Code does not read {name} inside `.claude/`"),
+            Mistake::Guide => {
+                format!("Claude Code does not read {name} by itself, and no instruction imports or names it")
+            }
+            Mistake::RuleExtension => format!("Claude Code does not read {name}: a rule must end in `.md`"),
+            Mistake::RulesFolder => "Claude Code reads rules only from `.claude/rules/`".to_owned(),
+            Mistake::FlatSkill | Mistake::DeepSkill => {
+                "Claude Code finds a skill only at `skills/NAME/SKILL.md`".to_owned()
+            }
+        }
+    }
+}
 
 impl Model {
     pub fn placement(&self, path: &Path) -> Option<Placement> {
@@ -83,19 +94,13 @@ impl Model {
             [LOCAL_MD] => {
                 misplaced(Mistake::LocalInDotClaude, (base == paths::parent(folder)).then(|| base.join(LOCAL_MD)))
             }
-            [_] => self.misnamed(&path),
-            [RULES, ..]
-                if extension != "md"
-                    && ["md", "mdc", "mdx", "markdown", "txt"].contains(&&*extension.to_lowercase()) =>
-            {
-                let rule = path.with_extension("md");
-                if self.project().tree.exists(&rule) {
-                    return None;
-                }
-                misplaced(Mistake::RuleExtension, Some(rule))
+            [name] if GUIDE_NAMES.iter().any(|guide| guide.eq_ignore_ascii_case(name)) => {
+                misplaced(Mistake::Guide, Some(folder.join(RULES).join(format!("{stem}.md"))))
             }
-            ["rule" | "Rules" | "RULES", ..] if extension == "md" => {
-                misplaced(Mistake::RulesFolder, Some(paths::join(&folder.join(RULES), &names[1..].join("/"))))
+            [_] => self.misnamed(&path),
+            [top, ..] if is_named_like_rules(top) => {
+                let (mistake, rule) = misplaced_rule(&self.project().tree, folder, &path)?;
+                misplaced(mistake, Some(rule))
             }
             [SKILLS, _, SKILL_MD] => Some(Placement::Skill(base)),
             [SKILLS, SKILL_MD] => misplaced(Mistake::FlatSkill, None),
@@ -138,13 +143,54 @@ impl Model {
             "agents.md" if paths::parent(path) == &*self.project().root => AGENTS_MD,
             _ => return None,
         };
-        let relative = paths::below(&self.project().root, paths::parent(path)).unwrap_or_default().to_ascii_lowercase();
-        let is_page = relative.split('/').any(|folder| DOCUMENTATION.contains(&folder));
-        if is_page || paths::name(path) == right {
+        if paths::name(path) == right || lookalikes::is_page(&self.project().tree, &self.project().root, path) {
             return None;
         }
         Some(Placement::Misplaced(Mistake::Name, Some(path.with_file_name(right))))
     }
+}
+
+/// The files in a `.claude` folder that are meant as rules, and never load because of their name or their folder's.
+pub fn misplaced_rules(project: &Project, claude_folder: &Path) -> Vec<(PathBuf, Mistake)> {
+    let tree = &project.tree;
+    let mut found = Vec::new();
+    for name in tree.list(claude_folder).iter().filter(|name| is_named_like_rules(name)) {
+        let Some(node) = tree.folder(&claude_folder.join(name)) else { continue };
+        // A link may lead to a whole disk.
+        if node.is_link && !project.contains(&node.real) {
+            continue;
+        }
+        for (path, _) in tree.descendants(&claude_folder.join(name)) {
+            if let Some((mistake, _)) = misplaced_rule(tree, claude_folder, &path) {
+                found.push((path, mistake));
+            }
+        }
+    }
+    found
+}
+
+fn is_named_like_rules(folder: &str) -> bool {
+    [RULES, "rule", "Rules", "RULES"].contains(&folder)
+}
+
+/// The mistake, and the path at which the file would load.
+fn misplaced_rule(tree: &Tree, claude_folder: &Path, path: &Path) -> Option<(Mistake, PathBuf)> {
+    let relative = paths::relative(claude_folder, path);
+    let (top, below) = relative.split_once('/')?;
+    let (_, extension) = paths::name(path).rsplit_once('.')?;
+    let (mistake, rule) = match (top, extension) {
+        (RULES, "md") => return None,
+        (RULES, _) if RULE_EXTENSIONS.contains(&extension.to_lowercase().as_str()) => {
+            (Mistake::RuleExtension, path.with_extension("md"))
+        }
+        (_, "md") => (Mistake::RulesFolder, paths::join(&claude_folder.join(RULES), below)),
+        _ => return None,
+    };
+    let is_source_of_rule = mistake == Mistake::RuleExtension && tree.exists(&rule);
+    if is_source_of_rule || lookalikes::is_data(tree, path) {
+        return None;
+    }
+    Some((mistake, rule))
 }
 
 fn memory_placement(name: &str) -> Option<Placement> {

@@ -5,9 +5,9 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashSet;
 
-use super::Loader;
 use super::visit::{Entry, Scope, Skip, Visit, scoping_paths};
-use crate::release::{self, MAX_HOPS};
+use super::{Loader, topic_list};
+use crate::release::{self, MAX_HOPS, MEMORY_MD};
 use crate::syntax::{Source, Span};
 use crate::workspace::disk::{Node, NodeKind, Unreadable};
 use crate::workspace::paths;
@@ -40,6 +40,29 @@ impl<'a> Traversal<'a> {
         if let Some(node) = self.loader.project.tree.node(path).filter(|node| node.kind != NodeKind::Folder) {
             self.visit(path, &node, chain, None, 0);
         }
+    }
+
+    /// Visits a folder's `MEMORY.md`. Where there is none, a list of the topics loads under its name [memory-no-index].
+    pub fn memory(&mut self, folder: &Path, chain: &Chain) {
+        let (tree, path) = (&self.loader.project.tree, folder.join(MEMORY_MD));
+        if tree.node(&path).is_some() {
+            self.file(&path, chain);
+            return;
+        }
+        let list = topic_list::text(tree, folder);
+        if list.is_empty() {
+            return;
+        }
+        self.visits.push(Visit {
+            real: tree.real(&path).into(),
+            path: path.into(),
+            scope: chain.scope,
+            entry: chain.entry,
+            via: None,
+            folder: None,
+            base: None,
+            outcome: Ok(Arc::new(Source::new(list))),
+        });
     }
 
     /// Records a file that is there and is not even looked at.

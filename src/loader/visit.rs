@@ -4,7 +4,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 use super::pattern::Matcher;
-use crate::release::{MAX_MEMORY_CHARACTERS, MAX_MEMORY_LINES};
+use crate::release::{MAX_MEMORY_CHARACTERS, MAX_MEMORY_LINES, MAX_ON_READ_CHARACTERS};
 use crate::syntax::content::Size;
 use crate::syntax::paths::Paths;
 use crate::syntax::{Source, Span};
@@ -110,6 +110,16 @@ impl Visit {
             Ok(source) => source.markdown().content.size,
             Err(_) => Size::default(),
         }
+    }
+
+    /// Whether it loads on a read, and is too long to arrive whole with a 200K context window.
+    pub fn is_cut_on_read(&self) -> bool {
+        let Some(source) = self.source() else { return false };
+        // A text has no more characters than bytes, which spares most files the count.
+        if self.loads_at_launch() || source.text.len() <= MAX_ON_READ_CHARACTERS {
+            return false;
+        }
+        source.markdown().content.characters(&source.text) > MAX_ON_READ_CHARACTERS
     }
 
     /// Whether its own `paths` decide when it loads.

@@ -10,6 +10,7 @@ use rustc_hash::FxHashSet;
 use tracing::debug;
 
 use crate::checks::{self, CHECKS, Input, Report};
+use crate::loader::lookalikes::guides_named_in;
 use crate::loader::model::Model;
 use crate::release::{AGENTS_MD, MEMORY_MD};
 use crate::syntax::Source;
@@ -73,6 +74,8 @@ fn readers(input: Input, whole: &Model, real: &Path, old: &Source, new: &Source)
         Input::Sizes if old.markdown().content.size.lines != new.markdown().content.size.lines => None,
         Input::Statements if changes_shared_statement(whole, real, old, new) => None,
         Input::CompanionText if [AGENTS_MD, MEMORY_MD].contains(&paths::name(real)) => None,
+        Input::GuideNames if guides_named_in(&old.text) != guides_named_in(&new.text) => None,
+        Input::GuideNames => Some(Vec::new()),
         Input::Index | Input::Sizes | Input::Statements | Input::CompanionText => Some(Vec::new()),
         Input::ImportedText => Some(whole.ways_to(real).into_keys().map(|it| it.to_path_buf()).collect()),
         Input::LaunchText => Some(Vec::from_iter(whole.first_of_project().map(|it| it.real.to_path_buf()))),

@@ -21,6 +21,9 @@ pub struct Frontmatter {
     pub foreign: Option<Paths>,
     /// Cursor's `alwaysApply: true`.
     pub always_apply: bool,
+    /// The entry with which another tool loads a rule only on request, such as `alwaysApply: false`.
+    pub on_request: Option<Span>,
+    pub description: Option<String>,
 }
 
 #[derive(Debug, PartialEq, Eq)]
@@ -50,6 +53,8 @@ impl Frontmatter {
             paths: None,
             foreign: None,
             always_apply: false,
+            on_request: None,
+            description: None,
         };
         frontmatter.validity = frontmatter.read(text);
         Some(frontmatter)
@@ -75,6 +80,10 @@ impl Frontmatter {
         let (root, repair, validity) = match yaml::parse(written) {
             Ok(root) => (root, Repair::default(), Validity::Valid),
             Err(yaml::Error::TooDeep { at }) => return Validity::Unread(line(start + at), Limit::Nesting),
+            // It parses, so Claude Code tries no repair [frontmatter-alias-cycle].
+            Err(yaml::Error::Cycle { at }) => {
+                return Validity::Broken { line: line(start + at), reason: "an alias refers to itself".to_owned() };
+            }
             Err(yaml::Error::Syntax { at, reason }) => {
                 match Repair::attempt(written) {
                     Some((Ok(root), repair)) => (root, repair, Validity::Repaired(line(start + at))),
@@ -94,6 +103,7 @@ impl Frontmatter {
             self.paths = Some(paths);
         }
         self.read_foreign_keys(text, &root, &locate);
+        self.description = root.entry("description").and_then(|(_, it)| it.as_text()).map(str::to_owned);
         validity
     }
 
@@ -101,7 +111,27 @@ impl Frontmatter {
         let foreign = FOREIGN_KEYS.iter().find_map(|name| root.entry(name));
         self.foreign = foreign.and_then(|(key, value)| Paths::read(text, key, value, locate));
         self.always_apply = root.entry("alwaysApply").is_some_and(|(_, it)| matches!(it.data, Data::Boolean(true)));
+        if let Some((key, value)) = on_request_entry(root) {
+            let (key, value) = (locate(&key.span), locate(&value.span));
+            // The value of an alias stands at its anchor, before the key.
+            self.on_request = Some(key.start..value.end.max(key.end));
+        }
     }
+}
+
+/// Cursor's, Windsurf's or Kiro's.
+fn on_request_entry(root: &Node) -> Option<(&Node, &Node)> {
+    for name in ["alwaysApply", "trigger", "inclusion"] {
+        let Some((key, value)) = root.entry(name) else { continue };
+        let is_on_request = match name {
+            "alwaysApply" => matches!(value.data, Data::Boolean(false)),
+            _ => matches!(value.as_text(), Some("manual" | "model_decision")),
+        };
+        if is_on_request {
+            return Some((key, value));
+        }
+    }
+    None
 }
 
 /// The first line within `span` that starts with this key. It finds keys in YAML that cannot be parsed.

@@ -7,14 +7,16 @@ use super::{Span, lines, trimmed};
 pub const MARKER: &str = "claude-md-lsp:";
 
 #[derive(Debug, PartialEq, Eq)]
-struct Suppression {
+pub struct Suppression {
     /// Where the code is written.
     pub code: Span,
     /// A diagnostic that starts in here is silenced.
     pub covers: Span,
+    /// It may also be the first word of the author's reason, such as `auto-generated`.
+    pub may_be_reason: bool,
 }
 
-fn find(text: &str, markdown: &Markdown) -> Vec<Suppression> {
+pub fn find(text: &str, markdown: &Markdown) -> Vec<Suppression> {
     let mut found = Vec::new();
     if memchr::memmem::find(text.as_bytes(), MARKER.as_bytes()).is_none() {
         return found;
@@ -68,7 +70,9 @@ fn read(text: &str, comment: Span, covers: impl FnOnce() -> Span, found: &mut Ve
         if !is_code {
             break;
         }
-        found.push(Suppression { code, covers: covers.clone() });
+        let (before, after) = (text[..code.start].trim_end(), text[code.end..comment.end].trim_start());
+        let is_in_list = before.ends_with(',') && (after.is_empty() || after.starts_with(','));
+        found.push(Suppression { code, covers: covers.clone(), may_be_reason: index > 0 && !is_in_list });
     }
 }
 

@@ -38,8 +38,17 @@ pub enum Style {
 
 #[derive(Debug)]
 pub enum Error {
-    Syntax { at: usize, reason: String },
-    TooDeep { at: usize },
+    Syntax {
+        at: usize,
+        reason: String,
+    },
+    TooDeep {
+        at: usize,
+    },
+    /// An alias inside its own anchor, in YAML that is otherwise valid.
+    Cycle {
+        at: usize,
+    },
 }
 
 impl Node {
@@ -79,6 +88,7 @@ pub fn parse(yaml: &str) -> Result<Rc<Node>, Error> {
     let mut open: Vec<OpenCollection> = Vec::new();
     let (mut documents, mut anchors) = (Vec::new(), FxHashMap::<usize, Rc<Node>>::default());
     let mut done = 0;
+    let mut cycle = None;
     for event in Parser::new_from_str(&adapted) {
         let (event, span) =
             event.map_err(|it| Error::Syntax { at: byte(it.marker()), reason: it.info().to_owned() })?;
@@ -106,9 +116,15 @@ pub fn parse(yaml: &str) -> Result<Rc<Node>, Error> {
                 (anchor, Rc::new(node))
             }
             Event::Alias(anchor) => {
-                let unknown = || Error::Syntax { at: span.start, reason: "an alias refers to itself".to_owned() };
                 done = span.end;
-                (0, anchors.get(&anchor).cloned().ok_or_else(unknown)?)
+                match anchors.get(&anchor) {
+                    Some(node) => (0, node.clone()),
+                    // The parser knows the anchor, so its node is still open. A later syntax error comes first.
+                    None => {
+                        cycle.get_or_insert(span.start);
+                        (0, Rc::new(Node { span, data: Data::Nothing }))
+                    }
+                }
             }
             _ => continue,
         };
@@ -120,6 +136,9 @@ pub fn parse(yaml: &str) -> Result<Rc<Node>, Error> {
             Some(parent) => parent.nodes.push(node),
             None => documents.push(node),
         }
+    }
+    if let Some(at) = cycle {
+        return Err(Error::Cycle { at });
     }
     match documents.as_slice() {
         [only] => Ok(only.clone()),

@@ -10,6 +10,9 @@ use crate::syntax::{Edit, Span, lines};
 
 pub const FILE_NAME: &str = ".claude-md-lsp.toml";
 
+const MAX_LINES: usize = 200;
+const MAX_TOKENS: usize = 10_000;
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Deserialize, Serialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Level {
@@ -36,6 +39,7 @@ impl Level {
 #[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
 pub struct Config {
     pub max_lines: usize,
+    max_tokens: Option<usize>,
     pub max_context_lines: usize,
     exclude: Vec<Spanned<String>>,
     checks: BTreeMap<Spanned<String>, Level>,
@@ -50,7 +54,16 @@ pub struct Config {
 impl Default for Config {
     fn default() -> Config {
         let (exclude, checks, allow) = Default::default();
-        Config { max_lines: 200, max_context_lines: 1000, exclude, checks, allow, excluded: None, error: None }
+        Config {
+            max_lines: MAX_LINES,
+            max_tokens: None,
+            max_context_lines: 1000,
+            exclude,
+            checks,
+            allow,
+            excluded: None,
+            error: None,
+        }
     }
 }
 
@@ -65,7 +78,7 @@ impl Config {
 
     fn try_parse(text: &str) -> Result<Config, (Span, String)> {
         let describe = |error: toml::de::Error| {
-            let message = error.message().replace("usize", "a number of lines").replace("a sequence", "a list");
+            let message = error.message().replace("usize", "a whole number").replace("a sequence", "a list");
             (error.span().unwrap_or(0..0), message.replace("field", "key").replace("variant", "level"))
         };
         let mut config: Config = toml::from_str(text).map_err(describe)?;
@@ -75,6 +88,16 @@ impl Config {
         }
         config.excluded = Some(builder.build().map_err(|error| (0..0, error.to_string()))?);
         Ok(config)
+    }
+
+    /// Of one file. Unless it is set, it grows with `max-lines`: whoever allows more lines means to allow their text.
+    pub fn max_tokens(&self) -> usize {
+        let for_lines = self.max_lines.saturating_mul(MAX_TOKENS / MAX_LINES);
+        self.max_tokens.unwrap_or(for_lines.max(MAX_TOKENS))
+    }
+
+    pub fn sets_max_tokens(&self) -> bool {
+        self.max_tokens.is_some()
     }
 
     pub fn level(&self, code: &str) -> Option<Level> {
@@ -141,5 +164,11 @@ mod tests {
             let edited = crate::syntax::apply(text, &[allow_edit(text, "a", "x").unwrap()]).unwrap();
             assert!(Config::parse(&edited).allows("a", "x"), "{edited}");
         }
+    }
+
+    #[test]
+    fn max_tokens_grows_with_max_lines_unless_it_is_set() {
+        let texts = ["", "max-lines = 50", "max-lines = 500", "max-lines = 500\nmax-tokens = 7"];
+        assert_eq!(texts.map(|text| Config::parse(text).max_tokens()), [10_000, 10_000, 25_000, 7]);
     }
 }

@@ -26,6 +26,18 @@ fn a_clean_run_says_how_many_files() {
 }
 
 #[test]
+fn a_run_in_a_subfolder_names_what_it_leaves_out() {
+    let scratch = Scratch::new(&[("CLAUDE.md", "@gone.md\n"), ("api/a.ts", ""), ("web/CLAUDE.md", "No floats.\n")]);
+    let output = scratch.run(&["check", "api"]);
+    assert_eq!(output.status, 0);
+    expect![[r#"
+        Checked 0 files: no problems.
+        Not checked: `CLAUDE.md`, which can load from above. Run `check` at the project's root.
+    "#]]
+    .assert_eq(&output.out);
+}
+
+#[test]
 fn each_format() {
     let scratch = Scratch::new(&[(".claude/CLAUDE.md", "\u{feff}한글 @docs/a.md now\r\n"), ("docs/a.md", "Text.\n")]);
     let output = scratch.run(&["check"]);
@@ -112,8 +124,8 @@ fn a_failure_names_its_cause() {
         error: `unresolved-imports` is not a diagnostic code. Did you mean `unresolved-import`?
         error: `src/a.ts` is not an instruction file, and none imports it
         error: `src` is a folder; name a file in it
-        error: .claude-md-lsp.toml:1:1: The configuration is not usable: unknown key `max-line`, expected one of `max-lines`, `max-context-lines`, `exclude`, `checks`, `allow`.
-        error: .claude-md-lsp.toml:1:13: The configuration is not usable: invalid type: string "3", expected a number of lines.
+        error: .claude-md-lsp.toml:1:1: The configuration is not usable: unknown key `max-line`, expected one of `max-lines`, `max-tokens`, `max-context-lines`, `exclude`, `checks`, `allow`.
+        error: .claude-md-lsp.toml:1:13: The configuration is not usable: invalid type: string "3", expected a whole number.
         error: .claude-md-lsp.toml:2:14: The configuration is not usable: unknown level `loud`, expected one of `off`, `hint`, `info`, `warning`, `error`.
         error: .claude-md-lsp.toml:2:6: `nothing` is not a diagnostic code. `claude-md-lsp explain` lists them all.
         error: .claude-md-lsp.toml:1:7: The configuration is not usable: string values must be quoted, expected literal string.

@@ -49,6 +49,12 @@ fn entries(value: &Value) -> impl Iterator<Item = (&String, &Value)> {
     value.as_object().into_iter().flatten()
 }
 
+/// A `MEMORY.md` can load without being on the disk.
+fn real_path(path: &Path) -> PathBuf {
+    let in_real_folder = || path.parent().unwrap().canonicalize().unwrap().join(path.file_name().unwrap());
+    path.canonicalize().unwrap_or_else(|_| in_real_folder())
+}
+
 impl Case {
     fn lay_out(data: Value) -> Case {
         let mut case = Case { scratch: Scratch::bare(data["cwd"].as_str().unwrap_or("repo")), data };
@@ -90,7 +96,7 @@ impl Case {
         }
         let arranged = |paths: Vec<&Value>| {
             // A machine may have managed files.
-            let real = paths.iter().map(|it| top.join(self.expand(text(it))).canonicalize().unwrap());
+            let real = paths.iter().map(|it| real_path(&top.join(self.expand(text(it)))));
             let mut real: Vec<PathBuf> = real.filter(|it| it.starts_with(top)).collect();
             if self.data["ordered"] != true {
                 real.sort();

@@ -1,13 +1,13 @@
 use std::path::Path;
 
 use crate::checks::fix::{self, Fix, Goal};
-use crate::checks::{Check, Finding};
+use crate::checks::intent::guides;
+use crate::checks::{Check, Finding, Input};
 use crate::loader::document::Document;
 use crate::loader::kind::DocumentKind;
 use crate::loader::placement::{Mistake, Placement};
 use crate::loader::visit::Skip;
 use crate::release::{DOT_CLAUDE, SKILL_MD};
-use crate::syntax::wording::code;
 use crate::workspace::change::Change;
 use crate::workspace::config::Level;
 use crate::workspace::disk::{NodeKind, Unreadable};
@@ -19,7 +19,9 @@ pub const CHECK: Check = Check {
     summary: "A file looks like an instruction file or a skill, and is never read, or not as text.",
     why: "Names and places are exact: `claude.md`, `.claude/CLAUDE.local.md`, `rules/x.mdc` and `skills/name.md` are not \
           read. Nor is a broken link, a file over 4 MiB, or a scoped rule linked from outside; UTF-16 arrives as noise. \
-          In a documentation folder, `claude.md` is taken for a page about Claude.",
+          In a documentation folder, `claude.md` is taken for a page about Claude, and among the rules a licence or a \
+          list is taken for data. `.claude/RULES.md` and the like get a note, unless an instruction names them. A rename \
+          is unsafe for those, for a rule that another tool loads only on request, and where the file may be a page.",
     bad: "//- claude.md\nBe brief.\n",
     good: "//- CLAUDE.md\nBe brief.\n",
     kinds: &[
@@ -32,7 +34,7 @@ pub const CHECK: Check = Check {
         DocumentKind::Settings,
         DocumentKind::Misplaced,
     ],
-    reads: &[],
+    reads: &[Input::GuideNames],
     run,
 };
 
@@ -48,26 +50,23 @@ fn run(document: &Document<'_>) -> Vec<Finding> {
 
 /// `right` is where the file belongs, if that is known.
 fn misplaced(document: &Document<'_>, mistake: Mistake, right: Option<&Path>) -> Option<Finding> {
-    let (project, name) = (document.project, code(paths::name(document.path)));
+    let project = document.project;
     if right.is_some_and(|right| project.tree.real(right) == *document.real) {
         return None;
     }
-    let cause = match mistake {
-        Mistake::Name => format!("Claude Code does not read {name}: the name must be exact"),
-        Mistake::LocalInDotClaude => format!("Claude Code does not read {name} inside `.claude/`"),
-        Mistake::RuleExtension => format!("Claude Code does not read {name}: a rule must end in `.md`"),
-        Mistake::RulesFolder => "Claude Code reads rules only from `.claude/rules/`".to_owned(),
-        Mistake::FlatSkill | Mistake::DeepSkill => {
-            "Claude Code finds a skill only at `skills/NAME/SKILL.md`".to_owned()
-        }
-    };
+    if mistake == Mistake::Guide && (document.text().trim().is_empty() || guides::is_named(document)) {
+        return None;
+    }
+    let cause = mistake.cause(paths::name(document.path));
     let advice = match right {
         Some(right) if project.tree.exists(right) => format!(" Move its text into {}.", document.name(right)),
         Some(right) => format!(" {}.", fix::rename_title(project, document.path, right)),
         None => String::new(),
     };
     let fix = right.and_then(|right| rename(document, mistake, right));
-    Some(Finding::new(document.first_line(), format!("{cause}.{advice}")).with(fix))
+    let finding = Finding::new(document.first_line(), format!("{cause}.{advice}")).with(fix);
+    // It may be a note for people, or be read by a script that we do not see.
+    if mistake == Mistake::Guide { Some(finding.at_most(Level::Info)) } else { Some(finding) }
 }
 
 fn rename(document: &Document<'_>, mistake: Mistake, right: &Path) -> Option<Fix> {
@@ -80,8 +79,24 @@ fn rename(document: &Document<'_>, mistake: Mistake, right: &Path) -> Option<Fix
     let is_in_root = *document.folder() == *document.project.root;
     let is_in_dot_claude = document.path.ancestors().any(|folder| paths::name(folder) == DOT_CLAUDE);
     // Anywhere else it may be a page that others link to.
-    let is_certain = (is_in_root || is_in_dot_claude) && mistake != Mistake::FlatSkill;
-    Some(Fix::safe(title, [change], goal).safe_if(is_certain))
+    let is_in_known_place = is_in_root || is_in_dot_claude;
+    let is_meant_to_load = match mistake {
+        Mistake::FlatSkill | Mistake::Guide => false,
+        Mistake::RuleExtension | Mistake::RulesFolder => !is_on_request(document),
+        Mistake::Name | Mistake::LocalInDotClaude | Mistake::DeepSkill => true,
+    };
+    Some(Fix::safe(title, [change], goal).safe_if(is_in_known_place && is_meant_to_load))
+}
+
+/// Whether the rule would start to load always, though its own tool does not load it so.
+fn is_on_request(document: &Document<'_>) -> bool {
+    let Some(frontmatter) = document.frontmatter() else { return false };
+    if frontmatter.scope().is_some() || frontmatter.always_apply {
+        return false;
+    }
+    // To Cursor, a missing `alwaysApply` is a false one.
+    let is_cursors = paths::name(document.path).to_ascii_lowercase().ends_with(".mdc");
+    is_cursors || frontmatter.on_request.is_some()
 }
 
 fn is_link(document: &Document<'_>) -> bool {
@@ -227,6 +242,119 @@ Text.
 ",
             expect![[r#"
                 claude.md:1 «Text.» unloaded-file: Claude Code does not read `claude.md`: the name must be exact. Rename to `CLAUDE.md`.
+            "#]],
+        );
+    }
+
+    #[test]
+    fn a_rule_on_request_is_not_renamed_unasked() {
+        check(
+            r"
+//- .claude/rules/always.mdc
+---
+alwaysApply: true
+---
+Text.
+//- .claude/rules/described.mdc
+---
+description: Releases
+---
+Text.
+//- .claude/rule/never.md
+---
+alwaysApply: false
+---
+Text.
+",
+            expect![[r#"
+                .claude/rule/never.md:1 «---» unloaded-file: Claude Code reads rules only from `.claude/rules/`. Move to `.claude/rules/never.md`.
+                  ? Move to `.claude/rules/never.md`
+                .claude/rules/always.mdc:1 «---» unloaded-file: Claude Code does not read `always.mdc`: a rule must end in `.md`. Rename to `always.md`.
+                  ! Rename to `always.md`
+                .claude/rules/described.mdc:1 «---» unloaded-file: Claude Code does not read `described.mdc`: a rule must end in `.md`. Rename to `described.md`.
+                  ? Rename to `described.md`
+                //- .claude/rules/always.md
+                ---
+                alwaysApply: true
+                ---
+                Text.
+            "#]],
+        );
+    }
+
+    #[test]
+    fn data_among_the_rules() {
+        check(
+            r"
+//- .claude/rules/LICENSE-MIT.txt
+Copyright the authors.
+//- .claude/rules/NOTICE.markdown
+Copyright the authors.
+//- .claude/rules/requirements.txt
+pytest
+//- .claude/rules/hosts.txt
+# The hosts that we may call.
+example.org
+//- .claude/rules/style.txt
+Use tabs.
+",
+            expect![[r#"
+                .claude/rules/style.txt:1 «Use tabs.» unloaded-file: Claude Code does not read `style.txt`: a rule must end in `.md`. Rename to `style.md`.
+                  ! Rename to `style.md`
+                //- .claude/rules/style.md
+                Use tabs.
+            "#]],
+        );
+    }
+
+    #[test]
+    fn a_guide_that_nothing_imports_or_names() {
+        check(
+            r"
+//- CLAUDE.md
+@.claude/STANDARDS.md
+
+Follow `.claude/conventions.md`.
+//- .claude/commands/review.md
+Read guidelines.md first.
+//- .claude/RULES.md
+Text.
+//- .claude/STANDARDS.md
+Text.
+//- .claude/conventions.md
+Text.
+//- .claude/guidelines.md
+Text.
+//- .claude/README.md
+RULES.md is for Claude.
+",
+            expect![[r#"
+                .claude/RULES.md:1 «Text.» unloaded-file: Claude Code does not read `RULES.md` by itself, and no instruction imports or names it. Move to `.claude/rules/RULES.md`.
+                  ? Move to `.claude/rules/RULES.md`
+            "#]],
+        );
+    }
+
+    #[test]
+    fn a_package_may_be_named_like_documentation() {
+        check(
+            r"
+//- apps/site/package.json
+{}
+//- apps/site/claude.md
+Text.
+//- apps/site/content/claude.md
+Text.
+//- docs/package.json
+{}
+//- docs/index.md
+Text.
+//- docs/claude.md
+Text.
+",
+            expect![[r#"
+                apps/site/claude.md:1 «Text.» unloaded-file: Claude Code does not read `claude.md`: the name must be exact. Rename to `CLAUDE.md`.
+                  ? Rename to `CLAUDE.md`
             "#]],
         );
     }

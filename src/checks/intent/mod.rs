@@ -1,6 +1,7 @@
 //! Guesses at what an author meant. Diagnostics share them with each other and with the editor.
 
 pub mod guess;
+pub mod guides;
 pub mod importer;
 pub mod lookalikes;
 pub mod pattern_faults;

@@ -1,6 +1,7 @@
 //! What the text says: its links, paths, commands and statements.
 
 pub mod broken_link;
+pub mod conflict_marker;
 pub mod conflicting_instruction;
 pub mod duplicate_instruction;
 pub mod stale_command;

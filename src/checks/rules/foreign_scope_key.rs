@@ -1,9 +1,10 @@
 use crate::checks::fix::{Fix, Goal};
 use crate::checks::intent::quoting;
-use crate::checks::{Check, Finding, kinds};
+use crate::checks::{Check, Finding, Input, kinds};
 use crate::loader::document::Document;
+use crate::loader::matching::Search;
 use crate::syntax::frontmatter::{FOREIGN_KEYS, Frontmatter, Validity, key_line};
-use crate::syntax::{Edit, Span};
+use crate::syntax::{self, Edit, Span};
 use crate::workspace::config::Level;
 
 pub const CHECK: Check = Check {
@@ -11,11 +12,11 @@ pub const CHECK: Check = Check {
     level: Level::Warning,
     summary: "A rule is scoped with `globs`, `applyTo`, `path` or `Paths`, and has no `paths`.",
     why: "`paths` is the only key that Claude Code reads, so the rule loads always. A value that means every file is \
-          left alone, and so are all other keys.",
+          left alone, and so are all other keys. The fix is unsafe if no file matches, since the rule would stop loading.",
     bad: "//- .claude/rules/api.md\n---\nglobs: \"api/**\"\n---\nKeep handlers small.\n//- api/users.ts\n",
     good: "//- .claude/rules/api.md\n---\npaths: \"api/**\"\n---\nKeep handlers small.\n//- api/users.ts\n",
     kinds: kinds::INSTRUCTIONS,
-    reads: &[],
+    reads: &[Input::Index],
     run,
 };
 
@@ -36,11 +37,23 @@ fn finding(document: &Document<'_>) -> Option<Finding> {
     let key = if is_broken { key_in_broken_yaml(text, &frontmatter.yaml)? } else { parsed_key(frontmatter)? };
     let mut edits = if is_broken { quoting::edits(text, &frontmatter.yaml) } else { Vec::new() };
     edits.push(Edit::replace(key.clone(), "paths"));
+    let is_safe = would_match(document, &edits);
     let changes = edits.into_iter().map(|edit| document.change(edit));
-    let fix = Fix::safe("Write `paths`", changes, Goal::Scopes(String::new()));
+    let fix = Fix::safe("Write `paths`", changes, Goal::Scopes(String::new())).safe_if(is_safe);
     let message =
         format!("Claude Code does not read {}, so the rule loads always. Write `paths`.", document.quote(&key));
     Some(Finding::new(key, message).with([fix]))
+}
+
+/// Whether the rule would still load for some file after these edits.
+fn would_match(document: &Document<'_>, edits: &[Edit]) -> bool {
+    // A user's rule serves other projects too.
+    if document.visit.is_some_and(|visit| !visit.is_of_project()) {
+        return true;
+    }
+    let edited = syntax::apply(document.text(), edits).and_then(|text| Frontmatter::parse(&text));
+    let (Some(paths), Some(base)) = (edited.and_then(|it| it.paths), document.base()) else { return false };
+    Search::for_patterns(document.project, &base, &paths.patterns).is_some_and(|search| search.any())
 }
 
 fn parsed_key(frontmatter: &Frontmatter) -> Option<Span> {
@@ -122,6 +135,25 @@ Text.
                   - "**/*.ts"
                 ---
                 Text.
+            "#]],
+        );
+    }
+
+    #[test]
+    fn a_scope_that_matches_nothing_is_not_written_unasked() {
+        check(
+            r"
+//- .gitignore
+gen/
+//- .claude/rules/gen.md
+---
+globs: gen/**
+---
+Text.
+",
+            expect![[r#"
+                .claude/rules/gen.md:2 «globs» foreign-scope-key: Claude Code does not read `globs`, so the rule loads always. Write `paths`.
+                  ? Write `paths`
             "#]],
         );
     }

@@ -8,3 +8,4 @@ pub mod invalid_frontmatter;
 pub mod invalid_paths;
 pub mod unmatched_pattern;
 pub mod unmatched_rule;
+pub mod unscoped_rule;

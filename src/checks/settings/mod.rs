@@ -6,3 +6,4 @@ pub mod invalid_settings;
 pub mod missing_hook_script;
 pub mod nested_settings;
 pub mod relative_hook_path;
+pub mod unknown_code;

@@ -1,60 +1,153 @@
-use crate::checks::{Check, Finding, kinds};
+use crate::checks::fix::Fix;
+use crate::checks::{Check, Finding, Input};
 use crate::loader::document::Document;
+use crate::loader::kind::DocumentKind;
+use crate::loader::targets::Target;
+use crate::loader::visit::Visit;
+use crate::syntax::content::Size;
 use crate::syntax::markdown::Markdown;
-use crate::syntax::wording::{self, count};
+use crate::syntax::wording::{self, count, grouped};
+use crate::syntax::{Span, lines};
 use crate::workspace::config::Level;
+use crate::workspace::paths;
 
 pub const CHECK: Check = Check {
     code: "file-too-long",
     level: Level::Warning,
-    summary: "A `CLAUDE.md`, `CLAUDE.local.md`, `AGENTS.md` or rule has more than `max-lines` lines.",
+    summary: "An instruction file has more than `max-lines` lines, or it or one import has more than `max-tokens` tokens.",
     why: "All of it loads, and a long file is followed less well; Claude Code's documentation advises 200 lines at most. \
           Frontmatter and block comments do not count. Move sections into rules with `paths`, which load only when \
-          needed. An import saves nothing, since it loads with the file.",
+          needed. An import saves nothing, since it loads with the file. Tokens are an estimate, and are an error only \
+          where `max-tokens` is set.",
     bad: "//- .claude-md-lsp.toml\nmax-lines = 2\n//- CLAUDE.md\nBe brief.\n## API\nKeep handlers small.\n",
     good: "//- .claude-md-lsp.toml\nmax-lines = 2\n//- CLAUDE.md\nBe brief.\n\
            //- .claude/rules/api.md\n---\npaths: \"/api/**\"\n---\nKeep handlers small.\n//- api/users.ts\n",
-    kinds: kinds::INSTRUCTIONS,
-    reads: &[],
+    kinds: &[DocumentKind::Instructions, DocumentKind::ImportedProse],
+    reads: &[Input::ImportedText],
     run,
 };
 
 const SECTIONS_NAMED: usize = 3;
 
 fn run(document: &Document<'_>) -> Vec<Finding> {
-    let most = document.project.config.max_lines;
-    let Some(markdown) = document.prose() else { return Vec::new() };
-    if markdown.content.size.lines <= most {
-        return Vec::new();
+    let (Some(markdown), Some(visit)) = (document.prose(), document.visit) else { return Vec::new() };
+    let mut findings = Vec::new();
+    if document.kind == DocumentKind::Instructions {
+        findings.extend(too_many_lines(document, markdown).or_else(|| too_many_tokens(document, markdown, visit)));
     }
-    let line = markdown.content.first_line_over(document.text(), most, usize::MAX).unwrap_or_default();
-    let names = largest_sections(document, markdown);
-    let largest = if names.is_empty() { String::new() } else { format!(" The largest: {names}.") };
-    let message = format!(
-        "This file loads {}, over the limit of {most}. Move sections into rules with `paths`, which load only when needed.{largest}",
-        count(markdown.content.size.lines, "line")
-    );
-    vec![Finding::new(line, message)]
+    findings.extend(document.followed_imports().iter().filter_map(|target| large_import(document, target)));
+    findings
 }
 
-/// Of the highest level that has more than one heading.
-fn largest_sections(document: &Document<'_>, markdown: &Markdown) -> String {
+fn too_many_lines(document: &Document<'_>, markdown: &Markdown) -> Option<Finding> {
+    let most = document.project.config.max_lines;
+    if markdown.content.size.lines <= most {
+        return None;
+    }
+    let line = markdown.content.first_line_over(document.text(), most, usize::MAX).unwrap_or_default();
+    let message = format!(
+        "This file loads {}, over the limit of {most}. {}{}",
+        count(markdown.content.size.lines, "line"),
+        advice(document),
+        largest_sections(document, markdown, |size| size.lines, |lines| count(lines, "line"))
+    );
+    Some(Finding::new(line, message))
+}
+
+fn too_many_tokens(document: &Document<'_>, markdown: &Markdown, visit: &Visit) -> Option<Finding> {
+    if !is_over_max_tokens(document, visit) {
+        return None;
+    }
+    let (text, most) = (document.text(), document.project.config.max_tokens());
+    let all_lines: Vec<Span> = lines::spans(text, 0..text.len()).collect();
+    let fitting = all_lines.partition_point(|line| markdown.content.size_within(text, &(0..line.end)).tokens <= most);
+    let line = all_lines.get(fitting).or(all_lines.last())?;
+    let message = format!(
+        "This file loads {}, over the limit of {}. {}{}",
+        wording::tokens(markdown.content.size.tokens),
+        grouped(most),
+        advice(document),
+        largest_sections(document, markdown, |size| size.tokens, wording::tokens)
+    );
+    Some(about_tokens(document, line.clone(), message))
+}
+
+fn large_import(document: &Document<'_>, target: &Target) -> Option<Finding> {
+    let (model, config) = (document.model, &document.project.config);
+    let file = target.file()?;
+    let soonest = model.loading(&file.real)?;
+    if !is_over_max_tokens(document, soonest) {
+        return None;
+    }
+    // Such a file is reported itself, by this check or by `context-too-long`.
+    if model.kind(&file.real) == Some(DocumentKind::Instructions) || soonest.size().lines > config.max_context_lines {
+        return None;
+    }
+    let name = paths::below(&document.project.root, &file.real);
+    if name.is_some_and(|name| config.excludes(&name) || config.allows(&name, CHECK.code)) {
+        return None;
+    }
+    // Of several imports, every model must pick the same one.
+    let loading = model.all_visits_of(&file.real).filter(|visit| visit.loads());
+    let first = loading.min_by_key(|visit| (!visit.loads_at_launch(), visit.folder.clone()))?;
+    let (importer, span) = first.via.as_ref()?;
+    if *importer != document.real || *span != target.import.span {
+        return None;
+    }
+    let message = format!(
+        "{} loads {} through this import, over the limit of {}. Shorten it, or name it without the `@`, so that Claude reads it when needed.",
+        document.name(&first.path),
+        wording::tokens(soonest.size().tokens),
+        grouped(config.max_tokens())
+    );
+    Some(about_tokens(document, span.clone(), message).with([Fix::remove_import(document, span)]))
+}
+
+/// A file that is cut off has a diagnostic of its own.
+fn is_over_max_tokens(document: &Document<'_>, visit: &Visit) -> bool {
+    visit.size().tokens > document.project.config.max_tokens() && !visit.is_cut_on_read()
+}
+
+/// Whoever made too many lines an error has not thereby chosen a limit of tokens.
+fn about_tokens(document: &Document<'_>, span: Span, message: String) -> Finding {
+    let finding = Finding::new(span, message);
+    if document.project.config.sets_max_tokens() { finding } else { finding.at_most(Level::Warning) }
+}
+
+fn advice(document: &Document<'_>) -> &'static str {
+    match document.visit {
+        Some(visit) if visit.is_scoped() => "Shorten it, or move what is seldom needed into a skill.",
+        _ => "Move sections into rules with `paths`, which load only when needed.",
+    }
+}
+
+/// A sentence about those of the highest level that has more than one heading, or nothing.
+fn largest_sections(
+    document: &Document<'_>,
+    markdown: &Markdown,
+    measure: fn(Size) -> usize,
+    show: fn(usize) -> String,
+) -> String {
     let of_level = |level: u8| markdown.headings.iter().filter(move |heading| heading.level == level);
     let level = (1..=6).find(|&level| of_level(level).nth(1).is_some()).unwrap_or(2);
     let mut sections: Vec<_> =
-        of_level(level).map(|it| (markdown.content.size_within(document.text(), &it.section).lines, it)).collect();
-    sections.sort_by_key(|(lines, _)| std::cmp::Reverse(*lines));
+        of_level(level).map(|it| (measure(markdown.content.size_within(document.text(), &it.section)), it)).collect();
+    if sections.is_empty() {
+        return String::new();
+    }
+    sections.sort_by_key(|(amount, _)| std::cmp::Reverse(*amount));
     let largest = sections.iter().take(SECTIONS_NAMED);
-    let names =
-        largest.map(|(lines, heading)| format!("{} ({})", document.quote(&heading.title), count(*lines, "line")));
-    wording::list(names, SECTIONS_NAMED)
+    let names = largest.map(|(amount, heading)| format!("{} ({})", document.quote(&heading.title), show(*amount)));
+    format!(" The largest: {}.", wording::list(names, SECTIONS_NAMED))
 }
 
 #[cfg(test)]
 mod tests {
     use expect_test::expect;
 
-    use crate::fixture::check;
+    use crate::checks::check_all;
+    use crate::fixture::{Fixture, check};
+    use crate::workspace::config::Level;
 
     #[test]
     fn counts_what_loads() {
@@ -85,5 +178,59 @@ description: x
                 CLAUDE.md:6 «b» file-too-long: This file loads 6 lines, over the limit of 4. Move sections into rules with `paths`, which load only when needed. The largest: `B` (3 lines) and `A` (2 lines).
             "#]],
         );
+    }
+
+    #[test]
+    fn few_long_lines_and_one_large_import() {
+        check(
+            r"
+//- .claude-md-lsp.toml
+max-tokens = 12
+//- CLAUDE.md
+## A
+Keep each handler small, and give it one job to do.
+## B
+//- api/CLAUDE.md
+@../long.md @../long.md
+//- web/CLAUDE.md
+@../long.md
+//- long.md (20 times)
+Text.
+",
+            expect![[r#"
+                CLAUDE.md:2 «Keep each handler small, and give it one job to do.» file-too-long: This file loads ~17 tokens, over the limit of 12. Move sections into rules with `paths`, which load only when needed. The largest: `A` (~16 tokens) and `B` (~2 tokens).
+                api/CLAUDE.md:1 «@../long.md» file-too-long: `long.md` loads ~33 tokens through this import, over the limit of 12. Shorten it, or name it without the `@`, so that Claude reads it when needed.
+            "#]],
+        );
+    }
+
+    #[test]
+    fn a_scoped_rule_is_not_told_to_get_a_scope() {
+        check(
+            r"
+//- .claude-md-lsp.toml
+max-lines = 1
+//- .claude/rules/a.md
+---
+paths: a.md
+---
+1
+2
+",
+            expect![[r#"
+                .claude/rules/a.md:5 «2» file-too-long: This file loads 2 lines, over the limit of 1. Shorten it, or move what is seldom needed into a skill.
+            "#]],
+        );
+    }
+
+    #[test]
+    fn tokens_are_an_error_only_where_their_limit_is_set() {
+        for (limit, level) in [("", Level::Warning), ("max-tokens = 10000", Level::Error)] {
+            let config = format!("//- .claude-md-lsp.toml\n{limit}\nchecks.file-too-long = 'error'\n");
+            let fixture = Fixture::new(&format!("{config}//- CLAUDE.md\n{}", "word ".repeat(9000)));
+            let reports = check_all(&fixture.model, |_| true);
+            let levels: Vec<Level> = reports.iter().flat_map(|it| &it.diagnostics).map(|it| it.level).collect();
+            assert_eq!(levels, [level]);
+        }
     }
 }

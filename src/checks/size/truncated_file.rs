@@ -47,8 +47,7 @@ fn cut_memory_index(text: &str, content: &Content) -> Option<Finding> {
 
 fn cut_on_read(document: &Document<'_>, content: &Content) -> Option<Finding> {
     let text = document.text();
-    // A text has no more characters than bytes, which spares most files the count.
-    if text.len() <= MAX_ON_READ_CHARACTERS || document.visit?.loads_at_launch() {
+    if !document.visit?.is_cut_on_read() {
         return None;
     }
     let line = content.first_line_over(text, usize::MAX, MAX_ON_READ_CHARACTERS)?;

@@ -1,0 +1,99 @@
+use crate::checks::{Check, Finding, kinds};
+use crate::loader::document::Document;
+use crate::syntax::{Span, lines};
+use crate::workspace::config::Level;
+
+pub const CHECK: Check = Check {
+    code: "conflict-marker",
+    level: Level::Warning,
+    summary: "A file that loads holds the markers of a merge conflict.",
+    why: "No build fails on them, so they stay, and Claude reads both sides. Markers in a code block are taken for an \
+          example.",
+    bad: "//- CLAUDE.md\n<<<<<<< HEAD\nDeploy by hand.\n=======\nDeploy from CI.\n>>>>>>> main\n",
+    good: "//- CLAUDE.md\nDeploy from CI.\n",
+    kinds: kinds::PROSE,
+    reads: &[],
+    run,
+};
+
+const OPENING: &str = "<<<<<<< ";
+const CLOSING: &str = ">>>>>>> ";
+
+fn run(document: &Document<'_>) -> Vec<Finding> {
+    let Some(markdown) = document.prose() else { return Vec::new() };
+    let text = document.text();
+    if !text.contains(OPENING) && !text.contains(CLOSING) {
+        return Vec::new();
+    }
+    let mut findings = Vec::new();
+    let mut is_open = false;
+    for line in lines::spans(text, lines::start_of_text(text)..text.len()) {
+        let opens = is_marker(&text[line.clone()], OPENING);
+        if !opens && !is_marker(&text[line.clone()], CLOSING) {
+            continue;
+        }
+        if is_inside(&markdown.code_blocks, line.start) || is_inside(&markdown.comments, line.start) {
+            continue;
+        }
+        if opens || !is_open {
+            let message = "This marker is left from a merge conflict, and Claude reads it with the text around it. \
+                           Keep one side, and remove the markers.";
+            findings.push(Finding::new(line, message));
+        }
+        is_open = opens;
+    }
+    findings
+}
+
+/// Git writes a label after the arrows. A banner has more arrows there.
+fn is_marker(line: &str, arrows: &str) -> bool {
+    let Some(label) = line.strip_prefix(arrows) else { return false };
+    !label.trim().is_empty() && !label.contains("<<") && !label.contains(">>")
+}
+
+/// `spans` are sorted, and apart.
+fn is_inside(spans: &[Span], offset: usize) -> bool {
+    let next = spans.partition_point(|span| span.end <= offset);
+    spans.get(next).is_some_and(|span| span.contains(&offset))
+}
+
+#[cfg(test)]
+mod tests {
+    use expect_test::expect;
+
+    use crate::fixture::check;
+
+    #[test]
+    fn once_for_each_conflict() {
+        check(
+            "//- CLAUDE.md\n\u{feff}<<<<<<< HEAD\r\nOne.\r\n=======\r\nTwo.\r\n>>>>>>> calm\r\n\r\n\
+             - By hand.\r\n=======\r\n- From CI.\r\n>>>>>>> origin/main",
+            expect![[r#"
+                CLAUDE.md:1 «<<<<<<< HEAD» conflict-marker: This marker is left from a merge conflict, and Claude reads it with the text around it. Keep one side, and remove the markers.
+                CLAUDE.md:10 «>>>>>>> origin/main» conflict-marker: This marker is left from a merge conflict, and Claude reads it with the text around it. Keep one side, and remove the markers.
+            "#]],
+        );
+    }
+
+    #[test]
+    fn not_a_heading_an_example_or_a_banner() {
+        check(
+            r"
+//- CLAUDE.md
+The API
+=======
+
+Search for `<<<<<<< HEAD`.
+
+```
+<<<<<<< HEAD
+=======
+>>>>>>> main
+```
+
+>>>>>>> READ THIS <<<<<<<
+",
+            expect![[""]],
+        );
+    }
+}
