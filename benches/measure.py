@@ -34,19 +34,24 @@ def run(command: list[str], cwd: Path, keep: bool = False, stdin: str = "") -> R
 class Server:
     """A language server with one document open. `first` is the time from its start to its first diagnostics."""
 
-    def __init__(self, command: list[str], root: Path, name: str, text: str) -> None:
+    def __init__(self, command: list[str], root: Path, name: str, text: str, capabilities: Json | None = None) -> None:
         start = time.perf_counter()
         self.process = subprocess.Popen(
             command, cwd=root, stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL
         )
         self.root, self.uri, self.sent = root, (root / name).as_uri(), 0
         folders = [{"uri": root.as_uri(), "name": "tree"}]
-        self.request("initialize", {"capabilities": {}, "rootUri": root.as_uri(), "workspaceFolders": folders})
+        self.request(
+            "initialize", {"capabilities": capabilities or {}, "rootUri": root.as_uri(), "workspaceFolders": folders}
+        )
         self.send({"method": "initialized", "params": {}})
-        document = {"uri": self.uri, "languageId": "markdown", "version": 0, "text": text}
-        self.send({"method": "textDocument/didOpen", "params": {"textDocument": document}})
+        self.open(name, text)
         self.diagnostics = self.next_diagnostics()
         self.first = time.perf_counter() - start
+
+    def open(self, name: str, text: str) -> None:
+        document = {"uri": (self.root / name).as_uri(), "languageId": "markdown", "version": 0, "text": text}
+        self.send({"method": "textDocument/didOpen", "params": {"textDocument": document}})
 
     def send(self, message: Json) -> None:
         assert self.process.stdin
@@ -99,9 +104,12 @@ class Server:
             before = now
             time.sleep(0.3)
 
-    def peak_megabytes(self) -> float:
+    def kilobytes(self, field: str) -> int:
         status = Path(f"/proc/{self.process.pid}/status").read_text()
-        return int(status.split("VmHWM:")[1].split()[0]) / 1024
+        return int(status.split(f"{field}:")[1].split()[0])
+
+    def peak_megabytes(self) -> float:
+        return self.kilobytes("VmHWM") / 1024
 
     def stop(self) -> None:
         self.process.kill()

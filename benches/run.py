@@ -9,9 +9,11 @@ import subprocess
 import sys
 import tempfile
 import time
+from collections.abc import Callable
 from pathlib import Path
 from statistics import median
 
+import scaling
 from measure import Server, run
 from trees import FAULT, ROOT_FILE, package_path, prose, tree, write
 
@@ -24,8 +26,11 @@ WALK = [RG, "--files", "--hidden"]
 TREES = [(10_000, 50), (100_000, 50), (1_000_000, 50), (100_000, 500)]
 
 
-def install() -> None:
+def build() -> None:
     subprocess.run(["cargo", "build", "--quiet", "--release", "--locked"], cwd=REPOSITORY, check=True)
+
+
+def install_peers() -> None:
     if not Path(RUMDL).exists():
         subprocess.run([sys.executable, "-m", "venv", str(TOOLS / "peers")], check=True)
         subprocess.run([str(TOOLS / "peers/bin/pip"), "install", "-q", "agnix==0.59.3", "rumdl==0.3.5"], check=True)
@@ -149,6 +154,24 @@ def peak_of_server(root: Path) -> float:
     return megabytes
 
 
+def edits(rounds: int) -> None:
+    head("Work", "Small", "Large", "Large ÷ small")
+    tenfold: dict[str, Callable[[int], float]] = {
+        "`--fix`, 30 to 300 broken imports in one file": lambda n: scaling.fix(OURS, scaling.imports_in_one_file(n)),
+        "`--fix`, 30 to 300 files with one each": lambda n: scaling.fix(OURS, scaling.imports_in_many_files(n)),
+        "One code action, 30 to 300 broken imports": lambda n: scaling.code_action(OURS, n),
+    }
+    for what, measure in tenfold.items():
+        runs = [[measure(count) for count in (30, 300)] for _ in range(rounds)]
+        small, large = (median(it[n] for it in runs) for n in range(2))
+        row(what, ms(small), ms(large), f"× {large / small:.1f}")
+    few, many = scaling.keystroke(OURS, 3), scaling.keystroke(OURS, 300)
+    for what, small, large in zip(("wait", "processor time"), few, many, strict=True):
+        row(f"A keystroke's {what}, 3 to 300 open documents", ms(small), ms(large), f"× {large / small:.1f}")
+    figures = ", ".join(f"{it:.0f}" for it in scaling.bytes_an_edit(OURS))
+    print(f"\nMemory, in three stretches of {scaling.EDITS_A_STRETCH:,} edits: {figures} bytes an edit")
+
+
 def limits() -> None:
     head("Bad input", "`check`, under a 2 GB cap")
     for name, case in json.loads((REPOSITORY / "tests/binary/bad_input.json").read_text()).items():
@@ -164,7 +187,7 @@ def limits() -> None:
 
 
 def main() -> None:
-    parts = ["check", "latency", "session", "growth", "limits"]
+    parts = ["check", "latency", "session", "growth", "edits", "limits"]
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--only", nargs="+", choices=parts, default=parts)
     parser.add_argument("--largest", type=int, default=1_000_000, help="leave out trees with more files")
@@ -173,13 +196,18 @@ def main() -> None:
     args = parser.parse_args()
     if args.clean:
         return shutil.rmtree(TOOLS / "trees")
-    install()
-    print(f"{os.cpu_count()} cores;", run([RG, "--version"], REPOSITORY, keep=True).output.splitlines()[0])
+    build()
+    print(f"{os.cpu_count()} cores")
+    if {"check", "latency", "session"} & set(args.only):
+        install_peers()
+        print(run([RG, "--version"], REPOSITORY, keep=True).output.splitlines()[0])
     for name, part in (("check", check), ("latency", latency), ("session", session)):
         if name in args.only:
             part([tree(TOOLS / "trees", files, rules) for files, rules in TREES if files <= args.largest], args.rounds)
     if "growth" in args.only:
         growth(args.rounds)
+    if "edits" in args.only:
+        edits(args.rounds)
     if "limits" in args.only:
         limits()
 
