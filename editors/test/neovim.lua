@@ -84,6 +84,27 @@ wait('a file deleted outside the editor', function()
   return #found == 1 and found[1].lnum == 5
 end)
 
+local instructions = vim.api.nvim_get_current_buf()
+vim.fn.writefile({ 'saved' }, 'src/api/users.ts')
+vim.api.nvim_buf_set_lines(instructions, 0, -1, false, { '@src/api/users.ts' })
+vim.cmd('hide edit src/api/users.ts')
+local function hover_shows(text)
+  local import = { textDocument = at.textDocument, position = { line = 0, character = 3 } }
+  local response = client:request_sync('textDocument/hover', import, 10000, instructions)
+  return vim.inspect(response):find(text, 1, true) ~= nil
+end
+for _, text in ipairs({ 'first draft', 'second draft' }) do
+  vim.api.nvim_buf_set_lines(0, 0, -1, false, { text })
+  wait('the ' .. text .. ' of an imported source file', function()
+    return hover_shows(text)
+  end)
+end
+assert(not is_attached(), 'it attached to a source file')
+vim.cmd('bdelete!')
+wait('its saved text, once it is closed', function()
+  return hover_shows('saved')
+end)
+
 vim.lsp.config('claude_md_lsp', { cmd = { 'no-such-binary' } })
 vim.cmd('silent checkhealth claude_md_lsp')
 wait(':checkhealth finds a missing binary', function()

@@ -36,6 +36,19 @@ end
 return {
   cmd = { 'claude-md-lsp' },
   filetypes = { 'markdown', 'json', 'jsonc', 'toml' },
+  init_options = { importNotifications = true },
+  handlers = {
+    ---@param params { uris: string[] }
+    ---@param context lsp.HandlerContext
+    ['claude-md-lsp/didChangeImports'] = function(_, params, context)
+      local client = vim.lsp.get_client_by_id(context.client_id)
+      -- This file also works when it is copied without the plugin.
+      local has_plugin, imports = pcall(require, 'claude_md_lsp.imports')
+      if client and has_plugin then
+        imports.follow(client, params.uris)
+      end
+    end,
+  },
   root_dir = function(buffer, on_dir)
     local path = vim.fs.normalize(vim.api.nvim_buf_get_name(buffer))
     local is_ours = vim.bo[buffer].filetype == 'markdown'

@@ -2,6 +2,7 @@ import { existsSync } from "node:fs";
 import { delimiter, isAbsolute, join } from "node:path";
 import * as vscode from "vscode";
 import { type DocumentSelector, LanguageClient } from "vscode-languageclient/node";
+import { Imports } from "./imports";
 
 export interface Loaded {
   path: string;
@@ -30,6 +31,7 @@ export class Server {
   /** Fires when `context` may answer differently. */
   readonly onDidChange = this.changed.event;
   private running: Promise<LanguageClient | undefined> | undefined;
+  private imports: Imports | undefined;
 
   constructor(
     private readonly extension: vscode.ExtensionContext,
@@ -44,7 +46,9 @@ export class Server {
   async stop(): Promise<void> {
     const running = this.running;
     this.running = undefined;
-    await (await running)?.dispose().catch((error: unknown) => this.log.warn(String(error)));
+    const client = await running;
+    this.imports?.dispose();
+    await client?.dispose().catch((error: unknown) => this.log.warn(String(error)));
   }
 
   async restart(): Promise<void> {
@@ -71,9 +75,14 @@ export class Server {
       "claudeMdLsp",
       "claude-md-lsp",
       { command },
-      { documentSelector: DOCUMENTS, outputChannel: this.log, initializationOptions: { contextNotifications: true } },
+      {
+        documentSelector: DOCUMENTS,
+        outputChannel: this.log,
+        initializationOptions: { contextNotifications: true, importNotifications: true },
+      },
     );
     client.onNotification("claude-md-lsp/didChangeContext", () => this.changed.fire());
+    this.imports = new Imports(client, DOCUMENTS);
     this.log.info(`Starting ${command}`);
     try {
       await client.start();
