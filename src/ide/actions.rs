@@ -12,11 +12,13 @@ use crate::loader::document::Document;
 use crate::loader::model::Model;
 use crate::refactor::proof::{Proposal, Prover};
 use crate::refactor::{allow, extract, fix_all};
-use crate::syntax::{Edit, Span, lines};
+use crate::syntax::{Edit, Source, Span, lines};
 use crate::workspace::change::Change;
 
 /// Each fix takes a proof, and nobody reads a longer menu.
 const MOST_DIAGNOSTICS: usize = 20;
+
+pub const FIX_ALL_TITLE: &str = "Fix all that has one answer";
 
 pub struct Action {
     pub title: String,
@@ -46,17 +48,42 @@ pub fn quick_fixes(model: &Arc<Model>, names: &[&Path], span: &Span) -> Vec<Acti
     fixes.into_iter().chain(allows).collect()
 }
 
-/// One with an empty span at the start is about the whole file.
 fn on_lines<'a>(report: &'a Report, span: &Span) -> impl Iterator<Item = &'a Diagnostic> {
-    let text = report.text();
+    let lines = whole_lines(report.text(), span);
+    report.diagnostics.iter().filter(move |it| is_about(&it.span, &lines))
+}
+
+fn whole_lines(text: &str, span: &Span) -> Span {
     let line = |offset: usize| lines::line_at(text, text.floor_char_boundary(offset));
-    let (start, end) = (line(span.start).start, line(span.end).end);
-    report.diagnostics.iter().filter(move |it| it.span.start <= end && (start <= it.span.end || it.span.end == 0))
+    line(span.start).start..line(span.end).end
+}
+
+/// A diagnostic with an empty span at the start is about the whole file.
+fn is_about(diagnostic: &Span, lines: &Span) -> bool {
+    diagnostic.start <= lines.end && (lines.start <= diagnostic.end || diagnostic.end == 0)
+}
+
+/// Whether `span` can have any action but fix all. It takes no model, since editors ask whenever the cursor moves.
+pub fn may_offer(source: &Source, diagnostics: &[Span], span: &Span) -> bool {
+    let lines = whole_lines(&source.text, span);
+    diagnostics.iter().any(|it| is_about(it, &lines)) || may_extract(source, span)
+}
+
+/// Extract takes a proof, so it is offered only on a heading or a selection.
+pub fn may_extract(source: &Source, span: &Span) -> bool {
+    let line = whole_lines(&source.text, span);
+    let is_on_line = |title: &Span| title.start <= line.end && line.start <= title.end;
+    !span.is_empty() || source.markdown().headings.iter().any(|heading| is_on_line(&heading.title))
+}
+
+/// Whether fix all takes changes like these.
+pub fn edits_only(real: &Path, changes: &[Change]) -> bool {
+    changes.iter().all(|it| matches!(it, Change::Edit(path, _) if path == real))
 }
 
 /// Every safe fix that changes only this file's text, since editors run this on save.
 pub fn fix_all(model: &Arc<Model>, real: &Path) -> Option<Action> {
-    let is_local = |fix: &Fix| fix.changes.iter().all(|it| matches!(it, Change::Edit(path, _) if path == real));
+    let is_local = |fix: &Fix| edits_only(real, &fix.changes);
     let select = |model: &Model| checks::check(model, real).into_iter().collect();
     let (fixed, applied) = fix_all::fix_all(model.clone(), select, Applicability::Safe, is_local);
     if applied.is_empty() {
@@ -64,7 +91,7 @@ pub fn fix_all(model: &Arc<Model>, real: &Path) -> Option<Action> {
     }
     let (old, new) = (model.project().tree.source(real)?, fixed.project().tree.source(real)?);
     let changes = line_edits(&old.text, &new.text).into_iter().map(|edit| Change::Edit(real.to_path_buf(), edit));
-    Some(Action { title: "Fix all that has one answer".to_owned(), changes: changes.collect(), answers: None })
+    Some(Action { title: FIX_ALL_TITLE.to_owned(), changes: changes.collect(), answers: None })
 }
 
 /// Edits of only the lines that differ, so that the editor keeps its cursor and marks.

@@ -92,6 +92,14 @@ impl Model {
         loads
     }
 
+    /// Whether every load would stay within `max-context-lines` with so many lines more. The model must be whole.
+    pub(super) fn has_room_for(&self, more: usize) -> bool {
+        let most = self.project().config.max_context_lines;
+        let Some(room) = most.checked_sub(self.load([], None).lines() + more) else { return false };
+        self.nested().all(|(folder, _)| self.nested_overrun(folder, room).is_none())
+            && self.scoped_overruns(room).is_empty()
+    }
+
     fn recounted(&self, load: &Load) -> Load {
         let lines = |file: &Path| self.project().tree.source(file).map_or(0, |it| it.markdown().content.size.lines);
         Load {

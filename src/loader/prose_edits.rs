@@ -2,6 +2,8 @@
 
 use std::path::Path;
 
+use rustc_hash::FxHashMap;
+
 use super::Loader;
 use super::model::Model;
 use super::visit::{Entry, Visit};
@@ -13,7 +15,7 @@ impl Model {
     /// The launch and the scoped visits for `project`, taken from this model if only prose has changed since.
     pub(super) fn start_again(&self, project: &Project) -> Option<(Loader, Vec<Visit>)> {
         let before = &self.project().tree;
-        let mut edited = Vec::new();
+        let mut edited = FxHashMap::default();
         if project.root != self.project().root {
             return None;
         }
@@ -22,26 +24,42 @@ impl Model {
             if old.text != new.text && (self.loader.agents.compares_text() || !is_prose_edit(real, &old, &new)) {
                 return None;
             }
-            edited.push((real.as_os_str(), old, new));
+            edited.insert(real.as_os_str(), (old, new));
         }
         let (mut loader, mut scoped) = (self.loader.clone(), self.scoped().to_vec());
         loader.project = project.clone();
         for visit in loader.launch.iter_mut().chain(&mut scoped) {
-            for (real, old, new) in &edited {
-                if visit.real.as_os_str() == *real && visit.loads() {
-                    visit.outcome = Ok(new.clone());
-                }
-                if let Some((_, span)) = visit.via.as_mut().filter(|(importer, _)| importer.as_os_str() == *real) {
-                    // Imports are nearly in the order of the text; where they are not, the slow way is taken.
-                    let at = old
-                        .markdown()
-                        .imports
-                        .binary_search_by_key(&(span.start, span.end), |it| (it.span.start, it.span.end));
-                    *span = new.markdown().imports[at.ok()?].span.clone();
-                }
+            if let Some((_, new)) = edited.get(visit.real.as_os_str())
+                && visit.loads()
+            {
+                visit.outcome = Ok(new.clone());
+            }
+            if let Some((importer, span)) = &mut visit.via
+                && let Some((old, new)) = edited.get(importer.as_os_str())
+            {
+                // Imports are nearly in the order of the text; where they are not, the slow way is taken.
+                let imports = &old.markdown().imports;
+                let at = imports.binary_search_by_key(&(span.start, span.end), |it| (it.span.start, it.span.end));
+                *span = new.markdown().imports[at.ok()?].span.clone();
             }
         }
         Some((loader, scoped))
+    }
+
+    /// Whether what is said of a budget can change with the size of one file in this whole model.
+    ///
+    /// A size changes with most keystrokes, and a verdict only where a load is over its budget or about to be.
+    pub fn may_change_budget_verdict(&self, real: &Path, old: &Source, new: &Source) -> bool {
+        let (before, after) = (old.markdown().content.size.lines, new.markdown().content.size.lines);
+        if before == after {
+            return false;
+        }
+        let is_in_overrun = self.overruns().iter().flat_map(|load| &load.files).any(|(file, _)| **file == *real);
+        if is_in_overrun {
+            return true;
+        }
+        // Under two names, one file can count twice.
+        after > before && !self.has_room_for((after - before) * self.visits_of(real).count())
     }
 
     /// Whether this is a Markdown file on the disk that Claude Code never comes to.

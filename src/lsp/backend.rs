@@ -7,10 +7,11 @@ use std::sync::{Arc, OnceLock};
 use parking_lot::Mutex;
 use serde_json::{Value, json};
 use tokio::sync::mpsc::{UnboundedReceiver, unbounded_channel};
-use tower_lsp::jsonrpc::{Error, Result};
+use tower_lsp::jsonrpc::{Error, ErrorCode, Result};
 use tower_lsp::lsp_types::*;
 use tower_lsp::{Client, LanguageServer};
 
+use super::code_actions::{self, Deferred};
 use super::connection::Connection;
 use super::convert::{self, Encoding, SOURCE};
 use super::documents::Documents;
@@ -101,7 +102,10 @@ fn capabilities(encoding: Encoding) -> serde_json::Result<ServerCapabilities> {
         "codeLensProvider": {},
         "completionProvider": { "triggerCharacters": ["@", "/", "\"", "'"] },
         "renameProvider": { "prepareProvider": true },
-        "codeActionProvider": { "codeActionKinds": [CodeActionKind::QUICKFIX, CodeActionKind::REFACTOR_EXTRACT, requests::FIX_ALL] },
+        "codeActionProvider": {
+            "codeActionKinds": [CodeActionKind::QUICKFIX, CodeActionKind::REFACTOR_EXTRACT, code_actions::FIX_ALL],
+            "resolveProvider": true,
+        },
         "executeCommandProvider": { "commands": [CONTEXT_COMMAND] },
         "workspace": {
             "workspaceFolders": { "supported": true, "changeNotifications": true },
@@ -115,6 +119,8 @@ impl LanguageServer for Backend {
     async fn initialize(&self, params: InitializeParams) -> Result<InitializeResult> {
         let declared = serde_json::to_value(&params.capabilities).unwrap_or_default();
         let has = |pointer: &str| declared.pointer(pointer) == Some(&Value::Bool(true));
+        let resolved = declared.pointer("/textDocument/codeAction/resolveSupport/properties").and_then(Value::as_array);
+        let options = params.initialization_options.unwrap_or_default();
         let encodings = params.capabilities.general.and_then(|general| general.position_encodings).unwrap_or_default();
         let encoding = if encodings.contains(&PositionEncodingKind::UTF8) { Encoding::Utf8 } else { Encoding::Utf16 };
         let listed = params.workspace_folders.as_deref().map(folders).filter(|listed| !listed.is_empty());
@@ -129,9 +135,10 @@ impl LanguageServer for Backend {
                 shows_progress: has("/window/workDoneProgress"),
                 refreshes_hints: has("/workspace/inlayHint/refreshSupport"),
                 refreshes_lenses: has("/workspace/codeLens/refreshSupport"),
-                follows_context: params
-                    .initialization_options
-                    .is_some_and(|options| options["contextNotifications"] == true),
+                follows_context: options["contextNotifications"] == true,
+                follows_imports: options["importNotifications"] == true,
+                resolves_edits: has("/textDocument/codeAction/dataSupport")
+                    && resolved.is_some_and(|properties| properties.contains(&json!("edit"))),
                 walk: Mutex::default(),
             })
         });
@@ -257,10 +264,25 @@ impl LanguageServer for Backend {
     }
 
     async fn code_action(&self, params: CodeActionParams) -> Result<Option<CodeActionResponse>> {
-        self.ask(&params.text_document.uri, WaitForIndex::Always, move |question| {
-            requests::actions(question, params.range, params.context.only.as_deref())
-        })
-        .await
+        let uri = params.text_document.uri.clone();
+        if self.named(&uri).is_some_and(|(connection, name)| code_actions::has_none(connection, &name, &params)) {
+            return Ok(None);
+        }
+        self.ask(&uri, WaitForIndex::Always, move |question| code_actions::offer(question, &params)).await
+    }
+
+    async fn code_action_resolve(&self, action: CodeAction) -> Result<CodeAction> {
+        // Some clients resolve every action, also one that came with its edit.
+        let Some(data) = &action.data else { return Ok(action) };
+        let deferred: Deferred = serde_json::from_value(data.clone())
+            .map_err(|_| Error::invalid_params("This action does not come from claude-md-lsp."))?;
+        let uri = deferred.uri.clone();
+        let edit = self.ask(&uri, WaitForIndex::Always, move |question| code_actions::resolve(question, &deferred));
+        let Some(edit) = edit.await? else {
+            let message = "The file has changed since this action was offered. Ask for it again.".into();
+            return Err(Error { code: ErrorCode::ContentModified, message, data: None });
+        };
+        Ok(CodeAction { edit: Some(edit), ..action })
     }
 
     async fn execute_command(&self, params: ExecuteCommandParams) -> Result<Option<Value>> {

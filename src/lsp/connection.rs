@@ -19,6 +19,9 @@ pub struct Connection {
     pub refreshes_hints: bool,
     pub refreshes_lenses: bool,
     pub follows_context: bool,
+    pub follows_imports: bool,
+    /// It asks for the edit of a code action that has none.
+    pub resolves_edits: bool,
     /// The last walk that the client was told of, and may cancel.
     pub walk: Mutex<Option<(ProgressToken, Arc<Progress>)>>,
 }

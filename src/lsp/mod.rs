@@ -1,6 +1,7 @@
 //! The protocol. Only this layer knows URIs, positions and async.
 
 mod backend;
+mod code_actions;
 mod connection;
 mod convert;
 mod documents;

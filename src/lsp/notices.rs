@@ -29,6 +29,14 @@ impl Notification for DidChangeContext {
     const METHOD: &'static str = "claude-md-lsp/didChangeContext";
 }
 
+/// Tells a client that asked for it of the imports that are not Markdown, so that it can send their unsaved text.
+enum DidChangeImports {}
+
+impl Notification for DidChangeImports {
+    type Params = serde_json::Value;
+    const METHOD: &'static str = "claude-md-lsp/didChangeImports";
+}
+
 pub async fn forward(client: Client, connection: Arc<Connection>, mut notices: UnboundedReceiver<Notice>) {
     let mut walks = 0;
     while let Some(notice) = notices.recv().await {
@@ -46,7 +54,11 @@ pub async fn forward(client: Client, connection: Arc<Connection>, mut notices: U
                 *connection.walk.lock() = Some((token.clone(), progress.clone()));
                 tokio::spawn(report_progress(client.clone(), token, progress));
             }
-            Notice::Indexing(_) => {}
+            Notice::Imports(names) if connection.follows_imports => {
+                let uris: Vec<_> = names.iter().filter_map(|name| connection.documents.uri(name)).collect();
+                client.send_notification::<DidChangeImports>(serde_json::json!({ "uris": uris })).await;
+            }
+            Notice::Indexing(_) | Notice::Imports(_) => {}
             Notice::Refreshed => {
                 // Requests get tasks of their own, so that a client which never answers holds nothing up.
                 let (for_hints, for_lenses) = (client.clone(), client.clone());

@@ -7,9 +7,7 @@ use tower_lsp::lsp_types::*;
 use super::convert::{self, Positions};
 use super::question::{Question, non_empty};
 use crate::ide::navigation::{self, Symbol};
-use crate::ide::{actions, completion, hints};
-
-pub const FIX_ALL: &str = "source.fixAll.claude-md-lsp";
+use crate::ide::{completion, hints};
 
 pub fn hover(question: &Question<'_>, position: Position) -> Option<Hover> {
     question.about(|document, positions| {
@@ -135,44 +133,6 @@ pub fn lens(question: &Question<'_>) -> Option<Vec<CodeLens>> {
         command: Some(Command::new(title, String::new(), None)),
         data: None,
     }])
-}
-
-pub fn actions(question: &Question<'_>, range: Range, only: Option<&[CodeActionKind]>) -> Option<CodeActionResponse> {
-    let is_wanted = |kind: &str| {
-        only.is_none_or(|only| only.iter().any(|it| format!("{kind}.").starts_with(&format!("{}.", it.as_str()))))
-    };
-    question.about(|document, positions| {
-        let (model, span) = (question.model, positions.span(range));
-        let link = model.project().tree.in_real_folder(question.name);
-        let mut names = vec![question.real.as_path(), &link];
-        names.dedup();
-        let fixes = if is_wanted("quickfix") { actions::quick_fixes(model, &names, &span) } else { Vec::new() };
-        // Unasked, it is offered only beside a fix, and not on every line of the file.
-        let wants_all =
-            is_wanted(FIX_ALL) && (only.is_some() || fixes.iter().any(|it| matches!(it.answers, Some((_, true)))));
-        let all = if wants_all { actions::fix_all(model, document.path) } else { None };
-        let extract = if is_wanted("refactor.extract") {
-            actions::extract_section(model, document.path, span.start)
-        } else {
-            None
-        };
-        let action = |(kind, action): (&'static str, actions::Action)| {
-            Some(CodeActionOrCommand::CodeAction(CodeAction {
-                title: action.title,
-                kind: Some(CodeActionKind::new(kind)),
-                diagnostics: action.answers.as_ref().map(|(it, _)| vec![positions.diagnostic(it)]),
-                is_preferred: action.answers.map(|(_, is_certain)| is_certain),
-                edit: Some(question.edit(&action.changes)?),
-                ..CodeAction::default()
-            }))
-        };
-        let kinds = fixes
-            .into_iter()
-            .map(|it| ("quickfix", it))
-            .chain(extract.map(|it| ("refactor.extract", it)))
-            .chain(all.map(|it| (FIX_ALL, it)));
-        non_empty(kinds.filter_map(action).collect())
-    })
 }
 
 pub fn context(question: &Question<'_>) -> Option<serde_json::Value> {

@@ -17,6 +17,7 @@ use crate::syntax::Source;
 use crate::workspace::config::Level;
 use crate::workspace::paths;
 use crate::workspace::project::Project;
+use crate::workspace::tree::Tree;
 
 /// Only those with diagnostics, by path.
 pub type Reports = BTreeMap<PathBuf, Report>;
@@ -48,8 +49,14 @@ pub fn of_edits(whole: &Model, project: &Project, edited: &BTreeSet<PathBuf>) ->
     if changed_files > 1 {
         return None;
     }
-    files.retain(|file| project.contains(file));
     Some(files)
+}
+
+/// Whether a whole model lacks nothing of the text that `tree` has under this name.
+pub fn is_modelled(whole: &Model, tree: &Tree, name: &Path) -> bool {
+    let real = tree.real(name);
+    let (old, new) = (whole.project().tree.source(&real), tree.source(&real));
+    old.as_ref().map(|it| &it.text) == new.as_ref().map(|it| &it.text) || whole.is_unrelated_markdown(&real)
 }
 
 fn of_edit(whole: &Model, real: &Path, new: &Source, inputs: &[Input]) -> Option<Vec<PathBuf>> {
@@ -71,7 +78,7 @@ fn of_edit(whole: &Model, real: &Path, new: &Source, inputs: &[Input]) -> Option
 /// The files whose checks see, through `input`, that the prose at `real` has changed.
 fn readers(input: Input, whole: &Model, real: &Path, old: &Source, new: &Source) -> Option<Vec<PathBuf>> {
     match input {
-        Input::Sizes if old.markdown().content.size.lines != new.markdown().content.size.lines => None,
+        Input::Sizes if whole.may_change_budget_verdict(real, old, new) => None,
         Input::Statements if changes_shared_statement(whole, real, old, new) => None,
         Input::CompanionText if [AGENTS_MD, MEMORY_MD].contains(&paths::name(real)) => None,
         Input::GuideNames if guides_named_in(&old.text) != guides_named_in(&new.text) => None,
@@ -101,7 +108,11 @@ pub fn check_project(whole: &Model) -> Reports {
 }
 
 pub fn check_again(whole: &Arc<Model>, project: &Project, files: &BTreeSet<PathBuf>, reports: &mut Reports) {
-    let model = Model::around(project.clone(), files.iter().map(PathBuf::as_path), Some(whole.clone()));
+    let files: Vec<&PathBuf> = files.iter().filter(|file| project.contains(file)).collect();
+    if files.is_empty() {
+        return;
+    }
+    let model = Model::around(project.clone(), files.iter().map(|it| it.as_path()), Some(whole.clone()));
     for path in files {
         match checks::check(&model, path) {
             Some(report) if !report.diagnostics.is_empty() => reports.insert(path.clone(), report),
@@ -189,6 +200,20 @@ mod tests {
             }
         }
         assert!(followed > 100, "only {followed} edits were spared a whole check");
+    }
+
+    #[test]
+    fn a_new_size_invalidates_all_only_near_a_budget() {
+        let fixture = Fixture::new(
+            "//- .claude-md-lsp.toml\nmax-context-lines = 5\n//- CLAUDE.md\nA.\nB.\n\
+             //- .claude/rules/r.md\n---\npaths: src\n---\nC.\n//- src/a.ts\nx\n",
+        );
+        let (whole, path) = (&fixture.model, fixture.model.project().root.join("CLAUDE.md"));
+        let is_spared = |lines: usize| {
+            let project = with_text(whole.project(), &path, "Many more words than before.\n".repeat(lines));
+            of_edits(whole, &project, &BTreeSet::from([path.clone()])).is_some()
+        };
+        assert_eq!([1, 2, 4, 5].map(is_spared), [true, true, true, false]);
     }
 
     #[test]

@@ -13,15 +13,17 @@
 //! ```
 //!
 //! The events on the first arrow arrive in any phase. Each raises the revision and joins the `pending` queue, which the
-//! thread in [`refresh`] takes whole. An edit also joins `edited_since_model`, until there is a new whole model;
-//! [`invalidation`] says whether it needs one.
+//! thread in [`refresh`] takes whole. An edit also joins `edited_since_model`, while a whole model lacks it;
+//! [`invalidation`] says whether it needs a new one, and [`recheck`] checks only the buffers that it can affect.
 //!
 //! Nothing waits for a refresh but a request that says it needs the index. An edit's first diagnostics come at once,
 //! from a model around its file. Slow work takes a snapshot, runs without the lock, and is dropped by [`publish`] if
 //! its buffer has changed since. With `CLAUDE_MD_LSP_LOG` set, each event and each such decision is logged.
 
+mod buffer;
 mod invalidation;
 mod publish;
+mod recheck;
 mod refresh;
 mod snapshot;
 mod state;
@@ -33,6 +35,7 @@ use parking_lot::{Condvar, Mutex};
 use tracing::debug;
 
 use crate::loader::model::Model;
+use crate::syntax::{Source, Span};
 use crate::workspace::environment::Environment;
 use crate::workspace::paths;
 use crate::workspace::project::Project;
@@ -91,12 +94,23 @@ impl Session {
     pub fn check(&self, name: &Path, version: i32) {
         let state = self.state.lock();
         let Some(buffer) = state.buffers.get(name).filter(|it| it.version == version).cloned() else { return };
-        let (root, tree) = (state.root_of(name), state.tree.clone());
+        let (root, tree) = (buffer.location.root.to_path_buf(), state.tree.clone());
         let (index, whole) = state.projects.get(&root).cloned().unzip();
         drop(state);
         let project = Project::open(&root, tree, self.environment.clone()).with_index(index);
         let report = publish::report_for(&Model::around(project, [name], whole), name, &buffer);
         self.state.lock().publish_draft(report, &buffer, &self.notify);
+    }
+
+    /// The text of a buffer and the spans of its published diagnostics, unless a refresh may yet change them.
+    pub fn settled_diagnostics(&self, name: &Path) -> Option<(Arc<Source>, Vec<Span>)> {
+        let state = self.state.lock();
+        let (buffer, published) = (state.buffers.get(name)?, state.published.get(name)?);
+        let is_refreshed = state.refreshed_to >= state.index_outdated_at.max(state.edited_at);
+        if !is_refreshed || state.polls_before_answers || published.edit != Some(buffer.edited) {
+            return None;
+        }
+        Some((buffer.source.clone(), published.spans.clone()))
     }
 
     /// A model around a file, from the disk as it is now. If the index is out of date, it waits for the next one if
@@ -167,6 +181,26 @@ mod tests {
 
     fn has_index(session: &Session, name: &Path, needs_index: bool) -> bool {
         session.model_for_request(name, |_| needs_index).project().index().is_some()
+    }
+
+    #[test]
+    fn what_edits_leave_behind_is_bounded() {
+        let fixture = Fixture::new("//- CLAUDE.md\nBe brief.\n//- note.md\nA note.\n");
+        let (session, name) = start(&fixture, |_| {});
+        let settle = || {
+            let mut state = session.state.lock();
+            let wanted = state.revision;
+            session.changed.wait_while(&mut state, |state| state.refreshed_to < wanted);
+        };
+        session.set_text(&name.with_file_name("note.md"), "Unsaved.\n".to_owned(), 1);
+        for version in 0..10 {
+            let links = (0..200).map(|number| format!("[x](draft{version}-{number}.md)\n"));
+            session.set_text(&name, links.collect(), version);
+            settle();
+        }
+        let state = session.state.lock();
+        assert!(state.tree.disk.entry_count() < 2000, "{}", state.tree.disk.entry_count());
+        assert!(state.edited_since_model.iter().all(|it| *it == name));
     }
 
     #[test]

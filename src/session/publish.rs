@@ -1,6 +1,6 @@
 //! Which diagnostics go out: never old ones over newer ones, and none twice.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::hash::BuildHasher;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -8,8 +8,9 @@ use std::sync::Arc;
 use rustc_hash::FxBuildHasher;
 use tracing::debug;
 
+use super::buffer::Buffer;
 use super::snapshot::Snapshot;
-use super::state::{Buffer, Published, State};
+use super::state::{Published, Revision, State};
 use crate::checks::{self, Report};
 use crate::loader::model::Model;
 use crate::workspace::walk::Progress;
@@ -18,6 +19,8 @@ pub enum Notice {
     /// The report's path is the name that the editor knows. With the version, if the file is open.
     Diagnostics(Report, Option<i32>),
     Indexing(Arc<Progress>),
+    /// The imported files that are not Markdown, whose text an editor does not send unasked.
+    Imports(BTreeSet<PathBuf>),
     /// Any answer may now be different.
     Refreshed,
 }
@@ -35,10 +38,11 @@ pub(super) fn report_for(model: &Model, name: &Path, buffer: &Buffer) -> Report 
     Report { path: name.to_path_buf(), source: Some(source), diagnostics }
 }
 
-fn digest(report: &Report) -> u64 {
+fn published(report: &Report, edit: Option<Revision>) -> Published {
     let diagnostics: Vec<_> =
         report.diagnostics.iter().map(|it| (it.code, it.level.name(), &it.span, &it.message)).collect();
-    FxBuildHasher.hash_one((diagnostics, if report.diagnostics.is_empty() { "" } else { report.text() }))
+    let digest = FxBuildHasher.hash_one((diagnostics, if report.diagnostics.is_empty() { "" } else { report.text() }));
+    Published { edit, digest, spans: report.diagnostics.iter().map(|it| it.span.clone()).collect() }
 }
 
 impl State {
@@ -51,37 +55,27 @@ impl State {
             return;
         }
         debug!(name = ?report.path, buffer.version, count = report.diagnostics.len(), "first diagnostics published");
-        self.published.insert(report.path.clone(), Published { edit, digest: digest(&report) });
+        self.published.insert(report.path.clone(), published(&report, edit));
         notify(Notice::Diagnostics(report, Some(buffer.version)));
     }
 
-    /// Makes these reports, which were made from `snapshot`, all that stands.
-    pub(super) fn publish_all(
-        &mut self,
-        mut reports: BTreeMap<PathBuf, Report>,
-        snapshot: &Snapshot,
-        notify: &dyn Fn(Notice),
-    ) {
-        for name in self.published.keys() {
-            reports.entry(name.clone()).or_insert_with(|| Report {
-                path: name.clone(),
-                source: None,
-                diagnostics: Vec::new(),
-            });
-        }
+    /// Sends those of these reports, which were made from `snapshot`, that the editor does not have.
+    pub(super) fn publish(&mut self, reports: BTreeMap<PathBuf, Report>, snapshot: &Snapshot, notify: &dyn Fn(Notice)) {
         for (name, report) in reports {
             let edit = snapshot.last_edit(&name);
             if edit != self.last_edit(&name) {
                 debug!(?name, "diagnostics dropped: edited during the refresh");
                 continue;
             }
-            let entry = Published { edit, digest: digest(&report) };
-            let before = if edit.is_none() && report.diagnostics.is_empty() {
-                self.published.remove(&name)
+            let entry = published(&report, edit);
+            let is_news = if edit.is_none() && report.diagnostics.is_empty() {
+                self.published.remove(&name).is_some()
             } else {
-                self.published.insert(name.clone(), entry)
+                let is_known = self.published.get(&name) == Some(&entry);
+                self.published.insert(name.clone(), entry);
+                !is_known
             };
-            if before != Some(entry) {
+            if is_news {
                 debug!(?name, count = report.diagnostics.len(), "diagnostics published");
                 notify(Notice::Diagnostics(report, snapshot.buffers.get(&name).map(|it| it.version)));
             }

@@ -11,11 +11,13 @@ use rustc_hash::FxHashSet;
 use tracing::debug;
 
 use super::invalidation::{self, Reports};
+use super::recheck::Rechecker;
 use super::snapshot::Snapshot;
 use super::state::{Event, Pending, Phase, Revision};
-use super::{Notice, Session, publish};
-use crate::checks::{self, Report};
+use super::{Notice, Session};
+use crate::checks;
 use crate::loader::model::Model;
+use crate::workspace::disk::Disk;
 use crate::workspace::index::Index;
 use crate::workspace::paths::Key;
 use crate::workspace::project::Project;
@@ -32,6 +34,8 @@ const FEW_UNWATCHED: usize = 2000;
 const BETWEEN_POLLS: Duration = Duration::from_secs(1);
 /// Folders get their watches level by level, down to this one.
 const DEEPEST_SORTED: usize = 8;
+/// Each half-typed path or pattern is remembered. All is forgotten once that has doubled, and grown by this much more.
+const SPARE_MEMOS: usize = 256;
 
 pub(super) fn spawn(session: Arc<Session>) {
     std::thread::spawn(move || {
@@ -39,7 +43,10 @@ pub(super) fn spawn(session: Arc<Session>) {
         let mut refresher = Refresher {
             session: &session,
             watcher: Watcher::new(move |event| observer.send(Event::Disk(event))),
+            rechecker: Rechecker::new(&session),
             projects: BTreeMap::new(),
+            imports: BTreeSet::new(),
+            needed_memos: 0,
             newly_watched: FxHashSet::default(),
             cancelled: BTreeSet::new(),
             watched_entries: 0,
@@ -59,7 +66,12 @@ pub(super) fn spawn(session: Arc<Session>) {
 struct Refresher<'a> {
     session: &'a Session,
     watcher: Watcher,
-    projects: BTreeMap<PathBuf, CheckedProject>,
+    rechecker: Rechecker<'a>,
+    projects: CheckedProjects,
+    /// As last sent in [`Notice::Imports`].
+    imports: BTreeSet<PathBuf>,
+    /// How much was remembered when the disk or a project was last new.
+    needed_memos: usize,
     /// Folders that may have changed between our reading them and the start of their watch.
     newly_watched: FxHashSet<Key>,
     /// Roots whose walk the user has cancelled. It is tried again when a file there is saved.
@@ -68,12 +80,21 @@ struct Refresher<'a> {
     last_poll: Option<Instant>,
 }
 
-struct CheckedProject {
-    index: Arc<Index>,
+pub(super) type CheckedProjects = BTreeMap<PathBuf, CheckedProject>;
+
+pub(super) struct CheckedProject {
+    pub index: Arc<Index>,
     /// The ignore rules from outside the tree that the index was built with.
     outer_ignores: Vec<String>,
-    whole: Arc<Model>,
-    reports: Reports,
+    pub whole: Arc<Model>,
+    pub reports: Reports,
+}
+
+/// What a refresh has checked of one project.
+enum Checked {
+    /// It has a new whole model.
+    All,
+    Only(BTreeSet<PathBuf>),
 }
 
 /// What has changed since the last refresh.
@@ -108,22 +129,39 @@ impl Refresher<'_> {
         if pending.is_user_active {
             self.cancelled.retain(|root| !changed_paths(pending).any(|path| paths::contains(root, path)));
         }
-        let changes = self.find_changes(pending);
+        let mut changes = self.find_changes(pending);
+        changes.is_disk_stale |= self.forget_if_overgrown();
         let now = self.take_snapshot(&changes);
 
         let count = self.projects.len();
         self.projects.retain(|root, _| now.roots.contains(root));
         let mut is_rebuilt = self.projects.len() < count;
+        let mut invalidated = BTreeSet::new();
         for root in &now.roots {
-            if !self.cancelled.contains(root) {
-                is_rebuilt |= self.refresh_project(root, &now, &changes);
+            if self.cancelled.contains(root) {
+                continue;
             }
+            match self.refresh_project(root, &now, &changes) {
+                Checked::All => is_rebuilt = true,
+                Checked::Only(files) => invalidated.extend(files),
+            }
+        }
+        if changes.has_edits {
+            session.send(Event::Modelled(self.modelled_edits(&now)));
         }
 
         let has_new_files = is_rebuilt || changes.is_disk_stale;
         let is_news = has_new_files || changes.has_edits;
-        if is_news {
-            self.publish(&now, &[]);
+        if has_new_files || pending.has_closed {
+            self.rechecker.publish_all(&self.projects, &now, &[]);
+        } else if changes.has_edits {
+            self.rechecker.publish_edits(&self.projects, &now, &invalidated);
+        }
+        if is_rebuilt {
+            self.announce_imports();
+        }
+        if changes.is_disk_stale || self.projects.len() > count {
+            self.needed_memos = self.memo_count(&now.tree.disk);
         }
         // The watches are set after the waiting requests are answered, and the next request may come before that.
         if is_rebuilt && self.will_leave_few_unwatched() {
@@ -136,6 +174,40 @@ impl Refresher<'_> {
         }
         if has_new_files || !pending.disk_events.is_empty() || now.tree.disk.entry_count() != self.watched_entries {
             self.watch(&now.tree);
+        }
+    }
+
+    fn memo_count(&self, disk: &Disk) -> usize {
+        disk.entry_count() + self.projects.values().map(|it| it.index.answer_count()).sum::<usize>()
+    }
+
+    /// Returns whether the disk should be forgotten too.
+    fn forget_if_overgrown(&self) -> bool {
+        let disk = self.session.state.lock().tree.disk.clone();
+        if self.memo_count(&disk) <= 2 * self.needed_memos + SPARE_MEMOS {
+            return false;
+        }
+        debug!(self.needed_memos, "forgetting what edits have looked up");
+        self.projects.values().for_each(|known| known.index.forget_answers());
+        true
+    }
+
+    /// The edits that no later refresh needs to look at.
+    fn modelled_edits(&self, now: &Snapshot) -> Vec<(PathBuf, Option<Revision>)> {
+        let is_modelled =
+            |name: &&PathBuf| self.projects.values().all(|it| invalidation::is_modelled(&it.whole, &now.tree, name));
+        now.edited_since_model.iter().filter(is_modelled).map(|name| (name.clone(), now.last_edit(name))).collect()
+    }
+
+    fn announce_imports(&mut self) {
+        let imported = self.projects.values().flat_map(|known| &known.whole.visits).filter(|it| it.via.is_some());
+        let names = imported.flat_map(|visit| [&*visit.path, &*visit.real]);
+        let others = names.filter(|name| !paths::name(name).ends_with(".md"));
+        let imports: BTreeSet<PathBuf> =
+            others.flat_map(|name| [name.to_path_buf(), self.session.spelling_of(name)]).collect();
+        if imports != self.imports {
+            self.imports = imports.clone();
+            (self.session.notify)(Notice::Imports(imports));
         }
     }
 
@@ -192,8 +264,7 @@ impl Refresher<'_> {
         Snapshot::of(&state)
     }
 
-    /// Returns whether it has a new whole model.
-    fn refresh_project(&mut self, root: &Path, now: &Snapshot, changes: &Changes) -> bool {
+    fn refresh_project(&mut self, root: &Path, now: &Snapshot, changes: &Changes) -> Checked {
         let project = Project::open(root, now.tree.clone(), self.session.environment.clone());
         let outer_ignores = project.outer_ignore_texts();
         let reusable = self.projects.get(root).filter(|known| known.outer_ignores == outer_ignores);
@@ -207,7 +278,7 @@ impl Refresher<'_> {
             }
             None => match self.first_index(&project, now) {
                 Some(index) => Arc::new(index),
-                None => return false,
+                None => return Checked::Only(BTreeSet::new()),
             },
         };
         let has_same_files = old.as_ref().is_some_and(|old| Arc::ptr_eq(old, &index) || index.take_answers_from(old));
@@ -218,33 +289,26 @@ impl Refresher<'_> {
         {
             known.index = index.clone();
             if !changes.has_edits {
-                return false;
+                return Checked::Only(BTreeSet::new());
             }
             if let Some(files) = invalidation::of_edits(&known.whole, &project, &now.edited_since_model) {
                 debug!(?root, ?files, "checking only what the edits invalidate");
                 invalidation::check_again(&known.whole, &project, &files, &mut known.reports);
-                return false;
+                return Checked::Only(files);
             }
         }
         debug!(?root, has_same_files, "checking the whole project");
         let whole = Arc::new(Model::whole(project));
         let reports = invalidation::check_project(&whole);
         self.projects.insert(root.to_path_buf(), CheckedProject { index, outer_ignores, whole, reports });
-        // The projects after this one have yet to see the edits.
-        if now.roots.last().is_some_and(|last| last == root) {
-            let edits = now.edited_since_model.iter().map(|name| (name.clone(), now.last_edit(name)));
-            self.session.send(Event::Modelled(edits.collect()));
-        }
-        true
+        Checked::All
     }
 
     /// Publishes what needs no index, then walks.
     fn first_index(&mut self, project: &Project, now: &Snapshot) -> Option<Index> {
         if !self.projects.contains_key(&*project.root) {
-            self.publish(
-                now,
-                &checks::check_all(&Model::around(project.clone(), [], None), |path| project.contains(path)),
-            );
+            let early = checks::check_all(&Model::around(project.clone(), [], None), |path| project.contains(path));
+            self.rechecker.publish_all(&self.projects, now, &early);
         }
         let progress = Arc::new(Progress::default());
         (self.session.notify)(Notice::Indexing(progress.clone()));
@@ -259,33 +323,6 @@ impl Refresher<'_> {
             return None;
         }
         Some(index)
-    }
-
-    fn publish(&self, now: &Snapshot, early: &[Report]) {
-        let session = self.session;
-        let mut open = Vec::new();
-        for (name, buffer) in &now.buffers {
-            let known = self.projects.get(&now.buffer_roots[name]);
-            let (index, whole) = known.map(|it| (it.index.clone(), it.whole.clone())).unzip();
-            let project =
-                Project::open(&now.buffer_roots[name], now.tree.clone(), session.environment.clone()).with_index(index);
-            let is_fresh = whole.as_ref().is_some_and(|it| it.project().tree.has_same_text(&now.tree));
-            open.push(match whole {
-                Some(whole) if is_fresh && whole.kind(&now.tree.real(name)).is_some() => {
-                    publish::report_for(&whole, name, buffer)
-                }
-                whole => publish::report_for(&Model::around(project, [name.as_path()], whole), name, buffer),
-            });
-        }
-        let mut state = session.state.lock();
-        let closed = self
-            .projects
-            .values()
-            .flat_map(|known| known.reports.values())
-            .chain(early.iter().filter(|it| !it.diagnostics.is_empty()));
-        let closed = closed.map(|report| Report { path: state.spelling_of(&report.path), ..report.clone() });
-        let reports = closed.chain(open).map(|report| (report.path.clone(), report)).collect();
-        state.publish_all(reports, now, &session.notify);
     }
 
     /// The folders that the models have looked into come first, then those of the indexes, from the top.

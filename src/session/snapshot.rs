@@ -3,14 +3,15 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
-use super::state::{Buffer, Revision, State};
+use super::buffer::Buffer;
+use super::state::{Revision, State};
 use crate::workspace::tree::Tree;
-use crate::workspace::{git, project, walk};
+use crate::workspace::{git, paths, project};
 
 pub struct Snapshot {
+    pub revision: Revision,
     pub tree: Tree,
     pub buffers: BTreeMap<PathBuf, Buffer>,
-    pub buffer_roots: BTreeMap<PathBuf, PathBuf>,
     /// The projects that get an index.
     pub roots: BTreeSet<PathBuf>,
     pub edited_since_model: BTreeSet<PathBuf>,
@@ -19,15 +20,15 @@ pub struct Snapshot {
 impl Snapshot {
     pub fn of(state: &State) -> Snapshot {
         let tree = state.tree.clone();
-        let buffer_roots: BTreeMap<_, _> =
-            state.buffers.keys().map(|name| (name.clone(), state.root_of(name))).collect();
         let folders = state.folders.iter().filter(|folder| tree.folder(folder).is_some());
         let of_folders = folders.map(|folder| project::root_of(&tree, folder, &state.folders));
-        let of_buffers =
-            buffer_roots.iter().filter(|(name, root)| is_project(state, name, root)).map(|(_, root)| root.clone());
-        let roots = of_folders.chain(of_buffers).filter(|root| !state.environment.is_personal(&tree, root)).collect();
+        let in_projects = state.buffers.values().map(|buffer| &buffer.location).filter(|it| it.is_in_project);
+        let mut of_buffers: Vec<&Path> = in_projects.map(|location| &*location.root).collect();
+        of_buffers.dedup();
+        let roots = of_folders.chain(of_buffers.into_iter().map(Path::to_path_buf));
+        let roots = roots.filter(|root| may_be_walked(state, root)).collect();
         let (buffers, edited_since_model) = (state.buffers.clone(), state.edited_since_model.clone());
-        Snapshot { tree, buffers, buffer_roots, roots, edited_since_model }
+        Snapshot { revision: state.revision, tree, buffers, roots, edited_since_model }
     }
 
     /// `None` if the buffer is not open.
@@ -36,9 +37,12 @@ impl Snapshot {
     }
 }
 
-/// A stray note must not set off a walk of the folder around it, and a home folder is no project.
-fn is_project(state: &State, name: &Path, root: &Path) -> bool {
-    let is_claudes =
-        name.strip_prefix(root).is_ok_and(|it| it.iter().any(|name| walk::is_claude_name(&name.to_string_lossy())));
-    state.tree.exists(&root.join(git::DOT_GIT)) || (is_claudes && state.environment.home.as_deref() != Some(root))
+/// The home folder is no project, even as a repository of dotfiles. One above it is a project only as a repository.
+fn may_be_walked(state: &State, root: &Path) -> bool {
+    let tree = &state.tree;
+    if state.environment.is_personal(tree, root) {
+        return false;
+    }
+    let Some(home) = state.environment.home.as_ref().map(|home| tree.real(home)) else { return true };
+    root != home && (!paths::contains(root, &home) || tree.exists(&root.join(git::DOT_GIT)))
 }

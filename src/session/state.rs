@@ -8,14 +8,15 @@ use std::time::Instant;
 use rustc_hash::{FxHashMap, FxHashSet};
 use tracing::debug;
 
+use super::buffer::{self, Buffer, Location};
 use crate::loader::model::Model;
-use crate::syntax::Source;
+use crate::syntax::{Source, Span};
 use crate::workspace::disk::Disk;
 use crate::workspace::environment::Environment;
 use crate::workspace::index::Index;
 use crate::workspace::tree::Tree;
 use crate::workspace::watch::DiskEvent;
-use crate::workspace::{git, paths, project};
+use crate::workspace::{git, paths, project, walk};
 
 /// Counts the changes to a session.
 pub type Revision = u64;
@@ -63,13 +64,6 @@ pub enum Phase {
     Refreshing,
 }
 
-#[derive(Clone)]
-pub struct Buffer {
-    pub source: Arc<Source>,
-    pub version: i32,
-    pub edited: Revision,
-}
-
 /// What the next refresh has to do.
 pub struct Pending {
     pub first_change: Instant,
@@ -77,16 +71,18 @@ pub struct Pending {
     pub disk_events: FxHashSet<DiskEvent>,
     /// Buffers have been opened, edited or closed.
     pub has_edits: bool,
+    pub has_closed: bool,
     /// The user has opened, saved or asked something, so the folders with no watch should be polled.
     pub is_user_active: bool,
 }
 
 /// The diagnostics that the editor has for one name.
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(PartialEq, Eq)]
 pub struct Published {
     /// The edit that they are about, if the file is open.
     pub edit: Option<Revision>,
     pub digest: u64,
+    pub spans: Vec<Span>,
 }
 
 pub struct State {
@@ -95,8 +91,10 @@ pub struct State {
     /// The last change that an index may lack. The indexes are current once `refreshed_to` has reached it.
     pub index_outdated_at: Revision,
     pub refreshed_to: Revision,
+    /// The last time that any buffer was opened, edited or closed.
+    pub edited_at: Revision,
     pub pending: Option<Pending>,
-    /// The buffers that have been edited since the last whole models were built.
+    /// The buffers whose text a whole model may lack.
     pub edited_since_model: BTreeSet<PathBuf>,
     /// Some folders have no watch, and they are few enough to poll for each request.
     pub polls_before_answers: bool,
@@ -118,6 +116,7 @@ impl State {
             revision: 0,
             index_outdated_at: 0,
             refreshed_to: 0,
+            edited_at: 0,
             pending: None,
             edited_since_model: BTreeSet::new(),
             polls_before_answers: false,
@@ -141,10 +140,7 @@ impl State {
             }
             Event::Closed(name) => {
                 debug!(?name, "closed");
-                self.enqueue().has_edits = true;
-                self.buffers.remove(&name);
-                self.edited_since_model.insert(name);
-                self.tree = self.tree_over(self.tree.disk.clone());
+                self.close(name);
             }
             Event::Saved(name) => {
                 debug!(?name, "saved");
@@ -155,6 +151,7 @@ impl State {
                 debug!(?added, ?removed, "folders changed");
                 self.folders.retain(|folder| !removed.contains(folder));
                 self.folders.extend(added);
+                self.locate_buffers();
                 self.outdate_index();
             }
             Event::Asked => {
@@ -171,7 +168,11 @@ impl State {
             }
             Event::DiskRenewed(disk) => {
                 debug!("disk renewed");
+                for (name, buffer) in &mut self.buffers {
+                    buffer.was_on_disk |= buffer::is_on_disk(&disk, name);
+                }
                 self.tree = self.tree_over(disk);
+                self.locate_buffers();
             }
             Event::Modelled(buffers) => {
                 debug!(?buffers, "modelled");
@@ -202,17 +203,58 @@ impl State {
 
     fn edit(&mut self, name: PathBuf, text: String, version: i32) {
         self.enqueue().has_edits = true;
-        let buffer = Buffer { source: Arc::new(Source::new(text)), version, edited: self.revision };
-        self.tree.lay_over(&name, Some(buffer.source.clone()));
-        self.edited_since_model.insert(name.clone());
-        let was_open = self.buffers.insert(name.clone(), buffer).is_some();
-        if was_open {
-            return;
+        self.edited_at = self.revision;
+        let (source, edited) = (Arc::new(Source::new(text)), self.revision);
+        let buffer = match self.buffers.remove(&name) {
+            Some(open) => Buffer { source, version, edited, ..open },
+            None => {
+                let was_on_disk = self.look_for_file(&name);
+                let location = self.locate(&name);
+                self.enqueue().is_user_active = true;
+                if !self.projects.contains_key(&*location.root) {
+                    self.outdate_index();
+                }
+                Buffer { source, version, edited, was_on_disk, location }
+            }
+        };
+        if buffer.lay_over(&mut self.tree, &name) {
+            self.edited_since_model.insert(name.clone());
         }
-        self.enqueue().is_user_active = true;
-        if !self.projects.contains_key(&self.root_of(&name)) {
-            self.outdate_index();
+        self.buffers.insert(name, buffer);
+    }
+
+    /// Whether the disk has the file, both as remembered and now. Where the two differ, it is looked at again.
+    fn look_for_file(&mut self, name: &Path) -> bool {
+        let (is_remembered, exists) = (buffer::is_on_disk(&self.tree.disk, name), name.is_file());
+        if is_remembered != exists {
+            self.enqueue_if_relevant(DiskEvent::Entry(self.tree.in_real_folder(name)));
         }
+        is_remembered && exists
+    }
+
+    fn close(&mut self, name: PathBuf) {
+        let pending = self.enqueue();
+        (pending.has_edits, pending.has_closed) = (true, true);
+        self.edited_at = self.revision;
+        self.buffers.remove(&name);
+        self.edited_since_model.insert(name);
+        self.tree = self.tree_over(self.tree.disk.clone());
+    }
+
+    fn locate_buffers(&mut self) {
+        let locations: Vec<_> = self.buffers.keys().map(|name| self.locate(name)).collect();
+        for (buffer, location) in self.buffers.values_mut().zip(locations) {
+            buffer.location = location;
+        }
+    }
+
+    fn locate(&self, name: &Path) -> Arc<Location> {
+        let root = self.root_of(name);
+        // A stray note must not set off a walk of the folder around it.
+        let mut names = name.strip_prefix(&root).into_iter().flatten();
+        let is_claudes = names.any(|name| walk::is_claude_name(&name.to_string_lossy()));
+        let is_in_project = is_claudes || self.tree.exists(&root.join(git::DOT_GIT));
+        Arc::new(Location { real: self.tree.real(name).into(), root: root.into(), is_in_project })
     }
 
     /// Other events are not logged, since the log itself may be a file in the project.
@@ -244,6 +286,7 @@ impl State {
             last_change: now,
             disk_events: FxHashSet::default(),
             has_edits: false,
+            has_closed: false,
             is_user_active: false,
         });
         pending.last_change = now;
@@ -278,7 +321,9 @@ impl State {
         let mut buffers: Vec<_> = self.buffers.iter().collect();
         buffers.sort_by_key(|(_, buffer)| buffer.edited);
         let mut tree = Tree::new(disk);
-        buffers.into_iter().for_each(|(name, buffer)| tree.lay_over(name, Some(buffer.source.clone())));
+        for (name, buffer) in buffers {
+            buffer.lay_over(&mut tree, name);
+        }
         tree
     }
 

@@ -110,6 +110,15 @@ impl Index {
         true
     }
 
+    pub fn answer_count(&self) -> usize {
+        self.answers.len() + self.paths_by_name.len()
+    }
+
+    pub fn forget_answers(&self) {
+        self.answers.clear();
+        self.paths_by_name.clear();
+    }
+
     /// The folder and all below it.
     pub fn subtree(&self, id: usize) -> Range<usize> {
         id..self.ends[id] as usize

@@ -44,7 +44,11 @@ impl Tree {
             return None;
         }
         let only_in_other = other.overlay.keys().filter(|path| !self.overlay.contains_key(*path));
-        Some(self.overlay.keys().chain(only_in_other).map(PathBuf::as_path))
+        let is_shared = |path: &&PathBuf| match (self.overlay.get(*path), other.overlay.get(*path)) {
+            (Some(Some(ours)), Some(Some(theirs))) => Arc::ptr_eq(ours, theirs),
+            _ => false,
+        };
+        Some(self.overlay.keys().filter(move |path| !is_shared(path)).chain(only_in_other).map(PathBuf::as_path))
     }
 
     /// The real path, or what it would be if the file were created.

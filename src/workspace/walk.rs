@@ -90,7 +90,7 @@ impl<'a> Walk<'a> {
                 (old.clone(), children.collect())
             }
             _ => {
-                let Some((folder, children)) = self.list(path, stamp, &mut ignores) else { return };
+                let (folder, children) = self.list(path, stamp, &mut ignores);
                 trust = match before {
                     Some((previous, id)) if has_same_ignore_file(&previous.folders[id], &folder) => Trust::IfStampHolds,
                     _ => Trust::Not,
@@ -123,15 +123,15 @@ impl<'a> Walk<'a> {
         metadata.is_ok_and(|metadata| rules_stamp.is_same(Stamp::of(&metadata)))
     }
 
-    /// A folder and the paths of its subfolders, or `None` if it is another repository.
-    fn list(&self, path: &str, stamp: Stamp, ignores: &mut Cow<'_, Ignores>) -> Option<(Folder, Vec<String>)> {
+    /// A folder and the paths of its subfolders. Another repository counts as empty, so that it is still watched.
+    fn list(&self, path: &str, stamp: Stamp, ignores: &mut Cow<'_, Ignores>) -> (Folder, Vec<String>) {
         let absolute = self.root.join(path);
         let mut entries: Vec<(String, bool)> = Vec::with_capacity(32);
         for entry in fs::read_dir(&absolute).into_iter().flatten().flatten() {
             let name = entry.file_name().into_string().unwrap_or_else(|name| name.to_string_lossy().into_owned());
             match name.as_str() {
                 git::DOT_GIT if path.is_empty() => {}
-                git::DOT_GIT => return None,
+                git::DOT_GIT => return (Folder { path: path.into(), stamp, ..Folder::default() }, Vec::new()),
                 _ => entries.push((name, entry.file_type().is_ok_and(|kind| kind.is_dir()))),
             }
         }
@@ -163,10 +163,10 @@ impl<'a> Walk<'a> {
         if let Some(renewal) = &self.renewal {
             renewal.progress.files.fetch_add(entries.len(), Ordering::Relaxed);
         }
-        Some((
+        (
             Folder { path: path.into(), files: files.into(), claude_names: claude_names.into(), stamp, ignore_file },
             children,
-        ))
+        )
     }
 }
 

@@ -212,3 +212,52 @@ fn the_server_ends_with_its_client() {
     drop(dead.server.stdin.take());
     assert_eq!([polite, abrupt, dead].map(|mut it| it.server.wait().unwrap().code()), [Some(0), Some(1), Some(1)]);
 }
+
+#[test]
+fn fix_all_is_resolved_later_and_not_after_an_edit() {
+    let scratch = Scratch::new(&[("CLAUDE.md", "@A.md\n@B.md\n"), ("a.md", "A.\n"), ("b.md", "B.\n")]);
+    let support = json!({ "codeAction": { "dataSupport": true, "resolveSupport": { "properties": ["edit"] } } });
+    let mut client = Client::start_with(&scratch, json!({ "capabilities": { "textDocument": support } }));
+    client.open("CLAUDE.md", "@A.md\n@B.md\n");
+    let actions = client.ask("codeAction", "CLAUDE.md", 0, 1);
+    let (fix, all) = (actions[0].clone(), items(&actions).last().unwrap().clone());
+    assert_eq!((text(&all["kind"]), &all["edit"]), ("source.fixAll.claude-md-lsp", &Value::Null));
+    assert_eq!(client.request("codeAction/resolve", fix.clone())["result"], fix);
+    let resolved = client.request("codeAction/resolve", all.clone());
+    assert_eq!(resolved["result"]["edit"]["changes"][client.uri("CLAUDE.md")][0]["newText"], "@a.md\n@b.md\n");
+    client.change("CLAUDE.md", json!({ "text": "New.\n@A.md\n@B.md\n" }));
+    assert_eq!(client.request("codeAction/resolve", all)["error"]["code"], -32801);
+}
+
+#[test]
+fn extract_is_offered_on_a_heading_or_a_selection() {
+    let content = "# Shop\n\nBe brief.\n\n## API\n\nKeep `src/api/` small.\nTest it.\n";
+    let scratch = Scratch::new(&[("CLAUDE.md", content), ("src/api/a.ts", "")]);
+    let mut client = Client::start(&scratch);
+    client.open("CLAUDE.md", content);
+    let offered = [range(4, 0, 0), range(6, 0, 4), range(6, 2, 2)].map(|range| {
+        let document = json!({ "uri": client.uri("CLAUDE.md") });
+        let params = json!({ "textDocument": document, "range": range, "context": { "diagnostics": [] } });
+        client.request("textDocument/codeAction", params).to_string().contains("refactor.extract")
+    });
+    assert_eq!(offered, [true, true, false]);
+}
+
+#[test]
+fn a_client_may_ask_which_imports_are_not_markdown() {
+    let scratch = Scratch::new(&[("CLAUDE.md", "@a.md\n"), ("a.md", "@a.ts\n"), ("a.ts", "old\n"), ("b.ts", "b\n")]);
+    let params = json!({ "capabilities": {}, "initializationOptions": { "importNotifications": true } });
+    let mut client = Client::start_with(&scratch, params);
+    let next_imports = |client: &mut Client| loop {
+        let message = client.receive().unwrap();
+        if message["method"] == "claude-md-lsp/didChangeImports" {
+            return items(&message["params"]["uris"]).iter().map(|uri| client.name(uri)).collect::<Vec<_>>();
+        }
+    };
+    client.open("a.md", "@a.ts\n");
+    assert_eq!(next_imports(&mut client), ["a.ts"]);
+    client.open("a.ts", "unsaved\n");
+    assert!(client.hover("a.md", 0, 2).contains("unsaved"));
+    client.change("a.md", json!({ "text": "@b.ts\n" }));
+    assert_eq!(next_imports(&mut client), ["b.ts"]);
+}

@@ -161,3 +161,97 @@ fn ignored_folders_are_watched_only_for_import_targets() {
     let is_watched = |name| watches.contains(&format!(" ino:{:x} ", fs::metadata(scratch.path(name)).unwrap().ino()));
     assert_eq!(["vendor", "src", "dist", "dist/a"].map(is_watched), [true, true, false, false]);
 }
+
+#[test]
+fn a_nested_repository_comes_and_goes() {
+    let scratch = Scratch::new(&[("CLAUDE.md", "@gone.md\n"), ("lib/CLAUDE.md", "@gone.md\n"), ("lib/.git/HEAD", "")]);
+    let mut client = Client::start(&scratch);
+    client.ask("references", "CLAUDE.md", 0, 0);
+    client.expect(&["CLAUDE.md:1 unresolved-import"]);
+    fs::remove_dir_all(scratch.path("lib/.git")).unwrap();
+    client.expect(&["CLAUDE.md:1 unresolved-import", "lib/CLAUDE.md:1 unresolved-import"]);
+    scratch.write("lib/.git/HEAD", "");
+    client.expect(&["CLAUDE.md:1 unresolved-import"]);
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn a_folder_replaced_while_events_were_lost_is_still_watched() {
+    let scratch = Scratch::new(&[("CLAUDE.md", "@docs/a.md\n"), ("docs/a.md", "One.\n")]);
+    let mut client = Client::start(&scratch);
+    client.ask("references", "CLAUDE.md", 0, 0);
+    scratch.write("docs/a.md", "@gone.md\n");
+    client.expect(&["docs/a.md:1 unresolved-import"]);
+
+    let id = client.server.id();
+    let signal = |name: &str| {
+        assert!(
+            std::process::Command::new("sh").args(["-c", &format!("kill -{name} {id}")]).status().unwrap().success()
+        );
+    };
+    let room: usize = fs::read_to_string("/proc/sys/fs/inotify/max_queued_events").unwrap().trim().parse().unwrap();
+    signal("STOP");
+    for _ in 0..room.min(200_000) {
+        scratch.write("churn", "");
+        fs::remove_file(scratch.path("churn")).unwrap();
+    }
+    fs::remove_dir_all(scratch.path("docs")).unwrap();
+    scratch.write("docs/a.md", "Two.\n");
+    signal("CONT");
+    client.expect(&[]);
+    client.ask("references", "CLAUDE.md", 0, 0);
+    fs::remove_file(scratch.path("docs/a.md")).unwrap();
+    client.expect(&["CLAUDE.md:1 unresolved-import"]);
+}
+
+#[test]
+fn a_buffer_stands_for_a_new_file_but_not_for_a_deleted_one() {
+    let scratch = Scratch::new(&[("CLAUDE.md", "@style.md\n")]);
+    let mut client = Client::start(&scratch);
+    client.expect(&["CLAUDE.md:1 unresolved-import"]);
+    client.open("style.md", "Be brief.\n");
+    client.expect(&[]);
+    scratch.write("style.md", "Be brief.\n");
+    scratch.write("CLAUDE.md", "@style.md\n@gone.md\n");
+    client.expect(&["CLAUDE.md:2 unresolved-import"]);
+    fs::remove_file(scratch.path("style.md")).unwrap();
+    client.expect(&["CLAUDE.md:1 unresolved-import", "CLAUDE.md:2 unresolved-import"]);
+    // The buffer wins again over the file that comes back.
+    scratch.write("style.md", "@other.md\n");
+    client.expect(&["CLAUDE.md:2 unresolved-import"]);
+}
+
+#[test]
+fn the_home_folder_is_never_walked() {
+    for is_repository in [false, true] {
+        let scratch = Scratch::new(&[("../home/CLAUDE.md", "Text.\n"), ("../home/kit/CLAUDE.md", "@gone.md\n")]);
+        if is_repository {
+            scratch.write("../home/.git/HEAD", "");
+        }
+        let folder = if is_repository { scratch.root.clone() } else { scratch.root.with_file_name("home") };
+        let params = json!({ "capabilities": {}, "rootUri": format!("file://{}", folder.display()) });
+        let mut client = Client::start_with(&scratch, params);
+        client.open("../home/CLAUDE.md", "@gone.md\n");
+        client.ask("references", "../home/CLAUDE.md", 0, 0);
+        client.change("../home/CLAUDE.md", json!({ "text": "\n@gone.md\n" }));
+        client.expect(&["../home/CLAUDE.md:2 unresolved-import"]);
+    }
+}
+
+#[test]
+fn an_edit_of_prose_reaches_its_open_importer() {
+    let (rule, faulty) = ("---\npaths: \"*.ts\"\n---\n@../../a.md\n", "@gone.md\n");
+    let scratch =
+        Scratch::new(&[(".claude/rules/r.md", rule), ("a.md", "A.\n"), ("a.ts", ""), ("b/CLAUDE.md", faulty)]);
+    let mut client = Client::start(&scratch);
+    let mut buffers = BTreeMap::new();
+    for (name, text) in [(".claude/rules/r.md", rule), ("b/CLAUDE.md", faulty), ("a.md", "A.\n")] {
+        client.open(name, text);
+        buffers.insert(name.to_owned(), text.to_owned());
+    }
+    for text in ["A.\nB.\nC.\n", "[x](gone.md)\n", "A.\n"] {
+        client.change("a.md", json!({ "text": text }));
+        buffers.insert("a.md".to_owned(), text.to_owned());
+        expect_fresh(&mut client, &scratch, &buffers);
+    }
+}

@@ -11,7 +11,9 @@ use super::event::DiskEvent;
 /// One watch covers a project, and many would be slow.
 pub const WATCHES_TREES: bool = true;
 
-pub struct Handle;
+pub struct Handle {
+    is_root: bool,
+}
 
 pub struct System(RecommendedWatcher);
 
@@ -30,7 +32,13 @@ impl System {
 
     pub fn watch(&mut self, folder: &Arc<Path>, is_root: bool) -> Option<Handle> {
         let mode = if is_root { RecursiveMode::Recursive } else { RecursiveMode::NonRecursive };
-        self.0.watch(folder, mode).ok().map(|()| Handle)
+        self.0.watch(folder, mode).ok().map(|()| Handle { is_root })
+    }
+
+    pub fn renew(&mut self, folder: &Arc<Path>, old: Handle) -> Option<Handle> {
+        let is_root = old.is_root;
+        self.unwatch(folder, old);
+        self.watch(folder, is_root)
     }
 
     pub fn unwatch(&mut self, folder: &Path, _: Handle) {

@@ -55,6 +55,15 @@ impl System {
         Some(handle)
     }
 
+    /// A watch that still holds is kept: each removal is an event, and thousands would overflow the queue again.
+    pub fn renew(&mut self, folder: &Arc<Path>, old: Handle) -> Option<Handle> {
+        let new = self.watch(folder, false);
+        if new.as_ref() != Some(&old) {
+            self.unwatch(folder, old);
+        }
+        new
+    }
+
     pub fn unwatch(&mut self, folder: &Path, handle: Handle) {
         let (mut folders, id) = (self.folders.lock(), handle.get_watch_descriptor_id());
         // A folder keeps its watch when it is renamed, so this one may be in use under a new name.

@@ -53,10 +53,24 @@ impl Watcher {
 
     /// A folder that was removed or renamed has lost its watch, and so have those below it.
     pub fn forget(&mut self, events: &FxHashSet<DiskEvent>) {
+        if events.contains(&DiskEvent::Overflow) {
+            self.renew_all();
+        }
         let entries = events.iter().filter(|it| matches!(it, DiskEvent::Entry(_))).filter_map(DiskEvent::path);
         let gone: FxHashSet<&Path> = entries.filter(|it| self.watched.contains_key(it.as_os_str())).collect();
         if !gone.is_empty() {
             self.unwatch(|folder| folder.ancestors().any(|it| gone.contains(it)));
+        }
+    }
+
+    /// Among lost events may be the removal of any folder, whose watch then says nothing of the one in its place.
+    fn renew_all(&mut self) {
+        let Some(system) = &mut self.system else { return };
+        for (folder, old) in std::mem::take(&mut self.watched) {
+            match system.renew(&folder.0, old) {
+                Some(new) => drop(self.watched.insert(folder, new)),
+                None => self.has_gaps = true,
+            }
         }
     }
 

@@ -1,0 +1,95 @@
+//! The reports that a refresh publishes: those of all files, or only those that the edits have invalidated.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::{Path, PathBuf};
+
+use tracing::debug;
+
+use super::buffer::Buffer;
+use super::refresh::CheckedProjects;
+use super::snapshot::Snapshot;
+use super::state::Revision;
+use super::{Session, publish};
+use crate::checks::Report;
+use crate::loader::model::Model;
+use crate::workspace::project::Project;
+
+pub(super) struct Rechecker<'a> {
+    session: &'a Session,
+    /// Edits up to here have been published.
+    published_to: Revision,
+    /// Open documents that no whole model holds, such as those in ignored folders. Nothing tells what they depend on.
+    unmodelled: BTreeSet<PathBuf>,
+}
+
+impl Rechecker<'_> {
+    pub fn new(session: &Session) -> Rechecker<'_> {
+        Rechecker { session, published_to: 0, unmodelled: BTreeSet::new() }
+    }
+
+    /// `early` are reports of a project that has no whole model yet.
+    pub fn publish_all(&mut self, projects: &CheckedProjects, now: &Snapshot, early: &[Report]) {
+        self.unmodelled.clear();
+        let open: Vec<_> = now.buffers.iter().map(|(name, buffer)| self.check(projects, now, name, buffer)).collect();
+        let closed = projects.values().flat_map(|known| known.reports.values()).chain(early);
+        let outdated = self.session.state.lock().published.keys().cloned().collect();
+        self.publish(now, outdated, closed, open);
+    }
+
+    /// `files` are the real paths that the edits have invalidated.
+    pub fn publish_edits(&mut self, projects: &CheckedProjects, now: &Snapshot, files: &BTreeSet<PathBuf>) {
+        let published_to = self.published_to;
+        let (edited, others): (Vec<_>, Vec<_>) = now.buffers.iter().partition(|(_, it)| it.edited > published_to);
+        let mut open = Vec::new();
+        for (name, buffer) in edited {
+            open.push(self.check(projects, now, name, buffer));
+            if self.unmodelled.contains(name) {
+                return self.publish_all(projects, now, &[]);
+            }
+        }
+        for (name, buffer) in others {
+            if files.contains(&*buffer.location.real) || self.unmodelled.contains(name) {
+                open.push(self.check(projects, now, name, buffer));
+            }
+        }
+        let closed = projects.values().flat_map(|known| files.iter().filter_map(|file| known.reports.get(file)));
+        let outdated = files.iter().map(|file| self.session.spelling_of(file)).collect();
+        self.publish(now, outdated, closed, open);
+    }
+
+    fn check(&mut self, projects: &CheckedProjects, now: &Snapshot, name: &Path, buffer: &Buffer) -> Report {
+        debug!(?name, "checking a buffer");
+        let (root, real) = (&*buffer.location.root, &*buffer.location.real);
+        let (index, whole) = projects.get(root).map(|it| (it.index.clone(), it.whole.clone())).unzip();
+        let is_modelled = whole.as_ref().is_some_and(|whole| whole.kind(real).is_some());
+        if let Some(whole) = &whole
+            && is_modelled
+            && whole.project().tree.has_same_text(&now.tree)
+        {
+            return publish::report_for(whole, name, buffer);
+        }
+        let project = Project::open(root, now.tree.clone(), self.session.environment.clone()).with_index(index);
+        let model = Model::around(project, [name], whole);
+        if !is_modelled && model.kind(real).is_some() {
+            self.unmodelled.insert(name.to_path_buf());
+        }
+        publish::report_for(&model, name, buffer)
+    }
+
+    /// The names in `outdated` lose their diagnostics, unless there is a report for them.
+    fn publish<'r>(
+        &mut self,
+        now: &Snapshot,
+        outdated: Vec<PathBuf>,
+        closed: impl Iterator<Item = &'r Report>,
+        open: Vec<Report>,
+    ) {
+        let mut state = self.session.state.lock();
+        let cleared = outdated.into_iter().map(|path| Report { path, source: None, diagnostics: Vec::new() });
+        let closed = closed.map(|report| Report { path: state.spelling_of(&report.path), ..report.clone() });
+        let not_open = cleared.chain(closed).filter(|report| !now.buffers.contains_key(&report.path));
+        let reports: BTreeMap<_, _> = not_open.chain(open).map(|report| (report.path.clone(), report)).collect();
+        state.publish(reports, now, &self.session.notify);
+        self.published_to = now.revision;
+    }
+}
