@@ -33,3 +33,11 @@ open .claude/rules/api.md && t send-keys 3gg 7l Space k && see 'for the top one 
 t capture-pane -p >"$SHOTS/helix-hover.txt"
 open src/api/users.ts && t send-keys Space i && see 'On reading src/api/users.ts: 1 file' && echo 'ok the context key'
 t capture-pane -p >"$SHOTS/helix-context.txt"
+
+# A name is text, whatever a shell would make of it.
+name='a $(touch ran) `touch ran` "b'"'"'.ts'
+touch "$WS/src/api/$name"
+t new-window -c "$WS" "$HX" "src/api/$name"
+see 'touch ran' && t send-keys Space i && see "On reading src/api/$name: 1 file"
+test ! -e "$WS/ran"
+echo 'ok a name that a shell would run'

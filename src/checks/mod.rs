@@ -11,6 +11,7 @@ pub mod rules;
 pub mod settings;
 pub mod size;
 
+use std::borrow::Cow;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -19,7 +20,7 @@ use rayon::prelude::*;
 use crate::loader::document::Document;
 use crate::loader::kind::DocumentKind;
 use crate::loader::model::Model;
-use crate::syntax::{Source, Span, suppressions, wording};
+use crate::syntax::{Source, Span, credentials, suppressions, wording};
 use crate::workspace::config::Level;
 use crate::workspace::paths;
 use fix::Fix;
@@ -153,7 +154,7 @@ pub struct Diagnostic {
 #[derive(Clone, Debug)]
 pub struct Report {
     pub path: PathBuf,
-    /// What the spans refer to. `None` if the file has no text that may be shown.
+    /// What the spans refer to, with any credentials masked. `None` if the file has no text that may be shown.
     pub source: Option<Arc<Source>>,
     pub diagnostics: Vec<Diagnostic>,
 }
@@ -194,7 +195,7 @@ pub fn check_all(model: &Model, is_wanted: impl Fn(&Path) -> bool + Sync) -> Vec
 pub fn check(model: &Model, path: &Path) -> Option<Report> {
     let document = Document::open(model, path)?;
     let (config, name) = (&model.project().config, paths::below(&model.project().root, path));
-    if name.as_ref().is_some_and(|name| config.excludes(name)) {
+    if name.as_ref().is_some_and(|name| config.excludes(name)) || model.is_foreign(path) {
         return None;
     }
     let mut diagnostics = Vec::new();
@@ -216,5 +217,20 @@ pub fn check(model: &Model, path: &Path) -> Option<Report> {
         diagnostics.retain(|it| !is_allowed(it.code, it.span.start));
     }
     diagnostics.sort_by_key(|diagnostic| diagnostic.span.start);
-    Some(Report { path: path.to_path_buf(), source: document.source, diagnostics })
+    let mut report = Report { path: path.to_path_buf(), source: document.source, diagnostics };
+    mask_credentials(&mut report);
+    Some(report)
+}
+
+/// A report ends up in logs and pull requests, with lines of its file.
+fn mask_credentials(report: &mut Report) {
+    if report.diagnostics.is_empty() {
+        return;
+    }
+    if let Cow::Owned(text) = credentials::masked(report.text()) {
+        report.source = Some(Arc::new(Source::new(text)));
+    }
+    for diagnostic in &mut report.diagnostics {
+        diagnostic.message = credentials::masked(&diagnostic.message).into_owned();
+    }
 }

@@ -133,6 +133,9 @@ fn select(invocation: &Invocation, arguments: &[PathBuf]) -> anyhow::Result<Vec<
         let selection = by_root.entry(project.root.clone()).or_insert(Selection { project, paths: Vec::new() });
         selection.paths.extend([invocation.tree.real(&path), path]);
     }
+    for selection in by_root.values_mut() {
+        selection.project.named_paths = selection.paths.as_slice().into();
+    }
     Ok(by_root.into_values().collect())
 }
 

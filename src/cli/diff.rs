@@ -5,6 +5,7 @@ use std::path::Path;
 
 use super::invocation::Invocation;
 use crate::refactor::write::Outcome;
+use crate::syntax::credentials;
 use crate::syntax::wording::printable;
 use crate::workspace::{git, paths};
 
@@ -19,15 +20,30 @@ pub fn unified(invocation: &Invocation, outcome: &Outcome) -> String {
 
     let old_text = outcome.before.as_ref().map_or("", |(_, source)| &source.text);
     let old_label = old.map_or("/dev/null".to_owned(), |old| label("a/", &old));
-    // To git a carriage return ends no line.
-    let old_lines: Vec<&str> = old_text.split_inclusive('\n').collect();
-    let new_lines: Vec<&str> = outcome.source.text.split_inclusive('\n').collect();
-    let changes = similar::TextDiff::configure().newline_terminated(true).diff_slices(&old_lines, &new_lines);
-    diff += &changes.unified_diff().header(&old_label, &label("b/", &new)).to_string();
+    diff += &hunks(old_text, &outcome.source.text, [&old_label, &label("b/", &new)]);
     if !std::io::stdout().is_terminal() {
         return diff;
     }
     diff.lines().map(|line| printable(&line.replace('\t', "    ")) + "\n").collect()
+}
+
+/// Leaves a credential out by showing less context. One that is too near is masked, and that hunk does not apply.
+fn hunks(old: &str, new: &str, [old_label, new_label]: [&str; 2]) -> String {
+    let render = |old: &str, new: &str, context: usize| {
+        // To git a carriage return ends no line.
+        let old_lines: Vec<&str> = old.split_inclusive('\n').collect();
+        let new_lines: Vec<&str> = new.split_inclusive('\n').collect();
+        let changes = similar::TextDiff::configure().newline_terminated(true).diff_slices(&old_lines, &new_lines);
+        changes.unified_diff().context_radius(context).header(old_label, new_label).to_string()
+    };
+    let (masked_old, masked_new) = (credentials::masked(old), credentials::masked(new));
+    for context in [3, 2] {
+        let masked = render(&masked_old, &masked_new, context);
+        if masked == render(old, new, context) {
+            return masked;
+        }
+    }
+    render(&masked_old, &masked_new, 1)
 }
 
 fn git_header(old: Option<&str>, new: &str) -> String {

@@ -183,7 +183,7 @@ impl Model {
 
     /// Only the project's own files count, so that the result is the same for everyone.
     fn counts(&self, visit: &Visit) -> bool {
-        visit.loads() && visit.is_of_project() && self.project().contains(&visit.path)
+        visit.loads() && visit.is_of_project() && self.project().contains(&visit.path) && !self.is_foreign(&visit.real)
     }
 
     fn load<'a>(&'a self, added: impl IntoIterator<Item = &'a Visit>, place: Option<PathBuf>) -> Load {

@@ -25,6 +25,27 @@ impl Model {
             || self.is_users_memory(path)
     }
 
+    /// Whether the file is a fixture, an example, a template or vendored, and the project makes no use of it.
+    /// Such a file gets no diagnostics, and is never rewritten.
+    pub fn is_foreign(&self, path: &Path) -> bool {
+        if !self.is_foreign_place(path) {
+            return false;
+        }
+        let is_reached_from_own_folder = |visit: &Visit| match &visit.folder {
+            Some(folder) => !self.is_foreign_place(&folder.join(release::CLAUDE_MD)),
+            None => true,
+        };
+        !self.all_visits_of(path).any(is_reached_from_own_folder)
+    }
+
+    fn is_foreign_place(&self, path: &Path) -> bool {
+        let project = self.project();
+        let Some(samples) = project.samples_around(paths::parent(path)) else { return false };
+        let names_it = |named: &PathBuf| paths::contains(&samples, named) && paths::contains(named, path);
+        let is_included = paths::below(&project.root, path).is_some_and(|it| project.config.includes(&it));
+        !is_included && !project.named_paths.iter().any(names_it)
+    }
+
     fn is_users_memory(&self, path: &Path) -> bool {
         paths::name(path).ends_with(".md")
             && self.user_folder().is_some()
@@ -50,5 +71,47 @@ impl Model {
         let project = self.project();
         let is_near = if project.contains(holder) { project.contains(real) } else { self.is_ours(real) };
         is_near && !secrets::is_secret(real)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use expect_test::expect;
+
+    use crate::fixture::check;
+
+    #[test]
+    fn samples_are_neither_judged_nor_rewritten() {
+        check(
+            r"
+//- .claude-md-lsp.toml
+max-context-lines = 2
+//- CLAUDE.md
+Be brief.
+//- examples/basic/CLAUDE.md
+@Style.md
+@gone.md
+//- examples/basic/style.md
+Tabs.
+//- examples/basic/CLAUDE.local.md
+Put your notes here.
+",
+            expect![[""]],
+        );
+    }
+
+    #[test]
+    fn a_sample_is_ours_if_we_import_or_include_it() {
+        let fixture = crate::fixture::Fixture::new(
+            "//- .claude-md-lsp.toml\nexclude = ['!examples/kept/']\n\
+             //- api/CLAUDE.md\n@../templates/a/used.md\n\
+             //- templates/a/used.md\nText.\n\
+             //- templates/a/CLAUDE.md\n@unused.md\n\
+             //- templates/a/unused.md\nText.\n\
+             //- examples/kept/CLAUDE.md\nText.\n",
+        );
+        let reports = crate::checks::check_all(&fixture.model, |path| path.extension().is_some_and(|it| it == "md"));
+        let checked: Vec<String> = reports.iter().map(|it| fixture.show(&it.path)).collect();
+        assert_eq!(checked, ["api/CLAUDE.md", "examples/kept/CLAUDE.md", "templates/a/used.md"]);
     }
 }

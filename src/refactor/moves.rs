@@ -63,7 +63,15 @@ pub fn edits_for_moves(model: &Model, moves: &[(PathBuf, PathBuf)]) -> Vec<Chang
         edits.extend(rewrite::patterns(&document, &moves));
         Some(edits.into_iter().map(|edit| document.change(edit)).collect::<Vec<_>>())
     };
-    fresh.document_paths().iter().filter_map(edits).flatten().collect()
+    // Samples are left alone, unless the user moves something among them.
+    let moves_sample = moves.0.iter().any(|(from, _)| fresh.is_foreign(from));
+    fresh
+        .document_paths()
+        .iter()
+        .filter(|path| moves_sample || !fresh.is_foreign(path))
+        .filter_map(edits)
+        .flatten()
+        .collect()
 }
 
 #[cfg(test)]

@@ -271,7 +271,7 @@ impl Refresher<'_> {
         let old = reusable.map(|known| known.index.clone());
         let maybe_stale = changes.stale_folders.get(root).map_or(&[][..], Vec::as_slice);
         let index = match &old {
-            Some(old) if !maybe_stale.contains(&true) => old.clone(),
+            Some(old) if !maybe_stale.contains(&true) && !project.has_tracking_changed(old) => old.clone(),
             Some(previous) => {
                 let renewal = Renewal { previous, maybe_stale, progress: &Progress::default() };
                 Arc::new(Walk::new(&project).renewing(renewal).run())

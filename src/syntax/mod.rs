@@ -1,6 +1,7 @@
 //! Text to facts with byte ranges. Nothing here touches the disk.
 
 pub mod content;
+pub mod credentials;
 pub mod frontmatter;
 pub mod imports;
 pub mod limits;

@@ -109,6 +109,11 @@ impl Config {
         self.excluded.as_ref().is_some_and(|excluded| excluded.matched_path_or_any_parents(path, false).is_ignore())
     }
 
+    /// Whether `exclude` takes the path back with a `!`.
+    pub fn includes(&self, path: &str) -> bool {
+        self.excluded.as_ref().is_some_and(|it| it.matched_path_or_any_parents(path, false).is_whitelist())
+    }
+
     pub fn allows(&self, path: &str, code: &str) -> bool {
         let mut entries = self.allow.iter().filter(|(name, _)| name.trim_start_matches("./") == path);
         entries.any(|(_, codes)| codes.iter().any(|allowed| allowed.get_ref() == code))

@@ -26,7 +26,9 @@ pub struct Personal {
 impl Environment {
     pub fn project_only() -> Environment {
         let home = std::env::home_dir().filter(|home| home.is_absolute()).map(|home| paths::normalize(&home));
-        Environment { home, global_git_excludes: ignore::gitignore::gitconfig_excludes_path(), personal: None }
+        // A person's global ignore file says what they keep out of git. A runner's says nothing about the project.
+        let global_git_excludes = if is_ci() { None } else { ignore::gitignore::gitconfig_excludes_path() };
+        Environment { home, global_git_excludes, personal: None }
     }
 
     pub fn of_user() -> Environment {
@@ -59,6 +61,12 @@ impl Environment {
             None => Some(paths::join(folder, path)),
         }
     }
+}
+
+fn is_ci() -> bool {
+    // Azure Pipelines, Jenkins and TeamCity do not set `CI`.
+    let mut values = ["CI", "TF_BUILD", "JENKINS_URL", "TEAMCITY_VERSION"].into_iter().flat_map(std::env::var);
+    values.any(|value| !value.is_empty() && switch(&value) != Some(false))
 }
 
 /// Whether the value of a variable says on, off or neither.

@@ -1,4 +1,4 @@
-//! The path index: every file that git does not ignore, as sorted folders that each hold their names in one string.
+//! The path index: every file that git tracks or does not ignore, as sorted folders that each hold their names in one string.
 
 use std::cmp::Ordering;
 use std::ops::Range;
@@ -7,6 +7,7 @@ use std::sync::{Arc, OnceLock};
 use dashmap::DashMap;
 
 use super::disk::Stamp;
+use super::git::tracked::Tracked;
 
 #[derive(Debug, Default)]
 pub struct Folder {
@@ -17,6 +18,10 @@ pub struct Folder {
     /// The names here that may have to do with Claude Code, ignored or not, in the same form.
     pub(super) claude_names: Box<str>,
     pub(super) stamp: Stamp,
+    /// An ignore rule covers it, so only its tracked files count.
+    pub(super) is_ignored: bool,
+    /// Git's index decided about some name in it.
+    pub(super) depends_on_tracking: bool,
     pub(super) ignore_file: Option<(Stamp, Arc<ignore::gitignore::Gitignore>)>,
 }
 
@@ -62,6 +67,8 @@ type Posting = (u32, Range<u32>);
 pub struct Index {
     /// Depth first, so that all below a folder follows it directly.
     pub folders: Vec<Arc<Folder>>,
+    /// What git tracked at the time of the walk.
+    pub(super) tracked: Tracked,
     /// For each folder, where its subtree ends in `folders`.
     ends: Vec<u32>,
     parents: Vec<u32>,
@@ -73,7 +80,7 @@ pub struct Index {
 }
 
 impl Index {
-    pub(super) fn new(folders: Vec<Arc<Folder>>) -> Index {
+    pub(super) fn new(folders: Vec<Arc<Folder>>, tracked: Tracked) -> Index {
         let count = folders.len() as u32;
         let (mut ends, mut parents) = (vec![count; folders.len()], Vec::with_capacity(folders.len()));
         let mut open: Vec<u32> = Vec::new();
@@ -85,7 +92,7 @@ impl Index {
             parents.push(open.last().copied().unwrap_or(0));
             open.push(id);
         }
-        Index { folders, ends, parents, ..Index::default() }
+        Index { folders, tracked, ends, parents, ..Index::default() }
     }
 
     pub fn find(&self, path: &str) -> Option<usize> {
@@ -99,6 +106,9 @@ impl Index {
                 || (one.path == other.path && one.files == other.files && one.claude_names == other.claude_names)
         };
         if self.folders.len() != other.folders.len() || !self.folders.iter().zip(&other.folders).all(is_same) {
+            return false;
+        }
+        if !self.tracked.has_same_files(&other.tracked) {
             return false;
         }
         if let Some(postings) = other.postings.get() {

@@ -8,6 +8,7 @@ pub mod git;
 pub mod index;
 pub mod paths;
 pub mod project;
+mod samples;
 pub mod secrets;
 pub mod tree;
 pub mod walk;

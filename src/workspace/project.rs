@@ -6,7 +6,7 @@ use std::sync::Arc;
 use super::config::{self, Config};
 use super::disk::NodeKind;
 use super::environment::Environment;
-use super::git::{self, ignore::Ignores};
+use super::git::{self, ignore::Ignores, tracked::Tracked};
 use super::index::Index;
 use super::tree::Tree;
 use super::walk::Walk;
@@ -20,6 +20,9 @@ pub struct Project {
     pub tree: Tree,
     pub environment: Arc<Environment>,
     pub config: Arc<Config>,
+    /// What the user named on the command line. Samples among these count as the project's own.
+    pub named_paths: Arc<[PathBuf]>,
+    pub(super) tracked: Tracked,
     index: Option<Arc<Index>>,
 }
 
@@ -34,7 +37,15 @@ pub fn root_of(tree: &Tree, path: &Path, folders: &[PathBuf]) -> PathBuf {
 impl Project {
     pub fn open(root: &Path, tree: Tree, environment: Arc<Environment>) -> Project {
         let config = Arc::new(read_config(&tree, root));
-        Project { root: root.into(), tree, environment, config, index: None }
+        Project {
+            root: root.into(),
+            tree,
+            environment,
+            config,
+            named_paths: Arc::default(),
+            tracked: Tracked::default(),
+            index: None,
+        }
     }
 
     /// The same project with other text, and the configuration that this text gives.
@@ -43,7 +54,8 @@ impl Project {
     }
 
     pub fn with_index(self, index: Option<Arc<Index>>) -> Project {
-        Project { index, ..self }
+        let tracked = index.as_ref().map_or(self.tracked, |index| index.tracked.clone());
+        Project { index, tracked, ..self }
     }
 
     /// Walks the tree, once.
@@ -87,8 +99,28 @@ impl Project {
         }
     }
 
-    /// Whether git ignores the path, which need not exist, or a folder above it.
+    /// Whether git ignores the path, which need not exist. What it tracks, it does not ignore.
     pub fn is_ignored(&self, path: &Path, is_folder: bool) -> bool {
+        self.matches_ignore_rules(path, is_folder) && !self.is_tracked(path)
+    }
+
+    /// Whether git tracks this file, or a file in this folder. The first call reads git's index.
+    pub fn is_tracked(&self, path: &Path) -> bool {
+        paths::below(&self.root, path).is_some_and(|it| self.tracked.contains(&self.tree, &self.root, &it))
+    }
+
+    /// Whether a sparse checkout leaves out this file, or a file in this folder.
+    pub fn is_left_out(&self, path: &Path) -> bool {
+        paths::below(&self.root, path).is_some_and(|it| self.tracked.leaves_out(&self.tree, &self.root, &it))
+    }
+
+    /// Whether git has written its index since a walk read it.
+    pub fn has_tracking_changed(&self, walked: &Index) -> bool {
+        !walked.tracked.is_current(&self.tree, &self.root)
+    }
+
+    /// Whether an ignore rule covers the path or a folder above it, tracked or not.
+    pub fn matches_ignore_rules(&self, path: &Path, is_folder: bool) -> bool {
         let Some(relative) = paths::below(&self.root, path).filter(|it| !it.is_empty()) else { return false };
         let (mut ignores, mut folder) = (self.outer_ignores(), "");
         relative.match_indices('/').map(|(at, _)| at).chain([relative.len()]).any(|end| {
@@ -108,16 +140,12 @@ impl Project {
             || path.ancestors().take_while(|it| **it != *self.root && self.contains(it)).any(is_repository)
     }
 
-    /// Whether the path is among templates, test data or other people's code.
-    pub fn is_sample(&self, path: &Path) -> bool {
-        const FOLDERS: [&str; 7] =
-            ["template", "templates", "fixtures", "__fixtures__", "testdata", "vendor", "third_party"];
-        paths::below(&self.root, path).is_some_and(|it| it.split('/').any(|name| FOLDERS.contains(&name)))
-    }
-
     /// Whether the path may well be missing in one checkout and present in another.
     pub fn is_absent_on_purpose(&self, path: &Path) -> bool {
-        self.is_ignored(path, false) || self.is_ignored(path, true) || self.is_in_submodule(path)
+        let matches_rules = self.matches_ignore_rules(path, false) || self.matches_ignore_rules(path, true);
+        // An answer that does not wait for the walk does not wait for git's index either.
+        let is_ignored = matches_rules && (self.index.is_none() || !self.is_tracked(path));
+        is_ignored || self.is_in_submodule(path) || self.is_left_out(path)
     }
 }
 

@@ -1,4 +1,4 @@
-//! Files that hold credentials, told by their names alone.
+//! Files that hold credentials, told by their names. `syntax::credentials` tells them in a text.
 
 use std::path::Path;
 

@@ -9,7 +9,7 @@ use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
 use rayon::prelude::*;
 
 use super::disk::{self, Stamp};
-use super::git::{self, ignore::Ignores};
+use super::git::{self, ignore::Ignores, tracked::Tracked};
 use super::index::{Folder, Index};
 use super::project::Project;
 
@@ -21,8 +21,11 @@ pub struct Progress {
 }
 
 pub struct Walk<'a> {
-    root: &'a Path,
+    project: &'a Project,
     outer_ignores: Ignores,
+    tracked: Tracked,
+    /// Git tracks other files than it did for the previous index.
+    has_tracking_changed: bool,
     renewal: Option<Renewal<'a>>,
 }
 
@@ -43,23 +46,34 @@ enum Trust {
     Not,
 }
 
+/// A folder that is still to be visited.
+#[derive(Default)]
+struct Subfolder {
+    path: String,
+    is_ignored: bool,
+}
+
 impl<'a> Walk<'a> {
     pub fn new(project: &'a Project) -> Walk<'a> {
-        Walk { root: &project.root, outer_ignores: project.outer_ignores(), renewal: None }
+        let (outer_ignores, tracked) = (project.outer_ignores(), project.tracked.clone());
+        Walk { project, outer_ignores, tracked, has_tracking_changed: false, renewal: None }
     }
 
     pub fn renewing(self, renewal: Renewal<'a>) -> Walk<'a> {
-        Walk { renewal: Some(renewal), ..self }
+        let tracked = renewal.previous.tracked.renewed(&self.project.tree, &self.project.root);
+        let has_tracking_changed = !tracked.has_same_files(&renewal.previous.tracked);
+        Walk { renewal: Some(renewal), tracked, has_tracking_changed, ..self }
     }
 
     /// The result of a cancelled walk is incomplete, and must be thrown away.
     pub fn run(&self) -> Index {
         let mut folders = Vec::new();
-        self.visit("", &self.outer_ignores, Trust::UnlessStale, &mut folders);
-        Index::new(folders)
+        self.visit(&Subfolder::default(), &self.outer_ignores, Trust::UnlessStale, &mut folders);
+        Index::new(folders, self.tracked.clone())
     }
 
-    fn visit(&self, path: &str, ignores: &Ignores, mut trust: Trust, found: &mut Vec<Arc<Folder>>) {
+    fn visit(&self, subfolder: &Subfolder, ignores: &Ignores, mut trust: Trust, found: &mut Vec<Arc<Folder>>) {
+        let path = subfolder.path.as_str();
         let mut stamp = Stamp::default();
         // The previous index and this folder's place in it, as far as they can be trusted.
         let mut before = None;
@@ -71,13 +85,14 @@ impl<'a> Walk<'a> {
                 && let Some(id) = previous.find(path)
             {
                 let subtree = previous.subtree(id);
-                if trust == Trust::UnlessStale && !maybe_stale[subtree.clone()].contains(&true) {
+                let may_have_changed = self.has_tracking_changed || maybe_stale[subtree.clone()].contains(&true);
+                if trust == Trust::UnlessStale && !may_have_changed {
                     found.extend_from_slice(&previous.folders[subtree]);
                     return;
                 }
                 before = Some((previous, id));
             }
-            stamp = fs::symlink_metadata(self.root.join(path)).map(|it| Stamp::of(&it)).unwrap_or_default();
+            stamp = fs::symlink_metadata(self.project.root.join(path)).map(|it| Stamp::of(&it)).unwrap_or_default();
         }
         let mut ignores = Cow::Borrowed(ignores);
         let (folder, children) = match before {
@@ -86,11 +101,12 @@ impl<'a> Walk<'a> {
                 if let Some((_, rules)) = &old.ignore_file {
                     ignores.to_mut().add(path, rules.clone());
                 }
-                let children = previous.children(id).map(|child| previous.folders[child].path.to_string());
+                let children = previous.children(id).map(|child| &previous.folders[child]);
+                let children = children.map(|it| Subfolder { path: it.path.to_string(), is_ignored: it.is_ignored });
                 (old.clone(), children.collect())
             }
             _ => {
-                let (folder, children) = self.list(path, stamp, &mut ignores);
+                let (folder, children) = self.list(subfolder, stamp, &mut ignores);
                 trust = match before {
                     Some((previous, id)) if has_same_ignore_file(&previous.folders[id], &folder) => Trust::IfStampHolds,
                     _ => Trust::Not,
@@ -102,30 +118,31 @@ impl<'a> Walk<'a> {
         self.visit_all(&children, &ignores, trust, found);
     }
 
-    fn visit_all(&self, paths: &[String], ignores: &Ignores, trust: Trust, found: &mut Vec<Arc<Folder>>) {
-        if let [only] = paths {
+    fn visit_all(&self, subfolders: &[Subfolder], ignores: &Ignores, trust: Trust, found: &mut Vec<Arc<Folder>>) {
+        if let [only] = subfolders {
             return self.visit(only, ignores, trust, found);
         }
-        let subtrees = paths.par_iter().fold(Vec::new, |mut found, path| {
-            self.visit(path, ignores, trust, &mut found);
+        let subtrees = subfolders.par_iter().fold(Vec::new, |mut found, subfolder| {
+            self.visit(subfolder, ignores, trust, &mut found);
             found
         });
         found.extend(subtrees.collect::<Vec<_>>().into_iter().flatten());
     }
 
     fn is_unchanged(&self, old: &Folder, stamp: Stamp) -> bool {
-        if !old.stamp.is_same(stamp) {
+        if !old.stamp.is_same(stamp) || (self.has_tracking_changed && old.depends_on_tracking) {
             return false;
         }
         // Editing a file leaves the stamp of its folder as it is.
         let Some((rules_stamp, _)) = &old.ignore_file else { return true };
-        let metadata = fs::symlink_metadata(self.root.join(old.path_of(git::IGNORE_FILE)));
+        let metadata = fs::symlink_metadata(self.project.root.join(old.path_of(git::IGNORE_FILE)));
         metadata.is_ok_and(|metadata| rules_stamp.is_same(Stamp::of(&metadata)))
     }
 
-    /// A folder and the paths of its subfolders. Another repository counts as empty, so that it is still watched.
-    fn list(&self, path: &str, stamp: Stamp, ignores: &mut Cow<'_, Ignores>) -> (Folder, Vec<String>) {
-        let absolute = self.root.join(path);
+    /// A folder and its subfolders. Another repository counts as empty, so that it is still watched.
+    fn list(&self, subfolder: &Subfolder, stamp: Stamp, ignores: &mut Cow<'_, Ignores>) -> (Folder, Vec<Subfolder>) {
+        let path = subfolder.path.as_str();
+        let absolute = self.project.root.join(path);
         let mut entries: Vec<(String, bool)> = Vec::with_capacity(32);
         for entry in fs::read_dir(&absolute).into_iter().flatten().flatten() {
             let name = entry.file_name().into_string().unwrap_or_else(|name| name.to_string_lossy().into_owned());
@@ -146,16 +163,21 @@ impl<'a> Walk<'a> {
         let (mut claude_names, mut children) = (String::new(), Vec::new());
         let mut child = if path.is_empty() { String::new() } else { format!("{path}/") };
         let start = child.len();
+        let mut depends_on_tracking = false;
         for (name, is_folder) in &entries {
-            if is_claude_name(name) {
+            child.replace_range(start.., name);
+            let is_ignored = subfolder.is_ignored || ignores.ignores(&child, *is_folder);
+            depends_on_tracking |= is_ignored;
+            let is_listed = !is_ignored || self.tracked.contains(&self.project.tree, &self.project.root, &child);
+            // A personal file is ignored by name. What lies untracked in an ignored folder is output.
+            if is_claude_name(name) && (is_listed || !subfolder.is_ignored) {
                 claude_names.extend([name, "/"]);
             }
-            child.replace_range(start.., name);
-            if ignores.ignores(&child, *is_folder) {
+            if !is_listed {
                 continue;
             }
             if *is_folder {
-                children.push(child.clone());
+                children.push(Subfolder { path: child.clone(), is_ignored });
             } else {
                 files.extend([name, "/"]);
             }
@@ -164,7 +186,15 @@ impl<'a> Walk<'a> {
             renewal.progress.files.fetch_add(entries.len(), Ordering::Relaxed);
         }
         (
-            Folder { path: path.into(), files: files.into(), claude_names: claude_names.into(), stamp, ignore_file },
+            Folder {
+                path: path.into(),
+                files: files.into(),
+                claude_names: claude_names.into(),
+                stamp,
+                is_ignored: subfolder.is_ignored,
+                depends_on_tracking,
+                ignore_file,
+            },
             children,
         )
     }

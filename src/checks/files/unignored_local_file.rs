@@ -1,5 +1,5 @@
 use crate::checks::fix::{Fix, Goal};
-use crate::checks::{Check, Finding};
+use crate::checks::{Check, Finding, Input};
 use crate::loader::document::Document;
 use crate::loader::kind::DocumentKind;
 use crate::release::{LOCAL_MD, LOCAL_SETTINGS};
@@ -12,12 +12,12 @@ pub const CHECK: Check = Check {
     code: "unignored-local-file",
     level: Level::Warning,
     summary: "Git would commit a `CLAUDE.local.md` or a `settings.local.json`.",
-    why: "These hold one person's notes and permissions. Committed, they apply to everyone. If git already tracks the \
-          file, `git rm --cached` it too.",
+    why: "These hold one person's notes and permissions. Committed, they apply to everyone. An ignore rule does nothing \
+          for a file that git already tracks: `git rm --cached` it first.",
     bad: "//- CLAUDE.local.md\nMy database is on port 5433.\n",
     good: "//- CLAUDE.local.md\nMy database is on port 5433.\n//- .gitignore\nCLAUDE.local.md\n",
     kinds: &[DocumentKind::Instructions, DocumentKind::Settings],
-    reads: &[],
+    reads: &[Input::Index],
     run,
 };
 
@@ -29,7 +29,22 @@ fn run(document: &Document<'_>) -> Vec<Finding> {
         _ => return Vec::new(),
     };
     let is_in_git = project.contains(document.path) && project.tree.exists(&project.root.join(git::DOT_GIT));
-    if !is_in_git || project.is_ignored(document.path, false) {
+    if !is_in_git {
+        return Vec::new();
+    }
+    let has_rule = project.matches_ignore_rules(document.path, false);
+    // Nearly every such file has its rule, and first answers must not wait for git's index to confirm that it works.
+    if has_rule && project.index().is_none() {
+        return Vec::new();
+    }
+    if project.is_tracked(document.path) {
+        let rest = if has_rule { String::new() } else { format!(", and add {} to `.gitignore`", code(line)) };
+        let message = format!(
+            "Git tracks this personal file, so it applies to everyone. Untrack it with `git rm --cached`{rest}."
+        );
+        return vec![Finding::new(document.first_line(), message)];
+    }
+    if has_rule {
         return Vec::new();
     }
     let change = Change::append(project, &project.root.join(git::IGNORE_FILE), line);

@@ -1,8 +1,8 @@
+use crate::checks::intent::secrets;
 use crate::checks::{Check, Finding, Input, kinds};
 use crate::loader::document::Document;
 use crate::loader::targets::Target;
 use crate::workspace::config::Level;
-use crate::workspace::secrets;
 
 pub const CHECK: Check = Check {
     code: "accidental-import",
@@ -29,7 +29,7 @@ fn finding(document: &Document<'_>, target: &Target) -> Option<Finding> {
     }
     let visit = document.model.visits_by(&document.real, target).find(|visit| visit.loads())?;
     // A secret has a diagnostic of its own.
-    if secrets::is_secret(&visit.real) {
+    if secrets::loads_secret(document, target) {
         return None;
     }
     if !import.is_quoted {

@@ -10,11 +10,12 @@ pub const CHECK: Check = Check {
     code: "secret-import",
     level: Level::Warning,
     summary: "An import loads `.env`, a private key or the like.",
-    why: "The whole file is sent to the model in every session. A file counts as a secret by its name alone.",
+    why: "The whole file is sent to the model in every session. A file counts as a secret by its name, or \
+          because it holds a private key or, unless it is Markdown, an access token of a well-known shape.",
     bad: "//- CLAUDE.md\nVariables: @.env\n//- .env\nTOKEN=placeholder\n",
     good: "//- CLAUDE.md\nVariables are in `.env`.\n//- .env\nTOKEN=placeholder\n",
     kinds: kinds::WITH_IMPORTS,
-    reads: &[Input::Index],
+    reads: &[Input::Index, Input::ImportedText],
     run,
 };
 
@@ -38,6 +39,21 @@ mod tests {
     use expect_test::expect;
 
     use crate::fixture::check;
+
+    #[test]
+    fn by_content() {
+        use crate::syntax::credentials::made_up::{key, token};
+        let files = format!("//- deploy\n{}//- ci.yml\nt: {1}\n//- api.md\nSuch as {1}\n", key(), token());
+        check(
+            &format!("//- CLAUDE.md\n@./deploy\n@ci.yml\n@api.md\n{files}"),
+            expect![[r#"
+                CLAUDE.md:1 «@./deploy» secret-import: `./deploy` looks like a secret, and all of it is sent to the model. Name it without the `@`.
+                  ? Name the file without importing it
+                CLAUDE.md:2 «@ci.yml» secret-import: `ci.yml` looks like a secret, and all of it is sent to the model. Name it without the `@`.
+                  ? Name the file without importing it
+            "#]],
+        );
+    }
 
     #[test]
     #[cfg(unix)]

@@ -101,6 +101,10 @@ fn moved(document: &Document<'_>, base: &Path, pattern: &Pattern) -> Option<Stri
 
 /// Whether what the pattern names is left out of the index, as an ignored folder or a submodule is.
 pub fn is_outside_index(project: &Project, base: &Path, pattern: &Pattern) -> bool {
+    let searched_folder = |glob: &String| paths::join(base, &leading_folders(glob).join("/"));
+    if pattern.globs.iter().any(|glob| project.is_left_out(&searched_folder(glob))) {
+        return true;
+    }
     let mut samples = pattern.globs.iter().flat_map(|glob| sample_paths(base, glob));
     samples.any(|sample| project.is_absent_on_purpose(&sample))
 }

@@ -58,9 +58,9 @@ fn may_exist_elsewhere(importer: Importer<'_>, written: &str, path: &Path) -> bo
         return true;
     }
     let is_installed = written.split('/').any(|name| ["node_modules", ".venv"].contains(&name));
-    if is_installed || written.ends_with(".local.md") {
+    if is_installed || written.ends_with(".local.md") || project.is_left_out(path) {
         return true;
     }
     // All that is beside an ignored file is ignored too, which says nothing about whether it should be there.
-    project.is_absent_on_purpose(path) && !project.is_ignored(importer.folder(), true)
+    project.is_absent_on_purpose(path) && !project.matches_ignore_rules(importer.folder(), true)
 }

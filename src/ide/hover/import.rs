@@ -12,7 +12,7 @@ use crate::loader::targets::Target;
 use crate::loader::visit::Visit;
 use crate::release;
 use crate::syntax::wording::{longest_backticks, printable};
-use crate::syntax::{Span, lines};
+use crate::syntax::{Span, credentials, lines};
 use crate::workspace::disk::{Node, NodeKind};
 use crate::workspace::{paths, secrets};
 
@@ -76,6 +76,10 @@ fn preview(document: &Document<'_>, path: &Path, node: &Node, fragment: Option<&
     }
     let source = document.project.tree.read(node).ok()?;
     let text = source.text.as_str();
+    // What stands near a credential is often one too, in a shape that we do not know.
+    if credentials::has_any(text) {
+        return None;
+    }
     let markdown = source.markdown();
     let heading = fragment.and_then(|it| markdown.heading_named(text, &document.text()[it.clone()]));
     let start = match heading {

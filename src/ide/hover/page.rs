@@ -3,6 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use crate::loader::document::Document;
+use crate::syntax::credentials;
 use crate::syntax::wording::{code, grouped};
 
 pub const MOST_LISTED: usize = 20;
@@ -51,6 +52,6 @@ impl<'a> Page<'a> {
         if self.paragraphs.is_empty() {
             return None;
         }
-        Some(self.paragraphs.join("\n\n"))
+        Some(credentials::masked(&self.paragraphs.join("\n\n")).into_owned())
     }
 }

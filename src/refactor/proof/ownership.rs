@@ -27,7 +27,9 @@ pub(super) fn foreign_files(model: &Model, proposals: &[Proposal<'_>]) -> Vec<Ob
 fn may_touch(model: &Model, file: &Path, holder: &Path) -> bool {
     let is_gits = file.components().any(|part| part.as_os_str() == DOT_GIT);
     let is_behind_link = model.project().tree.real(file) != file;
-    model.may_show(file, holder) && !is_gits && !is_behind_link
+    // A user who works in a sample may refactor it.
+    let is_anothers = model.is_foreign(file) && !model.is_foreign(holder);
+    model.may_show(file, holder) && !is_gits && !is_behind_link && !is_anothers
 }
 
 /// Claude Code reads imported source code as Markdown, but what looks like a link or an import there is code.

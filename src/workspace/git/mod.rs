@@ -1,6 +1,9 @@
-//! What we need of git, read from its files: roots, worktrees and ignore rules. Git itself is never run.
+//! What we need of git, read from its files: roots, worktrees, ignore rules and the index. Git itself is never run.
 
+mod entries;
 pub mod ignore;
+pub mod repository;
+pub mod tracked;
 
 use std::path::{Path, PathBuf};
 
@@ -27,15 +30,19 @@ pub fn main_checkout(tree: &Tree, root: &Path) -> Option<PathBuf> {
 
 /// The folder that holds the repository's data, which its worktrees share.
 fn common_folder(tree: &Tree, root: &Path) -> PathBuf {
-    let pointer = |file: &Path, prefix: &str| {
-        let target = tree.source(file)?.text.strip_prefix(prefix)?.trim().to_owned();
-        Some(tree.real(&paths::join(paths::parent(file), &target)))
-    };
+    let own = own_folder(tree, root);
+    follow_pointer(tree, &own.join("commondir"), "").unwrap_or(own)
+}
+
+/// The folder that holds what belongs to this checkout alone, such as its index.
+fn own_folder(tree: &Tree, root: &Path) -> PathBuf {
     let dot_git = root.join(DOT_GIT);
-    match pointer(&dot_git, "gitdir:") {
-        Some(own) => pointer(&own.join("commondir"), "").unwrap_or(own),
-        None => dot_git,
-    }
+    follow_pointer(tree, &dot_git, "gitdir:").unwrap_or(dot_git)
+}
+
+fn follow_pointer(tree: &Tree, file: &Path, prefix: &str) -> Option<PathBuf> {
+    let target = tree.source(file)?.text.strip_prefix(prefix)?.trim().to_owned();
+    Some(tree.real(&paths::join(paths::parent(file), &target)))
 }
 
 /// The files of ignore rules that stand outside the tree, the weakest first.
