@@ -48,9 +48,9 @@ mod tests {
             &format!("//- CLAUDE.md\n@./deploy\n@ci.yml\n@api.md\n{files}"),
             expect![[r#"
                 CLAUDE.md:1 «@./deploy» secret-import: `./deploy` looks like a secret, and all of it is sent to the model. Name it without the `@`.
-                  ? Name the file without importing it
+                  ? Remove the import
                 CLAUDE.md:2 «@ci.yml» secret-import: `ci.yml` looks like a secret, and all of it is sent to the model. Name it without the `@`.
-                  ? Name the file without importing it
+                  ? Remove the import
             "#]],
         );
     }
