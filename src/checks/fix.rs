@@ -47,6 +47,8 @@ pub enum Goal {
     Drops(PathBuf),
     /// Settings take effect, so what they exclude or turn off stops loading.
     AppliesSettings,
+    /// Files or folders move, and what names them follows. The same text loads for the same files.
+    Moves,
     /// Text moves into this file, and takes its imports along.
     Extracts { to: PathBuf },
 }

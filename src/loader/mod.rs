@@ -23,6 +23,6 @@ mod load_order;
 mod ownership;
 mod prose_edits;
 mod traversal;
-mod wildcard;
+pub mod wildcard;
 
 pub use load_order::{Launch, Loader};

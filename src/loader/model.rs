@@ -113,7 +113,8 @@ impl Model {
     /// A whole model after changes to `files`. They may have been created, moved or ignored, and the index does not know.
     pub fn whole_after(&self, project: Project, files: &[&Path]) -> Model {
         let mut folders: BTreeSet<PathBuf> = self.folders.keys().cloned().collect();
-        if !self.is_whole() {
+        let has_other_index = project.index().map(std::ptr::from_ref) != self.project().index().map(std::ptr::from_ref);
+        if !self.is_whole() || has_other_index {
             folders.extend(folders_with_instructions(&project));
         }
         let above_files = files.iter().flat_map(|file| file.ancestors().skip(1));

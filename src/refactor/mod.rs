@@ -4,6 +4,8 @@ pub mod allow;
 pub mod extract;
 pub mod fix_all;
 pub mod moves;
+#[cfg(test)]
+mod on_disk_tests;
 pub mod proof;
 pub mod rewrite;
 pub mod write;

@@ -1,16 +1,22 @@
 //! Moving a file, by renaming an import of it or in the editor's file tree.
 
-use std::path::PathBuf;
+use std::collections::BTreeSet;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
+use super::proof::{Proposal, Prover, Refusal};
 use super::rewrite;
+use crate::checks::fix::{Fix, Goal};
 use crate::loader::document::Document;
 use crate::loader::model::Model;
 use crate::release;
 use crate::syntax::references::Form;
 use crate::syntax::wording::code;
 use crate::syntax::{Span, imports, touches};
-use crate::workspace::change::{Change, Moves};
+use crate::workspace::change::{self, Change, Moves};
+use crate::workspace::git::DOT_GIT;
 use crate::workspace::paths;
+use crate::workspace::project::Project;
 
 /// The path under the cursor as it is written and as it reads, and the file that it names.
 pub fn prepare(document: &Document<'_>, offset: usize) -> Option<(Span, String, PathBuf)> {
@@ -25,53 +31,132 @@ pub fn rename(document: &Document<'_>, offset: usize, name: &str) -> Option<Resu
     let (project, (_, _, from)) = (document.project, prepare(document, offset)?);
     let name = name.trim().trim_start_matches('@').replace("\\ ", " ");
     let to = project.tree.in_real_folder(&project.environment.locate(document.folder(), &name)?);
-    let is_ours = |path: &PathBuf| {
-        document.model.may_show(path, &document.real) && !path.components().any(|it| it.as_os_str() == ".git")
-    };
-    let is_taken = project.tree.node(&to).is_some() || to.ancestors().any(|it| project.tree.file(it).is_some());
-    let problem = match () {
-        () if to == from => return Some(Ok(Vec::new())),
-        () if name.is_empty() || name.ends_with('/') => "is not the path of a file",
-        () if !is_ours(&from) || !is_ours(&to) => {
-            "cannot be the new name: only files inside the project are moved, and no secrets"
-        }
-        () if is_taken => "is already taken",
-        () if imports::spell(&name).is_none() => "cannot be written in an import",
-        () if !release::is_loaded_type(paths::name(&to)) => "is not a type of file that Claude Code imports",
-        () if project.tree.real(&from) != from && paths::parent(&from) != paths::parent(&to) => {
-            "would break the link that is moved"
-        }
-        () => {
-            let edits = edits_for_moves(document.model, &[(from.clone(), to.clone())]);
-            return Some(Ok(edits.into_iter().chain([Change::Rename(from, to)]).collect()));
-        }
-    };
-    Some(Err(format!("{} {problem}.", code(&name))))
+    if to == from {
+        return Some(Ok(Vec::new()));
+    }
+    if let Some(problem) = problem_with_name(document, &name, &from, &to) {
+        return Some(Err(format!("{} {problem}.", code(&name))));
+    }
+    let plan = Plan::new(document.model, &[(from, to)]);
+    let edits: Vec<&Part> = plan.edits.iter().collect();
+    if let Err(refusal) = plan.prove(&edits) {
+        return Some(Err(refusal.message(project)));
+    }
+    Some(Ok(changes_of(edits.into_iter().chain(&plan.renames))))
 }
 
-/// The edits to make before these files or folders move.
-pub fn edits_for_moves(model: &Model, moves: &[(PathBuf, PathBuf)]) -> Vec<Change> {
-    // The last whole model may have old text, and an edit must fit the text of now.
-    let fresh = Model::whole(model.project().clone());
-    let moves = Moves(moves.to_vec());
-    let edits = |path: &PathBuf| {
-        let document = Document::open(&fresh, path)?;
-        if *document.real != **path || !document.source.as_ref()?.is_lossless {
-            return None;
-        }
-        let mut edits = rewrite::references(&document, &moves, paths::parent(&moves.place_of(path)));
-        edits.extend(rewrite::patterns(&document, &moves));
-        Some(edits.into_iter().map(|edit| document.change(edit)).collect::<Vec<_>>())
+fn problem_with_name(document: &Document<'_>, name: &str, from: &Path, to: &Path) -> Option<&'static str> {
+    let tree = &document.project.tree;
+    let is_ours = |path: &Path| {
+        document.model.may_show(path, &document.real) && !path.components().any(|it| it.as_os_str() == DOT_GIT)
     };
-    // Samples are left alone, unless the user moves something among them.
-    let moves_sample = moves.0.iter().any(|(from, _)| fresh.is_foreign(from));
-    fresh
-        .document_paths()
-        .iter()
-        .filter(|path| moves_sample || !fresh.is_foreign(path))
-        .filter_map(edits)
-        .flatten()
-        .collect()
+    if name.is_empty() || name.ends_with('/') {
+        Some("is not the path of a file")
+    } else if !is_ours(from) || !is_ours(to) {
+        Some("cannot be the new name: only files inside the project are moved, and no secrets")
+    } else if change::is_taken(tree, to) {
+        Some("is already taken")
+    } else if imports::spell(name).is_none() {
+        Some("cannot be written in an import")
+    } else if !release::is_loaded_type(paths::name(to)) {
+        Some("is not a type of file that Claude Code imports")
+    } else if tree.real(from) != from && paths::parent(from) != paths::parent(to) {
+        Some("would break the link that is moved")
+    } else {
+        None
+    }
+}
+
+/// The edits to make before these files or folders move. The move itself cannot be refused, so an edit is left out
+/// only if the proof objects to a file that the move alone would leave in order.
+pub fn edits_for_moves(model: &Model, moves: &[(PathBuf, PathBuf)]) -> Vec<Change> {
+    let plan = Plan::new(model, moves);
+    let edits: Vec<&Part> = plan.edits.iter().collect();
+    if edits.is_empty() || plan.prove(&edits).is_ok() {
+        return changes_of(edits);
+    }
+    let unavoidable = plan.harmed_files(&[]);
+    let (mut kept, mut pending) = (Vec::new(), vec![&edits[..]]);
+    while let Some(group) = pending.pop() {
+        if plan.harmed_files(&[&kept[..], group].concat()).is_subset(&unavoidable) {
+            kept.extend(group);
+        } else if group.len() > 1 {
+            let (first, second) = group.split_at(group.len() / 2);
+            pending.extend([second, first]);
+        }
+    }
+    changes_of(kept)
+}
+
+/// Some moves, with the edits that would follow them.
+struct Plan {
+    prover: Prover,
+    renames: Vec<Part>,
+    /// One for each document.
+    edits: Vec<Part>,
+}
+
+struct Part {
+    holder: PathBuf,
+    fix: Fix,
+}
+
+impl Part {
+    fn new(holder: &Path, changes: impl IntoIterator<Item = Change>) -> Part {
+        Part { holder: holder.to_path_buf(), fix: Fix::manual("Move", changes, Goal::Moves) }
+    }
+}
+
+impl Plan {
+    fn new(model: &Model, moves: &[(PathBuf, PathBuf)]) -> Plan {
+        // The last whole model may have old text, and an edit must fit the text of now.
+        let before = Arc::new(Model::whole(without_overwritten(model.project(), moves)));
+        let rename = |(from, to): &(PathBuf, PathBuf)| Part::new(from, [Change::Rename(from.clone(), to.clone())]);
+        let renames: Vec<Part> = moves.iter().map(rename).collect();
+        let mut edits = Vec::new();
+        if let Some(after) = change::try_on(before.project(), &Vec::from_iter(&changes_of(&renames))) {
+            let moves = Moves(moves.to_vec());
+            // Samples are left alone, unless the user moves something among them.
+            let moves_sample = moves.0.iter().any(|(from, _)| before.is_foreign(from));
+            for path in before.document_paths() {
+                if before.is_foreign(&path) && !moves_sample {
+                    continue;
+                }
+                let Some(document) = Document::open(&before, &path).filter(rewrite::is_rewritable) else { continue };
+                let own = rewrite::for_moves(&document, &moves, &after.tree);
+                if !own.is_empty() {
+                    edits.push(Part::new(&path, own.into_iter().map(|edit| document.change(edit))));
+                }
+            }
+        }
+        Plan { prover: Prover::new(&before, &[]), renames, edits }
+    }
+
+    fn prove(&self, edits: &[&Part]) -> Result<(), Refusal> {
+        let parts = edits.iter().copied().chain(&self.renames);
+        let proposals: Vec<_> = parts.map(|it| Proposal { holder: &it.holder, fix: &it.fix, mends: None }).collect();
+        self.prover.prove(&proposals).map(drop)
+    }
+
+    fn harmed_files(&self, edits: &[&Part]) -> BTreeSet<PathBuf> {
+        let objections = self.prove(edits).err().into_iter().flat_map(|refusal| refusal.objections);
+        objections.map(|objection| objection.file).collect()
+    }
+}
+
+/// An editor may move one file over another, if its user agrees.
+fn without_overwritten(project: &Project, moves: &[(PathBuf, PathBuf)]) -> Project {
+    let mut tree = project.tree.clone();
+    for (_, to) in moves {
+        if tree.file(to).is_some_and(|node| *node.real == **to) {
+            tree.lay_over(to, None);
+        }
+    }
+    project.with_tree(tree)
+}
+
+fn changes_of<'a>(parts: impl IntoIterator<Item = &'a Part>) -> Vec<Change> {
+    parts.into_iter().flat_map(|part| part.fix.changes.clone()).collect()
 }
 
 #[cfg(test)]
@@ -223,6 +308,122 @@ Text.
                 ---
                 Text.
             "#]],
+        );
+    }
+
+    #[test]
+    fn source_code_is_not_rewritten() {
+        moves(
+            "//- CLAUDE.md\n@load.go [a](data)\n//- load.go\nvar a = decode[Config](data)\n//- data/a.json\n",
+            "data",
+            "assets",
+            expect![[""]],
+        );
+    }
+
+    #[test]
+    fn every_form_of_link_follows() {
+        moves(
+            "//- api/CLAUDE.md\n[a][g] [b](/docs/a.md#top) ![c](../docs/c.png) [d](/docs/site) [e](#top)\n\n[g]: <../docs/a.md>\n//- docs/a.md\n//- docs/c.png\n",
+            "docs",
+            "manual",
+            expect![[""]],
+        );
+    }
+
+    #[test]
+    fn an_excluded_file_stays_excluded() {
+        moves(
+            r#"
+//- .claude/settings.json
+{"claudeMdExcludes":["**/legacy/CLAUDE.md"]}
+//- legacy/CLAUDE.md
+Text.
+"#,
+            "legacy",
+            "attic",
+            expect![[""]],
+        );
+    }
+
+    #[test]
+    fn a_wildcard_before_the_folder_stays() {
+        moves(
+            "//- .claude/rules/a.md\n---\npaths: packages/*/migrations/**\n---\nText.\n//- packages/shop/migrations/a.sql\n",
+            "packages/shop/migrations",
+            "packages/shop/schema",
+            expect![[""]],
+        );
+    }
+
+    #[test]
+    fn a_pattern_gains_no_files() {
+        moves(
+            "//- .claude/rules/a.md\n---\npaths: src/**\n---\nText.\n//- src/a.ts\n//- other/lib/b.ts\n",
+            "src",
+            "lib",
+            expect![[""]],
+        );
+    }
+
+    #[test]
+    fn a_hook_keeps_its_quotes() {
+        moves(
+            r#"
+//- .claude/settings.json
+{"hooks":{"Stop":[{"hooks":[{"command":"\"$CLAUDE_PROJECT_DIR/scripts/a.sh\" && sh $CLAUDE_PROJECT_DIR/scripts/a.sh; ./scripts/a.sh"}]}]}}
+//- scripts/a.sh
+"#,
+            "scripts",
+            "my tools",
+            expect![[""]],
+        );
+    }
+
+    #[test]
+    fn a_moved_rule_keeps_its_files() {
+        moves(
+            "//- .claude/rules/a.md\n---\npaths: shop/db/**\n---\nText.\n//- shop/db/a.sql\n",
+            ".claude/rules/a.md",
+            "shop/.claude/rules/a.md",
+            expect![[""]],
+        );
+    }
+
+    #[test]
+    fn an_edit_that_would_exclude_more_is_left_out() {
+        moves(
+            r#"
+//- .claude/settings.json
+{"claudeMdExcludes":["**/legacy/CLAUDE.md"]}
+//- legacy/CLAUDE.md
+Text.
+//- a/attic/CLAUDE.md
+Text.
+"#,
+            "legacy",
+            "attic",
+            expect![[""]],
+        );
+    }
+
+    #[test]
+    fn a_name_that_reads_as_bold_goes_into_a_list() {
+        rename("//- CLAUDE.md\n@a$0.md\n//- a.md\nText.\n", "src/__tests__/a.md", expect![[""]]);
+    }
+
+    #[test]
+    fn a_name_that_reads_as_bold_is_refused_in_a_sentence() {
+        rename("//- CLAUDE.md\nSee @a$0.md first.\n//- a.md\nText.\n", "src/__tests__/a.md", expect![[""]]);
+    }
+
+    #[test]
+    #[cfg(unix)]
+    fn an_import_keeps_its_way_through_a_link() {
+        rename(
+            "//- CLAUDE.md\n@shared/a$0.md\n//- docs/a.md\nText.\n//- shared -> docs\n",
+            "shared/b.md",
+            expect![[""]],
         );
     }
 }

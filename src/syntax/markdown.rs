@@ -3,6 +3,7 @@
 use pulldown_cmark::{CodeBlockKind, Event, LinkType, Parser, Tag, TagEnd};
 
 use super::content::Content;
+use super::definitions::{Definition, Definitions, destination_in};
 use super::frontmatter::Frontmatter;
 use super::imports::{self, Barrier, Import, Mention};
 use super::limits::{Limit, MENTIONS};
@@ -18,6 +19,10 @@ pub struct Markdown {
     pub headings: Vec<Heading>,
     /// The destinations of links, as written.
     pub links: Vec<Span>,
+    /// The same of images.
+    pub images: Vec<Span>,
+    /// In the order of the text.
+    pub definitions: Vec<Definition>,
     /// Code spans, without their backticks.
     pub code_spans: Vec<Span>,
     /// Closed fences and indented code.
@@ -57,9 +62,13 @@ impl Markdown {
         if start == 0 {
             reader.heading_after_byte_order_mark();
         }
-        for (event, span) in Parser::new(&adapted).into_offset_iter() {
+        let mut events = Parser::new(&adapted).into_offset_iter();
+        let mut definitions = Definitions::new(text, start, events.reference_definitions());
+        while let Some((event, span)) = events.next() {
+            definitions.note_use(&event, &span, events.reference_definitions());
             reader.event(event, start + span.start..start + span.end);
         }
+        reader.facts.definitions = definitions.finish();
         reader.finish(start..end)
     }
 
@@ -126,6 +135,9 @@ impl Reader<'_> {
     }
 
     fn start(&mut self, tag: Tag<'_>, span: Span) {
+        if let Tag::Image { link_type: LinkType::Inline, .. } = tag {
+            self.facts.images.extend(link_target(self.text, &span));
+        }
         match tag {
             Tag::Image { .. } | Tag::Link { link_type: LinkType::Autolink | LinkType::Email, .. } => {
                 self.opaque += 1;
@@ -389,12 +401,5 @@ fn is_closed_fence(block: &str) -> bool {
 fn link_target(text: &str, link: &Span) -> Option<Span> {
     let unclosed = text.get(link.clone())?.strip_suffix(')')?;
     let start = link.start + unclosed.rfind("](")? + 2;
-    let inside = trimmed(text, start..link.end - 1);
-    let written = &text[inside.clone()];
-    if let Some(rest) = written.strip_prefix('<') {
-        let start = inside.start + 1;
-        return Some(start..start + rest.find('>')?);
-    }
-    let length = written.find([' ', '\t', '\n', '\r']).unwrap_or(written.len());
-    Some(inside.start..inside.start + length)
+    destination_in(text, start..link.end - 1)
 }

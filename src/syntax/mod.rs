@@ -2,6 +2,7 @@
 
 pub mod content;
 pub mod credentials;
+pub mod definitions;
 pub mod frontmatter;
 pub mod imports;
 pub mod limits;

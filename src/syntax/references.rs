@@ -13,6 +13,14 @@ pub enum Form {
     Pattern,
     /// `[style](docs/style.md)`
     Link,
+    /// `![plan](docs/plan.png)`
+    Image,
+    /// `[style]: docs/style.md`
+    Definition,
+    /// Any of those three from the project's root, `/docs/style.md`. It may as well be a page of a web site.
+    RootLink,
+    /// Any of them to a heading of its own file, `#style`. The path is empty.
+    Anchor,
     /// A code span that could be a path.
     Code,
     /// A word in a table that looks like a path.
@@ -27,16 +35,28 @@ pub enum Form {
 
 impl Form {
     /// Where two overlap, the first is what the author meant.
-    pub const ALL: [Form; 8] = [
+    pub const ALL: [Form; 12] = [
         Form::Exclude,
         Form::HookScript,
         Form::Pattern,
         Form::Import,
         Form::Link,
+        Form::Image,
+        Form::Definition,
+        Form::RootLink,
+        Form::Anchor,
         Form::Code,
         Form::TableCell,
         Form::Word,
     ];
+
+    /// The forms that Claude Code or a Markdown viewer follows by itself.
+    pub const FOLLOWED: [Form; 7] =
+        [Form::Import, Form::Link, Form::Image, Form::Definition, Form::RootLink, Form::Anchor, Form::HookScript];
+
+    pub fn is_link(self) -> bool {
+        matches!(self, Form::Link | Form::Image | Form::Definition | Form::RootLink | Form::Anchor)
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -85,8 +105,25 @@ pub fn patterns(paths: &Paths) -> Vec<Reference> {
     references.collect()
 }
 
+/// Links in every form.
 pub fn links(text: &str, markdown: &Markdown) -> Vec<Reference> {
-    markdown.links.iter().filter_map(|link| Reference::destination(Form::Link, text, link)).collect()
+    let inline = markdown.links.iter().map(|destination| (Form::Link, destination));
+    let images = markdown.images.iter().map(|destination| (Form::Image, destination));
+    let definitions = markdown.definitions.iter().map(|definition| (Form::Definition, &definition.destination));
+    inline.chain(images).chain(definitions).filter_map(|(form, destination)| link(form, text, destination)).collect()
+}
+
+fn link(form: Form, text: &str, whole: &Span) -> Option<Reference> {
+    let written = &text[whole.clone()];
+    if written.starts_with('#') {
+        let anchor = Reference::plain(Form::Anchor, whole.start..whole.start, "");
+        return Some(Reference { whole: whole.clone(), fragment: Some(whole.start + 1..whole.end), ..anchor });
+    }
+    if !written.starts_with('/') {
+        return Reference::destination(form, text, whole);
+    }
+    let rest = Reference::destination(Form::RootLink, text, &(whole.start + 1..whole.end))?;
+    Some(Reference { span: whole.start..rest.span.end, whole: whole.clone(), path: format!("/{}", rest.path), ..rest })
 }
 
 pub fn code_spans(text: &str, markdown: &Markdown) -> Vec<Reference> {

@@ -6,6 +6,7 @@ use std::sync::Arc;
 
 use super::paths;
 use super::project::Project;
+use super::tree::Tree;
 use crate::syntax::{self, Edit, Source, lines};
 
 /// Paths are real ones.
@@ -57,6 +58,20 @@ impl Moves {
         let moved = self.iter().find_map(|(from, to)| Some(paths::join(to, &paths::below(from, path)?)));
         moved.unwrap_or_else(|| path.to_path_buf())
     }
+
+    /// Where a path was before the moves. `None` if they leave nothing there.
+    pub fn origin_of(&self, path: &Path) -> Option<PathBuf> {
+        let moved = self.iter().find_map(|(from, to)| Some(paths::join(from, &paths::below(to, path)?)));
+        if moved.is_some() || self.takes(path) {
+            return moved;
+        }
+        Some(path.to_path_buf())
+    }
+
+    /// Whether a path is moved, by itself or with a folder above it.
+    pub fn takes(&self, path: &Path) -> bool {
+        self.iter().any(|(from, _)| paths::contains(from, path))
+    }
 }
 
 /// The edits among `changes`, by file.
@@ -78,20 +93,37 @@ pub fn try_on(project: &Project, changes: &[&Change]) -> Option<Project> {
         tree.lay_over(path, Some(Arc::new(Source::new(syntax::apply(&lossless(path)?.text, &edits)?))));
     }
     for change in changes {
-        let (to, source) = match change {
-            Change::Edit(..) => continue,
-            Change::Create(path, text) => (path, Arc::new(Source::new(text.clone()))),
-            Change::Rename(from, to) => {
-                let source = tree.source(from).filter(|it| it.is_lossless)?;
-                tree.lay_over(from, None);
-                (to, source)
-            }
-        };
-        let is_blocked = to.ancestors().skip(1).any(|it| tree.node(it).is_some() && tree.folder(it).is_none());
-        if tree.node(to).is_some() || is_blocked {
-            return None;
+        match change {
+            Change::Edit(..) => {}
+            Change::Create(to, _) | Change::Rename(_, to) if is_taken(&tree, to) => return None,
+            Change::Create(path, text) => tree.lay_over(path, Some(Arc::new(Source::new(text.clone())))),
+            Change::Rename(from, to) => rename(&mut tree, from, to)?,
         }
-        tree.lay_over(to, Some(source));
     }
-    Some(project.with_tree(tree))
+    let (after, moves) = (project.with_tree(tree), Moves::among(changes.iter().copied()));
+    match project.index() {
+        Some(index) if !moves.0.is_empty() => {
+            Some(after.with_index(Some(Arc::new(index.after(&project.root, &moves)))))
+        }
+        _ => Some(after),
+    }
+}
+
+/// Whether something is at the path, or a file stands where it needs a folder.
+pub fn is_taken(tree: &Tree, path: &Path) -> bool {
+    let is_blocked = path.ancestors().skip(1).any(|it| tree.node(it).is_some() && tree.folder(it).is_none());
+    tree.node(path).is_some() || is_blocked
+}
+
+fn rename(tree: &mut Tree, from: &Path, to: &Path) -> Option<()> {
+    let is_link = tree.node(from)?.is_link;
+    match tree.source(from) {
+        // As text over the disk, the two trees can still be compared file by file.
+        Some(source) if source.is_lossless && !is_link => {
+            tree.lay_over(from, None);
+            tree.lay_over(to, Some(source));
+        }
+        _ => tree.rename(from, to),
+    }
+    Some(())
 }

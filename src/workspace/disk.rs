@@ -18,7 +18,7 @@ use crate::release::{DOT_CLAUDE, MAX_FILE_BYTES};
 use crate::syntax::Source;
 
 /// As many links in a row as Linux follows.
-const MAX_LINKS: usize = 40;
+pub(super) const MAX_LINKS: usize = 40;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum NodeKind {

@@ -6,6 +6,8 @@ pub mod disk;
 pub mod environment;
 pub mod git;
 pub mod index;
+mod moved_disk;
+mod moved_index;
 pub mod paths;
 pub mod project;
 mod samples;

@@ -5,7 +5,9 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
+use super::change::Moves;
 use super::disk::{Disk, Node, NodeKind, Stamp, Unreadable};
+use super::moved_disk::MovedDisk;
 use super::paths;
 use crate::release::MAX_FILE_BYTES;
 use crate::syntax::Source;
@@ -17,20 +19,34 @@ pub struct Tree {
     overlay: Arc<FxHashMap<PathBuf, Option<Arc<Source>>>>,
     /// The paths of the overlay that are not on the disk.
     unsaved: Arc<Vec<PathBuf>>,
+    /// Proposed moves of what text cannot stand for: folders, links and binary files.
+    moves: Arc<Moves>,
 }
 
 impl Tree {
     pub fn new(disk: Arc<Disk>) -> Tree {
-        Tree { disk, overlay: Arc::default(), unsaved: Arc::default() }
+        Tree { disk, overlay: Arc::default(), unsaved: Arc::default(), moves: Arc::default() }
     }
 
     /// Lays text over a path or, with `None`, hides the file.
     pub fn lay_over(&mut self, path: &Path, source: Option<Arc<Source>>) {
         let real = self.real(path);
-        if self.disk.node(&real).is_none() && !self.unsaved.contains(&real) {
+        if self.saved().node(&real).is_none() && !self.unsaved.contains(&real) {
             Arc::make_mut(&mut self.unsaved).push(real.clone());
         }
         Arc::make_mut(&mut self.overlay).insert(real, source);
+    }
+
+    /// Moves a file or a folder, with the text that lies over it.
+    pub fn rename(&mut self, from: &Path, to: &Path) {
+        let step = Moves(vec![(from.to_path_buf(), to.to_path_buf())]);
+        self.overlay = Arc::new(self.overlay.iter().map(|(path, it)| (step.place_of(path), it.clone())).collect());
+        self.unsaved = Arc::new(self.unsaved.iter().map(|path| step.place_of(path)).collect());
+        Arc::make_mut(&mut self.moves).0.extend(step.0);
+    }
+
+    fn saved(&self) -> MovedDisk<'_> {
+        MovedDisk { disk: &self.disk, moves: &self.moves }
     }
 
     /// Whether this is the same snapshot.
@@ -40,7 +56,7 @@ impl Tree {
 
     /// The real paths at which two snapshots of one disk may differ. `None` if their disks do.
     pub fn differences<'a>(&'a self, other: &'a Tree) -> Option<impl Iterator<Item = &'a Path>> {
-        if !Arc::ptr_eq(&self.disk, &other.disk) {
+        if !Arc::ptr_eq(&self.disk, &other.disk) || self.moves.0 != other.moves.0 {
             return None;
         }
         let only_in_other = other.overlay.keys().filter(|path| !self.overlay.contains_key(*path));
@@ -54,7 +70,7 @@ impl Tree {
     /// The real path, or what it would be if the file were created.
     pub fn real(&self, path: &Path) -> PathBuf {
         for ancestor in path.ancestors() {
-            if let Some(node) = self.disk.node(ancestor)
+            if let Some(node) = self.saved().node(ancestor)
                 && let Ok(rest) = path.strip_prefix(ancestor)
             {
                 return paths::normalize(&node.real.join(rest));
@@ -65,7 +81,7 @@ impl Tree {
 
     /// The path in its real folder. It still names the link, if its last part is one.
     pub fn in_real_folder(&self, path: &Path) -> PathBuf {
-        match (self.disk.node(path), path.file_name()) {
+        match (self.saved().node(path), path.file_name()) {
             (Some(node), Some(name)) if node.is_link => self.real(paths::parent(path)).join(name),
             _ => self.real(path),
         }
@@ -73,7 +89,7 @@ impl Tree {
 
     /// What is at an absolute, normalized path.
     pub fn node(&self, path: &Path) -> Option<Node> {
-        let node = self.disk.node(path).or_else(|| self.unsaved_node(path))?;
+        let node = self.saved().node(path).or_else(|| self.unsaved_node(path))?;
         let is_hidden = !self.overlay.is_empty() && matches!(self.overlay.get(&*node.real), Some(None));
         if is_hidden {
             return None;
@@ -107,7 +123,7 @@ impl Tree {
     /// The sorted names in a folder.
     pub fn list(&self, folder: &Path) -> Arc<[String]> {
         let Some(folder) = self.folder(folder) else { return Arc::default() };
-        let on_disk = self.disk.list(&folder.real);
+        let on_disk = self.saved().list(&folder.real);
         let child = |path: &PathBuf| Some(paths::below(&folder.real, path)?.split('/').next()?.to_owned());
         let mut names: Vec<String> = self.unsaved.iter().filter_map(child).collect();
         if names.is_empty() {
@@ -140,7 +156,7 @@ impl Tree {
         match self.overlay.get(&*node.real) {
             Some(Some(source)) if source.text.len() as u64 > MAX_FILE_BYTES => Err(Unreadable::TooLarge),
             Some(Some(source)) => Ok(source.clone()),
-            _ if node.kind == NodeKind::File => self.disk.read(node),
+            _ if node.kind == NodeKind::File => self.saved().read(node),
             _ => Err(Unreadable::Failed(std::io::ErrorKind::InvalidInput)),
         }
     }

@@ -34,6 +34,9 @@ pub(super) fn objections(trial: &Trial<'_>) -> Vec<Objection> {
     for proposal in trial.proposals {
         allowed.add(trial, proposal);
     }
+    if trial.is_move() {
+        allowed.new_timing.extend(super::patterns::respelled_rules(trial));
+    }
     for (real, effect) in &trial.effect.files {
         objections.extend(allowed.problem(real, effect).map(|problem| Objection::new(real, problem)));
     }
@@ -63,7 +66,8 @@ impl Allowed {
     fn add(&mut self, trial: &Trial<'_>, proposal: &Proposal<'_>) {
         let (before, after) = (trial.before, trial.after);
         if proposal.fix.goal != Goal::Same {
-            self.new_text.extend(proposal.fix.changes.iter().flat_map(Change::paths).map(Arc::from));
+            let changed = proposal.fix.changes.iter().flat_map(Change::paths);
+            self.new_text.extend(changed.map(|file| Arc::from(trial.moves.place_of(file))));
         }
         match &proposal.fix.goal {
             Goal::Same | Goal::Keeps => {}
@@ -81,6 +85,8 @@ impl Allowed {
                 let memory = before.visits.iter().chain(&after.visits).filter(|visit| visit.entry == Entry::Memory);
                 self.stop.extend(memory.map(|visit| visit.real.clone()));
             }
+            // What a move allows does not depend on the proposal, so it is added once for all.
+            Goal::Moves => {}
             Goal::Extracts { to } => {
                 self.new_timing.insert(to.as_path().into());
                 let Some(when) = after.loading(to).map(When::of) else { return };

@@ -10,6 +10,7 @@
 mod diagnostics;
 mod loading;
 mod ownership;
+mod patterns;
 #[cfg(all(test, unix))]
 mod properties;
 mod references;
@@ -22,7 +23,7 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashSet;
 
-use crate::checks::fix::Fix;
+use crate::checks::fix::{Fix, Goal};
 use crate::loader::effect::Effect;
 use crate::loader::model::Model;
 use crate::syntax::wording::code;
@@ -119,6 +120,12 @@ impl Prover {
 
         let trial =
             Trial { proposals, changes: &changes, touched: &touched, moves, before, after: &after, effect: &effect };
+        if trial.is_move() {
+            // The caller weighs all objections. New diagnostics are none: they show what is left to mend by hand.
+            let steps = [ownership::changes_of_tracking, loading::objections, references::objections];
+            refuse_if_any(steps.iter().flat_map(|step| step(&trial)).collect())?;
+            return Ok(Proved { after: Arc::new(after), effect });
+        }
         refuse_if_any(ownership::changes_of_tracking(&trial))?;
         refuse_if_any(loading::objections(&trial))?;
         refuse_if_any(references::objections(&trial))?;
@@ -135,6 +142,17 @@ impl Proposal<'_> {
 }
 
 impl Trial<'_> {
+    fn is_move(&self) -> bool {
+        self.proposals.iter().any(|proposal| proposal.fix.goal == Goal::Moves)
+    }
+
+    /// The file that this one was extracted from, or else itself.
+    fn extracted_from(&self, file: &Path) -> PathBuf {
+        let is_extraction = |goal: &Goal| matches!(goal, Goal::Extracts { to } if to == file);
+        let extraction = self.proposals.iter().find(|proposal| is_extraction(&proposal.fix.goal));
+        extraction.map_or(file, |proposal| proposal.holder).to_path_buf()
+    }
+
     /// Whether a document that is not touched can be affected other than through what it imports.
     fn reaches_any_document(&self) -> bool {
         let is_markdown_edit = |change: &&Change| match change {

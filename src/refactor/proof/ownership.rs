@@ -15,6 +15,8 @@ pub(super) fn foreign_files(model: &Model, proposals: &[Proposal<'_>]) -> Vec<Ob
         for change in &proposal.fix.changes {
             let is_foreign = |file: &&Path| match change {
                 Change::Edit(..) => !may_touch(model, file, proposal.holder) || !may_rewrite(model, file),
+                // The user picked what moves.
+                Change::Rename(..) if proposal.fix.goal == Goal::Moves => false,
                 Change::Create(..) | Change::Rename(..) => !may_touch(model, file, proposal.holder),
             };
             objections

@@ -16,9 +16,6 @@ use crate::workspace::change::Moves;
 use crate::workspace::paths;
 use crate::workspace::project::Project;
 
-/// The forms that Claude Code or a Markdown viewer follows by itself.
-const FOLLOWED: [Form; 3] = [Form::Import, Form::Link, Form::HookScript];
-
 #[derive(PartialEq, Eq, PartialOrd, Ord)]
 struct Arrow {
     from: PathBuf,
@@ -44,11 +41,7 @@ fn in_documents(trial: &Trial<'_>) -> Vec<Objection> {
         holders.extend(trial.before.document_paths());
     }
     let holders_after = distinct(holders.iter().map(|holder| trial.moves.place_of(holder)));
-    let extracted_from = |file: &Path| {
-        let is_extraction = |goal: &Goal| matches!(goal, Goal::Extracts { to } if to == file);
-        let extraction = trial.proposals.iter().find(|proposal| is_extraction(&proposal.fix.goal));
-        extraction.map_or(file, |proposal| proposal.holder).to_path_buf()
-    };
+    let extracted_from = |file: &Path| trial.extracted_from(file);
 
     // Text that is extracted counts as if it were still in its old file.
     let mut balance = BTreeMap::<Arrow, isize>::new();
@@ -75,7 +68,7 @@ fn arrows(model: &Model, holders: &[PathBuf]) -> Vec<Arrow> {
         let Some(document) = Document::open(model, holder) else { return Vec::new() };
         // In source code only imports count, since only those are followed.
         let is_code = document.kind == DocumentKind::ImportedCode;
-        let forms = FOLLOWED.into_iter().filter(|form| *form != Form::Link || !is_code);
+        let forms = Form::FOLLOWED.into_iter().filter(|form| !form.is_link() || !is_code);
         let references = forms.flat_map(|form| document.references_of(form));
         references.filter_map(|reference| arrow(&document, &reference)).collect()
     };

@@ -1,0 +1,140 @@
+//! A rule's `paths` and the settings' excludes, after a move.
+
+use std::collections::BTreeSet;
+use std::path::{Path, PathBuf};
+
+use super::globs::Glob;
+use crate::loader::document::Document;
+use crate::loader::excludes::{Excludes, can_match_absolute};
+use crate::loader::matching::Search;
+use crate::release::{DOT_CLAUDE, MAX_BRACE_RESULTS};
+use crate::syntax::Edit;
+use crate::syntax::paths::expand;
+use crate::syntax::references::Form;
+use crate::workspace::change::Moves;
+use crate::workspace::paths;
+
+type Files = BTreeSet<PathBuf>;
+
+pub fn of_rule(document: &Document<'_>, moves: &Moves) -> Vec<Edit> {
+    let Some((all, base)) = document.paths() else { return Vec::new() };
+    // The user's own rules serve other projects too.
+    if !document.project.contains(document.path) {
+        return Vec::new();
+    }
+    let matches = |glob: &str| {
+        let search = Search::for_text(document.project, &base, glob);
+        search.iter().flat_map(|search| search.first(usize::MAX)).collect()
+    };
+    let (old_base, new_base) = (moves.place_of(&base), base_after(document, &base, moves));
+    let respell = |glob: &str| {
+        let globs = follow_moves(glob, &base, moves, &str::to_owned, &matches);
+        globs.into_iter().map(|glob| rebased(glob, &old_base, &new_base)).collect()
+    };
+    let mut edits = Vec::new();
+    for pattern in &all.patterns {
+        let (sign, text) = pattern.text.split_at(usize::from(pattern.is_negation()));
+        let Some(globs) = respell_choices(text, respell) else { continue };
+        let signed: Vec<String> = globs.iter().map(|glob| format!("{sign}{glob}")).collect();
+        edits.extend(pattern.rewrite(document.text(), &signed.join(", ")));
+    }
+    edits.dedup_by(|next, last| next.span.start < last.span.end);
+    edits
+}
+
+pub fn excludes(document: &Document<'_>, moves: &Moves) -> Vec<Edit> {
+    let project = document.project;
+    let matches = |glob: &str| {
+        let excludes = Excludes::new(&project.tree, [glob]);
+        let excluded = document.model.visits.iter().filter(|visit| excludes.matches(&visit.path));
+        excluded.map(|visit| visit.path.to_path_buf()).collect()
+    };
+    let root = format!("{}/", paths::slashed(&project.root));
+    let mut edits = Vec::new();
+    for exclude in document.references_of(Form::Exclude) {
+        if exclude.path.starts_with('!') || !can_match_absolute(&exclude.path) {
+            continue;
+        }
+        // Globs are respelled from the project's root, so that none comes to name this checkout.
+        let from_root = exclude.path.strip_prefix(&root).map(|rest| format!("/{rest}"));
+        let is_absolute = from_root.is_some();
+        if !is_absolute && !exclude.path.starts_with("**/") {
+            continue;
+        }
+        let finish = |glob: &str| match glob.trim_start_matches('/') {
+            rest if is_absolute => format!("{root}{rest}"),
+            rest if rest.starts_with("**/") => rest.to_owned(),
+            rest => format!("**/{rest}"),
+        };
+        let respell = |glob: &str| follow_moves(glob, &project.root, moves, &finish, &matches);
+        let Some(globs) = respell_choices(from_root.as_ref().unwrap_or(&exclude.path), respell) else { continue };
+        let strings: Vec<String> = globs.iter().map(|glob| serde_json::Value::from(finish(glob)).to_string()).collect();
+        edits.push(Edit::replace(exclude.span, strings.join(", ")));
+    }
+    edits
+}
+
+/// Braces are spelled out only where the choices do not all change alike. `None` if nothing changes.
+fn respell_choices(pattern: &str, respell: impl Fn(&str) -> Vec<String>) -> Option<Vec<String>> {
+    let choices = expand(pattern, MAX_BRACE_RESULTS)?;
+    let one_by_one: Vec<String> = choices.iter().flat_map(|choice| respell(choice)).collect();
+    if one_by_one == choices {
+        return None;
+    }
+    let as_whole = respell(pattern);
+    let expanded: BTreeSet<String> = as_whole.iter().filter_map(|it| expand(it, MAX_BRACE_RESULTS)).flatten().collect();
+    Some(if expanded == one_by_one.iter().cloned().collect() { as_whole } else { one_by_one })
+}
+
+/// What stands for a glob after the moves. It stays, beside the new ones, if it is still needed for other files.
+/// `finish` gives a glob the form that `matches` takes.
+fn follow_moves(
+    glob: &str,
+    base: &Path,
+    moves: &Moves,
+    finish: &dyn Fn(&str) -> String,
+    matches: &dyn Fn(&str) -> Files,
+) -> Vec<String> {
+    let matched = std::cell::LazyCell::new(|| matches(&finish(glob)));
+    let adds_nothing = |new: &String| matches(&finish(new)).is_subset(&matched);
+    let (mut globs, mut followed) = (Vec::new(), Moves::default());
+    for (from, to) in moves.iter() {
+        let Some((old, new)) = paths::below(base, from).zip(paths::below(&moves.place_of(base), to)) else { continue };
+        if old.is_empty() {
+            continue;
+        }
+        let Some(spelling) = Glob::parse(glob).moved(&old, &new).into_iter().find(adds_nothing) else { continue };
+        // One that matches nothing may be for generated files, so it follows too.
+        if matched.is_empty() || matched.iter().any(|file| paths::contains(from, file)) {
+            globs.push(spelling);
+            followed.0.push((from.to_path_buf(), to.to_path_buf()));
+        }
+    }
+    globs.dedup();
+    if globs.is_empty() || matched.iter().any(|file| !followed.takes(file)) {
+        globs.insert(0, glob.to_owned());
+    }
+    globs
+}
+
+/// A rule's patterns start beside the `.claude` folder that holds it.
+fn base_after(document: &Document<'_>, base: &Path, moves: &Moves) -> PathBuf {
+    let place = moves.place_of(document.path);
+    let is_own_base = paths::contains(&base.join(DOT_CLAUDE), document.path) && document.is_entry();
+    match place.ancestors().find(|folder| paths::name(folder) == DOT_CLAUDE) {
+        Some(folder) if is_own_base && document.project.contains(folder) => paths::parent(folder).to_path_buf(),
+        _ => moves.place_of(base),
+    }
+}
+
+fn rebased(glob: String, old_base: &Path, new_base: &Path) -> String {
+    let Some(common) = old_base.ancestors().find(|folder| paths::contains(folder, new_base)) else { return glob };
+    let (up, down) = (paths::relative(common, old_base), paths::relative(common, new_base));
+    let respelled = match (up.is_empty(), down.is_empty()) {
+        (false, true) => Glob::parse(&glob).seen_from_above(&up),
+        (true, false) => Glob::parse(&glob).seen_from_below(&down),
+        // No pattern reaches a folder beside its own.
+        _ => None,
+    };
+    respelled.unwrap_or(glob)
+}
