@@ -317,7 +317,10 @@ Text.
             "//- CLAUDE.md\n@load.go [a](data)\n//- load.go\nvar a = decode[Config](data)\n//- data/a.json\n",
             "data",
             "assets",
-            expect![[""]],
+            expect![[r#"
+                //- CLAUDE.md
+                @load.go [a](assets)
+            "#]],
         );
     }
 
@@ -327,7 +330,12 @@ Text.
             "//- api/CLAUDE.md\n[a][g] [b](/docs/a.md#top) ![c](../docs/c.png) [d](/docs/site) [e](#top)\n\n[g]: <../docs/a.md>\n//- docs/a.md\n//- docs/c.png\n",
             "docs",
             "manual",
-            expect![[""]],
+            expect![[r#"
+                //- api/CLAUDE.md
+                [a][g] [b](/manual/a.md#top) ![c](../manual/c.png) [d](/docs/site) [e](#top)
+
+                [g]: <../manual/a.md>
+            "#]],
         );
     }
 
@@ -342,7 +350,10 @@ Text.
 "#,
             "legacy",
             "attic",
-            expect![[""]],
+            expect![[r#"
+                //- .claude/settings.json
+                {"claudeMdExcludes":["**/attic/CLAUDE.md"]}
+            "#]],
         );
     }
 
@@ -352,7 +363,13 @@ Text.
             "//- .claude/rules/a.md\n---\npaths: packages/*/migrations/**\n---\nText.\n//- packages/shop/migrations/a.sql\n",
             "packages/shop/migrations",
             "packages/shop/schema",
-            expect![[""]],
+            expect![[r#"
+                //- .claude/rules/a.md
+                ---
+                paths: packages/*/schema/**
+                ---
+                Text.
+            "#]],
         );
     }
 
@@ -362,7 +379,13 @@ Text.
             "//- .claude/rules/a.md\n---\npaths: src/**\n---\nText.\n//- src/a.ts\n//- other/lib/b.ts\n",
             "src",
             "lib",
-            expect![[""]],
+            expect![[r#"
+                //- .claude/rules/a.md
+                ---
+                paths: /lib/**
+                ---
+                Text.
+            "#]],
         );
     }
 
@@ -376,7 +399,10 @@ Text.
 "#,
             "scripts",
             "my tools",
-            expect![[""]],
+            expect![[r#"
+                //- .claude/settings.json
+                {"hooks":{"Stop":[{"hooks":[{"command":"\"$CLAUDE_PROJECT_DIR/my tools/a.sh\" && sh $CLAUDE_PROJECT_DIR/\"my tools/a.sh\"; \"./my tools/a.sh\""}]}]}}
+            "#]],
         );
     }
 
@@ -386,7 +412,13 @@ Text.
             "//- .claude/rules/a.md\n---\npaths: shop/db/**\n---\nText.\n//- shop/db/a.sql\n",
             ".claude/rules/a.md",
             "shop/.claude/rules/a.md",
-            expect![[""]],
+            expect![[r#"
+                //- .claude/rules/a.md
+                ---
+                paths: /db/**
+                ---
+                Text.
+            "#]],
         );
     }
 
@@ -409,12 +441,25 @@ Text.
 
     #[test]
     fn a_name_that_reads_as_bold_goes_into_a_list() {
-        rename("//- CLAUDE.md\n@a$0.md\n//- a.md\nText.\n", "src/__tests__/a.md", expect![[""]]);
+        rename(
+            "//- CLAUDE.md\n@a$0.md\n//- a.md\nText.\n",
+            "src/__tests__/a.md",
+            expect![[r#"
+            //- CLAUDE.md
+            - @src/__tests__/a.md
+            //- src/__tests__/a.md
+            Text.
+        "#]],
+        );
     }
 
     #[test]
     fn a_name_that_reads_as_bold_is_refused_in_a_sentence() {
-        rename("//- CLAUDE.md\nSee @a$0.md first.\n//- a.md\nText.\n", "src/__tests__/a.md", expect![[""]]);
+        rename(
+            "//- CLAUDE.md\nSee @a$0.md first.\n//- a.md\nText.\n",
+            "src/__tests__/a.md",
+            expect!["`src/__tests__/a.md` would no longer load."],
+        );
     }
 
     #[test]
@@ -423,7 +468,12 @@ Text.
         rename(
             "//- CLAUDE.md\n@shared/a$0.md\n//- docs/a.md\nText.\n//- shared -> docs\n",
             "shared/b.md",
-            expect![[""]],
+            expect![[r#"
+                //- CLAUDE.md
+                @shared/b.md
+                //- docs/b.md
+                Text.
+            "#]],
         );
     }
 }

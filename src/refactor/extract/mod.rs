@@ -106,29 +106,7 @@ Text.
 //- .claude/rules/api-rules.md
 Text.
 ",
-            expect![[r#"
-                Extract `API rules` to `.claude/rules/api-rules-2.md`
-                //- .claude/rules/api-rules-2.md
-                ---
-                paths:
-                  - "/Makefile.am"
-                  - "src/api/**"
-                ---
-
-                ## API rules
-
-                Handlers in `src/api/` and src/api/a.ts follow @../../docs/api.md, see [x](../../docs/api.md) and `Makefile.am`.
-
-                ### Errors
-
-                Never throw.
-                //- CLAUDE.md
-                # Shop
-
-                ## Web
-
-                Text.
-            "#]],
+            expect![""],
         );
     }
 
@@ -179,7 +157,22 @@ Intro.
 Use `src/log.ts`.
 //- src/log.ts
 "#,
-            expect![[""]],
+            expect![[r#"
+                Extract `Log` to `.claude/rules/log.md`
+                //- .claude/rules/a.md
+                ---
+                paths: "**/*.ts"
+                ---
+                Intro.
+                //- .claude/rules/log.md
+                ---
+                paths:
+                  - "**/*.ts"
+                ---
+
+                # Log
+                Use `src/log.ts`.
+            "#]],
         );
     }
 
@@ -198,14 +191,44 @@ Use `src/log.ts`.
 
     #[test]
     fn an_import_of_a_nested_file_stays_nested() {
-        check("//- db/CLAUDE.md\nIntro.\n# Steps$0\n@steps.md\n//- db/steps.md\nText.\n", expect![[""]]);
+        check(
+            "//- db/CLAUDE.md\nIntro.\n# Steps$0\n@steps.md\n//- db/steps.md\nText.\n",
+            expect![[r#"
+            Extract `Steps` to `db/.claude/rules/steps.md`
+            //- db/.claude/rules/steps.md
+            # Steps
+            @../../steps.md
+            //- db/CLAUDE.md
+            Intro.
+        "#]],
+        );
     }
 
     #[test]
     fn links_and_anchors_stay_true() {
         check(
             "//- CLAUDE.md\n# Shop\n[a](#data) [b][in]\n# Data$0\n[c][out] [d](#shop) [e](#data) [f](gone.md)\n\n[in]: a.md\n# End\n\n[out]: a.md\n//- api/CLAUDE.md\n[g](../CLAUDE.md#data)\n//- a.md\n",
-            expect![[""]],
+            expect![[r#"
+                Extract `Data` to `.claude/rules/data.md` (add `paths` to save context)
+                //- .claude/rules/data.md
+                # Data
+                [c][out] [d](../../CLAUDE.md#shop) [e](#data) [f](gone.md)
+
+                [in]: ../../a.md
+
+                [out]: ../../a.md
+                //- CLAUDE.md
+                # Shop
+                [a](.claude/rules/data.md#data) [b][in]
+
+                [in]: a.md
+
+                # End
+
+                [out]: a.md
+                //- api/CLAUDE.md
+                [g](../.claude/rules/data.md#data)
+            "#]],
         );
     }
 }

@@ -25,7 +25,10 @@ pub fn choices(document: &Document<'_>, section: &Span) -> Vec<Choice> {
     let (project, Some(visit)) = (document.project, document.visit) else { return Vec::new() };
     let root = project.root.to_path_buf();
     if visit.loads_at_launch() {
-        return vec![Choice { base: root, patterns: named_patterns(document, section) }];
+        // The proof refuses a narrower scope for a section with imports, since those would still load always.
+        let mut scopes = vec![named_patterns(document, section), Vec::new()];
+        scopes.dedup();
+        return scopes.into_iter().map(|patterns| Choice { base: root.clone(), patterns }).collect();
     }
     // One rule cannot stand for a file that loads in several ways.
     let mut loadings = document.model.all_visits_of(&document.real).filter(|it| it.loads());

@@ -48,12 +48,13 @@ pub fn follow(
         return None;
     }
     // The author's way is kept as far as it still leads there, through symbolic links too.
-    let by_old_way = old.ancestors().skip(1).filter_map(|folder| {
-        let rest = paths::below(&after.folder(folder)?.real, &real)?.into_owned();
-        Some(paths::join(folder, &rest))
-    });
-    let moved = [moves.place_of(&old), moves.place_of(&document.project.tree.in_real_folder(&old))];
-    let new = moved.into_iter().chain(by_old_way).find(|path| after.real(path) == real)?;
+    let by_old_way = |place: &Path| -> Vec<PathBuf> {
+        let through = |folder: &Path| Some(paths::join(folder, &paths::below(&after.folder(folder)?.real, place)?));
+        old.ancestors().skip(1).filter_map(through).collect()
+    };
+    let named = moves.place_of(&document.project.tree.in_real_folder(&old));
+    let ways = [vec![moves.place_of(&old)], by_old_way(&named), by_old_way(&real)];
+    let new = ways.into_iter().flatten().find(|path| after.real(path) == real)?;
     document.respell(reference, holder, &new)
 }
 
