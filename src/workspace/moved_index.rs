@@ -43,7 +43,7 @@ impl Index {
             folders.push(Arc::new(Folder { path: path.into(), files, claude_names, ..Folder::default() }));
         }
         folders.sort_by(|one, other| one.path.split('/').cmp(other.path.split('/')));
-        Index::new(folders)
+        Index::new(folders, self.tracked.clone())
     }
 }
 
