@@ -1,6 +1,6 @@
 name: Conformance
 
-# Fails when the latest Claude Code loads something that the recordings or the model do not.
+# Fails when the latest Claude Code loads, offers or runs something that the recordings or the model do not.
 on:
   schedule:
     - cron: "17 5 * * *"
@@ -23,7 +23,7 @@ jobs:
       - name: Allow the empty network namespace that Claude Code runs in
         run: sudo sysctl kernel.apparmor_restrict_unprivileged_userns=0
       - run: cargo build --release --locked
-      - name: Recorded cases
+      - name: Recorded cases, of every folder
         run: python3 tests/conformance/record.py --release "$RELEASE"
       - name: Fresh random projects
         if: ${{ !cancelled() }}

@@ -2,6 +2,7 @@
 
 import gzip
 import json
+import os
 import re
 import subprocess
 import tempfile
@@ -31,6 +32,11 @@ def expand(text: str, root: Path) -> str:
     return text.replace("{ROOT}", str(root)).replace("{ROOT_SLUG}", slug(root))
 
 
+def real_path(path: str, root: Path) -> str:
+    """From `root`, with links resolved."""
+    return os.path.relpath(os.path.realpath(root / expand(path, root)), root)
+
+
 @contextmanager
 def laid_out(case: Json) -> Iterator[Path]:
     """A scratch folder with the case's files, links and git repositories."""
@@ -44,6 +50,8 @@ def laid_out(case: Json) -> Iterator[Path]:
             spec: Json = {"text": content} if isinstance(content, str) else content
             text = expand(spec["text"], root) * spec.get("repeat", 1)
             path.write_bytes(text.encode(spec.get("encoding", "utf-8")))
+            if spec.get("executable"):
+                path.chmod(0o755)
         for name, target in case.get("symlinks", {}).items():
             (root / name).parent.mkdir(parents=True, exist_ok=True)
             (root / name).symlink_to(expand(target, root))

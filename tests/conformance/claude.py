@@ -1,4 +1,4 @@
-"""Runs a release of Claude Code in isolation, and reads what it loaded from what it sends.
+"""Runs a release of Claude Code in isolation, and keeps the requests that it sends.
 
 It is a copy from npm, in an empty network namespace, with a scratch home, a placeholder key and a stand-in API on
 loopback. It needs no account. We learn from its behaviour only.
@@ -15,10 +15,13 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 from typing import Any
 
-from case import HERE, Json, arguments, environment, laid_out, slug
+from case import HERE, Json, arguments, environment, expand
 
 INSIDE_NAMESPACE = "CLAUDE_MD_LSP_ISOLATED_BINARY"
 TOOLS = Path(os.environ.get("CLAUDE_MD_LSP_TOOLS", Path.home() / ".cache/claude-md-lsp-tools"))
+# What is built in, and so the room that is left in the listing of skills, depends on the tools.
+USUAL_TOOLS = ["Read", "Write", "Edit", "Bash", "Grep", "Glob", "Skill", "Agent"]
+MODEL_WITH_200K = "claude-sonnet-4-5"
 
 
 def pinned_release() -> str:
@@ -35,7 +38,7 @@ def install(release: str) -> Path:
         command = ["npm", "install", "--silent", "--ignore-scripts", "--prefix", str(prefix), f"{package}@{release}"]
         subprocess.run(command, check=True)
     print("Claude Code", json.loads((folder / "package.json").read_text())["version"], flush=True)
-    return folder / "claude"
+    return (folder / "claude").resolve()
 
 
 def isolate(release: str) -> str:
@@ -70,17 +73,32 @@ def reply(block: Json, delta: Json, stop_reason: str) -> bytes:
     return "".join(f"event: {event['type']}\ndata: {json.dumps(event)}\n\n" for event in events).encode()
 
 
-def converse(claude: str, case: Json, root: Path, calls: list[tuple[str, Json]]) -> list[Json]:
-    """Run one conversation in which the stand-in makes these tool calls; return the requests that it got."""
-    requests: list[Json] = []
-    cwd = root / case.get("cwd", "repo")
-    disarm(root)
+def prepare(case: Json, root: Path) -> None:
+    if case.get("run_hooks"):
+        (root / "ran").mkdir(exist_ok=True)
+    else:
+        disarm(root)
     if case.get("approved"):
+        cwd = root / case.get("cwd", "repo")
         approval = {"hasClaudeMdExternalIncludesApproved": True, "hasTrustDialogAccepted": True}
         projects = {str(it): approval for it in (cwd, *(root / name for name in case.get("git", ["repo"])))}
         folder = Path(environment(case, root).get("CLAUDE_CONFIG_DIR", root / "home"))
         folder.mkdir(exist_ok=True)
         (folder / ".claude.json").write_text(json.dumps({"projects": projects}))
+
+
+def tools(case: Json, calls: list[tuple[str, Json]]) -> str:
+    """Only a case that asks about more than instruction files gets more than it calls."""
+    needed = USUAL_TOOLS if case.get("offers") or "actions" in case else ["Read", *["Skill"] * ("skills" in case)]
+    return ",".join(dict.fromkeys([*needed, *(name for name, _ in calls)]))
+
+
+def converse(
+    claude: str, case: Json, root: Path, calls: list[tuple[str, Json]], typed: str | None = None
+) -> list[Json]:
+    """Run one conversation in which the stand-in makes these tool calls; return the requests that it got."""
+    requests: list[Json] = []
+    prepare(case, root)
 
     class Api(BaseHTTPRequestHandler):
         def do_POST(self) -> None:
@@ -90,7 +108,8 @@ def converse(claude: str, case: Json, root: Path, calls: list[tuple[str, Json]])
             if 0 < len(requests) <= len(calls):
                 name, given = calls[len(requests) - 1]
                 block = {"type": "tool_use", "id": f"toolu_{len(requests)}", "name": name, "input": {}}
-                data = reply(block, {"type": "input_json_delta", "partial_json": json.dumps(given)}, "tool_use")
+                delta = {"type": "input_json_delta", "partial_json": expand(json.dumps(given), root)}
+                data = reply(block, delta, "tool_use")
             else:
                 data = reply({"type": "text", "text": ""}, {"type": "text_delta", "text": "ok"}, "end_turn")
             self.send_response(200)
@@ -108,59 +127,15 @@ def converse(claude: str, case: Json, root: Path, calls: list[tuple[str, Json]])
             "ANTHROPIC_API_KEY": "placeholder",
             "CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC": "1",
         }
-        tools = ",".join(sorted({"Read", *(name for name, _ in calls), *(["Skill"] if "skills" in case else [])}))
-        command = [claude, "-p", "hi", "--no-session-persistence", "--tools", tools, "--allowedTools", tools]
-        command += arguments(case, root)
+        if case.get("window") == "200k":
+            env["ANTHROPIC_MODEL"] = MODEL_WITH_200K
+        allowed = tools(case, calls)
+        command = [claude, "-p", typed or "hi", "--no-session-persistence"]
+        command += ["--tools", allowed, "--allowedTools", allowed, *arguments(case, root)]
+        cwd = root / case.get("cwd", "repo")
         done = subprocess.run(command, cwd=cwd, env=env, stdin=subprocess.DEVNULL, capture_output=True, timeout=120)
         server.shutdown()
-    if len(requests) <= len(calls):
+    may_send_nothing = typed is not None and done.returncode == 0  # such as a /name that cannot be invoked
+    if len(requests) <= len(calls) and not may_send_nothing:
         raise RuntimeError(f"the conversation ended early: {(done.stdout + done.stderr).decode()[-400:]}")
     return requests
-
-
-def texts(node: Any) -> list[str]:
-    """Every piece of text in a request's messages, in order."""
-    if isinstance(node, str):
-        return [node]
-    if isinstance(node, list):
-        return [text for item in node for text in texts(item)]
-    return texts(node.get("content") or node.get("text") or [])
-
-
-def loaded(request: Json, root: Path) -> list[tuple[str, str]]:
-    """The instruction files in a request, as (path under root, text), in order."""
-    heading = re.compile(rf"Contents of {re.escape(str(root))}/(.+?)(?: \((?:user|project)[^\n]*\))?:\n\n")
-    found = []
-    for text in texts(request["messages"]):
-        parts = heading.split(text)
-        for path, rest in zip(parts[1::2], parts[2::2], strict=True):
-            body = rest.split("</system-reminder>")[0].strip()
-            found.append((path.replace(slug(root), "{ROOT_SLUG}"), body.replace(str(root), "{ROOT}")))
-    return found
-
-
-def observe_in(claude: str, case: Json, root: Path, read: str | None, observed: Json) -> Json:
-    """Add what one conversation shows to `observed`."""
-    arrange = list if case.get("ordered") else sorted
-    requests = converse(claude, case, root, [("Read", {"file_path": str(root / read)})] if read else [])
-    launch, everything = loaded(requests[0], root), loaded(requests[-1], root)
-    observed["launch"] = arrange(path for path, _ in launch)
-    if read:
-        observed.setdefault("on_read", {})[read] = arrange(path for path, _ in everything[len(launch) :])
-    if read and "skills" in case:
-        said = "\n".join(texts(requests[-1]["messages"]))
-        offered = [skill for skill in case["skills"] if f"- {Path(skill).parent.name}:" in said]
-        observed.setdefault("skills", {})[read] = offered
-    for path, body in everything:
-        if path in case.get("keep_text", []):
-            observed.setdefault("text", {})[path] = body
-    return observed
-
-
-def observe(claude: str, case: Json) -> Json:
-    """What loads at launch, and what more loads when each file in "read" is read."""
-    observed: Json = {}
-    for read in case.get("read") or [None]:
-        with laid_out(case) as root:
-            observe_in(claude, case, root, read, observed)
-    return observed

@@ -10,9 +10,11 @@ from pathlib import Path
 from typing import TypeVar
 
 from case import HERE, Json, laid_out, write_case
-from claude import isolate, observe, observe_in, pinned_release
+from claude import isolate, pinned_release
 from gen_project import project
+from observe import observe, observe_in
 from ours import DEFAULT_BINARY, ask, loading_differences
+from refactorings import harm, with_refactoring
 
 T = TypeVar("T")
 
@@ -60,7 +62,9 @@ def main() -> int:
     parser.add_argument("--count", type=int, default=100)
     parser.add_argument("--fix", action="store_true", help="run `check --fix` on each project first")
     parser.add_argument("--unsafe-fixes", action="store_true", help="the same, with the unsafe fixes too")
+    parser.add_argument("--refactor", action="store_true", help="compare before and after a move, rename or Extract")
     parser.add_argument("--no-shrink", action="store_true")
+    parser.add_argument("--jobs", type=int, default=os.cpu_count())
     parser.add_argument("--into", type=Path, default=HERE / "../../target/differences")
     parser.add_argument("--release", default=pinned_release(), help="a version on npm, or latest")
     parser.add_argument("--binary", type=Path, default=DEFAULT_BINARY)
@@ -68,20 +72,27 @@ def main() -> int:
     claude = isolate(args.release)
     fix_flags = ["--fix", "--unsafe-fixes"] if args.unsafe_fixes else ["--fix"] if args.fix else []
 
-    def run(seed: int) -> bool:
-        case = project(seed)
-        found = differences(claude, args.binary, case, fix_flags)
-        if found:
-            print(f"seed {seed}: {'; '.join(found)}", flush=True)
-            if not args.no_shrink:
-                case = shrink(case, lambda it: bool(differences(claude, args.binary, it, fix_flags)))
-            args.into.mkdir(parents=True, exist_ok=True)
-            write_case(args.into / f"seed-{seed}.json", case | {"observed": observe(claude, case)})
-        return bool(found)
+    def compare(case: Json) -> list[str] | None:
+        return harm(claude, args.binary, case) if args.refactor else differences(claude, args.binary, case, fix_flags)
 
-    with ThreadPoolExecutor(os.cpu_count()) as pool:
-        different = sum(pool.map(run, range(args.seed, args.seed + args.count)))
-    print(f"{args.count} projects, {different} different" + f"; see {args.into.resolve()}" * bool(different))
+    def run(seed: int) -> list[str] | None:
+        case = with_refactoring(args.binary, project(seed), seed) if args.refactor else project(seed)
+        found = compare(case)
+        if found:
+            print("\n  ".join([f"seed {seed}: {case.get('refactoring', '')}", *found]), flush=True)
+            if not args.no_shrink:
+                case = shrink(case, lambda it: bool(compare(it)))
+                case |= {"observed": observe(claude, case)}
+            args.into.mkdir(parents=True, exist_ok=True)
+            write_case(args.into / f"seed-{seed}.json", case)
+        return found
+
+    with ThreadPoolExecutor(args.jobs) as pool:
+        results = list(pool.map(run, range(args.seed, args.seed + args.count)))
+    different = sum(map(bool, results))
+    summary = f"{args.count} projects, {different} different"
+    summary += f", {results.count(None)} with no refactoring or a refused one" if args.refactor else ""
+    print(summary + f"; see {args.into.resolve()}" * bool(different))
     return 1 if different else 0
 
 

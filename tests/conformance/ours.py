@@ -1,12 +1,12 @@
 """Asks claude-md-lsp about a case that is laid out."""
 
 import json
-import os
 import subprocess
-from collections.abc import Iterator
+from collections import Counter
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 
-from case import HERE, Json, arguments, environment, expand
+from case import HERE, Json, arguments, environment, real_path
 
 DEFAULT_BINARY = HERE / "../../target/release/claude-md-lsp"
 
@@ -20,23 +20,53 @@ def ask(binary: Path, case: Json, root: Path, *words: str) -> Json:
     return dict(json.loads(done.stdout))
 
 
+def context(binary: Path, case: Json, root: Path, *file: str) -> Json:
+    flags = arguments(case, root)
+    flags += ["--approve-external"] if case.get("approved") else []
+    flags += ["--context-window", case["window"]] if "window" in case else []
+    return ask(binary, case, root, "context", *file, *flags)
+
+
 def loading_differences(binary: Path, case: Json, root: Path, observed: Json) -> Iterator[str]:
-    """Where `context` differs from what Claude Code was seen to load."""
+    """Where `context` differs from what Claude Code was seen to load and offer."""
+    answer = context(binary, case, root)
+    yield from file_differences(case, root, "launch", answer, observed["launch"])
+    if "offered" in observed:
+        yield from offer_differences(root, "offered", answer, observed["offered"])
+    for read, seen in observed.get("on_read", {}).items():
+        answer = context(binary, case, root, str(root / read))
+        yield from file_differences(case, root, "on_read", answer, seen)
+        if "offered_on_read" in observed:
+            yield from offer_differences(root, "offered_on_read", answer, observed["offered_on_read"][read])
+
+
+def file_differences(case: Json, root: Path, key: str, answer: Json, seen: list[str]) -> Iterator[str]:
     arrange = list if case.get("ordered") else sorted
-    flags = arguments(case, root) + (["--approve-external"] if case.get("approved") else [])
+    said = arrange(real_path(entry["path"], root) for entry in in_case(answer[key], root))
+    true = arrange(real_path(path, root) for path in seen)
+    if said != true:
+        missing, extra = sorted(set(true) - set(said)), sorted(set(said) - set(true))
+        yield f"{key}: missing {missing}, extra {extra}" if missing or extra else f"{key}: {said} is not {true}"
 
-    def real(path: str) -> str:
-        return os.path.relpath(os.path.realpath(root / expand(path, root)), root)
 
-    questions: list[tuple[str, list[str], list[str]]] = [("launch", [], observed["launch"])]
-    questions += [("on_read", [str(root / read)], seen) for read, seen in observed.get("on_read", {}).items()]
-    for key, file, seen in questions:
-        listed = [real(entry["path"]) for entry in ask(binary, case, root, "context", *file, *flags)[key]]
-        said = arrange(path for path in listed if not path.startswith("../"))  # a machine may have managed files
-        true = arrange(real(path) for path in seen)
-        if said != true:
-            missing, extra = sorted(set(true) - set(said)), sorted(set(said) - set(true))
-            yield f"{key}: missing {missing}, extra {extra}" if missing or extra else f"{key}: {said} is not {true}"
+def offer_differences(root: Path, key: str, answer: Json, seen: list[Json]) -> Iterator[str]:
+    def tally(entries: Iterable[Json]) -> Counter[tuple[str, str, str | None]]:
+        """A recording does not tell a command from a skill."""
+        return Counter((it["kind"].replace("command", "skill"), it["name"], it["description"]) for it in entries)
+
+    said, true = tally(in_case(answer[key], root)), tally(seen)
+    for label, entries in (("missing", true - said), ("extra", said - true)):
+        for kind, name, description in entries:
+            yield f"{key}: {label} {kind} {name}: {shortened(description)}"
+
+
+def in_case(entries: list[Json], root: Path) -> list[Json]:
+    """A machine may have managed files too."""
+    return [entry for entry in entries if not real_path(entry["path"], root).startswith("../")]
+
+
+def shortened(text: str | None) -> str:
+    return repr(text) if text is None or len(text) < 200 else f"{text[:40]!r}...{text[-120:]!r} ({len(text)})"
 
 
 def diagnostic_differences(binary: Path, case: Json, root: Path) -> Iterator[str]:

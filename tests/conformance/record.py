@@ -1,8 +1,8 @@
 #!/usr/bin/env python3
 """Run the cases on a release of Claude Code, and print what it does differently from the recordings.
 
-A case with "after_fix" is also run after `check --fix`. Hooks are taken out first, but other settings can run
-commands too: record only cases that you have read.
+A case with "after_fix" is also run after `check --fix`. Hooks are taken out first, unless the case has "run_hooks".
+Other settings, skills and "actions" can run commands too: record only cases that you have read.
 """
 
 import argparse
@@ -14,7 +14,8 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 from case import HERE, Json, laid_out, read_case, write_case
-from claude import isolate, observe, observe_in, pinned_release
+from claude import isolate, pinned_release
+from observe import observe, observe_in
 from ours import DEFAULT_BINARY, ask
 
 
@@ -37,6 +38,7 @@ def main() -> int:
     parser.add_argument("--release", default=pinned_release(), help="a version on npm, or latest")
     parser.add_argument("--write", action="store_true", help='store what is seen as "observed"')
     parser.add_argument("--binary", type=Path, default=DEFAULT_BINARY)
+    parser.add_argument("--jobs", type=int, default=os.cpu_count())
     parser.add_argument("cases", nargs="*", type=Path, default=sorted(HERE.glob("*/*.json")))
     args = parser.parse_args()
     claude = isolate(args.release)
@@ -52,7 +54,7 @@ def main() -> int:
         print("".join(f"{line}\n" for line in lines), end="", flush=True)
         return bool(lines)
 
-    with ThreadPoolExecutor(os.cpu_count()) as pool:
+    with ThreadPoolExecutor(args.jobs) as pool:
         changed = sum(pool.map(record, args.cases))
     print(f"{len(args.cases)} cases, {changed} changed")
     return 1 if changed and not args.write else 0
