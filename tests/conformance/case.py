@@ -46,6 +46,8 @@ def laid_out(case: Json) -> Iterator[Path]:
             (root / folder).mkdir(parents=True, exist_ok=True)
         for name, content in case["files"].items():
             path = root / expand(name, root)
+            if not path.resolve().is_relative_to(root):
+                raise ValueError(f"{name} is outside the case's folder")
             path.parent.mkdir(parents=True, exist_ok=True)
             spec: Json = {"text": content} if isinstance(content, str) else content
             text = expand(spec["text"], root) * spec.get("repeat", 1)

@@ -49,7 +49,8 @@ class Builder:
         """An import of a new file that nothing else imports."""
         number = next(self.numbers)
         folder = posixpath.dirname(holder).split("/.claude")[0]
-        target = f"{folder}/{self.rng.choice(['', '', 'docs/'])}t{number}.{self.rng.choice(TYPES)}"
+        name = f"{self.rng.choice(['', '', 'docs/'])}t{number}.{self.rng.choice(TYPES)}"
+        target = posixpath.join(folder, name)
         self.files[target] = f"Text {number}\n"
         return self.spell(holder, target)
 
