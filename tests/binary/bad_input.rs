@@ -58,7 +58,7 @@ fn link_loops_pipes_and_devices() {
     let scratch = Scratch::new(&[("CLAUDE.md", "@pipe.md @loop.md @/dev/zero\n")]);
     scratch.link("loop.md", "loop.md");
     scratch.link(".claude/rules/up", "..");
-    scratch.link(".claude/rules/all", "/");
+    scratch.link(".claude/rules/devices", "/dev");
     scratch.link("a/CLAUDE.md", "/dev/zero");
     scratch.link("a/.gitignore", "/dev/zero");
     for name in ["pipe.md", ".claude/rules/pipe.md", ".claude/settings.json", ".gitignore"] {

@@ -103,7 +103,7 @@ fn modules() -> Vec<Module> {
         let relative = file.strip_prefix(&root).unwrap().with_extension("");
         let mut path = segments("crate");
         path.extend(relative.iter().filter(|name| *name != "mod").map(|name| name.display().to_string()));
-        let is_test_file = path.last().is_some_and(|name| name == "tests");
+        let is_test_file = path.last().is_some_and(|name| name.ends_with("tests"));
         if !is_test_file && !OUTSIDE_LAYERS.contains(&path[1].as_str()) {
             modules.push(Module::parse(path, &std::fs::read_to_string(&file).unwrap()));
         }

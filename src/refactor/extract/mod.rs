@@ -106,7 +106,23 @@ Text.
 //- .claude/rules/api-rules.md
 Text.
 ",
-            expect![""],
+            expect![[r#"
+                Extract `API rules` to `.claude/rules/api-rules-2.md` (add `paths` to save context)
+                //- .claude/rules/api-rules-2.md
+                ## API rules
+
+                Handlers in `src/api/` and src/api/a.ts follow @../../docs/api.md, see [x](../../docs/api.md) and `Makefile.am`.
+
+                ### Errors
+
+                Never throw.
+                //- CLAUDE.md
+                # Shop
+
+                ## Web
+
+                Text.
+            "#]],
         );
     }
 

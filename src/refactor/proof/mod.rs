@@ -12,7 +12,7 @@ mod loading;
 mod ownership;
 mod patterns;
 #[cfg(all(test, unix))]
-mod properties;
+mod property_tests;
 mod references;
 #[cfg(test)]
 mod tests;
