@@ -36,7 +36,7 @@ impl Fixture {
         std::fs::create_dir_all(root.join(".git")).unwrap();
         let mut cursor = (PathBuf::new(), 0);
         for (heading, text) in explanation::files(text) {
-            let path = create_file(&root, &home, heading, &text);
+            let path = create_file(&root, &home, heading, text);
             if let Some(offset) = text.find("$0") {
                 cursor = (path, offset);
             }

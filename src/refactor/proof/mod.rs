@@ -70,7 +70,6 @@ impl Refusal {
 pub struct Proved {
     /// The whole project after the edits.
     pub after: Arc<Model>,
-    pub effect: Effect,
 }
 
 /// Proves edits of one state of a project. A batch costs about as much as one edit.
@@ -124,13 +123,13 @@ impl Prover {
             // The caller weighs all objections. New diagnostics are none: they show what is left to mend by hand.
             let steps = [ownership::changes_of_tracking, loading::objections, references::objections];
             refuse_if_any(steps.iter().flat_map(|step| step(&trial)).collect())?;
-            return Ok(Proved { after: Arc::new(after), effect });
+            return Ok(Proved { after: Arc::new(after) });
         }
         refuse_if_any(ownership::changes_of_tracking(&trial))?;
         refuse_if_any(loading::objections(&trial))?;
         refuse_if_any(references::objections(&trial))?;
         refuse_if_any(diagnostics::objections(&trial))?;
-        Ok(Proved { after: Arc::new(after), effect })
+        Ok(Proved { after: Arc::new(after) })
     }
 }
 
