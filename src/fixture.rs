@@ -44,10 +44,14 @@ impl Fixture {
         let personal = Personal {
             config_folder: home.join(".claude"),
             managed_folder: top.join("managed"),
-            loads_added_folders: false,
-            no_memory_variable: None,
+            ..Personal::default()
         };
-        let environment = Environment { home: Some(home), global_git_excludes: None, personal: Some(personal) };
+        let environment = Environment {
+            user_offers_folder: Some(home.join(".claude")),
+            home: Some(home),
+            global_git_excludes: None,
+            personal: Some(personal),
+        };
         let project = Project::open(&root, Tree::new(Arc::new(disk)), Arc::new(environment)).indexed();
         Fixture { _scratch: scratch, model: Arc::new(Model::whole(project)), cursor }
     }

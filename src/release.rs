@@ -13,6 +13,8 @@ pub const SKILL_MD: &str = "SKILL.md";
 pub const DOT_CLAUDE: &str = ".claude";
 pub const RULES: &str = "rules";
 pub const SKILLS: &str = "skills";
+pub const COMMANDS: &str = "commands";
+pub const AGENTS: &str = "agents";
 pub const WORKTREES: &str = "worktrees";
 pub const AGENT_MEMORY: [&str; 2] = ["agent-memory", "agent-memory-local"];
 pub const SETTINGS: &str = "settings.json";
@@ -31,10 +33,15 @@ pub const MANAGED_FOLDER: &str = if cfg!(windows) {
 pub const CONFIG_FOLDER_VARIABLE: &str = "CLAUDE_CONFIG_DIR";
 pub const ADDED_FOLDERS_VARIABLE: &str = "CLAUDE_CODE_ADDITIONAL_DIRECTORIES_CLAUDE_MD";
 pub const NO_MEMORY_VARIABLE: &str = "CLAUDE_CODE_DISABLE_AUTO_MEMORY";
+pub const LISTING_BUDGET_VARIABLE: &str = "SLASH_COMMAND_TOOL_CHAR_BUDGET";
+pub const NO_1M_VARIABLE: &str = "CLAUDE_CODE_DISABLE_1M_CONTEXT";
 
 pub const EXCLUDES_KEY: &str = "claudeMdExcludes";
 pub const MEMORY_ENABLED_KEY: &str = "autoMemoryEnabled";
 pub const MEMORY_FOLDER_KEY: &str = "autoMemoryDirectory";
+pub const LISTING_FRACTION_KEY: &str = "skillListingBudgetFraction";
+pub const DESCRIPTION_LIMIT_KEY: &str = "skillListingMaxDescChars";
+pub const SKILL_OVERRIDES_KEY: &str = "skillOverrides";
 pub const INSTRUCTION_FILES_KEY: [&str; 4] =
     ["pluginConfigs", "cc-plugin-agents-md@builtin", "options", "instructionFiles"];
 
@@ -92,6 +99,61 @@ pub const UNLISTED_MEMORY_FOLDERS: [&str; 4] = ["logs", "proposals", "sessions",
 pub const MAX_ON_READ_CHARACTERS: usize = 40_000;
 /// Where it is cut with a 1M context window.
 pub const MAX_ON_READ_CHARACTERS_1M: usize = 150_000;
+
+/// Of a skill, a command or a subagent [place-size].
+pub const MAX_SKILL_BYTES: usize = 1_000_000;
+/// Of a skill's description and `when_to_use` together [description-limit].
+pub const MAX_DESCRIPTION_CHARACTERS: usize = 1536;
+/// Of the first line of text, where it stands in for a description [description-missing].
+pub const MAX_STAND_IN_CHARACTERS: usize = 100;
+/// The share of the context window that the listing of skills may take.
+pub const LISTING_FRACTION: f64 = 0.01;
+/// The characters that the default model's window is taken to hold [budget-1m].
+pub const WINDOW_CHARACTERS_1M: f64 = 3_000_000.0;
+/// The same model's, under [`NO_1M_VARIABLE`] [budget-default-model-200k].
+pub const WINDOW_CHARACTERS_HELD_TO_200K: f64 = 600_000.0;
+/// An older model's [budget-200k].
+pub const WINDOW_CHARACTERS_200K: f64 = 800_000.0;
+/// The listed ones, each with the width of its description if it keeps that whatever the budget [budget-exact].
+pub const BUILT_IN_SKILLS: [(&str, Option<usize>); 13] = [
+    ("claude-api", Some(1170)),
+    ("code-review", Some(1060)),
+    ("dataviz", Some(1436)),
+    ("fewer-permission-prompts", Some(163)),
+    ("init", None),
+    ("keybindings-help", Some(228)),
+    ("loop", Some(336)),
+    ("plugin-authoring", Some(255)),
+    ("run", Some(361)),
+    ("security-review", None),
+    ("simplify", Some(176)),
+    ("update-config", Some(690)),
+    ("workflow-authoring", Some(230)),
+];
+/// The values of a subagent's `memory`, and the tools that it adds [subagent-tools].
+pub const MEMORY_SCOPES: [&str; 3] = ["user", "project", "local"];
+pub const MEMORY_TOOLS: [&str; 3] = ["Write", "Edit", "Read"];
+
+/// The model's context window, which sets the budget of the listing of skills.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, serde::Deserialize)]
+#[serde(try_from = "String")]
+pub enum ContextWindow {
+    Small,
+    #[default]
+    Large,
+}
+
+impl TryFrom<String> for ContextWindow {
+    type Error = &'static str;
+
+    fn try_from(name: String) -> Result<ContextWindow, &'static str> {
+        match name.to_ascii_lowercase().as_str() {
+            "200k" => Ok(ContextWindow::Small),
+            "1m" => Ok(ContextWindow::Large),
+            _ => Err("expected `200k` or `1m`"),
+        }
+    }
+}
 
 /// Left out of an import's path, after `.md` only [import-trailing-punctuation].
 pub const TRAILING_PUNCTUATION: &[char] = &['.', ',', ';', ':', '!', '?', ')', ']', '}'];

@@ -10,6 +10,7 @@ pub mod prose;
 pub mod rules;
 pub mod settings;
 pub mod size;
+pub mod skills;
 
 use std::borrow::Cow;
 use std::path::{Path, PathBuf};
@@ -46,6 +47,8 @@ pub static CHECKS: &[&Check] = &[
     &rules::fragile_syntax::CHECK,
     &files::unloaded_file::CHECK,
     &files::shadowed_agents_md::CHECK,
+    &skills::shadowed_skill::CHECK,
+    &skills::listing_over_budget::CHECK,
     &size::context_too_long::CHECK,
     &size::truncated_file::CHECK,
     &files::orphan_memory::CHECK,
@@ -102,6 +105,8 @@ pub enum Input {
     GuideNames,
     /// The text of the launch and of the scoped rules. Only the check of `Model::first_of_project` may read it.
     LaunchText,
+    /// The frontmatter and the first line of the other skills, commands and subagents.
+    Offers,
 }
 
 /// The sets of kinds that several checks run on.
@@ -112,6 +117,7 @@ pub mod kinds {
     pub const WITH_PATHS: &[DocumentKind] = &[Instructions, ImportedProse, ImportedCode, Skill];
     pub const PROSE: &[DocumentKind] = &[Instructions, ImportedProse, MemoryIndex];
     pub const INSTRUCTIONS: &[DocumentKind] = &[Instructions];
+    pub const OFFERS: &[DocumentKind] = &[Skill, Command, Subagent];
     pub const SETTINGS: &[DocumentKind] = &[Settings];
 }
 

@@ -8,12 +8,14 @@ use clap::builder::styling::Style;
 
 use super::invocation::Invocation;
 use super::output::{Format, defused, print, print_json};
-use crate::ide::context::{self, Context, Loaded};
+use crate::ide::context::{self, Context, Loaded, NotLoaded};
+use crate::ide::offered::Offered;
 use crate::loader::budget::FolderTotal;
 use crate::loader::model::Model;
+use crate::loader::offers::OfferKind;
 use crate::loader::visit::Scope;
 use crate::loader::{Launch, Loader};
-use crate::release::ADDED_FOLDERS_VARIABLE;
+use crate::release::{ADDED_FOLDERS_VARIABLE, ContextWindow};
 use crate::syntax::content::Size;
 use crate::syntax::wording::{self, code, count, printable};
 use crate::workspace::environment::Environment;
@@ -31,6 +33,9 @@ pub struct Arguments {
     /// Assume that the user has approved imports from outside the working directory
     #[arg(long)]
     approve_external: bool,
+    /// The model's context window, which sets the budget of the listing of skills [default: the configuration's, or 1m]
+    #[arg(long, value_name = "200k|1m", value_parser = |name: &str| ContextWindow::try_from(name.to_owned()))]
+    context_window: Option<ContextWindow>,
     /// Show, for each folder with instructions, how much loads there, heaviest first
     #[arg(long, conflicts_with_all = ["file", "add_dir", "approve_external"])]
     summary: bool,
@@ -44,7 +49,7 @@ pub fn run(arguments: &Arguments) -> anyhow::Result<ExitCode> {
     let invocation = Invocation::here(Environment::of_user())?;
     let project = invocation.project(&invocation.cwd);
     if arguments.summary {
-        return summary(&invocation, &Model::whole(project.indexed()), arguments.format);
+        return summary(&invocation, &Model::whole(project.indexed()), arguments);
     }
     let added_folders =
         arguments.add_dir.iter().map(|folder| invocation.existing(folder)).collect::<anyhow::Result<Vec<_>>>()?;
@@ -53,8 +58,12 @@ pub fn run(arguments: &Arguments) -> anyhow::Result<ExitCode> {
         eprintln!("note: `--add-dir` loads no instructions unless {ADDED_FOLDERS_VARIABLE}=1");
     }
     let file = arguments.file.as_deref().map(|file| read_path(&invocation, file)).transpose()?;
-    let launch =
-        Launch { cwd: Some(invocation.cwd.clone()), added_folders, approves_external: arguments.approve_external };
+    let launch = Launch {
+        cwd: Some(invocation.cwd.clone()),
+        added_folders,
+        approves_external: arguments.approve_external,
+        context_window: arguments.context_window,
+    };
     let loader = Loader::start(project, &launch);
     let context = context::context(&loader, file.as_deref());
     match arguments.format {
@@ -76,31 +85,79 @@ fn read_path(invocation: &Invocation, argument: &Path) -> anyhow::Result<PathBuf
 }
 
 fn tree(invocation: &Invocation, context: &Context, file: Option<&Path>) -> String {
-    let all = || context.launch.iter().chain(&context.on_read);
-    let total: Size = all().map(Loaded::size).sum();
-    let mut output = heading("At launch", &context.launch) + &rows(invocation, &context.launch, total);
+    let total = size_of(&context.launch, &context.offered) + size_of(&context.on_read, &context.offered_on_read);
+    let mut output = section(invocation, "At launch", &context.launch, &context.offered, total);
+    output += &budget_note(context);
     if let Some(file) = file {
-        output += &format!("\n{}", heading(&format!("On reading {}", name(invocation, file)), &context.on_read));
-        output += &rows(invocation, &context.on_read, total);
-        output += &format!("\n{BOLD}Together{BOLD:#}: {}, {total}\n", count(all().count(), "file"));
+        let title = format!("On reading {}", name(invocation, file));
+        output += &format!("\n{}", section(invocation, &title, &context.on_read, &context.offered_on_read, total));
+        let files = context.launch.len() + context.on_read.len();
+        let contents = contents(files, context.offered.iter().chain(&context.offered_on_read));
+        output += &format!("\n{BOLD}Together{BOLD:#}: {contents}, {total}\n");
     }
-    if !context.not_loaded.is_empty() {
-        output += &format!("\n{BOLD}Not loaded{BOLD:#}\n");
-        for file in &context.not_loaded {
-            output += &format!("  {}  {DIM}{}{DIM:#}\n", name(invocation, file.path.as_ref()), file.message);
-        }
-    }
+    output += &reasons(invocation, "Not loaded", &context.not_loaded);
+    output += &reasons(invocation, "Not offered", &context.not_offered);
     let memory =
         context.memory_folder.as_ref().map_or("off".to_owned(), |folder| name(invocation, folder.as_ref()) + "/");
     output + &format!("\n{BOLD}Auto memory{BOLD:#}: {memory}\n")
 }
 
-fn heading(title: &str, files: &[Loaded]) -> String {
-    if files.is_empty() {
+fn size_of(files: &[Loaded], offered: &[Offered]) -> Size {
+    files.iter().map(Loaded::size).chain(offered.iter().map(Offered::size)).sum()
+}
+
+fn section(invocation: &Invocation, title: &str, files: &[Loaded], offered: &[Offered], total: Size) -> String {
+    if files.is_empty() && offered.is_empty() {
         return format!("{BOLD}{title}{BOLD:#}: nothing\n");
     }
-    let size: Size = files.iter().map(Loaded::size).sum();
-    format!("{BOLD}{title}{BOLD:#}: {}, {size}\n", count(files.len(), "file"))
+    let heading = format!("{BOLD}{title}{BOLD:#}: {}, {}\n", contents(files.len(), offered), size_of(files, offered));
+    heading + &rows(invocation, files, total) + &offered.iter().map(|it| offer_row(it, total)).collect::<String>()
+}
+
+/// `2 files, 5 skills, 1 subagent`.
+fn contents<'a>(files: usize, offered: impl IntoIterator<Item = &'a Offered>) -> String {
+    let kinds: Vec<OfferKind> = offered.into_iter().map(|it| it.kind).collect();
+    let mut parts = vec![count(files, "file")];
+    for kind in [OfferKind::Skill, OfferKind::Command, OfferKind::Subagent] {
+        let number = kinds.iter().filter(|it| **it == kind).count();
+        if number > 0 {
+            parts.push(count(number, kind.noun()));
+        }
+    }
+    parts.join(", ")
+}
+
+fn offer_row(offered: &Offered, total: Size) -> String {
+    let mut notes = vec![match offered.scope {
+        Scope::User => format!("your {}", offered.kind.noun()),
+        Scope::Managed => format!("managed {}", offered.kind.noun()),
+        _ => offered.kind.noun().to_owned(),
+    }];
+    if offered.description.is_none() {
+        notes.push(if offered.over_budget { "name only: over the budget" } else { "name only" }.to_owned());
+    }
+    let sign = if offered.kind == OfferKind::Subagent { "" } else { "/" };
+    let (figures, name) = (figures(offered.size(), total.tokens), printable(&offered.name));
+    format!("{figures}  {sign}{name}  {DIM}{}{DIM:#}\n", notes.join(", "))
+}
+
+fn budget_note(context: &Context) -> String {
+    if !context.offered.iter().any(|it| it.over_budget) {
+        return String::new();
+    }
+    let (wanted, budget) = (wording::grouped(context.listing.characters), wording::grouped(context.listing.budget));
+    format!("  The listing of skills needs {wanted} characters with the built-in ones, and its budget is {budget}.\n")
+}
+
+fn reasons(invocation: &Invocation, title: &str, files: &[NotLoaded]) -> String {
+    if files.is_empty() {
+        return String::new();
+    }
+    let mut output = format!("\n{BOLD}{title}{BOLD:#}\n");
+    for file in files {
+        output += &format!("  {}  {DIM}{}{DIM:#}\n", name(invocation, file.path.as_ref()), file.message);
+    }
+    output
 }
 
 fn rows(invocation: &Invocation, files: &[Loaded], total: Size) -> String {
@@ -158,24 +215,39 @@ struct SummaryRow {
     path: String,
     files: usize,
     lines: usize,
+    /// Of the files alone.
     tokens: usize,
+    /// Of the skills, commands and subagents that are offered there.
+    listing_tokens: usize,
+    total_tokens: usize,
 }
 
-fn summary(invocation: &Invocation, model: &Model, format: Format) -> anyhow::Result<ExitCode> {
+fn summary(invocation: &Invocation, model: &Model, arguments: &Arguments) -> anyhow::Result<ExitCode> {
+    let mut loader = model.loader.clone();
+    loader.context_window = arguments.context_window.unwrap_or(loader.context_window);
+    let at_launch = loader.listing_at_launch(model.offers()).size().tokens;
     let mut totals = Vec::new();
     for FolderTotal { folder, files, size } in model.totals() {
-        totals.push(SummaryRow { path: invocation.show(folder), files, lines: size.lines, tokens: size.tokens });
+        let listing_tokens = at_launch + loader.listing_below(model.offers(), folder).size().tokens;
+        let (path, Size { lines, tokens }) = (invocation.show(folder), size);
+        totals.push(SummaryRow { path, files, lines, tokens, listing_tokens, total_tokens: tokens + listing_tokens });
     }
-    totals.sort_by_key(|total| std::cmp::Reverse((total.tokens, total.lines)));
-    if format == Format::Json {
+    totals.sort_by_key(|total| std::cmp::Reverse((total.total_tokens, total.lines)));
+    if arguments.format == Format::Json {
         return print_json(&serde_json::json!({ "folders": totals }));
     }
-    let heaviest = totals.first().map_or(0, |total| total.tokens);
+    let heaviest = totals.first().map_or(0, |total| total.total_tokens);
     let mut output = format!(
         "{BOLD}What loads for any file in each folder{BOLD:#}, from the root; rules with `paths` come on top\n"
     );
+    if at_launch > 0 {
+        output += &format!(
+            "The tokens include the listing of skills and subagents: {} at launch\n",
+            wording::tokens(at_launch)
+        );
+    }
     for total in &totals {
-        let figures = figures(Size { lines: total.lines, tokens: total.tokens }, heaviest);
+        let figures = figures(Size { lines: total.lines, tokens: total.total_tokens }, heaviest);
         output += &format!("{figures} {:>9}  {}/\n", count(total.files, "file"), printable(&total.path));
     }
     print(&defused(&output))

@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use rustc_hash::FxHashSet;
 use serde::Serialize;
 
+use super::offered::{self, ListingTotal, Offered};
 use crate::checks::intent::importer::Importer;
 use crate::checks::intent::unresolved::{self, Cause};
 use crate::loader::Loader;
@@ -21,6 +22,12 @@ pub struct Context {
     pub launch: Vec<Loaded>,
     pub on_read: Vec<Loaded>,
     pub not_loaded: Vec<NotLoaded>,
+    pub offered: Vec<Offered>,
+    pub offered_on_read: Vec<Offered>,
+    pub not_offered: Vec<NotLoaded>,
+    pub listing: ListingTotal,
+    /// Of the files that load at launch and the listing together.
+    pub launch_tokens: usize,
     /// Where Claude Code is taken to start.
     pub cwd: String,
     pub memory_folder: Option<String>,
@@ -85,10 +92,25 @@ pub fn context(loader: &Loader, file: Option<&Path>) -> Context {
 
     let settings = &loader.settings;
     let memory_folder = if settings.has_memory { settings.memory_folder.as_deref().map(native) } else { None };
-    Context { launch, on_read, not_loaded, cwd: native(&loader.cwd), memory_folder }
+    let offers = loader.offers(file);
+    let listing = loader.listing_at_launch(&offers);
+    let listing_on_read = file.map(|file| loader.listing_on_read(&offers, file));
+    let listings: Vec<_> = [&listing].into_iter().chain(&listing_on_read).collect();
+    Context {
+        launch_tokens: launch.iter().map(|it| it.tokens).sum::<usize>() + listing.size().tokens,
+        launch,
+        on_read,
+        not_loaded,
+        offered: offered::entries(loader, &listing),
+        offered_on_read: listing_on_read.iter().flat_map(|listing| offered::entries(loader, listing)).collect(),
+        not_offered: offered::unlisted(loader, &offers, &listings),
+        listing: ListingTotal::of(&listing),
+        cwd: native(&loader.cwd),
+        memory_folder,
+    }
 }
 
-fn native(path: &Path) -> String {
+pub(super) fn native(path: &Path) -> String {
     path.to_string_lossy().into_owned()
 }
 

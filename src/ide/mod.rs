@@ -8,6 +8,7 @@ pub mod hints;
 pub mod hover;
 pub mod navigation;
 pub mod needs_index;
+pub mod offered;
 
 mod cursor;
 mod describe;

@@ -196,8 +196,10 @@ impl Model {
     pub fn totals(&self) -> Vec<FolderTotal<'_>> {
         let launched: FxHashSet<_> = self.launch().iter().filter(|it| it.loads()).map(Visit::reported_path).collect();
         let launch: Size = self.launch().iter().map(Visit::size).sum();
-        let folders: Vec<&Path> =
-            self.nested().filter(|(_, visits)| visits.iter().any(Visit::loads)).map(|(folder, _)| folder).collect();
+        let offered = self.offers().iter().filter(|offer| offer.is_offered());
+        let with_skills: FxHashSet<&Path> = offered.map(|offer| paths::parent(&offer.claude_folder)).collect();
+        let adding = self.nested().filter(|(it, visits)| visits.iter().any(Visit::loads) || with_skills.contains(it));
+        let folders: Vec<&Path> = adding.map(|(folder, _)| folder).collect();
         let total = |folder| {
             let mut visits = self.unscoped_down_to(folder);
             visits.retain(|visit| visit.loads() && !launched.contains(visit.reported_path()));

@@ -42,7 +42,8 @@ impl<'a> Document<'a> {
         let project = model.project();
         let node = project.tree.node(path).filter(|node| node.kind != NodeKind::Folder)?;
         let kind = model.kind(path)?;
-        let is_checked_elsewhere = *node.real != *path && (kind.has_imports() || kind == DocumentKind::Misplaced);
+        let is_checked_elsewhere =
+            *node.real != *path && (kind.has_imports() || kind.is_offer() || kind == DocumentKind::Misplaced);
         let mut source = None;
         if !is_checked_elsewhere && model.may_show(&node.real, path) {
             source = project.tree.read(&node).ok().filter(|source| !source.is_utf16());

@@ -7,6 +7,7 @@ use std::sync::Arc;
 use super::model::Model;
 use super::visit::Visit;
 use crate::syntax::Source;
+use crate::syntax::paths::Paths;
 use crate::workspace::change::Moves;
 
 pub struct Effect {
@@ -69,12 +70,13 @@ impl FileEffect {
 }
 
 impl When {
+    pub(super) fn matching(base: Arc<Path>, scope: &Paths) -> When {
+        When::Pattern { base, globs: scope.patterns.iter().flat_map(|pattern| pattern.globs.clone()).collect() }
+    }
+
     pub fn of(visit: &Visit) -> When {
         match (&visit.base, visit.paths(), &visit.folder) {
-            (Some(base), Some(scope), _) => {
-                let globs = scope.patterns.iter().flat_map(|pattern| pattern.globs.clone()).collect();
-                When::Pattern { base: base.clone(), globs }
-            }
+            (Some(base), Some(scope), _) => When::matching(base.clone(), scope),
             (_, _, Some(folder)) => When::Nested(folder.clone()),
             _ => When::Launch,
         }

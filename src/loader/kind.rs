@@ -16,7 +16,10 @@ pub enum DocumentKind {
     ImportedProse,
     /// Source code or data that loads through an import. Its text is not written for Claude.
     ImportedCode,
+    /// These three are where Claude Code looks for them, or behind a link from there. They may not be offered.
     Skill,
+    Command,
+    Subagent,
     MemoryIndex,
     MemoryTopic,
     Settings,
@@ -31,6 +34,11 @@ impl DocumentKind {
         matches!(self, DocumentKind::Instructions | DocumentKind::ImportedProse | DocumentKind::ImportedCode)
     }
 
+    /// Whether Claude is told of it in a listing, and gets its text only on use.
+    pub fn is_offer(self) -> bool {
+        matches!(self, DocumentKind::Skill | DocumentKind::Command | DocumentKind::Subagent)
+    }
+
     /// Whether the text is read as Markdown.
     pub fn is_markdown(self) -> bool {
         !matches!(self, DocumentKind::Settings | DocumentKind::Config)
@@ -41,6 +49,8 @@ impl Placement {
     pub fn kind(&self) -> DocumentKind {
         match self {
             Placement::Skill(_) => DocumentKind::Skill,
+            Placement::Command => DocumentKind::Command,
+            Placement::Subagent => DocumentKind::Subagent,
             Placement::MemoryIndex => DocumentKind::MemoryIndex,
             Placement::MemoryTopic => DocumentKind::MemoryTopic,
             Placement::Settings => DocumentKind::Settings,

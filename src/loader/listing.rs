@@ -33,6 +33,7 @@ impl Model {
         for folder in claude_folders {
             found.extend(self.contents_of_claude_folder(&project.tree.real(&folder)));
         }
+        found.extend(self.offer_paths());
         if let Some(memory_folder) = &self.loader.settings.memory_folder {
             found.extend(self.children(&project.tree.real(memory_folder)));
         }
@@ -61,7 +62,7 @@ impl Model {
             let holds_rules_or_memory =
                 [RULES, "rule"].contains(&name.as_str()) || release::AGENT_MEMORY.contains(&name.as_str());
             if name == SKILLS {
-                self.add_skills(&child, &mut found);
+                self.add_misplaced_skills(&child, &mut found);
             } else if holds_rules_or_memory && self.is_ours(&tree.real(&child)) {
                 found.extend(tree.descendants(&child).into_iter().map(|(path, _)| path));
             }
@@ -70,11 +71,13 @@ impl Model {
     }
 
     /// A skill may carry a large tree of its own, so we look below only where no `SKILL.md` is.
-    fn add_skills(&self, skills_folder: &Path, found: &mut Vec<PathBuf>) {
+    fn add_misplaced_skills(&self, skills_folder: &Path, found: &mut Vec<PathBuf>) {
         let tree = &self.project().tree;
         for skill in self.children(skills_folder) {
-            let file = skill.join(SKILL_MD);
-            let inside = if tree.exists(&file) { vec![file] } else { self.children(&skill) };
+            if tree.file(&skill.join(SKILL_MD)).is_some() {
+                continue;
+            }
+            let inside = self.children(&skill);
             let too_deep = inside.iter().map(|it| it.join(SKILL_MD)).filter(|it| tree.exists(it));
             found.extend(too_deep);
             found.extend(inside);

@@ -9,7 +9,7 @@ use super::agents_md::Agents;
 use super::settings::{InstructionFiles, Settings};
 use super::traversal::{Chain, Traversal};
 use super::visit::{Entry, Scope, Skip, Visit};
-use crate::release::{CLAUDE_MD, DOT_CLAUDE, LOCAL_MD, MEMORY_MD, RULES, WORKTREES};
+use crate::release::{CLAUDE_MD, ContextWindow, DOT_CLAUDE, LOCAL_MD, MEMORY_MD, RULES, WORKTREES};
 use crate::workspace::disk::Node;
 use crate::workspace::project::Project;
 use crate::workspace::{git, paths};
@@ -21,6 +21,8 @@ pub struct Launch {
     pub cwd: Option<PathBuf>,
     pub added_folders: Vec<PathBuf>,
     pub approves_external: bool,
+    /// The configuration's if `None`.
+    pub context_window: Option<ContextWindow>,
 }
 
 /// A session of Claude Code, just started.
@@ -31,7 +33,10 @@ pub struct Loader {
     pub settings: Settings,
     /// Every visit at launch, in order.
     pub launch: Vec<Visit>,
+    pub context_window: ContextWindow,
     pub(super) agents: Agents,
+    /// Real paths.
+    pub(super) added_folders: Vec<PathBuf>,
     /// The working directory and the folders above it, from the top.
     levels: Vec<Level>,
     /// The home folder, if its `.claude` is passed over.
@@ -54,12 +59,14 @@ impl Loader {
             levels: levels(&project, &cwd),
             replaced_home: replaced_home(&project, &cwd),
             approves_external: how.approves_external,
+            added_folders: how.added_folders.iter().map(|folder| project.tree.real(folder)).collect(),
+            context_window: how.context_window.unwrap_or(project.config.context_window),
             launch: Vec::new(),
             agents: Agents::default(),
             project,
             cwd,
         };
-        (loader.launch, loader.agents) = loader.at_launch(&how.added_folders);
+        (loader.launch, loader.agents) = loader.at_launch();
         loader
     }
 
@@ -70,7 +77,7 @@ impl Loader {
         Some((path, node))
     }
 
-    fn at_launch(&self, added_folders: &[PathBuf]) -> (Vec<Visit>, Agents) {
+    fn at_launch(&self) -> (Vec<Visit>, Agents) {
         let mut traversal = Traversal::new(self);
         let mut managed_end = 0;
         for (folder, scope) in self.personal_folders() {
@@ -92,7 +99,7 @@ impl Loader {
         }
         let added_folders_start = traversal.visits.len();
         if self.project.environment.personal.as_ref().is_some_and(|personal| personal.loads_added_folders) {
-            for folder in added_folders.iter().map(|it| Arc::from(self.project.tree.real(it))) {
+            for folder in self.added_folders.iter().map(|it| Arc::from(it.as_path())) {
                 self.launch_folder(&mut traversal, &folder, Some(folder.join(DOT_CLAUDE)));
                 self.local_file(&mut traversal, &folder, None);
             }
@@ -231,7 +238,7 @@ impl Loader {
     }
 
     /// The folders below the working directory, down to `folder`. The top of `.claude/worktrees/NAME` is passed over.
-    fn folders_down_to(&self, folder: &Path) -> Vec<Arc<Path>> {
+    pub(super) fn folders_down_to(&self, folder: &Path) -> Vec<Arc<Path>> {
         let below = folder.ancestors().take_while(|it| paths::contains(&self.cwd, it) && **it != *self.cwd);
         let worktrees = Path::new(DOT_CLAUDE).join(WORKTREES);
         let mut folders: Vec<Arc<Path>> =

@@ -8,6 +8,7 @@ pub mod kind;
 pub mod lookalikes;
 pub mod matching;
 pub mod model;
+pub mod offers;
 pub mod pattern;
 pub mod placement;
 pub mod references;

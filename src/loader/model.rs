@@ -12,6 +12,7 @@ use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
 use super::budget::Load;
+use super::offers::Offers;
 use super::shared_statements::Statements;
 use super::visit::{Entry, Skip, Visit};
 use super::{Launch, Loader};
@@ -30,6 +31,7 @@ pub struct Model {
     pub(super) folders: BTreeMap<PathBuf, Range<usize>>,
     by_file: FxHashMap<Arc<Path>, Vec<usize>>,
     reach: Reach,
+    pub(super) offers: Offers,
     pub(super) statements: OnceLock<Statements>,
     pub(super) overruns: OnceLock<Vec<Load>>,
     stranded_agents_files: OnceLock<Vec<Arc<Path>>>,
@@ -44,7 +46,9 @@ impl Model {
     /// The project must have its index.
     pub fn whole(project: Project) -> Model {
         let folders = folders_with_instructions(&project);
-        Model::build(project, folders, Reach::Whole)
+        let model = Model::build(project, folders, Reach::Whole);
+        model.read_offers_ahead();
+        model
     }
 
     /// Exact for `files`, which are named as the user opened them.
@@ -94,8 +98,8 @@ impl Model {
         for (id, visit) in visits.iter().enumerate() {
             by_file.entry(visit.real.clone()).or_default().push(id);
         }
-        let (statements, overruns, stranded_agents_files) = Default::default();
-        Model { loader, visits, scoped, folders, by_file, reach, statements, overruns, stranded_agents_files }
+        let (offers, statements, overruns, stranded_agents_files) = Default::default();
+        Model { loader, visits, scoped, folders, by_file, reach, offers, statements, overruns, stranded_agents_files }
     }
 
     pub fn project(&self) -> &Project {

@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 
 use super::lookalikes::{self, GUIDE_NAMES};
 use super::model::Model;
+use super::offers::OfferKind;
 use crate::release::{self, AGENTS_MD, CLAUDE_MD, DOT_CLAUDE, LOCAL_MD, MEMORY_MD, RULES, SKILL_MD, SKILLS};
 use crate::syntax::wording::code;
 use crate::workspace::project::Project;
@@ -14,6 +15,8 @@ use crate::workspace::{config, paths};
 pub enum Placement {
     /// With the folder that its `paths` are relative to.
     Skill(PathBuf),
+    Command,
+    Subagent,
     MemoryIndex,
     MemoryTopic,
     Settings,
@@ -65,10 +68,28 @@ impl Model {
         if self.is_in_memory_folder(path) {
             return memory_placement(name);
         }
-        match self.claude_folder_of(path) {
+        let own = match self.claude_folder_of(path) {
             Some((folder, base)) => self.placement_in_claude_folder(&folder, &paths::relative(&folder, path), base),
             None => self.misnamed(path),
+        };
+        match own {
+            None | Some(Placement::Misplaced(..)) => self.placement_by_link(path).or(own),
+            _ => own,
         }
+    }
+
+    /// A skill, a command or a subagent may be kept anywhere, and linked into `.claude` [place-links].
+    fn placement_by_link(&self, path: &Path) -> Option<Placement> {
+        // This spares an edit of the instructions the search for skills.
+        let is_entry = self.visits_of(path).any(|visit| visit.via.is_none());
+        if is_entry || !paths::name(path).ends_with(".md") {
+            return None;
+        }
+        Some(match self.linked_offer(path)? {
+            (OfferKind::Skill, base) => Placement::Skill(base),
+            (OfferKind::Command, _) => Placement::Command,
+            (OfferKind::Subagent, _) => Placement::Subagent,
+        })
     }
 
     /// The `.claude` or user folder that holds a path, with the folder that its patterns are relative to.
@@ -103,6 +124,8 @@ impl Model {
                 misplaced(mistake, Some(rule))
             }
             [SKILLS, _, SKILL_MD] => Some(Placement::Skill(base)),
+            [release::COMMANDS, ..] if extension == "md" => Some(Placement::Command),
+            [release::AGENTS, ..] if extension == "md" => Some(Placement::Subagent),
             [SKILLS, SKILL_MD] => misplaced(Mistake::FlatSkill, None),
             [SKILLS, _] if extension == "md" && !has_skill(stem) && self.has_skill_frontmatter(&path) => {
                 misplaced(Mistake::FlatSkill, Some(skill(stem)))

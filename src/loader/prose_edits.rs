@@ -7,6 +7,7 @@ use rustc_hash::FxHashMap;
 use super::Loader;
 use super::model::Model;
 use super::visit::{Entry, Visit};
+use crate::release::MAX_SKILL_BYTES;
 use crate::syntax::Source;
 use crate::workspace::paths;
 use crate::workspace::project::Project;
@@ -76,6 +77,17 @@ impl Model {
         let old = visit.source()?;
         let is_instructions = matches!(visit.entry, Entry::ClaudeMd | Entry::Rule) && self.placement(real).is_none();
         if is_instructions && is_prose_edit(real, old, new) { Some(old) } else { None }
+    }
+
+    /// This model's text of a skill, a command or a subagent, if `new` has the same frontmatter and can be offered too.
+    pub fn text_before_offer_edit(&self, real: &Path, new: &Source) -> Option<&Source> {
+        let old = self.offer_of(real)?.source.as_ref()?;
+        let is_imported = self.visits_of(real).next().is_some();
+        let has_same_frontmatter = old.text[..old.markdown().body_start()] == new.text[..new.markdown().body_start()];
+        if is_imported || !has_same_frontmatter || new.text.len() > MAX_SKILL_BYTES {
+            return None;
+        }
+        Some(old)
     }
 }
 

@@ -6,10 +6,10 @@ use std::sync::Arc;
 use super::excludes::Excludes;
 use super::visit::Scope;
 use crate::release::{self, DOT_CLAUDE, LOCAL_SETTINGS, SETTINGS};
-use crate::syntax::Source;
 use crate::syntax::settings::{Json, Value};
+use crate::syntax::{Source, switch};
+use crate::workspace::git;
 use crate::workspace::project::Project;
-use crate::workspace::{environment, git};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum InstructionFiles {
@@ -59,8 +59,7 @@ impl Settings {
         };
 
         let variable = value(&["env", release::NO_MEMORY_VARIABLE]).and_then(Json::as_str);
-        let is_off_by_variable =
-            variable.or_else(|| personal?.no_memory_variable.as_deref()).and_then(environment::switch);
+        let is_off_by_variable = variable.or_else(|| personal?.no_memory_variable.as_deref()).and_then(switch);
         let is_off_by_setting =
             || value(&[release::MEMORY_ENABLED_KEY]).is_some_and(|it| matches!(it.value, Value::Boolean(false)));
         let moved = value(&[release::MEMORY_FOLDER_KEY]).and_then(Json::as_str).filter(|it| is_memory_folder(it));

@@ -48,7 +48,8 @@ fn is_listed(name: &str) -> bool {
 
 fn line(stem: &str, relative: &str, text: &str) -> String {
     let link = format!("- [{stem}]({relative})");
-    let description = Frontmatter::parse(text).and_then(|it| it.description).unwrap_or_default();
+    let frontmatter = Frontmatter::parse(text);
+    let description = frontmatter.as_ref().and_then(|it| it.field("description")?.value.as_text()).unwrap_or_default();
     let words: Vec<&str> = description.split_whitespace().collect();
     if words.is_empty() {
         return link;

@@ -12,6 +12,7 @@ use tracing::debug;
 use crate::checks::{self, CHECKS, Input, Report};
 use crate::loader::lookalikes::guides_named_in;
 use crate::loader::model::Model;
+use crate::loader::offers::description;
 use crate::release::{AGENTS_MD, MEMORY_MD};
 use crate::syntax::Source;
 use crate::workspace::config::Level;
@@ -63,7 +64,7 @@ fn of_edit(whole: &Model, real: &Path, new: &Source, inputs: &[Input]) -> Option
     if whole.is_unrelated_markdown(real) {
         return Some(Vec::new());
     }
-    let old = whole.text_before_prose_edit(real, new)?;
+    let old = whole.text_before_prose_edit(real, new).or_else(|| whole.text_before_offer_edit(real, new))?;
     let mut files = vec![real.to_path_buf()];
     for &input in inputs {
         let Some(readers) = readers(input, whole, real, old, new) else {
@@ -82,7 +83,8 @@ fn readers(input: Input, whole: &Model, real: &Path, old: &Source, new: &Source)
         Input::Statements if changes_shared_statement(whole, real, old, new) => None,
         Input::CompanionText if [AGENTS_MD, MEMORY_MD].contains(&paths::name(real)) => None,
         Input::GuideNames if guides_named_in(&old.text) != guides_named_in(&new.text) => None,
-        Input::GuideNames => Some(Vec::new()),
+        Input::Offers if whole.offers_of(real).any(|it| it.stand_in() != description::stand_in(it.kind, new)) => None,
+        Input::GuideNames | Input::Offers => Some(Vec::new()),
         Input::Index | Input::Sizes | Input::Statements | Input::CompanionText => Some(Vec::new()),
         Input::ImportedText => Some(whole.ways_to(real).into_keys().map(|it| it.to_path_buf()).collect()),
         Input::LaunchText => Some(Vec::from_iter(whole.first_of_project().map(|it| it.real.to_path_buf()))),

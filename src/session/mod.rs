@@ -175,7 +175,7 @@ mod tests {
 
     fn start(fixture: &Fixture, notify: impl Fn(Notice) + Send + Sync + 'static) -> (Arc<Session>, PathBuf) {
         let root = fixture.model.project().root.to_path_buf();
-        let environment = Environment { home: None, global_git_excludes: None, personal: None };
+        let environment = Environment::default();
         (Session::start(environment, vec![root.clone()], notify), root.join("CLAUDE.md"))
     }
 

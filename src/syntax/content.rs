@@ -12,6 +12,13 @@ pub struct Size {
     pub tokens: usize,
 }
 
+impl Size {
+    /// Of a text that reaches the model whole.
+    pub fn of(text: &str) -> Size {
+        Size { lines: text.lines().count(), tokens: cost(text).div_ceil(100) }
+    }
+}
+
 impl Add for Size {
     type Output = Size;
 

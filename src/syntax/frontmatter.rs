@@ -1,5 +1,6 @@
-//! A file's frontmatter, read as Claude Code reads it: loose fences, one repair of bad YAML, and one key.
+//! A file's frontmatter, read as Claude Code reads it: loose fences, and one repair of bad YAML.
 
+use super::fields::{self, Field};
 use super::limits::{FRONTMATTER_BYTES, Limit};
 use super::paths::Paths;
 use super::yaml::{self, Data, Node};
@@ -23,7 +24,8 @@ pub struct Frontmatter {
     pub always_apply: bool,
     /// The entry with which another tool loads a rule only on request, such as `alwaysApply: false`.
     pub on_request: Option<Span>,
-    pub description: Option<String>,
+    /// There are none if it is not valid.
+    pub fields: Vec<Field>,
 }
 
 #[derive(Debug, PartialEq, Eq)]
@@ -54,7 +56,7 @@ impl Frontmatter {
             foreign: None,
             always_apply: false,
             on_request: None,
-            description: None,
+            fields: Vec::new(),
         };
         frontmatter.validity = frontmatter.read(text);
         Some(frontmatter)
@@ -63,6 +65,11 @@ impl Frontmatter {
     /// The `paths` that scope the file, if any do.
     pub fn scope(&self) -> Option<&Paths> {
         self.paths.as_ref().filter(|paths| paths.is_scope())
+    }
+
+    /// The last of two equal keys wins.
+    pub fn field(&self, key: &str) -> Option<&Field> {
+        self.fields.iter().rfind(|field| field.key == key)
     }
 
     /// The end of the closing fence.
@@ -103,7 +110,7 @@ impl Frontmatter {
             self.paths = Some(paths);
         }
         self.read_foreign_keys(text, &root, &locate);
-        self.description = root.entry("description").and_then(|(_, it)| it.as_text()).map(str::to_owned);
+        self.fields = fields::read(text, &root, &locate);
         validity
     }
 

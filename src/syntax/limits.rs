@@ -6,6 +6,10 @@ pub const FRONTMATTER_BYTES: usize = 64 * 1024;
 pub const NESTING: usize = 64;
 /// Values in `paths`, after aliases are followed.
 pub const YAML_VALUES: usize = 10_000;
+/// Text in the keys and values of one frontmatter, after aliases are followed.
+pub const FIELD_BYTES: usize = 1024 * 1024;
+/// Files and folders that are looked at below one `commands` or `agents` folder.
+pub const OFFER_ENTRIES: usize = 20_000;
 /// Text produced while one pattern's braces are expanded.
 pub const BRACE_BYTES: usize = 1024 * 1024;
 /// Characters of Markdown's inline markup between two blank lines.

@@ -1,5 +1,7 @@
 //! One pass over a file as Markdown, which is how Claude Code reads every file that it loads [import-targets].
 
+use std::sync::Arc;
+
 use pulldown_cmark::{CodeBlockKind, Event, LinkType, Parser, Tag, TagEnd};
 
 use super::content::Content;
@@ -12,7 +14,7 @@ use super::{BOM, Span, dialect, is_space, lines, trimmed};
 
 #[derive(Debug, Default)]
 pub struct Markdown {
-    pub frontmatter: Option<Box<Frontmatter>>,
+    pub frontmatter: Option<Arc<Frontmatter>>,
     /// In loading order. In a list item one `@` can be read twice, with two different paths.
     pub imports: Vec<Import>,
     pub mentions: Vec<Mention>,
@@ -47,7 +49,10 @@ pub struct Heading {
 
 impl Markdown {
     pub fn parse(text: &str) -> Markdown {
-        let frontmatter = Frontmatter::parse(text).map(Box::new);
+        Markdown::parse_after(Frontmatter::parse(text).map(Arc::new), text)
+    }
+
+    pub(super) fn parse_after(frontmatter: Option<Arc<Frontmatter>>, text: &str) -> Markdown {
         let start = frontmatter.as_ref().map_or(0, |frontmatter| frontmatter.body);
         let excess = dialect::first_excess(text, start..text.len());
         let end = excess.as_ref().map_or(text.len(), |(line, _)| line.start);

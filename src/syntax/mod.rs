@@ -3,6 +3,7 @@
 pub mod content;
 pub mod credentials;
 pub mod definitions;
+pub mod fields;
 pub mod frontmatter;
 pub mod imports;
 pub mod limits;
@@ -76,4 +77,13 @@ pub fn touches(span: &Span, offset: usize) -> bool {
 pub fn trimmed(text: &str, span: Span) -> Span {
     let start = span.end - text[span.clone()].trim_start_matches(is_space).len();
     start..start + text[start..span.end].trim_end_matches(is_space).len()
+}
+
+/// Whether the value of a variable or a key says on, off or neither.
+pub fn switch(value: &str) -> Option<bool> {
+    match value.trim().to_ascii_lowercase().as_str() {
+        "1" | "true" | "yes" | "on" => Some(true),
+        "0" | "false" | "no" | "off" => Some(false),
+        _ => None,
+    }
 }

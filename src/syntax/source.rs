@@ -1,7 +1,8 @@
 //! A file's text, with what has been parsed from it.
 
-use std::sync::OnceLock;
+use std::sync::{Arc, OnceLock};
 
+use super::frontmatter::Frontmatter;
 use super::markdown::Markdown;
 use super::settings::SettingsFile;
 
@@ -11,13 +12,15 @@ pub struct Source {
     pub text: String,
     /// False if bytes were replaced in reading, so that writing `text` back would lose them.
     pub is_lossless: bool,
+    frontmatter: OnceLock<Option<Arc<Frontmatter>>>,
     markdown: OnceLock<Box<Markdown>>,
     settings: OnceLock<Box<SettingsFile>>,
 }
 
 impl Source {
     pub fn new(text: String) -> Source {
-        Source { text, is_lossless: true, markdown: OnceLock::new(), settings: OnceLock::new() }
+        let (frontmatter, markdown, settings) = Default::default();
+        Source { text, is_lossless: true, frontmatter, markdown, settings }
     }
 
     /// Reads bytes as Claude Code does: as UTF-8, lossily [import-encodings].
@@ -26,8 +29,13 @@ impl Source {
         Source { is_lossless: text.as_bytes() == bytes, ..Source::new(text.into_owned()) }
     }
 
+    /// It costs far less than the whole Markdown.
+    pub fn frontmatter(&self) -> Option<&Arc<Frontmatter>> {
+        self.frontmatter.get_or_init(|| Frontmatter::parse(&self.text).map(Arc::new)).as_ref()
+    }
+
     pub fn markdown(&self) -> &Markdown {
-        self.markdown.get_or_init(|| Box::new(Markdown::parse(&self.text)))
+        self.markdown.get_or_init(|| Box::new(Markdown::parse_after(self.frontmatter().cloned(), &self.text)))
     }
 
     pub fn settings(&self) -> &SettingsFile {

@@ -6,6 +6,7 @@ use ignore::gitignore::{Gitignore, GitignoreBuilder};
 use serde::{Deserialize, Serialize};
 use toml::Spanned;
 
+use crate::release::ContextWindow;
 use crate::syntax::{Edit, Span, lines};
 
 pub const FILE_NAME: &str = ".claude-md-lsp.toml";
@@ -41,6 +42,7 @@ pub struct Config {
     pub max_lines: usize,
     max_tokens: Option<usize>,
     pub max_context_lines: usize,
+    pub context_window: ContextWindow,
     exclude: Vec<Spanned<String>>,
     checks: BTreeMap<Spanned<String>, Level>,
     allow: BTreeMap<String, Vec<Spanned<String>>>,
@@ -58,6 +60,7 @@ impl Default for Config {
             max_lines: MAX_LINES,
             max_tokens: None,
             max_context_lines: 1000,
+            context_window: ContextWindow::default(),
             exclude,
             checks,
             allow,

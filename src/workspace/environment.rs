@@ -5,22 +5,27 @@ use std::path::{Path, PathBuf};
 use super::paths;
 use super::tree::Tree;
 use crate::release;
+use crate::syntax::switch;
 
 #[derive(Clone, Debug, Default)]
 pub struct Environment {
     pub home: Option<PathBuf>,
     pub global_git_excludes: Option<PathBuf>,
-    /// `None` where the result must not depend on who asks: then nothing above the project is read.
+    /// The user's skills, commands and subagents take names and room from the project's, so they always count.
+    pub user_offers_folder: Option<PathBuf>,
+    /// `None` where the result should not depend on who asks: then nothing else above the project is read.
     pub personal: Option<Personal>,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 pub struct Personal {
     /// `~/.claude`, or what replaces it.
     pub config_folder: PathBuf,
     pub managed_folder: PathBuf,
     pub loads_added_folders: bool,
     pub no_memory_variable: Option<String>,
+    pub listing_budget_variable: Option<String>,
+    pub no_1m_variable: Option<String>,
 }
 
 impl Environment {
@@ -28,19 +33,18 @@ impl Environment {
         let home = std::env::home_dir().filter(|home| home.is_absolute()).map(|home| paths::normalize(&home));
         // A person's global ignore file says what they keep out of git. A runner's says nothing about the project.
         let global_git_excludes = if is_ci() { None } else { ignore::gitignore::gitconfig_excludes_path() };
-        Environment { home, global_git_excludes, personal: None }
+        Environment { user_offers_folder: config_folder(home.as_deref()), home, global_git_excludes, personal: None }
     }
 
     pub fn of_user() -> Environment {
         let environment = Environment::project_only();
-        let variable = |name| std::env::var(name).ok().filter(|value| !value.is_empty());
-        let chosen = variable(release::CONFIG_FOLDER_VARIABLE).and_then(|folder| std::path::absolute(folder).ok());
-        let config_folder = chosen.or_else(|| Some(environment.home.as_ref()?.join(release::DOT_CLAUDE)));
-        let personal = config_folder.map(|folder| Personal {
-            config_folder: paths::normalize(&folder),
+        let personal = config_folder(environment.home.as_deref()).map(|config_folder| Personal {
+            config_folder,
             managed_folder: release::MANAGED_FOLDER.into(),
             loads_added_folders: variable(release::ADDED_FOLDERS_VARIABLE).and_then(|it| switch(&it)) == Some(true),
             no_memory_variable: variable(release::NO_MEMORY_VARIABLE),
+            listing_budget_variable: variable(release::LISTING_BUDGET_VARIABLE),
+            no_1m_variable: variable(release::NO_1M_VARIABLE),
         });
         Environment { personal, ..environment }
     }
@@ -69,11 +73,11 @@ fn is_ci() -> bool {
     values.any(|value| !value.is_empty() && switch(&value) != Some(false))
 }
 
-/// Whether the value of a variable says on, off or neither.
-pub fn switch(value: &str) -> Option<bool> {
-    match value.trim().to_ascii_lowercase().as_str() {
-        "1" | "true" | "yes" | "on" => Some(true),
-        "0" | "false" | "no" | "off" => Some(false),
-        _ => None,
-    }
+fn variable(name: &str) -> Option<String> {
+    std::env::var(name).ok().filter(|value| !value.is_empty())
+}
+
+fn config_folder(home: Option<&Path>) -> Option<PathBuf> {
+    let chosen = variable(release::CONFIG_FOLDER_VARIABLE).and_then(|folder| std::path::absolute(folder).ok());
+    Some(paths::normalize(&chosen.or_else(|| Some(home?.join(release::DOT_CLAUDE)))?))
 }

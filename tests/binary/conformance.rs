@@ -26,6 +26,7 @@ fn replay(folder: &str) {
     for path in paths {
         let case = Case::lay_out(serde_json::from_slice(&fs::read(&path).unwrap()).unwrap());
         let mut found = case.loading_differences(&case.data["observed"]);
+        found.extend(case.offer_differences(&case.data["observed"]));
         if case.data["expect"].is_array() {
             found.extend(case.diagnostic_differences(items(&case.data["expect"])));
         }
@@ -47,6 +48,17 @@ struct Case {
 
 fn entries(value: &Value) -> impl Iterator<Item = (&String, &Value)> {
     value.as_object().into_iter().flatten()
+}
+
+/// A recording does not tell a command from a skill.
+fn as_listed<'a>(offers: impl Iterator<Item = &'a Value>) -> Vec<String> {
+    let line = |it: &Value| {
+        let kind = text(&it["kind"]).replace("command", "skill");
+        format!("{kind} {} {} {} {}", it["name"], it["alias"], it["description"], it["tools"])
+    };
+    let mut lines: Vec<String> = offers.map(line).collect();
+    lines.sort();
+    lines
 }
 
 /// A `MEMORY.md` can load without being on the disk.
@@ -88,12 +100,39 @@ impl Case {
         written.replace("{ROOT}", top).replace("{ROOT_SLUG}", &top.replace(|c: char| !c.is_ascii_alphanumeric(), "-"))
     }
 
+    fn context(&self, file: Option<&str>) -> Value {
+        let flags: Vec<String> = items(&self.data["args"]).iter().map(|it| self.expand(text(it))).collect();
+        let mut arguments: Vec<&str> =
+            ["context"].into_iter().chain(file).chain(flags.iter().map(String::as_str)).collect();
+        if self.data["approved"] == true {
+            arguments.push("--approve-external");
+        }
+        if let Some(window) = self.data["window"].as_str() {
+            arguments.extend(["--context-window", window]);
+        }
+        self.scratch.json(&arguments)
+    }
+
+    fn offer_differences(&self, observed: &Value) -> Vec<String> {
+        let top = &self.scratch.top;
+        let launch = observed.get("offered").map(|seen| ("offered", None, seen));
+        let reads = entries(&observed["offered_on_read"])
+            .map(|(read, seen)| ("offered_on_read", Some(top.join(read).display().to_string()), seen));
+        let mut found = Vec::new();
+        for (key, file, seen) in launch.into_iter().chain(reads) {
+            let answer = self.context(file.as_deref());
+            // A machine may have managed files.
+            let ours = items(&answer[key]).iter().filter(|it| Path::new(text(&it["path"])).starts_with(top));
+            let (said, seen) = (as_listed(ours), as_listed(items(seen).iter()));
+            if said != seen {
+                found.push(format!("{key} {file:?}: {said:#?} is not {seen:#?}"));
+            }
+        }
+        found
+    }
+
     fn loading_differences(&self, observed: &Value) -> Vec<String> {
         let top = &self.scratch.top;
-        let mut flags: Vec<String> = items(&self.data["args"]).iter().map(|it| self.expand(text(it))).collect();
-        if self.data["approved"] == true {
-            flags.push("--approve-external".to_owned());
-        }
         let arranged = |paths: Vec<&Value>| {
             // A machine may have managed files.
             let real = paths.iter().map(|it| real_path(&top.join(self.expand(text(it)))));
@@ -107,9 +146,7 @@ impl Case {
             .map(|(read, seen)| ("on_read", Some(top.join(read).display().to_string()), seen));
         let mut found = Vec::new();
         for (key, file, seen) in [("launch", None, &observed["launch"])].into_iter().chain(reads) {
-            let arguments: Vec<&str> =
-                ["context"].into_iter().chain(file.iter().chain(&flags).map(String::as_str)).collect();
-            let answer = self.scratch.json(&arguments);
+            let answer = self.context(file.as_deref());
             let (said, seen) = (
                 arranged(items(&answer[key]).iter().map(|it| &it["path"]).collect()),
                 arranged(items(seen).iter().collect()),

@@ -15,6 +15,8 @@ pub const CHECK: Check = Check {
         DocumentKind::Instructions,
         DocumentKind::ImportedProse,
         DocumentKind::Skill,
+        DocumentKind::Command,
+        DocumentKind::Subagent,
         DocumentKind::MemoryIndex,
         DocumentKind::MemoryTopic,
         DocumentKind::Misplaced,

@@ -18,6 +18,8 @@ pub const CHECK: Check = Check {
         DocumentKind::ImportedProse,
         DocumentKind::ImportedCode,
         DocumentKind::Skill,
+        DocumentKind::Command,
+        DocumentKind::Subagent,
         DocumentKind::MemoryIndex,
         DocumentKind::MemoryTopic,
         DocumentKind::Misplaced,

@@ -1,0 +1,125 @@
+//! The skills, commands and subagents in `context`. Their JSON is part of the interface.
+
+use std::path::Path;
+
+use rustc_hash::FxHashSet;
+use serde::Serialize;
+
+use super::context::{NotLoaded, native, why_not};
+use crate::loader::Loader;
+use crate::loader::effect::When;
+use crate::loader::offers::listing::{Listed, Listing};
+use crate::loader::offers::{Absence, Offer, OfferKind};
+use crate::loader::visit::Scope;
+use crate::release::{MAX_SKILL_BYTES, SKILL_MD, SKILL_OVERRIDES_KEY};
+use crate::syntax::content::Size;
+use crate::syntax::wording::{code, grouped};
+use crate::workspace::{paths, secrets};
+
+/// Stands for a description that may not be shown.
+const WITHHELD: &str = "(not shown: the file is a secret, or linked from outside the project)";
+
+#[derive(Serialize)]
+pub struct Offered {
+    pub kind: OfferKind,
+    pub name: String,
+    pub path: String,
+    pub scope: Scope,
+    /// `None` if only the name is listed.
+    pub description: Option<String>,
+    pub lines: usize,
+    pub tokens: usize,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub alias: Option<String>,
+    /// Of a subagent.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub tools: Option<String>,
+    /// It has lost its description to the budget.
+    pub over_budget: bool,
+}
+
+/// The listing at launch.
+#[derive(Serialize)]
+pub struct ListingTotal {
+    pub tokens: usize,
+    /// What skills and commands would take with every description, built-in ones included.
+    pub characters: usize,
+    pub budget: usize,
+}
+
+impl Offered {
+    pub fn size(&self) -> Size {
+        Size { lines: self.lines, tokens: self.tokens }
+    }
+}
+
+impl ListingTotal {
+    pub fn of(listing: &Listing) -> ListingTotal {
+        ListingTotal { tokens: listing.size().tokens, characters: listing.wanted, budget: listing.budget }
+    }
+}
+
+pub(super) fn entries(loader: &Loader, listing: &Listing) -> Vec<Offered> {
+    listing.entries.iter().map(|entry| offered(loader, entry)).collect()
+}
+
+fn offered(loader: &Loader, entry: &Listed) -> Offered {
+    let (offer, Size { lines, tokens }) = (&entry.offer, entry.size());
+    let shown = |text: &String| if may_show(loader, offer) { text.clone() } else { WITHHELD.to_owned() };
+    Offered {
+        kind: offer.kind,
+        name: entry.name.clone(),
+        path: native(&offer.path),
+        scope: offer.scope,
+        description: entry.description.as_ref().map(shown),
+        lines,
+        tokens,
+        alias: entry.alias.clone(),
+        tools: if offer.kind == OfferKind::Subagent { Some(offer.tools().to_string()) } else { None },
+        over_budget: entry.is_over_budget,
+    }
+}
+
+/// A repository must not get the first line of any file on the machine into a report by linking it as a command.
+fn may_show(loader: &Loader, offer: &Offer) -> bool {
+    let project = &loader.project;
+    let leaves_project = project.contains(&offer.path) && !project.contains(&offer.real);
+    let is_shared_skill = paths::name(&offer.real) == SKILL_MD;
+    !secrets::is_secret(&offer.real) && (!leaves_project || is_shared_skill)
+}
+
+/// The files that are in none of these listings.
+pub(super) fn unlisted(loader: &Loader, offers: &[Offer], listings: &[&Listing]) -> Vec<NotLoaded> {
+    let mut seen: FxHashSet<&Path> = listings.iter().flat_map(|it| &it.entries).map(|it| &*it.offer.real).collect();
+    let mut entries = Vec::new();
+    for offer in offers.iter().filter(|offer| seen.insert(&offer.real)) {
+        let (reason, message) = match &offer.outcome {
+            Err(absence) => why_not_offered(loader, absence),
+            Ok(When::Pattern { .. }) if !offer.is_manual => {
+                ("scoped", "It is offered once Claude reads a file that its `paths` match.".to_owned())
+            }
+            Ok(_) => ("manual", "Only the user can invoke it.".to_owned()),
+        };
+        entries.push(NotLoaded { path: native(&offer.path), reason, message });
+    }
+    entries
+}
+
+/// A word for programs, and a sentence for people.
+pub fn why_not_offered(loader: &Loader, absence: &Absence) -> (&'static str, String) {
+    let name = |path: &Path| code(loader.project.show(path));
+    match absence {
+        Absence::Skipped(skip) => why_not(loader, skip),
+        Absence::TooLarge => ("too-large", format!("It is over {} bytes.", grouped(MAX_SKILL_BYTES))),
+        Absence::NoName => ("no-name", "A subagent needs a `name` in valid frontmatter.".to_owned()),
+        Absence::RefusedName => ("refused-name", "A subagent's name cannot start with `-` or have a `:`.".to_owned()),
+        Absence::NoDescription => ("no-description", "A subagent needs a `description`.".to_owned()),
+        Absence::Shadowed(by) | Absence::Overridden(by) => ("shadowed", format!("{} has the same name.", name(by))),
+        Absence::BesideSkill(skill) => ("beside-skill", format!("{} stands for its whole folder.", name(skill))),
+        Absence::InSubfolder => {
+            ("other-folder", "It is offered only when Claude Code starts in its folder.".to_owned())
+        }
+        Absence::IgnoredFolder => ("ignored-folder", "It is in a subfolder that git ignores.".to_owned()),
+        Absence::TurnedOff => ("turned-off", format!("`{SKILL_OVERRIDES_KEY}` turns it off.")),
+    }
+}

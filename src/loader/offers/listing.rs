@@ -1,0 +1,213 @@
+//! What Claude is told of the offers, at launch and after a read, and which descriptions the budget leaves [budget-*].
+
+use std::path::Path;
+
+use rustc_hash::{FxHashMap, FxHashSet};
+use unicode_width::UnicodeWidthStr;
+
+use super::description::as_listed;
+use super::places::alphabetical;
+use super::settings::{Override, SkillSettings};
+use super::{Offer, OfferKind};
+use crate::loader::Loader;
+use crate::loader::effect::When;
+use crate::loader::pattern::Matcher;
+use crate::release::{BUILT_IN_SKILLS, DOT_CLAUDE, SKILLS};
+use crate::syntax::content::Size;
+use crate::workspace::paths;
+
+#[derive(Clone, Debug)]
+pub struct Listing {
+    /// Skills, commands, then subagents, in the order in which they draw on the budget. Built-ins are left out.
+    pub entries: Vec<Listed>,
+    /// In characters.
+    pub budget: usize,
+    /// What the skills and commands would take with every description, built-ins included.
+    pub wanted: usize,
+}
+
+#[derive(Clone, Debug)]
+pub struct Listed {
+    pub offer: Offer,
+    pub name: String,
+    pub alias: Option<String>,
+    /// `None` if only the name is listed.
+    pub description: Option<String>,
+    /// It has lost its description to the budget, and not to a setting.
+    pub is_over_budget: bool,
+}
+
+impl Listing {
+    pub fn size(&self) -> Size {
+        self.entries.iter().map(Listed::size).sum()
+    }
+
+    pub fn over_budget(&self) -> impl Iterator<Item = &Listed> {
+        self.entries.iter().filter(|entry| entry.is_over_budget)
+    }
+}
+
+impl Listed {
+    pub fn size(&self) -> Size {
+        Size::of(&self.line())
+    }
+
+    fn line(&self) -> String {
+        let mut line = format!("- {}", self.name);
+        line.extend(self.alias.iter().flat_map(|alias| [" (", alias, ")"]));
+        line.extend(self.description.iter().flat_map(|description| [": ", description]));
+        if self.offer.kind == OfferKind::Subagent {
+            line += &format!(" (Tools: {})", self.offer.tools());
+        }
+        line
+    }
+
+    /// What its description takes of the budget.
+    fn description_width(&self) -> usize {
+        self.description.as_ref().map_or(0, |description| ": ".len() + width(description))
+    }
+}
+
+impl Loader {
+    /// Every offer of the launch and of the subfolders that lead to `file`, for a caller without a model.
+    pub fn offers(&self, file: Option<&Path>) -> Vec<Offer> {
+        let mut places = self.places_at_launch();
+        for folder in file.map(|file| self.folders_down_to(paths::parent(file))).unwrap_or_default() {
+            places.extend(self.places_in_subfolder(&folder));
+        }
+        self.read_ahead(&places);
+        self.decide(&places)
+    }
+
+    pub fn listing_at_launch(&self, offers: &[Offer]) -> Listing {
+        let settings = SkillSettings::read(self);
+        let mut listed: Vec<&Offer> = offers.iter().filter(|it| it.is_offered_at_launch() && !it.is_manual).collect();
+        // Skills stay in the order of their folders.
+        listed.sort_by_cached_key(|offer| match offer.kind {
+            OfferKind::Skill => None,
+            kind => Some((kind == OfferKind::Subagent, alphabetical(&offer.name))),
+        });
+        let built_in = built_in_width(&settings, &listed);
+        let mut entries: Vec<Listed> = listed.iter().map(|it| entry(&settings, it, it.name.clone(), "")).collect();
+        give_aliases(&mut entries, skill_names(offers.iter().filter(|it| it.is_offered_at_launch())));
+        fit(entries, built_in, settings.budget())
+    }
+
+    /// What reading `file` adds. This listing has the whole budget to itself.
+    pub fn listing_on_read(&self, offers: &[Offer], file: &Path) -> Listing {
+        self.listing_of_more(offers, offers.iter().filter(|offer| is_brought_by(offer, file)).collect())
+    }
+
+    /// What reading any file in `folder` adds, skills with `paths` aside.
+    pub fn listing_below(&self, offers: &[Offer], folder: &Path) -> Listing {
+        let is_above = |it: &&Offer| matches!(&it.outcome, Ok(When::Nested(own)) if paths::contains(own, folder));
+        self.listing_of_more(offers, offers.iter().filter(is_above).collect())
+    }
+
+    fn listing_of_more(&self, offers: &[Offer], more: Vec<&Offer>) -> Listing {
+        let settings = SkillSettings::read(self);
+        if more.is_empty() {
+            return fit(Vec::new(), 0, settings.budget());
+        }
+        let (nested, matching): (Vec<&Offer>, Vec<&Offer>) =
+            more.into_iter().partition(|it| matches!(it.outcome, Ok(When::Nested(_))));
+        let taken = skill_names(offers.iter().filter(|it| it.is_offered_at_launch()).chain(matching.iter().copied()));
+        let mut namesakes = FxHashMap::<&str, usize>::default();
+        for offer in &nested {
+            *namesakes.entry(&offer.name).or_default() += 1;
+        }
+        let mut entries: Vec<Listed> = matching.iter().map(|it| entry(&settings, it, it.name.clone(), "")).collect();
+        for offer in nested {
+            let (name, folder) = (&offer.name, paths::relative(&self.cwd, paths::parent(&offer.claude_folder)));
+            let is_taken = taken.contains(name);
+            let note = if is_taken { note_beside_namesake(&folder, name) } else { note_of_origin(&folder) };
+            let name = if is_taken || namesakes[name.as_str()] > 1 { format!("{folder}:{name}") } else { name.clone() };
+            entries.push(entry(&settings, offer, name, &note));
+        }
+        entries.retain(|entry| !entry.offer.is_manual);
+        give_aliases(&mut entries, taken);
+        fit(entries, 0, settings.budget())
+    }
+}
+
+fn is_brought_by(offer: &Offer, file: &Path) -> bool {
+    match &offer.outcome {
+        Ok(When::Nested(folder)) => paths::contains(folder, file),
+        Ok(When::Pattern { base, globs }) => paths::below(base, file)
+            .is_some_and(|relative| Matcher::from_globs(globs.iter().map(String::as_str)).matches(&relative)),
+        Ok(When::Launch) | Err(_) => false,
+    }
+}
+
+fn note_of_origin(folder: &str) -> String {
+    format!(" (from {folder}/{DOT_CLAUDE}/{SKILLS} — applies when working on files under {folder}/)")
+}
+
+fn note_beside_namesake(folder: &str, name: &str) -> String {
+    format!(
+        " (scoped to {folder}/ — use this instead of the unscoped \"{name}\" skill when the files being changed are \
+         under {folder}/)"
+    )
+}
+
+/// The names of these skills and commands, and of the built-in ones.
+fn skill_names<'a>(offers: impl Iterator<Item = &'a Offer>) -> FxHashSet<String> {
+    let own = offers.filter(|offer| offer.kind != OfferKind::Subagent).map(|offer| offer.name.clone());
+    own.chain(BUILT_IN_SKILLS.iter().map(|(name, _)| (*name).to_owned())).collect()
+}
+
+fn entry(settings: &SkillSettings<'_>, offer: &Offer, name: String, note: &str) -> Listed {
+    let description = match offer.kind {
+        OfferKind::Subagent => Some(offer.description()),
+        _ if settings.override_of(&name) == Override::NameOnly => None,
+        _ => Some(as_listed(&offer.description_with(note), settings.description_limit())),
+    };
+    Listed { offer: offer.clone(), name, alias: None, description, is_over_budget: false }
+}
+
+/// An alias goes to the first that asks for it, unless it is a name. A name with a prefix has none.
+fn give_aliases(entries: &mut [Listed], mut taken: FxHashSet<String>) {
+    for entry in entries.iter_mut().filter(|entry| entry.name == entry.offer.name) {
+        if let Some(alias) = entry.offer.alias()
+            && taken.insert(alias.to_owned())
+        {
+            entry.alias = Some(alias.to_owned());
+        }
+    }
+}
+
+/// What the built-in skills that are neither replaced nor turned off take first, each with its line break.
+fn built_in_width(settings: &SkillSettings<'_>, listed: &[&Offer]) -> usize {
+    let is_replaced = |name: &str| listed.iter().any(|it| it.kind != OfferKind::Subagent && it.name == name);
+    let mut width = 0;
+    for &(name, description) in BUILT_IN_SKILLS.iter().filter(|(name, _)| !is_replaced(name)) {
+        let bare = "- ".len() + name.len() + "\n".len();
+        width += match (settings.override_of(name), description) {
+            (Override::On, Some(description)) => bare + ": ".len() + description,
+            (Override::On | Override::NameOnly, _) => bare,
+            (Override::Manual | Override::Off, _) => 0,
+        };
+    }
+    width
+}
+
+/// Every name is listed. Then each skill or command in turn keeps its description if that still fits.
+fn fit(mut entries: Vec<Listed>, built_in: usize, budget: usize) -> Listing {
+    let mut budgeted: Vec<&mut Listed> = entries.iter_mut().filter(|it| it.offer.kind != OfferKind::Subagent).collect();
+    let lines: usize = budgeted.iter().map(|entry| width(&entry.line()) + "\n".len()).sum();
+    let wanted = (built_in + lines).saturating_sub("\n".len());
+    let descriptions: usize = budgeted.iter().map(|entry| entry.description_width()).sum();
+    let mut room = budget.saturating_sub(wanted.saturating_sub(descriptions));
+    for entry in &mut budgeted {
+        match room.checked_sub(entry.description_width()) {
+            Some(rest) => room = rest,
+            None => (entry.description, entry.is_over_budget) = (None, true),
+        }
+    }
+    Listing { entries, budget, wanted }
+}
+
+/// In columns of a terminal, so a wide character counts as two [budget-variable].
+fn width(text: &str) -> usize {
+    if text.is_ascii() { text.len() } else { text.width() }
+}

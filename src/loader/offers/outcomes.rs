@@ -1,0 +1,166 @@
+//! Whether and when the file at each place is offered, and who keeps a name that several want [name-*].
+
+use std::cmp::Reverse;
+use std::sync::Arc;
+
+use rayon::prelude::*;
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::places::Place;
+use super::settings::{Override, SkillSettings};
+use super::{Absence, Offer, OfferKind};
+use crate::loader::Loader;
+use crate::loader::effect::When;
+use crate::loader::visit::{Scope, Skip};
+use crate::release::MAX_SKILL_BYTES;
+use crate::syntax::Source;
+use crate::workspace::disk::{NodeKind, Unreadable};
+
+impl Loader {
+    /// One offer for each place, in the same order.
+    pub(super) fn decide(&self, places: &[Place]) -> Vec<Offer> {
+        let settings = SkillSettings::read(self);
+        let mut offers: Vec<Offer> = places.iter().map(|place| self.offer(place, &settings)).collect();
+        skip_repeats(&mut offers);
+        settle_names(&mut offers);
+        offers
+    }
+
+    pub(super) fn read_ahead(&self, places: &[Place]) {
+        places.par_iter().for_each(|place| {
+            if let Ok(source) = self.read(place) {
+                source.frontmatter();
+            }
+        });
+    }
+
+    fn read(&self, place: &Place) -> Result<Arc<Source>, Absence> {
+        match place.node.kind {
+            NodeKind::File => {}
+            NodeKind::Dangling => return Err(Absence::Skipped(Skip::DanglingLink)),
+            NodeKind::Folder | NodeKind::Special => return Err(Absence::Skipped(Skip::NotAFile)),
+        }
+        match self.project.tree.read(&place.node) {
+            Ok(source) if source.text.len() > MAX_SKILL_BYTES => Err(Absence::TooLarge),
+            Ok(source) => Ok(source),
+            Err(Unreadable::TooLarge) => Err(Absence::TooLarge),
+            Err(Unreadable::Failed(kind)) => Err(Absence::Skipped(Skip::Unreadable(kind))),
+        }
+    }
+
+    /// What the file would be if it were the only one.
+    fn offer(&self, place: &Place, settings: &SkillSettings<'_>) -> Offer {
+        let source = self.read(place);
+        let mut offer = Offer {
+            kind: place.kind,
+            path: place.path.clone(),
+            real: place.node.real.clone(),
+            scope: place.scope,
+            claude_folder: place.claude_folder.clone(),
+            name: place.name.clone(),
+            source: source.clone().ok(),
+            is_manual: false,
+            outcome: source.map(|source| self.when(place, &source)),
+        };
+        let absence = if place.kind == OfferKind::Subagent {
+            offer.name = offer.value("name").and_then(|it| it.as_text()).unwrap_or_default().to_owned();
+            subagent_fault(&offer)
+        } else {
+            let setting = settings.override_of(&offer.name);
+            let is_manual_by_key = offer.value("disable-model-invocation").is_some_and(|it| it.is_on());
+            offer.is_manual = is_manual_by_key || setting == Override::Manual;
+            if setting == Override::Off { Some(Absence::TurnedOff) } else { None }
+        };
+        if offer.is_offered()
+            && let Some(absence) = place.barred.clone().or(absence)
+        {
+            offer.outcome = Err(absence);
+        }
+        offer
+    }
+
+    /// A skill's `paths` are matched from the working directory, and in a subfolder do nothing [key-paths].
+    fn when(&self, place: &Place, source: &Source) -> When {
+        match (&place.folder, source.frontmatter().and_then(|it| it.scope())) {
+            (Some(folder), _) => When::Nested(folder.clone()),
+            (None, Some(scope)) if place.kind == OfferKind::Skill => When::matching(self.cwd.clone(), scope),
+            _ => When::Launch,
+        }
+    }
+}
+
+/// [subagent-dropped]
+fn subagent_fault(offer: &Offer) -> Option<Absence> {
+    if offer.name.is_empty() {
+        return Some(Absence::NoName);
+    }
+    if offer.name.starts_with('-') || offer.name.contains(':') {
+        return Some(Absence::RefusedName);
+    }
+    if offer.value("description").and_then(|it| it.as_text()).is_none_or(str::is_empty) {
+        return Some(Absence::NoDescription);
+    }
+    None
+}
+
+/// A file counts once at launch, by the first name that reaches it [place-links].
+fn skip_repeats(offers: &mut [Offer]) {
+    let mut seen = FxHashSet::default();
+    let mut at_launch: Vec<&mut Offer> = offers.iter_mut().filter(|offer| competes(offer)).collect();
+    at_launch.sort_by_key(|offer| offer.kind != OfferKind::Skill);
+    for offer in at_launch {
+        if !seen.insert((offer.kind == OfferKind::Subagent, offer.real.clone())) {
+            offer.outcome = Err(Absence::Skipped(Skip::Repeat));
+        }
+    }
+}
+
+/// A subfolder's skill takes a prefix rather than lose its name.
+fn competes(offer: &Offer) -> bool {
+    matches!(offer.outcome, Ok(When::Launch | When::Pattern { .. }))
+}
+
+fn settle_names(offers: &mut [Offer]) {
+    let mut rivals = FxHashMap::<(bool, &str), Vec<usize>>::default();
+    for (id, offer) in offers.iter().enumerate().filter(|(_, offer)| competes(offer)) {
+        rivals.entry((offer.kind == OfferKind::Subagent, &offer.name)).or_default().push(id);
+    }
+    let mut losses = Vec::new();
+    for mut ids in rivals.into_values().filter(|ids| ids.len() > 1) {
+        ids.sort_by_cached_key(|&id| precedence(offers, id));
+        for (rank, &id) in ids.iter().enumerate() {
+            let mut stronger = ids[..rank].iter().map(|&other| &offers[other]);
+            if let Some(winner) = stronger.find(|winner| hides(winner, &offers[id])) {
+                losses.push((id, loss(winner, &offers[id])));
+            }
+        }
+    }
+    for (id, absence) in losses {
+        offers[id].outcome = Err(absence);
+    }
+}
+
+/// The lowest keeps the name. Offers come in the order managed, user, then the project's from the nearest folder.
+fn precedence(offers: &[Offer], id: usize) -> impl Ord + use<> {
+    let offer = &offers[id];
+    let has_paths = !offer.is_offered_at_launch();
+    // Among subagents and among skills with `paths`, the project's beats the user's.
+    let yields_to_project = offer.scope == Scope::User && (offer.kind == OfferKind::Subagent || has_paths);
+    let folder = offers.iter().position(|other| other.claude_folder == offer.claude_folder);
+    // In one folder, Claude Code goes by the order of the disk. We take the last by name.
+    (has_paths, offer.kind == OfferKind::Command, yields_to_project, folder, Reverse(id))
+}
+
+/// A manual skill leaves its name in the listing to the next that wants it [name-contested].
+fn hides(winner: &Offer, loser: &Offer) -> bool {
+    !winner.is_manual || loser.is_manual
+}
+
+fn loss(winner: &Offer, loser: &Offer) -> Absence {
+    let is_in_other_folder = winner.scope == loser.scope && winner.claude_folder != loser.claude_folder;
+    if is_in_other_folder && winner.kind == loser.kind {
+        Absence::Overridden(winner.path.clone())
+    } else {
+        Absence::Shadowed(winner.path.clone())
+    }
+}

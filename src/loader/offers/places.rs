@@ -1,0 +1,150 @@
+//! Where Claude Code looks for skills, commands and subagents [place-*]. No file is read here.
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::{Absence, OfferKind};
+use crate::loader::Loader;
+use crate::loader::visit::Scope;
+use crate::release::{AGENTS, COMMANDS, DOT_CLAUDE, SKILL_MD, SKILLS};
+use crate::syntax::limits::OFFER_ENTRIES;
+use crate::workspace::disk::{Node, NodeKind};
+use crate::workspace::tree::Tree;
+use crate::workspace::{git, paths};
+
+/// A file that stands where a skill, a command or a subagent is looked for.
+pub(super) struct Place {
+    pub kind: OfferKind,
+    pub path: Arc<Path>,
+    pub node: Node,
+    pub scope: Scope,
+    pub claude_folder: Arc<Path>,
+    /// The subfolder that holds `claude_folder`, if that is below the working directory.
+    pub folder: Option<Arc<Path>>,
+    /// What its path calls it. A subagent is named by its text.
+    pub name: String,
+    /// Why it is not offered, whatever its text.
+    pub barred: Option<Absence>,
+}
+
+/// One `.claude` folder to look into.
+struct Search<'a> {
+    tree: &'a Tree,
+    claude_folder: Arc<Path>,
+    scope: Scope,
+    folder: Option<Arc<Path>>,
+}
+
+impl Loader {
+    /// The managed folder's, the user's, the project's from the working directory up, and those of `--add-dir`.
+    pub(super) fn places_at_launch(&self) -> Vec<Place> {
+        let environment = &self.project.environment;
+        let managed = environment.personal.as_ref().map(|it| (it.managed_folder.join(DOT_CLAUDE), Scope::Managed));
+        let user = environment.user_offers_folder.clone().map(|folder| (folder, Scope::User));
+        let of_project = self.folders_up_to_git_root().chain(self.added_folders.iter().map(PathBuf::as_path));
+        let of_project = of_project.map(|folder| (folder.join(DOT_CLAUDE), Scope::Project));
+        let tree = &self.project.tree;
+        let search = |(folder, scope): (PathBuf, _)| Search { tree, claude_folder: folder.into(), scope, folder: None };
+        managed.into_iter().chain(user).chain(of_project).flat_map(|it| search(it).run()).collect()
+    }
+
+    /// Outside a repository, the search ends below the home folder.
+    fn folders_up_to_git_root(&self) -> impl Iterator<Item = &Path> {
+        let project = &self.project;
+        let root = git::root(&project.tree, &self.cwd);
+        let home = project.environment.home.as_ref().map(|home| project.tree.real(home));
+        self.cwd.ancestors().take_while(move |folder| {
+            let is_in_reach = project.environment.personal.is_some() || project.contains(folder);
+            is_in_reach && root.is_none_or(|root| paths::contains(root, folder)) && home.as_deref() != Some(*folder)
+        })
+    }
+
+    /// Those of one folder below the working directory [place-nested].
+    pub(super) fn places_in_subfolder(&self, folder: &Path) -> Vec<Place> {
+        let (tree, claude_folder) = (&self.project.tree, folder.join(DOT_CLAUDE).into());
+        let mut places = Search { tree, claude_folder, scope: Scope::Project, folder: Some(folder.into()) }.run();
+        let is_ignored = !places.is_empty() && self.project.is_ignored(folder, true);
+        for place in &mut places {
+            if place.kind != OfferKind::Skill {
+                place.barred = Some(Absence::InSubfolder);
+            } else if is_ignored {
+                place.barred = Some(Absence::IgnoredFolder);
+            }
+        }
+        places
+    }
+}
+
+impl Search<'_> {
+    fn run(&self) -> Vec<Place> {
+        if self.tree.folder(&self.claude_folder).is_none() {
+            return Vec::new();
+        }
+        let subagents = self.markdown_below(&self.claude_folder.join(AGENTS)).into_iter();
+        let subagents = subagents.map(|(path, node)| self.place(OfferKind::Subagent, path, node, String::new()));
+        self.skills().into_iter().chain(self.commands()).chain(subagents).collect()
+    }
+
+    fn skills(&self) -> Vec<Place> {
+        let folder = self.claude_folder.join(SKILLS);
+        let mut places = Vec::new();
+        for name in self.tree.list(&folder).iter() {
+            let path = folder.join(name).join(SKILL_MD);
+            if let Some(node) = self.tree.node(&path).filter(|node| node.kind != NodeKind::Folder) {
+                places.push(self.place(OfferKind::Skill, path, node, name.clone()));
+            }
+        }
+        places.sort_by_cached_key(|place| alphabetical(&place.name));
+        places
+    }
+
+    /// A `SKILL.md` among the commands takes its folder's name, and hides the files beside it [place-command-folder].
+    fn commands(&self) -> Vec<Place> {
+        let top = self.claude_folder.join(COMMANDS);
+        let files = self.markdown_below(&top);
+        let is_skill = |path: &Path| paths::name(path).eq_ignore_ascii_case(SKILL_MD);
+        let skills = files.iter().map(|(path, _)| path.as_path()).filter(|path| is_skill(path));
+        let skills: FxHashMap<&Path, &Path> = skills.map(|path| (paths::parent(path), path)).collect();
+        let mut places = Vec::new();
+        for (path, node) in &files {
+            let hidden_by = skills.get(paths::parent(path)).filter(|skill| **skill != path);
+            let named = if is_skill(path) { paths::parent(path).to_path_buf() } else { path.with_extension("") };
+            let name = if named == top { COMMANDS.to_owned() } else { paths::relative(&top, &named).replace('/', ":") };
+            let place = self.place(OfferKind::Command, path.clone(), node.clone(), name);
+            places.push(Place { barred: hidden_by.map(|&skill| Absence::BesideSkill(skill.into())), ..place });
+        }
+        places
+    }
+
+    /// Every `.md` file in and below a folder, by name. Links are followed, and may lead to a whole disk.
+    fn markdown_below(&self, folder: &Path) -> Vec<(PathBuf, Node)> {
+        let (mut found, mut entered) = (Vec::new(), FxHashSet::default());
+        let mut pending = vec![folder.to_path_buf()];
+        for _ in 0..OFFER_ENTRIES {
+            let Some(path) = pending.pop() else { break };
+            let Some(node) = self.tree.node(&path) else { continue };
+            if node.kind == NodeKind::Folder {
+                if entered.insert(node.real) {
+                    pending.extend(self.tree.list(&path).iter().rev().map(|name| path.join(name)));
+                }
+            } else if paths::name(&path).ends_with(".md") {
+                found.push((path, node));
+            }
+        }
+        found
+    }
+
+    fn place(&self, kind: OfferKind, path: PathBuf, node: Node, name: String) -> Place {
+        let (claude_folder, folder) = (self.claude_folder.clone(), self.folder.clone());
+        Place { kind, path: path.into(), node, scope: self.scope, claude_folder, folder, name, barred: None }
+    }
+}
+
+/// A key that sorts names as a dictionary does: punctuation, digits, then letters, whatever their case [budget-order].
+pub(super) fn alphabetical(name: &str) -> (Vec<u32>, Vec<bool>) {
+    const PUNCTUATION: &str = " _-,;:!?.'\"()[]{}@*/\\&#%`^+<=>|~$";
+    let rank = |c: char| PUNCTUATION.find(c).map_or(u32::from(c) + 0x100, |at| at as u32);
+    (name.to_lowercase().chars().map(rank).collect(), name.chars().map(char::is_uppercase).collect())
+}
