@@ -4,6 +4,8 @@ use std::path::PathBuf;
 
 use crate::loader::document::Document;
 use crate::loader::targets::Target;
+use crate::syntax::names::NamedPath;
+use crate::syntax::names::commands::Command;
 use crate::syntax::paths::Paths;
 use crate::syntax::references::{Form, Reference};
 use crate::syntax::{Span, lines, touches};
@@ -16,6 +18,7 @@ pub enum UnderCursor<'a> {
     Exclude(Reference),
     /// Any other reference to something that exists, with its path.
     Path(Reference, PathBuf),
+    Command(&'a Command),
     /// The first line or the first heading, which stand for the whole file.
     Top(Span),
 }
@@ -25,10 +28,9 @@ pub fn at<'a>(document: &'a Document<'_>, offset: usize) -> Option<UnderCursor<'
     if let Some(paths) = paths.filter(|paths| touches(&paths.key, offset)) {
         return Some(UnderCursor::PathsKey(paths));
     }
-    // A plain word is too weak a hint to follow.
-    let mut forms = Form::ALL.into_iter().filter(|form| *form != Form::Word);
+    let mut forms = Form::ALL.into_iter().filter(|form| !form.is_in_passing());
     let Some((index, reference)) = forms.find_map(|form| reference_at(document, form, offset)) else {
-        return top(document, offset);
+        return in_passing(document, offset).or_else(|| top(document, offset));
     };
     match (reference.form, paths) {
         (Form::Import, _) => Some(UnderCursor::Import(&document.imports[index])),
@@ -42,6 +44,19 @@ pub fn at<'a>(document: &'a Document<'_>, offset: usize) -> Option<UnderCursor<'
             None => top(document, offset),
         },
     }
+}
+
+fn in_passing<'a>(document: &'a Document<'_>, offset: usize) -> Option<UnderCursor<'a>> {
+    let resolved = |name: &NamedPath| Some(UnderCursor::Path(name.reference.clone(), document.resolve_name(name)?));
+    let commands = document.names()?.commands.iter();
+    let command = || commands.clone().find(|it| touches(&it.reference.whole, offset)).map(UnderCursor::Command);
+    names_at(document, offset).find_map(resolved).or_else(command)
+}
+
+/// Whether or not they lead anywhere.
+pub fn names_at<'a>(document: &'a Document<'_>, offset: usize) -> impl Iterator<Item = &'a NamedPath> {
+    let all = document.names().into_iter().flat_map(|names| &names.paths);
+    all.filter(move |name| touches(&name.reference.whole, offset) && !name.is_plain_word())
 }
 
 /// With its index among those of its form. Several patterns can share one string, so a path itself counts first.

@@ -12,3 +12,4 @@ pub mod offered;
 
 mod cursor;
 mod describe;
+mod mentions;

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use super::cursor::{self, UnderCursor};
-use super::describe;
+use super::{describe, mentions};
 use crate::loader::document::Document;
 use crate::loader::matching::Search;
 use crate::loader::model::Model;
@@ -26,7 +26,7 @@ pub struct FileSpan {
 }
 
 impl FileSpan {
-    fn new(path: &Path, span: Span) -> FileSpan {
+    pub(super) fn new(path: &Path, span: Span) -> FileSpan {
         FileSpan { path: path.to_path_buf(), start: span.start, end: span.end }
     }
 }
@@ -41,6 +41,13 @@ pub fn definition(document: &Document<'_>, offset: usize) -> Vec<FileSpan> {
         UnderCursor::PathsKey(_) => {
             let coverage = describe::describe(document).and_then(|description| description.files);
             coverage.map(|coverage| coverage.first(MOST_FILES))
+        }
+        UnderCursor::Command(command) => {
+            return document
+                .definitions_of(command)
+                .into_iter()
+                .map(|(file, span)| FileSpan::new(&file, span))
+                .collect();
         }
         _ => return Vec::from_iter(destination(document, spot)),
     };
@@ -62,13 +69,17 @@ fn destination(document: &Document<'_>, spot: UnderCursor<'_>) -> Option<FileSpa
     Some(FileSpan::new(&path, heading.unwrap_or(0..0)))
 }
 
-/// The imports of the file under the cursor or, at the top of a file, of that file.
+/// What names the file or the script under the cursor or, at the top of a file, that file. Imports come first.
 pub fn references(document: &Document<'_>, offset: usize) -> Vec<FileSpan> {
+    if let Some(UnderCursor::Command(command)) = cursor::at(document, offset) {
+        return mentions::of_command(document.model, command);
+    }
     let Some(real) = referred_file(document, offset) else { return Vec::new() };
     let mut places = imports_of(document.model, &real);
     if document.model.placement(&real) == Some(Placement::MemoryTopic) {
         places.extend(memory_links_to(document.model, &real));
     }
+    places.extend(mentions::of_path(document.model, &real));
     places
 }
 
@@ -278,6 +289,30 @@ Text.
 ",
             expect![[""]],
         );
+    }
+
+    #[test]
+    fn names_in_passing() {
+        let files = "//- src/jobs/mail.ts\n//- package.json\n{ \"scripts\": { \"dev\": \"x\" } }\n\
+                     //- web/package.json\n{ \"scripts\": { \"dev\": \"y\" } }\n//- Makefile\ninclude db.mk\n//- db.mk\nseed:\n";
+        let definition = |text: &str| places(&format!("//- CLAUDE.md\n# A\n{text}\n{files}"), super::definition);
+        for text in [
+            "In src/jobs/ma$0il.ts.",
+            "`jobs/ma$0il.ts:4`",
+            "`cd src && cat jobs/ma$0il.ts`",
+            "```\nshop/\n└── src/jobs/\n    └── ma$0il.ts\n```",
+        ] {
+            assert_eq!(definition(text), "src/jobs/mail.ts «»", "{text}");
+        }
+        assert_eq!(definition("`pnpm d$0ev`"), "package.json «\"dev\"»");
+        assert_eq!(definition("`pnpm -C web d$0ev`"), "web/package.json «\"dev\"»");
+        assert_eq!(definition("`make se$0ed`"), "db.mk «seed»");
+
+        let others = "//- src/CLAUDE.md\n`jobs/mail.ts`, not mail.ts. `npm run dev` `make dev`\n";
+        let references =
+            |text: &str| places(&format!("//- CLAUDE.md\n# A\n{text}\n{others}{files}"), super::references);
+        assert_eq!(references("`src/jobs/ma$0il.ts`"), "CLAUDE.md «src/jobs/mail.ts», src/CLAUDE.md «jobs/mail.ts»");
+        assert_eq!(references("`yarn d$0ev`"), "CLAUDE.md «yarn dev», src/CLAUDE.md «npm run dev»");
     }
 
     #[test]

@@ -8,16 +8,24 @@ pub fn hover(document: &Document<'_>, offset: usize) -> bool {
     match cursor::at(document, offset) {
         Some(UnderCursor::Pattern(..) | UnderCursor::Exclude(_)) => true,
         Some(UnderCursor::PathsKey(_) | UnderCursor::Top(_)) => lens(document),
-        Some(UnderCursor::Import(_) | UnderCursor::Path(..)) | None => false,
+        Some(UnderCursor::Import(_) | UnderCursor::Path(..) | UnderCursor::Command(_)) | None => false,
     }
 }
 
 pub fn definition(document: &Document<'_>, offset: usize) -> bool {
-    matches!(cursor::at(document, offset), Some(UnderCursor::Pattern(..) | UnderCursor::PathsKey(_)))
+    match cursor::at(document, offset) {
+        Some(UnderCursor::Pattern(..) | UnderCursor::PathsKey(_) | UnderCursor::Command(_)) => true,
+        Some(UnderCursor::Top(_)) | None => may_be_tail(document, offset),
+        Some(_) => false,
+    }
 }
 
 pub fn references(document: &Document<'_>, offset: usize) -> bool {
-    cursor::at(document, offset).is_some()
+    cursor::at(document, offset).is_some() || may_be_tail(document, offset)
+}
+
+fn may_be_tail(document: &Document<'_>, offset: usize) -> bool {
+    cursor::names_at(document, offset).any(|name| name.tail().is_some())
 }
 
 /// Patterns are completed in the frontmatter, which may not be closed yet.

@@ -8,6 +8,7 @@ pub mod kind;
 pub mod lookalikes;
 pub mod matching;
 pub mod model;
+pub mod names;
 pub mod offers;
 pub mod pattern;
 pub mod placement;
@@ -19,6 +20,7 @@ pub mod topic_list;
 pub mod visit;
 
 mod agents_md;
+mod commands;
 mod listing;
 mod load_order;
 mod ownership;

@@ -21,7 +21,9 @@ impl Document<'_> {
                 links.map(|links| links.into_iter().filter(|link| link.form == form).collect())
             }
             Form::Code => self.markdown().map(|markdown| references::code_spans(text, markdown)),
-            Form::TableCell => self.markdown().map(|_| references::table_cells(text)),
+            Form::TableCell | Form::Prose | Form::Argument | Form::Drawing | Form::Command => {
+                self.names().map(|names| references::named(names, form))
+            }
             Form::Word => self.markdown().map(|_| references::words(text)),
             Form::Exclude => self.settings().map(references::excludes),
             Form::HookScript => self.settings_owner().and(self.settings()).map(|it| references::hook_scripts(text, it)),
@@ -42,10 +44,11 @@ impl Document<'_> {
             Form::Link | Form::Image | Form::Definition | Form::Code | Form::TableCell | Form::Word => {
                 Some(paths::join(folder, path))
             }
+            Form::Prose | Form::Argument | Form::Drawing => Some(paths::join(folder, path)),
             Form::RootLink if self.project.contains(holder) => Some(paths::join(&self.project.root, &path[1..])),
             Form::Anchor => Some(holder.to_path_buf()),
             Form::HookScript => Some(paths::join(paths::parent(folder), path)),
-            Form::RootLink | Form::Pattern | Form::Exclude => None,
+            Form::RootLink | Form::Pattern | Form::Exclude | Form::Command => None,
         }
     }
 
@@ -57,9 +60,13 @@ impl Document<'_> {
     /// The file or folder that a reference leads to, if it is there.
     pub fn resolve(&self, reference: &Reference) -> Option<PathBuf> {
         match reference.form {
-            Form::Link | Form::Image | Form::Definition | Form::Code | Form::TableCell | Form::Word => {
+            Form::Link | Form::Image | Form::Definition | Form::Code | Form::Word => {
                 self.model.mentioned(&self.real, &reference.path)
             }
+            Form::TableCell | Form::Prose | Form::Argument | Form::Drawing => {
+                self.resolve_name(self.names()?.starting_at(reference.span.start)?)
+            }
+            Form::Command => None,
             Form::RootLink => self
                 .expected_path(reference)
                 .filter(|path| self.project.contains(path) && self.project.tree.exists(path)),
@@ -70,7 +77,7 @@ impl Document<'_> {
     }
 
     /// The edit that makes a reference lead to `target` from the file `holder`, in the author's style.
-    /// `None` if this form cannot spell it.
+    /// `None` if this form cannot spell it. A name in passing has `respell_name`.
     pub fn respell(&self, reference: &Reference, holder: &Path, target: &Path) -> Option<Edit> {
         let from = |folder: &Path| styled_like(&reference.path, paths::relative(folder, target));
         let folder = paths::parent(holder);
@@ -79,7 +86,7 @@ impl Document<'_> {
             Form::RootLink if self.project.contains(target) => format!("/{}", links::spell(&from(&self.project.root))),
             Form::Link | Form::Image | Form::Definition | Form::RootLink | Form::Anchor => links::spell(&from(folder)),
             Form::HookScript => self.spell_script(reference, &from(paths::parent(folder)))?,
-            Form::Code | Form::TableCell | Form::Word | Form::Pattern | Form::Exclude => return None,
+            _ => return None,
         };
         Some(Edit::replace(reference.span.clone(), written))
     }
@@ -130,7 +137,7 @@ fn survives_markdown(written: &str) -> bool {
 }
 
 /// Keeps a leading `./` and a trailing slash.
-fn styled_like(old: &str, new: String) -> String {
+pub(super) fn styled_like(old: &str, new: String) -> String {
     if new.is_empty() {
         return "./".to_owned();
     }

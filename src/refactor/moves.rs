@@ -9,6 +9,7 @@ use super::rewrite;
 use crate::checks::fix::{Fix, Goal};
 use crate::loader::document::Document;
 use crate::loader::model::Model;
+use crate::loader::names::Layout;
 use crate::release;
 use crate::syntax::references::Form;
 use crate::syntax::wording::code;
@@ -123,7 +124,8 @@ impl Plan {
                     continue;
                 }
                 let Some(document) = Document::open(&before, &path).filter(rewrite::is_rewritable) else { continue };
-                let own = rewrite::for_moves(&document, &moves, &after.tree);
+                let mut own = rewrite::for_moves(&document, &moves, &after.tree);
+                own.extend(rewrite::names::edits(&document, Layout::after(&after, &moves)));
                 if !own.is_empty() {
                     edits.push(Part::new(&path, own.into_iter().map(|edit| document.change(edit))));
                 }

@@ -46,7 +46,11 @@ fn projects() -> impl Strategy<Value = String> {
             let [one, two] = sections;
             text += &format!("//- {holder}\n{scope}# One\nRule {id}a\n{one}\n# Two\nRule {id}b\n{two}\n{definitions}");
         }
-        text + &TARGETS[1..].iter().chain(&SOURCES).map(|it| format!("//- {it}\nRule {it}\n")).collect::<String>()
+        text + &TARGETS[1..]
+            .iter()
+            .chain(&SOURCES)
+            .map(|it| format!("//- {it}\nRule {}\n", it.replace(['/', '.'], "-")))
+            .collect::<String>()
     })
 }
 

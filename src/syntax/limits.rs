@@ -18,6 +18,8 @@ pub const MARKUP_PER_BLOCK: usize = 20_000;
 pub const LONG_LINE: (usize, usize) = (64 * 1024, 1000);
 /// Words with an `@` in one file.
 pub const MENTIONS: usize = 20_000;
+/// Paths and commands that one file names in passing.
+pub const NAMES: usize = 10_000;
 /// Of a rule's negations and of a settings file's keys, hook scripts and excludes, the first so many are examined.
 pub const EXAMINED: usize = 300;
 /// No file system takes a longer path, so a longer word names nothing.

@@ -1,9 +1,11 @@
-//! The places where a text names something. Each form is found here, once; `loader::references` follows them.
+//! The places where a text names something. Each form is found here or in `names`, once;
+//! `loader::references` follows them.
 
 use super::imports::Import;
+use super::names::Names;
 use super::paths::Paths;
 use super::settings::SettingsFile;
-use super::{Span, is_space, limits, lines, links, markdown::Markdown};
+use super::{Span, is_space, limits, links, markdown::Markdown};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Form {
@@ -25,7 +27,15 @@ pub enum Form {
     Code,
     /// A word in a table that looks like a path.
     TableCell,
-    /// Any other word that looks like one.
+    /// One in other prose, or in a comment in a block.
+    Prose,
+    /// One in a command, or in a block without a language.
+    Argument,
+    /// An entry of a tree drawing.
+    Drawing,
+    /// The script or the target that a command runs.
+    Command,
+    /// Any word that looks like a path, wherever it stands.
     Word,
     /// An entry of `claudeMdExcludes`.
     Exclude,
@@ -35,7 +45,7 @@ pub enum Form {
 
 impl Form {
     /// Where two overlap, the first is what the author meant.
-    pub const ALL: [Form; 12] = [
+    pub const ALL: [Form; 16] = [
         Form::Exclude,
         Form::HookScript,
         Form::Pattern,
@@ -47,12 +57,22 @@ impl Form {
         Form::Anchor,
         Form::Code,
         Form::TableCell,
+        Form::Prose,
+        Form::Argument,
+        Form::Drawing,
+        Form::Command,
         Form::Word,
     ];
 
     /// The forms that Claude Code or a Markdown viewer follows by itself.
     pub const FOLLOWED: [Form; 7] =
         [Form::Import, Form::Link, Form::Image, Form::Definition, Form::RootLink, Form::Anchor, Form::HookScript];
+
+    /// Whether only a reader takes it for a reference, and no program does.
+    pub fn is_in_passing(self) -> bool {
+        use Form::*;
+        matches!(self, Code | TableCell | Prose | Argument | Drawing | Command | Word)
+    }
 
     pub fn is_link(self) -> bool {
         matches!(self, Form::Link | Form::Image | Form::Definition | Form::RootLink | Form::Anchor)
@@ -73,7 +93,7 @@ pub struct Reference {
 }
 
 impl Reference {
-    fn plain(form: Form, span: Span, path: impl Into<String>) -> Reference {
+    pub(super) fn plain(form: Form, span: Span, path: impl Into<String>) -> Reference {
         Reference { form, whole: span.clone(), span, path: path.into(), fragment: None }
     }
 
@@ -142,10 +162,10 @@ fn code_span(text: &str, span: &Span) -> Option<Reference> {
     Some(Reference::plain(Form::Code, span.clone(), written))
 }
 
-pub fn table_cells(text: &str) -> Vec<Reference> {
-    let rows = lines::spans(text, 0..text.len()).filter(|line| is_table_row(&text[line.clone()]));
-    let words = rows.flat_map(|row| path_like_words(text, row, "|*,()"));
-    words.filter_map(|word| Reference::destination(Form::TableCell, text, &word)).collect()
+/// Those of one form among the names in passing.
+pub fn named(names: &Names, form: Form) -> Vec<Reference> {
+    let all = names.paths.iter().map(|name| &name.reference).chain(names.commands.iter().map(|it| &it.reference));
+    all.filter(|reference| reference.form == form).cloned().collect()
 }
 
 /// A word stands for its literal start: `src/api/*.ts` names `src/api/`.
@@ -176,10 +196,6 @@ pub fn hook_scripts(text: &str, settings: &SettingsFile) -> Vec<Reference> {
         .take(limits::EXAMINED)
         .map(|(json, script)| Reference::plain(Form::HookScript, json.span_of(text, script.span), script.path));
     references.collect()
-}
-
-fn is_table_row(line: &str) -> bool {
-    line.trim_start().starts_with('|')
 }
 
 /// The words with a slash or a dot in them. White space and `separators` part them.

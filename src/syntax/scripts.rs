@@ -1,6 +1,7 @@
 //! The scripts of a `package.json` and the targets of a `Makefile`, and the commands that call them.
 
 use super::Source;
+use super::manifests::Manifest;
 
 pub const PACKAGE_JSON: &str = "package.json";
 pub const MAKEFILE: &str = "Makefile";
@@ -22,23 +23,10 @@ pub fn invoked(command: &str) -> Option<(&'static str, &str)> {
 
 /// The names that a manifest defines, or `None` if its text does not tell.
 pub fn defined(manifest: &str, source: &Source) -> Option<Vec<String>> {
-    if manifest == PACKAGE_JSON { package_scripts(source) } else { make_targets(&source.text) }
-}
-
-fn package_scripts(source: &Source) -> Option<Vec<String>> {
-    let root = source.settings().root.as_ref()?;
-    let Some(scripts) = root.get("scripts") else { return Some(Vec::new()) };
-    Some(scripts.members().iter().map(|script| script.name.clone()).collect())
-}
-
-fn make_targets(makefile: &str) -> Option<Vec<String>> {
-    let lines = || makefile.lines().filter(|line| !line.starts_with(['\t', '#']));
-    let rules = lines().filter_map(|line| line.split_once(':'));
-    let targets: Vec<&str> = rules.flat_map(|(targets, _)| targets.split_whitespace()).collect();
-    let has_includes = lines().any(|line| line.trim_start_matches('-').starts_with("include"));
-    let has_computed_targets = targets.iter().any(|target| target.contains(['%', '$']));
-    if has_includes || has_computed_targets || targets.is_empty() {
+    let is_package = manifest == PACKAGE_JSON;
+    let found = if is_package { Manifest::Package } else { Manifest::Makefile }.parse(&source.text)?;
+    if !found.includes.is_empty() || !found.computed.is_empty() || (found.names.is_empty() && !is_package) {
         return None;
     }
-    Some(targets.into_iter().map(str::to_owned).collect())
+    Some(found.names.into_iter().map(|(name, _)| name).collect())
 }

@@ -4,6 +4,7 @@ use std::sync::{Arc, OnceLock};
 
 use super::frontmatter::Frontmatter;
 use super::markdown::Markdown;
+use super::names::Names;
 use super::settings::SettingsFile;
 
 /// One version of a file's text. It is parsed when first asked, and once.
@@ -14,13 +15,14 @@ pub struct Source {
     pub is_lossless: bool,
     frontmatter: OnceLock<Option<Arc<Frontmatter>>>,
     markdown: OnceLock<Box<Markdown>>,
+    names: OnceLock<Box<Names>>,
     settings: OnceLock<Box<SettingsFile>>,
 }
 
 impl Source {
     pub fn new(text: String) -> Source {
-        let (frontmatter, markdown, settings) = Default::default();
-        Source { text, is_lossless: true, frontmatter, markdown, settings }
+        let (frontmatter, markdown, names, settings) = Default::default();
+        Source { text, is_lossless: true, frontmatter, markdown, names, settings }
     }
 
     /// Reads bytes as Claude Code does: as UTF-8, lossily [import-encodings].
@@ -36,6 +38,10 @@ impl Source {
 
     pub fn markdown(&self) -> &Markdown {
         self.markdown.get_or_init(|| Box::new(Markdown::parse_after(self.frontmatter().cloned(), &self.text)))
+    }
+
+    pub fn names(&self) -> &Names {
+        self.names.get_or_init(|| Box::new(Names::find(&self.text, self.markdown())))
     }
 
     pub fn settings(&self) -> &SettingsFile {

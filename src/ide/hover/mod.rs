@@ -36,7 +36,7 @@ pub fn hover(document: &Document<'_>, offset: usize, address: Address<'_>) -> Op
             exclude::write(&mut page, &reference.path);
             reference.span
         }
-        UnderCursor::Path(..) => return None,
+        UnderCursor::Path(..) | UnderCursor::Command(_) => return None,
     };
     Some((span, page.finish()?))
 }

@@ -1,6 +1,7 @@
 //! The edits that keep a document's references true when it moves, or what they name does.
 
 mod globs;
+pub mod names;
 mod patterns;
 
 use std::path::{Path, PathBuf};

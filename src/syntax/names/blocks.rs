@@ -1,0 +1,168 @@
+//! Reads each part of a text in its own way: a block, a code span, and the prose between them.
+
+use super::{NamedPath, Names, commands, drawings, words};
+use crate::syntax::markdown::Markdown;
+use crate::syntax::references::Form;
+use crate::syntax::{Span, is_space, lines};
+
+#[derive(PartialEq, Eq)]
+pub enum Language {
+    ShellOrPlain,
+    /// A path in such a block heads a sample, or belongs to one.
+    Other,
+}
+
+const SHELL_OR_PLAIN: &str = "sh bash zsh fish shell shellscript console terminal shell-session sh-session powershell \
+    pwsh ps1 cmd bat text txt plain plaintext none tree ascii";
+
+/// The language of a code block, and its lines without the fences.
+pub fn open(text: &str, block: &Span) -> (Language, Span) {
+    let first = text[block.start..block.end].lines().next().unwrap_or("");
+    let is_fenced = first.trim_start().starts_with("```") || first.trim_start().starts_with("~~~");
+    if !is_fenced {
+        return (Language::ShellOrPlain, lines::line_at(text, block.start).start..block.end);
+    }
+    let name = first.trim_start().trim_start_matches(['`', '~']).split_whitespace().next().unwrap_or("");
+    let is_read = name.is_empty() || SHELL_OR_PLAIN.split(' ').any(|it| it.eq_ignore_ascii_case(name));
+    let language = if is_read { Language::ShellOrPlain } else { Language::Other };
+    (language, lines::next_line(text, block.start).min(block.end)..block.end)
+}
+
+pub fn read(text: &str, content: Span, names: &mut Names) {
+    let lines = without_here_documents(text, content);
+    let drawn = drawings::read(text, &lines, names);
+    let mut folder = None;
+    for (line, rest) in lines.into_iter().zip(drawn) {
+        match rest {
+            Some(annotation) => read_annotation(text, annotation, names),
+            None if text[line.clone()].trim().is_empty() => folder = None,
+            None => read_shell(text, line, &mut folder, names),
+        }
+    }
+}
+
+pub fn read_code_span(text: &str, span: &Span, names: &mut Names) {
+    let is_one_word = !text[span.clone()].contains(is_space);
+    if is_one_word && let Some(reference) = words::path_in(Form::Code, text, span.clone()) {
+        return names.add(NamedPath::new(reference));
+    }
+    if let Some(reference) = words::spaced_path(Form::Code, text, span.clone()) {
+        names.add(NamedPath::new(reference));
+    }
+    if !is_one_word {
+        read_shell(text, span.clone(), &mut None, names);
+    }
+}
+
+/// All of `body` that is not code, a comment, an import or the destination of a link.
+pub fn read_prose(text: &str, markdown: &Markdown, body: Span, names: &mut Names) {
+    let places = [&markdown.code_blocks, &markdown.code_spans, &markdown.comments, &markdown.links, &markdown.images];
+    let mut skipped: Vec<Span> = places.into_iter().flatten().cloned().collect();
+    skipped.extend(markdown.imports.iter().map(|import| import.word()));
+    skipped.extend(markdown.definitions.iter().map(|definition| definition.destination.clone()));
+    skipped.sort_by_key(|span| span.start);
+    skipped.push(body.end..body.end);
+    let (mut done, mut line, mut form) = (body.start, 0..0, Form::Prose);
+    for next in skipped {
+        let pieces: Vec<Span> = lines::spans(text, done..next.start.min(body.end)).collect();
+        let drawn = drawings::read_unfenced(text, &pieces, names);
+        for (piece, rest) in pieces.into_iter().zip(drawn) {
+            if piece.start >= line.end {
+                line = lines::line_at(text, piece.start);
+                form = if text[line.clone()].trim_start().starts_with('|') { Form::TableCell } else { Form::Prose };
+            }
+            match rest {
+                Some(annotation) => read_annotation(text, annotation, names),
+                None => read_words(form, text, piece, names),
+            }
+        }
+        done = done.max(next.end);
+    }
+}
+
+fn read_words(form: Form, text: &str, span: Span, names: &mut Names) {
+    for mut word in words::split(text, span) {
+        // The label of a link.
+        if text[word.clone()].ends_with("](") {
+            word.end -= 2;
+        }
+        if let Some(reference) = words::path_in(form, text, word) {
+            names.add(NamedPath::new(reference));
+        }
+    }
+}
+
+/// A bare name beside an entry of a drawing is of a file in that entry, if of any.
+fn read_annotation(text: &str, span: Span, names: &mut Names) {
+    let references = words::split(text, span).filter_map(|word| words::path_in(Form::Prose, text, word));
+    for name in references.map(NamedPath::new).filter(|name| !name.is_bare()) {
+        names.add(name);
+    }
+}
+
+/// `folder` is where the last `cd` went.
+fn read_shell(text: &str, line: Span, folder: &mut Option<String>, names: &mut Names) {
+    let (simple_commands, comment) = commands::split(text, line);
+    let mut outside_subshell = None;
+    for command in simple_commands {
+        if names.is_full() {
+            return;
+        }
+        for word in &command {
+            read_argument(text, word, folder, names);
+        }
+        names.commands.extend(commands::read(text, &command, folder.as_deref()));
+        if let Some(target) = commands::changed_folder(text, &command) {
+            if text[command[0].clone()].starts_with('(') {
+                outside_subshell = Some(folder.clone());
+            }
+            *folder = folder_after_cd(folder.as_deref(), target);
+        }
+    }
+    if let Some(outside) = outside_subshell {
+        *folder = outside;
+    }
+    read_words(Form::Prose, text, comment, names);
+}
+
+fn read_argument(text: &str, word: &Span, folder: &Option<String>, names: &mut Names) {
+    let written = &text[word.clone()];
+    // What follows a variable, or stands in a URL, is no path from here.
+    if written.starts_with("\"$") || written.contains("://") {
+        return;
+    }
+    let is_quoted = written.len() > 2 && ['"', '\''].iter().any(|&it| written.starts_with(it) && written.ends_with(it));
+    let spaced = if is_quoted { words::spaced_path(Form::Argument, text, word.start + 1..word.end - 1) } else { None };
+    let parts = words::split(text, word.clone()).filter_map(|part| words::path_in(Form::Argument, text, part));
+    for reference in spaced.into_iter().chain(parts) {
+        names.add(NamedPath { within: folder.clone(), ..NamedPath::new(reference) });
+    }
+}
+
+/// In a block each `cd` is most often meant from the same place, so only one that goes up builds on the last.
+fn folder_after_cd(folder: Option<&str>, target: &str) -> Option<String> {
+    const LONGEST: usize = 256;
+    let base = if target.starts_with("..") { folder.unwrap_or("") } else { "" };
+    super::join(base, target).filter(|it| it.len() <= LONGEST && words::is_plain(it) && !target.starts_with('/'))
+}
+
+/// The text of a here-document is a sample of some file.
+fn without_here_documents(text: &str, content: Span) -> Vec<Span> {
+    let mut kept = Vec::new();
+    let mut terminator = None;
+    for span in lines::spans(text, content) {
+        let line = text[span.clone()].trim();
+        if terminator.is_none() {
+            terminator = here_document_terminator(line);
+            kept.push(span);
+        } else if terminator == Some(line) {
+            terminator = None;
+        }
+    }
+    kept
+}
+
+fn here_document_terminator(line: &str) -> Option<&str> {
+    let rest = line.split_once("<<")?.1.trim_start_matches(['-', ' ', '\'', '"']);
+    rest.split(|c: char| !c.is_ascii_uppercase() && c != '_').next().filter(|word| word.len() >= 3)
+}
