@@ -23,7 +23,8 @@ OURS = str(REPOSITORY / "target/release/claude-md-lsp")
 AGNIX, RUMDL = (str(TOOLS / "peers/bin" / name) for name in ("agnix", "rumdl"))
 RG = str(TOOLS / "ripgrep/bin/rg")
 WALK = [RG, "--files", "--hidden"]
-TREES = [(10_000, 50), (100_000, 50), (1_000_000, 50), (100_000, 500)]
+# Files, rules and skills.
+TREES = [(10_000, 50, 0), (100_000, 50, 0), (1_000_000, 50, 0), (100_000, 500, 0), (100_000, 50, 500)]
 
 
 def build() -> None:
@@ -53,8 +54,8 @@ def ms(seconds: float) -> str:
 
 
 def label(root: Path) -> str:
-    _, files, _, rules = root.name.split("-")
-    return f"{int(files):,} files, {rules} rules"
+    words = root.name.split("-")
+    return ", ".join(f"{int(number):,} {noun}" for noun, number in zip(words[::2], words[1::2], strict=True))
 
 
 def check(roots: list[Path], rounds: int) -> None:
@@ -203,7 +204,7 @@ def main() -> None:
         print(run([RG, "--version"], REPOSITORY, keep=True).output.splitlines()[0])
     for name, part in (("check", check), ("latency", latency), ("session", session)):
         if name in args.only:
-            part([tree(TOOLS / "trees", files, rules) for files, rules in TREES if files <= args.largest], args.rounds)
+            part([tree(TOOLS / "trees", *sizes) for sizes in TREES if sizes[0] <= args.largest], args.rounds)
     if "growth" in args.only:
         growth(args.rounds)
     if "edits" in args.only:

@@ -47,8 +47,16 @@ def rule(number: int, packages: int) -> str:
     return "---\npaths:\n" + "".join(f'  - "{it}"\n' for it in patterns) + "---\n" + prose(f"rule {number}", 5)
 
 
-def tree(home: Path, files: int, rules: int) -> Path:
-    root = home / f"files-{files}-rules-{rules}"
+def skill(folder: Path, number: int) -> None:
+    """A description, 40 lines of steps, and a link to a file beside it."""
+    description = f"Releases service {number}. Use it when a change to that service is merged and must go out."
+    frontmatter = f"---\nname: {folder.name}\ndescription: {description}\nallowed-tools: Read, Grep\n---\n"
+    write(folder / "SKILL.md", frontmatter + prose(f"skill {number}", 40) + "\nSee [the notes](references/notes.md).\n")
+    write(folder / "references/notes.md", prose(f"notes {number}", 10))
+
+
+def tree(home: Path, files: int, rules: int, skills: int = 0) -> Path:
+    root = home / (f"files-{files}-rules-{rules}" + (f"-skills-{skills}" if skills else ""))
     if (root / ".git").exists():
         return root
     shutil.rmtree(root, ignore_errors=True)
@@ -59,6 +67,8 @@ def tree(home: Path, files: int, rules: int) -> Path:
         package(root / f"node_modules/dependency{number}", number)
     for number in range(rules):
         write(root / f".claude/rules/rule{number}.md", rule(number, packages))
+    for number in range(skills):
+        skill(root / f".claude/skills/skill{number}", number)
     write(root / "CLAUDE.md", ROOT_FILE)
     write(root / "docs/style.md", prose("style", 10))
     write(root / ".gitignore", "node_modules/\n")

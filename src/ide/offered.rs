@@ -11,8 +11,9 @@ use crate::loader::effect::When;
 use crate::loader::offers::listing::{Listed, Listing};
 use crate::loader::offers::{Absence, Offer, OfferKind};
 use crate::loader::visit::Scope;
-use crate::release::{MAX_SKILL_BYTES, SKILL_MD, SKILL_OVERRIDES_KEY};
+use crate::release::{MAX_SKILL_BYTES, SKILL_OVERRIDES_KEY};
 use crate::syntax::content::Size;
+use crate::syntax::credentials;
 use crate::syntax::wording::{code, grouped};
 use crate::workspace::{paths, secrets};
 
@@ -51,6 +52,17 @@ impl Offered {
     pub fn size(&self) -> Size {
         Size { lines: self.lines, tokens: self.tokens }
     }
+
+    /// Leaves only what the file's path and size tell.
+    fn withhold_text(&mut self, offer: &Offer) {
+        (self.alias, self.tools) = (None, None);
+        if let Some(description) = &mut self.description {
+            WITHHELD.clone_into(description);
+        }
+        if offer.kind == OfferKind::Subagent {
+            paths::name(&offer.path).clone_into(&mut self.name);
+        }
+    }
 }
 
 impl ListingTotal {
@@ -65,27 +77,29 @@ pub(super) fn entries(loader: &Loader, listing: &Listing) -> Vec<Offered> {
 
 fn offered(loader: &Loader, entry: &Listed) -> Offered {
     let (offer, Size { lines, tokens }) = (&entry.offer, entry.size());
-    let shown = |text: &String| if may_show(loader, offer) { text.clone() } else { WITHHELD.to_owned() };
-    Offered {
+    let mut offered = Offered {
         kind: offer.kind,
         name: entry.name.clone(),
         path: native(&offer.path),
         scope: offer.scope,
-        description: entry.description.as_ref().map(shown),
+        description: entry.description.as_deref().map(|text| credentials::masked(text).into_owned()),
         lines,
         tokens,
         alias: entry.alias.clone(),
         tools: if offer.kind == OfferKind::Subagent { Some(offer.tools().to_string()) } else { None },
         over_budget: entry.is_over_budget,
+    };
+    if !may_show(loader, offer) {
+        offered.withhold_text(offer);
     }
+    offered
 }
 
 /// A repository must not get the first line of any file on the machine into a report by linking it as a command.
 fn may_show(loader: &Loader, offer: &Offer) -> bool {
     let project = &loader.project;
     let leaves_project = project.contains(&offer.path) && !project.contains(&offer.real);
-    let is_shared_skill = paths::name(&offer.real) == SKILL_MD;
-    !secrets::is_secret(&offer.real) && (!leaves_project || is_shared_skill)
+    !leaves_project && !secrets::is_secret(&offer.real)
 }
 
 /// The files that are in none of these listings.

@@ -219,6 +219,18 @@ mod tests {
     }
 
     #[test]
+    fn an_edit_of_a_skill_invalidates_all_only_if_the_listing_can_change() {
+        let fixture = Fixture::new("//- .claude/commands/a.md\nShip.\n\nSteps.\n");
+        let (whole, path) = (&fixture.model, fixture.model.project().root.join(".claude/commands/a.md"));
+        let is_spared = |text: &str| {
+            let project = with_text(whole.project(), &path, text.to_owned());
+            of_edits(whole, &project, &BTreeSet::from([path.clone()])).is_some()
+        };
+        let texts = ["Ship.\n\nMore steps.\n", "Ship it.\n\nSteps.\n", "---\na: b\n---\nShip.\n"];
+        assert_eq!(texts.map(is_spared), [true, false, false]);
+    }
+
+    #[test]
     fn a_check_reads_the_index_only_if_it_declares_it() {
         let is_undeclared = |_: &Path, code: &str| !checks::find(code).unwrap().reads.contains(&Input::Index);
         for (_fixture, whole) in examples() {

@@ -225,3 +225,47 @@ fn the_hook_speaks_only_of_a_faulty_instruction_file() {
         assert_eq!((output.status, output.out + &output.err), (0, String::new()), "{input}");
     }
 }
+
+#[test]
+fn context_counts_the_listing_of_skills() {
+    let long = format!("---\ndescription: {}\n---\n", "word ".repeat(250));
+    let scratch = Scratch::new(&[
+        ("CLAUDE.md", "Be brief.\n"),
+        (".claude/skills/deploy/SKILL.md", &long),
+        (".claude/skills/lint/SKILL.md", &long),
+        (".claude/commands/wipe.md", "---\ndisable-model-invocation: true\n---\nWipe.\n"),
+        (".claude/agents/review.md", "---\nname: reviewer\ndescription: Reviews a change.\n---\n"),
+        ("web/.claude/skills/lint/SKILL.md", "---\ndescription: Lints the site.\n---\n"),
+        ("web/a.ts", ""),
+    ]);
+    let text = scratch.run(&["context", "web/a.ts", "--context-window", "200k"]).out;
+    expect![[r#"
+        At launch: 1 file, 2 skills, 1 subagent, 4 lines, ~358 tokens
+          █░░░░░░░░░░░      1 line     ~3 tokens  CLAUDE.md
+          ███████████░      1 line   ~340 tokens  /deploy  skill
+          █░░░░░░░░░░░      1 line     ~2 tokens  /lint  skill, name only: over the budget
+          █░░░░░░░░░░░      1 line    ~13 tokens  reviewer  subagent
+          The listing of skills needs 8,832 characters with the built-in ones, and its budget is 8,000.
+
+        On reading web/a.ts: 0 files, 1 skill, 1 line, ~38 tokens
+          ██░░░░░░░░░░      1 line    ~38 tokens  /web:lint  skill
+
+        Together: 1 file, 3 skills, 1 subagent, 5 lines, ~396 tokens
+
+        Not offered
+          .claude/commands/wipe.md  Only the user can invoke it.
+    "#]]
+    .assert_eq(text.split("\nAuto memory").next().unwrap());
+    let (context, summary) = (scratch.json(&["context"]), scratch.json(&["context", "--summary"]));
+    let root = &summary["folders"][1];
+    assert_eq!(root["tokens"], context["launch"][0]["tokens"]);
+    assert_eq!(root["listing_tokens"], context["listing"]["tokens"]);
+    assert_eq!(root["total_tokens"], context["launch_tokens"]);
+    expect![[r#"
+        What loads for any file in each folder, from the root; rules with `paths` come on top
+        The tokens include the listing of skills and subagents: ~693 tokens at launch
+          ████████████      1 line   ~734 tokens    1 file  web/
+          ████████████      1 line   ~696 tokens    1 file  ./
+    "#]]
+    .assert_eq(&scratch.run(&["context", "--summary"]).out);
+}

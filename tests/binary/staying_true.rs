@@ -255,3 +255,22 @@ fn an_edit_of_prose_reaches_its_open_importer() {
         expect_fresh(&mut client, &scratch, &buffers);
     }
 }
+
+#[test]
+fn skills_that_take_and_free_a_name() {
+    let agent = |name: &str| format!("---\nname: {name}\ndescription: Reviews.\n---\n");
+    let (skill, shadowed) = ("---\ndescription: Ships.\n---\n", ".claude/commands/ship.md:1 shadowed-skill");
+    let scratch = Scratch::new(&[(".claude/commands/ship.md", "Ship.\n"), (".claude/skills/ship/SKILL.md", skill)]);
+    scratch.write(".claude/agents/a.md", agent("one"));
+    scratch.write(".claude/agents/b.md", agent("two"));
+    let mut client = Client::start(&scratch);
+    client.expect(&[shadowed]);
+    fs::remove_dir_all(scratch.path(".claude/skills")).unwrap();
+    client.expect(&[]);
+    scratch.write("../home/.claude/skills/ship/SKILL.md", skill);
+    client.expect(&[shadowed]);
+    client.open(".claude/agents/b.md", &agent("one"));
+    client.expect(&[".claude/agents/a.md:2 shadowed-skill", shadowed]);
+    client.change(".claude/agents/b.md", json!({ "text": agent("three") }));
+    client.expect(&[shadowed]);
+}

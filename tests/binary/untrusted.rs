@@ -26,7 +26,12 @@ fn no_outside_or_secret_text_is_shown() {
         .chain([(".claude/rules/a.md", "../../../rule.md"), ("CLAUDE.local.md", "../outside.md")])
         .for_each(|(name, to)| scratch.link(name, to));
 
-    let mut said = String::new();
+    scratch.write("../skill/SKILL.md", "---\nname: HIDDEN\ndescription: HIDDEN\ntools: HIDDEN\n---\n");
+    scratch.link(".claude/skills/a", "../../../skill");
+    scratch.link(".claude/agents/a.md", "../../../skill/SKILL.md");
+    scratch.link(".claude/commands/b.md", "../../.env");
+
+    let mut said = scratch.run(&["context", "--format", "json"]).out;
     for format in ["text", "json", "github", "sarif"] {
         said += &scratch.run(&["check", "--user", "--hints", "--format", format]).out;
     }

@@ -61,6 +61,10 @@ fn affected_files(trial: &Trial<'_>) -> BTreeSet<PathBuf> {
             files.extend(importers.chain([changed.to_path_buf()]));
         }
         files.extend(model.files_crossing_budget());
+        // Any skill, command or subagent may name one that has changed, or lose its name to it.
+        if trial.effect.offers.values().any(|effect| effect.changes_name()) {
+            files.extend(model.offers().iter().map(|offer| offer.real.to_path_buf()));
+        }
     }
     files
 }

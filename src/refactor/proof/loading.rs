@@ -8,7 +8,7 @@ use rustc_hash::FxHashSet;
 use super::{Objection, Proposal, Trial};
 use crate::checks::fix::Goal;
 use crate::loader::document::Document;
-use crate::loader::effect::{FileEffect, When};
+use crate::loader::effect::{FileEffect, OfferEffect, When};
 use crate::loader::model::Model;
 use crate::loader::visit::{Entry, Skip};
 use crate::syntax::paths::split_at_commas;
@@ -39,6 +39,9 @@ pub(super) fn objections(trial: &Trial<'_>) -> Vec<Objection> {
     }
     for (real, effect) in &trial.effect.files {
         objections.extend(allowed.problem(real, effect).map(|problem| Objection::new(real, problem)));
+    }
+    for (real, effect) in &trial.effect.offers {
+        objections.extend(allowed.offer_problem(trial, real, effect).map(|problem| Objection::new(real, problem)));
     }
     objections
 }
@@ -84,6 +87,9 @@ impl Allowed {
                 self.stop.extend(with_imports(before, turned_off.map(|visit| &*visit.real)));
                 let memory = before.visits.iter().chain(&after.visits).filter(|visit| visit.entry == Entry::Memory);
                 self.stop.extend(memory.map(|visit| visit.real.clone()));
+                // `skillOverrides` can turn any skill off, and so free its name for another.
+                let unedited = trial.effect.offers.keys().filter(|real| !trial.touched.contains(&***real));
+                self.stop.extend(unedited.cloned());
             }
             // What a move allows does not depend on the proposal, so it is added once for all.
             Goal::Moves => {}
@@ -110,6 +116,30 @@ impl Allowed {
             return Some("would load other text");
         }
         None
+    }
+
+    fn offer_problem(&self, trial: &Trial<'_>, real: &Path, effect: &OfferEffect) -> Option<&'static str> {
+        if self.stop.contains(real) {
+            return None;
+        }
+        let Some(after) = &effect.after else { return Some("would no longer be offered") };
+        // A file's place gives it its name and its time, so whoever moves it means to change those.
+        let is_moved = trial.moves.origin_of(real).as_deref() != Some(real);
+        if is_moved || self.new_timing.contains(real) {
+            return None;
+        }
+        let Some(before) = &effect.before else { return Some("would start to be offered") };
+        if (before.kind, &before.name, &before.alias) != (after.kind, &after.name, &after.alias) {
+            return Some("would be offered under another name");
+        }
+        if (&before.when, before.is_manual) != (&after.when, after.is_manual) {
+            return Some("would be offered at other times");
+        }
+        if self.new_text.contains(real) {
+            None
+        } else {
+            Some("would be offered with another description or other tools")
+        }
     }
 
     fn follows_its_text(&self, real: &Path, effect: &FileEffect) -> bool {

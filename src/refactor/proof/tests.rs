@@ -175,3 +175,29 @@ fn a_context_over_its_budget() {
     let verdict = case.verdict(case.loads("a.md"), &[case.edit("CLAUDE.md", "Text.", "@a.md")]);
     assert_eq!(verdict, "`a.md` would take the context over its budget.");
 }
+
+#[test]
+fn a_skill_that_appears_vanishes_or_changes() {
+    let (skill, command, agent) = (".claude/skills/a/SKILL.md", ".claude/commands/b.md", ".claude/agents/c.md");
+    let case = Case::new(&format!(
+        "//- CLAUDE.md\nHi.\n//- {skill}\n---\ndescription: Deploys.\n---\nSteps.\n//- {command}\nShip.\n\
+         //- {agent}\n---\nname: one\ndescription: Reviews.\n---\n"
+    ));
+    let problem = |goal, change| case.verdict(goal, &[change]).rsplit("` ").next().unwrap().to_owned();
+    assert_eq!(problem(Goal::Same, case.edit(skill, "Steps", "Other steps")), PASSES);
+    assert_eq!(problem(Goal::Keeps, case.edit(skill, "Deploys", "Ships")), PASSES);
+    assert_eq!(
+        problem(Goal::Same, case.edit(command, "Ship", "<!-- A comment. -->\nShip")),
+        "would be offered with another description or other tools."
+    );
+    assert_eq!(problem(Goal::Keeps, case.edit(agent, "one", "two")), "would be offered under another name.");
+    assert_eq!(problem(Goal::Keeps, case.edit(agent, "name", "title")), "would no longer be offered.");
+    assert_eq!(
+        problem(Goal::Keeps, case.edit(skill, "description", "paths: src\ndescription")),
+        "would be offered at other times."
+    );
+    assert_eq!(problem(Goal::Keeps, case.create(".claude/commands/d.md", "New.")), "would start to be offered.");
+    let moved_to = |name: &str| case.rename(skill, &format!(".claude/skills/{name}/SKILL.md"));
+    assert_eq!(problem(Goal::Moves, moved_to("free")), PASSES);
+    assert_eq!(case.verdict(Goal::Moves, &[moved_to("b")]), format!("`{command}` would no longer be offered."));
+}
