@@ -16,6 +16,9 @@ use crate::workspace::paths;
 use crate::workspace::project::Project;
 use crate::workspace::tree::Tree;
 
+const ONLY_COMMITTED: &str = " (only in the last commit)";
+const UNCOMMITTED: &str = " (not yet committed)";
+
 pub struct Fixture {
     _scratch: tempfile::TempDir,
     pub model: Arc<Model>,
@@ -35,7 +38,9 @@ impl Fixture {
         let (root, home) = (top.join("repo"), top.join("home"));
         std::fs::create_dir_all(root.join(".git")).unwrap();
         let mut cursor = (PathBuf::new(), 0);
-        for (heading, text) in explanation::files(text) {
+        commit_if_asked(&root, &home, text);
+        for (heading, text) in explanation::files(text).filter(|(heading, _)| !heading.ends_with(ONLY_COMMITTED)) {
+            let heading = heading.trim_end_matches(UNCOMMITTED);
             let path = create_file(&root, &home, heading, text);
             if let Some(offset) = text.find("$0") {
                 cursor = (path, offset);
@@ -75,6 +80,33 @@ impl Fixture {
     pub fn applied(&self, changes: &[Change]) -> String {
         self.changed(&change::try_on(self.model.project(), &changes.iter().collect::<Vec<_>>()).unwrap(), changes)
     }
+}
+
+/// If a heading tells of the last commit, makes that commit, and leaves none of its files on the disk.
+fn commit_if_asked(root: &Path, home: &Path, fixture: &str) {
+    if !fixture.contains(ONLY_COMMITTED) {
+        return;
+    }
+    let committed = explanation::files(fixture).filter(|(heading, _)| !heading.ends_with(UNCOMMITTED));
+    let create =
+        |(heading, text): (&str, &str)| create_file(root, home, heading.trim_end_matches(ONLY_COMMITTED), text);
+    let files: Vec<PathBuf> = committed.map(create).collect();
+    for command in ["init -q", "add -A", "commit -qm first"] {
+        git(root, command);
+    }
+    for file in files {
+        std::fs::remove_file(file).unwrap();
+    }
+}
+
+/// Runs git, with none of the user's configuration, and returns what it prints. Spaces part the arguments.
+pub fn git(root: &Path, arguments: &str) -> String {
+    let mut command = std::process::Command::new("git");
+    command.env_clear().envs(std::env::vars_os().filter(|(name, _)| name == "PATH" || name == "SYSTEMROOT"));
+    command.env("GIT_CONFIG_NOSYSTEM", "1").args(["-c", "user.name=a", "-c", "user.email=a@example.com"]);
+    let output = command.args(arguments.split(' ')).current_dir(root).output().unwrap();
+    assert!(output.status.success(), "git {arguments}: {}", String::from_utf8_lossy(&output.stderr));
+    String::from_utf8(output.stdout).unwrap()
 }
 
 /// Writes the file or the link that a `//- ` heading describes, and returns its path.

@@ -56,6 +56,8 @@ pub static CHECKS: &[&Check] = &[
     &prose::conflicting_instruction::CHECK,
     &prose::conflict_marker::CHECK,
     &prose::broken_link::CHECK,
+    &prose::removed_path::CHECK,
+    &prose::removed_command::CHECK,
     &files::unignored_local_file::CHECK,
     &settings::invalid_settings::CHECK,
     &settings::ineffective_exclude::CHECK,
@@ -93,6 +95,8 @@ pub struct Check {
 pub enum Input {
     /// The index of all paths, or the model of the whole project, which needs it.
     Index,
+    /// Git's history, and what has changed since HEAD.
+    History,
     /// The text or the size of the files that this one imports.
     ImportedText,
     /// The sizes of all files that load.
@@ -116,6 +120,7 @@ pub mod kinds {
     pub const WITH_IMPORTS: &[DocumentKind] = &[Instructions, ImportedProse, ImportedCode];
     pub const WITH_PATHS: &[DocumentKind] = &[Instructions, ImportedProse, ImportedCode, Skill];
     pub const PROSE: &[DocumentKind] = &[Instructions, ImportedProse, MemoryIndex];
+    pub const WITH_NAMES: &[DocumentKind] = &[Instructions, ImportedProse, Skill, Command, Subagent];
     pub const INSTRUCTIONS: &[DocumentKind] = &[Instructions];
     pub const OFFERS: &[DocumentKind] = &[Skill, Command, Subagent];
     pub const SETTINGS: &[DocumentKind] = &[Settings];

@@ -1,6 +1,6 @@
 //! `check`: the diagnostics of whole projects, and their fixes.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 use std::sync::Arc;
@@ -87,6 +87,7 @@ pub fn run(arguments: &Arguments) -> anyhow::Result<ExitCode> {
 
     let mut reports = Vec::new();
     let mut unchecked = Vec::new();
+    let mut gaps = BTreeSet::new();
     let mut written = WrittenFixes::default();
     for selection in &selections {
         let mut model = Arc::new(Model::whole(selection.project.clone().indexed()));
@@ -100,12 +101,14 @@ pub fn run(arguments: &Arguments) -> anyhow::Result<ExitCode> {
         }
         reports.extend(selection.check(&model));
         unchecked.extend(selection.unchecked_above(&model));
+        gaps.extend(model.project().history_gaps());
         // Freeing a large model takes longer than printing its report, and the process is about to end.
         std::mem::forget(model);
     }
     reports.sort_by(|one, other| one.path.cmp(&other.path));
     reports.dedup_by(|one, other| one.path == other.path);
     report(arguments, &invocation, &reports, &written.applied, &unchecked)?;
+    eprint!("{}", text::history_note(&gaps));
     fail_with(written.failures)?;
 
     let mut diagnostics = reports.iter().flat_map(|report| &report.diagnostics);

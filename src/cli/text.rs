@@ -1,5 +1,6 @@
 //! Diagnostics for a terminal, with excerpts.
 
+use std::collections::BTreeSet;
 use std::path::PathBuf;
 
 use annotate_snippets::{AnnotationKind, Group, Origin, Renderer, Snippet};
@@ -11,6 +12,7 @@ use crate::refactor::fix_all::Applied;
 use crate::syntax::lines::{self, LineIndex};
 use crate::syntax::wording::{self, count, printable};
 use crate::workspace::config::Level;
+use crate::workspace::git::objects::Gap;
 
 /// Bytes of a line that are shown on each side of the start of a diagnostic.
 const EXCERPT: usize = 160;
@@ -42,6 +44,21 @@ pub fn unchecked_note(invocation: &Invocation, files: &[PathBuf]) -> String {
     }
     let names = wording::list(files.iter().map(|file| wording::code(invocation.show(file))), FILES_NAMED);
     defused(&format!("Not checked: {names}, which can load from above. Run `check` at the project's root.\n"))
+}
+
+/// One line on what the search for removed paths and commands could not look at.
+pub fn history_note(gaps: &BTreeSet<Gap>) -> String {
+    if gaps.is_empty() {
+        return String::new();
+    }
+    let reasons = gaps.iter().map(|gap| match gap {
+        Gap::NoRepository => "This is not a git repository: check a clone.",
+        Gap::Shallow => "This clone is shallow: run `git fetch --unshallow`.",
+        Gap::Partial => "This clone is partial: run `git fetch --refetch --no-filter`.",
+        Gap::Damaged => "A part of the repository cannot be read: `git fsck` names it, and a fresh clone has it.",
+        Gap::TooLong => "The history is larger than the limits of the search.",
+    });
+    format!("note: Removed paths and commands may be missed. {}\n", reasons.collect::<Vec<_>>().join(" "))
 }
 
 fn excerpt(name: &str, text: &str, index: &LineIndex<'_>, diagnostic: &Diagnostic) -> String {

@@ -85,7 +85,7 @@ fn readers(input: Input, whole: &Model, real: &Path, old: &Source, new: &Source)
         Input::GuideNames if guides_named_in(&old.text) != guides_named_in(&new.text) => None,
         Input::Offers if whole.offers_of(real).any(|it| it.stand_in() != description::stand_in(it.kind, new)) => None,
         Input::GuideNames | Input::Offers => Some(Vec::new()),
-        Input::Index | Input::Sizes | Input::Statements | Input::CompanionText => Some(Vec::new()),
+        Input::Index | Input::History | Input::Sizes | Input::Statements | Input::CompanionText => Some(Vec::new()),
         Input::ImportedText => Some(whole.ways_to(real).into_keys().map(|it| it.to_path_buf()).collect()),
         Input::LaunchText => Some(Vec::from_iter(whole.first_of_project().map(|it| it.real.to_path_buf()))),
     }

@@ -55,7 +55,6 @@ impl Definitions {
     }
 
     /// Whether a command of this name may work, leaving aside the `includes`.
-    #[cfg_attr(not(test), expect(dead_code, reason = "only tests ask so far"))]
     pub fn may_define(&self, name: &str, may_be_program: bool) -> bool {
         let is_value = |word: &str| self.values.iter().any(|value| value == word);
         let computes = |(before, after): &(String, String)| {

@@ -20,6 +20,17 @@ pub fn tokens(number: usize) -> String {
     }
 }
 
+/// `today`, `3 days ago`, `4 months ago`.
+pub fn ago(seconds: u64) -> String {
+    let days = usize::try_from(seconds / 86_400).unwrap_or(usize::MAX);
+    match days {
+        0 => "today".to_owned(),
+        1..60 => format!("{} ago", count(days, "day")),
+        60..730 => format!("{} ago", count(days / 30, "month")),
+        _ => format!("{} ago", count(days / 365, "year")),
+    }
+}
+
 /// `a, b and c`, or `a, b and 4 more` past `most` items.
 pub fn list(items: impl IntoIterator<Item = String>, most: usize) -> String {
     let mut items: Vec<String> = items.into_iter().collect();
@@ -71,6 +82,8 @@ mod tests {
     fn numbers_and_lists() {
         assert_eq!([count(1, "file"), count(1_002_003, "file")], ["1 file", "1,002,003 files"]);
         assert_eq!([tokens(520), tokens(2140)], ["~520 tokens", "~2.1k tokens"]);
+        let ages = [0, 1, 59, 125, 800].map(|days| ago(days * 86_400));
+        assert_eq!(ages, ["today", "1 day ago", "59 days ago", "4 months ago", "2 years ago"]);
         let names = || ["a", "b", "c"].map(String::from);
         assert_eq!([list(names(), 3), list(names(), 1)], ["a, b and c", "a and 2 more"]);
     }

@@ -12,7 +12,7 @@ use dashmap::DashMap;
 use ignore::gitignore::Gitignore;
 use rustc_hash::{FxBuildHasher, FxHashSet};
 
-use super::git;
+use super::git::{self, history};
 use super::paths::{self, Key};
 use crate::release::{DOT_CLAUDE, MAX_FILE_BYTES};
 use crate::syntax::Source;
@@ -90,6 +90,8 @@ pub struct Disk {
     /// Readings of the disk before, which hold if their stamps still do.
     inherited: Memo<Reading>,
     ignore_files: Memo<(Arc<Source>, Arc<Gitignore>)>,
+    /// By root. Each is opened when a question first needs it.
+    pub(super) histories: Memo<history::Opened>,
     /// The disk that this is a fresh view of, whose readings it shares.
     base: Option<Arc<Disk>>,
     ignores_case: bool,

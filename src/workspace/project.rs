@@ -6,6 +6,8 @@ use std::sync::Arc;
 use super::config::{self, Config};
 use super::disk::NodeKind;
 use super::environment::Environment;
+use super::git::history::History;
+use super::git::objects::Gap;
 use super::git::{self, ignore::Ignores, tracked::Tracked};
 use super::index::Index;
 use super::tree::Tree;
@@ -69,6 +71,21 @@ impl Project {
         self.index.as_deref()
     }
 
+    /// Opens the repository, once for each view of the disk. `None` if it has no history that can be read.
+    pub fn history(&self) -> Option<Arc<History>> {
+        let opened = self.tree.disk.histories.entry(paths::Key(self.root.clone()));
+        opened.or_insert_with(|| History::open(&self.tree, &self.root)).clone().ok()
+    }
+
+    /// What the questions so far could not look at in the project's history.
+    pub fn history_gaps(&self) -> Vec<Gap> {
+        match self.tree.disk.histories.get(self.root.as_os_str()).as_deref() {
+            Some(Ok(history)) => history.gaps(),
+            Some(Err(gaps)) => gaps.clone(),
+            None => Vec::new(),
+        }
+    }
+
     pub fn contains(&self, path: &Path) -> bool {
         paths::contains(&self.root, path)
     }
@@ -112,6 +129,12 @@ impl Project {
     /// Whether a sparse checkout leaves out this file, or a file in this folder.
     pub fn is_left_out(&self, path: &Path) -> bool {
         paths::below(&self.root, path).is_some_and(|it| self.tracked.leaves_out(&self.tree, &self.root, &it))
+    }
+
+    /// Whether anything is at a path from the root, be it a link to nothing, or what a sparse checkout leaves out.
+    pub fn has_path(&self, path: &str) -> bool {
+        let path = paths::join(&self.root, path);
+        self.tree.node(&path).is_some() || self.is_left_out(&path)
     }
 
     /// Whether git has written its index since a walk read it.

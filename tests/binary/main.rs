@@ -7,6 +7,7 @@ mod command_line;
 mod conformance;
 mod fixes;
 mod git_index;
+mod history;
 mod layers;
 mod not_ours;
 mod protocol;

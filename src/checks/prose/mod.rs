@@ -4,6 +4,8 @@ pub mod broken_link;
 pub mod conflict_marker;
 pub mod conflicting_instruction;
 pub mod duplicate_instruction;
+pub mod removed_command;
+pub mod removed_path;
 pub mod stale_command;
 pub mod stale_path;
 pub mod undocumented_command;

@@ -1,9 +1,20 @@
-//! What we need of git, read from its files: roots, worktrees, ignore rules and the index. Git itself is never run.
+//! What we need of git, read from its files: roots, worktrees, ignore rules, the index and history.
+//! Git itself is never run.
 
+mod changeset;
 mod entries;
+pub mod fate;
+pub mod history;
 pub mod ignore;
+pub mod listing;
+pub mod objects;
+mod packs;
+mod renames;
 pub mod repository;
+mod search;
+mod timeline;
 pub mod tracked;
+pub mod versions;
 
 use std::path::{Path, PathBuf};
 

@@ -4,9 +4,12 @@ use std::path::Path;
 
 use tracing::debug;
 
+/// A damaged header can claim any size.
+const LARGEST_OBJECT: &str = "gitoxide.objects.allocLimit=1g";
+
 /// Reads no configuration but the repository's own file, follows no `include` in it, and heeds no variable.
 pub fn open(root: &Path) -> Option<gix::Repository> {
-    let opened = gix::open_opts(root, gix::open::Options::isolated());
+    let opened = gix::open_opts(root, gix::open::Options::isolated().config_overrides([LARGEST_OBJECT]));
     opened.inspect_err(|error| debug!(?root, %error, "cannot open the repository")).ok()
 }
 

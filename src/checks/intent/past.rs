@@ -1,0 +1,206 @@
+//! What a document said before. History shows that a name was meant as a real one: it was there while the file named it.
+
+use std::sync::Arc;
+use std::time::SystemTime;
+
+use crate::loader::document::Document;
+use crate::loader::kind::DocumentKind;
+use crate::syntax::names::records;
+use crate::syntax::wording::{self, code};
+use crate::syntax::{Span, lines};
+use crate::workspace::git::fate::{Fate, Outcome, Removal, Sighting};
+use crate::workspace::git::history::History;
+use crate::workspace::git::listing::Entry;
+use crate::workspace::git::objects::Commit;
+use crate::workspace::git::versions::Version;
+use crate::workspace::paths;
+
+/// Of the versions that hold a name, so many of the newest are tried, as many of the oldest, and of those between.
+const VERSIONS_TRIED: usize = 6;
+
+pub struct Past {
+    pub history: Arc<History>,
+    versions: Vec<Version>,
+    /// For each version, some commits between its first and its last.
+    between: Vec<std::cell::OnceCell<Vec<Arc<Commit>>>>,
+}
+
+/// One commit at which a name is looked up.
+pub struct Probe<'a> {
+    pub commit: &'a Commit,
+    /// Where the document was then, from the root.
+    pub folder: &'a str,
+    /// Whether the whole tree may be searched. That costs too much to do at each commit.
+    pub is_thorough: bool,
+}
+
+pub struct Proof<'a> {
+    pub sighting: Sighting,
+    /// What the document said then.
+    pub version: &'a Version,
+}
+
+impl Past {
+    /// The versions of a document, as far back as they hold any of these words. `None` without history.
+    pub fn of(document: &Document<'_>, words: &[&str]) -> Option<Past> {
+        if words.is_empty() {
+            return None;
+        }
+        let (history, path) = (document.project.history()?, paths::below(&document.project.root, &document.real)?);
+        let versions = history.versions(document.project, &path, |it| words.iter().any(|word| it.text.contains(word)));
+        Some(Past { history, between: vec![Default::default(); versions.len()], versions })
+    }
+
+    /// The newest commit at which `look_up` finds a name, while the document has held that name ever since.
+    /// Every spelling of the name has `word` in it. `names` is the exact test, and is given the path that was found.
+    pub fn prove(
+        &self,
+        word: &str,
+        look_up: impl Fn(&Probe<'_>) -> Option<(String, Entry)>,
+        names: impl Fn(&Version, &str) -> bool,
+    ) -> Option<Proof<'_>> {
+        self.probes(word).into_iter().find_map(|(index, commit, is_thorough)| {
+            let version = &self.versions[index];
+            let (path, entry) = look_up(&Probe { commit, folder: version.folder(), is_thorough })?;
+            let mut since = std::iter::successors(Some(version), |it| Some(&self.versions[it.successor?]));
+            if !since.all(|version| names(version, &path)) {
+                return None;
+            }
+            Some(Proof {
+                sighting: Sighting { path, entry, commit: commit.clone(), tips: version.tips.clone() },
+                version,
+            })
+        })
+    }
+
+    /// Each version's index, a commit that has it, and whether to be thorough there. The newest come first.
+    fn probes(&self, word: &str) -> Vec<(usize, &Arc<Commit>, bool)> {
+        let mut holding = Vec::new();
+        for (index, version) in self.versions.iter().enumerate() {
+            let is_unbroken = version.successor.is_none_or(|next| holding.binary_search(&next).is_ok());
+            if is_unbroken && version.source.text.contains(word) {
+                holding.push(index);
+            }
+        }
+        if holding.len() > 3 * VERSIONS_TRIED {
+            let between = VERSIONS_TRIED..holding.len() - VERSIONS_TRIED;
+            let sample = holding[between.clone()].iter().step_by(between.len().div_ceil(VERSIONS_TRIED));
+            holding.splice(between, sample.copied().collect::<Vec<_>>());
+        }
+        let mut probes = Vec::new();
+        for (rank, &index) in holding.iter().enumerate() {
+            let (version, is_outermost) = (&self.versions[index], rank == 0 || rank + 1 == holding.len());
+            if version.last.id != version.first.id {
+                probes.push((index, &version.last, false));
+            }
+            // What was a plan when it was written is most often made soon after.
+            if is_outermost {
+                let between = self.between[index].get_or_init(|| self.history.commits_during(version));
+                probes.extend(between.iter().rev().map(|commit| (index, commit, false)));
+            }
+            probes.push((index, &version.first, is_outermost));
+        }
+        probes
+    }
+
+    /// "`src/db.ts` moved to `src/store/db.ts` in 3f2a1c9, 4 months ago"
+    pub fn tell(&self, sighting: &Sighting, fate: &Fate) -> String {
+        let quote = |path: &str| code(if sighting.entry.is_folder() { format!("{path}/") } else { path.to_owned() });
+        let (name, when) = (quote(&sighting.path), self.when(&fate.removal, sighting));
+        match (fate.outcome, &fate.later_paths[..]) {
+            (Outcome::Moved, [today]) => format!("{name} moved to {}{when}", quote(today)),
+            (Outcome::Moved, [.., today]) => format!("{name} moved{when}, and is now {}", quote(today)),
+            (Outcome::Deleted, []) => format!("{name} was deleted{when}"),
+            (Outcome::Deleted, _) => format!("{name} moved{when}, and was later deleted"),
+            _ => format!("{name} was moved or deleted{when}"),
+        }
+    }
+
+    /// What follows the verb: " in 3f2a1c9, 4 months ago".
+    pub fn when(&self, removal: &Removal, sighting: &Sighting) -> String {
+        let commit = match removal {
+            Removal::Committed { commit, .. } => commit,
+            Removal::Uncommitted => return " since the last commit".to_owned(),
+            Removal::Unknown => return format!(" after {}", sighting.commit.short_name()),
+        };
+        let now = SystemTime::UNIX_EPOCH.elapsed().map_or(0, |it| it.as_secs());
+        let age = self.history.time(commit).map(|time| now.saturating_sub(time.max(0).unsigned_abs()));
+        format!(" in {}{}", commit.short_name(), age.map_or(String::new(), |age| format!(", {}", wording::ago(age))))
+    }
+}
+
+impl Proof<'_> {
+    /// Whether the text at `span` has been reworded since, to tell that the name went, or where to.
+    pub fn is_told_as_past(&self, document: &Document<'_>, span: &Span, word: &str, later_paths: &[String]) -> bool {
+        let old = &self.version.source.text;
+        let before: Vec<&str> = old.match_indices(word).map(|(at, _)| sentence_at(old, at)).collect();
+        let now = sentence_at(document.text(), span.start);
+        let is_new = |phrase: &str| !before.iter().any(|old| old.to_lowercase().contains(&phrase.to_lowercase()));
+        let mut spellings = later_paths.iter().flat_map(|path| tails(path));
+        let own = &self.sighting.path;
+        words_about_the_past(now).into_iter().any(is_new)
+            || spellings.any(|tail| !own.contains(tail) && has_whole_path(now, tail) && is_new(tail))
+    }
+}
+
+/// Whether the names in a document are claims about this repository, as it is today.
+pub fn describes_the_present(document: &Document<'_>) -> bool {
+    let (project, real) = (document.project, &document.real);
+    let Some(path) = paths::below(&project.root, real) else { return false };
+    let is_instruction = matches!(document.kind, DocumentKind::Instructions | DocumentKind::ImportedProse);
+    (document.prose().is_some() || !is_instruction)
+        && document.kind != DocumentKind::ImportedCode
+        && !records::is_record(&path)
+        && !project.is_sample(real)
+        && !project.is_in_submodule(real)
+}
+
+/// Whether a place is in a ticked task or in a section that is a changelog.
+pub fn is_in_record(document: &Document<'_>, offset: usize) -> bool {
+    let text = document.text();
+    let mut changelogs = document.markdown().into_iter().flat_map(|it| records::changelog_sections(text, it));
+    records::is_ticked_task(&text[lines::line_at(text, offset)]) || changelogs.any(|it| it.contains(&offset))
+}
+
+/// Whether `path` stands in the text, and not as a part of a longer one.
+pub fn has_whole_path(text: &str, path: &str) -> bool {
+    let is_in_name = |c: char| c.is_ascii_alphanumeric() || "_-".contains(c);
+    text.match_indices(path).any(|(at, _)| {
+        let (before, after) = (text[..at].trim_end_matches("./"), &text[at + path.len()..]);
+        let after = after.strip_prefix('.').unwrap_or(after);
+        !before.ends_with(|c| is_in_name(c) || "/.".contains(c)) && !after.starts_with(is_in_name)
+    })
+}
+
+/// Many of these have other uses, and count only because they are new on the line.
+fn words_about_the_past(text: &str) -> Vec<&str> {
+    const PHRASES: &str = "no longer,used to,there is no,not exist,previously,is gone,are gone,retired,deprecated,superseded,\
+        the old,merged into,split into,folded into,削除,廃止,移動,移行,删除,移除,已迁移,废弃,삭제,제거,이동";
+    let lowercase = text.to_lowercase();
+    let words = text.split_whitespace().filter(|word| records::tells_of_removal(word));
+    let words = words.map(|word| word.trim_matches(|c: char| !c.is_alphabetic()));
+    words.chain(PHRASES.split(',').filter(|phrase| lowercase.contains(phrase))).collect()
+}
+
+/// `a/b/c.ts`, `b/c.ts` and `c.ts`. The last name of a folder alone could be any word.
+fn tails(path: &str) -> impl Iterator<Item = &str> {
+    let starts = std::iter::once(0).chain(path.match_indices('/').map(|(slash, _)| slash + 1));
+    starts.map(|start| &path[start..]).filter(|tail| tail.len() == path.len() || tail.contains(['/', '.']))
+}
+
+/// The line that holds `offset`, with the one before or after it if a sentence is wrapped there.
+fn sentence_at(text: &str, offset: usize) -> &str {
+    let runs_on = |upper: &Span, lower: &Span| {
+        let (upper, lower) = (text[upper.clone()].trim(), text[lower.clone()].trim_start());
+        let is_open = upper.ends_with(|c: char| c.is_alphanumeric() || "`,)".contains(c));
+        let is_prose = upper.contains(' ') && !upper.starts_with('#') && !upper.contains("  ");
+        is_open && is_prose && lower.starts_with(|c: char| c.is_lowercase() || c == '`') && !lower.starts_with("``")
+    };
+    let line = lines::line_at(text, offset);
+    let before = &text[..line.start];
+    let end_above = before.strip_suffix("\r\n").or(before.strip_suffix('\n')).unwrap_or(before).len();
+    let (above, below) = (lines::line_at(text, end_above), lines::line_at(text, lines::next_line(text, line.end)));
+    let start = if runs_on(&above, &line) { above.start } else { line.start };
+    let end = if runs_on(&line, &below) { below.end } else { line.end };
+    &text[start.min(line.start)..end.max(line.end)]
+}

@@ -1,0 +1,171 @@
+//! What became of a file or a folder that a commit had, and that is not there today.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use super::history::History;
+use super::listing::Entry;
+use super::objects::{Commit, Unknown};
+use super::renames::Renames;
+use super::timeline::Sides;
+use crate::workspace::project::Project;
+
+/// Renames in a row, and merges inside merges.
+const MOST_STEPS: usize = 32;
+/// The files of a folder that are followed, to see where it went.
+const MOST_FOLLOWED: usize = 24;
+/// Changes to a file that are read, to find the one that took something out of it.
+const MOST_EDITS: usize = 5_000;
+
+/// That a path was there at a commit.
+#[derive(Clone)]
+pub struct Sighting {
+    pub path: String,
+    pub entry: Entry,
+    pub commit: Arc<Commit>,
+    /// HEAD, and the tip of each merged branch on the way from there to `commit`.
+    pub tips: Vec<Arc<Commit>>,
+}
+
+#[derive(Clone)]
+pub enum Removal {
+    Committed { commit: Arc<Commit>, parent: Arc<Commit> },
+    Uncommitted,
+    Unknown,
+}
+
+pub struct Fate {
+    /// What took the path away.
+    pub removal: Removal,
+    /// Each path that it had since, in order.
+    pub later_paths: Vec<String>,
+    pub outcome: Outcome,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Outcome {
+    /// The last of the later paths is there today.
+    Moved,
+    /// Of a folder: its files were deleted or scattered.
+    Deleted,
+    Unknown,
+}
+
+impl Fate {
+    pub fn path_today(&self) -> Option<&str> {
+        if self.outcome == Outcome::Moved { self.later_paths.last().map(String::as_str) } else { None }
+    }
+}
+
+impl History {
+    pub fn fate(&self, project: &Project, sighting: &Sighting) -> Fate {
+        if sighting.entry.is_folder() {
+            self.fate_of_folder(project, sighting)
+        } else {
+            self.fate_of_file(project, &sighting.path, sighting.tips.clone())
+        }
+    }
+
+    /// What took something out of a file. `has_it` looks for that thing in one version.
+    pub fn removal_from_file(&self, sighting: &Sighting, has_it: impl Fn(Entry) -> bool) -> Removal {
+        self.removal(&sighting.path, &mut sighting.tips.clone(), &has_it)
+    }
+
+    fn fate_of_file(&self, project: &Project, path: &str, mut tips: Vec<Arc<Commit>>) -> Fate {
+        let mut removal = self.removal(path, &mut tips, &|_| true);
+        let mut fate = Fate { removal: removal.clone(), later_paths: Vec::new(), outcome: Outcome::Unknown };
+        while fate.later_paths.len() < MOST_STEPS {
+            let changeset = match &removal {
+                Removal::Committed { commit, parent } => self.changeset(parent, commit),
+                Removal::Uncommitted => self.uncommitted(project),
+                Removal::Unknown => break,
+            };
+            let renames = Renames { history: self, changeset };
+            let target = match renames.target_of(fate.later_paths.last().map_or(path, String::as_str)) {
+                Ok(Some(target)) => target,
+                Ok(None) => return Fate { outcome: Outcome::Deleted, ..fate },
+                Err(Unknown) => break,
+            };
+            fate.later_paths.push(target.clone());
+            if project.has_path(&target) {
+                return Fate { outcome: Outcome::Moved, ..fate };
+            }
+            removal = self.removal(&target, &mut tips, &|_| true);
+        }
+        fate
+    }
+
+    /// A folder moved if most of its files went to one other folder.
+    fn fate_of_folder(&self, project: &Project, sighting: &Sighting) -> Fate {
+        let mut tips = sighting.tips.clone();
+        let removal = self.removal(&sighting.path, &mut tips, &|_| true);
+        let files = self.files_to_follow(sighting, &removal);
+        let mut votes = BTreeMap::<String, usize>::new();
+        for file in &files {
+            let fate = self.fate_of_file(project, file, tips.clone());
+            let depth = file[sighting.path.len()..].matches('/').count();
+            if let Some(folder) = fate.path_today().and_then(|path| path.rsplitn(depth + 1, '/').nth(depth)) {
+                *votes.entry(folder.to_owned()).or_default() += 1;
+            }
+        }
+        // One file that is put away into a folder that was there does not take its own folder along.
+        let is_move = |(folder, count): &(String, usize)| {
+            count * 2 > files.len() && (*count > 1 || self.entry(&sighting.commit, folder).is_none())
+        };
+        match votes.into_iter().find(is_move) {
+            Some((folder, _)) => Fate { removal, later_paths: vec![folder], outcome: Outcome::Moved },
+            None => Fate { removal, later_paths: Vec::new(), outcome: Outcome::Deleted },
+        }
+    }
+
+    /// An even sample of the folder's last files or, if it was emptied bit by bit, of those that it was seen with.
+    fn files_to_follow(&self, sighting: &Sighting, removal: &Removal) -> Vec<String> {
+        let last_commit = match removal {
+            Removal::Committed { parent, .. } => parent,
+            Removal::Uncommitted => &self.head,
+            Removal::Unknown => &sighting.commit,
+        };
+        let seen = self.files_below(&sighting.path, sighting.entry);
+        let last = self.entry(last_commit, &sighting.path).map(|entry| self.files_below(&sighting.path, entry));
+        let files = last.filter(|last| last.len() * 2 > seen.len()).unwrap_or(seen);
+        let step = files.len().div_ceil(MOST_FOLLOWED).max(1);
+        files.into_iter().step_by(step).map(|file| file.path).collect()
+    }
+
+    /// Looks on the innermost branch first. The branches that it goes into are added to `tips`.
+    fn removal(&self, path: &str, tips: &mut Vec<Arc<Commit>>, has_it: &dyn Fn(Entry) -> bool) -> Removal {
+        let has_it_at = |commit: &Commit| self.entry(commit, path).is_some_and(has_it);
+        if has_it_at(&self.head) {
+            return Removal::Uncommitted;
+        }
+        let mut without_it = tips.iter().rev().filter(|tip| !has_it_at(tip));
+        let Some(mut commit) = without_it.find_map(|tip| self.removal_on_line(tip, path, has_it)) else {
+            return Removal::Unknown;
+        };
+        // A merge only brings the removal in. The commit that made it says more, and is smaller.
+        for _ in 0..MOST_STEPS {
+            let mut merged = self.objects.parents(&commit).into_iter().skip(1).filter(|tip| !has_it_at(tip));
+            let inner = merged.find_map(|tip| Some((self.removal_on_line(&tip, path, has_it)?, tip)));
+            let Some((inner, tip)) = inner else { break };
+            tips.push(tip);
+            commit = inner;
+        }
+        match self.objects.parent(&commit, 0) {
+            Ok(Some(parent)) => Removal::Committed { commit, parent },
+            _ => Removal::Unknown,
+        }
+    }
+
+    fn removal_on_line(&self, tip: &Arc<Commit>, path: &str, has_it: &dyn Fn(Entry) -> bool) -> Option<Arc<Commit>> {
+        let mut from = tip.clone();
+        for _ in 0..MOST_EDITS {
+            let change = self.last_change(&from, path)?;
+            let Sides { old, .. } = change.sides.ok()?;
+            if old.is_some_and(has_it) {
+                return Some(change.commit);
+            }
+            from = self.objects.parent(&change.commit, 0).ok()??;
+        }
+        None
+    }
+}
