@@ -201,9 +201,12 @@ fn path_under(above: Option<&Open>, name: &Reference) -> Option<String> {
 fn branch_length(text: &str) -> usize {
     let mut chars = text.chars();
     let Some(corner) = chars.next() else { return 0 };
+    let is_box_corner = "├└┣┗╰╠╚┠┖".contains(corner);
+    if !is_box_corner && !"|+`\\'".contains(corner) {
+        return 0;
+    }
     let stroke = chars.as_str().len() - chars.as_str().trim_start_matches(['-', '─', '━', '═']).len();
-    let is_branch = "├└┣┗╰╠╚┠┖".contains(corner) || (stroke > 0 && "|+`\\'".contains(corner));
-    if is_branch { corner.len_utf8() + stroke } else { 0 }
+    if is_box_corner || stroke > 0 { corner.len_utf8() + stroke } else { 0 }
 }
 
 fn is_box(c: char) -> bool {

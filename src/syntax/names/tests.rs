@@ -155,6 +155,12 @@ fn a_comment_keeps_its_column() {
     assert_eq!(renamed("├── db.ts # x\n└── a.ts # y", "d.ts"), "├── d.ts # x\n└── a.ts # y");
 }
 
+#[test]
+fn huge_input_is_read_up_to_the_limit() {
+    let count = |piece: &str| Source::new(format!("```\n{} a/b.ts\n```\n", piece.repeat(100_000))).names().paths.len();
+    assert_eq!([count("─"), count("├── a.ts\n")], [1, crate::syntax::limits::NAMES]);
+}
+
 proptest::proptest! {
     #![proptest_config(crate::fixture::seeded(500))]
 
