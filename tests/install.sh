@@ -40,6 +40,9 @@ works 'the wheel, with pip' pip/bin
 UV_TOOL_DIR=$TMP/uv UV_TOOL_BIN_DIR=$TMP/uv-bin uv tool install -q --offline --python pip/bin/python wheels/*.whl
 works 'the wheel, with uv' uv-bin
 
+"$TMP/source/tests/ci_systems.py" "$TMP/git/bin/claude-md-lsp" --build 2>output || { cat output && exit 1; }
+echo 'ok the Action builds the binary'
+
 # This package of Microsoft's carries the schema of SARIF 2.1.0.
 tar -xzf "$(npm pack --silent @microsoft/jest-sarif@1.0.0-beta.0)"
 fails_with 'unresolved-import' "$TMP/git/bin/claude-md-lsp" check --format sarif

@@ -19,7 +19,7 @@ jobs:
     env:
       RELEASE: ${{ inputs.release || 'latest' }}
     steps:
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v6
       - name: Allow the empty network namespace that Claude Code runs in
         run: sudo sysctl kernel.apparmor_restrict_unprivileged_userns=0
       - run: cargo build --release --locked
@@ -29,5 +29,5 @@ jobs:
         if: ${{ !cancelled() }}
         run: python3 tests/conformance/differ.py --release "$RELEASE" --seed "${GITHUB_RUN_NUMBER}000000" --count 300
       - if: failure()
-        uses: actions/upload-artifact@v4
+        uses: actions/upload-artifact@v6
         with: { name: differences, path: target/differences, if-no-files-found: ignore }

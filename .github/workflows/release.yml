@@ -14,6 +14,23 @@ defaults:
     shell: bash
 
 jobs:
+  test:
+    uses: ./.github/workflows/test.yml
+
+  musl-speed:
+    name: The static Linux build is about as fast as the usual one
+    runs-on: ubuntu-24.04
+    steps:
+      - uses: actions/checkout@v6
+      - run: |
+          sudo apt-get update && sudo apt-get install -y musl-tools
+          rustup target add x86_64-unknown-linux-musl
+          cargo build --release --locked
+          cargo build --release --locked --target x86_64-unknown-linux-musl
+          python3 benches/compare.py --at-most 1.25 \
+            target/release/claude-md-lsp target/x86_64-unknown-linux-musl/release/claude-md-lsp |
+            tee -a "$GITHUB_STEP_SUMMARY"
+
   build:
     strategy:
       fail-fast: false
@@ -29,10 +46,10 @@ jobs:
       TARGET: ${{ matrix.target }}
       BINARY: claude-md-lsp${{ matrix.suffix }}
     steps:
-      - uses: actions/checkout@v4
-      - uses: actions/setup-node@v4
-        with: { node-version: 20 }
-      - uses: actions/setup-python@v5
+      - uses: actions/checkout@v6
+      - uses: actions/setup-node@v6
+        with: { node-version: 24 }
+      - uses: actions/setup-python@v6
         with: { python-version: "3.12" }
       - if: runner.os == 'Linux'
         run: sudo apt-get update && sudo apt-get install -y musl-tools
@@ -44,6 +61,9 @@ jobs:
           tags=()
           if [ "$RUNNER_OS" = Linux ]; then tags=(--compatibility manylinux_2_17 musllinux_1_1); fi
           maturin build --release --target "$TARGET" --out dist ${tags[@]+"${tags[@]}"}
+      - name: The Windows binary needs no C runtime
+        if: runner.os == 'Windows'
+        run: if grep -qai vcruntime140.dll "target/$TARGET/release/$BINARY"; then exit 1; fi
       - name: Archive
         run: |
           cp "target/$TARGET/release/$BINARY" .
@@ -56,17 +76,17 @@ jobs:
           npm ci
           for platform in $PLATFORMS; do node package.mjs "$platform" "../../$BINARY"; done
           mv ./*.vsix ../../dist/
-      - uses: actions/upload-artifact@v4
+      - uses: actions/upload-artifact@v6
         with: { name: "${{ matrix.target }}", path: dist }
 
   draft:
     if: github.ref_type == 'tag'
-    needs: build
+    needs: [test, musl-speed, build]
     runs-on: ubuntu-24.04
     permissions:
       contents: write
     steps:
-      - uses: actions/download-artifact@v4
+      - uses: actions/download-artifact@v7
         with: { path: dist, merge-multiple: true }
       - env:
           GH_TOKEN: ${{ github.token }}
