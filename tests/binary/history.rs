@@ -233,6 +233,13 @@ fn only_a_line_that_was_reworded_tells_of_the_past() {
 }
 
 #[test]
+fn of_very_many_missing_names_the_first_are_examined() {
+    let shop = shop(&[("CLAUDE.md", &"`src/db.ts` é ".repeat(2_100))]);
+    let findings = shop.delete("src/db.ts").findings();
+    assert_eq!(findings.iter().filter(|it| it.contains("was deleted")).count(), 2_000);
+}
+
+#[test]
 fn text_is_followed_into_another_file() {
     let shop = shop(&[("CLAUDE.md", &format!("{QUERIES}\nRun the tests before each commit.\n"))]);
     shop.delete("src/db.ts").rename("CLAUDE.md", "AGENTS.md").write(&[("CLAUDE.md", "@AGENTS.md\n")]).commit("share");

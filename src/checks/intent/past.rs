@@ -15,6 +15,10 @@ use crate::workspace::git::objects::Commit;
 use crate::workspace::git::versions::Version;
 use crate::workspace::paths;
 
+/// Of the paths in one file that lead nowhere, and of its commands, so many are examined.
+pub const MOST_MISSING: usize = 2_000;
+/// Of the places where an old version has a name, so many are compared with today's.
+const MOST_OLD_MENTIONS: usize = 20;
 /// Of the versions that hold a name, so many of the newest are tried, as many of the oldest, and of those between.
 const VERSIONS_TRIED: usize = 6;
 
@@ -133,7 +137,8 @@ impl Proof<'_> {
     /// Whether the text at `span` has been reworded since, to tell that the name went, or where to.
     pub fn is_told_as_past(&self, document: &Document<'_>, span: &Span, word: &str, later_paths: &[String]) -> bool {
         let old = &self.version.source.text;
-        let before: Vec<&str> = old.match_indices(word).map(|(at, _)| sentence_at(old, at)).collect();
+        let before: Vec<&str> =
+            old.match_indices(word).take(MOST_OLD_MENTIONS).map(|(at, _)| sentence_at(old, at)).collect();
         let now = sentence_at(document.text(), span.start);
         let is_new = |phrase: &str| !before.iter().any(|old| old.to_lowercase().contains(&phrase.to_lowercase()));
         let mut spellings = later_paths.iter().flat_map(|path| tails(path));
@@ -188,6 +193,14 @@ fn tails(path: &str) -> impl Iterator<Item = &str> {
     starts.map(|start| &path[start..]).filter(|tail| tail.len() == path.len() || tail.contains(['/', '.']))
 }
 
+/// The line that holds `offset` or, of a very long one, the part around it.
+pub fn line_near(text: &str, offset: usize) -> Span {
+    const REACH: usize = 500;
+    let start = text.floor_char_boundary(offset.saturating_sub(REACH));
+    let line = lines::line_at(&text[start..text.floor_char_boundary(offset + REACH)], offset - start);
+    start + line.start..start + line.end
+}
+
 /// The line that holds `offset`, with the one before or after it if a sentence is wrapped there.
 fn sentence_at(text: &str, offset: usize) -> &str {
     let runs_on = |upper: &Span, lower: &Span| {
@@ -196,10 +209,12 @@ fn sentence_at(text: &str, offset: usize) -> &str {
         let is_prose = upper.contains(' ') && !upper.starts_with('#') && !upper.contains("  ");
         is_open && is_prose && lower.starts_with(|c: char| c.is_lowercase() || c == '`') && !lower.starts_with("``")
     };
-    let line = lines::line_at(text, offset);
+    let line = line_near(text, offset);
     let before = &text[..line.start];
     let end_above = before.strip_suffix("\r\n").or(before.strip_suffix('\n')).unwrap_or(before).len();
-    let (above, below) = (lines::line_at(text, end_above), lines::line_at(text, lines::next_line(text, line.end)));
+    let after = &text[line.end..];
+    let start_below = text.len() - after.strip_prefix("\r\n").or(after.strip_prefix('\n')).unwrap_or(after).len();
+    let (above, below) = (line_near(text, end_above), line_near(text, start_below));
     let start = if runs_on(&above, &line) { above.start } else { line.start };
     let end = if runs_on(&line, &below) { below.end } else { line.end };
     &text[start.min(line.start)..end.max(line.end)]

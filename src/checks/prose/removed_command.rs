@@ -37,6 +37,7 @@ fn run(document: &Document<'_>) -> Vec<Finding> {
     let mut is_missing = FxHashMap::default();
     let mut missing: Vec<&Command> = names.commands.iter().collect();
     missing.retain(|it| *is_missing.entry(key(it)).or_insert_with(|| !is_defined_today(document, it)));
+    missing.truncate(past::MOST_MISSING);
     missing.retain(|command| !past::is_in_record(document, command.reference.span.start));
     let words: Vec<&str> = missing.iter().map(|command| command.reference.path.as_str()).collect();
     let Some(past) = Past::of(document, &words) else { return Vec::new() };

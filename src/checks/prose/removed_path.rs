@@ -32,6 +32,9 @@ pub const CHECK: Check = Check {
     run,
 };
 
+/// Of the paths that end in a name today, so many are looked for in the text.
+const MOST_NAMESAKES: usize = 8;
+
 /// A name that leads to nothing from the document's folder, nor from one above it.
 struct Missing<'a> {
     name: &'a NamedPath,
@@ -85,6 +88,7 @@ fn missing_names<'a>(document: &Document<'_>, names: &'a Names) -> Vec<Missing<'
     let (project, layout) = (document.project, Layout::today(document.project));
     let folder = paths::below(&project.root, document.folder()).unwrap_or_default();
     let (mut missing, mut found): (_, Span) = (Vec::new(), 0..0);
+    let mut examined = 0;
     for name in &names.paths {
         let span = &name.reference.span;
         // One word of a path with spaces.
@@ -95,6 +99,10 @@ fn missing_names<'a>(document: &Document<'_>, names: &'a Names) -> Vec<Missing<'
             found = span.clone();
             continue;
         }
+        examined += 1;
+        if examined > past::MOST_MISSING {
+            break;
+        }
         let namesakes = layout.ending_in(name.path());
         // "In `packages/api`: ... `src/db.ts`" is right, whatever the root once held.
         let is_introduced = |path: &PathBuf| {
@@ -102,7 +110,7 @@ fn missing_names<'a>(document: &Document<'_>, names: &'a Names) -> Vec<Missing<'
             let above = above.strip_suffix(name.path()).unwrap_or("").trim_end_matches('/');
             past::has_whole_path(document.text(), above)
         };
-        if (name.is_bare() && !namesakes.is_empty()) || namesakes.iter().any(is_introduced) {
+        if (name.is_bare() && !namesakes.is_empty()) || namesakes.iter().take(MOST_NAMESAKES).any(is_introduced) {
             found = span.clone();
             continue;
         }
@@ -121,8 +129,9 @@ fn may_be_example(document: &Document<'_>, span: &Span) -> bool {
     let text = document.text();
     let headings = document.markdown().into_iter().flat_map(|markdown| &markdown.headings);
     let titles = headings.filter(|heading| heading.section.contains(&span.start)).map(|heading| heading.title.clone());
-    let context = titles.chain([lines::line_at(text, span.start)]).flat_map(|span| text[span].split_whitespace());
-    let mut words = context.map(|word| word.trim_matches(|c: char| !c.is_alphabetic()));
+    let context = titles.chain([span.clone()]).map(|it| past::line_near(text, it.start));
+    let words = context.flat_map(|span| text[span].split_whitespace());
+    let mut words = words.map(|word| word.trim_matches(|c: char| !c.is_alphabetic()));
     words.any(|word| WORDS.split(' ').any(|known| known.eq_ignore_ascii_case(word)))
 }
 
