@@ -161,6 +161,12 @@ impl Tree {
         }
     }
 
+    /// The target of the symbolic link at a real path, as the link spells it.
+    pub fn read_link(&self, link: &Path) -> Option<PathBuf> {
+        let written = std::fs::read_link(self.moves.origin_of(link)?).ok()?;
+        Some(dunce::simplified(&written).to_path_buf())
+    }
+
     /// The text of a regular file that can be read.
     pub fn source(&self, path: &Path) -> Option<Arc<Source>> {
         self.read(&self.file(path)?).ok()

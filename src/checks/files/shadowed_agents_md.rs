@@ -195,7 +195,7 @@ fn stranded(document: &Document<'_>) -> Option<Finding> {
     }
     let (verb, each) = if files.len() == 1 { ("does", "it") } else { ("do", "each") };
     let message = format!(
-        "{} {verb} not load, because {} turns off every `AGENTS.md`. Put a `CLAUDE.md` with `@AGENTS.md` beside {each}.",
+        "{} {verb} not load: since there is a {}, Claude Code reads no `AGENTS.md` by itself. Put a `CLAUDE.md` with `@AGENTS.md` beside {each}.",
         wording::list(files.iter().map(|file| document.name(file)), MOST_LISTED),
         document.name(shadow)
     );
@@ -249,7 +249,7 @@ Text.
             expect![[r#"
                 CLAUDE.md:1 «AGENTS.md» shadowed-agents-md: `AGENTS.md` does not load: this file turns it off, and only mentions it. Add a line with `@AGENTS.md`.
                   ! Import `AGENTS.md`
-                api/AGENTS.md:1 «Text.» shadowed-agents-md: `api/AGENTS.md` and `web/AGENTS.md` do not load, because `CLAUDE.md` turns off every `AGENTS.md`. Put a `CLAUDE.md` with `@AGENTS.md` beside each.
+                api/AGENTS.md:1 «Text.» shadowed-agents-md: `api/AGENTS.md` and `web/AGENTS.md` do not load: since there is a `CLAUDE.md`, Claude Code reads no `AGENTS.md` by itself. Put a `CLAUDE.md` with `@AGENTS.md` beside each.
                   ? Create a `CLAUDE.md` beside each
                 //- CLAUDE.md
                 Read `AGENTS.md` first.

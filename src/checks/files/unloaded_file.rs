@@ -1,6 +1,7 @@
 use std::path::Path;
 
 use crate::checks::fix::{self, Fix, Goal};
+use crate::checks::intent::dead_links::{self, DeadTarget};
 use crate::checks::intent::guides;
 use crate::checks::{Check, Finding, Input};
 use crate::loader::document::Document;
@@ -19,6 +20,7 @@ pub const CHECK: Check = Check {
     summary: "A file looks like an instruction file or a skill, and is never read, or not as text.",
     why: "Names and places are exact: `claude.md`, `.claude/CLAUDE.local.md`, `rules/x.mdc` and `skills/name.md` are not \
           read. Nor is a broken link, a file over 4 MiB, or a scoped rule linked from outside; UTF-16 arrives as noise. \
+          A link to a file on another machine gets a note, and one to a submodule or an ignored file is left alone. \
           In a documentation folder, `claude.md` is taken for a page about Claude, and among the rules a licence or a \
           list is taken for data. `.claude/RULES.md` and the like get a note, unless an instruction names them. A rename \
           is unsafe for those, for a rule that another tool loads only on request, and where the file may be a page.",
@@ -34,7 +36,7 @@ pub const CHECK: Check = Check {
         DocumentKind::Settings,
         DocumentKind::Misplaced,
     ],
-    reads: &[Input::GuideNames],
+    reads: &[Input::Index, Input::GuideNames],
     run,
 };
 
@@ -43,7 +45,9 @@ fn run(document: &Document<'_>) -> Vec<Finding> {
         Some(Placement::Misplaced(mistake, right)) if document.kind == DocumentKind::Misplaced => {
             misplaced(document, *mistake, right.as_deref())
         }
-        _ => unreadable(document).or_else(|| refused_link(document)).map(|message| Finding::new(0..0, message)),
+        _ => dead_link(document).or_else(|| {
+            unreadable(document).or_else(|| refused_link(document)).map(|message| Finding::new(0..0, message))
+        }),
     };
     finding.into_iter().collect()
 }
@@ -103,6 +107,21 @@ fn is_link(document: &Document<'_>) -> bool {
     *document.path != *document.real
 }
 
+fn dead_link(document: &Document<'_>) -> Option<Finding> {
+    if is_turned_off(document) {
+        return None;
+    }
+    let link = dead_links::on_way_to(document.project, document.path)?;
+    let problem = format!("This is {}", link.describe());
+    match link.target {
+        DeadTarget::Missing => Some(Finding::new(0..0, format!("{problem}, so nothing loads. Point it at a file."))),
+        DeadTarget::OnAnotherMachine => {
+            Some(Finding::new(0..0, format!("{problem}. To share it, copy the file in.")).at_most(Level::Info))
+        }
+        DeadTarget::AbsentOnPurpose => None,
+    }
+}
+
 fn unreadable(document: &Document<'_>) -> Option<String> {
     if document.source.is_some() || is_turned_off(document) {
         return None;
@@ -110,9 +129,7 @@ fn unreadable(document: &Document<'_>) -> Option<String> {
     let tree = &document.project.tree;
     let node = tree.node(document.path)?;
     let cause = match node.kind {
-        NodeKind::Dangling => {
-            "This link leads nowhere, so nothing loads. Point it at a file, in the right letter case".to_owned()
-        }
+        NodeKind::Dangling => return None,
         NodeKind::Special | NodeKind::Folder => "This is not a regular file, so it does not load".to_owned(),
         // The file behind a link speaks for itself, where it is ours.
         NodeKind::File if is_link(document) && document.model.is_ours(&document.real) => return None,
@@ -226,7 +243,7 @@ Text.
             expect![[r#"
                 .claude/rules/a.md:1 «» unloaded-file: This rule has `paths` and is linked from outside the project, so it never loads. Copy it in.
                 .claude/rules/b.md:1 «» external-import: This rule is linked from outside the project, so it loads only for users who approve external imports.
-                CLAUDE.md:1 «» unloaded-file: This link leads nowhere, so nothing loads. Point it at a file, in the right letter case.
+                CLAUDE.md:1 «» unloaded-file: This is a symbolic link to `gone.md`, which leads nowhere, so nothing loads. Point it at a file.
             "#]],
         );
     }

@@ -2,6 +2,7 @@ use std::path::Path;
 
 use super::unquoted_imports;
 use crate::checks::fix::{Fix, Goal};
+use crate::checks::intent::dead_links::{self, DeadTarget};
 use crate::checks::intent::guess::{self, Guess, Lookup};
 use crate::checks::intent::importer::Importer;
 use crate::checks::intent::lookalikes::Confidence;
@@ -49,8 +50,7 @@ fn finding(document: &Document<'_>, target: &Target) -> Option<Finding> {
         && node.kind == NodeKind::Dangling
         && !document.project.is_absent_on_purpose(link)
     {
-        let message = format!("{} is a link that leads nowhere, so nothing loads.", code(&import.path));
-        return Some(Finding::new(import.span.clone(), message));
+        return dead_link(document, import, link);
     }
     let unresolved = unresolved::find(Importer::of(document), target)?;
     match unresolved.cause {
@@ -64,6 +64,16 @@ fn finding(document: &Document<'_>, target: &Target) -> Option<Finding> {
             Some(missing(document, import, named, &unresolved.path).at_most(level))
         }
         Cause::AbsentHere => None,
+    }
+}
+
+fn dead_link(document: &Document<'_>, import: &Import, path: &Path) -> Option<Finding> {
+    let link = dead_links::on_way_to(document.project, path)?;
+    let (span, problem) = (import.span.clone(), format!("{} is {}", code(&import.path), link.describe()));
+    match link.target {
+        DeadTarget::Missing => Some(Finding::new(span, format!("{problem}, so nothing loads."))),
+        DeadTarget::OnAnotherMachine => Some(Finding::new(span, format!("{problem}.")).at_most(Level::Info)),
+        DeadTarget::AbsentOnPurpose => None,
     }
 }
 

@@ -1,5 +1,6 @@
 //! Guesses at what an author meant. Diagnostics share them with each other and with the editor.
 
+pub mod dead_links;
 pub mod guess;
 pub mod guides;
 pub mod importer;

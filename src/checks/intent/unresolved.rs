@@ -2,6 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
+use super::dead_links::{self, DeadTarget};
 use super::guess::Guess;
 use super::importer::{self, Importer};
 use super::lookalikes::{self, Confidence};
@@ -59,6 +60,9 @@ fn may_exist_elsewhere(importer: Importer<'_>, written: &str, path: &Path) -> bo
     }
     let is_installed = written.split('/').any(|name| ["node_modules", ".venv"].contains(&name));
     if is_installed || written.ends_with(".local.md") || project.is_left_out(path) {
+        return true;
+    }
+    if dead_links::on_way_to(project, path).is_some_and(|link| link.target != DeadTarget::Missing) {
         return true;
     }
     // All that is beside an ignored file is ignored too, which says nothing about whether it should be there.

@@ -1,6 +1,7 @@
 use std::path::{Path, PathBuf};
 
 use crate::checks::fix::{Fix, Goal};
+use crate::checks::intent::dead_links::{self, DeadTarget};
 use crate::checks::intent::guess::{self, Lookup};
 use crate::checks::intent::placeholders::is_placeholder;
 use crate::checks::intent::typos;
@@ -55,6 +56,14 @@ fn finding(document: &Document<'_>, link: &Reference) -> Option<Finding> {
     }
     if project.is_absent_on_purpose(&wanted) || document.resolve(link).is_some() {
         return None;
+    }
+    if let Some(dead) = dead_links::on_way_to(project, &wanted) {
+        let is_reported_itself = Document::open(document.model, &wanted).is_some_and(|it| it.is_entry());
+        if dead.target != DeadTarget::Missing || is_reported_itself {
+            return None;
+        }
+        let message = format!("{} is reached through {}.", document.name(&wanted), dead.describe());
+        return Some(Finding::new(link.whole.clone(), message));
     }
     let problem = format!("{} does not exist", document.name(&wanted));
     let Some((file, lookup)) = meant_file(document, path, &wanted) else {

@@ -68,11 +68,11 @@ fn shared_blocks(document: &Document<'_>) -> Vec<Finding> {
             continue;
         }
         let advice = if blocks <= MOST_TOLD_SINGLY {
-            "Keep one of them".to_owned()
+            "Say it in only one place".to_owned()
         } else {
             // The other blocks of this copy are passed over.
             blocks_by_file.remove(&*visit.real);
-            format!("The two share {blocks} blocks: keep each in one")
+            format!("The two files share {blocks} passages: say each in only one place")
         };
         let place = document.name_line(&visit.path, other.line);
         let message = format!("{place} says the same, and loads with this file. {advice}.");
@@ -112,7 +112,7 @@ Run the whole test suite before every commit.
 ",
             expect![[r#"
                 a/b/CLAUDE.md:3 «**Run** the whole test suite
-                before every commit» duplicate-instruction: `a/CLAUDE.md:3` says the same, and loads with this file. Keep one of them.
+                before every commit» duplicate-instruction: `a/CLAUDE.md:3` says the same, and loads with this file. Say it in only one place.
             "#]],
         );
     }
@@ -133,7 +133,7 @@ Run the whole test suite before every commit.
 - Run the whole test suite before every commit 3.
 ",
             expect![[r#"
-                a/CLAUDE.md:1 «Run the whole test suite before every commit 0.» duplicate-instruction: `CLAUDE.md:1` says the same, and loads with this file. The two share 4 blocks: keep each in one.
+                a/CLAUDE.md:1 «Run the whole test suite before every commit 0.» duplicate-instruction: `CLAUDE.md:1` says the same, and loads with this file. The two files share 4 passages: say each in only one place.
             "#]],
         );
     }

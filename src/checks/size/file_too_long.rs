@@ -138,7 +138,7 @@ fn largest_sections(
     sections.sort_by_key(|(amount, _)| std::cmp::Reverse(*amount));
     let largest = sections.iter().take(SECTIONS_NAMED);
     let names = largest.map(|(amount, heading)| format!("{} ({})", document.quote(&heading.title), show(*amount)));
-    format!(" The largest: {}.", wording::list(names, SECTIONS_NAMED))
+    format!(" Its largest sections: {}.", wording::list(names, SECTIONS_NAMED))
 }
 
 #[cfg(test)]
@@ -175,7 +175,7 @@ description: x
 4
 ",
             expect![[r#"
-                CLAUDE.md:6 «b» file-too-long: This file loads 6 lines, over the limit of 4. Move sections into rules with `paths`, which load only when needed. The largest: `B` (3 lines) and `A` (2 lines).
+                CLAUDE.md:6 «b» file-too-long: This file loads 6 lines, over the limit of 4. Move sections into rules with `paths`, which load only when needed. Its largest sections: `B` (3 lines) and `A` (2 lines).
             "#]],
         );
     }
@@ -198,7 +198,7 @@ Keep each handler small, and give it one job to do.
 Text.
 ",
             expect![[r#"
-                CLAUDE.md:2 «Keep each handler small, and give it one job to do.» file-too-long: This file loads ~17 tokens, over the limit of 12. Move sections into rules with `paths`, which load only when needed. The largest: `A` (~16 tokens) and `B` (~2 tokens).
+                CLAUDE.md:2 «Keep each handler small, and give it one job to do.» file-too-long: This file loads ~17 tokens, over the limit of 12. Move sections into rules with `paths`, which load only when needed. Its largest sections: `A` (~16 tokens) and `B` (~2 tokens).
                 api/CLAUDE.md:1 «@../long.md» file-too-long: `long.md` loads ~33 tokens through this import, over the limit of 12. Shorten it, or name it without the `@`, so that Claude reads it when needed.
             "#]],
         );
