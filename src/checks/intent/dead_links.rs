@@ -32,7 +32,7 @@ pub fn on_way_to(project: &Project, path: &Path) -> Option<DeadLink> {
 impl DeadLink {
     /// Ends a sentence that starts with the link's name and "is".
     pub fn describe(&self) -> String {
-        let target = code(&paths::slashed(&self.written));
+        let target = code(paths::slashed(&self.written));
         match self.target {
             DeadTarget::OnAnotherMachine => {
                 format!("a symbolic link to {target}, so it loads only on a machine that has that file")
