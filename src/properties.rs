@@ -56,6 +56,9 @@ pub fn settings(text: &str) {
         for script in json.as_str().into_iter().flat_map(shell::scripts) {
             assert_inside(text, [&json.span_of(text, script.span)]);
         }
+        for expansion in json.as_str().into_iter().flat_map(crate::syntax::shell_variables::expansions) {
+            assert_inside(text, [&json.span_of(text, expansion.span)]);
+        }
         let values = json.members().iter().map(|member| &member.value);
         for child in json.items().iter().chain(values) {
             visit(text, child);

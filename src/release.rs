@@ -75,6 +75,76 @@ pub enum JsonType {
     Strings,
 }
 
+impl JsonType {
+    /// As a message names it.
+    pub fn name(self) -> &'static str {
+        match self {
+            JsonType::Array => "a list",
+            JsonType::Boolean => "`true` or `false`",
+            JsonType::Number => "a number",
+            JsonType::Object => "an object",
+            JsonType::String => "a string",
+            JsonType::Strings => "a list of strings",
+        }
+    }
+}
+
+pub const HOOKS_KEY: &str = "hooks";
+pub const HOOKS_FOLDER: &str = "hooks";
+pub const HOOKS_FILE: &str = "hooks.json";
+pub const PLUGIN_FOLDER: &str = ".claude-plugin";
+/// [hook-events]
+#[rustfmt::skip]
+pub const HOOK_EVENTS: [&str; 33] = [
+    "SessionStart", "Setup", "InstructionsLoaded", "UserPromptSubmit", "UserPromptExpansion", "MessageDisplay",
+    "PreToolUse", "PermissionRequest", "PermissionDenied", "PostToolUse", "PostToolUseFailure", "PostToolBatch",
+    "Notification", "SubagentStart", "SubagentStop", "TaskCreated", "TaskCompleted", "Stop", "StopFailure",
+    "TeammateIdle", "ConfigChange", "CwdChanged", "DirectoryAdded", "FileChanged", "WorktreeCreate", "WorktreeRemove",
+    "PreCompact", "PostCompact", "PreModelSwitch", "PostModelSwitch", "Elicitation", "ElicitationResult", "SessionEnd",
+];
+/// The events that are about one call of a tool.
+pub const HOOK_TOOL_EVENTS: [&str; 5] =
+    ["PreToolUse", "PermissionRequest", "PermissionDenied", "PostToolUse", "PostToolUseFailure"];
+/// A malformed hook of these voids its file [hook-shape-guard].
+pub const HOOK_GUARD_EVENTS: [&str; 2] = ["PreToolUse", "PermissionRequest"];
+/// Settings whose keys the user chooses, so that we look for no stray hooks in them. Only `env` is observed.
+pub const SETTINGS_WITH_FREE_KEYS: [&str; 6] =
+    ["env", "enabledPlugins", "extraKnownMarketplaces", "mcpServers", "pluginConfigs", "skillOverrides"];
+pub const HOOK_TYPES: [&str; 5] = ["command", "prompt", "agent", "http", "mcp_tool"];
+pub const HOOK_SHELLS: [&str; 2] = ["bash", "powershell"];
+/// [hook-shape-forms]
+pub const COMMAND_HOOK_TYPES: &[(&str, JsonType)] = &[
+    ("command", JsonType::String),
+    ("args", JsonType::Strings),
+    ("async", JsonType::Boolean),
+    ("if", JsonType::String),
+    ("once", JsonType::Boolean),
+    ("statusMessage", JsonType::String),
+    ("timeout", JsonType::Number),
+];
+/// People read these in hooks, and Claude Code never sets them [hook-variables].
+pub const UNSET_HOOK_VARIABLES: [&str; 5] =
+    ["CLAUDE_TOOL_NAME", "CLAUDE_TOOL_INPUT", "CLAUDE_FILE_PATH", "CLAUDE_FILE_PATHS", "TOOL_INPUT"];
+/// The common tools of this release and of earlier ones.
+#[rustfmt::skip]
+pub const TOOLS: &[&str] = &[
+    "Agent", "AskUserQuestion", "Bash", "BashOutput", "Edit", "EnterPlanMode", "ExitPlanMode", "Glob", "Grep",
+    "KillShell", "LS", "LSP", "MultiEdit", "NotebookEdit", "NotebookRead", "PowerShell", "Read", "Skill", "Task",
+    "TaskCreate", "TaskGet", "TaskList", "TaskOutput", "TaskStop", "TaskUpdate", "TodoWrite", "ToolSearch", "WebFetch",
+    "WebSearch", "Write",
+];
+
+/// `None` if it is none of [`HOOK_TYPES`].
+pub fn keys_needed_by_hook(hook_type: &str) -> Option<&'static [&'static str]> {
+    match hook_type {
+        "command" => Some(&["command"]),
+        "prompt" | "agent" => Some(&["prompt"]),
+        "http" => Some(&["url"]),
+        "mcp_tool" => Some(&["server", "tool"]),
+        _ => None,
+    }
+}
+
 /// [import-depth]
 pub const MAX_HOPS: usize = 4;
 /// [import-size-limit]

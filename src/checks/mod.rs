@@ -62,6 +62,7 @@ pub static CHECKS: &[&Check] = &[
     &settings::invalid_settings::CHECK,
     &settings::ineffective_exclude::CHECK,
     &settings::nested_settings::CHECK,
+    &settings::dead_hook::CHECK,
     &settings::missing_hook_script::CHECK,
     &settings::relative_hook_path::CHECK,
     &prose::unenforced_prohibition::CHECK,

@@ -63,6 +63,8 @@ impl Model {
                 [RULES, "rule"].contains(&name.as_str()) || release::AGENT_MEMORY.contains(&name.as_str());
             if name == SKILLS {
                 self.add_misplaced_skills(&child, &mut found);
+            } else if name == release::HOOKS_FOLDER {
+                found.push(child.join(release::HOOKS_FILE));
             } else if holds_rules_or_memory && self.is_ours(&tree.real(&child)) {
                 found.extend(tree.descendants(&child).into_iter().map(|(path, _)| path));
             }

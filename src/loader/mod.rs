@@ -4,6 +4,7 @@ pub mod budget;
 pub mod document;
 pub mod effect;
 pub mod excludes;
+mod hook_files;
 pub mod kind;
 pub mod lookalikes;
 pub mod matching;

@@ -2,6 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
+use super::hook_files;
 use super::lookalikes::{self, GUIDE_NAMES};
 use super::model::Model;
 use super::offers::OfferKind;
@@ -31,6 +32,7 @@ pub enum Mistake {
     LocalInDotClaude,
     /// Such as `.claude/RULES.md`. It is no mistake if something tells Claude to read it.
     Guide,
+    HooksFile,
     RuleExtension,
     RulesFolder,
     FlatSkill,
@@ -49,6 +51,11 @@ impl Mistake {
             Mistake::LocalInDotClaude => format!("Claude Code does not read {name} inside `.claude/`"),
             Mistake::Guide => {
                 format!("Claude Code does not read {name} by itself, and no instruction imports or names it")
+            }
+            Mistake::HooksFile => {
+                format!(
+                    "Claude Code reads {name} only in a plugin. These hooks belong under `hooks` in `settings.json`"
+                )
             }
             Mistake::RuleExtension => format!("Claude Code does not read {name}: a rule must end in `.md`"),
             Mistake::RulesFolder => "Claude Code reads rules only from `.claude/rules/`".to_owned(),
@@ -112,6 +119,11 @@ impl Model {
         let has_skill = |name: &str| self.project().tree.exists(&skill(name));
         match names[..] {
             [release::SETTINGS | release::LOCAL_SETTINGS] => Some(Placement::Settings),
+            [release::HOOKS_FILE] | [release::HOOKS_FOLDER, release::HOOKS_FILE]
+                if self.project().contains(&path) && hook_files::is_stranded(&self.project().tree, folder, &path) =>
+            {
+                misplaced(Mistake::HooksFile, None)
+            }
             [LOCAL_MD] => {
                 misplaced(Mistake::LocalInDotClaude, (base == paths::parent(folder)).then(|| base.join(LOCAL_MD)))
             }

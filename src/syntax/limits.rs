@@ -20,8 +20,10 @@ pub const LONG_LINE: (usize, usize) = (64 * 1024, 1000);
 pub const MENTIONS: usize = 20_000;
 /// Paths and commands that one file names in passing.
 pub const NAMES: usize = 10_000;
-/// Of a rule's negations and of a settings file's keys, hook scripts and excludes, the first so many are examined.
+/// Of a rule's negations and of a settings file's keys, hooks, scripts and excludes, only so many are examined.
 pub const EXAMINED: usize = 300;
+/// A hook's matcher that is longer is not examined.
+pub const MATCHER_BYTES: usize = 1000;
 /// No file system takes a longer path, so a longer word names nothing.
 pub const PATH_BYTES: usize = 4096;
 

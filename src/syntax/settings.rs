@@ -2,8 +2,11 @@
 
 use jsonc_parser::common::Ranged;
 use jsonc_parser::{CollectOptions, ParseOptions, ast};
+use rustc_hash::FxHashSet;
 
+use super::hook_shape::{self, Malformed};
 use super::shell::{self, Script};
+use super::shell_variables::{self, Expansion};
 use super::{Span, is_space, lines};
 use crate::release::{self, JsonType};
 
@@ -43,6 +46,14 @@ impl Json {
         if let Value::Object(members) = &self.value { members } else { &[] }
     }
 
+    /// Of two members with one name, only the last counts.
+    pub fn members_in_effect(&self) -> Vec<&Member> {
+        let mut seen = FxHashSet::default();
+        let mut members: Vec<&Member> = self.members().iter().rev().filter(|it| seen.insert(&it.name)).collect();
+        members.reverse();
+        members
+    }
+
     pub fn items(&self) -> &[Json] {
         if let Value::Array(items) = &self.value { items } else { &[] }
     }
@@ -70,7 +81,7 @@ impl Json {
         text.floor_char_boundary(at)
     }
 
-    fn has_type(&self, wanted: JsonType) -> bool {
+    pub fn has_type(&self, wanted: JsonType) -> bool {
         match (&self.value, wanted) {
             (Value::Array(items), JsonType::Strings) => items.iter().all(|item| item.as_str().is_some()),
             (Value::Array(_), JsonType::Array)
@@ -112,12 +123,15 @@ pub struct SettingsFile {
     pub root: Option<Json>,
     /// What makes Claude Code ignore the whole file [settings-strict-json, settings-wrong-type].
     pub faults: Vec<Fault>,
+    /// The malformed hooks that do no harm to the rest [hook-shape].
+    pub skipped_hooks: Vec<Malformed>,
 }
 
 #[derive(Debug)]
 pub enum Fault {
     Syntax { span: Span, reason: String },
     Type { span: Span, key: &'static str, wanted: JsonType },
+    Hook(Malformed),
 }
 
 const STRICT: ParseOptions = ParseOptions {
@@ -149,7 +163,7 @@ impl SettingsFile {
             }
         };
         let root = parsed.and_then(|parsed| parsed.value).map(|value| Json::from_ast(value, start));
-        let faults = match (error, &root) {
+        let mut faults = match (error, &root) {
             (Some((span, reason)), _) => {
                 let span = text.floor_char_boundary(start + span.start)..text.ceil_char_boundary(start + span.end);
                 vec![Fault::Syntax { span, reason }]
@@ -157,7 +171,10 @@ impl SettingsFile {
             (None, Some(root)) => type_faults(text, root),
             (None, None) => Vec::new(),
         };
-        SettingsFile { root, faults }
+        let malformed = root.iter().flat_map(|root| hook_shape::malformed(text, root));
+        let (voiding, skipped_hooks): (Vec<_>, Vec<_>) = malformed.partition(|it| it.voids_file);
+        faults.extend(voiding.into_iter().map(Fault::Hook));
+        SettingsFile { root, faults, skipped_hooks }
     }
 
     /// The settings, unless Claude Code ignores the file.
@@ -173,15 +190,18 @@ impl SettingsFile {
         items.filter_map(|item| Some((item, item.as_str()?)))
     }
 
+    /// Each entry of an event's list, which holds a matcher and hooks, with the name of the event.
+    pub fn hook_groups(&self) -> impl Iterator<Item = (&str, &Json)> {
+        let events = self.root.iter().filter_map(|root| root.get(release::HOOKS_KEY)).flat_map(Json::members);
+        events.flat_map(|event| event.value.items().iter().map(move |group| (event.name.as_str(), group)))
+    }
+
     /// Every hook that runs a command.
     pub fn hooks(&self) -> impl Iterator<Item = Hook<'_>> {
-        let events = self.root.iter().filter_map(|root| root.get("hooks")).flat_map(Json::members);
-        let groups = events.flat_map(|event| event.value.items().iter().map(move |group| (event, group)));
-        groups.flat_map(|(event, group)| {
+        self.hook_groups().flat_map(|(event, group)| {
             let matcher = group.get("matcher").and_then(Json::as_str);
             let hooks = group.get("hooks").into_iter().flat_map(Json::items);
-            hooks
-                .filter_map(move |json| Some(Hook { event: &event.name, matcher, json, command: json.get("command")? }))
+            hooks.filter_map(move |json| Some(Hook { event, matcher, json, command: json.get("command")? }))
         })
     }
 
@@ -195,7 +215,7 @@ pub struct Hook<'a> {
     event: &'a str,
     matcher: Option<&'a str>,
     json: &'a Json,
-    command: &'a Json,
+    pub command: &'a Json,
 }
 
 /// What reads a hook's command.
@@ -222,6 +242,14 @@ impl<'a> Hook<'a> {
     pub fn runs_only_at_startup(&self) -> bool {
         let matcher = self.matcher.unwrap_or("").trim_matches(['^', '$', '(', ')']);
         self.event == "Setup" || (self.event == "SessionStart" && matcher == "startup")
+    }
+
+    /// The variables that a POSIX shell expands in its command.
+    pub fn expansions(&self) -> Vec<Expansion<'a>> {
+        match (self.runner(), self.command.as_str()) {
+            (Runner::Shell, Some(command)) => shell_variables::expansions(command),
+            _ => Vec::new(),
+        }
     }
 
     /// The scripts that it runs, each with the string that names it.

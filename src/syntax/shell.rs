@@ -22,6 +22,8 @@ pub struct Script {
     pub span: Span,
     /// Without a leading `$CLAUDE_PROJECT_DIR/`.
     pub path: String,
+    /// No interpreter or package runner reads it, so the system must be able to start it.
+    pub is_run_directly: bool,
 }
 
 pub fn scripts(command: &str) -> Vec<Script> {
@@ -44,6 +46,7 @@ struct Word {
 
 fn script_of(words: &[Word]) -> Option<(usize, Script)> {
     let mut is_interpreted = false;
+    let mut is_run_directly = true;
     for (index, word) in words.iter().enumerate() {
         let text = word.text.as_str();
         let is_assignment = text.split_once('=').is_some_and(|(name, _)| !name.contains(['/', '-']));
@@ -51,8 +54,9 @@ fn script_of(words: &[Word]) -> Option<(usize, Script)> {
         if INTERPRETERS.contains(&program) {
             is_interpreted = true;
         } else if !is_assignment && !LAUNCHERS.contains(&program) && !HARMLESS_FLAGS.contains(&text) {
-            return Some((index, read_path(word, is_interpreted)?));
+            return Some((index, Script { is_run_directly, ..read_path(word, is_interpreted)? }));
         }
+        is_run_directly &= is_assignment || ["env", "exec"].contains(&program);
     }
     None
 }
@@ -66,7 +70,7 @@ fn read_path(word: &Word, is_interpreted: bool) -> Option<Script> {
     if !is_path || !is_plain || path.is_empty() {
         return None;
     }
-    Some(Script { span: word.span.clone(), path: path.to_owned() })
+    Some(Script { span: word.span.clone(), path: path.to_owned(), is_run_directly: !is_interpreted })
 }
 
 /// Simple commands as words, up to the first substitution, subshell, here-document or comment.
@@ -92,6 +96,10 @@ fn split(command: &str) -> Vec<Vec<Word>> {
             }
             (None, '\'' | '"') => (quote, literal) = (Some(c), None),
             (Some(open), _) if open == c => (quote, literal) = (None, None),
+            (None, '\\') if command[end..].starts_with('\n') => {
+                chars.next();
+                continue;
+            }
             (None, '\\') if command[end..].starts_with(' ') => {
                 chars.next();
                 (end, literal) = (end + 1, Some(' '));
@@ -130,6 +138,7 @@ mod tests {
     fn leaves_the_rest_alone() {
         for command in [
             "echo ok a/b.sh",
+            "cat \\\n  a/b.sh",
             "cd web && ./a.sh",
             "[ -f a/b.sh ] && a/b.sh",
             "python -m pkg/x",

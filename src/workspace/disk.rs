@@ -39,6 +39,8 @@ pub struct Node {
     pub is_link: bool,
     /// It was found only because this file system ignores letter case.
     pub is_miscased: bool,
+    /// Never on a system that has no such bit.
+    pub lacks_execute_bit: bool,
     pub(super) stamp: Stamp,
 }
 
@@ -285,7 +287,7 @@ impl Disk {
     /// A change of content counts only in a file that was read.
     fn differs(&self, old: Option<&Node>, new: Option<&Node>) -> bool {
         let (Some(old), Some(new)) = (old, new) else { return old.is_some() != new.is_some() };
-        if old.kind != new.kind || old.real != new.real {
+        if old.kind != new.kind || old.real != new.real || old.lacks_execute_bit != new.lacks_execute_bit {
             return true;
         }
         self.readings.contains_key(old.real.as_os_str()) && !old.stamp.is_same(new.stamp)
@@ -298,7 +300,11 @@ fn plain_node(real: Arc<Path>, metadata: &Metadata) -> Node {
         kind if kind.is_dir() => NodeKind::Folder,
         _ => NodeKind::Special,
     };
-    Node { real, kind, is_link: false, is_miscased: false, stamp: Stamp::of(metadata) }
+    #[cfg(unix)]
+    let lacks_execute_bit = std::os::unix::fs::MetadataExt::mode(metadata) & 0o111 == 0;
+    #[cfg(not(unix))]
+    let lacks_execute_bit = false;
+    Node { real, kind, is_link: false, is_miscased: false, lacks_execute_bit, stamp: Stamp::of(metadata) }
 }
 
 fn names_in(folder: &Path) -> Arc<[String]> {

@@ -48,7 +48,14 @@ impl MovedDisk<'_> {
             return None;
         }
         let stamp = Stamp::default();
-        Some(Node { real: path.into(), kind: NodeKind::Folder, is_link: false, is_miscased: false, stamp })
+        Some(Node {
+            real: path.into(),
+            kind: NodeKind::Folder,
+            is_link: false,
+            is_miscased: false,
+            lacks_execute_bit: false,
+            stamp,
+        })
     }
 
     pub fn list(&self, folder: &Path) -> Arc<[String]> {

@@ -126,6 +126,11 @@ impl Project {
         paths::below(&self.root, path).is_some_and(|it| self.tracked.contains(&self.tree, &self.root, &it))
     }
 
+    pub fn is_tracked_without_execute_bit(&self, path: &Path) -> bool {
+        let Some(relative) = paths::below(&self.root, path) else { return false };
+        self.is_tracked(path) && !self.tracked.is_executable(&self.tree, &self.root, &relative)
+    }
+
     /// Whether a sparse checkout leaves out this file, or a file in this folder.
     pub fn is_left_out(&self, path: &Path) -> bool {
         paths::below(&self.root, path).is_some_and(|it| self.tracked.leaves_out(&self.tree, &self.root, &it))

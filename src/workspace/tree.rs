@@ -104,7 +104,14 @@ impl Tree {
         let real = self.real(path);
         let unsaved = self.unsaved.iter().find(|unsaved| paths::contains(&real, unsaved))?;
         let kind = if *unsaved == real { NodeKind::File } else { NodeKind::Folder };
-        Some(Node { real: real.into(), kind, is_link: false, is_miscased: false, stamp: Stamp::default() })
+        Some(Node {
+            real: real.into(),
+            kind,
+            is_link: false,
+            is_miscased: false,
+            lacks_execute_bit: false,
+            stamp: Stamp::default(),
+        })
     }
 
     pub fn file(&self, path: &Path) -> Option<Node> {

@@ -18,6 +18,11 @@ fn reports_and_fixes_each_fault() {
     replay("faults");
 }
 
+#[test]
+fn knows_what_is_offered_and_which_hooks_run() {
+    replay("skills");
+}
+
 fn replay(folder: &str) {
     let entries = fs::read_dir(Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/conformance").join(folder)).unwrap();
     let paths: Vec<PathBuf> = entries.map(|entry| entry.unwrap().path()).collect();
@@ -82,6 +87,10 @@ impl Case {
                 Some(other) => panic!("unknown encoding {other}"),
             };
             case.scratch.write(&format!("../{}", case.expand(name)), bytes);
+            if content["executable"] == true {
+                let path = case.scratch.top.join(case.expand(name));
+                fs::set_permissions(path, std::os::unix::fs::PermissionsExt::from_mode(0o755)).unwrap();
+            }
         }
         entries(&case.data["symlinks"])
             .for_each(|(name, target)| case.scratch.link(&format!("../{name}"), case.expand(text(target))));

@@ -85,7 +85,10 @@ fn names_and_text_inject_nothing() {
 #[test]
 fn hooks_are_read_and_never_run() {
     let scratch = Scratch::new(&[
-        (".claude/settings.json", r#"{ "hooks": { "Stop": [{ "hooks": [{ "command": "sh ./a.sh" }] }] } }"#),
+        (
+            ".claude/settings.json",
+            r#"{ "hooks": { "Stop": [{ "hooks": [{ "type": "command", "command": "sh ./a.sh" }] }] } }"#,
+        ),
         ("a.sh", ": > ran"),
     ]);
     assert_eq!(scratch.check(), [".claude/settings.json:1 relative-hook-path"]);

@@ -19,7 +19,8 @@ pub const CHECK: Check = Check {
     level: Level::Warning,
     summary: "A file looks like an instruction file or a skill, and is never read, or not as text.",
     why: "Names and places are exact: `claude.md`, `.claude/CLAUDE.local.md`, `rules/x.mdc` and `skills/name.md` are not \
-          read. Nor is a broken link, a file over 4 MiB, or a scoped rule linked from outside; UTF-16 arrives as noise. \
+          read. Nor is `.claude/hooks.json`, a broken link, a file over 4 MiB, or a scoped rule linked from \
+          outside; UTF-16 arrives as noise. \
           A link to a file on another machine gets a note, and one to a submodule or an ignored file is left alone. \
           In a documentation folder, `claude.md` is taken for a page about Claude, and among the rules a licence or a \
           list is taken for data. `.claude/RULES.md` and the like get a note, unless an instruction names them. A rename \
@@ -85,7 +86,7 @@ fn rename(document: &Document<'_>, mistake: Mistake, right: &Path) -> Option<Fix
     // Anywhere else it may be a page that others link to.
     let is_in_known_place = is_in_root || is_in_dot_claude;
     let is_meant_to_load = match mistake {
-        Mistake::FlatSkill | Mistake::Guide => false,
+        Mistake::FlatSkill | Mistake::Guide | Mistake::HooksFile => false,
         Mistake::RuleExtension | Mistake::RulesFolder => !is_on_request(document),
         Mistake::Name | Mistake::LocalInDotClaude | Mistake::DeepSkill => true,
     };

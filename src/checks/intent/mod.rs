@@ -3,6 +3,7 @@
 pub mod dead_links;
 pub mod guess;
 pub mod guides;
+pub mod hooks;
 pub mod importer;
 pub mod lookalikes;
 pub mod past;

@@ -1,14 +1,17 @@
 use std::path::Path;
 
 use crate::checks::fix::{Fix, Goal};
+use crate::checks::intent::hooks;
 use crate::checks::intent::pattern_faults;
 use crate::checks::intent::quoting;
-use crate::checks::{Check, Finding, Input, kinds};
+use crate::checks::{Check, Finding, Input};
 use crate::loader::document::Document;
+use crate::loader::kind::DocumentKind;
 use crate::loader::targets::Target;
 use crate::release::BEFORE_RECENT_SYNTAX;
 use crate::syntax::Edit;
 use crate::syntax::frontmatter::Validity;
+use crate::syntax::limits::EXAMINED;
 use crate::syntax::paths::Paths;
 use crate::syntax::wording::code;
 use crate::workspace::config::Level;
@@ -17,11 +20,19 @@ use crate::workspace::paths;
 pub const CHECK: Check = Check {
     code: "fragile-syntax",
     level: Level::Hint,
-    summary: "It works only through Claude Code's repair of YAML, on recent releases, or where letter case is ignored.",
-    why: "It loads for you today, and may not for a colleague on another release or system.",
+    summary: "It works only through Claude Code's repair of YAML, on recent releases, where letter case is ignored, or \
+              in a path with no space.",
+    why: "It loads for you today, and may not for a colleague on another release or system, or, where a hook has an \
+          unquoted `$CLAUDE_PROJECT_DIR`, in another folder.",
     bad: "//- .claude/rules/types.md\n---\npaths: **/*.ts\n---\nNo `any`.\n//- app.ts\n",
     good: "//- .claude/rules/types.md\n---\npaths: \"**/*.ts\"\n---\nNo `any`.\n//- app.ts\n",
-    kinds: kinds::WITH_PATHS,
+    kinds: &[
+        DocumentKind::Instructions,
+        DocumentKind::ImportedProse,
+        DocumentKind::ImportedCode,
+        DocumentKind::Skill,
+        DocumentKind::Settings,
+    ],
     reads: &[Input::Index],
     run,
 };
@@ -31,7 +42,19 @@ fn run(document: &Document<'_>) -> Vec<Finding> {
     let mut findings: Vec<Finding> = imports.filter_map(|target| import(document, target)).collect();
     findings.extend(frontmatter(document));
     findings.extend(miscased_name(document));
+    findings.extend(unquoted_project_variables(document));
     findings
+}
+
+fn unquoted_project_variables(document: &Document<'_>) -> Vec<Finding> {
+    let (Some(settings), Some(_)) = (document.settings(), document.settings_owner()) else { return Vec::new() };
+    // Then the hook fails already, and `dead-hook` says so.
+    if hooks::has_space_in_project_path(document) {
+        return Vec::new();
+    }
+    let message = "This hook fails in a checkout whose path has a space. Quote the variable.";
+    let unquoted = settings.hooks().take(EXAMINED).filter_map(|hook| hooks::unquoted_project_variable(document, &hook));
+    unquoted.map(|(span, fix)| Finding::new(span, message).with([fix])).collect()
 }
 
 fn import(document: &Document<'_>, target: &Target) -> Option<Finding> {

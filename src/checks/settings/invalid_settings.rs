@@ -1,4 +1,5 @@
 use crate::checks::fix::{Fix, Goal};
+use crate::checks::intent::hooks;
 use crate::checks::{Check, Finding, kinds};
 use crate::loader::document::Document;
 use crate::loader::settings::is_memory_folder;
@@ -14,7 +15,8 @@ pub const CHECK: Check = Check {
     level: Level::Error,
     summary: "A settings file is not strict JSON, has a value of the wrong type, or misspells a key about memory.",
     why: "One comment, trailing comma or known key of the wrong type makes Claude Code ignore the whole file, with its \
-          excludes, hooks and permissions. A misspelled key does nothing. Other unknown keys are left alone.",
+          excludes, hooks and permissions. So does a malformed hook of `PreToolUse` or `PermissionRequest`, or what \
+          may be one in the wrong place. A misspelled key does nothing. Other unknown keys are left alone.",
     bad: "//- .claude/settings.json\n{ \"autoMemory\": false }\n",
     good: "//- .claude/settings.json\n{ \"autoMemoryEnabled\": false }\n",
     kinds: kinds::SETTINGS,
@@ -36,6 +38,11 @@ fn run(document: &Document<'_>) -> Vec<Finding> {
     let faults = settings.faults.iter().map(|fault| match fault {
         Fault::Syntax { span, reason } => syntax(document, span, reason, settings.root.as_ref()),
         Fault::Type { span, key, wanted } => wrong_type(document, span, key, *wanted),
+        Fault::Hook(malformed) => {
+            let (span, flaw) = hooks::describe(document, malformed);
+            let message = format!("{flaw}, {FILE_IS_IGNORED}, with its other hooks and its permissions.");
+            Finding::new(span, message).with(hooks::mend(document, malformed))
+        }
     });
     let mut findings: Vec<Finding> = faults.take(EXAMINED).collect();
     if let Some(root) = &settings.root {
@@ -76,14 +83,7 @@ fn collect_trailing_commas(text: &str, json: &Json, commas: &mut Vec<Span>) {
 }
 
 fn wrong_type(document: &Document<'_>, span: &Span, key: &str, wanted: JsonType) -> Finding {
-    let name = match wanted {
-        JsonType::Array => "a list",
-        JsonType::Boolean => "`true` or `false`",
-        JsonType::Number => "a number",
-        JsonType::Object => "an object",
-        JsonType::String => "a string",
-        JsonType::Strings => "a list of strings",
-    };
+    let name = wanted.name();
     let finding = Finding::new(span.clone(), format!("`{key}` must be {name}, {FILE_IS_IGNORED}."));
     let written = &document.text()[span.clone()];
     let mended = match wanted {

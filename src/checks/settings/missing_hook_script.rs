@@ -10,9 +10,9 @@ pub const CHECK: Check = Check {
     why: "The hook fails and blocks nothing, so a guard is silently off. Commands are read, never run; one that changes \
           folder, tests for the file or computes its path is left alone.",
     bad: "//- .claude/settings.json\n{ \"hooks\": { \"Stop\": [{ \"hooks\": [\n  \
-          { \"type\": \"command\", \"command\": \"$CLAUDE_PROJECT_DIR/lint.sh\" }\n] }] } }\n",
+          { \"type\": \"command\", \"command\": \"sh \\\"$CLAUDE_PROJECT_DIR/lint.sh\\\"\" }\n] }] } }\n",
     good: "//- .claude/settings.json\n{ \"hooks\": { \"Stop\": [{ \"hooks\": [\n  \
-           { \"type\": \"command\", \"command\": \"$CLAUDE_PROJECT_DIR/lint.sh\" }\n] }] } }\n//- lint.sh\nexit 0\n",
+           { \"type\": \"command\", \"command\": \"sh \\\"$CLAUDE_PROJECT_DIR/lint.sh\\\"\" }\n] }] } }\n//- lint.sh\nexit 0\n",
     kinds: kinds::SETTINGS,
     reads: &[],
     run,
@@ -47,10 +47,10 @@ mod tests {
             r#"
 //- .claude/settings.json
 { "hooks": { "Stop": [{ "hooks": [
-  { "command": "bash \"$CLAUDE_PROJECT_DIR\"/gone.sh --x" },
-  { "command": "node_modules/.bin/x" },
-  { "command": "dist/x.sh" },
-  { "command": "/usr/bin/gone" }
+  { "type": "command", "command": "bash \"$CLAUDE_PROJECT_DIR\"/gone.sh --x" },
+  { "type": "command", "command": "node_modules/.bin/x" },
+  { "type": "command", "command": "dist/x.sh" },
+  { "type": "command", "command": "/usr/bin/gone" }
 ] }] } }
 //- .gitignore
 dist

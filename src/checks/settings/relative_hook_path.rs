@@ -15,9 +15,9 @@ pub const CHECK: Check = Check {
     why: "Hooks run in the current folder, which follows Claude's `cd`. `$CLAUDE_PROJECT_DIR` stays the same. \
           A hook that runs only at start-up is left alone.",
     bad: "//- .claude/settings.json\n{ \"hooks\": { \"Stop\": [{ \"hooks\": [\n  \
-          { \"type\": \"command\", \"command\": \"./lint.sh\" }\n] }] } }\n//- lint.sh\nexit 0\n",
+          { \"type\": \"command\", \"command\": \"sh lint.sh\" }\n] }] } }\n//- lint.sh\nexit 0\n",
     good: "//- .claude/settings.json\n{ \"hooks\": { \"Stop\": [{ \"hooks\": [\n  \
-           { \"type\": \"command\", \"command\": \"\\\"$CLAUDE_PROJECT_DIR/lint.sh\\\"\" }\n] }] } }\n//- lint.sh\nexit 0\n",
+           { \"type\": \"command\", \"command\": \"sh \\\"$CLAUDE_PROJECT_DIR/lint.sh\\\"\" }\n] }] } }\n//- lint.sh\nexit 0\n",
     kinds: kinds::SETTINGS,
     reads: &[],
     run,
@@ -71,12 +71,11 @@ mod tests {
             r#"
 //- .claude/settings.json
 { "hooks": { "Stop": [{ "hooks": [
-  { "command": "python3 'my hooks/a.py' && ./b.sh" }
+  { "type": "command", "command": "python3 'my hooks/a.py' && ./b.sh" }
 ] }] } }
 //- my hooks/a.py
 Text.
 //- b.sh
-Text.
 "#,
             expect![[r#"
                 .claude/settings.json:2 «'my hooks/a.py'» relative-hook-path: `my hooks/a.py` is not found once Claude has changed folder, and the hook then fails. Start it with `$CLAUDE_PROJECT_DIR/`.
@@ -85,7 +84,7 @@ Text.
                   ! Start it with `$CLAUDE_PROJECT_DIR/`
                 //- .claude/settings.json
                 { "hooks": { "Stop": [{ "hooks": [
-                  { "command": "python3 \"$CLAUDE_PROJECT_DIR/my hooks/a.py\" && \"$CLAUDE_PROJECT_DIR/b.sh\"" }
+                  { "type": "command", "command": "python3 \"$CLAUDE_PROJECT_DIR/my hooks/a.py\" && \"$CLAUDE_PROJECT_DIR/b.sh\"" }
                 ] }] } }
             "#]],
         );
@@ -97,9 +96,9 @@ Text.
             r#"
 //- .claude/settings.json
 { "hooks": { "Stop": [{ "hooks": [
-  { "command": "./my hooks/a.sh", "args": ["--fast"] },
-  { "command": "node", "args": ["b.js"] },
-  { "command": "./c.ps1", "shell": "powershell" }
+  { "type": "command", "command": "./my hooks/a.sh", "args": ["--fast"] },
+  { "type": "command", "command": "node", "args": ["b.js"] },
+  { "type": "command", "command": "./c.ps1", "shell": "powershell" }
 ] }] } }
 //- my hooks/a.sh
 //- b.js
@@ -113,9 +112,9 @@ Text.
                 .claude/settings.json:4 «./c.ps1» relative-hook-path: `./c.ps1` is not found once Claude has changed folder, and the hook then fails. Start it with `$env:CLAUDE_PROJECT_DIR/`.
                 //- .claude/settings.json
                 { "hooks": { "Stop": [{ "hooks": [
-                  { "command": "${CLAUDE_PROJECT_DIR}/my hooks/a.sh", "args": ["--fast"] },
-                  { "command": "node", "args": ["${CLAUDE_PROJECT_DIR}/b.js"] },
-                  { "command": "./c.ps1", "shell": "powershell" }
+                  { "type": "command", "command": "${CLAUDE_PROJECT_DIR}/my hooks/a.sh", "args": ["--fast"] },
+                  { "type": "command", "command": "node", "args": ["${CLAUDE_PROJECT_DIR}/b.js"] },
+                  { "type": "command", "command": "./c.ps1", "shell": "powershell" }
                 ] }] } }
             "#]],
         );
@@ -127,8 +126,8 @@ Text.
             r#"
 //- .claude/settings.json
 { "hooks": { "SessionStart": [
-  { "matcher": "startup", "hooks": [{ "command": "./a.sh" }] },
-  { "matcher": "startup|compact", "hooks": [{ "command": "./a.sh" }] }
+  { "matcher": "startup", "hooks": [{ "type": "command", "command": "./a.sh" }] },
+  { "matcher": "startup|compact", "hooks": [{ "type": "command", "command": "./a.sh" }] }
 ] } }
 //- a.sh
 "#,
@@ -137,8 +136,8 @@ Text.
                   ! Start it with `$CLAUDE_PROJECT_DIR/`
                 //- .claude/settings.json
                 { "hooks": { "SessionStart": [
-                  { "matcher": "startup", "hooks": [{ "command": "./a.sh" }] },
-                  { "matcher": "startup|compact", "hooks": [{ "command": "\"$CLAUDE_PROJECT_DIR/a.sh\"" }] }
+                  { "matcher": "startup", "hooks": [{ "type": "command", "command": "./a.sh" }] },
+                  { "matcher": "startup|compact", "hooks": [{ "type": "command", "command": "\"$CLAUDE_PROJECT_DIR/a.sh\"" }] }
                 ] } }
             "#]],
         );

@@ -8,7 +8,7 @@ use std::io::{BufRead, BufReader, Read};
 use std::path::Path;
 
 use anyhow::{Context as _, ensure};
-use gix::index::entry::Flags;
+use gix::index::entry::{Flags, Mode};
 
 use super::repository;
 use crate::workspace::paths;
@@ -19,6 +19,8 @@ const MOST_BYTES_IN_MEMORY: u64 = 1 << 20;
 const LARGEST_ALLOCATION: usize = 1 << 30;
 
 const STAT_BYTES: usize = 40;
+/// Where the mode stands among those.
+const MODE_BYTES: std::ops::Range<usize> = 24..28;
 const HAS_MORE_FLAGS: u16 = 0x4000;
 const SKIPS_WORK_TREE: u16 = 0x4000;
 const LENGTH_MASK: u16 = 0x0fff;
@@ -28,6 +30,7 @@ pub struct Entry<'a> {
     pub path: &'a [u8],
     /// A sparse checkout does not have it on the disk.
     pub is_left_out: bool,
+    pub is_executable: bool,
 }
 
 /// `file` is a regular file. After an error, the entries that were visited must be thrown away.
@@ -52,13 +55,17 @@ fn read_whole(file: &Path, hash: gix::hash::Kind, mut visit: impl FnMut(Entry<'_
     };
     let index = gix::index::File::at(file, hash, false, options).map_err(|error| anyhow::anyhow!("{error}"))?;
     for entry in index.entries() {
-        visit(Entry { path: entry.path(&index), is_left_out: entry.flags.contains(Flags::SKIP_WORKTREE) });
+        visit(Entry {
+            path: entry.path(&index),
+            is_left_out: entry.flags.contains(Flags::SKIP_WORKTREE),
+            is_executable: entry.mode == Mode::FILE_EXECUTABLE,
+        });
     }
     Ok(())
 }
 
 /// Follows `gitformat-index(5)`.
-fn read_stream(file: &Path, hash: gix::hash::Kind, mut visit: impl FnMut(Entry<'_>)) -> anyhow::Result<()> {
+pub(super) fn read_stream(file: &Path, hash: gix::hash::Kind, mut visit: impl FnMut(Entry<'_>)) -> anyhow::Result<()> {
     let mut input = BufReader::with_capacity(1 << 16, File::open(file)?);
     let signature: [u8; 4] = bytes(&mut input)?;
     let version = u32::from_be_bytes(bytes(&mut input)?);
@@ -69,6 +76,7 @@ fn read_stream(file: &Path, hash: gix::hash::Kind, mut visit: impl FnMut(Entry<'
     let mut path = Vec::new();
     for _ in 0..count {
         input.read_exact(&mut unused)?;
+        let is_executable = unused[MODE_BYTES] == Mode::FILE_EXECUTABLE.bits().to_be_bytes();
         let flags = u16::from_be_bytes(bytes(&mut input)?);
         let has_more_flags = flags & HAS_MORE_FLAGS != 0;
         let more_flags = if has_more_flags { u16::from_be_bytes(bytes(&mut input)?) } else { 0 };
@@ -84,7 +92,7 @@ fn read_stream(file: &Path, hash: gix::hash::Kind, mut visit: impl FnMut(Entry<'
             let length = unused.len() + flag_bytes + path.len() + 1;
             input.read_exact(&mut unused[..length.next_multiple_of(8) - length])?;
         }
-        visit(Entry { path: &path, is_left_out: more_flags & SKIPS_WORK_TREE != 0 });
+        visit(Entry { path: &path, is_left_out: more_flags & SKIPS_WORK_TREE != 0, is_executable });
     }
     Ok(())
 }

@@ -35,12 +35,18 @@ enum Fact {
     LeftOut,
     /// It is a folder that is left out, and whose files the index does not list.
     Collapsed,
+    /// It is a file with the execute bit.
+    Executable,
 }
 
 impl Tracked {
     /// Whether git tracks this file, or a file in this folder.
     pub fn contains(&self, tree: &Tree, root: &Path, path: &str) -> bool {
         self.reading(tree, root).holds(Fact::Tracked, path)
+    }
+
+    pub fn is_executable(&self, tree: &Tree, root: &Path, path: &str) -> bool {
+        self.reading(tree, root).holds(Fact::Executable, path)
     }
 
     /// Whether a sparse checkout leaves out this file, or a file in this folder.
@@ -106,8 +112,11 @@ fn read(tree: &Tree, root: &Path) -> Reading {
     let mut facts = Vec::new();
     let (mut last_tracked, mut last_left_out) = (Vec::new(), Vec::new());
     let file = super::own_folder(tree, root).join(INDEX_FILE);
-    let result = entries::read(root, &file, |Entry { path, is_left_out }| {
+    let result = entries::read(root, &file, |Entry { path, is_left_out, is_executable }| {
         add_with_folders(&mut facts, Fact::Tracked, path, &mut last_tracked);
+        if is_executable {
+            facts.push(hash(Fact::Executable, path));
+        }
         if is_left_out {
             add_with_folders(&mut facts, Fact::LeftOut, path, &mut last_left_out);
         }
@@ -142,4 +151,31 @@ fn add_with_folders(facts: &mut Vec<u64>, fact: Fact, path: &[u8], last_folder: 
 
 fn hash(fact: Fact, path: &[u8]) -> u64 {
     FxBuildHasher.hash_one((fact, path))
+}
+
+#[cfg(test)]
+mod tests {
+    use std::process::Command;
+
+    use super::super::entries;
+    use crate::fixture::Fixture;
+
+    #[test]
+    fn the_execute_bit_in_a_small_and_a_large_index() {
+        let fixture = Fixture::new("//- set.sh\n//- plain.sh\n//- untracked.sh\n");
+        let project = fixture.model.project();
+        for command in ["init", "add set.sh plain.sh", "update-index --chmod=+x set.sh"] {
+            let mut git = Command::new("git");
+            git.current_dir(&project.root).env_clear().env("PATH", std::env::var_os("PATH").unwrap());
+            assert!(git.args(command.split(' ')).output().unwrap().status.success());
+        }
+        let tree = crate::workspace::tree::Tree::new(Default::default());
+        let project = crate::workspace::project::Project::open(&project.root, tree, project.environment.clone());
+        let lacks = |name| project.is_tracked_without_execute_bit(&project.root.join(name));
+        assert_eq!(["set.sh", "plain.sh", "untracked.sh"].map(lacks), [false, true, false]);
+
+        let (index, mut streamed) = (project.root.join(".git/index"), Vec::new());
+        entries::read_stream(&index, gix::hash::Kind::Sha1, |entry| streamed.push(entry.is_executable)).unwrap();
+        assert_eq!(streamed, [false, true]);
+    }
 }

@@ -1,0 +1,95 @@
+//! Events that are unknown, misplaced or repeated, and `if` where no tool is called.
+
+use crate::checks::Finding;
+use crate::checks::fix::{Fix, Goal};
+use crate::loader::document::Document;
+use crate::release::{HOOK_EVENTS, HOOK_TOOL_EVENTS, HOOKS_KEY, JsonType};
+use crate::syntax::Edit;
+use crate::syntax::hook_shape::is_blank;
+use crate::syntax::limits::EXAMINED;
+use crate::syntax::settings::{Fault, Json, Member, SettingsFile};
+use crate::syntax::wording::code;
+
+/// JSON has no comments, so people write them as keys, and switch a key off by its name.
+const REMARKS: [&str; 6] = ["comment", "description", "note", "disable", "version", "example"];
+
+pub fn findings(document: &Document<'_>, settings: &SettingsFile) -> Vec<Finding> {
+    let Some(root) = &settings.root else { return Vec::new() };
+    let is_open = |member: &&Member| !is_blank(&member.value) && !voids_file(settings, member);
+    let mut findings: Vec<Finding> =
+        root.members().iter().take(EXAMINED).filter(is_open).filter_map(misplaced).collect();
+    if let Some(hooks) = root.get(HOOKS_KEY) {
+        for member in hooks.members().iter().take(EXAMINED).filter(is_open) {
+            if HOOK_EVENTS.contains(&member.name.as_str()) {
+                findings.extend(repeated(hooks, member));
+            } else {
+                findings.extend(unknown(document, hooks, member));
+            }
+        }
+    }
+    findings.extend(settings.hook_groups().flat_map(|(event, group)| conditions(event, group)).take(EXAMINED));
+    findings
+}
+
+/// Then `invalid-settings` reports it.
+fn voids_file(settings: &SettingsFile, member: &Member) -> bool {
+    let whole = member.name_span.start..member.value.span.end;
+    let is_event = HOOK_EVENTS.contains(&member.name.as_str());
+    settings.faults.iter().any(|fault| match fault {
+        Fault::Hook(it) if is_event => it.span == member.name_span,
+        Fault::Hook(it) => {
+            whole.contains(&it.span.start) || (it.span.contains(&whole.start) && member.name != HOOKS_KEY)
+        }
+        Fault::Syntax { .. } | Fault::Type { .. } => false,
+    })
+}
+
+fn misplaced(member: &Member) -> Option<Finding> {
+    let name = member.name.as_str();
+    let is_like_hooks = name != HOOKS_KEY && [HOOKS_KEY, "hook"].iter().any(|it| it.eq_ignore_ascii_case(name));
+    let holds_events = is_like_hooks && HOOK_EVENTS.iter().any(|event| member.value.get(event).is_some());
+    if !holds_events && !HOOK_EVENTS.contains(&name) {
+        return None;
+    }
+    let message = "Claude Code reads events only inside `hooks`, so these hooks never run.";
+    Some(Finding::new(member.name_span.clone(), message))
+}
+
+fn repeated(hooks: &Json, member: &Member) -> Option<Finding> {
+    if hooks.get(&member.name)?.span == member.value.span {
+        return None;
+    }
+    let message = format!("A later `{}` replaces this one, so these hooks never run. Join the two lists.", member.name);
+    Some(Finding::new(member.name_span.clone(), message))
+}
+
+fn unknown(document: &Document<'_>, hooks: &Json, member: &Member) -> Option<Finding> {
+    let plain = member.name.replace(['_', '-', ' '], "").to_ascii_lowercase();
+    let is_remark = !member.name.starts_with(char::is_alphabetic) || REMARKS.iter().any(|it| plain.contains(it));
+    if is_remark || member.value.has_type(JsonType::Boolean) || member.value.has_type(JsonType::Number) {
+        return None;
+    }
+    let problem = format!("{} is not an event, so these hooks never run.", code(&member.name));
+    let is_near = |event: &&str| plain.len() < 32 && strsim::osa_distance(&plain, &event.to_ascii_lowercase()) <= 1;
+    let Some(meant) = HOOK_EVENTS.into_iter().find(is_near) else {
+        return Some(Finding::new(member.name_span.clone(), problem));
+    };
+    let finding = Finding::new(member.name_span.clone(), format!("{problem} Did you mean `{meant}`?"));
+    // Of two equal keys only the last would count.
+    if hooks.get(meant).is_some() {
+        return Some(finding);
+    }
+    let change = document.change(Edit::replace(member.name_span.clone(), format!("\"{meant}\"")));
+    let fix = Fix::safe(format!("Write `{meant}`"), [change], Goal::Keeps);
+    Some(finding.with([fix.safe_if(meant.eq_ignore_ascii_case(&plain))]))
+}
+
+fn conditions(event: &str, group: &Json) -> Vec<Finding> {
+    if HOOK_TOOL_EVENTS.contains(&event) || !HOOK_EVENTS.contains(&event) {
+        return Vec::new();
+    }
+    let conditions = group.get(HOOKS_KEY).into_iter().flat_map(Json::items).filter_map(|hook| hook.get("if"));
+    let written = conditions.filter(|condition| condition.as_str().is_some_and(|it| !it.is_empty()));
+    let message = format!("`if` tests a call of a tool, and `{event}` has none, so this hook never runs.");
+    written.map(|condition| Finding::new(condition.span.clone(), &message)).collect()
+}
