@@ -164,7 +164,9 @@ fn leading_name(text: &str) -> &str {
 }
 
 fn is_assignment(word: &str) -> bool {
-    let name = leading_name(word);
+    /// Each variable in a word asks again, so a huge word must not be read each time.
+    const LONGEST_NAME: usize = 256;
+    let name = leading_name(&word[..word.floor_char_boundary(LONGEST_NAME)]);
     !name.is_empty() && word[name.len()..].starts_with('=')
 }
 
