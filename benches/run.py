@@ -13,6 +13,7 @@ from collections.abc import Callable
 from pathlib import Path
 from statistics import median
 
+import history
 import scaling
 from measure import Server, run
 from trees import FAULT, ROOT_FILE, package_path, prose, tree, write
@@ -188,7 +189,7 @@ def limits() -> None:
 
 
 def main() -> None:
-    parts = ["check", "latency", "session", "growth", "edits", "limits"]
+    parts = ["check", "latency", "session", "growth", "edits", "history", "limits"]
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--only", nargs="+", choices=parts, default=parts)
     parser.add_argument("--largest", type=int, default=1_000_000, help="leave out trees with more files")
@@ -199,7 +200,7 @@ def main() -> None:
         return shutil.rmtree(TOOLS / "trees")
     build()
     print(f"{os.cpu_count()} cores")
-    if {"check", "latency", "session"} & set(args.only):
+    if {"check", "latency", "session", "history"} & set(args.only):
         install_peers()
         print(run([RG, "--version"], REPOSITORY, keep=True).output.splitlines()[0])
     for name, part in (("check", check), ("latency", latency), ("session", session)):
@@ -209,6 +210,9 @@ def main() -> None:
         growth(args.rounds)
     if "edits" in args.only:
         edits(args.rounds)
+    if "history" in args.only:
+        roots = [history.repository(TOOLS / "trees", commits, history.FILES) for commits in history.COMMITS]
+        history.table(OURS, history.walk_of(RG), roots, args.rounds)
     if "limits" in args.only:
         limits()
 

@@ -95,7 +95,9 @@ fn commit_if_asked(root: &Path, home: &Path, fixture: &str) {
         git(root, command);
     }
     for file in files {
-        std::fs::remove_file(file).unwrap();
+        std::fs::remove_file(&file).unwrap();
+        // As git does, a folder goes with its last file.
+        file.ancestors().skip(1).find(|folder| std::fs::remove_dir(folder).is_err());
     }
 }
 

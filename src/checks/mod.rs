@@ -24,6 +24,7 @@ use crate::loader::model::Model;
 use crate::syntax::{Source, Span, credentials, suppressions, wording};
 use crate::workspace::config::Level;
 use crate::workspace::paths;
+use crate::workspace::project::Project;
 use fix::Fix;
 
 /// In the order of the reference.
@@ -47,6 +48,7 @@ pub static CHECKS: &[&Check] = &[
     &rules::fragile_syntax::CHECK,
     &files::unloaded_file::CHECK,
     &files::shadowed_agents_md::CHECK,
+    &files::drifted_copy::CHECK,
     &skills::shadowed_skill::CHECK,
     &skills::listing_over_budget::CHECK,
     &size::context_too_long::CHECK,
@@ -96,8 +98,10 @@ pub struct Check {
 pub enum Input {
     /// The index of all paths, or the model of the whole project, which needs it.
     Index,
-    /// Git's history, and what has changed since HEAD.
+    /// Git's history, and what has changed since HEAD. The check does not run where that is withheld.
     History,
+    /// The same, but only to say where something went. The check finds the same faults without it.
+    Evidence,
     /// The text or the size of the files that this one imports.
     ImportedText,
     /// The sizes of all files that load.
@@ -205,13 +209,26 @@ pub fn check_all(model: &Model, is_wanted: impl Fn(&Path) -> bool + Sync) -> Vec
 
 /// `path` is real, but for a last part that is a link. `None` if the file is not checked.
 pub fn check(model: &Model, path: &Path) -> Option<Report> {
+    let has_history = model.project().may_read_history();
+    check_some(model, path, |check| has_history || !check.reads.contains(&Input::History))
+}
+
+/// Whether the configuration lets this code be reported in a file.
+pub fn is_enabled(project: &Project, path: &Path, code: &str) -> bool {
+    let (config, name) = (&project.config, paths::below(&project.root, path));
+    let is_exempt = name.is_some_and(|name| config.excludes(&name) || config.allows(&name, code));
+    config.level(code) != Some(Level::Off) && !is_exempt
+}
+
+/// The same as [`check`], with only some of the checks.
+pub fn check_some(model: &Model, path: &Path, is_wanted: impl Fn(&Check) -> bool) -> Option<Report> {
     let document = Document::open(model, path)?;
     let (config, name) = (&model.project().config, paths::below(&model.project().root, path));
     if name.as_ref().is_some_and(|name| config.excludes(name)) || model.is_foreign(path) {
         return None;
     }
     let mut diagnostics = Vec::new();
-    for check in CHECKS.iter().filter(|check| document.is_any_of(check.kinds)) {
+    for check in CHECKS.iter().filter(|check| document.is_any_of(check.kinds) && is_wanted(check)) {
         let level = config.level(check.code).unwrap_or(check.level);
         let is_allowed_in_file = name.as_ref().is_some_and(|name| config.allows(name, check.code));
         if level == Level::Off || is_allowed_in_file {

@@ -1,14 +1,17 @@
-//! `hook`: tells Claude about the faults of an instruction file that it has just written.
+//! `hook`: tells Claude about the faults of an instruction file that it has just written, and about the
+//! instructions that name what it has just moved or deleted.
 
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use serde::Deserialize;
 
+use super::after_command;
 use super::invocation::Invocation;
 use crate::checks::{self, Report};
 use crate::loader::model::Model;
 use crate::syntax::lines::LineIndex;
+use crate::syntax::removals::Removals;
 use crate::syntax::wording::{count, printable};
 use crate::workspace::config::Level;
 use crate::workspace::environment::Environment;
@@ -25,7 +28,8 @@ struct Event {
 
 #[derive(Deserialize)]
 struct Input {
-    file_path: PathBuf,
+    file_path: Option<PathBuf>,
+    command: Option<String>,
 }
 
 /// Status 2 sends standard error to the model. A fault of our own must never do that, so every failure is silence.
@@ -43,12 +47,43 @@ pub fn run() -> ExitCode {
 fn faults() -> Option<String> {
     let input = std::io::read_to_string(std::io::stdin()).ok()?;
     let event: Event = serde_json::from_str(&input).ok()?;
+    match &event.tool_input.command {
+        Some(command) => left_behind(&event, command),
+        None => faults_of_file(&event),
+    }
+}
+
+fn invocation_of(event: &Event) -> Option<Invocation> {
     let mut invocation = Invocation::here(Environment::of_user()).ok()?;
     if let Some(cwd) = &event.cwd {
         invocation.cwd = invocation.locate(cwd);
     }
-    let path = invocation.locate(&event.tool_input.file_path);
-    let model = model_around(&invocation, &path);
+    Some(invocation)
+}
+
+fn left_behind(event: &Event, command: &str) -> Option<String> {
+    // Most commands end here, before the disk is looked at.
+    let removals = Removals::of(command);
+    if removals.steps.is_empty() {
+        return None;
+    }
+    let invocation = invocation_of(event)?;
+    let mut lines = after_command::lines(&invocation, project_of(&invocation, &invocation.cwd), &removals);
+    if lines.is_empty() {
+        return None;
+    }
+    let mentions = count(lines.len(), "mention");
+    lines.truncate(MOST_TOLD);
+    Some(format!(
+        "claude-md-lsp found {mentions} of what you moved or deleted. Update the instructions:\n{}",
+        lines.concat()
+    ))
+}
+
+fn faults_of_file(event: &Event) -> Option<String> {
+    let invocation = invocation_of(event)?;
+    let path = invocation.locate(event.tool_input.file_path.as_ref()?);
+    let model = Model::around(project_of(&invocation, &path), [path.as_path()], None);
 
     // A link is checked under both of its names.
     let mut names = vec![invocation.tree.real(&path), path];
@@ -63,7 +98,7 @@ fn faults() -> Option<String> {
     Some(format!("claude-md-lsp found {problems} in the instruction file that you wrote:\n{}", lines.concat()))
 }
 
-fn model_around(invocation: &Invocation, path: &Path) -> Model {
+fn project_of(invocation: &Invocation, path: &Path) -> project::Project {
     // Outside git, the project is where Claude Code started, wherever it has gone since.
     let start = match std::env::var_os("CLAUDE_PROJECT_DIR") {
         Some(folder) => invocation.locate(Path::new(&folder)),
@@ -72,8 +107,7 @@ fn model_around(invocation: &Invocation, path: &Path) -> Model {
     let is_personal = invocation.environment.is_personal(&invocation.tree, path);
     let in_project = if is_personal { &start } else { path };
     let root = project::root_of(&invocation.tree, in_project, std::slice::from_ref(&start));
-    let project = project::Project::open(&root, invocation.tree.clone(), invocation.environment.clone());
-    Model::around(project, [path], None)
+    project::Project::open(&root, invocation.tree.clone(), invocation.environment.clone())
 }
 
 /// One line for each warning and error.

@@ -1,5 +1,6 @@
 //! The command line: arguments, exit status and output formats.
 
+mod after_command;
 mod check;
 mod context;
 mod diff;
@@ -49,7 +50,7 @@ enum Command {
     Explain { code: Option<String> },
     /// Print a completion script for a shell
     Completions { shell: clap_complete::Shell },
-    /// Check the file that Claude has just written (a PostToolUse hook; reads the event on standard input)
+    /// Check what Claude has just written, moved or deleted (a PostToolUse hook; reads the event on standard input)
     Hook,
 }
 

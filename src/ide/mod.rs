@@ -6,6 +6,7 @@ pub mod context;
 pub mod coverage;
 pub mod hints;
 pub mod hover;
+pub mod left_behind;
 pub mod navigation;
 pub mod needs_index;
 pub mod offered;

@@ -86,6 +86,7 @@ fn readers(input: Input, whole: &Model, real: &Path, old: &Source, new: &Source)
         Input::Offers if whole.offers_of(real).any(|it| it.stand_in() != description::stand_in(it.kind, new)) => None,
         Input::GuideNames | Input::Offers => Some(Vec::new()),
         Input::Index | Input::History | Input::Sizes | Input::Statements | Input::CompanionText => Some(Vec::new()),
+        Input::Evidence => Some(Vec::new()),
         Input::ImportedText => Some(whole.ways_to(real).into_keys().map(|it| it.to_path_buf()).collect()),
         Input::LaunchText => Some(Vec::from_iter(whole.first_of_project().map(|it| it.real.to_path_buf()))),
     }

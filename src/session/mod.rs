@@ -18,10 +18,13 @@
 //!
 //! Nothing waits for a refresh but a request that says it needs the index. An edit's first diagnostics come at once,
 //! from a model around its file. Slow work takes a snapshot, runs without the lock, and is dropped by [`publish`] if
-//! its buffer has changed since. With `CLAUDE_MD_LSP_LOG` set, each event and each such decision is logged.
+//! its buffer has changed since. Neither reads git's history: the thread in [`history`] does, after the refresh.
+//! With `CLAUDE_MD_LSP_LOG` set, each event and each such decision is logged.
 
 mod buffer;
+mod history;
 mod invalidation;
+mod kept;
 mod publish;
 mod recheck;
 mod refresh;
@@ -97,7 +100,7 @@ impl Session {
         let (root, tree) = (buffer.location.root.to_path_buf(), state.tree.clone());
         let (index, whole) = state.projects.get(&root).cloned().unzip();
         drop(state);
-        let project = Project::open(&root, tree, self.environment.clone()).with_index(index);
+        let project = Project::open(&root, tree, self.environment.clone()).with_index(index).with_history(None);
         let report = publish::report_for(&Model::around(project, [name], whole), name, &buffer);
         self.state.lock().publish_draft(report, &buffer, &self.notify);
     }
@@ -145,8 +148,9 @@ impl Session {
         let (root, edited) = (state.root_of(name), state.edited_since_model.clone());
         let (index, whole) = state.projects.get(&root).cloned().unzip();
         let index = if state.refreshed_to >= wanted { index } else { None };
+        let history = state.searched.get(&root).and_then(|searched| searched.history.clone());
         drop(state);
-        let project = Project::open(&root, tree, self.environment.clone()).with_index(index);
+        let project = Project::open(&root, tree, self.environment.clone()).with_index(index).with_history(history);
         Arc::new(Model::around(project, edited.iter().map(PathBuf::as_path).chain([name]), whole))
     }
 

@@ -10,7 +10,7 @@ use tracing::debug;
 
 use super::buffer::Buffer;
 use super::snapshot::Snapshot;
-use super::state::{Published, Revision, State};
+use super::state::{Published, State};
 use crate::checks::{self, Report};
 use crate::loader::model::Model;
 use crate::workspace::walk::Progress;
@@ -38,11 +38,10 @@ pub(super) fn report_for(model: &Model, name: &Path, buffer: &Buffer) -> Report 
     Report { path: name.to_path_buf(), source: Some(source), diagnostics }
 }
 
-fn published(report: &Report, edit: Option<Revision>) -> Published {
+fn digest(report: &Report) -> u64 {
     let diagnostics: Vec<_> =
         report.diagnostics.iter().map(|it| (it.code, it.level.name(), &it.span, &it.message)).collect();
-    let digest = FxBuildHasher.hash_one((diagnostics, if report.diagnostics.is_empty() { "" } else { report.text() }));
-    Published { edit, digest, spans: report.diagnostics.iter().map(|it| it.span.clone()).collect() }
+    FxBuildHasher.hash_one((diagnostics, if report.diagnostics.is_empty() { "" } else { report.text() }))
 }
 
 impl State {
@@ -55,8 +54,7 @@ impl State {
             return;
         }
         debug!(name = ?report.path, buffer.version, count = report.diagnostics.len(), "first diagnostics published");
-        self.published.insert(report.path.clone(), published(&report, edit));
-        notify(Notice::Diagnostics(report, Some(buffer.version)));
+        self.publish_if_new(report, notify);
     }
 
     /// Sends those of these reports, which were made from `snapshot`, that the editor does not have.
@@ -67,18 +65,54 @@ impl State {
                 debug!(?name, "diagnostics dropped: edited during the refresh");
                 continue;
             }
-            let entry = published(&report, edit);
-            let is_news = if edit.is_none() && report.diagnostics.is_empty() {
-                self.published.remove(&name).is_some()
-            } else {
-                let is_known = self.published.get(&name) == Some(&entry);
-                self.published.insert(name.clone(), entry);
-                !is_known
-            };
-            if is_news {
-                debug!(?name, count = report.diagnostics.len(), "diagnostics published");
-                notify(Notice::Diagnostics(report, snapshot.buffers.get(&name).map(|it| it.version)));
-            }
+            self.publish_if_new(report, notify);
         }
+    }
+
+    /// Sends what history now says of these real paths. A file that waits for other diagnostics gets it with those.
+    pub(super) fn publish_again(&mut self, files: &BTreeSet<PathBuf>, notify: &dyn Fn(Notice)) {
+        let open = self.buffers.iter().filter(|(_, buffer)| files.contains(&*buffer.location.real));
+        let names = open.map(|(name, _)| name.clone()).chain(files.iter().map(|file| self.spelling_of(file)));
+        for name in names.collect::<BTreeSet<_>>() {
+            let plain = match (self.published.get(&name), self.last_edit(&name)) {
+                (Some(published), edit) if published.edit == edit => published.plain.clone(),
+                (None, None) => Report { path: name, source: None, diagnostics: Vec::new() },
+                _ => continue,
+            };
+            self.publish_if_new(plain, notify);
+        }
+    }
+
+    /// `plain` is about the text that the file has now.
+    fn publish_if_new(&mut self, plain: Report, notify: &dyn Fn(Notice)) {
+        let name = plain.path.clone();
+        let (edit, version) = self.buffers.get(&name).map(|it| (it.edited, it.version)).unzip();
+        let report = self.with_history(plain.clone());
+        let is_news = if edit.is_none() && report.diagnostics.is_empty() {
+            self.published.remove(&name).is_some()
+        } else {
+            let (digest, spans) = (digest(&report), report.diagnostics.iter().map(|it| it.span.clone()).collect());
+            let known = self.published.insert(name.clone(), Published { edit, digest, spans, plain });
+            known.is_none_or(|known| (known.edit, known.digest) != (edit, digest))
+        };
+        if is_news {
+            debug!(?name, count = report.diagnostics.len(), "diagnostics published");
+            notify(Notice::Diagnostics(report, version));
+        }
+    }
+
+    fn with_history(&self, mut report: Report) -> Report {
+        if self.searched.values().all(|searched| searched.findings.is_empty()) {
+            return report;
+        }
+        let real = match self.buffers.get(&report.path) {
+            Some(buffer) => buffer.location.real.to_path_buf(),
+            None => self.tree.in_real_folder(&report.path),
+        };
+        if let Some(kept) = self.searched.values().find_map(|searched| searched.findings.get(&real)) {
+            report.source = report.source.take().or_else(|| self.tree.source(&real));
+            kept.add_to(&mut report);
+        }
+        report
     }
 }

@@ -19,7 +19,7 @@ pub(super) struct Rechecker<'a> {
     /// Edits up to here have been published.
     published_to: Revision,
     /// Open documents that no whole model holds, such as those in ignored folders. Nothing tells what they depend on.
-    unmodelled: BTreeSet<PathBuf>,
+    pub unmodelled: BTreeSet<PathBuf>,
 }
 
 impl Rechecker<'_> {
@@ -69,7 +69,7 @@ impl Rechecker<'_> {
             return publish::report_for(whole, name, buffer);
         }
         let project = Project::open(root, now.tree.clone(), self.session.environment.clone()).with_index(index);
-        let model = Model::around(project, [name], whole);
+        let model = Model::around(project.with_history(None), [name], whole);
         if !is_modelled && model.kind(real).is_some() {
             self.unmodelled.insert(name.to_path_buf());
         }

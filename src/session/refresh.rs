@@ -5,11 +5,13 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::sync::atomic::Ordering;
+use std::sync::mpsc::Sender;
 use std::time::{Duration, Instant};
 
 use rustc_hash::FxHashSet;
 use tracing::debug;
 
+use super::history::{self, Job};
 use super::invalidation::{self, Reports};
 use super::recheck::Rechecker;
 use super::snapshot::Snapshot;
@@ -44,6 +46,7 @@ pub(super) fn spawn(session: Arc<Session>) {
             session: &session,
             watcher: Watcher::new(move |event| observer.send(Event::Disk(event))),
             rechecker: Rechecker::new(&session),
+            history_jobs: history::spawn(session.clone()),
             projects: BTreeMap::new(),
             imports: BTreeSet::new(),
             needed_memos: 0,
@@ -67,6 +70,7 @@ struct Refresher<'a> {
     session: &'a Session,
     watcher: Watcher,
     rechecker: Rechecker<'a>,
+    history_jobs: Sender<Job>,
     projects: CheckedProjects,
     /// As last sent in [`Notice::Imports`].
     imports: BTreeSet<PathBuf>,
@@ -136,13 +140,14 @@ impl Refresher<'_> {
         let count = self.projects.len();
         self.projects.retain(|root, _| now.roots.contains(root));
         let mut is_rebuilt = self.projects.len() < count;
-        let mut invalidated = BTreeSet::new();
+        session.state.lock().searched.retain(|root, _| now.roots.contains(root));
+        let (mut invalidated, mut rebuilt_roots) = (BTreeSet::new(), BTreeSet::new());
         for root in &now.roots {
             if self.cancelled.contains(root) {
                 continue;
             }
             match self.refresh_project(root, &now, &changes) {
-                Checked::All => is_rebuilt = true,
+                Checked::All => is_rebuilt |= rebuilt_roots.insert(root.as_path()),
                 Checked::Only(files) => invalidated.extend(files),
             }
         }
@@ -171,9 +176,24 @@ impl Refresher<'_> {
         session.send(Event::RefreshEnded { revision, projects: Some(projects.collect()) });
         if is_news {
             (session.notify)(Notice::Refreshed);
+            self.search_history(&now, &rebuilt_roots, &invalidated);
         }
         if has_new_files || !pending.disk_events.is_empty() || now.tree.disk.entry_count() != self.watched_entries {
             self.watch(&now.tree);
+        }
+    }
+
+    /// Hands what was checked to the thread that reads history.
+    fn search_history(&self, now: &Snapshot, rebuilt_roots: &BTreeSet<&Path>, invalidated: &BTreeSet<PathBuf>) {
+        let unmodelled = self.rechecker.unmodelled.iter().map(|name| now.tree.real(name));
+        let files: BTreeSet<PathBuf> = invalidated.iter().cloned().chain(unmodelled).collect();
+        for (root, CheckedProject { index, whole, .. }) in &self.projects {
+            let is_for_all = rebuilt_roots.contains(root.as_path());
+            if is_for_all || files.iter().any(|file| paths::contains(root, file)) {
+                self.session.state.lock().searched.entry(root.clone()).or_default();
+                let (tree, index, whole, files) = (now.tree.clone(), index.clone(), whole.clone(), files.clone());
+                self.history_jobs.send(Job { tree, index, whole, files, is_for_all }).ok();
+            }
         }
     }
 
@@ -183,8 +203,11 @@ impl Refresher<'_> {
 
     /// Returns whether the disk should be forgotten too.
     fn forget_if_overgrown(&self) -> bool {
-        let disk = self.session.state.lock().tree.disk.clone();
-        if self.memo_count(&disk) <= 2 * self.needed_memos + SPARE_MEMOS {
+        let (disk, needed_by_history) = {
+            let state = self.session.state.lock();
+            (state.tree.disk.clone(), state.searched.values().map(|it| it.needed_answers).sum::<usize>())
+        };
+        if self.memo_count(&disk) <= 2 * self.needed_memos + needed_by_history + SPARE_MEMOS {
             return false;
         }
         debug!(self.needed_memos, "forgetting what edits have looked up");
@@ -218,9 +241,9 @@ impl Refresher<'_> {
 
     /// Takes the watcher's events, and polls the folders in which it may have missed some.
     fn find_changes(&mut self, pending: &Pending) -> Changes {
-        let (disk, polls_before_answers) = {
+        let (disks, polls_before_answers) = {
             let state = self.session.state.lock();
-            (state.tree.disk.clone(), state.polls_before_answers)
+            (state.disks().cloned().collect::<Vec<_>>(), state.polls_before_answers)
         };
         let is_poll_due = polls_before_answers || self.last_poll.is_none_or(|last| last.elapsed() > BETWEEN_POLLS);
         let polls_unwatched = pending.is_user_active && self.watcher.has_gaps && is_poll_due;
@@ -236,8 +259,10 @@ impl Refresher<'_> {
                 || (polls_unwatched && !self.watcher.covers(folder))
         };
 
-        let was_read = |path: &Path| disk.depends_on(path) || paths::name(path) == git::IGNORE_FILE;
-        let is_disk_stale = changed_paths(pending).any(was_read) || (polls_any && disk.has_changed(is_polled));
+        let was_read =
+            |path: &Path| disks.iter().any(|it| it.depends_on(path)) || paths::name(path) == git::IGNORE_FILE;
+        let is_disk_stale =
+            changed_paths(pending).any(was_read) || (polls_any && disks.iter().any(|it| it.has_changed(is_polled)));
         let mut stale_folders = BTreeMap::new();
         for (root, CheckedProject { index, .. }) in &self.projects {
             let mut stale: Vec<bool> =
@@ -265,7 +290,8 @@ impl Refresher<'_> {
     }
 
     fn refresh_project(&mut self, root: &Path, now: &Snapshot, changes: &Changes) -> Checked {
-        let project = Project::open(root, now.tree.clone(), self.session.environment.clone());
+        let project = Project::open(root, now.tree.clone(), self.session.environment.clone()).with_history(None);
+        git::look_at_head(&now.tree, root);
         let outer_ignores = project.outer_ignore_texts();
         let reusable = self.projects.get(root).filter(|known| known.outer_ignores == outer_ignores);
         let old = reusable.map(|known| known.index.clone());

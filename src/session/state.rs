@@ -9,6 +9,8 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use tracing::debug;
 
 use super::buffer::{self, Buffer, Location};
+use super::history::Searched;
+use crate::checks::Report;
 use crate::loader::model::Model;
 use crate::syntax::{Source, Span};
 use crate::workspace::disk::Disk;
@@ -77,12 +79,13 @@ pub struct Pending {
 }
 
 /// The diagnostics that the editor has for one name.
-#[derive(PartialEq, Eq)]
 pub struct Published {
     /// The edit that they are about, if the file is open.
     pub edit: Option<Revision>,
     pub digest: u64,
     pub spans: Vec<Span>,
+    /// Without what history adds.
+    pub plain: Report,
 }
 
 pub struct State {
@@ -103,6 +106,8 @@ pub struct State {
     pub buffers: BTreeMap<PathBuf, Buffer>,
     pub tree: Tree,
     pub projects: Projects,
+    /// By root.
+    pub searched: BTreeMap<PathBuf, Searched>,
     pub published: FxHashMap<PathBuf, Published>,
     pub environment: Arc<Environment>,
 }
@@ -124,6 +129,7 @@ impl State {
             buffers: BTreeMap::new(),
             tree: Tree::new(Arc::new(disk)),
             projects: Projects::new(),
+            searched: BTreeMap::new(),
             published: FxHashMap::default(),
             environment,
         };
@@ -261,17 +267,24 @@ impl State {
     fn enqueue_if_relevant(&mut self, event: DiskEvent) {
         let is_relevant = match &event {
             DiskEvent::Overflow => true,
-            DiskEvent::Content(path) => self.tree.disk.depends_on(path) || paths::name(path) == git::IGNORE_FILE,
+            DiskEvent::Content(path) => {
+                self.disks().any(|it| it.depends_on(path)) || paths::name(path) == git::IGNORE_FILE
+            }
             DiskEvent::Entry(path) => {
                 let is_gits_own = paths::name(paths::parent(path)) == git::DOT_GIT;
                 let is_indexed = !is_gits_own && self.projects.keys().any(|root| paths::contains(root, path));
-                is_indexed || self.tree.disk.depends_on(path)
+                is_indexed || self.disks().any(|it| it.depends_on(path))
             }
         };
         if is_relevant {
             debug!(?event, "disk changed");
             self.outdate_index().disk_events.insert(event);
         }
+    }
+
+    /// The views of the disk that diagnostics have been made from.
+    pub fn disks(&self) -> impl Iterator<Item = &Arc<Disk>> {
+        self.searched.values().filter_map(|searched| searched.disk.as_ref()).chain([&self.tree.disk])
     }
 
     /// Starts a new revision, and returns the queue for the refresh that will cover it.

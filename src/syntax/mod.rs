@@ -15,6 +15,7 @@ pub mod markdown;
 pub mod names;
 pub mod paths;
 pub mod references;
+pub mod removals;
 pub mod scripts;
 pub mod settings;
 pub mod shell;

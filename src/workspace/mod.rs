@@ -12,6 +12,7 @@ pub mod paths;
 pub mod project;
 mod samples;
 pub mod secrets;
+pub mod taken;
 pub mod tree;
 pub mod walk;
 pub mod watch;

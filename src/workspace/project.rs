@@ -26,6 +26,14 @@ pub struct Project {
     pub named_paths: Arc<[PathBuf]>,
     pub(super) tracked: Tracked,
     index: Option<Arc<Index>>,
+    history: HistoryAccess,
+}
+
+#[derive(Clone)]
+enum HistoryAccess {
+    OnDemand,
+    Given(Arc<History>),
+    Withheld,
 }
 
 /// The nearest git root above `path`, else the deepest of `folders` that holds it, else its own folder.
@@ -47,6 +55,7 @@ impl Project {
             named_paths: Arc::default(),
             tracked: Tracked::default(),
             index: None,
+            history: HistoryAccess::OnDemand,
         }
     }
 
@@ -71,8 +80,22 @@ impl Project {
         self.index.as_deref()
     }
 
+    /// For answers that must not wait for git: they get this history, or none.
+    pub fn with_history(self, history: Option<Arc<History>>) -> Project {
+        Project { history: history.map_or(HistoryAccess::Withheld, HistoryAccess::Given), ..self }
+    }
+
+    pub fn may_read_history(&self) -> bool {
+        !matches!(self.history, HistoryAccess::Withheld)
+    }
+
     /// Opens the repository, once for each view of the disk. `None` if it has no history that can be read.
     pub fn history(&self) -> Option<Arc<History>> {
+        match &self.history {
+            HistoryAccess::OnDemand => {}
+            HistoryAccess::Given(history) => return Some(history.clone()),
+            HistoryAccess::Withheld => return None,
+        }
         let opened = self.tree.disk.histories.entry(paths::Key(self.root.clone()));
         opened.or_insert_with(|| History::open(&self.tree, &self.root)).clone().ok()
     }

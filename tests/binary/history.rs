@@ -1,5 +1,8 @@
 //! `removed-path` and `removed-command`, on repositories that git itself has made.
 
+mod editor;
+mod hook;
+
 use std::fs;
 use std::process::Command;
 

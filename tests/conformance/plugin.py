@@ -1,27 +1,38 @@
 #!/usr/bin/env python3
-"""The stand-in API makes Claude Code write a broken rule, and our diagnostic must come back in its next request."""
+"""The stand-in API makes Claude Code break its instructions, and our hook's answer must be in its next request."""
 
+import argparse
 import json
+import subprocess
+from pathlib import Path
 
-from case import HERE, Json, laid_out
+from case import HERE, Json, environment, laid_out
 from claude import converse, isolate, pinned_release
 from ours import DEFAULT_BINARY
 
+PLUGIN = (HERE / "../../editors/claude-code").resolve()
 BROKEN = "---\npaths:\n  - **/*.ts\n---\nNo `any`.\n"
+SHOP = {
+    "repo/CLAUDE.md": "Queries are in `src/db.ts`.\nStart in `src/app.ts`.\n",
+    "repo/src/db.ts": "connect();\n",
+    "repo/src/app.ts": "listen();\n",
+}
 
 # Claude Code asks before it writes under `.claude/`. This hook answers for the user.
 CONSENT = {"hookSpecificOutput": {"hookEventName": "PermissionRequest", "decision": {"behavior": "allow"}}}
 ANSWER = {"matcher": "Write|Edit", "hooks": [{"type": "command", "command": f"echo '{json.dumps(CONSENT)}'"}]}
 
 
-def main() -> None:
-    claude = isolate(pinned_release())
-    plugin = (HERE / "../../editors/claude-code").resolve()
-    case: Json = {
-        "files": {"repo/app.ts": ""},
-        "args": ["--plugin-dir", str(plugin), "--settings", json.dumps({"hooks": {"PermissionRequest": [ANSWER]}})],
-        "env": {"PATH": f"{DEFAULT_BINARY.resolve().parent}:/usr/bin:/bin"},
-    }
+def with_plugin(path: str) -> Json:
+    settings = json.dumps({"hooks": {"PermissionRequest": [ANSWER]}})
+    return {"files": SHOP, "args": ["--plugin-dir", str(PLUGIN), "--settings", settings], "env": {"PATH": path}}
+
+
+def times_told(requests: list[Json], text: str) -> list[int]:
+    return [json.dumps(request["messages"]).count(text) for request in requests]
+
+
+def after_a_write(claude: str, case: Json) -> None:
     with laid_out(case) as root:
         rule = root / "repo/.claude/rules/types.md"
         calls: list[tuple[str, Json]] = [
@@ -30,11 +41,47 @@ def main() -> None:
             ("Edit", {"file_path": str(rule), "old_string": "**/*.ts", "new_string": '"**/*.ts"'}),
         ]
         requests = converse(claude, case, root, calls)
-        told = [json.dumps(request["messages"]).count("error[invalid-frontmatter]") for request in requests]
+        told = times_told(requests, "error[invalid-frontmatter]")
         assert rule.exists() and '"**/*.ts"' in rule.read_text(), json.dumps(requests[-1]["messages"][1:])[-2000:]
         assert "unresolved-import" not in json.dumps(requests[-1]["messages"]), "it spoke of another file"
         assert told[1] == 0 and told[2] > 0 and told[3] == told[2], told
     print("ok the diagnostic reaches the model after a broken rule, and only then")
+
+
+def run_in_shop(claude: str, case: Json, commands: list[str]) -> list[Json]:
+    with laid_out(case) as root:
+        git = ["git", "-c", "user.name=a", "-c", "user.email=a@example.com"]
+        for words in (["add", "-A"], ["commit", "-qm", "Start"]):
+            subprocess.run([*git, *words], cwd=root / "repo", env=environment(case, root), check=True)
+        requests = converse(claude, case, root, [("Bash", {"command": command}) for command in commands])
+        assert not (root / "repo/src/db.ts").exists(), json.dumps(requests[-1]["messages"][1:])[-2000:]
+    return requests
+
+
+def after_a_command(claude: str, case: Json) -> None:
+    requests = run_in_shop(claude, case, ["ls src", "cd src && git mv db.ts sql.ts", "ls", "cd .. && rm src/a*.ts"])
+    moved = times_told(requests, "CLAUDE.md:1: `src/db.ts` moved to `src/sql.ts`")
+    deleted = times_told(requests, "CLAUDE.md:2: `src/app.ts` is gone")
+    assert moved[1] == 0 and moved[2] > 0 and moved[4] == moved[2], moved
+    assert deleted[3] == 0 and deleted[4] > 0, deleted
+    print("ok the model hears of what its own move or deletion left behind, once")
+
+
+def without_the_binary(claude: str, case: Json) -> None:
+    requests = run_in_shop(claude, case, ["rm src/db.ts"])
+    assert times_told(requests, "claude-md-lsp") == [0, 0], json.dumps(requests[-1]["messages"][1:])[-2000:]
+    print("ok without the binary the command runs, and the model hears nothing")
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--binary", type=Path, default=DEFAULT_BINARY)
+    binary = parser.parse_args().binary.resolve()
+    claude = isolate(pinned_release())
+    installed = with_plugin(f"{binary.parent}:/usr/bin:/bin")
+    after_a_write(claude, installed)
+    after_a_command(claude, installed)
+    without_the_binary(claude, with_plugin("/usr/bin:/bin"))
 
 
 if __name__ == "__main__":

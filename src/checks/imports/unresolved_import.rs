@@ -9,6 +9,7 @@ use crate::checks::intent::lookalikes::Confidence;
 use crate::checks::intent::readings::{Reading, Spelling};
 use crate::checks::intent::typos;
 use crate::checks::intent::unresolved::{self, Cause};
+use crate::checks::intent::whereabouts::Tracer;
 use crate::checks::{Check, Finding, Input};
 use crate::loader::document::Document;
 use crate::loader::kind::DocumentKind;
@@ -33,7 +34,7 @@ pub const CHECK: Check = Check {
     bad: "//- .claude/CLAUDE.md\nRead @docs/style.md first.\n//- docs/style.md\nIndent with tabs.\n",
     good: "//- .claude/CLAUDE.md\nRead @../docs/style.md first.\n//- docs/style.md\nIndent with tabs.\n",
     kinds: &[DocumentKind::Instructions, DocumentKind::ImportedProse],
-    reads: &[Input::Index],
+    reads: &[Input::Index, Input::Evidence],
     run,
 };
 
@@ -41,10 +42,11 @@ pub const CHECK: Check = Check {
 const MOST_OFFERED: usize = 3;
 
 fn run(document: &Document<'_>) -> Vec<Finding> {
-    unquoted_imports(document).filter_map(|target| finding(document, target)).collect()
+    let tracer = Tracer::new(document);
+    unquoted_imports(document).filter_map(|target| finding(document, &tracer, target)).collect()
 }
 
-fn finding(document: &Document<'_>, target: &Target) -> Option<Finding> {
+fn finding(document: &Document<'_>, tracer: &Tracer<'_>, target: &Target) -> Option<Finding> {
     let import = &target.import;
     if let Some((link, node)) = &target.found
         && node.kind == NodeKind::Dangling
@@ -61,7 +63,7 @@ fn finding(document: &Document<'_>, target: &Target) -> Option<Finding> {
                 Confidence::Medium => Level::Warning,
                 Confidence::High => Level::Error,
             };
-            Some(missing(document, import, named, &unresolved.path).at_most(level))
+            Some(missing(document, tracer, import, named, &unresolved.path).at_most(level))
         }
         Cause::AbsentHere => None,
     }
@@ -118,12 +120,27 @@ fn mistake(document: &Document<'_>, import: &Import, guess: &Guess) -> String {
     }
 }
 
-fn missing(document: &Document<'_>, import: &Import, mut named: Reading, wanted: &Path) -> Finding {
+fn missing(
+    document: &Document<'_>,
+    tracer: &Tracer<'_>,
+    import: &Import,
+    mut named: Reading,
+    wanted: &Path,
+) -> Finding {
     let project = document.project;
     named.spelling = if named.span.end == import.span.end { Spelling::Right } else { Spelling::Attached };
     let leaves_project = project.contains(&document.real) && !project.contains(wanted);
     let name = if named.path.starts_with('/') || leaves_project { code(&named.path) } else { document.name(wanted) };
 
+    let whereabouts = tracer.import(&named.span, &named.path);
+    let problem = match &whereabouts {
+        Some(whereabouts) => format!("Nothing loads: {}", whereabouts.evidence),
+        None => format!("{name} does not exist, so nothing loads"),
+    };
+    if let Some(file) = whereabouts.and_then(|it| it.today) {
+        let fix = Guess::new(named, file, Lookup::Moved).fix(document);
+        return Finding::new(import.span.clone(), format!("{problem}.")).with(fix);
+    }
     let guesses = match typos::mend_file(project, &document.real, wanted) {
         Some(file) => vec![Guess::new(named.clone(), file, Lookup::Typo)],
         None => moved_files(document, &named),
@@ -140,7 +157,7 @@ fn missing(document: &Document<'_>, import: &Import, mut named: Reading, wanted:
     }
     // A checkout in CI lacks the folders that stand beside the project on its author's machine.
     let level = if leaves_project && named.path.starts_with("../") { Level::Warning } else { Level::Error };
-    let message = format!("{name} does not exist, so nothing loads. {advice}");
+    let message = format!("{problem}. {advice}");
     Finding::new(import.span.clone(), message).with(fixes).at_most(level)
 }
 

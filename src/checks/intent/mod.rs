@@ -18,3 +18,4 @@ pub mod stance;
 pub mod typos;
 pub mod unmatched;
 pub mod unresolved;
+pub mod whereabouts;

@@ -2,6 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
+use super::whereabouts::{Tracer, is_emptied};
 use super::{pattern_faults, typos};
 use crate::checks::fix::Fix;
 use crate::loader::document::Document;
@@ -64,6 +65,44 @@ pub struct Suggestion {
 
 pub fn suggestion(document: &Document<'_>, base: &Path, pattern: &Pattern) -> Option<Suggestion> {
     let text = moved(document, base, pattern).or_else(|| mistyped(document.project, base, pattern))?;
+    suggest(document, pattern, text)
+}
+
+/// What history says of the file or folder with which a pattern starts.
+pub struct Traced {
+    pub evidence: String,
+    /// The pattern for the new place.
+    pub suggestion: Option<Suggestion>,
+}
+
+pub fn trace(document: &Document<'_>, tracer: &Tracer<'_>, base: &Path, pattern: &Pattern) -> Option<Traced> {
+    let project = document.project;
+    let mut gone = literal_starts(pattern);
+    let is_gone = |path: &Path| !project.tree.exists(path) || is_emptied(project, &project.show(path));
+    gone.retain(|start| is_gone(&paths::join(base, start)));
+    let (start, whereabouts) = gone.iter().find_map(|start| {
+        // Braces and escapes can keep a name from standing in the text as it is.
+        let word = start.rsplit(['/', '[', ']']).find(|part| !part.is_empty() && pattern.text.contains(part))?;
+        Some((start, tracer.path(word, &paths::join(base, start))?))
+    })?;
+    let rewritten = |today: PathBuf| {
+        let (old, new) = (pattern::escape(start)?, pattern::escape(&paths::below(base, &today)?)?);
+        let written = pattern.text.trim_start_matches('/');
+        let anchor = &pattern.text[..pattern.text.len() - written.len()];
+        let text = format!("{anchor}{new}{}", written.strip_prefix(&old)?);
+        if Search::for_text(project, base, &text)?.any() { suggest(document, pattern, text) } else { None }
+    };
+    Some(Traced { evidence: whereabouts.evidence, suggestion: whereabouts.today.and_then(rewritten) })
+}
+
+/// For each of a pattern's globs, the names before its first wildcard.
+pub fn literal_starts(pattern: &Pattern) -> Vec<String> {
+    let starts =
+        pattern.globs.iter().map(|glob| leading_folders(&format!("{}/", glob.trim_end_matches('/'))).join("/"));
+    starts.filter(|start| !start.is_empty() && !pattern.is_negation()).collect()
+}
+
+fn suggest(document: &Document<'_>, pattern: &Pattern, text: String) -> Option<Suggestion> {
     // A rule may list several spellings of a name on purpose.
     let (paths, _) = document.paths()?;
     if paths.patterns.iter().any(|other| other.text == text) {

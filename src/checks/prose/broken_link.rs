@@ -5,6 +5,7 @@ use crate::checks::intent::dead_links::{self, DeadTarget};
 use crate::checks::intent::guess::{self, Lookup};
 use crate::checks::intent::placeholders::is_placeholder;
 use crate::checks::intent::typos;
+use crate::checks::intent::whereabouts::Tracer;
 use crate::checks::{Check, Finding, Input};
 use crate::loader::document::Document;
 use crate::loader::kind::DocumentKind;
@@ -30,7 +31,7 @@ pub const CHECK: Check = Check {
         DocumentKind::MemoryIndex,
         DocumentKind::MemoryTopic,
     ],
-    reads: &[Input::Index],
+    reads: &[Input::Index, Input::Evidence],
     run,
 };
 
@@ -39,10 +40,11 @@ fn run(document: &Document<'_>) -> Vec<Finding> {
     if !is_memory && document.prose().is_none() {
         return Vec::new();
     }
-    document.references_of(Form::Link).iter().filter_map(|link| finding(document, link)).collect()
+    let tracer = Tracer::new(document);
+    document.references_of(Form::Link).iter().filter_map(|link| finding(document, &tracer, link)).collect()
 }
 
-fn finding(document: &Document<'_>, link: &Reference) -> Option<Finding> {
+fn finding(document: &Document<'_>, tracer: &Tracer<'_>, link: &Reference) -> Option<Finding> {
     let (project, span, path) = (document.project, &link.span, &link.path);
     let wanted = document.expected_path(link)?;
     // Beside a file of the user's, only its own folder can be judged: other paths may be meant from any project.
@@ -65,18 +67,27 @@ fn finding(document: &Document<'_>, link: &Reference) -> Option<Finding> {
         let message = format!("{} is reached through {}.", document.name(&wanted), dead.describe());
         return Some(Finding::new(link.whole.clone(), message));
     }
-    let problem = format!("{} does not exist", document.name(&wanted));
-    let Some((file, lookup)) = meant_file(document, path, &wanted) else {
-        if is_web_address(document, path) {
-            return None;
-        }
+    let meant = meant_file(document, path, &wanted);
+    if meant.is_none() && is_web_address(document, path) {
+        return None;
+    }
+    let is_certain = meant.as_ref().is_some_and(|(file, lookup)| guess::is_same_file(document, path, file, *lookup));
+    let (problem, today) = match tracer.link(span, path) {
+        Some(whereabouts) => (whereabouts.evidence, whereabouts.today),
+        None => (format!("{} does not exist", document.name(&wanted)), None),
+    };
+    if !is_certain && let Some(today) = today {
+        let edit = document.respell(link, &document.real, &today);
+        let fix = edit.map(|it| Fix::safe(format!("Link to {}", code(&it.text)), [document.change(it)], Goal::Keeps));
+        return Some(Finding::new(link.whole.clone(), format!("{problem}.")).with(fix.map(|it| it.safe_if(false))));
+    }
+    let Some((file, _)) = meant else {
         return Some(Finding::new(link.whole.clone(), format!("{problem}. Mend or remove the link.")));
     };
     let mended = links::spell(&paths::relative(document.folder(), &file));
     let message = format!("{problem}. There is {}.", code(&mended));
     let title = format!("Link to {}", code(&mended));
     let fix = Fix::safe(title, [document.change(Edit::replace(span.clone(), mended))], Goal::Keeps);
-    let is_certain = guess::is_same_file(document, path, &file, lookup);
     Some(Finding::new(link.whole.clone(), message).with([fix.safe_if(is_certain)]))
 }
 

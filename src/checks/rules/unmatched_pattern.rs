@@ -2,6 +2,7 @@ use std::path::Path;
 
 use unicode_normalization::UnicodeNormalization;
 
+use crate::checks::intent::whereabouts::Tracer;
 use crate::checks::intent::{pattern_faults, unmatched};
 use crate::checks::{Check, Finding, Input, kinds};
 use crate::loader::document::Document;
@@ -19,7 +20,7 @@ pub const CHECK: Check = Check {
     bad: "//- .claude/rules/types.md\n---\npaths: \"**/*.tz\"\n---\nNo `any`.\n//- app.ts\n",
     good: "//- .claude/rules/types.md\n---\npaths: \"**/*.ts\"\n---\nNo `any`.\n//- app.ts\n",
     kinds: kinds::WITH_PATHS,
-    reads: &[Input::Index],
+    reads: &[Input::Index, Input::Evidence],
     run,
 };
 
@@ -30,7 +31,7 @@ fn run(document: &Document<'_>) -> Vec<Finding> {
     if unmatched::missing_folders(project, &base, paths).is_some() {
         return Vec::new();
     }
-    let mut findings = Vec::new();
+    let (tracer, mut findings) = (Tracer::new(document), Vec::new());
     for (index, pattern) in paths.patterns.iter().enumerate() {
         if pattern.is_negation() {
             continue;
@@ -40,14 +41,21 @@ fn run(document: &Document<'_>) -> Vec<Finding> {
             && !unmatched::is_outside_index(project, &base, pattern)
             && pattern_faults::fault(project, &base, paths, index).is_none()
         {
-            findings.push(finding(document, &base, pattern));
+            findings.push(finding(document, &tracer, &base, pattern));
         }
     }
     findings
 }
 
-fn finding(document: &Document<'_>, base: &Path, pattern: &Pattern) -> Finding {
+fn finding(document: &Document<'_>, tracer: &Tracer<'_>, base: &Path, pattern: &Pattern) -> Finding {
     let mut message = format!("{} matches no file.", code(&pattern.text));
+    let traced = unmatched::trace(document, tracer, base, pattern);
+    if let Some(traced) = &traced {
+        message += &format!(" {}.", traced.evidence);
+    }
+    if let Some(suggestion) = traced.and_then(|it| it.suggestion) {
+        return Finding::new(pattern.span.clone(), message).with([suggestion.fix]);
+    }
     if let Some(suggestion) = unmatched::suggestion(document, base, pattern) {
         return Finding::new(pattern.span.clone(), format!("{message} {} would.", code(&suggestion.text)))
             .with([suggestion.fix]);

@@ -1,4 +1,6 @@
+use crate::checks::fix::Fix;
 use crate::checks::intent::unmatched::{self, Suggestion};
+use crate::checks::intent::whereabouts::Tracer;
 use crate::checks::{Check, Finding, Input, kinds};
 use crate::loader::document::Document;
 use crate::syntax::wording::{self, code};
@@ -14,7 +16,7 @@ pub const CHECK: Check = Check {
     bad: "//- .claude/rules/api.md\n---\npaths: \"backend/src/**\"\n---\nKeep handlers small.\n//- apps/backend/src/main.py\n",
     good: "//- .claude/rules/api.md\n---\npaths: \"apps/backend/src/**\"\n---\nKeep handlers small.\n//- apps/backend/src/main.py\n",
     kinds: kinds::WITH_PATHS,
-    reads: &[Input::Index],
+    reads: &[Input::Index, Input::Evidence],
     run,
 };
 
@@ -25,15 +27,35 @@ fn run(document: &Document<'_>) -> Vec<Finding> {
     let Some(missing) = unmatched::missing_folders(document.project, &base, paths) else { return Vec::new() };
     let verb = if missing.len() == 1 { "does" } else { "do" };
     let folders = wording::list(missing.iter().map(|folder| document.folder_name(folder)), FOLDERS_NAMED);
-    let suggestions: Vec<Suggestion> =
-        paths.patterns.iter().filter_map(|pattern| unmatched::suggestion(document, &base, pattern)).collect();
+    let tracer = Tracer::new(document);
+    let (mut evidence, mut moved, mut guessed) = (Vec::new(), Vec::new(), Vec::new());
+    for pattern in &paths.patterns {
+        let (told, suggestion) =
+            unmatched::trace(document, &tracer, &base, pattern).map(|it| (it.evidence, it.suggestion)).unzip();
+        evidence.extend(told.filter(|told| !evidence.contains(told)));
+        match suggestion.flatten() {
+            Some(suggestion) => moved.push(suggestion),
+            None => guessed.extend(unmatched::suggestion(document, &base, pattern)),
+        }
+    }
+    evidence.truncate(FOLDERS_NAMED);
+    let cause = if evidence.is_empty() { format!("{folders} {verb} not exist") } else { evidence.join("; ") };
+    let suggestions: Vec<Suggestion> = as_one(moved).into_iter().chain(guessed).collect();
     let advice = match suggestions.first() {
         Some(suggestion) => format!("{} would match", code(&suggestion.text)),
         None => "Mend the patterns, or remove the rule".to_owned(),
     };
-    let message = format!("No file matches, so this never loads: {folders} {verb} not exist. {advice}.");
+    let message = format!("No file matches, so this never loads: {cause}. {advice}.");
     let span = if let [only] = &paths.patterns[..] { only.span.clone() } else { paths.key.clone() };
     vec![Finding::new(span, message).with(suggestions.into_iter().map(|suggestion| suggestion.fix))]
+}
+
+/// Patterns that follow their files are mended together.
+fn as_one(suggestions: Vec<Suggestion>) -> Option<Suggestion> {
+    let title = format!("Write {}", wording::list(suggestions.iter().map(|it| code(&it.text)), FOLDERS_NAMED));
+    let changes = suggestions.iter().flat_map(|it| it.fix.changes.clone()).collect();
+    let first = suggestions.into_iter().next()?;
+    Some(Suggestion { fix: Fix { title, changes, ..first.fix }, text: first.text })
 }
 
 #[cfg(test)]

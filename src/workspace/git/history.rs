@@ -55,6 +55,12 @@ impl History {
         self.objects.gaps()
     }
 
+    /// The commit so many first parents behind HEAD, or the oldest of them that can be read.
+    pub fn before_head(&self, steps: usize) -> Arc<Commit> {
+        let parent_of = |commit: Arc<Commit>, _| self.objects.parent(&commit, 0).ok().flatten().unwrap_or(commit);
+        (0..steps).fold(self.head.clone(), parent_of)
+    }
+
     /// What is known to have been at a path.
     pub fn entry(&self, commit: &Commit, path: &str) -> Option<Entry> {
         self.objects.entry(commit, path).ok()?

@@ -39,6 +39,19 @@ pub fn main_checkout(tree: &Tree, root: &Path) -> Option<PathBuf> {
     Some(main.to_path_buf())
 }
 
+/// Asks the tree for the files that say what is checked out and how far history goes, so that a session watches them.
+pub fn look_at_head(tree: &Tree, root: &Path) {
+    let Some(head) = tree.source(&own_folder(tree, root).join("HEAD")) else { return };
+    let common = common_folder(tree, root);
+    if let Some(branch) = head.text.trim().strip_prefix("ref: refs/")
+        && !branch.contains("..")
+    {
+        tree.source(&paths::join(&common, &format!("refs/{branch}")));
+    }
+    tree.node(&common.join("packed-refs"));
+    tree.node(&common.join("shallow"));
+}
+
 /// The folder that holds the repository's data, which its worktrees share.
 fn common_folder(tree: &Tree, root: &Path) -> PathBuf {
     let own = own_folder(tree, root);

@@ -1,0 +1,168 @@
+//! The thread that reads git's history, so that no edit and no refresh waits for it.
+//!
+//! After a refresh it runs the checks that read history, on a view of the disk of its own. What they add to a file's
+//! other diagnostics is [kept](super::kept), and joins whatever is published for that file until the next result.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::sync::mpsc::{Receiver, Sender, channel};
+use std::time::Duration;
+
+use tracing::debug;
+
+use super::Session;
+use super::kept::Kept;
+use crate::checks::{self, Check, Input};
+use crate::loader::document::Document;
+use crate::loader::model::Model;
+use crate::workspace::disk::Disk;
+use crate::workspace::git::history::History;
+use crate::workspace::index::Index;
+use crate::workspace::project::Project;
+use crate::workspace::tree::Tree;
+
+/// A search starts after this long without another refresh.
+const QUIET: Duration = Duration::from_millis(100);
+/// Each half-typed path is remembered. A view is replaced once that has doubled it, and grown it by this much more.
+const SPARE_MEMOS: usize = 256;
+
+/// What the session has of one project's history.
+#[derive(Default)]
+pub struct Searched {
+    /// The view that the search reads. A change to what it has read outdates the findings.
+    pub disk: Option<Arc<Disk>>,
+    /// For requests, once it has given findings. By then it has what they need in memory.
+    pub history: Option<Arc<History>>,
+    /// The search may ask the index about each path that a file names. So many answers are no leftovers of edits.
+    pub needed_answers: usize,
+    /// By real path.
+    pub findings: BTreeMap<PathBuf, Kept>,
+}
+
+/// One project, as a refresh has left it.
+pub struct Job {
+    pub tree: Tree,
+    pub index: Arc<Index>,
+    pub whole: Arc<Model>,
+    /// The real paths that edits have invalidated, and those of open documents that `whole` lacks.
+    pub files: BTreeSet<PathBuf>,
+    /// Any other file may be outdated too.
+    pub is_for_all: bool,
+}
+
+/// A view of the disk, which holds the history that was opened through it. It serves until the session's disk or the
+/// index is replaced.
+struct View {
+    disk: Arc<Disk>,
+    base: Arc<Disk>,
+    index: Arc<Index>,
+    most_memos: usize,
+}
+
+impl View {
+    fn new(job: &Job) -> View {
+        let (base, index) = (job.tree.disk.clone(), job.index.clone());
+        View { disk: Arc::new(base.fresh_view()), base, index, most_memos: 0 }
+    }
+
+    fn serves(&self, job: &Job) -> bool {
+        Arc::ptr_eq(&self.base, &job.tree.disk)
+            && Arc::ptr_eq(&self.index, &job.index)
+            && self.disk.entry_count() <= self.most_memos
+    }
+}
+
+pub(super) fn spawn(session: Arc<Session>) -> Sender<Job> {
+    let (sender, receiver) = channel();
+    std::thread::spawn(move || {
+        let mut views = BTreeMap::new();
+        while let Some(jobs) = wait_for_jobs(&receiver) {
+            for (root, job) in jobs {
+                let view = views.remove(&root).filter(|view: &View| view.serves(&job));
+                // A panic costs this search. The next one starts from nothing.
+                if let Ok(view) = catch_unwind(AssertUnwindSafe(|| search(&session, &root, job, view))) {
+                    views.insert(root, view);
+                }
+            }
+            let state = session.state.lock();
+            views.retain(|root, _| state.searched.contains_key(root));
+        }
+    });
+    sender
+}
+
+/// The newest job for each root, with the files of those before it.
+fn wait_for_jobs(receiver: &Receiver<Job>) -> Option<BTreeMap<PathBuf, Job>> {
+    let first = receiver.recv().ok()?;
+    let later = std::iter::from_fn(|| receiver.recv_timeout(QUIET).ok());
+    let mut jobs = BTreeMap::<PathBuf, Job>::new();
+    for mut job in std::iter::once(first).chain(later) {
+        let root = job.whole.project().root.to_path_buf();
+        if let Some(earlier) = jobs.remove(&root) {
+            job.files.extend(earlier.files);
+            job.is_for_all |= earlier.is_for_all;
+        }
+        jobs.insert(root, job);
+    }
+    Some(jobs)
+}
+
+fn search(session: &Session, root: &Path, mut job: Job, view: Option<View>) -> View {
+    let is_new_view = view.is_none();
+    let is_for_all = job.is_for_all || is_new_view;
+    let mut view = view.unwrap_or_else(|| View::new(&job));
+    if let Some(searched) = session.state.lock().searched.get_mut(root) {
+        searched.disk = Some(view.disk.clone());
+        if is_for_all {
+            job.files.extend(searched.findings.keys().cloned());
+        }
+    }
+    if is_for_all {
+        job.files.extend(job.whole.document_paths());
+    }
+    job.tree.disk = view.disk.clone();
+    let project = Project::open(root, job.tree, session.environment.clone()).with_index(Some(job.index));
+    job.files.retain(|file| project.contains(file));
+    debug!(?root, count = job.files.len(), "searching history");
+    let findings = findings_of(&project, &job.files, &job.whole);
+    let needed_answers = if is_for_all { Some(named_paths(&job.whole, &job.files)) } else { None };
+
+    let history = if findings.is_empty() { None } else { project.history() };
+    let mut state = session.state.lock();
+    let Some(searched) = state.searched.get_mut(root) else { return view };
+    if is_new_view {
+        view.most_memos = 2 * view.disk.entry_count() + SPARE_MEMOS;
+    }
+    searched.needed_answers = needed_answers.unwrap_or(searched.needed_answers);
+    let mut changed: BTreeSet<PathBuf> = findings.keys().cloned().collect();
+    changed.extend(job.files.into_iter().filter(|file| searched.findings.remove(file).is_some()));
+    searched.findings.extend(findings);
+    if is_for_all || history.is_some() {
+        searched.history = history;
+    }
+    state.publish_again(&changed, &session.notify);
+    view
+}
+
+fn named_paths(whole: &Model, files: &BTreeSet<PathBuf>) -> usize {
+    files.iter().filter_map(|file| Some(Document::open(whole, file)?.names()?.paths.len())).sum()
+}
+
+/// One file after another, since a refresh must not queue behind this in the thread pool.
+fn findings_of(project: &Project, files: &BTreeSet<PathBuf>, whole: &Arc<Model>) -> BTreeMap<PathBuf, Kept> {
+    let model_of = |project| Model::around(project, files.iter().map(PathBuf::as_path), Some(whole.clone()));
+    let with_history = model_of(project.clone());
+    let without = std::cell::LazyCell::new(|| model_of(project.clone().with_history(None)));
+    let reads_history = |check: &Check| check.reads.iter().any(|it| matches!(it, Input::History | Input::Evidence));
+    let kept = |file: &PathBuf| {
+        let report = checks::check_some(&with_history, file, reads_history)?;
+        if report.diagnostics.is_empty() {
+            return None;
+        }
+        let plain = checks::check_some(&without, file, reads_history)?;
+        Some((file.clone(), Kept::difference(report, &plain)?))
+    };
+    files.iter().filter_map(kept).collect()
+}
