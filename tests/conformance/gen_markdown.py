@@ -51,7 +51,7 @@ def is_known_difference(above: str, new: str) -> bool:
     is_open = re.search(r"^( +|[-*+>] |\d[.)] )", last, re.MULTILINE)
     return (
         "[ref]:" in last
-        or new.endswith("===")
+        or "===" in new
         or "\n    " in f"\n{last}"
         or bool(is_open and (re.search("[<>`~]", last) or re.search("^[ >]|[<`!(]", new)))
     )

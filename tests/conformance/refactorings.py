@@ -14,8 +14,10 @@ from ours import ask
 
 KINDS = ["move", "rename", "extract"]
 HEADING = "## Taken out"
-NEW_FOLDERS = ["guides", "docs/more", "my guides", "안내", ".claude/docs"]
-NEW_NAMES = ["new", "new", "new name", "__new__", "새", "new(1)"]
+NEW_FOLDERS = ["guides", "guides/more", "my guides", "안내"]
+NEW_NAMES = ["new", "new", "new name", "새", "new(1)"]
+# No import can name the first, and the others may be excluded: a rename must refuse them, which a move cannot.
+RISKY_PATHS = ["__tests__/new.md", "docs/new.md", ".claude/new.md"]
 
 
 def with_refactoring(binary: Path, case: Json, seed: int) -> Json:
@@ -66,7 +68,8 @@ def with_rename(rng: Random, case: Json, own: list[str]) -> Json:
     if not imports:
         return case
     holder, old = rng.choice(imports)
-    return case | {"refactoring": {"kind": "rename", "in": holder, "old": old, "new": new_path(rng, case, old)}}
+    new = rng.choice([*[new_path(rng, case, old)] * 3, f"{case['cwd']}/{rng.choice(RISKY_PATHS)}"])
+    return case | {"refactoring": {"kind": "rename", "in": holder, "old": old, "new": new}}
 
 
 def with_extract(rng: Random, case: Json, own: list[str]) -> Json:

@@ -100,7 +100,13 @@ fn unclosed(document: &Document<'_>) -> Option<Finding> {
         let message = format!("The lines end in CR alone, {consequence}. Save the file with LF or CRLF.");
         return Some(Finding::new(fence, message));
     }
-    let edit = Edit::insert(last.end, format!("{}---", lines::ending(text)));
+    let below = lines::line_at(text, lines::next_line(text, last.end));
+    // YAML's own end marker would be left as the first line of the text.
+    let edit = if text[below.clone()].trim_end() == "..." {
+        Edit::replace(below, "---")
+    } else {
+        Edit::insert(last.end, format!("{}---", lines::ending(text)))
+    };
     let message = format!("The frontmatter is never closed, {consequence}. End it with a line of `---`.");
     let may_go_on = candidates.get(count).is_some_and(|next| text[next.clone()].starts_with(char::is_lowercase));
     let is_clear = !may_go_on && !holds_instruction(text, start..last.end);
@@ -395,6 +401,22 @@ Text.
                 ---
                 Text.
             "#]],
+        );
+    }
+
+    #[test]
+    fn a_fence_replaces_three_dots() {
+        check(
+            "//- .claude/rules/a.md\n---\npaths: src\n...\nText.\n//- src/a.ts\n",
+            expect![[r#"
+            .claude/rules/a.md:1 «---» invalid-frontmatter: The frontmatter is never closed, so `paths` is lost and the rule loads always. End it with a line of `---`.
+              ! Close the frontmatter
+            //- .claude/rules/a.md
+            ---
+            paths: src
+            ---
+            Text.
+        "#]],
         );
     }
 

@@ -148,6 +148,27 @@ Text.
     }
 
     #[test]
+    fn wakes_no_import_that_was_too_deep() {
+        let chain = "//- CLAUDE.md\n@a.md\n//- a.md\n@b.md\n//- b.md\n@c.md\n//- c.md\n@d.md\n";
+        check(&format!("{chain}//- d.md\nIntro.\n# Deep$0\n@e.md\n//- e.md\nText.\n"), expect![""]);
+    }
+
+    #[test]
+    fn wakes_no_external_import() {
+        check(
+            "//- api/CLAUDE.md\nIntro.\n# Far$0\n@../../far.md\n//- ../far.md\nText.\n",
+            expect![[r#"
+            Extract `Far` to `api/.claude/rules/far.md`
+            //- api/.claude/rules/far.md
+            # Far
+            @../../../../far.md
+            //- api/CLAUDE.md
+            Intro.
+        "#]],
+        );
+    }
+
+    #[test]
     fn never_from_a_personal_file() {
         check(
             r"

@@ -37,6 +37,11 @@ pub(super) fn objections(trial: &Trial<'_>) -> Vec<Objection> {
     if trial.is_move() {
         allowed.new_timing.extend(super::patterns::respelled_rules(trial));
     }
+    if trial.proposals.iter().any(|it| matches!(it.fix.goal, Goal::Extracts { .. })) {
+        let waiting = awaiting_approval(trial.before);
+        let new = awaiting_approval(trial.after).into_iter().filter(|real| !waiting.contains(real));
+        objections.extend(new.map(|real| Objection::new(&real, "would start to load for a user who approves it")));
+    }
     for (real, effect) in &trial.effect.files {
         objections.extend(allowed.problem(real, effect).map(|problem| Objection::new(real, problem)));
     }
@@ -44,6 +49,11 @@ pub(super) fn objections(trial: &Trial<'_>) -> Vec<Objection> {
         objections.extend(allowed.offer_problem(trial, real, effect).map(|problem| Objection::new(real, problem)));
     }
     objections
+}
+
+fn awaiting_approval(model: &Model) -> Files {
+    let visits = model.visits.iter().filter(|visit| matches!(visit.outcome, Err(Skip::NeedsApproval)));
+    visits.map(|visit| visit.real.clone()).collect()
 }
 
 fn missed_goal(after: &Model, proposal: &Proposal<'_>) -> Option<Objection> {
@@ -142,21 +152,27 @@ impl Allowed {
         }
     }
 
+    /// An import may come to load for fewer files, with the text that holds it, and never for more.
     fn follows_its_text(&self, real: &Path, effect: &FileEffect) -> bool {
         let loaded_so = |when: &When| effect.before.iter().any(|loading| loading.when == *when);
         let is_carried = |when: &When| self.carried.iter().any(|(file, with)| **file == *real && with == when);
         let is_imported = self.carried.iter().any(|(file, _)| **file == *real);
-        is_imported && effect.after.iter().all(|loading| loaded_so(&loading.when) || is_carried(&loading.when))
+        let is_narrower = |when: &When| effect.before.iter().any(|loading| covers(&loading.when, when));
+        let follows = |when: &When| loaded_so(when) || (is_carried(when) && is_narrower(when));
+        is_imported && effect.after.iter().all(|loading| follows(&loading.when))
     }
 }
 
 fn only_widens(effect: &FileEffect) -> bool {
-    let covers = |new: &When, old: &When| match (new, old) {
+    effect.before.iter().all(|old| effect.after.iter().any(|new| covers(&new.when, &old.when)))
+}
+
+fn covers(wide: &When, narrow: &When) -> bool {
+    match (wide, narrow) {
         (When::Launch, _) => true,
         (When::Nested(folder), When::Nested(inner) | When::Pattern { base: inner, .. }) => inner.starts_with(folder),
-        _ => new == old,
-    };
-    effect.before.iter().all(|old| effect.after.iter().any(|new| covers(&new.when, &old.when)))
+        _ => wide == narrow,
+    }
 }
 
 /// The file that the goal names, and those that the edit creates.
