@@ -5,6 +5,7 @@ from pathlib import Path
 
 from case import Json, slug
 from gen_files import ENTRIES, Builder
+from gen_offers import offers, offers_in
 
 
 def project(seed: int) -> Json:
@@ -28,6 +29,7 @@ def project(seed: int) -> Json:
             it.settings(f"{folder}/.claude/{name}.json")
     case: Json = {"about": f"Generated from seed {seed}.", "files": it.files, "symlinks": it.links, "cwd": it.cwd}
     case |= {"git": [it.root], "env": {}, "approved": it.chance(0.25), "read": [it.read]}
+    offers(it, case)
     for variation in (above, config_folder, added_folder, memory, repositories, linked_folder):
         if it.chance(0.2):
             variation(it, case)
@@ -44,6 +46,7 @@ def above(it: Builder, _: Json) -> None:
 def config_folder(it: Builder, case: Json) -> None:
     it.entry("config/CLAUDE.md")
     it.rules("config/rules", it.cwd, 2)
+    offers_in(it, "config", it.cwd, 2)
     case["env"]["CLAUDE_CONFIG_DIR"] = "{ROOT}/config"
 
 
@@ -53,6 +56,7 @@ def added_folder(it: Builder, case: Json) -> None:
         for name in it.rng.sample(ENTRIES, 3):
             it.entry(f"{folder}/{name}")
         it.rules(f"{folder}/.claude/rules", it.cwd, 3)
+        offers_in(it, f"{folder}/.claude", it.cwd, 2)
     case |= {"args": ["--add-dir", f"{{ROOT}}/{folder}"], "folders": [folder]}
     case["env"]["CLAUDE_CODE_ADDITIONAL_DIRECTORIES_CLAUDE_MD"] = it.rng.choice("1110")
 
@@ -79,7 +83,8 @@ def repositories(it: Builder, case: Json) -> None:
 def linked_folder(it: Builder, _: Json) -> None:
     """Moves a folder of instructions, and leaves a link to it."""
     owner = it.rng.choice([*it.levels, "home"])
-    folder = f"{owner}/{it.rng.choice(['.claude', '.claude/rules', '.claude/rules/team'])}"
+    inner = it.rng.choice(["", "", "/rules", "/rules/team", "/skills", "/commands", "/commands/db", "/agents"])
+    folder = f"{owner}/.claude{inner}"
     target = f"{it.rng.choice(['outside', it.docs, it.cwd])}/moved"
     for names in (it.files, it.links):
         for name in [name for name in names if name.startswith(f"{folder}/")]:

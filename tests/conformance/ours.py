@@ -54,7 +54,14 @@ def offer_differences(root: Path, key: str, answer: Json, seen: list[Json]) -> I
         """A recording does not tell a command from a skill."""
         return Counter((it["kind"].replace("command", "skill"), it["name"], it["description"]) for it in entries)
 
-    said, true = tally(in_case(answer[key], root)), tally(seen)
+    def unless_withheld(entry: Json) -> Json:
+        """We do not show the text of a file that is linked from outside the project, so there only its name counts."""
+        if not (entry["description"] or "").startswith("(not shown:"):
+            return entry
+        namesakes = (it for it in seen if it["name"] == entry["name"] and it["description"] is not None)
+        return next((it for it in namesakes if (it["kind"] == "subagent") == (entry["kind"] == "subagent")), entry)
+
+    said, true = tally(map(unless_withheld, in_case(answer[key], root))), tally(seen)
     for label, entries in (("missing", true - said), ("extra", said - true)):
         for kind, name, description in entries:
             yield f"{key}: {label} {kind} {name}: {shortened(description)}"

@@ -55,11 +55,11 @@ fn without_heading_marks(line: &str) -> &str {
     if title.starts_with(is_space) { title.trim_start_matches(is_space) } else { line }
 }
 
-/// A skill's or a command's description as it stands in the listing.
+/// A skill's or a command's description as it stands in the listing [description-escaped].
 pub(super) fn as_listed(description: &str, limit: usize) -> String {
     let mut listed = String::with_capacity(description.len());
     let mut is_after_break = false;
-    for c in cut(description, limit, "…").chars() {
+    for c in description.chars() {
         let is_break = c.is_control() || c == '\u{2028}' || c == '\u{2029}';
         match c {
             '<' => listed.push_str("&lt;"),
@@ -70,7 +70,7 @@ pub(super) fn as_listed(description: &str, limit: usize) -> String {
         }
         is_after_break = is_break;
     }
-    listed
+    cut(&listed, limit, "…")
 }
 
 /// The length as Claude Code counts it, in UTF-16 units.
@@ -84,5 +84,5 @@ fn cut(text: &str, most: usize, mark: &str) -> String {
         return text.to_owned();
     }
     let kept = text.encode_utf16().take(most.saturating_sub(characters(mark)));
-    char::decode_utf16(kept).flatten().chain(mark.chars()).collect()
+    String::from_utf16_lossy(&kept.collect::<Vec<_>>()) + mark
 }

@@ -8,7 +8,7 @@ use unicode_width::UnicodeWidthStr;
 use super::description::as_listed;
 use super::places::alphabetical;
 use super::settings::{Override, SkillSettings};
-use super::{Offer, OfferKind};
+use super::{Absence, Offer, OfferKind};
 use crate::loader::Loader;
 use crate::loader::effect::When;
 use crate::loader::pattern::Matcher;
@@ -88,8 +88,9 @@ impl Loader {
             kind => Some((kind == OfferKind::Subagent, alphabetical(&offer.name))),
         });
         let built_in = built_in_width(&settings, &listed);
-        let mut entries: Vec<Listed> = listed.iter().map(|it| entry(&settings, it, it.name.clone(), "")).collect();
-        give_aliases(&mut entries, skill_names(offers.iter().filter(|it| it.is_offered_at_launch())));
+        let mut entries: Vec<Listed> = listed.iter().filter_map(|it| launch_entry(&settings, it)).collect();
+        let holds_name = |it: &&Offer| it.is_offered_at_launch() || it.outcome == Err(Absence::TurnedOff);
+        give_aliases(&mut entries, skill_names(offers.iter().filter(holds_name)));
         fit(entries, built_in, settings.budget())
     }
 
@@ -116,13 +117,13 @@ impl Loader {
         for offer in &nested {
             *namesakes.entry(&offer.name).or_default() += 1;
         }
-        let mut entries: Vec<Listed> = matching.iter().map(|it| entry(&settings, it, it.name.clone(), "")).collect();
+        let mut entries: Vec<Listed> = matching.iter().filter_map(|it| launch_entry(&settings, it)).collect();
         for offer in nested {
             let (name, folder) = (&offer.name, paths::relative(&self.cwd, paths::parent(&offer.claude_folder)));
             let is_taken = taken.contains(name);
             let note = if is_taken { note_beside_namesake(&folder, name) } else { note_of_origin(&folder) };
             let name = if is_taken || namesakes[name.as_str()] > 1 { format!("{folder}:{name}") } else { name.clone() };
-            entries.push(entry(&settings, offer, name, &note));
+            entries.extend(entry(&settings, offer, name, &note));
         }
         entries.retain(|entry| !entry.offer.is_manual);
         give_aliases(&mut entries, taken);
@@ -156,13 +157,24 @@ fn skill_names<'a>(offers: impl Iterator<Item = &'a Offer>) -> FxHashSet<String>
     own.chain(BUILT_IN_SKILLS.iter().map(|(name, _)| (*name).to_owned())).collect()
 }
 
-fn entry(settings: &SkillSettings<'_>, offer: &Offer, name: String, note: &str) -> Listed {
-    let description = match offer.kind {
-        OfferKind::Subagent => Some(offer.description()),
-        _ if settings.override_of(&name) == Override::NameOnly => None,
-        _ => Some(as_listed(&offer.description_with(note), settings.description_limit())),
+/// For an offer that is found at launch, though its `paths` may hold it back.
+fn launch_entry(settings: &SkillSettings<'_>, offer: &Offer) -> Option<Listed> {
+    let name = &offer.name;
+    match &offer.prefix {
+        Some(prefix) => entry(settings, offer, format!("{prefix}:{name}"), &note_beside_namesake(prefix, name)),
+        None => entry(settings, offer, name.clone(), ""),
+    }
+}
+
+/// `None` if a setting takes this name off the listing.
+fn entry(settings: &SkillSettings<'_>, offer: &Offer, name: String, note: &str) -> Option<Listed> {
+    let description = match settings.override_of_either(&name, &offer.name) {
+        _ if offer.kind == OfferKind::Subagent => Some(offer.description()),
+        Override::Manual | Override::Off => return None,
+        Override::NameOnly => None,
+        Override::On => Some(as_listed(&offer.description_with(note), settings.description_limit())),
     };
-    Listed { offer: offer.clone(), name, alias: None, description, is_over_budget: false }
+    Some(Listed { offer: offer.clone(), name, alias: None, description, is_over_budget: false })
 }
 
 /// An alias goes to the first that asks for it, unless it is a name. A name with a prefix has none.

@@ -58,6 +58,8 @@ pub struct Offer {
     pub claude_folder: Arc<Path>,
     /// Empty for a subagent that has none. A subfolder's skill gains a prefix in a listing where this is taken.
     pub name: String,
+    /// What stands before the name of one from `--add-dir`, where the name is taken.
+    pub prefix: Option<String>,
     /// `None` if it cannot be read.
     pub source: Option<Arc<Source>>,
     /// Only the user can invoke it, so it is not listed.

@@ -15,6 +15,7 @@ use crate::loader::visit::{Scope, Skip};
 use crate::release::MAX_SKILL_BYTES;
 use crate::syntax::Source;
 use crate::workspace::disk::{NodeKind, Unreadable};
+use crate::workspace::paths;
 
 impl Loader {
     /// One offer for each place, in the same order.
@@ -22,7 +23,7 @@ impl Loader {
         let settings = SkillSettings::read(self);
         let mut offers: Vec<Offer> = places.iter().map(|place| self.offer(place, &settings)).collect();
         skip_repeats(&mut offers);
-        settle_names(&mut offers);
+        settle_names(&mut offers, |offer| self.spare_prefix(offer));
         offers
     }
 
@@ -58,6 +59,7 @@ impl Loader {
             scope: place.scope,
             claude_folder: place.claude_folder.clone(),
             name: place.name.clone(),
+            prefix: None,
             source: source.clone().ok(),
             is_manual: false,
             outcome: source.map(|source| self.when(place, &source)),
@@ -79,10 +81,22 @@ impl Loader {
         offer
     }
 
+    /// What a skill from `--add-dir` takes rather than lose its name [name-added-folder].
+    fn spare_prefix(&self, offer: &Offer) -> Option<String> {
+        let folder = paths::parent(&offer.claude_folder);
+        if offer.kind != OfferKind::Skill || !self.is_only_added(folder) {
+            return None;
+        }
+        Some(paths::below(&self.cwd, folder).as_deref().unwrap_or(paths::name(folder)).to_owned())
+    }
+
     /// A skill's `paths` are matched from the working directory, and in a subfolder do nothing [key-paths].
     fn when(&self, place: &Place, source: &Source) -> When {
+        let holder = paths::parent(&place.claude_folder);
+        let is_added_subfolder = || self.is_only_added(holder) && paths::contains(&self.cwd, holder);
         match (&place.folder, source.frontmatter().and_then(|it| it.scope())) {
             (Some(folder), _) => When::Nested(folder.clone()),
+            (None, Some(_)) if place.kind == OfferKind::Skill && is_added_subfolder() => When::Nested(holder.into()),
             (None, Some(scope)) if place.kind == OfferKind::Skill => When::matching(self.cwd.clone(), scope),
             _ => When::Launch,
         }
@@ -120,20 +134,27 @@ fn competes(offer: &Offer) -> bool {
     matches!(offer.outcome, Ok(When::Launch | When::Pattern { .. }))
 }
 
-fn settle_names(offers: &mut [Offer]) {
+fn settle_names(offers: &mut [Offer], spare_prefix: impl Fn(&Offer) -> Option<String>) {
     let mut rivals = FxHashMap::<(bool, &str), Vec<usize>>::default();
     for (id, offer) in offers.iter().enumerate().filter(|(_, offer)| competes(offer)) {
         rivals.entry((offer.kind == OfferKind::Subagent, &offer.name)).or_default().push(id);
     }
-    let mut losses = Vec::new();
+    let (mut losses, mut prefixes) = (Vec::new(), Vec::new());
     for mut ids in rivals.into_values().filter(|ids| ids.len() > 1) {
         ids.sort_by_cached_key(|&id| precedence(offers, id));
-        for (rank, &id) in ids.iter().enumerate() {
+        for (rank, &id) in ids.iter().enumerate().skip(1) {
+            if let Some(prefix) = spare_prefix(&offers[id]) {
+                prefixes.push((id, prefix));
+                continue;
+            }
             let mut stronger = ids[..rank].iter().map(|&other| &offers[other]);
             if let Some(winner) = stronger.find(|winner| hides(winner, &offers[id])) {
                 losses.push((id, loss(winner, &offers[id])));
             }
         }
+    }
+    for (id, prefix) in prefixes {
+        offers[id].prefix = Some(prefix);
     }
     for (id, absence) in losses {
         offers[id].outcome = Err(absence);

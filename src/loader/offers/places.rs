@@ -4,6 +4,8 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
+use unicode_normalization::UnicodeNormalization;
+use unicode_normalization::char::is_combining_mark;
 
 use super::{Absence, OfferKind};
 use crate::loader::Loader;
@@ -43,11 +45,39 @@ impl Loader {
         let environment = &self.project.environment;
         let managed = environment.personal.as_ref().map(|it| (it.managed_folder.join(DOT_CLAUDE), Scope::Managed));
         let user = environment.user_offers_folder.clone().map(|folder| (folder, Scope::User));
-        let of_project = self.folders_up_to_git_root().chain(self.added_folders.iter().map(PathBuf::as_path));
-        let of_project = of_project.map(|folder| (folder.join(DOT_CLAUDE), Scope::Project));
+        let of_project = self.folders_up_to_git_root().map(|folder| (folder.join(DOT_CLAUDE), Scope::Project));
+        let added = self.added_folders.iter().map(|folder| (folder.join(DOT_CLAUDE), Scope::Project));
         let tree = &self.project.tree;
         let search = |(folder, scope): (PathBuf, _)| Search { tree, claude_folder: folder.into(), scope, folder: None };
-        managed.into_iter().chain(user).chain(of_project).flat_map(|it| search(it).run()).collect()
+        let usual = managed.into_iter().chain(user).chain(of_project).flat_map(|it| search(it).run());
+        usual.chain(self.places_of_main_checkout()).chain(added.flat_map(|it| search(it).run())).collect()
+    }
+
+    /// A worktree borrows each of the three folders that its own top lacks [place-worktree].
+    fn places_of_main_checkout(&self) -> Vec<Place> {
+        let tree = &self.project.tree;
+        let Some(root) = git::root(tree, &self.cwd) else { return Vec::new() };
+        let Some(main) = git::main_checkout(tree, root).filter(|main| self.is_in_reach(main)) else {
+            return Vec::new();
+        };
+        let lacks = |name: &str| tree.folder(&root.join(DOT_CLAUDE).join(name)).is_none();
+        let claude_folder = main.join(DOT_CLAUDE).into();
+        let mut places = Search { tree, claude_folder, scope: Scope::Project, folder: None }.run();
+        places.retain(|place| match place.kind {
+            OfferKind::Skill => lacks(SKILLS),
+            OfferKind::Command => lacks(COMMANDS),
+            OfferKind::Subagent => lacks(AGENTS),
+        });
+        places
+    }
+
+    fn is_in_reach(&self, folder: &Path) -> bool {
+        self.project.environment.personal.is_some() || self.project.contains(folder)
+    }
+
+    /// Whether a folder counts at launch only because `--add-dir` names it.
+    pub(super) fn is_only_added(&self, folder: &Path) -> bool {
+        self.added_folders.iter().any(|it| it == folder) && !self.folders_up_to_git_root().any(|it| it == folder)
     }
 
     /// Outside a repository, the search ends below the home folder.
@@ -56,13 +86,17 @@ impl Loader {
         let root = git::root(&project.tree, &self.cwd);
         let home = project.environment.home.as_ref().map(|home| project.tree.real(home));
         self.cwd.ancestors().take_while(move |folder| {
-            let is_in_reach = project.environment.personal.is_some() || project.contains(folder);
-            is_in_reach && root.is_none_or(|root| paths::contains(root, folder)) && home.as_deref() != Some(*folder)
+            self.is_in_reach(folder)
+                && root.is_none_or(|root| paths::contains(root, folder))
+                && home.as_deref() != Some(*folder)
         })
     }
 
     /// Those of one folder below the working directory [place-nested].
     pub(super) fn places_in_subfolder(&self, folder: &Path) -> Vec<Place> {
+        if self.is_only_added(folder) {
+            return Vec::new();
+        }
         let (tree, claude_folder) = (&self.project.tree, folder.join(DOT_CLAUDE).into());
         let mut places = Search { tree, claude_folder, scope: Scope::Project, folder: Some(folder.into()) }.run();
         let is_ignored = !places.is_empty() && self.project.is_ignored(folder, true);
@@ -142,9 +176,11 @@ impl Search<'_> {
     }
 }
 
-/// A key that sorts names as a dictionary does: punctuation, digits, then letters, whatever their case [budget-order].
+/// A key that sorts names as a dictionary does: punctuation, digits, then letters, whatever their case or accent
+/// [budget-order*].
 pub(super) fn alphabetical(name: &str) -> (Vec<u32>, Vec<bool>) {
     const PUNCTUATION: &str = " _-,;:!?.'\"()[]{}@*/\\&#%`^+<=>|~$";
     let rank = |c: char| PUNCTUATION.find(c).map_or(u32::from(c) + 0x100, |at| at as u32);
-    (name.to_lowercase().chars().map(rank).collect(), name.chars().map(char::is_uppercase).collect())
+    let plain = name.to_lowercase().nfd().filter(|&c| !is_combining_mark(c)).map(rank).collect();
+    (plain, name.chars().map(char::is_uppercase).collect())
 }

@@ -28,7 +28,12 @@ impl<'a> SkillSettings<'a> {
     }
 
     pub fn override_of(&self, name: &str) -> Override {
-        match self.written(&[release::SKILL_OVERRIDES_KEY, name]) {
+        self.override_of_either(name, name)
+    }
+
+    /// The name with its prefix counts before the plain one [name-overrides].
+    pub fn override_of_either(&self, prefixed: &str, plain: &str) -> Override {
+        match [prefixed, plain].into_iter().find_map(|name| self.written(&[release::SKILL_OVERRIDES_KEY, name])) {
             Some("name-only") => Override::NameOnly,
             Some("user-invocable-only") => Override::Manual,
             Some("off") => Override::Off,
