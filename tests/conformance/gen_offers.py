@@ -69,7 +69,8 @@ def offers_in(it: Builder, path: str, base: str, most: int) -> None:
     # Of two with one name in a folder, Claude Code takes the first in the undefined order of the disk.
     for name in it.rng.sample(SUBAGENT_NAMES, it.rng.randint(0, most)):
         place = it.rng.choice([*["agents/§.md"] * 12, *["agents/team/§.md"] * 3, "agents/§.yaml", "agent/§.md"])
-        keys = [f"name: {name}"] * it.chance(0.9) + [f"description:{description(it)}"] * it.chance(0.9)
+        said = description(it).replace('\n  next"', '"')  # with CRLF, a known difference: see docs/loading.md
+        keys = [f"name: {name}"] * it.chance(0.9) + [f"description:{said}"] * it.chance(0.9)
         place_file(it, f"{path}/{place.replace('§', f'a{next(it.numbers)}')}", text(it, keys))
 
 
@@ -137,6 +138,16 @@ def long_descriptions(it: Builder, number: int) -> None:
         name = f"{it.rng.choice(NAMES)}-{next(it.numbers)}"
         place = it.rng.choice([f"skills/{name}/SKILL.md", f"skills/{name}/SKILL.md", f"commands/{name}.md"])
         it.save(f"{owner}/.claude/{place}", f"---\ndescription: {(filler * length)[:length]}\n---\nSteps.\n")
+
+
+def avoid_contests(it: Builder, added: str) -> None:
+    """Some contests for a name in a folder of `--add-dir` are a known difference: see docs/loading.md."""
+    if added.startswith(f"{it.cwd}/"):
+        for names in (it.files, it.links):
+            for path in [path for path in names if path.startswith(f"{added}/.claude/skills/")]:
+                del names[path]
+    for name in NAMES:
+        it.files |= {path: text.replace(f"\nname: {name}", "\nname: other") for path, text in it.files.items()}
 
 
 def budget(rng: Random) -> str:

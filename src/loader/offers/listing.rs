@@ -191,11 +191,11 @@ fn give_aliases(entries: &mut [Listed], mut taken: FxHashSet<String>) {
 /// What the built-in skills that are neither replaced nor turned off take first, each with its line break.
 fn built_in_width(settings: &SkillSettings<'_>, listed: &[&Offer]) -> usize {
     let is_replaced = |name: &str| listed.iter().any(|it| it.kind != OfferKind::Subagent && it.name == name);
-    let mut width = 0;
+    let (mut width, limit) = (0, settings.description_limit());
     for &(name, description) in BUILT_IN_SKILLS.iter().filter(|(name, _)| !is_replaced(name)) {
         let bare = "- ".len() + name.len() + "\n".len();
         width += match (settings.override_of(name), description) {
-            (Override::On, Some(description)) => bare + ": ".len() + description,
+            (Override::On, Some(description)) => bare + ": ".len() + description.min(limit),
             (Override::On | Override::NameOnly, _) => bare,
             (Override::Manual | Override::Off, _) => 0,
         };

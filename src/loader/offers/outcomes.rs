@@ -168,8 +168,10 @@ fn precedence(offers: &[Offer], id: usize) -> impl Ord + use<> {
     // Among subagents and among skills with `paths`, the project's beats the user's.
     let yields_to_project = offer.scope == Scope::User && (offer.kind == OfferKind::Subagent || has_paths);
     let folder = offers.iter().position(|other| other.claude_folder == offer.claude_folder);
+    // Among skills with `paths`, the farthest folder wins [name-with-paths].
+    let farthest = if has_paths { folder } else { None };
     // In one folder, Claude Code goes by the order of the disk. We take the last by name.
-    (has_paths, offer.kind == OfferKind::Command, yields_to_project, folder, Reverse(id))
+    (has_paths, offer.kind == OfferKind::Command, yields_to_project, Reverse(farthest), folder, Reverse(id))
 }
 
 /// A manual skill leaves its name in the listing to the next that wants it [name-contested].

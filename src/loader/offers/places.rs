@@ -99,7 +99,9 @@ impl Loader {
         }
         let (tree, claude_folder) = (&self.project.tree, folder.join(DOT_CLAUDE).into());
         let mut places = Search { tree, claude_folder, scope: Scope::Project, folder: Some(folder.into()) }.run();
-        let is_ignored = !places.is_empty() && self.project.is_ignored(folder, true);
+        // Outside a repository a `.gitignore` hides nothing [place-no-repository].
+        let is_ignored =
+            !places.is_empty() && self.project.is_ignored(folder, true) && git::root(tree, &self.cwd).is_some();
         for place in &mut places {
             if place.kind != OfferKind::Skill {
                 place.barred = Some(Absence::InSubfolder);
