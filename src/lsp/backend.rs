@@ -5,16 +5,18 @@ use std::sync::atomic::Ordering;
 use std::sync::{Arc, OnceLock};
 
 use parking_lot::Mutex;
-use serde_json::{Value, json};
+use serde_json::Value;
 use tokio::sync::mpsc::{UnboundedReceiver, unbounded_channel};
 use tower_lsp::jsonrpc::{Error, ErrorCode, Result};
 use tower_lsp::lsp_types::*;
 use tower_lsp::{Client, LanguageServer};
 
+use super::capabilities::Capabilities;
 use super::code_actions::{self, Deferred};
 use super::connection::Connection;
-use super::convert::{self, Encoding, SOURCE};
+use super::convert::{self, SOURCE};
 use super::documents::Documents;
+use super::editor_process;
 use super::notices;
 use super::question::{Question, WaitForIndex};
 use super::requests;
@@ -65,11 +67,13 @@ impl Backend {
     ) -> Result<Option<T>> {
         let Some((connection, name)) = self.named(uri) else { return Ok(None) };
         let connection = connection.clone();
+        // Taken before the text: an edit may name an older version than it was made for, and never a newer one.
+        let versions = connection.documents.versions();
         let task = move || {
-            let model = connection
-                .session
-                .model_for_request(&name, |model| wait.applies_to(&Question::new(&connection, model, &name)));
-            answer(&Question::new(&connection, &model, &name))
+            let model = connection.session.model_for_request(&name, |model| {
+                wait.applies_to(&Question::new(&connection, model, &name, &versions))
+            });
+            answer(&Question::new(&connection, &model, &name, &versions))
         };
         tokio::task::spawn_blocking(task).await.map_err(|_| Error::internal_error())
     }
@@ -89,40 +93,14 @@ fn folders(folders: &[WorkspaceFolder]) -> Vec<PathBuf> {
     folders.iter().filter_map(|folder| convert::path(&folder.uri)).collect()
 }
 
-fn capabilities(encoding: Encoding) -> serde_json::Result<ServerCapabilities> {
-    serde_json::from_value(json!({
-        "positionEncoding": if encoding == Encoding::Utf8 { "utf-8" } else { "utf-16" },
-        "textDocumentSync": { "openClose": true, "change": TextDocumentSyncKind::INCREMENTAL, "save": true },
-        "hoverProvider": true,
-        "definitionProvider": true,
-        "referencesProvider": true,
-        "documentSymbolProvider": { "label": "Claude Code instructions" },
-        "documentLinkProvider": {},
-        "inlayHintProvider": true,
-        "codeLensProvider": {},
-        "completionProvider": { "triggerCharacters": ["@", "/", "\"", "'"] },
-        "renameProvider": { "prepareProvider": true },
-        "codeActionProvider": {
-            "codeActionKinds": [CodeActionKind::QUICKFIX, CodeActionKind::REFACTOR_EXTRACT, code_actions::FIX_ALL],
-            "resolveProvider": true,
-        },
-        "executeCommandProvider": { "commands": [CONTEXT_COMMAND] },
-        "workspace": {
-            "workspaceFolders": { "supported": true, "changeNotifications": true },
-            "fileOperations": { "willRename": { "filters": [{ "scheme": "file", "pattern": { "glob": "**/*" } }] } },
-        },
-    }))
-}
-
 #[tower_lsp::async_trait]
 impl LanguageServer for Backend {
     async fn initialize(&self, params: InitializeParams) -> Result<InitializeResult> {
-        let declared = serde_json::to_value(&params.capabilities).unwrap_or_default();
-        let has = |pointer: &str| declared.pointer(pointer) == Some(&Value::Bool(true));
-        let resolved = declared.pointer("/textDocument/codeAction/resolveSupport/properties").and_then(Value::as_array);
-        let options = params.initialization_options.unwrap_or_default();
-        let encodings = params.capabilities.general.and_then(|general| general.position_encodings).unwrap_or_default();
-        let encoding = if encodings.contains(&PositionEncodingKind::UTF8) { Encoding::Utf8 } else { Encoding::Utf16 };
+        let client = Capabilities::of(&params);
+        let capabilities = serde_json::from_value(client.of_server(&[CONTEXT_COMMAND]));
+        if let Some(process_id) = params.process_id {
+            editor_process::exit_with(process_id);
+        }
         let listed = params.workspace_folders.as_deref().map(folders).filter(|listed| !listed.is_empty());
         let roots = listed.unwrap_or_else(|| params.root_uri.iter().filter_map(convert::path).collect());
         let (sender, receiver) = unbounded_channel();
@@ -131,19 +109,12 @@ impl LanguageServer for Backend {
             Arc::new(Connection {
                 session: Session::start(Environment::of_user(), roots, move |notice| drop(sender.send(notice))),
                 documents: Documents::default(),
-                encoding,
-                shows_progress: has("/window/workDoneProgress"),
-                refreshes_hints: has("/workspace/inlayHint/refreshSupport"),
-                refreshes_lenses: has("/workspace/codeLens/refreshSupport"),
-                follows_context: options["contextNotifications"] == true,
-                follows_imports: options["importNotifications"] == true,
-                resolves_edits: has("/textDocument/codeAction/dataSupport")
-                    && resolved.is_some_and(|properties| properties.contains(&json!("edit"))),
+                client,
                 walk: Mutex::default(),
             })
         });
         Ok(InitializeResult {
-            capabilities: capabilities(encoding).map_err(|_| Error::internal_error())?,
+            capabilities: capabilities.map_err(|_| Error::internal_error())?,
             server_info: Some(ServerInfo {
                 name: SOURCE.to_owned(),
                 version: Some(env!("CARGO_PKG_VERSION").to_owned()),
@@ -164,16 +135,18 @@ impl LanguageServer for Backend {
     async fn did_open(&self, params: DidOpenTextDocumentParams) {
         let TextDocumentItem { uri, version, text, .. } = params.text_document;
         if let Some((connection, name)) = self.named(&uri) {
-            let text = connection.documents.open(&name, uri, &text);
+            let text = connection.documents.open(&name, uri, version, &text);
             Backend::set_text(connection, name, text, version);
         }
     }
 
     async fn did_change(&self, params: DidChangeTextDocumentParams) {
+        let version = params.text_document.version;
         if let Some((connection, name)) = self.named(&params.text_document.uri)
-            && let Some(text) = connection.documents.change(&name, params.content_changes, connection.encoding)
+            && let Some(text) =
+                connection.documents.change(&name, version, params.content_changes, connection.client.encoding)
         {
-            Backend::set_text(connection, name, text, params.text_document.version);
+            Backend::set_text(connection, name, text, version);
         }
     }
 
@@ -193,7 +166,7 @@ impl LanguageServer for Backend {
 
     async fn did_change_watched_files(&self, params: DidChangeWatchedFilesParams) {
         for (connection, name) in params.changes.iter().filter_map(|change| self.named(&change.uri)) {
-            connection.session.saved(&name);
+            connection.session.changed_on_disk(&name);
         }
     }
 

@@ -27,11 +27,14 @@ pub struct Deferred {
 
 /// Whether the answer is known to be empty, without a model or a look at the disk.
 pub fn has_none(connection: &Connection, name: &Path, params: &CodeActionParams) -> bool {
+    if !connection.client.takes_code_actions {
+        return true;
+    }
     if asks_for_fix_all(&params.context) {
         return false;
     }
     let Some((source, diagnostics)) = connection.session.settled_diagnostics(name) else { return false };
-    let span = Positions::new(&source.text, connection.encoding, true).span(params.range);
+    let span = Positions::new(&source.text, connection.client.encoding, true).span(params.range);
     !actions::may_offer(&source, &diagnostics, &span)
 }
 
@@ -51,11 +54,11 @@ pub fn offer(question: &Question<'_>, params: &CodeActionParams) -> Option<CodeA
         let mut offers: Vec<CodeAction> = fixes.into_iter().filter_map(|it| convert(QUICK_FIX, it)).collect();
 
         let may_extract = document.source.as_ref().is_some_and(|source| actions::may_extract(source, &span));
-        if is_wanted(context, EXTRACT) && may_extract {
+        if is_wanted(context, EXTRACT) && may_extract && question.connection.client.creates_files {
             let extractions = actions::extract_section(model, document.path, span.start);
             offers.extend(extractions.into_iter().filter_map(|it| convert(EXTRACT, it)));
         }
-        if suggests_fix_all && question.connection.resolves_edits {
+        if suggests_fix_all && question.connection.client.resolves_edits {
             offers.push(deferred_fix_all(&params.text_document.uri, document));
         } else if suggests_fix_all || asks_for_fix_all(context) {
             offers.extend(actions::fix_all(model, document.path).and_then(|it| convert(FIX_ALL, it)));

@@ -12,13 +12,21 @@ use crate::release::MAX_FILE_BYTES;
 
 /// By decoded path, since editors spell one URI in different ways. We reply in the client's spelling.
 #[derive(Default)]
-pub struct Documents(Mutex<FxHashMap<PathBuf, (Url, Rope)>>);
+pub struct Documents(Mutex<FxHashMap<PathBuf, OpenDocument>>);
+
+struct OpenDocument {
+    uri: Url,
+    version: i32,
+    rope: Rope,
+}
+
+pub type Versions = FxHashMap<PathBuf, i32>;
 
 impl Documents {
-    pub fn open(&self, name: &Path, uri: Url, text: &str) -> String {
+    pub fn open(&self, name: &Path, uri: Url, version: i32, text: &str) -> String {
         let rope = Rope::from_str(text);
         let text = text_of(&rope);
-        self.0.lock().insert(name.to_path_buf(), (uri, rope));
+        self.0.lock().insert(name.to_path_buf(), OpenDocument { uri, version, rope });
         text
     }
 
@@ -26,11 +34,14 @@ impl Documents {
     pub fn change(
         &self,
         name: &Path,
+        version: i32,
         changes: Vec<TextDocumentContentChangeEvent>,
         encoding: Encoding,
     ) -> Option<String> {
         let mut documents = self.0.lock();
-        let (_, rope) = documents.get_mut(name)?;
+        let document = documents.get_mut(name)?;
+        document.version = version;
+        let rope = &mut document.rope;
         for change in changes {
             let ends =
                 change.range.map(|range| [range.start, range.end].map(|it| convert::char_index(rope, it, encoding)));
@@ -49,8 +60,12 @@ impl Documents {
         self.0.lock().contains_key(name)
     }
 
+    pub fn versions(&self) -> Versions {
+        self.0.lock().iter().map(|(name, document)| (name.clone(), document.version)).collect()
+    }
+
     pub fn uri(&self, name: &Path) -> Option<Url> {
-        self.0.lock().get(name).map(|(uri, _)| uri.clone()).or_else(|| convert::uri(name))
+        self.0.lock().get(name).map(|document| document.uri.clone()).or_else(|| convert::uri(name))
     }
 }
 

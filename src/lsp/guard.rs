@@ -1,12 +1,15 @@
-//! What tower-lsp gets wrong: it hangs on `exit` and on a panic, and refuses `"params": null`.
+//! What tower-lsp gets wrong: it hangs on `exit` and on a panic, refuses `"params": null` and unknown enum values,
+//! and leaves a `$/` request unanswered.
 
 use std::panic::AssertUnwindSafe;
 use std::task::{Context, Poll};
 
 use futures::FutureExt;
-use futures::future::BoxFuture;
+use futures::future::{self, BoxFuture};
 use tower_lsp::jsonrpc::{Error, Request, Response};
 use tower_service::Service;
+
+use super::capabilities;
 
 pub struct Guard<S> {
     inner: S,
@@ -21,7 +24,7 @@ impl<S> Guard<S> {
 
 impl<S> Service<Request> for Guard<S>
 where
-    S: Service<Request, Response = Option<Response>, Future: Send + 'static, Error: Send>,
+    S: Service<Request, Response = Option<Response>, Future: Send + 'static, Error: Send + 'static>,
 {
     type Response = Option<Response>;
     type Error = S::Error;
@@ -36,9 +39,15 @@ where
         if method == "exit" {
             std::process::exit(i32::from(!self.is_shut_down));
         }
+        if method.starts_with("$/")
+            && let Some(id) = id
+        {
+            return future::ok(Some(Response::from_error(id, Error::method_not_found()))).boxed();
+        }
         self.is_shut_down |= method == "shutdown";
         let params = match params {
             _ if method == "shutdown" => None,
+            Some(params) if method == "initialize" => Some(capabilities::without_enums(&params)),
             Some(params) if !params.is_null() => Some(params),
             _ if method == "initialized" => Some(serde_json::json!({})),
             _ => None,

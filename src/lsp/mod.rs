@@ -1,19 +1,23 @@
 //! The protocol. Only this layer knows URIs, positions and async.
 
 mod backend;
+mod capabilities;
 mod code_actions;
 mod connection;
 mod convert;
 mod documents;
+mod editor_process;
 mod guard;
 mod notices;
+mod plain_text;
 mod question;
 mod requests;
+mod transport;
 mod workspace_edit;
 
 use std::process::ExitCode;
 
-use tower_lsp::{LspService, Server};
+use tower_lsp::LspService;
 
 use backend::Backend;
 
@@ -30,8 +34,9 @@ pub fn serve() -> ExitCode {
     let (service, socket) = LspService::build(Backend::new)
         .custom_method("window/workDoneProgress/cancel", Backend::cancel_progress)
         .finish();
-    let server = Server::new(tokio::io::stdin(), tokio::io::stdout(), socket).concurrency_level(64);
-    runtime.block_on(server.serve(guard::Guard::new(service)));
+    if let Err(error) = runtime.block_on(transport::serve(guard::Guard::new(service), socket)) {
+        tracing::debug!(%error, "cannot write to the client");
+    }
     runtime.shutdown_background();
     ExitCode::FAILURE
 }

@@ -6,10 +6,10 @@ use std::time::Duration;
 
 use tokio::sync::mpsc::UnboundedReceiver;
 use tower_lsp::Client;
-use tower_lsp::lsp_types::notification::{Notification, Progress as ProgressNotification};
+use tower_lsp::lsp_types::notification::{DidChangeWatchedFiles, Notification, Progress as ProgressNotification};
 use tower_lsp::lsp_types::request::WorkDoneProgressCreate;
 use tower_lsp::lsp_types::{
-    NumberOrString, ProgressParams, ProgressParamsValue, WorkDoneProgress, WorkDoneProgressBegin,
+    NumberOrString, ProgressParams, ProgressParamsValue, Registration, WorkDoneProgress, WorkDoneProgressBegin,
     WorkDoneProgressCreateParams, WorkDoneProgressEnd, WorkDoneProgressReport,
 };
 
@@ -39,41 +39,56 @@ impl Notification for DidChangeImports {
 
 pub async fn forward(client: Client, connection: Arc<Connection>, mut notices: UnboundedReceiver<Notice>) {
     let mut walks = 0;
+    let mut is_watching = false;
     while let Some(notice) = notices.recv().await {
         match notice {
             Notice::Diagnostics(report, version) => {
-                let positions = Positions::new(report.text(), connection.encoding, version.is_some());
+                let positions = Positions::new(report.text(), connection.client.encoding, version.is_some());
                 let diagnostics = report.diagnostics.iter().map(|it| positions.diagnostic(it)).collect();
                 if let Some(uri) = connection.documents.uri(&report.path) {
                     client.publish_diagnostics(uri, diagnostics, version).await;
                 }
             }
-            Notice::Indexing(progress) if connection.shows_progress => {
+            Notice::Indexing(progress) if connection.client.shows_progress => {
                 walks += 1;
                 let token = NumberOrString::String(format!("{SOURCE}/index/{walks}"));
                 *connection.walk.lock() = Some((token.clone(), progress.clone()));
                 tokio::spawn(report_progress(client.clone(), token, progress));
             }
-            Notice::Imports(names) if connection.follows_imports => {
+            Notice::Imports(names) if connection.client.follows_imports => {
                 let uris: Vec<_> = names.iter().filter_map(|name| connection.documents.uri(name)).collect();
                 client.send_notification::<DidChangeImports>(serde_json::json!({ "uris": uris })).await;
             }
-            Notice::Indexing(_) | Notice::Imports(_) => {}
+            Notice::Unwatched if connection.client.watches_files && !is_watching => {
+                is_watching = true;
+                tokio::spawn(ask_to_watch(client.clone()));
+            }
+            Notice::Indexing(_) | Notice::Imports(_) | Notice::Unwatched => {}
             Notice::Refreshed => {
                 // Requests get tasks of their own, so that a client which never answers holds nothing up.
                 let (for_hints, for_lenses) = (client.clone(), client.clone());
-                if connection.refreshes_hints {
+                if connection.client.refreshes_hints {
                     tokio::spawn(async move { for_hints.inlay_hint_refresh().await });
                 }
-                if connection.refreshes_lenses {
+                if connection.client.refreshes_lenses {
                     tokio::spawn(async move { for_lenses.code_lens_refresh().await });
                 }
-                if connection.follows_context {
+                if connection.client.follows_context {
                     client.send_notification::<DidChangeContext>(serde_json::json!({})).await;
                 }
             }
         }
     }
+}
+
+/// Any file can be an import or match a pattern. If the client refuses, unwatched folders are still polled.
+async fn ask_to_watch(client: Client) {
+    let registration = Registration {
+        id: format!("{SOURCE}/watch"),
+        method: DidChangeWatchedFiles::METHOD.to_owned(),
+        register_options: Some(serde_json::json!({ "watchers": [{ "globPattern": "**/*" }] })),
+    };
+    drop(client.register_capability(vec![registration]).await);
 }
 
 async fn report_progress(client: Client, token: NumberOrString, progress: Arc<Progress>) {

@@ -7,6 +7,7 @@ use tower_lsp::lsp_types::{Location, Position, Range, Url};
 
 use super::connection::Connection;
 use super::convert::Positions;
+use super::documents::Versions;
 use crate::ide::navigation::FileSpan;
 use crate::loader::document::Document;
 use crate::loader::model::Model;
@@ -40,11 +41,18 @@ pub struct Question<'a> {
     /// As the client names it.
     pub name: &'a Path,
     pub real: PathBuf,
+    /// Of the open documents, when the request came.
+    pub versions: &'a Versions,
 }
 
 impl Question<'_> {
-    pub fn new<'a>(connection: &'a Connection, model: &'a Arc<Model>, name: &'a Path) -> Question<'a> {
-        Question { connection, model, name, real: model.project().tree.real(name) }
+    pub fn new<'a>(
+        connection: &'a Connection,
+        model: &'a Arc<Model>,
+        name: &'a Path,
+        versions: &'a Versions,
+    ) -> Question<'a> {
+        Question { connection, model, name, real: model.project().tree.real(name), versions }
     }
 
     pub fn about<T>(&self, answer: impl FnOnce(&Document<'_>, &Positions<'_>) -> Option<T>) -> Option<T> {
@@ -54,7 +62,7 @@ impl Question<'_> {
     }
 
     pub fn positions<'a>(&self, text: &'a str, name: &Path) -> Positions<'a> {
-        Positions::new(text, self.connection.encoding, self.connection.documents.is_open(name))
+        Positions::new(text, self.connection.client.encoding, self.connection.documents.is_open(name))
     }
 
     pub fn uri(&self, path: &Path) -> Option<Url> {

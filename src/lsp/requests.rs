@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use tower_lsp::lsp_types::*;
 
 use super::convert::{self, Positions};
+use super::plain_text;
 use super::question::{Question, non_empty};
 use crate::ide::navigation::{self, Symbol};
 use crate::ide::{completion, hints};
@@ -12,9 +13,11 @@ use crate::ide::{completion, hints};
 pub fn hover(question: &Question<'_>, position: Position) -> Option<Hover> {
     question.about(|document, positions| {
         let address = |path: &Path| convert::address(&question.connection.session.spelling_of(path));
-        let (span, value) = crate::ide::hover::hover(document, positions.offset(position), &address)?;
+        let (span, markdown) = crate::ide::hover::hover(document, positions.offset(position), &address)?;
+        let kind = question.connection.client.hover_markup.clone();
+        let value = if kind == MarkupKind::Markdown { markdown } else { plain_text::from_markdown(&markdown) };
         Some(Hover {
-            contents: HoverContents::Markup(MarkupContent { kind: MarkupKind::Markdown, value }),
+            contents: HoverContents::Markup(MarkupContent { kind, value }),
             range: Some(positions.range(&span)),
         })
     })
@@ -41,10 +44,7 @@ pub fn completion(question: &Question<'_>, position: Position) -> Option<Complet
                 completion::ItemKind::Folder => CompletionItemKind::FOLDER,
                 completion::ItemKind::Pattern => CompletionItemKind::VALUE,
             }),
-            label_details: item
-                .detail
-                .clone()
-                .map(|it| CompletionItemLabelDetails { detail: None, description: Some(it) }),
+            label_details: label_details(question, item.detail.as_deref()),
             detail: item.detail,
             sort_text: Some(format!("{rank:04}")),
             filter_text: Some(item.filter),
@@ -59,6 +59,13 @@ pub fn completion(question: &Question<'_>, position: Position) -> Option<Complet
     Some(CompletionResponse::List(CompletionList { is_incomplete: true, items: items? }))
 }
 
+fn label_details(question: &Question<'_>, detail: Option<&str>) -> Option<CompletionItemLabelDetails> {
+    if !question.connection.client.shows_label_details {
+        return None;
+    }
+    Some(CompletionItemLabelDetails { detail: None, description: Some(detail?.to_owned()) })
+}
+
 pub fn prepare_rename(question: &Question<'_>, position: Position) -> Option<PrepareRenameResponse> {
     question.about(|document, positions| {
         let (span, placeholder, _) = crate::refactor::moves::prepare(document, positions.offset(position))?;
@@ -69,6 +76,9 @@ pub fn prepare_rename(question: &Question<'_>, position: Position) -> Option<Pre
 pub fn rename(question: &Question<'_>, position: Position, name: &str) -> Option<Result<WorkspaceEdit, String>> {
     let changes = question
         .about(|document, positions| crate::refactor::moves::rename(document, positions.offset(position), name))?;
+    if changes.as_ref().is_ok_and(|changes| !question.can_apply(changes)) {
+        return Some(Err("This editor cannot move the file for us, so nothing is changed.".to_owned()));
+    }
     changes.map(|changes| question.edit(&changes)).transpose()
 }
 
@@ -95,7 +105,23 @@ pub fn symbols(question: &Question<'_>) -> Option<DocumentSymbolResponse> {
     let symbols = question.about(|document, positions| {
         non_empty(navigation::symbols(document).into_iter().map(|it| convert(it, positions)).collect())
     });
-    symbols.map(DocumentSymbolResponse::Nested)
+    if question.connection.client.nests_symbols {
+        return symbols.map(DocumentSymbolResponse::Nested);
+    }
+    let uri = question.connection.documents.uri(question.name)?;
+    Some(DocumentSymbolResponse::Flat(flattened(symbols?, None, &uri)))
+}
+
+#[expect(deprecated, reason = "the struct has no default, so its deprecated field must be named")]
+fn flattened(symbols: Vec<DocumentSymbol>, container: Option<&str>, uri: &Url) -> Vec<SymbolInformation> {
+    let mut all = Vec::new();
+    for DocumentSymbol { name, kind, range, children, .. } in symbols {
+        let below = flattened(children.unwrap_or_default(), Some(&name), uri);
+        let (location, container_name) = (Location::new(uri.clone(), range), container.map(str::to_owned));
+        all.push(SymbolInformation { name, kind, tags: None, deprecated: None, location, container_name });
+        all.extend(below);
+    }
+    all
 }
 
 pub fn links(question: &Question<'_>) -> Option<Vec<DocumentLink>> {

@@ -42,6 +42,7 @@ use crate::syntax::{Source, Span};
 use crate::workspace::environment::Environment;
 use crate::workspace::paths;
 use crate::workspace::project::Project;
+use crate::workspace::watch::DiskEvent;
 pub use publish::Notice;
 use state::{Event, Revision, State};
 
@@ -88,7 +89,12 @@ impl Session {
         self.send(Event::FoldersChanged { added, removed });
     }
 
-    /// The editor has saved a file, or says that one has changed.
+    /// The editor's watcher has seen a change.
+    pub fn changed_on_disk(&self, name: &Path) {
+        let path = self.state.lock().tree.in_real_folder(name);
+        self.send(Event::Disk(DiskEvent::Entry(path)));
+    }
+
     pub fn saved(&self, name: &Path) {
         self.send(Event::Saved(name.to_path_buf()));
     }

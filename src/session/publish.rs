@@ -21,6 +21,8 @@ pub enum Notice {
     Indexing(Arc<Progress>),
     /// The imported files that are not Markdown, whose text an editor does not send unasked.
     Imports(BTreeSet<PathBuf>),
+    /// Some folders have no watch.
+    Unwatched,
     /// Any answer may now be different.
     Refreshed,
 }

@@ -366,6 +366,9 @@ impl Refresher<'_> {
         let polls_before_answers = self.watcher.has_gaps && all().count() < self.watcher.count() + FEW_UNWATCHED;
         let has_new_watches = !self.newly_watched.is_empty();
         self.session.send(Event::WatchesChanged { has_new_watches, polls_before_answers });
+        if self.watcher.has_gaps {
+            (self.session.notify)(Notice::Unwatched);
+        }
     }
 }
 

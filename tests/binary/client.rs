@@ -3,8 +3,8 @@
 use std::collections::BTreeMap;
 use std::io::{BufRead, BufReader, Read, Write};
 use std::path::PathBuf;
-use std::process::Child;
-use std::sync::mpsc::{Receiver, channel};
+use std::process::{Child, Command};
+use std::sync::mpsc::{Receiver, TryRecvError, channel};
 use std::time::Duration;
 
 use serde_json::{Value, json};
@@ -34,8 +34,17 @@ impl Client {
         )
     }
 
-    pub fn start_with(scratch: &Scratch, params: Value) -> Client {
-        let mut server = scratch.command().spawn().unwrap();
+    /// With these parameters on top of what any of the three editors can do.
+    pub fn start_with(scratch: &Scratch, mut params: Value) -> Client {
+        let capabilities = &mut params["capabilities"];
+        capabilities["workspace"]["workspaceEdit"]["resourceOperations"] = json!(["create", "rename"]);
+        capabilities["textDocument"]["codeAction"]["codeActionLiteralSupport"] = json!({});
+        capabilities["textDocument"]["documentSymbol"]["hierarchicalDocumentSymbolSupport"] = json!(true);
+        Client::start_exactly(scratch, scratch.command(), params)
+    }
+
+    pub fn start_exactly(scratch: &Scratch, mut command: Command, params: Value) -> Client {
+        let mut server = command.spawn().unwrap();
         let (mut reader, (sender, messages)) = (BufReader::new(server.stdout.take().unwrap()), channel());
         std::thread::spawn(move || {
             loop {
@@ -115,6 +124,10 @@ impl Client {
             self.send(json!({ "id": message["id"], "result": null }));
         }
         Some(message)
+    }
+
+    pub fn has_ended(&self) -> bool {
+        self.messages.try_recv() == Err(TryRecvError::Disconnected)
     }
 
     pub fn open(&mut self, name: &str, text: &str) {

@@ -1,6 +1,7 @@
 //! Tests of the real binary. They need a Unix, for links, pipes and permissions.
 #![cfg(unix)]
 
+mod any_client;
 mod bad_input;
 mod client;
 mod command_line;

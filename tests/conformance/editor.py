@@ -11,6 +11,12 @@ from case import Json, environment
 
 BOM = "\ufeff".encode()
 
+CAPABILITIES = {
+    "general": {"positionEncodings": ["utf-8"]},
+    "workspace": {"workspaceEdit": {"resourceOperations": ["create", "rename"]}},
+    "textDocument": {"codeAction": {"codeActionLiteralSupport": {}}},
+}
+
 
 def request(binary: Path, case: Json, root: Path, method: str, params: Json) -> Any:
     """The result of one request to a fresh server in the case's working directory; None if it refuses."""
@@ -20,7 +26,7 @@ def request(binary: Path, case: Json, root: Path, method: str, params: Json) -> 
     with subprocess.Popen(command, cwd=cwd, env=environment(case, root), stdin=pipe, stdout=pipe) as server:
         assert server.stdin and server.stdout
         try:
-            start = {"rootUri": cwd.as_uri(), "capabilities": {"general": {"positionEncodings": ["utf-8"]}}}
+            start = {"rootUri": cwd.as_uri(), "capabilities": CAPABILITIES}
             send(server.stdin, {"id": 1, "method": "initialize", "params": start})
             answer(server.stdout)
             send(server.stdin, {"method": "initialized", "params": {}})
