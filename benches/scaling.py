@@ -13,7 +13,11 @@ from trees import write
 Files = dict[str, str]
 
 EDITS_A_STRETCH = 1500
-RESOLVES: Json = {"textDocument": {"codeAction": {"dataSupport": True, "resolveSupport": {"properties": ["edit"]}}}}
+RESOLVES: Json = {
+    "textDocument": {
+        "codeAction": {"codeActionLiteralSupport": {}, "dataSupport": True, "resolveSupport": {"properties": ["edit"]}}
+    }
+}
 
 
 @contextmanager
