@@ -1,5 +1,6 @@
 //! Diagnostics: where what the author meant differs from what loads. Each code has a file of its own.
 
+pub mod baseline;
 pub mod config;
 pub mod explanation;
 pub mod files;

@@ -12,6 +12,7 @@ use rustc_hash::FxHashSet;
 use super::invocation::Invocation;
 use super::output::{print, print_raw};
 use super::{diff, formats, text};
+use crate::checks::baseline::Baseline;
 use crate::checks::fix::Applicability;
 use crate::checks::{self, Report};
 use crate::loader::model::Model;
@@ -42,6 +43,9 @@ pub struct Arguments {
     /// With --fix or --diff, also take good guesses, such as a similar name
     #[arg(long, requires = "fixing")]
     unsafe_fixes: bool,
+    /// Report only what is new since the merge base of REF and HEAD, uncommitted changes included
+    #[arg(long, value_name = "REF")]
+    since: Option<String>,
     /// The lowest level that gives exit status 1
     #[arg(long, value_enum, default_value = "error")]
     fail_on: Threshold,
@@ -79,7 +83,7 @@ impl Threshold {
 pub fn run(arguments: &Arguments) -> anyhow::Result<ExitCode> {
     let environment = if arguments.user { Environment::of_user() } else { Environment::project_only() };
     let invocation = Invocation::here(environment)?;
-    let selections = select(&invocation, &arguments.paths)?;
+    let selections = select(&invocation, arguments)?;
     let least = if arguments.unsafe_fixes { Applicability::Unsafe } else { Applicability::Safe };
     if arguments.diff {
         return print_diff(&invocation, &selections, least);
@@ -87,27 +91,35 @@ pub fn run(arguments: &Arguments) -> anyhow::Result<ExitCode> {
 
     let mut reports = Vec::new();
     let mut unchecked = Vec::new();
+    let mut old_notes = String::new();
     let mut gaps = BTreeSet::new();
     let mut written = WrittenFixes::default();
     for selection in &selections {
         let mut model = Arc::new(Model::whole(selection.project.clone().indexed()));
         if arguments.fix {
-            let plan = selection.plan_fixes(&model, least);
+            let plan = selection.plan_fixes(&model, least)?;
             let changes_files = !plan.outcomes.is_empty();
             written.write(&invocation, plan);
             if changes_files {
                 model = Arc::new(selection.read_again());
             }
         }
-        reports.extend(selection.check(&model));
+        let mut found = selection.check(&model);
+        if let Some(baseline) = &selection.baseline {
+            old_notes += &text::old_note(baseline.remove_old(&model, &mut found), &baseline.commit_name());
+            baseline.ensure_complete()?;
+        }
+        reports.extend(found);
         unchecked.extend(selection.unchecked_above(&model));
         gaps.extend(model.project().history_gaps());
         // Freeing a large model takes longer than printing its report, and the process is about to end.
         std::mem::forget(model);
     }
+    std::mem::forget(selections);
     reports.sort_by(|one, other| one.path.cmp(&other.path));
     reports.dedup_by(|one, other| one.path == other.path);
-    report(arguments, &invocation, &reports, &written.applied, &unchecked)?;
+    let notes = old_notes + &text::unchecked_note(&invocation, &unchecked);
+    report(arguments, &invocation, &reports, &written.applied, &notes)?;
     eprint!("{}", text::history_note(&gaps));
     fail_with(written.failures)?;
 
@@ -120,6 +132,8 @@ pub fn run(arguments: &Arguments) -> anyhow::Result<ExitCode> {
 struct Selection {
     project: Project,
     paths: Vec<PathBuf>,
+    /// With `--since`.
+    baseline: Option<Baseline>,
 }
 
 /// The proved fixes, and the files as they would leave them.
@@ -128,16 +142,20 @@ struct FixPlan {
     outcomes: Vec<Outcome>,
 }
 
-fn select(invocation: &Invocation, arguments: &[PathBuf]) -> anyhow::Result<Vec<Selection>> {
+fn select(invocation: &Invocation, arguments: &Arguments) -> anyhow::Result<Vec<Selection>> {
     let mut by_root = BTreeMap::<Arc<Path>, Selection>::new();
-    for argument in arguments {
+    for argument in &arguments.paths {
         let path = invocation.existing(argument)?;
         let project = invocation.configured_project(&path)?;
-        let selection = by_root.entry(project.root.clone()).or_insert(Selection { project, paths: Vec::new() });
+        let selection =
+            by_root.entry(project.root.clone()).or_insert(Selection { project, paths: Vec::new(), baseline: None });
         selection.paths.extend([invocation.tree.real(&path), path]);
     }
     for selection in by_root.values_mut() {
         selection.project.named_paths = selection.paths.as_slice().into();
+        if let Some(revision) = &arguments.since {
+            selection.baseline = Some(Baseline::since(&selection.project, revision)?);
+        }
     }
     Ok(by_root.into_values().collect())
 }
@@ -165,16 +183,23 @@ impl Selection {
         files
     }
 
-    fn plan_fixes(&self, model: &Arc<Model>, least: Applicability) -> FixPlan {
-        let (fixed, fixes) = fix_all::fix_all(
-            model.clone(),
-            |model: &Model| self.check(model),
-            least,
-            |fix| fix.changes.iter().flat_map(Change::paths).all(|path| self.project.contains(path)),
-        );
+    fn plan_fixes(&self, model: &Arc<Model>, least: Applicability) -> anyhow::Result<FixPlan> {
+        let check_new = |model: &Model| {
+            let mut reports = self.check(model);
+            if let Some(baseline) = &self.baseline {
+                baseline.remove_old(model, &mut reports);
+            }
+            reports
+        };
+        let (fixed, fixes) = fix_all::fix_all(model.clone(), check_new, least, |fix| {
+            fix.changes.iter().flat_map(Change::paths).all(|path| self.project.contains(path))
+        });
+        if let Some(baseline) = &self.baseline {
+            baseline.ensure_complete()?;
+        }
         let changes: Vec<Change> = fixes.iter().flat_map(|it| it.fix.changes.clone()).collect();
         let outcomes = write::outcomes(model.project(), fixed.project(), &changes);
-        FixPlan { fixes, outcomes }
+        Ok(FixPlan { fixes, outcomes })
     }
 
     /// The model of what is on disk now.
@@ -188,7 +213,7 @@ fn print_diff(invocation: &Invocation, selections: &[Selection], least: Applicab
     let mut output = String::new();
     for selection in selections {
         let model = Arc::new(Model::whole(selection.project.clone().indexed()));
-        for outcome in selection.plan_fixes(&model, least).outcomes {
+        for outcome in selection.plan_fixes(&model, least)?.outcomes {
             output += &diff::unified(invocation, &outcome);
         }
     }
@@ -238,14 +263,11 @@ fn report(
     invocation: &Invocation,
     reports: &[Report],
     applied: &[Applied],
-    unchecked: &[PathBuf],
+    notes: &str,
 ) -> anyhow::Result<ExitCode> {
     let lowest = if arguments.hints { Level::Hint } else { Level::Info };
     match arguments.format {
-        Format::Text => {
-            let note = text::unchecked_note(invocation, unchecked);
-            print(&(text::report(invocation, reports, applied, lowest) + &note))
-        }
+        Format::Text => print(&(text::report(invocation, reports, applied, lowest) + notes)),
         Format::Json => print_raw(&formats::json(invocation, reports)?),
         Format::Github => print_raw(&formats::github(invocation, reports, lowest)),
         Format::Sarif => print_raw(&formats::sarif(invocation, reports)?),

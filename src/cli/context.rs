@@ -6,8 +6,9 @@ use std::process::ExitCode;
 use anyhow::ensure;
 use clap::builder::styling::Style;
 
+use super::changes;
 use super::invocation::Invocation;
-use super::output::{Format, defused, print, print_json};
+use super::output::{defused, print, print_json, print_raw};
 use crate::ide::context::{self, Context, Loaded, NotLoaded};
 use crate::ide::offered::Offered;
 use crate::loader::budget::FolderTotal;
@@ -20,6 +21,7 @@ use crate::syntax::content::Size;
 use crate::syntax::wording::{self, code, count, printable};
 use crate::workspace::environment::Environment;
 use crate::workspace::paths;
+use crate::workspace::project::Project;
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -39,6 +41,18 @@ pub struct Arguments {
     /// Show, for each folder with instructions, how much loads there, heaviest first
     #[arg(long, conflicts_with_all = ["file", "add_dir", "approve_external"])]
     summary: bool,
+    /// Show what has changed in what loads since the merge base of REF and HEAD, uncommitted changes included
+    #[arg(long, value_name = "REF", conflicts_with_all = ["file", "add_dir", "approve_external", "summary"])]
+    #[arg(required_if_eq("format", "markdown"))]
+    since: Option<String>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
+enum Format {
+    Text,
+    Json,
+    /// For a pull request, with --since
+    Markdown,
 }
 
 const BAR: usize = 12;
@@ -48,6 +62,9 @@ const DIM: Style = Style::new().dimmed();
 pub fn run(arguments: &Arguments) -> anyhow::Result<ExitCode> {
     let invocation = Invocation::here(Environment::of_user())?;
     let project = invocation.project(&invocation.cwd);
+    if let Some(revision) = &arguments.since {
+        return since(&project, revision, arguments);
+    }
     if arguments.summary {
         return summary(&invocation, &Model::whole(project.indexed()), arguments);
     }
@@ -68,7 +85,16 @@ pub fn run(arguments: &Arguments) -> anyhow::Result<ExitCode> {
     let context = context::context(&loader, file.as_deref());
     match arguments.format {
         Format::Json => print_json(&context),
-        Format::Text => print(&defused(&tree(&invocation, &context, file.as_deref()))),
+        Format::Text | Format::Markdown => print(&defused(&tree(&invocation, &context, file.as_deref()))),
+    }
+}
+
+fn since(project: &Project, revision: &str, arguments: &Arguments) -> anyhow::Result<ExitCode> {
+    let found = crate::ide::changes::since(project, revision, arguments.context_window)?;
+    match arguments.format {
+        Format::Json => print_json(&found),
+        Format::Markdown => print_raw(&changes::markdown(&found)),
+        Format::Text => print(&changes::text(&found)),
     }
 }
 

@@ -1,6 +1,7 @@
 //! The command line: arguments, exit status and output formats.
 
 mod after_command;
+mod changes;
 mod check;
 mod context;
 mod diff;

@@ -46,18 +46,20 @@ pub fn unchecked_note(invocation: &Invocation, files: &[PathBuf]) -> String {
     defused(&format!("Not checked: {names}, which can load from above. Run `check` at the project's root.\n"))
 }
 
+/// Says that `--since` left diagnostics out. Empty if it did not.
+pub fn old_note(number: usize, commit: &str) -> String {
+    if number == 0 {
+        return String::new();
+    }
+    format!("Not shown: {} that {commit} already had.\n", count(number, "finding"))
+}
+
 /// One line on what the search for removed paths and commands could not look at.
 pub fn history_note(gaps: &BTreeSet<Gap>) -> String {
     if gaps.is_empty() {
         return String::new();
     }
-    let reasons = gaps.iter().map(|gap| match gap {
-        Gap::NoRepository => "This is not a git repository: check a clone.",
-        Gap::Shallow => "This clone is shallow: run `git fetch --unshallow`.",
-        Gap::Partial => "This clone is partial: run `git fetch --refetch --no-filter`.",
-        Gap::Damaged => "A part of the repository cannot be read: `git fsck` names it, and a fresh clone has it.",
-        Gap::TooLong => "The history is larger than the limits of the search.",
-    });
+    let reasons = gaps.iter().map(|gap| gap.advice());
     format!("note: Removed paths and commands may be missed. {}\n", reasons.collect::<Vec<_>>().join(" "))
 }
 

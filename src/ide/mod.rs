@@ -1,6 +1,7 @@
 //! The editor's features, as views of the model, in paths and byte ranges. Each answers nothing outside our own syntax.
 
 pub mod actions;
+pub mod changes;
 pub mod completion;
 pub mod context;
 pub mod coverage;

@@ -2,6 +2,7 @@
 
 pub mod budget;
 pub mod document;
+pub mod earlier;
 pub mod effect;
 pub mod excludes;
 mod hook_files;

@@ -26,6 +26,7 @@ use crate::session::{Notice, Session};
 use crate::workspace::environment::Environment;
 
 const CONTEXT_COMMAND: &str = "claude-md-lsp.context";
+const CHANGES_COMMAND: &str = "claude-md-lsp.changes";
 
 pub struct Backend {
     client: Client,
@@ -259,14 +260,22 @@ impl LanguageServer for Backend {
     }
 
     async fn execute_command(&self, params: ExecuteCommandParams) -> Result<Option<Value>> {
+        let is_known = [CONTEXT_COMMAND, CHANGES_COMMAND].contains(&params.command.as_str());
         let uri = match params.arguments.first() {
-            Some(argument) if params.command == CONTEXT_COMMAND => argument.as_str().or(argument["uri"].as_str()),
+            Some(argument) if is_known => argument.as_str().or(argument["uri"].as_str()),
             _ => None,
         };
         let uri = uri.and_then(|uri| Url::parse(uri).ok());
         let uri = uri.ok_or_else(|| {
-            Error::invalid_params(format!("The only command is `{CONTEXT_COMMAND}`, which takes a file's URI."))
+            Error::invalid_params(format!(
+                "The commands are `{CONTEXT_COMMAND}` and `{CHANGES_COMMAND}`, with a file's URI."
+            ))
         })?;
+        if params.command == CHANGES_COMMAND {
+            let revision = params.arguments.get(1).and_then(Value::as_str).unwrap_or("HEAD").to_owned();
+            let answer = self.ask(&uri, WaitForIndex::Always, move |question| requests::changes(question, &revision));
+            return answer.await?.transpose().map_err(Error::invalid_params);
+        }
         self.ask(&uri, WaitForIndex::Never, requests::context).await
     }
 }

@@ -161,6 +161,16 @@ pub fn lens(question: &Question<'_>) -> Option<Vec<CodeLens>> {
     }])
 }
 
+/// `None` for a folder that is no project.
+pub fn changes(question: &Question<'_>, revision: &str) -> Option<Result<serde_json::Value, String>> {
+    let project = question.model.project();
+    project.index()?;
+    match crate::ide::changes::since(project, revision, None) {
+        Ok(changes) => serde_json::to_value(changes).ok().map(Ok),
+        Err(error) => Some(Err(error.to_string())),
+    }
+}
+
 pub fn context(question: &Question<'_>) -> Option<serde_json::Value> {
     let (loader, tree) = (&question.model.loader, &question.model.project().tree);
     let path = if loader.project.contains(question.name) {

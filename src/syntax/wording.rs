@@ -16,7 +16,15 @@ pub fn grouped(number: usize) -> String {
 pub fn tokens(number: usize) -> String {
     match number {
         0..1000 => format!("~{}", count(number, "token")),
-        _ => format!("~{:.1}k tokens", number as f64 / 1000.0),
+        _ => format!("~{} tokens", rounded(number)),
+    }
+}
+
+/// `520`, `2.1k`.
+pub fn rounded(number: usize) -> String {
+    match number {
+        0..1000 => number.to_string(),
+        _ => format!("{:.1}k", number as f64 / 1000.0),
     }
 }
 

@@ -1,10 +1,11 @@
 //! The disk, remembered: each path is looked up once and each file is read once, until [`Disk::renewed`].
+//! A [`GitRevision`] can stand in for it.
 
 use std::ffi::OsStr;
 use std::fs::{self, Metadata};
 use std::hash::BuildHasher;
 use std::io::{self, Read};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::{Duration, SystemTime};
 
@@ -12,6 +13,7 @@ use dashmap::DashMap;
 use ignore::gitignore::Gitignore;
 use rustc_hash::{FxBuildHasher, FxHashSet};
 
+use super::git::revision::{Earlier, GitRevision};
 use super::git::{self, history};
 use super::paths::{self, Key};
 use crate::release::{DOT_CLAUDE, MAX_FILE_BYTES};
@@ -96,6 +98,8 @@ pub struct Disk {
     pub(super) histories: Memo<history::Opened>,
     /// The disk that this is a fresh view of, whose readings it shares.
     base: Option<Arc<Disk>>,
+    /// What answers in place of the disk.
+    pub(super) revision: Option<Arc<GitRevision>>,
     ignores_case: bool,
 }
 
@@ -122,6 +126,14 @@ impl Disk {
     /// A short-lived fresh view. It borrows the parsed text of unchanged files, and adds nothing to this one.
     pub fn fresh_view(self: &Arc<Disk>) -> Disk {
         Disk { base: Some(self.clone()), ignores_case: self.ignores_case, ..Disk::default() }
+    }
+
+    /// The disk as it would be with the revision checked out.
+    pub(super) fn at(revision: &Arc<GitRevision>) -> Disk {
+        let ignores_case = revision.present.tree.disk.ignores_case;
+        let disk = Disk { revision: Some(revision.clone()), ignores_case, ..Disk::default() };
+        disk.histories.insert(Key(revision.present.root.clone()), Ok(revision.history.clone()));
+        disk
     }
 
     /// How many lookups and listings are remembered.
@@ -166,19 +178,37 @@ impl Disk {
         if here.as_os_str() != path.as_os_str() {
             return Some(Node { is_miscased, ..self.follow(&here, links)? });
         }
-        let metadata = fs::symlink_metadata(path).ok()?;
-        if !metadata.is_symlink() {
-            return Some(plain_node(here.into(), &metadata));
+        let (node, written) = self.unfollowed(here.into())?;
+        if !node.is_link {
+            return Some(node);
         }
         *links += 1;
         if *links <= MAX_LINKS
-            && let Ok(written) = fs::read_link(path)
+            && let Some(written) = written
             && let Some(target) = self.link_target(&parent.real, dunce::simplified(&written), links)
             && target.kind != NodeKind::Dangling
         {
             return Some(Node { is_link: true, ..target });
         }
-        Some(Node { is_link: true, kind: NodeKind::Dangling, ..plain_node(here.into(), &metadata) })
+        Some(node)
+    }
+
+    /// What is at a path in a real folder. A link is taken to dangle, and comes with its target if that can be read.
+    fn unfollowed(&self, real: Arc<Path>) -> Option<(Node, Option<PathBuf>)> {
+        let (kind, written, stamp) = match self.revision.as_ref().map_or(Earlier::Unchanged, |it| it.look_up(&real)) {
+            Earlier::Absent => return None,
+            Earlier::File => (NodeKind::File, None, Stamp::default()),
+            Earlier::Folder => (NodeKind::Folder, None, Stamp::default()),
+            Earlier::Link(target) => (NodeKind::Dangling, Some(target), Stamp::default()),
+            Earlier::Unchanged => {
+                let metadata = fs::symlink_metadata(&real).ok()?;
+                if !metadata.is_symlink() {
+                    return Some((plain_node(real, &metadata), None));
+                }
+                (NodeKind::Dangling, fs::read_link(&real).ok(), Stamp::of(&metadata))
+            }
+        };
+        Some((Node { real, kind, is_link: kind == NodeKind::Dangling, is_miscased: false, stamp }, written))
     }
 
     /// In a link's target, `..` leaves the real folder, not the one that the text names.
@@ -209,7 +239,8 @@ impl Disk {
         if let Some(known) = self.listings.get(folder.as_os_str()) {
             return known.clone();
         }
-        self.listings.entry(Key(folder.into())).or_insert(names_in(folder)).clone()
+        let names = self.revision.as_ref().map_or_else(|| names_in(folder), |revision| revision.list(folder));
+        self.listings.entry(Key(folder.into())).or_insert(names).clone()
     }
 
     pub fn read(&self, node: &Node) -> Result<Arc<Source>, Unreadable> {
@@ -217,8 +248,9 @@ impl Disk {
         if let Some(known) = self.readings.get(key) {
             return known.1.clone();
         }
-        let reading = match self.take_earlier_reading(key) {
-            Some((stamp, source)) if stamp.is_same(node.stamp) => (stamp, source),
+        let reading = match (&self.revision, self.take_earlier_reading(key)) {
+            (Some(revision), _) => (node.stamp, revision.read(&node.real)),
+            (None, Some((stamp, source))) if stamp.is_same(node.stamp) => (stamp, source),
             _ => (node.stamp, read_file(&node.real).map(Arc::new)),
         };
         self.readings.entry(Key(node.real.clone())).or_insert(reading).1.clone()

@@ -49,6 +49,11 @@ impl Environment {
         Environment { personal, ..environment }
     }
 
+    /// With none of the user's own instructions, settings or skills.
+    pub fn without_user(&self) -> Environment {
+        Environment { user_offers_folder: None, personal: None, ..self.clone() }
+    }
+
     /// Whether a path is in the user's own folder, whose files serve every project.
     pub fn is_personal(&self, tree: &Tree, path: &Path) -> bool {
         self.personal.as_ref().is_some_and(|it| paths::contains(&tree.real(&it.config_folder), path))

@@ -4,10 +4,11 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::config::{self, Config};
-use super::disk::NodeKind;
+use super::disk::{Disk, NodeKind};
 use super::environment::Environment;
 use super::git::history::History;
 use super::git::objects::Gap;
+use super::git::revision::GitRevision;
 use super::git::{self, ignore::Ignores, tracked::Tracked};
 use super::index::Index;
 use super::tree::Tree;
@@ -62,6 +63,12 @@ impl Project {
     /// The same project with other text, and the configuration that this text gives.
     pub fn with_tree(&self, tree: Tree) -> Project {
         Project { config: Arc::new(read_config(&tree, &self.root)), tree, ..self.clone() }
+    }
+
+    /// The project as it was at a revision. It has an index if the present one does.
+    pub fn at(revision: &Arc<GitRevision>) -> Project {
+        let index = revision.present.index().map(|index| Arc::new(index.at(revision)));
+        revision.present.with_tree(Tree::new(Arc::new(Disk::at(revision)))).with_index(index)
     }
 
     pub fn with_index(self, index: Option<Arc<Index>>) -> Project {
@@ -146,6 +153,9 @@ impl Project {
 
     /// Whether git tracks this file, or a file in this folder. The first call reads git's index.
     pub fn is_tracked(&self, path: &Path) -> bool {
+        if let Some(revision) = &self.tree.disk.revision {
+            return revision.tracks(path);
+        }
         paths::below(&self.root, path).is_some_and(|it| self.tracked.contains(&self.tree, &self.root, &it))
     }
 

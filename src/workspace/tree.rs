@@ -1,4 +1,4 @@
-//! A snapshot of the files: unsaved or proposed text over the disk. It is cheap to clone.
+//! A snapshot of the files: unsaved or proposed text over the disk or a git revision. It is cheap to clone.
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -120,6 +120,11 @@ impl Tree {
 
     pub fn folder(&self, path: &Path) -> Option<Node> {
         self.node(path).filter(|node| node.kind == NodeKind::Folder)
+    }
+
+    /// Whether a regular file is at this very path, and not behind a link.
+    pub fn has_real_file(&self, path: &Path) -> bool {
+        self.file(path).is_some_and(|node| *node.real == *path)
     }
 
     /// Whether a file or a folder is there.

@@ -13,5 +13,6 @@ mod layers;
 mod not_ours;
 mod protocol;
 mod scratch;
+mod since;
 mod staying_true;
 mod untrusted;

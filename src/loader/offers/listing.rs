@@ -105,6 +105,14 @@ impl Loader {
         self.listing_of_more(offers, offers.iter().filter(is_above).collect())
     }
 
+    /// The line of an offer that a read brings, if that read brings no other.
+    pub fn listed_on_read(&self, offer: &Offer) -> Option<Listed> {
+        if !offer.is_offered() || offer.is_offered_at_launch() {
+            return None;
+        }
+        self.listing_of_more(&[], vec![offer]).entries.pop()
+    }
+
     fn listing_of_more(&self, offers: &[Offer], more: Vec<&Offer>) -> Listing {
         let settings = SkillSettings::read(self);
         if more.is_empty() {

@@ -29,6 +29,19 @@ pub enum Gap {
     TooLong,
 }
 
+impl Gap {
+    /// What is wrong, and how to mend it.
+    pub fn advice(self) -> &'static str {
+        match self {
+            Gap::NoRepository => "This is not a git repository: check a clone.",
+            Gap::Shallow => "This clone is shallow: run `git fetch --unshallow`.",
+            Gap::Partial => "This clone is partial: run `git fetch --refetch --no-filter`.",
+            Gap::Damaged => "A part of the repository cannot be read: `git fsck` names it, and a fresh clone has it.",
+            Gap::TooLong => "The history is larger than the limits of the search.",
+        }
+    }
+}
+
 /// The answer lies in a [`Gap`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Unknown;
@@ -56,7 +69,7 @@ pub struct Objects {
     /// The commits whose parents a shallow clone has not fetched.
     shallow: FxHashSet<ObjectId>,
     /// What it means here that an object is not found.
-    absence: Gap,
+    pub(super) absence: Gap,
     gaps: Mutex<BTreeSet<Gap>>,
     listings: Memo<Listing>,
     sources: Memo<Source>,
@@ -223,7 +236,7 @@ fn remembered<T>(memo: &Memo<T>, id: ObjectId, read: impl FnOnce() -> Result<T, 
 }
 
 /// `gix` trusts the offsets in a pack or a commit graph, and can panic on a damaged one.
-fn guarded<T>(read: impl FnOnce() -> Option<T>) -> Option<T> {
+pub(super) fn guarded<T>(read: impl FnOnce() -> Option<T>) -> Option<T> {
     catch_unwind(AssertUnwindSafe(read)).ok()?
 }
 

@@ -13,7 +13,7 @@ use super::objects::{Commit, Gap, Unknown};
 
 /// A few trees that hold each other many times over can stand for billions of folders.
 const MOST_FOLDERS: usize = 500_000;
-pub(super) const MOST_LEVELS: usize = 100;
+pub const MOST_LEVELS: usize = 100;
 
 pub(super) type Outlines = DashMap<ObjectId, Arc<Outline>, FxBuildHasher>;
 

@@ -1,0 +1,234 @@
+//! Which diagnostics are new since a git revision. The checks run there too, and each old one excuses one of today's.
+
+use std::collections::VecDeque;
+use std::hash::BuildHasher;
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, OnceLock};
+use std::time::{Duration, Instant};
+
+use rayon::prelude::*;
+use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
+use similar::{Algorithm, DiffOp};
+
+use super::size::{context_too_long, file_too_long, truncated_file};
+use super::skills::listing_over_budget;
+use super::{Diagnostic, Report};
+use crate::loader::earlier::EarlierModel;
+use crate::loader::model::Model;
+use crate::syntax::lines::{self, LineIndex};
+use crate::workspace::config::Level;
+use crate::workspace::git::history::History;
+use crate::workspace::git::merge_base::RevisionError;
+use crate::workspace::project::Project;
+
+/// These stand wherever a limit is crossed, which any edit moves: within one file, or among those that load together.
+const ABOUT_A_FILE: [&str; 2] = [file_too_long::CHECK.code, truncated_file::CHECK.code];
+const ABOUT_A_TOTAL: [&str; 2] = [context_too_long::CHECK.code, listing_over_budget::CHECK.code];
+
+/// A rough diff can only mistake which of several equal findings is the new one.
+const LONGEST_DIFF: Duration = Duration::from_millis(200);
+
+pub struct Baseline {
+    history: Arc<History>,
+    /// It is built when there is a first finding to judge.
+    earlier: OnceLock<EarlierModel>,
+}
+
+/// What a diagnostic can be recognised by.
+struct Mark {
+    /// Its place in its report.
+    index: usize,
+    code: &'static str,
+    level: Level,
+    /// Its line at the revision. `None` for a line that was not there.
+    old_line: Option<usize>,
+    line_text: u64,
+    marked_text: u64,
+    message: u64,
+}
+
+/// From the surest sign that two diagnostics are the same one to the weakest.
+const LIKENESSES: [fn(&Mark) -> Option<[u64; 2]>; 6] = [
+    |it| Some([it.marked_text, it.old_line? as u64]),
+    |it| Some([it.marked_text, it.line_text]),
+    |it| Some([it.marked_text, it.message]),
+    |it| Some([it.marked_text, 0]),
+    |it| Some([it.message, 0]),
+    |it| if ABOUT_A_FILE.contains(&it.code) { Some([0, 0]) } else { None },
+];
+
+/// A report of the revision, and those of its diagnostics that have not yet excused one.
+struct OldFile {
+    lines: Vec<u64>,
+    unused: Vec<Mark>,
+}
+
+impl Baseline {
+    pub fn since(project: &Project, name: &str) -> Result<Baseline, RevisionError> {
+        Ok(Baseline { history: History::up_to_merge_base(project, name)?, earlier: OnceLock::new() })
+    }
+
+    pub fn commit_name(&self) -> String {
+        self.history.head.short_name()
+    }
+
+    /// Fails if a part of the revision could not be read, so that old diagnostics may have been taken for new.
+    pub fn ensure_complete(&self) -> Result<(), RevisionError> {
+        self.earlier.get().map_or(Ok(()), |earlier| earlier.revision.ensure_complete())
+    }
+
+    /// Takes the old diagnostics out of the reports, and says how many they were.
+    pub fn remove_old(&self, model: &Model, reports: &mut [Report]) -> usize {
+        let count = |reports: &[Report]| reports.iter().map(|report| report.diagnostics.len()).sum::<usize>();
+        let total = count(reports);
+        if total == 0 {
+            return 0;
+        }
+        let earlier = self.earlier.get_or_init(|| EarlierModel::at(model.project(), &self.history));
+        reports.par_iter_mut().filter(|report| !report.diagnostics.is_empty()).for_each(|report| {
+            if let Some(mut old) = OldFile::of(earlier, &report.path) {
+                old.excuse(report);
+            }
+        });
+        excuse_from_origins(earlier, model, reports);
+        excuse_moved_totals(earlier, model, reports);
+        total - count(reports)
+    }
+}
+
+/// A file that was renamed or split off takes over the diagnostics that have left its origin.
+fn excuse_from_origins(earlier: &EarlierModel, model: &Model, reports: &mut [Report]) {
+    let is_newcomer = |path: &Path| {
+        let starts_loading = earlier.model.loading(path).is_none() && model.loading(path).is_some();
+        starts_loading || !earlier.model.project().tree.has_real_file(path)
+    };
+    let with_findings = reports.iter().filter(|report| !report.diagnostics.is_empty());
+    let newcomers: Vec<&Path> = with_findings.map(|it| it.path.as_path()).filter(|path| is_newcomer(path)).collect();
+    let origins = earlier.origins(&newcomers);
+    let mut old_files = FxHashMap::<&PathBuf, Option<OldFile>>::default();
+    for report in reports {
+        let Some(origin) = origins.get(&report.path) else { continue };
+        if let Some(old) = old_files.entry(origin).or_insert_with(|| OldFile::left_over(earlier, model, origin)) {
+            old.excuse(report);
+        }
+    }
+}
+
+/// A total that was over its limit is still old when another of the files in it now crosses that limit.
+fn excuse_moved_totals(earlier: &EarlierModel, model: &Model, reports: &mut [Report]) {
+    if !reports.iter().flat_map(|report| &report.diagnostics).any(|it| ABOUT_A_TOTAL.contains(&it.code)) {
+        return;
+    }
+    let totals_of = |path: &PathBuf| -> Vec<(PathBuf, Mark)> {
+        let marks = OldFile::left_over(earlier, model, path).into_iter().flat_map(|old| old.unused);
+        let totals = marks.filter(|mark| ABOUT_A_TOTAL.contains(&mark.code));
+        totals.map(|mark| (loading_folder(&earlier.model, path), mark)).collect()
+    };
+    let mut unused: Vec<(PathBuf, Mark)> = earlier.model.document_paths().par_iter().flat_map_iter(totals_of).collect();
+    for report in reports {
+        let folder = loading_folder(model, &report.path);
+        report.diagnostics.retain(|new| {
+            let is_same_total = |(old_folder, old): &(PathBuf, Mark)| {
+                let load_together = old_folder.starts_with(&folder) || folder.starts_with(old_folder);
+                old.code == new.code && old.level >= new.level && load_together
+            };
+            unused.iter().position(is_same_total).map(|at| unused.remove(at)).is_none()
+        });
+    }
+}
+
+fn loading_folder(model: &Model, path: &Path) -> PathBuf {
+    model.loading(path).and_then(|visit| visit.folder.as_deref()).unwrap_or(&model.project().root).to_path_buf()
+}
+
+impl OldFile {
+    /// `None` if it had no diagnostics.
+    fn of(earlier: &EarlierModel, path: &Path) -> Option<OldFile> {
+        let report = super::check(&earlier.model, path).filter(|report| !report.diagnostics.is_empty())?;
+        let lines = hashed_lines(report.text());
+        Some(OldFile { unused: marks(&report, &lines, Some), lines })
+    }
+
+    /// Without the diagnostics that the same path still has.
+    fn left_over(earlier: &EarlierModel, model: &Model, path: &Path) -> Option<OldFile> {
+        let mut old = OldFile::of(earlier, path)?;
+        if let Some(mut today) = super::check(model, path) {
+            old.excuse(&mut today);
+        }
+        Some(old)
+    }
+
+    fn excuse(&mut self, report: &mut Report) {
+        let lines = hashed_lines(report.text());
+        let old_lines = old_line_numbers(&self.lines, &lines);
+        let mut new = marks(report, &lines, |line| old_lines.get(&line).copied());
+        for likeness in LIKENESSES {
+            pair_off(&mut self.unused, &mut new, likeness);
+        }
+        report.diagnostics = new.iter().map(|mark| report.diagnostics[mark.index].clone()).collect();
+    }
+}
+
+/// Removes each pair that is alike. A diagnostic whose level has risen is new.
+fn pair_off(old: &mut Vec<Mark>, new: &mut Vec<Mark>, likeness: fn(&Mark) -> Option<[u64; 2]>) {
+    let mut waiting = FxHashMap::<_, VecDeque<&Mark>>::default();
+    for mark in old.iter() {
+        if let Some(key) = likeness(mark) {
+            waiting.entry((mark.code, key)).or_default().push_back(mark);
+        }
+    }
+    let mut used = FxHashSet::default();
+    new.retain(|mark| {
+        let Some(alike) = likeness(mark).and_then(|key| waiting.get_mut(&(mark.code, key))) else { return true };
+        let partner = alike.iter().position(|old| old.level >= mark.level).and_then(|at| alike.remove(at));
+        used.extend(partner.map(|old| old.index));
+        partner.is_none()
+    });
+    old.retain(|mark| !used.contains(&mark.index));
+}
+
+fn marks(report: &Report, lines: &[u64], old_line: impl Fn(usize) -> Option<usize>) -> Vec<Mark> {
+    let (text, line_index) = (report.text(), LineIndex::new(report.text()));
+    let mark = |(index, diagnostic): (usize, &Diagnostic)| {
+        let (line, _) = line_index.locate(diagnostic.span.start);
+        Mark {
+            index,
+            code: diagnostic.code,
+            level: diagnostic.level,
+            old_line: old_line(line),
+            line_text: lines.get(line).copied().unwrap_or_default(),
+            marked_text: hash_of_words(text.get(diagnostic.span.clone()).unwrap_or_default()),
+            message: hash_of_words(&without_figures(&diagnostic.message)),
+        }
+    };
+    report.diagnostics.iter().enumerate().map(mark).collect()
+}
+
+/// For each new line that the diff keeps, its old number.
+fn old_line_numbers(old: &[u64], new: &[u64]) -> FxHashMap<usize, usize> {
+    let deadline = Some(Instant::now() + LONGEST_DIFF);
+    let mut numbers = FxHashMap::default();
+    for operation in similar::capture_diff_slices_deadline(Algorithm::Myers, old, new, deadline) {
+        if let DiffOp::Equal { old_index, new_index, len } = operation {
+            numbers.extend((new_index..new_index + len).zip(old_index..));
+        }
+    }
+    numbers
+}
+
+fn hashed_lines(text: &str) -> Vec<u64> {
+    lines::spans(text, 0..text.len()).map(|line| hash_of_words(&text[line])).collect()
+}
+
+/// White space does not count, so neither do line ends.
+fn hash_of_words(text: &str) -> u64 {
+    FxBuildHasher.hash_one(text.trim_start_matches(crate::syntax::BOM).split_whitespace().collect::<String>())
+}
+
+/// Counts and line numbers change with any edit. A digit in a code span is part of a name, and stays.
+fn without_figures(message: &str) -> String {
+    let plain = |(number, part): (usize, &str)| {
+        if number % 2 == 0 { part.replace(|c: char| c.is_ascii_digit(), "") } else { part.to_owned() }
+    };
+    message.split('`').enumerate().map(plain).collect()
+}

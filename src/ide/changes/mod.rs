@@ -1,0 +1,171 @@
+//! What the working tree changes in what loads, since a git revision: the `Effect`, with its cost and its causes.
+//! Its JSON is part of the interface.
+
+mod status;
+mod why;
+
+use std::collections::BTreeSet;
+use std::path::Path;
+use std::sync::Arc;
+
+use rayon::prelude::*;
+use serde::Serialize;
+
+use crate::loader::earlier::EarlierModel;
+use crate::loader::effect::Effect;
+use crate::loader::model::Model;
+use crate::release::ContextWindow;
+use crate::syntax::credentials;
+use crate::workspace::change::Moves;
+use crate::workspace::git::history::History;
+use crate::workspace::git::merge_base::RevisionError;
+use crate::workspace::project::Project;
+pub use status::Stage;
+use status::{Side, Status};
+
+#[derive(Serialize)]
+pub struct Changes {
+    /// The merge base.
+    pub commit: String,
+    /// Of the project's own files, and of its part of the listing.
+    pub launch_tokens: Totals,
+    /// By path.
+    pub changes: Vec<FileChange>,
+}
+
+#[derive(Serialize)]
+pub struct Totals {
+    pub before: usize,
+    pub after: usize,
+}
+
+#[derive(Serialize)]
+pub struct FileChange {
+    /// From the root.
+    pub path: String,
+    /// `instructions`, `skill`, `command` or `subagent`.
+    pub kind: &'static str,
+    /// `None` where the file is not there.
+    pub before: Option<Stage>,
+    pub after: Option<Stage>,
+    pub tokens_before: usize,
+    pub tokens_after: usize,
+    /// The part of those that every conversation pays.
+    pub launch_tokens: Totals,
+    #[serde(flatten)]
+    pub files: Option<FileCounts>,
+    /// A rename is two changes, which name each other.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub moved_from: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub moved_to: Option<String>,
+    /// What has changed and why, with users' text in code spans.
+    pub message: String,
+    /// Whether it loads, or is offered, for any file.
+    #[serde(skip)]
+    pub is_used: bool,
+}
+
+/// What a scoped file matches. `None` on a side where it loads whatever its patterns are.
+#[derive(Serialize)]
+pub struct FileCounts {
+    pub files_before: Option<usize>,
+    pub files_after: Option<usize>,
+}
+
+/// Compares with the merge base of `revision` and HEAD. The project is walked if it has no index.
+pub fn since(project: &Project, revision: &str, window: Option<ContextWindow>) -> Result<Changes, RevisionError> {
+    let history = History::up_to_merge_base(project, revision)?;
+    let mut project = project.clone();
+    project.environment = Arc::new(project.environment.without_user());
+    if project.index().is_none() {
+        project = project.indexed();
+    }
+    let (mut earlier, mut model) = (EarlierModel::at(&project, &history), Model::whole(project));
+    if let Some(window) = window {
+        (earlier.model.loader.context_window, model.loader.context_window) = (window, window);
+    }
+    let changes = Comparison::new(&earlier, &model).changes();
+    earlier.revision.ensure_complete()?;
+    Ok(changes)
+}
+
+struct Comparison<'a> {
+    earlier: &'a EarlierModel,
+    before: Side<'a>,
+    after: Side<'a>,
+    effect: Effect,
+}
+
+impl<'a> Comparison<'a> {
+    fn new(earlier: &'a EarlierModel, model: &'a Model) -> Comparison<'a> {
+        let effect = Effect::between(&earlier.model, model, &Moves::default());
+        Comparison { earlier, before: Side::of(&earlier.model), after: Side::of(model), effect }
+    }
+
+    fn changes(&self) -> Changes {
+        let files: BTreeSet<&Path> = self.before.files().chain(self.after.files()).collect();
+        let statuses = files.into_par_iter().map(|path| (self.before.status(path), self.after.status(path)));
+        let changed: Vec<(Status<'_>, Status<'_>)> = statuses.filter(|(old, new)| self.differ(old, new)).collect();
+        let mut changes: Vec<FileChange> = changed.iter().map(|(old, new)| self.change(old, new)).collect();
+        for (from, to) in self.renames(&changed) {
+            changes[from].moved_to = Some(changes[to].path.clone());
+            changes[from].message = why::moved_away(&changed[from].0, &changed[to].1);
+            changes[to].moved_from = Some(changes[from].path.clone());
+            changes[to].message = self.message(&changed[from].0, &changed[to].1);
+        }
+        Changes {
+            commit: self.earlier.revision.history.head.id.to_string(),
+            launch_tokens: Totals { before: self.before.launch_tokens(), after: self.after.launch_tokens() },
+            changes,
+        }
+    }
+
+    /// That a rule matches some files more or fewer is no news, unless they are its first or its last.
+    fn differ(&self, old: &Status<'_>, new: &Status<'_>) -> bool {
+        if !old.is_active() && !new.is_active() {
+            return false;
+        }
+        let is_in_effect = self.effect.files.contains_key(new.path) || self.effect.offers.contains_key(new.path);
+        is_in_effect || old.tokens != new.tokens || old.matches_nothing() != new.matches_nothing()
+    }
+
+    fn change(&self, old: &Status<'_>, new: &Status<'_>) -> FileChange {
+        let is_scoped = old.is_scoped() || new.is_scoped();
+        FileChange {
+            path: new.model.project().show(new.path),
+            kind: if new.is_active() { new.noun() } else { old.noun() },
+            before: old.stage,
+            after: new.stage,
+            tokens_before: old.tokens,
+            tokens_after: new.tokens,
+            launch_tokens: Totals { before: old.launch_tokens, after: new.launch_tokens },
+            files: is_scoped.then(|| FileCounts { files_before: old.file_count(), files_after: new.file_count() }),
+            moved_from: None,
+            moved_to: None,
+            message: self.message(old, new),
+            is_used: new.is_active() && !new.matches_nothing(),
+        }
+    }
+
+    fn message(&self, old: &Status<'_>, new: &Status<'_>) -> String {
+        credentials::masked(&why::message(self.earlier, old, new)).into_owned()
+    }
+
+    /// Pairs of indexes: a file that is gone, and the new one that has its text.
+    fn renames(&self, changed: &[(Status<'_>, Status<'_>)]) -> Vec<(usize, usize)> {
+        let gone = changed.iter().filter(|(_, new)| new.stage.is_none()).map(|(old, _)| old.path.to_path_buf());
+        let came = changed.iter().filter(|(old, _)| old.stage.is_none()).map(|(_, new)| new.path);
+        let origins = self.earlier.revision.origins(&came.collect::<Vec<_>>(), &gone.collect::<Vec<_>>());
+        let (mut renames, mut taken) = (Vec::new(), BTreeSet::new());
+        for (to, (_, new)) in changed.iter().enumerate() {
+            if let Some(origin) = origins.get(new.path)
+                && let Ok(from) = changed.binary_search_by_key(&origin.as_path(), |(old, _)| old.path)
+                && taken.insert(from)
+            {
+                renames.push((from, to));
+            }
+        }
+        renames
+    }
+}

@@ -1,0 +1,264 @@
+//! A project's files at one commit, read from git's objects.
+//!
+//! What git does not keep has no earlier state, and counts as unchanged: ignored files, empty folders, the contents of
+//! submodules and nested repositories, what a sparse checkout leaves out, and everything outside the repository.
+
+use std::collections::BTreeMap;
+use std::io::ErrorKind;
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, OnceLock};
+
+use dashmap::DashMap;
+use gix::objs::tree::EntryKind;
+use rustc_hash::{FxBuildHasher, FxHashMap};
+
+use super::DOT_GIT;
+use super::changeset::{Changeset, Content, File};
+use super::history::History;
+use super::listing::{Entry, Listing};
+use super::merge_base::RevisionError;
+use super::objects::{Gap, Objects, Unknown};
+use super::renames::Renames;
+use super::search::MOST_LEVELS;
+use crate::syntax::Source;
+use crate::workspace::disk::{Node, NodeKind, Unreadable};
+use crate::workspace::paths;
+use crate::workspace::project::Project;
+
+/// One reader of objects serves one thread at a time.
+const MOST_READERS: usize = 8;
+
+pub struct GitRevision {
+    /// Its `head` is the commit.
+    pub history: Arc<History>,
+    /// The project as it is now.
+    pub present: Project,
+    readers: [OnceLock<Option<Objects>>; MOST_READERS],
+    /// By path from the root.
+    folders: DashMap<String, Arc<Contents>, FxBuildHasher>,
+    /// Why some file or folder could not be read.
+    gap: OnceLock<Gap>,
+}
+
+/// What a path was at the commit. A link is not followed.
+pub enum Earlier {
+    /// Whatever is on the disk.
+    Unchanged,
+    Absent,
+    File,
+    Folder,
+    Link(PathBuf),
+}
+
+enum Contents {
+    /// A folder of the repository, with what the commit has in it.
+    Committed(BTreeMap<String, Entry>),
+    /// Git's own folder, or another repository.
+    Foreign,
+}
+
+impl GitRevision {
+    pub fn new(present: Project, history: Arc<History>) -> GitRevision {
+        GitRevision { history, present, readers: Default::default(), folders: DashMap::default(), gap: OnceLock::new() }
+    }
+
+    /// Fails if an answer so far rests on something that could not be read.
+    pub fn ensure_complete(&self) -> Result<(), RevisionError> {
+        self.gap.get().map_or(Ok(()), |gap| Err(RevisionError::Unreadable(*gap)))
+    }
+
+    pub fn note(&self, gap: Gap) {
+        self.gap.get_or_init(|| gap);
+    }
+
+    /// `path` is in a real folder, here and below.
+    pub fn look_up(&self, path: &Path) -> Earlier {
+        let Some(contents) = self.contents_at(paths::parent(path)) else { return Earlier::Unchanged };
+        let Contents::Committed(entries) = &*contents else { return Earlier::Unchanged };
+        let Some(entry) = entries.get(paths::name(path)) else {
+            return if self.is_unversioned(path) { Earlier::Unchanged } else { Earlier::Absent };
+        };
+        if self.is_left_out(path) {
+            return Earlier::Absent;
+        }
+        match entry.kind {
+            EntryKind::Tree | EntryKind::Commit => Earlier::Folder,
+            EntryKind::Blob | EntryKind::BlobExecutable => Earlier::File,
+            EntryKind::Link => self.link(path, *entry),
+        }
+    }
+
+    /// The sorted names in a real folder.
+    pub fn list(&self, folder: &Path) -> Arc<[String]> {
+        let today = self.present.tree.list(folder);
+        let Some(contents) = self.contents_at(folder) else { return today };
+        let Contents::Committed(entries) = &*contents else { return today };
+        let committed = entries.keys().filter(|name| !self.is_left_out(&folder.join(name)));
+        let others =
+            today.iter().filter(|name| !entries.contains_key(*name) && self.is_unversioned(&folder.join(name)));
+        let mut names: Vec<String> = committed.chain(others).cloned().collect();
+        names.sort_unstable();
+        names.into()
+    }
+
+    /// A file that has not changed shares its parsed text with the present.
+    pub fn read(&self, real: &Path) -> Result<Arc<Source>, Unreadable> {
+        let node = self.present.tree.file(real).ok_or(Unreadable::Failed(ErrorKind::NotFound));
+        let today = node.clone().and_then(|node| self.present.tree.read(&node));
+        let Some(entry) = self.entry(real) else { return today };
+        let blob = self.objects().blob(entry.id);
+        if let (Ok(Some(bytes)), Ok(source)) = (&blob, &today)
+            && source.text.as_bytes() == bytes.as_slice()
+        {
+            return today;
+        }
+        if let Ok(node) = node
+            && self.is_checkout_of(entry, real, &node)
+        {
+            return self.present.tree.disk.read(&node);
+        }
+        match self.noting_gap(blob) {
+            Ok(Some(bytes)) => Ok(Arc::new(Source::from_bytes(&bytes))),
+            Ok(None) => Err(Unreadable::TooLarge),
+            Err(Unknown) => Err(Unreadable::Failed(ErrorKind::NotFound)),
+        }
+    }
+
+    /// Whether the commit has this file, or a file in this folder.
+    pub fn tracks(&self, path: &Path) -> bool {
+        *path == *self.present.root || self.entry(path).is_some()
+    }
+
+    /// For those of the present's `files` that took most of their text from one of the commit's `candidates`, that one.
+    pub fn origins(&self, files: &[&Path], candidates: &[PathBuf]) -> FxHashMap<PathBuf, PathBuf> {
+        let (root, tree) = (&self.present.root, &self.present.tree);
+        let mut changeset = Changeset::default();
+        for path in candidates {
+            let Some(entry) = self.entry(path).filter(Entry::is_file) else { continue };
+            let list = if tree.has_real_file(path) { &mut changeset.changed } else { &mut changeset.deleted };
+            list.push(File { path: self.present.show(path), content: Content::Blob(entry.id) });
+        }
+        for path in files {
+            changeset.added.push(File { path: self.present.show(path), content: Content::Untracked(path.into()) });
+        }
+        let renames = Renames { history: &self.history, changeset: Arc::new(changeset) };
+        let origin = |path: &Path| Some(paths::join(root, &renames.origin_of(&self.present.show(path))?));
+        files.iter().filter_map(|path| Some((path.to_path_buf(), origin(path)?))).collect()
+    }
+
+    /// What a folder of the commit holds. It is not remembered.
+    pub fn listing(&self, folder: Option<Entry>) -> Option<Listing> {
+        self.noting_gap(self.objects().list(folder)).ok()
+    }
+
+    /// Whether a sparse checkout hides the path today, so that it must be hidden at the commit too.
+    pub fn is_left_out(&self, path: &Path) -> bool {
+        self.present.tree.node(path).is_none() && self.present.is_left_out(path)
+    }
+
+    /// Whether something that the commit lacks is there today, and git would not commit it.
+    pub fn is_unversioned(&self, path: &Path) -> bool {
+        let (present, tree) = (&self.present, &self.present.tree);
+        let Some(node) = tree.node(path) else { return false };
+        let is_folder = node.kind == NodeKind::Folder && !node.is_link;
+        if *path == present.root.join(DOT_GIT) || present.is_ignored(path, is_folder) {
+            return true;
+        }
+        if !is_folder {
+            return false;
+        }
+        let names = tree.list(path);
+        if names.is_empty() || tree.exists(&path.join(DOT_GIT)) {
+            return !present.is_tracked(path);
+        }
+        names.iter().any(|name| self.is_unversioned(&path.join(name)))
+    }
+
+    fn link(&self, path: &Path, entry: Entry) -> Earlier {
+        let Ok(Some(target)) = self.noting_gap(self.objects().blob(entry.id)) else { return Earlier::Absent };
+        let target = String::from_utf8_lossy(&target);
+        // Where git cannot make links, it checks one out as a file that holds the target's name.
+        let tree = &self.present.tree;
+        if tree.file(path).is_some_and(|node| !node.is_link) && tree.source(path).is_some_and(|it| it.text == target) {
+            return Earlier::File;
+        }
+        Earlier::Link(target.into_owned().into())
+    }
+
+    /// Whether git wrote the file on the disk from this blob. They differ if it converts line ends or runs a filter.
+    fn is_checkout_of(&self, entry: Entry, path: &Path, node: &Node) -> bool {
+        if *node.real != *path {
+            return false;
+        }
+        let Some(index) = self.history.objects.staged() else { return false };
+        let Some(staged) = index.entry_by_path(self.present.show(path).as_str().into()) else { return false };
+        let Ok(metadata) = path.metadata() else { return false };
+        let modified = metadata.modified().ok().and_then(|time| gix::index::entry::stat::Time::try_from(time).ok());
+        staged.id == entry.id && u64::from(staged.stat.size) == metadata.len() && modified == Some(staged.stat.mtime)
+    }
+
+    fn entry(&self, path: &Path) -> Option<Entry> {
+        match &*self.contents_at(paths::parent(path))? {
+            Contents::Committed(entries) => entries.get(paths::name(path)).copied(),
+            Contents::Foreign => None,
+        }
+    }
+
+    /// `None` outside the repository.
+    fn contents_at(&self, folder: &Path) -> Option<Arc<Contents>> {
+        Some(self.contents(&paths::below(&self.present.root, folder)?))
+    }
+
+    fn contents(&self, folder: &str) -> Arc<Contents> {
+        if let Some(known) = self.folders.get(folder) {
+            return known.clone();
+        }
+        let contents = Arc::new(self.read_contents(folder));
+        self.folders.entry(folder.to_owned()).or_insert(contents).clone()
+    }
+
+    fn read_contents(&self, folder: &str) -> Contents {
+        let entry = if folder.is_empty() {
+            Some(Entry::folder(self.history.head.tree))
+        } else {
+            let (parent, name) = folder.rsplit_once('/').unwrap_or(("", folder));
+            let Contents::Committed(siblings) = &*self.contents(parent) else { return Contents::Foreign };
+            siblings.get(name).copied()
+        };
+        let path = paths::join(&self.present.root, folder);
+        let is_foreign = match entry {
+            Some(entry) => entry.kind == EntryKind::Commit,
+            None if folder == DOT_GIT => true,
+            None => self.present.tree.exists(&path.join(DOT_GIT)) && !self.present.is_tracked(&path),
+        };
+        if is_foreign {
+            return Contents::Foreign;
+        }
+        if entry.is_some() && folder.matches('/').count() > MOST_LEVELS {
+            self.note(Gap::TooLong);
+            return Contents::Committed(BTreeMap::new());
+        }
+        let listing = self.listing(entry);
+        let entries = listing.iter().flat_map(Listing::checked_out_entries);
+        Contents::Committed(
+            entries.filter_map(|(name, it)| Some((str::from_utf8(name).ok()?.to_owned(), it))).collect(),
+        )
+    }
+
+    fn objects(&self) -> &Objects {
+        let Some(thread) = rayon::current_thread_index() else { return &self.history.objects };
+        let reader = self.readers[thread % MOST_READERS].get_or_init(|| Objects::open(&self.present.root).ok());
+        reader.as_ref().unwrap_or(&self.history.objects)
+    }
+
+    fn noting_gap<T>(&self, result: Result<T, Unknown>) -> Result<T, Unknown> {
+        result.inspect_err(|_| self.note(self.history.objects.absence))
+    }
+}
+
+impl Listing {
+    /// Without the names that git refuses to check out, which only a forged tree has.
+    pub fn checked_out_entries(&self) -> impl Iterator<Item = (&[u8], Entry)> {
+        self.entries().filter(|(name, _)| !matches!(*name, b"" | b"." | b".." | b".git") && !name.contains(&b'/'))
+    }
+}
