@@ -16,7 +16,7 @@ from statistics import median
 import history
 import scaling
 from measure import Server, run
-from trees import FAULT, ROOT_FILE, package_path, prose, tree, write
+from trees import FAULT, ROOT_FILE, branch, package_path, prose, tree, write
 
 REPOSITORY = Path(__file__).resolve().parent.parent
 TOOLS = Path(os.environ.get("CLAUDE_MD_LSP_TOOLS", Path.home() / ".cache/claude-md-lsp-tools"))
@@ -70,6 +70,18 @@ def check(roots: list[Path], rounds: int) -> None:
         assert FAULT in run([OURS, "hook"], root, keep=True, stdin=event).output
         hook = median(run([OURS, "hook"], root, stdin=event).seconds for _ in range(rounds))
         row(label(root), ms(walk), ms(ours), f"{ours / walk:.2f}", f"{agnix / ours:.1f}", ms(hook))
+
+
+def since(roots: list[Path], rounds: int) -> None:
+    """The target is at most 2.5 times `check`."""
+    head("Tree", "`check`", "`check --since` ÷ `check`", "`context --since` ÷ `check`")
+    commands = [[OURS, "check"], [OURS, "check", "--since", "HEAD~1"], [OURS, "context", "--since", "HEAD~1"]]
+    for root in roots:
+        reports = [run(command, root, keep=True).output for command in commands[1:]]
+        assert all("docs/style.md" in it and FAULT not in it for it in reports), "a command did not compare"
+        runs = [[run(command, root) for command in commands] for _ in range(rounds)]
+        plain, new, effect = (median(it[n].seconds for it in runs) for n in range(3))
+        row(label(root), ms(plain), f"{new / plain:.2f}", f"{effect / plain:.2f}")
 
 
 def typing(server: Server) -> list[float]:
@@ -189,7 +201,7 @@ def limits() -> None:
 
 
 def main() -> None:
-    parts = ["check", "latency", "session", "growth", "edits", "history", "limits"]
+    parts = ["check", "since", "latency", "session", "growth", "edits", "history", "limits"]
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--only", nargs="+", choices=parts, default=parts)
     parser.add_argument("--largest", type=int, default=1_000_000, help="leave out trees with more files")
@@ -206,6 +218,8 @@ def main() -> None:
     for name, part in (("check", check), ("latency", latency), ("session", session)):
         if name in args.only:
             part([tree(TOOLS / "trees", *sizes) for sizes in TREES if sizes[0] <= args.largest], args.rounds)
+    if "since" in args.only:
+        since([branch(TOOLS / "trees", *sizes) for sizes in TREES if sizes[0] <= args.largest], args.rounds)
     if "growth" in args.only:
         growth(args.rounds)
     if "edits" in args.only:

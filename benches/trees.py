@@ -55,6 +55,20 @@ def skill(folder: Path, number: int) -> None:
     write(folder / "references/notes.md", prose(f"notes {number}", 10))
 
 
+def branch(home: Path, files: int, rules: int, skills: int = 0) -> Path:
+    """A committed tree, then a commit that deletes a package and an import, and an edit that is not committed."""
+    root = tree(home / "committed", files, rules, skills)
+    if (root / ".git/refs/tags/ready").exists():
+        return root
+    git = ["git", "-C", str(root), "-c", "user.name=a", "-c", "user.email=a@example.com", "-c", "gc.auto=0"]
+    steps = ["add -A", "commit -qm base", f"rm -qr docs/style.md {package_path(0)}", "commit -qm work", "gc -q"]
+    for step in steps:
+        subprocess.run([*git, *step.split()], check=True)
+    write(root / "CLAUDE.md", ROOT_FILE + "\nOne more line.\n")
+    subprocess.run([*git, "tag", "ready"], check=True)
+    return root
+
+
 def tree(home: Path, files: int, rules: int, skills: int = 0) -> Path:
     root = home / (f"files-{files}-rules-{rules}" + (f"-skills-{skills}" if skills else ""))
     if (root / ".git").exists():

@@ -102,7 +102,11 @@ fn total(&Totals { before, after }: &Totals) -> String {
     if before == after {
         return format!(": {}, as before", wording::tokens(after));
     }
-    format!(": ~{} → {} ({})", wording::rounded(before), wording::tokens(after), signed(difference(before, after)))
+    let (old, tokens) = (wording::rounded(before), signed(difference(before, after)));
+    if old == wording::rounded(after) {
+        return format!(": {} ({tokens})", wording::tokens(after));
+    }
+    format!(": ~{old} → {} ({tokens})", wording::tokens(after))
 }
 
 fn difference(before: usize, after: usize) -> isize {

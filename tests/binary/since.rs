@@ -215,7 +215,7 @@ fn a_checkout_that_differs_from_the_objects_is_no_change() {
 #[test]
 fn a_revision_that_cannot_be_read_says_how_to_fetch_it() {
     let origin = branch(&[]);
-    origin.git("config uploadpack.allowFilter true").write(&[("CLAUDE.md", "@gone.md\n")]).commit();
+    origin.git("config uploadpack.allowFilter true").write(&[("CLAUDE.md", "@gone.md\n")]).commit().commit();
     let mut errors = ["origin/trunk", "$(x)", "main:db"].map(|revision| origin.error(revision)).concat();
     errors += &origin.clone_with("--no-tags").error("main");
     errors += &origin.clone_with("--depth=1").error("origin/main");
@@ -350,7 +350,8 @@ fn json_has_both_sides_of_each_file() {
             "after": 12,
             "before": 19
           }
-        }"#]].assert_eq(&serde_json::to_string_pretty(&found).unwrap());
+        }"#]]
+    .assert_eq(&serde_json::to_string_pretty(&found).unwrap());
 }
 
 #[test]

@@ -76,6 +76,7 @@ fn when(status: &Status<'_>) -> String {
         (Some(When::Pattern { .. }), Some(files)) => format!("for {}", count(files, "file")),
         (Some(When::Pattern { .. }), None) => "for matching files".to_owned(),
         (Some(When::Nested(_)), _) => format!("in {}", folders(status, &whens)),
+        _ if status.offer().is_some() => "at launch".to_owned(),
         (Some(When::Launch) | None, _) => "always".to_owned(),
     }
 }
@@ -185,7 +186,8 @@ fn why_other_time(old: &Status<'_>, new: &Status<'_>) -> Option<String> {
     if let Some(lost) = lost_way(old, new) {
         return Some(lost);
     }
-    let is_other_way = |visit: &&Visit| visit.loads() && !old.whens().contains(&When::of(visit));
+    let old_whens = old.whens();
+    let is_other_way = |visit: &&Visit| visit.loads() && !old_whens.contains(&When::of(visit));
     let (importer, _) = new.model.visits_of(new.path).find(is_other_way)?.via.as_ref()?;
     Some(format!("{} imports it", name(new, importer)))
 }

@@ -187,11 +187,14 @@ impl GitRevision {
 
     /// Whether git wrote the file on the disk from this blob. They differ if it converts line ends or runs a filter.
     fn is_checkout_of(&self, entry: Entry, path: &Path, node: &Node) -> bool {
-        if *node.real != *path {
+        let name = self.present.show(path);
+        // HEAD is asked first, since git's index can be large.
+        let at_head = self.present.history().and_then(|history| history.entry(&history.head, &name));
+        if *node.real != *path || at_head.is_none_or(|it| it.id != entry.id) {
             return false;
         }
         let Some(index) = self.history.objects.staged() else { return false };
-        let Some(staged) = index.entry_by_path(self.present.show(path).as_str().into()) else { return false };
+        let Some(staged) = index.entry_by_path(name.as_str().into()) else { return false };
         let Ok(metadata) = path.metadata() else { return false };
         let modified = metadata.modified().ok().and_then(|time| gix::index::entry::stat::Time::try_from(time).ok());
         staged.id == entry.id && u64::from(staged.stat.size) == metadata.len() && modified == Some(staged.stat.mtime)
