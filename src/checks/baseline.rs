@@ -47,14 +47,18 @@ struct Mark {
     message: u64,
 }
 
-/// From the surest sign that two diagnostics are the same one to the weakest.
-const LIKENESSES: [fn(&Mark) -> Option<[u64; 2]>; 6] = [
-    |it| Some([it.marked_text, it.old_line? as u64]),
-    |it| Some([it.marked_text, it.line_text]),
-    |it| Some([it.marked_text, it.message]),
-    |it| Some([it.marked_text, 0]),
-    |it| Some([it.message, 0]),
-    |it| if ABOUT_A_FILE.contains(&it.code) { Some([0, 0]) } else { None },
+/// What two diagnostics must share to be taken for the same one. `None` if it does not apply.
+type Likeness = fn(&Mark) -> Option<[u64; 3]>;
+
+/// From the surest sign to the weakest.
+const LIKENESSES: [Likeness; 7] = [
+    |it| Some([it.marked_text, it.message, it.old_line? as u64]),
+    |it| Some([it.marked_text, it.message, it.line_text]),
+    |it| Some([it.marked_text, it.message, 0]),
+    |it| Some([it.marked_text, 0, it.old_line? as u64]),
+    |it| Some([it.marked_text, 0, 0]),
+    |it| Some([0, it.message, 0]),
+    |it| if ABOUT_A_FILE.contains(&it.code) { Some([0; 3]) } else { None },
 ];
 
 /// A report of the revision, and those of its diagnostics that have not yet excused one.
@@ -170,7 +174,7 @@ impl OldFile {
 }
 
 /// Removes each pair that is alike. A diagnostic whose level has risen is new.
-fn pair_off(old: &mut Vec<Mark>, new: &mut Vec<Mark>, likeness: fn(&Mark) -> Option<[u64; 2]>) {
+fn pair_off(old: &mut Vec<Mark>, new: &mut Vec<Mark>, likeness: Likeness) {
     let mut waiting = FxHashMap::<_, VecDeque<&Mark>>::default();
     for mark in old.iter() {
         if let Some(key) = likeness(mark) {

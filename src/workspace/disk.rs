@@ -195,20 +195,21 @@ impl Disk {
 
     /// What is at a path in a real folder. A link is taken to dangle, and comes with its target if that can be read.
     fn unfollowed(&self, real: Arc<Path>) -> Option<(Node, Option<PathBuf>)> {
-        let (kind, written, stamp) = match self.revision.as_ref().map_or(Earlier::Unchanged, |it| it.look_up(&real)) {
+        let earlier = self.revision.as_ref().map_or(Earlier::Unchanged, |revision| revision.look_up(&real));
+        let (kind, lacks_execute_bit, written) = match earlier {
             Earlier::Absent => return None,
-            Earlier::File => (NodeKind::File, None, Stamp::default()),
-            Earlier::Folder => (NodeKind::Folder, None, Stamp::default()),
-            Earlier::Link(target) => (NodeKind::Dangling, Some(target), Stamp::default()),
-            Earlier::Unchanged => {
-                let metadata = fs::symlink_metadata(&real).ok()?;
-                if !metadata.is_symlink() {
-                    return Some((plain_node(real, &metadata), None));
-                }
-                (NodeKind::Dangling, fs::read_link(&real).ok(), Stamp::of(&metadata))
-            }
+            Earlier::File { is_executable } => (NodeKind::File, cfg!(unix) && !is_executable, None),
+            Earlier::Folder => (NodeKind::Folder, false, None),
+            Earlier::Link(target) => (NodeKind::Dangling, false, Some(target)),
+            Earlier::Unchanged => return unfollowed_on_disk(real),
         };
-        Some((Node { real, kind, is_link: kind == NodeKind::Dangling, is_miscased: false, stamp }, written))
+        let (is_link, stamp) = (written.is_some(), Stamp::default());
+        Some((Node { real, kind, is_link, is_miscased: false, lacks_execute_bit, stamp }, written))
+    }
+
+    /// The target of the symbolic link at a real path.
+    pub fn read_link(&self, link: &Path) -> Option<PathBuf> {
+        self.unfollowed(link.into())?.1
     }
 
     /// In a link's target, `..` leaves the real folder, not the one that the text names.
@@ -324,6 +325,15 @@ impl Disk {
         }
         self.readings.contains_key(old.real.as_os_str()) && !old.stamp.is_same(new.stamp)
     }
+}
+
+fn unfollowed_on_disk(real: Arc<Path>) -> Option<(Node, Option<PathBuf>)> {
+    let metadata = fs::symlink_metadata(&real).ok()?;
+    if !metadata.is_symlink() {
+        return Some((plain_node(real, &metadata), None));
+    }
+    let written = fs::read_link(&real).ok();
+    Some((Node { is_link: true, kind: NodeKind::Dangling, ..plain_node(real, &metadata) }, written))
 }
 
 fn plain_node(real: Arc<Path>, metadata: &Metadata) -> Node {

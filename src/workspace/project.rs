@@ -8,7 +8,7 @@ use super::disk::{Disk, NodeKind};
 use super::environment::Environment;
 use super::git::history::History;
 use super::git::objects::Gap;
-use super::git::revision::GitRevision;
+use super::git::revision::{Earlier, GitRevision};
 use super::git::{self, ignore::Ignores, tracked::Tracked};
 use super::index::Index;
 use super::tree::Tree;
@@ -160,6 +160,9 @@ impl Project {
     }
 
     pub fn is_tracked_without_execute_bit(&self, path: &Path) -> bool {
+        if let Some(revision) = &self.tree.disk.revision {
+            return matches!(revision.look_up(path), Earlier::File { is_executable: false });
+        }
         let Some(relative) = paths::below(&self.root, path) else { return false };
         self.is_tracked(path) && !self.tracked.is_executable(&self.tree, &self.root, &relative)
     }

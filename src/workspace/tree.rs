@@ -175,7 +175,7 @@ impl Tree {
 
     /// The target of the symbolic link at a real path, as the link spells it.
     pub fn read_link(&self, link: &Path) -> Option<PathBuf> {
-        let written = std::fs::read_link(self.moves.origin_of(link)?).ok()?;
+        let written = self.disk.read_link(&self.moves.origin_of(link)?)?;
         Some(dunce::simplified(&written).to_path_buf())
     }
 

@@ -1,6 +1,7 @@
 //! `check --since` and `context --since`, on repositories that git itself has made.
 
-use std::fs;
+use std::fs::{self, Permissions};
+use std::os::unix::fs::PermissionsExt;
 use std::process::Command;
 
 use expect_test::expect;
@@ -172,6 +173,22 @@ fn history_is_read_as_of_the_revision() {
     branch.git("rm -q db/a.sql").merge().git("rm -q db/b.sql");
     assert_eq!((branch.0.check().len(), branch.new_findings()), (2, vec!["CLAUDE.md:3 removed-path".to_owned()]));
     assert_eq!(branch.commit().new_findings(), ["CLAUDE.md:3 removed-path"]);
+}
+
+#[test]
+fn modes_and_links_are_those_of_the_revision() {
+    let hook = |name| json!({ "type": "command", "command": format!("\"$CLAUDE_PROJECT_DIR\"/{name}.sh") });
+    let settings = json!({ "hooks": { "Stop": [{ "hooks": [hook("old"), hook("new")] }] } });
+    let branch = branch(&[("old.sh", "#!/bin/sh\n"), ("new.sh", "#!/bin/sh\n")]);
+    let set_mode = |mode| fs::set_permissions(branch.0.path("new.sh"), Permissions::from_mode(mode)).unwrap();
+    set_mode(0o755);
+    branch.0.link(".claude/rules/dead.md", "../../gone.md");
+    branch.0.link(".claude/rules/live.md", "../../docs/live.md");
+    branch.write(&[(".claude/settings.json", &settings.to_string()), ("docs/live.md", "Live.\n")]).merge();
+    set_mode(0o644);
+    let output = branch.git("rm -q docs/live.md").0.run(&["check", "--since", "main", "--format", "github"]).out;
+    let [link, script] = output.lines().collect::<Vec<_>>()[..] else { panic!("{output}") };
+    assert!(link.contains("rules/live.md") && script.contains("`new.sh` has no execute bit"), "{output}");
 }
 
 #[test]

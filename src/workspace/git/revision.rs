@@ -45,7 +45,9 @@ pub enum Earlier {
     /// Whatever is on the disk.
     Unchanged,
     Absent,
-    File,
+    File {
+        is_executable: bool,
+    },
     Folder,
     Link(PathBuf),
 }
@@ -83,7 +85,8 @@ impl GitRevision {
         }
         match entry.kind {
             EntryKind::Tree | EntryKind::Commit => Earlier::Folder,
-            EntryKind::Blob | EntryKind::BlobExecutable => Earlier::File,
+            EntryKind::Blob => Earlier::File { is_executable: false },
+            EntryKind::BlobExecutable => Earlier::File { is_executable: true },
             EntryKind::Link => self.link(path, *entry),
         }
     }
@@ -180,7 +183,7 @@ impl GitRevision {
         // Where git cannot make links, it checks one out as a file that holds the target's name.
         let tree = &self.present.tree;
         if tree.file(path).is_some_and(|node| !node.is_link) && tree.source(path).is_some_and(|it| it.text == target) {
-            return Earlier::File;
+            return Earlier::Unchanged;
         }
         Earlier::Link(target.into_owned().into())
     }
