@@ -242,7 +242,19 @@ fn a_revision_that_cannot_be_read_says_how_to_fetch_it() {
     errors += &origin.git("checkout -q --orphan alone").error("main");
     errors += &origin.commit().error("main");
     errors += &Branch(Scratch::bare("plain")).error("main");
-    expect![[""]].assert_eq(&errors);
+    expect![[r#"
+        error: there is no revision `origin/trunk`. Mend the name, or run `git fetch origin trunk:refs/remotes/origin/trunk`.
+        error: there is no revision `$(x)`. Mend the name, or run `git fetch`.
+        error: `main:db` is not a commit
+        error: there is no revision `main`. Write `origin/main`, or run `git fetch origin main:main`.
+        error: there is no revision `origin/main` in this shallow clone. Run `git fetch --unshallow origin main:refs/remotes/origin/main`, or check out with `fetch-depth: 0`.
+        error: there is no revision `HEAD~1` in this shallow clone. Run `git fetch --unshallow`, or check out with `fetch-depth: 0`.
+        error: cannot find where HEAD parted from `origin/main`. This clone is shallow: run `git fetch --unshallow`, or check out with `fetch-depth: 0`.
+        error: cannot read the earlier revision. This clone is partial: run `git fetch --refetch --no-filter`.
+        error: there is nothing to compare with: this branch has no commit yet
+        error: `main` and HEAD have no commit in common
+        error: cannot read the earlier revision. This is not a git repository: check a clone.
+    "#]].assert_eq(&errors);
 }
 
 #[test]
@@ -312,11 +324,11 @@ fn each_change_to_an_offer_has_its_cause() {
 
         **At launch**: ~46 → ~48 tokens (+2)
 
-        - `.claude/skills/deploy/SKILL.md` (+6) is offered always: its description changed
-        - `.claude/skills/test/SKILL.md` (+5) a new skill, which is offered always
-        - `.claude/commands/test.md` (-4) was offered always, and now is not: `.claude/skills/test/SKILL.md` has the same name
-        - `.claude/skills/seed/SKILL.md` (-4) was offered always, and now is not: only the user can invoke it
-        - `.claude/agents/review.md` (-1) is offered always: its name is now `audit` and its tools changed
+        - `.claude/skills/deploy/SKILL.md` (+6) is offered at launch: its description changed
+        - `.claude/skills/test/SKILL.md` (+5) a new skill, which is offered at launch
+        - `.claude/commands/test.md` (-4) was offered at launch, and now is not: `.claude/skills/test/SKILL.md` has the same name
+        - `.claude/skills/seed/SKILL.md` (-4) was offered at launch, and now is not: only the user can invoke it
+        - `.claude/agents/review.md` (-1) is offered at launch: its name is now `audit` and its tools changed
 
         **On reading a file**
 
