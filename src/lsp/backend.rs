@@ -98,7 +98,7 @@ fn folders(folders: &[WorkspaceFolder]) -> Vec<PathBuf> {
 impl LanguageServer for Backend {
     async fn initialize(&self, params: InitializeParams) -> Result<InitializeResult> {
         let client = Capabilities::of(&params);
-        let capabilities = serde_json::from_value(client.of_server(&[CONTEXT_COMMAND]));
+        let capabilities = serde_json::from_value(client.of_server(&[CONTEXT_COMMAND, CHANGES_COMMAND]));
         if let Some(process_id) = params.process_id {
             editor_process::exit_with(process_id);
         }

@@ -131,9 +131,7 @@ impl Disk {
     /// The disk as it would be with the revision checked out.
     pub(super) fn at(revision: &Arc<GitRevision>) -> Disk {
         let ignores_case = revision.present.tree.disk.ignores_case;
-        let disk = Disk { revision: Some(revision.clone()), ignores_case, ..Disk::default() };
-        disk.histories.insert(Key(revision.present.root.clone()), Ok(revision.history.clone()));
-        disk
+        Disk { revision: Some(revision.clone()), ignores_case, ..Disk::default() }
     }
 
     /// How many lookups and listings are remembered.

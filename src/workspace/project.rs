@@ -68,7 +68,8 @@ impl Project {
     /// The project as it was at a revision. It has an index if the present one does.
     pub fn at(revision: &Arc<GitRevision>) -> Project {
         let index = revision.present.index().map(|index| Arc::new(index.at(revision)));
-        revision.present.with_tree(Tree::new(Arc::new(Disk::at(revision)))).with_index(index)
+        let tree = Tree::new(Arc::new(Disk::at(revision)));
+        revision.present.with_tree(tree).with_index(index).with_history(Some(revision.history.clone()))
     }
 
     pub fn with_index(self, index: Option<Arc<Index>>) -> Project {

@@ -76,7 +76,8 @@ pub struct FileCounts {
 /// Compares with the merge base of `revision` and HEAD. The project is walked if it has no index.
 pub fn since(project: &Project, revision: &str, window: Option<ContextWindow>) -> Result<Changes, RevisionError> {
     let history = History::up_to_merge_base(project, revision)?;
-    let mut project = project.clone();
+    // A session may withhold history from a request, and this one cannot do without.
+    let mut project = project.clone().with_history(History::open(&project.tree, &project.root).ok());
     project.environment = Arc::new(project.environment.without_user());
     if project.index().is_none() {
         project = project.indexed();
