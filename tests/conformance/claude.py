@@ -93,6 +93,13 @@ def tools(case: Json, calls: list[tuple[str, Json]]) -> str:
     return ",".join(dict.fromkeys([*needed, *(name for name, _ in calls)]))
 
 
+def manage_plugins(claude: str, case: Json, root: Path, words: list[str]) -> None:
+    """`claude plugin WORDS`, in the case's scratch home."""
+    env = environment(case, root) | {"CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC": "1"}
+    command = [claude, "plugin", *words]
+    subprocess.run(command, cwd=root, env=env, stdin=subprocess.DEVNULL, stdout=subprocess.DEVNULL, check=True)
+
+
 def converse(
     claude: str, case: Json, root: Path, calls: list[tuple[str, Json]], typed: str | None = None
 ) -> list[Json]:

@@ -7,7 +7,7 @@ import subprocess
 from pathlib import Path
 
 from case import HERE, Json, environment, laid_out
-from claude import converse, isolate, pinned_release
+from claude import converse, isolate, manage_plugins, pinned_release
 from ours import DEFAULT_BINARY
 
 PLUGIN = (HERE / "../../editors/claude-code").resolve()
@@ -73,6 +73,18 @@ def without_the_binary(claude: str, case: Json) -> None:
     print("ok without the binary the command runs, and the model hears nothing")
 
 
+def from_the_marketplace(claude: str, path: str) -> None:
+    case: Json = {"files": SHOP, "env": {"PATH": path}}
+    with laid_out(case) as root:
+        for words in (["marketplace", "add", str(HERE.parent.parent)], ["install", "claude-md-lsp@claude-md-lsp"]):
+            manage_plugins(claude, case, root, words)
+        write: Json = {"file_path": str(root / "repo/CLAUDE.md"), "content": "@docs/gone.md\n"}
+        calls: list[tuple[str, Json]] = [("Read", {"file_path": write["file_path"]}), ("Write", write)]
+        told = times_told(converse(claude, case, root, calls), "error[unresolved-import]")
+        assert told[1] == 0 and told[2] > 0, told
+    print("ok the plugin installs from this repository as a marketplace")
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--binary", type=Path, default=DEFAULT_BINARY)
@@ -81,6 +93,7 @@ def main() -> None:
     installed = with_plugin(f"{binary.parent}:/usr/bin:/bin")
     after_a_write(claude, installed)
     after_a_command(claude, installed)
+    from_the_marketplace(claude, installed["env"]["PATH"])
     without_the_binary(claude, with_plugin("/usr/bin:/bin"))
 
 
