@@ -9,6 +9,7 @@ from pathlib import Path
 from case import HERE, Json, arguments, environment, real_path
 
 DEFAULT_BINARY = HERE / "../../target/release/claude-md-lsp"
+Offer = tuple[str, str, str | None]  # kind, name and description
 
 
 def ask(binary: Path, case: Json, root: Path, *words: str) -> Json:
@@ -50,21 +51,27 @@ def file_differences(case: Json, root: Path, key: str, answer: Json, seen: list[
 
 
 def offer_differences(root: Path, key: str, answer: Json, seen: list[Json]) -> Iterator[str]:
-    def tally(entries: Iterable[Json]) -> Counter[tuple[str, str, str | None]]:
+    def tally(entries: Iterable[Json]) -> Counter[Offer]:
         """A recording does not tell a command from a skill."""
         return Counter((it["kind"].replace("command", "skill"), it["name"], it["description"]) for it in entries)
 
-    def unless_withheld(entry: Json) -> Json:
-        """We do not show the text of a file that is linked from outside the project, so there only its name counts."""
-        if not (entry["description"] or "").startswith("(not shown:"):
-            return entry
-        namesakes = (it for it in seen if it["name"] == entry["name"] and it["description"] is not None)
-        return next((it for it in namesakes if (it["kind"] == "subagent") == (entry["kind"] == "subagent")), entry)
-
-    said, true = tally(map(unless_withheld, in_case(answer[key], root))), tally(seen)
-    for label, entries in (("missing", true - said), ("extra", said - true)):
+    said, true = tally(in_case(answer[key], root)), tally(seen)
+    missing, extra = list((true - said).elements()), []
+    for entry in (said - true).elements():
+        if withheld := next((it for it in missing if withholds(entry, it)), None):
+            missing.remove(withheld)
+        else:
+            extra.append(entry)
+    for label, entries in (("missing", missing), ("extra", extra)):
         for kind, name, description in entries:
             yield f"{key}: {label} {kind} {name}: {shortened(description)}"
+
+
+def withholds(said: Offer, true: Offer) -> bool:
+    """We show no text of a file that is linked from outside the project, and a subagent's name is part of its text."""
+    (kind, name, description), (true_kind, true_name, true_description) = said, true
+    is_withheld = (description or "").startswith("(not shown:") and true_description is not None
+    return is_withheld and kind == true_kind and (kind == "subagent" or name == true_name)
 
 
 def in_case(entries: list[Json], root: Path) -> list[Json]:
