@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 
 use super::Diagnostic;
 use crate::loader::document::Document;
+use crate::loader::effect::When;
 use crate::syntax::paths::Pattern;
 use crate::syntax::wording::code;
 use crate::syntax::{Edit, Span, lines};
@@ -49,8 +50,8 @@ pub enum Goal {
     AppliesSettings,
     /// Files or folders move, and what names them follows. The same text loads for the same files.
     Moves,
-    /// Text moves into this file, and takes its imports along.
-    Extracts { to: PathBuf },
+    /// Text moves into this file, and takes its imports along. The file loads, or is offered, at that time.
+    Extracts { to: PathBuf, when: When },
 }
 
 impl Fix {

@@ -41,6 +41,9 @@ pub struct Arguments {
     /// Show, for each folder with instructions, how much loads there, heaviest first
     #[arg(long, conflicts_with_all = ["file", "add_dir", "approve_external"])]
     summary: bool,
+    /// Rank the sections that load at launch by cost, each with the way to stop paying for it
+    #[arg(long, conflicts_with_all = ["file", "add_dir", "approve_external", "summary", "since"])]
+    sections: bool,
     /// Show what has changed in what loads since the merge base of REF and HEAD, uncommitted changes included
     #[arg(long, value_name = "REF", conflicts_with_all = ["file", "add_dir", "approve_external", "summary"])]
     #[arg(required_if_eq("format", "markdown"))]
@@ -56,14 +59,21 @@ enum Format {
 }
 
 const BAR: usize = 12;
-const BOLD: Style = Style::new().bold();
-const DIM: Style = Style::new().dimmed();
+pub(super) const BOLD: Style = Style::new().bold();
+pub(super) const DIM: Style = Style::new().dimmed();
 
 pub fn run(arguments: &Arguments) -> anyhow::Result<ExitCode> {
     let invocation = Invocation::here(Environment::of_user())?;
     let project = invocation.project(&invocation.cwd);
     if let Some(revision) = &arguments.since {
         return since(&project, revision, arguments);
+    }
+    if arguments.sections {
+        let ranked = crate::ide::sections::ranked(&Model::around(project.indexed(), [], None));
+        return match arguments.format {
+            Format::Json => print_json(&serde_json::json!({ "sections": ranked })),
+            Format::Text | Format::Markdown => print(&defused(&super::sections::text(&ranked))),
+        };
     }
     if arguments.summary {
         return summary(&invocation, &Model::whole(project.indexed()), arguments);
@@ -223,7 +233,7 @@ fn note(invocation: &Invocation, file: &Loaded, depth: usize) -> String {
 }
 
 /// The bar and the numbers come before the name, whose width on a terminal we cannot know.
-fn figures(size: Size, whole: usize) -> String {
+pub(super) fn figures(size: Size, whole: usize) -> String {
     let filled = (size.tokens * BAR).div_ceil(whole.max(1)).min(BAR);
     let bar = format!("{}{DIM}{}{DIM:#}", "█".repeat(filled), "░".repeat(BAR - filled));
     format!("  {bar} {:>11} {:>13}", count(size.lines, "line"), wording::tokens(size.tokens))

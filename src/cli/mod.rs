@@ -11,6 +11,7 @@ mod hook;
 mod invocation;
 mod matches;
 mod output;
+mod sections;
 mod text;
 
 use std::io::IsTerminal;

@@ -10,8 +10,9 @@ use crate::checks::fix::{Applicability, Fix};
 use crate::checks::{self, Diagnostic, Report};
 use crate::loader::document::Document;
 use crate::loader::model::Model;
+use crate::refactor::extract::{self, Choice, Section};
 use crate::refactor::proof::{Proposal, Prover};
-use crate::refactor::{allow, extract, fix_all};
+use crate::refactor::{allow, fix_all};
 use crate::syntax::{Edit, Source, Span, lines};
 use crate::workspace::change::Change;
 
@@ -69,7 +70,7 @@ pub fn may_offer(source: &Source, diagnostics: &[Span], span: &Span) -> bool {
     diagnostics.iter().any(|it| is_about(it, &lines)) || may_extract(source, span)
 }
 
-/// Extract takes a proof, so it is offered only on a heading or a selection.
+/// Extract takes a model, so it is offered only on a heading or a selection.
 pub fn may_extract(source: &Source, span: &Span) -> bool {
     let line = whole_lines(&source.text, span);
     let is_on_line = |title: &Span| title.start <= line.end && line.start <= title.end;
@@ -106,7 +107,34 @@ fn line_edits(old: &str, new: &str) -> Vec<Edit> {
     TextDiff::from_lines(old, new).ops().iter().filter(|step| step.tag() != similar::DiffTag::Equal).map(edit).collect()
 }
 
-pub fn extract_section(model: &Model, real: &Path, offset: usize) -> Option<Action> {
-    let (title, changes) = extract::extract(&Document::open(model, real)?, offset)?;
-    Some(Action { title, changes, answers: None })
+/// The ways to move one section, each with its title. None of them has been proved.
+pub struct Extractions<'a> {
+    section: Section<'a>,
+    pub choices: Vec<(String, Choice)>,
+}
+
+impl<'a> Extractions<'a> {
+    pub fn at(document: &'a Document<'a>, offset: usize) -> Option<Extractions<'a>> {
+        let section = Section::at(document, offset)?;
+        let is_on_heading = offset <= lines::line_at(document.text(), section.heading.span.end).end;
+        let titled = |it: Choice| (if is_on_heading { it.title() } else { it.title_naming(&section) }, it);
+        let choices = extract::choices(&section).into_iter().map(titled).collect();
+        Some(Extractions { section, choices })
+    }
+
+    /// Those that pass the proof.
+    pub fn proved(&self, model: &Arc<Model>) -> Vec<Action> {
+        let prover = LazyCell::new(|| Prover::new(model, &[&self.section.document.real]));
+        let action = |(title, choice): &(String, Choice)| {
+            let changes = extract::changes(&prover, &self.section, choice).ok()?;
+            Some(Action { title: title.clone(), changes, answers: None })
+        };
+        self.choices.iter().filter_map(action).collect()
+    }
+
+    /// The changes, or why the proof refuses them. `None` if no choice has this title any more.
+    pub fn prove(&self, model: &Arc<Model>, title: &str) -> Option<Result<Vec<Change>, String>> {
+        let (_, choice) = self.choices.iter().find(|(own, _)| own == title)?;
+        Some(extract::changes(&Prover::new(model, &[&self.section.document.real]), &self.section, choice))
+    }
 }

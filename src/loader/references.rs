@@ -24,7 +24,6 @@ impl Document<'_> {
             Form::TableCell | Form::Prose | Form::Argument | Form::Drawing | Form::Command => {
                 self.names().map(|names| references::named(names, form))
             }
-            Form::Word => self.markdown().map(|_| references::words(text)),
             Form::Exclude => self.settings().map(references::excludes),
             Form::HookScript => self.settings_owner().and(self.settings()).map(|it| references::hook_scripts(text, it)),
         };
@@ -41,7 +40,7 @@ impl Document<'_> {
         let (folder, path) = (paths::parent(holder), &reference.path);
         match reference.form {
             Form::Import => self.project.environment.locate(folder, path),
-            Form::Link | Form::Image | Form::Definition | Form::Code | Form::TableCell | Form::Word => {
+            Form::Link | Form::Image | Form::Definition | Form::Code | Form::TableCell => {
                 Some(paths::join(folder, path))
             }
             Form::Prose | Form::Argument | Form::Drawing => Some(paths::join(folder, path)),
@@ -60,7 +59,7 @@ impl Document<'_> {
     /// The file or folder that a reference leads to, if it is there.
     pub fn resolve(&self, reference: &Reference) -> Option<PathBuf> {
         match reference.form {
-            Form::Link | Form::Image | Form::Definition | Form::Code | Form::Word => {
+            Form::Link | Form::Image | Form::Definition | Form::Code => {
                 self.model.mentioned(&self.real, &reference.path)
             }
             Form::TableCell | Form::Prose | Form::Argument | Form::Drawing => {

@@ -256,7 +256,7 @@ impl LanguageServer for Backend {
             let message = "The file has changed since this action was offered. Ask for it again.".into();
             return Err(Error { code: ErrorCode::ContentModified, message, data: None });
         };
-        Ok(CodeAction { edit: Some(edit), ..action })
+        Ok(CodeAction { edit: Some(edit.map_err(Error::invalid_params)?), ..action })
     }
 
     async fn execute_command(&self, params: ExecuteCommandParams) -> Result<Option<Value>> {

@@ -10,19 +10,28 @@ use tower_lsp::lsp_types::*;
 use super::connection::Connection;
 use super::convert::Positions;
 use super::question::{Question, non_empty};
-use crate::ide::actions::{self, Action};
+use crate::ide::actions::{self, Action, Extractions};
 use crate::loader::document::Document;
 
 pub const FIX_ALL: &str = "source.fixAll.claude-md-lsp";
 const QUICK_FIX: &str = "quickfix";
 const EXTRACT: &str = "refactor.extract";
 
-/// The `data` of a fix all that has no edit yet.
+/// The `data` of an action that has no edit yet.
 #[derive(Deserialize, Serialize)]
 pub struct Deferred {
     pub uri: Url,
     /// Of the text for which it was offered. It is no number, which a client might round.
     digest: String,
+    /// `None` for fix all.
+    extraction: Option<DeferredExtraction>,
+}
+
+#[derive(Deserialize, Serialize)]
+struct DeferredExtraction {
+    offset: usize,
+    /// It states the effect, so a choice with another title is not the one that was picked.
+    title: String,
 }
 
 /// Whether the answer is known to be empty, without a model or a look at the disk.
@@ -55,11 +64,10 @@ pub fn offer(question: &Question<'_>, params: &CodeActionParams) -> Option<CodeA
 
         let may_extract = document.source.as_ref().is_some_and(|source| actions::may_extract(source, &span));
         if is_wanted(context, EXTRACT) && may_extract && question.connection.client.creates_files {
-            let extractions = actions::extract_section(model, document.path, span.start);
-            offers.extend(extractions.into_iter().filter_map(|it| convert(EXTRACT, it)));
+            offers.extend(extractions(question, positions, &params.text_document.uri, document, span.start));
         }
         if suggests_fix_all && question.connection.client.resolves_edits {
-            offers.push(deferred_fix_all(&params.text_document.uri, document));
+            offers.push(deferred(&params.text_document.uri, document, None));
         } else if suggests_fix_all || asks_for_fix_all(context) {
             offers.extend(actions::fix_all(model, document.path).and_then(|it| convert(FIX_ALL, it)));
         }
@@ -67,14 +75,33 @@ pub fn offer(question: &Question<'_>, params: &CodeActionParams) -> Option<CodeA
     })
 }
 
-/// The edit of a deferred fix all, or `None` if the text has changed since it was offered.
-pub fn resolve(question: &Question<'_>, deferred: &Deferred) -> Option<WorkspaceEdit> {
+/// Each takes a proof, which waits until it is picked if the client allows that.
+fn extractions(
+    question: &Question<'_>,
+    positions: &Positions<'_>,
+    uri: &Url,
+    document: &Document<'_>,
+    offset: usize,
+) -> Vec<CodeAction> {
+    let Some(found) = Extractions::at(document, offset) else { return Vec::new() };
+    if question.connection.client.resolves_edits {
+        let defer = |(title, _)| deferred(uri, document, Some(DeferredExtraction { offset, title }));
+        return found.choices.into_iter().map(defer).collect();
+    }
+    found.proved(question.model).into_iter().filter_map(|it| convert(question, positions, EXTRACT, it)).collect()
+}
+
+/// The edit of a deferred action, or why it is refused. `None` if it is out of date.
+pub fn resolve(question: &Question<'_>, deferred: &Deferred) -> Option<Result<WorkspaceEdit, String>> {
     question.about(|document, _| {
         if digest(document) != deferred.digest {
             return None;
         }
-        let changes = actions::fix_all(question.model, document.path).map(|action| action.changes);
-        question.edit(&changes.unwrap_or_default())
+        let changes = match &deferred.extraction {
+            Some(it) => Extractions::at(document, it.offset)?.prove(question.model, &it.title)?,
+            None => Ok(actions::fix_all(question.model, document.path).map(|it| it.changes).unwrap_or_default()),
+        };
+        changes.map(|changes| question.edit(&changes)).transpose()
     })
 }
 
@@ -104,11 +131,15 @@ fn convert(
     })
 }
 
-fn deferred_fix_all(uri: &Url, document: &Document<'_>) -> CodeAction {
+fn deferred(uri: &Url, document: &Document<'_>, extraction: Option<DeferredExtraction>) -> CodeAction {
+    let (title, kind) = match &extraction {
+        Some(extraction) => (extraction.title.clone(), EXTRACT),
+        None => (actions::FIX_ALL_TITLE.to_owned(), FIX_ALL),
+    };
     CodeAction {
-        title: actions::FIX_ALL_TITLE.to_owned(),
-        kind: Some(CodeActionKind::new(FIX_ALL)),
-        data: serde_json::to_value(Deferred { uri: uri.clone(), digest: digest(document) }).ok(),
+        title,
+        kind: Some(CodeActionKind::new(kind)),
+        data: serde_json::to_value(Deferred { uri: uri.clone(), digest: digest(document), extraction }).ok(),
         ..CodeAction::default()
     }
 }

@@ -179,5 +179,7 @@ pub fn context(question: &Question<'_>) -> Option<serde_json::Value> {
         tree.in_real_folder(question.name)
     };
     let file = if tree.folder(&path).is_some() { None } else { Some(path) };
-    serde_json::to_value(crate::ide::context::context(loader, file.as_deref())).ok()
+    let mut answer = serde_json::to_value(crate::ide::context::context(loader, file.as_deref())).ok()?;
+    answer["sections"] = serde_json::to_value(crate::ide::sections::ranked(question.model)).ok()?;
+    Some(answer)
 }

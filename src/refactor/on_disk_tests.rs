@@ -8,6 +8,7 @@ use std::sync::Arc;
 use proptest::prelude::*;
 use proptest::sample::{select, subsequence};
 
+use super::proof::Prover;
 use super::{extract, moves, rewrite};
 use crate::fixture::{Fixture, seeded};
 use crate::loader::document::Document;
@@ -138,12 +139,14 @@ proptest! {
         let document = Document::open(before, &path).unwrap();
         let (rules, old_targets) = (rules_by_source(before, &Moves::default()), targets(before));
         let links = reference_link_count(before);
-        let offered = extract::extract(&document, document.text().find(heading).unwrap());
+        let section = extract::Section::at(&document, document.text().find(heading).unwrap()).unwrap();
+        let prover = Prover::new(before, &[]);
+        let offered = extract::choices(&section).iter().find_map(|it| extract::changes(&prover, &section, it).ok());
         prop_assume!(offered.is_some());
 
-        let after = make(before, &offered.unwrap().1);
+        let after = make(before, &offered.unwrap());
         let new_targets = targets(&after);
-        // A section that names a source file is meant to load for fewer files, and these name none.
+        // A section that states a scope is meant to load for fewer files, and these state none.
         prop_assert_eq!(rules_by_source(&after, &Moves::default()), rules);
         prop_assert_eq!(reference_link_count(&after), links);
         prop_assert!(!new_targets.contains(&None));

@@ -5,7 +5,7 @@ use super::imports::Import;
 use super::names::Names;
 use super::paths::Paths;
 use super::settings::SettingsFile;
-use super::{Span, is_space, limits, links, markdown::Markdown};
+use super::{Span, limits, links, markdown::Markdown};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Form {
@@ -35,8 +35,6 @@ pub enum Form {
     Drawing,
     /// The script or the target that a command runs.
     Command,
-    /// Any word that looks like a path, wherever it stands.
-    Word,
     /// An entry of `claudeMdExcludes`.
     Exclude,
     /// A script that a hook's command runs.
@@ -45,7 +43,7 @@ pub enum Form {
 
 impl Form {
     /// Where two overlap, the first is what the author meant.
-    pub const ALL: [Form; 16] = [
+    pub const ALL: [Form; 15] = [
         Form::Exclude,
         Form::HookScript,
         Form::Pattern,
@@ -61,7 +59,6 @@ impl Form {
         Form::Argument,
         Form::Drawing,
         Form::Command,
-        Form::Word,
     ];
 
     /// The forms that Claude Code or a Markdown viewer follows by itself.
@@ -71,7 +68,7 @@ impl Form {
     /// Whether only a reader takes it for a reference, and no program does.
     pub fn is_in_passing(self) -> bool {
         use Form::*;
-        matches!(self, Code | TableCell | Prose | Argument | Drawing | Command | Word)
+        matches!(self, Code | TableCell | Prose | Argument | Drawing | Command)
     }
 
     pub fn is_link(self) -> bool {
@@ -168,23 +165,6 @@ pub fn named(names: &Names, form: Form) -> Vec<Reference> {
     all.filter(|reference| reference.form == form).cloned().collect()
 }
 
-/// A word stands for its literal start: `src/api/*.ts` names `src/api/`.
-pub fn words(text: &str) -> Vec<Reference> {
-    let mut references = Vec::new();
-    for word in path_like_words(text, 0..text.len(), "`\"'()<>|,") {
-        let written = &text[word.clone()];
-        if written.starts_with(['@', '/', '~']) || written.contains("://") {
-            continue;
-        }
-        let literal = written.split(['*', '{', '#', ':']).next().unwrap_or("").trim_end_matches(['.', ';']);
-        if literal.contains(char::is_alphanumeric) {
-            let span = word.start..word.start + literal.len();
-            references.push(Reference { whole: word, ..Reference::plain(Form::Word, span, literal) });
-        }
-    }
-    references
-}
-
 pub fn excludes(settings: &SettingsFile) -> Vec<Reference> {
     settings.excludes().map(|(json, pattern)| Reference::plain(Form::Exclude, json.span.clone(), pattern)).collect()
 }
@@ -196,13 +176,4 @@ pub fn hook_scripts(text: &str, settings: &SettingsFile) -> Vec<Reference> {
         .take(limits::EXAMINED)
         .map(|(json, script)| Reference::plain(Form::HookScript, json.span_of(text, script.span), script.path));
     references.collect()
-}
-
-/// The words with a slash or a dot in them. White space and `separators` part them.
-fn path_like_words<'a>(text: &'a str, within: Span, separators: &'a str) -> impl Iterator<Item = Span> + 'a {
-    let mut start = within.start;
-    let ends = text[within.clone()].match_indices(|c: char| is_space(c) || separators.contains(c));
-    let ends = ends.map(move |(at, separator)| (within.start + at, separator.len())).chain([(within.end, 0)]);
-    let words = ends.map(move |(end, gap)| std::mem::replace(&mut start, end + gap)..end);
-    words.filter(|word| text[word.clone()].contains(['/', '.']))
 }

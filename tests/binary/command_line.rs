@@ -227,6 +227,24 @@ fn the_hook_speaks_only_of_a_faulty_instruction_file() {
 }
 
 #[test]
+fn context_ranks_sections() {
+    let content = "# Shop\n\n## Style\n\nShort.\n\n## API (`api/`)\n\nKeep each handler small.\n";
+    let scratch = Scratch::new(&[("CLAUDE.md", content), ("api/a.ts", "")]);
+    expect![[r#"
+        At launch: 3 sections, ~20 tokens
+          ████████████     3 lines    ~12 tokens  CLAUDE.md:7  API (`api/`)
+                        └ Move to a rule for `/api/**` (1 file; ~12 fewer tokens at launch)
+          █████░░░░░░░     4 lines     ~5 tokens  CLAUDE.md:3  Style
+          ███░░░░░░░░░     2 lines     ~3 tokens  CLAUDE.md:1  Shop
+
+        These moves save ~12 tokens. Each is a code action on its heading.
+    "#]].assert_eq(&scratch.run(&["context", "--sections"]).out);
+    let first = &scratch.json(&["context", "--sections"])["sections"][0];
+    assert_eq!((&first["path"], &first["line"]), (&json!("CLAUDE.md"), &json!(7)));
+    assert_eq!(first["moves"][1]["to"], "api/CLAUDE.md");
+}
+
+#[test]
 fn context_counts_the_listing_of_skills() {
     let long = format!("---\ndescription: {}\n---\n", "word ".repeat(250));
     let scratch = Scratch::new(&[

@@ -244,6 +244,30 @@ fn extract_is_offered_on_a_heading_or_a_selection() {
 }
 
 #[test]
+fn extract_is_proved_when_it_is_picked() {
+    let content = "# Shop\n\n## API (`api/`)\n\nKeep it small.\n";
+    let settings = r#"{ "claudeMdExcludes": ["**/api/CLAUDE.md"] }"#;
+    let scratch = Scratch::new(&[("CLAUDE.md", content), ("api/a.ts", ""), (".claude/settings.json", settings)]);
+    let support = json!({ "codeAction": { "dataSupport": true, "resolveSupport": { "properties": ["edit"] } } });
+    let mut client = Client::start_with(&scratch, json!({ "capabilities": { "textDocument": support } }));
+    client.open("CLAUDE.md", content);
+    let actions = client.ask("codeAction", "CLAUDE.md", 2, 1);
+    assert!(items(&actions).iter().all(|action| action["edit"].is_null()));
+    let rule = client.request("codeAction/resolve", actions[0].clone());
+    assert!(rule["result"]["edit"].to_string().contains("/api/**"));
+    let refused = client.request("codeAction/resolve", actions[1].clone());
+    assert_eq!(refused["error"]["message"], "`api/CLAUDE.md` would not load.");
+
+    let command = json!({ "command": "claude-md-lsp.context", "arguments": [client.uri("CLAUDE.md")] });
+    let sections = client.request("workspace/executeCommand", command)["result"]["sections"].clone();
+    assert_eq!(sections[0]["moves"][0]["title"], actions[0]["title"]);
+    assert_eq!(sections, scratch.json(&["context", "--sections"])["sections"]);
+
+    client.change("CLAUDE.md", json!({ "text": format!("New.\n{content}") }));
+    assert_eq!(client.request("codeAction/resolve", actions[0].clone())["error"]["code"], -32801);
+}
+
+#[test]
 fn a_client_may_ask_which_imports_are_not_markdown() {
     let scratch = Scratch::new(&[("CLAUDE.md", "@a.md\n"), ("a.md", "@a.ts\n"), ("a.ts", "old\n"), ("b.ts", "b\n")]);
     let params = json!({ "capabilities": {}, "initializationOptions": { "importNotifications": true } });

@@ -82,7 +82,7 @@ def with_extract(rng: Random, case: Json, own: list[str]) -> Json:
     ending = "\r\n" if "\r\n" in text else "\n"
     at = rng.choice([found.end() for found in re.finditer(ending * 2, text)] or [len(text)])
     subject = rng.choice(["all", f"`{posixpath.relpath(case['read'][0], case['cwd'])}`"])
-    text = f"{text[:at]}{ending}{HEADING}{ending * 2}About {subject}{ending * 2}{text[at:]}"
+    text = f"{text[:at]}{ending}{HEADING}{ending * 2}These rules apply to {subject}{ending * 2}{text[at:]}"
     return case | {"files": case["files"] | {holder: text}, "refactoring": {"kind": "extract", "in": holder}}
 
 

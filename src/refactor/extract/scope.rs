@@ -1,77 +1,336 @@
-//! For which files an extracted section should load.
+//! Which files a section is about. A wrong scope silently turns an instruction off, so only good evidence counts:
+//!
+//! 1. A sentence says what the section applies to, or its opening spells out patterns.
+//! 2. Its heading, or one above it, names a folder or a pattern.
+//! 3. Its heading is the name of a folder, and the paths that it names are in there.
 
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
-use crate::loader::document::Document;
-use crate::loader::effect::When;
+use super::section::{Section, has_any, is_any, starting_in, words};
+use crate::loader::matching::Search;
 use crate::loader::pattern::escape;
-use crate::syntax::Span;
+use crate::release::DOT_CLAUDE;
+use crate::syntax::names::NamedPath;
 use crate::syntax::references::Form;
+use crate::syntax::{Span, is_space, lines};
 use crate::workspace::paths;
 use crate::workspace::project::Project;
 
-/// More files than this in one folder stand for the folder.
-const MOST_SIBLINGS: usize = 2;
+/// A title must show them all.
+pub const MOST_PLACES: usize = 6;
+/// What is said of a whole section stands near its top.
+const MOST_BLOCKS: usize = 8;
+/// More words than this between two paths are no longer a list.
+const MOST_WORDS_BETWEEN: usize = 4;
 
-pub struct Choice {
-    /// The folder whose `.claude` gets the rule.
-    pub base: PathBuf,
-    pub patterns: Vec<String>,
+/// What follows one of these is not the scope.
+const EXCEPTIONS: &str = "not never no don doesn except excluding outside unless other besides beyond avoid without \
+                          않 제외 금지 ない 以外 禁止 不 除";
+/// With one of these, the paths are only some of those that are meant.
+const EXAMPLES: &str =
+    "also too well even including especially example such like see everywhere elsewhere anywhere etc";
+/// How a sentence about its own section starts.
+const SUBJECTS: [&str; 7] =
+    ["these", "this section", "this applies", "the following", "the rules", "all of these", "everything here"];
+const APPLIES: &str = "apply applies govern governs";
+const LABELS: [&str; 5] = ["applies to", "applies only", "applies when", "only applies", "scope"];
+/// How a sentence starts that limits itself, or what follows its colon.
+const CONDITIONS: &str =
+    "when whenever while for in inside under within everything all files rules conventions guidelines";
+/// Claude needs such a section before it has read any file.
+const GENERAL_TOPICS: &str = "command- build- run running git commit- workflow- overview structure layout setup install- \
+                              deploy- releas- review- quick- start- test- doc docs documentation";
+
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Place {
+    Folder(PathBuf),
+    File(PathBuf),
+    Pattern(String),
 }
 
-/// The best first. A file that has a scope hands it on. In any other, the paths that the section names give one.
-pub fn choices(document: &Document<'_>, section: &Span) -> Vec<Choice> {
-    let (project, Some(visit)) = (document.project, document.visit) else { return Vec::new() };
-    let root = project.root.to_path_buf();
-    if visit.loads_at_launch() {
-        // The proof refuses a narrower scope for a section with imports, since those would still load always.
-        let mut scopes = vec![named_patterns(document, section), Vec::new()];
-        scopes.dedup();
-        return scopes.into_iter().map(|patterns| Choice { base: root.clone(), patterns }).collect();
+impl Place {
+    /// From the root. `None` if a pattern cannot spell it.
+    pub fn pattern(&self, project: &Project) -> Option<String> {
+        let (path, contents) = match self {
+            Place::Folder(folder) => (folder, "/**"),
+            Place::File(file) => (file, ""),
+            Place::Pattern(pattern) => return Some(pattern.clone()),
+        };
+        let path = escape(&paths::below(&project.root, path)?)?;
+        let anchor = if path.contains('/') { "" } else { "/" };
+        Some(format!("{anchor}{path}{contents}"))
     }
-    // One rule cannot stand for a file that loads in several ways.
-    let mut loadings = document.model.all_visits_of(&document.real).filter(|it| it.loads());
-    if loadings.any(|other| When::of(other) != When::of(visit)) {
+
+    fn covers(&self, other: &Place) -> bool {
+        match (self, other) {
+            (Place::Folder(folder), Place::Folder(path) | Place::File(path)) => paths::contains(folder, path),
+            _ => self == other,
+        }
+    }
+}
+
+/// The places that the author has given for a section, with those of its subsections. Empty if there are none.
+pub fn stated(section: &Section<'_>) -> Vec<Place> {
+    let upwards = std::iter::successors(Some(*section), Section::parent);
+    let Some(mut places) = upwards.map(|it| stated_in(&it)).find(|places| !places.is_empty()) else {
+        return Vec::new();
+    };
+    places.extend(section.subsections().flat_map(|it| stated_in(&it)));
+    let mut outermost: Vec<Place> = Vec::new();
+    for place in places {
+        if !outermost.iter().any(|kept| kept.covers(&place)) {
+            outermost.retain(|kept| !place.covers(kept));
+            outermost.push(place);
+        }
+        if outermost.len() > MOST_PLACES {
+            return Vec::new();
+        }
+    }
+    outermost
+}
+
+fn stated_in(section: &Section<'_>) -> Vec<Place> {
+    let (text, blocks) = (section.document.text(), section.blocks());
+    for (index, block) in blocks.iter().enumerate().take(MOST_BLOCKS) {
+        if !starting_in(&section.markdown.code_blocks, block).is_empty() {
+            continue;
+        }
+        let sentence = first_sentence(text, block);
+        let says = &text[sentence.clone()];
+        if declares_scope(says) {
+            let list = if says.ends_with(':') { blocks.get(index + 1) } else { None };
+            return declared(section, &sentence, list);
+        }
+        let is_all = sentence.end == block.end && blocks.len() == 1 && section.subsections().next().is_none();
+        if index == 0 && opens_with_scope(section, &sentence, is_all) {
+            return declared(section, &sentence, None);
+        }
+    }
+    in_heading(section)
+}
+
+fn first_sentence(text: &str, block: &Span) -> Span {
+    let written = &text[block.clone()];
+    let ends_sentence = |&(at, mark): &(usize, &str)| {
+        let rest = &written[at + mark.len()..];
+        match mark {
+            "." => at > 2 && rest.starts_with(is_space),
+            "\n" => ["- ", "* ", "+ ", "|"].iter().any(|marker| rest.trim_start().starts_with(marker)),
+            _ => true,
+        }
+    };
+    let end = written.match_indices(['.', '\n', '。']).find(ends_sentence).map_or(written.len(), |(at, _)| at);
+    block.start..block.start + written[..end].trim_end().len()
+}
+
+fn declares_scope(sentence: &str) -> bool {
+    let plain = words(sentence).join(" ") + " ";
+    let starts_with_any = |starts: &[&str]| starts.iter().any(|start| plain.starts_with(&format!("{start} ")));
+    if starts_with_any(&SUBJECTS) {
+        return has_any(sentence, APPLIES)
+            || [" are for ", " is for ", " only for "].iter().any(|it| plain.contains(it));
+    }
+    starts_with_any(&LABELS) || has_any(sentence, "적용한다 적용된다 적용됩니다 적용합니다 に適用 适用于")
+}
+
+/// `is_all` says that the section has no other sentence.
+fn opens_with_scope(section: &Section<'_>, sentence: &Span, is_all: bool) -> bool {
+    let says = &section.document.text()[sentence.clone()];
+    let is_item = ["- ", "* ", "+ ", "1.", "|"].iter().any(|marker| says.starts_with(marker));
+    if is_item && !is_all {
+        return false;
+    }
+    let is_condition = words(says).first().is_some_and(|word| is_any(word, CONDITIONS));
+    if is_condition && (is_all || says.trim_end_matches('*').ends_with(':')) {
+        // In "When a test fails, read `logs/`:" the path is no part of the condition.
+        let first = places_in(section, sentence).first().map(|(span, _)| span.start);
+        return first.is_some_and(|start| !section.document.text()[sentence.start..start].contains(','));
+    }
+    let is_instruction = has_any(says, "run ignore commit exclude skip delete generated");
+    !is_instruction && !patterns_in(section, sentence).is_empty()
+}
+
+/// The places that a sentence lists, or else the `list` under it. Empty if it may mean more than these.
+fn declared(section: &Section<'_>, sentence: &Span, list: Option<&Span>) -> Vec<Place> {
+    let text = section.document.text();
+    let found = places_in(section, sentence);
+    let Some((first, _)) = found.first() else {
+        let is_plain = !has_any(&text[sentence.clone()], EXCEPTIONS) && !has_any(&text[sentence.clone()], EXAMPLES);
+        return match list {
+            Some(list) if is_plain => listed(section, list),
+            _ => Vec::new(),
+        };
+    };
+    let lead = between(text, sentence.start, first.start);
+    let object = lead.rsplit_once(" to ").map_or(lead, |(_, object)| object);
+    if has_any(lead, EXCEPTIONS) || has_any(lead, EXAMPLES) || has_any(object, "and or") || lead.contains("e.g") {
         return Vec::new();
     }
-    if let (Some(base), Some(scope)) = (&visit.base, visit.paths()) {
-        let patterns = scope.patterns.iter().map(|pattern| pattern.text.clone()).collect();
-        return vec![Choice { base: base.to_path_buf(), patterns }];
+    let (mut places, mut end) = (Vec::new(), first.start);
+    for (span, place) in found {
+        let gap = between(text, end, span.start);
+        if has_any(gap, EXCEPTIONS) || words(gap).len() > MOST_WORDS_BETWEEN {
+            break;
+        }
+        places.push(place);
+        end = span.end;
     }
-    let Some(folder) = &visit.folder else { return Vec::new() };
-    let mut choices = Vec::new();
-    if document.base().is_none() {
-        choices.extend(pattern_for(project, folder).map(|pattern| Choice { base: root, patterns: vec![pattern] }));
-    }
-    // What a rule at the root imports loads always, but not so in the folder's own rules.
-    choices.push(Choice { base: folder.to_path_buf(), patterns: Vec::new() });
-    choices
+    let rest = between(text, end, sentence.end);
+    let goes_on = words(rest).iter().take(2).any(|word| is_any(word, "and or plus"));
+    let is_denied = words(rest).iter().any(|word| !word.is_ascii() && is_any(word, EXCEPTIONS));
+    if goes_on || is_denied || has_any(rest, EXAMPLES) { Vec::new() } else { places }
 }
 
-fn named_patterns(document: &Document<'_>, section: &Span) -> Vec<String> {
-    let project = document.project;
-    let is_source = |path: &PathBuf| {
-        let is_ignored = project.is_ignored(path, project.tree.folder(path).is_some());
-        **path != *project.root && !paths::name(path).ends_with(".md") && !is_ignored
+/// One place on each line, or none at all.
+fn listed(section: &Section<'_>, list: &Span) -> Vec<Place> {
+    let text = section.document.text();
+    let on_line = |line: Span| {
+        let [(_, place)] = <[_; 1]>::try_from(places_in(section, &line)).ok()?;
+        if has_any(&text[line], EXCEPTIONS) { None } else { Some(place) }
     };
-    let words = document.references_of(Form::Word).into_iter().filter(|word| section.contains(&word.span.start));
-    let named: BTreeSet<PathBuf> = words.filter_map(|word| document.resolve(&word)).filter(is_source).collect();
-
-    let mut places = BTreeSet::<&Path>::new();
-    for path in &named {
-        let folder = paths::parent(path);
-        let siblings = named.iter().filter(|other| paths::parent(other) == folder).count();
-        places.insert(if siblings > MOST_SIBLINGS && *folder != *project.root { folder } else { path });
-    }
-    let outermost = places.iter().filter(|place| !place.ancestors().skip(1).any(|above| places.contains(above)));
-    outermost.filter_map(|place| pattern_for(project, place)).collect()
+    lines::spans(text, list.clone()).map(on_line).collect::<Option<Vec<Place>>>().unwrap_or_default()
 }
 
-/// The pattern for a file, or for all in a folder, from the root.
-fn pattern_for(project: &Project, place: &Path) -> Option<String> {
-    let path = escape(&paths::below(&project.root, place)?)?;
-    let anchor = if path.contains('/') { "" } else { "/" };
-    let contents = if project.tree.folder(place).is_some() { "/**" } else { "" };
-    Some(format!("{anchor}{path}{contents}"))
+/// The text between two paths, without their backticks.
+fn between(text: &str, start: usize, end: usize) -> &str {
+    let piece = &text[start..end.max(start)];
+    let follows_path = !text[..start].ends_with(is_space);
+    if follows_path { piece.trim_start_matches('`') } else { piece }
+}
+
+fn in_heading(section: &Section<'_>) -> Vec<Place> {
+    if has_any(section.title(), EXCEPTIONS) || has_any(section.title(), EXAMPLES) {
+        return Vec::new();
+    }
+    let (text, project) = (section.document.text(), section.document.project);
+    let is_subject = |(span, place): &(Span, Place)| match place {
+        Place::Pattern(_) => true,
+        // Without a slash it may be the name of a tool or a topic.
+        Place::Folder(_) => text[span.clone()].contains('/'),
+        // One at the root configures something for every file, and a script is run without being read.
+        Place::File(file) => {
+            *paths::parent(file) != *project.root && !has_any(section.title(), "run running use using")
+        }
+    };
+    let found = places_in(section, &section.heading.title);
+    if !found.iter().all(is_subject) {
+        return Vec::new();
+    }
+    found.into_iter().map(|(_, place)| place).collect()
+}
+
+/// In the order of the text.
+fn places_in(section: &Section<'_>, within: &Span) -> Vec<(Span, Place)> {
+    let mut places = patterns_in(section, within);
+    for name in names_in(section, within) {
+        let span = &name.reference.span;
+        if name.is_plain_word() || places.iter().any(|(other, _)| other.start < span.end && span.start < other.end) {
+            continue;
+        }
+        let place = section.document.resolve_name(name).and_then(|path| place_at(section.document.project, path));
+        places.extend(place.map(|place| (span.clone(), place)));
+        if places.len() > MOST_PLACES {
+            break;
+        }
+    }
+    places.sort_by_key(|(span, _)| span.start);
+    places
+}
+
+/// Those in commands and drawings are left out.
+fn names_in<'a>(section: &Section<'a>, within: &Span) -> impl Iterator<Item = &'a NamedPath> + use<'a> {
+    let (names, end) = (section.document.names().map_or(&[][..], |it| it.paths_from(within.start)), within.end);
+    let inside = names.iter().take_while(move |name| name.reference.span.start < end);
+    inside.filter(|name| matches!(name.reference.form, Form::Code | Form::Prose | Form::TableCell))
+}
+
+/// `None` for what is named to be read or used, and not to be worked on: a guide, or Claude Code's own files.
+fn place_at(project: &Project, path: PathBuf) -> Option<Place> {
+    let is_folder = project.tree.folder(&path).is_some();
+    let from_root = paths::below(&project.root, &path)?;
+    let is_for_claude = from_root.ends_with(".md") || from_root.split('/').any(|name| name == DOT_CLAUDE);
+    if from_root.is_empty() || is_for_claude || project.is_ignored(&path, is_folder) {
+        return None;
+    }
+    Some(if is_folder { Place::Folder(path) } else { Place::File(path) })
+}
+
+fn patterns_in(section: &Section<'_>, within: &Span) -> Vec<(Span, Place)> {
+    let (text, code_spans) = (section.document.text(), starting_in(&section.markdown.code_spans, within));
+    let (mut patterns, mut next) = (Vec::new(), within.start);
+    for piece in text[within.clone()].split_inclusive([' ', '\t', '\r', '\n', '`']) {
+        let word = piece.trim_start_matches(['(', '"']);
+        let start = next + piece.len() - word.len();
+        next += piece.len();
+        let word = word.trim_end_matches(|c| is_space(c) || "`\"),.:;".contains(c));
+        let span = start..start + word.len();
+        let around = code_spans[..code_spans.partition_point(|it| it.start <= start)].last();
+        let is_pattern = match around.filter(|code| start < code.end) {
+            // Among other words it is the argument of a command.
+            Some(code) => *code == span && is_glob(word),
+            None => is_glob(word) && !is_emphasis(word),
+        };
+        if is_pattern && patterns.len() <= MOST_PLACES {
+            patterns.push((span, pattern_place(section.document.project, word.trim_start_matches("./"))));
+        }
+    }
+    patterns
+}
+
+fn is_glob(word: &str) -> bool {
+    let is_allowed = |c: char| c.is_alphanumeric() || "*/._-{},".contains(c);
+    let has_wildcard = word.contains("*.") || word.contains("/*") || word.contains("*/");
+    has_wildcard && word.contains(char::is_alphanumeric) && word.chars().all(is_allowed)
+}
+
+fn is_emphasis(word: &str) -> bool {
+    word.starts_with('*') && !word.starts_with("*.") && !word.starts_with("**/")
+}
+
+fn pattern_place(project: &Project, pattern: &str) -> Place {
+    let start = ["/**/*", "/**", "/*"].iter().find_map(|contents| pattern.strip_suffix(contents));
+    let folder = start.and_then(|start| place_at(project, paths::join(&project.root, start.trim_start_matches('/'))));
+    match folder {
+        Some(folder @ Place::Folder(_)) => folder,
+        _ => Place::Pattern(pattern.to_owned()),
+    }
+}
+
+/// The folder that the heading is named after, if it holds all but a fifth of the paths that the section names.
+pub fn implied(section: &Section<'_>) -> Option<Place> {
+    let (document, project) = (section.document, section.document.project);
+    let mut headings = std::iter::successors(Some(*section), Section::parent).filter(|it| it.heading.level > 1);
+    if has_any(section.title(), GENERAL_TOPICS) || headings.any(|it| has_any(it.title(), "command-")) {
+        return None;
+    }
+    let names = names_in(section, section.span()).filter(|name| !name.is_anywhere());
+    let resolved = names.filter_map(|name| document.resolve_name(name));
+    let named: BTreeSet<PathBuf> = resolved.filter(|path| place_at(project, path.clone()).is_some()).collect();
+    if named.len() < 2 {
+        return None;
+    }
+    let topic = words(section.title());
+    let above = named.iter().flat_map(|path| path.ancestors().take_while(|it| **it != *project.root));
+    // An outer folder sorts first, and is the safer scope.
+    let namesakes: BTreeSet<&Path> = above.filter(|folder| is_named_in(&topic, folder)).collect();
+    let holds_most =
+        |folder: &&Path| 5 * named.iter().filter(|it| paths::contains(folder, it)).count() >= 4 * named.len();
+    let folder = namesakes.into_iter().filter(|it| project.tree.folder(it).is_some()).find(holds_most)?;
+    if holds_most_of_project(project, folder) {
+        return None;
+    }
+    Some(Place::Folder(folder.to_path_buf()))
+}
+
+fn is_named_in(topic: &[String], folder: &Path) -> bool {
+    let name = words(paths::name(folder));
+    let is_same = |(one, other): (&String, &String)| one.trim_end_matches('s') == other.trim_end_matches('s');
+    !name.is_empty() && topic.windows(name.len()).any(|window| window.iter().zip(&name).all(is_same))
+}
+
+/// Such a folder is named after the project, and not after a part of it. Without the index we cannot rule that out.
+fn holds_most_of_project(project: &Project, folder: &Path) -> bool {
+    let count = |folder: &Path| Search::for_text(project, folder, "*").map(|search| search.count());
+    count(folder).zip(count(&project.root)).is_none_or(|(inside, all)| 4 * inside > 3 * all)
 }

@@ -1,115 +1,116 @@
-//! Moves a section into a new file, and keeps the references in it and to it true.
+//! A heading with all that stands under it, and the ways to read it that the evidence shares.
 
-use std::path::Path;
-
-use crate::checks::fix::{Fix, Goal};
 use crate::loader::document::Document;
-use crate::refactor::proof::{Proposal, Prover};
-use crate::refactor::rewrite;
-use crate::syntax::references::{Form, Reference};
-use crate::syntax::{self, Edit, Span, lines};
-use crate::workspace::change::{Change, Moves};
+use crate::syntax::content::Size;
+use crate::syntax::markdown::{Heading, Markdown};
+use crate::syntax::{Span, trimmed};
 
-/// The changes that make `to` hold `frontmatter` and the section. `None` if they do not pass the proof.
-pub fn move_to(
-    prover: &Prover,
-    document: &Document<'_>,
-    section: &Span,
-    to: &Path,
-    frontmatter: &str,
-) -> Option<Vec<Change>> {
-    let extraction = Extraction { source: document, section, to };
-    let mut changes = vec![Change::Create(to.to_path_buf(), format!("{frontmatter}{}", extraction.new_text()?))];
-    changes.extend(extraction.edits_of_source()?.into_iter().map(|edit| document.change(edit)));
-    for path in prover.before.document_paths() {
-        if *path == *document.real || !document.project.contains(&path) {
-            continue;
-        }
-        let Some(other) = Document::open(&prover.before, &path).filter(rewrite::is_rewritable) else { continue };
-        changes.extend(extraction.redirections(&other).into_iter().map(|edit| other.change(edit)));
-    }
-    let fix = Fix::manual("Extract", changes, Goal::Extracts { to: to.to_path_buf() });
-    prover.passes(Proposal { holder: &document.real, fix: &fix, mends: None }).then_some(fix.changes)
+#[derive(Clone, Copy)]
+pub struct Section<'a> {
+    pub document: &'a Document<'a>,
+    pub markdown: &'a Markdown,
+    pub heading: &'a Heading,
+    /// Of the heading, among those of the file.
+    index: usize,
 }
 
-struct Extraction<'a> {
-    source: &'a Document<'a>,
-    section: &'a Span,
-    to: &'a Path,
-}
-
-impl Extraction<'_> {
-    /// The section, and the definitions that its links need from the rest of the file.
-    fn new_text(&self) -> Option<String> {
-        let (text, ending) = (self.source.text(), lines::ending(self.source.text()));
-        let edits: Vec<Edit> = rewrite::followed(self.source).filter_map(|it| self.respell_in_new_file(&it)).collect();
-        let body = edited_piece(text, self.section, &edits)?;
-        let body = body.trim_end_matches(['\r', '\n']);
-        let definitions = self.definitions_needed(|offset| self.section.contains(&offset), &edits)?;
-        let gap = if definitions.is_empty() { "" } else { ending };
-        Some(format!("{body}{ending}{gap}{definitions}"))
+impl<'a> Section<'a> {
+    /// In the order of the text. A file that does not load, or is not prose, has none.
+    pub fn all(document: &'a Document<'a>) -> impl Iterator<Item = Section<'a>> {
+        document.prose().into_iter().flat_map(move |markdown| {
+            let headings = markdown.headings.iter().enumerate();
+            headings.map(move |(index, heading)| Section { document, markdown, heading, index })
+        })
     }
 
-    fn respell_in_new_file(&self, reference: &Reference) -> Option<Edit> {
-        if !self.leads_into_section(self.source, reference) {
-            return rewrite::follow(self.source, reference, self.to, &Moves::default(), &self.source.project.tree);
-        }
-        if reference.form == Form::Anchor {
-            return None;
-        }
-        self.source.respell(reference, self.to, self.to)
+    /// The innermost one.
+    pub fn at(document: &'a Document<'a>, offset: usize) -> Option<Section<'a>> {
+        Section::all(document).take_while(|section| section.span().start <= offset).last()
     }
 
-    /// Takes the section out, but for the definitions in it that the rest of the file needs.
-    fn edits_of_source(&self) -> Option<Vec<Edit>> {
-        let (text, ending) = (self.source.text(), lines::ending(self.source.text()));
-        let mut edits = self.redirections(self.source);
-        let mut left = self.definitions_needed(|offset| !self.section.contains(&offset), &edits)?;
-        // A definition cannot follow a paragraph directly.
-        let follows_blank_line = text[..self.section.start].ends_with(&ending.repeat(2));
-        if !left.is_empty() && !follows_blank_line {
-            left.insert_str(0, ending);
-        }
-        if !left.is_empty() && self.section.end < text.len() {
-            left.push_str(ending);
-        }
-        edits.retain(|edit| !self.section.contains(&edit.span.start));
-        edits.push(Edit::replace(self.section.clone(), left));
-        Some(edits)
+    pub fn span(&self) -> &'a Span {
+        &self.heading.section
     }
 
-    /// The lines of the definitions that one side of the cut uses and the other side holds.
-    fn definitions_needed(&self, is_on_side: impl Fn(usize) -> bool, edits: &[Edit]) -> Option<String> {
-        let (text, mut needed) = (self.source.text(), String::new());
-        for definition in &self.source.markdown()?.definitions {
-            if !is_on_side(definition.span.start) && definition.uses.iter().any(|&offset| is_on_side(offset)) {
-                needed += edited_piece(text, &definition.span, edits)?.trim();
-                needed += lines::ending(text);
+    pub fn text(&self) -> &'a str {
+        &self.document.text()[self.span().clone()]
+    }
+
+    pub fn title(&self) -> &'a str {
+        &self.document.text()[self.heading.title.clone()]
+    }
+
+    pub fn size(&self) -> Size {
+        self.markdown.content.size_within(self.document.text(), self.span())
+    }
+
+    /// Whether nothing else of the file loads, as under a title.
+    pub fn is_whole_file(&self) -> bool {
+        self.size().lines >= self.markdown.content.size.lines
+    }
+
+    pub fn parent(&self) -> Option<Section<'a>> {
+        let index = self.markdown.headings[..self.index].iter().rposition(|it| it.level < self.heading.level)?;
+        Some(Section { heading: &self.markdown.headings[index], index, ..*self })
+    }
+
+    /// At any depth.
+    pub fn subsections(&self) -> impl Iterator<Item = Section<'a>> + use<'a> {
+        let own = *self;
+        let later = own.markdown.headings.iter().enumerate().skip(own.index + 1);
+        let inside = later.take_while(move |(_, heading)| heading.level > own.heading.level);
+        inside.map(move |(index, heading)| Section { heading, index, ..own })
+    }
+
+    /// What stands between the heading and the next one.
+    pub fn own_text(&self) -> Span {
+        let end = self.subsections().next().map_or(self.span().end, |first| first.span().start);
+        self.heading.span.end..end
+    }
+
+    /// The paragraphs, lists and the like of its own text, without comments and what is nested.
+    pub fn blocks(&self) -> Vec<Span> {
+        let (text, own) = (self.document.text(), self.own_text());
+        let mut outermost: Vec<Span> = Vec::new();
+        for block in starting_in(&self.markdown.blocks, &own) {
+            if outermost.last().is_none_or(|last| last.end <= block.start) {
+                outermost.push(trimmed(text, block.clone()));
             }
         }
-        Some(needed)
+        outermost.retain(|block| !text[block.clone()].starts_with("<!--"));
+        outermost
     }
 
-    /// Makes a document's links to the section's headings lead to the new file.
-    fn redirections(&self, document: &Document<'_>) -> Vec<Edit> {
-        let links = rewrite::followed(document).filter(|reference| self.leads_into_section(document, reference));
-        links.filter_map(|link| document.respell(&link, document.location(), self.to)).collect()
-    }
-
-    fn leads_into_section(&self, document: &Document<'_>, reference: &Reference) -> bool {
-        let (Some(fragment), Some(markdown)) = (&reference.fragment, self.source.markdown()) else { return false };
-        let Some(target) = document.resolve(reference) else { return false };
-        if !reference.form.is_link() || *document.project.tree.real(&target) != *self.source.real {
-            return false;
-        }
-        let heading = markdown.heading_named(self.source.text(), &document.text()[fragment.clone()]);
-        heading.is_some_and(|heading| self.section.contains(&heading.span.start))
+    /// Whether it imports a file, and not only holds an `@`.
+    pub fn has_imports(&self) -> bool {
+        let mut inside = self.document.imports.iter().filter(|it| self.span().contains(&it.import.span.start));
+        inside.any(|target| target.file().is_some())
     }
 }
 
-/// A piece of the text, with those of the edits that fall in it.
-fn edited_piece(text: &str, piece: &Span, edits: &[Edit]) -> Option<String> {
-    let inside = edits.iter().filter(|edit| piece.contains(&edit.span.start));
-    let shifted = inside.map(|it| Edit::replace(it.span.start - piece.start..it.span.end - piece.start, &it.text));
-    syntax::apply(&text[piece.clone()], &shifted.collect::<Vec<_>>())
+/// `spans` are sorted by their start.
+pub fn starting_in<'a>(spans: &'a [Span], within: &Span) -> &'a [Span] {
+    let before = |offset: usize| spans.partition_point(|span| span.start < offset);
+    &spans[before(within.start)..before(within.end.max(within.start))]
+}
+
+/// In lower case, without markup and code.
+pub fn words(text: &str) -> Vec<String> {
+    let prose = text.split('`').step_by(2);
+    let words = prose.flat_map(|piece| piece.split(|c: char| !c.is_alphanumeric()));
+    words.filter(|word| !word.is_empty()).map(str::to_lowercase).collect()
+}
+
+/// Whether the text has one of the `wanted` words, which spaces part. One that ends in `-` is the start of a word, and
+/// one that is not in ASCII may stand anywhere in a word, as Chinese, Japanese and Korean need.
+pub fn has_any(text: &str, wanted: &str) -> bool {
+    words(text).iter().any(|word| is_any(word, wanted))
+}
+
+pub fn is_any(word: &str, wanted: &str) -> bool {
+    wanted.split(' ').any(|it| match it.strip_suffix('-') {
+        Some(start) => word.starts_with(start),
+        None if it.is_ascii() => word == it,
+        None => word.contains(it),
+    })
 }

@@ -27,7 +27,8 @@ pub(super) fn objections(trial: &Trial<'_>) -> Vec<Objection> {
     let mut balance = BTreeMap::<(PathBuf, &str), isize>::new();
     for (model, files, step) in [(trial.before, &files, -1), (trial.after, &files_after, 1)] {
         for report in reports(model, files) {
-            let file = if step < 0 { trial.moves.place_of(&report.path) } else { trial.extracted_from(&report.path) };
+            let place = if step < 0 { trial.moves.place_of(&report.path) } else { report.path.to_path_buf() };
+            let file = trial.extracted_from(&place);
             for diagnostic in report.diagnostics {
                 let key = key(&file, diagnostic.code);
                 if diagnostic.level >= Level::Warning || watched.contains(&key) {

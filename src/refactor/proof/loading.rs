@@ -58,14 +58,22 @@ fn awaiting_approval(model: &Model) -> Files {
 
 fn missed_goal(after: &Model, proposal: &Proposal<'_>) -> Option<Objection> {
     match &proposal.fix.goal {
-        Goal::Loads(file) | Goal::Extracts { to: file } if after.loading(file).is_none() => {
-            Some(Objection::new(file, "would not load"))
-        }
+        Goal::Loads(file) if after.loading(file).is_none() => Some(Objection::new(file, "would not load")),
+        Goal::Extracts { to, when } => match reaches_claude(after, to) {
+            None => Some(Objection::new(to, "would not load")),
+            Some(actual) if actual != *when => Some(Objection::new(to, "would load for other files")),
+            Some(_) => None,
+        },
         Goal::Scopes(patterns) if !is_scoped_by(after, proposal.holder, patterns) => {
             Some(Objection::new(proposal.holder, "would not have these `paths`"))
         }
         _ => None,
     }
+}
+
+/// When a file loads or, failing that, is offered.
+fn reaches_claude(model: &Model, file: &Path) -> Option<When> {
+    model.loading(file).map(When::of).or_else(|| model.offer_of(file)?.outcome.clone().ok())
 }
 
 fn is_scoped_by(model: &Model, rule: &Path, patterns: &str) -> bool {
@@ -103,7 +111,7 @@ impl Allowed {
             }
             // What a move allows does not depend on the proposal, so it is added once for all.
             Goal::Moves => {}
-            Goal::Extracts { to } => {
+            Goal::Extracts { to, .. } => {
                 self.new_timing.insert(to.as_path().into());
                 let Some(when) = after.loading(to).map(When::of) else { return };
                 self.carried.extend(with_imports(after, [to.as_path()]).into_iter().map(|file| (file, when.clone())));
@@ -178,7 +186,7 @@ fn covers(wide: &When, narrow: &When) -> bool {
 /// The file that the goal names, and those that the edit creates.
 pub(super) fn named_files<'a>(proposal: &Proposal<'a>) -> Vec<&'a Path> {
     let mut files = Vec::new();
-    if let Goal::Loads(file) | Goal::Drops(file) | Goal::Extracts { to: file } = &proposal.fix.goal {
+    if let Goal::Loads(file) | Goal::Drops(file) | Goal::Extracts { to: file, .. } = &proposal.fix.goal {
         files.push(file.as_path());
     }
     if let Goal::LoadsAll(all) = &proposal.fix.goal {

@@ -148,7 +148,7 @@ impl Trial<'_> {
 
     /// The file that this one was extracted from, or else itself.
     fn extracted_from(&self, file: &Path) -> PathBuf {
-        let is_extraction = |goal: &Goal| matches!(goal, Goal::Extracts { to } if to == file);
+        let is_extraction = |goal: &Goal| matches!(goal, Goal::Extracts { to, .. } if to == file);
         let extraction = self.proposals.iter().find(|proposal| is_extraction(&proposal.fix.goal));
         extraction.map_or(file, |proposal| proposal.holder).to_path_buf()
     }

@@ -42,7 +42,7 @@ fn may_rewrite(model: &Model, file: &Path) -> bool {
 /// Ignored text is often private, and tracked text is the team's: neither may become the other.
 pub(super) fn changes_of_tracking(trial: &Trial<'_>) -> Vec<Objection> {
     let extractions = trial.proposals.iter().filter_map(|proposal| match &proposal.fix.goal {
-        Goal::Extracts { to } => Some((proposal.holder, to.as_path())),
+        Goal::Extracts { to, .. } => Some((proposal.holder, to.as_path())),
         _ => None,
     });
     let mut objections = Vec::new();

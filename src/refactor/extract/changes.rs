@@ -1,0 +1,148 @@
+//! Moves a section into another file, and keeps the references in it and to it true.
+
+use std::path::Path;
+
+use super::{Choice, Section};
+use crate::checks::fix::{Fix, Goal};
+use crate::loader::document::Document;
+use crate::refactor::proof::{Proposal, Prover};
+use crate::refactor::rewrite;
+use crate::syntax::references::{Form, Reference};
+use crate::syntax::{self, BOM, Edit, Span, lines};
+use crate::workspace::change::{Change, Moves};
+
+/// `prover` holds the whole project. The error is a sentence for the user.
+pub fn changes(prover: &Prover, section: &Section<'_>, choice: &Choice) -> Result<Vec<Change>, String> {
+    let document = section.document;
+    let changes = unproved(prover, section, choice).ok_or("The references in this section cannot be rewritten.")?;
+    let fix = Fix::manual("Extract", changes, Goal::Extracts { to: choice.to.clone(), when: choice.when.clone() });
+    match prover.prove(&[Proposal { holder: &document.real, fix: &fix, mends: None }]) {
+        Ok(_) => Ok(fix.changes),
+        Err(refusal) => Err(refusal.message(document.project)),
+    }
+}
+
+fn unproved(prover: &Prover, section: &Section<'_>, choice: &Choice) -> Option<Vec<Change>> {
+    let document = section.document;
+    let extraction = Extraction { source: document, section: section.span(), to: &choice.to };
+    let mut changes = vec![match document.project.tree.source(&choice.to) {
+        Some(old) => Change::Edit(choice.to.clone(), appended(&old.text, &extraction.new_text(raised(section))?)),
+        None => {
+            let frontmatter = frontmatter(&choice.frontmatter, lines::ending(document.text()));
+            Change::Create(choice.to.clone(), frontmatter + &extraction.new_text(Vec::new())?)
+        }
+    }];
+    changes.extend(extraction.edits_of_source()?.into_iter().map(|edit| document.change(edit)));
+    for path in prover.before.document_paths() {
+        if *path == *document.real || !document.project.contains(&path) {
+            continue;
+        }
+        let Some(other) = Document::open(&prover.before, &path).filter(rewrite::is_rewritable) else { continue };
+        changes.extend(extraction.redirections(&other).into_iter().map(|edit| other.change(edit)));
+    }
+    Some(changes)
+}
+
+fn frontmatter(entries: &[String], ending: &str) -> String {
+    if entries.is_empty() {
+        return String::new();
+    }
+    format!("---{ending}{}{ending}---{ending}{ending}", entries.join(ending))
+}
+
+/// Makes a deep heading one of level two, so that it does not become a part of the section that it will follow.
+fn raised(section: &Section<'_>) -> Vec<Edit> {
+    let surplus = usize::from(section.heading.level.saturating_sub(2));
+    let starts = std::iter::once(*section).chain(section.subsections()).map(|it| it.heading.span.start);
+    starts.map(|start| Edit::replace(start..start + surplus, "")).collect()
+}
+
+/// After a blank line, and with the line ends of the old text.
+fn appended(old: &str, new: &str) -> Edit {
+    let ending = lines::ending(old);
+    let has_gap = old.len() == lines::start_of_text(old) || old.ends_with(&ending.repeat(2));
+    let gap = if has_gap { "" } else { ending };
+    Edit::insert(old.len(), lines::appended(old, &format!("{gap}{}", new.lines().collect::<Vec<_>>().join(ending))))
+}
+
+struct Extraction<'a> {
+    source: &'a Document<'a>,
+    section: &'a Span,
+    to: &'a Path,
+}
+
+impl Extraction<'_> {
+    /// The section with `edits`, and the definitions that its links need from the rest of the file.
+    fn new_text(&self, mut edits: Vec<Edit>) -> Option<String> {
+        let (text, ending) = (self.source.text(), lines::ending(self.source.text()));
+        edits.extend(rewrite::followed(self.source).filter_map(|it| self.respell_in_new_file(&it)));
+        let body = edited_piece(text, self.section, &edits)?;
+        let body = body.trim_start_matches(BOM).trim_end_matches(['\r', '\n']);
+        let definitions = self.definitions_needed(|offset| self.section.contains(&offset), &edits)?;
+        let gap = if definitions.is_empty() { "" } else { ending };
+        Some(format!("{body}{ending}{gap}{definitions}"))
+    }
+
+    fn respell_in_new_file(&self, reference: &Reference) -> Option<Edit> {
+        if !self.leads_into_section(self.source, reference) {
+            return rewrite::follow(self.source, reference, self.to, &Moves::default(), &self.source.project.tree);
+        }
+        if reference.form == Form::Anchor {
+            return None;
+        }
+        self.source.respell(reference, self.to, self.to)
+    }
+
+    /// Takes the section out, but for the definitions in it that the rest of the file needs.
+    fn edits_of_source(&self) -> Option<Vec<Edit>> {
+        let (text, ending) = (self.source.text(), lines::ending(self.source.text()));
+        let mut edits = self.redirections(self.source);
+        let mut left = self.definitions_needed(|offset| !self.section.contains(&offset), &edits)?;
+        // A definition cannot follow a paragraph directly.
+        let follows_blank_line = text[..self.section.start].ends_with(&ending.repeat(2));
+        if !left.is_empty() && !follows_blank_line {
+            left.insert_str(0, ending);
+        }
+        if !left.is_empty() && self.section.end < text.len() {
+            left.push_str(ending);
+        }
+        edits.retain(|edit| !self.section.contains(&edit.span.start));
+        edits.push(Edit::replace(self.section.clone(), left));
+        Some(edits)
+    }
+
+    /// The lines of the definitions that one side of the cut uses and the other side holds.
+    fn definitions_needed(&self, is_on_side: impl Fn(usize) -> bool, edits: &[Edit]) -> Option<String> {
+        let (text, mut needed) = (self.source.text(), String::new());
+        for definition in &self.source.markdown()?.definitions {
+            if !is_on_side(definition.span.start) && definition.uses.iter().any(|&offset| is_on_side(offset)) {
+                needed += edited_piece(text, &definition.span, edits)?.trim();
+                needed += lines::ending(text);
+            }
+        }
+        Some(needed)
+    }
+
+    /// Makes a document's links to the section's headings lead to the new file.
+    fn redirections(&self, document: &Document<'_>) -> Vec<Edit> {
+        let links = rewrite::followed(document).filter(|reference| self.leads_into_section(document, reference));
+        links.filter_map(|link| document.respell(&link, document.location(), self.to)).collect()
+    }
+
+    fn leads_into_section(&self, document: &Document<'_>, reference: &Reference) -> bool {
+        let (Some(fragment), Some(markdown)) = (&reference.fragment, self.source.markdown()) else { return false };
+        let Some(target) = document.resolve(reference) else { return false };
+        if !reference.form.is_link() || *document.project.tree.real(&target) != *self.source.real {
+            return false;
+        }
+        let heading = markdown.heading_named(self.source.text(), &document.text()[fragment.clone()]);
+        heading.is_some_and(|heading| self.section.contains(&heading.span.start))
+    }
+}
+
+/// A piece of the text, with those of the edits that fall in it.
+fn edited_piece(text: &str, piece: &Span, edits: &[Edit]) -> Option<String> {
+    let inside = edits.iter().filter(|edit| piece.contains(&edit.span.start));
+    let shifted = inside.map(|it| Edit::replace(it.span.start - piece.start..it.span.end - piece.start, &it.text));
+    syntax::apply(&text[piece.clone()], &shifted.collect::<Vec<_>>())
+}

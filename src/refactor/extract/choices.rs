@@ -1,0 +1,248 @@
+//! Where a section can go. Editors ask on every heading, so this takes no proof, and leaves out what it can tell
+//! that the proof would refuse.
+
+use std::path::{Path, PathBuf};
+
+use rustc_hash::FxHashSet;
+
+use super::scope::{self, MOST_PLACES, Place};
+use super::section::Section;
+use super::{Choice, ChoiceKind, procedure};
+use crate::loader::effect::When;
+use crate::loader::matching::Search;
+use crate::loader::visit::{Scope, Visit};
+use crate::refactor::rewrite;
+use crate::release::{AGENTS_MD, BUILT_IN_SKILLS, CLAUDE_MD, DOT_CLAUDE, RULES, SKILL_MD, SKILLS};
+use crate::syntax::content::Size;
+use crate::syntax::markdown::slug;
+use crate::syntax::paths::Pattern;
+use crate::syntax::wording::{self, code, count};
+use crate::syntax::yaml;
+use crate::workspace::project::Project;
+use crate::workspace::{change, paths};
+
+const LONGEST_NAME: usize = 48;
+
+/// Those that save the most surely come first.
+pub fn choices(section: &Section<'_>) -> Vec<Choice> {
+    let document = section.document;
+    let Some(visit) = document.visit else { return Vec::new() };
+    // The text of a personal file must not move into one that is committed.
+    let is_teams = visit.scope == Scope::Project && document.project.contains(&document.real);
+    if !is_teams || !rewrite::is_rewritable(document) || section.size().lines <= 1 || section.is_whole_file() {
+        return Vec::new();
+    }
+    if !visit.loads_at_launch() {
+        return Vec::from_iter(rules_of_same_scope(section, visit).into_iter().find(|it| can_take(section, it)));
+    }
+    let description = procedure::description(section);
+    let mut places = scope::stated(section);
+    if places.is_empty() && description.is_none() {
+        places.extend(scope::implied(section));
+    }
+    let all = [
+        scoped_rule(section, &places),
+        folders_own_file(section, &places),
+        description.and_then(|description| skill(section, &description)),
+        unscoped_rule(section),
+    ];
+    all.into_iter().flatten().filter(|choice| can_take(section, choice)).collect()
+}
+
+fn scoped_rule(section: &Section<'_>, places: &[Place]) -> Option<Choice> {
+    let project = section.document.project;
+    // What a rule at the root imports loads always.
+    if places.is_empty() || section.has_imports() {
+        return None;
+    }
+    let patterns = places.iter().map(|place| place.pattern(project)).collect::<Option<Vec<_>>>()?;
+    let rule = rule_for(section, &project.root, patterns, section.size().tokens)?;
+    let is_known_to_match = match rule.files {
+        Some(files) => files > 0,
+        None => !places.iter().any(|place| matches!(place, Place::Pattern(_))),
+    };
+    if is_known_to_match { Some(rule) } else { None }
+}
+
+fn rule_for(section: &Section<'_>, base: &Path, patterns: Vec<String>, saved: usize) -> Option<Choice> {
+    let parsed: Vec<Pattern> = patterns.iter().map(|pattern| Pattern::detached(pattern)).collect();
+    let files = Search::for_patterns(section.document.project, base, &parsed).map(|search| search.count());
+    let scope = wording::list(patterns.iter().map(code), MOST_PLACES);
+    let items = patterns.iter().map(|pattern| format!("  - {}", yaml::quote(pattern)));
+    Some(Choice {
+        kind: ChoiceKind::Rule,
+        to: free_rule(section, base)?,
+        when: When::Pattern { base: base.into(), globs: parsed.into_iter().flat_map(|it| it.globs).collect() },
+        effect: format!("a rule for {scope} ({})", notes(section, files, saved)),
+        frontmatter: std::iter::once("paths:".to_owned()).chain(items).collect(),
+        patterns,
+        files,
+        saved,
+    })
+}
+
+fn folders_own_file(section: &Section<'_>, places: &[Place]) -> Option<Choice> {
+    let ([Place::Folder(folder)], project) = (places, section.document.project) else { return None };
+    let to = project.tree.real(&folder.join(CLAUDE_MD));
+    let is_new = project.tree.node(&to).is_none();
+    let would_shadow = is_new && project.tree.exists(&folder.join(AGENTS_MD));
+    let loads_already = section.document.model.loading(&to).is_some_and(Visit::loads_at_launch);
+    if paths::parent(&to) != folder || would_shadow || loads_already || project.is_in_submodule(&to) {
+        return None;
+    }
+    let (files, saved) = (files_in(project, folder), section.size().tokens + imported_tokens(section));
+    if files == Some(0) {
+        return None;
+    }
+    let place = if is_new { "" } else { "the end of " };
+    let effect = format!("{place}{} ({})", section.document.name(&to), notes(section, files, saved));
+    let when = When::Nested(folder.as_path().into());
+    Some(Choice { files, saved, ..plain(ChoiceKind::Folder, to, when, effect) })
+}
+
+fn skill(section: &Section<'_>, description: &str) -> Option<Choice> {
+    let (model, project) = (section.document.model, section.document.project);
+    if section.has_imports() || has_skill_syntax(section.text()) {
+        return None;
+    }
+    let folder = project.tree.real(&project.root.join(DOT_CLAUDE).join(SKILLS));
+    let is_free = |name: &String| {
+        let is_offered = model.offers().iter().any(|it| it.name == *name || it.alias() == Some(name.as_str()));
+        let is_built_in = BUILT_IN_SKILLS.iter().any(|(built_in, _)| *built_in == name.as_str());
+        !is_offered && !is_built_in && project.tree.node(&folder.join(name)).is_none()
+    };
+    let name = names(section).find(is_free)?;
+    // Past the budget a skill loses its description, and Claude would not know when to use it.
+    let listed = format!("- {name}: {description}\n");
+    if model.listing().wanted + listed.len() > model.listing().budget {
+        return None;
+    }
+    let saved = section.size().tokens.saturating_sub(Size::of(&listed).tokens);
+    let effect = format!("a skill, {} (loads on use; {})", code(format!("/{name}")), notes(section, None, saved));
+    let frontmatter = vec![format!("description: {}", yaml::quote(description))];
+    Some(Choice {
+        saved,
+        frontmatter,
+        ..plain(ChoiceKind::Skill, folder.join(name).join(SKILL_MD), When::Launch, effect)
+    })
+}
+
+/// Whether a skill would fill in or run a part of this text.
+fn has_skill_syntax(text: &str) -> bool {
+    let has_argument = text.split('$').skip(1).any(|rest| rest.starts_with(|c: char| c.is_ascii_digit()));
+    has_argument || ["$ARGUMENTS", "${CLAUDE_", "!`", "```!"].iter().any(|syntax| text.contains(syntax))
+}
+
+fn unscoped_rule(section: &Section<'_>) -> Option<Choice> {
+    let to = free_rule(section, &section.document.project.root)?;
+    let effect = format!("{}, which always loads ({})", section.document.name(&to), notes(section, None, 0));
+    Some(plain(ChoiceKind::Rule, to, When::Launch, effect))
+}
+
+/// A file that loads only for some files hands its scope on. The best comes first.
+fn rules_of_same_scope(section: &Section<'_>, visit: &Visit) -> Vec<Choice> {
+    let (document, project) = (section.document, section.document.project);
+    // One rule cannot stand for a file that loads in several ways.
+    let mut loadings = document.model.all_visits_of(&document.real).filter(|it| it.loads());
+    if loadings.any(|other| When::of(other) != When::of(visit)) {
+        return Vec::new();
+    }
+    if let (Some(base), Some(scope)) = (&visit.base, visit.paths()) {
+        let patterns = scope.patterns.iter().map(|pattern| pattern.text.clone()).collect();
+        return Vec::from_iter(rule_for(section, base, patterns, 0));
+    }
+    let Some(folder) = &visit.folder else { return Vec::new() };
+    let mut choices = Vec::new();
+    // What a rule at the root imports loads always, but not so in the folder's own rules.
+    if document.base().is_none()
+        && !section.has_imports()
+        && let Some(pattern) = Place::Folder(folder.to_path_buf()).pattern(project)
+    {
+        choices.extend(rule_for(section, &project.root, vec![pattern], 0));
+    }
+    if let Some(to) = free_rule(section, folder) {
+        let files = files_in(project, folder);
+        let effect = format!("{} ({})", document.name(&to), notes(section, files, 0));
+        choices.push(Choice { files, ..plain(ChoiceKind::Rule, to, When::Nested(folder.clone()), effect) });
+    }
+    choices
+}
+
+fn plain(kind: ChoiceKind, to: PathBuf, when: When, effect: String) -> Choice {
+    Choice { kind, to, when, effect, patterns: Vec::new(), files: None, saved: 0, frontmatter: Vec::new() }
+}
+
+/// `41 files; ~1.9k fewer tokens at launch`.
+fn notes(section: &Section<'_>, files: Option<usize>, saved: usize) -> String {
+    let mut notes = Vec::from_iter(files.map(|files| count(files, "file")));
+    notes.push(match saved {
+        0 => "saves no tokens".to_owned(),
+        _ => wording::tokens(saved).replace(" token", " fewer token") + " at launch",
+    });
+    if paths::name(&section.document.real) == AGENTS_MD {
+        notes.push("other agents lose it".to_owned());
+    }
+    notes.join("; ")
+}
+
+fn files_in(project: &Project, folder: &Path) -> Option<usize> {
+    Some(Search::for_text(project, folder, "*")?.count())
+}
+
+/// Of the files that load at launch only through the section's imports.
+fn imported_tokens(section: &Section<'_>) -> usize {
+    let (model, holder) = (section.document.model, &section.document.real);
+    let (mut carried, mut tokens) = (FxHashSet::<&Path>::default(), 0);
+    for visit in model.launch().iter().filter(|visit| visit.loads()) {
+        let goes_along = |visit: &Visit| match &visit.via {
+            Some((importer, import)) if importer == holder => section.span().contains(&import.start),
+            Some((importer, _)) => carried.contains(&**importer),
+            None => false,
+        };
+        if model.visits_of(&visit.real).filter(|it| it.folder.is_none()).all(goes_along) {
+            carried.insert(&visit.real);
+            tokens += visit.size().tokens;
+        }
+    }
+    tokens
+}
+
+/// A rule of `base` that is named after the heading.
+fn free_rule(section: &Section<'_>, base: &Path) -> Option<PathBuf> {
+    let tree = &section.document.project.tree;
+    let folder = tree.real(&base.join(DOT_CLAUDE).join(RULES));
+    names(section).map(|name| folder.join(name + ".md")).find(|path| tree.node(path).is_none())
+}
+
+/// The heading as a name, and then with a number.
+fn names(section: &Section<'_>) -> impl Iterator<Item = String> + use<> {
+    let slug = slug(&section.title().replace(['/', '.'], " "));
+    let words = slug.split('-').filter(|word| !word.is_empty()).collect::<Vec<_>>().join("-");
+    let cut: String = words.chars().take(LONGEST_NAME).collect();
+    let stem = if cut.is_empty() { "section" } else { cut.trim_end_matches('-') }.to_owned();
+    (1..100).map(move |number| if number == 1 { stem.clone() } else { format!("{stem}-{number}") })
+}
+
+/// Whether the file is ours to write, git sees it as it sees the old one, and it does not become too long.
+fn can_take(section: &Section<'_>, choice: &Choice) -> bool {
+    let (document, project) = (section.document, section.document.project);
+    let is_anothers = document.model.is_foreign(&choice.to) && !document.model.is_foreign(&document.real);
+    let is_ignored = |path: &Path| project.is_ignored(path, false);
+    if !project.contains(&choice.to) || is_anothers || is_ignored(&choice.to) != is_ignored(&document.real) {
+        return false;
+    }
+    let held = match project.tree.source(&choice.to) {
+        // The labels of their links could clash.
+        Some(old) if !old.markdown().definitions.is_empty() && !section.markdown.definitions.is_empty() => {
+            return false;
+        }
+        Some(old) => old.markdown().content.size,
+        None if change::is_taken(&project.tree, &choice.to) => return false,
+        None => Size::default(),
+    };
+    let is_long = |size: Size| size.lines > project.config.max_lines || size.tokens > project.config.max_tokens();
+    let (whole, moved) = (section.markdown.content.size, section.size());
+    let left = Size { lines: whole.lines - moved.lines, tokens: whole.tokens.saturating_sub(moved.tokens) };
+    let long_files = |sizes: [Size; 2]| sizes.into_iter().filter(|size| is_long(*size)).count();
+    choice.kind == ChoiceKind::Skill || long_files([left, held + moved]) <= long_files([whole, held])
+}
