@@ -141,6 +141,7 @@ mod tests {
             4 notes.md:1 None []
             4 a.ts:1 None []
             3 CLAUDE.md:2 Some("Shop") []
-        "#]].assert_eq(&output);
+        "#]]
+        .assert_eq(&output);
     }
 }

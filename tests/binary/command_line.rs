@@ -238,7 +238,8 @@ fn context_ranks_sections() {
           ███░░░░░░░░░     2 lines     ~3 tokens  CLAUDE.md:1  Shop
 
         These moves save ~12 tokens. Each is a code action on its heading.
-    "#]].assert_eq(&scratch.run(&["context", "--sections"]).out);
+    "#]]
+    .assert_eq(&scratch.run(&["context", "--sections"]).out);
     let first = &scratch.json(&["context", "--sections"])["sections"][0];
     assert_eq!((&first["path"], &first["line"]), (&json!("CLAUDE.md"), &json!(7)));
     assert_eq!(first["moves"][1]["to"], "api/CLAUDE.md");

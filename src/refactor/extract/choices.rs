@@ -35,15 +35,11 @@ pub fn choices(section: &Section<'_>) -> Vec<Choice> {
     if !visit.loads_at_launch() {
         return Vec::from_iter(rules_of_same_scope(section, visit).into_iter().find(|it| can_take(section, it)));
     }
-    let description = procedure::description(section);
-    let mut places = scope::stated(section);
-    if places.is_empty() && description.is_none() {
-        places.extend(scope::implied(section));
-    }
+    let places = scope::of(section);
     let all = [
         scoped_rule(section, &places),
         folders_own_file(section, &places),
-        description.and_then(|description| skill(section, &description)),
+        procedure::description(section).and_then(|description| skill(section, &description)),
         unscoped_rule(section),
     ];
     all.into_iter().flatten().filter(|choice| can_take(section, choice)).collect()

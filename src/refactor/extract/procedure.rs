@@ -1,4 +1,4 @@
-//! Whether a section is the steps of a task, which Claude needs only when it is given that task.
+//! Whether a section is the steps of a task, or a guide to one, which Claude needs only when it is given that task.
 
 use super::section::{Section, has_any, is_any, starting_in, words};
 use crate::syntax::{Span, lines};
@@ -7,46 +7,78 @@ const FEWEST_STEPS: usize = 3;
 /// A longer line before the steps is no summary of them.
 const LONGEST_LEAD_IN: usize = 160;
 
+/// So many blocks of code and tokens make a guide of a section without numbered steps. A short one is worth its cost.
+const FEWEST_BLOCKS: usize = 3;
+const FEWEST_TOKENS: usize = 300;
+
+/// With one of these, steps are to be taken unasked, and a skill would wait to be asked.
+const UNASKED: &str = "always never every each before after critical mandatory must required protocol prevention \
+                       强制 必须 必須 前 確認";
 /// Under such a heading, numbered lines hold for all work, or only describe something.
-const STANDING: &str = "always never every before after critical mandatory must required important rule rules principle- \
-                        guideline- convention- practices tips pitfalls policy priorit- invariant- flow pipeline \
-                        architecture lifecycle works instructions checklist commit- development contributing changes \
-                        规则 规范 原则 注意 强制 必须 必須 原則 規則 規約 前 규칙 원칙 주의";
-const TASKS: &str = "adding creating writing updating upgrading releas- deploy- publish- migrat- install- setup setting \
-                     debug- troubleshoot- onboarding procedure steps runbook how \
-                     添加 新增 步骤 发布 部署 手順 追加 リリース デプロイ 절차 추가 배포 릴리스";
+const STANDING: &str = "important rule rules principle- guideline- convention- practices tips pitfalls policy priorit- \
+                        invariant- flow pipeline architecture lifecycle works instructions checklist commit- \
+                        contributing changes 规则 规范 原则 注意 原則 規則 規約 규칙 원칙 주의";
+const TASKS: &str = "adding creating updating upgrading running release releases releasing deploy- publish- migrating \
+                     migration installing installation setup setting debug- troubleshoot- onboarding runbook \
+                     添加 新增 发布 部署 排查 手順 追加 リリース デプロイ 절차 추가 배포 릴리스";
+/// A heading of these words alone names no task, so the one above it must.
+const GENERIC: &str = "steps procedure process execution workflow development";
 const ACTIONS: &str = "add announce apply ask back build bump call change check checkout choose clone commit configure \
                        confirm copy create cut define delete deploy download drain edit export extend find generate \
                        implement import install launch log make merge modify move notify open pick publish pull push put \
                        raise rebase regenerate register remove rename restart restore review revoke roll rotate run \
                        save select send set sign start stop submit switch tag test update upload validate verify wait \
                        watch wire write";
-const NORMS: &str = "always never do don avoid prefer keep no only must";
+/// What starts with one of these is a norm, or something to know, and no step.
+const NORMS: &str = "always never do don avoid prefer keep no only must read";
 
 /// The skill's `description`, if the section is a procedure.
 pub fn description(section: &Section<'_>) -> Option<String> {
+    let is_generic = words(section.title()).iter().all(|word| is_any(word, GENERIC));
+    let title = if is_generic { section.parent()?.title() } else { section.title() };
+    let mut upwards = std::iter::successors(Some(*section), Section::parent);
+    if has_any(title, STANDING) || upwards.any(|it| has_any(it.title(), UNASKED)) {
+        return None;
+    }
     let steps = steps(section);
-    let (first, last) = (steps.first()?, steps.last()?);
-    let is_most_of_section = 2 * (end_of_step(section, last) - first.start) >= section.text().trim_end().len();
-    if steps.len() < FEWEST_STEPS || !is_most_of_section || has_any(section.title(), STANDING) {
+    let lead_in = steps.first().map_or("", |first| lead_in(section, first));
+    if has_any(lead_in, UNASKED) {
         return None;
     }
-    let text = section.document.text();
-    let lead_in = lead_in(section, first);
-    if has_any(lead_in, "always never every each must before after") {
-        return None;
-    }
-    let starting_with = |wanted: &str| {
-        let first_words = steps.iter().filter_map(|step| words(&text[step.clone()]).into_iter().next());
-        first_words.filter(|word| is_any(word, wanted)).count()
+    let is_task = has_any(title, TASKS) || title.to_lowercase().starts_with("how to ") || lead_in.starts_with("To ");
+    let is_procedure = if is_task {
+        is_list_of_steps(section, &steps) || is_guide(section)
+    } else {
+        !is_generic && is_list_of_steps(section, &steps) && 2 * starting_with(section, &steps, ACTIONS) > steps.len()
     };
-    let is_task = has_any(section.title(), TASKS) || lead_in.starts_with("To ");
-    let is_actions = 2 * starting_with(ACTIONS) > steps.len() && !has_any(section.title(), "workflow");
-    if !(is_task || is_actions) || 3 * starting_with(NORMS) > steps.len() {
+    if !is_procedure {
         return None;
     }
+    let topic = match section.parent() {
+        Some(parent) if is_generic || parent.heading.level > 1 => format!("{}: {}", parent.title(), section.title()),
+        _ => section.title().to_owned(),
+    };
     let summary = if lead_in.is_empty() { String::new() } else { format!(" {lead_in}.") };
-    Some(format!("{}.{summary} Use this for the project's steps before starting on that task.", topic(section)))
+    Some(format!("{topic}.{summary} Use this for the project's steps before starting on that task."))
+}
+
+/// Whether there are several, and they are a good part of the section.
+fn is_list_of_steps(section: &Section<'_>, steps: &[Span]) -> bool {
+    let [first, .., last] = steps else { return false };
+    let is_good_part = 5 * (end_of_step(section, last) - first.start) >= 2 * section.text().trim_end().len();
+    steps.len() >= FEWEST_STEPS && is_good_part && 3 * starting_with(section, steps, NORMS) <= steps.len()
+}
+
+fn starting_with(section: &Section<'_>, steps: &[Span], wanted: &str) -> usize {
+    let first_word = |step: &Span| words(&section.document.text()[step.clone()]).into_iter().next();
+    steps.iter().filter_map(first_word).filter(|word| is_any(word, wanted)).count()
+}
+
+/// Whether it is a long run of commands, with no line among them that holds at other times too.
+fn is_guide(section: &Section<'_>) -> bool {
+    let has_norm = has_any(section.text(), "always never must mandatory 必须 必須 禁止 반드시");
+    let blocks = starting_in(&section.markdown.code_blocks, section.span());
+    blocks.len() >= FEWEST_BLOCKS && section.size().tokens >= FEWEST_TOKENS && !has_norm
 }
 
 /// The text of each step on its first line, for as long as the numbers go up.
@@ -97,12 +129,4 @@ fn lead_in<'a>(section: &Section<'a>, first: &Span) -> &'a str {
     let before = &text[section.own_text().start..lines::line_at(text, first.start).start];
     let line = before.trim_end().lines().last().unwrap_or("").trim_matches(['*', ' ']);
     line.strip_suffix([':', '：']).filter(|line| line.len() <= LONGEST_LEAD_IN).unwrap_or("")
-}
-
-/// A heading such as "Setup" says little without the one above it.
-fn topic(section: &Section<'_>) -> String {
-    match section.parent().filter(|parent| parent.heading.level > 1) {
-        Some(parent) => format!("{}: {}", parent.title(), section.title()),
-        None => section.title().to_owned(),
-    }
 }

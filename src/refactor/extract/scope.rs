@@ -1,14 +1,16 @@
 //! Which files a section is about. A wrong scope silently turns an instruction off, so only good evidence counts:
 //!
 //! 1. A sentence says what the section applies to, or its opening spells out patterns.
-//! 2. Its heading, or one above it, names a folder or a pattern.
-//! 3. Its heading is the name of a folder, and the paths that it names are in there.
+//! 2. Its heading, or a "Location" under it, names a folder or a pattern, and its text is not mostly about other paths.
+//!
+//! A subsection has the scope of its section. Paths that are only named, however many, are no evidence: a text about
+//! a library's folder is as often for those who call it.
 
 use std::collections::BTreeSet;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use super::section::{Section, has_any, is_any, starting_in, words};
-use crate::loader::matching::Search;
+
 use crate::loader::pattern::escape;
 use crate::release::DOT_CLAUDE;
 use crate::syntax::names::NamedPath;
@@ -21,6 +23,8 @@ use crate::workspace::project::Project;
 pub const MOST_PLACES: usize = 6;
 /// What is said of a whole section stands near its top.
 const MOST_BLOCKS: usize = 8;
+/// Of the paths in a section, so many show what it is about.
+const MOST_NAMES: usize = 100;
 /// More words than this between two paths are no longer a list.
 const MOST_WORDS_BETWEEN: usize = 4;
 
@@ -30,6 +34,8 @@ const EXCEPTIONS: &str = "not never no don doesn except excluding outside unless
 /// With one of these, the paths are only some of those that are meant.
 const EXAMPLES: &str =
     "also too well even including especially example such like see everywhere elsewhere anywhere etc";
+/// What is run or used is not read, so a rule for it would not load.
+const USES: &str = "run running use using usage";
 /// How a sentence about its own section starts.
 const SUBJECTS: [&str; 7] =
     ["these", "this section", "this applies", "the following", "the rules", "all of these", "everything here"];
@@ -38,9 +44,8 @@ const LABELS: [&str; 5] = ["applies to", "applies only", "applies when", "only a
 /// How a sentence starts that limits itself, or what follows its colon.
 const CONDITIONS: &str =
     "when whenever while for in inside under within everything all files rules conventions guidelines";
-/// Claude needs such a section before it has read any file.
-const GENERAL_TOPICS: &str = "command- build- run running git commit- workflow- overview structure layout setup install- \
-                              deploy- releas- review- quick- start- test- doc docs documentation";
+/// With one of these, an opening sentence tells what to do with some files, and not what its section is about.
+const INSTRUCTIONS: &str = "run read ignore commit exclude skip delete generated saved";
 
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Place {
@@ -71,7 +76,7 @@ impl Place {
 }
 
 /// The places that the author has given for a section, with those of its subsections. Empty if there are none.
-pub fn stated(section: &Section<'_>) -> Vec<Place> {
+pub fn of(section: &Section<'_>) -> Vec<Place> {
     let upwards = std::iter::successors(Some(*section), Section::parent);
     let Some(mut places) = upwards.map(|it| stated_in(&it)).find(|places| !places.is_empty()) else {
         return Vec::new();
@@ -103,11 +108,14 @@ fn stated_in(section: &Section<'_>) -> Vec<Place> {
             return declared(section, &sentence, list);
         }
         let is_all = sentence.end == block.end && blocks.len() == 1 && section.subsections().next().is_none();
+        if index == 0 && words(says).first().is_some_and(|word| word == "location") && says.contains(':') {
+            return subjects(section, &sentence);
+        }
         if index == 0 && opens_with_scope(section, &sentence, is_all) {
             return declared(section, &sentence, None);
         }
     }
-    in_heading(section)
+    subjects(section, &section.heading.title)
 }
 
 fn first_sentence(text: &str, block: &Span) -> Span {
@@ -141,14 +149,18 @@ fn opens_with_scope(section: &Section<'_>, sentence: &Span, is_all: bool) -> boo
     if is_item && !is_all {
         return false;
     }
-    let is_condition = words(says).first().is_some_and(|word| is_any(word, CONDITIONS));
+    let first_word = |span: &Span| words(&section.document.text()[span.clone()]).into_iter().next();
+    let is_condition = first_word(sentence).is_some_and(|word| is_any(&word, CONDITIONS));
+    let is_one_case_of_several = section.blocks().iter().skip(1).any(|block| first_word(block) == first_word(sentence));
+    if is_condition && is_one_case_of_several {
+        return false;
+    }
     if is_condition && (is_all || says.trim_end_matches('*').ends_with(':')) {
         // In "When a test fails, read `logs/`:" the path is no part of the condition.
         let first = places_in(section, sentence).first().map(|(span, _)| span.start);
         return first.is_some_and(|start| !section.document.text()[sentence.start..start].contains(','));
     }
-    let is_instruction = has_any(says, "run ignore commit exclude skip delete generated");
-    !is_instruction && !patterns_in(section, sentence).is_empty()
+    !has_any(says, INSTRUCTIONS) && !patterns_in(section, sentence).is_empty()
 }
 
 /// The places that a sentence lists, or else the `list` under it. Empty if it may mean more than these.
@@ -163,7 +175,7 @@ fn declared(section: &Section<'_>, sentence: &Span, list: Option<&Span>) -> Vec<
         };
     };
     let lead = between(text, sentence.start, first.start);
-    let object = lead.rsplit_once(" to ").map_or(lead, |(_, object)| object);
+    let object = lead.split_once(" to ").map_or(lead, |(_, object)| object);
     if has_any(lead, EXCEPTIONS) || has_any(lead, EXAMPLES) || has_any(object, "and or") || lead.contains("e.g") {
         return Vec::new();
     }
@@ -177,7 +189,7 @@ fn declared(section: &Section<'_>, sentence: &Span, list: Option<&Span>) -> Vec<
         end = span.end;
     }
     let rest = between(text, end, sentence.end);
-    let goes_on = words(rest).iter().take(2).any(|word| is_any(word, "and or plus"));
+    let goes_on = words(&without_asides(rest)).iter().take(2).any(|word| is_any(word, "and or plus"));
     let is_denied = words(rest).iter().any(|word| !word.is_ascii() && is_any(word, EXCEPTIONS));
     if goes_on || is_denied || has_any(rest, EXAMPLES) { Vec::new() } else { places }
 }
@@ -199,25 +211,42 @@ fn between(text: &str, start: usize, end: usize) -> &str {
     if follows_path { piece.trim_start_matches('`') } else { piece }
 }
 
-fn in_heading(section: &Section<'_>) -> Vec<Place> {
-    if has_any(section.title(), EXCEPTIONS) || has_any(section.title(), EXAMPLES) {
+/// The places that a heading or a label names as the subject of a section.
+fn subjects(section: &Section<'_>, within: &Span) -> Vec<Place> {
+    let (text, project) = (section.document.text(), section.document.project);
+    if [EXCEPTIONS, EXAMPLES, USES].iter().any(|words| has_any(section.title(), words)) {
         return Vec::new();
     }
-    let (text, project) = (section.document.text(), section.document.project);
     let is_subject = |(span, place): &(Span, Place)| match place {
         Place::Pattern(_) => true,
         // Without a slash it may be the name of a tool or a topic.
         Place::Folder(_) => text[span.clone()].contains('/'),
-        // One at the root configures something for every file, and a script is run without being read.
-        Place::File(file) => {
-            *paths::parent(file) != *project.root && !has_any(section.title(), "run running use using")
-        }
+        // One at the root configures something for every file.
+        Place::File(file) => *paths::parent(file) != *project.root,
     };
-    let found = places_in(section, &section.heading.title);
-    if !found.iter().all(is_subject) {
+    let found = places_in(section, within);
+    if found.is_empty() || !found.iter().all(is_subject) {
         return Vec::new();
     }
-    found.into_iter().map(|(_, place)| place).collect()
+    let places: Vec<Place> = found.into_iter().map(|(_, place)| place).collect();
+    if is_mostly_about_others(section, &places) { Vec::new() } else { places }
+}
+
+fn is_mostly_about_others(section: &Section<'_>, places: &[Place]) -> bool {
+    let document = section.document;
+    if places.iter().any(|place| matches!(place, Place::Pattern(_))) {
+        return false;
+    }
+    let names = names_in(section, section.span()).filter(|name| !name.is_anywhere()).take(MOST_NAMES);
+    let named: BTreeSet<Place> =
+        names.filter_map(|name| place_at(document.project, document.resolve_name(name)?)).collect();
+    let others = named.iter().filter(|it| !places.iter().any(|place| place.covers(it))).count();
+    others >= 3 && 2 * others > named.len()
+}
+
+/// The text without what stands in round brackets.
+fn without_asides(text: &str) -> String {
+    text.split(['(', ')']).step_by(2).collect()
 }
 
 /// In the order of the text.
@@ -271,7 +300,7 @@ fn patterns_in(section: &Section<'_>, within: &Span) -> Vec<(Span, Place)> {
             Some(code) => *code == span && is_glob(word),
             None => is_glob(word) && !is_emphasis(word),
         };
-        if is_pattern && patterns.len() <= MOST_PLACES {
+        if is_pattern && !word.contains(DOT_CLAUDE) && patterns.len() <= MOST_PLACES {
             patterns.push((span, pattern_place(section.document.project, word.trim_start_matches("./"))));
         }
     }
@@ -295,42 +324,4 @@ fn pattern_place(project: &Project, pattern: &str) -> Place {
         Some(folder @ Place::Folder(_)) => folder,
         _ => Place::Pattern(pattern.to_owned()),
     }
-}
-
-/// The folder that the heading is named after, if it holds all but a fifth of the paths that the section names.
-pub fn implied(section: &Section<'_>) -> Option<Place> {
-    let (document, project) = (section.document, section.document.project);
-    let mut headings = std::iter::successors(Some(*section), Section::parent).filter(|it| it.heading.level > 1);
-    if has_any(section.title(), GENERAL_TOPICS) || headings.any(|it| has_any(it.title(), "command-")) {
-        return None;
-    }
-    let names = names_in(section, section.span()).filter(|name| !name.is_anywhere());
-    let resolved = names.filter_map(|name| document.resolve_name(name));
-    let named: BTreeSet<PathBuf> = resolved.filter(|path| place_at(project, path.clone()).is_some()).collect();
-    if named.len() < 2 {
-        return None;
-    }
-    let topic = words(section.title());
-    let above = named.iter().flat_map(|path| path.ancestors().take_while(|it| **it != *project.root));
-    // An outer folder sorts first, and is the safer scope.
-    let namesakes: BTreeSet<&Path> = above.filter(|folder| is_named_in(&topic, folder)).collect();
-    let holds_most =
-        |folder: &&Path| 5 * named.iter().filter(|it| paths::contains(folder, it)).count() >= 4 * named.len();
-    let folder = namesakes.into_iter().filter(|it| project.tree.folder(it).is_some()).find(holds_most)?;
-    if holds_most_of_project(project, folder) {
-        return None;
-    }
-    Some(Place::Folder(folder.to_path_buf()))
-}
-
-fn is_named_in(topic: &[String], folder: &Path) -> bool {
-    let name = words(paths::name(folder));
-    let is_same = |(one, other): (&String, &String)| one.trim_end_matches('s') == other.trim_end_matches('s');
-    !name.is_empty() && topic.windows(name.len()).any(|window| window.iter().zip(&name).all(is_same))
-}
-
-/// Such a folder is named after the project, and not after a part of it. Without the index we cannot rule that out.
-fn holds_most_of_project(project: &Project, folder: &Path) -> bool {
-    let count = |folder: &Path| Search::for_text(project, folder, "*").map(|search| search.count());
-    count(folder).zip(count(&project.root)).is_none_or(|(inside, all)| 4 * inside > 3 * all)
 }

@@ -101,7 +101,7 @@ pub fn words(text: &str) -> Vec<String> {
     words.filter(|word| !word.is_empty()).map(str::to_lowercase).collect()
 }
 
-/// Whether the text has one of the `wanted` words, which spaces part. One that ends in `-` is the start of a word, and
+/// Whether the text has one of the `wanted` words, with spaces between them. One that ends in `-` is the start of a word, and
 /// one that is not in ASCII may stand anywhere in a word, as Chinese, Japanese and Korean need.
 pub fn has_any(text: &str, wanted: &str) -> bool {
     words(text).iter().any(|word| is_any(word, wanted))

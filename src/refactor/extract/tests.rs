@@ -46,13 +46,13 @@ fn good_evidence_gives_a_scope() {
         ("## A\n\nThese rules apply to `**/*.test.ts` and `**/*.test.tsx`.\n\nAsk.", "**/*.test.ts **/*.test.tsx"),
         ("## A\n\nThese rules apply to:\n\n- `src/api/**`\n- `*.{tsx,sh}`\n\nAsk.", "src/api/** *.{tsx,sh}"),
         ("## A\n\nThese rules apply to `src/`, except `src/web/`.", "/src/**"),
-        ("## A\n\n**Applies to:** `docs`\n\nAsk.", "/docs/**"),
+        ("## A\n\n**Applies to:** `docs/`\n\nAsk.", "/docs/**"),
         ("## A\n\nWhen editing `src/api/a.ts`:\n\n- Ask.", "src/api/a.ts"),
         ("## A\n\nFiles that match `src/**/*.tsx` are components. Ask.", "src/**/*.tsx"),
         ("## A\n\n이 규칙은 `문서/` 폴더에 적용된다.\n\n묻는다.", "/문서/**"),
         ("## Handlers (`src/api/`)\n\nAsk.", "src/api/**"),
         ("## Handlers in src/api/\n\n### Errors\n\nAsk.", "src/api/**"),
-        ("## API\n\nRoutes are in `src/api/a.ts`, and `src/api/a.test.ts` covers them.", "src/api/**"),
+        ("## Handlers\n\n**Location**: `src/api/`\n\nAsk.", "src/api/**"),
     ];
     for (text, expected) in cases {
         assert_eq!(choices_for(text, "")[0].patterns.join(" "), expected, "{text}");
@@ -80,7 +80,11 @@ fn weak_evidence_gives_none() {
         "## A\n\nNever commit `*.txt`.",
         "## A\n\nFormat with `prettier **/*.ts` first.",
         "## A\n\n- `*.tsx` files are components.\n- Never push to main.",
-        "## API\n\nBoth `src/api/a.ts` and `src/web/b.tsx` log.",
+        "## API\n\nCall `src/api/a.ts`, and see `src/api/a.test.ts` for how.",
+        "## A\n\nThis applies to `src/api/` (the server) and any other script.",
+        "## A\n\nWhen changing `src/api/`:\n\n- Ask.\n\nWhen changing a page:\n\n- Look.",
+        "## A\n\nThe rules for each file are in `docs/*.txt`; read them first.",
+        "## Logs (`src/api/`)\n\nMind `src/web/b.tsx`, `test/run.sh` and `docs/intro.txt`.",
     ];
     for text in cases {
         let saving: Vec<String> = choices_for(text, "").iter().filter(|it| it.saved > 0).map(Choice::title).collect();
@@ -91,9 +95,16 @@ fn weak_evidence_gives_none() {
 #[test]
 fn only_the_steps_of_a_task_become_a_skill() {
     let steps = "1. Raise the version.\n2. Run `make dist`.\n3. Tag the commit.";
+    let guide = "Then send it to the next stage:\n\n```sh\nmake stage\n```\n\n".repeat(25);
     let cases = [
         (format!("## Hotfix\n\n{steps}"), true),
         ("## 배포 절차\n\n1. 버전을 올린다.\n2. 빌드한다.\n3. 태그를 단다.".to_owned(), true),
+        (format!("## Releasing\n\n### Steps\n\n{steps}"), true),
+        (format!("## Deploying\n\n{guide}"), true),
+        (format!("## Deploying\n\n{guide}Never push to main."), false),
+        (format!("## Commands\n\n{guide}"), false),
+        (format!("## Search\n\n### Execution steps\n\n{steps}"), false),
+        (format!("## Mandatory\n\n### Hotfix\n\n{steps}"), false),
         (format!("## Before every commit\n\n{steps}"), false),
         (format!("## Hotfix\n\n{steps} Then run `echo $1`."), false),
         (format!("## Hotfix\n\n{steps} See @docs/intro.txt"), false),
@@ -297,7 +308,9 @@ Text.
 
 #[test]
 fn keeps_the_scope_of_a_nested_file() {
-    check("//- api/CLAUDE.md\nIntro.\r\n\r\n# 규칙$0\r\nText.\r\n", expect![[r#"
+    check(
+        "//- api/CLAUDE.md\nIntro.\r\n\r\n# 규칙$0\r\nText.\r\n",
+        expect![[r#"
         Move to a rule for `/api/**` (1 file; saves no tokens)
         //- .claude/rules/규칙.md
         ---␍
@@ -310,7 +323,8 @@ fn keeps_the_scope_of_a_nested_file() {
         //- api/CLAUDE.md
         Intro.␍
         ␍
-    "#]]);
+    "#]],
+    );
 }
 
 #[test]
@@ -370,14 +384,17 @@ fn nothing_leaves_git() {
 
 #[test]
 fn an_import_of_a_nested_file_stays_nested() {
-    check("//- db/CLAUDE.md\nIntro.\n# Steps$0\n@steps.md\n//- db/steps.md\nText.\n", expect![[r#"
+    check(
+        "//- db/CLAUDE.md\nIntro.\n# Steps$0\n@steps.md\n//- db/steps.md\nText.\n",
+        expect![[r#"
         Move to `db/.claude/rules/steps.md` (2 files; saves no tokens)
         //- db/.claude/rules/steps.md
         # Steps
         @../../steps.md
         //- db/CLAUDE.md
         Intro.
-    "#]]);
+    "#]],
+    );
 }
 
 #[test]
