@@ -10,7 +10,7 @@ use super::section::Section;
 use super::{Choice, ChoiceKind, procedure};
 use crate::loader::effect::When;
 use crate::loader::matching::Search;
-use crate::loader::visit::{Scope, Visit};
+use crate::loader::visit::{Scope, Skip, Visit};
 use crate::refactor::rewrite;
 use crate::release::{AGENTS_MD, BUILT_IN_SKILLS, CLAUDE_MD, DOT_CLAUDE, RULES, SKILL_MD, SKILLS};
 use crate::syntax::content::Size;
@@ -32,6 +32,9 @@ pub fn choices(section: &Section<'_>) -> Vec<Choice> {
     if !is_teams || !rewrite::is_rewritable(document) || section.size().lines <= 1 || section.is_whole_file() {
         return Vec::new();
     }
+    if would_wake_import(section) {
+        return Vec::new();
+    }
     if !visit.loads_at_launch() {
         return Vec::from_iter(rules_of_same_scope(section, visit).into_iter().find(|it| can_take(section, it)));
     }
@@ -43,6 +46,16 @@ pub fn choices(section: &Section<'_>) -> Vec<Choice> {
         unscoped_rule(section),
     ];
     all.into_iter().flatten().filter(|choice| can_take(section, choice)).collect()
+}
+
+/// An import that is too many hops away would start to load from any new file.
+fn would_wake_import(section: &Section<'_>) -> bool {
+    let is_in_section = |visit: &Visit| {
+        let Some((importer, import)) = &visit.via else { return false };
+        *importer == section.document.real && section.span().contains(&import.start)
+    };
+    let mut visits = section.imports().flat_map(|file| section.document.model.visits_of(file));
+    visits.any(|visit| visit.is_skipped(&Skip::TooDeep) && is_in_section(visit))
 }
 
 fn scoped_rule(section: &Section<'_>, places: &[Place]) -> Option<Choice> {

@@ -10,6 +10,8 @@ const LONGEST_LEAD_IN: usize = 160;
 /// So many blocks of code and tokens make a guide of a section without numbered steps. A short one is worth its cost.
 const FEWEST_BLOCKS: usize = 3;
 const FEWEST_TOKENS: usize = 300;
+/// A list of everyday commands is worth its cost up to this many tokens.
+const MOST_TOKENS_OF_COMMANDS: usize = 1000;
 
 /// With one of these, steps are to be taken unasked, and a skill would wait to be asked.
 const UNASKED: &str = "always never every each before after critical mandatory must required protocol prevention \
@@ -51,7 +53,7 @@ pub fn description(section: &Section<'_>) -> Option<String> {
     } else {
         !is_generic && is_list_of_steps(section, &steps) && 2 * starting_with(section, &steps, ACTIONS) > steps.len()
     };
-    if !is_procedure {
+    if !is_procedure && !is_manual_of_commands(section) {
         return None;
     }
     let topic = match section.parent() {
@@ -74,11 +76,22 @@ fn starting_with(section: &Section<'_>, steps: &[Span], wanted: &str) -> usize {
     steps.iter().filter_map(first_word).filter(|word| is_any(word, wanted)).count()
 }
 
-/// Whether it is a long run of commands, with no line among them that holds at other times too.
+/// Whether it is a long run of commands.
 fn is_guide(section: &Section<'_>) -> bool {
-    let has_norm = has_any(section.text(), "always never must mandatory 必须 必須 禁止 반드시");
     let blocks = starting_in(&section.markdown.code_blocks, section.span());
-    blocks.len() >= FEWEST_BLOCKS && section.size().tokens >= FEWEST_TOKENS && !has_norm
+    blocks.len() >= FEWEST_BLOCKS && section.size().tokens >= FEWEST_TOKENS && !has_norm(section)
+}
+
+/// Whether it is very long, and little else than the commands to build or test.
+fn is_manual_of_commands(section: &Section<'_>) -> bool {
+    let code: usize = starting_in(&section.markdown.code_blocks, section.span()).iter().map(Span::len).sum();
+    let is_long_code = section.size().tokens > MOST_TOKENS_OF_COMMANDS && 3 * code >= 2 * section.text().len();
+    is_long_code && has_any(section.title(), "build building test testing commands") && !has_norm(section)
+}
+
+/// Whether a line of its prose may hold at other times too.
+fn has_norm(section: &Section<'_>) -> bool {
+    has_any(section.text(), "always never must mandatory 必须 必須 禁止 반드시")
 }
 
 /// The text of each step on its first line, for as long as the numbers go up.

@@ -158,7 +158,8 @@ fn opens_with_scope(section: &Section<'_>, sentence: &Span, is_all: bool) -> boo
     if is_condition && (is_all || says.trim_end_matches('*').ends_with(':')) {
         // In "When a test fails, read `logs/`:" the path is no part of the condition.
         let first = places_in(section, sentence).first().map(|(span, _)| span.start);
-        return first.is_some_and(|start| !section.document.text()[sentence.start..start].contains(','));
+        let lead = first.map(|start| &section.document.text()[sentence.start..start]);
+        return lead.is_some_and(|lead| !lead.contains(',') && !has_any(lead, INSTRUCTIONS));
     }
     !has_any(says, INSTRUCTIONS) && !patterns_in(section, sentence).is_empty()
 }

@@ -1,5 +1,7 @@
 //! A heading with all that stands under it, and the ways to read it that the evidence shares.
 
+use std::path::Path;
+
 use crate::loader::document::Document;
 use crate::syntax::content::Size;
 use crate::syntax::markdown::{Heading, Markdown};
@@ -81,10 +83,15 @@ impl<'a> Section<'a> {
         outermost
     }
 
-    /// Whether it imports a file, and not only holds an `@`.
+    /// The real paths of the files that it imports.
+    pub fn imports(&self) -> impl Iterator<Item = &'a Path> + use<'a> {
+        let span = self.span();
+        let inside = self.document.imports.iter().filter(move |it| span.contains(&it.import.span.start));
+        inside.filter_map(|target| Some(&*target.file()?.real))
+    }
+
     pub fn has_imports(&self) -> bool {
-        let mut inside = self.document.imports.iter().filter(|it| self.span().contains(&it.import.span.start));
-        inside.any(|target| target.file().is_some())
+        self.imports().next().is_some()
     }
 }
 

@@ -77,6 +77,7 @@ fn weak_evidence_gives_none() {
         "## A\n\nThese rules apply to `**/*.py`.",
         "## A\n\nWhen editing `src/api/`, ask. Never push to main.",
         "## A\n\nWhen a build fails, read `docs/`:\n\n- Ask.",
+        "## A\n\nAll reports are saved to `docs/`:\n\n- Ask.",
         "## A\n\nNever commit `*.txt`.",
         "## A\n\nFormat with `prettier **/*.ts` first.",
         "## A\n\n- `*.tsx` files are components.\n- Never push to main.",
@@ -102,6 +103,7 @@ fn only_the_steps_of_a_task_become_a_skill() {
         (format!("## Releasing\n\n### Steps\n\n{steps}"), true),
         (format!("## Deploying\n\n{guide}"), true),
         (format!("## Deploying\n\n{guide}Never push to main."), false),
+        (format!("## Build\n\n```sh\n{}```", "make stage # and wait\n".repeat(190)), true),
         (format!("## Commands\n\n{guide}"), false),
         (format!("## Search\n\n### Execution steps\n\n{steps}"), false),
         (format!("## Mandatory\n\n### Hotfix\n\n{steps}"), false),
@@ -324,6 +326,27 @@ fn keeps_the_scope_of_a_nested_file() {
         Intro.␍
         ␍
     "#]],
+    );
+}
+
+#[test]
+fn wakes_no_import_that_was_too_deep() {
+    let chain = "//- CLAUDE.md\n@a.md\n//- a.md\n@b.md\n//- b.md\n@c.md\n//- c.md\n@d.md\n";
+    check(&format!("{chain}//- d.md\nIntro.\n# Deep$0\n@e.md\n//- e.md\nText.\n"), expect![""]);
+}
+
+#[test]
+fn wakes_no_external_import() {
+    check(
+        "//- api/CLAUDE.md\nIntro.\n# Far$0\n@../../far.md\n//- ../far.md\nText.\n",
+        expect![[r#"
+            Move to `api/.claude/rules/far.md` (1 file; saves no tokens)
+            //- api/.claude/rules/far.md
+            # Far
+            @../../../../far.md
+            //- api/CLAUDE.md
+            Intro.
+        "#]],
     );
 }
 
