@@ -79,15 +79,15 @@ fn of_file(model: &Model, visit: &Visit) -> Vec<RankedSection> {
     let all: Vec<(Section<'_>, Vec<Choice>)> = Section::all(&document).map(|it| (it, savings(&it))).collect();
     let mut done = 0;
     for (at, (section, choices)) in all.iter().enumerate() {
-        if section.span().start < done {
+        if section.extent().start < done {
             continue;
         }
         let has_movable_part = all[at + 1..].iter().zip(section.subsections()).any(|((_, it), _)| !it.is_empty());
         let is_split = choices.is_empty() && (has_movable_part || is_title(section));
-        done = if is_split { section.own_text().end } else { section.span().end };
+        done = if is_split { section.own_text().end } else { section.extent().end };
         let (line, _) = index.line_and_column(section.heading.span.start);
         let moves = choices.iter().map(|choice| as_move(model, choice)).collect();
-        rows.push(row(line, Some(section.title()), size(section.span().start..done), moves));
+        rows.push(row(line, Some(section.title()), size(section.extent().start..done), moves));
     }
     rows
 }

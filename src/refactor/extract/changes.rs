@@ -24,7 +24,7 @@ pub fn changes(prover: &Prover, section: &Section<'_>, choice: &Choice) -> Resul
 
 fn unproved(prover: &Prover, section: &Section<'_>, choice: &Choice) -> Option<Vec<Change>> {
     let document = section.document;
-    let extraction = Extraction { source: document, section: section.span(), to: &choice.to };
+    let extraction = Extraction { source: document, section: section.extent(), to: &choice.to };
     let mut changes = vec![match document.project.tree.source(&choice.to) {
         Some(old) => Change::Edit(choice.to.clone(), appended(&old.text, &extraction.new_text(raised(section))?)),
         None => {

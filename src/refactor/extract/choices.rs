@@ -52,7 +52,7 @@ pub fn choices(section: &Section<'_>) -> Vec<Choice> {
 fn would_wake_import(section: &Section<'_>) -> bool {
     let is_in_section = |visit: &Visit| {
         let Some((importer, import)) = &visit.via else { return false };
-        *importer == section.document.real && section.span().contains(&import.start)
+        *importer == section.document.real && section.extent().contains(&import.start)
     };
     let mut visits = section.imports().flat_map(|file| section.document.model.visits_of(file));
     visits.any(|visit| visit.is_skipped(&Skip::TooDeep) && is_in_section(visit))
@@ -204,7 +204,7 @@ fn imported_tokens(section: &Section<'_>) -> usize {
     let (mut carried, mut tokens) = (FxHashSet::<&Path>::default(), 0);
     for visit in model.launch().iter().filter(|visit| visit.loads()) {
         let goes_along = |visit: &Visit| match &visit.via {
-            Some((importer, import)) if importer == holder => section.span().contains(&import.start),
+            Some((importer, import)) if importer == holder => section.extent().contains(&import.start),
             Some((importer, _)) => carried.contains(&**importer),
             None => false,
         };

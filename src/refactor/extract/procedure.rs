@@ -78,13 +78,13 @@ fn starting_with(section: &Section<'_>, steps: &[Span], wanted: &str) -> usize {
 
 /// Whether it is a long run of commands.
 fn is_guide(section: &Section<'_>) -> bool {
-    let blocks = starting_in(&section.markdown.code_blocks, section.span());
+    let blocks = starting_in(&section.markdown.code_blocks, section.extent());
     blocks.len() >= FEWEST_BLOCKS && section.size().tokens >= FEWEST_TOKENS && !has_norm(section)
 }
 
 /// Whether it is very long, and little else than the commands to build or test.
 fn is_manual_of_commands(section: &Section<'_>) -> bool {
-    let code: usize = starting_in(&section.markdown.code_blocks, section.span()).iter().map(Span::len).sum();
+    let code: usize = starting_in(&section.markdown.code_blocks, section.extent()).iter().map(Span::len).sum();
     let is_long_code = section.size().tokens > MOST_TOKENS_OF_COMMANDS && 3 * code >= 2 * section.text().len();
     is_long_code && has_any(section.title(), "build building test testing commands") && !has_norm(section)
 }
@@ -99,8 +99,8 @@ fn steps(section: &Section<'_>) -> Vec<Span> {
     let text = section.document.text();
     let (mut steps, mut has_heading_steps) = (Vec::new(), false);
     let mut subsections = section.subsections().peekable();
-    for line in lines::spans(text, section.own_text().start..section.span().end) {
-        let subsection = subsections.next_if(|it| it.span().start == line.start);
+    for line in lines::spans(text, section.own_text().start..section.extent().end) {
+        let subsection = subsections.next_if(|it| it.extent().start == line.start);
         let step = numbered(&text[line.clone()]);
         match (subsection, step) {
             (Some(_), Some((number, rest))) if number == steps.len() + 1 => {
@@ -130,9 +130,9 @@ fn numbered(line: &str) -> Option<(usize, &str)> {
 
 fn end_of_step(section: &Section<'_>, step: &Span) -> usize {
     if let Some(own) = section.subsections().find(|it| it.heading.span.contains(&step.start)) {
-        return own.span().end;
+        return own.extent().end;
     }
-    let around = starting_in(&section.markdown.blocks, section.span()).iter().find(|it| it.contains(&step.start));
+    let around = starting_in(&section.markdown.blocks, section.extent()).iter().find(|it| it.contains(&step.start));
     around.map_or(step.end, |block| block.end)
 }
 

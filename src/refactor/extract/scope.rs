@@ -238,7 +238,7 @@ fn is_mostly_about_others(section: &Section<'_>, places: &[Place]) -> bool {
     if places.iter().any(|place| matches!(place, Place::Pattern(_))) {
         return false;
     }
-    let names = names_in(section, section.span()).filter(|name| !name.is_anywhere()).take(MOST_NAMES);
+    let names = names_in(section, section.extent()).filter(|name| !name.is_anywhere()).take(MOST_NAMES);
     let named: BTreeSet<Place> =
         names.filter_map(|name| place_at(document.project, document.resolve_name(name)?)).collect();
     let others = named.iter().filter(|it| !places.iter().any(|place| place.covers(it))).count();

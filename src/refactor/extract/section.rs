@@ -27,15 +27,16 @@ impl<'a> Section<'a> {
 
     /// The innermost one.
     pub fn at(document: &'a Document<'a>, offset: usize) -> Option<Section<'a>> {
-        Section::all(document).take_while(|section| section.span().start <= offset).last()
+        Section::all(document).take_while(|section| section.extent().start <= offset).last()
     }
 
-    pub fn span(&self) -> &'a Span {
+    /// With its heading and its subsections.
+    pub fn extent(&self) -> &'a Span {
         &self.heading.section
     }
 
     pub fn text(&self) -> &'a str {
-        &self.document.text()[self.span().clone()]
+        &self.document.text()[self.extent().clone()]
     }
 
     pub fn title(&self) -> &'a str {
@@ -43,7 +44,7 @@ impl<'a> Section<'a> {
     }
 
     pub fn size(&self) -> Size {
-        self.markdown.content.size_within(self.document.text(), self.span())
+        self.markdown.content.size_within(self.document.text(), self.extent())
     }
 
     /// Whether nothing else of the file loads, as under a title.
@@ -66,7 +67,7 @@ impl<'a> Section<'a> {
 
     /// What stands between the heading and the next one.
     pub fn own_text(&self) -> Span {
-        let end = self.subsections().next().map_or(self.span().end, |first| first.span().start);
+        let end = self.subsections().next().map_or(self.extent().end, |first| first.extent().start);
         self.heading.span.end..end
     }
 
@@ -85,7 +86,7 @@ impl<'a> Section<'a> {
 
     /// The real paths of the files that it imports.
     pub fn imports(&self) -> impl Iterator<Item = &'a Path> + use<'a> {
-        let span = self.span();
+        let span = self.extent();
         let inside = self.document.imports.iter().filter(move |it| span.contains(&it.import.span.start));
         inside.filter_map(|target| Some(&*target.file()?.real))
     }
