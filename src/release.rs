@@ -200,6 +200,24 @@ pub const BUILT_IN_SKILLS: [(&str, Option<usize>); 13] = [
     ("update-config", Some(690)),
     ("workflow-authoring", Some(230)),
 ];
+/// The subagents that need no file.
+pub const BUILT_IN_SUBAGENTS: [&str; 7] =
+    ["claude", "claude-code-guide", "Explore", "fork", "general-purpose", "Plan", "statusline-setup"];
+/// The keys that a skill or a command takes. One has two spellings [key-disallowed-tools].
+#[rustfmt::skip]
+pub const SKILL_KEYS: &[&str] = &[
+    "name", "description", "when_to_use", "argument-hint", "arguments", "disable-model-invocation", "user-invocable",
+    "allowed-tools", "disallowed-tools", "disallowedTools", "model", "effort", "context", "agent", "background", "hooks",
+    "paths", "shell",
+];
+#[rustfmt::skip]
+pub const SUBAGENT_KEYS: &[&str] = &[
+    "name", "description", "tools", "disallowedTools", "model", "permissionMode", "maxTurns", "skills", "mcpServers",
+    "hooks", "memory", "background", "effort", "isolation", "color", "initialPrompt",
+];
+/// What these stand for is filled in before mentions are looked up [mention-sound, mention-forms].
+pub const SKILL_FOLDER_PLACEHOLDER: &str = "${CLAUDE_SKILL_DIR}";
+pub const PROJECT_FOLDER_PLACEHOLDER: &str = "${CLAUDE_PROJECT_DIR}";
 /// The values of a subagent's `memory`, and the tools that it adds [subagent-tools].
 pub const MEMORY_SCOPES: [&str; 3] = ["user", "project", "local"];
 pub const MEMORY_TOOLS: [&str; 3] = ["Write", "Edit", "Read"];

@@ -46,6 +46,8 @@ pub enum Goal {
     Scopes(String),
     /// This file, with what it imports, no longer loads this way.
     Drops(PathBuf),
+    /// This skill, command or subagent is offered as its author meant: from now on, for other files, or to the user alone.
+    Offers(PathBuf),
     /// Settings take effect, so what they exclude or turn off stops loading.
     AppliesSettings,
     /// Files or folders move, and what names them follows. The same text loads for the same files.

@@ -50,6 +50,12 @@ pub static CHECKS: &[&Check] = &[
     &files::unloaded_file::CHECK,
     &files::shadowed_agents_md::CHECK,
     &files::drifted_copy::CHECK,
+    &skills::missing_description::CHECK,
+    &skills::truncated_description::CHECK,
+    &skills::ignored_key::CHECK,
+    &skills::unknown_reference::CHECK,
+    &skills::shifted_argument::CHECK,
+    &skills::accidental_command::CHECK,
     &skills::shadowed_skill::CHECK,
     &skills::listing_over_budget::CHECK,
     &size::context_too_long::CHECK,
@@ -111,7 +117,7 @@ pub enum Input {
     Statements,
     /// The text of the `AGENTS.md` or the `MEMORY.md` that belongs to this file.
     CompanionText,
-    /// Which files such as `.claude/RULES.md` the instructions name.
+    /// Which files that do not load by themselves, such as `.claude/RULES.md`, the others name.
     GuideNames,
     /// The text of the launch and of the scoped rules. Only the check of `Model::first_of_project` may read it.
     LaunchText,
@@ -129,6 +135,7 @@ pub mod kinds {
     pub const WITH_NAMES: &[DocumentKind] = &[Instructions, ImportedProse, Skill, Command, Subagent];
     pub const INSTRUCTIONS: &[DocumentKind] = &[Instructions];
     pub const OFFERS: &[DocumentKind] = &[Skill, Command, Subagent];
+    pub const INVOKED: &[DocumentKind] = &[Skill, Command];
     pub const SETTINGS: &[DocumentKind] = &[Settings];
 }
 
@@ -235,6 +242,9 @@ pub fn check_some(model: &Model, path: &Path, is_wanted: impl Fn(&Check) -> bool
         if level == Level::Off || is_allowed_in_file {
             continue;
         }
+        // A level that was chosen for instructions must not turn a build red for a skill.
+        let is_capped = document.is_offer() && check.kinds.iter().any(|kind| !kind.is_offer());
+        let level = if is_capped { level.min(Level::Warning) } else { level };
         for Finding { span, message, fixes, highest_level } in (check.run)(&document) {
             let level = level.min(highest_level);
             diagnostics.push(Diagnostic { code: check.code, level, span, message, fixes });

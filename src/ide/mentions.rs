@@ -11,6 +11,7 @@ use crate::loader::model::Model;
 use crate::syntax::Span;
 use crate::syntax::names::commands::Command;
 use crate::syntax::names::{NamedPath, Names};
+use crate::syntax::references::{Form, Reference};
 use crate::workspace::paths;
 
 pub fn of_path(model: &Model, real: &Path) -> Vec<FileSpan> {
@@ -23,6 +24,21 @@ pub fn of_path(model: &Model, real: &Path) -> Vec<FileSpan> {
         };
         names.paths.iter().filter(leads_there).map(|name| name.reference.span.clone()).collect()
     })
+}
+
+/// The mentions and `${CLAUDE_SKILL_DIR}` paths that lead to a file, and the names by which it is offered.
+pub fn of_offers(model: &Model, real: &Path) -> Vec<FileSpan> {
+    let is_offer = model.offer_of(real).is_some();
+    let is_wanted =
+        |form: &Form| matches!(form, Form::Mention | Form::SkillPath) || (is_offer && form.is_name_of_offer());
+    let in_document = |path: &PathBuf| {
+        let document = Document::open(model, path)?;
+        let leads_there =
+            |it: &Reference| document.resolve(it).is_some_and(|to| model.project().tree.real(&to) == real);
+        let references = Form::ALL.into_iter().filter(is_wanted).flat_map(|form| document.references_of(form));
+        Some(references.filter(leads_there).map(|it| FileSpan::new(&document.real, it.span)).collect::<Vec<_>>())
+    };
+    model.document_paths().iter().filter_map(in_document).flatten().collect()
 }
 
 /// Every command that runs a script of this name, from the same kind of manifest.

@@ -76,6 +76,7 @@ pub fn references(document: &Document<'_>, offset: usize) -> Vec<FileSpan> {
     }
     let Some(real) = referred_file(document, offset) else { return Vec::new() };
     let mut places = imports_of(document.model, &real);
+    places.extend(mentions::of_offers(document.model, &real));
     if document.model.placement(&real) == Some(Placement::MemoryTopic) {
         places.extend(memory_links_to(document.model, &real));
     }
@@ -115,13 +116,13 @@ fn memory_links_to(model: &Model, topic: &Path) -> Vec<FileSpan> {
     to_topic.map(|link| FileSpan::new(&index, link.whole)).collect()
 }
 
-/// Imports and hook scripts. Markdown links are left to the editor or a Markdown server.
+/// Imports, hook scripts, mentions and `${CLAUDE_SKILL_DIR}` paths. Markdown links are left to the editor or a Markdown server.
 pub fn document_links(document: &Document<'_>) -> Vec<(Span, PathBuf)> {
     let link = |reference: Reference| {
         let file = document.resolve(&reference).filter(|path| document.project.tree.file(path).is_some())?;
         Some((reference.whole.start..reference.span.end, file))
     };
-    [Form::Import, Form::HookScript]
+    [Form::Import, Form::HookScript, Form::Mention, Form::SkillPath]
         .into_iter()
         .flat_map(|form| document.references_of(form))
         .filter_map(link)

@@ -102,7 +102,10 @@ impl<'a> Document<'a> {
     }
 
     pub fn frontmatter(&self) -> Option<&Frontmatter> {
-        self.markdown()?.frontmatter.as_deref()
+        if !self.kind.is_markdown() {
+            return None;
+        }
+        self.source.as_ref()?.frontmatter().map(Arc::as_ref)
     }
 
     /// The folder that `paths` are relative to, if they count in this file: a rule, what one imports, or a skill.

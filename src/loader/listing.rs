@@ -3,10 +3,14 @@
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
+use super::misplaced_offers;
 use super::model::Model;
 use super::visit::Visit;
 use crate::release::{self, AGENTS_MD, CLAUDE_MD, DOT_CLAUDE, LOCAL_MD, RULES, SKILL_MD, SKILLS};
 use crate::workspace::{config, paths};
+
+/// How many folders below `skills` a misplaced skill is looked for.
+const DEEPEST_SKILL: usize = 4;
 
 impl Model {
     /// Every path that may have a kind, sorted. The user's own are among them if the environment reaches them.
@@ -61,12 +65,15 @@ impl Model {
             let name = paths::name(&child).to_ascii_lowercase();
             let holds_rules_or_memory =
                 [RULES, "rule"].contains(&name.as_str()) || release::AGENT_MEMORY.contains(&name.as_str());
-            if name == SKILLS {
+            let offers = misplaced_offers::meant_folder(&name);
+            if offers == Some(SKILLS) {
                 self.add_misplaced_skills(&child, &mut found);
             } else if name == release::HOOKS_FOLDER {
                 found.push(child.join(release::HOOKS_FILE));
-            } else if holds_rules_or_memory && self.is_ours(&tree.real(&child)) {
+            } else if (holds_rules_or_memory || offers.is_some()) && self.is_ours(&tree.real(&child)) {
                 found.extend(tree.descendants(&child).into_iter().map(|(path, _)| path));
+            } else if tree.file(&child.join(SKILL_MD)).is_some() {
+                found.push(child.join(SKILL_MD));
             }
         }
         found
@@ -75,15 +82,27 @@ impl Model {
     /// A skill may carry a large tree of its own, so we look below only where no `SKILL.md` is.
     fn add_misplaced_skills(&self, skills_folder: &Path, found: &mut Vec<PathBuf>) {
         let tree = &self.project().tree;
-        for skill in self.children(skills_folder) {
-            if tree.file(&skill.join(SKILL_MD)).is_some() {
-                continue;
+        let mut level = self.children(skills_folder);
+        for depth in 1..=DEEPEST_SKILL {
+            let mut below = Vec::new();
+            for path in level {
+                let file = path.join(SKILL_MD);
+                if tree.file(&file).is_some() {
+                    // One that is in its place is among the offers, under its real path.
+                    if depth > 1 || paths::name(skills_folder) != SKILLS {
+                        found.push(file);
+                    }
+                    continue;
+                }
+                // A link may lead to a whole disk.
+                if depth == 1 || tree.node(&path).is_some_and(|node| !node.is_link) {
+                    below.extend(self.children(&path));
+                }
+                if depth <= 2 {
+                    found.push(path);
+                }
             }
-            let inside = self.children(&skill);
-            let too_deep = inside.iter().map(|it| it.join(SKILL_MD)).filter(|it| tree.exists(it));
-            found.extend(too_deep);
-            found.extend(inside);
-            found.push(skill);
+            level = below;
         }
     }
 }

@@ -2,6 +2,7 @@
 
 use std::path::Path;
 
+use crate::syntax::limits::PATH_BYTES;
 use crate::workspace::paths;
 use crate::workspace::tree::Tree;
 
@@ -11,6 +12,11 @@ const MANIFESTS: [&str; 6] = ["package.json", "Cargo.toml", "pyproject.toml", "g
 const PAPERWORK: &str = "license licence unlicense copying copyright notice notices authors contributors readme";
 /// The words that make a `.txt` file data.
 const DATA: &str = "requirements constraints robots cmakelists changelog version";
+/// The folders and files among skills, commands and subagents that are not meant as one.
+const ASIDE: &str = "agents archives assets claude common data docs examples fixtures includes index lib memory partials \
+    reference references resources scripts shared templates tests";
+/// The same, also as the last word of a name.
+const MARKS: &str = "archive archived backup bak deprecated disabled draft drafts example inactive old template";
 
 /// The names under which people put instructions into `.claude/`, in the belief that they load. In lower case.
 pub const GUIDE_NAMES: [&str; 8] = [
@@ -24,10 +30,29 @@ pub const GUIDE_NAMES: [&str; 8] = [
     "project-rules.md",
 ];
 
-/// Those of [`GUIDE_NAMES`] that stand in a text, in any letter case.
-pub fn guides_named_in(text: &str) -> Vec<&'static str> {
-    let text = text.to_ascii_lowercase();
-    GUIDE_NAMES.into_iter().filter(|name| text.contains(name)).collect()
+/// Whether a path, given by its names, is set aside: a README, a template, a part of something else, or turned off.
+pub fn is_aside(names: &[&str]) -> bool {
+    names.iter().any(|name| {
+        let stem = name.split('.').next().unwrap_or(name);
+        let is_marked = stem.split(['-', '_']).next_back().is_some_and(|word| is_listed(MARKS, word));
+        name.starts_with(['_', '.']) || is_marked || is_listed(PAPERWORK, stem) || is_listed(ASIDE, stem)
+    })
+}
+
+/// `INSTALL.md` is for people.
+pub fn is_shouted(path: &Path) -> bool {
+    let stem = paths::name(path).split('.').next().unwrap_or("");
+    stem.contains(char::is_uppercase) && !stem.contains(char::is_lowercase)
+}
+
+/// Without `core.symlinks`, git writes a link as a file that holds only its target.
+pub fn is_link_as_text(tree: &Tree, path: &Path) -> bool {
+    let Some(source) = tree.source(path).filter(|source| source.text.len() <= PATH_BYTES) else { return false };
+    let target = source.text.trim_end();
+    if target.contains(['\n', '\r']) || !target.contains(['/', '.']) || target.starts_with('/') {
+        return false;
+    }
+    (target.starts_with("../") && !target.contains(' ')) || tree.exists(&paths::join(paths::parent(path), target))
 }
 
 /// Whether a file is a page of documentation, by the folders between the root and it.

@@ -9,6 +9,7 @@ mod hook_files;
 pub mod kind;
 pub mod lookalikes;
 pub mod matching;
+pub mod misplaced_offers;
 pub mod model;
 pub mod names;
 pub mod offers;

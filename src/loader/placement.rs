@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 
 use super::hook_files;
 use super::lookalikes::{self, GUIDE_NAMES};
+use super::misplaced_offers;
 use super::model::Model;
 use super::offers::OfferKind;
 use crate::release::{self, AGENTS_MD, CLAUDE_MD, DOT_CLAUDE, LOCAL_MD, MEMORY_MD, RULES, SKILL_MD, SKILLS};
@@ -37,6 +38,12 @@ pub enum Mistake {
     RulesFolder,
     FlatSkill,
     DeepSkill,
+    /// Such as `agent` or `Skills`, with the folder that is meant.
+    OfferFolder(&'static str),
+    OfferExtension,
+    SubagentInYaml,
+    /// Among the skills, commands or subagents, a link that dangles or was checked out as text.
+    DeadLink,
 }
 
 /// Those that people give to a rule, in any letter case.
@@ -59,6 +66,12 @@ impl Mistake {
             }
             Mistake::RuleExtension => format!("Claude Code does not read {name}: a rule must end in `.md`"),
             Mistake::RulesFolder => "Claude Code reads rules only from `.claude/rules/`".to_owned(),
+            Mistake::OfferFolder(right) => format!("Claude Code does not read this folder: its name must be `{right}`"),
+            Mistake::OfferExtension => format!("Claude Code does not read {name}: the name must end in `.md`"),
+            Mistake::SubagentInYaml => {
+                format!("Claude Code does not read {name}: a subagent is a `.md` file with frontmatter")
+            }
+            Mistake::DeadLink => format!("{name} is a link that does not work, so nothing is offered"),
             Mistake::FlatSkill | Mistake::DeepSkill => {
                 "Claude Code finds a skill only at `skills/NAME/SKILL.md`".to_owned()
             }
@@ -115,8 +128,10 @@ impl Model {
         let path = paths::join(folder, relative);
         let (stem, extension) = paths::name(&path).rsplit_once('.').unwrap_or_default();
         let misplaced = |kind, to: Option<PathBuf>| Some(Placement::Misplaced(kind, to));
-        let skill = |name: &str| folder.join(SKILLS).join(name).join(SKILL_MD);
-        let has_skill = |name: &str| self.project().tree.exists(&skill(name));
+        let misplaced_offer = || {
+            let (mistake, right) = misplaced_offers::find(&self.project().tree, folder, &path)?;
+            misplaced(mistake, right)
+        };
         match names[..] {
             [release::SETTINGS | release::LOCAL_SETTINGS] => Some(Placement::Settings),
             [release::HOOKS_FILE] | [release::HOOKS_FOLDER, release::HOOKS_FILE]
@@ -130,7 +145,7 @@ impl Model {
             [name] if GUIDE_NAMES.iter().any(|guide| guide.eq_ignore_ascii_case(name)) => {
                 misplaced(Mistake::Guide, Some(folder.join(RULES).join(format!("{stem}.md"))))
             }
-            [_] => self.misnamed(&path),
+            [_] => self.misnamed(&path).or_else(misplaced_offer),
             [top, ..] if is_named_like_rules(top) => {
                 let (mistake, rule) = misplaced_rule(&self.project().tree, folder, &path)?;
                 misplaced(mistake, Some(rule))
@@ -138,31 +153,14 @@ impl Model {
             [SKILLS, _, SKILL_MD] => Some(Placement::Skill(base)),
             [release::COMMANDS, ..] if extension == "md" => Some(Placement::Command),
             [release::AGENTS, ..] if extension == "md" => Some(Placement::Subagent),
-            [SKILLS, SKILL_MD] => misplaced(Mistake::FlatSkill, None),
-            [SKILLS, _] if extension == "md" && !has_skill(stem) && self.has_skill_frontmatter(&path) => {
-                misplaced(Mistake::FlatSkill, Some(skill(stem)))
-            }
-            [SKILLS, own, name] if name.eq_ignore_ascii_case(SKILL_MD) && !has_skill(own) => {
-                misplaced(Mistake::Name, Some(skill(own)))
-            }
-            [SKILLS, top, .., own, SKILL_MD] if !has_skill(top) && !has_skill(own) => {
-                misplaced(Mistake::DeepSkill, None)
-            }
             [kind, _, name] if release::AGENT_MEMORY.contains(&kind) => memory_placement(name),
             ["projects", _, "memory", name]
                 if base != paths::parent(folder) || self.user_folder().is_some_and(|it| it == folder) =>
             {
                 memory_placement(name)
             }
-            _ => None,
+            _ => misplaced_offer(),
         }
-    }
-
-    /// A README or a shared note beside the skills has no `description`.
-    fn has_skill_frontmatter(&self, path: &Path) -> bool {
-        let Some(source) = self.project().tree.source(path) else { return false };
-        let Some(frontmatter) = &source.markdown().frontmatter else { return false };
-        source.text[frontmatter.yaml.clone()].contains("description:")
     }
 
     /// `claude.md` is a mistake, except where it is a page about Claude.

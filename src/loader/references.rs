@@ -26,6 +26,9 @@ impl Document<'_> {
             }
             Form::Exclude => self.settings().map(references::excludes),
             Form::HookScript => self.settings_owner().and(self.settings()).map(|it| references::hook_scripts(text, it)),
+            Form::Mention | Form::SkillPath | Form::Preload | Form::Agent | Form::SubagentType | Form::Invocation => {
+                Some(self.offer_references(form))
+            }
         };
         found.unwrap_or_default()
     }
@@ -45,6 +48,11 @@ impl Document<'_> {
             }
             Form::Prose | Form::Argument | Form::Drawing => Some(paths::join(folder, path)),
             Form::RootLink if self.project.contains(holder) => Some(paths::join(&self.project.root, &path[1..])),
+            Form::Mention => self
+                .resolve_mention(reference)
+                .or_else(|| self.project.environment.locate(self.working_folders()[0], path)),
+            Form::SkillPath => Some(paths::join(self.skill_folder_from(holder), path.trim_start_matches('/'))),
+            Form::Preload | Form::Agent | Form::SubagentType | Form::Invocation => None,
             Form::Anchor => Some(holder.to_path_buf()),
             Form::HookScript => Some(paths::join(paths::parent(folder), path)),
             Form::RootLink | Form::Pattern | Form::Exclude | Form::Command => None,
@@ -69,7 +77,11 @@ impl Document<'_> {
             Form::RootLink => self
                 .expected_path(reference)
                 .filter(|path| self.project.contains(path) && self.project.tree.exists(path)),
-            Form::Import | Form::Anchor | Form::HookScript | Form::Pattern | Form::Exclude => {
+            Form::Mention => self.resolve_mention(reference),
+            Form::Preload | Form::Agent | Form::SubagentType | Form::Invocation => {
+                Some(self.named_offer(reference)?.real.to_path_buf())
+            }
+            Form::Import | Form::SkillPath | Form::Anchor | Form::HookScript | Form::Pattern | Form::Exclude => {
                 self.expected_path(reference).filter(|path| self.project.tree.node(path).is_some())
             }
         }
@@ -84,6 +96,11 @@ impl Document<'_> {
             Form::Import => return self.respell_import(reference, from(folder), target),
             Form::RootLink if self.project.contains(target) => format!("/{}", links::spell(&from(&self.project.root))),
             Form::Link | Form::Image | Form::Definition | Form::RootLink | Form::Anchor => links::spell(&from(folder)),
+            Form::Mention => return self.respell_mention(reference, holder, target),
+            Form::SkillPath => self.spell_skill_path(reference, from(self.skill_folder_from(holder)))?,
+            Form::Preload | Form::Invocation => self.spell_name(reference, target)?,
+            // A subagent's name is in its text, wherever the file is.
+            Form::Agent | Form::SubagentType => return None,
             Form::HookScript => self.spell_script(reference, &from(paths::parent(folder)))?,
             _ => return None,
         };

@@ -10,7 +10,6 @@ use rustc_hash::FxHashSet;
 use tracing::debug;
 
 use crate::checks::{self, CHECKS, Input, Report};
-use crate::loader::lookalikes::guides_named_in;
 use crate::loader::model::Model;
 use crate::loader::offers::description;
 use crate::release::{AGENTS_MD, MEMORY_MD};
@@ -82,7 +81,7 @@ fn readers(input: Input, whole: &Model, real: &Path, old: &Source, new: &Source)
         Input::Sizes if whole.may_change_budget_verdict(real, old, new) => None,
         Input::Statements if changes_shared_statement(whole, real, old, new) => None,
         Input::CompanionText if [AGENTS_MD, MEMORY_MD].contains(&paths::name(real)) => None,
-        Input::GuideNames if guides_named_in(&old.text) != guides_named_in(&new.text) => None,
+        Input::GuideNames if old.named_files() != new.named_files() => Some(newly_named(whole, old, new)),
         Input::Offers if whole.offers_of(real).any(|it| it.stand_in() != description::stand_in(it.kind, new)) => None,
         Input::GuideNames | Input::Offers => Some(Vec::new()),
         Input::Index | Input::History | Input::Sizes | Input::Statements | Input::CompanionText => Some(Vec::new()),
@@ -90,6 +89,14 @@ fn readers(input: Input, whole: &Model, real: &Path, old: &Source, new: &Source)
         Input::ImportedText => Some(whole.ways_to(real).into_keys().map(|it| it.to_path_buf()).collect()),
         Input::LaunchText => Some(Vec::from_iter(whole.first_of_project().map(|it| it.real.to_path_buf()))),
     }
+}
+
+/// The documents that one of two texts names, and the other does not.
+fn newly_named(whole: &Model, old: &Source, new: &Source) -> Vec<PathBuf> {
+    let names: BTreeSet<&String> = old.named_files().symmetric_difference(new.named_files()).collect();
+    let mut documents = whole.document_paths();
+    documents.retain(|path| names.contains(&paths::name(path).to_lowercase()));
+    documents
 }
 
 /// Whether a statement that is new, gone or moved stands in another file too.

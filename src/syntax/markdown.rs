@@ -81,6 +81,11 @@ impl Markdown {
         self.frontmatter.as_ref().map_or(0, |frontmatter| frontmatter.body)
     }
 
+    pub fn code_block_at(&self, offset: usize) -> Option<&Span> {
+        let next = self.code_blocks.partition_point(|block| block.end <= offset);
+        self.code_blocks.get(next).filter(|block| block.start <= offset)
+    }
+
     /// The heading that a `#fragment` names, by the rules of GitHub.
     pub fn heading_named(&self, text: &str, fragment: &str) -> Option<&Heading> {
         let wanted = slug(fragment);

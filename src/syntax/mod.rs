@@ -14,6 +14,7 @@ pub mod manifests;
 pub mod markdown;
 pub mod names;
 pub mod paths;
+pub mod prompt;
 pub mod references;
 pub mod removals;
 pub mod scripts;
@@ -26,6 +27,7 @@ pub mod wording;
 pub mod yaml;
 
 mod dialect;
+mod file_names;
 mod source;
 mod yaml_repair;
 

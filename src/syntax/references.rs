@@ -39,20 +39,38 @@ pub enum Form {
     Exclude,
     /// A script that a hook's command runs.
     HookScript,
+    /// `@docs/style.md` in a skill or a command, where it is looked up from the working directory.
+    Mention,
+    /// `${CLAUDE_SKILL_DIR}/scripts/push.sh`
+    SkillPath,
+    /// A name in a subagent's `skills`.
+    Preload,
+    /// The subagent that a skill's `agent` names.
+    Agent,
+    /// `subagent_type: reviewer`
+    SubagentType,
+    /// `/deploy`
+    Invocation,
 }
 
 impl Form {
     /// Where two overlap, the first is what the author meant.
-    pub const ALL: [Form; 15] = [
+    pub const ALL: [Form; 21] = [
         Form::Exclude,
         Form::HookScript,
         Form::Pattern,
         Form::Import,
+        Form::SkillPath,
+        Form::Mention,
+        Form::Preload,
+        Form::Agent,
+        Form::SubagentType,
         Form::Link,
         Form::Image,
         Form::Definition,
         Form::RootLink,
         Form::Anchor,
+        Form::Invocation,
         Form::Code,
         Form::TableCell,
         Form::Prose,
@@ -61,9 +79,27 @@ impl Form {
         Form::Command,
     ];
 
-    /// The forms that Claude Code or a Markdown viewer follows by itself.
-    pub const FOLLOWED: [Form; 7] =
-        [Form::Import, Form::Link, Form::Image, Form::Definition, Form::RootLink, Form::Anchor, Form::HookScript];
+    /// The forms that Claude Code, Claude or a Markdown viewer follows as they are written.
+    pub const FOLLOWED: [Form; 13] = [
+        Form::Import,
+        Form::Link,
+        Form::Image,
+        Form::Definition,
+        Form::RootLink,
+        Form::Anchor,
+        Form::HookScript,
+        Form::Mention,
+        Form::SkillPath,
+        Form::Preload,
+        Form::Agent,
+        Form::SubagentType,
+        Form::Invocation,
+    ];
+
+    /// Whether it gives the name of a skill, a command or a subagent, and no path.
+    pub fn is_name_of_offer(self) -> bool {
+        matches!(self, Form::Preload | Form::Agent | Form::SubagentType | Form::Invocation)
+    }
 
     /// Whether only a reader takes it for a reference, and no program does.
     pub fn is_in_passing(self) -> bool {
@@ -90,7 +126,7 @@ pub struct Reference {
 }
 
 impl Reference {
-    pub(super) fn plain(form: Form, span: Span, path: impl Into<String>) -> Reference {
+    pub fn plain(form: Form, span: Span, path: impl Into<String>) -> Reference {
         Reference { form, whole: span.clone(), span, path: path.into(), fragment: None }
     }
 

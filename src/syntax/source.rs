@@ -1,5 +1,6 @@
 //! A file's text, with what has been parsed from it.
 
+use std::collections::BTreeSet;
 use std::sync::{Arc, OnceLock};
 
 use super::frontmatter::Frontmatter;
@@ -17,12 +18,13 @@ pub struct Source {
     markdown: OnceLock<Box<Markdown>>,
     names: OnceLock<Box<Names>>,
     settings: OnceLock<Box<SettingsFile>>,
+    named_files: OnceLock<BTreeSet<String>>,
 }
 
 impl Source {
     pub fn new(text: String) -> Source {
-        let (frontmatter, markdown, names, settings) = Default::default();
-        Source { text, is_lossless: true, frontmatter, markdown, names, settings }
+        let (frontmatter, markdown, names, settings, named_files) = Default::default();
+        Source { text, is_lossless: true, frontmatter, markdown, names, settings, named_files }
     }
 
     /// Reads bytes as Claude Code does: as UTF-8, lossily [import-encodings].
@@ -42,6 +44,11 @@ impl Source {
 
     pub fn names(&self) -> &Names {
         self.names.get_or_init(|| Box::new(Names::find(&self.text, self.markdown())))
+    }
+
+    /// The names of the text files that it speaks of, in lower case.
+    pub fn named_files(&self) -> &BTreeSet<String> {
+        self.named_files.get_or_init(|| super::file_names::find(&self.text))
     }
 
     pub fn settings(&self) -> &SettingsFile {

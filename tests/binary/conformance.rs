@@ -180,7 +180,8 @@ impl Case {
         let answer = self.scratch.json(&["check"]);
         let found = items(&answer["diagnostics"]);
         let meets = |it: &Value, wanted: &Value| {
-            ["code", "path", "line"].iter().all(|key| wanted.get(key).is_none_or(|value| *value == it[key]))
+            let has_code = text(&wanted["code"]).split('|').any(|code| it["code"] == code);
+            has_code && ["path", "line"].iter().all(|key| wanted.get(key).is_none_or(|value| *value == it[key]))
         };
         let missing =
             expected.iter().filter(|wanted| wanted["optional"] != true && !found.iter().any(|it| meets(it, wanted)));

@@ -1,3 +1,5 @@
+mod offers;
+
 use std::path::Path;
 
 use crate::checks::fix::{self, Fix, Goal};
@@ -8,7 +10,7 @@ use crate::loader::document::Document;
 use crate::loader::kind::DocumentKind;
 use crate::loader::placement::{Mistake, Placement};
 use crate::loader::visit::Skip;
-use crate::release::{DOT_CLAUDE, SKILL_MD};
+use crate::release::DOT_CLAUDE;
 use crate::workspace::change::Change;
 use crate::workspace::config::Level;
 use crate::workspace::disk::{NodeKind, Unreadable};
@@ -17,11 +19,13 @@ use crate::workspace::paths;
 pub const CHECK: Check = Check {
     code: "unloaded-file",
     level: Level::Warning,
-    summary: "A file looks like an instruction file or a skill, and is never read, or not as text.",
+    summary: "A file looks like an instruction file, a skill, a command or a subagent, and is never read, or not as text.",
     why: "Names and places are exact: `claude.md`, `.claude/CLAUDE.local.md`, `rules/x.mdc` and `skills/name.md` are not \
           read. Nor is `.claude/hooks.json`, a broken link, a file over 4 MiB, or a scoped rule linked from \
           outside; UTF-16 arrives as noise. \
           A link to a file on another machine gets a note, and one to a submodule or an ignored file is left alone. \
+          A subagent with no `name` is dropped, and so is a skill over 1,000,000 bytes or a link checked out as text. A README, \
+          a plugin, what lies in a skill's folder and text that another file names are left alone. \
           In a documentation folder, `claude.md` is taken for a page about Claude, and among the rules a licence or a \
           list is taken for data. `.claude/RULES.md` and the like get a note, unless an instruction names them. A rename \
           is unsafe for those, for a rule that another tool loads only on request, and where the file may be a page.",
@@ -32,6 +36,8 @@ pub const CHECK: Check = Check {
         DocumentKind::ImportedProse,
         DocumentKind::ImportedCode,
         DocumentKind::Skill,
+        DocumentKind::Command,
+        DocumentKind::Subagent,
         DocumentKind::MemoryIndex,
         DocumentKind::MemoryTopic,
         DocumentKind::Settings,
@@ -46,9 +52,13 @@ fn run(document: &Document<'_>) -> Vec<Finding> {
         Some(Placement::Misplaced(mistake, right)) if document.kind == DocumentKind::Misplaced => {
             misplaced(document, *mistake, right.as_deref())
         }
-        _ => dead_link(document).or_else(|| {
-            unreadable(document).or_else(|| refused_link(document)).map(|message| Finding::new(0..0, message))
-        }),
+        _ if document.kind.is_offer() && offers::is_excused(document) => None,
+        _ => {
+            let message = unreadable(document).or_else(|| refused_link(document));
+            dead_link(document)
+                .or(message.map(|message| Finding::new(0..0, message)))
+                .or_else(|| offers::finding(document))
+        }
     };
     finding.into_iter().collect()
 }
@@ -62,6 +72,13 @@ fn misplaced(document: &Document<'_>, mistake: Mistake, right: Option<&Path>) ->
     if mistake == Mistake::Guide && (document.text().trim().is_empty() || guides::is_named(document)) {
         return None;
     }
+    let level = offers::level_of_mistake(document, mistake)?;
+    if mistake == Mistake::DeadLink && document.source.is_some() {
+        return Some(Finding::new(document.first_line(), offers::LINK_AS_TEXT));
+    }
+    if mistake == Mistake::DeadLink {
+        return dead_link(document);
+    }
     let cause = mistake.cause(paths::name(document.path));
     let advice = match right {
         Some(right) if project.tree.exists(right) => format!(" Move its text into {}.", document.name(right)),
@@ -71,16 +88,20 @@ fn misplaced(document: &Document<'_>, mistake: Mistake, right: Option<&Path>) ->
     let fix = right.and_then(|right| rename(document, mistake, right));
     let finding = Finding::new(document.first_line(), format!("{cause}.{advice}")).with(fix);
     // It may be a note for people, or be read by a script that we do not see.
-    if mistake == Mistake::Guide { Some(finding.at_most(Level::Info)) } else { Some(finding) }
+    if mistake == Mistake::Guide { Some(finding.at_most(Level::Info)) } else { Some(finding.at_most(level)) }
 }
 
 fn rename(document: &Document<'_>, mistake: Mistake, right: &Path) -> Option<Fix> {
-    if is_link(document) {
+    if is_link(document) || offers::has_bundled_files(document, right) {
         return None;
     }
     let title = fix::rename_title(document.project, document.path, right);
     let change = Change::Rename(document.path.to_path_buf(), right.to_path_buf());
-    let goal = if paths::name(right) == SKILL_MD { Goal::Keeps } else { Goal::Loads(right.to_path_buf()) };
+    let goal = if document.model.placement(right).is_some_and(|it| it.kind().is_offer()) {
+        Goal::Offers(right.to_path_buf())
+    } else {
+        Goal::Loads(right.to_path_buf())
+    };
     let is_in_root = *document.folder() == *document.project.root;
     let is_in_dot_claude = document.path.ancestors().any(|folder| paths::name(folder) == DOT_CLAUDE);
     // Anywhere else it may be a page that others link to.
@@ -88,6 +109,8 @@ fn rename(document: &Document<'_>, mistake: Mistake, right: &Path) -> Option<Fix
     let is_meant_to_load = match mistake {
         Mistake::FlatSkill | Mistake::Guide | Mistake::HooksFile => false,
         Mistake::RuleExtension | Mistake::RulesFolder => !is_on_request(document),
+        Mistake::SubagentInYaml | Mistake::DeadLink => false,
+        Mistake::OfferFolder(_) | Mistake::OfferExtension => document.field("description").is_some(),
         Mistake::Name | Mistake::LocalInDotClaude | Mistake::DeepSkill => true,
     };
     Some(Fix::safe(title, [change], goal).safe_if(is_in_known_place && is_meant_to_load))
@@ -193,7 +216,9 @@ Text.
 //- .claude/rule/b.md
 Text.
 //- .claude/skills/a/skill.md
-Text.
+---
+description: Text.
+---
 //- .claude/skills/x/y/SKILL.md
 Text.
 //- .claude/skills/README.md
@@ -206,7 +231,7 @@ Text.
                   ! Move to `.claude/rules/b.md`
                 .claude/rules/a.mdc:1 «Text.» unloaded-file: Claude Code does not read `a.mdc`: a rule must end in `.md`. Rename to `a.md`.
                   ! Rename to `a.md`
-                .claude/skills/a/skill.md:1 «Text.» unloaded-file: Claude Code does not read `skill.md`: the name must be exact. Rename to `SKILL.md`.
+                .claude/skills/a/skill.md:1 «---» unloaded-file: Claude Code does not read `skill.md`: the name must be exact. Rename to `SKILL.md`.
                   ! Rename to `SKILL.md`
                 .claude/skills/x/y/SKILL.md:1 «Text.» unloaded-file: Claude Code finds a skill only at `skills/NAME/SKILL.md`.
                 Claude.md:1 «Text.» unloaded-file: Claude Code does not read `Claude.md`: the name must be exact. Rename to `CLAUDE.md`.
@@ -218,7 +243,9 @@ Text.
                 //- .claude/rules/b.md
                 Text.
                 //- .claude/skills/a/SKILL.md
-                Text.
+                ---
+                description: Text.
+                ---
                 //- CLAUDE.md
                 Text.
             "#]],

@@ -1,3 +1,5 @@
+mod mentions;
+
 use std::path::Path;
 
 use super::unquoted_imports;
@@ -30,10 +32,12 @@ pub const CHECK: Check = Check {
           form of it exists, or it starts with `./` or `../`, or it ends in a file extension. Code, comments, \
           packages, handles, placeholders, git-ignored targets and missing files in `~/` are left alone. The level is \
           lower where the file may be an example, is outside the project, or loads anyway. A fix is unsafe if it drops \
-          a line number, or picks a file that only has the same or a similar name.",
+          a line number, or picks a file that only has the same or a similar name. \
+          In a skill or a command, `@path` is looked up from the working directory, and is reported only if it would be \
+          found beside the file.",
     bad: "//- .claude/CLAUDE.md\nRead @docs/style.md first.\n//- docs/style.md\nIndent with tabs.\n",
     good: "//- .claude/CLAUDE.md\nRead @../docs/style.md first.\n//- docs/style.md\nIndent with tabs.\n",
-    kinds: &[DocumentKind::Instructions, DocumentKind::ImportedProse],
+    kinds: &[DocumentKind::Instructions, DocumentKind::ImportedProse, DocumentKind::Skill, DocumentKind::Command],
     reads: &[Input::Index, Input::Evidence],
     run,
 };
@@ -42,6 +46,9 @@ pub const CHECK: Check = Check {
 const MOST_OFFERED: usize = 3;
 
 fn run(document: &Document<'_>) -> Vec<Finding> {
+    if document.kind.is_offer() {
+        return mentions::findings(document);
+    }
     let tracer = Tracer::new(document);
     unquoted_imports(document).filter_map(|target| finding(document, &tracer, target)).collect()
 }

@@ -1,11 +1,13 @@
 //! Guesses at what an author meant. Diagnostics share them with each other and with the editor.
 
 pub mod dead_links;
+pub mod frontmatter_faults;
 pub mod guess;
 pub mod guides;
 pub mod hooks;
 pub mod importer;
 pub mod lookalikes;
+pub mod offers;
 pub mod past;
 pub mod pattern_faults;
 pub mod placeholders;

@@ -31,6 +31,29 @@ pub fn edits(text: &str, yaml: &Span) -> Vec<Edit> {
     edits
 }
 
+/// Turns a description that runs over several lines into a block. It ends before the next of `keys`.
+pub fn description_as_block(text: &str, yaml: &Span, keys: &[&str]) -> Option<Edit> {
+    let mut rest = lines::spans(text, yaml.clone()).skip_while(|line| !text[line.clone()].starts_with("description:"));
+    let first = rest.next()?;
+    let is_entry = |line: &Span| text[line.clone()].split_once(':').is_some_and(|(key, _)| keys.contains(&key));
+    let more: Vec<Span> = rest.take_while(|line| !is_entry(line)).collect();
+    let value = trimmed(text, first.start + "description:".len()..first.end);
+    let is_one_line = more.first().is_some_and(|line| {
+        entry(text, line)
+            .is_some_and(|it| it.key.is_some_and(|key| key.starts_with(char::is_lowercase) && key != "user"))
+    });
+    if is_one_line || text[value.clone()].starts_with(['"', '\'', '|', '>']) {
+        return None;
+    }
+    let end = more.last()?.end;
+    let mut block = "description: |".to_owned();
+    for line in [value].into_iter().chain(more) {
+        let indent = if line.is_empty() { "" } else { "  " };
+        block += &format!("{}{indent}{}", lines::ending(text), &text[line]);
+    }
+    Some(Edit::replace(first.start..end, block))
+}
+
 /// What one line of YAML holds.
 struct Entry<'a> {
     /// `None` for an item of a list.

@@ -1,11 +1,13 @@
+mod offers;
+
 use std::path::{Path, PathBuf};
 
 use crate::checks::fix::{Fix, Goal};
 use crate::checks::intent::dead_links::{self, DeadTarget};
 use crate::checks::intent::guess::{self, Lookup};
 use crate::checks::intent::placeholders::is_placeholder;
-use crate::checks::intent::typos;
 use crate::checks::intent::whereabouts::Tracer;
+use crate::checks::intent::{self, typos};
 use crate::checks::{Check, Finding, Input};
 use crate::loader::document::Document;
 use crate::loader::kind::DocumentKind;
@@ -22,12 +24,17 @@ pub const CHECK: Check = Check {
     summary: "A relative Markdown link leads to nothing.",
     why: "Claude follows links when it needs them, and wastes a turn on a dead one. A target that git ignores, that is \
           outside the project, or that is found from a folder above is left alone, and so are placeholders and web \
-          addresses. A fix is unsafe if it picks a file that only has the same or a similar name.",
+          addresses. A fix is unsafe if it picks a file that only has the same or a similar name. A skill, a command or a \
+          subagent may be written for other projects, so there a link or a `${CLAUDE_SKILL_DIR}/` path is reported only if \
+          its first folder exists, it is in `references/`, `scripts/` or `assets/`, or it is a bare `.md` name.",
     bad: "//- CLAUDE.md\nSee the [runbook](docs/runbook.md).\n//- docs/ops/runbook.md\nRestart it.\n",
     good: "//- CLAUDE.md\nSee the [runbook](docs/ops/runbook.md).\n//- docs/ops/runbook.md\nRestart it.\n",
     kinds: &[
         DocumentKind::Instructions,
         DocumentKind::ImportedProse,
+        DocumentKind::Skill,
+        DocumentKind::Command,
+        DocumentKind::Subagent,
         DocumentKind::MemoryIndex,
         DocumentKind::MemoryTopic,
     ],
@@ -36,12 +43,25 @@ pub const CHECK: Check = Check {
 };
 
 fn run(document: &Document<'_>) -> Vec<Finding> {
+    if document.kind.is_offer() {
+        return in_offer(document);
+    }
     let is_memory = matches!(document.kind, DocumentKind::MemoryIndex | DocumentKind::MemoryTopic);
     if !is_memory && document.prose().is_none() {
         return Vec::new();
     }
     let tracer = Tracer::new(document);
     document.references_of(Form::Link).iter().filter_map(|link| finding(document, &tracer, link)).collect()
+}
+
+fn in_offer(document: &Document<'_>) -> Vec<Finding> {
+    if !intent::offers::is_checked(document) {
+        return Vec::new();
+    }
+    let (links, skill_paths) = (offers::links(document), document.references_of(Form::SkillPath));
+    let tracer = Tracer::new(document);
+    let of_links = links.iter().filter_map(|link| finding(document, &tracer, link));
+    of_links.chain(skill_paths.iter().filter_map(|path| offers::of_skill_path(document, path))).collect()
 }
 
 fn finding(document: &Document<'_>, tracer: &Tracer<'_>, link: &Reference) -> Option<Finding> {

@@ -1,29 +1,36 @@
 use crate::checks::fix::{Fix, Goal};
-use crate::checks::intent::quoting;
-use crate::checks::{Check, Finding, kinds};
+use crate::checks::intent::frontmatter_faults::{self, Fault};
+use crate::checks::intent::{offers, quoting};
+use crate::checks::{Check, Finding};
 use crate::loader::document::Document;
-use crate::loader::placement::Placement;
-use crate::syntax::frontmatter::{FOREIGN_KEYS, Frontmatter, Validity, key_line};
+use crate::loader::kind::DocumentKind;
+use crate::syntax::frontmatter::{FOREIGN_KEYS, Frontmatter, Validity};
 use crate::syntax::wording::code;
-use crate::syntax::{Edit, Span, lines, trimmed};
+use crate::syntax::{Edit, Span, lines};
 use crate::workspace::config::Level;
 
 pub const CHECK: Check = Check {
     code: "invalid-frontmatter",
     level: Level::Error,
-    summary: "A rule has `paths` and loses them: its frontmatter is not valid YAML, not first or not closed.",
-    why: "A rule with no usable `paths` loads in every session. Frontmatter must open with `---` on the very first line, \
+    summary: "A rule loses its `paths`, or a skill its keys: the frontmatter is not valid YAML, not first or not closed.",
+    why: "A rule with no usable `paths` loads in every session. A skill or a command loses every key, and a subagent \
+          is dropped; there this is a warning. Frontmatter must open with `---` on the very first line, \
           and ends at the next `---`, even inside a line. A list item that starts with `*` or `{` needs quotes. \
           Frontmatter does not reach Claude, so a fix is unsafe if a line could be either a key or an instruction.",
     bad: "//- .claude/rules/types.md\n---\npaths:\n  - **/*.ts\n---\nNo `any`.\n//- app.ts\n",
     good: "//- .claude/rules/types.md\n---\npaths:\n  - \"**/*.ts\"\n---\nNo `any`.\n//- app.ts\n",
-    kinds: kinds::WITH_PATHS,
+    kinds: &[
+        DocumentKind::Instructions,
+        DocumentKind::ImportedProse,
+        DocumentKind::ImportedCode,
+        DocumentKind::Skill,
+        DocumentKind::Command,
+        DocumentKind::Subagent,
+    ],
     reads: &[],
     run,
 };
 
-/// Frontmatter further down than this is an example, not a mistake.
-const LINES_SEARCHED: usize = 20;
 /// Keys whose value may well be a sentence, in lower case.
 const DESCRIPTIVE_KEYS: [&str; 9] =
     ["paths", "name", "title", "description", "summary", "when_to_use", "argument-hint", "allowed-tools", "tags"];
@@ -31,35 +38,53 @@ const DESCRIPTIVE_KEYS: [&str; 9] =
 const SENTENCE_WORDS: usize = 3;
 
 fn run(document: &Document<'_>) -> Vec<Finding> {
-    let has_paths = document.frontmatter().is_some_and(|it| it.paths.is_some());
-    if document.markdown().is_none() || has_paths || document.base().is_none() {
-        return Vec::new();
-    }
-    let mut finding = match document.frontmatter() {
-        Some(frontmatter) => unreadable(document, frontmatter).or_else(|| cut_short(document, frontmatter)),
-        None if is_fence(document.text(), &lines::line_at(document.text(), 0)) => unclosed(document),
-        None => unopened(document),
-    };
-    let is_rule_or_skill = document.is_entry() || matches!(document.placement, Some(Placement::Skill(_)));
-    if finding.is_none() && is_rule_or_skill {
-        finding = misplaced(document);
-    }
-    finding.into_iter().collect()
+    finding(document).into_iter().collect()
 }
 
-fn unreadable(document: &Document<'_>, frontmatter: &Frontmatter) -> Option<Finding> {
-    let (text, consequence) = (document.text(), consequence(document));
-    let key = key_line(text, frontmatter.yaml.clone(), "paths")?;
-    let after_colon = text[key.clone()].strip_prefix("paths:");
-    if after_colon.is_some_and(|rest| rest.starts_with(|c: char| !c.is_whitespace())) {
-        let edit = Edit::insert(key.start + "paths:".len(), " ");
-        let message = format!("YAML needs a space after the colon, {consequence}.");
-        return Some(Finding::new(key, message).with(fix(document, "Put a space after the colon", vec![edit])));
+fn finding(document: &Document<'_>) -> Option<Finding> {
+    if document.is_offer() && !offers::is_checked(document) {
+        return None;
     }
-    let Validity::Broken { line, reason } = &frontmatter.validity else { return None };
+    Some(match frontmatter_faults::find(document)? {
+        Fault::NoSpace(line) => no_space(document, line),
+        Fault::Broken { frontmatter, line, reason } => broken(document, frontmatter, line, reason),
+        Fault::CutShort(fence) => Finding::new(
+            fence,
+            format!("The frontmatter ends at this `---`, {}. Reword the line.", consequence(document)),
+        ),
+        Fault::CutDescription(_) => return None,
+        Fault::Unclosed { candidates, key } => unclosed(document, &candidates, key),
+        Fault::Unopened { key, fence } => unopened(document, key, &fence),
+        Fault::NotFirst { fence, yaml } => not_first(document, fence, yaml),
+    })
+}
+
+fn no_space(document: &Document<'_>, line: Span) -> Finding {
+    let key = document.text()[line.clone()].split(':').next().unwrap_or("");
+    let edit = Edit::insert(line.start + key.len() + 1, " ");
+    let message = format!("YAML needs a space after the colon, {}.", consequence(document));
+    Finding::new(line, message).with(fix(document, "Put a space after the colon", vec![edit]))
+}
+
+fn broken(document: &Document<'_>, frontmatter: &Frontmatter, line: &Span, reason: &str) -> Finding {
+    let (text, consequence) = (document.text(), consequence(document));
+    if document.is_offer()
+        && let Some(edit) = quoting::description_as_block(text, &frontmatter.yaml, document.documented_keys())
+        && edit.span.contains(&line.start)
+    {
+        let message = format!(
+            "The lines of this description are not valid YAML, {consequence}. Indent them below `description: |`."
+        );
+        let block = fix(document, "Make the description a block", vec![edit]).map(|fix| fix.safe_if(false));
+        return Finding::new(line.clone(), message).with(block);
+    }
     let edits = quoting::edits(text, &frontmatter.yaml);
-    let on_broken_line = edits.iter().find(|edit| line.contains(&edit.span.start) && !edit.text.trim().is_empty());
-    let mut message = match on_broken_line {
+    let mut quotations = edits.iter().filter(|edit| !edit.text.trim().is_empty());
+    let on_broken_line = quotations.clone().find(|edit| line.contains(&edit.span.start));
+    // The repair of one line breaks a block in another, which is not at fault [frontmatter-block-repair].
+    let is_in_block = text[..line.start].trim_end().trim_end_matches(['-', '+']).ends_with(['|', '>']);
+    let at_fault = if is_in_block { on_broken_line.or(quotations.next()) } else { on_broken_line };
+    let mut message = match at_fault {
         Some(edit) => {
             format!("{} is not valid YAML, {consequence}. Write {}.", document.quote(&edit.span), code(&edit.text))
         }
@@ -69,36 +94,19 @@ fn unreadable(document: &Document<'_>, frontmatter: &Frontmatter) -> Option<Find
     if with_lf.is_some_and(|it| matches!(it.validity, Validity::Repaired(_))) {
         message.push_str(" Claude Code repairs this only in a file with LF line endings, not CRLF.");
     }
-    let span = on_broken_line.map_or(line, |edit| &edit.span).clone();
-    Some(Finding::new(span, message).with(fix(document, "Quote the YAML", edits)))
+    let span = at_fault.map_or(line, |edit| &edit.span).clone();
+    Finding::new(span, message).with(fix(document, "Quote the YAML", edits))
 }
 
-/// `---` inside a value ends the frontmatter before `paths`.
-fn cut_short(document: &Document<'_>, frontmatter: &Frontmatter) -> Option<Finding> {
-    let (text, fence) = (document.text(), frontmatter.yaml.end..frontmatter.end());
-    if is_fence(text, &lines::line_at(text, fence.start)) {
-        return None;
-    }
-    let start = lines::next_line(text, fence.end);
-    let meant_fence = lines::spans(text, start..text.len()).take(LINES_SEARCHED).find(|line| is_fence(text, line))?;
-    if !has_paths_key(text, start..meant_fence.start) {
-        return None;
-    }
-    let message = format!("The frontmatter ends at this `---`, {}. Reword the line.", consequence(document));
-    Some(Finding::new(fence, message))
-}
-
-fn unclosed(document: &Document<'_>) -> Option<Finding> {
+fn unclosed(document: &Document<'_>, candidates: &[Span], key: usize) -> Finding {
     let (text, consequence) = (document.text(), consequence(document));
     let fence = lines::line_at(text, 0);
     let start = lines::next_line(text, fence.end);
-    let candidates: Vec<Span> = yaml_lines(text, start).collect();
-    let key = candidates.iter().position(|line| has_paths_key(text, line.clone()))?;
-    let count = key + yaml_from_paths(text, &candidates[key..]);
+    let count = key + yaml_from_key(text, &candidates[key..]);
     let last = &candidates[count - 1];
     if &text[fence.end..start] == "\r" {
         let message = format!("The lines end in CR alone, {consequence}. Save the file with LF or CRLF.");
-        return Some(Finding::new(fence, message));
+        return Finding::new(fence, message);
     }
     let below = lines::line_at(text, lines::next_line(text, last.end));
     // YAML's own end marker would be left as the first line of the text.
@@ -111,11 +119,11 @@ fn unclosed(document: &Document<'_>) -> Option<Finding> {
     let may_go_on = candidates.get(count).is_some_and(|next| text[next.clone()].starts_with(char::is_lowercase));
     let is_clear = !may_go_on && !holds_instruction(text, start..last.end);
     let close = fix(document, "Close the frontmatter", vec![edit]).map(|fix| fix.safe_if(is_clear));
-    Some(Finding::new(fence, message).with(close))
+    Finding::new(fence, message).with(close)
 }
 
-/// How many of these lines, of which the first has `paths`, come before the instructions start.
-fn yaml_from_paths(text: &str, candidates: &[Span]) -> usize {
+/// How many of these lines, of which the first has a key that counts, come before the instructions start.
+fn yaml_from_key(text: &str, candidates: &[Span]) -> usize {
     let mut entry = "";
     for (count, line) in candidates.iter().enumerate() {
         let line = text[line.clone()].trim_end();
@@ -165,41 +173,28 @@ fn holds_instruction(text: &str, yaml: Span) -> bool {
     entries.any(|line| is_labelled_text(line) && line.split_once(':').is_some_and(|(_, value)| is_sentence(value)))
 }
 
-fn unopened(document: &Document<'_>) -> Option<Finding> {
+fn unopened(document: &Document<'_>, key: Span, fence: &Span) -> Finding {
     let text = document.text();
     let start = lines::line_at(text, 0).start;
-    let fence = yaml_lines(text, start).find(|line| is_fence(text, line))?;
-    let key = key_line(text, start..fence.start, "paths")?;
     let edit = Edit::insert(start, format!("---{}", lines::ending(text)));
     let message = format!("The frontmatter is never opened, {}. Make `---` the first line.", consequence(document));
     let is_clear = !holds_instruction(text, start..fence.start);
     let open = fix(document, "Open the frontmatter", vec![edit]).map(|fix| fix.safe_if(is_clear));
-    Some(Finding::new(key, message).with(open))
+    Finding::new(key, message).with(open)
 }
 
-fn misplaced(document: &Document<'_>) -> Option<Finding> {
-    let (text, markdown) = (document.text(), document.markdown()?);
-    let is_quoted =
-        |line: &Span| markdown.code_blocks.iter().chain(&markdown.comments).any(|it| it.contains(&line.end));
-    let body = lines::spans(text, markdown.body_start()..text.len());
-    let mut top = body.filter(|line| !is_quoted(line)).take(LINES_SEARCHED);
-    let fence = trimmed(text, top.find(|line| is_fence(text, line))?);
-    let late = Frontmatter::parse(&text[fence.start..])?;
-    let yaml = fence.start + late.yaml.start..fence.start + late.yaml.end;
-    let is_meant_as_scope = late.scope().is_some() || matches!(late.validity, Validity::Broken { .. });
-    if !is_meant_as_scope || !has_paths_key(text, yaml.clone()) {
-        return None;
-    }
+fn not_first(document: &Document<'_>, fence: Span, yaml: Span) -> Finding {
+    let text = document.text();
     let block = fence.start..lines::next_line(text, yaml.end);
     let message =
         format!("Frontmatter counts only on the very first line, {}. Move it to the top.", consequence(document));
     let finding = Finding::new(fence, message);
     // Moving it would only displace the frontmatter that is there.
-    if markdown.frontmatter.is_some() {
-        return Some(finding);
+    if document.frontmatter().is_some() {
+        return finding;
     }
     let moved = fix(document, "Move the frontmatter to the top", move_to_top(text, block));
-    Some(finding.with(moved.map(|fix| fix.safe_if(!holds_instruction(text, yaml)))))
+    finding.with(moved.map(|fix| fix.safe_if(!holds_instruction(text, yaml))))
 }
 
 fn move_to_top(text: &str, block: Span) -> Vec<Edit> {
@@ -211,29 +206,11 @@ fn move_to_top(text: &str, block: Span) -> Vec<Edit> {
     vec![Edit::insert(before.start, moved), Edit::replace(block, "")]
 }
 
-/// The lines from `start` on, as long as they look like YAML.
-fn yaml_lines(text: &str, start: usize) -> impl Iterator<Item = Span> {
-    lines::spans(text, start..text.len()).take_while(|line| looks_like_yaml(&text[line.clone()]))
-}
-
-fn looks_like_yaml(line: &str) -> bool {
-    let has_key = line.split_once(':').is_some_and(|(key, _)| !key.is_empty() && !key.contains(' '));
-    !line.trim().is_empty() && (has_key || line.starts_with([' ', '\t', '-', ']']))
-}
-
-fn has_paths_key(text: &str, span: Span) -> bool {
-    key_line(text, span, "paths").is_some()
-}
-
-fn is_fence(text: &str, line: &Span) -> bool {
-    text[trimmed(text, line.clone())] == *"---"
-}
-
 fn consequence(document: &Document<'_>) -> &'static str {
-    match document.placement {
-        Some(Placement::Skill(_)) => "so `paths` is lost",
-        _ => "so `paths` is lost and the rule loads always",
+    if document.is_subagent() && document.field("name").and(document.field("description")).is_none() {
+        return "so Claude Code drops this subagent";
     }
+    if document.is_offer() { "so its keys are lost" } else { "so `paths` is lost and the rule loads always" }
 }
 
 fn fix(document: &Document<'_>, title: &str, edits: Vec<Edit>) -> Option<Fix> {
@@ -241,7 +218,10 @@ fn fix(document: &Document<'_>, title: &str, edits: Vec<Edit>) -> Option<Fix> {
         return None;
     }
     let changes = edits.into_iter().map(|edit| document.change(edit));
-    Some(Fix::safe(title, changes, Goal::Scopes(String::new())))
+    if !document.is_offer() {
+        return Some(Fix::safe(title, changes, Goal::Scopes(String::new())));
+    }
+    Some(Fix::safe(title, changes, Goal::Offers(document.real.to_path_buf())))
 }
 
 #[cfg(test)]
@@ -257,6 +237,74 @@ mod tests {
             expect![[r#"
             .claude/rules/a.md:1 «---» invalid-frontmatter: The lines end in CR alone, so `paths` is lost and the rule loads always. Save the file with LF or CRLF.
         "#]],
+        );
+    }
+
+    #[test]
+    fn skills_commands_and_subagents() {
+        check(
+            r#"
+//- .claude/skills/wipe/SKILL.md
+---
+description: "Wipe" the database
+---
+//- .claude/skills/late/SKILL.md
+# Late
+---
+description: Deploys the app.
+---
+//- .claude/commands/open.md
+---
+description: Seeds the tables.
+
+Seed them.
+//- .claude/agents/review.md
+---
+name: reviewer
+description: Reviews a change. Examples:
+
+<example>
+user: "Look at this"
+</example>
+model: opus
+---
+//- .claude/commands/template.md
+Start each page like this:
+
+---
+description: What it is about
+---
+//- .claude/commands/rules.md
+---
+Not YAML: at: all
+  - x: [
+---
+"#,
+            expect![[r#"
+                .claude/agents/review.md:3 «description: Reviews a change. Examples:» invalid-frontmatter: The lines of this description are not valid YAML, so Claude Code drops this subagent. Indent them below `description: |`.
+                  ? Make the description a block
+                .claude/commands/open.md:1 «---» invalid-frontmatter: The frontmatter is never closed, so its keys are lost. End it with a line of `---`.
+                  ! Close the frontmatter
+                .claude/skills/late/SKILL.md:2 «---» invalid-frontmatter: Frontmatter counts only on the very first line, so its keys are lost. Move it to the top.
+                  ! Move the frontmatter to the top
+                .claude/skills/wipe/SKILL.md:2 «"Wipe" the database» invalid-frontmatter: `"Wipe" the database` is not valid YAML, so its keys are lost. Write `"\"Wipe\" the database"`.
+                  ! Quote the YAML
+                //- .claude/commands/open.md
+                ---
+                description: Seeds the tables.
+                ---
+
+                Seed them.
+                //- .claude/skills/late/SKILL.md
+                ---
+                description: Deploys the app.
+                ---
+                # Late
+                //- .claude/skills/wipe/SKILL.md
+                ---
+                description: "\"Wipe\" the database"
+                ---
+            "#]],
         );
     }
 

@@ -102,7 +102,13 @@ fn dropped(document: &Document<'_>, paths: &Paths, value: &Span, mut kind: Dropp
         Dropped::Mapping => ("a mapping", written.starts_with('{') && !written.contains(": ")),
         Dropped::Tag => ("a tag", true),
     };
-    let consequence = if paths.is_scope() { "it is dropped" } else { "it is dropped and the rule loads always" };
+    let consequence = if paths.is_scope() {
+        "it is dropped"
+    } else if document.is_offer() {
+        "it is dropped and the skill is offered always"
+    } else {
+        "it is dropped and the rule loads always"
+    };
     let problem = format!("To YAML {} is {what}, so {consequence}", code(written));
     if !is_pattern {
         return Finding::new(span, format!("{problem}. Give `paths` a string or a list of strings."));
@@ -293,6 +299,7 @@ Text.
             r"
 //- .claude/skills/a/SKILL.md
 ---
+description: Writes code.
 paths: ./src/**
 ---
 Steps.
@@ -300,10 +307,11 @@ Steps.
 Text.
 ",
             expect![[r#"
-                .claude/skills/a/SKILL.md:2 «./src/**» invalid-paths: `./src/**` matches nothing, because no path starts with `./`. Write `/src/**`.
+                .claude/skills/a/SKILL.md:3 «./src/**» invalid-paths: `./src/**` matches nothing, because no path starts with `./`. Write `/src/**`.
                   ! Write `/src/**`
                 //- .claude/skills/a/SKILL.md
                 ---
+                description: Writes code.
                 paths: /src/**
                 ---
                 Steps.

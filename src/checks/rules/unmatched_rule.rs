@@ -43,6 +43,7 @@ fn run(document: &Document<'_>) -> Vec<Finding> {
     let suggestions: Vec<Suggestion> = as_one(moved).into_iter().chain(guessed).collect();
     let advice = match suggestions.first() {
         Some(suggestion) => format!("{} would match", code(&suggestion.text)),
+        None if document.is_offer() => "Mend the patterns, or remove `paths`".to_owned(),
         None => "Mend the patterns, or remove the rule".to_owned(),
     };
     let message = format!("No file matches, so this never loads: {cause}. {advice}.");

@@ -8,6 +8,7 @@
 
 pub mod description;
 pub mod listing;
+pub mod references;
 pub mod tools;
 
 mod outcomes;

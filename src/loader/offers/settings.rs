@@ -78,3 +78,10 @@ impl<'a> SkillSettings<'a> {
 fn positive_number(text: &str) -> Option<f64> {
     text.trim().parse().ok().filter(|&number| number > 0.0)
 }
+
+impl Loader {
+    /// The characters at which a description is cut in the listing.
+    pub fn description_limit(&self) -> usize {
+        SkillSettings::read(self).description_limit()
+    }
+}

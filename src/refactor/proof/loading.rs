@@ -10,6 +10,7 @@ use crate::checks::fix::Goal;
 use crate::loader::document::Document;
 use crate::loader::effect::{FileEffect, OfferEffect, When};
 use crate::loader::model::Model;
+use crate::loader::offers::Absence;
 use crate::loader::visit::{Entry, Skip};
 use crate::syntax::paths::split_at_commas;
 use crate::workspace::change::Change;
@@ -64,6 +65,11 @@ fn missed_goal(after: &Model, proposal: &Proposal<'_>) -> Option<Objection> {
             Some(actual) if actual != *when => Some(Objection::new(to, "would load for other files")),
             Some(_) => None,
         },
+        Goal::Offers(file)
+            if after.offer_of(file).is_none_or(|offer| matches!(offer.outcome, Err(Absence::Shadowed(_)))) =>
+        {
+            Some(Objection::new(file, "would not be offered"))
+        }
         Goal::Scopes(patterns) if !is_scoped_by(after, proposal.holder, patterns) => {
             Some(Objection::new(proposal.holder, "would not have these `paths`"))
         }
@@ -93,6 +99,7 @@ impl Allowed {
         match &proposal.fix.goal {
             Goal::Same | Goal::Keeps => {}
             Goal::Loads(_) | Goal::LoadsAll(_) => self.wider.extend(with_imports(after, named_files(proposal))),
+            Goal::Offers(file) => self.new_timing.extend([Arc::from(file.as_path())]),
             Goal::Scopes(_) => self.new_timing.extend(with_imports(after, [proposal.holder])),
             Goal::Drops(file) => {
                 self.stop.extend(with_imports(before, [file.as_path()]));

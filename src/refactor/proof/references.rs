@@ -79,7 +79,7 @@ fn arrow(document: &Document<'_>, reference: &Reference) -> Option<Arrow> {
     let tree = &document.project.tree;
     let to = tree.real(&document.resolve(reference)?);
     // An import of a folder loads nothing, so nothing is lost with it.
-    if reference.form == Form::Import && tree.file(&to).is_none() {
+    if matches!(reference.form, Form::Import | Form::Mention) && tree.file(&to).is_none() {
         return None;
     }
     let anchor = reference.fragment.clone().and_then(|fragment| {

@@ -45,6 +45,9 @@ pub fn follow(
 ) -> Option<Edit> {
     let old = target_of(document, reference)?;
     let real = moves.place_of(&document.project.tree.real(&old));
+    if reference.form.is_name_of_offer() {
+        return document.respell(reference, holder, &real);
+    }
     if after.real(&looked_up_from(document, reference, &old, holder, after)?) == real {
         return None;
     }
@@ -69,7 +72,10 @@ fn target_of(document: &Document<'_>, reference: &Reference) -> Option<PathBuf> 
         return is_personal.then_some(expected);
     };
     // `@docs` is a word that happens to name a folder.
-    if is_import && project.tree.folder(&target).is_some() && !reference.path.contains('/') {
+    if (is_import || reference.form == Form::Mention)
+        && project.tree.folder(&target).is_some()
+        && !reference.path.contains('/')
+    {
         return None;
     }
     Some(target)

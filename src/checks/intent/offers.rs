@@ -1,0 +1,62 @@
+//! What the author of a skill, a command or a subagent meant, where it is not offered or described as written.
+
+use super::frontmatter_faults;
+use crate::loader::document::Document;
+use crate::loader::lookalikes;
+use crate::loader::offers::references::letters_of;
+use crate::syntax::fields::Field;
+use crate::syntax::{Span, lines, trimmed};
+
+/// With one letter changed, a shorter key is another word.
+const LONG_KEY: usize = 10;
+
+/// Whether it is the project's own skill, command or subagent, and its text is there to be judged.
+pub fn is_checked(document: &Document<'_>) -> bool {
+    let is_too_large = document.text().len() > crate::release::MAX_SKILL_BYTES;
+    let has_text = document.source.is_some() && !is_too_large;
+    document.is_offer() && has_text && document.project.contains(&document.real) && !is_link_as_text(document)
+}
+
+pub fn is_link_as_text(document: &Document<'_>) -> bool {
+    lookalikes::is_link_as_text(&document.project.tree, document.path)
+}
+
+/// The documented key that a field's is meant as, if Claude Code does not read it.
+pub fn meant_key(document: &Document<'_>, field: &Field) -> Option<&'static str> {
+    let documented = document.documented_keys();
+    if documented.contains(&field.key.as_str()) {
+        return None;
+    }
+    let letters = letters_of(&field.key);
+    if document.is_subagent() && letters == "allowedtools" {
+        return Some("tools");
+    }
+    let is_close = |key: &&str| {
+        let own = letters_of(key);
+        own == letters || (own.len() >= LONG_KEY && strsim::osa_distance(&own, &letters) == 1)
+    };
+    documented.iter().copied().find(is_close)
+}
+
+/// Whether the author wrote this key, and lost it by a mistake that has a diagnostic of its own.
+pub fn is_lost(document: &Document<'_>, key: &str) -> bool {
+    let mut fields = document.frontmatter().into_iter().flat_map(|frontmatter| &frontmatter.fields);
+    match document.field(key) {
+        Some(field) => key == "description" && words_in_comment(document, field).is_some(),
+        None => fields.any(|it| meant_key(document, it) == Some(key)) || frontmatter_faults::find(document).is_some(),
+    }
+}
+
+/// The end of a line that YAML takes for a comment, and that is written as part of the value: `#12`, not `# note`.
+pub fn words_in_comment(document: &Document<'_>, field: &Field) -> Option<Span> {
+    let text = document.text();
+    let colon = field.key_span.end + text[field.key_span.end..].find(':')?;
+    let end = match field.value.as_scalar() {
+        Some(_) if text[field.value.span.clone()].starts_with(['"', '\'', '|', '>']) => return None,
+        Some(_) => field.value.span.end,
+        None => colon + 1,
+    };
+    let rest = trimmed(text, end..lines::line_at(text, end).end);
+    let after_hash = text[rest.clone()].strip_prefix('#')?;
+    if after_hash.starts_with(|c: char| !c.is_whitespace() && c != '#') { Some(rest) } else { None }
+}

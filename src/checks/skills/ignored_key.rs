@@ -1,0 +1,185 @@
+use crate::checks::fix::{Fix, Goal};
+use crate::checks::intent::offers;
+use crate::checks::{Check, Finding, kinds};
+use crate::loader::document::Document;
+use crate::loader::offers::references::letters_of;
+use crate::loader::placement::Placement;
+use crate::syntax::fields::{Field, Shape};
+use crate::syntax::wording::code;
+use crate::syntax::{Edit, switch};
+use crate::workspace::config::Level;
+
+pub const CHECK: Check = Check {
+    code: "ignored-key",
+    level: Level::Warning,
+    summary: "A key of a skill, a command or a subagent is almost one that Claude Code reads.",
+    why: "Keys are exact, and any other is ignored in silence. A subagent with `allowed-tools` gets every tool, and a \
+          command's `paths` does nothing. Keys of your own are left alone, and so is one that would change nothing. The \
+          fix is unsafe for a key that grants or takes tools, runs commands or limits when a skill is offered.",
+    bad: "//- .claude/agents/review.md\n---\nname: reviewer\ndescription: Reviews a change.\nallowed-tools: Read\n---\n",
+    good: "//- .claude/agents/review.md\n---\nname: reviewer\ndescription: Reviews a change.\ntools: Read\n---\n",
+    kinds: kinds::OFFERS,
+    reads: &[],
+    run,
+};
+
+/// What these do was never tried, since they never worked.
+const FAR_REACHING_KEYS: [&str; 7] =
+    ["allowed-tools", "tools", "hooks", "permissionMode", "mcpServers", "paths", "context"];
+
+fn run(document: &Document<'_>) -> Vec<Finding> {
+    let Some(frontmatter) = document.frontmatter() else { return Vec::new() };
+    if !offers::is_checked(document) {
+        return Vec::new();
+    }
+    let misspelt = frontmatter.fields.iter().filter_map(|field| misspelt(document, field));
+    misspelt.chain(paths_of_command(document)).collect()
+}
+
+fn misspelt(document: &Document<'_>, field: &Field) -> Option<Finding> {
+    let key = offers::meant_key(document, field)?;
+    let has_right_key =
+        document.documented_keys().iter().any(|it| letters_of(it) == letters_of(key) && document.field(it).is_some());
+    if has_right_key || changes_nothing(document, key, field) {
+        return None;
+    }
+    let consequence = match key {
+        "tools" => ", so this subagent gets every tool",
+        "disable-model-invocation" => ", so Claude can still invoke this",
+        "name" | "description" if document.is_subagent() => ", so it drops this subagent",
+        _ => "",
+    };
+    let message = format!("Claude Code does not read {}{consequence}. Write `{key}`.", code(&field.key));
+    let change = document.change(Edit::replace(field.key_span.clone(), key));
+    let fix = Fix::safe(format!("Write `{key}`"), [change], Goal::Offers(document.real.to_path_buf()));
+    Some(Finding::new(field.key_span.clone(), message).with([fix.safe_if(!FAR_REACHING_KEYS.contains(&key))]))
+}
+
+/// Whether the right key with this value would do what leaving it out does.
+fn changes_nothing(document: &Document<'_>, key: &str, field: &Field) -> bool {
+    if is_command(document) && ["name", "paths"].contains(&key) {
+        return true;
+    }
+    let [value] = field.value.items() else { return field.value.items().is_empty() && key != "tools" };
+    let written = match &value.shape {
+        Shape::Other => return ["", "null", "~", "{}"].contains(&document.text()[value.span.clone()].trim()),
+        _ => value.as_scalar().unwrap_or("").trim(),
+    };
+    match key {
+        _ if written.is_empty() => true,
+        "disable-model-invocation" | "background" => !value.is_on(),
+        "user-invocable" => switch(written) != Some(false),
+        "tools" => written == "*" || written.eq_ignore_ascii_case("all"),
+        "name" => {
+            document.offer().is_some_and(|offer| offer.name == written)
+                || (!document.is_subagent() && written.contains(' '))
+        }
+        _ => [("model", "inherit"), ("permissionMode", "default"), ("shell", "bash"), ("paths", "**")]
+            .contains(&(key, written)),
+    }
+}
+
+fn paths_of_command(document: &Document<'_>) -> Option<Finding> {
+    let paths = document.frontmatter()?.scope()?;
+    if !is_command(document) {
+        return None;
+    }
+    let message = "`paths` does nothing in a command, which is offered whatever Claude reads. Make it a skill.";
+    Some(Finding::new(paths.key.clone(), message))
+}
+
+fn is_command(document: &Document<'_>) -> bool {
+    document.placement == Some(Placement::Command)
+}
+
+#[cfg(test)]
+mod tests {
+    use expect_test::expect;
+
+    use crate::fixture::check;
+
+    #[test]
+    fn near_misses() {
+        check(
+            r"
+//- .claude/skills/wipe/SKILL.md
+---
+description: Wipes the cache.
+disable_model_invocation: true
+allowedTools: Bash
+argument-hints: name
+---
+//- .claude/agents/review.md
+---
+name: reviewer
+description: Reviews.
+allowed_tools: [Read]
+max-turns: 3
+---
+//- .claude/commands/route.md
+---
+paths: src/**
+---
+",
+            expect![[r#"
+                .claude/agents/review.md:4 «allowed_tools» ignored-key: Claude Code does not read `allowed_tools`, so this subagent gets every tool. Write `tools`.
+                  ? Write `tools`
+                .claude/agents/review.md:5 «max-turns» ignored-key: Claude Code does not read `max-turns`. Write `maxTurns`.
+                  ! Write `maxTurns`
+                .claude/commands/route.md:2 «paths» ignored-key: `paths` does nothing in a command, which is offered whatever Claude reads. Make it a skill.
+                .claude/skills/wipe/SKILL.md:3 «disable_model_invocation» ignored-key: Claude Code does not read `disable_model_invocation`, so Claude can still invoke this. Write `disable-model-invocation`.
+                  ! Write `disable-model-invocation`
+                .claude/skills/wipe/SKILL.md:4 «allowedTools» ignored-key: Claude Code does not read `allowedTools`. Write `allowed-tools`.
+                  ? Write `allowed-tools`
+                .claude/skills/wipe/SKILL.md:5 «argument-hints» ignored-key: Claude Code does not read `argument-hints`. Write `argument-hint`.
+                  ! Write `argument-hint`
+                //- .claude/agents/review.md
+                ---
+                name: reviewer
+                description: Reviews.
+                allowed_tools: [Read]
+                maxTurns: 3
+                ---
+                //- .claude/skills/wipe/SKILL.md
+                ---
+                description: Wipes the cache.
+                disable-model-invocation: true
+                allowedTools: Bash
+                argument-hint: name
+                ---
+            "#]],
+        );
+    }
+
+    #[test]
+    fn keys_that_change_nothing() {
+        check(
+            r#"
+//- .claude/skills/wipe/SKILL.md
+---
+Name: wipe
+description: Wipes the cache.
+descriptions: {ko: 지움}
+user-invokable: true
+disable_model_invocation: false
+disallowedTools: Write
+allowed_tools:
+argument_hint: ""
+Model: inherit
+models: all
+argument: one
+tools: Read
+---
+//- .claude/agents/review.md
+---
+name: reviewer
+description: Reviews.
+tools: Read
+allowed-tools: Read
+argument-hint: file
+---
+"#,
+            expect![""],
+        );
+    }
+}
