@@ -176,6 +176,42 @@ fn a_moved_folder_is_one_finding_with_one_fix() {
 }
 
 #[test]
+fn a_name_twice_on_one_line_is_one_finding() {
+    let text = "Read `src/db.ts`, then edit src/db.ts.\n`npm run seed` or `pnpm seed`\n`npm run seed` `src/db.ts`\n";
+    let shop = shop(&[("CLAUDE.md", text)]);
+    shop.rename("src/db.ts", "src/sql.ts").write(&[("package.json", &package("test"))]).commit("one");
+    assert_eq!(shop.places(), ["CLAUDE.md:1", "CLAUDE.md:2", "CLAUDE.md:3", "CLAUDE.md:3"]);
+    assert_eq!(shop.fixed(), text.replace("db.ts", "sql.ts"));
+}
+
+#[test]
+fn a_file_that_gave_way_to_a_folder() {
+    let shop = shop(&[("CLAUDE.md", QUERIES)]);
+    shop.git("rm -q src/db.ts").write(&[("src/db/read.ts", &code("read")), ("src/db/write.ts", &code("write"))]);
+    assert_eq!(shop.findings(), ["CLAUDE.md:1 `src/db.ts` gave way to the folder `src/db/` since the last commit."]);
+    assert_eq!(shop.commit("split").findings(), ["CLAUDE.md:1 `src/db.ts` gave way to the folder `src/db/` in split."]);
+    shop.rename("src/db", "lib/db").commit("later");
+    assert_eq!(shop.findings(), ["CLAUDE.md:1 `src/db.ts` gave way to the folder `lib/db/` in split."]);
+    assert_eq!(shop.fixed(), QUERIES);
+    assert_eq!(shop.write(&[("CLAUDE.md", "`src/db.ts` is now `lib/db/`.\n")]).findings(), NONE);
+}
+
+#[test]
+fn a_folder_of_its_name_need_not_have_taken_its_place() {
+    let text = "`src/db.ts` had a folder all along.\n`src/app.ts` gets one of images.\n`src/ui.ts` gets one later.\n";
+    let shop = shop(&[("CLAUDE.md", text), ("src/db/old.ts", "old"), ("src/ui.ts", "ui")]);
+    shop.write(&[("src/app/logo.svg", "logo")]).git("add -A").delete("src/db.ts src/app.ts src/ui.ts");
+    let findings = shop.write(&[("src/ui/new.ts", "new")]).commit("later").findings();
+    assert_eq!(findings.iter().filter(|it| it.ends_with("was deleted in delete.")).count(), 3, "{findings:?}");
+}
+
+#[test]
+fn a_short_form_in_advice_about_naming_is_an_example() {
+    let text = "Use lowercase naming, as in `jobs/mail.ts`.\nNever edit `jobs/sweep.ts`.\nNaming is in `src/db.ts`.\n";
+    assert_eq!(shop(&[("CLAUDE.md", text)]).delete("src/jobs src/db.ts").places(), ["CLAUDE.md:2", "CLAUDE.md:3"]);
+}
+
+#[test]
 fn of_files_from_one_template_only_one_was_renamed() {
     let shop = shop(&[("CLAUDE.md", "`src/db.ts`\n`src/copy.ts`\n"), ("src/copy.ts", &(code("src/db.ts") + "more\n"))]);
     assert_eq!(
@@ -237,7 +273,7 @@ fn only_a_line_that_was_reworded_tells_of_the_past() {
 
 #[test]
 fn of_very_many_missing_names_the_first_are_examined() {
-    let shop = shop(&[("CLAUDE.md", &"`src/db.ts` é ".repeat(2_100))]);
+    let shop = shop(&[("CLAUDE.md", &"`src/db.ts` é\n".repeat(2_100))]);
     let findings = shop.delete("src/db.ts").findings();
     assert_eq!(findings.iter().filter(|it| it.contains("was deleted")).count(), 2_000);
 }

@@ -114,6 +114,7 @@ impl Past {
         match (fate.outcome, &fate.later_paths[..]) {
             (Outcome::Moved, [today]) => format!("{name} moved to {}{when}", quote(today)),
             (Outcome::Moved, [.., today]) => format!("{name} moved{when}, and is now {}", quote(today)),
+            (Outcome::Split, [folder]) => format!("{name} gave way to the folder {}{when}", code(folder)),
             (Outcome::Deleted, []) => format!("{name} was deleted{when}"),
             (Outcome::Deleted, _) => format!("{name} moved{when}, and was later deleted"),
             _ => format!("{name} was moved or deleted{when}"),

@@ -1,9 +1,10 @@
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::checks::intent::past::{self, Past, Probe, Proof};
 use crate::checks::intent::runnable::{Files, Verdict};
 use crate::checks::{Check, Finding, Input, kinds};
 use crate::loader::document::Document;
+use crate::syntax::lines;
 use crate::syntax::manifests::Manifest;
 use crate::syntax::names::commands::Command;
 use crate::syntax::wording::code;
@@ -43,11 +44,13 @@ fn run(document: &Document<'_>) -> Vec<Finding> {
     let Some(past) = Past::of(document, &words) else { return Vec::new() };
 
     let (mut verdicts, mut findings) = (FxHashMap::default(), Vec::new());
+    let mut reported = FxHashSet::default();
     for command in missing {
         let reference = &command.reference;
         let verdict = verdicts.entry(key(command)).or_insert_with(|| removed(document.project, &past, command));
         if let Some((proof, message)) = verdict
             && !proof.is_told_as_past(document, &reference.span, &reference.path, &[])
+            && reported.insert((lines::line_at(document.text(), reference.span.start).start, message.clone()))
         {
             findings.push(Finding::new(reference.whole.clone(), message.clone()));
         }

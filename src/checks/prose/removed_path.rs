@@ -81,7 +81,7 @@ fn run(document: &Document<'_>) -> Vec<Finding> {
             mentions.push((name, removed));
         }
     }
-    grouped(&mentions).iter().map(|group| finding(document, &past, names, group)).collect()
+    grouped(document.text(), &mentions).iter().map(|group| finding(document, &past, names, group)).collect()
 }
 
 fn missing_names<'a>(document: &Document<'_>, names: &'a Names) -> Vec<Missing<'a>> {
@@ -116,7 +116,7 @@ fn missing_names<'a>(document: &Document<'_>, names: &'a Names) -> Vec<Missing<'
         }
         let is_absent_on_purpose = project.is_absent_on_purpose(&paths::join(document.folder(), name.path()));
         if !is_absent_on_purpose && !past::is_in_record(document, span.start) {
-            let is_any_file = name.is_bare() && may_be_example(document, span);
+            let is_any_file = may_be_example(document, name);
             missing.push(Missing { name, may_be_tail: namesakes.is_empty() && !is_any_file });
         }
     }
@@ -124,15 +124,17 @@ fn missing_names<'a>(document: &Document<'_>, names: &'a Names) -> Vec<Missing<'
 }
 
 /// Advice on how to name files is full of names that some file of the project once had.
-fn may_be_example(document: &Document<'_>, span: &Span) -> bool {
-    const WORDS: &str = "e.g example examples like such naming convention conventions pattern patterns avoid never bad";
-    let text = document.text();
+/// A name with a folder in it is more often meant, so it takes a plainer sign.
+fn may_be_example(document: &Document<'_>, name: &NamedPath) -> bool {
+    const SIGNS: &str = "e.g example examples like such naming convention conventions pattern patterns avoid never bad";
+    let signs = if name.is_bare() { SIGNS } else { "naming" };
+    let (text, span) = (document.text(), &name.reference.span);
     let headings = document.markdown().into_iter().flat_map(|markdown| &markdown.headings);
     let titles = headings.filter(|heading| heading.section.contains(&span.start)).map(|heading| heading.title.clone());
     let context = titles.chain([span.clone()]).map(|it| past::line_near(text, it.start));
     let words = context.flat_map(|span| text[span].split_whitespace());
     let mut words = words.map(|word| word.trim_matches(|c: char| !c.is_alphabetic()));
-    words.any(|word| WORDS.split(' ').any(|known| known.eq_ignore_ascii_case(word)))
+    words.any(|word| signs.split(' ').any(|known| known.eq_ignore_ascii_case(word)))
 }
 
 fn removed<'a>(document: &Document<'_>, past: &'a Past, names: &Names, missing: &Missing<'_>) -> Option<Removed<'a>> {
@@ -188,7 +190,8 @@ fn last_part(name: &NamedPath) -> &str {
 }
 
 /// The first mention of a moved folder heads all others of that folder and of what it held.
-fn grouped<'a>(mentions: &[Mention<'a>]) -> Vec<Vec<Mention<'a>>> {
+/// The first mention of a file on a line heads its others there.
+fn grouped<'a>(text: &str, mentions: &[Mention<'a>]) -> Vec<Vec<Mention<'a>>> {
     let mut folders = FxHashMap::<&str, usize>::default();
     for (index, (_, removed)) in mentions.iter().enumerate() {
         if removed.proof.sighting.entry.is_folder() {
@@ -196,12 +199,14 @@ fn grouped<'a>(mentions: &[Mention<'a>]) -> Vec<Vec<Mention<'a>>> {
         }
     }
     let mut groups: Vec<Vec<Mention<'a>>> = mentions.iter().map(|mention| vec![*mention]).collect();
+    let mut first_on_line = FxHashMap::default();
     for (index, mention) in mentions.iter().enumerate() {
         let path = &mention.1.proof.sighting.path;
         let mut from_the_top = path.match_indices('/').map(|(slash, _)| &path[..slash]).chain([path.as_str()]);
-        if let Some(&head) = from_the_top.find_map(|folder| folders.get(folder))
-            && head != index
-        {
+        let line = lines::line_at(text, mention.0.reference.span.start).start;
+        let first = *first_on_line.entry((line, path)).or_insert(index);
+        let head = from_the_top.find_map(|folder| folders.get(folder).copied()).unwrap_or(first);
+        if head != index {
             groups[index].clear();
             groups[head].push(*mention);
         }

@@ -108,7 +108,8 @@ fn read_shell(text: &str, line: Span, folder: &mut Option<String>, names: &mut N
         if names.is_full() {
             return;
         }
-        for word in &command {
+        let packages = commands::packages(text, &command);
+        for word in command.iter().filter(|word| packages.binary_search_by_key(&word.start, |it| it.start).is_err()) {
             read_argument(text, word, folder, names);
         }
         names.commands.extend(commands::read(text, &command, folder.as_deref()));

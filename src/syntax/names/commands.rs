@@ -143,6 +143,26 @@ pub(super) fn changed_folder<'a>(text: &'a str, words: &[Span]) -> Option<&'a st
     Some(unquoted(&text[target.clone()]))
 }
 
+/// The words of one simple command that name packages of a registry: `npm i chart.js` names no file.
+pub(super) fn packages<'a>(text: &str, words: &'a [Span]) -> Vec<&'a Span> {
+    const TAKE_PACKAGES: &str = "i install add remove rm uninstall update upgrade up link view info why";
+    const TAKE_ONE_PACKAGE: &str = "dlx x exec create";
+    let word = |span: &Span| &text[span.clone()];
+    let Some((program, arguments)) = from_program(text, words).split_first() else { return Vec::new() };
+    let mut operands = arguments.iter().filter(|it| !word(it).starts_with('-')).take_while(|it| !is_run(word(it)));
+    let is_verb = |it: &&str| is_listed(TAKE_PACKAGES, it) || is_listed(TAKE_ONE_PACKAGE, it);
+    let count = match word(program).trim_start_matches('(') {
+        "npx" | "pnpx" | "bunx" => 1,
+        "npm" | "pnpm" | "yarn" | "bun" => match operands.by_ref().map(word).find(is_verb) {
+            Some(verb) if is_listed(TAKE_ONE_PACKAGE, verb) => 1,
+            Some(_) => arguments.len(),
+            None => 0,
+        },
+        _ => 0,
+    };
+    operands.take(count).filter(|it| !word(it).contains('/')).collect()
+}
+
 /// What one simple command runs: `make` may be given several targets.
 pub(super) fn read(text: &str, words: &[Span], folder: Option<&str>) -> Vec<Command> {
     const MOST_TARGETS: usize = 16;

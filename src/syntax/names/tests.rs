@@ -72,6 +72,22 @@ fn shell_blocks() {
 }
 
 #[test]
+fn a_package_is_no_path() {
+    check(
+        "```sh\nsudo npm i -g backlog.md chart.js ./local.tgz\npnpm --filter web add three.js\nyarn global add p5.js\n\
+         npx -y backlog.md a.md\npnpm dlx reveal.js b.md\nnpm run add c.md\npip install -r d.txt\n```\n",
+        expect![[r#"
+            Argument «./local.tgz» local.tgz
+            Argument «a.md» a.md
+            Argument «b.md» b.md
+            Argument «c.md» c.md
+            Argument «d.txt» d.txt
+            Package «npm run add» add
+        "#]],
+    );
+}
+
+#[test]
 fn commands() {
     check(
         "npm run prose\n\n```\nnpm run a -w web -- --x\nnpm test\nCI=1 pnpm --filter @x/web b:c --watch\npnpm -C web run d\n\

@@ -1,6 +1,7 @@
 //! What became of a file or a folder that a commit had, and that is not there today.
 
 use std::collections::BTreeMap;
+use std::path::Path;
 use std::sync::Arc;
 
 use super::history::History;
@@ -8,6 +9,7 @@ use super::listing::Entry;
 use super::objects::{Commit, Unknown};
 use super::renames::Renames;
 use super::timeline::Sides;
+use crate::workspace::paths;
 use crate::workspace::project::Project;
 
 /// Renames in a row, and merges inside merges.
@@ -46,6 +48,8 @@ pub struct Fate {
 pub enum Outcome {
     /// The last of the later paths is there today.
     Moved,
+    /// A file gave way to a folder of its name, which is the only later path and ends in a slash.
+    Split,
     /// Of a folder: its files were deleted or scattered.
     Deleted,
     Unknown,
@@ -60,10 +64,16 @@ impl Fate {
 impl History {
     pub fn fate(&self, project: &Project, sighting: &Sighting) -> Fate {
         if sighting.entry.is_folder() {
-            self.fate_of_folder(project, sighting)
-        } else {
-            self.fate_of_file(project, &sighting.path, sighting.tips.clone())
+            return self.fate_of_folder(project, sighting);
         }
+        let fate = self.fate_of_file(project, &sighting.path, sighting.tips.clone());
+        if fate.outcome == Outcome::Deleted
+            && fate.later_paths.is_empty()
+            && let Some(folder) = self.folder_in_its_place(project, sighting, &fate.removal)
+        {
+            return Fate { later_paths: vec![format!("{folder}/")], outcome: Outcome::Split, ..fate };
+        }
+        fate
     }
 
     /// What took something out of a file. `has_it` looks for that thing in one version.
@@ -93,6 +103,25 @@ impl History {
             removal = self.removal(&target, &mut tips, &|_| true);
         }
         fate
+    }
+
+    /// Where `a/` is today, if it had newly come when `a.py` went, and holds such files.
+    fn folder_in_its_place(&self, project: &Project, file: &Sighting, removal: &Removal) -> Option<String> {
+        let ending = format!(".{}", Path::new(&file.path).extension()?.to_str()?);
+        let mut folder = file.path.strip_suffix(&ending)?.to_owned();
+        if self.entry(&file.commit, &folder).is_some() {
+            return None;
+        }
+        if let Removal::Committed { commit, .. } = removal {
+            let entry = self.entry(commit, &folder).filter(|entry| entry.is_folder())?;
+            if !project.has_path(&folder) {
+                let sighting = Sighting { path: folder, entry, commit: commit.clone(), tips: file.tips.clone() };
+                folder = self.fate_of_folder(project, &sighting).path_today()?.to_owned();
+            }
+        }
+        let today = paths::join(&project.root, &folder);
+        let holds_such_files = project.tree.list(&today).iter().any(|name| name.ends_with(&ending));
+        if holds_such_files && !project.matches_ignore_rules(&today, true) { Some(folder) } else { None }
     }
 
     /// A folder moved if most of its files went to one other folder.
