@@ -23,7 +23,7 @@ pub const MANAGED_SETTINGS: &str = "managed-settings.json";
 
 /// From the documentation; not observed.
 pub const MANAGED_FOLDER: &str = if cfg!(windows) {
-    r"C:\Program Tree\ClaudeCode"
+    r"C:\Program Files\ClaudeCode"
 } else if cfg!(target_os = "macos") {
     "/Library/Application Support/ClaudeCode"
 } else {
@@ -32,6 +32,10 @@ pub const MANAGED_FOLDER: &str = if cfg!(windows) {
 
 pub const CONFIG_FOLDER_VARIABLE: &str = "CLAUDE_CONFIG_DIR";
 pub const ADDED_FOLDERS_VARIABLE: &str = "CLAUDE_CODE_ADDITIONAL_DIRECTORIES_CLAUDE_MD";
+pub const NO_INSTRUCTIONS_VARIABLE: &str = "CLAUDE_CODE_DISABLE_CLAUDE_MDS";
+pub const PROJECT_NAME_VARIABLE: &str = "CLAUDE_CODE_PROJECT_DIR_NAME";
+/// [project-name-longest, project-name-too-long]
+pub const MAX_PROJECT_NAME_LENGTH: usize = 64;
 pub const NO_MEMORY_VARIABLE: &str = "CLAUDE_CODE_DISABLE_AUTO_MEMORY";
 pub const LISTING_BUDGET_VARIABLE: &str = "SLASH_COMMAND_TOOL_CHAR_BUDGET";
 pub const NO_1M_VARIABLE: &str = "CLAUDE_CODE_DISABLE_1M_CONTEXT";

@@ -118,7 +118,7 @@ fn excuse_from_origins(earlier: &EarlierModel, model: &Model, reports: &mut [Rep
     }
 }
 
-/// A total that was over its limit is still old when another of the files in it now crosses that limit.
+/// A total that was over its limit is still old when it is now reported on another of the files in it.
 fn excuse_moved_totals(earlier: &EarlierModel, model: &Model, reports: &mut [Report]) {
     if !reports.iter().flat_map(|report| &report.diagnostics).any(|it| ABOUT_A_TOTAL.contains(&it.code)) {
         return;

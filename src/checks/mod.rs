@@ -1,5 +1,6 @@
 //! Diagnostics: where what the author meant differs from what loads. Each code has a file of its own.
 
+mod allowances;
 pub mod baseline;
 pub mod config;
 pub mod explanation;
@@ -81,6 +82,7 @@ pub static CHECKS: &[&Check] = &[
     &size::limit_exceeded::CHECK,
     &settings::invalid_config::CHECK,
     &settings::unknown_code::CHECK,
+    &settings::unused_allow::CHECK,
 ];
 
 pub struct Check {
@@ -123,6 +125,8 @@ pub enum Input {
     LaunchText,
     /// The frontmatter and the first line of the other skills, commands and subagents.
     Offers,
+    /// The findings of other checks: in this file and, for the configuration, in the files that it allows them in.
+    AllowedFindings,
 }
 
 /// The sets of kinds that several checks run on.

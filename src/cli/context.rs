@@ -3,7 +3,6 @@
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
-use anyhow::ensure;
 use clap::builder::styling::Style;
 
 use super::changes;
@@ -11,6 +10,7 @@ use super::invocation::Invocation;
 use super::output::{defused, print, print_json, print_raw};
 use crate::ide::context::{self, Context, Loaded, NotLoaded};
 use crate::ide::offered::Offered;
+use crate::ide::worst::{self, WorstCase};
 use crate::loader::budget::FolderTotal;
 use crate::loader::model::Model;
 use crate::loader::offers::OfferKind;
@@ -25,7 +25,8 @@ use crate::workspace::project::Project;
 
 #[derive(clap::Args)]
 pub struct Arguments {
-    /// Also show what loads when Claude reads this file
+    /// Also show what loads when Claude reads this file, which need not exist yet, or any file in this folder
+    #[arg(value_name = "PATH")]
     file: Option<PathBuf>,
     #[arg(long, value_enum, default_value = "text")]
     format: Format,
@@ -38,7 +39,7 @@ pub struct Arguments {
     /// The model's context window, which sets the budget of the listing of skills [default: the configuration's, or 1m]
     #[arg(long, value_name = "200k|1m", value_parser = |name: &str| ContextWindow::try_from(name.to_owned()))]
     context_window: Option<ContextWindow>,
-    /// Show, for each folder with instructions, how much loads there, heaviest first
+    /// Show, for each folder with instructions, how much loads there, and the file for which the most loads
     #[arg(long, conflicts_with_all = ["file", "add_dir", "approve_external"])]
     summary: bool,
     /// Rank the sections that load at launch by cost, each with the way to stop paying for it
@@ -111,13 +112,18 @@ fn since(project: &Project, revision: &str, arguments: &Arguments) -> anyhow::Re
 /// Claude Code goes by the name under which a file is read, so links inside the working directory stay as they are.
 fn read_path(invocation: &Invocation, argument: &Path) -> anyhow::Result<PathBuf> {
     let named = paths::normalize(&invocation.cwd.join(argument));
-    let real = invocation.existing(argument)?;
-    ensure!(
-        invocation.tree.folder(&real).is_none(),
-        "{} is a folder; name a file in it",
-        code(argument.to_string_lossy())
-    );
-    Ok(if paths::contains(&invocation.cwd, &named) { named } else { real })
+    let real = invocation.locate(argument);
+    let ends_in_slash = argument.to_string_lossy().ends_with(std::path::is_separator);
+    let is_folder = ends_in_slash || invocation.tree.folder(&real).is_some();
+    let nearest = real.ancestors().skip(1).find(|above| invocation.tree.node(above).is_some());
+    let is_new = invocation.tree.node(&real).is_none();
+    if is_new && nearest.is_some_and(|above| invocation.tree.folder(above).is_some()) {
+        eprintln!("note: {} does not exist; this is what would load for it", code(argument.to_string_lossy()));
+    } else {
+        invocation.existing(argument)?;
+    }
+    let path = if paths::contains(&invocation.cwd, &named) { named } else { real };
+    Ok(if is_folder { context::any_file_in(&path) } else { path })
 }
 
 fn tree(invocation: &Invocation, context: &Context, file: Option<&Path>) -> String {
@@ -125,7 +131,10 @@ fn tree(invocation: &Invocation, context: &Context, file: Option<&Path>) -> Stri
     let mut output = section(invocation, "At launch", &context.launch, &context.offered, total);
     output += &budget_note(context);
     if let Some(file) = file {
-        let title = format!("On reading {}", name(invocation, file));
+        let title = match context::folder_meant_by(file) {
+            Some(folder) => format!("On reading any file in {}/", name(invocation, folder)),
+            None => format!("On reading {}", name(invocation, file)),
+        };
         output += &format!("\n{}", section(invocation, &title, &context.on_read, &context.offered_on_read, total));
         let files = context.launch.len() + context.on_read.len();
         let contents = contents(files, context.offered.iter().chain(&context.offered_on_read));
@@ -269,8 +278,9 @@ fn summary(invocation: &Invocation, model: &Model, arguments: &Arguments) -> any
         totals.push(SummaryRow { path, files, lines, tokens, listing_tokens, total_tokens: tokens + listing_tokens });
     }
     totals.sort_by_key(|total| std::cmp::Reverse((total.total_tokens, total.lines)));
+    let worst = worst::worst_case(model, &loader).map(|it| WorstCase { path: invocation.show(it.file.as_ref()), ..it });
     if arguments.format == Format::Json {
-        return print_json(&serde_json::json!({ "folders": totals }));
+        return print_json(&serde_json::json!({ "folders": totals, "worst": worst }));
     }
     let heaviest = totals.first().map_or(0, |total| total.total_tokens);
     let mut output = format!(
@@ -285,6 +295,11 @@ fn summary(invocation: &Invocation, model: &Model, arguments: &Arguments) -> any
     for total in &totals {
         let figures = figures(Size { lines: total.lines, tokens: total.total_tokens }, heaviest);
         output += &format!("{figures} {:>9}  {}/\n", count(total.files, "file"), printable(&total.path));
+    }
+    if let Some(worst) = worst {
+        let size = Size { lines: worst.lines, tokens: worst.total_tokens };
+        let (files, path) = (count(worst.files, "file"), printable(&worst.path));
+        output += &format!("\n{BOLD}The worst case{BOLD:#}, with those rules: {files}, {size}, for {path}\n");
     }
     print(&defused(&output))
 }

@@ -1,15 +1,18 @@
 //! Diagnostics for programs: JSON, GitHub's workflow commands and SARIF.
 
+use std::path::Path;
+
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use serde::Serialize;
 use serde_json::json;
 
 use super::invocation::Invocation;
 use super::output::json_text;
-use crate::checks::{CHECKS, Report};
+use crate::checks::{CHECKS, Report, explanation};
 use crate::syntax::lines::LineIndex;
 use crate::syntax::wording::printable;
 use crate::workspace::config::Level;
+use crate::workspace::{git, paths};
 
 #[derive(Serialize)]
 struct Entry<'a> {
@@ -23,10 +26,10 @@ struct Entry<'a> {
     message: &'a str,
 }
 
-fn entries<'a>(invocation: &Invocation, reports: &'a [Report]) -> Vec<Entry<'a>> {
+fn entries<'a>(reports: &'a [Report], name: impl Fn(&Path) -> String) -> Vec<Entry<'a>> {
     let mut entries = Vec::new();
     for report in reports.iter().filter(|report| !report.diagnostics.is_empty()) {
-        let path = invocation.show(&report.path);
+        let path = name(&report.path);
         let index = LineIndex::new(report.text());
         for it in &report.diagnostics {
             let (line, column) = index.line_and_column(it.span.start);
@@ -46,13 +49,23 @@ fn entries<'a>(invocation: &Invocation, reports: &'a [Report]) -> Vec<Entry<'a>>
     entries
 }
 
+/// A CI system reads paths from the root of the repository in which the command runs.
+fn entries_for_ci<'a>(invocation: &Invocation, reports: &'a [Report]) -> Vec<Entry<'a>> {
+    let own_repository = git::root(&invocation.tree, &invocation.cwd);
+    entries(reports, |path| {
+        let around = own_repository.filter(|root| paths::contains(root, path));
+        let root = around.or_else(|| git::root(&invocation.tree, paths::parent(path)));
+        paths::relative(root.unwrap_or(&invocation.cwd), path)
+    })
+}
+
 pub fn json(invocation: &Invocation, reports: &[Report]) -> serde_json::Result<String> {
     #[derive(Serialize)]
     struct Output<'a> {
         diagnostics: Vec<Entry<'a>>,
         files_checked: usize,
     }
-    json_text(&Output { diagnostics: entries(invocation, reports), files_checked: reports.len() })
+    json_text(&Output { diagnostics: entries(reports, |path| invocation.show(path)), files_checked: reports.len() })
 }
 
 pub fn github(invocation: &Invocation, reports: &[Report], lowest: Level) -> String {
@@ -74,7 +87,7 @@ pub fn github(invocation: &Invocation, reports: &[Report], lowest: Level) -> Str
             data(it.message)
         )
     };
-    entries(invocation, reports).iter().filter(|it| it.severity >= lowest).map(command).collect()
+    entries_for_ci(invocation, reports).iter().filter(|it| it.severity >= lowest).map(command).collect()
 }
 
 pub fn sarif(invocation: &Invocation, reports: &[Report]) -> serde_json::Result<String> {
@@ -86,14 +99,16 @@ pub fn sarif(invocation: &Invocation, reports: &[Report]) -> serde_json::Result<
     // In a SARIF message, brackets can make a link and braces a placeholder.
     let message = |text: &str| text.replace("](", "\\](").replace('{', "{{").replace('}', "}}");
     let rules = CHECKS.iter().map(|check| {
+        let help = explanation::explain(check);
         json!({
             "id": check.code,
             "shortDescription": { "text": check.summary },
             "fullDescription": { "text": message(check.why) },
+            "help": { "text": message(help.trim_start_matches("## ")) },
             "defaultConfiguration": { "enabled": check.level != Level::Off, "level": level(check.level) },
         })
     });
-    let results = entries(invocation, reports).into_iter().map(|it| {
+    let results = entries_for_ci(invocation, reports).into_iter().map(|it| {
         json!({
             "ruleId": it.code,
             "ruleIndex": CHECKS.iter().position(|check| check.code == it.code),

@@ -30,6 +30,8 @@ pub struct Context {
     pub launch_tokens: usize,
     /// Where Claude Code is taken to start.
     pub cwd: String,
+    /// Of the project.
+    pub root: String,
     pub memory_folder: Option<String>,
 }
 
@@ -60,6 +62,19 @@ impl Loaded {
     pub fn size(&self) -> Size {
         Size { lines: self.lines, tokens: self.tokens }
     }
+}
+
+/// Only a pattern that takes every name matches this one.
+const ANY_NAME: &str = "\u{e000}\u{e000}\u{e000}\u{e000}\u{e000}\u{e000}\u{e000}\u{e000}";
+
+/// The file to ask about, for what loads whichever file in a folder Claude reads.
+pub fn any_file_in(folder: &Path) -> PathBuf {
+    folder.join(ANY_NAME)
+}
+
+/// The folder that `any_file_in` made this file for, if it did.
+pub fn folder_meant_by(file: &Path) -> Option<&Path> {
+    if paths::name(file) == ANY_NAME { Some(paths::parent(file)) } else { None }
 }
 
 pub fn context(loader: &Loader, file: Option<&Path>) -> Context {
@@ -106,6 +121,7 @@ pub fn context(loader: &Loader, file: Option<&Path>) -> Context {
         not_offered: offered::unlisted(loader, &offers, &listings),
         listing: ListingTotal::of(&listing),
         cwd: native(&loader.cwd),
+        root: native(&loader.project.root),
         memory_folder,
     }
 }
@@ -151,8 +167,10 @@ fn skipped(loader: &Loader, visit: &Visit, file: Option<&Path>) -> NotLoaded {
     let patterns = || wording::list(visit.paths().iter().flat_map(|it| &it.patterns).map(|it| code(&it.text)), 3);
     let (reason, message) = match (&visit.outcome, file) {
         (Err(skip), _) => why_not(loader, skip),
-        (Ok(_), Some(_)) => ("no-match", format!("Its `paths` do not match this file: {}.", patterns())),
-        (Ok(_), None) => ("scoped", format!("It loads when Claude reads a file that matches {}.", patterns())),
+        (Ok(_), Some(file)) if folder_meant_by(file).is_none() => {
+            ("no-match", format!("Its `paths` do not match this file: {}.", patterns()))
+        }
+        (Ok(_), _) => ("scoped", format!("It loads when Claude reads a file that matches {}.", patterns())),
     };
     NotLoaded { path: native(&visit.path), reason, message }
 }

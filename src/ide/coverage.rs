@@ -31,6 +31,12 @@ impl<'a> Coverage<'a> {
         }
     }
 
+    /// Of a rule that does not load yet. `None` if it has no scope, or there is no index.
+    pub fn intended(document: &Document<'a>) -> Option<Coverage<'a>> {
+        let (paths, base) = document.intended_paths().filter(|(paths, _)| paths.is_scope())?;
+        Some(Coverage::new(false, [Search::for_patterns(document.project, &base, &paths.patterns)?]))
+    }
+
     fn new(is_always: bool, searches: impl IntoIterator<Item = Search<'a>>) -> Coverage<'a> {
         Coverage { is_always, searches: searches.into_iter().collect(), union: OnceCell::new() }
     }

@@ -34,7 +34,7 @@ pub fn at<'a>(document: &'a Document<'_>, offset: usize) -> Option<UnderCursor<'
     };
     match (reference.form, paths) {
         (Form::Import, _) => Some(UnderCursor::Import(&document.imports[index])),
-        (Form::Pattern, Some(paths)) => match document.base() {
+        (Form::Pattern, Some(paths)) => match document.intended_base() {
             Some(base) => Some(UnderCursor::Pattern(paths, index, base)),
             None => Some(UnderCursor::PathsKey(paths)),
         },

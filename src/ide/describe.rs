@@ -51,7 +51,13 @@ fn plain<'a>(when: &str, detail: &str) -> Description<'a> {
 
 fn skipped<'a>(document: &Document<'a>) -> Option<Description<'a>> {
     let skip = document.model.visits_of(&document.real).find_map(|visit| visit.outcome.as_ref().err())?;
-    Some(plain("Does not load", &why_not(&document.model.loader, skip).1))
+    let reason = why_not(&document.model.loader, skip).1;
+    match Coverage::intended(document) {
+        None => Some(plain("Does not load", &reason)),
+        files => {
+            Some(Description { files, ..plain("Once it has text, loads when Claude reads a matching file", &reason) })
+        }
+    }
 }
 
 fn memory_index<'a>(document: &Document<'a>) -> Option<Description<'a>> {

@@ -23,7 +23,7 @@ pub fn inlay_hints(document: &Document<'_>, within: &Span) -> Vec<Hint> {
 }
 
 fn pattern_hints(document: &Document<'_>, within: &Span) -> Vec<Hint> {
-    let Some((paths, base)) = document.paths() else { return Vec::new() };
+    let Some((paths, base)) = document.intended_paths() else { return Vec::new() };
     let mut hints = Vec::new();
     for (index, pattern) in paths.patterns.iter().enumerate() {
         if !touches(within, pattern.span.start) && !touches(within, pattern.span.end) {
@@ -72,6 +72,19 @@ mod tests {
             format!("{}\n{}", super::lens(document).unwrap(), apply(document.text(), &edits).unwrap())
         });
         expected.assert_eq(&shown.unwrap());
+    }
+
+    #[test]
+    fn a_rule_with_no_text_yet_has_its_counts() {
+        check(
+            "//- .claude/rules/a.md\n---\npaths: src$0\n---\n//- src/a.ts\n",
+            expect![[r#"
+            Once it has text, loads when Claude reads a matching file (1 file) · 0 lines, ~0 tokens
+            ---
+            paths: src«1 file»
+            ---
+        "#]],
+        );
     }
 
     #[test]

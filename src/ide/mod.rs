@@ -12,6 +12,7 @@ pub mod navigation;
 pub mod needs_index;
 pub mod offered;
 pub mod sections;
+pub mod worst;
 
 mod cursor;
 mod describe;

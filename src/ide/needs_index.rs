@@ -36,10 +36,10 @@ pub fn completion(document: &Document<'_>, offset: usize) -> bool {
 }
 
 pub fn inlay_hints(document: &Document<'_>) -> bool {
-    document.paths().is_some()
+    document.intended_paths().is_some()
 }
 
 /// It counts the files that the document applies to, unless that is all of them.
 pub fn lens(document: &Document<'_>) -> bool {
-    document.paths().is_some() || document.visit.is_some_and(|visit| !visit.loads_at_launch())
+    document.intended_paths().is_some() || document.visit.is_some_and(|visit| !visit.loads_at_launch())
 }

@@ -1,30 +1,51 @@
 //! How much loads together for one file, and where that is the most.
 
 use std::cmp::Reverse;
-use std::ops::ControlFlow;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use rayon::prelude::*;
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::matching::Search;
+use super::heaviest::Weights;
 use super::model::Model;
 use super::visit::Visit;
 use crate::syntax::content::Size;
-use crate::workspace::index::Index;
+use crate::workspace::config::Config;
 use crate::workspace::paths;
 
-/// Of the folders in which scoped rules could pass the budget, the likeliest so many are looked at.
-const MOST_FOLDERS_SEARCHED: usize = 500;
+/// Of the folders in which scoped rules pass a budget, the heaviest so many are reported on.
+const MOST_FOLDERS_REPORTED: usize = 500;
+
+/// A limit on the project's files that load together.
+#[derive(Clone, Copy, Debug)]
+pub struct Budget {
+    pub unit: Unit,
+    pub most: usize,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub enum Unit {
+    Lines,
+    Tokens,
+}
 
 /// Project files that load together.
 #[derive(Clone, Debug)]
 pub struct Load {
-    /// Real paths, in loading order, each with its lines.
-    pub files: Vec<(Arc<Path>, usize)>,
+    /// Real paths, in loading order.
+    pub files: Vec<(Arc<Path>, Size)>,
     /// The folder or the file whose reading loads them. `None` means at launch.
     pub place: Option<PathBuf>,
+}
+
+/// The heaviest of the loads that one cause takes over a budget.
+#[derive(Clone, Debug)]
+pub struct Overrun {
+    pub load: Load,
+    pub budget: Budget,
+    /// The file that answers for it. It is chosen by what loads and not by sizes, so that an edit does not change it.
+    pub holder: Arc<Path>,
 }
 
 /// What loads for any file in one folder, scoped rules aside.
@@ -34,145 +55,152 @@ pub struct FolderTotal<'a> {
     pub size: Size,
 }
 
-impl Load {
-    pub fn lines(&self) -> usize {
-        self.files.iter().map(|(_, lines)| lines).sum()
+impl Budget {
+    /// The one in tokens comes first, since somebody chose it.
+    pub fn all(config: &Config) -> impl Iterator<Item = Budget> + use<> {
+        let tokens = config.max_context_tokens.map(|most| Budget { unit: Unit::Tokens, most });
+        tokens.into_iter().chain([Budget { unit: Unit::Lines, most: config.max_context_lines }])
     }
 
-    /// The file with which the sum passes `most`, and how many of its lines fit.
-    pub fn crossing(&self, most: usize) -> Option<(&Path, usize)> {
-        let mut room = most;
-        for (file, lines) in &self.files {
-            if *lines > room {
-                return Some((file, room));
-            }
-            room -= lines;
+    pub fn cost(self, size: Size) -> usize {
+        match self.unit {
+            Unit::Lines => size.lines,
+            Unit::Tokens => size.tokens,
         }
-        None
     }
 }
 
-/// A scoped rule, with the search for the files that load it.
-struct ScopedRule<'a> {
-    visit: &'a Visit,
-    search: Search<'a>,
+impl Load {
+    pub fn size(&self) -> Size {
+        self.files.iter().map(|(_, size)| *size).sum()
+    }
+
+    fn contains(&self, file: &Path) -> bool {
+        self.files.iter().any(|(own, _)| **own == *file)
+    }
 }
 
 impl Model {
-    /// The file with which each overrun passes `max-context-lines`.
-    pub fn files_crossing_budget(&self) -> impl Iterator<Item = PathBuf> {
-        let most = self.project().config.max_context_lines;
-        self.overruns().iter().filter_map(move |load| load.crossing(most)).map(|(file, _)| file.to_path_buf())
+    pub fn files_answering_for_budget(&self) -> impl Iterator<Item = PathBuf> {
+        self.overruns().iter().map(|overrun| overrun.holder.to_path_buf())
     }
 
-    /// The loads over `max-context-lines`, one for each separate cause.
-    pub fn overruns(&self) -> &[Load] {
+    /// One for each separate cause.
+    pub fn overruns(&self) -> &[Overrun] {
         self.overruns.get_or_init(|| self.find_overruns())
     }
 
-    fn find_overruns(&self) -> Vec<Load> {
-        let most = self.project().config.max_context_lines;
+    fn find_overruns(&self) -> Vec<Overrun> {
         let launch = self.load([], None);
-        if launch.lines() > most {
-            return vec![launch];
+        if let Some(overrun) = self.overrun(std::slice::from_ref(&launch)) {
+            return vec![overrun];
         }
-        let room = most - launch.lines();
-        let mut loads: Vec<Load> = self.nested().filter_map(|(folder, _)| self.nested_overrun(folder, room)).collect();
-        if self.is_whole() {
-            loads.extend(self.scoped_overruns(room));
-        } else if let Some(known) = self.entire().map(Model::overruns)
+        if !self.is_whole()
+            && let Some(known) = self.entire().map(Model::overruns)
             && !known.is_empty()
         {
             // Finding them takes the whole project, so an edit only adds up the known ones again.
-            return known.iter().map(|load| self.recounted(load)).filter(|load| load.lines() > most).collect();
+            return known.iter().filter_map(|overrun| self.recounted(overrun)).collect();
         }
-        loads.retain(|load| load.lines() > most);
-        loads.sort_by_key(|load| Reverse(load.lines()));
-        keep_one_for_each_cause(&mut loads, &launch, room);
+        let mut loads = Vec::new();
+        let mut is_launch_the_bulk = false;
+        for budget in Budget::all(&self.project().config) {
+            let room = budget.most - budget.cost(launch.size());
+            let mut over = self.loads_beyond(budget, room);
+            over.retain(|load| budget.cost(load.size()) > budget.most);
+            over.sort_by_key(|load| Reverse(budget.cost(load.size())));
+            is_launch_the_bulk |= !over.is_empty() && budget.cost(launch.size()) > room;
+            loads.extend(over);
+        }
+        let causes = if is_launch_the_bulk { vec![loads] } else { by_cause(loads, &launch) };
+        causes.iter().filter_map(|loads| self.overrun(loads)).collect()
+    }
+
+    /// Whether every load would stay within the budget with so much more. The model must be whole.
+    pub(super) fn has_room_for(&self, budget: Budget, more: usize) -> bool {
+        let room = budget.most.checked_sub(budget.cost(self.load([], None).size()) + more);
+        room.is_some_and(|room| self.loads_beyond(budget, room).is_empty())
+    }
+
+    /// `loads` have one cause, and the heaviest comes first. `None` if that is within the budgets.
+    fn overrun(&self, loads: &[Load]) -> Option<Overrun> {
+        let load = loads.first()?;
+        Some(Overrun { budget: self.exceeded_budget(load)?, holder: self.holder(loads)?, load: load.clone() })
+    }
+
+    fn exceeded_budget(&self, load: &Load) -> Option<Budget> {
+        Budget::all(&self.project().config).find(|budget| budget.cost(load.size()) > budget.most)
+    }
+
+    /// Of the files that these loads share, the last scoped rule, or else the first file of the deepest folder.
+    fn holder(&self, loads: &[Load]) -> Option<Arc<Path>> {
+        let (project, heaviest) = (self.project(), loads.first()?);
+        let is_checked =
+            |file: &&Arc<Path>| paths::below(&project.root, file).is_some_and(|name| !project.config.excludes(&name));
+        let files = || heaviest.files.iter().map(|(file, _)| file).filter(is_checked);
+        let in_heaviest: FxHashSet<&Arc<Path>> = heaviest.files.iter().map(|(file, _)| file).collect();
+        // A load that is a part of the heaviest says nothing new about the cause.
+        let others: Vec<&Load> =
+            loads.iter().filter(|load| load.files.iter().any(|(file, _)| !in_heaviest.contains(file))).collect();
+        let shared = files().filter(|file| others.iter().all(|load| load.contains(file)));
+        let entries: Vec<&Visit> =
+            shared.filter_map(|file| self.visits_of(file).find(|visit| visit.loads() && visit.via.is_none())).collect();
+        let holder = match entries.last() {
+            None => files().next_back()?,
+            Some(last) if last.is_scoped() => &last.real,
+            Some(last) => &entries.iter().find(|entry| entry.folder == last.folder)?.real,
+        };
+        Some(holder.clone())
+    }
+
+    fn recounted(&self, overrun: &Overrun) -> Option<Overrun> {
+        let size = |file: &Path| self.project().tree.source(file).map(|it| it.markdown().content.size);
+        let files = overrun.load.files.iter().map(|(file, _)| (file.clone(), size(file).unwrap_or_default()));
+        let load = Load { files: files.collect(), place: overrun.load.place.clone() };
+        Some(Overrun { budget: self.exceeded_budget(&load)?, holder: overrun.holder.clone(), load })
+    }
+
+    /// The loads that add more than `room` to the launch. Only a whole model finds those with scoped rules.
+    fn loads_beyond(&self, budget: Budget, room: usize) -> Vec<Load> {
+        let mut loads = Vec::new();
+        for (folder, _) in self.nested() {
+            let visits = self.unscoped_down_to(folder);
+            if visits.iter().map(|visit| budget.cost(visit.size())).sum::<usize>() > room {
+                loads.push(self.load(visits, Some(folder.into())));
+            }
+        }
+        if self.is_whole() {
+            loads.extend(self.scoped_loads_beyond(budget, room));
+        }
         loads
     }
 
-    /// Whether every load would stay within `max-context-lines` with so many lines more. The model must be whole.
-    pub(super) fn has_room_for(&self, more: usize) -> bool {
-        let most = self.project().config.max_context_lines;
-        let Some(room) = most.checked_sub(self.load([], None).lines() + more) else { return false };
-        self.nested().all(|(folder, _)| self.nested_overrun(folder, room).is_none())
-            && self.scoped_overruns(room).is_empty()
-    }
-
-    fn recounted(&self, load: &Load) -> Load {
-        let lines = |file: &Path| self.project().tree.source(file).map_or(0, |it| it.markdown().content.size.lines);
-        Load {
-            files: load.files.iter().map(|(file, _)| (file.clone(), lines(file))).collect(),
-            place: load.place.clone(),
-        }
-    }
-
-    fn nested_overrun(&self, folder: &Path, room: usize) -> Option<Load> {
-        let visits = self.unscoped_down_to(folder);
-        if lines_of(&visits) <= room {
-            return None;
-        }
-        Some(self.load(visits, Some(folder.into())))
-    }
-
-    /// Adds up, for each folder, the rules that could match in it. Only where that is too much are files looked at.
-    fn scoped_overruns(&self, room: usize) -> Vec<Load> {
-        let project = self.project();
-        let nested = self.nested().flat_map(|(_, visits)| visits);
-        let visits: Vec<&Visit> = nested.chain(self.scoped()).filter(|it| it.is_scoped() && self.counts(it)).collect();
-        let Some(index) = project.index() else { return Vec::new() };
-        if visits.is_empty() {
+    fn scoped_loads_beyond(&self, budget: Budget, room: usize) -> Vec<Load> {
+        let cost = |visit: &Visit| budget.cost(visit.size());
+        let of_all_rules: usize = self.visits.iter().filter(|visit| visit.is_scoped()).map(cost).sum();
+        let of_folder = |(folder, _)| self.unscoped_down_to(folder).into_iter().map(cost).sum::<usize>();
+        if of_all_rules == 0 || of_all_rules + self.nested().map(of_folder).max().unwrap_or(0) <= room {
             return Vec::new();
         }
-        let unscoped = self.unscoped_lines(index);
-        if unscoped.iter().max().unwrap_or(&0) + lines_of(&visits) <= room {
+        let weigh = |visit: &Visit| if visit.is_scoped() && !self.counts(visit) { 0 } else { cost(visit) };
+        let Some(weights) = Weights::new(self, weigh) else { return Vec::new() };
+        if weights.stay_within(room) {
             return Vec::new();
         }
-        let with_search = |visit| Some(ScopedRule { visit, search: Search::for_visit(project, visit)? });
-        let rules: Vec<ScopedRule<'_>> = visits.iter().copied().filter_map(with_search).collect();
-        if fits_by_index_alone(&rules, &unscoped, room) {
-            return Vec::new();
-        }
-
-        let mut upper_bounds = unscoped.clone();
-        let mut rules_by_folder = vec![Vec::<u32>::new(); unscoped.len()];
-        for (number, rule) in (0..).zip(&rules) {
-            let lines = rule.visit.size().lines;
-            let _ = rule.search.each_folder(|id, _| {
-                upper_bounds[id] += lines;
-                rules_by_folder[id].push(number);
-                ControlFlow::<()>::Continue(())
-            });
-        }
-        let mut heavy_folders: Vec<usize> = (0..upper_bounds.len()).filter(|&id| upper_bounds[id] > room).collect();
-        heavy_folders.sort_by_key(|&id| Reverse(upper_bounds[id]));
-
-        let overrun_in = |&id: &usize| {
-            let candidates = rules_by_folder[id].iter().map(|&number| &rules[number as usize]);
-            let (name, matching) = heaviest_file(index, id, candidates)?;
-            if matching.is_empty() || unscoped[id] + lines_of(&matching) <= room {
-                return None;
+        let (mut files, least) = (Vec::new(), room.saturating_add(1));
+        weights.search(&self.loader.cwd, least, |file| {
+            if !file.rules.is_empty() {
+                files.push(file);
             }
-            let file = paths::join(&project.root, &index.folders[id].path_of(name));
-            let visits = self.unscoped_down_to(paths::parent(&file)).into_iter().chain(matching);
-            Some(self.load(visits, Some(file)))
-        };
-        heavy_folders.iter().take(MOST_FOLDERS_SEARCHED).filter_map(overrun_in).collect()
-    }
-
-    /// For each folder of the index, the lines that nested folders add for any file in it.
-    fn unscoped_lines(&self, index: &Index) -> Vec<usize> {
-        let mut sums = vec![0; index.folders.len()];
-        for (folder, visits) in self.nested() {
-            let relative = paths::below(&self.project().root, folder);
-            let Some(id) = relative.and_then(|it| index.find(&it)) else { continue };
-            let added: usize = visits.iter().filter(|it| !it.is_scoped()).map(|visit| visit.size().lines).sum();
-            for sum in &mut sums[index.subtree(id)] {
-                *sum += added;
-            }
+            least
+        });
+        files.sort_by_key(|file| Reverse(file.weight));
+        let mut loads = Vec::new();
+        for file in files.into_iter().take(MOST_FOLDERS_REPORTED) {
+            let visits = self.unscoped_down_to(paths::parent(&file.path)).into_iter().chain(file.rules);
+            loads.push(self.load(visits, Some(file.path)));
         }
-        sums
+        loads
     }
 
     fn unscoped_down_to(&self, folder: &Path) -> Vec<&Visit> {
@@ -189,7 +217,7 @@ impl Model {
     fn load<'a>(&'a self, added: impl IntoIterator<Item = &'a Visit>, place: Option<PathBuf>) -> Load {
         let mut seen = FxHashSet::default();
         let visits = self.launch().iter().chain(added).filter(|it| self.counts(it) && seen.insert(it.reported_path()));
-        Load { files: visits.map(|visit| (visit.real.clone(), visit.size().lines)).collect(), place }
+        Load { files: visits.map(|visit| (visit.real.clone(), visit.size())).collect(), place }
     }
 
     /// One for the root, and one for each folder with instructions.
@@ -210,51 +238,20 @@ impl Model {
     }
 }
 
-fn lines_of(visits: &[&Visit]) -> usize {
-    visits.iter().map(|visit| visit.size().lines).sum()
-}
-
-/// Loads that share a file beyond the launch, or whose bulk is the launch, have one cause. The first of them stays.
-fn keep_one_for_each_cause(loads: &mut Vec<Load>, launch: &Load, room: usize) {
-    let mut blamed = FxHashSet::default();
-    loads.retain(|load| {
+/// Loads that share a file beyond the launch have one cause. Their order is kept.
+fn by_cause(loads: Vec<Load>, launch: &Load) -> Vec<Vec<Load>> {
+    let mut causes: Vec<Vec<Load>> = Vec::new();
+    let mut cause_of = FxHashMap::<Arc<Path>, usize>::default();
+    for load in loads {
         let added = &load.files[launch.files.len()..];
-        if added.iter().any(|(file, _)| blamed.contains(file)) {
-            return false;
+        if let Some(&known) = added.iter().find_map(|(file, _)| cause_of.get(file)) {
+            causes[known].push(load);
+            continue;
         }
-        blamed.extend(added.iter().map(|(file, _)| file.clone()));
-        true
-    });
-    if launch.lines() > room {
-        loads.truncate(1);
+        cause_of.extend(added.iter().map(|(file, _)| (file.clone(), causes.len())));
+        causes.push(vec![load]);
     }
-}
-
-/// Most projects are cleared this way, before any name is matched.
-fn fits_by_index_alone(rules: &[ScopedRule<'_>], unscoped: &[usize], room: usize) -> bool {
-    let mut upper_bounds = unscoped.to_vec();
-    for rule in rules {
-        let lines = rule.visit.size().lines;
-        for id in rule.search.stretches().into_iter().flatten() {
-            upper_bounds[id] += lines;
-        }
-    }
-    upper_bounds.iter().all(|&lines| lines <= room)
-}
-
-/// The name in one folder of the index that loads the most lines of these rules, with the rules that it loads.
-fn heaviest_file<'a>(
-    index: &'a Index,
-    id: usize,
-    rules: impl Iterator<Item = &'a ScopedRule<'a>>,
-) -> Option<(&'a str, Vec<&'a Visit>)> {
-    let states: Vec<_> = rules.filter_map(|rule| Some((rule, rule.search.state_in(id)?))).collect();
-    let loaded_by = |name: &str| -> Vec<&Visit> {
-        let matching = states.iter().filter(|(rule, state)| rule.search.matcher.matches_file(state, name));
-        matching.map(|(rule, _)| rule.visit).collect()
-    };
-    let files = index.folders[id].files().map(|name| (name, loaded_by(name)));
-    files.min_by_key(|(_, visits)| Reverse(lines_of(visits)))
+    causes
 }
 
 #[cfg(test)]

@@ -7,7 +7,7 @@ use super::kind::DocumentKind;
 use super::model::Model;
 use super::placement::Placement;
 use super::targets::Target;
-use super::visit::{Entry, Visit};
+use super::visit::{Entry, Skip, Visit};
 use crate::release::DOT_CLAUDE;
 use crate::syntax::frontmatter::Frontmatter;
 use crate::syntax::markdown::Markdown;
@@ -118,11 +118,24 @@ impl<'a> Document<'a> {
         if !is_loaded {
             return None;
         }
-        let rule = self.model.visits_of(&self.real).find(is_rule)?;
+        Some(self.base_of(self.model.visits_of(&self.real).find(is_rule)?))
+    }
+
+    /// The same, and also for a rule that has no text yet: its author wants to see what the patterns match.
+    pub fn intended_base(&self) -> Option<PathBuf> {
+        let is_empty_rule = |it: &&Visit| it.entry == Entry::Rule && it.via.is_none() && it.is_skipped(&Skip::Empty);
+        self.base().or_else(|| Some(self.base_of(self.model.visits_of(&self.real).find(is_empty_rule)?)))
+    }
+
+    pub fn intended_paths(&self) -> Option<(&Paths, PathBuf)> {
+        Some((self.frontmatter()?.paths.as_ref()?, self.intended_base()?))
+    }
+
+    fn base_of(&self, rule: &Visit) -> PathBuf {
         let dot_claude =
             if rule.is_of_project() { rule.path.ancestors().find(|it| paths::name(it) == DOT_CLAUDE) } else { None };
         let known = rule.base.as_deref().or(rule.folder.as_deref()).or(dot_claude.map(paths::parent));
-        Some(known.unwrap_or(&self.model.loader.cwd).to_path_buf())
+        known.unwrap_or(&self.model.loader.cwd).to_path_buf()
     }
 
     /// The `paths` that count here, with the folder that they are relative to.

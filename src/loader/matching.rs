@@ -17,7 +17,7 @@ pub struct Search<'a> {
     index: &'a Index,
     pub matcher: Matcher,
     /// The folder of the index at which the search starts, and the state there. `None` if it is not walked.
-    start: Option<(usize, MatchState)>,
+    pub(super) start: Option<(usize, MatchState)>,
     starts_above_root: bool,
     /// Names the search in the index's memory of answers.
     question: String,

@@ -24,8 +24,10 @@ pub mod visit;
 
 mod agents_md;
 mod commands;
+mod heaviest;
 mod listing;
 mod load_order;
+mod name_classes;
 mod ownership;
 mod prose_edits;
 mod traversal;

@@ -11,7 +11,7 @@ use std::sync::{Arc, OnceLock};
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
-use super::budget::Load;
+use super::budget::Overrun;
 use super::offers::Offers;
 use super::shared_statements::Statements;
 use super::visit::{Entry, Skip, Visit};
@@ -33,7 +33,7 @@ pub struct Model {
     reach: Reach,
     pub(super) offers: Offers,
     pub(super) statements: OnceLock<Statements>,
-    pub(super) overruns: OnceLock<Vec<Load>>,
+    pub(super) overruns: OnceLock<Vec<Overrun>>,
     stranded_agents_files: OnceLock<Vec<Arc<Path>>>,
 }
 
@@ -49,6 +49,30 @@ impl Model {
         let model = Model::build(project, folders, Reach::Whole);
         model.read_offers_ahead();
         model
+    }
+
+    /// The same for a session that starts in another folder than the root.
+    pub fn whole_from(project: Project, cwd: &Path) -> Model {
+        let folders = folders_with_instructions(&project);
+        Model::start_in(project, cwd, folders, Reach::Whole)
+    }
+
+    /// Only the launch of such a session, and its scoped rules.
+    pub fn launch_from(project: Project, cwd: &Path) -> Model {
+        Model::start_in(project, cwd, Vec::new(), Reach::Part(None))
+    }
+
+    fn start_in(project: Project, cwd: &Path, mut folders: Vec<PathBuf>, reach: Reach) -> Model {
+        let loader = Loader::start(project, &Launch { cwd: Some(cwd.to_path_buf()), ..Launch::default() });
+        folders.retain(|folder| paths::contains(&loader.cwd, folder));
+        let scoped = loader.on_read_in(&loader.cwd);
+        Model::assemble(loader, scoped, folders, reach)
+    }
+
+    /// A model that is exact for `files`. `None` if this one is, being whole.
+    pub fn moved_to<'a>(&self, files: impl IntoIterator<Item = &'a Path>) -> Option<Model> {
+        let Reach::Part(whole) = &self.reach else { return None };
+        Some(Model::around(self.project().clone(), files, whole.clone()))
     }
 
     /// Exact for `files`, which are named as the user opened them.
@@ -70,13 +94,17 @@ impl Model {
         Model::build(project, folders.into_iter().collect(), Reach::Part(whole))
     }
 
-    fn build(project: Project, mut folders: Vec<PathBuf>, reach: Reach) -> Model {
+    fn build(project: Project, folders: Vec<PathBuf>, reach: Reach) -> Model {
         let known = if let Reach::Part(Some(whole)) = &reach { whole.start_again(&project) } else { None };
         let (loader, scoped) = known.unwrap_or_else(|| {
             let loader = Loader::start(project, &Launch::default());
             let scoped = loader.on_read_in(&loader.cwd);
             (loader, scoped)
         });
+        Model::assemble(loader, scoped, folders, reach)
+    }
+
+    fn assemble(loader: Loader, scoped: Vec<Visit>, mut folders: Vec<PathBuf>, reach: Reach) -> Model {
         // What a `.claude` folder holds belongs to the folder above it.
         folders.retain(|folder| **folder != *loader.cwd && paths::name(folder) != DOT_CLAUDE);
         let mut visits = loader.launch.clone();

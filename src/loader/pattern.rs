@@ -56,7 +56,7 @@ pub struct Matcher {
 }
 
 /// Where matching stands in one folder.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub struct MatchState {
     /// The folder or one above it has matched, and so has all below: no negation can take that back.
     pub is_all: bool,

@@ -5,10 +5,12 @@ use std::path::Path;
 use rustc_hash::FxHashMap;
 
 use super::Loader;
+use super::budget::Budget;
 use super::model::Model;
 use super::visit::{Entry, Visit};
 use crate::release::MAX_SKILL_BYTES;
 use crate::syntax::Source;
+use crate::syntax::suppressions::MARKER;
 use crate::workspace::paths;
 use crate::workspace::project::Project;
 
@@ -51,16 +53,19 @@ impl Model {
     ///
     /// A size changes with most keystrokes, and a verdict only where a load is over its budget or about to be.
     pub fn may_change_budget_verdict(&self, real: &Path, old: &Source, new: &Source) -> bool {
-        let (before, after) = (old.markdown().content.size.lines, new.markdown().content.size.lines);
-        if before == after {
-            return false;
-        }
-        let is_in_overrun = self.overruns().iter().flat_map(|load| &load.files).any(|(file, _)| **file == *real);
-        if is_in_overrun {
+        let is_in_overrun = self.overruns().iter().flat_map(|it| &it.load.files).any(|(file, _)| **file == *real);
+        // A comment in one of its files can allow an overrun.
+        if is_in_overrun && (old.text.contains(MARKER) || new.text.contains(MARKER)) {
             return true;
         }
-        // Under two names, one file can count twice.
-        after > before && !self.has_room_for((after - before) * self.visits_of(real).count())
+        Budget::all(&self.project().config).any(|budget| {
+            let [before, after] = [old, new].map(|source| budget.cost(source.markdown().content.size));
+            if is_in_overrun {
+                return before != after;
+            }
+            // Under two names, one file can count twice.
+            after > before && !self.has_room_for(budget, (after - before) * self.visits_of(real).count())
+        })
     }
 
     /// Whether this is a Markdown file on the disk that Claude Code never comes to.

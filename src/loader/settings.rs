@@ -26,6 +26,8 @@ pub struct Settings {
     pub files: Vec<SettingsSource>,
     pub excludes: Excludes,
     pub instruction_files: InstructionFiles,
+    /// A variable turns off every instruction file, and auto memory with them [switch-off].
+    pub loads_nothing: bool,
     /// `None` where the user's files are out of reach.
     pub memory_folder: Option<PathBuf>,
     pub has_memory: bool,
@@ -58,21 +60,45 @@ impl Settings {
             _ => InstructionFiles::Either,
         };
 
-        let variable = value(&["env", release::NO_MEMORY_VARIABLE]).and_then(Json::as_str);
+        let variable = written(&files, &["env", release::NO_INSTRUCTIONS_VARIABLE]);
+        let variable = variable.or_else(|| personal?.no_instructions_variable.as_deref());
+        let loads_nothing = variable.and_then(switch) == Some(true);
+        let variable = written(&files, &["env", release::NO_MEMORY_VARIABLE]);
         let is_off_by_variable = variable.or_else(|| personal?.no_memory_variable.as_deref()).and_then(switch);
         let is_off_by_setting =
             || value(&[release::MEMORY_ENABLED_KEY]).is_some_and(|it| matches!(it.value, Value::Boolean(false)));
         let moved = value(&[release::MEMORY_FOLDER_KEY]).and_then(Json::as_str).filter(|it| is_memory_folder(it));
         let moved = moved.and_then(|folder| project.environment.locate(cwd, folder));
-        let usual = |config: &Path| config.join("projects").join(slug(&main)).join("memory");
+        let name = personal.and_then(|it| it.project_name_variable.clone()).filter(|name| is_project_name(name));
+        let usual = |config: &Path| config.join("projects").join(name.unwrap_or_else(|| slug(&main))).join("memory");
         Settings {
             excludes: Excludes::new(&project.tree, patterns.filter_map(Json::as_str)),
             instruction_files,
             memory_folder: personal.map(|it| moved.unwrap_or_else(|| usual(&it.config_folder))),
-            has_memory: !is_off_by_variable.unwrap_or_else(is_off_by_setting),
+            loads_nothing,
+            has_memory: !loads_nothing && !is_off_by_variable.unwrap_or_else(is_off_by_setting),
             files,
         }
     }
+}
+
+/// The strongest value under these keys, as text. In `env` a number or a boolean counts as its text [switch-off-number].
+pub(super) fn written<'a>(files: &'a [SettingsSource], keys: &[&str]) -> Option<&'a str> {
+    files.iter().rev().find_map(|file| {
+        let json = file.source.settings().in_effect()?.at(keys.iter().copied())?;
+        Some(json.as_str().unwrap_or(&file.source.text[json.span.clone()]))
+    })
+}
+
+/// Any other name is ignored, and on every system so are those of Windows' devices [project-name-*].
+fn is_project_name(name: &str) -> bool {
+    let lower = name.to_ascii_lowercase();
+    let is_device = match lower.as_bytes() {
+        [b'c', b'o', b'm', digit] | [b'l', b'p', b't', digit] => digit.is_ascii_digit(),
+        _ => ["con", "prn", "aux", "nul"].contains(&lower.as_str()),
+    };
+    let is_plain = name.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"-_".contains(&byte));
+    is_plain && !is_device && name.len() <= release::MAX_PROJECT_NAME_LENGTH
 }
 
 /// The weakest first. `main` is the main checkout, whose local settings count in a worktree too.

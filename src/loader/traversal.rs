@@ -125,6 +125,9 @@ impl<'a> Traversal<'a> {
             NodeKind::Dangling => return Err(Skip::DanglingLink),
             NodeKind::Folder | NodeKind::Special => return Err(Skip::NotAFile),
         }
+        if loader.settings.loads_nothing {
+            return Err(Skip::TurnedOff);
+        }
         if self.seen.contains(&node.real) {
             return Err(Skip::Repeat);
         }

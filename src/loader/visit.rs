@@ -58,7 +58,7 @@ pub enum Skip {
     Shadowed(Arc<Path>),
     /// An `AGENTS.md`, or one of its imports, whose text has already loaded.
     SameText,
-    /// The `instructionFiles` setting, or the settings for auto memory, turn it off.
+    /// A variable, the `instructionFiles` setting or the settings for auto memory turn it off.
     TurnedOff,
 }
 

@@ -7,7 +7,7 @@ use std::sync::OnceLock;
 
 use globset::{GlobBuilder, GlobSet};
 
-#[derive(Debug)]
+#[derive(Debug, PartialEq)]
 enum Token {
     Star,
     One,
@@ -15,7 +15,7 @@ enum Token {
     Class(Vec<(char, char)>),
 }
 
-#[derive(Debug)]
+#[derive(Debug, PartialEq)]
 pub enum Segment {
     /// In lower case, here and below.
     Literal(String),
@@ -83,6 +83,13 @@ impl Segment {
                 ends_well() && same(name.as_bytes().get(..it.prefix.len()), &it.prefix) && it.matches(name)
             }
         }
+    }
+}
+
+/// All else follows from the tokens.
+impl PartialEq for Wildcard {
+    fn eq(&self, other: &Wildcard) -> bool {
+        self.tokens == other.tokens
     }
 }
 

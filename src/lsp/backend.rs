@@ -23,10 +23,13 @@ use super::requests;
 use crate::ide::needs_index;
 use crate::loader::document::Document;
 use crate::session::{Notice, Session};
+use crate::syntax::wording;
 use crate::workspace::environment::Environment;
 
 const CONTEXT_COMMAND: &str = "claude-md-lsp.context";
 const CHANGES_COMMAND: &str = "claude-md-lsp.changes";
+const WORST_COMMAND: &str = "claude-md-lsp.worst";
+const COMMANDS: [&str; 3] = [CONTEXT_COMMAND, CHANGES_COMMAND, WORST_COMMAND];
 
 pub struct Backend {
     client: Client,
@@ -98,7 +101,7 @@ fn folders(folders: &[WorkspaceFolder]) -> Vec<PathBuf> {
 impl LanguageServer for Backend {
     async fn initialize(&self, params: InitializeParams) -> Result<InitializeResult> {
         let client = Capabilities::of(&params);
-        let capabilities = serde_json::from_value(client.of_server(&[CONTEXT_COMMAND, CHANGES_COMMAND]));
+        let capabilities = serde_json::from_value(client.of_server(&COMMANDS));
         if let Some(process_id) = params.process_id {
             editor_process::exit_with(process_id);
         }
@@ -260,22 +263,22 @@ impl LanguageServer for Backend {
     }
 
     async fn execute_command(&self, params: ExecuteCommandParams) -> Result<Option<Value>> {
-        let is_known = [CONTEXT_COMMAND, CHANGES_COMMAND].contains(&params.command.as_str());
-        let uri = match params.arguments.first() {
-            Some(argument) if is_known => argument.as_str().or(argument["uri"].as_str()),
-            _ => None,
+        let argument = params.arguments.first().unwrap_or(&Value::Null);
+        let parse = |value: &Value| Url::parse(value.as_str()?).ok();
+        let (Some(uri), true) = (parse(argument).or(parse(&argument["uri"])), COMMANDS.contains(&&*params.command))
+        else {
+            let commands = wording::list(COMMANDS.map(wording::code), COMMANDS.len());
+            return Err(Error::invalid_params(format!("The commands are {commands}, each with a file's URI.")));
         };
-        let uri = uri.and_then(|uri| Url::parse(uri).ok());
-        let uri = uri.ok_or_else(|| {
-            Error::invalid_params(format!(
-                "The commands are `{CONTEXT_COMMAND}` and `{CHANGES_COMMAND}`, with a file's URI."
-            ))
-        })?;
         if params.command == CHANGES_COMMAND {
             let revision = params.arguments.get(1).and_then(Value::as_str).unwrap_or("HEAD").to_owned();
             let answer = self.ask(&uri, WaitForIndex::Always, move |question| requests::changes(question, &revision));
             return answer.await?.transpose().map_err(Error::invalid_params);
         }
-        self.ask(&uri, WaitForIndex::Never, requests::context).await
+        let cwd = parse(&argument["cwd"]).and_then(|uri| convert::path(&uri));
+        if params.command == WORST_COMMAND {
+            return self.ask(&uri, WaitForIndex::Always, move |it| requests::worst_case(it, cwd.as_deref())).await;
+        }
+        self.ask(&uri, WaitForIndex::Never, move |it| requests::context(it, cwd.as_deref())).await
     }
 }

@@ -8,7 +8,9 @@ use super::convert::{self, Positions};
 use super::plain_text;
 use super::question::{Question, non_empty};
 use crate::ide::navigation::{self, Symbol};
-use crate::ide::{completion, hints};
+use crate::ide::{completion, context, hints, worst};
+use crate::loader::model::Model;
+use crate::workspace::paths;
 
 pub fn hover(question: &Question<'_>, position: Position) -> Option<Hover> {
     question.about(|document, positions| {
@@ -171,15 +173,24 @@ pub fn changes(question: &Question<'_>, revision: &str) -> Option<Result<serde_j
     }
 }
 
-pub fn context(question: &Question<'_>) -> Option<serde_json::Value> {
-    let (loader, tree) = (&question.model.loader, &question.model.project().tree);
-    let path = if loader.project.contains(question.name) {
-        question.name.to_path_buf()
-    } else {
-        tree.in_real_folder(question.name)
-    };
-    let file = if tree.folder(&path).is_some() { None } else { Some(path) };
-    let mut answer = serde_json::to_value(crate::ide::context::context(loader, file.as_deref())).ok()?;
-    answer["sections"] = serde_json::to_value(crate::ide::sections::ranked(question.model)).ok()?;
+/// `cwd` is where Claude Code is taken to start, if not at the project's root.
+pub fn context(question: &Question<'_>, cwd: Option<&Path>) -> Option<serde_json::Value> {
+    let (project, tree) = (question.model.project(), &question.model.project().tree);
+    let cwd = cwd.filter(|cwd| tree.real(cwd) != *project.root);
+    let elsewhere = cwd.map(|cwd| Model::launch_from(project.clone(), cwd));
+    let model: &Model = elsewhere.as_ref().unwrap_or(question.model);
+    let is_inside = paths::contains(&model.loader.cwd, question.name);
+    let path = if is_inside { question.name.to_path_buf() } else { tree.in_real_folder(question.name) };
+    let file = if tree.folder(&path).is_some() { context::any_file_in(&path) } else { path };
+    let mut answer = serde_json::to_value(context::context(&model.loader, Some(&file))).ok()?;
+    answer["sections"] = serde_json::to_value(crate::ide::sections::ranked(model)).ok()?;
     Some(answer)
+}
+
+/// `None` for a folder that is no project.
+pub fn worst_case(question: &Question<'_>, cwd: Option<&Path>) -> Option<serde_json::Value> {
+    let project = question.model.project();
+    project.index()?;
+    let model = Model::whole_from(project.clone(), cwd.unwrap_or(&project.root));
+    serde_json::to_value(worst::worst_case(&model, &model.loader)?).ok()
 }

@@ -13,7 +13,7 @@ use crate::syntax::{Edit, lines};
 use crate::workspace::change::Change;
 use crate::workspace::{config, paths};
 
-/// These stand on whichever line is the first too many, which moves with every edit.
+/// These are about a whole file, and may stand on whichever line is the first too many.
 const ABOUT_LENGTH: [&str; 3] = [file_too_long::CHECK.code, context_too_long::CHECK.code, truncated_file::CHECK.code];
 
 /// The first way to allow the diagnostic that passes the proof.

@@ -14,7 +14,7 @@ use crate::loader::model::Model;
 use crate::loader::offers::description;
 use crate::release::{AGENTS_MD, MEMORY_MD};
 use crate::syntax::Source;
-use crate::workspace::config::Level;
+use crate::workspace::config::{self, Level};
 use crate::workspace::paths;
 use crate::workspace::project::Project;
 use crate::workspace::tree::Tree;
@@ -86,6 +86,8 @@ fn readers(input: Input, whole: &Model, real: &Path, old: &Source, new: &Source)
         Input::GuideNames | Input::Offers => Some(Vec::new()),
         Input::Index | Input::History | Input::Sizes | Input::Statements | Input::CompanionText => Some(Vec::new()),
         Input::Evidence => Some(Vec::new()),
+        Input::AllowedFindings if whole.project().config.allowed().next().is_none() => Some(Vec::new()),
+        Input::AllowedFindings => Some(vec![whole.project().root.join(config::FILE_NAME)]),
         Input::ImportedText => Some(whole.ways_to(real).into_keys().map(|it| it.to_path_buf()).collect()),
         Input::LaunchText => Some(Vec::from_iter(whole.first_of_project().map(|it| it.real.to_path_buf()))),
     }
@@ -140,6 +142,7 @@ mod tests {
     /// Here the checks' own examples do not read other files.
     const ACROSS_FILES: &str = "//- package.json\n{\"scripts\":{\"test\":\"x\"}}\n//- CLAUDE.md\n@a.md\n@package.json\n\
         //- a.md\nKeep each handler small and test it well.\n\
+        //- .claude-md-lsp.toml\nmax-context-tokens = 45\nallow.\"db/CLAUDE.md\" = [\"broken-link\"]\n//- db/CLAUDE.md\n[a](a.md)\n\
         //- web/CLAUDE.md\nKeep each handler small and test it well.\nRun `npm run lint`.\n";
 
     /// Every example, with all checks on.

@@ -70,6 +70,18 @@ pub fn apply(text: &str, edits: &[Edit]) -> Option<String> {
     Some(result)
 }
 
+/// The edit that takes items out of a list, each with what parts it from the next or, at the end, from the one before.
+/// `None` if no item would stay.
+pub fn without_items(text: &str, items: &[Span], is_unwanted: impl Fn(&Span) -> bool) -> Option<Edit> {
+    let last_kept = items.iter().rposition(|item| !is_unwanted(item))?;
+    let mut kept = String::new();
+    for pair in items[..=last_kept].windows(2).filter(|pair| !is_unwanted(&pair[0])) {
+        kept += &text[pair[0].start..pair[1].start];
+    }
+    kept += &text[items[last_kept].clone()];
+    Some(Edit::replace(items.first()?.start..items.last()?.end, kept))
+}
+
 /// White space as Claude Code sees it, which is JavaScript's and not Unicode's [import-white-space].
 pub fn is_space(c: char) -> bool {
     c == BOM || (c.is_whitespace() && c != '\u{85}')

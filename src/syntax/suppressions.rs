@@ -2,7 +2,7 @@
 
 use super::limits::NESTING;
 use super::markdown::Markdown;
-use super::{Span, lines, trimmed};
+use super::{Edit, Span, lines, trimmed};
 
 pub const MARKER: &str = "claude-md-lsp:";
 
@@ -10,6 +10,8 @@ pub const MARKER: &str = "claude-md-lsp:";
 pub struct Suppression {
     /// Where the code is written.
     pub code: Span,
+    /// The whole comment, from its `<!--` or `#`.
+    pub comment: Span,
     /// A diagnostic that starts in here is silenced.
     pub covers: Span,
     /// It may also be the first word of the author's reason, such as `auto-generated`.
@@ -23,14 +25,14 @@ pub fn find(text: &str, markdown: &Markdown) -> Vec<Suppression> {
     }
     for comment in &markdown.comments {
         let inside = comment.start + 4..(comment.end - 3).max(comment.start + 4);
-        read(text, inside, || block_after(text, markdown, comment), &mut found);
+        read(text, comment, inside, || block_after(text, markdown, comment), &mut found);
     }
     let yaml = markdown.frontmatter.as_ref().map_or(0..0, |frontmatter| frontmatter.yaml.clone());
     for line in lines::spans(text, yaml.clone()) {
         let Some(marker) = text[line.clone()].find(MARKER) else { continue };
         let Some(before) = text[line.start..line.start + marker].trim_end().strip_suffix('#') else { continue };
         let covers = || if before.trim().is_empty() { entry_after(text, &line, yaml.end) } else { line.clone() };
-        read(text, line.start + marker..line.end, covers, &mut found);
+        read(text, &(line.start + before.len()..line.end), line.start + marker..line.end, covers, &mut found);
     }
     found
 }
@@ -48,8 +50,8 @@ pub fn lookup<'a>(text: &'a str, markdown: &Markdown) -> impl Fn(&str, usize) ->
     }
 }
 
-fn read(text: &str, comment: Span, covers: impl FnOnce() -> Span, found: &mut Vec<Suppression>) {
-    let comment = trimmed(text, comment);
+fn read(text: &str, whole: &Span, inside: Span, covers: impl FnOnce() -> Span, found: &mut Vec<Suppression>) {
+    let comment = trimmed(text, inside);
     let Some(rest) = text[comment.clone()].strip_prefix(MARKER) else { return };
     let mut start = comment.end - rest.len();
     let words = rest.split([' ', '\t', '\r', '\n', ',']).map(|word| {
@@ -72,8 +74,26 @@ fn read(text: &str, comment: Span, covers: impl FnOnce() -> Span, found: &mut Ve
         }
         let (before, after) = (text[..code.start].trim_end(), text[code.end..comment.end].trim_start());
         let is_in_list = before.ends_with(',') && (after.is_empty() || after.starts_with(','));
-        found.push(Suppression { code, covers: covers.clone(), may_be_reason: index > 0 && !is_in_list });
+        let may_be_reason = index > 0 && !is_in_list;
+        found.push(Suppression { code, comment: whole.clone(), covers: covers.clone(), may_be_reason });
     }
+}
+
+/// The edit that takes a comment out: with its line if it stands alone, and with a blank line that would be one too many.
+pub fn removal(text: &str, comment: &Span) -> Edit {
+    let (first, last) = (lines::line_at(text, comment.start), lines::line_at(text, comment.end));
+    let (before, after) = (&text[first.start..comment.start], &text[comment.end..last.end]);
+    if !after.trim().is_empty() {
+        return Edit::replace(comment.start..last.end - after.trim_start().len(), "");
+    }
+    if !before.trim_matches([' ', '\t', '>']).is_empty() {
+        return Edit::replace(first.start + before.trim_end().len()..last.end, "");
+    }
+    let next = lines::next_line(text, last.end);
+    let above = &text[lines::start_of_text(text)..first.start];
+    let follows_blank = above.lines().next_back().is_none_or(|line| line.trim().is_empty());
+    let precedes_blank = text[next..lines::line_at(text, next).end].trim().is_empty();
+    Edit::replace(first.start..if follows_blank && precedes_blank { lines::next_line(text, next) } else { next }, "")
 }
 
 /// The comment's own line and, if nothing else stands there, the next block that is not a comment.

@@ -42,6 +42,7 @@ pub struct Config {
     pub max_lines: usize,
     max_tokens: Option<usize>,
     pub max_context_lines: usize,
+    pub max_context_tokens: Option<usize>,
     pub context_window: ContextWindow,
     exclude: Vec<Spanned<String>>,
     checks: BTreeMap<Spanned<String>, Level>,
@@ -60,6 +61,7 @@ impl Default for Config {
             max_lines: MAX_LINES,
             max_tokens: None,
             max_context_lines: 1000,
+            max_context_tokens: None,
             context_window: ContextWindow::default(),
             exclude,
             checks,
@@ -118,8 +120,12 @@ impl Config {
     }
 
     pub fn allows(&self, path: &str, code: &str) -> bool {
-        let mut entries = self.allow.iter().filter(|(name, _)| name.trim_start_matches("./") == path);
-        entries.any(|(_, codes)| codes.iter().any(|allowed| allowed.get_ref() == code))
+        self.allowed().any(|(name, codes)| name == path && codes.iter().any(|allowed| allowed.get_ref() == code))
+    }
+
+    /// The entries of `allow`: a path, and its codes.
+    pub fn allowed(&self) -> impl Iterator<Item = (&str, &[Spanned<String>])> {
+        self.allow.iter().map(|(name, codes)| (name.trim_start_matches("./"), codes.as_slice()))
     }
 
     /// Every diagnostic code that the file names.
@@ -145,6 +151,27 @@ pub fn allow_edit(text: &str, path: &str, code: &str) -> Option<Edit> {
         }
         None => Some(Edit::insert(lines::line_at(text, allow.span().start).start, format!("allow.{entry}{ending}"))),
     }
+}
+
+/// The edit of a configuration's text that takes codes out of one entry of `allow`, or the entry with its last code.
+/// `unwanted` are where the codes are written.
+pub fn disallow_edit(text: &str, unwanted: &[Span]) -> Option<Edit> {
+    let document = toml::de::DeTable::parse(text).ok()?;
+    let entries = document.get_ref().get("allow")?.get_ref().as_table()?;
+    let first = unwanted.first()?;
+    let (key, list) = entries.iter().find(|(_, list)| list.span().contains(&first.start))?;
+    let codes: Vec<Span> = list.get_ref().as_array()?.iter().map(Spanned::span).collect();
+    if codes.iter().any(|code| !unwanted.contains(code)) {
+        return crate::syntax::without_items(text, &codes, |code| unwanted.contains(code));
+    }
+    let (first_line, last_line) = (lines::line_at(text, key.span().start), lines::line_at(text, list.span().end));
+    let (before, after) =
+        (text[first_line.start..key.span().start].trim(), text[list.span().end..last_line.end].trim());
+    if ["", "allow."].contains(&before) && (after.is_empty() || after.starts_with('#')) {
+        return Some(Edit::replace(first_line.start..lines::next_line(text, last_line.end), ""));
+    }
+    // In an inline table the commas depend on the other entries, which may be going too.
+    Some(Edit::replace(list.span(), "[]"))
 }
 
 #[cfg(test)]

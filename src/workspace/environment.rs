@@ -23,6 +23,9 @@ pub struct Personal {
     pub config_folder: PathBuf,
     pub managed_folder: PathBuf,
     pub loads_added_folders: bool,
+    pub no_instructions_variable: Option<String>,
+    /// It counts only beside `CLAUDE_CONFIG_DIR` [project-name-alone].
+    pub project_name_variable: Option<String>,
     pub no_memory_variable: Option<String>,
     pub listing_budget_variable: Option<String>,
     pub no_1m_variable: Option<String>,
@@ -42,6 +45,9 @@ impl Environment {
             config_folder,
             managed_folder: release::MANAGED_FOLDER.into(),
             loads_added_folders: variable(release::ADDED_FOLDERS_VARIABLE).and_then(|it| switch(&it)) == Some(true),
+            no_instructions_variable: variable(release::NO_INSTRUCTIONS_VARIABLE),
+            project_name_variable: variable(release::CONFIG_FOLDER_VARIABLE)
+                .and(variable(release::PROJECT_NAME_VARIABLE)),
             no_memory_variable: variable(release::NO_MEMORY_VARIABLE),
             listing_budget_variable: variable(release::LISTING_BUDGET_VARIABLE),
             no_1m_variable: variable(release::NO_1M_VARIABLE),

@@ -110,7 +110,7 @@ fn a_failure_names_its_cause() {
         assert_eq!((output.status, output.out.as_str()), (2, ""));
         said += &output.err;
     };
-    [["check", "gone"], ["explain", "unresolved-imports"], ["matches", "src/a.ts"], ["context", "src"]]
+    [["check", "gone"], ["explain", "unresolved-imports"], ["matches", "src/a.ts"], ["context", "src/a.ts/b"]]
         .iter()
         .for_each(|it| fail(it));
     for config in
@@ -123,8 +123,8 @@ fn a_failure_names_its_cause() {
         error: cannot read `gone`: No such file or directory (os error 2)
         error: `unresolved-imports` is not a diagnostic code. Did you mean `unresolved-import`?
         error: `src/a.ts` is not an instruction file, and none imports it
-        error: `src` is a folder; name a file in it
-        error: .claude-md-lsp.toml:1:1: The configuration is not usable: unknown key `max-line`, expected one of `max-lines`, `max-tokens`, `max-context-lines`, `context-window`, `exclude`, `checks`, `allow`.
+        error: cannot read `src/a.ts/b`: Not a directory (os error 20)
+        error: .claude-md-lsp.toml:1:1: The configuration is not usable: unknown key `max-line`, expected one of `max-lines`, `max-tokens`, `max-context-lines`, `max-context-tokens`, `context-window`, `exclude`, `checks`, `allow`.
         error: .claude-md-lsp.toml:1:13: The configuration is not usable: invalid type: string "3", expected a whole number.
         error: .claude-md-lsp.toml:2:14: The configuration is not usable: unknown level `loud`, expected one of `off`, `hint`, `info`, `warning`, `error`.
         error: .claude-md-lsp.toml:2:6: `nothing` is not a diagnostic code. `claude-md-lsp explain` lists them all.
@@ -168,6 +168,8 @@ fn context_as_a_tree_and_a_summary() {
         What loads for any file in each folder, from the root; rules with `paths` come on top
           ████████████     5 lines    ~16 tokens   3 files  src/
           █████████░░░     4 lines    ~11 tokens   2 files  ./
+
+        The worst case, with those rules: 4 files, 6 lines, ~22 tokens, for src/a.ts
     "#]]
     .assert_eq(&shown(&scratch, &["context", "--summary"]));
     let import = json!({ "path": scratch.path("docs/style.md"), "scope": "project", "reason": "import", "lines": 1, "tokens": 5, "imported_by": scratch.path("CLAUDE.md") });
@@ -285,6 +287,8 @@ fn context_counts_the_listing_of_skills() {
         The tokens include the listing of skills and subagents: ~693 tokens at launch
           ████████████      1 line   ~734 tokens    1 file  web/
           ████████████      1 line   ~696 tokens    1 file  ./
+
+        The worst case, with those rules: 1 file, 1 line, ~734 tokens, for web/a.ts
     "#]]
     .assert_eq(&scratch.run(&["context", "--summary"]).out);
 }

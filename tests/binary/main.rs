@@ -3,6 +3,7 @@
 
 mod any_client;
 mod bad_input;
+mod budgets;
 mod client;
 mod command_line;
 mod conformance;

@@ -8,3 +8,4 @@ pub mod missing_hook_script;
 pub mod nested_settings;
 pub mod relative_hook_path;
 pub mod unknown_code;
+pub mod unused_allow;

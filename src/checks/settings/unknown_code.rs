@@ -54,6 +54,8 @@ mod tests {
     fn a_code_and_not_the_reason_after_it() {
         check(
             r"
+//- .claude-md-lsp.toml
+checks.unused-allow = 'off'
 //- CLAUDE.md
 <!-- claude-md-lsp: allow everything -->
 <!-- claude-md-lsp: allow broken-link stale-paths -->

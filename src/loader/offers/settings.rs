@@ -1,8 +1,7 @@
 //! The settings and variables that change the listing of skills [budget-settings, budget-variable].
 
-use crate::loader::Loader;
+use crate::loader::{Loader, settings};
 use crate::release::{self, ContextWindow};
-use crate::syntax::settings::Json;
 use crate::syntax::switch;
 
 /// What `skillOverrides` says of one name.
@@ -16,15 +15,11 @@ pub(super) enum Override {
 
 pub(super) struct SkillSettings<'a> {
     loader: &'a Loader,
-    /// Each file in effect with its text, the strongest first.
-    files: Vec<(&'a Json, &'a str)>,
 }
 
 impl<'a> SkillSettings<'a> {
     pub fn read(loader: &'a Loader) -> SkillSettings<'a> {
-        let sources = loader.settings.files.iter().rev().map(|file| &file.source);
-        let files = sources.filter_map(|it| Some((it.settings().in_effect()?, it.text.as_str()))).collect();
-        SkillSettings { loader, files }
+        SkillSettings { loader }
     }
 
     pub fn override_of(&self, name: &str) -> Override {
@@ -68,10 +63,7 @@ impl<'a> SkillSettings<'a> {
 
     /// A string's value, or anything else as it is written.
     fn written(&self, keys: &[&str]) -> Option<&'a str> {
-        self.files.iter().find_map(|&(root, text)| {
-            let json = root.at(keys.iter().copied())?;
-            Some(json.as_str().unwrap_or(&text[json.span.clone()]))
-        })
+        settings::written(&self.loader.settings.files, keys)
     }
 }
 

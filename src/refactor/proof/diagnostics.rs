@@ -9,6 +9,7 @@ use rustc_hash::FxHashSet;
 use super::{Objection, Trial};
 use crate::checks::size::context_too_long;
 use crate::checks::{self, Report};
+use crate::loader::budget::Overrun;
 use crate::loader::model::Model;
 use crate::workspace::config::Level;
 
@@ -16,7 +17,7 @@ const OVER_BUDGET: &str = context_too_long::CHECK.code;
 
 pub(super) fn objections(trial: &Trial<'_>) -> Vec<Objection> {
     let root = &*trial.before.project().root;
-    // Which file crosses the budget changes with every line that loads before it, so that counts for the project.
+    // Which file answers for the budget changes with what loads, so that counts for the project.
     let key = |file: &Path, code| (if code == OVER_BUDGET { root.to_path_buf() } else { file.to_path_buf() }, code);
     let mended = trial.proposals.iter().filter_map(|it| Some(key(&trial.moves.place_of(it.holder), it.mends?)));
     let mended: Vec<(PathBuf, &str)> = mended.collect();
@@ -61,7 +62,7 @@ fn affected_files(trial: &Trial<'_>) -> BTreeSet<PathBuf> {
             let importers = model.visits_of(changed).filter_map(|visit| Some(visit.via.as_ref()?.0.to_path_buf()));
             files.extend(importers.chain([changed.to_path_buf()]));
         }
-        files.extend(model.files_crossing_budget());
+        files.extend(model.files_answering_for_budget());
         // Any skill, command or subagent may name one that has changed, or lose its name to it.
         if trial.effect.offers.values().any(|effect| effect.changes_name()) {
             files.extend(model.offers().iter().map(|offer| offer.real.to_path_buf()));
@@ -76,16 +77,15 @@ fn reports(model: &Model, files: &BTreeSet<PathBuf>) -> Vec<Report> {
 
 /// Of the files that start to load, the last ones, without which the rest would fit. A batch then needs no search.
 fn files_over_budget(trial: &Trial<'_>) -> Vec<Objection> {
-    let most = trial.after.project().config.max_context_lines;
     let is_new = |file: &Path| trial.effect.files.get(file).is_some_and(|effect| effect.changes_when());
     let mut objections = Vec::new();
-    for load in trial.after.overruns() {
-        let mut lines = load.lines();
+    for Overrun { load, budget, .. } in trial.after.overruns() {
+        let mut cost = budget.cost(load.size());
         for (file, own) in load.files.iter().rev().filter(|(file, _)| is_new(file)) {
-            if lines <= most {
+            if cost <= budget.most {
                 break;
             }
-            lines -= own;
+            cost -= budget.cost(*own);
             objections.push(Objection::new(file, "would take the context over its budget"));
         }
     }

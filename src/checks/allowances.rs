@@ -1,0 +1,41 @@
+//! What a suppression could silence. Running a check for its findings is this layer's job, and no diagnostic's.
+
+use super::{Check, Input};
+use crate::loader::document::Document;
+use crate::syntax::frontmatter::Validity;
+use crate::workspace::config::Level;
+
+/// Where the findings of a check start in a document, allowed or not, in order.
+/// `None` if the check does not run here or cannot know, so that it may find more at another time or on another machine.
+pub(super) fn findings(document: &Document<'_>, check: &Check) -> Option<Vec<usize>> {
+    let project = document.project;
+    let is_off = project.config.level(check.code).unwrap_or(check.level) == Level::Off;
+    // This also keeps a check of suppressions from asking about itself.
+    let reads_others = check.reads.contains(&Input::AllowedFindings);
+    if is_off || reads_others || !is_fully_checked(document) {
+        return None;
+    }
+    if !document.is_any_of(check.kinds) {
+        return Some(Vec::new());
+    }
+    let reads_history = check.reads.contains(&Input::History);
+    let history = if reads_history { Some(project.history()?) } else { None };
+    let mut starts: Vec<usize> = (check.run)(document).iter().map(|finding| finding.span.start).collect();
+    // Gaps come to light as the check runs into them.
+    if history.is_some_and(|history| !history.gaps().is_empty()) {
+        return None;
+    }
+    starts.sort_unstable();
+    Some(starts)
+}
+
+/// Many checks are silent on a file that does not load or is not read in full. They speak again once that is mended.
+fn is_fully_checked(document: &Document<'_>) -> bool {
+    let is_held_back = document.kind.has_imports() && document.visit.is_none();
+    let is_unread = document.markdown().is_some_and(|markdown| markdown.excess.is_some())
+        || document
+            .frontmatter()
+            .is_some_and(|it| matches!(it.validity, Validity::Broken { .. } | Validity::Unread(..)))
+        || document.settings().is_some_and(|settings| settings.in_effect().is_none());
+    document.source.is_some() && !is_held_back && !is_unread
+}
