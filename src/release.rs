@@ -219,6 +219,8 @@ pub const SUBAGENT_KEYS: &[&str] = &[
     "name", "description", "tools", "disallowedTools", "model", "permissionMode", "maxTurns", "skills", "mcpServers",
     "hooks", "memory", "background", "effort", "isolation", "color", "initialPrompt",
 ];
+/// The keys whose value is a list of tools.
+pub const TOOL_KEYS: [&str; 4] = ["tools", "allowed-tools", "disallowed-tools", "disallowedTools"];
 /// What these stand for is filled in before mentions are looked up [mention-sound, mention-forms].
 pub const SKILL_FOLDER_PLACEHOLDER: &str = "${CLAUDE_SKILL_DIR}";
 pub const PROJECT_FOLDER_PLACEHOLDER: &str = "${CLAUDE_PROJECT_DIR}";

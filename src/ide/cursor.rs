@@ -4,9 +4,11 @@ use std::path::PathBuf;
 
 use crate::loader::document::Document;
 use crate::loader::targets::Target;
+use crate::syntax::fields::Field;
 use crate::syntax::names::NamedPath;
 use crate::syntax::names::commands::Command;
 use crate::syntax::paths::Paths;
+use crate::syntax::prompt::{self, Argument};
 use crate::syntax::references::{Form, Reference};
 use crate::syntax::{Span, lines, touches};
 
@@ -19,6 +21,11 @@ pub enum UnderCursor<'a> {
     /// Any other reference to something that exists, with its path.
     Path(Reference, PathBuf),
     Command(&'a Command),
+    /// A key of a skill, a command or a subagent, other than `paths`.
+    Key(&'a Field),
+    /// The value of its `name`.
+    OwnName(Span),
+    Argument(Argument),
     /// The first line or the first heading, which stand for the whole file.
     Top(Span),
 }
@@ -30,7 +37,7 @@ pub fn at<'a>(document: &'a Document<'_>, offset: usize) -> Option<UnderCursor<'
     }
     let mut forms = Form::ALL.into_iter().filter(|form| !form.is_in_passing());
     let Some((index, reference)) = forms.find_map(|form| reference_at(document, form, offset)) else {
-        return in_passing(document, offset).or_else(|| top(document, offset));
+        return in_offer(document, offset).or_else(|| in_passing(document, offset)).or_else(|| top(document, offset));
     };
     match (reference.form, paths) {
         (Form::Import, _) => Some(UnderCursor::Import(&document.imports[index])),
@@ -44,6 +51,24 @@ pub fn at<'a>(document: &'a Document<'_>, offset: usize) -> Option<UnderCursor<'
             None => top(document, offset),
         },
     }
+}
+
+fn in_offer<'a>(document: &'a Document<'_>, offset: usize) -> Option<UnderCursor<'a>> {
+    if !document.is_offer() {
+        return None;
+    }
+    let mut fields = document.frontmatter().into_iter().flat_map(|frontmatter| &frontmatter.fields);
+    if let Some(field) = fields.find(|field| touches(&field.key_span, offset)) {
+        return Some(UnderCursor::Key(field));
+    }
+    if let Some(span) = document.own_name().filter(|span| touches(span, offset)) {
+        return Some(UnderCursor::OwnName(span));
+    }
+    if document.is_subagent() {
+        return None;
+    }
+    let arguments = prompt::arguments(document.text(), document.body_start());
+    arguments.into_iter().find(|argument| touches(&argument.span, offset)).map(UnderCursor::Argument)
 }
 
 fn in_passing<'a>(document: &'a Document<'_>, offset: usize) -> Option<UnderCursor<'a>> {

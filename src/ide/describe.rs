@@ -2,7 +2,9 @@
 
 use super::context::why_not;
 use super::coverage::Coverage;
+use super::describe_offer::{self, Summary};
 use crate::loader::document::Document;
+use crate::loader::effect::When;
 use crate::loader::kind::DocumentKind;
 use crate::loader::visit::{Scope, Visit};
 use crate::release::{MAX_MEMORY_CHARACTERS, MAX_MEMORY_LINES};
@@ -37,7 +39,7 @@ pub fn describe<'a>(document: &Document<'a>) -> Option<Description<'a>> {
         DocumentKind::MemoryTopic => {
             Some(plain("Memory topic: read on demand", "Claude finds it through `MEMORY.md`."))
         }
-        DocumentKind::Skill => skill(document),
+        DocumentKind::Skill | DocumentKind::Command | DocumentKind::Subagent => offered(document),
         DocumentKind::Misplaced => {
             Some(plain("Does not load", "Claude Code does not look for a file of this name in this place."))
         }
@@ -70,18 +72,12 @@ fn memory_index<'a>(document: &Document<'a>) -> Option<Description<'a>> {
     Some(plain("Memory: loads when its own agent or project starts", &memory_use(document)?))
 }
 
-fn skill<'a>(document: &Document<'a>) -> Option<Description<'a>> {
-    let base = document.base()?;
-    if *base != *document.project.root {
-        let when = format!("Skill: offered once Claude reads a file in {}", document.folder_name(&base));
-        return Some(plain(&when, "Its `paths`, if any, count only when Claude Code starts there."));
-    }
-    let (paths, _) = document.paths()?;
-    if !paths.is_scope() {
-        return None;
-    }
-    let when = "Skill: offered once Claude reads a matching file".to_owned();
-    Some(Description { when, details: Vec::new(), files: Coverage::of(document).filter(Coverage::is_partial) })
+fn offered<'a>(document: &Document<'a>) -> Option<Description<'a>> {
+    let offer = document.offer()?;
+    let Summary { title, details, .. } = describe_offer::summary(document, offer);
+    let is_scoped = !offer.is_manual && matches!(offer.outcome, Ok(When::Pattern { .. }));
+    let files = if is_scoped { Coverage::of(document).filter(Coverage::is_partial) } else { None };
+    Some(Description { when: title, details, files })
 }
 
 fn loaded<'a>(document: &Document<'a>, visit: &Visit) -> Description<'a> {
@@ -139,8 +135,12 @@ pub fn cost(document: &Document<'_>, visit: &Visit) -> String {
 }
 
 pub fn own_cost(document: &Document<'_>) -> Option<String> {
-    match document.visit {
-        Some(visit) => Some(cost(document, visit)),
-        None => Some(document.markdown()?.content.size.to_string()),
+    match (document.visit, document.offer()) {
+        (Some(visit), _) => {
+            let costs = [cost(document, visit)].into_iter().chain(describe_offer::listing_cost(document));
+            Some(costs.collect::<Vec<_>>().join("; "))
+        }
+        (None, Some(offer)) => Some(describe_offer::summary(document, offer).cost),
+        (None, None) => Some(document.markdown()?.content.size.to_string()),
     }
 }

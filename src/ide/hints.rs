@@ -55,7 +55,10 @@ fn import_hint(document: &Document<'_>, target: &Target) -> Option<Hint> {
 pub fn lens(document: &Document<'_>) -> Option<String> {
     let description = describe::describe(document)?;
     let files = description.files.map(|files| format!(" ({})", count(files.count(), "file"))).unwrap_or_default();
-    Some(format!("{}{files} · {}", description.when.replace('`', ""), describe::own_cost(document)?))
+    // A skill that is not offered has no cost worth telling, and its reason is what the author needs.
+    let is_absent = document.visit.is_none() && document.offer().is_some_and(|offer| !offer.is_offered());
+    let rest = if is_absent { description.details.join(" ") } else { describe::own_cost(document)? };
+    Some(format!("{}{files} · {rest}", description.when).replace('`', ""))
 }
 
 #[cfg(test)]

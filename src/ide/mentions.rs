@@ -29,6 +29,10 @@ pub fn of_path(model: &Model, real: &Path) -> Vec<FileSpan> {
 /// The mentions and `${CLAUDE_SKILL_DIR}` paths that lead to a file, and the names by which it is offered.
 pub fn of_offers(model: &Model, real: &Path) -> Vec<FileSpan> {
     let is_offer = model.offer_of(real).is_some();
+    // Instructions in any folder may name it, and a request's model has only the folders around its file.
+    let whole =
+        if is_offer && !model.is_whole() { Some(model.whole_after(model.project().clone(), &[real])) } else { None };
+    let model = whole.as_ref().unwrap_or(model);
     let is_wanted =
         |form: &Form| matches!(form, Form::Mention | Form::SkillPath) || (is_offer && form.is_name_of_offer());
     let in_document = |path: &PathBuf| {

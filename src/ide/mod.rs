@@ -16,4 +16,6 @@ pub mod worst;
 
 mod cursor;
 mod describe;
+mod describe_offer;
+mod keys;
 mod mentions;

@@ -86,7 +86,8 @@ pub fn references(document: &Document<'_>, offset: usize) -> Vec<FileSpan> {
 
 fn referred_file(document: &Document<'_>, offset: usize) -> Option<PathBuf> {
     match cursor::at(document, offset)? {
-        UnderCursor::Top(_) | UnderCursor::PathsKey(_) => Some(document.real.to_path_buf()),
+        UnderCursor::Top(_) | UnderCursor::PathsKey(_) | UnderCursor::OwnName(_) => Some(document.real.to_path_buf()),
+        UnderCursor::Key(field) if field.key == "name" => Some(document.real.to_path_buf()),
         UnderCursor::Import(target) => Some(target.file()?.real.to_path_buf()),
         UnderCursor::Path(_, path) => Some(document.project.tree.real(&path)),
         _ => None,

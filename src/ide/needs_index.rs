@@ -2,12 +2,12 @@
 
 use super::cursor::{self, UnderCursor};
 use crate::loader::document::Document;
-use crate::syntax::lines;
 
 pub fn hover(document: &Document<'_>, offset: usize) -> bool {
     match cursor::at(document, offset) {
         Some(UnderCursor::Pattern(..) | UnderCursor::Exclude(_)) => true,
-        Some(UnderCursor::PathsKey(_) | UnderCursor::Top(_)) => lens(document),
+        Some(UnderCursor::PathsKey(_) | UnderCursor::Top(_) | UnderCursor::OwnName(_)) => lens(document),
+        Some(UnderCursor::Key(_) | UnderCursor::Argument(_)) => false,
         Some(UnderCursor::Import(_) | UnderCursor::Path(..) | UnderCursor::Command(_)) | None => false,
     }
 }
@@ -28,11 +28,8 @@ fn may_be_tail(document: &Document<'_>, offset: usize) -> bool {
     cursor::names_at(document, offset).any(|name| name.tail().is_some())
 }
 
-/// Patterns are completed in the frontmatter, which may not be closed yet.
 pub fn completion(document: &Document<'_>, offset: usize) -> bool {
-    let text = document.text();
-    let has_opening = text[lines::line_at(text, 0)].trim_end() == "---";
-    has_opening && document.frontmatter().is_none_or(|frontmatter| offset <= frontmatter.yaml.end)
+    super::completion::is_in_paths(document, offset)
 }
 
 pub fn inlay_hints(document: &Document<'_>) -> bool {

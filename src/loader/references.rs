@@ -29,6 +29,7 @@ impl Document<'_> {
             Form::Mention | Form::SkillPath | Form::Preload | Form::Agent | Form::SubagentType | Form::Invocation => {
                 Some(self.offer_references(form))
             }
+            Form::SkillRule | Form::SubagentRule => Some(self.rules(form)),
         };
         found.unwrap_or_default()
     }
@@ -53,6 +54,7 @@ impl Document<'_> {
                 .or_else(|| self.project.environment.locate(self.working_folders()[0], path)),
             Form::SkillPath => Some(paths::join(self.skill_folder_from(holder), path.trim_start_matches('/'))),
             Form::Preload | Form::Agent | Form::SubagentType | Form::Invocation => None,
+            Form::SkillRule | Form::SubagentRule => None,
             Form::Anchor => Some(holder.to_path_buf()),
             Form::HookScript => Some(paths::join(paths::parent(folder), path)),
             Form::RootLink | Form::Pattern | Form::Exclude | Form::Command => None,
@@ -78,9 +80,12 @@ impl Document<'_> {
                 .expected_path(reference)
                 .filter(|path| self.project.contains(path) && self.project.tree.exists(path)),
             Form::Mention => self.resolve_mention(reference),
-            Form::Preload | Form::Agent | Form::SubagentType | Form::Invocation => {
-                Some(self.named_offer(reference)?.real.to_path_buf())
-            }
+            Form::Preload
+            | Form::Agent
+            | Form::SubagentType
+            | Form::Invocation
+            | Form::SkillRule
+            | Form::SubagentRule => Some(self.named_offer(reference)?.real.to_path_buf()),
             Form::Import | Form::SkillPath | Form::Anchor | Form::HookScript | Form::Pattern | Form::Exclude => {
                 self.expected_path(reference).filter(|path| self.project.tree.node(path).is_some())
             }
@@ -88,7 +93,7 @@ impl Document<'_> {
     }
 
     /// The edit that makes a reference lead to `target` from the file `holder`, in the author's style.
-    /// `None` if this form cannot spell it. A name in passing has `respell_name`.
+    /// `None` if this form cannot spell it. A name in passing has `respell_name`, and that of a skill is no path.
     pub fn respell(&self, reference: &Reference, holder: &Path, target: &Path) -> Option<Edit> {
         let from = |folder: &Path| styled_like(&reference.path, paths::relative(folder, target));
         let folder = paths::parent(holder);
@@ -98,9 +103,6 @@ impl Document<'_> {
             Form::Link | Form::Image | Form::Definition | Form::RootLink | Form::Anchor => links::spell(&from(folder)),
             Form::Mention => return self.respell_mention(reference, holder, target),
             Form::SkillPath => self.spell_skill_path(reference, from(self.skill_folder_from(holder)))?,
-            Form::Preload | Form::Invocation => self.spell_name(reference, target)?,
-            // A subagent's name is in its text, wherever the file is.
-            Form::Agent | Form::SubagentType => return None,
             Form::HookScript => self.spell_script(reference, &from(paths::parent(folder)))?,
             _ => return None,
         };

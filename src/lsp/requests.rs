@@ -44,7 +44,7 @@ pub fn completion(question: &Question<'_>, position: Position) -> Option<Complet
                 completion::ItemKind::Key => CompletionItemKind::PROPERTY,
                 completion::ItemKind::File => CompletionItemKind::FILE,
                 completion::ItemKind::Folder => CompletionItemKind::FOLDER,
-                completion::ItemKind::Pattern => CompletionItemKind::VALUE,
+                completion::ItemKind::Pattern | completion::ItemKind::Name => CompletionItemKind::VALUE,
             }),
             label_details: label_details(question, item.detail.as_deref()),
             detail: item.detail,
@@ -70,14 +70,14 @@ fn label_details(question: &Question<'_>, detail: Option<&str>) -> Option<Comple
 
 pub fn prepare_rename(question: &Question<'_>, position: Position) -> Option<PrepareRenameResponse> {
     question.about(|document, positions| {
-        let (span, placeholder, _) = crate::refactor::moves::prepare(document, positions.offset(position))?;
+        let (span, placeholder) = crate::refactor::rename::prepare(document, positions.offset(position))?;
         Some(PrepareRenameResponse::RangeWithPlaceholder { range: positions.range(&span), placeholder })
     })
 }
 
 pub fn rename(question: &Question<'_>, position: Position, name: &str) -> Option<Result<WorkspaceEdit, String>> {
     let changes = question
-        .about(|document, positions| crate::refactor::moves::rename(document, positions.offset(position), name))?;
+        .about(|document, positions| crate::refactor::rename::rename(document, positions.offset(position), name))?;
     if changes.as_ref().is_ok_and(|changes| !question.can_apply(changes)) {
         return Some(Err("This editor cannot move the file for us, so nothing is changed.".to_owned()));
     }

@@ -7,5 +7,6 @@ pub mod moves;
 #[cfg(test)]
 mod on_disk_tests;
 pub mod proof;
+pub mod rename;
 pub mod rewrite;
 pub mod write;

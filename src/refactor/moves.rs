@@ -1,52 +1,66 @@
-//! Moving a file, by renaming an import of it or in the editor's file tree.
+//! Moving a file, by renaming a path to it or in the editor's file tree.
 
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use super::proof::{Proposal, Prover, Refusal};
+use super::proof::{Proposal, Proved, Prover, Refusal};
 use super::rewrite;
+use super::rewrite::offers::NewName;
 use crate::checks::fix::{Fix, Goal};
 use crate::loader::document::Document;
 use crate::loader::model::Model;
 use crate::loader::names::Layout;
 use crate::release;
-use crate::syntax::references::Form;
+use crate::syntax::references::{Form, Reference};
 use crate::syntax::wording::code;
-use crate::syntax::{Span, imports, touches};
+use crate::syntax::{imports, touches};
 use crate::workspace::change::{self, Change, Moves};
 use crate::workspace::git::DOT_GIT;
 use crate::workspace::paths;
 use crate::workspace::project::Project;
 
-/// The path under the cursor as it is written and as it reads, and the file that it names.
-pub fn prepare(document: &Document<'_>, offset: usize) -> Option<(Span, String, PathBuf)> {
-    let import = document.references_of(Form::Import).into_iter().find(|import| touches(&import.whole, offset))?;
+/// The path under the cursor, and the file that it names.
+pub(super) fn prepare(document: &Document<'_>, offset: usize) -> Option<(Reference, PathBuf)> {
+    let forms = [Form::Import, Form::SkillPath, Form::Mention].into_iter();
+    let reference = forms.flat_map(|form| document.references_of(form)).find(|it| touches(&it.whole, offset))?;
     let tree = &document.project.tree;
-    let file = document.resolve(&import).filter(|path| tree.file(path).is_some())?;
-    Some((import.span, import.path, tree.in_real_folder(&file)))
+    let file = document.resolve(&reference).filter(|path| tree.file(path).is_some())?;
+    Some((reference, tree.in_real_folder(&file)))
 }
 
-/// `name` is the whole new path, from the file that holds the import. The error is for the user.
-pub fn rename(document: &Document<'_>, offset: usize, name: &str) -> Option<Result<Vec<Change>, String>> {
-    let (project, (_, _, from)) = (document.project, prepare(document, offset)?);
+/// `name` is the whole new path, from where the old one starts. The error is for the user.
+pub(super) fn rename(document: &Document<'_>, offset: usize, name: &str) -> Option<Result<Vec<Change>, String>> {
+    let (project, (reference, from)) = (document.project, prepare(document, offset)?);
     let name = name.trim().trim_start_matches('@').replace("\\ ", " ");
-    let to = project.tree.in_real_folder(&project.environment.locate(document.folder(), &name)?);
+    let start = match reference.form {
+        Form::SkillPath => document.skill_folder(),
+        Form::Mention => document.folder_of_mention(&reference)?,
+        _ => document.folder(),
+    };
+    let to = project.tree.in_real_folder(&project.environment.locate(start, &name)?);
     if to == from {
         return Some(Ok(Vec::new()));
     }
-    if let Some(problem) = problem_with_name(document, &name, &from, &to) {
+    if let Some(problem) = problem_with_name(document, reference.form, &name, &from, &to) {
         return Some(Err(format!("{} {problem}.", code(&name))));
     }
-    let plan = Plan::new(document.model, &[(from, to)]);
-    let edits: Vec<&Part> = plan.edits.iter().collect();
-    if let Err(refusal) = plan.prove(&edits) {
-        return Some(Err(refusal.message(project)));
-    }
-    Some(Ok(changes_of(edits.into_iter().chain(&plan.renames))))
+    Some(proved(document.model, &[(from, to)], None).map(|(changes, _)| changes))
 }
 
-fn problem_with_name(document: &Document<'_>, name: &str, from: &Path, to: &Path) -> Option<&'static str> {
+/// Moves, and a new value for a key `name`, with all the edits that follow them, or why they are refused.
+pub(super) fn proved(
+    model: &Model,
+    moves: &[(PathBuf, PathBuf)],
+    new_key: Option<NewName>,
+) -> Result<(Vec<Change>, Proved), String> {
+    let plan = Plan::new(model, moves, new_key);
+    let edits: Vec<&Part> = plan.edits.iter().collect();
+    let proved = plan.prove(&edits).map_err(|refusal| refusal.message(model.project()))?;
+    Ok((changes_of(edits.into_iter().chain(&plan.renames)), proved))
+}
+
+fn problem_with_name(document: &Document<'_>, form: Form, name: &str, from: &Path, to: &Path) -> Option<&'static str> {
     let tree = &document.project.tree;
     let is_ours = |path: &Path| {
         document.model.may_show(path, &document.real) && !path.components().any(|it| it.as_os_str() == DOT_GIT)
@@ -57,9 +71,9 @@ fn problem_with_name(document: &Document<'_>, name: &str, from: &Path, to: &Path
         Some("cannot be the new name: only files inside the project are moved, and no secrets")
     } else if change::is_taken(tree, to) {
         Some("is already taken")
-    } else if imports::spell(name).is_none() {
+    } else if form == Form::Import && imports::spell(name).is_none() {
         Some("cannot be written in an import")
-    } else if !release::is_loaded_type(paths::name(to)) {
+    } else if form == Form::Import && !release::is_loaded_type(paths::name(to)) {
         Some("is not a type of file that Claude Code imports")
     } else if tree.real(from) != from && paths::parent(from) != paths::parent(to) {
         Some("would break the link that is moved")
@@ -71,7 +85,7 @@ fn problem_with_name(document: &Document<'_>, name: &str, from: &Path, to: &Path
 /// The edits to make before these files or folders move. The move itself cannot be refused, so an edit is left out
 /// only if the proof objects to a file that the move alone would leave in order.
 pub fn edits_for_moves(model: &Model, moves: &[(PathBuf, PathBuf)]) -> Vec<Change> {
-    let plan = Plan::new(model, moves);
+    let plan = Plan::new(model, moves, None);
     let edits: Vec<&Part> = plan.edits.iter().collect();
     if edits.is_empty() || plan.prove(&edits).is_ok() {
         return changes_of(edits);
@@ -109,16 +123,22 @@ impl Part {
 }
 
 impl Plan {
-    fn new(model: &Model, moves: &[(PathBuf, PathBuf)]) -> Plan {
+    fn new(model: &Model, moves: &[(PathBuf, PathBuf)], new_key: Option<NewName>) -> Plan {
         // The last whole model may have old text, and an edit must fit the text of now.
         let before = Arc::new(Model::whole(without_overwritten(model.project(), moves)));
         let rename = |(from, to): &(PathBuf, PathBuf)| Part::new(from, [Change::Rename(from.clone(), to.clone())]);
-        let renames: Vec<Part> = moves.iter().map(rename).collect();
+        let mut renames: Vec<Part> = moves.iter().map(rename).collect();
+        if let Some(name) = &new_key {
+            let holder = name.real.to_path_buf();
+            renames.push(Part { fix: Fix::manual("Rename", [], Goal::Offers(holder.clone())), holder });
+        }
         let mut edits = Vec::new();
         if let Some(after) = change::try_on(before.project(), &Vec::from_iter(&changes_of(&renames))) {
             let moves = Moves(moves.to_vec());
             // Samples are left alone, unless the user moves something among them.
-            let moves_sample = moves.0.iter().any(|(from, _)| before.is_foreign(from));
+            let moves_sample = renames.iter().any(|part| before.is_foreign(&part.holder));
+            let mut new_names = rewrite::offers::renamed_by(&moves, &before, &after);
+            new_names.extend(new_key);
             for path in before.document_paths() {
                 if before.is_foreign(&path) && !moves_sample {
                     continue;
@@ -126,6 +146,7 @@ impl Plan {
                 let Some(document) = Document::open(&before, &path).filter(rewrite::is_rewritable) else { continue };
                 let mut own = rewrite::for_moves(&document, &moves, &after.tree);
                 own.extend(rewrite::names::edits(&document, Layout::after(&after, &moves)));
+                own.extend(rewrite::offers::edits(&document, &new_names));
                 if !own.is_empty() {
                     edits.push(Part::new(&path, own.into_iter().map(|edit| document.change(edit))));
                 }
@@ -134,10 +155,10 @@ impl Plan {
         Plan { prover: Prover::new(&before, &[]), renames, edits }
     }
 
-    fn prove(&self, edits: &[&Part]) -> Result<(), Refusal> {
+    fn prove(&self, edits: &[&Part]) -> Result<Proved, Refusal> {
         let parts = edits.iter().copied().chain(&self.renames);
         let proposals: Vec<_> = parts.map(|it| Proposal { holder: &it.holder, fix: &it.fix, mends: None }).collect();
-        self.prover.prove(&proposals).map(drop)
+        self.prover.prove(&proposals)
     }
 
     fn harmed_files(&self, edits: &[&Part]) -> BTreeSet<PathBuf> {

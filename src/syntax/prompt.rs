@@ -1,6 +1,7 @@
 //! What Claude Code expands in the text of a skill or a command. It reads that text as it stands, not as Markdown.
 
 use super::limits::{MENTIONS, PATH_BYTES};
+use super::markdown::Markdown;
 use super::references::{Form, Reference};
 use super::{Span, imports, is_space, lines};
 use crate::release::{PROJECT_FOLDER_PLACEHOLDER, SKILL_FOLDER_PLACEHOLDER};
@@ -102,6 +103,23 @@ fn is_route(text: &str, slash: usize) -> bool {
     let words = before.rsplit('\n').next().unwrap_or("").rsplit(|c: char| !c.is_ascii_alphabetic());
     let previous = words.filter(|word| !word.is_empty()).find(|word| !["is", "at"].contains(word));
     before.ends_with("](") || previous.is_some_and(|word| LEAD_INS.contains(&word))
+}
+
+/// In code, `rm -rf /build` and `get("/users")` are paths, whatever the skills are called.
+pub fn is_path_in_code(text: &str, markdown: &Markdown, invocation: &Reference) -> bool {
+    let slash = invocation.whole.start;
+    let around = |spans: &[Span]| {
+        let span = spans.get(spans.partition_point(|span| span.end <= slash))?;
+        if span.start <= slash { Some(span.start) } else { None }
+    };
+    let Some(start) = around(&markdown.code_spans).or_else(|| around(&markdown.code_blocks)) else { return false };
+    let near = &text[start.max(text.ceil_char_boundary(slash.saturating_sub(PATH_BYTES)))..slash];
+    let before = near.rsplit(['\n', '\r']).next().unwrap_or(near);
+    if ["claude ", "Skill(", "SlashCommand("].iter().any(|caller| before.contains(caller)) {
+        return false;
+    }
+    let follows_word = before.contains(char::is_alphabetic) && !before.trim_end().ends_with([':', '→', '>', '`']);
+    before.ends_with(['"', '\'']) || (follows_word && !invocation.path.contains(['-', ':']))
 }
 
 /// The name in `subagent_type: "reviewer"`, `subagent_type=reviewer` and the like.

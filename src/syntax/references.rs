@@ -51,11 +51,15 @@ pub enum Form {
     SubagentType,
     /// `/deploy`
     Invocation,
+    /// `Skill(deploy)` in permissions or among tools, or a key of `skillOverrides`.
+    SkillRule,
+    /// `Agent(reviewer)` in permissions or among tools.
+    SubagentRule,
 }
 
 impl Form {
     /// Where two overlap, the first is what the author meant.
-    pub const ALL: [Form; 21] = [
+    pub const ALL: [Form; 23] = [
         Form::Exclude,
         Form::HookScript,
         Form::Pattern,
@@ -65,6 +69,8 @@ impl Form {
         Form::Preload,
         Form::Agent,
         Form::SubagentType,
+        Form::SkillRule,
+        Form::SubagentRule,
         Form::Link,
         Form::Image,
         Form::Definition,
@@ -80,7 +86,7 @@ impl Form {
     ];
 
     /// The forms that Claude Code, Claude or a Markdown viewer follows as they are written.
-    pub const FOLLOWED: [Form; 13] = [
+    pub const FOLLOWED: [Form; 15] = [
         Form::Import,
         Form::Link,
         Form::Image,
@@ -94,11 +100,14 @@ impl Form {
         Form::Agent,
         Form::SubagentType,
         Form::Invocation,
+        Form::SkillRule,
+        Form::SubagentRule,
     ];
 
     /// Whether it gives the name of a skill, a command or a subagent, and no path.
     pub fn is_name_of_offer(self) -> bool {
-        matches!(self, Form::Preload | Form::Agent | Form::SubagentType | Form::Invocation)
+        use Form::*;
+        matches!(self, Preload | Agent | SubagentType | Invocation | SkillRule | SubagentRule)
     }
 
     /// Whether only a reader takes it for a reference, and no program does.

@@ -248,6 +248,22 @@ fn context_ranks_sections() {
 }
 
 #[test]
+fn the_hook_speaks_of_skills_commands_and_subagents() {
+    let files = [
+        (".claude/skills/deploy/SKILL.md", "Deploy.\n", "missing-description"),
+        (".claude/skills/flat.md", "---\nname: flat\ndescription: Flat.\n---\nText.\n", "unloaded-file"),
+        (".claude/commands/fix.md", "Fix issue $1.\n", "shifted-argument"),
+        (".claude/agents/a.md", "---\nname: a\ndescription: A.\nskills: Deploy\n---\n", "unknown-reference"),
+    ];
+    let scratch = Scratch::new(&files.map(|(name, text, _)| (name, text)));
+    for (name, _, code) in files {
+        let event = json!({ "cwd": scratch.root, "tool_name": "Write", "tool_input": { "file_path": name } });
+        let output = finish(scratch.command().arg("hook"), &event.to_string());
+        assert!(output.status == 2 && output.err.contains(&format!("warning[{code}]")), "{name}: {}", output.err);
+    }
+}
+
+#[test]
 fn context_counts_the_listing_of_skills() {
     let long = format!("---\ndescription: {}\n---\n", "word ".repeat(250));
     let scratch = Scratch::new(&[

@@ -11,25 +11,46 @@ use crate::release::DOT_CLAUDE;
 use crate::syntax::{Edit, Span, lines};
 use crate::workspace::paths;
 
+/// The line of the frontmatter that holds the cursor.
+pub struct Line {
+    pub span: Span,
+    /// From the end of the opening fence to the closing one or, while there is none, to the end of the text.
+    pub yaml: Span,
+}
+
+impl Line {
+    pub fn at(document: &Document<'_>, offset: usize) -> Option<Line> {
+        let text = document.text();
+        let opening = lines::line_at(text, 0);
+        if text[opening.clone()].trim_end() != "---" || offset <= opening.end {
+            return None;
+        }
+        let end = document.frontmatter().map_or(text.len(), |it| it.yaml.end);
+        let span = lines::line_at(text, offset);
+        if offset > end || text[span.clone()].starts_with("---") {
+            return None;
+        }
+        Some(Line { span, yaml: opening.end..end })
+    }
+
+    /// The key whose value holds the cursor.
+    pub fn key<'a>(&self, text: &'a str, offset: usize) -> Option<&'a str> {
+        let above = lines::spans(text, self.yaml.start..offset).map(|line| &text[line]);
+        Some(above.filter(|line| line.starts_with(char::is_alphabetic)).last()?.split_once(':')?.0)
+    }
+}
+
 pub fn complete(document: &Document<'_>, offset: usize) -> Option<Vec<Item>> {
     let text = document.text();
-    let opening = lines::line_at(text, 0);
-    if text[opening.clone()].trim_end() != "---" || offset <= opening.end {
-        return None;
-    }
-    let end = document.frontmatter().map_or(text.len(), |it| it.yaml.end);
-    let line = lines::line_at(text, offset);
-    if offset > end || text[line.clone()].starts_with("---") {
-        return None;
-    }
+    let Line { span: line, yaml } = Line::at(document, offset)?;
     let base = document.base().or_else(|| base_of_new_rule(document))?;
 
     let before = &text[line.start..offset];
     if "paths".starts_with(before) {
-        let has_key = lines::spans(text, opening.end..end).any(|line| text[line].starts_with("paths:"));
+        let has_key = lines::spans(text, yaml).any(|line| text[line].starts_with("paths:"));
         return Some(if has_key { Vec::new() } else { vec![key_item(line.start..offset)] });
     }
-    let above = lines::spans(text, opening.end..line.start).map(|line| &text[line]);
+    let above = lines::spans(text, yaml.start..line.start).map(|line| &text[line]);
     let key_line = above.filter(|line| line.starts_with(char::is_alphabetic)).last();
     let value = paths_value(before, key_line)?;
     let token = Token::ending(text, offset - value.len()..offset, line.end);

@@ -11,6 +11,7 @@ pub enum ItemKind {
     File,
     Folder,
     Pattern,
+    Name,
 }
 
 pub struct Item {

@@ -1,9 +1,11 @@
-//! Completion of imports, and of the frontmatter's `paths`.
+//! Completion of imports and mentions, of frontmatter, and of the names of skills and subagents.
 
 mod candidates;
 mod frontmatter;
 mod import;
 mod item;
+mod mention;
+mod offer;
 mod token;
 
 use crate::loader::document::Document;
@@ -11,7 +13,13 @@ pub use item::{Item, ItemKind};
 
 /// In the order in which they should be shown.
 pub fn complete(document: &Document<'_>, offset: usize) -> Vec<Item> {
-    frontmatter::complete(document, offset).or_else(|| import::complete(document, offset)).unwrap_or_default()
+    let sources = [offer::in_frontmatter, frontmatter::complete, mention::complete, import::complete, offer::in_text];
+    sources.iter().find_map(|source| source(document, offset)).unwrap_or_default()
+}
+
+/// Whether the cursor is where patterns are completed, in a frontmatter that may not be closed yet.
+pub fn is_in_paths(document: &Document<'_>, offset: usize) -> bool {
+    frontmatter::Line::at(document, offset).is_some_and(|line| line.key(document.text(), offset) == Some("paths"))
 }
 
 #[cfg(test)]

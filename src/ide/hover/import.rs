@@ -69,7 +69,7 @@ fn how_it_loads(document: &Document<'_>, target: &Target, visit: &Visit) -> Stri
     text
 }
 
-fn preview(document: &Document<'_>, path: &Path, node: &Node, fragment: Option<&Span>) -> Option<String> {
+pub fn preview(document: &Document<'_>, path: &Path, node: &Node, fragment: Option<&Span>) -> Option<String> {
     let may_show = document.model.may_show(&node.real, &document.real) && !secrets::is_secret(path);
     if !may_show || !release::is_loaded_type(paths::name(path)) {
         return None;

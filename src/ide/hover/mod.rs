@@ -2,6 +2,7 @@
 
 mod exclude;
 mod import;
+mod offer;
 mod page;
 mod pattern;
 
@@ -28,7 +29,7 @@ pub fn hover(document: &Document<'_>, offset: usize, address: Address<'_>) -> Op
             write_file(&mut page);
             paths.key.clone()
         }
-        UnderCursor::Top(span) => {
+        UnderCursor::Top(span) | UnderCursor::OwnName(span) => {
             write_file(&mut page);
             span
         }
@@ -36,7 +37,19 @@ pub fn hover(document: &Document<'_>, offset: usize, address: Address<'_>) -> Op
             exclude::write(&mut page, &reference.path);
             reference.span
         }
-        UnderCursor::Path(..) | UnderCursor::Command(_) => return None,
+        UnderCursor::Key(field) => {
+            offer::write_key(&mut page, field);
+            field.key_span.clone()
+        }
+        UnderCursor::Argument(argument) => {
+            offer::write_argument(&mut page, argument.index);
+            argument.span
+        }
+        UnderCursor::Path(reference, path) => {
+            offer::write_reference(&mut page, &reference, &path);
+            reference.whole
+        }
+        UnderCursor::Command(_) => return None,
     };
     Some((span, page.finish()?))
 }
@@ -44,8 +57,13 @@ pub fn hover(document: &Document<'_>, offset: usize, address: Address<'_>) -> Op
 fn write_file(page: &mut Page<'_>) {
     let Some(description) = describe::describe(page.document) else { return };
     let Some(cost) = describe::own_cost(page.document) else { return };
-    page.add(format!("**{}** · {cost}", description.when));
-    page.add(description.details.join(" "));
+    if page.document.visit.is_some() || !page.document.is_offer() {
+        page.add(format!("**{}** · {cost}", description.when));
+        page.add(description.details.join(" "));
+    }
+    if let Some(offer) = page.document.offer() {
+        offer::write(page, offer);
+    }
     let Some(files) = description.files else { return };
     let total = files.count();
     page.add(match total {

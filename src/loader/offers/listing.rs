@@ -113,7 +113,7 @@ impl Loader {
         self.listing_of_more(&[], vec![offer]).entries.pop()
     }
 
-    fn listing_of_more(&self, offers: &[Offer], more: Vec<&Offer>) -> Listing {
+    pub(super) fn listing_of_more(&self, offers: &[Offer], more: Vec<&Offer>) -> Listing {
         let settings = SkillSettings::read(self);
         if more.is_empty() {
             return fit(Vec::new(), 0, settings.budget());

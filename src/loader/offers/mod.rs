@@ -15,6 +15,7 @@ mod outcomes;
 mod places;
 mod settings;
 
+use std::borrow::Cow;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
 
@@ -26,6 +27,7 @@ use super::model::Model;
 use super::visit::{Scope, Skip};
 use crate::syntax::Source;
 use crate::syntax::fields::Value;
+use crate::workspace::secrets;
 use listing::Listing;
 use places::Place;
 
@@ -103,6 +105,11 @@ impl Offer {
         self.outcome == Ok(When::Launch)
     }
 
+    /// Whether it is the user's own, and no file of the repository's choosing.
+    pub fn is_personal(&self) -> bool {
+        self.scope == Scope::User && !secrets::is_secret(&self.real)
+    }
+
     pub fn text(&self) -> &str {
         self.source.as_ref().map_or("", |source| &source.text)
     }
@@ -159,6 +166,15 @@ impl Model {
     /// What Claude is told at launch.
     pub fn listing(&self) -> &Listing {
         self.offers.listing.get_or_init(|| self.loader.listing_at_launch(self.offers()))
+    }
+
+    /// The listing that first tells Claude of an offer, if any does.
+    pub fn listing_with(&self, offer: &Offer) -> Cow<'_, Listing> {
+        match &offer.outcome {
+            Ok(When::Nested(folder)) => Cow::Owned(self.loader.listing_below(self.offers(), folder)),
+            Ok(When::Pattern { .. }) => Cow::Owned(self.loader.listing_of_more(self.offers(), vec![offer])),
+            Ok(When::Launch) | Err(_) => Cow::Borrowed(self.listing()),
+        }
     }
 
     /// Reads and parses the files in parallel, for a caller that is about to need them all.

@@ -4,13 +4,15 @@ use std::path::{Path, PathBuf};
 
 use super::{Absence, Offer, OfferKind};
 use crate::loader::document::Document;
+use crate::loader::effect::When;
 use crate::loader::kind::DocumentKind;
 use crate::loader::placement::Placement;
-use crate::release::{COMMANDS, DOT_CLAUDE, SKILL_FOLDER_PLACEHOLDER, SKILL_KEYS, SKILL_MD, SKILLS, SUBAGENT_KEYS};
+use crate::release::{SKILL_FOLDER_PLACEHOLDER, SKILL_KEYS, SKILL_MD, SUBAGENT_KEYS, TOOL_KEYS};
 use crate::syntax::fields::Field;
 use crate::syntax::references::{Form, Reference};
-use crate::syntax::{Edit, is_space, prompt};
+use crate::syntax::{Edit, Span, grants, is_space, prompt};
 use crate::workspace::paths;
+use crate::workspace::tree::Tree;
 
 impl<'a> Document<'a> {
     /// Whether it is a skill, a command or a subagent, also where something imports it.
@@ -43,15 +45,14 @@ impl<'a> Document<'a> {
     pub(in crate::loader) fn offer_references(&self, form: Form) -> Vec<Reference> {
         let (text, body) = (self.text(), self.body_start());
         let is_invoked = self.is_offer() && !self.is_subagent();
-        let is_prose = self.kind.is_markdown() && self.kind != DocumentKind::ImportedCode;
         match form {
             // In a file that is imported, the same words are imports.
             Form::Mention if is_invoked && !self.kind.has_imports() => prompt::mentions(text, body),
             Form::SkillPath if self.is_skill() => prompt::skill_paths(text, body),
             Form::Preload if self.is_subagent() => self.preloads(),
             Form::Agent if is_invoked => Vec::from_iter(self.agent()),
-            Form::SubagentType if is_prose => prompt::subagent_types(text, body),
-            Form::Invocation if is_prose => prompt::invocations(text, body),
+            Form::SubagentType if self.names_offers() => prompt::subagent_types(text, body),
+            Form::Invocation if self.names_offers() => self.invocations(),
             _ => Vec::new(),
         }
     }
@@ -62,10 +63,61 @@ impl<'a> Document<'a> {
     }
 
     fn agent(&self) -> Option<Reference> {
-        let value = &self.field("agent")?.value;
-        let name = value.as_text()?;
-        let start = value.span.start + self.text()[value.span.clone()].find(name)?;
-        Some(Reference::plain(Form::Agent, start..start + name.len(), name))
+        let span = self.word_of("agent")?;
+        Some(Reference::plain(Form::Agent, span.clone(), &self.text()[span]))
+    }
+
+    /// The value of `name` in a skill or a subagent. A command's does nothing.
+    pub fn own_name(&self) -> Option<Span> {
+        if self.is_skill() || self.is_subagent() { self.word_of("name") } else { None }
+    }
+
+    /// A key's string without its quotes, if it is written as it reads.
+    fn word_of(&self, key: &str) -> Option<Span> {
+        let value = &self.field(key)?.value;
+        let word = value.as_text()?;
+        let start = value.span.start + self.text()[value.span.clone()].find(word)?;
+        Some(start..start + word.len())
+    }
+
+    /// Whether a `/name` or a `subagent_type` in its text is a name.
+    pub fn names_offers(&self) -> bool {
+        self.kind.is_markdown() && self.kind != DocumentKind::ImportedCode
+    }
+
+    fn invocations(&self) -> Vec<Reference> {
+        let text = self.text();
+        let mut found = Vec::new();
+        for field in ["description", "when_to_use"].into_iter().filter_map(|key| self.field(key)) {
+            found.extend(prompt::invocations(&text[..field.value.span.end], field.value.span.start));
+        }
+        found.extend(prompt::invocations(text, self.body_start()));
+        found.retain(|it| !self.markdown().is_some_and(|markdown| prompt::is_path_in_code(text, markdown, it)));
+        found.sort_by_key(|it| it.span.start);
+        found.dedup();
+        found
+    }
+
+    pub(in crate::loader) fn rules(&self, form: Form) -> Vec<Reference> {
+        let text = self.text();
+        if let Some(root) = self.settings().and_then(|settings| settings.in_effect()) {
+            return grants::in_settings(text, root, form);
+        }
+        if !self.is_offer() {
+            return Vec::new();
+        }
+        let lists = TOOL_KEYS.into_iter().filter_map(|key| self.field(key));
+        lists.flat_map(|list| list.value.names(text)).flat_map(|rule| grants::in_rule(text, rule.span, form)).collect()
+    }
+
+    /// Whether a name or a mention leads to `target` only because Claude Code starts in this project.
+    /// The user's own files serve every project, and a sample speaks of another.
+    pub fn leads_by_chance(&self, reference: &Reference, target: &Path) -> bool {
+        if !reference.form.is_name_of_offer() && reference.form != Form::Mention {
+            return false;
+        }
+        let is_own = |path: &Path| self.project.contains(path) && !self.model.is_foreign(path);
+        !is_own(&self.real) && is_own(target)
     }
 
     /// Where Claude Code starts when it uses this file: the folder that holds its `.claude`, or the root.
@@ -89,17 +141,24 @@ impl<'a> Document<'a> {
 
     /// What a mention finds, from the first working folder that has it.
     pub(in crate::loader) fn resolve_mention(&self, mention: &Reference) -> Option<PathBuf> {
+        self.project.environment.locate(self.folder_of_mention(mention)?, &mention.path)
+    }
+
+    pub fn folder_of_mention(&self, mention: &Reference) -> Option<&'a Path> {
         let locate = |folder| self.project.environment.locate(folder, &mention.path);
-        self.working_folders().into_iter().filter_map(locate).find(|path| self.project.tree.exists(path))
+        self.working_folders()
+            .into_iter()
+            .find(|&folder| locate(folder).is_some_and(|it| self.project.tree.exists(&it)))
     }
 
     /// The skills and commands, or the subagents, that a name of this form can stand for.
     pub fn nameable(&self, form: Form) -> impl Iterator<Item = &'a Offer> + use<'a> {
-        let wants_subagent = matches!(form, Form::Agent | Form::SubagentType);
+        let wants_subagent = matches!(form, Form::Agent | Form::SubagentType | Form::SubagentRule);
         let own = self.path;
         let is_in_reach = move |offer: &Offer| match offer.outcome {
             Ok(_) => true,
             Err(Absence::InSubfolder) => paths::contains(paths::parent(&offer.claude_folder), own),
+            Err(Absence::TurnedOff) => matches!(form, Form::Invocation | Form::SkillRule),
             Err(_) => false,
         };
         self.model
@@ -111,7 +170,10 @@ impl<'a> Document<'a> {
     /// A name of its own beats an alias. Only `subagent_type` forgives a spelling [reference-spelling].
     pub fn named_offer(&self, reference: &Reference) -> Option<&'a Offer> {
         let (name, nameable) = (reference.path.as_str(), || self.nameable(reference.form));
-        if let Some(offer) = nameable().find(|offer| offer.name == name) {
+        // Several subfolders may each have a skill of this name.
+        let is_elsewhere =
+            |it: &&Offer| matches!(&it.outcome, Ok(When::Nested(own)) if !paths::contains(own, self.path));
+        if let Some(offer) = nameable().filter(|offer| offer.name == name).min_by_key(is_elsewhere) {
             return Some(offer);
         }
         if reference.form == Form::SubagentType {
@@ -150,24 +212,20 @@ impl<'a> Document<'a> {
         let is_plain = relative.chars().all(|c| c.is_alphanumeric() || "./-_".contains(c) || (c == ' ' && is_quoted));
         if is_plain { Some(relative) } else { None }
     }
+}
 
-    /// What a skill or a command is called once its file is at `target`. `None` if that does not change this name.
-    pub(in crate::loader) fn spell_name(&self, reference: &Reference, target: &Path) -> Option<String> {
-        let offer = self.named_offer(reference)?;
-        if self.text()[reference.span.clone()] != offer.name || offer.path != offer.real {
-            return None;
-        }
-        let claude_folder = target.ancestors().find(|folder| paths::name(folder) == DOT_CLAUDE)?;
-        let named =
-            if paths::name(target) == SKILL_MD { paths::parent(target).into() } else { target.with_extension("") };
-        let relative = paths::relative(claude_folder, &named);
-        let (top, name) = relative.split_once('/')?;
-        let is_skill = top == SKILLS && paths::name(target) == SKILL_MD && !name.contains('/');
-        let is_command = top == COMMANDS && paths::name(target).ends_with(".md");
-        let is_word = name.chars().all(|c| c.is_alphanumeric() || "-_/".contains(c));
-        let name = name.replace('/', ":");
-        if (is_skill || is_command) && is_word && name != offer.name { Some(name) } else { None }
+impl Offer {
+    /// The file, the folder or the link whose place gives a skill or a command its name.
+    pub fn named_place(&self, tree: &Tree) -> PathBuf {
+        let is_named_by_folder = paths::name(&self.path).eq_ignore_ascii_case(SKILL_MD);
+        tree.in_real_folder(if is_named_by_folder { paths::parent(&self.path) } else { &self.path })
     }
+}
+
+/// Whether it is read back as one name after a slash and in a list.
+pub fn is_plain_name(name: &str) -> bool {
+    let is_word = |part: &str| !part.is_empty() && part.chars().all(|c| c.is_alphanumeric() || "-_".contains(c));
+    !name.starts_with('-') && name.split(':').all(is_word)
 }
 
 /// A name or a key in lower case, without the marks between its words.

@@ -149,7 +149,9 @@ impl Allowed {
         }
         let Some(after) = &effect.after else { return Some("would no longer be offered") };
         // A file's place gives it its name and its time, so whoever moves it means to change those.
-        let is_moved = trial.moves.origin_of(real).as_deref() != Some(real);
+        let is_new_place = |path: &Path| trial.moves.origin_of(path).as_deref() != Some(path);
+        let named_place = trial.after.offer_of(real).map(|offer| offer.named_place(&trial.after.project().tree));
+        let is_moved = is_new_place(real) || named_place.is_some_and(|place| is_new_place(&place));
         if is_moved || self.new_timing.contains(real) {
             return None;
         }

@@ -82,6 +82,9 @@ fn arrow(document: &Document<'_>, reference: &Reference) -> Option<Arrow> {
     if matches!(reference.form, Form::Import | Form::Mention) && tree.file(&to).is_none() {
         return None;
     }
+    if document.leads_by_chance(reference, &to) {
+        return None;
+    }
     let anchor = reference.fragment.clone().and_then(|fragment| {
         let (name, target) = (&document.text()[fragment], tree.source(&to)?);
         target.markdown().heading_named(&target.text, name).map(|_| slug(name))

@@ -2,6 +2,7 @@
 
 mod globs;
 pub mod names;
+pub mod offers;
 mod patterns;
 
 use std::path::{Path, PathBuf};
@@ -43,11 +44,11 @@ pub fn follow(
     moves: &Moves,
     after: &Tree,
 ) -> Option<Edit> {
-    let old = target_of(document, reference)?;
-    let real = moves.place_of(&document.project.tree.real(&old));
     if reference.form.is_name_of_offer() {
-        return document.respell(reference, holder, &real);
+        return None;
     }
+    let old = target_of(document, reference).filter(|old| !document.leads_by_chance(reference, old))?;
+    let real = moves.place_of(&document.project.tree.real(&old));
     if after.real(&looked_up_from(document, reference, &old, holder, after)?) == real {
         return None;
     }

@@ -1,0 +1,79 @@
+//! The edits that keep the name of a skill, a command or a subagent true when it changes.
+
+use std::path::Path;
+use std::sync::Arc;
+
+use crate::loader::document::Document;
+use crate::loader::model::Model;
+use crate::loader::offers::references::is_plain_name;
+use crate::loader::offers::{Absence, Offer, OfferKind};
+use crate::syntax::Edit;
+use crate::syntax::references::{Form, Reference};
+use crate::workspace::change::Moves;
+use crate::workspace::project::Project;
+
+/// One name of one file. A skill's alias is another name than its folder's.
+pub struct NewName {
+    pub real: Arc<Path>,
+    pub old: String,
+    pub new: String,
+    /// Whether the file's own `name` follows, where it is the old name.
+    pub changes_key: bool,
+}
+
+/// The skills and commands that these moves give another name. `after` is the project once they are made.
+pub fn renamed_by(moves: &Moves, before: &Model, after: &Project) -> Vec<NewName> {
+    let tree = &before.project().tree;
+    let is_moved = |offer: &&Offer| moves.takes(&offer.real) || moves.takes(&offer.named_place(tree));
+    let named_by_place = before.offers().iter().filter(|it| it.kind != OfferKind::Subagent);
+    let moved: Vec<&Offer> = named_by_place.filter(is_moved).collect();
+    if moved.is_empty() {
+        return Vec::new();
+    }
+    let after = before.whole_after(after.clone(), &Vec::from_iter(moves.iter().map(|(_, to)| to)));
+    let mut names = Vec::new();
+    for offer in moved {
+        let Some(later) = after.offer_of(&moves.place_of(&offer.real)) else { continue };
+        // A name that another file keeps would lead there.
+        let has_name = matches!(later.outcome, Ok(_) | Err(Absence::InSubfolder | Absence::TurnedOff));
+        if has_name && later.kind != OfferKind::Subagent && is_plain_name(&later.name) {
+            // Behind a link, the file keeps its own folder, and other tools want `name` to match that.
+            let changes_key = moves.takes(&offer.real);
+            names.push(NewName {
+                real: offer.real.clone(),
+                old: offer.name.clone(),
+                new: later.name.clone(),
+                changes_key,
+            });
+        }
+    }
+    names.retain(|name| name.old != name.new);
+    names
+}
+
+pub fn edits(document: &Document<'_>, names: &[NewName]) -> Vec<Edit> {
+    if names.is_empty() {
+        return Vec::new();
+    }
+    let forms = Form::ALL.into_iter().filter(|form| form.is_name_of_offer());
+    let references = forms.flat_map(|form| document.references_of(form));
+    let mut edits: Vec<Edit> = references.filter_map(|reference| follow(document, &reference, names)).collect();
+    if let Some(span) = document.own_name() {
+        let written = &document.text()[span.clone()];
+        let own = names.iter().find(|name| name.changes_key && name.real == document.real && name.old == written);
+        edits.extend(own.map(|name| Edit::replace(span, &name.new)));
+    }
+    edits
+}
+
+fn follow(document: &Document<'_>, reference: &Reference, names: &[NewName]) -> Option<Edit> {
+    let offer = document.named_offer(reference)?;
+    let is_written_as_read = document.text()[reference.span.clone()] == reference.path;
+    if !is_written_as_read || document.leads_by_chance(reference, &offer.real) {
+        return None;
+    }
+    // A subagent has one name, however it is spelt.
+    let is_meant = |name: &&NewName| name.old == reference.path || offer.kind == OfferKind::Subagent;
+    let name = names.iter().filter(|name| name.real == offer.real).find(is_meant)?;
+    Some(Edit::replace(reference.span.clone(), &name.new))
+}
