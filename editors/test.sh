@@ -19,13 +19,15 @@ from_debian() { # COMMAND PACKAGE
 
 workspace() {
   WS="$TMP/my shop [é]"
-  mkdir -p "$WS"/{docs,.claude/rules,src/api,src/ui,tools/src} "$TMP/home"
+  mkdir -p "$WS"/{docs,.claude/{rules,commands,skills/release},src/api,src/ui,tools/src} "$TMP/home"
   git init -q "$WS"
   printf '# Shop\n\nSee @docs/guide.md here\n\n@docs/Setup.md\n\n' >"$WS/CLAUDE.md"
   echo 'Keep handlers small.' >"$WS/docs/guide.md"
   echo 'Run the installer.' >"$WS/docs/setup.md"
   echo 'Deploy on Tuesdays.' >"$WS/docs/deploy.md"
   printf -- '---\npaths:\n  - "src/**"\n  - "**/*.tsx"\n---\n\n# API\n\nValidate every input.\n' >"$WS/.claude/rules/api.md"
+  printf -- '---\nname: release\ndescription: Cuts a release.\n---\n\nTag the commit.\n' >"$WS/.claude/skills/release/SKILL.md"
+  echo 'Run /release now.' >"$WS/.claude/commands/ship.md"
   touch "$WS"/{src/api/users.ts,src/api/orders.ts,src/ui/App.tsx,tools/src/build.ts}
 }
 

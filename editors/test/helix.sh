@@ -31,6 +31,8 @@ echo 'ok rename'
 t send-keys ':write-all' Enter
 open .claude/rules/api.md && t send-keys 3gg 7l Space k && see 'for the top one only' && echo 'ok the hover in a rule'
 t capture-pane -p >"$SHOTS/helix-hover.txt"
+open .claude/commands/ship.md && t send-keys 1gg 6l Space k && see 'offered at launch' && echo "ok the hover on a skill's name"
+escape && t send-keys g d && see 'Tag the commit.' && echo "ok a skill's definition"
 open src/api/users.ts && t send-keys Space i && see 'On reading src/api/users.ts: 1 file' && echo 'ok the context key'
 t capture-pane -p >"$SHOTS/helix-context.txt"
 

@@ -32,6 +32,7 @@ vim.cmd.ClaudeContext()
 wait(':ClaudeContext in a source file', function()
   return vim.bo.buftype == 'quickfix' and shows(0, 'for this file, matches src/**') and shows(0, 'docs/guide.md')
 end)
+assert(shows(0, 'offered at launch: skill release'), 'the skill is not listed')
 vim.cmd.lclose()
 
 open('.claude/rules/api.md', 3, 7)
@@ -103,6 +104,45 @@ assert(not is_attached(), 'it attached to a source file')
 vim.cmd('bdelete!')
 wait('its saved text, once it is closed', function()
   return hover_shows('saved')
+end)
+
+vim.fn.writefile({ 'Then /release.' }, 'src/ui/CLAUDE.md')
+open('.claude/commands/ship.md', 1, 6)
+wait('attaches to a command', is_attached)
+local command = vim.api.nvim_get_current_buf()
+vim.lsp.buf.definition()
+wait("a skill's definition", function()
+  return shows(0, 'Tag the commit.') and is_attached()
+end)
+
+---@param method string
+---@param line integer
+---@param character integer
+---@return string
+local function answer(method, line, character)
+  local position = { line = line, character = character }
+  local params = { textDocument = { uri = vim.uri_from_bufnr(0) }, position = position }
+  params.context = method == 'references' and { includeDeclaration = false } or nil
+  return vim.inspect(client:request_sync('textDocument/' .. method, params, 10000, vim.api.nvim_get_current_buf()))
+end
+wait("a skill's lens", function()
+  return answer('codeLens', 0, 0):find('Skill /release: offered at launch', 1, true) ~= nil
+end)
+wait("a skill's references, in other folders too", function()
+  local found = answer('references', 1, 8)
+  return found:find('commands/ship.md', 1, true) ~= nil and found:find('src/ui/CLAUDE.md', 1, true) ~= nil
+end)
+vim.api.nvim_buf_set_lines(0, 3, 3, false, { 'allowed_tools: Read' })
+wait("a skill's diagnostic, and completion of its key", function()
+  local is_reported = (vim.diagnostic.get(0)[1] or {}).code == 'ignored-key'
+  return is_reported and answer('completion', 3, 5):find('allowed-tools', 1, true) ~= nil
+end)
+
+vim.api.nvim_win_set_cursor(0, { 2, 8 })
+vim.lsp.buf.rename('publish')
+wait("a skill's rename", function()
+  local is_moved = vim.uv.fs_stat('.claude/skills/publish/SKILL.md') and not vim.uv.fs_stat('.claude/skills/release')
+  return is_moved == true and shows(0, 'name: publish') and shows(command, 'Run /publish now.')
 end)
 
 vim.lsp.config('claude_md_lsp', { cmd = { 'no-such-binary' } })

@@ -1,6 +1,6 @@
 ---@brief
 ---
---- A language server for Claude Code's instruction files: `CLAUDE.md`, its imports and `.claude/rules/`.
+--- A language server for Claude Code's instruction files: `CLAUDE.md`, its imports, rules, skills, commands and subagents.
 ---
 --- It starts in projects that have such files, and for your own under `~/.claude`.
 

@@ -1,8 +1,11 @@
 import { basename } from "node:path";
 import * as vscode from "vscode";
-import type { Context, Loaded, Server } from "./server";
+import type { Absent, Context, Loaded, Offered, Server } from "./server";
 
 type Row = vscode.TreeItem & { children?: Row[] };
+
+/** A longer group starts collapsed. */
+const FEW = 5;
 
 /** The status bar item and the tree: which instructions apply to the active file. */
 export class ContextView implements vscode.TreeDataProvider<Row>, vscode.Disposable {
@@ -47,7 +50,9 @@ export class ContextView implements vscode.TreeDataProvider<Row>, vscode.Disposa
     this.changed.fire();
     if (context) {
       const all = [...context.launch, ...context.on_read];
-      this.status.text = `$(book) ${count(all.length, "instruction file")}, ${tokens(all)}`;
+      const offers = [...(context.offered ?? []), ...(context.offered_on_read ?? [])];
+      const parts = [count(all.length, "instruction file"), ...kinds(offers), tokens([...all, ...offers])];
+      this.status.text = `$(book) ${parts.join(", ")}`;
       this.status.show();
     } else {
       this.status.hide();
@@ -61,11 +66,21 @@ function rows(context: Context): Row[] {
     return { label, description, children, collapsibleState: children.length ? (isOpen ? Expanded : Collapsed) : None };
   };
   const total = (files: Loaded[]) => (files.length ? `${count(files.length, "file")}, ${tokens(files)}` : "nothing");
-  const others = context.not_loaded.map((it) => file(it.path, it.message.replaceAll("`", ""), it.reason !== "missing"));
+  const listing = (label: string, offers: Offered[] = []): Row[] => {
+    const lost = offers.filter((it) => it.over_budget).length;
+    const parts = [...kinds(offers), tokens(offers), lost && `${count(lost, "description")} over the budget`];
+    const description = parts.filter(Boolean).join(", ");
+    return offers.length ? [group(label, description, offers.map(offered), offers.length <= FEW)] : [];
+  };
+  const others = (label: string, files: Absent[]) =>
+    group(label, files.length ? count(files.length, "file") : "nothing", files.map(absent), files.length <= FEW);
   return [
     group("At launch", total(context.launch), context.launch.map(loaded)),
     group("For this file", total(context.on_read), context.on_read.map(loaded)),
-    group("Not loaded", others.length ? count(others.length, "file") : "nothing", others, others.length <= 5),
+    ...listing("Offered at launch", context.offered),
+    ...listing("Offered for this file", context.offered_on_read),
+    others("Not loaded", context.not_loaded),
+    ...(context.not_offered?.length ? [others("Not offered", context.not_offered)] : []),
   ];
 }
 
@@ -73,6 +88,28 @@ function loaded(entry: Loaded): Row {
   const importer = entry.imported_by && `imported by ${vscode.workspace.asRelativePath(entry.imported_by)}`;
   const why = entry.pattern ? `matches ${entry.pattern}` : importer;
   return file(entry.path, [count(entry.lines, "line"), tokens([entry]), why].filter(Boolean).join(", "), true);
+}
+
+function offered(entry: Offered): Row {
+  const cut = entry.over_budget ? "name only: over the budget" : "name only";
+  const description = [entry.kind, tokens([entry]), entry.description === null && cut].filter(Boolean).join(", ");
+  return {
+    ...file(entry.path, description, true),
+    label: entry.kind === "subagent" ? entry.name : `/${entry.name}`,
+    tooltip: [vscode.workspace.asRelativePath(entry.path), entry.description ?? cut].join("\n"),
+  };
+}
+
+function absent(entry: Absent): Row {
+  return file(entry.path, entry.message.replaceAll("`", ""), entry.reason !== "missing");
+}
+
+/** `2 skills`, `1 subagent`. */
+function kinds(offers: Offered[]): string[] {
+  return ["skill", "command", "subagent"].flatMap((kind) => {
+    const number = offers.filter((it) => it.kind === kind).length;
+    return number ? [count(number, kind)] : [];
+  });
 }
 
 function file(path: string, description: string, exists: boolean): Row {
@@ -91,7 +128,7 @@ function count(number: number, noun: string): string {
   return `${number} ${noun}${number === 1 ? "" : "s"}`;
 }
 
-function tokens(files: Loaded[]): string {
+function tokens(files: { tokens: number }[]): string {
   const sum = files.reduce((sum, it) => sum + it.tokens, 0);
   return sum < 1000 ? `~${count(sum, "token")}` : `~${(sum / 1000).toFixed(1)}k tokens`;
 }

@@ -12,10 +12,30 @@ export interface Loaded {
   pattern?: string;
 }
 
+export interface Offered {
+  kind: "skill" | "command" | "subagent";
+  name: string;
+  path: string;
+  /** `null` if only the name is listed. */
+  description: string | null;
+  over_budget: boolean;
+  tokens: number;
+}
+
+export interface Absent {
+  path: string;
+  reason: string;
+  message: string;
+}
+
 export interface Context {
   launch: Loaded[];
   on_read: Loaded[];
-  not_loaded: { path: string; reason: string; message: string }[];
+  not_loaded: Absent[];
+  // A server from `claudeMdLsp.serverPath` may be older than these.
+  offered?: Offered[];
+  offered_on_read?: Offered[];
+  not_offered?: Absent[];
 }
 
 const BINARY = process.platform === "win32" ? "claude-md-lsp.exe" : "claude-md-lsp";

@@ -1,6 +1,6 @@
 // Drives VS Code in a browser. editors/test/vscode.sh starts it.
 import assert from "node:assert/strict";
-import { existsSync, readFileSync } from "node:fs";
+import { existsSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { chromium } from "playwright-core";
 
 const { WS, SHOTS, CHROMIUM } = process.env;
@@ -95,10 +95,33 @@ try {
     assert.ok(!existsSync(`${WS}/docs/guide.md`));
     assert.match(readFileSync(`${WS}/docs/handbook.md`, "utf8"), /Keep handlers small/);
   });
+  await step("a skill's lens, its row in the panel, and a rename", async () => {
+    await open(".claude/skills/release/SKILL.md");
+    await see(".codelens-decoration", /Skill\s\/release:\soffered\sat\slaunch/);
+    await page.locator(".statusbar-item", { hasText: "1 skill" }).click();
+    await see(".monaco-list-row", /Offered at launch.*1 skill, 1 command/);
+    await open(".claude/commands/ship.md");
+    await goTo(1, 7);
+    await keys("F2");
+    await page.locator(".rename-input").fill("publish");
+    await keys("Enter");
+    await see(".view-line", "/publish");
+    await see(".monaco-list-row", /\/publish.*skill/);
+    assert.ok(existsSync(`${WS}/.claude/skills/publish/SKILL.md`));
+  });
   await step("restart and the log", async () => {
     await command("claude-md-lsp: Restart Server");
     await command("claude-md-lsp: Show Log");
     await page.locator(".view-line", { hasText: "Starting" }).nth(1).waitFor();
+  });
+  await step("it starts for a project that has only a skill", async () => {
+    const skill = `${WS}-skills/.claude/skills/lint`;
+    mkdirSync(skill, { recursive: true });
+    writeFileSync(`${skill}/SKILL.md`, "---\ndescription: Lints.\nallowed_tools: Read\n---\n");
+    await page.goto(`http://127.0.0.1:8123/?folder=${encodeURIComponent(`${WS}-skills`)}`);
+    await see(".statusbar-item", "Restricted Mode");
+    await command("View: Focus Problems");
+    await see(".markers-panel .monaco-list-row", "does not read");
   });
 } finally {
   await page.screenshot({ path: `${SHOTS}/vscode-last.png` });

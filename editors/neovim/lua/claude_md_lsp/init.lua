@@ -9,10 +9,20 @@ local NAME = 'claude_md_lsp'
 ---@field pattern? string
 ---@field imported_by? string
 
+---@class claude_md_lsp.Offered
+---@field kind string
+---@field name string
+---@field path string
+---@field tokens integer
+---@field over_budget boolean
+
 ---@class claude_md_lsp.Context
 ---@field launch claude_md_lsp.Loaded[]
 ---@field on_read claude_md_lsp.Loaded[]
 ---@field not_loaded { path: string, message: string }[]
+---@field offered? claude_md_lsp.Offered[]
+---@field offered_on_read? claude_md_lsp.Offered[]
+---@field not_offered? { path: string, message: string }[]
 
 ---@param path string
 ---@return string
@@ -36,9 +46,21 @@ local function show(context, file)
       tokens = tokens + entry.tokens
     end
   end
-  local title = ('Claude Code loads %d instruction file(s), ~%d tokens, for %s'):format(#items, tokens, short(file))
+  local files = #items
+  for _, group in ipairs({ { 'at launch', context.offered }, { 'for this file', context.offered_on_read } }) do
+    for _, entry in ipairs(group[2] or {}) do
+      local cut = entry.over_budget and ', name only: over the budget' or ''
+      local text = ('offered %s: %s %s (~%d tokens%s)'):format(group[1], entry.kind, entry.name, entry.tokens, cut)
+      table.insert(items, { filename = entry.path, lnum = 1, text = text })
+      tokens = tokens + entry.tokens
+    end
+  end
+  local title = ('Claude Code loads %d instruction file(s), ~%d tokens, for %s'):format(files, tokens, short(file))
   for _, entry in ipairs(context.not_loaded) do
     table.insert(items, { filename = entry.path, lnum = 1, text = 'not loaded: ' .. entry.message })
+  end
+  for _, entry in ipairs(context.not_offered or {}) do
+    table.insert(items, { filename = entry.path, lnum = 1, text = 'not offered: ' .. entry.message })
   end
   if #items == 0 then
     return vim.notify(title)
