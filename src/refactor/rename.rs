@@ -331,14 +331,25 @@ Run /deploy on @docs/a.md.
     fn a_subagent_keeps_its_memory() {
         let project = "//- .claude/agents/a.md\n---\nname: tester\ndescription: A.\nmemory: project\n---\n\
                        See `.claude/agent-memory/tester/MEMORY.md`.\n//- .claude/agent-memory/tester/MEMORY.md\nNotes.\n";
-        expect![[""]].assert_eq(&renamed_in(project, "name: te$0ster", "prover"));
+        expect![[r#"
+            .claude/agents/a.md: See `«.claude/agent-memory/prover/MEMORY.md»`.
+            .claude/agents/a.md: name: «prover»
+            .claude/agent-memory/tester → .claude/agent-memory/prover
+        "#]]
+        .assert_eq(&renamed_in(project, "name: te$0ster", "prover"));
     }
 
     #[test]
     fn a_skill_that_is_off_stays_off() {
         let project = "//- CLAUDE.md\nRun /a.\n//- .claude/skills/a/SKILL.md\n---\nname: a\n---\n\
                        //- .claude/settings.local.json\n{\"skillOverrides\": {\"a\": \"off\"}}\n";
-        expect![[""]].assert_eq(&renamed_in(project, "name: $0a", "b"));
+        expect![[r#"
+            .claude/settings.local.json: {"skillOverrides": {"«b»": "off"}}
+            .claude/skills/a/SKILL.md: name: «b»
+            CLAUDE.md: Run /«b».
+            .claude/skills/a → .claude/skills/b
+        "#]]
+        .assert_eq(&renamed_in(project, "name: $0a", "b"));
     }
 
     #[test]
