@@ -3,7 +3,8 @@
 set -euo pipefail
 ip link set lo up
 CHROMIUM=$(command -v chromium)
-export HOME=$TMP/home CHROMIUM EXTENSIONS_GALLERY='{}'
+SERVER=$(command -v claude-md-lsp)
+export HOME=$TMP/home CHROMIUM SERVER EXTENSIONS_GALLERY='{}'
 mkdir -p "$TMP/data/User"
 cat >"$TMP/data/User/settings.json" <<'JSON'
 { "workbench.startupEditor": "none", "chat.disableAIFeatures": true, "editor.minimap.enabled": false,

@@ -1,11 +1,11 @@
 import { basename } from "node:path";
 import * as vscode from "vscode";
+import { changeRows, sectionRows, worstRows } from "./costRows";
+import { FEW, type Row, count, file, group, plain, tokens } from "./rows";
 import type { Absent, Context, Loaded, Offered, Server } from "./server";
 
-type Row = vscode.TreeItem & { children?: Row[] };
-
-/** A longer group starts collapsed. */
-const FEW = 5;
+/** The worst case and the changes each take a model of the whole project, so they wait for a pause in typing. */
+const QUIET_MS = 500;
 
 /** The status bar item and the tree: which instructions apply to the active file. */
 export class ContextView implements vscode.TreeDataProvider<Row>, vscode.Disposable {
@@ -16,13 +16,20 @@ export class ContextView implements vscode.TreeDataProvider<Row>, vscode.Disposa
   private readonly disposables: vscode.Disposable[];
   private rows: Row[] = [];
   private asked = 0;
+  private projectRows: Row[] = [];
+  private projectTimer: NodeJS.Timeout | undefined;
+  /** One question about the whole project at a time. */
+  private projectUpdate = Promise.resolve();
 
   constructor(private readonly server: Server) {
     this.status.name = "Claude Instructions";
     this.status.command = "claudeMdLsp.showContext";
-    this.status.tooltip = "What Claude Code loads for this file";
     const update = () => void this.update();
-    const subscriptions = [server.onDidChange(update), vscode.window.onDidChangeActiveTextEditor(update)];
+    const subscriptions = [
+      server.onDidChange(update),
+      vscode.window.onDidChangeActiveTextEditor(update),
+      this.tree.onDidChangeVisibility(update),
+    ];
     this.disposables = [this.status, this.tree, this.changed, ...subscriptions];
   }
 
@@ -31,21 +38,30 @@ export class ContextView implements vscode.TreeDataProvider<Row>, vscode.Disposa
   }
 
   getChildren(row?: Row): Row[] {
-    return row ? (row.children ?? []) : this.rows;
+    return row ? (row.children ?? []) : [...this.rows, ...this.projectRows];
   }
 
   dispose(): void {
+    clearTimeout(this.projectTimer);
     this.disposables.forEach((it) => it.dispose());
   }
 
   private async update(): Promise<void> {
     const file = vscode.window.activeTextEditor?.document.uri;
     const asked = ++this.asked;
+    clearTimeout(this.projectTimer);
     const context = file?.scheme === "file" ? await this.server.context(file).catch(() => undefined) : undefined;
     if (asked !== this.asked) {
       return;
     }
     this.rows = context ? rows(context) : [];
+    if (context && file && this.tree.visible) {
+      const enqueue = () =>
+        (this.projectUpdate = this.projectUpdate.then(() => this.updateProject(file, context, asked)));
+      this.projectTimer = setTimeout(() => void enqueue(), QUIET_MS);
+    } else {
+      this.projectRows = [];
+    }
     this.tree.description = context && file && basename(file.fsPath);
     this.changed.fire();
     if (context) {
@@ -53,18 +69,34 @@ export class ContextView implements vscode.TreeDataProvider<Row>, vscode.Disposa
       const offers = [...(context.offered ?? []), ...(context.offered_on_read ?? [])];
       const parts = [count(all.length, "instruction file"), ...kinds(offers), tokens([...all, ...offers])];
       this.status.text = `$(book) ${parts.join(", ")}`;
+      this.status.tooltip = `What Claude Code loads for this file${startsIn(context)}`;
       this.status.show();
     } else {
       this.status.hide();
     }
   }
+
+  /** A row is left out where its question fails: outside git, before the first commit, or with an older server. */
+  private async updateProject(file: vscode.Uri, context: Context, asked: number): Promise<void> {
+    if (asked !== this.asked) {
+      return;
+    }
+    const [worst, changes] = await Promise.all([
+      this.server.worstCase(file).catch(() => undefined),
+      this.server.changes(file).catch(() => undefined),
+    ]);
+    if (asked === this.asked) {
+      this.projectRows = [...worstRows(worst), ...changeRows(changes, context.root)];
+      this.changed.fire();
+    }
+  }
+}
+
+function startsIn(context: Context): string {
+  return context.cwd ? `, when started in ${basename(context.cwd)}/` : "";
 }
 
 function rows(context: Context): Row[] {
-  const group = (label: string, description: string, children: Row[], isOpen = true): Row => {
-    const { None, Collapsed, Expanded } = vscode.TreeItemCollapsibleState;
-    return { label, description, children, collapsibleState: children.length ? (isOpen ? Expanded : Collapsed) : None };
-  };
   const total = (files: Loaded[]) => (files.length ? `${count(files.length, "file")}, ${tokens(files)}` : "nothing");
   const listing = (label: string, offers: Offered[] = []): Row[] => {
     const lost = offers.filter((it) => it.over_budget).length;
@@ -75,12 +107,16 @@ function rows(context: Context): Row[] {
   const others = (label: string, files: Absent[]) =>
     group(label, files.length ? count(files.length, "file") : "nothing", files.map(absent), files.length <= FEW);
   return [
-    group("At launch", total(context.launch), context.launch.map(loaded)),
+    {
+      ...group("At launch", total(context.launch) + startsIn(context), context.launch.map(loaded)),
+      tooltip: context.cwd,
+    },
     group("For this file", total(context.on_read), context.on_read.map(loaded)),
     ...listing("Offered at launch", context.offered),
     ...listing("Offered for this file", context.offered_on_read),
     others("Not loaded", context.not_loaded),
     ...(context.not_offered?.length ? [others("Not offered", context.not_offered)] : []),
+    ...sectionRows(context.sections),
   ];
 }
 
@@ -101,7 +137,7 @@ function offered(entry: Offered): Row {
 }
 
 function absent(entry: Absent): Row {
-  return file(entry.path, entry.message.replaceAll("`", ""), entry.reason !== "missing");
+  return file(entry.path, plain(entry.message), entry.reason !== "missing");
 }
 
 /** `2 skills`, `1 subagent`. */
@@ -110,25 +146,4 @@ function kinds(offers: Offered[]): string[] {
     const number = offers.filter((it) => it.kind === kind).length;
     return number ? [count(number, kind)] : [];
   });
-}
-
-function file(path: string, description: string, exists: boolean): Row {
-  const uri = vscode.Uri.file(path);
-  const name = vscode.workspace.asRelativePath(uri);
-  return {
-    label: name,
-    description,
-    tooltip: `${name}\n${description}`,
-    resourceUri: uri,
-    command: exists ? { title: "Open", command: "vscode.open", arguments: [uri] } : undefined,
-  };
-}
-
-function count(number: number, noun: string): string {
-  return `${number} ${noun}${number === 1 ? "" : "s"}`;
-}
-
-function tokens(files: { tokens: number }[]): string {
-  const sum = files.reduce((sum, it) => sum + it.tokens, 0);
-  return sum < 1000 ? `~${count(sum, "token")}` : `~${(sum / 1000).toFixed(1)}k tokens`;
 }

@@ -1,8 +1,13 @@
+import { existsSync } from "node:fs";
+import { homedir } from "node:os";
+import { dirname, join, relative } from "node:path";
 import * as vscode from "vscode";
 import { ContextView } from "./contextView";
 import { Server } from "./server";
 
 const INSTRUCTION_FILE = /(^|\/)(claude(\.local)?\.md|agents\.md)$|\/\.claude\//i;
+const NAMES = ["CLAUDE.md", "CLAUDE.local.md", "AGENTS.md", "claude.md", "Claude.md", ".claude"];
+const ANYWHERE = `**/{${NAMES.join(",")},.claude/**}`;
 
 let server: Server | undefined;
 
@@ -10,8 +15,15 @@ export async function activate(extension: vscode.ExtensionContext): Promise<void
   const log = vscode.window.createOutputChannel("claude-md-lsp", { log: true });
   const own = (server = new Server(extension, log));
   const startFor = (document: vscode.TextDocument) => INSTRUCTION_FILE.test(document.uri.path) && own.start();
+  const startIfNeeded = async () => (hasInstructionsAbove() || (await hasInstructionFiles())) && own.start();
+  const watcher = vscode.workspace.createFileSystemWatcher(ANYWHERE, false, true, true);
   extension.subscriptions.push(
     log,
+    watcher,
+    watcher.onDidCreate((uri) => uri.path.includes("/node_modules/") || own.start()),
+    // Nothing watches the folders above the workspace.
+    vscode.window.onDidChangeWindowState((state) => state.focused && hasInstructionsAbove() && own.start()),
+    vscode.workspace.onDidChangeWorkspaceFolders(startIfNeeded),
     new ContextView(own),
     vscode.commands.registerCommand("claudeMdLsp.restart", () => own.restart()),
     vscode.commands.registerCommand("claudeMdLsp.showLog", () => log.show()),
@@ -22,11 +34,9 @@ export async function activate(extension: vscode.ExtensionContext): Promise<void
     vscode.workspace.onDidOpenTextDocument(startFor),
     vscode.workspace.onDidChangeConfiguration((event) => event.affectsConfiguration("claudeMdLsp") && own.restart()),
   );
-  // Any Markdown file activates the extension, but only instruction files start the server.
+  // Every window activates the extension, but only instruction files start the server.
   await Promise.all(vscode.workspace.textDocuments.map(startFor));
-  if (await hasInstructionFiles()) {
-    await own.start();
-  }
+  await startIfNeeded();
 }
 
 export async function deactivate(): Promise<void> {
@@ -34,6 +44,18 @@ export async function deactivate(): Promise<void> {
 }
 
 async function hasInstructionFiles(): Promise<boolean> {
-  const names = "CLAUDE.md,CLAUDE.local.md,AGENTS.md,claude.md,Claude.md,.claude/**";
-  return (await vscode.workspace.findFiles(`**/{${names}}`, "**/node_modules/**", 1)).length > 0;
+  return (await vscode.workspace.findFiles(ANYWHERE, "**/node_modules/**", 1)).length > 0;
+}
+
+/** Claude Code reads every folder above the one that it starts in. The home folder always has a `.claude`. */
+function hasInstructionsAbove(): boolean {
+  for (const { uri } of vscode.workspace.workspaceFolders ?? []) {
+    for (let folder = uri.fsPath; folder !== dirname(folder); folder = dirname(folder)) {
+      const isHome = relative(folder, homedir()) === "";
+      if (NAMES.some((name) => !(isHome && name === ".claude") && existsSync(join(folder, name)))) {
+        return true;
+      }
+    }
+  }
+  return false;
 }

@@ -1,7 +1,6 @@
-import { existsSync } from "node:fs";
-import { delimiter, isAbsolute, join } from "node:path";
 import * as vscode from "vscode";
 import { type DocumentSelector, LanguageClient } from "vscode-languageclient/node";
+import { findBinary } from "./binary";
 import { Imports } from "./imports";
 
 export interface Loaded {
@@ -36,9 +35,36 @@ export interface Context {
   offered?: Offered[];
   offered_on_read?: Offered[];
   not_offered?: Absent[];
+  cwd?: string;
+  root?: string;
+  sections?: Section[];
 }
 
-const BINARY = process.platform === "win32" ? "claude-md-lsp.exe" : "claude-md-lsp";
+export interface Section {
+  /** From the project's root. */
+  path: string;
+  file: string;
+  line: number;
+  heading: string | null;
+  tokens: number;
+  moves: { title: string }[];
+}
+
+export interface WorstCase {
+  /** From the project's root. */
+  path: string;
+  file: string;
+  files: number;
+  total_tokens: number;
+}
+
+export interface Changes {
+  launch_tokens: { before: number; after: number };
+  changes: { path: string; after: string | null; tokens_before: number; tokens_after: number; message: string }[];
+}
+
+/** The client's own limit of two seconds is too short for a busy machine. */
+const STOP_TIMEOUT_MS = 10_000;
 
 // By path, because VS Code calls a rule `instructions` and a skill `skill`, not `markdown`.
 const DOCUMENTS: DocumentSelector = ["**/*.{md,MD,mdc,txt}", "**/.claude/settings*.json", "**/.claude-md-lsp.toml"].map(
@@ -68,27 +94,41 @@ export class Server {
     this.running = undefined;
     const client = await running;
     this.imports?.dispose();
-    await client?.dispose().catch((error: unknown) => this.log.warn(String(error)));
+    await client?.dispose(STOP_TIMEOUT_MS).catch((error: unknown) => this.log.warn(String(error)));
   }
 
   async restart(): Promise<void> {
     await this.stop();
     await this.start();
+    if (await this.running) {
+      this.log.info("Restarted");
+    }
   }
 
-  async context(file: vscode.Uri): Promise<Context | undefined> {
-    const params = { command: "claude-md-lsp.context", arguments: [file.toString()] };
+  context(file: vscode.Uri): Promise<Context | undefined> {
+    return this.ask("context", file);
+  }
+
+  worstCase(file: vscode.Uri): Promise<WorstCase | undefined> {
+    return this.ask("worst", file);
+  }
+
+  /** What the working tree changes against HEAD. */
+  changes(file: vscode.Uri): Promise<Changes | undefined> {
+    return this.ask("changes", file);
+  }
+
+  /** Claude Code starts in the opened folder, as it does in VS Code's terminal. */
+  private async ask<T>(name: string, file: vscode.Uri): Promise<T | undefined> {
+    const cwd = vscode.workspace.getWorkspaceFolder(file)?.uri.toString();
+    const params = { command: `claude-md-lsp.${name}`, arguments: [{ uri: file.toString(), cwd }] };
     const client = await this.running;
     return client?.isRunning() ? client.sendRequest("workspace/executeCommand", params) : undefined;
   }
 
   private async launch(): Promise<LanguageClient | undefined> {
-    const chosen = vscode.workspace.getConfiguration("claudeMdLsp").get<string>("serverPath");
-    const command = chosen
-      ? locate(chosen)
-      : (locate(this.extension.asAbsolutePath(`dist/${BINARY}`)) ?? locate(BINARY));
+    const command = await findBinary(this.extension);
     if (!command) {
-      void reportMissing(chosen);
       return undefined;
     }
     const client = new LanguageClient(
@@ -112,20 +152,5 @@ export class Server {
     }
     await vscode.commands.executeCommand("setContext", "claudeMdLsp.isRunning", true);
     return client;
-  }
-}
-
-/** Never relative to the workspace, which must not be able to supply a program. */
-function locate(name: string): string | undefined {
-  const folders = (process.env.PATH ?? "").split(delimiter).filter(isAbsolute);
-  return (isAbsolute(name) ? [name] : folders.map((folder) => join(folder, name))).find(existsSync);
-}
-
-async function reportMissing(chosen: string | undefined): Promise<void> {
-  const message = chosen
-    ? `claude-md-lsp: ${chosen} was not found. Correct claudeMdLsp.serverPath, or clear it to use the built-in server.`
-    : "claude-md-lsp was not found. Install it on PATH, or set claudeMdLsp.serverPath to it.";
-  if (await vscode.window.showErrorMessage(message, "Open Settings")) {
-    await vscode.commands.executeCommand("workbench.action.openSettings", "claudeMdLsp.serverPath");
   }
 }

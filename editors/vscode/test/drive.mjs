@@ -1,9 +1,11 @@
 // Drives VS Code in a browser. editors/test/vscode.sh starts it.
 import assert from "node:assert/strict";
-import { existsSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
+import { execFileSync } from "node:child_process";
+import { existsSync, mkdirSync, readFileSync, symlinkSync, writeFileSync } from "node:fs";
+import { dirname } from "node:path";
 import { chromium } from "playwright-core";
 
-const { WS, SHOTS, CHROMIUM } = process.env;
+const { WS, SHOTS, CHROMIUM, HOME, SERVER, TMP } = process.env;
 const args = ["--disable-gpu", "--disable-quic", "--no-first-run", "--disable-background-networking"];
 const browser = await chromium.launch({ executablePath: CHROMIUM, args });
 const page = await browser.newPage({ viewport: { width: 1200, height: 720 }, deviceScaleFactor: 1.5 });
@@ -22,9 +24,17 @@ async function quick(text, row) {
 }
 const command = (name) => quick(`>${name}`, name);
 const goTo = (line, column) => quick(`:${line}:${column}`, `line ${line}`);
-async function open(name) {
-  await quick(`${WS}/${name}`, name.split("/").at(-1));
+async function open(name, root = WS) {
+  await quick(`${root}/${name}`, name.split("/").at(-1));
   await see(".tab.active", name.split("/").at(-1));
+}
+function write(path, text) {
+  mkdirSync(dirname(path), { recursive: true });
+  writeFileSync(path, text);
+}
+async function openFolder(folder) {
+  await page.goto(`http://127.0.0.1:8123/?folder=${encodeURIComponent(folder)}`);
+  await see(".statusbar-item", "Restricted Mode");
 }
 async function step(name, body) {
   await body();
@@ -112,16 +122,76 @@ try {
   await step("restart and the log", async () => {
     await command("claude-md-lsp: Restart Server");
     await command("claude-md-lsp: Show Log");
-    await page.locator(".view-line", { hasText: "Starting" }).nth(1).waitFor();
+    // The view holds only the last lines of the log.
+    await see(".view-line", "Restarted");
   });
   await step("it starts for a project that has only a skill", async () => {
     const skill = `${WS}-skills/.claude/skills/lint`;
     mkdirSync(skill, { recursive: true });
     writeFileSync(`${skill}/SKILL.md`, "---\ndescription: Lints.\nallowed_tools: Read\n---\n");
-    await page.goto(`http://127.0.0.1:8123/?folder=${encodeURIComponent(`${WS}-skills`)}`);
-    await see(".statusbar-item", "Restricted Mode");
+    await openFolder(`${WS}-skills`);
     await command("View: Focus Problems");
     await see(".markers-panel .monaco-list-row", "does not read");
+  });
+  const mono = `${WS}-mono`;
+  await step("one package of a repository, with the instructions above it", async () => {
+    const git = (...words) =>
+      execFileSync("git", ["-C", mono, "-c", "user.name=a", "-c", "user.email=a@b.c", ...words]);
+    const queries = "Keep each query small, and name its columns.\n".repeat(20);
+    write(`${mono}/CLAUDE.md`, `# Shop\n\n## Style\n\nBe brief.\n\n## Database\n\n${queries}`);
+    write(`${mono}/.claude/rules/sql.md`, '---\npaths: "*.sql"\n---\nNo stars.\n');
+    write(`${mono}/api/main.ts`, "");
+    write(`${mono}/api/schema.sql`, "");
+    git("init", "-q");
+    git("add", "-A");
+    git("commit", "-qm", "first");
+    await openFolder(`${mono}/api`);
+    await open("api/main.ts", mono);
+    await page.locator(".statusbar-item", { hasText: "1 instruction file" }).click();
+    await command("View: Toggle Maximized Panel");
+    await see(".monaco-list-row", /At launch.*when started in api\//);
+  });
+  await step("the worst case, the changes and the sections", async () => {
+    await see(".monaco-list-row", /Worst case.*2 files.*api\/schema\.sql/);
+    await see(".monaco-list-row", /Changed since HEAD.*nothing/);
+    write(`${mono}/.claude/rules/sql.md`, "No stars.\n");
+    await see(".monaco-list-row", /Changed since HEAD.*1 file, \+\d+ tokens at launch/);
+    await see(".monaco-list-row", /sql\.md.*now loads always/);
+    await page.locator(".monaco-list-row", { hasText: "Heaviest sections" }).click();
+    await page.locator(".monaco-list-row", { hasText: /Database.*CLAUDE\.md:7/ }).click();
+    await see(".statusbar-item", "Ln 7, Col 1");
+  });
+  const bare = `${WS}-bare`;
+  await step("the first CLAUDE.md, made outside the editor", async () => {
+    write(`${bare}/main.ts`, "");
+    await openFolder(bare);
+    await open("main.ts", bare);
+    // The extension has this command once it is active.
+    await command("claude-md-lsp: Show Log");
+    await page.waitForTimeout(3000);
+    const status = page.locator(".statusbar-item", { hasText: "instruction file" });
+    assert.equal(await page.locator(".view-line", { hasText: "Starting" }).count(), 0);
+    write(`${bare}/CLAUDE.md`, "Be brief.\n");
+    await see(".view-line", "Starting");
+    await open("main.ts", bare);
+    await status.waitFor();
+  });
+  await step("a rule with no text yet has its counts", async () => {
+    write(`${bare}/.claude/rules/new.md`, '---\npaths: "*.ts"\n---\n');
+    await open(".claude/rules/new.md", bare);
+    await see(".view-line", /1\sfile/);
+  });
+  await step("serverPath says what is wrong with it, and takes ~", async () => {
+    const choose = (path) =>
+      write(`${TMP}/data/Machine/settings.json`, JSON.stringify({ "claudeMdLsp.serverPath": path }));
+    choose("~");
+    await openFolder(bare);
+    await see(".notification-list-item", "is a folder, not the program");
+    symlinkSync(SERVER, `${HOME}/server`);
+    choose("~/server");
+    await openFolder(bare);
+    await command("claude-md-lsp: Show Log");
+    await see(".view-line", /Starting.*home\/server/);
   });
 } finally {
   await page.screenshot({ path: `${SHOTS}/vscode-last.png` });
