@@ -129,6 +129,7 @@ pub fn why_not_offered(loader: &Loader, absence: &Absence) -> (&'static str, Str
         Absence::RefusedName => ("refused-name", "A subagent's name cannot start with `-` or have a `:`.".to_owned()),
         Absence::NoDescription => ("no-description", "A subagent needs a `description`.".to_owned()),
         Absence::Shadowed(by) | Absence::Overridden(by) => ("shadowed", format!("{} has the same name.", name(by))),
+        Absence::BuiltInName => ("shadowed", "It has `paths`, and a built-in skill has the same name.".to_owned()),
         Absence::BesideSkill(skill) => ("beside-skill", format!("{} stands for its whole folder.", name(skill))),
         Absence::InSubfolder => {
             ("other-folder", "It is offered only when Claude Code starts in its folder.".to_owned())

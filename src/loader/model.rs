@@ -45,7 +45,14 @@ enum Reach {
 impl Model {
     /// The project must have its index.
     pub fn whole(project: Project) -> Model {
-        let folders = folders_with_instructions(&project);
+        Model::whole_with(project, &[])
+    }
+
+    /// With the folders that lead to `files` too, which the index lacks in a nested checkout or an ignored folder.
+    pub fn whole_with(project: Project, files: &[&Path]) -> Model {
+        let mut folders = folders_with_instructions(&project);
+        let unlisted: BTreeSet<PathBuf> = folders_above(&project, files).filter(|it| !folders.contains(it)).collect();
+        folders.extend(unlisted);
         let model = Model::build(project, folders, Reach::Whole);
         model.read_offers_ahead();
         model
@@ -149,8 +156,7 @@ impl Model {
         if !self.is_whole() || has_other_index {
             folders.extend(folders_with_instructions(&project));
         }
-        let above_files = files.iter().flat_map(|file| file.ancestors().skip(1));
-        folders.extend(above_files.filter(|folder| project.contains(folder)).map(Path::to_path_buf));
+        folders.extend(folders_above(&project, files));
         Model::build(project, folders.into_iter().collect(), Reach::Whole)
     }
 
@@ -215,6 +221,11 @@ impl Model {
             shadowed.filter(|visit| self.loading(&visit.real).is_none()).map(|visit| visit.real.clone()).collect()
         })
     }
+}
+
+fn folders_above(project: &Project, files: &[&Path]) -> impl Iterator<Item = PathBuf> {
+    let above_files = files.iter().flat_map(|file| file.ancestors().skip(1));
+    above_files.filter(|folder| project.contains(folder)).map(Path::to_path_buf)
 }
 
 fn folders_with_instructions(project: &Project) -> Vec<PathBuf> {

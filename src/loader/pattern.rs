@@ -31,7 +31,8 @@ impl Glob {
         // At the very end, `\*` is a `*` too [glob-final-escaped-star].
         let escaped = || text.strip_suffix("\\*").filter(|it| !is_for_folders && !is_escaped(it, it.len()));
         let text = unclosed.map(|at| &text[..at]).or_else(escaped).map_or(text.to_owned(), |it| format!("{it}*"));
-        let text = text.as_str();
+        // Alone, `/**` is `/*`, so its negation takes back only what is at the top [glob-anchored-globstar].
+        let text = if text == "/**" && !is_for_folders { "/*" } else { text.as_str() };
         let mut segments = if text.contains('/') { Vec::new() } else { vec![None] };
         for (at, name) in text.strip_prefix('/').unwrap_or(text).split('/').enumerate() {
             match name {

@@ -137,9 +137,10 @@ impl<'a> Traversal<'a> {
         if chain.scope.is_excludable() && (excludes.matches(path) || excludes.matches(name)) {
             return Err(Skip::Excluded);
         }
+        // A link outside is external though it leads back inside [import-external-link].
         if let Some(skip) = &chain.outside
             && hops > 0
-            && !paths::contains(&loader.cwd, &node.real)
+            && !(paths::contains(&loader.cwd, path) && paths::contains(&loader.cwd, &node.real))
         {
             return Err(skip.clone());
         }

@@ -124,8 +124,9 @@ impl Part {
 
 impl Plan {
     fn new(model: &Model, moves: &[(PathBuf, PathBuf)], new_key: Option<NewName>) -> Plan {
+        let moved: Vec<&Path> = moves.iter().map(|(from, _)| from.as_path()).collect();
         // The last whole model may have old text, and an edit must fit the text of now.
-        let before = Arc::new(Model::whole(without_overwritten(model.project(), moves)));
+        let before = Arc::new(Model::whole_with(without_overwritten(model.project(), moves), &moved));
         let rename = |(from, to): &(PathBuf, PathBuf)| Part::new(from, [Change::Rename(from.clone(), to.clone())]);
         let mut renames: Vec<Part> = moves.iter().map(rename).collect();
         if let Some(name) = &new_key {
@@ -224,6 +225,20 @@ Text.
                 @../my\ guides/x/a.md and [a](../my%20guides/x/a.md)
                 //- my guides/x/a.md
                 @../../docs/b.md [b](../../docs/b.md)
+            "#]],
+        );
+    }
+
+    #[test]
+    fn follows_a_move_inside_a_nested_checkout() {
+        moves(
+            "//- .git/HEAD\nref: refs/heads/main\n//- tree/.git\ngitdir: ../.git/worktrees/tree\n\
+             //- tree/web/CLAUDE.md\n@a.md\n//- tree/web/a.md\nText.\n",
+            "tree/web/a.md",
+            "tree/web/b.md",
+            expect![[r#"
+                //- tree/web/CLAUDE.md
+                @b.md
             "#]],
         );
     }

@@ -146,6 +146,10 @@ def avoid_contests(it: Builder, added: str) -> None:
         for names in (it.files, it.links):
             for path in [path for path in names if path.startswith(f"{added}/.claude/skills/")]:
                 del names[path]
+    avoid_contested_aliases(it)
+
+
+def avoid_contested_aliases(it: Builder) -> None:
     for name in NAMES:
         it.files |= {path: text.replace(f"\nname: {name}", "\nname: other") for path, text in it.files.items()}
 

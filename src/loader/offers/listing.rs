@@ -81,7 +81,7 @@ impl Loader {
 
     pub fn listing_at_launch(&self, offers: &[Offer]) -> Listing {
         let settings = SkillSettings::read(self);
-        let mut listed: Vec<&Offer> = offers.iter().filter(|it| it.is_offered_at_launch() && !it.is_manual).collect();
+        let mut listed: Vec<&Offer> = offers.iter().filter(|it| it.is_offered_at_launch()).collect();
         // Skills stay in the order of their folders.
         listed.sort_by_cached_key(|offer| match offer.kind {
             OfferKind::Skill => None,
@@ -91,6 +91,7 @@ impl Loader {
         let mut entries: Vec<Listed> = listed.iter().filter_map(|it| launch_entry(&settings, it)).collect();
         let holds_name = |it: &&Offer| it.is_offered_at_launch() || it.outcome == Err(Absence::TurnedOff);
         give_aliases(&mut entries, skill_names(offers.iter().filter(holds_name)));
+        entries.retain(|entry| !entry.offer.is_manual);
         fit(entries, built_in, settings.budget())
     }
 
@@ -133,8 +134,8 @@ impl Loader {
             let name = if is_taken || namesakes[name.as_str()] > 1 { format!("{folder}:{name}") } else { name.clone() };
             entries.extend(entry(&settings, offer, name, &note));
         }
-        entries.retain(|entry| !entry.offer.is_manual);
         give_aliases(&mut entries, taken);
+        entries.retain(|entry| !entry.offer.is_manual);
         fit(entries, 0, settings.budget())
     }
 }
@@ -185,11 +186,13 @@ fn entry(settings: &SkillSettings<'_>, offer: &Offer, name: String, note: &str) 
     Some(Listed { offer: offer.clone(), name, alias: None, description, is_over_budget: false })
 }
 
-/// An alias goes to the first that asks for it, unless it is a name. A name with a prefix has none.
+/// An alias goes to the first that asks for it, unless it is a name. A name with a prefix has none, and a
+/// `name-only` one does not show it [name-alias-unlisted].
 fn give_aliases(entries: &mut [Listed], mut taken: FxHashSet<String>) {
     for entry in entries.iter_mut().filter(|entry| entry.name == entry.offer.name) {
         if let Some(alias) = entry.offer.alias()
             && taken.insert(alias.to_owned())
+            && entry.description.is_some()
         {
             entry.alias = Some(alias.to_owned());
         }
@@ -198,7 +201,8 @@ fn give_aliases(entries: &mut [Listed], mut taken: FxHashSet<String>) {
 
 /// What the built-in skills that are neither replaced nor turned off take first, each with its line break.
 fn built_in_width(settings: &SkillSettings<'_>, listed: &[&Offer]) -> usize {
-    let is_replaced = |name: &str| listed.iter().any(|it| it.kind != OfferKind::Subagent && it.name == name);
+    let is_replaced =
+        |name: &str| listed.iter().any(|it| it.kind != OfferKind::Subagent && !it.is_manual && it.name == name);
     let (mut width, limit) = (0, settings.description_limit());
     for &(name, description) in BUILT_IN_SKILLS.iter().filter(|(name, _)| !is_replaced(name)) {
         let bare = "- ".len() + name.len() + "\n".len();

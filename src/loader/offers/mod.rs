@@ -86,6 +86,8 @@ pub enum Absence {
     Shadowed(Arc<Path>),
     /// The file at this path keeps the name, since it is nearer to the working directory.
     Overridden(Arc<Path>),
+    /// A skill with `paths` and the name of a built-in one.
+    BuiltInName,
     /// A command beside this `SKILL.md`, which stands for its whole folder.
     BesideSkill(Arc<Path>),
     /// A command or a subagent below the working directory.

@@ -12,7 +12,7 @@ use super::{Absence, Offer, OfferKind};
 use crate::loader::Loader;
 use crate::loader::effect::When;
 use crate::loader::visit::{Scope, Skip};
-use crate::release::MAX_SKILL_BYTES;
+use crate::release::{BUILT_IN_SKILLS, MAX_SKILL_BYTES};
 use crate::syntax::Source;
 use crate::workspace::disk::{NodeKind, Unreadable};
 use crate::workspace::paths;
@@ -24,6 +24,7 @@ impl Loader {
         let mut offers: Vec<Offer> = places.iter().map(|place| self.offer(place, &settings)).collect();
         skip_repeats(&mut offers);
         settle_names(&mut offers, |offer| self.spare_prefix(offer));
+        yield_to_built_ins(&mut offers);
         offers
     }
 
@@ -81,10 +82,10 @@ impl Loader {
         offer
     }
 
-    /// What a skill from `--add-dir` takes rather than lose its name [name-added-folder].
+    /// What a skill from `--add-dir` takes rather than lose its name [name-added-folder, name-added-above].
     fn spare_prefix(&self, offer: &Offer) -> Option<String> {
         let folder = paths::parent(&offer.claude_folder);
-        if offer.kind != OfferKind::Skill || !self.is_only_added(folder) {
+        if offer.kind != OfferKind::Skill || !self.is_only_added(folder) || paths::contains(folder, &self.cwd) {
             return None;
         }
         Some(paths::below(&self.cwd, folder).as_deref().unwrap_or(paths::name(folder)).to_owned())
@@ -174,9 +175,20 @@ fn precedence(offers: &[Offer], id: usize) -> impl Ord + use<> {
     (has_paths, offer.kind == OfferKind::Command, yields_to_project, Reverse(farthest), folder, Reverse(id))
 }
 
-/// A manual skill leaves its name in the listing to the next that wants it [name-contested].
+/// A manual skill leaves its name in the listing to the next that wants it at launch [name-contested,
+/// name-manual-and-paths].
 fn hides(winner: &Offer, loser: &Offer) -> bool {
-    !winner.is_manual || loser.is_manual
+    !winner.is_manual || loser.is_manual || !loser.is_offered_at_launch()
+}
+
+/// A skill replaces a built-in one of its name only at launch [name-manual-and-paths].
+fn yield_to_built_ins(offers: &mut [Offer]) {
+    for offer in offers {
+        let has_paths = matches!(offer.outcome, Ok(When::Pattern { .. }));
+        if has_paths && offer.prefix.is_none() && BUILT_IN_SKILLS.iter().any(|(name, _)| *name == offer.name) {
+            offer.outcome = Err(Absence::BuiltInName);
+        }
+    }
 }
 
 fn loss(winner: &Offer, loser: &Offer) -> Absence {
