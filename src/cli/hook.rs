@@ -1,6 +1,7 @@
 //! `hook`: tells Claude about the faults of an instruction file that it has just written, and about the
 //! instructions that name what it has just moved or deleted.
 
+use std::mem::ManuallyDrop;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
@@ -83,7 +84,8 @@ fn left_behind(event: &Event, command: &str) -> Option<String> {
 fn faults_of_file(event: &Event) -> Option<String> {
     let invocation = invocation_of(event)?;
     let path = invocation.locate(event.tool_input.file_path.as_ref()?);
-    let model = Model::around(project_of(&invocation, &path), [path.as_path()], None);
+    // The process is about to end, which frees it far sooner.
+    let model = ManuallyDrop::new(Model::around(project_of(&invocation, &path), [path.as_path()], None));
 
     // A link is checked under both of its names.
     let mut names = vec![invocation.tree.real(&path), path];

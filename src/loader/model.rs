@@ -17,7 +17,7 @@ use super::shared_statements::Statements;
 use super::visit::{Entry, Skip, Visit};
 use super::{Launch, Loader};
 use crate::release::{AGENTS_MD, CLAUDE_MD, DOT_CLAUDE, LOCAL_MD};
-use crate::workspace::paths;
+use crate::workspace::paths::{self, Key};
 use crate::workspace::project::Project;
 
 /// A file that more folders import than this is modelled through the first ones.
@@ -29,7 +29,7 @@ pub struct Model {
     pub visits: Vec<Visit>,
     scoped: Range<usize>,
     pub(super) folders: BTreeMap<PathBuf, Range<usize>>,
-    by_file: FxHashMap<Arc<Path>, Vec<usize>>,
+    by_file: FxHashMap<Key, Vec<usize>>,
     reach: Reach,
     pub(super) offers: Offers,
     pub(super) statements: OnceLock<Statements>,
@@ -54,6 +54,7 @@ impl Model {
         let unlisted: BTreeSet<PathBuf> = folders_above(&project, files).filter(|it| !folders.contains(it)).collect();
         folders.extend(unlisted);
         let model = Model::build(project, folders, Reach::Whole);
+        model.parse_scoped_rules_ahead();
         model.read_offers_ahead();
         model
     }
@@ -129,12 +130,20 @@ impl Model {
             (folder, start..visits.len())
         };
         let folders = folders.into_iter().zip(added).map(append).collect();
-        let mut by_file = FxHashMap::<Arc<Path>, Vec<usize>>::default();
+        let mut by_file = FxHashMap::<Key, Vec<usize>>::default();
+        by_file.reserve(visits.len());
         for (id, visit) in visits.iter().enumerate() {
-            by_file.entry(visit.real.clone()).or_default().push(id);
+            by_file.entry(Key(visit.real.clone())).or_default().push(id);
         }
         let (offers, statements, overruns, stranded_agents_files) = Default::default();
         Model { loader, visits, scoped, folders, by_file, reach, offers, statements, overruns, stranded_agents_files }
+    }
+
+    /// Checks across the project need them all, and would have them parsed by one thread while the others wait.
+    fn parse_scoped_rules_ahead(&self) {
+        self.scoped().par_iter().filter_map(Visit::source).for_each(|source| {
+            source.markdown();
+        });
     }
 
     pub fn project(&self) -> &Project {
@@ -165,7 +174,7 @@ impl Model {
     }
 
     pub(super) fn visit_ids(&self, real: &Path) -> &[usize] {
-        self.by_file.get(real).map_or(&[], Vec::as_slice)
+        self.by_file.get(real.as_os_str()).map_or(&[], Vec::as_slice)
     }
 
     pub fn visits_of(&self, real: &Path) -> impl Iterator<Item = &Visit> + use<'_> {

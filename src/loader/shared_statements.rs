@@ -41,16 +41,17 @@ impl Model {
         }
         let is_top_rule = visit.folder.is_none() && visit.is_scoped();
         let whole = if is_top_rule { self.entire() } else { None };
+        // The scoped rules of the root come after nested files.
+        let comes_later = |other: &Visit| visit.folder.is_some() && other.is_scoped() && other.is_of_project();
         let for_this_file;
         let top_holders = if self.is_whole() {
             &self.statements().top
         } else {
             // An edit asks once, so a table of the statements of all rules would not pay.
-            for_this_file = self.holders(id, &own.iter().map(|it| it.key).collect());
+            let end = self.visits[..id].iter().position(comes_later).unwrap_or(id);
+            for_this_file = self.holders(end, &own.iter().map(|it| it.key).collect());
             &for_this_file
         };
-        // The scoped rules of the root come after nested files.
-        let comes_later = |other: &Visit| visit.folder.is_some() && other.is_scoped() && other.is_of_project();
         let mut verdicts = FxHashMap::<*const Visit, bool>::default();
         let mut earlier = |statement: &'a Statement| {
             let key = statement.key;

@@ -7,7 +7,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Loader;
 use super::model::Model;
-use super::visit::{Skip, Visit, scoping_paths};
+use super::visit::{Skip, Visit};
 use crate::syntax::Source;
 use crate::syntax::content::Size;
 use crate::syntax::imports::Import;
@@ -73,7 +73,7 @@ impl Model {
     /// Whether a rule that was not even opened has `paths`.
     pub fn is_scoped_rule(&self, visit: &Visit) -> bool {
         let source = self.project().tree.source(&visit.real);
-        source.is_some_and(|it| scoping_paths(&it).is_some())
+        source.is_some_and(|it| it.glance().has_scope)
     }
 
     /// A loaded file with all that loads through it: how many files, and their size.

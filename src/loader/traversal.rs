@@ -1,16 +1,16 @@
 //! One traversal of instruction files and their imports. A file is taken once in a traversal, by its first visit.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use rustc_hash::FxHashSet;
 
-use super::visit::{Entry, Scope, Skip, Visit, scoping_paths};
+use super::visit::{Entry, Scope, Skip, Visit};
 use super::{Loader, topic_list};
 use crate::release::{self, MAX_HOPS, MEMORY_MD};
 use crate::syntax::{Source, Span};
 use crate::workspace::disk::{Node, NodeKind, Unreadable};
-use crate::workspace::paths;
+use crate::workspace::paths::{self, Key};
 
 /// What all the files of one chain of imports share.
 #[derive(Clone)]
@@ -26,7 +26,7 @@ pub struct Chain {
 
 pub struct Traversal<'a> {
     loader: &'a Loader,
-    seen: FxHashSet<Arc<Path>>,
+    seen: FxHashSet<Key>,
     pub visits: Vec<Visit>,
 }
 
@@ -80,7 +80,8 @@ impl<'a> Traversal<'a> {
         while let Some((path, mut barred)) = pending.pop() {
             let Some(node) = tree.node(&path) else { continue };
             // A linked `.claude` counts as a link to its rules, but not in a nested folder [symlinks-nested-dot-claude].
-            let is_linked = if path == folder && chain.folder.is_none() { *node.real != *path } else { node.is_link };
+            let is_top = path.as_os_str() == folder.as_os_str();
+            let is_linked = if is_top && chain.folder.is_none() { *node.real != *path } else { node.is_link };
             let leaves = is_linked && !paths::contains(&self.loader.cwd, &node.real);
             if barred.is_none() && leaves {
                 barred = chain.outside.clone();
@@ -90,6 +91,9 @@ impl<'a> Traversal<'a> {
                 let is_open = |name: &&String| barred.is_none() || tree.folder(&path.join(name)).is_none();
                 if entered.insert(node.real.clone()) {
                     let names = tree.list(&path);
+                    if barred.is_none() {
+                        self.read_rules_ahead(&path, &names);
+                    }
                     pending.extend(names.iter().rev().filter(is_open).map(|name| (path.join(name), barred.clone())));
                 }
             } else if paths::name(&path).ends_with(".md") {
@@ -101,6 +105,16 @@ impl<'a> Traversal<'a> {
         }
     }
 
+    fn read_rules_ahead(&self, folder: &Path, names: &[String]) {
+        let (tree, excludes) = (&self.loader.project.tree, &self.loader.settings.excludes);
+        let are_known = names.last().is_none_or(|last| tree.disk.has_looked_up(&folder.join(last)));
+        if are_known {
+            return;
+        }
+        let rules = names.iter().filter(|name| name.ends_with(".md")).map(|name| folder.join(name));
+        tree.read_ahead(&rules.filter(|rule| !excludes.matches(rule)).collect::<Vec<PathBuf>>());
+    }
+
     fn visit(&mut self, path: &Path, node: &Node, chain: &Chain, via: Option<(Arc<Path>, Span)>, hops: usize) {
         let outcome = self.open(path, node, chain, hops);
         self.record(path, node, chain, via, outcome.clone());
@@ -108,7 +122,7 @@ impl<'a> Traversal<'a> {
         if chain.entry == Entry::Memory {
             return;
         }
-        for import in &source.markdown().imports {
+        for import in source.imports() {
             if let Some((path, target)) = self.loader.resolve(&node.real, &import.path) {
                 self.visit(&path, &target, chain, Some((node.real.clone(), import.span.clone())), hops + 1);
             }
@@ -128,7 +142,7 @@ impl<'a> Traversal<'a> {
         if loader.settings.loads_nothing {
             return Err(Skip::TurnedOff);
         }
-        if self.seen.contains(&node.real) {
+        if self.seen.contains(node.real.as_os_str()) {
             return Err(Skip::Repeat);
         }
         if !release::is_loaded_type(paths::name(name)) {
@@ -147,9 +161,9 @@ impl<'a> Traversal<'a> {
         if hops > MAX_HOPS {
             return Err(Skip::TooDeep);
         }
-        self.seen.insert(node.real.clone());
+        self.seen.insert(Key(node.real.clone()));
         match loader.project.tree.read(node) {
-            Ok(source) if source.markdown().content.is_empty() => Err(Skip::Empty),
+            Ok(source) if source.glance().is_empty => Err(Skip::Empty),
             Ok(source) => Ok(source),
             Err(Unreadable::TooLarge) => Err(Skip::TooLarge),
             Err(Unreadable::Failed(kind)) => Err(Skip::Unreadable(kind)),
@@ -165,7 +179,7 @@ impl<'a> Traversal<'a> {
         outcome: Result<Arc<Source>, Skip>,
     ) {
         // Each file below a rule is scoped by its own `paths` alone [rule-import-own-scope].
-        let has_paths = outcome.as_ref().is_ok_and(|source| scoping_paths(source).is_some());
+        let has_paths = outcome.as_ref().is_ok_and(|source| source.glance().has_scope);
         let base = if has_paths { chain.base.clone() } else { None };
         self.visits.push(Visit {
             path: if node.real.as_os_str() == path.as_os_str() { node.real.clone() } else { path.into() },

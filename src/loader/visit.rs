@@ -151,8 +151,8 @@ impl Visit {
 }
 
 /// The `paths` that scope a file with this text, if it is reached as a rule.
-pub(super) fn scoping_paths(source: &Source) -> Option<&Paths> {
-    source.markdown().frontmatter.as_ref()?.scope()
+fn scoping_paths(source: &Source) -> Option<&Paths> {
+    source.frontmatter()?.scope()
 }
 
 fn memory_index_size(source: &Source) -> Size {

@@ -107,7 +107,9 @@ impl Session {
         let (index, whole) = state.projects.get(&root).cloned().unzip();
         drop(state);
         let project = Project::open(&root, tree, self.environment.clone()).with_index(index).with_history(None);
-        let report = publish::report_for(&Model::around(project, [name], whole), name, &buffer);
+        // The model is freed only after the editor has its diagnostics.
+        let model = Model::around(project, [name], whole);
+        let report = publish::report_for(&model, name, &buffer);
         self.state.lock().publish_draft(report, &buffer, &self.notify);
     }
 

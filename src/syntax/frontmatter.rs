@@ -40,16 +40,29 @@ pub enum Validity {
     Unread(Span, Limit),
 }
 
-impl Frontmatter {
+/// Where a [`Frontmatter`] is.
+pub(super) struct Fences {
+    pub yaml: Span,
+    pub body: usize,
+}
+
+impl Fences {
     /// It opens on the very first line and ends at the next `---`, even inside a line [frontmatter-fences].
-    pub fn parse(text: &str) -> Option<Frontmatter> {
+    pub fn of(text: &str) -> Option<Fences> {
         let rest = text[lines::start_of_text(text)..].strip_prefix("---")?;
         let blank = rest.len() - rest.trim_start_matches(is_space).len();
         let start = text.len() - rest.len() + rest[..blank].rfind('\n')? + 1;
         let end = start + text[start..].find("---")?;
         let body = text.len() - text[end + 3..].trim_start_matches(is_space).len();
+        Some(Fences { yaml: start..end, body })
+    }
+}
+
+impl Frontmatter {
+    pub fn parse(text: &str) -> Option<Frontmatter> {
+        let Fences { yaml, body } = Fences::of(text)?;
         let mut frontmatter = Frontmatter {
-            yaml: start..end,
+            yaml,
             body,
             validity: Validity::Valid,
             paths: None,

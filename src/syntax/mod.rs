@@ -5,6 +5,7 @@ pub mod credentials;
 pub mod definitions;
 pub mod fields;
 pub mod frontmatter;
+pub mod glance;
 pub mod grants;
 pub mod hook_shape;
 pub mod imports;

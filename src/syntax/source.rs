@@ -4,6 +4,8 @@ use std::collections::BTreeSet;
 use std::sync::{Arc, OnceLock};
 
 use super::frontmatter::Frontmatter;
+use super::glance::Glance;
+use super::imports::Import;
 use super::markdown::Markdown;
 use super::names::Names;
 use super::settings::SettingsFile;
@@ -14,6 +16,7 @@ pub struct Source {
     pub text: String,
     /// False if bytes were replaced in reading, so that writing `text` back would lose them.
     pub is_lossless: bool,
+    glance: OnceLock<Glance>,
     frontmatter: OnceLock<Option<Arc<Frontmatter>>>,
     markdown: OnceLock<Box<Markdown>>,
     names: OnceLock<Box<Names>>,
@@ -24,13 +27,24 @@ pub struct Source {
 impl Source {
     pub fn new(text: String) -> Source {
         let (frontmatter, markdown, names, settings, named_files) = Default::default();
-        Source { text, is_lossless: true, frontmatter, markdown, names, settings, named_files }
+        Source { text, is_lossless: true, glance: OnceLock::new(), frontmatter, markdown, names, settings, named_files }
     }
 
     /// Reads bytes as Claude Code does: as UTF-8, lossily [import-encodings].
     pub fn from_bytes(bytes: &[u8]) -> Source {
-        let text = String::from_utf8_lossy(bytes);
-        Source { is_lossless: text.as_bytes() == bytes, ..Source::new(text.into_owned()) }
+        match str::from_utf8(bytes) {
+            Ok(text) => Source::new(text.to_owned()),
+            Err(_) => Source { is_lossless: false, ..Source::new(String::from_utf8_lossy(bytes).into_owned()) },
+        }
+    }
+
+    pub fn glance(&self) -> Glance {
+        *self.glance.get_or_init(|| Glance::at(self))
+    }
+
+    /// Those of its Markdown, which is parsed only if it can have any.
+    pub fn imports(&self) -> &[Import] {
+        if self.glance().may_import { &self.markdown().imports } else { &[] }
     }
 
     /// It costs far less than the whole Markdown.

@@ -276,6 +276,10 @@ impl Disk {
         compiled
     }
 
+    pub fn has_looked_up(&self, path: &Path) -> bool {
+        self.nodes.contains_key(path.as_os_str())
+    }
+
     /// Whether a change at this path could make something that we remember untrue.
     pub fn depends_on(&self, path: &Path) -> bool {
         self.depends_on_node(path) || self.listings.contains_key(paths::parent(path).as_os_str())

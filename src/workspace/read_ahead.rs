@@ -1,0 +1,38 @@
+//! Reads many small files on several threads, for a caller that is about to go through them one by one.
+
+use std::path::PathBuf;
+use std::thread;
+
+use super::tree::Tree;
+
+/// Fewer are read sooner than a thread starts.
+const FILES_A_THREAD: usize = 64;
+const MOST_THREADS: usize = 4;
+
+impl Tree {
+    /// The threads are its own, since an edit must not queue behind a walk in the thread pool. Links are left out.
+    pub fn read_ahead(&self, files: &[PathBuf]) {
+        if files.len() < 2 * FILES_A_THREAD {
+            return;
+        }
+        let cores = thread::available_parallelism().map_or(1, usize::from);
+        let threads = cores.min(MOST_THREADS).min(files.len() / FILES_A_THREAD);
+        let mut shares = files.chunks(files.len().div_ceil(threads));
+        let own = shares.next().unwrap_or_default();
+        thread::scope(|scope| {
+            for share in shares {
+                // If it cannot start, the caller reads these itself.
+                thread::Builder::new().spawn_scoped(scope, move || self.glance_at(share)).ok();
+            }
+            self.glance_at(own);
+        });
+    }
+
+    fn glance_at(&self, files: &[PathBuf]) {
+        for node in files.iter().filter_map(|path| self.file(path)).filter(|node| !node.is_link) {
+            if let Ok(source) = self.read(&node) {
+                source.glance();
+            }
+        }
+    }
+}
