@@ -38,6 +38,13 @@ pub struct Wildcard {
 impl Segment {
     /// `None` if it can match nothing: it is empty, or has an unclosed class or ends in a backslash.
     pub fn parse(text: &str) -> Option<Segment> {
+        let is_literal = |text: &str| !text.is_empty() && !text.contains(['*', '?', '[', '\\']);
+        if is_literal(text) {
+            return Some(Segment::Literal(lower(text)));
+        }
+        if let Some(suffix) = text.strip_prefix('*').filter(|rest| is_literal(rest)) {
+            return Some(Segment::Suffix(lower(suffix)));
+        }
         let tokens = tokenize(&lower(text)).filter(|tokens| !tokens.is_empty())?;
         let prefix: String = tokens.iter().map_while(Token::literal).collect();
         let suffix: Vec<char> = tokens.iter().rev().map_while(Token::literal).collect();
@@ -144,6 +151,9 @@ impl Token {
 }
 
 fn lower(text: &str) -> String {
+    if text.is_ascii() {
+        return text.to_ascii_lowercase();
+    }
     text.chars().map(|c| if c == 'İ' { c } else { c.to_lowercase().next().unwrap_or(c) }).collect()
 }
 

@@ -115,9 +115,13 @@ impl Content {
 
 /// Hundredths of a token. English and code take nearly four characters a token; Korean, Japanese and Chinese about one.
 fn cost(text: &str) -> usize {
+    const OF_ASCII: usize = 27;
+    if text.is_ascii() {
+        return OF_ASCII * (text.len() - memchr::memchr_iter(b'\r', text.as_bytes()).count());
+    }
     let each = |byte: u8| match byte {
         b'\r' | 0x80..0xc0 => 0,
-        0..0x80 => 27,
+        0..0x80 => OF_ASCII,
         0xc0..0xe0 => 50,
         0xe0..0xf0 => 100,
         0xf0.. => 200,

@@ -198,20 +198,22 @@ pub fn first_excess(text: &str, body: Span) -> Option<(Span, Limit)> {
     if body.len() < NESTING {
         return None;
     }
-    let mut markup = 0;
+    let (mut markup, may_have_much_markup) = (0, body.len() > MARKUP_PER_BLOCK);
     for span in lines::spans(text, body) {
         let line = &text[span.clone()];
         if line.trim().is_empty() || starts_item(line) {
             markup = 0;
         }
-        markup += line.bytes().filter(|byte| matches!(byte, b'*' | b'_' | b'[' | b']' | b'<' | b'`')).count();
+        if may_have_much_markup {
+            markup += line.bytes().filter(|byte| matches!(byte, b'*' | b'_' | b'[' | b']' | b'<' | b'`')).count();
+        }
         if markup > MARKUP_PER_BLOCK {
             return Some((span, Limit::Markup));
         }
         if line.len() > LONG_LINE.0 && line.matches(['@', '[']).count() > LONG_LINE.1 {
             return Some((span, Limit::Line));
         }
-        if containers(line) > NESTING {
+        if line.len() > NESTING && containers(line) > NESTING {
             return Some((span, Limit::Nesting));
         }
     }
@@ -224,7 +226,8 @@ fn starts_item(line: &str) -> bool {
 
 /// The quotes and list items that open on one line.
 fn containers(line: &str) -> usize {
-    let is_marker = |byte: u8| byte.is_ascii_digit() || b" \t>-+*.)".contains(&byte);
+    let is_marker =
+        |byte: u8| byte.is_ascii_digit() || matches!(byte, b' ' | b'\t' | b'>' | b'-' | b'+' | b'*' | b'.' | b')');
     let prefix = &line[..line.bytes().take_while(|&byte| is_marker(byte)).count()];
     // A long ruler of spaced dashes or stars opens nothing.
     let is_ruler = prefix.len() == line.len() && prefix.bytes().all(|byte| b" -*".contains(&byte));

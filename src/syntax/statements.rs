@@ -58,14 +58,21 @@ fn sentence_key(written: &str) -> Option<u64> {
     }
     let (mut plain, mut words) = (Vec::with_capacity(written.len()), 0);
     for word in written.trim_end_matches('.').split_ascii_whitespace().filter(|word| *word != ">") {
-        plain.extend(word.bytes().filter(|byte| !b"*`".contains(byte)).map(|byte| byte.to_ascii_lowercase()));
+        let mut is_code = false;
+        for byte in word.bytes() {
+            is_code |= matches!(byte, b'/' | b'`');
+            if !matches!(byte, b'*' | b'`') {
+                plain.push(byte);
+            }
+        }
         plain.push(b' ');
-        words += usize::from(!word.contains(['/', '`']) && word.chars().any(char::is_alphabetic));
+        words += usize::from(words < SENTENCE_WORDS && !is_code && word.chars().any(char::is_alphabetic));
     }
-    let is_unspaced = plain.iter().filter(|byte| !byte.is_ascii()).count() >= SENTENCE_BYTES;
-    if plain.len() < SENTENCE_BYTES || (words < SENTENCE_WORDS && !is_unspaced) {
+    let is_unspaced = || plain.iter().filter(|byte| !byte.is_ascii()).count() >= SENTENCE_BYTES;
+    if plain.len() < SENTENCE_BYTES || (words < SENTENCE_WORDS && !is_unspaced()) {
         return None;
     }
+    plain.make_ascii_lowercase();
     let mut hasher = DefaultHasher::new();
     plain.hash(&mut hasher);
     Some(hasher.finish())
@@ -73,10 +80,13 @@ fn sentence_key(written: &str) -> Option<u64> {
 
 /// Only a first sentence that says nothing else counts: "Use pnpm for the web app" may well stand beside "Use npm".
 fn prescription(written: &str) -> Option<(u64, &'static str)> {
-    let sentence = written.split(['\n', '\r', ',', ';', '(', '—']).next()?.split(". ").next()?;
-    let opening = sentence.trim_start_matches(['*', '_']).as_bytes().get(..4)?;
+    let opening = written.trim_start_matches(['*', '_']).as_bytes().get(..4)?;
     let openings = [b"use ", b"alwa", b"only", b"pack", b"inde"];
-    if sentence.len() > 80 || !openings.iter().any(|known| known.eq_ignore_ascii_case(opening)) {
+    if !openings.iter().any(|known| known.eq_ignore_ascii_case(opening)) {
+        return None;
+    }
+    let sentence = written.split(['\n', '\r', ',', ';', '(', '—']).next()?.split(". ").next()?;
+    if sentence.len() > 80 {
         return None;
     }
     let lower = sentence.to_ascii_lowercase();

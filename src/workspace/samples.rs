@@ -144,7 +144,8 @@ fn is_licence(name: &str) -> bool {
 }
 
 fn is_among(words: &str, word: &str) -> bool {
-    words.split(' ').any(|it| it == word)
+    // This runs for each folder above each file, and a search is far quicker than a split.
+    words.contains(word) && words.split(' ').any(|it| it == word)
 }
 
 #[cfg(test)]

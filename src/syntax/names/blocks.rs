@@ -46,12 +46,13 @@ pub fn read_code_span(text: &str, span: &Span, names: &mut Names) {
     if is_one_word && let Some(reference) = words::path_in(Form::Code, text, span.clone()) {
         return names.add(NamedPath::new(reference));
     }
+    if is_one_word {
+        return;
+    }
     if let Some(reference) = words::spaced_path(Form::Code, text, span.clone()) {
         names.add(NamedPath::new(reference));
     }
-    if !is_one_word {
-        read_shell(text, span.clone(), &mut None, names);
-    }
+    read_shell(text, span.clone(), &mut None, names);
 }
 
 /// All of `body` that is not code, a comment, an import or the destination of a link.
@@ -81,6 +82,9 @@ pub fn read_prose(text: &str, markdown: &Markdown, body: Span, names: &mut Names
 }
 
 fn read_words(form: Form, text: &str, span: Span, names: &mut Names) {
+    if !words::may_hold_path(&text[span.clone()]) {
+        return;
+    }
     for mut word in words::split(text, span) {
         // The label of a link.
         if text[word.clone()].ends_with("](") {

@@ -19,9 +19,18 @@ pub fn split(text: &str, within: Span) -> impl Iterator<Item = Span> + '_ {
     gaps.map(move |(end, gap)| std::mem::replace(&mut start, end + gap)..end).filter(|word| !word.is_empty())
 }
 
+/// Whether a word or a line has a slash, a dot inside a word or a plain name. Most have none, and need no closer look.
+pub fn may_hold_path(text: &str) -> bool {
+    let bytes = text.as_bytes();
+    let is_inside_word = |at: usize| bytes.get(at + 1).is_some_and(|next| *next != b' ');
+    let is_in_plain_name = |at: usize| ["file", "LICENSE", "CODEOWNERS"].iter().any(|it| text[at..].starts_with(it));
+    memchr::memchr2_iter(b'/', b'.', bytes).any(|at| bytes[at] == b'/' || is_inside_word(at))
+        || memchr::memchr3_iter(b'f', b'L', b'C', bytes).any(is_in_plain_name)
+}
+
 /// The path in one word. A wildcard or a placeholder leaves the folder before it: `src/api/*.ts` names `src/api/`.
 pub fn path_in(form: Form, text: &str, word: Span) -> Option<Reference> {
-    if word.len() > limits::PATH_BYTES {
+    if word.len() > limits::PATH_BYTES || (form != Form::Drawing && !may_hold_path(&text[word.clone()])) {
         return None;
     }
     let is_prose = matches!(form, Form::Prose | Form::TableCell);
@@ -147,4 +156,17 @@ fn without_position(word: &str) -> &str {
 fn literal_start(path: &str) -> &str {
     let Some(wildcard) = path.find(['*', '?', '{', '<']) else { return path };
     &path[..path[..wildcard].rfind('/').map_or(0, |slash| slash + 1)]
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_plain_prose_is_passed_over() {
+        for text in PLAIN_NAMES.into_iter().chain(["see a.ts.", "in src/", "(.env)"]) {
+            assert!(may_hold_path(text), "{text}");
+        }
+        assert!(!may_hold_path("Be brief. Test first."));
+    }
 }
