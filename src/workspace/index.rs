@@ -5,6 +5,7 @@ use std::ops::Range;
 use std::sync::{Arc, OnceLock};
 
 use dashmap::DashMap;
+use rustc_hash::FxHashMap;
 
 use super::disk::Stamp;
 use super::git::tracked::Tracked;
@@ -173,18 +174,22 @@ impl Index {
     }
 
     fn build_postings(&self) -> Vec<Posting> {
-        let (mut postings, mut endings) = (Vec::new(), Vec::new());
+        let mut postings = Vec::new();
+        // For each ending, the last folder that had it.
+        let mut last_folders = FxHashMap::<u32, u32>::default();
         for ((id, folder), &end) in (0..).zip(&self.folders).zip(&self.ends) {
             postings.push((hash(IndexKey::Folder(folder.name())), id..end));
             if folder.name().contains('.') {
                 postings.push((hash(IndexKey::Ending(ending(folder.name()))), id..end));
             }
-            endings.extend(folder.files().map(|name| hash(IndexKey::Ending(ending(name)))));
-            endings.sort_unstable();
-            endings.dedup();
-            postings.extend(endings.drain(..).map(|hash| (hash, id..id + 1)));
+            for hash in folder.files().map(|name| hash(IndexKey::Ending(ending(name)))) {
+                if last_folders.insert(hash, id) != Some(id) {
+                    postings.push((hash, id..id + 1));
+                }
+            }
         }
-        postings.sort_unstable_by_key(|(hash, range)| (*hash, range.start));
+        // They are in the order of the folders, which a stable sort keeps.
+        postings.sort_by_key(|(hash, _)| *hash);
         postings
     }
 }

@@ -36,3 +36,19 @@ impl Tree {
         }
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::fixture::Fixture;
+    use crate::workspace::paths;
+
+    #[test]
+    fn rules_that_are_read_ahead_load_in_order() {
+        let names: Vec<String> = (0..3 * FILES_A_THREAD).map(|number| format!("{number:03}.md")).collect();
+        let rule = |name: &String| format!("//- .claude/rules/{name}\n---\npaths:\n  - \"src/**\"\n---\nBe brief.\n");
+        let fixture = Fixture::new(&names.iter().map(rule).collect::<String>());
+        let loaded = fixture.model.scoped().iter().filter(|visit| visit.loads());
+        assert_eq!(loaded.map(|visit| paths::name(&visit.path)).collect::<Vec<_>>(), names);
+    }
+}

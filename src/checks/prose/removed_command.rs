@@ -31,10 +31,13 @@ pub const CHECK: Check = Check {
 };
 
 fn run(document: &Document<'_>) -> Vec<Finding> {
-    if document.project.index().is_none() || !past::describes_the_present(document) {
+    if document.project.index().is_none() {
         return Vec::new();
     }
     let Some(names) = document.names() else { return Vec::new() };
+    if names.commands.is_empty() || !past::describes_the_present(document) {
+        return Vec::new();
+    }
     let mut is_missing = FxHashMap::default();
     let mut missing: Vec<&Command> = names.commands.iter().collect();
     missing.retain(|it| *is_missing.entry(key(it)).or_insert_with(|| !is_defined_today(document, it)));

@@ -59,10 +59,13 @@ struct Removed<'a> {
 type Mention<'a> = (&'a NamedPath, &'a Removed<'a>);
 
 fn run(document: &Document<'_>) -> Vec<Finding> {
-    if document.project.index().is_none() || !past::describes_the_present(document) {
+    if document.project.index().is_none() {
         return Vec::new();
     }
     let Some(names) = document.names() else { return Vec::new() };
+    if names.paths.is_empty() || !past::describes_the_present(document) {
+        return Vec::new();
+    }
     let missing = missing_names(document, names);
     let words: Vec<&str> = missing.iter().map(|it| last_part(it.name)).collect();
     let Some(past) = Past::of(document, &words) else { return Vec::new() };
