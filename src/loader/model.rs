@@ -54,7 +54,7 @@ impl Model {
         let unlisted: BTreeSet<PathBuf> = folders_above(&project, files).filter(|it| !folders.contains(it)).collect();
         folders.extend(unlisted);
         let model = Model::build(project, folders, Reach::Whole);
-        model.parse_scoped_rules_ahead();
+        model.parse_ahead();
         model.read_offers_ahead();
         model
     }
@@ -139,9 +139,9 @@ impl Model {
         Model { loader, visits, scoped, folders, by_file, reach, offers, statements, overruns, stranded_agents_files }
     }
 
-    /// Checks across the project need them all, and would have them parsed by one thread while the others wait.
-    fn parse_scoped_rules_ahead(&self) {
-        self.scoped().par_iter().filter_map(Visit::source).for_each(|source| {
+    /// Checks across the project need every file that loads, and would have them parsed by one thread while the others wait.
+    fn parse_ahead(&self) {
+        self.visits.par_iter().filter_map(Visit::source).for_each(|source| {
             source.markdown();
         });
     }
