@@ -28,8 +28,9 @@ pub struct Fixture {
 
 impl Fixture {
     /// A path may start with `~/` or `../`, and be followed by `-> TARGET` for a link or by `(N times)`.
+    /// Letter case counts on every system.
     pub fn new(text: &str) -> Fixture {
-        Fixture::on(text, Disk::default())
+        Fixture::on(text, Disk::heeding_case())
     }
 
     pub fn on(text: &str, disk: Disk) -> Fixture {
@@ -122,7 +123,7 @@ fn create_file(root: &Path, home: &Path, heading: &str, text: &str) -> PathBuf {
         None => (heading, 1),
     };
     let path = match name.strip_prefix("~/") {
-        Some(rest) => home.join(rest),
+        Some(rest) => paths::join(home, rest),
         None => paths::join(root, name),
     };
     std::fs::create_dir_all(paths::parent(&path)).unwrap();

@@ -24,7 +24,10 @@ pub struct Invocation {
 impl Invocation {
     pub fn here(environment: Environment) -> anyhow::Result<Invocation> {
         let cwd = std::env::current_dir().and_then(dunce::canonicalize).context("cannot read the current folder")?;
-        Ok(Invocation { tree: Tree::new(Arc::new(Disk::near(&cwd))), cwd, environment: Arc::new(environment) })
+        let cwd = paths::normalize(&cwd);
+        let disk = Disk::near(&cwd);
+        environment.allow_shares(&disk);
+        Ok(Invocation { tree: Tree::new(Arc::new(disk)), cwd, environment: Arc::new(environment) })
     }
 
     /// An argument as an absolute path that is real, but for a last part that is a link to a file.
@@ -34,6 +37,7 @@ impl Invocation {
     }
 
     pub fn existing(&self, argument: &Path) -> anyhow::Result<PathBuf> {
+        self.tree.disk.shares.allow(argument);
         let path = self.locate(argument);
         std::fs::symlink_metadata(&path)
             .with_context(|| format!("cannot read {}", code(argument.to_string_lossy())))?;

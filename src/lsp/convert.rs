@@ -24,26 +24,48 @@ pub enum Encoding {
 
 /// `None` for any scheme but `file`: a `git:` URI has a path too, and is not that file.
 pub fn path(uri: &Url) -> Option<PathBuf> {
-    let is_local = uri.scheme() == "file" && uri.host_str().is_none_or(|host| host == "localhost");
-    let decoded = percent_decode_str(uri.path()).decode_utf8().ok().filter(|_| is_local)?;
-    Some(paths::normalize(Path::new(&native(&decoded, cfg!(windows)))))
+    let text = if cfg!(windows) { windows_path(uri)? } else { unix_path(uri)? };
+    Some(paths::normalize(Path::new(&text)))
 }
 
-/// Editors differ in the case of a drive letter, and paths are compared as text.
-fn native(path: &str, is_windows: bool) -> String {
-    match path.as_bytes() {
-        [b'/', drive, b':', ..] if is_windows => {
-            format!("{}{}", drive.to_ascii_uppercase() as char, path[2..].replace('/', "\\"))
-        }
-        _ => path.to_owned(),
+fn unix_path(uri: &Url) -> Option<String> {
+    if server_of(uri).is_some() {
+        return None;
     }
+    decoded_path(uri)
+}
+
+/// `file://server/share` is `\\server\share` (RFC 8089).
+fn windows_path(uri: &Url) -> Option<String> {
+    let path = decoded_path(uri)?.replace('/', r"\");
+    Some(match (server_of(uri), path.as_bytes()) {
+        (Some(server), _) => format!(r"\\{server}{path}"),
+        (None, [b'\\', _, b':', ..]) => path[1..].to_owned(),
+        (None, _) => path,
+    })
+}
+
+fn server_of(uri: &Url) -> Option<&str> {
+    uri.host_str().filter(|host| *host != "localhost")
+}
+
+fn decoded_path(uri: &Url) -> Option<String> {
+    if uri.scheme() != "file" {
+        return None;
+    }
+    Some(percent_decode_str(uri.path()).decode_utf8().ok()?.into_owned())
 }
 
 /// Fully escaped, which every editor takes, and which is safe in a Markdown link.
 pub fn address(path: &Path) -> String {
     const ESCAPED: &AsciiSet =
         &NON_ALPHANUMERIC.remove(b'/').remove(b'.').remove(b'-').remove(b'_').remove(b'~').remove(b':');
-    format!("file:///{}", percent_encode(paths::slashed(path).trim_start_matches('/').as_bytes(), ESCAPED))
+    let escaped = percent_encode(paths::slashed(path).as_bytes(), ESCAPED).to_string();
+    // Only the path of a share starts with two slashes, and its server is the URI's host.
+    if escaped.starts_with("//") {
+        return format!("file:{escaped}");
+    }
+    format!("file:///{}", escaped.trim_start_matches('/'))
 }
 
 pub fn uri(path: &Path) -> Option<Url> {
@@ -136,10 +158,16 @@ mod tests {
     }
 
     #[test]
-    fn drive_letters() {
-        assert_eq!([native("/c:/a/b", true), native("/C:/a/b", true)], [r"C:\a\b", r"C:\a\b"]);
-        assert_eq!(native("/c:/a", false), "/c:/a");
+    fn drives_and_shares() {
+        let on_windows = |uri: &str| paths::plain_windows_start(&windows_path(&Url::parse(uri).unwrap()).unwrap());
+        assert_eq!(["file:///c:/a/b", "file:///c%3A/a/b", "file://localhost/C:/a/b"].map(on_windows), [r"C:\a\b"; 3]);
+        assert_eq!(unix_path(&Url::parse("file:///c:/a").unwrap()).unwrap(), "/c:/a");
         assert_eq!(address(Path::new("C:/a b")), "file:///C:/a%20b");
+
+        let share = "file://files%24.invalid/Team/a%20b";
+        assert_eq!(on_windows(share), r"\\files$.invalid\Team\a b");
+        assert_eq!(address(Path::new("//files$.invalid/Team/a b")), share);
+        assert_eq!(unix_path(&Url::parse(share).unwrap()), None);
     }
 
     proptest! {

@@ -86,7 +86,12 @@ pub fn rename(question: &Question<'_>, position: Position, name: &str) -> Option
 
 pub fn will_rename(question: &Question<'_>, moves: &[(PathBuf, PathBuf)]) -> Option<WorkspaceEdit> {
     let tree = &question.model.project().tree;
-    let moves: Vec<_> = moves.iter().map(|(from, to)| (tree.in_real_folder(from), tree.in_real_folder(to))).collect();
+    let real = |(from, to): &(PathBuf, PathBuf)| {
+        let from = tree.in_real_folder(from);
+        let to = crate::workspace::change::destination(tree, &from, to);
+        (from, to)
+    };
+    let moves: Vec<_> = moves.iter().map(real).collect();
     question.edit(&non_empty(crate::refactor::moves::edits_for_moves(question.model, &moves))?)
 }
 

@@ -38,7 +38,7 @@ pub(super) fn rename(document: &Document<'_>, offset: usize, name: &str) -> Opti
         Form::Mention => document.folder_of_mention(&reference)?,
         _ => document.folder(),
     };
-    let to = project.tree.in_real_folder(&project.environment.locate(start, &name)?);
+    let to = change::destination(&project.tree, &from, &project.environment.locate(start, &name)?);
     if to == from {
         return Some(Ok(Vec::new()));
     }
@@ -69,7 +69,7 @@ fn problem_with_name(document: &Document<'_>, form: Form, name: &str, from: &Pat
         Some("is not the path of a file")
     } else if !is_ours(from) || !is_ours(to) {
         Some("cannot be the new name: only files inside the project are moved, and no secrets")
-    } else if change::is_taken(tree, to) {
+    } else if change::is_taken(tree, to) && !change::is_respelling(tree, from, to) {
         Some("is already taken")
     } else if form == Form::Import && imports::spell(name).is_none() {
         Some("cannot be written in an import")
@@ -190,6 +190,9 @@ mod tests {
     use expect_test::Expect;
 
     use crate::fixture::Fixture;
+    use crate::workspace::change::{self, Change};
+    use crate::workspace::disk::Disk;
+    use crate::workspace::paths;
 
     fn rename(text: &str, name: &str, expected: Expect) {
         let fixture = Fixture::new(text);
@@ -200,8 +203,27 @@ mod tests {
     fn moves(text: &str, from: &str, to: &str, expected: Expect) {
         let fixture = Fixture::new(text);
         let root = &fixture.model.project().root;
-        expected
-            .assert_eq(&fixture.applied(&super::edits_for_moves(&fixture.model, &[(root.join(from), root.join(to))])));
+        expected.assert_eq(
+            &fixture
+                .applied(&super::edits_for_moves(&fixture.model, &[(paths::join(root, from), paths::join(root, to))])),
+        );
+    }
+
+    #[test]
+    fn a_rename_of_case_alone_where_case_is_ignored() {
+        let text = "//- CLAUDE.md\n@docs/a$0.md [a](docs/a.md)\n//- docs/a.md\nA.\n//- docs/b.md\nB.\n";
+        let fixture = Fixture::on(text, Disk::ignoring_case());
+        let project = fixture.model.project();
+        let path = |name: &str| paths::join(&project.root, name);
+        let rename = |name| fixture.at_cursor(|document, at| super::rename(document, at, name)).flatten().unwrap();
+        let changes = rename("docs/A.md").unwrap();
+        assert_eq!(changes.last(), Some(&Change::Rename(path("docs/a.md"), path("docs/A.md"))));
+        assert_eq!(fixture.applied(&changes), "//- CLAUDE.md\n@docs/A.md [a](docs/A.md)\n//- docs/A.md\nA.\n");
+        assert_eq!(rename("docs/B.md").unwrap_err(), "`docs/B.md` is already taken.");
+
+        let to = change::destination(&project.tree, &path("docs"), &path("Docs"));
+        let edits = super::edits_for_moves(&fixture.model, &[(path("docs"), to)]);
+        assert_eq!(fixture.applied(&edits), "//- CLAUDE.md\n@Docs/a.md [a](Docs/a.md)\n");
     }
 
     #[test]

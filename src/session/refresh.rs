@@ -8,7 +8,6 @@ use std::sync::atomic::Ordering;
 use std::sync::mpsc::Sender;
 use std::time::{Duration, Instant};
 
-use rustc_hash::FxHashSet;
 use tracing::debug;
 
 use super::history::{self, Job};
@@ -21,11 +20,10 @@ use crate::checks;
 use crate::loader::model::Model;
 use crate::workspace::disk::Disk;
 use crate::workspace::index::Index;
-use crate::workspace::paths::Key;
 use crate::workspace::project::Project;
 use crate::workspace::tree::Tree;
 use crate::workspace::walk::{Progress, Renewal, Walk};
-use crate::workspace::watch::{DiskEvent, Watcher};
+use crate::workspace::watch::{DiskEvent, Trees, Watcher, Watches};
 use crate::workspace::{git, paths};
 
 /// A refresh starts after this long without a change, or at the latest so long after the first.
@@ -50,7 +48,7 @@ pub(super) fn spawn(session: Arc<Session>) {
             projects: BTreeMap::new(),
             imports: BTreeSet::new(),
             needed_memos: 0,
-            newly_watched: FxHashSet::default(),
+            newly_watched: Watches::default(),
             cancelled: BTreeSet::new(),
             watched_entries: 0,
             last_poll: None,
@@ -77,7 +75,7 @@ struct Refresher<'a> {
     /// How much was remembered when the disk or a project was last new.
     needed_memos: usize,
     /// Folders that may have changed between our reading them and the start of their watch.
-    newly_watched: FxHashSet<Key>,
+    newly_watched: Watches,
     /// Roots whose walk the user has cancelled. It is tried again when a file there is saved.
     cancelled: BTreeSet<PathBuf>,
     watched_entries: usize,
@@ -246,7 +244,8 @@ impl Refresher<'_> {
             (state.disks().cloned().collect::<Vec<_>>(), state.polls_before_answers)
         };
         let is_poll_due = polls_before_answers || self.last_poll.is_none_or(|last| last.elapsed() > BETWEEN_POLLS);
-        let polls_unwatched = pending.is_user_active && self.watcher.has_gaps && is_poll_due;
+        let wants_poll = if self.watcher.has_gaps { is_poll_due } else { self.watcher.skips_outer_folders };
+        let polls_unwatched = pending.is_user_active && wants_poll;
         if polls_unwatched {
             self.last_poll = Some(Instant::now());
         }
@@ -255,8 +254,8 @@ impl Refresher<'_> {
         let polls_any = has_overflowed || polls_unwatched || !newly_watched.is_empty();
         let is_polled = |folder: &Path| {
             has_overflowed
-                || newly_watched.contains(folder.as_os_str())
-                || (polls_unwatched && !self.watcher.covers(folder))
+                || newly_watched.covers(folder)
+                || (polls_unwatched && !self.watcher.watches().covers(folder))
         };
 
         let was_read =
@@ -265,8 +264,10 @@ impl Refresher<'_> {
             changed_paths(pending).any(was_read) || (polls_any && disks.iter().any(|it| it.has_changed(is_polled)));
         let mut stale_folders = BTreeMap::new();
         for (root, CheckedProject { index, .. }) in &self.projects {
+            let is_watched_whole = self.watcher.watches().covers_all_below(root);
+            let polls_index = polls_any && (!is_watched_whole || is_polled(root));
             let mut stale: Vec<bool> =
-                index.folders.iter().map(|it| polls_any && is_polled(&paths::join(root, &it.path))).collect();
+                index.folders.iter().map(|it| polls_index && is_polled(&paths::join(root, &it.path))).collect();
             let folders = changed_paths(pending).flat_map(|path| [path, paths::parent(path)]);
             for id in folders.filter_map(|folder| index.find(&paths::below(root, folder)?)) {
                 stale[id] = true;
@@ -353,6 +354,7 @@ impl Refresher<'_> {
 
     /// The folders that the models have looked into come first, then those of the indexes, from the top.
     fn watch(&mut self, tree: &Tree) {
+        let others = self.outer_folders(tree);
         let mut consulted: Vec<Arc<Path>> = tree.disk.consulted_folders().into_iter().map(|it| it.0).collect();
         consulted.sort_unstable_by(|one, other| one.as_os_str().cmp(other.as_os_str()));
         consulted.sort_by_cached_key(|folder| folder.components().count());
@@ -362,13 +364,25 @@ impl Refresher<'_> {
         let at_depth = |depth| all().filter(move |(_, path)| path.matches('/').count().min(DEEPEST_SORTED) == depth);
         let indexed = (0..=DEEPEST_SORTED).flat_map(at_depth).map(|(root, path)| paths::join(root, path).into());
         let roots: Vec<&Path> = self.projects.keys().map(PathBuf::as_path).collect();
-        self.newly_watched = self.watcher.watch_only(&roots, consulted.into_iter().chain(indexed));
-        let polls_before_answers = self.watcher.has_gaps && all().count() < self.watcher.count() + FEW_UNWATCHED;
+        let trees = Trees { roots: &roots, others: &Vec::from_iter(others.iter().map(|it| &**it)) };
+        self.newly_watched = self.watcher.watch_only(&trees, consulted.into_iter().chain(indexed));
+        let polls_before_answers =
+            self.watcher.has_gaps && all().count() < self.watcher.watches().len() + FEW_UNWATCHED;
         let has_new_watches = !self.newly_watched.is_empty();
         self.session.send(Event::WatchesChanged { has_new_watches, polls_before_answers });
         if self.watcher.has_gaps {
             (self.session.notify)(Notice::Unwatched);
         }
+    }
+
+    /// The user's and the machine's instructions, and the repositories of worktrees.
+    fn outer_folders(&self, tree: &Tree) -> Vec<Arc<Path>> {
+        let environment = &self.session.environment;
+        let personal = environment.personal.iter().flat_map(|it| [it.config_folder.clone(), it.managed_folder.clone()]);
+        let repositories = self.projects.keys().map(|root| git::common_folder(tree, root));
+        let folders = personal.chain(repositories).filter_map(|folder| tree.folder(&folder)).map(|node| node.real);
+        let home = environment.home.as_ref().map(|home| tree.real(home));
+        folders.filter(|folder| !home.as_ref().is_some_and(|home| paths::contains(folder, home))).collect()
     }
 }
 

@@ -116,6 +116,7 @@ impl State {
     pub fn new(environment: Arc<Environment>, folders: Vec<PathBuf>) -> State {
         let sample = folders.first().or(environment.home.as_ref());
         let disk = sample.map_or_else(Disk::default, |sample| Disk::near(sample));
+        environment.allow_shares(&disk);
         let mut state = State {
             phase: Phase::Idle,
             revision: 0,
@@ -156,6 +157,7 @@ impl State {
             Event::FoldersChanged { added, removed } => {
                 debug!(?added, ?removed, "folders changed");
                 self.folders.retain(|folder| !removed.contains(folder));
+                added.iter().for_each(|folder| self.tree.disk.shares.allow(folder));
                 self.folders.extend(added);
                 self.locate_buffers();
                 self.outdate_index();
@@ -214,6 +216,8 @@ impl State {
         let buffer = match self.buffers.remove(&name) {
             Some(open) => Buffer { source, version, edited, ..open },
             None => {
+                // The editor has read it there.
+                self.tree.disk.shares.allow(&name);
                 let was_on_disk = self.look_for_file(&name);
                 let location = self.locate(&name);
                 self.enqueue().is_user_active = true;

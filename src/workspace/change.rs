@@ -4,9 +4,9 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use super::paths;
 use super::project::Project;
 use super::tree::Tree;
+use super::{paths, spelling};
 use crate::syntax::{self, Edit, Source, lines};
 
 /// Paths are real ones.
@@ -95,6 +95,8 @@ pub fn try_on(project: &Project, changes: &[&Change]) -> Option<Project> {
     for change in changes {
         match change {
             Change::Edit(..) => {}
+            // Text laid over the new name would land on the old file.
+            Change::Rename(from, to) if is_respelling(&tree, from, to) => tree.rename(from, to),
             Change::Create(to, _) | Change::Rename(_, to) if is_taken(&tree, to) => return None,
             Change::Create(path, text) => tree.lay_over(path, Some(Arc::new(Source::new(text.clone())))),
             Change::Rename(from, to) => rename(&mut tree, from, to)?,
@@ -113,6 +115,19 @@ pub fn try_on(project: &Project, changes: &[&Change]) -> Option<Project> {
 pub fn is_taken(tree: &Tree, path: &Path) -> bool {
     let is_blocked = path.ancestors().skip(1).any(|it| tree.node(it).is_some() && tree.folder(it).is_none());
     tree.node(path).is_some() || is_blocked
+}
+
+/// The real path that a move from `from` leads to, when the user names `to`.
+pub fn destination(tree: &Tree, from: &Path, to: &Path) -> PathBuf {
+    let as_spelled = tree.real(paths::parent(to)).join(paths::name(to));
+    if is_respelling(tree, from, &as_spelled) { as_spelled } else { tree.in_real_folder(to) }
+}
+
+/// Whether `to` is a new spelling of `from`, which this file system takes for the same name.
+pub fn is_respelling(tree: &Tree, from: &Path, to: &Path) -> bool {
+    let (folder, name) = (paths::parent(to), paths::name(to));
+    let is_alike = folder == paths::parent(from) && spelling::folds_to(paths::name(from), &spelling::fold(name));
+    is_alike && tree.node(to).is_some() && !tree.list(folder).iter().any(|listed| listed == name)
 }
 
 fn rename(tree: &mut Tree, from: &Path, to: &Path) -> Option<()> {

@@ -16,6 +16,8 @@ use rustc_hash::{FxBuildHasher, FxHashSet};
 use super::git::revision::{Earlier, GitRevision};
 use super::git::{self, history};
 use super::paths::{self, Key};
+use super::shares::Shares;
+use super::spelling::{self, Matching};
 use crate::release::{DOT_CLAUDE, MAX_FILE_BYTES};
 use crate::syntax::Source;
 
@@ -34,7 +36,7 @@ pub enum NodeKind {
 
 #[derive(Clone, Debug)]
 pub struct Node {
-    /// With every link resolved, and in the letter case of the disk.
+    /// With every link resolved, and in the letter case and Unicode form of the disk.
     pub real: Arc<Path>,
     pub kind: NodeKind,
     /// The last part of the path is a link.
@@ -100,38 +102,51 @@ pub struct Disk {
     base: Option<Arc<Disk>>,
     /// What answers in place of the disk.
     pub(super) revision: Option<Arc<GitRevision>>,
-    ignores_case: bool,
+    matching: Matching,
+    /// Nothing is found on any other share, and none is looked at.
+    pub shares: Shares,
 }
 
 impl Disk {
-    /// `sample` is a path that exists; it shows whether its file system ignores letter case.
+    /// `sample` is a path that exists and that the user has chosen.
     pub fn near(sample: &Path) -> Disk {
-        let text = sample.to_string_lossy();
-        let spellings = [text.to_ascii_uppercase(), text.to_ascii_lowercase()];
-        let ignores_case = spellings[0] != spellings[1] && spellings.iter().all(|it| Path::new(it).exists());
-        Disk { ignores_case, ..Disk::default() }
+        let disk = Disk { matching: Matching::near(sample), ..Disk::default() };
+        disk.shares.allow(sample);
+        disk
     }
 
     #[cfg(test)]
     pub fn ignoring_case() -> Disk {
-        Disk { ignores_case: true, ..Disk::default() }
+        Disk { matching: Matching::AlwaysFolded, ..Disk::default() }
+    }
+
+    #[cfg(test)]
+    pub fn heeding_case() -> Disk {
+        let matching = if Matching::default() == Matching::Exact { Matching::Exact } else { Matching::NeverFolded };
+        Disk { matching, ..Disk::default() }
+    }
+
+    /// The same disk, with nothing remembered.
+    pub fn blank(&self) -> Disk {
+        Disk { matching: self.matching, shares: self.shares.clone(), ..Disk::default() }
     }
 
     /// A fresh view that keeps the parsed text of every file that has not changed.
     pub fn renewed(&self) -> Disk {
         let (inherited, ignore_files) = (self.readings.clone(), self.ignore_files.clone());
-        Disk { inherited, ignore_files, ignores_case: self.ignores_case, ..Disk::default() }
+        Disk { inherited, ignore_files, ..self.blank() }
     }
 
     /// A short-lived fresh view. It borrows the parsed text of unchanged files, and adds nothing to this one.
     pub fn fresh_view(self: &Arc<Disk>) -> Disk {
-        Disk { base: Some(self.clone()), ignores_case: self.ignores_case, ..Disk::default() }
+        Disk { base: Some(self.clone()), ..self.blank() }
     }
 
     /// The disk as it would be with the revision checked out.
     pub(super) fn at(revision: &Arc<GitRevision>) -> Disk {
-        let ignores_case = revision.present.tree.disk.ignores_case;
-        Disk { revision: Some(revision.clone()), ignores_case, ..Disk::default() }
+        let present = &revision.present;
+        let matching = present.tree.disk.matching.for_absent_files(&present.root.join(git::DOT_GIT));
+        Disk { revision: Some(revision.clone()), matching, ..present.tree.disk.blank() }
     }
 
     /// How many lookups and listings are remembered.
@@ -145,6 +160,9 @@ impl Disk {
     }
 
     fn follow(&self, path: &Path, links: &mut usize) -> Option<Node> {
+        if !self.shares.allows(path) {
+            return None;
+        }
         if let Some(known) = self.nodes.get(path.as_os_str()) {
             return known.clone();
         }
@@ -170,10 +188,10 @@ impl Disk {
     fn look_up(&self, path: &Path, parent: Option<Node>, links: &mut usize) -> Option<Node> {
         let Some(name) = path.file_name() else { return Some(plain_node(path.into(), &fs::metadata(path).ok()?)) };
         let parent = parent?;
-        let on_disk = if self.ignores_case { self.spelling_in(&parent.real, name) } else { None };
-        let is_miscased = parent.is_miscased || on_disk.is_some();
-        let here = parent.real.join(on_disk.as_ref().map_or(name, OsStr::new));
+        let here = self.entry_in(&parent.real, name)?;
         if here.as_os_str() != path.as_os_str() {
+            let (asked, found) = (paths::name(path), paths::name(&here));
+            let is_miscased = parent.is_miscased || (asked != found && !spelling::has_same_letters(asked, found));
             return Some(Node { is_miscased, ..self.follow(&here, links)? });
         }
         let (node, written) = self.unfollowed(here.into())?;
@@ -222,15 +240,14 @@ impl Disk {
         self.follow(&path, links)
     }
 
-    /// The name on the disk, where it differs from `name` in letter case alone.
-    fn spelling_in(&self, folder: &Path, name: &OsStr) -> Option<String> {
-        let (listing, name) = (self.list(folder), name.to_str()?);
-        let is_exact = listing.binary_search_by(|it| it.as_str().cmp(name)).is_ok();
-        if is_exact {
-            return None;
+    /// The path of a name in a real folder, as the disk spells it.
+    fn entry_in(&self, folder: &Path, name: &OsStr) -> Option<PathBuf> {
+        if self.matching != Matching::Exact
+            && let Some(name) = name.to_str()
+        {
+            return Some(folder.join(self.matching.entry(folder, &self.list(folder), name)?));
         }
-        let lower = name.to_lowercase();
-        listing.iter().find(|it| it.to_lowercase() == lower).cloned()
+        Some(folder.join(name))
     }
 
     /// The sorted names in a real folder. Claude Code cannot open a name that is not UTF-8, so those are left out.
@@ -305,7 +322,7 @@ impl Disk {
 
     /// Looks again at what we remember of the folders that `may_be_stale` picks.
     pub fn has_changed(&self, may_be_stale: impl Fn(&Path) -> bool) -> bool {
-        let fresh = Disk { ignores_case: self.ignores_case, ..Disk::default() };
+        let fresh = self.blank();
         let has_changed_node = self.nodes.iter().any(|entry| {
             let (Key(path), known) = entry.pair();
             may_be_stale(paths::parent(path)) && self.differs(known.as_ref(), fresh.node(path).as_ref())

@@ -2,8 +2,9 @@
 
 use std::path::{Path, PathBuf};
 
-use super::paths;
+use super::disk::Disk;
 use super::tree::Tree;
+use super::{paths, shares};
 use crate::release;
 use crate::syntax::switch;
 
@@ -65,14 +66,21 @@ impl Environment {
         self.personal.as_ref().is_some_and(|it| paths::contains(&tree.real(&it.config_folder), path))
     }
 
+    /// The user has chosen where their own files are, so those may be on a share.
+    pub fn allow_shares(&self, disk: &Disk) {
+        for path in [&self.home, &self.user_offers_folder, &self.global_git_excludes].into_iter().flatten() {
+            disk.shares.allow(path);
+        }
+    }
+
     /// Where a path leads from `folder`, with `~/` for the home folder.
     pub fn locate(&self, folder: &Path, path: &str) -> Option<PathBuf> {
-        // On Windows such a path names a server, and looking at it would use the network.
-        if cfg!(windows) && path.replace('\\', "/").starts_with("//") {
+        // The disk does not look at a share, so nothing can be said of a file there.
+        if cfg!(windows) && shares::share_of(path).is_some() {
             return None;
         }
         match path.strip_prefix("~/") {
-            Some(rest) => Some(paths::join(self.home.as_ref()?, rest.trim_start_matches('/'))),
+            Some(rest) => Some(paths::join(self.home.as_ref()?, rest.trim_start_matches(std::path::is_separator))),
             None => Some(paths::join(folder, path)),
         }
     }

@@ -14,6 +14,8 @@ mod read_ahead;
 mod revision_index;
 mod samples;
 pub mod secrets;
+mod shares;
+pub mod spelling;
 pub mod taken;
 pub mod tree;
 pub mod walk;

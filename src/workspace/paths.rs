@@ -31,16 +31,33 @@ impl PartialEq for Key {
 impl Eq for Key {}
 
 /// Removes `.` and `..` without following links, as Claude Code does [import-paths].
+/// A drive or a share gets one spelling, since paths are compared as text.
 pub fn normalize(path: &Path) -> PathBuf {
     let mut result = PathBuf::with_capacity(path.as_os_str().len());
     for component in path.components() {
         match component {
+            Component::Prefix(start) => result.push(plain_windows_start(&start.as_os_str().to_string_lossy())),
             Component::CurDir => {}
             Component::ParentDir => drop(result.pop()),
             other => result.push(other),
         }
     }
     result
+}
+
+/// A Windows path without `\\?\`, and with its drive in upper case or its server in lower case, as a URI has it.
+pub fn plain_windows_start(path: &str) -> String {
+    let path = path.replace('/', r"\");
+    let has_drive = |path: &str| matches!(path.as_bytes(), [letter, b':', ..] if letter.is_ascii_alphabetic());
+    let on_drive = path.strip_prefix(r"\\?\").unwrap_or(&path);
+    if has_drive(on_drive) {
+        return on_drive[..1].to_ascii_uppercase() + &on_drive[1..];
+    }
+    let starts_with = |start: &&str| path.get(..start.len()).is_some_and(|it| it.eq_ignore_ascii_case(start));
+    let Some(start) = [r"\\?\UNC\", r"\\.\UNC\", r"\\"].into_iter().find(starts_with) else { return path };
+    let rest = &path[start.len()..];
+    let (server, rest) = rest.split_at(rest.find('\\').unwrap_or(rest.len()));
+    format!(r"\\{}{rest}", server.to_ascii_lowercase())
 }
 
 /// The way from `folder` to `path`, with forward slashes. It is absolute if they are on different drives.
@@ -107,6 +124,22 @@ mod tests {
         let way = |from: &str, to: &str| relative(&normalize(Path::new(from)), &normalize(Path::new(to)));
         assert_eq!([way("/a/b", "/a/b/c/d"), way("/a/b", "/a/bc"), way("/", "/a")], ["c/d", "../bc", "a"]);
         assert_eq!([way("/a/b", "/a/b"), way("/a/b/./c/..", "/a")], ["", ".."]);
+    }
+
+    #[test]
+    fn a_drive_or_a_share_has_one_spelling() {
+        assert_eq!([r"c:\a", "C:/a", r"\\?\c:\a"].map(plain_windows_start), [r"C:\a"; 3]);
+        let shares = [r"\\FILES.invalid\Team", "//files.invalid/Team", r"\\?\UNC\Files.invalid\Team"];
+        assert_eq!(shares.map(plain_windows_start), [r"\\files.invalid\Team"; 3]);
+    }
+
+    #[test]
+    #[cfg(windows)]
+    fn a_path_is_on_its_drive_however_that_is_written() {
+        for path in [r"c:\a\b", "c:/a/x/../b", r"\\?\C:\a\b"] {
+            assert_eq!(normalize(Path::new(path)).as_os_str(), r"C:\a\b");
+        }
+        assert_eq!(normalize(Path::new(r"\\?\UNC\Files.invalid\Team\a")).as_os_str(), r"\\files.invalid\Team\a");
     }
 
     #[test]

@@ -2,10 +2,6 @@
 //!
 //! The binary runs under a cap on memory and processor time. `benches/run.py --only limits` has the real figures.
 
-use std::fs;
-use std::os::unix::ffi::OsStrExt;
-use std::os::unix::fs::PermissionsExt;
-
 use crate::scratch::Scratch;
 
 const WITNESS: &str = "zz/CLAUDE.md:1 unresolved-import";
@@ -54,6 +50,7 @@ fn forty_files_that_all_import_each_other() {
 }
 
 #[test]
+#[cfg(unix)]
 fn link_loops_pipes_and_devices() {
     let scratch = Scratch::new(&[("CLAUDE.md", "@pipe.md @loop.md @/dev/zero\n")]);
     scratch.link("loop.md", "loop.md");
@@ -68,7 +65,10 @@ fn link_loops_pipes_and_devices() {
 }
 
 #[test]
+#[cfg(unix)]
 fn unreadable_files_and_folders() {
+    use std::fs;
+    use std::os::unix::fs::PermissionsExt;
     let scratch = Scratch::new(&[("a/CLAUDE.md", "Text.\n"), ("b/CLAUDE.md", "Text.\n")]);
     let set = |mode| {
         ["a", "b/CLAUDE.md"].map(|it| fs::set_permissions(scratch.path(it), fs::Permissions::from_mode(mode)).unwrap())
@@ -82,6 +82,8 @@ fn unreadable_files_and_folders() {
 #[test]
 #[cfg(target_os = "linux")]
 fn names_and_text_that_are_not_utf8() {
+    use std::fs;
+    use std::os::unix::ffi::OsStrExt;
     let scratch = Scratch::new(&[(".claude/rules/a.md", "---\npaths: \"*.ts\"\n---\nText.\n")]);
     let odd = scratch.root.join(std::ffi::OsStr::from_bytes(b"caf\xe9"));
     fs::create_dir(&odd).unwrap();

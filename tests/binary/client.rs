@@ -10,7 +10,7 @@ use std::time::Duration;
 use serde_json::{Value, json};
 use tower_lsp::lsp_types::Url;
 
-use crate::scratch::{Scratch, items, text};
+use crate::scratch::{Scratch, items, slashed, text};
 
 /// Only a failing test waits this long.
 const PATIENCE: Duration = Duration::from_secs(20);
@@ -72,8 +72,8 @@ impl Client {
 
     pub fn name(&self, uri: &Value) -> String {
         let path = Url::parse(text(uri)).unwrap().to_file_path().unwrap();
-        let outside = || format!("../{}", path.strip_prefix(self.root.parent().unwrap()).unwrap().display());
-        path.strip_prefix(&self.root).map_or_else(|_| outside(), |it| it.display().to_string())
+        let outside = || format!("../{}", slashed(path.strip_prefix(self.root.parent().unwrap()).unwrap()));
+        path.strip_prefix(&self.root).map_or_else(|_| outside(), slashed)
     }
 
     pub fn send(&mut self, message: Value) {

@@ -120,7 +120,7 @@ fn a_failure_names_its_cause() {
         fail(&["check"]);
     }
     expect![[r#"
-        error: cannot read `gone`: No such file or directory (os error 2)
+        error: cannot read `gone`: NOT FOUND
         error: `unresolved-imports` is not a diagnostic code. Did you mean `unresolved-import`?
         error: `src/a.ts` is not an instruction file, and none imports it
         error: cannot read `src/a.ts/b`: Not a directory (os error 20)
@@ -129,7 +129,7 @@ fn a_failure_names_its_cause() {
         error: .claude-md-lsp.toml:2:14: The configuration is not usable: unknown level `loud`, expected one of `off`, `hint`, `info`, `warning`, `error`.
         error: .claude-md-lsp.toml:2:6: `nothing` is not a diagnostic code. `claude-md-lsp explain` lists them all.
         error: .claude-md-lsp.toml:1:7: The configuration is not usable: string values must be quoted, expected literal string.
-    "#]].assert_eq(&said);
+    "#]].assert_eq(&said.replace(&std::io::Error::from_raw_os_error(2).to_string(), "NOT FOUND"));
 }
 
 #[test]

@@ -6,7 +6,12 @@ use std::path::{Path, PathBuf};
 
 use serde_json::{Value, json};
 
-use crate::scratch::{Scratch, items, text};
+use crate::scratch::{Scratch, items, slashed, text};
+
+const NEED_CASE_TO_COUNT: &[&str] = &["core-import-case", "import-file-types", "place-folder-case", "setup-name-case"];
+const NEED_FORM_TO_COUNT: &[&str] = &["names-unicode-forms"];
+/// Besides those with links.
+const NEED_UNIX: &[&str] = &[];
 
 #[test]
 fn loads_what_claude_code_loaded() {
@@ -29,7 +34,11 @@ fn replay(folder: &str) {
     assert!(!paths.is_empty());
     let mut failures = Vec::new();
     for path in paths {
-        let case = Case::lay_out(serde_json::from_slice(&fs::read(&path).unwrap()).unwrap());
+        let data = serde_json::from_slice(&fs::read(&path).unwrap()).unwrap();
+        if !applies_here(path.file_stem().unwrap().to_str().unwrap(), &data) {
+            continue;
+        }
+        let case = Case::lay_out(data);
         let mut found = case.loading_differences(&case.data["observed"]);
         found.extend(case.offer_differences(&case.data["observed"]));
         if case.data["expect"].is_array() {
@@ -44,6 +53,19 @@ fn replay(folder: &str) {
         failures.extend(found.into_iter().map(|it| format!("{}: {it}", path.file_name().unwrap().display())));
     }
     assert!(failures.is_empty(), "{}", failures.join("\n"));
+}
+
+/// All were recorded on Linux.
+fn applies_here(name: &str, data: &Value) -> bool {
+    let are_same = |one, other| Scratch::bare("repo").takes_for_same(one, other);
+    if NEED_CASE_TO_COUNT.contains(&name) && are_same("a", "A") {
+        return false;
+    }
+    if NEED_FORM_TO_COUNT.contains(&name) && are_same("\u{e9}", "e\u{301}") {
+        return false;
+    }
+    let has_links = entries(&data["symlinks"]).next().is_some();
+    cfg!(unix) || !(has_links || NEED_UNIX.contains(&name))
 }
 
 struct Case {
@@ -68,8 +90,8 @@ fn as_listed<'a>(offers: impl Iterator<Item = &'a Value>) -> Vec<String> {
 
 /// A `MEMORY.md` can load without being on the disk.
 fn real_path(path: &Path) -> PathBuf {
-    let in_real_folder = || path.parent().unwrap().canonicalize().unwrap().join(path.file_name().unwrap());
-    path.canonicalize().unwrap_or_else(|_| in_real_folder())
+    let in_real_folder = || dunce::canonicalize(path.parent().unwrap()).unwrap().join(path.file_name().unwrap());
+    dunce::canonicalize(path).unwrap_or_else(|_| in_real_folder())
 }
 
 impl Case {
@@ -87,11 +109,13 @@ impl Case {
                 Some(other) => panic!("unknown encoding {other}"),
             };
             case.scratch.write(&format!("../{}", case.expand(name)), bytes);
+            #[cfg(unix)]
             if content["executable"] == true {
                 let path = case.scratch.top.join(case.expand(name));
                 fs::set_permissions(path, std::os::unix::fs::PermissionsExt::from_mode(0o755)).unwrap();
             }
         }
+        #[cfg(unix)]
         entries(&case.data["symlinks"])
             .for_each(|(name, target)| case.scratch.link(&format!("../{name}"), case.expand(text(target))));
         let repositories = case.data.get("git").cloned().unwrap_or(json!(["repo"]));
@@ -105,8 +129,8 @@ impl Case {
     }
 
     fn expand(&self, written: &str) -> String {
-        let top = self.scratch.top.to_str().unwrap();
-        written.replace("{ROOT}", top).replace("{ROOT_SLUG}", &top.replace(|c: char| !c.is_ascii_alphanumeric(), "-"))
+        let top = slashed(&self.scratch.top);
+        written.replace("{ROOT}", &top).replace("{ROOT_SLUG}", &top.replace(|c: char| !c.is_ascii_alphanumeric(), "-"))
     }
 
     fn context(&self, file: Option<&str>) -> Value {

@@ -1,16 +1,14 @@
 //! What git's index knows, on repositories that git itself has made.
 
-use std::process::Command;
-
 use crate::client::Client;
-use crate::scratch::Scratch;
+use crate::scratch::{Scratch, isolated};
 
 const RULE: &str = "---\npaths: \"**/*.proto\"\n---\nKeep it small.\n";
 const IN_BUILD: &str = "build/CLAUDE.md:1 unresolved-import";
 
 fn git(scratch: &Scratch, command: &str) {
-    let mut git = Command::new("git");
-    git.current_dir(&scratch.root).env_clear().env("PATH", std::env::var_os("PATH").unwrap());
+    let mut git = isolated("git");
+    git.current_dir(&scratch.root);
     git.args(["-c", "user.name=Test", "-c", "user.email=test@example.com"]).args(command.split(' '));
     let output = git.output().unwrap();
     assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));

@@ -4,9 +4,8 @@ mod editor;
 mod hook;
 
 use std::fs;
-use std::process::Command;
 
-use crate::scratch::{Random, Scratch, finish, items, text};
+use crate::scratch::{Random, Scratch, finish, isolated, items, text};
 
 const SKILL: &str = "---\nname: migrate\ndescription: Use when the schema changes.\n---\n";
 const QUERIES: &str = "Queries are in `src/db.ts`.\n";
@@ -40,8 +39,7 @@ fn shop(files: &[(&str, &str)]) -> Repository {
 impl Repository {
     /// Spaces part the arguments.
     fn output_of(&self, arguments: &str) -> String {
-        let mut command = Command::new("git");
-        command.env_clear().env("PATH", std::env::var_os("PATH").unwrap()).env("GIT_CONFIG_NOSYSTEM", "1");
+        let mut command = isolated("git");
         command.args(["-c", "user.name=a", "-c", "user.email=a@example.com", "-c", "protocol.file.allow=always"]);
         let output = command.args(arguments.split(' ')).current_dir(self.0.path("")).output().unwrap();
         assert!(output.status.success(), "git {arguments}: {}", String::from_utf8_lossy(&output.stderr));

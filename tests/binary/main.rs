@@ -1,5 +1,5 @@
-//! Tests of the real binary. They need a Unix, for links, pipes and permissions.
-#![cfg(unix)]
+//! Tests of the real binary. Those with links, pipes, permissions or names that Windows forbids are `cfg(unix)`.
+//! None may assume that letter case counts.
 
 mod any_client;
 mod bad_input;
@@ -12,6 +12,7 @@ mod git_index;
 mod history;
 mod layers;
 mod not_ours;
+mod platforms;
 mod protocol;
 mod scratch;
 mod since;

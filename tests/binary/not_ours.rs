@@ -9,9 +9,9 @@ const MADE_UP: &str = "bWFkZSB1cCBmb3IgYSB0ZXN0IGFuZCBvcGVucyBub3RoaW5nIGF0IGFsb
 fn a_sample_is_checked_and_fixed_only_when_it_is_named() {
     let file = "tests/fixtures/a/CLAUDE.md";
     for (named, after) in
-        [(".", "@Style.md\n"), ("tests", "@Style.md\n"), ("tests/fixtures", "@style.md\n"), (file, "@style.md\n")]
+        [(".", "@x/style\n"), ("tests", "@x/style\n"), ("tests/fixtures", "@x/style.md\n"), (file, "@x/style.md\n")]
     {
-        let scratch = Scratch::new(&[(file, "@Style.md\n"), ("tests/fixtures/a/style.md", "Tabs.\n")]);
+        let scratch = Scratch::new(&[(file, "@x/style\n"), ("tests/fixtures/a/x/style.md", "Tabs.\n")]);
         assert_eq!(scratch.run(&["check", "--fix", named]).status, 0);
         assert_eq!(scratch.read(file), after, "{named}");
     }
@@ -30,13 +30,13 @@ fn a_hover_shows_no_key_whatever_its_file_is_called() {
 #[test]
 fn a_file_with_a_token_is_checked_and_the_token_is_not_shown() {
     for between in [" ", "\n", "\n\n\n"] {
-        let text = format!("Use ghp_{MADE_UP}{between}@Style.md\n");
-        let scratch = Scratch::new(&[("CLAUDE.md", &text), ("style.md", "Tabs.\n")]);
+        let text = format!("Use ghp_{MADE_UP}{between}@x/style\n");
+        let scratch = Scratch::new(&[("CLAUDE.md", &text), ("x/style.md", "Tabs.\n")]);
         for arguments in [&["check"][..], &["check", "--diff"]] {
             let shown = scratch.run(arguments).out;
-            assert!(shown.contains("@Style.md") && !shown.contains(&MADE_UP[40..]), "{shown}");
+            assert!(shown.contains("@x/style") && !shown.contains(&MADE_UP[40..]), "{shown}");
         }
         scratch.run(&["check", "--fix"]);
-        assert_eq!(scratch.read("CLAUDE.md"), text.replace("Style", "style"));
+        assert_eq!(scratch.read("CLAUDE.md"), text.replace("style", "style.md"));
     }
 }

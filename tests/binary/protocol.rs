@@ -1,6 +1,7 @@
 //! The server over standard input and output.
 
 use serde_json::{Value, json};
+use tower_lsp::lsp_types::Url;
 
 use crate::client::Client;
 use crate::scratch::{Scratch, items, text};
@@ -55,7 +56,7 @@ fn outside_changes_are_noticed_without_the_client() {
 fn positions_in_either_encoding() {
     let scratch = Scratch::new(&[("CLAUDE.md", "\u{feff}😀 @gone.md\n"), ("a.md", "# One\n\n## Two\n")]);
     for (encoding, at) in [("utf-16", 3), ("utf-8", 5)] {
-        let params = json!({ "capabilities": { "general": { "positionEncodings": [encoding] } }, "rootUri": format!("file://{}", scratch.root.display()) });
+        let params = json!({ "capabilities": { "general": { "positionEncodings": [encoding] } }, "rootUri": Url::from_file_path(&scratch.root).unwrap() });
         let mut client = Client::start_with(&scratch, params);
         client.expect(&["CLAUDE.md:1 unresolved-import"]);
         assert_eq!(
@@ -84,6 +85,7 @@ fn no_folder_or_several() {
 }
 
 #[test]
+#[cfg(unix)]
 fn a_link_shows_the_diagnostics_of_its_file() {
     let scratch = Scratch::new(&[("AGENTS.md", "Text.\n")]);
     scratch.link("CLAUDE.md", "AGENTS.md");
@@ -105,9 +107,9 @@ fn the_users_files_go_with_the_project() {
 #[test]
 fn every_feature_answers_and_waits_for_the_index() {
     let scratch = Scratch::new(&[
-        ("api/CLAUDE.md", "# API\n@../a.md\n@../B.md\n## More\nText.\n"),
+        ("api/CLAUDE.md", "# API\n@../a.md\n@docs/b.md\n## More\nText.\n"),
         ("a.md", "# A\n"),
-        ("b.md", "B\n"),
+        ("docs/b.md", "B\n"),
     ]);
     let mut client = Client::start(&scratch);
     assert!(client.hover("a.md", 0, 0).contains("`api/CLAUDE.md` imports it"));
@@ -119,7 +121,7 @@ fn every_feature_answers_and_waits_for_the_index() {
     assert_eq!(kinds, ["quickfix", "quickfix", "source.fixAll.claude-md-lsp"]);
     assert_eq!(
         actions[0]["edit"]["changes"].as_object().unwrap().values().next().unwrap(),
-        &json!([{ "range": range(2, 1, 8), "newText": "../b.md" }])
+        &json!([{ "range": range(2, 1, 10), "newText": "../docs/b.md" }])
     );
     let steps = client.ask("rename", "api/CLAUDE.md", 1, 5)["documentChanges"].take();
     assert_eq!(
@@ -146,7 +148,7 @@ fn the_context_command_sees_unsaved_text() {
 #[test]
 fn indexing_reports_progress() {
     let scratch = Scratch::new(&[("CLAUDE.md", "@gone.md\n")]);
-    let params = json!({ "capabilities": { "window": { "workDoneProgress": true } }, "rootUri": format!("file://{}", scratch.root.display()) });
+    let params = json!({ "capabilities": { "window": { "workDoneProgress": true } }, "rootUri": Url::from_file_path(&scratch.root).unwrap() });
     let mut client = Client::start_with(&scratch, params);
     while client.receive().unwrap()["params"]["value"]["kind"] != "end" {}
     assert_eq!(
@@ -215,17 +217,17 @@ fn the_server_ends_with_its_client() {
 
 #[test]
 fn fix_all_is_resolved_later_and_not_after_an_edit() {
-    let scratch = Scratch::new(&[("CLAUDE.md", "@A.md\n@B.md\n"), ("a.md", "A.\n"), ("b.md", "B.\n")]);
+    let scratch = Scratch::new(&[("CLAUDE.md", "@x/a\n@x/b\n"), ("x/a.md", "A.\n"), ("x/b.md", "B.\n")]);
     let support = json!({ "codeAction": { "dataSupport": true, "resolveSupport": { "properties": ["edit"] } } });
     let mut client = Client::start_with(&scratch, json!({ "capabilities": { "textDocument": support } }));
-    client.open("CLAUDE.md", "@A.md\n@B.md\n");
+    client.open("CLAUDE.md", "@x/a\n@x/b\n");
     let actions = client.ask("codeAction", "CLAUDE.md", 0, 1);
     let (fix, all) = (actions[0].clone(), items(&actions).last().unwrap().clone());
     assert_eq!((text(&all["kind"]), &all["edit"]), ("source.fixAll.claude-md-lsp", &Value::Null));
     assert_eq!(client.request("codeAction/resolve", fix.clone())["result"], fix);
     let resolved = client.request("codeAction/resolve", all.clone());
-    assert_eq!(resolved["result"]["edit"]["changes"][client.uri("CLAUDE.md")][0]["newText"], "@a.md\n@b.md\n");
-    client.change("CLAUDE.md", json!({ "text": "New.\n@A.md\n@B.md\n" }));
+    assert_eq!(resolved["result"]["edit"]["changes"][client.uri("CLAUDE.md")][0]["newText"], "@x/a.md\n@x/b.md\n");
+    client.change("CLAUDE.md", json!({ "text": "New.\n@x/a\n@x/b\n" }));
     assert_eq!(client.request("codeAction/resolve", all)["error"]["code"], -32801);
 }
 

@@ -1,5 +1,6 @@
 //! A scratch project, with a home folder beside it.
 
+use std::ffi::OsStr;
 use std::fs;
 use std::io::Write;
 use std::path::{Path, PathBuf};
@@ -31,14 +32,14 @@ impl Scratch {
 
     pub fn bare(name: &str) -> Scratch {
         let folder = tempfile::Builder::new().prefix("case").tempdir().unwrap();
-        let top = folder.path().canonicalize().unwrap();
-        let root = top.join(name);
+        let top = dunce::canonicalize(folder.path()).unwrap();
+        let root = native(&top.join(name));
         [&root, &top.join("home")].iter().for_each(|it| fs::create_dir_all(it).unwrap());
         Scratch { _folder: folder, top, root, variables: Vec::new() }
     }
 
     pub fn path(&self, name: &str) -> PathBuf {
-        name.strip_prefix("../").map_or_else(|| self.root.join(name), |rest| self.top.join(rest))
+        native(&name.strip_prefix("../").map_or_else(|| self.root.join(name), |rest| self.top.join(rest)))
     }
 
     pub fn write(&self, name: &str, content: impl AsRef<[u8]>) {
@@ -46,24 +47,32 @@ impl Scratch {
         fs::write(self.path(name), content).unwrap();
     }
 
+    #[cfg(unix)]
     pub fn link(&self, name: &str, target: impl AsRef<Path>) {
         fs::create_dir_all(self.path(name).parent().unwrap()).unwrap();
         std::os::unix::fs::symlink(target, self.path(name)).unwrap();
+    }
+
+    /// Whether the disk takes two spellings of a name for one file.
+    pub fn takes_for_same(&self, one: &str, other: &str) -> bool {
+        let folder = tempfile::tempdir_in(&self.top).unwrap();
+        fs::write(folder.path().join(one), "").unwrap();
+        folder.path().join(other).exists()
     }
 
     pub fn read(&self, name: &str) -> String {
         fs::read_to_string(self.path(name)).unwrap()
     }
 
-    /// The binary, with none of our environment, and under a cap on its memory and processor time.
+    /// The binary, with none of our environment, and on Unix under a cap on its memory and processor time.
     pub fn command(&self) -> Command {
-        let mut command = Command::new("/bin/sh");
-        command.args([
-            "-c",
-            r#"ulimit -d 2000000 2>/dev/null; ulimit -t 120; exec "$0" "$@""#,
-            env!("CARGO_BIN_EXE_claude-md-lsp"),
-        ]);
-        command.current_dir(&self.root).env_clear().env("HOME", self.top.join("home")).envs(self.variables.clone());
+        const BINARY: &str = env!("CARGO_BIN_EXE_claude-md-lsp");
+        let mut command = isolated(if cfg!(unix) { "/bin/sh" } else { BINARY });
+        if cfg!(unix) {
+            command.args(["-c", r#"ulimit -d 2000000 2>/dev/null; ulimit -t 120; exec "$0" "$@""#, BINARY]);
+        }
+        let home = ["HOME", "USERPROFILE"].map(|name| (name, self.top.join("home")));
+        command.current_dir(&self.root).envs(home).envs(self.variables.clone());
         command.stdin(Stdio::piped()).stdout(Stdio::piped());
         command
     }
@@ -83,6 +92,23 @@ impl Scratch {
         let show = |it: &Value| format!("{}:{} {}", text(&it["path"]), it["line"], text(&it["code"]));
         items(&self.json(&["check"])["diagnostics"]).iter().map(show).collect()
     }
+}
+
+/// With none of our environment but what a program needs to start.
+pub fn isolated(program: &str) -> Command {
+    let mut command = Command::new(program);
+    let is_needed = |name: &OsStr| name.eq_ignore_ascii_case("PATH") || name.eq_ignore_ascii_case("SYSTEMROOT");
+    command.env_clear().envs(std::env::vars_os().filter(|(name, _)| is_needed(name)));
+    command.env("GIT_CONFIG_NOSYSTEM", "1");
+    command
+}
+
+fn native(path: &Path) -> PathBuf {
+    path.components().collect()
+}
+
+pub fn slashed(path: &Path) -> String {
+    path.to_str().unwrap().replace(std::path::MAIN_SEPARATOR, "/")
 }
 
 pub fn finish(command: &mut Command, input: &str) -> Output {

@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::fs;
 
 use serde_json::{Value, json};
+use tower_lsp::lsp_types::Url;
 
 use crate::client::Client;
 use crate::scratch::{Random, Scratch, items, text};
@@ -60,6 +61,13 @@ fn expect_fresh(client: &mut Client, scratch: &Scratch, buffers: &BTreeMap<Strin
     client.expect_as(show, fresh.collect());
 }
 
+/// On macOS no folder above a root or above `~/.claude` is watched, and a request has them looked at.
+fn use_if_outside_is_unwatched(client: &mut Client) {
+    if cfg!(target_os = "macos") {
+        client.ask("hover", "CLAUDE.md", 0, 0);
+    }
+}
+
 #[test]
 fn random_edits_and_file_operations() {
     let seeds = std::env::var("SEEDS").map_or(6, |it| it.parse().unwrap());
@@ -109,9 +117,14 @@ fn a_branch_switch_and_a_deleted_root() {
     (0..10_000).for_each(|n| scratch.write(&format!("p{}/src/{n}.ts", n % 100), ""));
     scratch.write("p7/src/CLAUDE.md", "@gone.md\n");
     client.expect(&["p7/src/CLAUDE.md:1 unresolved-import"]);
+    // Windows does not remove a folder in which a program runs.
+    if cfg!(windows) {
+        return;
+    }
     fs::remove_dir_all(&scratch.root).unwrap();
     client.expect(&[]);
     scratch.write("CLAUDE.md", "@gone.md\n");
+    use_if_outside_is_unwatched(&mut client);
     client.expect(&["CLAUDE.md:1 unresolved-import"]);
 }
 
@@ -229,7 +242,7 @@ fn the_home_folder_is_never_walked() {
             scratch.write("../home/.git/HEAD", "");
         }
         let folder = if is_repository { scratch.root.clone() } else { scratch.root.with_file_name("home") };
-        let params = json!({ "capabilities": {}, "rootUri": format!("file://{}", folder.display()) });
+        let params = json!({ "capabilities": {}, "rootUri": Url::from_file_path(folder).unwrap() });
         let mut client = Client::start_with(&scratch, params);
         client.open("../home/CLAUDE.md", "@gone.md\n");
         client.ask("references", "../home/CLAUDE.md", 0, 0);
@@ -268,6 +281,7 @@ fn skills_that_take_and_free_a_name() {
     fs::remove_dir_all(scratch.path(".claude/skills")).unwrap();
     client.expect(&[]);
     scratch.write("../home/.claude/skills/ship/SKILL.md", skill);
+    use_if_outside_is_unwatched(&mut client);
     client.expect(&[shadowed]);
     client.open(".claude/agents/b.md", &agent("one"));
     client.expect(&[".claude/agents/a.md:2 shadowed-skill", shadowed]);

@@ -1,12 +1,11 @@
 //! A repository is not trusted.
 
-use crate::client::Client;
 use crate::scratch::Scratch;
 
-const HIDDEN: &str = "# HIDDEN\n@HIDDEN.md [HIDDEN](HIDDEN.md)\n";
-
 #[test]
+#[cfg(unix)]
 fn no_outside_or_secret_text_is_shown() {
+    const HIDDEN: &str = "# HIDDEN\n@HIDDEN.md [HIDDEN](HIDDEN.md)\n";
     let imports = ["~/.ssh/id_rsa", "../outside.md", "link.md", ".env", "alias.md", ".git/config"];
     let scratch = Scratch::new(
         &["../home/.ssh/id_rsa", "../outside.md", ".env", ".git/config", "../home/notes/MEMORY.md"]
@@ -36,7 +35,7 @@ fn no_outside_or_secret_text_is_shown() {
         said += &scratch.run(&["check", "--user", "--hints", "--format", format]).out;
     }
     said += &scratch.run(&["context", "a/CLAUDE.md", "--approve-external"]).out;
-    let mut client = Client::start(&scratch);
+    let mut client = crate::client::Client::start(&scratch);
     (0..imports.len() as u32).for_each(|line| said += &client.hover("CLAUDE.md", line, 2));
     for (name, method) in ["a/CLAUDE.md", "alias.md"]
         .into_iter()
@@ -53,6 +52,7 @@ fn no_outside_or_secret_text_is_shown() {
 }
 
 #[test]
+#[cfg(unix)]
 fn names_and_text_inject_nothing() {
     let folder = "x\n::error::a\u{1b}[2J##[group]";
     let scratch = Scratch::new(&[

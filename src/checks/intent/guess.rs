@@ -2,8 +2,6 @@
 
 use std::path::{Path, PathBuf};
 
-use unicode_normalization::UnicodeNormalization;
-
 use super::readings::{Reading, Spelling};
 use crate::checks::fix::{Fix, Goal};
 use crate::loader::document::Document;
@@ -11,6 +9,7 @@ use crate::release;
 use crate::syntax::{Edit, Span, imports, is_space, wording};
 use crate::workspace::paths;
 use crate::workspace::project::Project;
+use crate::workspace::spelling;
 
 /// What is wrong with where a path leads.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -162,7 +161,7 @@ fn locate_in_place(project: &Project, exact: PathBuf, path: &str) -> Option<(Pat
     if !is_bare_word(path)
         && let Some(found) = file_as_on_disk(project, &exact)
     {
-        let has_same_letters = paths::slashed(&found).nfc().eq(paths::slashed(&exact).nfc());
+        let has_same_letters = spelling::has_same_letters(&paths::slashed(&found), &paths::slashed(&exact));
         return Some((found, if has_same_letters { Lookup::Form } else { Lookup::Case }));
     }
     let name = paths::name(&exact);
@@ -210,17 +209,8 @@ fn as_on_disk(project: &Project, path: &Path) -> Option<PathBuf> {
     }
     let folder = as_on_disk(project, path.parent()?)?;
     let (name, listing) = (paths::name(path), project.tree.list(&folder));
-    let folded = fold_case(name);
-    let alike = listing.iter().filter(|other| folds_to(other, &folded));
+    let folded = spelling::fold(name);
+    let alike = listing.iter().filter(|other| spelling::folds_to(other, &folded));
     let closest = alike.min_by_key(|other| *other != name)?;
     Some(folder.join(closest))
-}
-
-fn fold_case(name: &str) -> String {
-    name.to_lowercase().nfc().collect()
-}
-
-/// Most names are ASCII, and are compared without a copy.
-fn folds_to(name: &str, folded: &str) -> bool {
-    if name.is_ascii() { name.eq_ignore_ascii_case(folded) } else { fold_case(name) == folded }
 }

@@ -384,6 +384,7 @@ Hidden.
     }
 
     #[test]
+    #[cfg(unix)]
     fn names_stay_text() {
         check(
             r#"

@@ -38,6 +38,9 @@ impl History {
         if !tree.exists(&root.join(super::DOT_GIT)) {
             return Err(vec![Gap::NoRepository]);
         }
+        if super::places::may_lead_to_share(tree, root) {
+            return Err(vec![Gap::OnShare]);
+        }
         let folder = super::common_folder(tree, root);
         // Not through the tree, which would then have these files watched.
         let opened = OPENED_FILES.iter().map(|name| folder.join(name)).chain([root.join(super::DOT_GIT)]);

@@ -10,6 +10,7 @@ pub mod listing;
 pub mod merge_base;
 pub mod objects;
 mod packs;
+mod places;
 mod renames;
 pub mod repository;
 pub mod revision;
@@ -55,7 +56,7 @@ pub fn look_at_head(tree: &Tree, root: &Path) {
 }
 
 /// The folder that holds the repository's data, which its worktrees share.
-fn common_folder(tree: &Tree, root: &Path) -> PathBuf {
+pub fn common_folder(tree: &Tree, root: &Path) -> PathBuf {
     let own = own_folder(tree, root);
     follow_pointer(tree, &own.join("commondir"), "").unwrap_or(own)
 }

@@ -25,6 +25,8 @@ pub enum Gap {
     /// A partial clone has not fetched an object.
     Partial,
     Damaged,
+    /// Its files lead to a network share that the user has not chosen.
+    OnShare,
     /// A search reached one of its bounds.
     TooLong,
 }
@@ -37,6 +39,7 @@ impl Gap {
             Gap::Shallow => "This clone is shallow: run `git fetch --unshallow`.",
             Gap::Partial => "This clone is partial: run `git fetch --refetch --no-filter`.",
             Gap::Damaged => "A part of the repository cannot be read: `git fsck` names it, and a fresh clone has it.",
+            Gap::OnShare => "Its `.git` may lead to a network share, which is not opened: check a fresh clone.",
             Gap::TooLong => "The history is larger than the limits of the search.",
         }
     }

@@ -134,7 +134,7 @@ impl Renames<'_> {
         }
         let source = match &file.content {
             Content::Blob(id) => self.history.objects.blob(*id).map(|bytes| Some(Source::from_bytes(&bytes?))),
-            Content::Untracked(path) if path.is_file() && !path.is_symlink() => Ok(disk::read_file(path).ok()),
+            Content::Untracked(path) if !path.is_symlink() && path.is_file() => Ok(disk::read_file(path).ok()),
             Content::Untracked(_) => Ok(None),
         };
         let fingerprint = source.map(|it| Arc::new(Fingerprint::of(it.as_ref().map_or(&[], |it| it.text.as_bytes()))));

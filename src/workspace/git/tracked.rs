@@ -99,6 +99,9 @@ impl Reading {
 fn stamp_of_index(tree: &Tree, root: &Path) -> Option<Stamp> {
     let file = super::own_folder(tree, root).join(INDEX_FILE);
     tree.node(&file);
+    if super::places::may_lead_to_share(tree, root) {
+        return None;
+    }
     let metadata = fs::metadata(file).ok().filter(fs::Metadata::is_file)?;
     Some(Stamp::of(&metadata))
 }

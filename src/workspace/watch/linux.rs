@@ -8,9 +8,7 @@ use parking_lot::Mutex;
 use rustc_hash::FxHashMap;
 
 use super::event::DiskEvent;
-
-/// A watch covers one folder.
-pub const WATCHES_TREES: bool = false;
+use super::plan::Depth;
 
 pub type Handle = WatchDescriptor;
 
@@ -46,7 +44,7 @@ impl System {
         Some(system)
     }
 
-    pub fn watch(&mut self, folder: &Arc<Path>, _is_root: bool) -> Option<Handle> {
+    pub fn watch(&mut self, folder: &Arc<Path>, _: Depth) -> Option<Handle> {
         let entries = WatchMask::CREATE | WatchMask::DELETE | WatchMask::MOVE | WatchMask::ATTRIB | WatchMask::MODIFY;
         // The lock keeps the first event from being read before its folder is known.
         let mut folders = self.folders.lock();
@@ -56,8 +54,8 @@ impl System {
     }
 
     /// A watch that still holds is kept: each removal is an event, and thousands would overflow the queue again.
-    pub fn renew(&mut self, folder: &Arc<Path>, old: Handle) -> Option<Handle> {
-        let new = self.watch(folder, false);
+    pub fn renew(&mut self, folder: &Arc<Path>, depth: Depth, old: Handle) -> Option<Handle> {
+        let new = self.watch(folder, depth);
         if new.as_ref() != Some(&old) {
             self.unwatch(folder, old);
         }
