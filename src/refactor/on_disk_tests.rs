@@ -35,7 +35,7 @@ fn projects() -> impl Strategy<Value = String> {
             let (mut sections, mut definitions) = ([String::new(), String::new()], String::new());
             for (number, (_, section, form, target)) in references.iter().enumerate().filter(|(_, it)| it.0 == id) {
                 let root = Path::new("/root");
-                let path = paths::relative(paths::parent(&root.join(holder)), &root.join(target));
+                let path = paths::relative(paths::parent(&paths::join(root, holder)), &paths::join(root, target));
                 sections[*section] += &form.replace('P', &path).replace('R', target).replace('N', &number.to_string());
                 sections[*section] += "\n";
                 if form.contains('N') {
@@ -74,7 +74,7 @@ fn make(before: &Model, changes: &[Change]) -> Model {
 /// The rules that Claude has once it has read each source file.
 fn rules_by_source(model: &Model, moves: &Moves) -> Vec<BTreeSet<String>> {
     let rules_for = |source: &str| {
-        let file = moves.place_of(&model.project().root.join(source));
+        let file = moves.place_of(&paths::join(&model.project().root, source));
         let texts = model.visits.iter().filter(|visit| visit.applies_to(&file)).filter_map(|visit| visit.source());
         texts.flat_map(|it| it.text.lines()).filter(|line| line.starts_with("Rule")).map(str::to_owned).collect()
     };
@@ -117,7 +117,7 @@ proptest! {
         let fixture = Fixture::new(&text);
         let (before, root) = (&fixture.model, &fixture.model.project().root);
         let ending = if from.ends_with(".md") { ".md" } else { "" };
-        let (from, to) = (root.join(from), root.join(format!("{to}{ending}")));
+        let (from, to) = (paths::join(root, from), paths::join(root, &format!("{to}{ending}")));
         let moves = Moves(vec![(from.clone(), to.clone())]);
         let rules = rules_by_source(before, &Moves::default());
         let mut expected: Vec<_> = targets(before).into_iter().map(|it| Some(moves.place_of(&it.unwrap()))).collect();
@@ -135,7 +135,7 @@ proptest! {
         text in projects(), holder in select(&HOLDERS[..3]), heading in select(&["# One", "# Two"][..]),
     ) {
         let fixture = Fixture::new(&text);
-        let (before, path) = (&fixture.model, fixture.model.project().root.join(holder));
+        let (before, path) = (&fixture.model, paths::join(&fixture.model.project().root, holder));
         let document = Document::open(before, &path).unwrap();
         let (rules, old_targets) = (rules_by_source(before, &Moves::default()), targets(before));
         let links = reference_link_count(before);

@@ -122,7 +122,7 @@ mod tests {
     fn check(text: &str, from: &str, to: &str, expected: Expect) {
         let fixture = Fixture::new(&format!("{text}{FILES}"));
         let root = &fixture.model.project().root;
-        expected.assert_eq(&fixture.applied(&edits_for_moves(&fixture.model, &[(root.join(from), root.join(to))])));
+        expected.assert_eq(&fixture.applied(&edits_for_moves(&fixture.model, &[(paths::join(root, from), paths::join(root, to))])));
     }
 
     #[test]
