@@ -10,8 +10,8 @@ use crate::scratch::{Scratch, items, slashed, text};
 
 const NEED_CASE_TO_COUNT: &[&str] = &["core-import-case", "import-file-types", "place-folder-case", "setup-name-case"];
 const NEED_FORM_TO_COUNT: &[&str] = &["names-unicode-forms"];
-/// Besides those with links.
-const NEED_UNIX: &[&str] = &[];
+/// They turn on an execute bit, or on how `#!` is read.
+const NEED_UNIX: &[&str] = &["hook-script", "hook-script-forms"];
 
 #[test]
 fn loads_what_claude_code_loaded() {

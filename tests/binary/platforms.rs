@@ -41,5 +41,6 @@ fn a_drive_letter_may_be_in_lower_case() {
     assert_eq!(scratch.json(&["check", &lower("CLAUDE.md")])["diagnostics"][0]["path"], "CLAUDE.md");
     let event = json!({ "cwd": lower(""), "tool_input": { "file_path": lower("CLAUDE.md") } });
     let output = crate::scratch::finish(scratch.command().arg("hook"), &event.to_string());
-    assert!(output.status == 2 && output.err.contains("\nCLAUDE.md:1:1"), "{}", output.err);
+    let place = format!("{}:1:1", crate::scratch::slashed(&scratch.path("CLAUDE.md")));
+    assert!(output.status == 2 && output.err.contains(&place), "{}", output.err);
 }

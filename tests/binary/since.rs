@@ -1,14 +1,12 @@
 //! `check --since` and `context --since`, on repositories that git itself has made.
 
-use std::fs::{self, Permissions};
-use std::os::unix::fs::PermissionsExt;
-use std::process::Command;
+use std::fs;
 
 use expect_test::expect;
 use serde_json::json;
 
 use crate::client::Client;
-use crate::scratch::{Random, Scratch, items, text};
+use crate::scratch::{Random, Scratch, isolated, items, text};
 
 const SCOPED: &str = "---\npaths:\n  - \"db/**\"\n---\n";
 const ROOT: &str = "# Shop\n\n@docs/style.md\n\n@docs/old-fault.md\n";
@@ -40,12 +38,15 @@ fn branch(files: &[(&str, &str)]) -> Branch {
 }
 
 impl Branch {
-    /// Spaces part the arguments.
+    /// Spaces part the arguments, and NUL stands for a space inside one.
     fn git(&self, arguments: &str) -> &Self {
-        let mut command = Command::new("git");
-        command.env_clear().env("PATH", std::env::var_os("PATH").unwrap()).env("GIT_CONFIG_NOSYSTEM", "1");
+        let mut command = isolated("git");
         command.args(["-c", "user.name=a", "-c", "user.email=a@example.com", "-c", "protocol.file.allow=always"]);
-        let output = command.args(arguments.split(' ')).current_dir(&self.0.root).output().unwrap();
+        let output = command
+            .args(arguments.split(' ').map(|it| it.replace('\0', " ")))
+            .current_dir(&self.0.root)
+            .output()
+            .unwrap();
         assert!(output.status.success(), "git {arguments}: {}", String::from_utf8_lossy(&output.stderr));
         self
     }
@@ -64,10 +65,15 @@ impl Branch {
         self.commit().git("branch -f main")
     }
 
+    /// Its path from the root of another, for [`Branch::git`].
+    fn as_sibling(&self) -> String {
+        format!("../../{}/{}", self.0.top.file_name().unwrap().display(), self.0.root.file_name().unwrap().display())
+            .replace(' ', "\0")
+    }
+
     fn clone_with(&self, options: &str) -> Branch {
         let clone = Branch(Scratch::bare("clone"));
-        clone.0.link("../origin", &self.0.root);
-        clone.git(&format!("clone -q {options} file://{} .", clone.0.path("../origin").display()));
+        clone.git(&format!("clone -q --no-local {options} {} .", self.as_sibling()));
         clone
     }
 
@@ -134,6 +140,7 @@ fn a_change_elsewhere_makes_a_finding_in_an_untouched_file() {
 }
 
 #[test]
+#[cfg(unix)]
 fn a_renamed_file_keeps_its_findings_and_a_copy_does_not() {
     let faulty = prose("handler", 9) + "\n@gone.md\n";
     let branch = branch(&[("api/CLAUDE.md", &faulty), ("web/CLAUDE.md", &(prose("page", 9) + "\n@lost.md\n"))]);
@@ -176,11 +183,13 @@ fn history_is_read_as_of_the_revision() {
 }
 
 #[test]
+#[cfg(unix)]
 fn modes_and_links_are_those_of_the_revision() {
+    use std::os::unix::fs::PermissionsExt;
     let hook = |name| json!({ "type": "command", "command": format!("\"$CLAUDE_PROJECT_DIR\"/{name}.sh") });
     let settings = json!({ "hooks": { "Stop": [{ "hooks": [hook("old"), hook("new")] }] } });
     let branch = branch(&[("old.sh", "#!/bin/sh\n"), ("new.sh", "#!/bin/sh\n")]);
-    let set_mode = |mode| fs::set_permissions(branch.0.path("new.sh"), Permissions::from_mode(mode)).unwrap();
+    let set_mode = |mode| fs::set_permissions(branch.0.path("new.sh"), fs::Permissions::from_mode(mode)).unwrap();
     set_mode(0o755);
     branch.0.link(".claude/rules/dead.md", "../../gone.md");
     branch.0.link(".claude/rules/live.md", "../../docs/live.md");
@@ -193,15 +202,16 @@ fn modes_and_links_are_those_of_the_revision() {
 
 #[test]
 fn only_new_findings_are_fixed() {
-    let branch = branch(&[("CLAUDE.md", "@docs/Style.md\n"), ("docs/tests.md", "Test.\n")]);
-    branch.write(&[("CLAUDE.md", "@docs/Style.md\n\n@docs/Tests.md\n")]);
+    let branch = branch(&[("CLAUDE.md", "@docs/style\n"), ("docs/tests.md", "Test.\n")]);
+    branch.write(&[("CLAUDE.md", "@docs/style\n\n@docs/tests\n")]);
     let diff = branch.0.run(&["check", "--since", "main", "--diff"]).out;
     assert!(diff.contains("+@docs/tests.md") && !diff.contains("+@docs/style.md"), "{diff}");
     assert_eq!(branch.0.run(&["check", "--since", "main", "--fix"]).status, 0);
-    assert_eq!(branch.0.read("CLAUDE.md"), "@docs/Style.md\n\n@docs/tests.md\n");
+    assert_eq!(branch.0.read("CLAUDE.md"), "@docs/style\n\n@docs/tests.md\n");
 }
 
 #[test]
+#[cfg(unix)]
 fn what_git_does_not_keep_counts_as_unchanged() {
     let library = branch(&[("guide.md", "Guide.\n\n@gone.md\n")]);
     let branch = branch(&[(".gitignore", "CLAUDE.local.md\nbuild/\n"), ("../shared/notes.md", "Notes.\n")]);
@@ -221,6 +231,7 @@ fn what_git_does_not_keep_counts_as_unchanged() {
 #[test]
 fn a_checkout_that_differs_from_the_objects_is_no_change() {
     let origin = branch(&[("web/CLAUDE.md", "Pages.\n")]);
+    #[cfg(unix)]
     origin.0.link("api/CLAUDE.md", "../docs/style.md");
     origin.merge().git("switch -q main");
     for options in ["-c core.autocrlf=true", "-c core.symlinks=false", "--sparse"] {
@@ -393,6 +404,7 @@ fn a_change_to_code_alone_has_nothing_to_say() {
 }
 
 #[test]
+#[cfg(unix)]
 fn markdown_is_short_and_names_stay_text() {
     let branch = branch(&[(".claude/rules/a|b`<img>\n::error ##[x].md", "Old.\n")]);
     branch.write(&[(".claude/rules/a|b`<img>\n::error ##[x].md", &prose("new", 9))]);
@@ -426,6 +438,7 @@ fn a_revision_is_read_as_its_checkout_is() {
     let places =
         ["CLAUDE.md", "AGENTS.md", "a", "a/CLAUDE.md", "a/b.md", "a.b/c.md", ".claude/rules/r.md", ".claude/rules"];
     let texts = ["Text.\n", "@a/b.md\n", "@b.md\n\n@../AGENTS.md\n", "---\npaths: a*/**\n---\nScoped.\n"];
+    #[cfg(unix)]
     let targets = ["AGENTS.md", "a.b", "../a.b", "../../a/b.md", "../CLAUDE.md"];
     let (branch, mut random) = (branch(&[]), Random(7));
     for round in 0..25 {
@@ -439,6 +452,7 @@ fn a_revision_is_read_as_its_checkout_is() {
             }
             match random.below(5) {
                 0 => {}
+                #[cfg(unix)]
                 1 => branch.0.link(place, random.pick(&targets)),
                 _ => branch.0.write(place, random.pick(&texts)),
             }

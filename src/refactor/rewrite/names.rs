@@ -113,6 +113,7 @@ mod tests {
 
     use crate::fixture::Fixture;
     use crate::refactor::moves::edits_for_moves;
+    use crate::workspace::paths;
 
     const FILES: &str = "//- src/app.ts\n//- src/db.ts\n//- src/jobs/mail.ts\n//- README.md\n";
     const DRAWING: &str = "//- CLAUDE.md\n```\nshop/\n├── src/\n│   ├── app.ts     # starts\n│   ├── db.ts      # queries\n\
@@ -122,7 +123,9 @@ mod tests {
     fn check(text: &str, from: &str, to: &str, expected: Expect) {
         let fixture = Fixture::new(&format!("{text}{FILES}"));
         let root = &fixture.model.project().root;
-        expected.assert_eq(&fixture.applied(&edits_for_moves(&fixture.model, &[(paths::join(root, from), paths::join(root, to))])));
+        expected.assert_eq(
+            &fixture.applied(&edits_for_moves(&fixture.model, &[(paths::join(root, from), paths::join(root, to))])),
+        );
     }
 
     #[test]
