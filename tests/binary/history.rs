@@ -375,7 +375,7 @@ fn without_history_nothing_is_guessed_and_the_note_says_how_to_get_it() {
         let (findings, note) = shop.check_in(&format!("../{number}"), "");
         assert_eq!((findings.len(), note.as_str()), (2, ""));
     }
-    fs::remove_dir_all(shop.0.path(".git")).unwrap();
+    shop.rename(".git", "../removed");
     let (findings, note) = shop.check_in("", "");
     assert!(findings.is_empty() && note.contains("not a git repository"), "{note}");
     assert_eq!(shop.git("init -q").check_in("", ""), (Vec::new(), String::new()));
@@ -388,9 +388,10 @@ fn a_damaged_object_hides_only_what_depends_on_it() {
     shop.write(&[("a.txt", "a")]).commit("a").write(&[("a.txt", "b")]).commit("b").delete("src/app.ts");
     let (log, blob, tree) = (shop.log(), shop.object_file("HEAD~4:src/db.ts"), shop.object_file("HEAD~2^{tree}"));
     let expected = |first: &str| vec![first.to_owned(), "CLAUDE.md:2 `src/app.ts` was deleted in delete.".to_owned()];
-    fs::remove_file(shop.0.path(&blob)).unwrap();
+    // Objects are read-only, which on Windows can keep them from being removed.
+    shop.rename(&blob, "../blob");
     assert_eq!(shop.check_in("", &log).0, expected("CLAUDE.md:1 `src/db.ts` was moved or deleted in rename."));
-    fs::remove_file(shop.0.path(&tree)).unwrap();
+    shop.rename(&tree, "../tree");
     shop.0.write(&tree, "noise");
     let (findings, note) = shop.check_in("", &log);
     assert_eq!(findings, expected("CLAUDE.md:1 `src/db.ts` was moved or deleted after text."));

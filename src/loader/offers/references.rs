@@ -240,6 +240,7 @@ mod tests {
     use crate::fixture::Fixture;
     use crate::ide::navigation;
     use crate::refactor::moves::edits_for_moves;
+    use crate::workspace::paths;
 
     const PROJECT: &str = r"
 //- CLAUDE.md
@@ -289,7 +290,7 @@ skills: [deploy, db:seed]
         let fixture = Fixture::new(PROJECT);
         let root = &fixture.model.project().root;
         let moved = |from: &str, to: &str| {
-            fixture.applied(&edits_for_moves(&fixture.model, &[(root.join(from), root.join(to))]))
+            fixture.applied(&edits_for_moves(&fixture.model, &[(paths::join(root, from), paths::join(root, to))]))
         };
         expect![[r#"
             //- .claude/agents/review.md
