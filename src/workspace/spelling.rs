@@ -47,8 +47,12 @@ impl Matching {
             Matching::Exact => Some(name),
             Matching::AsEachFolderSays => {
                 folder.join(name).symlink_metadata().ok()?;
-                // A folder that cannot be listed, or a short name on Windows, has no entry to show.
-                Some(closest(listing, name).unwrap_or(name))
+                if let Some(entry) = closest(listing, name) {
+                    return Some(entry);
+                }
+                // Windows also opens `a.md.` and `NUL`, which are no files. A short name such as `PROGRA~1` is one.
+                let is_hidden_entry = !cfg!(windows) || listing.is_empty() || name.contains('~');
+                is_hidden_entry.then_some(name)
             }
             Matching::AlwaysFolded => Some(closest(listing, name).unwrap_or(name)),
             #[cfg(test)]
@@ -113,6 +117,13 @@ mod tests {
     fn another_form_is_closer_than_another_case() {
         let listing = ["E\u{301}.md", "e\u{301}.md"].map(String::from);
         assert_eq!(closest(&listing, "\u{e9}.md"), Some("e\u{301}.md"));
+    }
+
+    #[test]
+    fn a_full_stop_is_part_of_a_name() {
+        let scratch = tempfile::tempdir().unwrap();
+        std::fs::write(scratch.path().join("a.md"), "").unwrap();
+        assert_eq!(Matching::AsEachFolderSays.entry(scratch.path(), &["a.md".to_owned()], "a.md."), None);
     }
 
     #[test]
