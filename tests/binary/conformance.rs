@@ -8,7 +8,15 @@ use serde_json::{Value, json};
 
 use crate::scratch::{Scratch, items, slashed, text};
 
-const NEED_CASE_TO_COUNT: &[&str] = &["core-import-case", "import-file-types", "place-folder-case", "setup-name-case"];
+const NEED_CASE_TO_COUNT: &[&str] = &[
+    "core-import-case",
+    "file-names",
+    "import-file-types",
+    "import-paths",
+    "place-folder-case",
+    "place-wrong",
+    "setup-name-case",
+];
 const NEED_FORM_TO_COUNT: &[&str] = &["names-unicode-forms"];
 /// They turn on an execute bit, or on how `#!` is read.
 const NEED_UNIX: &[&str] = &["hook-script", "hook-script-forms"];

@@ -10,7 +10,6 @@ use crate::scratch::{Random, Scratch, isolated, items, text};
 
 const SCOPED: &str = "---\npaths:\n  - \"db/**\"\n---\n";
 const ROOT: &str = "# Shop\n\n@docs/style.md\n\n@docs/old-fault.md\n";
-const NONE: [&str; 0] = [];
 
 struct Branch(Scratch);
 
@@ -147,7 +146,7 @@ fn a_renamed_file_keeps_its_findings_and_a_copy_does_not() {
     branch.git("mv api server").git("mv web/CLAUDE.md web/AGENTS.md").0.link("web/CLAUDE.md", "AGENTS.md");
     branch.write(&[("server/CLAUDE.md", &format!("New.\n\n{faulty}"))]);
     assert_eq!((branch.0.check().len(), branch.new_findings().len()), (3, 0));
-    assert_eq!(branch.commit().new_findings(), NONE);
+    assert_eq!(branch.commit().new_findings(), [""; 0]);
     assert_eq!(
         branch.write(&[("worker/CLAUDE.md", &faulty)]).new_findings(),
         ["worker/CLAUDE.md:11 unresolved-import"]
