@@ -181,7 +181,8 @@ pub fn has_whole_path(text: &str, path: &str) -> bool {
 /// Many of these have other uses, and count only because they are new on the line.
 fn words_about_the_past(text: &str) -> Vec<&str> {
     const PHRASES: &str = "no longer,used to,there is no,not exist,previously,is gone,are gone,retired,deprecated,superseded,\
-        the old,merged into,split into,folded into,削除,廃止,移動,移行,删除,移除,已迁移,废弃,삭제,제거,이동";
+        the old,merged into,split into,folded into,retiré,supprimé,déplacé,renommé,entfernt,gelöscht,verschoben,\
+        umbenannt,eliminad,movid,renombrad,rimoss,удал,перенес,削除,廃止,移動,移行,删除,移除,已迁移,废弃,삭제,제거,이동";
     let lowercase = text.to_lowercase();
     let words = text.split_whitespace().filter(|word| records::tells_of_removal(word));
     let words = words.map(|word| word.trim_matches(|c: char| !c.is_alphabetic()));

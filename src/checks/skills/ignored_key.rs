@@ -2,6 +2,7 @@ use crate::checks::fix::{Fix, Goal};
 use crate::checks::intent::offers;
 use crate::checks::{Check, Finding, kinds};
 use crate::loader::document::Document;
+use crate::loader::offers::Offer;
 use crate::loader::offers::references::letters_of;
 use crate::loader::placement::Placement;
 use crate::syntax::fields::{Field, Shape};
@@ -44,7 +45,7 @@ fn misspelt(document: &Document<'_>, field: &Field) -> Option<Finding> {
         return None;
     }
     let consequence = match key {
-        "tools" => ", so this subagent gets every tool",
+        "tools" if document.offer().is_some_and(Offer::is_offered) => ", so this subagent gets every tool",
         "disable-model-invocation" => ", so Claude can still invoke this",
         "name" | "description" if document.is_subagent() => ", so it drops this subagent",
         _ => "",

@@ -19,7 +19,7 @@ const UNASKED: &str = "always never every each before after critical mandatory m
 /// Under such a heading, numbered lines hold for all work, or only describe something.
 const STANDING: &str = "important rule rules principle- guideline- convention- practices tips pitfalls policy priorit- \
                         invariant- flow pipeline architecture lifecycle works instructions checklist commit- \
-                        contributing changes 规则 规范 原则 注意 原則 規則 規約 규칙 원칙 주의";
+                        contributing changes directive- work 规则 规范 原则 注意 原則 規則 規約 규칙 원칙 주의";
 const TASKS: &str = "adding creating updating upgrading running release releases releasing deploy- publish- migrating \
                      migration installing installation setup setting debug- troubleshoot- onboarding runbook \
                      添加 新增 发布 部署 排查 手順 追加 リリース デプロイ 절차 추가 배포 릴리스";
@@ -44,7 +44,7 @@ pub fn description(section: &Section<'_>) -> Option<String> {
     }
     let steps = steps(section);
     let lead_in = steps.first().map_or("", |first| lead_in(section, first));
-    if has_any(lead_in, UNASKED) {
+    if has_any(lead_in, UNASKED) || opens_with_norm(section, &steps) {
         return None;
     }
     let is_task = has_any(title, TASKS) || title.to_lowercase().starts_with("how to ") || lead_in.starts_with("To ");
@@ -62,6 +62,12 @@ pub fn description(section: &Section<'_>) -> Option<String> {
     };
     let summary = if lead_in.is_empty() { String::new() } else { format!(" {lead_in}.") };
     Some(format!("{topic}.{summary} Use this for the project's steps before starting on that task."))
+}
+
+/// "Always write the test first", as the first line or the first step, holds whether or not Claude is asked.
+fn opens_with_norm(section: &Section<'_>, steps: &[Span]) -> bool {
+    let openings: Vec<Span> = [section.own_text()].into_iter().chain(steps.first().cloned()).collect();
+    starting_with(section, &openings, "always never") > 0
 }
 
 /// Whether there are several, and they are a good part of the section.
