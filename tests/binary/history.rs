@@ -265,7 +265,7 @@ fn only_a_line_that_was_reworded_tells_of_the_past() {
     let shop = shop(&[("CLAUDE.md", &format!("{DRAWING}\n`src/app.ts` hides deleted rows.\n"))]);
     shop.rename("src/db.ts", "src/sql.ts").delete("src/app.ts src/jobs");
     let text = "| Rows | `src/app.ts` hides deleted rows |\n\n- `src/db.ts` is now `sql.ts`.\n\
-        - The old `src/jobs/mail.ts` has been\n  removed.\n- `src/jobs/sweep.ts`\n";
+        - The old `src/jobs/mail.ts` has been\n  removed.\n- `src/jobs/sweep.ts`\n- `src/jobs/mail.ts` est retiré.\n";
     assert_eq!(shop.write(&[("CLAUDE.md", text)]).commit("tidy").places(), ["CLAUDE.md:1", "CLAUDE.md:6"]);
 }
 

@@ -113,8 +113,13 @@ fn read_shell(text: &str, line: Span, folder: &mut Option<String>, names: &mut N
             return;
         }
         let packages = commands::packages(text, &command);
-        for word in command.iter().filter(|word| packages.binary_search_by_key(&word.start, |it| it.start).is_err()) {
-            read_argument(text, word, folder, names);
+        let mut before = "";
+        for word in &command {
+            let is_package = packages.binary_search_by_key(&word.start, |it| it.start).is_ok();
+            if !is_package && !is_output(before, &text[word.clone()]) {
+                read_argument(text, word, folder, names);
+            }
+            before = &text[word.clone()];
         }
         names.commands.extend(commands::read(text, &command, folder.as_deref()));
         if let Some(target) = commands::changed_folder(text, &command) {
@@ -128,6 +133,13 @@ fn read_shell(text: &str, line: Span, folder: &mut Option<String>, names: &mut N
         *folder = outside;
     }
     read_words(Form::Prose, text, comment, names);
+}
+
+/// A file that the command writes need not be there.
+fn is_output(before: &str, word: &str) -> bool {
+    const BEFORE_OUTPUT: [&str; 9] = [">", ">>", "2>", "tee", "touch", "-o", "--out", "--output", "--outfile"];
+    let flag = word.split_once('=').map_or("", |(flag, _)| flag);
+    BEFORE_OUTPUT.contains(&before) || BEFORE_OUTPUT.contains(&flag) || word.starts_with('>')
 }
 
 fn read_argument(text: &str, word: &Span, folder: &Option<String>, names: &mut Names) {

@@ -72,6 +72,17 @@ fn shell_blocks() {
 }
 
 #[test]
+fn what_a_command_writes_is_no_name() {
+    check(
+        "```sh\nrun a.py --output b.md -o c.md --out=d.md > e.txt >>f.txt\ncat g.md | tee h.md\n```\n",
+        expect![[r#"
+            Argument «a.py» a.py
+            Argument «g.md» g.md
+        "#]],
+    );
+}
+
+#[test]
 fn a_package_is_no_path() {
     check(
         "```sh\nsudo npm i -g backlog.md chart.js ./local.tgz\npnpm --filter web add three.js\nyarn global add p5.js\n\
