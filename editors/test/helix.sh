@@ -37,6 +37,7 @@ open src/api/users.ts && t send-keys Space i && see 'On reading src/api/users.ts
 t capture-pane -p >"$SHOTS/helix-context.txt"
 
 # A name is text, whatever a shell would make of it.
+# shellcheck disable=SC2016
 name='a $(touch ran) `touch ran` "b'"'"'.ts'
 touch "$WS/src/api/$name"
 t new-window -c "$WS" "$HX" "src/api/$name"
