@@ -66,7 +66,6 @@ fn shell_blocks() {
             Argument «my notes/a b.md» web/my notes/a b.md or my notes/a b.md
             Argument «notes/a» web/notes/a or notes/a
             Argument «b.md» web/b.md or b.md
-            Argument «out.txt» out.txt
         "#]],
     );
 }

@@ -26,7 +26,8 @@ end
 ---@param follower claude_md_lsp.Follower
 ---@param buffer integer
 local function send(follower, buffer)
-  local client, sent = follower.client, follower.sent[buffer]
+  local client = follower.client
+  local sent = follower.sent[buffer] ---@type { uri: string, version: integer }?
   if vim.lsp.buf_is_attached(buffer, client.id) then
     follower.sent[buffer] = nil
     return
