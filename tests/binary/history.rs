@@ -1,6 +1,8 @@
 //! `removed-path` and `removed-command`, on repositories that git itself has made.
 
 mod editor;
+// It runs the commands of the Bash tool.
+#[cfg(unix)]
 mod hook;
 
 use std::fs;
