@@ -134,11 +134,12 @@ fn misread_html_block(body: &str, block: Span, paragraph_end: Option<usize>, con
     }
     let gap = body.get(paragraph_end?..at)?;
     let follows_blank_line = gap.contains(['\n', '\r']);
-    let is_in_item = containers.contains(&true);
+    // A quote inside an item has paragraphs again [import-html-in-quoted-item].
+    let is_in_item = containers.last() == Some(&true);
     if follows_blank_line || is_in_item {
         return None;
     }
-    let is_indented = gap.ends_with(' ') && !gap.ends_with("> ");
+    let is_indented = !containers.contains(&true) && gap.ends_with(' ') && !gap.ends_with("> ");
     if is_indented {
         return Some((at - 1, "x"));
     }

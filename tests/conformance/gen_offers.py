@@ -2,6 +2,7 @@
 
 import json
 import posixpath
+import re
 from random import Random
 
 from case import Json
@@ -150,8 +151,9 @@ def avoid_contests(it: Builder, added: str) -> None:
 
 
 def avoid_contested_aliases(it: Builder) -> None:
-    for name in NAMES:
-        it.files |= {path: text.replace(f"\nname: {name}", "\nname: other") for path, text in it.files.items()}
+    alias = re.compile(f"\nname: ({'|'.join(map(re.escape, [*NAMES, 'other']))})")
+    for number, (path, text) in enumerate(it.files.items()):
+        it.files[path] = alias.sub(f"\nname: other{number}", text)
 
 
 def budget(rng: Random) -> str:

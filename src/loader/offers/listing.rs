@@ -82,10 +82,12 @@ impl Loader {
     pub fn listing_at_launch(&self, offers: &[Offer]) -> Listing {
         let settings = SkillSettings::read(self);
         let mut listed: Vec<&Offer> = offers.iter().filter(|it| it.is_offered_at_launch()).collect();
-        // Skills stay in the order of their folders.
+        // Skills stay in the order of their folders, but one with a prefix follows the commands [budget-order-prefix].
         listed.sort_by_cached_key(|offer| match offer.kind {
-            OfferKind::Skill => None,
-            kind => Some((kind == OfferKind::Subagent, alphabetical(&offer.name))),
+            OfferKind::Skill if offer.prefix.is_none() => (0, None),
+            OfferKind::Command => (1, Some(alphabetical(&offer.name))),
+            OfferKind::Skill => (2, None),
+            OfferKind::Subagent => (3, Some(alphabetical(&offer.name))),
         });
         let built_in = built_in_width(&settings, &listed);
         let mut entries: Vec<Listed> = listed.iter().filter_map(|it| launch_entry(&settings, it)).collect();
