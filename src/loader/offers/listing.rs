@@ -136,6 +136,8 @@ impl Loader {
             let name = if is_taken || namesakes[name.as_str()] > 1 { format!("{folder}:{name}") } else { name.clone() };
             entries.extend(entry(&settings, offer, name, &note));
         }
+        // By name alone, whatever the folder or the prefix [budget-order-on-read].
+        entries.sort_by_cached_key(|entry| alphabetical(&entry.offer.name));
         give_aliases(&mut entries, taken);
         entries.retain(|entry| !entry.offer.is_manual);
         fit(entries, 0, settings.budget())
