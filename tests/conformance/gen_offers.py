@@ -147,10 +147,6 @@ def avoid_contests(it: Builder, added: str) -> None:
         for names in (it.files, it.links):
             for path in [path for path in names if path.startswith(f"{added}/.claude/skills/")]:
                 del names[path]
-    avoid_contested_aliases(it)
-
-
-def avoid_contested_aliases(it: Builder) -> None:
     alias = re.compile(f"\nname: ({'|'.join(map(re.escape, [*NAMES, 'other']))})")
     for number, (path, text) in enumerate(it.files.items()):
         it.files[path] = alias.sub(f"\nname: other{number}", text)

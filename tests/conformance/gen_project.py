@@ -5,7 +5,7 @@ from pathlib import Path
 
 from case import Json, slug
 from gen_files import ENTRIES, Builder
-from gen_offers import avoid_contested_aliases, avoid_contests, offers, offers_in
+from gen_offers import avoid_contests, offers, offers_in
 
 
 def project(seed: int) -> Json:
@@ -74,8 +74,8 @@ def repositories(it: Builder, case: Json) -> None:
     """No repository, one inside another, or a worktree inside its main checkout."""
     inner, kind = it.rng.choice(it.levels[1:]), it.rng.choice(["none", "nested", "worktree"])
     case["git"] = {"none": [], "nested": [it.root, inner], "worktree": [it.root]}[kind]
-    if kind == "none" and case["approved"]:  # a known difference: see docs/loading.md
-        avoid_contested_aliases(it)
+    if kind == "none":
+        case["approved"] = False  # it comes with trust, a known difference here: see docs/loading.md
     if kind == "worktree":
         record = f"{it.root}/.git/worktrees/w"
         it.files[f"{inner}/.git"] = f"gitdir: {{ROOT}}/{record}\n"
