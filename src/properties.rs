@@ -33,10 +33,10 @@ pub fn markdown(text: &str) {
         assert!(text[import.span.clone()].starts_with('@'), "{import:?} in {text:?}");
     }
     assert_eq!(facts.content.text(text).is_empty(), facts.content.size.lines == 0, "{text:?}");
-    let glance = syntax::Source::new(text.to_owned()).glance();
-    assert_eq!(glance.is_empty, facts.content.is_empty(), "{text:?}");
-    assert_eq!(glance.has_scope, facts.frontmatter.as_ref().is_some_and(|it| it.scope().is_some()), "{text:?}");
-    assert!(glance.may_import || facts.imports.is_empty(), "{text:?}");
+    let prescan = syntax::Source::new(text.to_owned()).prescan();
+    assert_eq!(prescan.is_empty, facts.content.is_empty(), "{text:?}");
+    assert_eq!(prescan.has_scope, facts.frontmatter.as_ref().is_some_and(|it| it.scope().is_some()), "{text:?}");
+    assert!(prescan.may_import || facts.imports.is_empty(), "{text:?}");
     assert_inside(text, &facts.content.first_line_over(text, 2, 20));
     assert!(!suppressions::lookup(text, &facts)("a", 0) || text.contains(suppressions::MARKER));
     for paths in facts.frontmatter.iter().flat_map(|it| it.paths.iter().chain(&it.foreign)) {

@@ -41,12 +41,12 @@ fn starts(cwd: &Path, removals: &Removals) -> Vec<PathBuf> {
 
 fn line(project: &Project, it: &LeftBehind) -> String {
     let (file, old) = (printable(&paths::slashed(&it.file)), code(project.show(&it.old)));
-    let fate = it.new.as_ref().map_or("is gone".to_owned(), |new| format!("moved to {}", code(project.show(new))));
+    let trail = it.new.as_ref().map_or("is gone".to_owned(), |new| format!("moved to {}", code(project.show(new))));
     let others = wording::list(it.lines[1..].iter().map(usize::to_string), MOST_LINES_LISTED);
     let also = match it.lines.len() {
         1 => String::new(),
         2 => format!(" See also line {others}."),
         _ => format!(" See also lines {others}."),
     };
-    format!("{file}:{}: {old} {fate}.{also}\n", it.lines[0])
+    format!("{file}:{}: {old} {trail}.{also}\n", it.lines[0])
 }

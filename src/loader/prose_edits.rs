@@ -103,7 +103,7 @@ fn is_prose_edit(real: &Path, old: &Source, new: &Source) -> bool {
 /// Whether two texts of one file load at the same times, and import the same files.
 fn loads_the_same(old: &Source, new: &Source) -> bool {
     let (before, after) = (old.markdown(), new.markdown());
-    old.glance().is_empty == new.glance().is_empty
+    old.prescan().is_empty == new.prescan().is_empty
         && old.text[..before.body_start()] == new.text[..after.body_start()]
         && before.imports.iter().map(|it| &it.path).eq(after.imports.iter().map(|it| &it.path))
 }

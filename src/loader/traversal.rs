@@ -163,7 +163,7 @@ impl<'a> Traversal<'a> {
         }
         self.seen.insert(Key(node.real.clone()));
         match loader.project.tree.read(node) {
-            Ok(source) if source.glance().is_empty => Err(Skip::Empty),
+            Ok(source) if source.prescan().is_empty => Err(Skip::Empty),
             Ok(source) => Ok(source),
             Err(Unreadable::TooLarge) => Err(Skip::TooLarge),
             Err(Unreadable::Failed(kind)) => Err(Skip::Unreadable(kind)),
@@ -179,7 +179,7 @@ impl<'a> Traversal<'a> {
         outcome: Result<Arc<Source>, Skip>,
     ) {
         // Each file below a rule is scoped by its own `paths` alone [rule-import-own-scope].
-        let has_paths = outcome.as_ref().is_ok_and(|source| source.glance().has_scope);
+        let has_paths = outcome.as_ref().is_ok_and(|source| source.prescan().has_scope);
         let base = if has_paths { chain.base.clone() } else { None };
         self.visits.push(Visit {
             path: if node.real.as_os_str() == path.as_os_str() { node.real.clone() } else { path.into() },

@@ -30,8 +30,10 @@ pub fn fix(prover: &Prover, path: &Path, diagnostic: &Diagnostic) -> Option<Fix>
 }
 
 fn comment(document: &Document<'_>, diagnostic: &Diagnostic) -> Option<Fix> {
-    let markdown =
-        document.markdown().filter(|_| document.is_entry() || paths::name(document.path).ends_with(".md"))?;
+    if !document.is_entry() && !paths::name(document.path).ends_with(".md") {
+        return None;
+    }
+    let markdown = document.markdown()?;
     let (text, code, at) = (document.text(), diagnostic.code, diagnostic.span.start);
     let ending = lines::ending(text);
     let (title, edit) = if ABOUT_LENGTH.contains(&code) {

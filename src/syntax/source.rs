@@ -4,10 +4,10 @@ use std::collections::BTreeSet;
 use std::sync::{Arc, OnceLock};
 
 use super::frontmatter::Frontmatter;
-use super::glance::Glance;
 use super::imports::Import;
 use super::markdown::Markdown;
 use super::names::Names;
+use super::prescan::Prescan;
 use super::settings::SettingsFile;
 
 /// One version of a file's text. It is parsed when first asked, and once.
@@ -16,7 +16,7 @@ pub struct Source {
     pub text: String,
     /// False if bytes were replaced in reading, so that writing `text` back would lose them.
     pub is_lossless: bool,
-    glance: OnceLock<Glance>,
+    prescan: OnceLock<Prescan>,
     frontmatter: OnceLock<Option<Arc<Frontmatter>>>,
     markdown: OnceLock<Box<Markdown>>,
     names: OnceLock<Box<Names>>,
@@ -27,7 +27,16 @@ pub struct Source {
 impl Source {
     pub fn new(text: String) -> Source {
         let (frontmatter, markdown, names, settings, named_files) = Default::default();
-        Source { text, is_lossless: true, glance: OnceLock::new(), frontmatter, markdown, names, settings, named_files }
+        Source {
+            text,
+            is_lossless: true,
+            prescan: OnceLock::new(),
+            frontmatter,
+            markdown,
+            names,
+            settings,
+            named_files,
+        }
     }
 
     /// Reads bytes as Claude Code does: as UTF-8, lossily [import-encodings].
@@ -38,13 +47,13 @@ impl Source {
         }
     }
 
-    pub fn glance(&self) -> Glance {
-        *self.glance.get_or_init(|| Glance::at(self))
+    pub fn prescan(&self) -> Prescan {
+        *self.prescan.get_or_init(|| Prescan::of(self))
     }
 
     /// Those of its Markdown, which is parsed only if it can have any.
     pub fn imports(&self) -> &[Import] {
-        if self.glance().may_import { &self.markdown().imports } else { &[] }
+        if self.prescan().may_import { &self.markdown().imports } else { &[] }
     }
 
     /// It costs far less than the whole Markdown.

@@ -22,16 +22,16 @@ impl Tree {
         thread::scope(|scope| {
             for share in shares {
                 // If it cannot start, the caller reads these itself.
-                thread::Builder::new().spawn_scoped(scope, move || self.glance_at(share)).ok();
+                thread::Builder::new().spawn_scoped(scope, move || self.prescan(share)).ok();
             }
-            self.glance_at(own);
+            self.prescan(own);
         });
     }
 
-    fn glance_at(&self, files: &[PathBuf]) {
+    fn prescan(&self, files: &[PathBuf]) {
         for node in files.iter().filter_map(|path| self.file(path)).filter(|node| !node.is_link) {
             if let Ok(source) = self.read(&node) {
-                source.glance();
+                source.prescan();
             }
         }
     }

@@ -8,10 +8,10 @@ use crate::loader::kind::DocumentKind;
 use crate::syntax::names::records;
 use crate::syntax::wording::{self, code};
 use crate::syntax::{Span, lines};
-use crate::workspace::git::fate::{Fate, Outcome, Removal, Sighting};
 use crate::workspace::git::history::History;
 use crate::workspace::git::listing::Entry;
 use crate::workspace::git::objects::Commit;
+use crate::workspace::git::trail::{Outcome, Removal, Sighting, Trail};
 use crate::workspace::git::versions::Version;
 use crate::workspace::paths;
 
@@ -108,10 +108,10 @@ impl Past {
     }
 
     /// "`src/db.ts` moved to `src/store/db.ts` in 3f2a1c9, 4 months ago"
-    pub fn tell(&self, sighting: &Sighting, fate: &Fate) -> String {
+    pub fn tell(&self, sighting: &Sighting, trail: &Trail) -> String {
         let quote = |path: &str| code(if sighting.entry.is_folder() { format!("{path}/") } else { path.to_owned() });
-        let (name, when) = (quote(&sighting.path), self.when(&fate.removal, sighting));
-        match (fate.outcome, &fate.later_paths[..]) {
+        let (name, when) = (quote(&sighting.path), self.when(&trail.removal, sighting));
+        match (trail.outcome, &trail.later_paths[..]) {
             (Outcome::Moved, [today]) => format!("{name} moved to {}{when}", quote(today)),
             (Outcome::Moved, [.., today]) => format!("{name} moved{when}, and is now {}", quote(today)),
             (Outcome::Split, [folder]) => format!("{name} gave way to the folder {}{when}", code(folder)),

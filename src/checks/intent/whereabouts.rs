@@ -71,9 +71,9 @@ impl<'a> Tracer<'a> {
         if project.has_path(&sighting.path) && !is_emptied(project, &sighting.path) {
             return None;
         }
-        let fate = past.history.fate(project, &sighting);
-        let today = fate.path_today().map(|path| paths::join(&project.root, path));
-        Some(Whereabouts { evidence: past.tell(&sighting, &fate), today })
+        let trail = past.history.trail(project, &sighting);
+        let today = trail.path_today().map(|path| paths::join(&project.root, path));
+        Some(Whereabouts { evidence: past.tell(&sighting, &trail), today })
     }
 }
 

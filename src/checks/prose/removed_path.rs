@@ -11,9 +11,9 @@ use crate::syntax::names::{NamedPath, Names};
 use crate::syntax::wording::{code, count};
 use crate::syntax::{Edit, Span, lines};
 use crate::workspace::config::Level;
-use crate::workspace::git::fate::Fate;
 use crate::workspace::git::history::History;
 use crate::workspace::git::listing::Entry;
+use crate::workspace::git::trail::Trail;
 use crate::workspace::git::versions::Version;
 use crate::workspace::paths;
 
@@ -53,7 +53,7 @@ impl Missing<'_> {
 
 struct Removed<'a> {
     proof: Proof<'a>,
-    fate: Fate,
+    trail: Trail,
 }
 
 type Mention<'a> = (&'a NamedPath, &'a Removed<'a>);
@@ -79,7 +79,7 @@ fn run(document: &Document<'_>) -> Vec<Finding> {
         let (Some(removed), name, span) = (&verdicts[&it.key()], it.name, &it.name.reference.span) else { continue };
         let is_part_of_last = mentions.last().is_some_and(|(last, _)| last.reference.span.contains(&span.start));
         if !is_part_of_last
-            && !removed.proof.is_told_as_past(document, span, last_part(name), &removed.fate.later_paths)
+            && !removed.proof.is_told_as_past(document, span, last_part(name), &removed.trail.later_paths)
         {
             mentions.push((name, removed));
         }
@@ -148,17 +148,17 @@ fn removed<'a>(document: &Document<'_>, past: &'a Past, names: &Names, missing: 
     if project.has_path(path) || project.is_absent_on_purpose(&paths::join(&project.root, path)) {
         return None;
     }
-    let fate = history.fate(project, &proof.sighting);
+    let trail = history.trail(project, &proof.sighting);
     // Git drops a folder that was emptied, and it is often where output goes.
-    if proof.sighting.entry.is_folder() && fate.path_today().is_none() {
+    if proof.sighting.entry.is_folder() && trail.path_today().is_none() {
         return None;
     }
     // A sparse checkout can hide that a path still ends in the name.
     let ending = format!("/{}", missing.name.path());
-    if missing.may_be_tail && fate.path_today().is_some_and(|today| today.ends_with(&ending)) {
+    if missing.may_be_tail && trail.path_today().is_some_and(|today| today.ends_with(&ending)) {
         return None;
     }
-    Some(Removed { proof, fate })
+    Some(Removed { proof, trail })
 }
 
 /// What the name led to at one commit.
@@ -220,13 +220,13 @@ fn grouped<'a>(text: &str, mentions: &[Mention<'a>]) -> Vec<Vec<Mention<'a>>> {
 
 fn finding(document: &Document<'_>, past: &Past, names: &Names, group: &[Mention<'_>]) -> Finding {
     let (name, removed) = group[0];
-    let mut message = past.tell(&removed.proof.sighting, &removed.fate) + ".";
+    let mut message = past.tell(&removed.proof.sighting, &removed.trail) + ".";
     let line_of = |name: &NamedPath| lines::line_at(document.text(), name.reference.span.start).start;
     let lines: FxHashSet<usize> = group.iter().map(|(name, _)| line_of(name)).collect();
     if lines.len() > 1 {
         message += &format!(" This outdates {} here.", count(lines.len() - 1, "more line"));
     }
-    if removed.fate.path_today().is_none() {
+    if removed.trail.path_today().is_none() {
         message += " Update or remove the mention.";
     }
     Finding::new(name.reference.span.clone(), message).with(fix(document, names, group))
@@ -235,7 +235,7 @@ fn finding(document: &Document<'_>, past: &Past, names: &Names, group: &[Mention
 fn fix(document: &Document<'_>, names: &Names, group: &[Mention<'_>]) -> Option<Fix> {
     let root = &document.project.root;
     let respelled = |(name, removed): &Mention<'_>| -> Option<Edit> {
-        let (old, new) = (&removed.proof.sighting.path, removed.fate.path_today()?);
+        let (old, new) = (&removed.proof.sighting.path, removed.trail.path_today()?);
         document.respell_name(name, &paths::join(root, old), &paths::join(root, new), Layout::today(document.project))
     };
     // An entry of a drawing goes along with the folder that it is drawn under.

@@ -11,7 +11,7 @@ use crate::loader::visit::{Entry, Skip, Visit};
 use crate::syntax::frontmatter::{Validity, key_line};
 use crate::syntax::lines;
 use crate::syntax::wording::{self, code, count, grouped};
-use crate::workspace::git::fate::Sighting;
+use crate::workspace::git::trail::Sighting;
 use crate::workspace::paths;
 
 const MOST_NAMED: usize = 3;
@@ -246,7 +246,7 @@ fn where_files_went(earlier: &EarlierModel, old: &Status<'_>, new: &Status<'_>) 
     for path in &files {
         let Some(entry) = history.entry(base, path) else { continue };
         let sighting = Sighting { path: path.clone(), entry, commit: base.clone(), tips: vec![history.head.clone()] };
-        if let Some(today) = history.fate(project, &sighting).path_today() {
+        if let Some(today) = history.trail(project, &sighting).path_today() {
             let (from, to) = moved_folder(path, today);
             return Some(format!("{} moved to {}", code(from), code(to)));
         }

@@ -167,7 +167,7 @@ impl Row {
         let label = &text[label(text, &self.rest)];
         let is_top = above.is_none() && !self.has_branch;
         let is_title = label.contains(' ') || label.ends_with(':');
-        let name = self.name.as_ref().filter(|_| !is_top || self.looks_like_entry(text));
+        let name = if is_top && !self.looks_like_entry(text) { None } else { self.name.as_ref() };
         let folder = match name {
             Some(name) if words::is_file_name(&name.path) => None,
             Some(name) => path_under(above, name).map(|path| format!("{}/", path.trim_end_matches('/'))),

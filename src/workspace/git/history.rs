@@ -1,6 +1,6 @@
 //! A repository's past, as seen from one HEAD. All paths are from the root, with forward slashes.
 //!
-//! `versions` lists what a file said, `search` finds a path by its end, and `fate` tells what became of one.
+//! `versions` lists what a file said, `search` finds a path by its end, and `trail` tells what became of one.
 
 use std::path::Path;
 use std::sync::{Arc, OnceLock};

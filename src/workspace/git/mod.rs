@@ -3,7 +3,6 @@
 
 mod changeset;
 mod entries;
-pub mod fate;
 pub mod history;
 pub mod ignore;
 pub mod listing;
@@ -17,6 +16,7 @@ pub mod revision;
 pub(super) mod search;
 mod timeline;
 pub mod tracked;
+pub mod trail;
 pub mod versions;
 
 use std::path::{Path, PathBuf};

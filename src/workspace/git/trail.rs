@@ -36,7 +36,7 @@ pub enum Removal {
     Unknown,
 }
 
-pub struct Fate {
+pub struct Trail {
     /// What took the path away.
     pub removal: Removal,
     /// Each path that it had since, in order.
@@ -55,25 +55,25 @@ pub enum Outcome {
     Unknown,
 }
 
-impl Fate {
+impl Trail {
     pub fn path_today(&self) -> Option<&str> {
         if self.outcome == Outcome::Moved { self.later_paths.last().map(String::as_str) } else { None }
     }
 }
 
 impl History {
-    pub fn fate(&self, project: &Project, sighting: &Sighting) -> Fate {
+    pub fn trail(&self, project: &Project, sighting: &Sighting) -> Trail {
         if sighting.entry.is_folder() {
-            return self.fate_of_folder(project, sighting);
+            return self.trail_of_folder(project, sighting);
         }
-        let fate = self.fate_of_file(project, &sighting.path, sighting.tips.clone());
-        if fate.outcome == Outcome::Deleted
-            && fate.later_paths.is_empty()
-            && let Some(folder) = self.folder_in_its_place(project, sighting, &fate.removal)
+        let trail = self.trail_of_file(project, &sighting.path, sighting.tips.clone());
+        if trail.outcome == Outcome::Deleted
+            && trail.later_paths.is_empty()
+            && let Some(folder) = self.folder_in_its_place(project, sighting, &trail.removal)
         {
-            return Fate { later_paths: vec![format!("{folder}/")], outcome: Outcome::Split, ..fate };
+            return Trail { later_paths: vec![format!("{folder}/")], outcome: Outcome::Split, ..trail };
         }
-        fate
+        trail
     }
 
     /// What took something out of a file. `has_it` looks for that thing in one version.
@@ -81,28 +81,28 @@ impl History {
         self.removal(&sighting.path, &mut sighting.tips.clone(), &has_it)
     }
 
-    fn fate_of_file(&self, project: &Project, path: &str, mut tips: Vec<Arc<Commit>>) -> Fate {
+    fn trail_of_file(&self, project: &Project, path: &str, mut tips: Vec<Arc<Commit>>) -> Trail {
         let mut removal = self.removal(path, &mut tips, &|_| true);
-        let mut fate = Fate { removal: removal.clone(), later_paths: Vec::new(), outcome: Outcome::Unknown };
-        while fate.later_paths.len() < MOST_STEPS {
+        let mut trail = Trail { removal: removal.clone(), later_paths: Vec::new(), outcome: Outcome::Unknown };
+        while trail.later_paths.len() < MOST_STEPS {
             let changeset = match &removal {
                 Removal::Committed { commit, parent } => self.changeset(parent, commit),
                 Removal::Uncommitted => self.uncommitted(project),
                 Removal::Unknown => break,
             };
             let renames = Renames { history: self, changeset };
-            let target = match renames.target_of(fate.later_paths.last().map_or(path, String::as_str)) {
+            let target = match renames.target_of(trail.later_paths.last().map_or(path, String::as_str)) {
                 Ok(Some(target)) => target,
-                Ok(None) => return Fate { outcome: Outcome::Deleted, ..fate },
+                Ok(None) => return Trail { outcome: Outcome::Deleted, ..trail },
                 Err(Unknown) => break,
             };
-            fate.later_paths.push(target.clone());
+            trail.later_paths.push(target.clone());
             if project.has_path(&target) {
-                return Fate { outcome: Outcome::Moved, ..fate };
+                return Trail { outcome: Outcome::Moved, ..trail };
             }
             removal = self.removal(&target, &mut tips, &|_| true);
         }
-        fate
+        trail
     }
 
     /// Where `a/` is today, if it had newly come when `a.py` went, and holds such files.
@@ -116,7 +116,7 @@ impl History {
             let entry = self.entry(commit, &folder).filter(|entry| entry.is_folder())?;
             if !project.has_path(&folder) {
                 let sighting = Sighting { path: folder, entry, commit: commit.clone(), tips: file.tips.clone() };
-                folder = self.fate_of_folder(project, &sighting).path_today()?.to_owned();
+                folder = self.trail_of_folder(project, &sighting).path_today()?.to_owned();
             }
         }
         let today = paths::join(&project.root, &folder);
@@ -125,15 +125,15 @@ impl History {
     }
 
     /// A folder moved if most of its files went to one other folder.
-    fn fate_of_folder(&self, project: &Project, sighting: &Sighting) -> Fate {
+    fn trail_of_folder(&self, project: &Project, sighting: &Sighting) -> Trail {
         let mut tips = sighting.tips.clone();
         let removal = self.removal(&sighting.path, &mut tips, &|_| true);
         let files = self.files_to_follow(sighting, &removal);
         let mut votes = BTreeMap::<String, usize>::new();
         for file in &files {
-            let fate = self.fate_of_file(project, file, tips.clone());
+            let trail = self.trail_of_file(project, file, tips.clone());
             let depth = file[sighting.path.len()..].matches('/').count();
-            if let Some(folder) = fate.path_today().and_then(|path| path.rsplitn(depth + 1, '/').nth(depth)) {
+            if let Some(folder) = trail.path_today().and_then(|path| path.rsplitn(depth + 1, '/').nth(depth)) {
                 *votes.entry(folder.to_owned()).or_default() += 1;
             }
         }
@@ -142,8 +142,8 @@ impl History {
             count * 2 > files.len() && (*count > 1 || self.entry(&sighting.commit, folder).is_none())
         };
         match votes.into_iter().find(is_move) {
-            Some((folder, _)) => Fate { removal, later_paths: vec![folder], outcome: Outcome::Moved },
-            None => Fate { removal, later_paths: Vec::new(), outcome: Outcome::Deleted },
+            Some((folder, _)) => Trail { removal, later_paths: vec![folder], outcome: Outcome::Moved },
+            None => Trail { removal, later_paths: Vec::new(), outcome: Outcome::Deleted },
         }
     }
 

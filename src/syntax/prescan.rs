@@ -9,7 +9,7 @@ use super::{Source, is_space};
 const MOST_PLAIN_BYTES: usize = 4096;
 
 #[derive(Clone, Copy, Debug)]
-pub struct Glance {
+pub struct Prescan {
     /// Nothing of it would reach the model.
     pub is_empty: bool,
     /// It has `paths` that scope it, if it is reached as a rule.
@@ -17,13 +17,13 @@ pub struct Glance {
     pub may_import: bool,
 }
 
-impl Glance {
-    pub(super) fn at(source: &Source) -> Glance {
+impl Prescan {
+    pub(super) fn of(source: &Source) -> Prescan {
         let text = source.text.as_str();
         let fences = Fences::of(text);
         let body = text[fences.as_ref().map_or(0, |it| it.body)..].trim_start_matches(is_space);
         let has_plain_scope = fences.is_some_and(|it| is_plain_scope(&text[it.yaml]));
-        Glance {
+        Prescan {
             is_empty: if body.starts_with("<!--") { source.markdown().content.is_empty() } else { body.is_empty() },
             has_scope: has_plain_scope || source.frontmatter().is_some_and(|it| it.scope().is_some()),
             may_import: body.contains('@'),
@@ -72,7 +72,7 @@ mod tests {
     }
 
     #[test]
-    fn a_glance_agrees_with_the_parsers() {
+    fn a_prescan_agrees_with_the_parsers() {
         let patterns =
             ["a/**", "**", "/**", "**/**", "", " ", "{**,**}", ",a", "*.{a", "a\\q", "a'", "a\"", "한", "!a"];
         let items = ["  - \"P\"", "- 'P'", "   - \"P\" x", "\t- \"P\"", "  - \"P'", "  - P", "paths: \"P\""];
