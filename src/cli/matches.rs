@@ -42,7 +42,9 @@ pub fn run(arguments: &Arguments) -> anyhow::Result<ExitCode> {
         return print_json(&serde_json::json!({ "always": coverage.is_always, "files": files }));
     }
     let skip = model.visits_of(&real).find_map(|visit| visit.outcome.as_ref().err());
-    if coverage.is_always {
+    if coverage.is_always && document.offer().is_some() {
+        eprintln!("{name} is tied to no file: it loads when it is used.");
+    } else if coverage.is_always {
         eprintln!("{name} loads always, so it applies to every file.");
     } else if document.visit.is_none()
         && let Some(skip) = skip

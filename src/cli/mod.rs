@@ -22,7 +22,7 @@ use clap::{CommandFactory, Parser, Subcommand};
 use crate::syntax::wording::printable;
 use output::print;
 
-/// Shows what Claude Code really loads from CLAUDE.md, its imports and .claude/rules/.
+/// Shows what Claude Code really loads from CLAUDE.md, its imports, and the rules, skills and hooks in .claude/.
 ///
 /// Without a command it is a language server on standard input and output.
 /// Exit status: 0 clean, 1 errors found, 2 the command itself failed.

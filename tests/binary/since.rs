@@ -263,7 +263,7 @@ fn a_revision_that_cannot_be_read_says_how_to_fetch_it() {
         error: cannot read the earlier revision. This clone is partial: run `git fetch --refetch --no-filter`.
         error: there is nothing to compare with: this branch has no commit yet
         error: `main` and HEAD have no commit in common
-        error: cannot read the earlier revision. This is not a git repository: check a clone.
+        error: cannot read the earlier revision. This is not a git repository: run this in a clone.
     "#]].assert_eq(&errors);
 }
 

@@ -35,7 +35,7 @@ impl Gap {
     /// What is wrong, and how to mend it.
     pub fn advice(self) -> &'static str {
         match self {
-            Gap::NoRepository => "This is not a git repository: check a clone.",
+            Gap::NoRepository => "This is not a git repository: run this in a clone.",
             Gap::Shallow => "This clone is shallow: run `git fetch --unshallow`.",
             Gap::Partial => "This clone is partial: run `git fetch --refetch --no-filter`.",
             Gap::Damaged => "A part of the repository cannot be read: `git fsck` names it, and a fresh clone has it.",
