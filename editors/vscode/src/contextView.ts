@@ -1,7 +1,7 @@
 import { basename } from "node:path";
 import * as vscode from "vscode";
 import { changeRows, sectionRows, worstRows } from "./costRows";
-import { FEW, type Row, count, file, group, plain, tokens } from "./rows";
+import { count, FEW, file, group, plain, type Row, shortName, tokens } from "./rows";
 import type { Absent, Context, Loaded, Offered, Server } from "./server";
 
 /** The worst case and the changes each take a model of the whole project, so they wait for a pause in typing. */
@@ -121,7 +121,7 @@ function rows(context: Context): Row[] {
 }
 
 function loaded(entry: Loaded): Row {
-  const importer = entry.imported_by && `imported by ${vscode.workspace.asRelativePath(entry.imported_by)}`;
+  const importer = entry.imported_by && `imported by ${shortName(entry.imported_by)}`;
   const why = entry.pattern ? `matches ${entry.pattern}` : importer;
   return file(entry.path, [count(entry.lines, "line"), tokens([entry]), why].filter(Boolean).join(", "), true);
 }
@@ -132,7 +132,7 @@ function offered(entry: Offered): Row {
   return {
     ...file(entry.path, description, true),
     label: entry.kind === "subagent" ? entry.name : `/${entry.name}`,
-    tooltip: [vscode.workspace.asRelativePath(entry.path), entry.description ?? cut].join("\n"),
+    tooltip: [shortName(entry.path), entry.description ?? cut].join("\n"),
   };
 }
 

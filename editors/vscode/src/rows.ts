@@ -1,3 +1,4 @@
+import { isAbsolute, relative } from "node:path";
 import * as vscode from "vscode";
 
 export type Row = vscode.TreeItem & { children?: Row[] };
@@ -10,10 +11,19 @@ export function group(label: string, description: string, children: Row[], isOpe
   return { label, description, children, collapsibleState: children.length ? (isOpen ? Expanded : Collapsed) : None };
 }
 
+/** A file above the opened folder is `../CLAUDE.md`, where that is the shorter name. */
+export function shortName(path: string): string {
+  const name = vscode.workspace.asRelativePath(path);
+  const folder = vscode.workspace.workspaceFolders?.[0]?.uri.fsPath;
+  if (!folder || !isAbsolute(name)) return name;
+  const fromFolder = relative(folder, path);
+  return fromFolder.length < name.length ? fromFolder : name;
+}
+
 /** `line` starts at 1. */
 export function file(path: string, description: string, exists: boolean, line?: number): Row {
   const uri = vscode.Uri.file(path);
-  const name = vscode.workspace.asRelativePath(uri);
+  const name = shortName(path);
   const options = line ? [{ selection: new vscode.Range(line - 1, 0, line - 1, 0) }] : [];
   return {
     label: name,

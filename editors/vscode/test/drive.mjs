@@ -17,10 +17,18 @@ const keys = async (...names) => {
   for (const name of names) await page.keyboard.press(name);
 };
 async function quick(text, row) {
-  await keys("F1");
-  await page.locator(".quick-input-box input").fill(text);
-  await see(".quick-input-list .monaco-list-row.focused", row);
-  await keys("Enter");
+  // An editor that is still opening takes the focus, which closes the palette.
+  for (let tries = 1; ; tries++) {
+    try {
+      await keys("F1");
+      await page.locator(".quick-input-box input").fill(text, { timeout: 3000 });
+      const focused = page.locator(".quick-input-list .monaco-list-row.focused", { hasText: row });
+      await focused.first().waitFor({ timeout: 5000 });
+      return await keys("Enter");
+    } catch (error) {
+      if (tries === 12) throw error;
+    }
+  }
 }
 const command = (name) => quick(`>${name}`, name);
 const goTo = (line, column) => quick(`:${line}:${column}`, `line ${line}`);
@@ -64,7 +72,10 @@ try {
     await page.locator(".statusbar-item", { hasText: "3 instruction files" }).click();
     await see(".monaco-list-row", "matches src/**");
     await page.screenshot({ path: `${SHOTS}/vscode-context.png`, clip: { x: 0, y: 450, width: 1200, height: 270 } });
-    await page.locator(".monaco-list-row", { hasText: "At launch" }).locator("+ .monaco-list-row").click();
+    await page
+      .locator(".monaco-list-row", { hasText: /^At launch/ })
+      .locator("+ .monaco-list-row")
+      .click();
     await see(".tab.active", "CLAUDE.md");
   });
   await step("definition", async () => {
@@ -148,14 +159,16 @@ try {
     await openFolder(`${mono}/api`);
     await open("api/main.ts", mono);
     await page.locator(".statusbar-item", { hasText: "1 instruction file" }).click();
-    await command("View: Toggle Maximized Panel");
     await see(".monaco-list-row", /At launch.*when started in api\//);
+    await see(".monaco-list-row", "../CLAUDE.md");
+    await command("View: Toggle Maximized Panel");
   });
   await step("the worst case, the changes and the sections", async () => {
     await see(".monaco-list-row", /Worst case.*2 files.*api\/schema\.sql/);
     await see(".monaco-list-row", /Changed since HEAD.*nothing/);
     write(`${mono}/.claude/rules/sql.md`, "No stars.\n");
     await see(".monaco-list-row", /Changed since HEAD.*1 file, \+\d+ tokens at launch/);
+    await page.locator(".monaco-list-row", { hasText: "Changed since HEAD" }).click();
     await see(".monaco-list-row", /sql\.md.*now loads always/);
     await page.locator(".monaco-list-row", { hasText: "Heaviest sections" }).click();
     await page.locator(".monaco-list-row", { hasText: /Database.*CLAUDE\.md:7/ }).click();
@@ -179,6 +192,7 @@ try {
   await step("a rule with no text yet has its counts", async () => {
     write(`${bare}/.claude/rules/new.md`, '---\npaths: "*.ts"\n---\n');
     await open(".claude/rules/new.md", bare);
+    await command("View: Toggle Panel Visibility");
     await see(".view-line", /1\sfile/);
   });
   await step("serverPath says what is wrong with it, and takes ~", async () => {
