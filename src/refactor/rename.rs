@@ -148,6 +148,7 @@ mod tests {
     use crate::refactor::moves::edits_for_moves;
     use crate::syntax::lines;
     use crate::workspace::change::Change;
+    use crate::workspace::paths;
 
     const PROJECT: &str = r#"
 //- CLAUDE.md
@@ -311,8 +312,9 @@ Run /deploy on @docs/a.md.
     fn a_move_in_the_file_tree() {
         let fixture = Fixture::new(PROJECT);
         let claude = fixture.model.project().root.join(".claude");
-        let moved =
-            |from, to| show(&fixture, &edits_for_moves(&fixture.model, &[(claude.join(from), claude.join(to))]));
+        let moved = |from, to| {
+            show(&fixture, &edits_for_moves(&fixture.model, &[(paths::join(&claude, from), paths::join(&claude, to))]))
+        };
         expect![[r#"
             .claude/agents/review.md: skills: [deploy, «data:seed», style]
             CLAUDE.md: Run `/deploy`, /«data:seed» or /lint, never `rm -rf /deploy` or `app.get("/deploy")`.

@@ -18,8 +18,8 @@ const NEED_CASE_TO_COUNT: &[&str] = &[
     "setup-name-case",
 ];
 const NEED_FORM_TO_COUNT: &[&str] = &["names-unicode-forms"];
-/// They turn on an execute bit, or on how `#!` is read.
-const NEED_UNIX: &[&str] = &["hook-script", "hook-script-forms"];
+/// They turn on an execute bit or on how `#!` is read, or have a folder with the name of a Windows device.
+const NEED_UNIX: &[&str] = &["hook-script", "hook-script-forms", "project-name-device", "project-name-numbered-device"];
 
 #[test]
 fn loads_what_claude_code_loaded() {
