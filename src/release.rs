@@ -280,6 +280,7 @@ pub fn extension(name: &str) -> Option<&str> {
     name.rsplit_once('.').filter(|(stem, _)| !stem.is_empty()).map(|(_, extension)| extension)
 }
 
-fn is_listed(list: &str, extension: &str) -> bool {
-    list.split(' ').any(|listed| listed.eq_ignore_ascii_case(extension))
+/// Whether a list of words between spaces has this one, in any letter case.
+pub fn is_listed(list: &str, word: &str) -> bool {
+    list.split(' ').any(|listed| listed.eq_ignore_ascii_case(word))
 }

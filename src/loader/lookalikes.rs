@@ -2,6 +2,7 @@
 
 use std::path::Path;
 
+use crate::release::is_listed;
 use crate::syntax::limits::PATH_BYTES;
 use crate::workspace::paths;
 use crate::workspace::tree::Tree;
@@ -100,8 +101,4 @@ fn is_prose(line: &str) -> bool {
     }
     let words = line.split_whitespace().filter(|word| word.chars().all(char::is_alphabetic));
     line.starts_with("- ") || line.ends_with(['.', '!', '。']) || words.count() >= WORDS_OF_A_SENTENCE
-}
-
-fn is_listed(list: &str, word: &str) -> bool {
-    list.split(' ').any(|listed| listed.eq_ignore_ascii_case(word))
 }
