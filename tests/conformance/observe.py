@@ -8,6 +8,9 @@ from case import Json, laid_out
 from claude import converse
 from transcript import listed, loaded, offered, texts
 
+PAUSE: tuple[str, Json] = ("Bash", {"command": "sleep 0.1"})
+MOST_ATTEMPTS = 8
+
 
 def observe(claude: str, case: Json) -> Json:
     """What happens at launch, when each file in "read" is read, and after each of the "actions"."""
@@ -24,8 +27,7 @@ def observe(claude: str, case: Json) -> Json:
 def observe_in(claude: str, case: Json, root: Path, read: str | None, observed: Json) -> Json:
     """Add what one conversation shows to `observed`."""
     arrange = list if case.get("ordered") else sorted
-    requests = converse(claude, case, root, [("Read", {"file_path": str(root / read)})] if read else [])
-    first, last = requests[0], requests[-1]
+    first, last = around_read(claude, case, root, read) if read else converse(claude, case, root, [])[:1] * 2
     launch, everything = loaded(first, root), loaded(last, root)
     observed["launch"] = arrange(path for path, _ in launch)
     if read:
@@ -41,6 +43,22 @@ def observe_in(claude: str, case: Json, root: Path, read: str | None, observed: 
     if read and case.get("offers"):
         observed.setdefault("offered_on_read", {})[read] = offered(last, listed(first))
     return observed
+
+
+def around_read(claude: str, case: Json, root: Path, read: str) -> list[Json]:
+    """The requests before and after a read.
+
+    Claude Code does not wait for a subfolder's skills, so on a busy machine they can come a turn late. One more turn
+    shows whether they did, and such a conversation is held again.
+    """
+    calls = [("Read", {"file_path": str(root / read)})]
+    if not case.get("offers"):
+        return converse(claude, case, root, calls)[:2]
+    for _ in range(MOST_ATTEMPTS):
+        before, after, later = converse(claude, case, root, [*calls, PAUSE])[:3]
+        if listed(after) == listed(later):
+            return [before, after]
+    raise RuntimeError(f"the skills for {read} came a turn late {MOST_ATTEMPTS} times: the machine is too busy")
 
 
 @cache
