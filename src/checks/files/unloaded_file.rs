@@ -85,7 +85,9 @@ fn misplaced(document: &Document<'_>, mistake: Mistake, right: Option<&Path>) ->
         Some(right) => format!(" {}.", fix::rename_title(project, document.path, right)),
         None => String::new(),
     };
-    let fix = right.and_then(|right| rename(document, mistake, right));
+    // A script may read a file under the name that instructions know it by.
+    let is_in_use = level == Level::Info;
+    let fix = right.and_then(|right| rename(document, mistake, right)).map(|fix| fix.safe_if(!is_in_use));
     let finding = Finding::new(document.first_line(), format!("{cause}.{advice}")).with(fix);
     // It may be a note for people, or be read by a script that we do not see.
     if mistake == Mistake::Guide { Some(finding.at_most(Level::Info)) } else { Some(finding.at_most(level)) }

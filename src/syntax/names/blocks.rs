@@ -1,6 +1,7 @@
 //! Reads each part of a text in its own way: a block, a code span, and the prose between them.
 
 use super::{NamedPath, Names, commands, drawings, words};
+use crate::release::is_listed;
 use crate::syntax::markdown::Markdown;
 use crate::syntax::references::Form;
 use crate::syntax::{Span, is_space, lines};
@@ -23,7 +24,7 @@ pub fn open(text: &str, block: &Span) -> (Language, Span) {
         return (Language::ShellOrPlain, lines::line_at(text, block.start).start..block.end);
     }
     let name = first.trim_start().trim_start_matches(['`', '~']).split_whitespace().next().unwrap_or("");
-    let is_read = name.is_empty() || SHELL_OR_PLAIN.split(' ').any(|it| it.eq_ignore_ascii_case(name));
+    let is_read = name.is_empty() || is_listed(SHELL_OR_PLAIN, name);
     let language = if is_read { Language::ShellOrPlain } else { Language::Other };
     (language, lines::next_line(text, block.start).min(block.end)..block.end)
 }
@@ -113,10 +114,12 @@ fn read_shell(text: &str, line: Span, folder: &mut Option<String>, names: &mut N
             return;
         }
         let packages = commands::packages(text, &command);
+        // What it deletes need not be there.
+        let is_removal = command.first().is_some_and(|program| ["rm", "rmdir"].contains(&&text[program.clone()]));
         let mut before = "";
         for word in &command {
             let is_package = packages.binary_search_by_key(&word.start, |it| it.start).is_ok();
-            if !is_package && !is_output(before, &text[word.clone()]) {
+            if !is_package && !is_removal && !is_output(before, &text[word.clone()]) {
                 read_argument(text, word, folder, names);
             }
             before = &text[word.clone()];

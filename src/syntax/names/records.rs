@@ -16,8 +16,8 @@ pub fn is_record(path: &str) -> bool {
 
 /// The sections of a file that are a changelog.
 pub fn changelog_sections<'a>(text: &'a str, markdown: &'a Markdown) -> impl Iterator<Item = &'a crate::syntax::Span> {
-    const TITLES: [&str; 6] =
-        ["changelog", "change log", "history", "version history", "recent changes", "release notes"];
+    const TITLES: [&str; 7] =
+        ["changelog", "change log", "history", "version history", "recent changes", "recent updates", "release notes"];
     let is_changelog = |title: &str| TITLES.iter().any(|it| it.eq_ignore_ascii_case(title));
     markdown.headings.iter().filter(move |it| is_changelog(&text[it.title.clone()])).map(|it| &it.section)
 }

@@ -71,9 +71,9 @@ fn shell_blocks() {
 }
 
 #[test]
-fn what_a_command_writes_is_no_name() {
+fn what_a_command_writes_or_deletes_is_no_name() {
     check(
-        "```sh\nrun a.py --output b.md -o c.md --out=d.md > e.txt >>f.txt\ncat g.md | tee h.md\n```\n",
+        "```sh\nrun a.py --output b.md -o c.md --out=d.md > e.txt >>f.txt\ncat g.md | tee h.md\nrm -f i.md j/k.md\n```\n",
         expect![[r#"
             Argument «a.py» a.py
             Argument «g.md» g.md

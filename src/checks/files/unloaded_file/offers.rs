@@ -20,6 +20,7 @@ pub const LINK_AS_TEXT: &str = "This is a link that git checked out as text, so 
 pub fn level_of_mistake(document: &Document<'_>, mistake: Mistake) -> Option<Level> {
     let is_skill = match mistake {
         Mistake::FlatSkill | Mistake::DeepSkill | Mistake::OfferFolder(SKILLS) => true,
+        Mistake::Name if document.path.ancestors().nth(2).is_some_and(|it| paths::name(it) == SKILLS) => true,
         Mistake::OfferFolder(_) | Mistake::OfferExtension | Mistake::SubagentInYaml => false,
         _ => return Some(Level::Error),
     };
@@ -108,7 +109,9 @@ fn is_part_of_another(document: &Document<'_>, offer: &Offer) -> bool {
 mod tests {
     use expect_test::expect;
 
-    use crate::fixture::check;
+    use super::*;
+    use crate::checks::{self, fix::Applicability};
+    use crate::fixture::{Fixture, check};
 
     #[test]
     fn wrong_names_and_places() {
@@ -173,6 +176,19 @@ description: Writes styles.
                 ---
             "#]],
         );
+    }
+
+    #[test]
+    fn a_misnamed_skill_that_claude_is_sent_to_gets_a_note() {
+        let fixture = Fixture::new(
+            "//- CLAUDE.md\nRead `.claude/skills/base/skill.md` first.\n\
+             //- .claude/skills/base/skill.md\n---\ndescription: The basics.\n---\nSteps.\n\
+             //- .claude/skills/ship/skill.md\n---\ndescription: Ships.\n---\nSteps.\n",
+        );
+        let reports = checks::check_all(&fixture.model, |_| true);
+        let diagnostics = reports.iter().flat_map(|report| &report.diagnostics);
+        let found: Vec<_> = diagnostics.map(|it| (it.level, it.fixes[0].applicability)).collect();
+        assert_eq!(found, [(Level::Info, Applicability::Unsafe), (Level::Warning, Applicability::Safe)]);
     }
 
     #[test]
