@@ -32,8 +32,8 @@ fn reports_and_fixes_each_fault() {
 }
 
 #[test]
-fn knows_what_is_offered_and_which_hooks_run() {
-    replay("skills");
+fn knows_which_hooks_run() {
+    replay("hooks");
 }
 
 fn replay(folder: &str) {

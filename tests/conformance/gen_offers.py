@@ -2,7 +2,6 @@
 
 import json
 import posixpath
-import re
 from random import Random
 
 from case import Json
@@ -139,17 +138,6 @@ def long_descriptions(it: Builder, number: int) -> None:
         name = f"{it.rng.choice(NAMES)}-{next(it.numbers)}"
         place = it.rng.choice([f"skills/{name}/SKILL.md", f"skills/{name}/SKILL.md", f"commands/{name}.md"])
         it.save(f"{owner}/.claude/{place}", f"---\ndescription: {(filler * length)[:length]}\n---\nSteps.\n")
-
-
-def avoid_contests(it: Builder, added: str) -> None:
-    """Some contests for a name in a folder of `--add-dir` are a known difference: see docs/loading.md."""
-    if added.startswith(f"{it.cwd}/"):
-        for names in (it.files, it.links):
-            for path in [path for path in names if path.startswith(f"{added}/.claude/skills/")]:
-                del names[path]
-    alias = re.compile(f"\nname: ({'|'.join(map(re.escape, [*NAMES, 'other']))})")
-    for number, (path, text) in enumerate(it.files.items()):
-        it.files[path] = alias.sub(f"\nname: other{number}", text)
 
 
 def budget(rng: Random) -> str:

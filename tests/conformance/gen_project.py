@@ -5,7 +5,7 @@ from pathlib import Path
 
 from case import Json, slug
 from gen_files import ENTRIES, Builder
-from gen_offers import avoid_contests, offers, offers_in
+from gen_offers import offers, offers_in
 
 
 def project(seed: int) -> Json:
@@ -57,7 +57,6 @@ def added_folder(it: Builder, case: Json) -> None:
             it.entry(f"{folder}/{name}")
         it.rules(f"{folder}/.claude/rules", it.cwd, 3)
         offers_in(it, f"{folder}/.claude", it.cwd, 2)
-    avoid_contests(it, folder)
     case |= {"args": ["--add-dir", f"{{ROOT}}/{folder}"], "folders": [folder]}
     case["env"]["CLAUDE_CODE_ADDITIONAL_DIRECTORIES_CLAUDE_MD"] = it.rng.choice("1110")
 

@@ -7,12 +7,13 @@ use unicode_width::UnicodeWidthStr;
 
 use super::description::as_listed;
 use super::places::alphabetical;
+use super::prefixes::{Origin, ReservedAliases};
 use super::settings::{Override, SkillSettings};
 use super::{Absence, Offer, OfferKind};
 use crate::loader::Loader;
 use crate::loader::effect::When;
 use crate::loader::pattern::Matcher;
-use crate::release::{BUILT_IN_SKILLS, DOT_CLAUDE, SKILLS};
+use crate::release::BUILT_IN_SKILLS;
 use crate::syntax::content::Size;
 use crate::workspace::paths;
 
@@ -84,14 +85,15 @@ impl Loader {
         let mut listed: Vec<&Offer> = offers.iter().filter(|it| it.is_offered_at_launch()).collect();
         // Skills stay in the order of their folders, but one with a prefix follows the commands [budget-order-prefix].
         listed.sort_by_cached_key(|offer| match offer.kind {
-            OfferKind::Skill if offer.prefix.is_none() => (0, None),
+            _ if offer.has_prefix => (2, None),
+            OfferKind::Skill => (0, None),
             OfferKind::Command => (1, Some(alphabetical(&offer.name))),
-            OfferKind::Skill => (2, None),
             OfferKind::Subagent => (3, Some(alphabetical(&offer.name))),
         });
         let built_in = built_in_width(&settings, &listed);
-        let mut entries: Vec<Listed> = listed.iter().filter_map(|it| launch_entry(&settings, it)).collect();
-        let holds_name = |it: &&Offer| it.is_offered_at_launch() || it.outcome == Err(Absence::TurnedOff);
+        let names = Names::new(offers, &[]);
+        let mut entries: Vec<Listed> = listed.iter().filter_map(|it| names.entry(&settings, it)).collect();
+        let holds_name = |it: &&Offer| has_plain_name_at_launch(it) || it.outcome == Err(Absence::TurnedOff);
         give_aliases(&mut entries, skill_names(offers.iter().filter(holds_name)));
         entries.retain(|entry| !entry.offer.is_manual);
         fit(entries, built_in, settings.budget())
@@ -116,28 +118,20 @@ impl Loader {
         self.listing_of_more(&[], vec![offer]).entries.pop()
     }
 
-    pub(super) fn listing_of_more(&self, offers: &[Offer], more: Vec<&Offer>) -> Listing {
+    pub(super) fn listing_of_more(&self, offers: &[Offer], mut more: Vec<&Offer>) -> Listing {
         let settings = SkillSettings::read(self);
         if more.is_empty() {
             return fit(Vec::new(), 0, settings.budget());
         }
-        let (nested, matching): (Vec<&Offer>, Vec<&Offer>) =
-            more.into_iter().partition(|it| matches!(it.outcome, Ok(When::Nested(_))));
-        let taken = skill_names(offers.iter().filter(|it| it.is_offered_at_launch()).chain(matching.iter().copied()));
-        let mut namesakes = FxHashMap::<&str, usize>::default();
-        for offer in &nested {
-            *namesakes.entry(&offer.name).or_default() += 1;
-        }
-        let mut entries: Vec<Listed> = matching.iter().filter_map(|it| launch_entry(&settings, it)).collect();
-        for offer in nested {
-            let (name, folder) = (&offer.name, paths::relative(&self.cwd, paths::parent(&offer.claude_folder)));
-            let is_taken = taken.contains(name);
-            let note = if is_taken { note_beside_namesake(&folder, name) } else { note_of_origin(&folder) };
-            let name = if is_taken || namesakes[name.as_str()] > 1 { format!("{folder}:{name}") } else { name.clone() };
-            entries.extend(entry(&settings, offer, name, &note));
-        }
+        // A skill of an added subfolder can come both by its `paths` and by its folder.
+        let mut seen = FxHashSet::default();
+        more.retain(|offer| seen.insert(&offer.path));
+        let names = Names::new(offers, &more);
+        let mut entries: Vec<Listed> = more.iter().filter_map(|it| names.entry(&settings, it)).collect();
         // By name alone, whatever the folder or the prefix [budget-order-on-read].
         entries.sort_by_cached_key(|entry| alphabetical(&entry.offer.name));
+        let mut taken = names.unscoped;
+        taken.extend(offers.iter().filter(has_plain_name_at_launch).filter_map(Offer::alias).map(str::to_owned));
         give_aliases(&mut entries, taken);
         entries.retain(|entry| !entry.offer.is_manual);
         fit(entries, 0, settings.budget())
@@ -153,15 +147,8 @@ fn is_brought_by(offer: &Offer, file: &Path) -> bool {
     }
 }
 
-fn note_of_origin(folder: &str) -> String {
-    format!(" (from {folder}/{DOT_CLAUDE}/{SKILLS} — applies when working on files under {folder}/)")
-}
-
-fn note_beside_namesake(folder: &str, name: &str) -> String {
-    format!(
-        " (scoped to {folder}/ — use this instead of the unscoped \"{name}\" skill when the files being changed are \
-         under {folder}/)"
-    )
+fn has_plain_name_at_launch(offer: &&Offer) -> bool {
+    offer.is_offered_at_launch() && !offer.has_prefix
 }
 
 /// The names of these skills and commands, and of the built-in ones.
@@ -170,13 +157,43 @@ fn skill_names<'a>(offers: impl Iterator<Item = &'a Offer>) -> FxHashSet<String>
     own.chain(BUILT_IN_SKILLS.iter().map(|(name, _)| (*name).to_owned())).collect()
 }
 
-/// For an offer that is found at launch, though its `paths` may hold it back.
-fn launch_entry(settings: &SkillSettings<'_>, offer: &Offer) -> Option<Listed> {
-    let name = &offer.name;
-    match &offer.prefix {
-        Some(prefix) => entry(settings, offer, format!("{prefix}:{name}"), &note_beside_namesake(prefix, name)),
-        None => entry(settings, offer, name.clone(), ""),
+/// Who wants which name in one listing.
+struct Names<'a> {
+    /// Those of the built-in skills, and of the skills and commands that have neither a prefix nor a note.
+    unscoped: FxHashSet<String>,
+    /// How many of the others have each name.
+    scoped: FxHashMap<&'a str, usize>,
+    reserved: ReservedAliases,
+}
+
+impl<'a> Names<'a> {
+    /// `more` are those that a read brings.
+    fn new(offers: &'a [Offer], more: &[&'a Offer]) -> Names<'a> {
+        let present = offers.iter().filter(|offer| offer.is_offered_at_launch()).chain(more.iter().copied());
+        let (with_note, plain): (Vec<&Offer>, Vec<&Offer>) = present.partition(|offer| noted_origin(offer).is_some());
+        let mut scoped = FxHashMap::default();
+        for offer in with_note {
+            *scoped.entry(offer.name.as_str()).or_default() += 1;
+        }
+        Names { unscoped: skill_names(plain.into_iter()), scoped, reserved: ReservedAliases::of(offers) }
     }
+
+    fn entry(&self, settings: &SkillSettings<'_>, offer: &Offer) -> Option<Listed> {
+        let name = &offer.name;
+        let Some(origin) = noted_origin(offer) else { return entry(settings, offer, name.clone(), "") };
+        let is_taken = self.unscoped.contains(name);
+        if !(offer.has_prefix || is_taken || self.scoped[name.as_str()] > 1 || self.reserved.bar(offer)) {
+            return entry(settings, offer, name.clone(), &origin.note());
+        }
+        let has_namesake = is_taken || self.reserved.contains(name);
+        let note = if has_namesake { origin.note_beside_namesake(name) } else { origin.note() };
+        entry(settings, offer, origin.prefixed(name), &note)
+    }
+}
+
+/// At launch, only an offer with a prefix has a note.
+fn noted_origin(offer: &Offer) -> Option<&Origin> {
+    if has_plain_name_at_launch(&offer) { None } else { offer.origin.as_ref() }
 }
 
 /// `None` if a setting takes this name off the listing.
@@ -205,8 +222,9 @@ fn give_aliases(entries: &mut [Listed], mut taken: FxHashSet<String>) {
 
 /// What the built-in skills that are neither replaced nor turned off take first, each with its line break.
 fn built_in_width(settings: &SkillSettings<'_>, listed: &[&Offer]) -> usize {
-    let is_replaced =
-        |name: &str| listed.iter().any(|it| it.kind != OfferKind::Subagent && !it.is_manual && it.name == name);
+    let is_replaced = |name: &str| {
+        listed.iter().any(|it| it.kind != OfferKind::Subagent && !it.is_manual && !it.has_prefix && it.name == name)
+    };
     let (mut width, limit) = (0, settings.description_limit());
     for &(name, description) in BUILT_IN_SKILLS.iter().filter(|(name, _)| !is_replaced(name)) {
         let bare = "- ".len() + name.len() + "\n".len();

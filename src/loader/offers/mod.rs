@@ -13,6 +13,7 @@ pub mod tools;
 
 mod outcomes;
 mod places;
+mod prefixes;
 mod settings;
 
 use std::borrow::Cow;
@@ -30,6 +31,7 @@ use crate::syntax::fields::Value;
 use crate::workspace::secrets;
 use listing::Listing;
 use places::Place;
+use prefixes::Origin;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, serde::Serialize)]
 #[serde(rename_all = "lowercase")]
@@ -61,8 +63,9 @@ pub struct Offer {
     pub claude_folder: Arc<Path>,
     /// Empty for a subagent that has none. A subfolder's skill gains a prefix in a listing where this is taken.
     pub name: String,
-    /// What stands before the name of one from `--add-dir`, where the name is taken.
-    pub prefix: Option<String>,
+    origin: Option<Origin>,
+    /// At launch. Whether a read brings one with a prefix depends on what else it brings.
+    has_prefix: bool,
     /// `None` if it cannot be read.
     pub source: Option<Arc<Source>>,
     /// Only the user can invoke it, so it is not listed.
@@ -105,6 +108,10 @@ impl Offer {
 
     pub fn is_offered_at_launch(&self) -> bool {
         self.outcome == Ok(When::Launch)
+    }
+
+    fn is_guest(&self) -> bool {
+        self.origin.as_ref().is_some_and(|origin| origin.is_guest)
     }
 
     /// Whether it is the user's own, and no file of the repository's choosing.

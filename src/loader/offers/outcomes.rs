@@ -1,12 +1,14 @@
 //! Whether and when the file at each place is offered, and who keeps a name that several want [name-*].
 
 use std::cmp::Reverse;
+use std::path::Path;
 use std::sync::Arc;
 
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::places::Place;
+use super::prefixes::ReservedAliases;
 use super::settings::{Override, SkillSettings};
 use super::{Absence, Offer, OfferKind};
 use crate::loader::Loader;
@@ -23,7 +25,8 @@ impl Loader {
         let settings = SkillSettings::read(self);
         let mut offers: Vec<Offer> = places.iter().map(|place| self.offer(place, &settings)).collect();
         skip_repeats(&mut offers);
-        settle_names(&mut offers, |offer| self.spare_prefix(offer));
+        yield_to_aliases(&mut offers);
+        settle_names(&mut offers);
         yield_to_built_ins(&mut offers);
         offers
     }
@@ -60,7 +63,8 @@ impl Loader {
             scope: place.scope,
             claude_folder: place.claude_folder.clone(),
             name: place.name.clone(),
-            prefix: None,
+            origin: self.origin(paths::parent(&place.claude_folder)),
+            has_prefix: false,
             source: source.clone().ok(),
             is_manual: false,
             outcome: source.map(|source| self.when(place, &source)),
@@ -82,22 +86,10 @@ impl Loader {
         offer
     }
 
-    /// What a skill from `--add-dir` takes rather than lose its name [name-added-folder, name-added-above].
-    fn spare_prefix(&self, offer: &Offer) -> Option<String> {
-        let folder = paths::parent(&offer.claude_folder);
-        if offer.kind != OfferKind::Skill || !self.is_only_added(folder) || paths::contains(folder, &self.cwd) {
-            return None;
-        }
-        Some(paths::below(&self.cwd, folder).as_deref().unwrap_or(paths::name(folder)).to_owned())
-    }
-
     /// A skill's `paths` are matched from the working directory, and in a subfolder do nothing [key-paths].
     fn when(&self, place: &Place, source: &Source) -> When {
-        let holder = paths::parent(&place.claude_folder);
-        let is_added_subfolder = || self.is_only_added(holder) && paths::contains(&self.cwd, holder);
         match (&place.folder, source.frontmatter().and_then(|it| it.scope())) {
             (Some(folder), _) => When::Nested(folder.clone()),
-            (None, Some(_)) if place.kind == OfferKind::Skill && is_added_subfolder() => When::Nested(holder.into()),
             (None, Some(scope)) if place.kind == OfferKind::Skill => When::matching(self.cwd.clone(), scope),
             _ => When::Launch,
         }
@@ -128,34 +120,43 @@ fn skip_repeats(offers: &mut [Offer]) {
             offer.outcome = Err(Absence::Skipped(Skip::Repeat));
         }
     }
+    // A read finds the skills of an added subfolder again.
+    let added = offers.iter().filter(|offer| offer.is_guest() && offer.is_offered_at_launch());
+    let added: FxHashSet<Arc<Path>> = added.map(|offer| offer.path.clone()).collect();
+    for offer in offers.iter_mut().filter(|offer| matches!(offer.outcome, Ok(When::Nested(_)))) {
+        if added.contains(&offer.path) {
+            offer.outcome = Err(Absence::Skipped(Skip::Repeat));
+        }
+    }
 }
 
 /// A subfolder's skill takes a prefix rather than lose its name.
 fn competes(offer: &Offer) -> bool {
-    matches!(offer.outcome, Ok(When::Launch | When::Pattern { .. }))
+    matches!(offer.outcome, Ok(When::Launch | When::Pattern { .. })) && !offer.has_prefix
 }
 
-fn settle_names(offers: &mut [Offer], spare_prefix: impl Fn(&Offer) -> Option<String>) {
+fn settle_names(offers: &mut [Offer]) {
     let mut rivals = FxHashMap::<(bool, &str), Vec<usize>>::default();
     for (id, offer) in offers.iter().enumerate().filter(|(_, offer)| competes(offer)) {
         rivals.entry((offer.kind == OfferKind::Subagent, &offer.name)).or_default().push(id);
     }
-    let (mut losses, mut prefixes) = (Vec::new(), Vec::new());
+    let (mut losses, mut prefixed) = (Vec::new(), Vec::new());
     for mut ids in rivals.into_values().filter(|ids| ids.len() > 1) {
         ids.sort_by_cached_key(|&id| precedence(offers, id));
         for (rank, &id) in ids.iter().enumerate().skip(1) {
-            if let Some(prefix) = spare_prefix(&offers[id]) {
-                prefixes.push((id, prefix));
+            let offer = &offers[id];
+            if offer.kind == OfferKind::Skill && offer.is_guest() && offer.is_offered_at_launch() {
+                prefixed.push(id);
                 continue;
             }
             let mut stronger = ids[..rank].iter().map(|&other| &offers[other]);
-            if let Some(winner) = stronger.find(|winner| hides(winner, &offers[id])) {
-                losses.push((id, loss(winner, &offers[id])));
+            if let Some(winner) = stronger.find(|winner| hides(winner, offer)) {
+                losses.push((id, loss(winner, offer)));
             }
         }
     }
-    for (id, prefix) in prefixes {
-        offers[id].prefix = Some(prefix);
+    for id in prefixed {
+        offers[id].has_prefix = true;
     }
     for (id, absence) in losses {
         offers[id].outcome = Err(absence);
@@ -178,14 +179,26 @@ fn precedence(offers: &[Offer], id: usize) -> impl Ord + use<> {
 /// A manual skill leaves its name in the listing to the next that wants it at launch [name-contested,
 /// name-manual-and-paths].
 fn hides(winner: &Offer, loser: &Offer) -> bool {
-    !winner.is_manual || loser.is_manual || !loser.is_offered_at_launch()
+    if loser.is_offered_at_launch() {
+        return !winner.is_manual || loser.is_manual;
+    }
+    // With `paths`, one from an added folder takes a prefix instead [name-added-paths].
+    loser.origin.is_none() || !winner.is_offered_at_launch()
+}
+
+/// [name-added-aliases]
+fn yield_to_aliases(offers: &mut [Offer]) {
+    let reserved = ReservedAliases::of(offers);
+    for offer in offers.iter_mut().filter(|offer| offer.is_offered_at_launch()) {
+        offer.has_prefix = reserved.bar(offer);
+    }
 }
 
 /// A skill replaces a built-in one of its name only at launch [name-manual-and-paths].
 fn yield_to_built_ins(offers: &mut [Offer]) {
     for offer in offers {
         let has_paths = matches!(offer.outcome, Ok(When::Pattern { .. }));
-        if has_paths && offer.prefix.is_none() && BUILT_IN_SKILLS.iter().any(|(name, _)| *name == offer.name) {
+        if has_paths && offer.origin.is_none() && BUILT_IN_SKILLS.iter().any(|(name, _)| *name == offer.name) {
             offer.outcome = Err(Absence::BuiltInName);
         }
     }

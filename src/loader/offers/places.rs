@@ -75,11 +75,6 @@ impl Loader {
         self.project.environment.personal.is_some() || self.project.contains(folder)
     }
 
-    /// Whether a folder counts at launch only because `--add-dir` names it.
-    pub(super) fn is_only_added(&self, folder: &Path) -> bool {
-        self.added_folders.iter().any(|it| it == folder) && !self.folders_up_to_git_root().any(|it| it == folder)
-    }
-
     /// Outside a repository, the search ends below the home folder.
     fn folders_up_to_git_root(&self) -> impl Iterator<Item = &Path> {
         let project = &self.project;
@@ -94,9 +89,6 @@ impl Loader {
 
     /// Those of one folder below the working directory [place-nested].
     pub(super) fn places_in_subfolder(&self, folder: &Path) -> Vec<Place> {
-        if self.is_only_added(folder) {
-            return Vec::new();
-        }
         let (tree, claude_folder) = (&self.project.tree, folder.join(DOT_CLAUDE).into());
         let mut places = Search { tree, claude_folder, scope: Scope::Project, folder: Some(folder.into()) }.run();
         // Outside a repository a `.gitignore` hides nothing [place-no-repository].

@@ -151,7 +151,7 @@ mod tests {
     /// Each hook of the case leaves a mark under its number if it runs for Bash.
     #[test]
     fn agrees_with_the_recording() {
-        let path = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/conformance/skills/hook-matcher-forms.json");
+        let path = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/conformance/hooks/hook-matcher-forms.json");
         let json = |text: &str| serde_json::from_str::<serde_json::Value>(text).unwrap();
         let case = json(&std::fs::read_to_string(path).unwrap());
         let settings = json(case["files"]["repo/.claude/settings.json"].as_str().unwrap());
