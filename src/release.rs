@@ -284,3 +284,8 @@ pub fn extension(name: &str) -> Option<&str> {
 pub fn is_listed(list: &str, word: &str) -> bool {
     list.split(' ').any(|listed| listed.eq_ignore_ascii_case(word))
 }
+
+/// The same, with letter case.
+pub fn is_listed_exactly(list: &str, word: &str) -> bool {
+    list.split_ascii_whitespace().any(|listed| listed == word)
+}

@@ -116,7 +116,7 @@ pub fn run(arguments: &Arguments) -> anyhow::Result<ExitCode> {
         std::mem::forget(model);
     }
     std::mem::forget(selections);
-    reports.sort_by(|one, other| one.path.cmp(&other.path));
+    reports.sort_by(|one, other| paths::compare(&one.path, &other.path));
     reports.dedup_by(|one, other| one.path == other.path);
     let notes = old_notes + &text::unchecked_note(&invocation, &unchecked);
     report(arguments, &invocation, &reports, &written.applied, &notes)?;

@@ -13,6 +13,7 @@ use crate::syntax::frontmatter::Frontmatter;
 use crate::syntax::markdown::Markdown;
 use crate::syntax::paths::Paths;
 use crate::syntax::settings::SettingsFile;
+use crate::syntax::statements::Statement;
 use crate::syntax::{Edit, Source, Span, lines, trimmed, wording};
 use crate::workspace::change::Change;
 use crate::workspace::disk::NodeKind;
@@ -87,6 +88,14 @@ impl<'a> Document<'a> {
             return None;
         }
         self.markdown()
+    }
+
+    /// Those of its [`Document::prose`].
+    pub fn statements(&self) -> &[Statement] {
+        match (&self.source, self.prose()) {
+            (Some(source), Some(_)) => source.statements(),
+            _ => &[],
+        }
     }
 
     /// Whether Claude Code looks for the file by its name or place.

@@ -1,6 +1,5 @@
 //! Lists the files of a project that may be documents.
 
-use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use super::misplaced_offers;
@@ -16,11 +15,11 @@ impl Model {
     /// Every path that may have a kind, sorted. The user's own are among them if the environment reaches them.
     pub fn document_paths(&self) -> Vec<PathBuf> {
         let project = self.project();
-        let mut found = BTreeSet::new();
+        let mut found = Vec::new();
         for visit in self.visits.iter().filter(|visit| visit.loads() || visit.via.is_none()) {
-            found.insert(visit.real.to_path_buf());
+            found.push(visit.real.to_path_buf());
             if visit.via.is_none() && visit.path != visit.real {
-                found.insert(self.link_of(visit));
+                found.push(self.link_of(visit));
             }
         }
         let mut claude_folders: Vec<PathBuf> = self.user_folder().into_iter().collect();
@@ -30,7 +29,7 @@ impl Model {
                 if name == DOT_CLAUDE {
                     claude_folders.push(path);
                 } else {
-                    found.insert(path);
+                    found.push(path);
                 }
             }
         }
@@ -41,8 +40,11 @@ impl Model {
         if let Some(memory_folder) = &self.loader.settings.memory_folder {
             found.extend(self.children(&project.tree.real(memory_folder)));
         }
-        found.insert(project.root.join(config::FILE_NAME));
-        found.into_iter().filter(|path| self.is_ours(path)).collect()
+        found.push(project.root.join(config::FILE_NAME));
+        found.sort_by(|one, other| paths::compare(one, other));
+        found.dedup_by(|one, other| one.as_os_str() == other.as_os_str());
+        found.retain(|path| self.is_ours(path));
+        found
     }
 
     /// The name of a linked file, in its real folder where that is ours.

@@ -171,20 +171,24 @@ impl<'a> Search<'a> {
         }
         let mut stretches = Vec::new();
         for glob in self.matcher.globs.iter().filter(|glob| !glob.is_negation) {
-            let (mut narrowest, mut fewest) = (None, usize::MAX);
-            for keys in keys(glob) {
-                let found = keys.into_iter().flat_map(|key| self.index.lookup(key));
-                // Counting stops as soon as these keys cannot be the narrowest.
-                let add = |sum: usize, stretch: Range<usize>| Some(sum + stretch.len()).filter(|&sum| sum < fewest);
-                if let Some(folders) = found.clone().try_fold(0, add) {
-                    (narrowest, fewest) = (Some(found), folders);
-                }
-            }
-            let Some(found) = narrowest else { return vec![whole.clone()] };
-            stretches.extend(found);
+            let Some(keys) = self.narrowest_keys(glob) else { return vec![whole.clone()] };
+            keys.into_iter().for_each(|key| stretches.extend(self.index.lookup(key)));
         }
         stretches.sort_by_key(|stretch| stretch.start);
         stretches
+    }
+
+    /// Of the sets of keys that cover a glob, the one with the fewest folders.
+    fn narrowest_keys<'g>(&self, glob: &'g Glob) -> Option<Vec<IndexKey<'g>>> {
+        let (mut narrowest, mut fewest) = (None, usize::MAX);
+        for keys in keys(glob) {
+            // Counting stops as soon as these keys cannot be the narrowest.
+            let add = |sum: usize, stretch: Range<usize>| Some(sum + stretch.len()).filter(|&sum| sum < fewest);
+            if let Some(folders) = keys.iter().try_fold(0, |sum, &key| self.index.lookup(key).try_fold(sum, add)) {
+                (narrowest, fewest) = (Some(keys), folders);
+            }
+        }
+        narrowest
     }
 
     fn remembered(&self, what: &str, compute: impl FnOnce() -> usize) -> usize {

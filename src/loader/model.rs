@@ -3,13 +3,12 @@
 //! A whole model takes every folder with instructions from the index. A model around some files takes only the
 //! folders that lead to them, which is all that an edit or a hover needs, and asks the last whole one about the rest.
 
-use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
 
 use rayon::prelude::*;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::budget::Overrun;
 use super::offers::Offers;
@@ -28,7 +27,9 @@ pub struct Model {
     /// Those of the launch, then the scoped rules of the root and above, then each nested folder's.
     pub visits: Vec<Visit>,
     scoped: Range<usize>,
-    pub(super) folders: BTreeMap<PathBuf, Range<usize>>,
+    /// The nested folders, sorted.
+    folders: Vec<Key>,
+    by_folder: FxHashMap<Key, Range<usize>>,
     by_file: FxHashMap<Key, Vec<usize>>,
     reach: Reach,
     pub(super) offers: Offers,
@@ -51,8 +52,7 @@ impl Model {
     /// With the folders that lead to `files` too, which the index lacks in a nested checkout or an ignored folder.
     pub fn whole_with(project: Project, files: &[&Path]) -> Model {
         let mut folders = folders_with_instructions(&project);
-        let unlisted: BTreeSet<PathBuf> = folders_above(&project, files).filter(|it| !folders.contains(it)).collect();
-        folders.extend(unlisted);
+        folders.extend(folders_above(&project, files));
         let model = Model::build(project, folders, Reach::Whole);
         model.parse_ahead();
         model.read_offers_ahead();
@@ -85,7 +85,7 @@ impl Model {
 
     /// Exact for `files`, which are named as the user opened them.
     pub fn around<'a>(project: Project, files: impl IntoIterator<Item = &'a Path>, whole: Option<Arc<Model>>) -> Model {
-        let mut folders = BTreeSet::new();
+        let mut folders = FxHashSet::default();
         for file in files {
             let real = project.tree.real(file);
             let mut known: Vec<&Visit> = whole.iter().flat_map(|whole| whole.visits_of(&real)).collect();
@@ -115,34 +115,49 @@ impl Model {
     fn assemble(loader: Loader, scoped: Vec<Visit>, mut folders: Vec<PathBuf>, reach: Reach) -> Model {
         // What a `.claude` folder holds belongs to the folder above it.
         folders.retain(|folder| **folder != *loader.cwd && paths::name(folder) != DOT_CLAUDE);
+        folders.sort_by(|one, other| paths::compare(one, other));
+        folders.dedup_by(|one, other| one.as_os_str() == other.as_os_str());
+        let folders: Vec<Key> = folders.into_iter().map(|folder| Key(folder.into())).collect();
         let mut visits = loader.launch.clone();
         visits.extend(scoped);
         let scoped = loader.launch.len()..visits.len();
         // An edit must not queue behind a walk in the thread pool.
         let added: Vec<Vec<Visit>> = match reach {
-            Reach::Whole => folders.par_iter().map(|folder| loader.added_by(folder)).collect(),
-            Reach::Part(_) => folders.iter().map(|folder| loader.added_by(folder)).collect(),
+            Reach::Whole => folders.par_iter().map(|Key(folder)| loader.added_by(folder)).collect(),
+            Reach::Part(_) => folders.iter().map(|Key(folder)| loader.added_by(folder)).collect(),
         };
         visits.reserve_exact(added.iter().map(Vec::len).sum());
-        let append = |(folder, added): (PathBuf, Vec<Visit>)| {
+        let append = |(folder, added): (Key, Vec<Visit>)| {
             let start = visits.len();
             visits.extend(added);
             (folder, start..visits.len())
         };
-        let folders = folders.into_iter().zip(added).map(append).collect();
+        let by_folder = folders.iter().cloned().zip(added).map(append).collect();
         let mut by_file = FxHashMap::<Key, Vec<usize>>::default();
         by_file.reserve(visits.len());
         for (id, visit) in visits.iter().enumerate() {
             by_file.entry(Key(visit.real.clone())).or_default().push(id);
         }
         let (offers, statements, overruns, stranded_agents_files) = Default::default();
-        Model { loader, visits, scoped, folders, by_file, reach, offers, statements, overruns, stranded_agents_files }
+        Model {
+            loader,
+            visits,
+            scoped,
+            folders,
+            by_folder,
+            by_file,
+            reach,
+            offers,
+            statements,
+            overruns,
+            stranded_agents_files,
+        }
     }
 
     /// Checks across the project need every file that loads, and would have them parsed by one thread while the others wait.
     fn parse_ahead(&self) {
         self.visits.par_iter().filter_map(Visit::source).for_each(|source| {
-            source.markdown();
+            source.statements();
         });
     }
 
@@ -160,13 +175,13 @@ impl Model {
 
     /// A whole model after changes to `files`. They may have been created, moved or ignored, and the index does not know.
     pub fn whole_after(&self, project: Project, files: &[&Path]) -> Model {
-        let mut folders: BTreeSet<PathBuf> = self.folders.keys().cloned().collect();
+        let mut folders: Vec<PathBuf> = self.folders.iter().map(|Key(folder)| folder.to_path_buf()).collect();
         let has_other_index = project.index().map(std::ptr::from_ref) != self.project().index().map(std::ptr::from_ref);
         if !self.is_whole() || has_other_index {
             folders.extend(folders_with_instructions(&project));
         }
         folders.extend(folders_above(&project, files));
-        Model::build(project, folders.into_iter().collect(), Reach::Whole)
+        Model::build(project, folders, Reach::Whole)
     }
 
     pub fn is_whole(&self) -> bool {
@@ -185,7 +200,7 @@ impl Model {
     pub fn all_visits_of<'a>(&'a self, real: &'a Path) -> impl Iterator<Item = &'a Visit> {
         let last_whole = if self.is_whole() { None } else { self.entire() };
         let is_out_of_reach =
-            |visit: &&Visit| visit.folder.as_ref().is_some_and(|it| !self.folders.contains_key(&**it));
+            |visit: &&Visit| visit.folder.as_ref().is_some_and(|it| !self.by_folder.contains_key(it.as_os_str()));
         let elsewhere = last_whole.into_iter().flat_map(|whole| whole.visits_of(real)).filter(is_out_of_reach);
         self.visits_of(real).chain(elsewhere)
     }
@@ -211,13 +226,13 @@ impl Model {
 
     /// Each nested folder with what it adds, a folder before those below it.
     pub fn nested(&self) -> impl Iterator<Item = (&Path, &[Visit])> {
-        self.folders.iter().map(|(folder, range)| (folder.as_path(), &self.visits[range.clone()]))
+        self.folders.iter().map(|folder| (&*folder.0, &self.visits[self.by_folder[folder].clone()]))
     }
 
     /// What `folder` and the nested folders above it add, from the top.
     pub fn nested_down_to(&self, folder: &Path) -> Vec<&Visit> {
         let above = folder.ancestors().take_while(|it| it.as_os_str().len() > self.loader.cwd.as_os_str().len());
-        let ranges: Vec<_> = above.filter_map(|it| self.folders.get(it)).collect();
+        let ranges: Vec<_> = above.filter_map(|it| self.by_folder.get(it.as_os_str())).collect();
         ranges.into_iter().rev().flat_map(|range| &self.visits[range.clone()]).collect()
     }
 

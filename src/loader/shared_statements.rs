@@ -135,7 +135,7 @@ fn add(holders: &mut Holders, key: u64, id: usize) {
 fn statements(visit: &Visit) -> &[Statement] {
     let is_prose = visit.via.is_none() || paths::name(&visit.path).ends_with(".md");
     match visit.source() {
-        Some(source) if is_prose => &source.markdown().statements,
+        Some(source) if is_prose => source.statements(),
         _ => &[],
     }
 }

@@ -1,6 +1,6 @@
 //! The thread that reads git's history, so that no edit and no refresh waits for it.
 //!
-//! After a refresh it runs the checks that read history, on a view of the disk of its own. What they add to a file's
+//! After a refresh it runs the checks that read history, on an extension of the session's disk. What they add to a file's
 //! other diagnostics is [kept](super::kept), and joins whatever is published for that file until the next result.
 
 use std::collections::{BTreeMap, BTreeSet};
@@ -27,6 +27,8 @@ use crate::workspace::tree::Tree;
 const QUIET: Duration = Duration::from_millis(100);
 /// Each half-typed path is remembered. A view is replaced once that has doubled it, and grown it by this much more.
 const SPARE_MEMOS: usize = 256;
+/// One model around all files would take as much memory as the whole one.
+const FILES_A_MODEL: usize = 1000;
 
 /// What the session has of one project's history.
 #[derive(Default)]
@@ -64,7 +66,7 @@ struct View {
 impl View {
     fn new(job: &Job) -> View {
         let (base, index) = (job.tree.disk.clone(), job.index.clone());
-        View { disk: Arc::new(base.fresh_view()), base, index, most_memos: 0 }
+        View { disk: Arc::new(base.extension()), base, index, most_memos: 0 }
     }
 
     fn serves(&self, job: &Job) -> bool {
@@ -126,7 +128,9 @@ fn search(session: &Session, root: &Path, mut job: Job, view: Option<View>) -> V
     let project = Project::open(root, job.tree, session.environment.clone()).with_index(Some(job.index));
     job.files.retain(|file| project.contains(file));
     debug!(?root, count = job.files.len(), "searching history");
-    let findings = findings_of(&project, &job.files, &job.whole);
+    let files: Vec<&Path> = job.files.iter().map(PathBuf::as_path).collect();
+    let findings: BTreeMap<PathBuf, Kept> =
+        files.chunks(FILES_A_MODEL).flat_map(|files| findings_of(&project, files, &job.whole)).collect();
     let needed_answers = if is_for_all { Some(named_paths(&job.whole, &job.files)) } else { None };
 
     let history = if findings.is_empty() { None } else { project.history() };
@@ -151,18 +155,18 @@ fn named_paths(whole: &Model, files: &BTreeSet<PathBuf>) -> usize {
 }
 
 /// One file after another, since a refresh must not queue behind this in the thread pool.
-fn findings_of(project: &Project, files: &BTreeSet<PathBuf>, whole: &Arc<Model>) -> BTreeMap<PathBuf, Kept> {
-    let model_of = |project| Model::around(project, files.iter().map(PathBuf::as_path), Some(whole.clone()));
+fn findings_of(project: &Project, files: &[&Path], whole: &Arc<Model>) -> Vec<(PathBuf, Kept)> {
+    let model_of = |project| Model::around(project, files.iter().copied(), Some(whole.clone()));
     let with_history = model_of(project.clone());
     let without = std::cell::LazyCell::new(|| model_of(project.clone().with_history(None)));
     let reads_history = |check: &Check| check.reads.iter().any(|it| matches!(it, Input::History | Input::Evidence));
-    let kept = |file: &PathBuf| {
+    let kept = |&file: &&Path| {
         let report = checks::check_some(&with_history, file, reads_history)?;
         if report.diagnostics.is_empty() {
             return None;
         }
         let plain = checks::check_some(&without, file, reads_history)?;
-        Some((file.clone(), Kept::difference(report, &plain)?))
+        Some((file.to_path_buf(), Kept::difference(report, &plain)?))
     };
     files.iter().filter_map(kept).collect()
 }

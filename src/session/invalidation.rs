@@ -103,15 +103,14 @@ fn newly_named(whole: &Model, old: &Source, new: &Source) -> Vec<PathBuf> {
 
 /// Whether a statement that is new, gone or moved stands in another file too.
 fn changes_shared_statement(whole: &Model, real: &Path, old: &Source, new: &Source) -> bool {
-    let statements = |source: &Source| {
-        source.markdown().statements.iter().map(|it| (it.key, it.line, it.choice)).collect::<FxHashSet<_>>()
-    };
+    let statements =
+        |source: &Source| source.statements().iter().map(|it| (it.key, it.line, it.choice)).collect::<FxHashSet<_>>();
     let changed: FxHashSet<u64> = statements(old).symmetric_difference(&statements(new)).map(|it| it.0).collect();
     if changed.is_empty() {
         return false;
     }
     let others = whole.visits.iter().filter(|it| *it.real != *real).filter_map(|it| it.source());
-    others.flat_map(|source| &source.markdown().statements).any(|it| changed.contains(&it.key))
+    others.flat_map(|source| source.statements()).any(|it| changed.contains(&it.key))
 }
 
 pub fn check_project(whole: &Model) -> Reports {

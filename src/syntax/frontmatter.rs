@@ -156,6 +156,9 @@ fn on_request_entry(root: &Node) -> Option<(&Node, &Node)> {
 
 /// The first line within `span` that starts with this key. It finds keys in YAML that cannot be parsed.
 pub fn key_line(text: &str, span: Span, key: &str) -> Option<Span> {
+    if !text[span.clone()].contains(key) {
+        return None;
+    }
     let has_key = |line: &Span| {
         let rest = text[line.clone()].trim_start_matches(['"', '\'']).strip_prefix(key);
         rest.is_some_and(|rest| rest.trim_start_matches(['"', '\'', ' ']).starts_with(':'))

@@ -9,7 +9,6 @@ use super::definitions::{Definition, Definitions, destination_in};
 use super::frontmatter::Frontmatter;
 use super::imports::{self, Barrier, Import, Mention};
 use super::limits::{Limit, MENTIONS};
-use super::statements::{self, Statement};
 use super::{BOM, Span, dialect, is_space, lines, trimmed};
 
 #[derive(Debug, Default)]
@@ -32,7 +31,8 @@ pub struct Markdown {
     pub comments: Vec<Span>,
     /// Every paragraph, heading, list, list item, quote, code block and HTML block, by start.
     pub blocks: Vec<Span>,
-    pub statements: Vec<Statement>,
+    /// The text of each paragraph, also in a list item or a quote.
+    pub paragraphs: Vec<Span>,
     pub content: Content,
     /// Where we stopped reading, and why.
     pub excess: Option<(Span, Limit)>,
@@ -250,7 +250,7 @@ impl Reader<'_> {
             self.facts.imports.extend(imports::scan_raw(self.text, paragraph.clone()));
         }
         self.scan_runs();
-        statements::collect(self.text, paragraph, &mut self.facts.statements);
+        self.facts.paragraphs.push(paragraph);
     }
 
     fn scan_runs(&mut self) {
@@ -330,7 +330,7 @@ impl Reader<'_> {
         // A large project keeps thousands of these.
         facts.imports.shrink_to_fit();
         facts.blocks.shrink_to_fit();
-        facts.statements.shrink_to_fit();
+        facts.paragraphs.shrink_to_fit();
         facts.headings.shrink_to_fit();
         facts.code_spans.shrink_to_fit();
         self.facts

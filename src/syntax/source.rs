@@ -9,6 +9,7 @@ use super::markdown::Markdown;
 use super::names::Names;
 use super::prescan::Prescan;
 use super::settings::SettingsFile;
+use super::statements::{self, Statement};
 
 /// One version of a file's text. It is parsed when first asked, and once.
 #[derive(Debug)]
@@ -19,6 +20,7 @@ pub struct Source {
     prescan: OnceLock<Prescan>,
     frontmatter: OnceLock<Option<Arc<Frontmatter>>>,
     markdown: OnceLock<Box<Markdown>>,
+    statements: OnceLock<Box<[Statement]>>,
     names: OnceLock<Box<Names>>,
     settings: OnceLock<Box<SettingsFile>>,
     named_files: OnceLock<BTreeSet<String>>,
@@ -26,13 +28,14 @@ pub struct Source {
 
 impl Source {
     pub fn new(text: String) -> Source {
-        let (frontmatter, markdown, names, settings, named_files) = Default::default();
+        let (frontmatter, markdown, statements, names, settings, named_files) = Default::default();
         Source {
             text,
             is_lossless: true,
             prescan: OnceLock::new(),
             frontmatter,
             markdown,
+            statements,
             names,
             settings,
             named_files,
@@ -63,6 +66,10 @@ impl Source {
 
     pub fn markdown(&self) -> &Markdown {
         self.markdown.get_or_init(|| Box::new(Markdown::parse_after(self.frontmatter().cloned(), &self.text)))
+    }
+
+    pub fn statements(&self) -> &[Statement] {
+        self.statements.get_or_init(|| statements::find(&self.text, &self.markdown().paragraphs))
     }
 
     pub fn names(&self) -> &Names {

@@ -1,7 +1,5 @@
 //! What a paragraph says, reduced to keys that can be compared across files.
 
-use std::hash::{DefaultHasher, Hash, Hasher};
-
 use super::{Span, trimmed};
 
 /// The shortest block, in bytes of its words, that is a sentence and not a label.
@@ -26,7 +24,15 @@ const PACKAGE_MANAGERS: [&str; 4] = ["npm", "pnpm", "yarn", "bun"];
 const PACKAGE_MANAGER: u64 = 0;
 const INDENTATION: u64 = 1;
 
-pub fn collect(text: &str, paragraph: Span, statements: &mut Vec<Statement>) {
+pub fn find(text: &str, paragraphs: &[Span]) -> Box<[Statement]> {
+    let mut statements = Vec::with_capacity(paragraphs.len());
+    for paragraph in paragraphs {
+        collect(text, paragraph.clone(), &mut statements);
+    }
+    statements.into()
+}
+
+fn collect(text: &str, paragraph: Span, statements: &mut Vec<Statement>) {
     let span = trimmed(text, paragraph);
     let written = &text[span.clone()];
     if written.starts_with(['|', '#', '@']) || written.contains("\n|") {
@@ -56,26 +62,23 @@ fn sentence_key(written: &str) -> Option<u64> {
     {
         return None;
     }
-    let (mut plain, mut words) = (Vec::with_capacity(written.len()), 0);
-    for word in written.trim_end_matches('.').split_ascii_whitespace().filter(|word| *word != ">") {
-        let mut is_code = false;
-        for byte in word.bytes() {
-            is_code |= matches!(byte, b'/' | b'`');
-            if !matches!(byte, b'*' | b'`') {
-                plain.push(byte);
-            }
-        }
-        plain.push(b' ');
-        words += usize::from(words < SENTENCE_WORDS && !is_code && word.chars().any(char::is_alphabetic));
-    }
-    let is_unspaced = || plain.iter().filter(|byte| !byte.is_ascii()).count() >= SENTENCE_BYTES;
-    if plain.len() < SENTENCE_BYTES || (words < SENTENCE_WORDS && !is_unspaced()) {
+    let words = || written.trim_end_matches('.').split_ascii_whitespace().filter(|word| *word != ">");
+    let is_plain = |word: &&str| word.chars().any(char::is_alphabetic) && !word.bytes().any(|it| b"/`".contains(&it));
+    let is_unspaced = || written.bytes().filter(|byte| !byte.is_ascii()).count() >= SENTENCE_BYTES;
+    if words().filter(is_plain).nth(SENTENCE_WORDS - 1).is_none() && !is_unspaced() {
         return None;
     }
-    plain.make_ascii_lowercase();
-    let mut hasher = DefaultHasher::new();
-    plain.hash(&mut hasher);
-    Some(hasher.finish())
+    // FNV-1a, which needs no copy of the text.
+    let (mut key, mut length) = (0xcbf2_9ce4_8422_2325_u64, 0);
+    let mut add = |byte: u8| {
+        key = (key ^ u64::from(byte.to_ascii_lowercase())).wrapping_mul(0x0100_0000_01b3);
+        length += 1;
+    };
+    for word in words() {
+        word.bytes().filter(|byte| !matches!(byte, b'*' | b'`')).for_each(&mut add);
+        add(b' ');
+    }
+    if length >= SENTENCE_BYTES { Some(key) } else { None }
 }
 
 /// Only a first sentence that says nothing else counts: "Use pnpm for the web app" may well stand beside "Use npm".

@@ -241,6 +241,10 @@ fn type_of_plain(value: &str) -> Option<Data> {
     if !is_word || value.starts_with("0b") || value.starts_with("--") || value.starts_with("..") {
         return None;
     }
+    // Most are keys, and no word with a type is longer than `false` or has another first letter.
+    if value.starts_with(|c: char| c.is_ascii_alphabetic() && (value.len() > 5 || !"ntfNTF".contains(c))) {
+        return None;
+    }
     match serde_yaml::from_str(value).ok()? {
         Value::Null => Some(Data::Nothing),
         Value::Bool(value) => Some(Data::Boolean(value)),

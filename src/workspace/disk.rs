@@ -100,6 +100,8 @@ pub struct Disk {
     pub(super) histories: Memo<history::Opened>,
     /// The disk that this is a fresh view of, whose readings it shares.
     base: Option<Arc<Disk>>,
+    /// The disk that this adds to. What that remembers holds here too.
+    extended: Option<Arc<Disk>>,
     /// What answers in place of the disk.
     pub(super) revision: Option<Arc<GitRevision>>,
     matching: Matching,
@@ -142,6 +144,11 @@ impl Disk {
         Disk { base: Some(self.clone()), ..self.blank() }
     }
 
+    /// A view that remembers only what this one does not, and adds nothing to it.
+    pub fn extension(self: &Arc<Disk>) -> Disk {
+        Disk { extended: Some(self.clone()), ..self.blank() }
+    }
+
     /// The disk as it would be with the revision checked out.
     pub(super) fn at(revision: &Arc<GitRevision>) -> Disk {
         let present = &revision.present;
@@ -159,12 +166,17 @@ impl Disk {
         self.follow(path, &mut 0)
     }
 
+    fn recall<T: Clone>(&self, memo: fn(&Disk) -> &Memo<T>, path: &Path) -> Option<T> {
+        let mut disks = std::iter::once(self).chain(self.extended.as_deref());
+        disks.find_map(|disk| Some(memo(disk).get(path.as_os_str())?.clone()))
+    }
+
     fn follow(&self, path: &Path, links: &mut usize) -> Option<Node> {
         if !self.shares.allows(path) {
             return None;
         }
-        if let Some(known) = self.nodes.get(path.as_os_str()) {
-            return known.clone();
+        if let Some(known) = self.recall(|disk| &disk.nodes, path) {
+            return known;
         }
         let parent =
             path.parent().and_then(|parent| self.follow(parent, links)).filter(|it| it.kind == NodeKind::Folder);
@@ -252,19 +264,18 @@ impl Disk {
 
     /// The sorted names in a real folder. Claude Code cannot open a name that is not UTF-8, so those are left out.
     pub fn list(&self, folder: &Path) -> Arc<[String]> {
-        if let Some(known) = self.listings.get(folder.as_os_str()) {
-            return known.clone();
+        if let Some(known) = self.recall(|disk| &disk.listings, folder) {
+            return known;
         }
         let names = self.revision.as_ref().map_or_else(|| names_in(folder), |revision| revision.list(folder));
         self.listings.entry(Key(folder.into())).or_insert(names).clone()
     }
 
     pub fn read(&self, node: &Node) -> Result<Arc<Source>, Unreadable> {
-        let key = node.real.as_os_str();
-        if let Some(known) = self.readings.get(key) {
-            return known.1.clone();
+        if let Some((_, known)) = self.recall(|disk| &disk.readings, &node.real) {
+            return known;
         }
-        let reading = match (&self.revision, self.take_earlier_reading(key)) {
+        let reading = match (&self.revision, self.take_earlier_reading(node.real.as_os_str())) {
             (Some(revision), _) => (node.stamp, revision.read(&node.real)),
             (None, Some((stamp, source))) if stamp.is_same(node.stamp) => (stamp, source),
             _ => (node.stamp, read_file(&node.real).map(Arc::new)),

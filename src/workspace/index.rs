@@ -1,6 +1,5 @@
 //! The path index: every file that git tracks or does not ignore, as sorted folders that each hold their names in one string.
 
-use std::cmp::Ordering;
 use std::ops::Range;
 use std::sync::{Arc, OnceLock};
 
@@ -9,6 +8,7 @@ use rustc_hash::FxHashMap;
 
 use super::disk::Stamp;
 use super::git::tracked::Tracked;
+use super::paths;
 
 #[derive(Debug, Default)]
 pub struct Folder {
@@ -97,7 +97,9 @@ impl Index {
     }
 
     pub fn find(&self, path: &str) -> Option<usize> {
-        self.folders.binary_search_by(|folder| compare(&folder.path, path)).ok()
+        self.folders
+            .binary_search_by(|folder| paths::compare_parted(folder.path.as_bytes(), path.as_bytes(), b'/'))
+            .ok()
     }
 
     /// If the other index has the same files, takes over what has been worked out about it, and says so.
@@ -148,9 +150,8 @@ impl Index {
     pub fn lookup(&self, key: IndexKey<'_>) -> impl Iterator<Item = Range<usize>> + Clone + '_ {
         let postings = self.postings.get_or_init(|| self.build_postings().into());
         let hash = hash(key);
-        let first = postings.partition_point(|(it, _)| *it < hash);
-        let found = postings[first..].iter();
-        found.take_while(move |(it, _)| *it == hash).map(|(_, range)| range.start as usize..range.end as usize)
+        let found = postings.partition_point(|(it, _)| *it < hash)..postings.partition_point(|(it, _)| *it <= hash);
+        postings[found].iter().map(|(_, range)| range.start as usize..range.end as usize)
     }
 
     /// The paths of the files of this name, in any letter case.
@@ -207,10 +208,4 @@ fn hash(key: IndexKey<'_>) -> u32 {
     };
     let bytes = text.bytes().filter(u8::is_ascii);
     bytes.fold(seed, |hash, byte| (hash ^ u32::from(byte.to_ascii_lowercase())).wrapping_mul(0x0100_0193))
-}
-
-/// The order of a depth-first walk: a slash comes before every other byte.
-fn compare(one: &str, other: &str) -> Ordering {
-    let rank = |byte: u8| if byte == b'/' { 0 } else { byte };
-    one.bytes().map(rank).cmp(other.bytes().map(rank))
 }

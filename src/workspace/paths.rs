@@ -1,6 +1,7 @@
 //! Paths as text. Nothing here touches the disk.
 
 use std::borrow::Borrow;
+use std::cmp::Ordering;
 use std::ffi::OsStr;
 use std::hash::{Hash, Hasher};
 use std::path::{Component, Path, PathBuf};
@@ -93,6 +94,21 @@ pub fn contains(folder: &Path, path: &Path) -> bool {
     rest.is_some_and(|rest| rest.is_empty() || rest.starts_with(separator) || folder.ends_with(separator))
 }
 
+/// `Path::cmp` for normalized paths, without splitting them.
+pub fn compare(one: &Path, other: &Path) -> Ordering {
+    let (one, other) = (one.as_os_str().as_encoded_bytes(), other.as_os_str().as_encoded_bytes());
+    compare_parted(one, other, std::path::MAIN_SEPARATOR as u8)
+}
+
+/// The order of a depth-first walk: the separator comes before every other byte.
+pub fn compare_parted(one: &[u8], other: &[u8], separator: u8) -> Ordering {
+    const STRIDE: usize = 8;
+    let strides = one.chunks_exact(STRIDE).zip(other.chunks_exact(STRIDE));
+    let shared = STRIDE * strides.take_while(|(one, other)| one == other).count();
+    let rank = |&byte: &u8| if byte == separator { 0 } else { byte };
+    one[shared..].iter().map(rank).cmp(other[shared..].iter().map(rank))
+}
+
 /// A path from forward slashes, below `folder`.
 pub fn join(folder: &Path, relative: &str) -> PathBuf {
     normalize(&folder.join(relative))
@@ -124,6 +140,18 @@ mod tests {
         let way = |from: &str, to: &str| relative(&normalize(Path::new(from)), &normalize(Path::new(to)));
         assert_eq!([way("/a/b", "/a/b/c/d"), way("/a/b", "/a/bc"), way("/", "/a")], ["c/d", "../bc", "a"]);
         assert_eq!([way("/a/b", "/a/b"), way("/a/b/./c/..", "/a")], ["", ".."]);
+    }
+
+    #[test]
+    fn paths_compare_as_by_their_parts() {
+        let paths =
+            ["/", "/a", "/a/b", "/a-b", "/a.b/c", "/long/long/a", "/long/long-a", "/long/lo/a", "/long/lo", "/é"];
+        let paths = paths.map(|path| normalize(Path::new(path)));
+        for one in &paths {
+            for other in &paths {
+                assert_eq!(compare(one, other), one.cmp(other), "{one:?} {other:?}");
+            }
+        }
     }
 
     #[test]

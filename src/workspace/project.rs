@@ -186,12 +186,17 @@ impl Project {
 
     /// Whether an ignore rule covers the path or a folder above it, tracked or not.
     pub fn matches_ignore_rules(&self, path: &Path, is_folder: bool) -> bool {
+        self.matches_ignore_rules_as(path, &[is_folder])
+    }
+
+    /// The same for a path that may be a folder, a file or either.
+    fn matches_ignore_rules_as(&self, path: &Path, may_be_folder: &[bool]) -> bool {
         let Some(relative) = paths::below(&self.root, path).filter(|it| !it.is_empty()) else { return false };
         let (mut ignores, mut folder) = (self.outer_ignores(), "");
         relative.match_indices('/').map(|(at, _)| at).chain([relative.len()]).any(|end| {
             self.add_ignore_file(&mut ignores, folder, &paths::join(&self.root, folder).join(git::IGNORE_FILE));
             folder = &relative[..end];
-            ignores.ignores(folder, is_folder || end < relative.len())
+            may_be_folder.iter().any(|&is_folder| ignores.ignores(folder, is_folder || end < relative.len()))
         })
     }
 
@@ -207,7 +212,7 @@ impl Project {
 
     /// Whether the path may well be missing in one checkout and present in another.
     pub fn is_absent_on_purpose(&self, path: &Path) -> bool {
-        let matches_rules = self.matches_ignore_rules(path, false) || self.matches_ignore_rules(path, true);
+        let matches_rules = self.matches_ignore_rules_as(path, &[false, true]);
         // An answer that does not wait for the walk does not wait for git's index either.
         let is_ignored = matches_rules && (self.index.is_none() || !self.is_tracked(path));
         is_ignored || self.is_in_submodule(path) || self.is_left_out(path)

@@ -1,10 +1,13 @@
 //! Tells by its place whether a file is a fixture, an example, a template or other people's code.
 
 use std::path::{Path, PathBuf};
+use std::sync::LazyLock;
+
+use rustc_hash::FxHashMap;
 
 use super::paths;
 use super::project::Project;
-use crate::release::{self, DOT_CLAUDE, RULES, SKILLS};
+use crate::release::{self, DOT_CLAUDE, RULES, SKILLS, is_listed_exactly};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Purpose {
@@ -22,9 +25,10 @@ const CERTAIN: &str = "fixture fixtures testdata testfixtures testcases testproj
                        thirdparty 3rdparty vendored nodemodules sitepackages";
 const LIKELY: &str = "example examples sample samples demo demos starter starters starterkit starterkits scaffold \
                       scaffolds boilerplate boilerplates skeleton skeletons vendor vendors mirror mirrors";
+const TEMPLATES: &str = "template templates";
 const POSSIBLE: &str = "external externals extern deps upstream reference references subtrees";
 /// `project-templates` and `e2e_fixtures` are what their last word says.
-const LAST_WORDS: &str = "fixtures examples samples templates template";
+const LAST_WORDS: [&str; 5] = ["fixtures", "examples", "samples", "templates", "template"];
 
 const SOURCE_FOLDERS: &str = "src app lib internal pkg components modules features Sources";
 const MANIFESTS: &str = "package.json pyproject.toml Cargo.toml go.mod Gemfile pom.xml composer.json";
@@ -94,7 +98,7 @@ impl Candidate<'_> {
     fn is_one_sample(&self) -> bool {
         let name = paths::name(self.top);
         let is_plural = name.trim_end_matches('_').ends_with('s');
-        let is_single_project = !is_plural && self.has(self.top, |name| is_among(MANIFESTS, name));
+        let is_single_project = !is_plural && self.has(self.top, |name| is_listed_exactly(MANIFESTS, name));
         let is_beside_others = self.has(self.top, |name| !name.starts_with('.') && !name.ends_with(".md"));
         let has_own_setup = self.purpose == Purpose::Templates && self.has(self.top, |name| name == DOT_CLAUDE);
         is_single_project || !is_beside_others || (has_own_setup && !self.is_part_of_product(self.top))
@@ -102,8 +106,8 @@ impl Candidate<'_> {
 
     fn is_part_of_product(&self, folder: &Path) -> bool {
         let has_any =
-            |extensions| self.has(folder, |name| is_among(extensions, release::extension(name).unwrap_or("")));
-        let is_in_source = self.above.iter().any(|name| is_among(SOURCE_FOLDERS, name));
+            |extensions| self.has(folder, |name| is_listed_exactly(extensions, release::extension(name).unwrap_or("")));
+        let is_in_source = self.above.iter().any(|name| is_listed_exactly(SOURCE_FOLDERS, name));
         (self.purpose == Purpose::Templates && has_any(PAGES)) || (is_in_source && has_any(CODE))
     }
 
@@ -114,21 +118,27 @@ impl Candidate<'_> {
 
 fn purpose_of(name: &str) -> Option<Purpose> {
     const SEPARATORS: [char; 3] = ['-', '_', '.'];
-    let name = name.to_ascii_lowercase();
-    let last_word = name.rsplit(SEPARATORS).next().unwrap_or("");
-    let word = if is_among(LAST_WORDS, last_word) { last_word.to_owned() } else { name.replace(SEPARATORS, "") };
+    // This runs for each folder above each file.
+    static PURPOSES: LazyLock<FxHashMap<&str, Purpose>> = LazyLock::new(|| {
+        let lists = [
+            (CERTAIN, Purpose::Certain),
+            (LIKELY, Purpose::Likely),
+            (TEMPLATES, Purpose::Templates),
+            (POSSIBLE, Purpose::Possible),
+        ];
+        lists.into_iter().flat_map(|(words, purpose)| words.split(' ').map(move |word| (word, purpose))).collect()
+    });
     // Cookiecutter and its like name a folder after a variable.
-    if is_among(CERTAIN, &word) || name.contains("{{") {
-        Some(Purpose::Certain)
-    } else if word == "template" || word == "templates" {
-        Some(Purpose::Templates)
-    } else if is_among(LIKELY, &word) {
-        Some(Purpose::Likely)
-    } else if is_among(POSSIBLE, &word) {
-        Some(Purpose::Possible)
-    } else {
-        None
+    if name.contains("{{") {
+        return Some(Purpose::Certain);
     }
+    let mut name = name.to_ascii_lowercase();
+    let last_word = name.rsplit(SEPARATORS).next().unwrap_or("");
+    if LAST_WORDS.contains(&last_word) {
+        return PURPOSES.get(last_word).copied();
+    }
+    name.retain(|c| !SEPARATORS.contains(&c));
+    PURPOSES.get(name.as_str()).copied()
 }
 
 fn is_sorted_freely(name: &str) -> bool {
@@ -136,16 +146,11 @@ fn is_sorted_freely(name: &str) -> bool {
 }
 
 fn marks_project(name: &str) -> bool {
-    name == DOT_CLAUDE || is_among(MANIFESTS, name) || is_licence(name)
+    name == DOT_CLAUDE || is_listed_exactly(MANIFESTS, name) || is_licence(name)
 }
 
 fn is_licence(name: &str) -> bool {
     ["LICENSE", "LICENCE", "COPYING"].iter().any(|start| name.starts_with(start))
-}
-
-fn is_among(words: &str, word: &str) -> bool {
-    // This runs for each folder above each file, and a search is far quicker than a split.
-    words.contains(word) && words.split(' ').any(|it| it == word)
 }
 
 #[cfg(test)]

@@ -30,8 +30,7 @@ const SAMPLE_MARKS: [&str; 6] = ["example", "sample", "template", "dist.", ".pub
 pub fn is_secret(path: &Path) -> bool {
     let name = paths::name(path).to_ascii_lowercase();
     let extension = release::extension(&name).unwrap_or("");
-    let is_sample = SAMPLE_MARKS.iter().any(|mark| name.contains(mark));
-    if extension == "md" || is_sample {
+    if extension == "md" || SAMPLE_MARKS.iter().any(|mark| name.contains(mark)) {
         return false;
     }
     let stem = name.trim_start_matches('.').split('.').next().unwrap_or("");

@@ -69,7 +69,10 @@ impl Tree {
 
     /// The real path, or what it would be if the file were created.
     pub fn real(&self, path: &Path) -> PathBuf {
-        for ancestor in path.ancestors() {
+        if let Some(node) = self.saved().node(path) {
+            return node.real.to_path_buf();
+        }
+        for ancestor in path.ancestors().skip(1) {
             if let Some(node) = self.saved().node(ancestor)
                 && let Ok(rest) = path.strip_prefix(ancestor)
             {

@@ -13,6 +13,9 @@ use super::git::{self, ignore::Ignores, tracked::Tracked};
 use super::index::{Folder, Index};
 use super::project::Project;
 
+/// Room that spares a path from growing.
+const USUAL_NAME_BYTES: usize = 64;
+
 #[derive(Default)]
 pub struct Progress {
     pub files: AtomicUsize,
@@ -152,7 +155,7 @@ impl<'a> Walk<'a> {
                 _ => entries.push((name, entry.file_type().is_ok_and(|kind| kind.is_dir()))),
             }
         }
-        entries.sort_unstable();
+        entries.sort_unstable_by(|(one, _), (other, _)| one.cmp(other));
         let has_rules = entries.binary_search_by(|(name, _)| name.as_str().cmp(git::IGNORE_FILE)).is_ok();
         let ignore_file = if has_rules { read_ignore_file(&absolute.join(git::IGNORE_FILE)) } else { None };
         if let Some((_, rules)) = &ignore_file {
@@ -161,11 +164,15 @@ impl<'a> Walk<'a> {
 
         let mut files = String::with_capacity(entries.iter().map(|(name, _)| name.len() + 1).sum());
         let (mut claude_names, mut children) = (String::new(), Vec::new());
-        let mut child = if path.is_empty() { String::new() } else { format!("{path}/") };
+        let mut child = String::with_capacity(path.len() + USUAL_NAME_BYTES);
+        if !path.is_empty() {
+            child.extend([path, "/"]);
+        }
         let start = child.len();
         let mut depends_on_tracking = false;
         for (name, is_folder) in &entries {
-            child.replace_range(start.., name);
+            child.truncate(start);
+            child.push_str(name);
             let is_ignored = subfolder.is_ignored || ignores.ignores(&child, *is_folder);
             depends_on_tracking |= is_ignored;
             let is_listed = !is_ignored || self.tracked.contains(&self.project.tree, &self.project.root, &child);

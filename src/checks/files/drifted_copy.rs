@@ -36,11 +36,11 @@ fn run(document: &Document<'_>) -> Vec<Finding> {
 
 fn finding(document: &Document<'_>) -> Option<Finding> {
     let project = document.project;
-    if paths::name(document.path) != CLAUDE_MD || project.index().is_none() || !past::describes_the_present(document) {
+    if paths::name(document.path) != CLAUDE_MD || project.index().is_none() {
         return None;
     }
     let (own, other) = (document.source.as_ref()?, project.tree.file(&document.folder().join(AGENTS_MD))?);
-    if other.is_link {
+    if other.is_link || !past::describes_the_present(document) {
         return None;
     }
     let theirs = project.tree.read(&other).ok()?;

@@ -92,7 +92,7 @@ fn shadows(document: &Document<'_>, markdown: &Markdown, own: &Visit) -> Option<
         }
         (document.first_line(), format!("This file turns {name} off for you, while it loads for everyone else"))
     } else {
-        if is_copy_of(document, markdown, &source) {
+        if is_copy_of(document, &source) {
             return None;
         }
         // An import gone wrong has its own diagnostic.
@@ -129,9 +129,9 @@ fn shadowed_beside<'a>(document: &Document<'a>, own: &Visit) -> Option<&'a Visit
 }
 
 /// Whether the document repeats more than half of what the `AGENTS.md` says.
-fn is_copy_of(document: &Document<'_>, markdown: &Markdown, agents: &Source) -> bool {
-    let own: FxHashSet<u64> = markdown.statements.iter().map(|statement| statement.key).collect();
-    let theirs = &agents.markdown().statements;
+fn is_copy_of(document: &Document<'_>, agents: &Source) -> bool {
+    let own: FxHashSet<u64> = document.statements().iter().map(|statement| statement.key).collect();
+    let theirs = agents.statements();
     let repeated = theirs.iter().filter(|statement| own.contains(&statement.key)).count();
     agents.text == document.text() || 2 * repeated > theirs.len()
 }

@@ -100,7 +100,7 @@ fn folders_above(importer: Importer<'_>) -> impl Iterator<Item = &Path> {
 }
 
 fn has_extension(path: &str, list: &str) -> bool {
-    release::extension(path).is_some_and(|extension| list.split(' ').any(|it| it.eq_ignore_ascii_case(extension)))
+    release::extension(path).is_some_and(|extension| release::is_listed(list, extension))
 }
 
 fn is_in_list(importer: Importer<'_>, import: &Import) -> bool {

@@ -1,5 +1,7 @@
 //! Paths that stand for a name which the reader is to fill in. Imports and links share this.
 
+use crate::release::is_listed;
+
 /// Words that stand for a name, in any letter case.
 const STAND_INS: [&str; 9] =
     ["your", "yourfile", "yourname", "filename", "filepath", "somefile", "myfile", "placeholder", "xyz"];
@@ -34,7 +36,7 @@ fn is_stand_in(word: &str) -> bool {
 
 fn is_stand_in_pair(first: &str, second: &str) -> bool {
     if second.eq_ignore_ascii_case("name") {
-        return NAMED_THINGS.split(' ').any(|thing| thing.eq_ignore_ascii_case(first));
+        return is_listed(NAMED_THINGS, first);
     }
     STAND_IN_PAIRS.iter().any(|[one, other]| one.eq_ignore_ascii_case(first) && other.eq_ignore_ascii_case(second))
 }

@@ -18,13 +18,12 @@ pub const CHECK: Check = Check {
 };
 
 fn run(document: &Document<'_>) -> Vec<Finding> {
-    let Some(markdown) = document.prose() else { return Vec::new() };
-    if markdown.statements.iter().all(|statement| statement.choice.is_none()) {
+    if document.statements().iter().all(|statement| statement.choice.is_none()) {
         return Vec::new();
     }
     let mut findings = Vec::new();
     for (own, visit, other) in document.model.earlier_statements(&document.real, differ) {
-        if !is_one_of_several_choices(own, &markdown.statements) {
+        if !is_one_of_several_choices(own, document.statements()) {
             findings.extend(finding(document, own, visit, other));
         }
     }
@@ -32,7 +31,7 @@ fn run(document: &Document<'_>) -> Vec<Finding> {
 }
 
 fn finding(document: &Document<'_>, own: &Statement, visit: &Visit, other: &Statement) -> Option<Finding> {
-    if is_one_of_several_choices(other, &visit.source()?.markdown().statements) {
+    if is_one_of_several_choices(other, visit.source()?.statements()) {
         return None;
     }
     let (own_choice, other_choice) = (own.choice?, other.choice?);

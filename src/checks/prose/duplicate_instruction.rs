@@ -39,7 +39,7 @@ fn run(document: &Document<'_>) -> Vec<Finding> {
 }
 
 fn repeated_sections(document: &Document<'_>, markdown: &Markdown) -> Vec<Finding> {
-    let repeats = repeats::sections(document.text(), markdown);
+    let repeats = repeats::sections(document.text(), markdown, document.statements());
     if repeats.is_empty() {
         return Vec::new();
     }

@@ -7,6 +7,7 @@ use crate::checks::intent::past::{self, Past, Probe, Proof};
 use crate::checks::{Check, Finding, Input, kinds};
 use crate::loader::document::Document;
 use crate::loader::names::Layout;
+use crate::release::is_listed;
 use crate::syntax::names::{NamedPath, Names};
 use crate::syntax::wording::{code, count};
 use crate::syntax::{Edit, Span, lines};
@@ -137,7 +138,7 @@ fn may_be_example(document: &Document<'_>, name: &NamedPath) -> bool {
     let context = titles.chain([span.clone()]).map(|it| past::line_near(text, it.start));
     let words = context.flat_map(|span| text[span].split_whitespace());
     let mut words = words.map(|word| word.trim_matches(|c: char| !c.is_alphabetic()));
-    words.any(|word| signs.split(' ').any(|known| known.eq_ignore_ascii_case(word)))
+    words.any(|word| is_listed(signs, word))
 }
 
 fn removed<'a>(document: &Document<'_>, past: &'a Past, names: &Names, missing: &Missing<'_>) -> Option<Removed<'a>> {

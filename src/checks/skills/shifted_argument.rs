@@ -3,6 +3,7 @@ use crate::checks::intent::offers;
 use crate::checks::{Check, Finding, kinds};
 use crate::loader::document::Document;
 use crate::loader::kind::DocumentKind;
+use crate::release::is_listed_exactly;
 use crate::syntax::markdown::Markdown;
 use crate::syntax::prompt::{self, Argument};
 use crate::syntax::{Edit, Span};
@@ -97,7 +98,6 @@ fn is_fenced(markdown: &Markdown, span: &Span) -> bool {
 
 fn is_price(text: &str, span: &Span) -> bool {
     let (before, after) = around(text, span);
-    let is_listed = |list: &str, word: &str| list.split(' ').any(|listed| listed == word);
     let next = after.strip_prefix([' ', '/']).and_then(|it| it.split(|c: char| !c.is_alphanumeric()).next());
     let is_rate = after.strip_prefix(['/', '-', '–']).is_some_and(|it| it.starts_with(|c: char| c.is_ascii_digit()));
     let previous = before.trim_end_matches([' ', ':', '*']).rsplit(' ').next().unwrap_or("");
@@ -106,9 +106,9 @@ fn is_price(text: &str, span: &Span) -> bool {
     let is_among_amounts = [&before, &after].iter().any(|it| it.contains('$'));
     is_rate
         || before.ends_with(['~', '≈'])
-        || next.is_some_and(|word| is_listed(UNITS, word))
-        || (is_listed(PRICE_WORDS, previous)
-            && (is_about_money || !is_listed("about around over only under", previous)))
+        || next.is_some_and(|word| is_listed_exactly(UNITS, word))
+        || (is_listed_exactly(PRICE_WORDS, previous)
+            && (is_about_money || !is_listed_exactly("about around over only under", previous)))
         || (is_about_money && is_among_amounts)
 }
 

@@ -7,6 +7,7 @@ use std::path::Path;
 use crate::loader::document::Document;
 use crate::loader::names::Layout;
 use crate::refactor::proof::names::{self, Respelling};
+use crate::release::is_listed_exactly;
 use crate::syntax::names::{NamedPath, Names, records};
 use crate::syntax::references::Form;
 use crate::syntax::{Edit, Span, lines};
@@ -86,7 +87,7 @@ fn surely_means(document: &Document<'_>, all: &Names, name: &NamedPath, old: &Pa
         return witness.is_some_and(|witness| is_in_true_drawing(document, all, witness, name, old));
     }
     if name.is_anywhere() {
-        let is_conventional = CONVENTIONAL.split_whitespace().any(|it| it == name.path());
+        let is_conventional = is_listed_exactly(CONVENTIONAL, name.path());
         return !name.is_plain_word() && !is_conventional && layout.ending_in(name.path()).len() == 1;
     }
     // `client/server` is two words, although there may be such a folder.

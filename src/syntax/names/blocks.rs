@@ -66,7 +66,13 @@ pub fn read_prose(text: &str, markdown: &Markdown, body: Span, names: &mut Names
     skipped.push(body.end..body.end);
     let (mut done, mut line, mut form) = (body.start, 0..0, Form::Prose);
     for next in skipped {
-        let pieces: Vec<Span> = lines::spans(text, done..next.start.min(body.end)).collect();
+        let gap = done..next.start.min(body.end).max(done);
+        done = done.max(next.end);
+        // A drawing here has lines that are not ASCII.
+        if text[gap.clone()].is_ascii() && !words::may_hold_path(&text[gap.clone()]) {
+            continue;
+        }
+        let pieces: Vec<Span> = lines::spans(text, gap).collect();
         let drawn = drawings::read_unfenced(text, &pieces, names);
         for (piece, rest) in pieces.into_iter().zip(drawn) {
             if piece.start >= line.end {
@@ -78,7 +84,6 @@ pub fn read_prose(text: &str, markdown: &Markdown, body: Span, names: &mut Names
                 None => read_words(form, text, piece, names),
             }
         }
-        done = done.max(next.end);
     }
 }
 

@@ -1,6 +1,6 @@
 //! Commands that run a script of a `package.json`, a target of a Makefile or a recipe of a justfile.
 
-use crate::release;
+use crate::release::{self, is_listed_exactly};
 use crate::syntax::manifests::Manifest;
 use crate::syntax::references::{Form, Reference};
 use crate::syntax::{Span, is_space};
@@ -150,11 +150,11 @@ pub(super) fn packages<'a>(text: &str, words: &'a [Span]) -> Vec<&'a Span> {
     let word = |span: &Span| &text[span.clone()];
     let Some((program, arguments)) = from_program(text, words).split_first() else { return Vec::new() };
     let mut operands = arguments.iter().filter(|it| !word(it).starts_with('-')).take_while(|it| !is_run(word(it)));
-    let is_verb = |it: &&str| is_listed(TAKE_PACKAGES, it) || is_listed(TAKE_ONE_PACKAGE, it);
+    let is_verb = |it: &&str| is_listed_exactly(TAKE_PACKAGES, it) || is_listed_exactly(TAKE_ONE_PACKAGE, it);
     let count = match word(program).trim_start_matches('(') {
         "npx" | "pnpx" | "bunx" => 1,
         "npm" | "pnpm" | "yarn" | "bun" => match operands.by_ref().map(word).find(is_verb) {
-            Some(verb) if is_listed(TAKE_ONE_PACKAGE, verb) => 1,
+            Some(verb) if is_listed_exactly(TAKE_ONE_PACKAGE, verb) => 1,
             Some(_) => arguments.len(),
             None => 0,
         },
@@ -176,7 +176,7 @@ pub(super) fn read(text: &str, words: &[Span], folder: Option<&str>) -> Vec<Comm
         ("just", recipes) => &recipes[..recipes.len().min(1)],
         (_, [run, rest @ ..]) if is_run(word(run)) => &rest[..rest.len().min(1)],
         ("npm", [name, ..]) if !["test", "start", "stop"].contains(&word(name)) => &[],
-        (_, [name, ..]) if !is_listed(runner.built_in, word(name)) => &call.operands[..1],
+        (_, [name, ..]) if !is_listed_exactly(runner.built_in, word(name)) => &call.operands[..1],
         _ => &[],
     };
     let is_pnpm_run = runner.program == "pnpm" && call.operands.first().is_some_and(|it| is_run(word(it)));
@@ -209,13 +209,13 @@ impl<'a> Call<'a> {
             let word = &text[span.clone()];
             let (flag, joined) = word.split_once('=').map_or((word, None), |(flag, value)| (flag, Some(value)));
             let mut value = || joined.or_else(|| arguments.next().map(|span| &text[span.clone()]));
-            if is_listed(runner.opaque_flags, flag) {
+            if is_listed_exactly(runner.opaque_flags, flag) {
                 return None;
-            } else if is_listed(runner.folder_flags, flag) {
+            } else if is_listed_exactly(runner.folder_flags, flag) {
                 call.folder = value().map(unquoted);
-            } else if is_listed(runner.package_flags, flag) {
+            } else if is_listed_exactly(runner.package_flags, flag) {
                 call.picks_packages = value().is_some();
-            } else if is_listed(runner.value_flags, flag) {
+            } else if is_listed_exactly(runner.value_flags, flag) {
                 value();
             } else if !word.starts_with('-') && joined.is_none() && word.parse::<u32>().is_err() {
                 call.operands.push(span.clone());
@@ -247,16 +247,12 @@ fn script_name(runner: &Runner, text: &str, word: &Span) -> Option<Span> {
 }
 
 fn from_program<'a>(text: &str, words: &'a [Span]) -> &'a [Span] {
-    let is_prefix = |word: &str| is_listed(PREFIXES, word) || (word.contains('=') && !word.starts_with('-'));
+    let is_prefix = |word: &str| is_listed_exactly(PREFIXES, word) || (word.contains('=') && !word.starts_with('-'));
     &words[words.iter().take_while(|word| is_prefix(&text[(*word).clone()])).count()..]
 }
 
 fn is_run(word: &str) -> bool {
     word == "run" || word == "run-script"
-}
-
-fn is_listed(list: &str, word: &str) -> bool {
-    list.split_whitespace().any(|listed| listed == word)
 }
 
 fn unquoted(word: &str) -> &str {

@@ -22,7 +22,7 @@ pub fn split(text: &str, within: Span) -> impl Iterator<Item = Span> + '_ {
 /// Whether a word or a line has a slash, a dot inside a word or a plain name. Most have none, and need no closer look.
 pub fn may_hold_path(text: &str) -> bool {
     let bytes = text.as_bytes();
-    let is_inside_word = |at: usize| bytes.get(at + 1).is_some_and(|next| *next != b' ');
+    let is_inside_word = |at: usize| bytes.get(at + 1).is_some_and(|next| !next.is_ascii_whitespace());
     let is_in_plain_name = |at: usize| ["file", "LICENSE", "CODEOWNERS"].iter().any(|it| text[at..].starts_with(it));
     memchr::memchr2_iter(b'/', b'.', bytes).any(|at| bytes[at] == b'/' || is_inside_word(at))
         || memchr::memchr3_iter(b'f', b'L', b'C', bytes).any(is_in_plain_name)
