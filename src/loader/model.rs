@@ -16,6 +16,7 @@ use super::shared_statements::Statements;
 use super::visit::{Entry, Skip, Visit};
 use super::{Launch, Loader};
 use crate::release::{AGENTS_MD, CLAUDE_MD, DOT_CLAUDE, LOCAL_MD};
+use crate::workspace::index::Index;
 use crate::workspace::paths::{self, Key};
 use crate::workspace::project::Project;
 
@@ -54,7 +55,8 @@ impl Model {
         let mut folders = folders_with_instructions(&project);
         folders.extend(folders_above(&project, files));
         let model = Model::build(project, folders, Reach::Whole);
-        model.parse_ahead();
+        let index_for_rules = if model.scoped().is_empty() { None } else { model.project().index() };
+        rayon::join(|| index_for_rules.map(Index::prepare_lookups), || model.parse_ahead());
         model.read_offers_ahead();
         model
     }

@@ -283,11 +283,15 @@ impl Refresher<'_> {
             return Snapshot::of(&self.session.state.lock());
         }
         // Renewing reads the disk, which must not hold up an edit.
-        let disk = self.session.state.lock().tree.disk.clone();
-        let disk = Arc::new(disk.renewed());
+        let old = self.session.state.lock().tree.disk.clone();
+        let disk = Arc::new(old.renewed());
         let mut state = self.session.state.lock();
         state.handle(Event::DiskRenewed(disk));
-        Snapshot::of(&state)
+        let now = Snapshot::of(&state);
+        drop(state);
+        // The last whole model holds on to it until the next is built, which is when memory peaks.
+        old.retire();
+        now
     }
 
     fn refresh_project(&mut self, root: &Path, now: &Snapshot, changes: &Changes) -> Checked {

@@ -11,16 +11,43 @@ const SENTENCE_WORDS: usize = 6;
 pub struct Statement {
     pub span: Span,
     /// Counted from one.
-    pub line: usize,
+    pub line: u32,
     /// Equal for the same sentence, or for prescriptions on the same topic.
     pub key: u64,
     /// What is prescribed, if this is a prescription.
-    pub choice: Option<&'static str>,
+    pub choice: Option<Choice>,
     /// It opens an item of a numbered list.
     pub is_step: bool,
 }
 
-const PACKAGE_MANAGERS: [&str; 4] = ["npm", "pnpm", "yarn", "bun"];
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Choice {
+    Npm,
+    Pnpm,
+    Yarn,
+    Bun,
+    Tabs,
+    Spaces,
+    TwoSpaces,
+    FourSpaces,
+}
+
+impl Choice {
+    pub fn name(self) -> &'static str {
+        match self {
+            Choice::Npm => "npm",
+            Choice::Pnpm => "pnpm",
+            Choice::Yarn => "yarn",
+            Choice::Bun => "bun",
+            Choice::Tabs => "tabs",
+            Choice::Spaces => "spaces",
+            Choice::TwoSpaces => "2 spaces",
+            Choice::FourSpaces => "4 spaces",
+        }
+    }
+}
+
+const PACKAGE_MANAGERS: [Choice; 4] = [Choice::Npm, Choice::Pnpm, Choice::Yarn, Choice::Bun];
 const PACKAGE_MANAGER: u64 = 0;
 const INDENTATION: u64 = 1;
 
@@ -40,10 +67,10 @@ fn collect(text: &str, paragraph: Span, statements: &mut Vec<Statement>) {
     }
     let number = text[..span.start].trim_end_matches([' ', '\t']).strip_suffix(['.', ')']);
     let is_step = number.is_some_and(|number| number.ends_with(|c: char| c.is_ascii_digit()));
-    let mut add = |key: u64, choice: Option<&'static str>| {
+    let mut add = |key: u64, choice: Option<Choice>| {
         // Counting on from the last statement keeps the whole file to one pass.
         let (from, line) = statements.last().map_or((0, 1), |last| (last.span.start.min(span.start), last.line));
-        let line = line + memchr::memchr_iter(b'\n', &text.as_bytes()[from..span.start]).count();
+        let line = line + memchr::memchr_iter(b'\n', &text.as_bytes()[from..span.start]).count() as u32;
         statements.push(Statement { span: span.clone(), line, key, choice, is_step });
     };
     if let Some(key) = sentence_key(written) {
@@ -62,27 +89,29 @@ fn sentence_key(written: &str) -> Option<u64> {
     {
         return None;
     }
-    let words = || written.trim_end_matches('.').split_ascii_whitespace().filter(|word| *word != ">");
-    let is_plain = |word: &&str| word.chars().any(char::is_alphabetic) && !word.bytes().any(|it| b"/`".contains(&it));
+    let is_plain =
+        |word: &&str| word.chars().any(char::is_alphabetic) && !word.bytes().any(|it| matches!(it, b'/' | b'`'));
     let is_unspaced = || written.bytes().filter(|byte| !byte.is_ascii()).count() >= SENTENCE_BYTES;
-    if words().filter(is_plain).nth(SENTENCE_WORDS - 1).is_none() && !is_unspaced() {
+    if written.split_ascii_whitespace().filter(is_plain).nth(SENTENCE_WORDS - 1).is_none() && !is_unspaced() {
         return None;
     }
-    // FNV-1a, which needs no copy of the text.
-    let (mut key, mut length) = (0xcbf2_9ce4_8422_2325_u64, 0);
-    let mut add = |byte: u8| {
-        key = (key ^ u64::from(byte.to_ascii_lowercase())).wrapping_mul(0x0100_0000_01b3);
-        length += 1;
-    };
-    for word in words() {
-        word.bytes().filter(|byte| !matches!(byte, b'*' | b'`')).for_each(&mut add);
-        add(b' ');
+    let (mut key, mut length, mut last) = (0xcbf2_9ce4_8422_2325_u64, 0, b' ');
+    for byte in written.trim_end_matches('.').bytes().chain([b' ']) {
+        let byte = match byte {
+            b'*' | b'`' | b'>' => continue,
+            ..=b' ' if last == b' ' => continue,
+            ..=b' ' => b' ',
+            _ => byte.to_ascii_lowercase(),
+        };
+        // FNV-1a, which needs no copy of the text.
+        key = (key ^ u64::from(byte)).wrapping_mul(0x0100_0000_01b3);
+        (length, last) = (length + 1, byte);
     }
     if length >= SENTENCE_BYTES { Some(key) } else { None }
 }
 
 /// Only a first sentence that says nothing else counts: "Use pnpm for the web app" may well stand beside "Use npm".
-fn prescription(written: &str) -> Option<(u64, &'static str)> {
+fn prescription(written: &str) -> Option<(u64, Choice)> {
     let opening = written.trim_start_matches(['*', '_']).as_bytes().get(..4)?;
     let openings = [b"use ", b"alwa", b"only", b"pack", b"inde"];
     if !openings.iter().any(|known| known.eq_ignore_ascii_case(opening)) {
@@ -96,9 +125,9 @@ fn prescription(written: &str) -> Option<(u64, &'static str)> {
     let filler = ["", "always", "only", "exclusively", "as", "the", "a", "for", "with", "of", "using", "to", "all"];
     let words: Vec<&str> = lower.split(|c: char| !c.is_alphanumeric()).filter(|word| !filler.contains(word)).collect();
     let words = words.split(|word| ["not", "never", "instead"].contains(word)).next()?;
-    let manager = |name: &str| Some((PACKAGE_MANAGER, *PACKAGE_MANAGERS.iter().find(|known| **known == name)?));
+    let manager = |name: &str| Some((PACKAGE_MANAGER, *PACKAGE_MANAGERS.iter().find(|known| known.name() == name)?));
     match words {
-        ["use", name] if PACKAGE_MANAGERS.contains(name) => manager(name),
+        ["use", name] if manager(name).is_some() => manager(name),
         ["use", name, "package", "manager" | "management"] | ["package", "manager", name] => manager(name),
         ["use", name, "dependencies"] | ["use", name, "install", "dependencies" | "packages"] => manager(name),
         ["use", choice @ .., "indentation" | "indent" | "indents"] | ["indent" | "indentation", choice @ ..] => {
@@ -109,18 +138,19 @@ fn prescription(written: &str) -> Option<(u64, &'static str)> {
     }
 }
 
-fn indentation(words: &[&str]) -> Option<(u64, &'static str)> {
+fn indentation(words: &[&str]) -> Option<(u64, Choice)> {
     let choice = match words {
-        ["tab" | "tabs"] => "tabs",
-        ["2" | "two", "space" | "spaces"] => "2 spaces",
-        ["4" | "four", "space" | "spaces"] => "4 spaces",
-        ["space" | "spaces"] => "spaces",
+        ["tab" | "tabs"] => Choice::Tabs,
+        ["2" | "two", "space" | "spaces"] => Choice::TwoSpaces,
+        ["4" | "four", "space" | "spaces"] => Choice::FourSpaces,
+        ["space" | "spaces"] => Choice::Spaces,
         _ => return None,
     };
     Some((INDENTATION, choice))
 }
 
 /// Whether two choices on one topic cannot both be followed.
-pub fn conflict(one: &str, other: &str) -> bool {
-    one != other && !(one.ends_with("spaces") && other == "spaces") && !(other.ends_with("spaces") && one == "spaces")
+pub fn conflict(one: Choice, other: Choice) -> bool {
+    let narrows = |one, other| one == Choice::Spaces && matches!(other, Choice::TwoSpaces | Choice::FourSpaces);
+    one != other && !narrows(one, other) && !narrows(other, one)
 }

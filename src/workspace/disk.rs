@@ -139,6 +139,12 @@ impl Disk {
         Disk { inherited, ignore_files, ..self.blank() }
     }
 
+    /// Frees the lookups of a view that has been renewed. What has been read stays.
+    pub fn retire(&self) {
+        self.nodes.clear();
+        self.nodes.shrink_to_fit();
+    }
+
     /// A short-lived fresh view. It borrows the parsed text of unchanged files, and adds nothing to this one.
     pub fn fresh_view(self: &Arc<Disk>) -> Disk {
         Disk { base: Some(self.clone()), ..self.blank() }

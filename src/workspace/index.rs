@@ -146,10 +146,18 @@ impl Index {
         std::iter::successors(inside(id + 1), move |&child| inside(self.ends[child] as usize))
     }
 
+    /// Does now what the first lookup would.
+    pub fn prepare_lookups(&self) {
+        self.postings();
+    }
+
+    fn postings(&self) -> &[Posting] {
+        self.postings.get_or_init(|| self.build_postings().into())
+    }
+
     /// Stretches of folders that hold all that `key` describes, in any letter case.
     pub fn lookup(&self, key: IndexKey<'_>) -> impl Iterator<Item = Range<usize>> + Clone + '_ {
-        let postings = self.postings.get_or_init(|| self.build_postings().into());
-        let hash = hash(key);
+        let (postings, hash) = (self.postings(), hash(key));
         let found = postings.partition_point(|(it, _)| *it < hash)..postings.partition_point(|(it, _)| *it <= hash);
         postings[found].iter().map(|(_, range)| range.start as usize..range.end as usize)
     }

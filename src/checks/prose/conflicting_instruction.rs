@@ -34,8 +34,8 @@ fn finding(document: &Document<'_>, own: &Statement, visit: &Visit, other: &Stat
     if is_one_of_several_choices(other, visit.source()?.statements()) {
         return None;
     }
-    let (own_choice, other_choice) = (own.choice?, other.choice?);
-    let place = document.name_line(&visit.path, other.line);
+    let (own_choice, other_choice) = (own.choice?.name(), other.choice?.name());
+    let place = document.name_line(&visit.path, other.line as usize);
     let message = format!(
         "This prescribes {own_choice}, and {place}, which loads with it, {other_choice}. Say which holds where."
     );

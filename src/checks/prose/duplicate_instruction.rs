@@ -74,7 +74,7 @@ fn shared_blocks(document: &Document<'_>) -> Vec<Finding> {
             blocks_by_file.remove(&*visit.real);
             format!("The two files share {blocks} passages: say each in only one place")
         };
-        let place = document.name_line(&visit.path, other.line);
+        let place = document.name_line(&visit.path, other.line as usize);
         let message = format!("{place} says the same, and loads with this file. {advice}.");
         findings.push(Finding::new(own.span.clone(), message));
     }

@@ -2,12 +2,12 @@
 
 use std::path::Path;
 
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashSet;
 use unicode_width::UnicodeWidthStr;
 
 use super::description::as_listed;
 use super::places::alphabetical;
-use super::prefixes::{Origin, ReservedAliases};
+use super::prefixes::{Label, Names};
 use super::settings::{Override, SkillSettings};
 use super::{Absence, Offer, OfferKind};
 use crate::loader::Loader;
@@ -92,9 +92,9 @@ impl Loader {
         });
         let built_in = built_in_width(&settings, &listed);
         let names = Names::new(offers, &[]);
-        let mut entries: Vec<Listed> = listed.iter().filter_map(|it| names.entry(&settings, it)).collect();
-        let holds_name = |it: &&Offer| has_plain_name_at_launch(it) || it.outcome == Err(Absence::TurnedOff);
-        give_aliases(&mut entries, skill_names(offers.iter().filter(holds_name)));
+        let mut entries: Vec<Listed> = listed.iter().filter_map(|it| entry(&settings, it, names.label(it))).collect();
+        let turned_off = offers.iter().filter(|offer| offer.outcome == Err(Absence::TurnedOff));
+        give_aliases(&mut entries, names.unscoped.into_iter().chain(turned_off.map(|offer| offer.name.as_str())));
         entries.retain(|entry| !entry.offer.is_manual);
         fit(entries, built_in, settings.budget())
     }
@@ -118,7 +118,7 @@ impl Loader {
         self.listing_of_more(&[], vec![offer]).entries.pop()
     }
 
-    pub(super) fn listing_of_more(&self, offers: &[Offer], mut more: Vec<&Offer>) -> Listing {
+    pub(super) fn listing_of_more<'a>(&self, offers: &'a [Offer], mut more: Vec<&'a Offer>) -> Listing {
         let settings = SkillSettings::read(self);
         if more.is_empty() {
             return fit(Vec::new(), 0, settings.budget());
@@ -126,13 +126,15 @@ impl Loader {
         // A skill of an added subfolder can come both by its `paths` and by its folder.
         let mut seen = FxHashSet::default();
         more.retain(|offer| seen.insert(&offer.path));
-        let names = Names::new(offers, &more);
-        let mut entries: Vec<Listed> = more.iter().filter_map(|it| names.entry(&settings, it)).collect();
+        let (before, names) = (Names::new(offers, &[]), Names::new(offers, &more));
+        // One of the launch is listed again if it has gained a prefix or another note [name-added-again].
+        let guests = offers.iter().filter(|offer| offer.is_guest() && offer.is_offered_at_launch());
+        more.extend(guests.filter(|offer| before.label(offer) != names.label(offer)));
+        let mut entries: Vec<Listed> = more.iter().filter_map(|it| entry(&settings, it, names.label(it))).collect();
         // By name alone, whatever the folder or the prefix [budget-order-on-read].
         entries.sort_by_cached_key(|entry| alphabetical(&entry.offer.name));
-        let mut taken = names.unscoped;
-        taken.extend(offers.iter().filter(has_plain_name_at_launch).filter_map(Offer::alias).map(str::to_owned));
-        give_aliases(&mut entries, taken);
+        let keep_aliases = offers.iter().filter(|it| it.has_plain_name_at_launch() && names.label(it).note.is_empty());
+        give_aliases(&mut entries, names.unscoped.iter().copied().chain(keep_aliases.filter_map(Offer::alias)));
         entries.retain(|entry| !entry.offer.is_manual);
         fit(entries, 0, settings.budget())
     }
@@ -147,69 +149,21 @@ fn is_brought_by(offer: &Offer, file: &Path) -> bool {
     }
 }
 
-fn has_plain_name_at_launch(offer: &&Offer) -> bool {
-    offer.is_offered_at_launch() && !offer.has_prefix
-}
-
-/// The names of these skills and commands, and of the built-in ones.
-fn skill_names<'a>(offers: impl Iterator<Item = &'a Offer>) -> FxHashSet<String> {
-    let own = offers.filter(|offer| offer.kind != OfferKind::Subagent).map(|offer| offer.name.clone());
-    own.chain(BUILT_IN_SKILLS.iter().map(|(name, _)| (*name).to_owned())).collect()
-}
-
-/// Who wants which name in one listing.
-struct Names<'a> {
-    /// Those of the built-in skills, and of the skills and commands that have neither a prefix nor a note.
-    unscoped: FxHashSet<String>,
-    /// How many of the others have each name.
-    scoped: FxHashMap<&'a str, usize>,
-    reserved: ReservedAliases,
-}
-
-impl<'a> Names<'a> {
-    /// `more` are those that a read brings.
-    fn new(offers: &'a [Offer], more: &[&'a Offer]) -> Names<'a> {
-        let present = offers.iter().filter(|offer| offer.is_offered_at_launch()).chain(more.iter().copied());
-        let (with_note, plain): (Vec<&Offer>, Vec<&Offer>) = present.partition(|offer| noted_origin(offer).is_some());
-        let mut scoped = FxHashMap::default();
-        for offer in with_note {
-            *scoped.entry(offer.name.as_str()).or_default() += 1;
-        }
-        Names { unscoped: skill_names(plain.into_iter()), scoped, reserved: ReservedAliases::of(offers) }
-    }
-
-    fn entry(&self, settings: &SkillSettings<'_>, offer: &Offer) -> Option<Listed> {
-        let name = &offer.name;
-        let Some(origin) = noted_origin(offer) else { return entry(settings, offer, name.clone(), "") };
-        let is_taken = self.unscoped.contains(name);
-        if !(offer.has_prefix || is_taken || self.scoped[name.as_str()] > 1 || self.reserved.bar(offer)) {
-            return entry(settings, offer, name.clone(), &origin.note());
-        }
-        let has_namesake = is_taken || self.reserved.contains(name);
-        let note = if has_namesake { origin.note_beside_namesake(name) } else { origin.note() };
-        entry(settings, offer, origin.prefixed(name), &note)
-    }
-}
-
-/// At launch, only an offer with a prefix has a note.
-fn noted_origin(offer: &Offer) -> Option<&Origin> {
-    if has_plain_name_at_launch(&offer) { None } else { offer.origin.as_ref() }
-}
-
 /// `None` if a setting takes this name off the listing.
-fn entry(settings: &SkillSettings<'_>, offer: &Offer, name: String, note: &str) -> Option<Listed> {
+fn entry(settings: &SkillSettings<'_>, offer: &Offer, Label { name, note }: Label) -> Option<Listed> {
     let description = match settings.override_of_either(&name, &offer.name) {
         _ if offer.kind == OfferKind::Subagent => Some(offer.description()),
         Override::Manual | Override::Off => return None,
         Override::NameOnly => None,
-        Override::On => Some(as_listed(&offer.description_with(note), settings.description_limit())),
+        Override::On => Some(as_listed(&offer.description_with(&note), settings.description_limit())),
     };
     Some(Listed { offer: offer.clone(), name, alias: None, description, is_over_budget: false })
 }
 
 /// An alias goes to the first that asks for it, unless it is a name. A name with a prefix has none, and a
 /// `name-only` one does not show it [name-alias-unlisted].
-fn give_aliases(entries: &mut [Listed], mut taken: FxHashSet<String>) {
+fn give_aliases<'a>(entries: &mut [Listed], taken: impl Iterator<Item = &'a str>) {
+    let mut taken: FxHashSet<String> = taken.map(str::to_owned).collect();
     for entry in entries.iter_mut().filter(|entry| entry.name == entry.offer.name) {
         if let Some(alias) = entry.offer.alias()
             && taken.insert(alias.to_owned())

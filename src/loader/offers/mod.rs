@@ -4,6 +4,7 @@
 //! |---|---|---|
 //! | [`places`] | Folders | Each file that Claude Code comes to |
 //! | [`outcomes`] | Frontmatter | Whether and when each is offered, and who keeps a contested name |
+//! | [`prefixes`] | Names | The prefix and the note of one from a subfolder or an added folder |
 //! | [`listing`] | Descriptions | What Claude is told at launch and after a read, within the budget |
 
 pub mod description;
@@ -108,6 +109,14 @@ impl Offer {
 
     pub fn is_offered_at_launch(&self) -> bool {
         self.outcome == Ok(When::Launch)
+    }
+
+    fn has_plain_name_at_launch(&self) -> bool {
+        self.is_offered_at_launch() && !self.has_prefix
+    }
+
+    fn has_paths(&self) -> bool {
+        self.source.as_ref().and_then(|source| source.frontmatter()?.scope()).is_some()
     }
 
     fn is_guest(&self) -> bool {

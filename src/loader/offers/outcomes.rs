@@ -140,16 +140,17 @@ fn settle_names(offers: &mut [Offer]) {
     for (id, offer) in offers.iter().enumerate().filter(|(_, offer)| competes(offer)) {
         rivals.entry((offer.kind == OfferKind::Subagent, &offer.name)).or_default().push(id);
     }
-    let (mut losses, mut prefixed) = (Vec::new(), Vec::new());
+    let (mut losses, mut prefixed) = (Vec::new(), FxHashSet::default());
     for mut ids in rivals.into_values().filter(|ids| ids.len() > 1) {
         ids.sort_by_cached_key(|&id| precedence(offers, id));
         for (rank, &id) in ids.iter().enumerate().skip(1) {
             let offer = &offers[id];
             if offer.kind == OfferKind::Skill && offer.is_guest() && offer.is_offered_at_launch() {
-                prefixed.push(id);
+                prefixed.insert(id);
                 continue;
             }
-            let mut stronger = ids[..rank].iter().map(|&other| &offers[other]);
+            let mut stronger =
+                ids[..rank].iter().filter(|other| !prefixed.contains(*other)).map(|&other| &offers[other]);
             if let Some(winner) = stronger.find(|winner| hides(winner, offer)) {
                 losses.push((id, loss(winner, offer)));
             }
@@ -188,9 +189,10 @@ fn hides(winner: &Offer, loser: &Offer) -> bool {
 
 /// [name-added-aliases]
 fn yield_to_aliases(offers: &mut [Offer]) {
-    let reserved = ReservedAliases::of(offers);
-    for offer in offers.iter_mut().filter(|offer| offer.is_offered_at_launch()) {
-        offer.has_prefix = reserved.bar(offer);
+    let reserved = ReservedAliases::of(offers, &[]);
+    let barred: Vec<bool> = offers.iter().map(|offer| offer.is_offered_at_launch() && reserved.bar(offer)).collect();
+    for (offer, is_barred) in offers.iter_mut().zip(barred) {
+        offer.has_prefix = is_barred;
     }
 }
 

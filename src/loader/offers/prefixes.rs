@@ -3,11 +3,12 @@
 
 use std::path::Path;
 
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::{Offer, OfferKind};
+use super::{Absence, Offer, OfferKind};
 use crate::loader::Loader;
-use crate::release::{DOT_CLAUDE, SKILLS};
+use crate::loader::visit::Scope;
+use crate::release::{BUILT_IN_SKILLS, DOT_CLAUDE, SKILLS};
 use crate::workspace::paths;
 
 /// The subfolder or the added folder that a skill or a command comes from.
@@ -20,16 +21,12 @@ pub struct Origin {
 }
 
 impl Origin {
-    pub(super) fn prefixed(&self, name: &str) -> String {
-        format!("{}:{name}", self.folder)
-    }
-
-    pub(super) fn note(&self) -> String {
+    fn note(&self) -> String {
         let folder = &self.folder;
         format!(" (from {folder}/{DOT_CLAUDE}/{SKILLS} — applies when working on files under {folder}/)")
     }
 
-    pub(super) fn note_beside_namesake(&self, name: &str) -> String {
+    fn note_beside_namesake(&self, name: &str) -> String {
         let folder = &self.folder;
         format!(
             " (scoped to {folder}/ — use this instead of the unscoped \"{name}\" skill when the files being changed \
@@ -52,22 +49,76 @@ impl Loader {
     }
 }
 
-/// The aliases that a guest may not take: all that the other skills ask for at launch.
-pub(super) struct ReservedAliases(FxHashSet<String>);
+/// The aliases that a guest may not want.
+pub(super) struct ReservedAliases<'a>(FxHashSet<&'a str>);
 
-impl ReservedAliases {
-    pub fn of(offers: &[Offer]) -> ReservedAliases {
-        let own = offers.iter().filter(|offer| offer.is_offered_at_launch() && !offer.is_guest());
-        ReservedAliases(own.filter_map(Offer::alias).map(str::to_owned).collect())
-    }
-
-    pub fn contains(&self, name: &str) -> bool {
-        self.0.contains(name)
+impl<'a> ReservedAliases<'a> {
+    /// All that the other skills without `paths` ask for, even one that loses its name, and those of the user's in `more`.
+    pub fn of(offers: &'a [Offer], more: &[&'a Offer]) -> ReservedAliases<'a> {
+        let is_for_launch = |offer: &&Offer| match offer.outcome {
+            Err(Absence::Shadowed(_) | Absence::Overridden(_)) => !offer.has_paths(),
+            _ => offer.is_offered_at_launch(),
+        };
+        let own = offers.iter().filter(is_for_launch).filter(|offer| !offer.is_guest());
+        let of_user = more.iter().copied().filter(|offer| offer.scope == Scope::User);
+        ReservedAliases(own.chain(of_user).filter_map(Offer::alias).collect())
     }
 
     /// Whether this is a guest that wants one of them, as its name or its alias.
     pub fn bar(&self, offer: &Offer) -> bool {
-        let is_wanted = self.contains(&offer.name) || offer.alias().is_some_and(|alias| self.contains(alias));
-        is_wanted && offer.is_guest() && offer.kind != OfferKind::Subagent
+        let is_wanted = || self.0.contains(&*offer.name) || offer.alias().is_some_and(|alias| self.0.contains(alias));
+        offer.is_guest() && offer.kind != OfferKind::Subagent && is_wanted()
+    }
+}
+
+/// Who wants which name, at launch or after a read.
+pub(super) struct Names<'a> {
+    /// Those of the built-in skills, and of the skills and commands that have neither a prefix nor a note.
+    pub unscoped: FxHashSet<&'a str>,
+    /// How many of the others have each name.
+    scoped: FxHashMap<&'a str, usize>,
+    reserved: ReservedAliases<'a>,
+}
+
+/// How an offer stands in a listing.
+#[derive(PartialEq, Eq)]
+pub(super) struct Label {
+    pub name: String,
+    pub note: String,
+}
+
+impl<'a> Names<'a> {
+    /// `more` are those that a read brings.
+    pub fn new(offers: &'a [Offer], more: &[&'a Offer]) -> Names<'a> {
+        let (unscoped, reserved) = (BUILT_IN_SKILLS.map(|(name, _)| name), ReservedAliases::of(offers, more));
+        let mut names = Names { unscoped: unscoped.into_iter().collect(), scoped: FxHashMap::default(), reserved };
+        let present = offers.iter().filter(|offer| offer.is_offered_at_launch()).chain(more.iter().copied());
+        for offer in present.filter(|offer| offer.kind != OfferKind::Subagent) {
+            if names.noted_origin(offer).is_some() {
+                *names.scoped.entry(&offer.name).or_default() += 1;
+            } else {
+                names.unscoped.insert(&offer.name);
+            }
+        }
+        names
+    }
+
+    pub fn label(&self, offer: &Offer) -> Label {
+        let name = offer.name.as_str();
+        let Some(origin) = self.noted_origin(offer) else {
+            return Label { name: name.to_owned(), note: String::new() };
+        };
+        let is_taken = self.unscoped.contains(name);
+        if !(offer.has_prefix || is_taken || self.scoped[name] > 1 || self.reserved.bar(offer)) {
+            return Label { name: name.to_owned(), note: origin.note() };
+        }
+        let has_namesake = is_taken || self.reserved.0.contains(name);
+        let note = if has_namesake { origin.note_beside_namesake(name) } else { origin.note() };
+        Label { name: format!("{}:{name}", origin.folder), note }
+    }
+
+    /// Of the offers of the launch, only one with a prefix has a note.
+    fn noted_origin<'o>(&self, offer: &'o Offer) -> Option<&'o Origin> {
+        if offer.has_plain_name_at_launch() && !self.reserved.bar(offer) { None } else { offer.origin.as_ref() }
     }
 }
