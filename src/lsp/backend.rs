@@ -13,6 +13,7 @@ use tower_lsp::{Client, LanguageServer};
 
 use super::capabilities::Capabilities;
 use super::code_actions::{self, Deferred};
+use super::commands::{self, Request, ServerCommand};
 use super::connection::Connection;
 use super::convert::{self, SOURCE};
 use super::documents::Documents;
@@ -25,11 +26,6 @@ use crate::loader::document::Document;
 use crate::session::{Notice, Session};
 use crate::syntax::wording;
 use crate::workspace::environment::Environment;
-
-const CONTEXT_COMMAND: &str = "claude-md-lsp.context";
-const CHANGES_COMMAND: &str = "claude-md-lsp.changes";
-const WORST_COMMAND: &str = "claude-md-lsp.worst";
-const COMMANDS: [&str; 3] = [CONTEXT_COMMAND, CHANGES_COMMAND, WORST_COMMAND];
 
 pub struct Backend {
     client: Client,
@@ -101,7 +97,7 @@ fn folders(folders: &[WorkspaceFolder]) -> Vec<PathBuf> {
 impl LanguageServer for Backend {
     async fn initialize(&self, params: InitializeParams) -> Result<InitializeResult> {
         let client = Capabilities::of(&params);
-        let capabilities = serde_json::from_value(client.of_server(&COMMANDS));
+        let capabilities = serde_json::from_value(client.of_server(&commands::NAMES));
         if let Some(process_id) = params.process_id {
             editor_process::exit_with(process_id);
         }
@@ -263,22 +259,21 @@ impl LanguageServer for Backend {
     }
 
     async fn execute_command(&self, params: ExecuteCommandParams) -> Result<Option<Value>> {
-        let argument = params.arguments.first().unwrap_or(&Value::Null);
-        let parse = |value: &Value| Url::parse(value.as_str()?).ok();
-        let (Some(uri), true) = (parse(argument).or(parse(&argument["uri"])), COMMANDS.contains(&&*params.command))
-        else {
-            let commands = wording::list(COMMANDS.map(wording::code), COMMANDS.len());
+        let Some(Request { uri, command }) = Request::parse(&params) else {
+            let commands = wording::list(commands::NAMES.map(wording::code), commands::NAMES.len());
             return Err(Error::invalid_params(format!("The commands are {commands}, each with a file's URI.")));
         };
-        if params.command == CHANGES_COMMAND {
-            let revision = params.arguments.get(1).and_then(Value::as_str).unwrap_or("HEAD").to_owned();
-            let answer = self.ask(&uri, WaitForIndex::Always, move |question| requests::changes(question, &revision));
-            return answer.await?.transpose().map_err(Error::invalid_params);
+        match command {
+            ServerCommand::Context { cwd } => {
+                self.ask(&uri, WaitForIndex::Never, move |it| requests::context(it, cwd.as_deref())).await
+            }
+            ServerCommand::Worst { cwd } => {
+                self.ask(&uri, WaitForIndex::Always, move |it| requests::worst_case(it, cwd.as_deref())).await
+            }
+            ServerCommand::Changes { revision } => {
+                let answer = self.ask(&uri, WaitForIndex::Always, move |it| requests::changes(it, &revision));
+                answer.await?.transpose().map_err(Error::invalid_params)
+            }
         }
-        let cwd = parse(&argument["cwd"]).and_then(|uri| convert::path(&uri));
-        if params.command == WORST_COMMAND {
-            return self.ask(&uri, WaitForIndex::Always, move |it| requests::worst_case(it, cwd.as_deref())).await;
-        }
-        self.ask(&uri, WaitForIndex::Never, move |it| requests::context(it, cwd.as_deref())).await
     }
 }

@@ -3,6 +3,7 @@
 mod backend;
 mod capabilities;
 mod code_actions;
+mod commands;
 mod connection;
 mod convert;
 mod documents;
