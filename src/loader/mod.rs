@@ -23,6 +23,7 @@ pub mod topic_list;
 pub mod visit;
 
 mod agents_md;
+mod by_file;
 mod commands;
 mod heaviest;
 mod listing;

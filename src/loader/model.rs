@@ -11,6 +11,7 @@ use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::budget::Overrun;
+use super::by_file::VisitsByFile;
 use super::offers::Offers;
 use super::shared_statements::Statements;
 use super::visit::{Entry, Skip, Visit};
@@ -31,7 +32,7 @@ pub struct Model {
     /// The nested folders, sorted.
     folders: Vec<Key>,
     by_folder: FxHashMap<Key, Range<usize>>,
-    by_file: FxHashMap<Key, Vec<usize>>,
+    pub(super) by_file: VisitsByFile,
     reach: Reach,
     pub(super) offers: Offers,
     pub(super) statements: OnceLock<Statements>,
@@ -135,11 +136,7 @@ impl Model {
             (folder, start..visits.len())
         };
         let by_folder = folders.iter().cloned().zip(added).map(append).collect();
-        let mut by_file = FxHashMap::<Key, Vec<usize>>::default();
-        by_file.reserve(visits.len());
-        for (id, visit) in visits.iter().enumerate() {
-            by_file.entry(Key(visit.real.clone())).or_default().push(id);
-        }
+        let by_file = VisitsByFile::new(&visits);
         let (offers, statements, overruns, stranded_agents_files) = Default::default();
         Model {
             loader,
@@ -190,12 +187,8 @@ impl Model {
         matches!(self.reach, Reach::Whole)
     }
 
-    pub(super) fn visit_ids(&self, real: &Path) -> &[usize] {
-        self.by_file.get(real.as_os_str()).map_or(&[], Vec::as_slice)
-    }
-
     pub fn visits_of(&self, real: &Path) -> impl Iterator<Item = &Visit> + use<'_> {
-        self.visit_ids(real).iter().map(|&id| &self.visits[id])
+        self.by_file.ids(real).map(|id| &self.visits[id])
     }
 
     /// The visits to a file in the whole project, the fresh ones first.

@@ -29,7 +29,7 @@ impl Model {
         real: &Path,
         relates: fn(&Statement, &Statement) -> bool,
     ) -> Vec<(&'a Statement, &'a Visit, &'a Statement)> {
-        let Some(&id) = self.visit_ids(real).iter().find(|&&id| self.visits[id].loads()) else { return Vec::new() };
+        let Some(id) = self.by_file.ids(real).find(|&id| self.visits[id].loads()) else { return Vec::new() };
         let (visit, own) = (&self.visits[id], statements(&self.visits[id]));
         if own.is_empty() {
             return Vec::new();

@@ -1,6 +1,6 @@
 //! One traversal of instruction files and their imports. A file is taken once in a traversal, by its first visit.
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::sync::Arc;
 
 use rustc_hash::FxHashSet;
@@ -90,10 +90,10 @@ impl<'a> Traversal<'a> {
                 // A barred folder may be the whole disk, so we name the rules at its top and go no deeper.
                 let is_open = |name: &&String| barred.is_none() || tree.folder(&path.join(name)).is_none();
                 if entered.insert(node.real.clone()) {
-                    let names = tree.list(&path);
                     if barred.is_none() {
-                        self.read_rules_ahead(&path, &names);
+                        self.read_rules_ahead(&path, &node.real);
                     }
+                    let names = tree.list(&path);
                     pending.extend(names.iter().rev().filter(is_open).map(|name| (path.join(name), barred.clone())));
                 }
             } else if paths::name(&path).ends_with(".md") {
@@ -105,14 +105,10 @@ impl<'a> Traversal<'a> {
         }
     }
 
-    fn read_rules_ahead(&self, folder: &Path, names: &[String]) {
-        let (tree, excludes) = (&self.loader.project.tree, &self.loader.settings.excludes);
-        let are_known = names.last().is_none_or(|last| tree.disk.has_looked_up(&folder.join(last)));
-        if are_known {
-            return;
-        }
-        let rules = names.iter().filter(|name| name.ends_with(".md")).map(|name| folder.join(name));
-        tree.read_ahead(&rules.filter(|rule| !excludes.matches(rule)).collect::<Vec<PathBuf>>());
+    fn read_rules_ahead(&self, folder: &Path, real: &Path) {
+        let excludes = &self.loader.settings.excludes;
+        let is_rule = |name: &str| name.ends_with(".md") && !excludes.matches(&folder.join(name));
+        self.loader.project.tree.disk.read_ahead(real, is_rule);
     }
 
     fn visit(&mut self, path: &Path, node: &Node, chain: &Chain, via: Option<(Arc<Path>, Span)>, hops: usize) {

@@ -10,7 +10,6 @@ mod moved_disk;
 mod moved_index;
 pub mod paths;
 pub mod project;
-mod read_ahead;
 mod revision_index;
 mod samples;
 pub mod secrets;

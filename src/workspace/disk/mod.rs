@@ -1,6 +1,8 @@
 //! The disk, remembered: each path is looked up once and each file is read once, until [`Disk::renewed`].
 //! A [`GitRevision`] can stand in for it.
 
+mod read_ahead;
+
 use std::ffi::OsStr;
 use std::fs::{self, Metadata};
 use std::hash::BuildHasher;
@@ -308,10 +310,6 @@ impl Disk {
         let compiled = Arc::new(git::ignore::compile(source.text.lines()));
         self.ignore_files.insert(Key(path.into()), (source, compiled.clone()));
         compiled
-    }
-
-    pub fn has_looked_up(&self, path: &Path) -> bool {
-        self.nodes.contains_key(path.as_os_str())
     }
 
     /// Whether a change at this path could make something that we remember untrue.
