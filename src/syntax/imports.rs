@@ -103,7 +103,7 @@ pub fn read(text: &str, word: Span) -> Option<Import> {
         let name = text[hash + 1..word.end].trim_end_matches(TRAILING_PUNCTUATION);
         fragment = Some(hash + 1..hash + 1 + name.len());
     }
-    let bare = written.trim_end_matches(TRAILING_PUNCTUATION);
+    let bare = without_final_punctuation(written);
     let is_markdown = bare.get(bare.len().saturating_sub(3)..).is_some_and(|end| end.eq_ignore_ascii_case(".md"));
     let written = if is_markdown { bare } else { written };
     Some(Import {
@@ -113,6 +113,15 @@ pub fn read(text: &str, word: Span) -> Option<Import> {
         fragment,
         is_quoted: false,
     })
+}
+
+/// A bracket stays if the path opens as many of its kind as it closes [import-brackets].
+fn without_final_punctuation(path: &str) -> &str {
+    let bare = path.trim_end_matches(TRAILING_PUNCTUATION);
+    let closes_one = |&(open, close): &(char, char)| {
+        path[bare.len()..].contains(close) && bare.matches(open).count() > bare.matches(close).count()
+    };
+    if [('(', ')'), ('[', ']'), ('{', '}')].iter().any(closes_one) { path } else { bare }
 }
 
 pub fn can_start_path(path: &str) -> bool {
