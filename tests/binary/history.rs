@@ -197,6 +197,24 @@ fn a_file_that_gave_way_to_a_folder() {
 }
 
 #[test]
+fn a_file_that_became_one_part_of_its_folder_gets_no_fix() {
+    let shop = shop(&[("CLAUDE.md", QUERIES)]);
+    shop.rename("src/db.ts", "src/db/core.ts").commit("split");
+    assert_eq!(shop.findings(), ["CLAUDE.md:1 `src/db.ts` moved to `src/db/core.ts` in split."]);
+    shop.write(&[("src/db/index.ts", &code("index"))]);
+    assert_eq!(shop.findings(), ["CLAUDE.md:1 `src/db.ts` gave way to the folder `src/db/` in split."]);
+    assert_eq!(shop.fixed(), QUERIES);
+}
+
+#[test]
+fn a_note_that_a_subagent_writes_need_not_be_there() {
+    let text =
+        "---\nname: a\ndescription: Plans.\n---\nCreate `PLAN.md`.\n\nKeep `PLAN.md` short.\n\nRead `NOTES.md`.\n";
+    let shop = shop(&[(".claude/agents/a.md", text), ("PLAN.md", "A plan."), ("NOTES.md", "Notes.")]);
+    assert_eq!(shop.delete("PLAN.md NOTES.md").places(), [".claude/agents/a.md:9"]);
+}
+
+#[test]
 fn a_folder_of_its_name_need_not_have_taken_its_place() {
     let text = "`src/db.ts` had a folder all along.\n`src/app.ts` gets one of images.\n`src/ui.ts` gets one later.\n";
     let shop = shop(&[("CLAUDE.md", text), ("src/db/old.ts", "old"), ("src/ui.ts", "ui")]);
@@ -267,7 +285,8 @@ fn only_a_line_that_was_reworded_tells_of_the_past() {
     let shop = shop(&[("CLAUDE.md", &format!("{DRAWING}\n`src/app.ts` hides deleted rows.\n"))]);
     shop.rename("src/db.ts", "src/sql.ts").delete("src/app.ts src/jobs");
     let text = "| Rows | `src/app.ts` hides deleted rows |\n\n- `src/db.ts` is now `sql.ts`.\n\
-        - The old `src/jobs/mail.ts` has been\n  removed.\n- `src/jobs/sweep.ts`\n- `src/jobs/mail.ts` est retiré.\n";
+        - The old `src/jobs/mail.ts` has been\n  removed.\n- `src/jobs/sweep.ts`\n- `src/jobs/mail.ts` est retiré.\n\
+        - There is **no** `src/jobs/mail.ts`.\n- Flag old paths (`src/jobs/mail.ts`).\n";
     assert_eq!(shop.write(&[("CLAUDE.md", text)]).commit("tidy").places(), ["CLAUDE.md:1", "CLAUDE.md:6"]);
 }
 

@@ -138,13 +138,14 @@ impl Proof<'_> {
     /// Whether the text at `span` has been reworded since, to tell that the name went, or where to.
     pub fn is_told_as_past(&self, document: &Document<'_>, span: &Span, word: &str, later_paths: &[String]) -> bool {
         let old = &self.version.source.text;
-        let before: Vec<&str> =
-            old.match_indices(word).take(MOST_OLD_MENTIONS).map(|(at, _)| sentence_at(old, at)).collect();
+        let mentions = old.match_indices(word).take(MOST_OLD_MENTIONS);
+        let before: Vec<String> =
+            mentions.map(|(at, _)| without_emphasis(sentence_at(old, at)).to_lowercase()).collect();
         let now = sentence_at(document.text(), span.start);
-        let is_new = |phrase: &str| !before.iter().any(|old| old.to_lowercase().contains(&phrase.to_lowercase()));
+        let is_new = |phrase: &str| !before.iter().any(|old| old.contains(&phrase.to_lowercase()));
         let mut spellings = later_paths.iter().flat_map(|path| tails(path));
         let own = &self.sighting.path;
-        words_about_the_past(now).into_iter().any(is_new)
+        words_about_the_past(&without_emphasis(now)).into_iter().any(is_new)
             || spellings.any(|tail| !own.contains(tail) && has_whole_path(now, tail) && is_new(tail))
     }
 }
@@ -178,10 +179,14 @@ pub fn has_whole_path(text: &str, path: &str) -> bool {
     })
 }
 
+fn without_emphasis(text: &str) -> String {
+    text.replace('*', "")
+}
+
 /// Many of these have other uses, and count only because they are new on the line.
 fn words_about_the_past(text: &str) -> Vec<&str> {
     const PHRASES: &str = "no longer,used to,there is no,not exist,previously,is gone,are gone,retired,deprecated,superseded,\
-        the old,merged into,split into,folded into,retiré,supprimé,déplacé,renommé,entfernt,gelöscht,verschoben,\
+        the old,old path,old name,old location,merged into,split into,folded into,retiré,supprimé,déplacé,renommé,entfernt,gelöscht,verschoben,\
         umbenannt,eliminad,movid,renombrad,rimoss,удал,перенес,削除,廃止,移動,移行,删除,移除,已迁移,废弃,삭제,제거,이동";
     let lowercase = text.to_lowercase();
     let words = text.split_whitespace().filter(|word| records::tells_of_removal(word));

@@ -92,11 +92,11 @@ fn missing_names<'a>(document: &Document<'_>, names: &'a Names) -> Vec<Missing<'
     let (project, layout) = (document.project, Layout::today(document.project));
     let folder = paths::below(&project.root, document.folder()).unwrap_or_default();
     let (mut missing, mut found): (_, Span) = (Vec::new(), 0..0);
-    let mut examined = 0;
+    let (outputs, mut examined) = (written_notes(document, names), 0);
     for name in &names.paths {
         let span = &name.reference.span;
-        // One word of a path with spaces.
-        if found.contains(&span.start) {
+        // `found` may be a path with spaces, of which this is one word.
+        if found.contains(&span.start) || outputs.contains(name.path()) {
             continue;
         }
         if names.locate(name, &folder, |path| layout.exists(path)).is_some() {
@@ -125,6 +125,22 @@ fn missing_names<'a>(document: &Document<'_>, names: &'a Names) -> Vec<Missing<'
         }
     }
     missing
+}
+
+/// The bare names of Markdown files that a skill, a command or a subagent is told to make.
+fn written_notes<'a>(document: &Document<'_>, names: &'a Names) -> FxHashSet<&'a str> {
+    const WORDS_BEFORE: usize = 4;
+    if !document.is_offer() {
+        return FxHashSet::default();
+    }
+    let text = document.text();
+    let is_made = |name: &&NamedPath| {
+        let start = name.reference.span.start;
+        let before = text[past::line_near(text, start).start.min(start)..start].split(|c: char| !c.is_alphabetic());
+        before.filter(|word| !word.is_empty()).rev().take(WORDS_BEFORE).any(|it| is_listed("create generate write", it))
+    };
+    let notes = names.paths.iter().filter(|name| name.is_anywhere() && name.path().ends_with(".md"));
+    notes.filter(is_made).map(NamedPath::path).collect()
 }
 
 /// Advice on how to name files is full of names that some file of the project once had.

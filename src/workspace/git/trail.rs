@@ -67,8 +67,8 @@ impl History {
             return self.trail_of_folder(project, sighting);
         }
         let trail = self.trail_of_file(project, &sighting.path, sighting.tips.clone());
-        if trail.outcome == Outcome::Deleted
-            && trail.later_paths.is_empty()
+        let was_deleted = trail.outcome == Outcome::Deleted && trail.later_paths.is_empty();
+        if (was_deleted || trail.path_today().is_some_and(|today| is_part_of_module(project, &sighting.path, today)))
             && let Some(folder) = self.folder_in_its_place(project, sighting, &trail.removal)
         {
             return Trail { later_paths: vec![format!("{folder}/")], outcome: Outcome::Split, ..trail };
@@ -197,4 +197,14 @@ impl History {
         }
         None
     }
+}
+
+/// Whether `db.ts` went to `db/core.ts`, while it is `db/index.ts` that now answers to its name.
+fn is_part_of_module(project: &Project, old: &str, today: &str) -> bool {
+    const ENTRY_STEMS: [&str; 4] = ["index", "mod", "__init__", "init"];
+    let (Some((stem, extension)), Some((folder, _))) = (old.rsplit_once('.'), today.rsplit_once('/')) else {
+        return false;
+    };
+    let mut entries = ENTRY_STEMS.iter().map(|entry| format!("{folder}/{entry}.{extension}"));
+    stem == folder && entries.any(|entry| entry != today && project.has_path(&entry))
 }
