@@ -1,10 +1,12 @@
 //! What `context` says of the worst case, of a folder and of a new file, and the paths that CI systems are given.
 
+use std::path::Path;
+
 use expect_test::expect;
 use serde_json::{Value, json};
 
 use crate::client::Client;
-use crate::scratch::{Scratch, items, text};
+use crate::scratch::{Scratch, items, slashed, text};
 
 fn shop() -> Scratch {
     Scratch::new(&[
@@ -20,8 +22,8 @@ fn shop() -> Scratch {
 }
 
 fn names(scratch: &Scratch, entries: &Value) -> Vec<String> {
-    let root = format!("{}/", scratch.root.display());
-    items(entries).iter().map(|it| text(&it["path"]).replace(&root, "")).collect()
+    let name = |entry: &Value| slashed(Path::new(text(&entry["path"])).strip_prefix(&scratch.root).unwrap());
+    items(entries).iter().map(name).collect()
 }
 
 #[test]

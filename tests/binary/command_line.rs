@@ -119,17 +119,18 @@ fn a_failure_names_its_cause() {
         scratch.write(".claude-md-lsp.toml", config);
         fail(&["check"]);
     }
+    let cause = |path| scratch.path(path).metadata().unwrap_err().to_string();
     expect![[r#"
         error: cannot read `gone`: NOT FOUND
         error: `unresolved-imports` is not a diagnostic code. Did you mean `unresolved-import`?
         error: `src/a.ts` is not an instruction file, and none imports it
-        error: cannot read `src/a.ts/b`: Not a directory (os error 20)
+        error: cannot read `src/a.ts/b`: NOT A FOLDER
         error: .claude-md-lsp.toml:1:1: The configuration is not usable: unknown key `max-line`, expected one of `max-lines`, `max-tokens`, `max-context-lines`, `max-context-tokens`, `context-window`, `exclude`, `checks`, `allow`.
         error: .claude-md-lsp.toml:1:13: The configuration is not usable: invalid type: string "3", expected a whole number.
         error: .claude-md-lsp.toml:2:14: The configuration is not usable: unknown level `loud`, expected one of `off`, `hint`, `info`, `warning`, `error`.
         error: .claude-md-lsp.toml:2:6: `nothing` is not a diagnostic code. `claude-md-lsp explain` lists them all.
         error: .claude-md-lsp.toml:1:7: The configuration is not usable: string values must be quoted, expected literal string.
-    "#]].assert_eq(&said.replace(&std::io::Error::from_raw_os_error(2).to_string(), "NOT FOUND"));
+    "#]].assert_eq(&said.replace(&cause("gone"), "NOT FOUND").replace(&cause("src/a.ts/b"), "NOT A FOLDER"));
 }
 
 #[test]
