@@ -139,9 +139,13 @@ impl Offer {
 
     /// The second name that a skill's `name` asks for [name-key]. Another skill may have it already.
     pub fn alias(&self) -> Option<&str> {
+        self.written_alias().filter(|alias| !alias.contains(char::is_whitespace))
+    }
+
+    /// The same, even if it is no word.
+    fn written_alias(&self) -> Option<&str> {
         let alias = self.value("name")?.as_scalar()?;
-        let is_word = !alias.is_empty() && !alias.contains(char::is_whitespace);
-        if self.kind != OfferKind::Skill || alias == self.name || !is_word {
+        if self.kind != OfferKind::Skill || alias == self.name || alias.is_empty() {
             return None;
         }
         Some(alias)

@@ -27,6 +27,7 @@ impl Loader {
         skip_repeats(&mut offers);
         yield_to_aliases(&mut offers);
         settle_names(&mut offers);
+        settle_prefixed_names(&mut offers);
         yield_to_built_ins(&mut offers);
         offers
     }
@@ -161,6 +162,23 @@ fn settle_names(offers: &mut [Offer]) {
     }
     for (id, absence) in losses {
         offers[id].outcome = Err(absence);
+    }
+}
+
+/// A skill and a command of one folder can get the same prefix and name. Then the command is lost, and outside the
+/// working directory the skill too [name-added-alias-forms].
+fn settle_prefixed_names(offers: &mut [Offer]) {
+    let mut firsts = FxHashMap::default();
+    for id in 0..offers.len() {
+        let Offer { has_prefix: true, origin: Some(origin), name, claude_folder, .. } = &offers[id] else { continue };
+        let (first, is_below) = (*firsts.entry((claude_folder.clone(), name.clone())).or_insert(id), origin.is_below);
+        if first == id {
+            continue;
+        }
+        offers[id].outcome = Err(Absence::Shadowed(offers[first].path.clone()));
+        if !is_below {
+            offers[first].outcome = Err(Absence::Shadowed(offers[id].path.clone()));
+        }
     }
 }
 

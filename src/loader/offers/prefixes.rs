@@ -4,6 +4,7 @@
 use std::path::Path;
 
 use rustc_hash::{FxHashMap, FxHashSet};
+use unicode_normalization::UnicodeNormalization;
 
 use super::{Absence, Offer, OfferKind};
 use crate::loader::Loader;
@@ -16,6 +17,8 @@ use crate::workspace::paths;
 pub struct Origin {
     /// From the working directory, or else only its name.
     folder: String,
+    /// It is below the working directory.
+    pub(super) is_below: bool,
     /// It is in or below an added folder that does not hold the working directory.
     pub(super) is_guest: bool,
 }
@@ -45,30 +48,44 @@ impl Loader {
         }
         let mut guests = self.added_folders.iter().filter(|added| !paths::contains(added, &self.cwd));
         let is_guest = guests.any(|added| paths::contains(added, holder));
-        Some(Origin { folder: below.as_deref().unwrap_or(paths::name(holder)).to_owned(), is_guest })
+        Some(Origin {
+            folder: below.as_deref().unwrap_or(paths::name(holder)).to_owned(),
+            is_below: below.is_some(),
+            is_guest,
+        })
     }
 }
 
 /// The aliases that a guest may not want.
-pub(super) struct ReservedAliases<'a>(FxHashSet<&'a str>);
+pub(super) struct ReservedAliases(FxHashSet<String>);
 
-impl<'a> ReservedAliases<'a> {
+impl ReservedAliases {
     /// All that the other skills without `paths` ask for, even one that loses its name, and those of the user's in `more`.
-    pub fn of(offers: &'a [Offer], more: &[&'a Offer]) -> ReservedAliases<'a> {
+    pub fn of(offers: &[Offer], more: &[&Offer]) -> ReservedAliases {
         let is_for_launch = |offer: &&Offer| match offer.outcome {
             Err(Absence::Shadowed(_) | Absence::Overridden(_)) => !offer.has_paths(),
             _ => offer.is_offered_at_launch(),
         };
         let own = offers.iter().filter(is_for_launch).filter(|offer| !offer.is_guest());
         let of_user = more.iter().copied().filter(|offer| offer.scope == Scope::User);
-        ReservedAliases(own.chain(of_user).filter_map(Offer::alias).collect())
+        ReservedAliases(own.chain(of_user).filter_map(Offer::written_alias).map(folded).collect())
+    }
+
+    fn contains(&self, name: &str) -> bool {
+        self.0.contains(&folded(name))
     }
 
     /// Whether this is a guest that wants one of them, as its name or its alias.
     pub fn bar(&self, offer: &Offer) -> bool {
-        let is_wanted = || self.0.contains(&*offer.name) || offer.alias().is_some_and(|alias| self.0.contains(alias));
+        let is_wanted =
+            || self.contains(&offer.name) || offer.written_alias().is_some_and(|alias| self.contains(alias));
         offer.is_guest() && offer.kind != OfferKind::Subagent && is_wanted()
     }
+}
+
+/// [name-added-alias-forms]
+fn folded(name: &str) -> String {
+    name.nfkc().flat_map(char::to_lowercase).collect()
 }
 
 /// Who wants which name, at launch or after a read.
@@ -77,7 +94,7 @@ pub(super) struct Names<'a> {
     pub unscoped: FxHashSet<&'a str>,
     /// How many of the others have each name.
     scoped: FxHashMap<&'a str, usize>,
-    reserved: ReservedAliases<'a>,
+    reserved: ReservedAliases,
 }
 
 /// How an offer stands in a listing.
@@ -112,7 +129,7 @@ impl<'a> Names<'a> {
         if !(offer.has_prefix || is_taken || self.scoped[name] > 1 || self.reserved.bar(offer)) {
             return Label { name: name.to_owned(), note: origin.note() };
         }
-        let has_namesake = is_taken || self.reserved.0.contains(name);
+        let has_namesake = is_taken || self.reserved.contains(name);
         let note = if has_namesake { origin.note_beside_namesake(name) } else { origin.note() };
         Label { name: format!("{}:{name}", origin.folder), note }
     }
