@@ -41,7 +41,7 @@ pub struct Loader {
     levels: Vec<Level>,
     /// The home folder, if its `.claude` is passed over.
     replaced_home: Option<PathBuf>,
-    approves_external: bool,
+    pub(super) approves_external: bool,
 }
 
 #[derive(Clone)]

@@ -91,7 +91,7 @@ impl Loader {
             OfferKind::Subagent => (3, Some(alphabetical(&offer.name))),
         });
         let built_in = built_in_width(&settings, &listed);
-        let names = Names::new(offers, &[]);
+        let names = Names::at_launch(offers);
         let mut entries: Vec<Listed> = listed.iter().filter_map(|it| entry(&settings, it, names.label(it))).collect();
         let turned_off = offers.iter().filter(|offer| offer.outcome == Err(Absence::TurnedOff));
         give_aliases(&mut entries, names.unscoped.into_iter().chain(turned_off.map(|offer| offer.name.as_str())));
@@ -126,7 +126,8 @@ impl Loader {
         // A skill of an added subfolder can come both by its `paths` and by its folder.
         let mut seen = FxHashSet::default();
         more.retain(|offer| seen.insert(&offer.path));
-        let (before, names) = (Names::new(offers, &[]), Names::new(offers, &more));
+        // Only a user who has trusted the project is asked to approve its imports.
+        let (before, names) = (Names::at_launch(offers), Names::after_read(offers, &more, self.approves_external));
         // One of the launch is listed again if it has gained a prefix or another note [name-added-again].
         let guests = offers.iter().filter(|offer| offer.is_guest() && offer.is_offered_at_launch());
         more.extend(guests.filter(|offer| before.label(offer) != names.label(offer)));
@@ -164,6 +165,7 @@ fn entry(settings: &SkillSettings<'_>, offer: &Offer, Label { name, note }: Labe
 /// `name-only` one does not show it [name-alias-unlisted].
 fn give_aliases<'a>(entries: &mut [Listed], taken: impl Iterator<Item = &'a str>) {
     let mut taken: FxHashSet<String> = taken.map(str::to_owned).collect();
+    taken.extend(entries.iter().map(|entry| entry.name.clone()));
     for entry in entries.iter_mut().filter(|entry| entry.name == entry.offer.name) {
         if let Some(alias) = entry.offer.alias()
             && taken.insert(alias.to_owned())

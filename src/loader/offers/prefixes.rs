@@ -60,15 +60,14 @@ impl Loader {
 pub(super) struct ReservedAliases(FxHashSet<String>);
 
 impl ReservedAliases {
-    /// All that the other skills without `paths` ask for, even one that loses its name, and those of the user's in `more`.
+    /// All that the other skills without `paths` ask for, even one that is shadowed or off, and those of `more`.
     pub fn of(offers: &[Offer], more: &[&Offer]) -> ReservedAliases {
         let is_for_launch = |offer: &&Offer| match offer.outcome {
-            Err(Absence::Shadowed(_) | Absence::Overridden(_)) => !offer.has_paths(),
+            Err(Absence::Shadowed(_) | Absence::Overridden(_) | Absence::TurnedOff) => !offer.has_paths(),
             _ => offer.is_offered_at_launch(),
         };
         let own = offers.iter().filter(is_for_launch).filter(|offer| !offer.is_guest());
-        let of_user = more.iter().copied().filter(|offer| offer.scope == Scope::User);
-        ReservedAliases(own.chain(of_user).filter_map(Offer::written_alias).map(folded).collect())
+        ReservedAliases(own.chain(more.iter().copied()).filter_map(Offer::written_alias).map(folded).collect())
     }
 
     fn contains(&self, name: &str) -> bool {
@@ -105,10 +104,22 @@ pub(super) struct Label {
 }
 
 impl<'a> Names<'a> {
-    /// `more` are those that a read brings.
-    pub fn new(offers: &'a [Offer], more: &[&'a Offer]) -> Names<'a> {
-        let (unscoped, reserved) = (BUILT_IN_SKILLS.map(|(name, _)| name), ReservedAliases::of(offers, more));
-        let mut names = Names { unscoped: unscoped.into_iter().collect(), scoped: FxHashMap::default(), reserved };
+    pub fn at_launch(offers: &'a [Offer]) -> Names<'a> {
+        Names::new(offers, &[], ReservedAliases::of(offers, &[]))
+    }
+
+    /// Of the skills that a read brings, the user's reserve their aliases, and a trusted project's too [name-trusted].
+    pub fn after_read(offers: &'a [Offer], more: &[&'a Offer], is_trusted: bool) -> Names<'a> {
+        let names = Names::new(offers, more, ReservedAliases::of(offers, &[]));
+        let mut holders = more.to_vec();
+        holders
+            .retain(|it| (is_trusted || it.scope == Scope::User) && !it.is_guest() && names.label(it).name == it.name);
+        Names::new(offers, more, ReservedAliases::of(offers, &holders))
+    }
+
+    fn new(offers: &'a [Offer], more: &[&'a Offer], reserved: ReservedAliases) -> Names<'a> {
+        let unscoped = BUILT_IN_SKILLS.iter().map(|(name, _)| *name).collect();
+        let mut names = Names { unscoped, scoped: FxHashMap::default(), reserved };
         let present = offers.iter().filter(|offer| offer.is_offered_at_launch()).chain(more.iter().copied());
         for offer in present.filter(|offer| offer.kind != OfferKind::Subagent) {
             if names.noted_origin(offer).is_some() {
