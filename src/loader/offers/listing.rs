@@ -132,8 +132,9 @@ impl Loader {
         let guests = offers.iter().filter(|offer| offer.is_guest() && offer.is_offered_at_launch());
         more.extend(guests.filter(|offer| before.label(offer) != names.label(offer)));
         let mut entries: Vec<Listed> = more.iter().filter_map(|it| entry(&settings, it, names.label(it))).collect();
-        // By name alone, whatever the folder or the prefix [budget-order-on-read].
-        entries.sort_by_cached_key(|entry| alphabetical(&entry.offer.name));
+        // By name, whatever the folder or the prefix. Of namesakes, an added folder's is last [budget-order-*].
+        let is_added = |offer: &Offer| offer.origin.is_some() && !matches!(offer.outcome, Ok(When::Nested(_)));
+        entries.sort_by_cached_key(|entry| (alphabetical(&entry.offer.name), is_added(&entry.offer)));
         let keep_aliases = offers.iter().filter(|it| it.has_plain_name_at_launch() && names.label(it).note.is_empty());
         give_aliases(&mut entries, names.unscoped.iter().copied().chain(keep_aliases.filter_map(Offer::alias)));
         entries.retain(|entry| !entry.offer.is_manual);

@@ -63,7 +63,9 @@ impl ReservedAliases {
     /// All that the other skills without `paths` ask for, even one that is shadowed or off, and those of `more`.
     pub fn of(offers: &[Offer], more: &[&Offer]) -> ReservedAliases {
         let is_for_launch = |offer: &&Offer| match offer.outcome {
-            Err(Absence::Shadowed(_) | Absence::Overridden(_) | Absence::TurnedOff) => !offer.has_paths(),
+            Err(Absence::Shadowed(_) | Absence::Overridden(_) | Absence::TurnedOff) => {
+                !offer.has_paths() && !offer.origin.as_ref().is_some_and(|origin| origin.is_below)
+            }
             _ => offer.is_offered_at_launch(),
         };
         let own = offers.iter().filter(is_for_launch).filter(|offer| !offer.is_guest());
