@@ -198,12 +198,18 @@ fn a_file_that_gave_way_to_a_folder() {
 
 #[test]
 fn a_file_that_became_one_part_of_its_folder_gets_no_fix() {
-    let shop = shop(&[("CLAUDE.md", QUERIES)]);
+    let shop = shop(&[("CLAUDE.md", QUERIES), ("src/db/old.ts", "old")]);
     shop.rename("src/db.ts", "src/db/core.ts").commit("split");
     assert_eq!(shop.findings(), ["CLAUDE.md:1 `src/db.ts` moved to `src/db/core.ts` in split."]);
     shop.write(&[("src/db/index.ts", &code("index"))]);
     assert_eq!(shop.findings(), ["CLAUDE.md:1 `src/db.ts` gave way to the folder `src/db/` in split."]);
     assert_eq!(shop.fixed(), QUERIES);
+}
+
+#[test]
+fn a_section_of_recent_updates_is_a_record() {
+    let text = "# Recent updates (for context)\n\nAdded `src/db.ts`.\n\n# Layout\n\nSee `src/db.ts`.\n";
+    assert_eq!(shop(&[("CLAUDE.md", text)]).delete("src/db.ts").places(), ["CLAUDE.md:7"]);
 }
 
 #[test]

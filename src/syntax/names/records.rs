@@ -18,7 +18,10 @@ pub fn is_record(path: &str) -> bool {
 pub fn changelog_sections<'a>(text: &'a str, markdown: &'a Markdown) -> impl Iterator<Item = &'a crate::syntax::Span> {
     const TITLES: [&str; 7] =
         ["changelog", "change log", "history", "version history", "recent changes", "recent updates", "release notes"];
-    let is_changelog = |title: &str| TITLES.iter().any(|it| it.eq_ignore_ascii_case(title));
+    let is_changelog = |title: &str| {
+        let without_aside = title.split(" (").next().unwrap_or(title);
+        TITLES.iter().any(|it| it.eq_ignore_ascii_case(without_aside))
+    };
     markdown.headings.iter().filter(move |it| is_changelog(&text[it.title.clone()])).map(|it| &it.section)
 }
 

@@ -67,10 +67,12 @@ impl History {
             return self.trail_of_folder(project, sighting);
         }
         let trail = self.trail_of_file(project, &sighting.path, sighting.tips.clone());
-        let was_deleted = trail.outcome == Outcome::Deleted && trail.later_paths.is_empty();
-        if (was_deleted || trail.path_today().is_some_and(|today| is_part_of_module(project, &sighting.path, today)))
-            && let Some(folder) = self.folder_in_its_place(project, sighting, &trail.removal)
-        {
+        let folder = match (trail.outcome, &trail.later_paths[..]) {
+            (Outcome::Deleted, []) => self.folder_in_its_place(project, sighting, &trail.removal),
+            (Outcome::Moved, [.., today]) => module_around(project, &sighting.path, today).map(str::to_owned),
+            _ => None,
+        };
+        if let Some(folder) = folder {
             return Trail { later_paths: vec![format!("{folder}/")], outcome: Outcome::Split, ..trail };
         }
         trail
@@ -199,12 +201,10 @@ impl History {
     }
 }
 
-/// Whether `db.ts` went to `db/core.ts`, while it is `db/index.ts` that now answers to its name.
-fn is_part_of_module(project: &Project, old: &str, today: &str) -> bool {
+/// `db`, if `db.ts` went to `db/core.ts` while it is `db/index.ts` that now answers to its name.
+fn module_around<'a>(project: &Project, old: &str, today: &'a str) -> Option<&'a str> {
     const ENTRY_STEMS: [&str; 4] = ["index", "mod", "__init__", "init"];
-    let (Some((stem, extension)), Some((folder, _))) = (old.rsplit_once('.'), today.rsplit_once('/')) else {
-        return false;
-    };
+    let ((stem, extension), (folder, _)) = (old.rsplit_once('.')?, today.rsplit_once('/')?);
     let mut entries = ENTRY_STEMS.iter().map(|entry| format!("{folder}/{entry}.{extension}"));
-    stem == folder && entries.any(|entry| entry != today && project.has_path(&entry))
+    if stem == folder && entries.any(|entry| entry != today && project.has_path(&entry)) { Some(folder) } else { None }
 }
