@@ -82,7 +82,7 @@ pub fn has_same_letters(one: &str, other: &str) -> bool {
 
 /// One spelling for all names that differ only in letter case or Unicode form.
 pub fn fold(name: &str) -> String {
-    name.to_lowercase().nfc().collect()
+    if name.is_ascii() { name.to_ascii_lowercase() } else { name.to_lowercase().nfc().collect() }
 }
 
 /// Most names are ASCII, and are compared without a copy.
