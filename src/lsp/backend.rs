@@ -18,6 +18,7 @@ use super::connection::Connection;
 use super::convert::{self, SOURCE};
 use super::documents::Documents;
 use super::editor_process;
+use super::first_check;
 use super::notices;
 use super::question::{Question, WaitForIndex};
 use super::requests;
@@ -50,12 +51,6 @@ impl Backend {
 
     fn named(&self, uri: &Url) -> Option<(&Arc<Connection>, PathBuf)> {
         self.connection.get().zip(convert::path(uri))
-    }
-
-    fn set_text(connection: &Arc<Connection>, name: PathBuf, text: String, version: i32) {
-        connection.session.set_text(&name, text, version);
-        let session = connection.session.clone();
-        tokio::task::spawn_blocking(move || session.check(&name, version));
     }
 
     /// Answers on a thread of its own, where a panic costs only this answer.
@@ -111,6 +106,7 @@ impl LanguageServer for Backend {
                 documents: Documents::default(),
                 client,
                 walk: Mutex::default(),
+                quick_to_check: Mutex::default(),
             })
         });
         Ok(InitializeResult {
@@ -136,7 +132,8 @@ impl LanguageServer for Backend {
         let TextDocumentItem { uri, version, text, .. } = params.text_document;
         if let Some((connection, name)) = self.named(&uri) {
             let text = connection.documents.open(&name, uri, version, &text);
-            Backend::set_text(connection, name, text, version);
+            connection.session.set_text(&name, text, version);
+            first_check::on_open(connection, name, version);
         }
     }
 
@@ -146,7 +143,9 @@ impl LanguageServer for Backend {
             && let Some(text) =
                 connection.documents.change(&name, version, params.content_changes, connection.client.encoding)
         {
-            Backend::set_text(connection, name, text, version);
+            let bytes = text.len();
+            connection.session.set_text(&name, text, version);
+            first_check::on_edit(connection, name, version, bytes);
         }
     }
 

@@ -8,6 +8,7 @@ mod connection;
 mod convert;
 mod documents;
 mod editor_process;
+mod first_check;
 mod guard;
 mod notices;
 mod plain_text;

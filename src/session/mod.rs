@@ -100,9 +100,10 @@ impl Session {
     }
 
     /// Publishes what can be said about one buffer right now. It never waits for the index.
-    pub fn check(&self, name: &Path, version: i32) {
+    /// Returns false, having done nothing, if a newer version has come.
+    pub fn check(&self, name: &Path, version: i32) -> bool {
         let state = self.state.lock();
-        let Some(buffer) = state.buffers.get(name).filter(|it| it.version == version).cloned() else { return };
+        let Some(buffer) = state.buffers.get(name).filter(|it| it.version == version).cloned() else { return false };
         let (root, tree) = (buffer.location.root.to_path_buf(), state.tree.clone());
         let (index, whole) = state.projects.get(&root).cloned().unzip();
         drop(state);
@@ -111,6 +112,7 @@ impl Session {
         let model = Model::around(project, [name], whole);
         let report = publish::report_for(&model, name, &buffer);
         self.state.lock().publish_draft(report, &buffer, &self.notify);
+        true
     }
 
     /// The text of a buffer and the spans of its published diagnostics, unless a refresh may yet change them.
