@@ -95,7 +95,7 @@ pub fn run(arguments: &Arguments) -> anyhow::Result<ExitCode> {
     let mut gaps = BTreeSet::new();
     let mut written = WrittenFixes::default();
     for selection in &selections {
-        let mut model = Arc::new(Model::whole(selection.project.clone().indexed()));
+        let mut model = Arc::new(Model::walked(selection.project.clone()));
         if arguments.fix {
             let plan = selection.plan_fixes(&model, least)?;
             let changes_files = !plan.outcomes.is_empty();
@@ -205,14 +205,14 @@ impl Selection {
     /// The model of what is on disk now.
     fn read_again(&self) -> Model {
         let tree = Tree::new(Arc::new(self.project.tree.disk.renewed()));
-        Model::whole(self.project.clone().with_tree(tree).indexed())
+        Model::walked(self.project.clone().with_tree(tree))
     }
 }
 
 fn print_diff(invocation: &Invocation, selections: &[Selection], least: Applicability) -> anyhow::Result<ExitCode> {
     let mut output = String::new();
     for selection in selections {
-        let model = Arc::new(Model::whole(selection.project.clone().indexed()));
+        let model = Arc::new(Model::walked(selection.project.clone()));
         for outcome in selection.plan_fixes(&model, least)?.outcomes {
             output += &diff::unified(invocation, &outcome);
         }

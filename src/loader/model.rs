@@ -51,13 +51,19 @@ impl Model {
         Model::whole_with(project, &[])
     }
 
+    /// Walks the project. What loads at launch needs no index, and is read meanwhile.
+    pub fn walked(project: Project) -> Model {
+        let unindexed = project.clone();
+        let (indexed, _) = rayon::join(|| project.indexed(), || Loader::start(unindexed, &Launch::default()));
+        Model::whole(indexed)
+    }
+
     /// With the folders that lead to `files` too, which the index lacks in a nested checkout or an ignored folder.
     pub fn whole_with(project: Project, files: &[&Path]) -> Model {
         let mut folders = folders_with_instructions(&project);
         folders.extend(folders_above(&project, files));
         let model = Model::build(project, folders, Reach::Whole);
-        let index_for_rules = if model.scoped().is_empty() { None } else { model.project().index() };
-        rayon::join(|| index_for_rules.map(Index::prepare_lookups), || model.parse_ahead());
+        model.work_ahead();
         model.read_offers_ahead();
         model
     }
@@ -153,11 +159,12 @@ impl Model {
         }
     }
 
-    /// Checks across the project need every file that loads, and would have them parsed by one thread while the others wait.
-    fn parse_ahead(&self) {
-        self.visits.par_iter().filter_map(Visit::source).for_each(|source| {
-            source.statements();
-        });
+    /// Checks across the project need all this, and would have one thread do it while the others wait.
+    fn work_ahead(&self) {
+        let sources = || self.visits.par_iter().filter_map(Visit::source);
+        let index_for_rules = if self.scoped().is_empty() { None } else { self.project().index() };
+        rayon::join(|| index_for_rules.map(Index::prepare_lookups), || sources().for_each(|it| _ = it.markdown()));
+        rayon::join(|| self.overruns(), || sources().for_each(|it| _ = it.statements()));
     }
 
     pub fn project(&self) -> &Project {
