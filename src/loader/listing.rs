@@ -41,8 +41,7 @@ impl Model {
             found.extend(self.children(&project.tree.real(memory_folder)));
         }
         found.push(project.root.join(config::FILE_NAME));
-        found.sort_by(|one, other| paths::compare(one, other));
-        found.dedup_by(|one, other| one.as_os_str() == other.as_os_str());
+        paths::sort_distinct(&mut found);
         found.retain(|path| self.is_ours(path));
         found
     }

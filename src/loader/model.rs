@@ -124,8 +124,7 @@ impl Model {
     fn assemble(loader: Loader, scoped: Vec<Visit>, mut folders: Vec<PathBuf>, reach: Reach) -> Model {
         // What a `.claude` folder holds belongs to the folder above it.
         folders.retain(|folder| **folder != *loader.cwd && paths::name(folder) != DOT_CLAUDE);
-        folders.sort_by(|one, other| paths::compare(one, other));
-        folders.dedup_by(|one, other| one.as_os_str() == other.as_os_str());
+        paths::sort_distinct(&mut folders);
         let folders: Vec<Key> = folders.into_iter().map(|folder| Key(folder.into())).collect();
         let mut visits = loader.launch.clone();
         visits.extend(scoped);

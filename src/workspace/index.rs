@@ -156,7 +156,7 @@ impl Index {
     }
 
     /// Stretches of folders that hold all that `key` describes, in any letter case.
-    pub fn lookup(&self, key: IndexKey<'_>) -> impl Iterator<Item = Range<usize>> + Clone + '_ {
+    pub fn lookup(&self, key: IndexKey<'_>) -> impl Iterator<Item = Range<usize>> + '_ {
         let (postings, hash) = (self.postings(), hash(key));
         let found = postings.partition_point(|(it, _)| *it < hash)..postings.partition_point(|(it, _)| *it <= hash);
         postings[found].iter().map(|(_, range)| range.start as usize..range.end as usize)

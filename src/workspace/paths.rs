@@ -94,6 +94,12 @@ pub fn contains(folder: &Path, path: &Path) -> bool {
     rest.is_some_and(|rest| rest.is_empty() || rest.starts_with(separator) || folder.ends_with(separator))
 }
 
+/// Sorts normalized paths, and drops repeats.
+pub fn sort_distinct(paths: &mut Vec<PathBuf>) {
+    paths.sort_by(|one, other| compare(one, other));
+    paths.dedup_by(|one, other| one.as_os_str() == other.as_os_str());
+}
+
 /// `Path::cmp` for normalized paths, without splitting them.
 pub fn compare(one: &Path, other: &Path) -> Ordering {
     let (one, other) = (one.as_os_str().as_encoded_bytes(), other.as_os_str().as_encoded_bytes());
