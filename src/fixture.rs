@@ -52,12 +52,7 @@ impl Fixture {
             managed_folder: top.join("managed"),
             ..Personal::default()
         };
-        let environment = Environment {
-            user_offers_folder: Some(home.join(".claude")),
-            home: Some(home),
-            global_git_excludes: None,
-            personal: Some(personal),
-        };
+        let environment = Environment { home: Some(home), global_git_excludes: None, personal: Some(personal) };
         let project = Project::open(&root, Tree::new(Arc::new(disk)), Arc::new(environment)).indexed();
         Fixture { _scratch: scratch, model: Arc::new(Model::whole(project)), cursor }
     }
@@ -150,7 +145,9 @@ pub fn check(text: &str, expected: expect_test::Expect) {
 pub fn diagnose(fixture: &Fixture) -> String {
     let prover = Prover::new(&fixture.model, &[]);
     let mut output = String::new();
-    for report in check_all(&fixture.model, |_| true) {
+    let mut reports = check_all(&fixture.model, |_| true);
+    crate::refactor::advice::add(&fixture.model, &mut reports);
+    for report in reports {
         let index = crate::syntax::lines::LineIndex::new(report.text());
         for it in &report.diagnostics {
             let (path, (line, _)) = (fixture.show(&report.path), index.line_and_column(it.span.start));

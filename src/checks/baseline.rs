@@ -2,6 +2,7 @@
 
 use std::collections::VecDeque;
 use std::hash::BuildHasher;
+use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
 use std::time::{Duration, Instant};
@@ -10,15 +11,20 @@ use rayon::prelude::*;
 use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 use similar::{Algorithm, DiffOp};
 
+use super::prose::conflict_marker;
 use super::size::{context_too_long, file_too_long, truncated_file};
 use super::skills::listing_over_budget;
 use super::{Diagnostic, Report};
 use crate::loader::earlier::EarlierModel;
 use crate::loader::model::Model;
+use crate::release::JsonType;
 use crate::syntax::lines::{self, LineIndex};
+use crate::syntax::settings::Json;
+use crate::syntax::{Span, trimmed};
 use crate::workspace::config::Level;
 use crate::workspace::git::history::History;
 use crate::workspace::git::merge_base::RevisionError;
+use crate::workspace::paths;
 use crate::workspace::project::Project;
 
 /// These stand wherever a limit is crossed, which any edit moves: within one file, or among those that load together.
@@ -42,7 +48,13 @@ struct Mark {
     level: Level,
     /// Its line at the revision. `None` for a line that was not there.
     old_line: Option<usize>,
+    line: usize,
+    /// Where it stands, in a way that both versions share. It is set when two are compared.
+    place: u64,
+    /// In a settings file, the keys and indexes that lead to it. On a file's first line, 0.
+    fixed_place: Option<u64>,
     line_text: u64,
+    /// With all that the diagnostic is about, such as the whole of a hook.
     marked_text: u64,
     message: u64,
 }
@@ -57,7 +69,7 @@ const LIKENESSES: [Likeness; 7] = [
     |it| Some([it.marked_text, it.message, 0]),
     |it| Some([it.marked_text, 0, it.old_line? as u64]),
     |it| Some([it.marked_text, 0, 0]),
-    |it| Some([0, it.message, 0]),
+    |it| Some([0, it.message, it.place]),
     |it| if ABOUT_A_FILE.contains(&it.code) { Some([0; 3]) } else { None },
 ];
 
@@ -150,7 +162,7 @@ impl OldFile {
     fn of(earlier: &EarlierModel, path: &Path) -> Option<OldFile> {
         let report = super::check(&earlier.model, path).filter(|report| !report.diagnostics.is_empty())?;
         let lines = hashed_lines(report.text());
-        Some(OldFile { unused: marks(&report, &lines, Some), lines })
+        Some(OldFile { unused: marks(&report, &lines), lines })
     }
 
     /// Without the diagnostics that the same path still has.
@@ -164,8 +176,19 @@ impl OldFile {
 
     fn excuse(&mut self, report: &mut Report) {
         let lines = hashed_lines(report.text());
-        let old_lines = old_line_numbers(&self.lines, &lines);
-        let mut new = marks(report, &lines, |line| old_lines.get(&line).copied());
+        let diff = similar::capture_diff_slices_deadline(
+            Algorithm::Myers,
+            &self.lines,
+            &lines,
+            Some(Instant::now() + LONGEST_DIFF),
+        );
+        let mut new = marks(report, &lines);
+        for mark in &mut self.unused {
+            mark.locate(&diff, DiffOp::old_range);
+        }
+        for mark in &mut new {
+            mark.locate(&diff, DiffOp::new_range);
+        }
         for likeness in LIKENESSES {
             pair_off(&mut self.unused, &mut new, likeness);
         }
@@ -191,42 +214,80 @@ fn pair_off(old: &mut Vec<Mark>, new: &mut Vec<Mark>, likeness: Likeness) {
     old.retain(|mark| !used.contains(&mark.index));
 }
 
-fn marks(report: &Report, lines: &[u64], old_line: impl Fn(usize) -> Option<usize>) -> Vec<Mark> {
-    let (text, line_index) = (report.text(), LineIndex::new(report.text()));
+fn marks(report: &Report, lines: &[u64]) -> Vec<Mark> {
+    let text = report.text();
+    let line_index = LineIndex::new(text);
+    let (first_line, _) = line_index.locate(trimmed(text, 0..text.len()).start);
+    let settings = report.source.as_ref().filter(|_| paths::name(&report.path).ends_with(".json"));
+    let json = settings.and_then(|source| source.settings().root.as_ref());
     let mark = |(index, diagnostic): (usize, &Diagnostic)| {
         let (line, _) = line_index.locate(diagnostic.span.start);
+        let (way, subject) = json.map(|root| json_place(root, &diagnostic.span)).unzip();
         Mark {
             index,
             code: diagnostic.code,
             level: diagnostic.level,
-            old_line: old_line(line),
+            old_line: None,
+            line,
+            place: 0,
+            fixed_place: way.or((line == first_line).then_some(0)),
             line_text: lines.get(line).copied().unwrap_or_default(),
-            marked_text: hash_of_words(text.get(diagnostic.span.clone()).unwrap_or_default()),
+            marked_text: hash_of_words(
+                text.get(subject.unwrap_or_else(|| marked(text, diagnostic))).unwrap_or_default(),
+            ),
             message: hash_of_words(&without_figures(&diagnostic.message)),
         }
     };
     report.diagnostics.iter().enumerate().map(mark).collect()
 }
 
-/// For each new line that the diff keeps, its old number.
-fn old_line_numbers(old: &[u64], new: &[u64]) -> FxHashMap<usize, usize> {
-    let deadline = Some(Instant::now() + LONGEST_DIFF);
-    let mut numbers = FxHashMap::default();
-    for operation in similar::capture_diff_slices_deadline(Algorithm::Myers, old, new, deadline) {
-        if let DiffOp::Equal { old_index, new_index, len } = operation {
-            numbers.extend((new_index..new_index + len).zip(old_index..));
-        }
+/// The markers of all conflicts read alike, so there the next line counts too.
+fn marked(text: &str, diagnostic: &Diagnostic) -> Span {
+    let Span { start, end } = diagnostic.span;
+    if diagnostic.code != conflict_marker::CHECK.code {
+        return start..end;
     }
-    numbers
+    start..lines::line_at(text, lines::next_line(text, end)).end
+}
+
+/// A hash of the way to the innermost value at a span, and the object that it belongs to. Many hooks start alike.
+fn json_place(root: &Json, span: &Span) -> (u64, Span) {
+    let mut way = Vec::new();
+    let mut subject = span.clone();
+    let mut json = root;
+    loop {
+        let items = json.items().iter().enumerate().map(|(index, item)| (index.to_string(), item.span.start, item));
+        let members = json.members().iter().map(|it| (it.name.clone(), it.name_span.start, &it.value));
+        let Some((step, _, inner)) =
+            items.chain(members).find(|(_, start, it)| (*start..it.span.end).contains(&span.start))
+        else {
+            return (FxBuildHasher.hash_one(way), subject);
+        };
+        if json.has_type(JsonType::Array) && inner.has_type(JsonType::Object) {
+            subject = inner.span.clone();
+        }
+        way.push(step);
+        json = inner;
+    }
+}
+
+impl Mark {
+    /// `side` gives the lines that a step of the diff has in this mark's version.
+    fn locate(&mut self, diff: &[DiffOp], side: fn(&DiffOp) -> Range<usize>) {
+        let Some(step) = diff.get(diff.partition_point(|step| side(step).end <= self.line)) else { return };
+        let start = step.old_range().start;
+        self.old_line = matches!(step, DiffOp::Equal { .. }).then(|| start + self.line - side(step).start);
+        self.place = self.fixed_place.unwrap_or(1 + self.old_line.unwrap_or(start) as u64);
+    }
 }
 
 fn hashed_lines(text: &str) -> Vec<u64> {
     lines::spans(text, 0..text.len()).map(|line| hash_of_words(&text[line])).collect()
 }
 
-/// White space does not count, so neither do line ends.
+/// The kind and the amount of white space do not count, so neither do line ends.
 fn hash_of_words(text: &str) -> u64 {
-    FxBuildHasher.hash_one(text.trim_start_matches(crate::syntax::BOM).split_whitespace().collect::<String>())
+    FxBuildHasher.hash_one(text.trim_start_matches(crate::syntax::BOM).split_whitespace().collect::<Vec<_>>())
 }
 
 /// Counts and line numbers change with any edit. A digit in a code span is part of a name, and stays.

@@ -27,7 +27,7 @@ pub enum Applicability {
     Manual,
     /// It is a good guess. `--fix --unsafe-fixes` applies it, if it is the only one.
     Unsafe,
-    /// There is one reading, and the text shows that the author meant it. `--fix` applies it.
+    /// Syntax alone shows the one reading, and no other tool loses anything by it. `--fix` applies it.
     Safe,
 }
 
@@ -46,6 +46,8 @@ pub enum Goal {
     Scopes(String),
     /// This file, with what it imports, no longer loads this way.
     Drops(PathBuf),
+    /// A reference to this file goes, and the file loads as before.
+    Forgets(PathBuf),
     /// This skill, command or subagent is offered as its author meant: from now on, for other files, or to the user alone.
     Offers(PathBuf),
     /// Settings take effect, so what they exclude or turn off stops loading.
@@ -59,6 +61,11 @@ pub enum Goal {
 impl Fix {
     pub fn safe(title: impl Into<String>, changes: impl IntoIterator<Item = Change>, goal: Goal) -> Fix {
         Fix { title: title.into(), changes: changes.into_iter().collect(), goal, applicability: Applicability::Safe }
+    }
+
+    /// An unsafe fix.
+    pub fn guess(title: impl Into<String>, changes: impl IntoIterator<Item = Change>, goal: Goal) -> Fix {
+        Fix { applicability: Applicability::Unsafe, ..Fix::safe(title, changes, goal) }
     }
 
     pub fn manual(title: impl Into<String>, changes: impl IntoIterator<Item = Change>, goal: Goal) -> Fix {

@@ -150,13 +150,15 @@ pub struct Finding {
     pub message: String,
     /// Not yet proved.
     pub fixes: Vec<Fix>,
+    /// What the message goes on to say, if the proof accepts the first fix.
+    pub advice: Option<String>,
     /// A finding that may be no fault stays at or below this, whatever level its code has.
     pub highest_level: Level,
 }
 
 impl Finding {
     fn new(span: Span, message: impl Into<String>) -> Finding {
-        Finding { span, message: message.into(), fixes: Vec::new(), highest_level: Level::Error }
+        Finding { span, message: message.into(), fixes: Vec::new(), advice: None, highest_level: Level::Error }
     }
 
     fn at_most(self, level: Level) -> Finding {
@@ -167,6 +169,15 @@ impl Finding {
         self.fixes.extend(fixes);
         self
     }
+
+    /// For a fix that changes what loads, which would do harm if it were made by hand against the proof.
+    fn advising(self, fix: Fix) -> Finding {
+        self.advising_in(fix.title.clone(), fix)
+    }
+
+    fn advising_in(self, words: impl Into<String>, fix: Fix) -> Finding {
+        Finding { advice: Some(words.into()), ..self }.with([fix])
+    }
 }
 
 #[derive(Clone, Debug)]
@@ -176,6 +187,8 @@ pub struct Diagnostic {
     pub span: Span,
     pub message: String,
     pub fixes: Vec<Fix>,
+    /// For `refactor::advice` to add to the message.
+    pub advice: Option<String>,
 }
 
 /// The diagnostics of one file, in the order of its text.
@@ -249,9 +262,9 @@ pub fn check_some(model: &Model, path: &Path, is_wanted: impl Fn(&Check) -> bool
         // A level that was chosen for instructions must not turn a build red for a skill.
         let is_capped = document.is_offer() && check.kinds.iter().any(|kind| !kind.is_offer());
         let level = if is_capped { level.min(Level::Warning) } else { level };
-        for Finding { span, message, fixes, highest_level } in (check.run)(&document) {
+        for Finding { span, message, fixes, advice, highest_level } in (check.run)(&document) {
             let level = level.min(highest_level);
-            diagnostics.push(Diagnostic { code: check.code, level, span, message, fixes });
+            diagnostics.push(Diagnostic { code: check.code, level, span, message, fixes, advice });
         }
     }
     if !diagnostics.is_empty()

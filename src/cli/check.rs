@@ -10,12 +10,14 @@ use clap::ValueEnum;
 use rustc_hash::FxHashSet;
 
 use super::invocation::Invocation;
+use super::output::note;
 use super::output::{print, print_raw};
 use super::{diff, formats, text};
 use crate::checks::baseline::Baseline;
 use crate::checks::fix::Applicability;
 use crate::checks::{self, Report};
 use crate::loader::model::Model;
+use crate::refactor::advice;
 use crate::refactor::fix_all::{self, Applied};
 use crate::refactor::write::{self, Outcome};
 use crate::syntax::wording::{code, printable};
@@ -99,8 +101,8 @@ pub fn run(arguments: &Arguments) -> anyhow::Result<ExitCode> {
         if arguments.fix {
             let plan = selection.plan_fixes(&model, least)?;
             let changes_files = !plan.outcomes.is_empty();
-            written.write(&invocation, plan);
             if changes_files {
+                write::uninterrupted(|| written.write(&invocation, plan))?;
                 model = Arc::new(selection.read_again());
             }
         }
@@ -109,6 +111,7 @@ pub fn run(arguments: &Arguments) -> anyhow::Result<ExitCode> {
             old_notes += &text::old_note(baseline.remove_old(&model, &mut found), &baseline.commit_name());
             baseline.ensure_complete()?;
         }
+        advice::add(&model, &mut found);
         reports.extend(found);
         unchecked.extend(selection.unchecked_above(&model));
         gaps.extend(model.project().history_gaps());
@@ -120,7 +123,7 @@ pub fn run(arguments: &Arguments) -> anyhow::Result<ExitCode> {
     reports.dedup_by(|one, other| one.path == other.path);
     let notes = old_notes + &text::unchecked_note(&invocation, &unchecked);
     report(arguments, &invocation, &reports, &written.applied, &notes)?;
-    eprint!("{}", text::history_note(&gaps));
+    note(&text::history_note(&gaps));
     fail_with(written.failures)?;
 
     let mut diagnostics = reports.iter().flat_map(|report| &report.diagnostics);
@@ -253,7 +256,7 @@ impl WrittenFixes {
 fn fail_with(mut failures: Vec<anyhow::Error>) -> anyhow::Result<()> {
     let Some(last) = failures.pop() else { return Ok(()) };
     for error in failures {
-        eprintln!("error: {}", printable(&format!("{error:#}")));
+        note(&format!("error: {}", printable(&format!("{error:#}"))));
     }
     Err(last)
 }

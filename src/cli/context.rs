@@ -7,6 +7,7 @@ use clap::builder::styling::Style;
 
 use super::changes;
 use super::invocation::Invocation;
+use super::output::note;
 use super::output::{defused, print, print_json, print_raw};
 use crate::ide::context::{self, Context, Loaded, NotLoaded};
 use crate::ide::offered::Offered;
@@ -83,7 +84,7 @@ pub fn run(arguments: &Arguments) -> anyhow::Result<ExitCode> {
         arguments.add_dir.iter().map(|folder| invocation.existing(folder)).collect::<anyhow::Result<Vec<_>>>()?;
     let loads_added_folders = invocation.environment.personal.as_ref().is_some_and(|it| it.loads_added_folders);
     if !added_folders.is_empty() && !loads_added_folders {
-        eprintln!("note: `--add-dir` loads no instructions unless {ADDED_FOLDERS_VARIABLE}=1");
+        note(&format!("note: `--add-dir` loads no instructions unless {ADDED_FOLDERS_VARIABLE}=1"));
     }
     let file = arguments.file.as_deref().map(|file| read_path(&invocation, file)).transpose()?;
     let launch = Launch {
@@ -118,7 +119,7 @@ fn read_path(invocation: &Invocation, argument: &Path) -> anyhow::Result<PathBuf
     let nearest = real.ancestors().skip(1).find(|above| invocation.tree.node(above).is_some());
     let is_new = invocation.tree.node(&real).is_none();
     if is_new && nearest.is_some_and(|above| invocation.tree.folder(above).is_some()) {
-        eprintln!("note: {} does not exist; this is what would load for it", code(argument.to_string_lossy()));
+        note(&format!("note: {} does not exist; this is what would load for it", code(argument.to_string_lossy())));
     } else {
         invocation.existing(argument)?;
     }
@@ -213,7 +214,7 @@ fn rows(invocation: &Invocation, files: &[Loaded], total: Size) -> String {
         let depth = chain.iter().position(|it| Some(*it) == importer).map_or(0, |above| above + 1);
         chain.truncate(depth);
         let branch = if chain.is_empty() { String::new() } else { format!("{}└ ", "  ".repeat(chain.len() - 1)) };
-        let note = note(invocation, file, depth);
+        let note = remark(invocation, file, depth);
         output += &format!(
             "{}  {branch}{}{DIM}{note}{DIM:#}\n",
             figures(file.size(), total.tokens),
@@ -225,7 +226,7 @@ fn rows(invocation: &Invocation, files: &[Loaded], total: Size) -> String {
 }
 
 /// Why the file loads, where its place in the tree does not show it.
-fn note(invocation: &Invocation, file: &Loaded, depth: usize) -> String {
+fn remark(invocation: &Invocation, file: &Loaded, depth: usize) -> String {
     if let Some(pattern) = &file.pattern {
         return format!("  matches {}", code(pattern));
     }

@@ -9,8 +9,10 @@ use serde::Deserialize;
 
 use super::after_command;
 use super::invocation::Invocation;
+use super::output::note;
 use crate::checks::{self, Report};
 use crate::loader::model::Model;
+use crate::refactor::advice;
 use crate::syntax::lines::LineIndex;
 use crate::syntax::removals::Removals;
 use crate::syntax::wording::{count, printable};
@@ -38,7 +40,7 @@ pub fn run() -> ExitCode {
     std::panic::set_hook(Box::new(|_| {}));
     match std::panic::catch_unwind(faults) {
         Ok(Some(text)) => {
-            eprint!("{text}");
+            note(&text);
             ExitCode::from(2)
         }
         _ => ExitCode::SUCCESS,
@@ -91,8 +93,9 @@ fn faults_of_file(event: &Event) -> Option<String> {
     // A link is checked under both of its names.
     let mut names = vec![invocation.tree.real(&path), path];
     names.dedup();
-    let reports = names.iter().filter_map(|name| checks::check(&model, name));
-    let mut lines: Vec<String> = reports.flat_map(|report| serious_lines(&report)).collect();
+    let mut reports: Vec<Report> = names.iter().filter_map(|name| checks::check(&model, name)).collect();
+    advice::add(&model, &mut reports);
+    let mut lines: Vec<String> = reports.iter().flat_map(serious_lines).collect();
     if lines.is_empty() {
         return None;
     }

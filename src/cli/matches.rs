@@ -6,6 +6,7 @@ use std::process::ExitCode;
 use anyhow::bail;
 
 use super::invocation::Invocation;
+use super::output::note;
 use super::output::{Format, defused, print, print_json};
 use crate::ide::context::why_not;
 use crate::ide::coverage::Coverage;
@@ -43,15 +44,15 @@ pub fn run(arguments: &Arguments) -> anyhow::Result<ExitCode> {
     }
     let skip = model.visits_of(&real).find_map(|visit| visit.outcome.as_ref().err());
     if coverage.is_always && document.offer().is_some() {
-        eprintln!("{name} is tied to no file: it loads when it is used.");
+        note(&format!("{name} is tied to no file: it loads when it is used."));
     } else if coverage.is_always {
-        eprintln!("{name} loads always, so it applies to every file.");
+        note(&format!("{name} loads always, so it applies to every file."));
     } else if document.visit.is_none()
         && let Some(skip) = skip
     {
-        eprintln!("{name} does not load. {}", why_not(&model.loader, skip).1);
+        note(&format!("{name} does not load. {}", why_not(&model.loader, skip).1));
     } else if files.is_empty() {
-        eprintln!("{name} applies to no file. Files that git ignores are not listed.");
+        note(&format!("{name} applies to no file. Files that git ignores are not listed."));
     }
     let lines: String = files.iter().map(|file| printable(file) + "\n").collect();
     print(&defused(&lines))

@@ -19,6 +19,7 @@ use std::process::ExitCode;
 
 use clap::{CommandFactory, Parser, Subcommand};
 
+use self::output::note;
 use crate::syntax::wording::printable;
 use output::print;
 
@@ -68,13 +69,13 @@ pub fn run(serve: fn() -> ExitCode) -> ExitCode {
         Some(Command::Hook) => Ok(hook::run()),
         None if arguments.stdio || !std::io::stdin().is_terminal() => Ok(serve()),
         None => {
-            eprintln!("claude-md-lsp is a language server for Claude Code's instruction files; your editor starts it.");
-            eprintln!("In a terminal, try `claude-md-lsp check`, or `claude-md-lsp --help` for the rest.");
+            note("claude-md-lsp is a language server for Claude Code's instruction files; your editor starts it.");
+            note("In a terminal, try `claude-md-lsp check`, or `claude-md-lsp --help` for the rest.");
             Ok(ExitCode::from(2))
         }
     };
     outcome.unwrap_or_else(|error| {
-        eprintln!("error: {}", printable(&format!("{error:#}")));
+        note(&format!("error: {}", printable(&format!("{error:#}"))));
         ExitCode::from(2)
     })
 }

@@ -1,4 +1,4 @@
-//! Writing to standard output, so that users' text stays text on a terminal and in a CI log.
+//! Writing to standard output and error, so that users' text stays text on a terminal and in a CI log.
 
 use std::io::{ErrorKind, Write};
 use std::process::ExitCode;
@@ -22,6 +22,13 @@ pub fn print(text: &str) -> anyhow::Result<ExitCode> {
 /// For text that must arrive byte for byte.
 pub fn print_raw(text: &str) -> anyhow::Result<ExitCode> {
     written(std::io::stdout().lock().write_all(text.as_bytes()))
+}
+
+/// A line or more for standard error, which may be closed: the status still tells.
+pub fn note(text: &str) {
+    if !text.is_empty() {
+        writeln!(std::io::stderr(), "{}", text.trim_end()).ok();
+    }
 }
 
 fn written(result: std::io::Result<()>) -> anyhow::Result<ExitCode> {

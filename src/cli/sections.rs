@@ -19,7 +19,10 @@ pub fn text(sections: &[RankedSection]) -> String {
     }
     let saved: usize = sections.iter().filter_map(|section| section.moves.first()).map(|best| best.saved_tokens).sum();
     if saved > 0 {
-        output += &format!("\nThese moves save {}. Each is a code action on its heading.\n", wording::tokens(saved));
+        output += &format!(
+            "\nThese moves would save {}, if each section is only about that folder. Each is a code action on its heading.\n",
+            wording::tokens(saved)
+        );
     }
     output
 }

@@ -10,6 +10,8 @@ use crate::checks::fix::{Applicability, Fix};
 use crate::checks::{self, Diagnostic, Report};
 use crate::loader::document::Document;
 use crate::loader::model::Model;
+use crate::refactor::advice;
+use crate::refactor::extract::Place;
 use crate::refactor::extract::{self, Choice, Section};
 use crate::refactor::proof::{Proposal, Prover};
 use crate::refactor::{allow, fix_all};
@@ -32,7 +34,9 @@ pub struct Action {
 pub fn quick_fixes(model: &Arc<Model>, names: &[&Path], span: &Span) -> Vec<Action> {
     let prover = LazyCell::new(|| Prover::new(model, names));
     let (mut fixes, mut allows) = (Vec::new(), Vec::new());
-    for report in names.iter().filter_map(|name| checks::check(model, name)) {
+    let mut reports: Vec<Report> = names.iter().filter_map(|name| checks::check(model, name)).collect();
+    advice::add(model, &mut reports);
+    for report in reports {
         for diagnostic in on_lines(&report, span).take(MOST_DIAGNOSTICS) {
             let action = |fix: &Fix| Action {
                 title: fix.title.clone(),
@@ -70,8 +74,12 @@ pub fn may_offer(source: &Source, diagnostics: &[Span], span: &Span) -> bool {
     diagnostics.iter().any(|it| is_about(it, &lines)) || may_extract(source, span)
 }
 
-/// Extract takes a model, so it is offered only on a heading or a selection.
+/// Extract takes a model, so it is offered only on a heading, a selection, a folder or a pattern.
 pub fn may_extract(source: &Source, span: &Span) -> bool {
+    is_on_section(source, span) || Place::may_be_at(source, span)
+}
+
+fn is_on_section(source: &Source, span: &Span) -> bool {
     let line = whole_lines(&source.text, span);
     let is_on_line = |title: &Span| title.start <= line.end && line.start <= title.end;
     !span.is_empty() || source.markdown().headings.iter().any(|heading| is_on_line(&heading.title))
@@ -114,11 +122,16 @@ pub struct Extractions<'a> {
 }
 
 impl<'a> Extractions<'a> {
-    pub fn at(document: &'a Document<'a>, offset: usize) -> Option<Extractions<'a>> {
-        let section = Section::at(document, offset)?;
-        let is_on_heading = offset <= lines::line_at(document.text(), section.heading.span.end).end;
-        let titled = |it: Choice| (if is_on_heading { it.title() } else { it.title_naming(&section) }, it);
-        let choices = extract::choices(&section).into_iter().map(titled).collect();
+    pub fn at(document: &'a Document<'a>, span: &Span) -> Option<Extractions<'a>> {
+        let section = Section::at(document, span)?;
+        let mut choices =
+            Place::at(document, span).map(|place| extract::for_place(&section, &place)).unwrap_or_default();
+        if is_on_section(document.source.as_ref()?, span) {
+            let mut more = extract::for_section(&section);
+            more.retain(|it| !choices.iter().any(|chosen| chosen.effect == it.effect));
+            choices.extend(more);
+        }
+        let choices = choices.into_iter().map(|choice| (choice.title(&section), choice)).collect();
         Some(Extractions { section, choices })
     }
 

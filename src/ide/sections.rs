@@ -76,35 +76,33 @@ fn of_file(model: &Model, visit: &Visit) -> Vec<RankedSection> {
         let (line, _) = index.line_and_column(trimmed(text, preamble.clone()).start);
         rows.push(row(line, None, size(preamble), Vec::new()));
     }
-    let all: Vec<(Section<'_>, Vec<Choice>)> = Section::all(&document).map(|it| (it, savings(&it))).collect();
+    let all: Vec<(Section<'_>, Vec<Choice>)> =
+        Section::all(&document).map(|it| (it, extract::for_common_folder(&it))).collect();
     let mut done = 0;
     for (at, (section, choices)) in all.iter().enumerate() {
         if section.extent().start < done {
             continue;
         }
-        let has_movable_part = all[at + 1..].iter().zip(section.subsections()).any(|((_, it), _)| !it.is_empty());
+        let has_movable_part = all[at + 1..].iter().zip(&section.headings()[1..]).any(|((_, it), _)| !it.is_empty());
         let is_split = choices.is_empty() && (has_movable_part || is_title(section));
-        done = if is_split { section.own_text().end } else { section.extent().end };
+        let first_part = section.headings().get(1).filter(|_| is_split);
+        done = first_part.map_or(section.extent().end, |part| part.section.start);
         let (line, _) = index.line_and_column(section.heading.span.start);
-        let moves = choices.iter().map(|choice| as_move(model, choice)).collect();
+        let moves = choices.iter().map(|choice| as_move(section, choice)).collect();
         rows.push(row(line, Some(section.title()), size(section.extent().start..done), moves));
     }
     rows
-}
-
-fn savings(section: &Section<'_>) -> Vec<Choice> {
-    extract::choices(section).into_iter().filter(|choice| choice.saved > 0).collect()
 }
 
 fn is_title(section: &Section<'_>) -> bool {
     section.heading.level == 1 || section.is_whole_file()
 }
 
-fn as_move(model: &Model, choice: &Choice) -> Move {
+fn as_move(section: &Section<'_>, choice: &Choice) -> Move {
     Move {
-        title: choice.title(),
+        title: choice.title(section),
         kind: choice.kind,
-        to: model.project().show(&choice.to),
+        to: section.document.project.show(&choice.to),
         patterns: choice.patterns.clone(),
         files: choice.files,
         saved_tokens: choice.saved,
@@ -121,8 +119,8 @@ mod tests {
     fn sections_do_not_overlap_and_split_only_for_a_move() {
         let fixture = Fixture::new(
             "//- CLAUDE.md\n@notes.md @a.ts\n# Shop\n\n## Style\n\nShort.\n\n### Names\n\nLong ones, and never a single letter.\n\n\
-             ## Parts\n\nTwo.\n\n### API (`api/`)\n\nKeep each handler small, and give it one job to do.\n\n### Rest\n\nAsk.\n\
-             //- notes.md\nNo headings.\n//- a.ts\n# no heading\n//- api/a.ts\n//- api/CLAUDE.md\n# Nested\nLater.\n\
+             ## Parts\n\nTwo.\n\n### API (`api/`)\n\nKeep `api/a.ts` and `api/b.ts` small.\n\n### Rest\n\nAsk.\n\
+             //- notes.md\nNo headings.\n//- a.ts\n# no heading\n//- api/a.ts\n//- api/b.ts\n//- api/CLAUDE.md\n# Nested\nLater.\n\
              //- ~/.claude/CLAUDE.md\n# Mine\n\nHi.\n\n## API (`api/`)\n\nMine alone.\n",
         );
         let mut output = String::new();
@@ -131,16 +129,12 @@ mod tests {
             output += &format!("{} {}:{} {:?} {moves:?}\n", it.tokens, it.path, it.line, it.heading);
         }
         expect![[r#"
-            20 CLAUDE.md:16 Some("API (`api/`)") [".claude/rules/api-api.md", "api/CLAUDE.md"]
-            19 CLAUDE.md:4 Some("Style") []
+            45 CLAUDE.md:2 Some("Shop") [".claude/rules/shop.md", "api/CLAUDE.md"]
             8 ~/.claude/CLAUDE.md:5 Some("API (`api/`)") []
             5 CLAUDE.md:1 None []
-            5 CLAUDE.md:12 Some("Parts") []
             4 ~/.claude/CLAUDE.md:1 Some("Mine") []
-            4 CLAUDE.md:20 Some("Rest") []
             4 notes.md:1 None []
             4 a.ts:1 None []
-            3 CLAUDE.md:2 Some("Shop") []
         "#]]
         .assert_eq(&output);
     }

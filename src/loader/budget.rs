@@ -105,7 +105,8 @@ impl Model {
         let mut loads = Vec::new();
         let mut is_launch_the_bulk = false;
         for budget in Budget::all(&self.project().config) {
-            let room = budget.most - budget.cost(launch.size());
+            // A launch that is over the budget may have no file that is checked.
+            let room = budget.most.saturating_sub(budget.cost(launch.size()));
             let mut over = self.loads_beyond(budget, room);
             over.retain(|load| budget.cost(load.size()) > budget.most);
             over.sort_by_key(|load| Reverse(budget.cost(load.size())));

@@ -10,6 +10,7 @@ use super::offers::tools::Tools;
 use super::offers::{Offer, OfferKind};
 use super::visit::Visit;
 use crate::syntax::Source;
+use crate::syntax::lines;
 use crate::syntax::paths::Paths;
 use crate::workspace::change::Moves;
 
@@ -122,10 +123,10 @@ impl FileEffect {
         !self.before.iter().map(|it| &it.when).eq(self.after.iter().map(|it| &it.when))
     }
 
-    /// Whether Claude is given other words, or more or fewer lines. White space within a line does not count.
+    /// Whether Claude is given other lines. How they end does not count.
     pub fn changes_text(&self) -> bool {
         let (Some(before), Some(after)) = (self.before.first(), self.after.first()) else { return true };
-        !Arc::ptr_eq(&before.source, &after.source) && words_and_lines(&before.source) != words_and_lines(&after.source)
+        !Arc::ptr_eq(&before.source, &after.source) && loaded_lines(&before.source) != loaded_lines(&after.source)
     }
 }
 
@@ -156,7 +157,7 @@ fn loadings(model: &Model) -> impl Iterator<Item = (Arc<Path>, Loading)> {
     })
 }
 
-fn words_and_lines(source: &Source) -> (String, usize) {
-    let content = &source.markdown().content;
-    (content.text(&source.text).split_whitespace().collect(), content.size.lines)
+fn loaded_lines(source: &Source) -> Vec<String> {
+    let text = source.markdown().content.text(&source.text);
+    lines::spans(&text, 0..text.len()).map(|line| text[line].trim_end().to_owned()).collect()
 }

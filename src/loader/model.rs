@@ -189,6 +189,14 @@ impl Model {
         Model::build(project, folders, Reach::Whole)
     }
 
+    /// The same, with the reach of this model.
+    pub fn after(&self, project: Project, files: &[&Path]) -> Model {
+        let Reach::Part(whole) = &self.reach else { return self.whole_after(project, files) };
+        let folders = self.folders.iter().map(|Key(folder)| folder.to_path_buf());
+        let folders = folders.chain(folders_above(&project, files)).collect();
+        Model::build(project, folders, Reach::Part(whole.clone()))
+    }
+
     pub fn is_whole(&self) -> bool {
         matches!(self.reach, Reach::Whole)
     }

@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::excludes::Excludes;
+use super::pattern::Matcher;
 use super::visit::Scope;
 use crate::release::{self, DOT_CLAUDE, LOCAL_SETTINGS, SETTINGS};
 use crate::syntax::settings::{Json, Value};
@@ -79,6 +80,15 @@ impl Settings {
             has_memory: !loads_nothing && !is_off_by_variable.unwrap_or_else(is_off_by_setting),
             files,
         }
+    }
+
+    /// What the `permissions.deny` entries in effect keep from a tool, from the working directory.
+    pub fn denied_paths(&self, tool: &str) -> Matcher {
+        let lists =
+            self.files.iter().filter_map(|file| file.source.settings().in_effect()?.at(["permissions", "deny"]));
+        let entries = lists.flat_map(Json::items).filter_map(Json::as_str);
+        let globs = entries.filter_map(|entry| entry.strip_prefix(tool)?.strip_prefix('(')?.strip_suffix(')'));
+        Matcher::from_globs(globs.map(|glob| glob.trim_start_matches("./").trim_end_matches("/**")))
     }
 }
 

@@ -12,6 +12,7 @@ use super::convert::Positions;
 use super::question::{Question, non_empty};
 use crate::ide::actions::{self, Action, Extractions};
 use crate::loader::document::Document;
+use crate::syntax::Span;
 
 pub const FIX_ALL: &str = "source.fixAll.claude-md-lsp";
 const QUICK_FIX: &str = "quickfix";
@@ -29,7 +30,7 @@ pub struct Deferred {
 
 #[derive(Deserialize, Serialize)]
 struct DeferredExtraction {
-    offset: usize,
+    span: Span,
     /// It states the effect, so a choice with another title is not the one that was picked.
     title: String,
 }
@@ -64,7 +65,7 @@ pub fn offer(question: &Question<'_>, params: &CodeActionParams) -> Option<CodeA
 
         let may_extract = document.source.as_ref().is_some_and(|source| actions::may_extract(source, &span));
         if is_wanted(context, EXTRACT) && may_extract && question.connection.client.creates_files {
-            offers.extend(extractions(question, positions, &params.text_document.uri, document, span.start));
+            offers.extend(extractions(question, positions, &params.text_document.uri, document, &span));
         }
         if suggests_fix_all && question.connection.client.resolves_edits {
             offers.push(deferred(&params.text_document.uri, document, None));
@@ -81,11 +82,11 @@ fn extractions(
     positions: &Positions<'_>,
     uri: &Url,
     document: &Document<'_>,
-    offset: usize,
+    span: &Span,
 ) -> Vec<CodeAction> {
-    let Some(found) = Extractions::at(document, offset) else { return Vec::new() };
+    let Some(found) = Extractions::at(document, span) else { return Vec::new() };
     if question.connection.client.resolves_edits {
-        let defer = |(title, _)| deferred(uri, document, Some(DeferredExtraction { offset, title }));
+        let defer = |(title, _)| deferred(uri, document, Some(DeferredExtraction { span: span.clone(), title }));
         return found.choices.into_iter().map(defer).collect();
     }
     found.proved(question.model).into_iter().filter_map(|it| convert(question, positions, EXTRACT, it)).collect()
@@ -98,7 +99,8 @@ pub fn resolve(question: &Question<'_>, deferred: &Deferred) -> Option<Result<Wo
             return None;
         }
         let changes = match &deferred.extraction {
-            Some(it) => Extractions::at(document, it.offset)?.prove(question.model, &it.title)?,
+            Some(it) => Extractions::at(document, document.text().get(it.span.clone()).and(Some(&it.span))?)?
+                .prove(question.model, &it.title)?,
             None => Ok(actions::fix_all(question.model, document.path).map(|it| it.changes).unwrap_or_default()),
         };
         changes.map(|changes| question.edit(&changes)).transpose()

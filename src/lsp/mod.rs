@@ -46,6 +46,10 @@ pub fn serve() -> ExitCode {
 /// Without a subscriber, a log statement costs one comparison.
 fn start_log() {
     if std::env::var_os("CLAUDE_MD_LSP_LOG").is_some_and(|value| !value.is_empty()) {
-        tracing_subscriber::fmt().with_max_level(tracing::Level::DEBUG).with_writer(std::io::stderr).init();
+        tracing_subscriber::fmt()
+            .with_max_level(tracing::Level::DEBUG)
+            .log_internal_errors(false)
+            .with_writer(std::io::stderr)
+            .init();
     }
 }

@@ -36,10 +36,16 @@ fn comment(document: &Document<'_>, diagnostic: &Diagnostic) -> Option<Fix> {
     let markdown = document.markdown()?;
     let (text, code, at) = (document.text(), diagnostic.code, diagnostic.span.start);
     let ending = lines::ending(text);
-    let (title, edit) = if ABOUT_LENGTH.contains(&code) {
+    let is_in_frontmatter = at < markdown.body_start();
+    let is_stripped = document.visit.is_some() && !document.is_offer();
+    let (title, edit) = if !is_stripped && !is_in_frontmatter {
+        // Claude reads the comments in such a file's text, and a skill's frontmatter is kept from it.
+        let start = document.frontmatter().filter(|_| document.is_offer())?.yaml.start;
+        ("in this file", Edit::insert(start, format!("# {MARKER} allow-file {code}{ending}")))
+    } else if ABOUT_LENGTH.contains(&code) && is_stripped {
         let start = markdown.body_start().max(lines::start_of_text(text));
         ("in this file", Edit::insert(start, format!("<!-- {MARKER} allow-file {code} -->{ending}")))
-    } else if at < markdown.body_start() {
+    } else if is_in_frontmatter {
         let line = lines::line_at(text, at);
         let indent = &text[line.start..line.end - text[line.clone()].trim_start().len()];
         ("here", Edit::insert(line.start, format!("{indent}# {MARKER} allow {code}{ending}")))

@@ -1,5 +1,6 @@
 //! Whatever changes files: fixes, move and Extract, and the proof that they pass.
 
+pub mod advice;
 pub mod allow;
 pub mod extract;
 pub mod fix_all;
@@ -9,4 +10,6 @@ mod on_disk_tests;
 pub mod proof;
 pub mod rename;
 pub mod rewrite;
+#[cfg(test)]
+mod wordless_tests;
 pub mod write;

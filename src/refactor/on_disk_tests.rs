@@ -139,9 +139,10 @@ proptest! {
         let document = Document::open(before, &path).unwrap();
         let (rules, old_targets) = (rules_by_source(before, &Moves::default()), targets(before));
         let links = reference_link_count(before);
-        let section = extract::Section::at(&document, document.text().find(heading).unwrap()).unwrap();
+        let at = document.text().find(heading).unwrap();
+ let section = extract::Section::at(&document, &(at..at)).unwrap();
         let prover = Prover::new(before, &[]);
-        let offered = extract::choices(&section).iter().find_map(|it| extract::changes(&prover, &section, it).ok());
+        let offered = extract::for_section(&section).iter().find_map(|it| extract::changes(&prover, &section, it).ok());
         prop_assume!(offered.is_some());
 
         let after = make(before, &offered.unwrap());

@@ -5,8 +5,12 @@ use std::fs;
 use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
+use std::sync::LazyLock;
+use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
 
 use anyhow::{Context, bail};
+use signal_hook::consts::signal;
+use signal_hook::{flag, low_level};
 use tempfile::NamedTempFile;
 
 use crate::syntax::Source;
@@ -43,12 +47,42 @@ pub fn outcomes(before: &Project, after: &Project, changes: &[Change]) -> Vec<Ou
     origins.into_iter().filter_map(outcome).collect()
 }
 
+/// Holds back Ctrl-C and the like until `write` is done, so that no temporary file stays and no fix is half made.
+pub fn uninterrupted<T>(write: impl FnOnce() -> T) -> std::io::Result<T> {
+    #[cfg(unix)]
+    const SIGNALS: &[i32] = &[signal::SIGINT, signal::SIGTERM, signal::SIGHUP, signal::SIGQUIT];
+    #[cfg(not(unix))]
+    const SIGNALS: &[i32] = &[signal::SIGINT, signal::SIGTERM];
+    // A handler stays for good, so afterwards it must do what the signal would have.
+    static IS_IDLE: LazyLock<Arc<AtomicBool>> = LazyLock::new(Arc::default);
+    let received = Arc::new(AtomicUsize::new(0));
+    IS_IDLE.store(false, Ordering::SeqCst);
+    for &signal in SIGNALS {
+        flag::register_conditional_default(signal, IS_IDLE.clone())?;
+        flag::register_usize(signal, received.clone(), signal as usize)?;
+    }
+    let result = write();
+    IS_IDLE.store(true, Ordering::SeqCst);
+    match received.load(Ordering::SeqCst) {
+        0 => Ok(result),
+        signal => low_level::emulate_default_handler(signal as i32).map(|()| result),
+    }
+}
+
 impl Outcome {
+    /// If it fails, it leaves neither a part of a file nor a new folder.
     pub fn write(&self) -> anyhow::Result<()> {
+        let new_folders: Vec<&Path> = self.path.ancestors().skip(1).take_while(|it| !it.exists()).collect();
+        let result = self.write_with_folders();
+        if result.is_err() {
+            new_folders.iter().for_each(|folder| _ = fs::remove_dir(folder));
+        }
+        result
+    }
+
+    fn write_with_folders(&self) -> anyhow::Result<()> {
         fs::create_dir_all(paths::parent(&self.path))?;
-        let Some((origin, old)) = &self.before else {
-            return Ok(fs::File::create_new(&self.path)?.write_all(self.source.text.as_bytes())?);
-        };
+        let Some((origin, old)) = &self.before else { return create(&self.path, &self.source.text) };
         let is_renamed = *origin != self.path;
         // Where letter case is ignored, the new name may be the old file.
         if is_renamed && dunce::canonicalize(&self.path).is_ok_and(|real| real != *origin) {
@@ -64,6 +98,13 @@ impl Outcome {
         }
         Ok(())
     }
+}
+
+fn create(path: &Path, text: &str) -> anyhow::Result<()> {
+    let mut file = fs::File::create_new(path)?;
+    let written = file.write_all(text.as_bytes()).and_then(|()| file.sync_all());
+    drop(file);
+    Ok(written.inspect_err(|_| _ = fs::remove_file(path))?)
 }
 
 fn ensure_unchanged(path: &Path, text: &str) -> anyhow::Result<()> {

@@ -12,6 +12,7 @@ use tracing::debug;
 use crate::checks::{self, CHECKS, Input, Report};
 use crate::loader::model::Model;
 use crate::loader::offers::description;
+use crate::refactor::advice;
 use crate::release::{AGENTS_MD, MEMORY_MD};
 use crate::syntax::Source;
 use crate::workspace::config::{self, Level};
@@ -114,8 +115,9 @@ fn changes_shared_statement(whole: &Model, real: &Path, old: &Source, new: &Sour
 }
 
 pub fn check_project(whole: &Model) -> Reports {
-    let reports = checks::check_all(whole, |path| whole.project().contains(path)).into_iter();
-    reports.filter(|it| !it.diagnostics.is_empty()).map(|it| (it.path.clone(), it)).collect()
+    let mut reports = checks::check_all(whole, |path| whole.project().contains(path));
+    advice::add(whole, &mut reports);
+    reports.into_iter().filter(|it| !it.diagnostics.is_empty()).map(|it| (it.path.clone(), it)).collect()
 }
 
 pub fn check_again(whole: &Arc<Model>, project: &Project, files: &BTreeSet<PathBuf>, reports: &mut Reports) {
@@ -124,12 +126,12 @@ pub fn check_again(whole: &Arc<Model>, project: &Project, files: &BTreeSet<PathB
         return;
     }
     let model = Model::around(project.clone(), files.iter().map(|it| it.as_path()), Some(whole.clone()));
+    let mut fresh: Vec<Report> = files.iter().filter_map(|path| checks::check(&model, path)).collect();
+    advice::add(&model, &mut fresh);
     for path in files {
-        match checks::check(&model, path) {
-            Some(report) if !report.diagnostics.is_empty() => reports.insert(path.clone(), report),
-            _ => reports.remove(path),
-        };
+        reports.remove(path);
     }
+    reports.extend(fresh.into_iter().filter(|it| !it.diagnostics.is_empty()).map(|it| (it.path.clone(), it)));
 }
 
 #[cfg(test)]
@@ -247,7 +249,9 @@ mod tests {
             let (project, paths) = (whole.project().clone().with_index(None), whole.document_paths());
             let model = Model::around(project, paths.iter().map(|it| &**it), None);
             let inside = paths.iter().filter(|path| whole.project().contains(path));
-            let reports = inside.filter_map(|path| checks::check(&model, path)).map(|it| (it.path.clone(), it));
+            let mut reports: Vec<Report> = inside.filter_map(|path| checks::check(&model, path)).collect();
+            advice::add(&model, &mut reports);
+            let reports = reports.into_iter().map(|it| (it.path.clone(), it));
             assert_eq!(shown(&reports.collect(), is_undeclared), shown(&check_project(&whole), is_undeclared));
         }
     }

@@ -13,6 +13,7 @@ use super::snapshot::Snapshot;
 use super::state::{Published, State};
 use crate::checks::{self, Report};
 use crate::loader::model::Model;
+use crate::refactor::advice;
 use crate::workspace::walk::Progress;
 
 pub enum Notice {
@@ -32,7 +33,11 @@ pub(super) fn report_for(model: &Model, name: &Path, buffer: &Buffer) -> Report 
     let tree = &model.project().tree;
     let mut names = vec![tree.real(name), tree.in_real_folder(name)];
     names.dedup();
-    let reports: Vec<Report> = names.iter().filter_map(|name| checks::check(model, name)).collect();
+    let mut reports: Vec<Report> = names.iter().filter_map(|name| checks::check(model, name)).collect();
+    // The proof uses the thread pool, and must not queue behind the first walk.
+    if model.project().index().is_some() {
+        advice::add(model, &mut reports);
+    }
     let source = reports.iter().find_map(|report| report.source.clone()).unwrap_or_else(|| buffer.source.clone());
     let mut diagnostics: Vec<_> = reports.into_iter().flat_map(|report| report.diagnostics).collect();
     let mut seen = rustc_hash::FxHashSet::default();

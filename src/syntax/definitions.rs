@@ -1,12 +1,15 @@
-//! The definitions of reference-style links, `[guide]: docs/guide.md`, and the links that use them.
+//! The definitions of reference-style links, `[guide]: docs/guide.md`, and of footnotes, with what uses them.
 
 use std::collections::BTreeMap;
 
 use pulldown_cmark::{Event, RefDefs, Tag};
 
+use super::limits::EXAMINED;
+use super::lines;
+use super::markdown::Markdown;
 use super::{Span, trimmed};
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Definition {
     pub span: Span,
     pub destination: Span,
@@ -14,7 +17,49 @@ pub struct Definition {
     pub uses: Vec<usize>,
 }
 
-/// Collects them during a parse.
+/// Those of links and of footnotes, in the order of the text. To Claude Code a footnote is plain text.
+pub fn with_footnotes(text: &str, markdown: &Markdown) -> Vec<Definition> {
+    let mut all: Vec<Definition> =
+        markdown.definitions.iter().filter(|it| !text[it.span.clone()].starts_with("[^")).cloned().collect();
+    let mut marks = BTreeMap::<&str, Vec<usize>>::new();
+    for (at, _) in text.match_indices("[^").take(EXAMINED) {
+        let label = text[at..lines::line_at(text, at).end].split_inclusive(']').next().unwrap_or("");
+        let is_in_code = markdown.code_block_at(at).is_some() || markdown.code_spans.iter().any(|it| it.contains(&at));
+        if label.ends_with(']') && !label.contains(' ') && !is_in_code {
+            marks.entry(label).or_default().push(at);
+        }
+    }
+    for (label, places) in marks {
+        let defines = |at: &usize| lines::line_at(text, *at).start == *at && text[at + label.len()..].starts_with(':');
+        let (starts, uses): (Vec<usize>, Vec<usize>) = places.into_iter().partition(defines);
+        if let Some(&start) = starts.first() {
+            all.push(Definition { span: start..end_of_footnote(text, start), destination: start..start, uses });
+        }
+    }
+    all.sort_by_key(|definition| definition.span.start);
+    all
+}
+
+/// It goes on over wrapped lines, and over indented ones after a blank line.
+fn end_of_footnote(text: &str, start: usize) -> usize {
+    let mut end = lines::line_at(text, start).end;
+    let mut follows_blank = false;
+    for span in lines::spans(text, lines::next_line(text, end)..text.len()) {
+        let line = &text[span.clone()];
+        let is_wrapped = !follows_blank && !line.starts_with(['[', '#', '-', '*', '>', '`', '<']);
+        follows_blank = line.trim().is_empty();
+        if follows_blank {
+            continue;
+        }
+        if !is_wrapped && !line.starts_with("    ") && !line.starts_with('\t') {
+            break;
+        }
+        end = span.end;
+    }
+    end
+}
+
+/// Collects those of links during a parse.
 pub(super) struct Definitions {
     /// Where the parsed text starts in the file.
     shift: usize,

@@ -10,6 +10,9 @@ use super::{Span, is_space, lines, trimmed};
 /// The keys with which other tools scope a rule, and near misses of `paths`.
 pub const FOREIGN_KEYS: [&str; 6] = ["globs", "applyTo", "path", "Paths", "PATHS", "glob"];
 
+/// Those with which Cursor, Windsurf and Kiro load a rule only on request.
+pub const ON_REQUEST_KEYS: [&str; 3] = ["alwaysApply", "trigger", "inclusion"];
+
 #[derive(Debug)]
 pub struct Frontmatter {
     /// Between the fences.
@@ -139,9 +142,8 @@ impl Frontmatter {
     }
 }
 
-/// Cursor's, Windsurf's or Kiro's.
 fn on_request_entry(root: &Node) -> Option<(&Node, &Node)> {
-    for name in ["alwaysApply", "trigger", "inclusion"] {
+    for name in ON_REQUEST_KEYS {
         let Some((key, value)) = root.entry(name) else { continue };
         let is_on_request = match name {
             "alwaysApply" => matches!(value.data, Data::Boolean(false)),

@@ -27,6 +27,9 @@ pub const MATCHER_BYTES: usize = 1000;
 /// No file system takes a longer path, so a longer word names nothing.
 pub const PATH_BYTES: usize = 4096;
 
+/// Folders in one path. Many lookups recurse along a path, so `paths::normalize` lets no deeper one through.
+pub const PATH_DEPTH: usize = 1024;
+
 /// The limit that stopped us from reading part of a file.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Limit {

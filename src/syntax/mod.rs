@@ -25,6 +25,7 @@ pub mod shell;
 pub mod shell_variables;
 pub mod statements;
 pub mod suppressions;
+pub mod vocabulary;
 pub mod wording;
 pub mod yaml;
 

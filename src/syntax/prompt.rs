@@ -3,6 +3,7 @@
 use super::limits::{MENTIONS, PATH_BYTES};
 use super::markdown::Markdown;
 use super::references::{Form, Reference};
+use super::vocabulary;
 use super::{Span, imports, is_space, lines};
 use crate::release::{PROJECT_FOLDER_PLACEHOLDER, SKILL_FOLDER_PLACEHOLDER};
 
@@ -97,12 +98,12 @@ pub fn invocations(text: &str, body: usize) -> Vec<Reference> {
 
 /// `GET /users` and `[users](/users)` belong to a web site.
 fn is_route(text: &str, slash: usize) -> bool {
-    const LEAD_INS: [&str; 11] =
-        ["GET", "POST", "PUT", "PATCH", "DELETE", "route", "endpoint", "path", "page", "URL", "cd"];
+    const BEFORE_PATH: [&str; 6] = ["GET", "POST", "PUT", "PATCH", "DELETE", "cd"];
     let before = &text[text.ceil_char_boundary(slash.saturating_sub(32))..slash];
     let words = before.rsplit('\n').next().unwrap_or("").rsplit(|c: char| !c.is_ascii_alphabetic());
-    let previous = words.filter(|word| !word.is_empty()).find(|word| !["is", "at"].contains(word));
-    before.ends_with("](") || previous.is_some_and(|word| LEAD_INS.contains(&word))
+    let previous = words.filter(|word| !word.is_empty()).find(|word| !vocabulary::BEFORE_PLACE.has(word));
+    before.ends_with("](")
+        || previous.is_some_and(|word| BEFORE_PATH.contains(&word) || vocabulary::BEFORE_ROUTE.has(word))
 }
 
 /// In code, `rm -rf /build` and `get("/users")` are paths, whatever the skills are called.

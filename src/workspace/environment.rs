@@ -12,9 +12,7 @@ use crate::syntax::switch;
 pub struct Environment {
     pub home: Option<PathBuf>,
     pub global_git_excludes: Option<PathBuf>,
-    /// The user's skills, commands and subagents take names and room from the project's, so they always count.
-    pub user_offers_folder: Option<PathBuf>,
-    /// `None` where the result should not depend on who asks: then nothing else above the project is read.
+    /// `None` where the result should not depend on who asks: then nothing above the project is read.
     pub personal: Option<Personal>,
 }
 
@@ -37,7 +35,7 @@ impl Environment {
         let home = std::env::home_dir().filter(|home| home.is_absolute()).map(|home| paths::normalize(&home));
         // A person's global ignore file says what they keep out of git. A runner's says nothing about the project.
         let global_git_excludes = if is_ci() { None } else { ignore::gitignore::gitconfig_excludes_path() };
-        Environment { user_offers_folder: config_folder(home.as_deref()), home, global_git_excludes, personal: None }
+        Environment { home, global_git_excludes, personal: None }
     }
 
     pub fn of_user() -> Environment {
@@ -58,7 +56,7 @@ impl Environment {
 
     /// With none of the user's own instructions, settings or skills.
     pub fn without_user(&self) -> Environment {
-        Environment { user_offers_folder: None, personal: None, ..self.clone() }
+        Environment { personal: None, ..self.clone() }
     }
 
     /// Whether a path is in the user's own folder, whose files serve every project.
@@ -68,7 +66,8 @@ impl Environment {
 
     /// The user has chosen where their own files are, so those may be on a share.
     pub fn allow_shares(&self, disk: &Disk) {
-        for path in [&self.home, &self.user_offers_folder, &self.global_git_excludes].into_iter().flatten() {
+        let config_folder = self.personal.as_ref().map(|it| &it.config_folder);
+        for path in self.home.iter().chain(config_folder).chain(&self.global_git_excludes) {
             disk.shares.allow(path);
         }
     }

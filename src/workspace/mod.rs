@@ -6,6 +6,7 @@ pub mod disk;
 pub mod environment;
 pub mod git;
 pub mod index;
+mod members;
 mod moved_disk;
 mod moved_index;
 pub mod paths;

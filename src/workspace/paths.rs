@@ -1,5 +1,6 @@
 //! Paths as text. Nothing here touches the disk.
 
+use crate::syntax::limits::PATH_DEPTH;
 use std::borrow::Borrow;
 use std::cmp::Ordering;
 use std::ffi::OsStr;
@@ -32,7 +33,7 @@ impl PartialEq for Key {
 impl Eq for Key {}
 
 /// Removes `.` and `..` without following links, as Claude Code does [import-paths].
-/// A drive or a share gets one spelling, since paths are compared as text.
+/// A drive or a share gets one spelling, since paths are compared as text. What lies too deep becomes `…`.
 pub fn normalize(path: &Path) -> PathBuf {
     let mut result = PathBuf::with_capacity(path.as_os_str().len());
     for component in path.components() {
@@ -42,6 +43,9 @@ pub fn normalize(path: &Path) -> PathBuf {
             Component::ParentDir => drop(result.pop()),
             other => result.push(other),
         }
+    }
+    if result.as_os_str().len() > 2 * PATH_DEPTH && result.components().count() > PATH_DEPTH {
+        return result.components().take(PATH_DEPTH - 1).collect::<PathBuf>().join("…");
     }
     result
 }

@@ -15,6 +15,7 @@ use super::tree::Tree;
 use super::walk::Walk;
 use super::{paths, secrets};
 use crate::release::DOT_CLAUDE;
+use crate::syntax::Source;
 
 #[derive(Clone)]
 pub struct Project {
@@ -128,9 +129,15 @@ impl Project {
         in_root.or_else(in_home).unwrap_or_else(|| paths::slashed(path))
     }
 
+    /// What the walk leaves out beside the project's own rules. A result that must not depend on who asks goes
+    /// without the global file.
     pub fn outer_ignores(&self) -> Ignores {
+        self.ignores_with(self.environment.personal.as_ref().and(self.environment.global_git_excludes.as_deref()))
+    }
+
+    fn ignores_with(&self, global: Option<&Path>) -> Ignores {
         let mut ignores = Ignores::default();
-        for file in git::outer_ignore_files(&self.tree, &self.root, self.environment.global_git_excludes.as_deref()) {
+        for file in git::outer_ignore_files(&self.tree, &self.root, global) {
             self.add_ignore_file(&mut ignores, "", &file);
         }
         ignores
@@ -168,8 +175,22 @@ impl Project {
         self.is_tracked(path) && !self.tracked.is_executable(&self.tree, &self.root, &relative)
     }
 
+    /// Whether git has a link here, and has checked it out as a file that holds the target's name. It would commit any
+    /// other text as the link's target.
+    pub fn is_link_as_text(&self, path: &Path) -> bool {
+        let Some(relative) = paths::below(&self.root, path) else { return false };
+        // Most files have several lines, which spares us git's index.
+        let is_one_line = |source: Arc<Source>| source.text.lines().count() == 1;
+        self.tree.has_real_file(path)
+            && self.tree.source(path).is_some_and(is_one_line)
+            && self.tracked.is_link(&self.tree, &self.root, &relative)
+    }
+
     /// Whether a sparse checkout leaves out this file, or a file in this folder.
     pub fn is_left_out(&self, path: &Path) -> bool {
+        if let Some(revision) = &self.tree.disk.revision {
+            return revision.hides(path);
+        }
         paths::below(&self.root, path).is_some_and(|it| self.tracked.leaves_out(&self.tree, &self.root, &it))
     }
 
@@ -186,13 +207,22 @@ impl Project {
 
     /// Whether an ignore rule covers the path or a folder above it, tracked or not.
     pub fn matches_ignore_rules(&self, path: &Path, is_folder: bool) -> bool {
-        self.matches_ignore_rules_as(path, &[is_folder])
+        self.matches(self.ignores_with(self.environment.global_git_excludes.as_deref()), path, &[is_folder])
     }
 
-    /// The same for a path that may be a folder, a file or either.
-    fn matches_ignore_rules_as(&self, path: &Path, may_be_folder: &[bool]) -> bool {
+    /// Whether a rule that every clone has covers it, as a file or as a folder.
+    pub fn matches_shared_ignore_rules(&self, path: &Path) -> bool {
+        self.matches(Ignores::default(), path, &[false, true])
+    }
+
+    /// Whether the walk would pass over a new file or folder at this path.
+    pub fn is_outside_walk(&self, path: &Path) -> bool {
+        self.matches(self.outer_ignores(), path, &[false, true]) || self.is_in_submodule(path)
+    }
+
+    fn matches(&self, mut ignores: Ignores, path: &Path, may_be_folder: &[bool]) -> bool {
         let Some(relative) = paths::below(&self.root, path).filter(|it| !it.is_empty()) else { return false };
-        let (mut ignores, mut folder) = (self.outer_ignores(), "");
+        let mut folder = "";
         relative.match_indices('/').map(|(at, _)| at).chain([relative.len()]).any(|end| {
             self.add_ignore_file(&mut ignores, folder, &paths::join(&self.root, folder).join(git::IGNORE_FILE));
             folder = &relative[..end];
@@ -202,20 +232,27 @@ impl Project {
 
     /// Whether the path is in a submodule, checked out or not, or in a nested repository.
     pub fn is_in_submodule(&self, path: &Path) -> bool {
-        let modules = self.tree.source(&self.root.join(".gitmodules"));
-        let entries = modules.iter().flat_map(|source| source.text.lines()).filter_map(|line| line.split_once('='));
-        let mut folders = entries.filter(|(key, _)| key.trim() == "path").map(|(_, it)| it.trim().trim_matches('"'));
-        let is_repository = |folder: &Path| self.tree.exists(&folder.join(git::DOT_GIT));
-        folders.any(|folder| paths::contains(&paths::join(&self.root, folder), path))
-            || path.ancestors().take_while(|it| **it != *self.root && self.contains(it)).any(is_repository)
+        let mut folders = path.ancestors().take_while(|it| **it != *self.root && self.contains(it));
+        self.is_in_absent_submodule(path) || folders.any(|folder| self.tree.exists(&folder.join(git::DOT_GIT)))
+    }
+
+    /// Whether the path is in a submodule that is not checked out, be it one of another submodule.
+    fn is_in_absent_submodule(&self, path: &Path) -> bool {
+        path.ancestors().skip(1).take_while(|it| self.contains(it)).any(|owner| {
+            let modules = self.tree.source(&owner.join(".gitmodules"));
+            let entries = modules.iter().flat_map(|source| source.text.lines()).filter_map(|line| line.split_once('='));
+            let names = entries.filter(|(key, _)| key.trim() == "path").map(|(_, it)| it.trim().trim_matches('"'));
+            let mut folders = names.map(|name| paths::join(owner, name));
+            folders.any(|folder| paths::contains(&folder, path) && !self.tree.exists(&folder.join(git::DOT_GIT)))
+        })
     }
 
     /// Whether the path may well be missing in one checkout and present in another.
     pub fn is_absent_on_purpose(&self, path: &Path) -> bool {
-        let matches_rules = self.matches_ignore_rules_as(path, &[false, true]);
+        let matches_rules = self.matches_shared_ignore_rules(path);
         // An answer that does not wait for the walk does not wait for git's index either.
         let is_ignored = matches_rules && (self.index.is_none() || !self.is_tracked(path));
-        is_ignored || self.is_in_submodule(path) || self.is_left_out(path)
+        is_ignored || self.is_in_absent_submodule(path) || self.is_left_out(path)
     }
 }
 

@@ -5,6 +5,7 @@ use std::sync::LazyLock;
 
 use rustc_hash::FxHashMap;
 
+use super::members;
 use super::paths;
 use super::project::Project;
 use crate::release::{self, DOT_CLAUDE, RULES, SKILLS, is_listed_exactly};
@@ -60,7 +61,7 @@ impl Project {
             let top = paths::join(&self.root, &names[..=at].join("/"));
             let candidate = Candidate { project: self, top: &top, purpose, above };
             let steps = below.split(|name| *name == DOT_CLAUDE).next().unwrap_or_default();
-            if candidate.holds_sample_at(steps) {
+            if candidate.holds_sample_at(steps) && !candidate.is_package_of_workspace() {
                 return Some(top);
             }
         }
@@ -92,6 +93,11 @@ impl Candidate<'_> {
             return true;
         }
         !self.is_part_of_product(&owner)
+    }
+
+    /// `apps/vendor` is the product's, whatever its name.
+    fn is_package_of_workspace(&self) -> bool {
+        self.has(self.top, |name| is_listed_exactly(MANIFESTS, name)) && members::is_member(self.project, self.top)
     }
 
     /// Instructions beside a collection tell the team how to keep it. Otherwise the folder is the sample itself.

@@ -12,6 +12,7 @@ use super::disk::{self, Stamp};
 use super::git::{self, ignore::Ignores, tracked::Tracked};
 use super::index::{Folder, Index};
 use super::project::Project;
+use crate::syntax::limits::PATH_DEPTH;
 
 /// Room that spares a path from growing.
 const USUAL_NAME_BYTES: usize = 64;
@@ -118,6 +119,9 @@ impl<'a> Walk<'a> {
             }
         };
         found.push(folder);
+        if path.len() > PATH_DEPTH && path.matches('/').count() >= PATH_DEPTH {
+            return;
+        }
         self.visit_all(&children, &ignores, trust, found);
     }
 

@@ -231,16 +231,16 @@ fn the_hook_speaks_only_of_a_faulty_instruction_file() {
 
 #[test]
 fn context_ranks_sections() {
-    let content = "# Shop\n\n## Style\n\nShort.\n\n## API (`api/`)\n\nKeep each handler small.\n";
+    let content = "# Shop\n\n## Style\n\nShort.\n\n## API (`api/`)\n\nKeep `api/a.ts` small.\n";
     let scratch = Scratch::new(&[("CLAUDE.md", content), ("api/a.ts", "")]);
     expect![[r#"
-        At launch: 3 sections, ~20 tokens
-          ████████████     3 lines    ~12 tokens  CLAUDE.md:7  API (`api/`)
-                        └ Move to a rule for `/api/**` (1 file; ~12 fewer tokens at launch)
-          █████░░░░░░░     4 lines     ~5 tokens  CLAUDE.md:3  Style
-          ███░░░░░░░░░     2 lines     ~3 tokens  CLAUDE.md:1  Shop
+        At launch: 3 sections, ~19 tokens
+          ████████████     3 lines    ~11 tokens  CLAUDE.md:7  API (`api/`)
+                        └ Move 'API (`api/`)' to a rule for `/api/**` (1 of 2 files; ~11 fewer tokens at launch)
+          ██████░░░░░░     4 lines     ~5 tokens  CLAUDE.md:3  Style
+          ████░░░░░░░░     2 lines     ~3 tokens  CLAUDE.md:1  Shop
 
-        These moves save ~12 tokens. Each is a code action on its heading.
+        These moves would save ~11 tokens, if each section is only about that folder. Each is a code action on its heading.
     "#]]
     .assert_eq(&scratch.run(&["context", "--sections"]).out);
     let first = &scratch.json(&["context", "--sections"])["sections"][0];

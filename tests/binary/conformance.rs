@@ -53,7 +53,8 @@ fn replay(folder: &str) {
             found.extend(case.diagnostic_differences(items(&case.data["expect"])));
         }
         if case.data["after_fix"].is_object() {
-            case.scratch.json(&["check", "--fix"]);
+            let guesses: &[&str] = if case.data["unsafe_fix"] == true { &["--unsafe-fixes"] } else { &[] };
+            case.scratch.json(&[&["check", "--fix"], guesses].concat());
             found.extend(
                 case.loading_differences(&case.data["after_fix"]).into_iter().chain(case.diagnostic_differences(&[])),
             );

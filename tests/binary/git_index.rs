@@ -94,11 +94,11 @@ fn a_tracked_personal_file_gets_no_ignore_line() {
 }
 
 #[test]
-fn the_global_ignore_file_counts_except_in_ci() {
-    let mut scratch = Scratch::new(&[("CLAUDE.md", "@notes/gone.md\n"), ("../home/.config/git/ignore", "notes/\n")]);
+fn the_global_ignore_file_keeps_a_personal_file_out_of_git_except_in_ci() {
+    let mut scratch = Scratch::new(&[("CLAUDE.local.md", "Mine.\n"), ("../home/.config/git/ignore", "*.local.md\n")]);
     assert!(scratch.check().is_empty());
     scratch.variables.push(("CI".into(), "true".into()));
-    assert_eq!(scratch.check(), ["CLAUDE.md:1 unresolved-import"]);
+    assert_eq!(scratch.check(), ["CLAUDE.local.md:1 unignored-local-file"]);
 }
 
 #[test]

@@ -30,11 +30,11 @@ fn a_hover_shows_no_key_whatever_its_file_is_called() {
 #[test]
 fn a_file_with_a_token_is_checked_and_the_token_is_not_shown() {
     for between in [" ", "\n", "\n\n\n"] {
-        let text = format!("Use ghp_{MADE_UP}{between}@x/style\n");
+        let text = format!("Use ghp_{MADE_UP}{between}@./x/style\n");
         let scratch = Scratch::new(&[("CLAUDE.md", &text), ("x/style.md", "Tabs.\n")]);
         for arguments in [&["check"][..], &["check", "--diff"]] {
             let shown = scratch.run(arguments).out;
-            assert!(shown.contains("@x/style") && !shown.contains(&MADE_UP[40..]), "{shown}");
+            assert!(shown.contains("@./x/style") && !shown.contains(&MADE_UP[40..]), "{shown}");
         }
         scratch.run(&["check", "--fix"]);
         assert_eq!(scratch.read("CLAUDE.md"), text.replace("style", "style.md"));

@@ -247,13 +247,13 @@ fn extract_is_offered_on_a_heading_or_a_selection() {
 
 #[test]
 fn extract_is_proved_when_it_is_picked() {
-    let content = "# Shop\n\n## API (`api/`)\n\nKeep it small.\n";
+    let content = "# Shop\n\n## API (`api/`)\n\nKeep `api/a.ts` small.\n";
     let settings = r#"{ "claudeMdExcludes": ["**/api/CLAUDE.md"] }"#;
     let scratch = Scratch::new(&[("CLAUDE.md", content), ("api/a.ts", ""), (".claude/settings.json", settings)]);
     let support = json!({ "codeAction": { "dataSupport": true, "resolveSupport": { "properties": ["edit"] } } });
     let mut client = Client::start_with(&scratch, json!({ "capabilities": { "textDocument": support } }));
     client.open("CLAUDE.md", content);
-    let actions = client.ask("codeAction", "CLAUDE.md", 2, 1);
+    let actions = client.ask("codeAction", "CLAUDE.md", 2, 10);
     assert!(items(&actions).iter().all(|action| action["edit"].is_null()));
     let rule = client.request("codeAction/resolve", actions[0].clone());
     assert!(rule["result"]["edit"].to_string().contains("/api/**"));

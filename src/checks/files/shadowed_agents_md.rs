@@ -10,6 +10,7 @@ use crate::loader::visit::{Entry, Scope, Skip, Visit};
 use crate::release::{AGENTS_MD, CLAUDE_MD, LOCAL_MD, SKILL_MD};
 use crate::syntax::limits::EXAMINED;
 use crate::syntax::markdown::Markdown;
+use crate::syntax::vocabulary;
 use crate::syntax::wording::{self, code};
 use crate::syntax::{Edit, Source, Span, imports, is_space, lines, trimmed};
 use crate::workspace::change::Change;
@@ -23,8 +24,7 @@ pub const CHECK: Check = Check {
     why: "Claude Code reads `AGENTS.md` only where no `CLAUDE.md` or `CLAUDE.local.md` loads at launch. This is reported \
           when a `CLAUDE.md` only mentions it, when only a `CLAUDE.local.md` turns it off, and once for all nested ones \
           that have no `CLAUDE.md` beside them. A mention that rejects the file or leaves it to other tools does not count, \
-          nor does a file inside a skill. The fix is unsafe if the mention is in doubt, or the `CLAUDE.md` has many rules \
-          of its own.",
+          nor does a file inside a skill. The fix is unsafe, since only the author knows whether the file should load.",
     bad: "//- CLAUDE.md\nSee AGENTS.md for the rules.\n//- AGENTS.md\nBe brief.\n",
     good: "//- CLAUDE.md\n@AGENTS.md\n//- AGENTS.md\nBe brief.\n",
     kinds: kinds::INSTRUCTIONS,
@@ -33,8 +33,6 @@ pub const CHECK: Check = Check {
 };
 
 const MOST_LISTED: usize = 10;
-/// A `CLAUDE.md` of fewer lines does little else than point to the `AGENTS.md`.
-const POINTER_LINES: usize = 10;
 
 fn run(document: &Document<'_>) -> Vec<Finding> {
     let finding = match (document.visit, document.markdown()) {
@@ -61,16 +59,16 @@ fn link_as_text(document: &Document<'_>) -> Option<Finding> {
     if !document.project.contains(&target.real) || document.model.loading(&target.real).is_some() {
         return None;
     }
+    let problem = format!("This file holds only the name {}, which does not load.", code(name));
+    if document.project.is_link_as_text(document.path) {
+        let advice = "Git has checked a link out as text: set `core.symlinks`, and check it out again.";
+        return Some(Finding::new(span, format!("{problem} {advice}")));
+    }
     let import = format!("@{}", imports::spell(name)?);
-    let message = format!(
-        "This file holds only the name {}, which does not load. It may be a link that git checked out as text: set `core.symlinks`, or write {}.",
-        code(name),
-        code(&import)
-    );
     let title = format!("Write {}", code(&import));
     let change = document.change(Edit::replace(span.clone(), import));
     let fix = Fix::manual(title, [change], Goal::Loads(target.real.to_path_buf()));
-    Some(Finding::new(span, message).with([fix]))
+    Some(Finding::new(span, format!("{problem} It may be a link that was copied as text.")).advising(fix))
 }
 
 /// The document turns off the `AGENTS.md` of its own folder.
@@ -85,7 +83,6 @@ fn shadows(document: &Document<'_>, markdown: &Markdown, own: &Visit) -> Option<
     if mentions.iter().any(|mention| mention.stance == Stance::Unwanted) {
         return None;
     }
-    let first_with = |stance| mentions.iter().find(|mention| mention.stance == stance);
     let (span, cause) = if own.scope == Scope::Local {
         if !agents.is_skipped(&Skip::Shadowed(own.path.clone())) {
             return None;
@@ -99,18 +96,14 @@ fn shadows(document: &Document<'_>, markdown: &Markdown, own: &Visit) -> Option<
         if mentions.iter().any(|mention| mention.is_import) {
             return None;
         }
-        let span = first_with(Stance::Wanted).or(first_with(Stance::Unclear))?.span.clone();
+        let span = mentions.iter().find(|mention| mention.stance == Stance::Open)?.span.clone();
         (span, format!("{name} does not load: this file turns it off, and only mentions it"))
     };
     let import = format!("@{}", imports::spell(&paths::relative(document.folder(), &agents.path))?);
     let text = document.text();
     let edit = Edit::insert(text.len(), lines::appended(text, &format!("{}{import}", lines::ending(text))));
-    let fix = Fix::safe(format!("Import {name}"), [document.change(edit)], Goal::Loads(agents.real.to_path_buf()));
-    // A file with rules of its own may mention the other one only to keep the two in step.
-    let is_pointer = markdown.content.size.lines < source.markdown().content.size.lines.max(POINTER_LINES);
-    let is_wanted = mentions.is_empty() || first_with(Stance::Wanted).is_some();
-    let message = format!("{cause}. Add a line with {}.", code(&import));
-    Some(Finding::new(span, message).with([fix.safe_if(is_pointer && is_wanted)]))
+    let fix = Fix::guess(format!("Import {name}"), [document.change(edit)], Goal::Loads(agents.real.to_path_buf()));
+    Some(Finding::new(span, format!("{cause}.")).advising_in(format!("Add a line with {}", code(&import)), fix))
 }
 
 /// The project's `AGENTS.md` that would load together with `own`, and loads no other way.
@@ -176,8 +169,7 @@ fn path_start(text: &str, name_start: usize) -> usize {
 /// A line about keeping the two files in step, or a table that lists the name among others, points nowhere.
 fn is_aside(text: &str, at: usize) -> bool {
     let line = text[lines::line_at(text, at)].to_lowercase();
-    let is_upkeep =
-        line.contains("claude.md") && ["update", "sync", "mirror", "identical"].iter().any(|it| line.contains(it));
+    let is_upkeep = line.contains("claude.md") && vocabulary::UPKEEP.are_in(&line);
     let is_plain_table_row = line.starts_with('|') && !line.contains("agents.md)") && !line.contains('@');
     is_upkeep || is_plain_table_row
 }
@@ -195,7 +187,7 @@ fn stranded(document: &Document<'_>) -> Option<Finding> {
     }
     let (verb, each) = if files.len() == 1 { ("does", "it") } else { ("do", "each") };
     let message = format!(
-        "{} {verb} not load: since there is a {}, Claude Code reads no `AGENTS.md` by itself. Put a `CLAUDE.md` with `@AGENTS.md` beside {each}.",
+        "{} {verb} not load: since there is a {}, Claude Code reads no `AGENTS.md` by itself.",
         wording::list(files.iter().map(|file| document.name(file)), MOST_LISTED),
         document.name(shadow)
     );
@@ -203,7 +195,8 @@ fn stranded(document: &Document<'_>) -> Option<Finding> {
         files.iter().map(|file| Change::Create(file.with_file_name(CLAUDE_MD), format!("@{}\n", paths::name(file))));
     let title = format!("Create a `CLAUDE.md` beside {each}");
     let fix = Fix::manual(title, changes, Goal::Loads(document.real.to_path_buf()));
-    Some(Finding::new(document.first_line(), message).with([fix]))
+    let advice = format!("Put a `CLAUDE.md` with `@AGENTS.md` beside {each}");
+    Some(Finding::new(document.first_line(), message).advising_in(advice, fix))
 }
 
 fn needs_claude_md(document: &Document<'_>, agents: &Path) -> bool {
@@ -248,13 +241,9 @@ Text.
 ",
             expect![[r#"
                 CLAUDE.md:1 «AGENTS.md» shadowed-agents-md: `AGENTS.md` does not load: this file turns it off, and only mentions it. Add a line with `@AGENTS.md`.
-                  ! Import `AGENTS.md`
+                  ? Import `AGENTS.md`
                 api/AGENTS.md:1 «Text.» shadowed-agents-md: `api/AGENTS.md` and `web/AGENTS.md` do not load: since there is a `CLAUDE.md`, Claude Code reads no `AGENTS.md` by itself. Put a `CLAUDE.md` with `@AGENTS.md` beside each.
                   ? Create a `CLAUDE.md` beside each
-                //- CLAUDE.md
-                Read `AGENTS.md` first.
-
-                @AGENTS.md
             "#]],
         );
     }
@@ -272,11 +261,7 @@ Text.
 ",
             expect![[r#"
                 CLAUDE.local.md:1 «Mine.» shadowed-agents-md: This file turns `AGENTS.md` off for you, while it loads for everyone else. Add a line with `@AGENTS.md`.
-                  ! Import `AGENTS.md`
-                //- CLAUDE.local.md
-                Mine.
-
-                @AGENTS.md
+                  ? Import `AGENTS.md`
             "#]],
         );
     }
@@ -291,7 +276,7 @@ AGENTS.md
 Text.
 ",
             expect![[r#"
-                CLAUDE.md:1 «AGENTS.md» shadowed-agents-md: This file holds only the name `AGENTS.md`, which does not load. It may be a link that git checked out as text: set `core.symlinks`, or write `@AGENTS.md`.
+                CLAUDE.md:1 «AGENTS.md» shadowed-agents-md: This file holds only the name `AGENTS.md`, which does not load. It may be a link that was copied as text. Write `@AGENTS.md`.
                   ? Write `@AGENTS.md`
             "#]],
         );

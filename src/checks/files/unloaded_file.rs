@@ -28,7 +28,9 @@ pub const CHECK: Check = Check {
           a plugin, what lies in a skill's folder and text that another file names are left alone. \
           In a documentation folder, `claude.md` is taken for a page about Claude, and among the rules a licence or a \
           list is taken for data. `.claude/RULES.md` and the like get a note, unless an instruction names them. A rename \
-          is unsafe for those, for a rule that another tool loads only on request, and where the file may be a page.",
+          is safe only where letter case alone is wrong, or for a rule in Markdown or a `CLAUDE.local.md` that is in the \
+          wrong place or has the wrong extension. Even then it is unsafe if another tool reads the file through a link or \
+          loads it only on request, and where it may be a page.",
     bad: "//- claude.md\nBe brief.\n",
     good: "//- CLAUDE.md\nBe brief.\n",
     kinds: &[
@@ -80,15 +82,17 @@ fn misplaced(document: &Document<'_>, mistake: Mistake, right: Option<&Path>) ->
         return dead_link(document);
     }
     let cause = mistake.cause(paths::name(document.path));
-    let advice = match right {
-        Some(right) if project.tree.exists(right) => format!(" Move its text into {}.", document.name(right)),
-        Some(right) => format!(" {}.", fix::rename_title(project, document.path, right)),
-        None => String::new(),
-    };
     // A script may read a file under the name that instructions know it by.
     let is_in_use = level == Level::Info;
-    let fix = right.and_then(|right| rename(document, mistake, right)).map(|fix| fix.safe_if(!is_in_use));
-    let finding = Finding::new(document.first_line(), format!("{cause}.{advice}")).with(fix);
+    let told = |advice: String| Finding::new(document.first_line(), format!("{cause}.{advice}"));
+    let finding = match right.map(|right| (right, rename(document, mistake, right))) {
+        None => told(String::new()),
+        Some((right, _)) if project.tree.exists(right) => {
+            told(format!(" Move its text into {}.", document.name(right)))
+        }
+        Some((_, Some(fix))) => told(String::new()).advising(fix.safe_if(!is_in_use)),
+        Some((right, None)) => told(format!(" {}.", fix::rename_title(project, document.path, right))),
+    };
     // It may be a note for people, or be read by a script that we do not see.
     if mistake == Mistake::Guide { Some(finding.at_most(Level::Info)) } else { Some(finding.at_most(level)) }
 }
@@ -108,14 +112,16 @@ fn rename(document: &Document<'_>, mistake: Mistake, right: &Path) -> Option<Fix
     let is_in_dot_claude = document.path.ancestors().any(|folder| paths::name(folder) == DOT_CLAUDE);
     // Anywhere else it may be a page that others link to.
     let is_in_known_place = is_in_root || is_in_dot_claude;
+    // Any other name may be chosen to keep the file from loading, as `CLAUDE.md.txt` is.
+    let differs_in_case = paths::slashed(document.path).eq_ignore_ascii_case(&paths::slashed(right));
     let is_meant_to_load = match mistake {
-        Mistake::FlatSkill | Mistake::Guide | Mistake::HooksFile => false,
-        Mistake::RuleExtension | Mistake::RulesFolder => !is_on_request(document),
-        Mistake::SubagentInYaml | Mistake::DeadLink => false,
-        Mistake::OfferFolder(_) | Mistake::OfferExtension => document.field("description").is_some(),
-        Mistake::Name | Mistake::LocalInDotClaude | Mistake::DeepSkill => true,
+        Mistake::RuleExtension | Mistake::RulesFolder if is_on_request(document) => false,
+        Mistake::RuleExtension => !paths::name(document.path).to_ascii_lowercase().ends_with(".txt"),
+        Mistake::RulesFolder | Mistake::LocalInDotClaude => true,
+        _ => differs_in_case,
     };
-    Some(Fix::safe(title, [change], goal).safe_if(is_in_known_place && is_meant_to_load))
+    let is_shared = is_in_dot_claude && document.model.is_shared_with_other_tool(&document.real);
+    Some(Fix::safe(title, [change], goal).safe_if(is_in_known_place && is_meant_to_load && !is_shared))
 }
 
 /// Whether the rule would start to load always, though its own tool does not load it so.
@@ -288,7 +294,7 @@ Text.
 Text.
 ",
             expect![[r#"
-                claude.md:1 «Text.» unloaded-file: Claude Code does not read `claude.md`: the name must be exact. Rename to `CLAUDE.md`.
+                claude.md:1 «Text.» unloaded-file: Claude Code does not read `claude.md`: the name must be exact. There is no fix: with the evident one, `AGENTS.md` would no longer load.
             "#]],
         );
     }
@@ -347,9 +353,7 @@ Use tabs.
 ",
             expect![[r#"
                 .claude/rules/style.txt:1 «Use tabs.» unloaded-file: Claude Code does not read `style.txt`: a rule must end in `.md`. Rename to `style.md`.
-                  ! Rename to `style.md`
-                //- .claude/rules/style.md
-                Use tabs.
+                  ? Rename to `style.md`
             "#]],
         );
     }

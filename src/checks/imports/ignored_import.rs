@@ -25,8 +25,8 @@ pub const CHECK: Check = Check {
     why: "Claude Code reads an `@` only at the start of a word, before an ASCII letter, a digit or `. _ - ~ /`, and not \
           in an HTML block or an unclosed code fence. It loads no folders, no globs, only certain file types, and \
           nothing over 4 MiB. Code spans, closed fences and comments are left alone: they are how to quote an import. \
-          So are a folder that a sentence points to, and the `@import` of a stylesheet. The fix for `@import` is unsafe \
-          inside a sentence.",
+          So are a folder that a sentence points to, and the `@import` of a stylesheet. Inside a sentence, the fix is \
+          unsafe for `@import`, for an import in quotes and for an `@` in the middle of a word.",
     bad: "//- CLAUDE.md\nFollow the guide (@docs/guide.md).\n//- docs/guide.md\nKeep handlers small.\n",
     good: "//- CLAUDE.md\nFollow the guide: @docs/guide.md\n//- docs/guide.md\nKeep handlers small.\n",
     kinds: &[DocumentKind::Instructions, DocumentKind::ImportedProse],
@@ -129,12 +129,12 @@ fn keyword(document: &Document<'_>, import: &Import) -> Option<Finding> {
     }
     let title = format!("Write {}", code(replacement.trim_end()));
     let message = format!(
-        "There is no {} keyword, so {} does not load. {title}.",
+        "There is no {} keyword, so {} does not load.",
         document.quote(&import.span),
         document.name(&guess.file)
     );
     let fix = guess.fix_by(document, title, Edit::replace(span.clone(), replacement)).safe_if(stands_alone);
-    Some(Finding::new(span, message).with([fix]))
+    Some(Finding::new(span, message).advising(fix))
 }
 
 /// The file named from `start` on, in quotes or not, and where its name ends. `None` if it loads anyway.
@@ -181,10 +181,11 @@ fn unread(document: &Document<'_>, mention: &Mention) -> Option<Finding> {
             Finding::new(at..end, message)
         }
         Barrier::HtmlBlock => {
-            let message = format!(
-                "This stands in an HTML block, so {file} does not load. Put a blank line after the opening tag."
-            );
-            Finding::new(at..end, message).with(end_html_block(document, at))
+            let finding = Finding::new(at..end, format!("This stands in an HTML block, so {file} does not load."));
+            match end_html_block(document, at) {
+                Some(fix) => finding.advising_in("Put a blank line after the opening tag", fix),
+                None => finding,
+            }
         }
         Barrier::Spelling => misspelled(document, at..end, &guess),
     };
@@ -215,12 +216,13 @@ fn misspelled(document: &Document<'_>, span: Span, guess: &Guess) -> Finding {
         }
         None => "Claude Code does not read this `@`".to_owned(),
     };
-    let mut message = format!("{cause}, so {} does not load.", document.name(&guess.file));
-    let fix = respell(document, span.clone(), guess);
-    if let Some(fix) = &fix {
-        message += &format!(" {}.", fix.title);
+    let finding = Finding::new(span.clone(), format!("{cause}, so {} does not load.", document.name(&guess.file)));
+    // `pkg@docs/a.md` may be an address or a version.
+    let is_inside_word = attached_before(document.text(), span.start).is_some_and(|c| c.is_ascii_alphanumeric());
+    match respell(document, span, guess) {
+        Some(fix) => finding.advising(fix.safe_if(!is_inside_word)),
+        None => finding,
     }
-    Finding::new(span, message).with(fix)
 }
 
 fn respell(document: &Document<'_>, span: Span, guess: &Guess) -> Option<Fix> {
@@ -243,7 +245,9 @@ fn respell(document: &Document<'_>, span: Span, guess: &Guess) -> Option<Fix> {
     let keeps_fragment = guess.spelling == Spelling::Right && text[replaced.end..].starts_with('#');
     let before = if needs_space_before { " " } else { "" };
     let after = if keeps_fragment { "" } else { space_needed_at(text, replaced.end) };
-    Some(guess.fix_by(document, title, Edit::replace(replaced, format!("{before}{import}{after}"))))
+    // Quotes are also how people show an import without making one.
+    let is_shown = is_quoted && !document.stands_alone(&replaced);
+    Some(guess.fix_by(document, title, Edit::replace(replaced, format!("{before}{import}{after}"))).safe_if(!is_shown))
 }
 
 /// The span with the quotes around it, if there are any.
@@ -303,7 +307,7 @@ Text.
                 CLAUDE.md:1 «@b.md» ignored-import: The `@` follows `は` and not a space, so `b.md` does not load. Set it off with spaces.
                   ! Set it off with spaces
                 CLAUDE.md:3 «@c.md» ignored-import: The `@` follows `"` and not a space, so `c.md` does not load. Remove the quotes.
-                  ! Remove the quotes
+                  ? Remove the quotes
                 CLAUDE.md:3 «@"my d.md"» ignored-import: An import takes no quotes, so `my d.md` does not load. Write `@my\ d.md`.
                   ! Write `@my\ d.md`
                 CLAUDE.md:3 «@문서/e.md» ignored-import: An import must start with an ASCII letter, a digit or `./`, so `문서/e.md` does not load. Write `@./문서/e.md`.
@@ -313,7 +317,7 @@ Text.
                 //- CLAUDE.md
                 See ( @a.md ). 詳細は @b.md を
 
-                @c.md and @my\ d.md and @./문서/e.md
+                "@c.md" and @my\ d.md and @./문서/e.md
 
                 @f.md
             "#]],

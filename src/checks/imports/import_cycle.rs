@@ -5,6 +5,7 @@ use rustc_hash::FxHashMap;
 
 use super::unquoted_imports;
 use crate::checks::fix::Fix;
+use crate::checks::fix::Goal;
 use crate::checks::{Check, Finding, kinds};
 use crate::loader::document::Document;
 use crate::loader::targets::Target;
@@ -40,14 +41,17 @@ fn finding(document: &Document<'_>, target: &Target, ways_back: &WaysBack) -> Op
     if !ways_back.contains_key(imported) || !is_followed(document, target) {
         return None;
     }
+    let is_cut_here = !document.model.visits_by(&document.real, target).any(|visit| visit.loads());
     let message = if *imported == document.real {
         "This file imports itself, which does nothing. Remove the import.".to_owned()
     } else {
         let ring = ring_names(document, imported, ways_back).join(" → ");
-        format!("These imports form a ring, which is cut where it closes: {ring}. Remove one of them.")
+        let advice = if is_cut_here { "Remove this one, which does nothing" } else { "Remove the one that closes it" };
+        format!("These imports form a ring, which is cut where it closes: {ring}. {advice}.")
     };
     let span = &target.import.span;
-    Some(Finding::new(span.clone(), message).with([Fix::remove_import(document, span)]))
+    let fix = Fix { goal: Goal::Forgets(imported.to_path_buf()), ..Fix::remove_import(document, span) };
+    Some(Finding::new(span.clone(), message).with([fix]))
 }
 
 fn is_followed(document: &Document<'_>, target: &Target) -> bool {
@@ -90,9 +94,8 @@ Text.
             expect![[r#"
                 CLAUDE.md:2 «@CLAUDE.md» import-cycle: This file imports itself, which does nothing. Remove the import.
                   ? Remove the import
-                a.md:1 «@b.md» import-cycle: These imports form a ring, which is cut where it closes: `a.md` → `b.md` → `a.md`. Remove one of them.
-                  ? Name the file without importing it
-                b.md:1 «@a.md» import-cycle: These imports form a ring, which is cut where it closes: `b.md` → `a.md` → `b.md`. Remove one of them.
+                a.md:1 «@b.md» import-cycle: These imports form a ring, which is cut where it closes: `a.md` → `b.md` → `a.md`. Remove the one that closes it.
+                b.md:1 «@a.md» import-cycle: These imports form a ring, which is cut where it closes: `b.md` → `a.md` → `b.md`. Remove this one, which does nothing.
                   ? Name the file without importing it
             "#]],
         );

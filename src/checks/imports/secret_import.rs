@@ -1,33 +1,51 @@
 use crate::checks::fix::Fix;
 use crate::checks::intent::secrets;
-use crate::checks::{Check, Finding, Input, kinds};
+use crate::checks::{Check, Finding, Input};
 use crate::loader::document::Document;
+use crate::loader::kind::DocumentKind;
 use crate::syntax::imports::Import;
+use crate::syntax::references::{Form, Reference};
 use crate::syntax::wording::code;
 use crate::workspace::config::Level;
 
 pub const CHECK: Check = Check {
     code: "secret-import",
     level: Level::Warning,
-    summary: "An import loads `.env`, a private key or the like.",
-    why: "The whole file is sent to the model in every session. A file counts as a secret by its name, or \
+    summary: "An import, or a mention in a skill or a command, loads `.env`, a private key or the like.",
+    why: "The whole file is sent to the model in every session, or on every use. A file counts as a secret by its name, or \
           because it holds a private key or, unless it is Markdown, an access token of a well-known shape.",
     bad: "//- CLAUDE.md\nVariables: @.env\n//- .env\nTOKEN=placeholder\n",
     good: "//- CLAUDE.md\nVariables are in `.env`.\n//- .env\nTOKEN=placeholder\n",
-    kinds: kinds::WITH_IMPORTS,
+    kinds: &[
+        DocumentKind::Instructions,
+        DocumentKind::ImportedProse,
+        DocumentKind::ImportedCode,
+        DocumentKind::Skill,
+        DocumentKind::Command,
+    ],
     reads: &[Input::Index, Input::ImportedText],
     run,
 };
 
 fn run(document: &Document<'_>) -> Vec<Finding> {
     let targets = document.followed_imports().iter().filter(|target| secrets::loads_secret(document, target));
-    targets.map(|target| finding(document, &target.import)).collect()
+    let mentions = mentions(document).filter(|mention| secrets::attaches_secret(document, mention));
+    let of_mentions = mentions.map(|mention| Finding::new(mention.whole.clone(), message(&mention.path)));
+    targets.map(|target| finding(document, &target.import)).chain(of_mentions).collect()
+}
+
+fn mentions(document: &Document<'_>) -> impl Iterator<Item = Reference> {
+    let mut bundled = document.references_of(Form::SkillPath);
+    bundled.retain(|path| document.text()[..path.whole.start].trim_end_matches('"').ends_with('@'));
+    document.references_of(Form::Mention).into_iter().chain(bundled)
+}
+
+fn message(path: &str) -> String {
+    format!("{} looks like a secret, and all of it is sent to the model. Name it without the `@`.", code(path))
 }
 
 fn finding(document: &Document<'_>, import: &Import) -> Finding {
-    let name = code(&import.path);
-    let message = format!("{name} looks like a secret, and all of it is sent to the model. Name it without the `@`.");
-    let finding = Finding::new(import.span.clone(), message);
+    let finding = Finding::new(import.span.clone(), message(&import.path));
     if import.is_quoted {
         return finding;
     }
@@ -71,6 +89,44 @@ KEY=@hidden.md
                   ? Name the file without importing it
                 CLAUDE.md:1 «@~/.ssh/id_rsa» secret-import: `~/.ssh/id_rsa` looks like a secret, and all of it is sent to the model. Name it without the `@`.
                   ? Name the file without importing it
+            "#]],
+        );
+    }
+
+    #[test]
+    fn a_mention_in_a_skill_or_a_command() {
+        check(
+            r#"
+//- .gitignore
+.env*
+//- .env
+//- .env.example
+//- .env.denied
+//- keys/deploy.pem
+//- .claude/settings.json
+{ "permissions": { "deny": ["Read(./.env.denied)"] } }
+//- .claude/commands/bake.md
+Use @.env, @keys/deploy.pem, @.env.local and @~/.netrc
+Not @.env.example, @.env.denied or `.env`.
+//- .claude/skills/oven/.env
+//- .claude/skills/oven/SKILL.md
+---
+description: Heats.
+---
+Use @${CLAUDE_SKILL_DIR}/.env, which is `${CLAUDE_SKILL_DIR}/.env`.
+//- .claude/agents/baker.md
+---
+name: baker
+description: Bakes.
+---
+Use @.env
+"#,
+            expect![[r#"
+                .claude/commands/bake.md:1 «@.env» secret-import: `.env` looks like a secret, and all of it is sent to the model. Name it without the `@`.
+                .claude/commands/bake.md:1 «@keys/deploy.pem» secret-import: `keys/deploy.pem` looks like a secret, and all of it is sent to the model. Name it without the `@`.
+                .claude/commands/bake.md:1 «@.env.local» secret-import: `.env.local` looks like a secret, and all of it is sent to the model. Name it without the `@`.
+                .claude/commands/bake.md:1 «@~/.netrc» secret-import: `~/.netrc` looks like a secret, and all of it is sent to the model. Name it without the `@`.
+                .claude/skills/oven/SKILL.md:4 «${CLAUDE_SKILL_DIR}/.env» secret-import: `.env` looks like a secret, and all of it is sent to the model. Name it without the `@`.
             "#]],
         );
     }

@@ -32,7 +32,8 @@ pub const CHECK: Check = Check {
           form of it exists, or it starts with `./` or `../`, or it ends in a file extension. Code, comments, \
           packages, handles, placeholders, git-ignored targets and missing files in `~/` are left alone. The level is \
           lower where the file may be an example, is outside the project, or loads anyway. A fix is unsafe if it drops \
-          a line number, or picks a file that only has the same or a similar name. \
+          a line number, picks a file that only has the same or a similar name, or takes a word such as `@SECURITY` \
+          for a path. \
           In a skill or a command, `@path` is looked up from the working directory, and is reported only if it would be \
           found beside the file.",
     bad: "//- .claude/CLAUDE.md\nRead @docs/style.md first.\n//- docs/style.md\nIndent with tabs.\n",
@@ -87,14 +88,17 @@ fn dead_link(document: &Document<'_>, import: &Import, path: &Path) -> Option<Fi
 }
 
 fn misspelled(document: &Document<'_>, import: &Import, guess: &Guess) -> Finding {
-    let fix = guess.fix(document);
-    let advice = match &fix {
-        Some(fix) => fix.title.as_str(),
-        None => "Rename the file: an import cannot spell its name",
-    };
-    let message = format!("{}, so nothing loads. {advice}.", mistake(document, import, guess));
+    let problem = format!("{}, so nothing loads.", mistake(document, import, guess));
     let span = import.span.start..import.span.end.max(guess.span.end);
-    Finding::new(span, message).with(fix).at_most(level_of_mistake(document, import, guess))
+    let finding = match guess.fix(document) {
+        // Such a file loads only after approval, or on another machine, so no proof can see it load.
+        Some(fix) if !document.project.contains(&guess.file) && guess.spelling == Spelling::Space => {
+            Finding::new(span, format!("{problem} A space needs a backslash before it.")).with([fix])
+        }
+        Some(fix) => Finding::new(span, problem).advising(fix),
+        None => Finding::new(span, format!("{problem} Rename the file: an import cannot spell its name.")),
+    };
+    finding.at_most(level_of_mistake(document, import, guess))
 }
 
 fn level_of_mistake(document: &Document<'_>, import: &Import, guess: &Guess) -> Level {
@@ -153,19 +157,18 @@ fn missing(
         None => moved_files(document, &named),
     };
     let names = wording::list(guesses.iter().map(|guess| document.name(&guess.file)), MOST_OFFERED);
-    let advice = match guesses.first().map(|guess| guess.lookup) {
-        None => "Mend the path, create the file or remove the import.".to_owned(),
-        Some(Lookup::Typo) => format!("Did you mean {names}?"),
-        Some(_) => format!("It may have moved: there is {names}."),
-    };
     let mut fixes: Vec<Fix> = guesses.iter().filter_map(|guess| guess.fix(document)).collect();
     if named.spelling == Spelling::Right {
         fixes.extend(create_file(document, wanted, &name));
     }
     // A checkout in CI lacks the folders that stand beside the project on its author's machine.
     let level = if leaves_project && named.path.starts_with("../") { Level::Warning } else { Level::Error };
-    let message = format!("{problem}. {advice}");
-    Finding::new(import.span.clone(), message).with(fixes).at_most(level)
+    let remark = match guesses.first().map(|guess| guess.lookup) {
+        None => "Mend the path, create the file or remove the import.".to_owned(),
+        Some(Lookup::Typo) => format!("Did you mean {names}?"),
+        Some(_) => format!("It may have moved: there is {names}."),
+    };
+    Finding::new(import.span.clone(), format!("{problem}. {remark}")).with(fixes).at_most(level)
 }
 
 /// The other files of this name, unless there are too many to choose from.
@@ -325,7 +328,7 @@ Text.
 @gone.md
 ",
             expect![[r#"
-                CLAUDE.md:1 «@A.md» unresolved-import: `A.md` differs from `a.md` in letter case, so nothing loads. Write `@a.md`.
+                CLAUDE.md:1 «@A.md» unresolved-import: `A.md` differs from `a.md` in letter case, so nothing loads. There is no fix: with the evident one, `a.md` would get `unresolved-import`.
             "#]],
         );
     }
@@ -415,7 +418,7 @@ Read @~/Team Notes/style.md first.
 Text.
 "#,
             expect![[r#"
-                CLAUDE.md:1 «@~/Team Notes/style.md» unresolved-import: The path ends at the space, after `~/Team`, so nothing loads. Write `@~/Team\ Notes/style.md`.
+                CLAUDE.md:1 «@~/Team Notes/style.md» unresolved-import: The path ends at the space, after `~/Team`, so nothing loads. A space needs a backslash before it.
             "#]],
         );
     }

@@ -6,6 +6,7 @@ use super::readings::{Reading, Spelling};
 use crate::checks::fix::{Fix, Goal};
 use crate::loader::document::Document;
 use crate::release;
+use crate::syntax::lines;
 use crate::syntax::{Edit, Span, imports, is_space, wording};
 use crate::workspace::paths;
 use crate::workspace::project::Project;
@@ -83,8 +84,18 @@ impl Guess {
         let is_copied = self.lookup == Lookup::FromAbove && document.project.is_sample(&document.real);
         self.spelling != Spelling::LineNumber
             && !is_copied
+            && (is_written_as_path(&self.path) || (self.path.contains('/') && self.fills_line(document.text())))
             && is_same_file(document, &self.path, &self.file, self.lookup)
     }
+
+    fn fills_line(&self, text: &str) -> bool {
+        text[lines::line_at(text, self.span.start)].trim().strip_prefix('@') == Some(&text[self.span.clone()])
+    }
+}
+
+/// `@SECURITY` and `@docs/reviewers` may as well be teams.
+pub fn is_written_as_path(path: &str) -> bool {
+    path.starts_with(['.', '/', '~']) || release::has_known_extension(path)
 }
 
 /// Whether `file` is surely the one that `path` was written for, and not another of its name.
@@ -97,18 +108,6 @@ pub fn is_same_file(document: &Document<'_>, path: &str, file: &Path, lookup: Lo
 }
 
 fn is_same_file_from_above(document: &Document<'_>, path: &str, file: &Path) -> bool {
-    const IN_MANY_FOLDERS: [&str; 10] = [
-        "readme",
-        "agents",
-        "claude",
-        "index",
-        "changelog",
-        "contributing",
-        "package",
-        "cargo",
-        "tsconfig",
-        "makefile",
-    ];
     let downward = path.trim_start_matches('/').trim_start_matches("./").trim_start_matches("../");
     // A file in `.claude` speaks for the folder that holds it, and a leading slash means the root.
     let owner = document.folder().ancestors().find(|it| paths::name(it) == release::DOT_CLAUDE).map(paths::parent);
@@ -116,10 +115,9 @@ fn is_same_file_from_above(document: &Document<'_>, path: &str, file: &Path) -> 
     if start.is_some_and(|start| paths::join(start, downward) == file) {
         return true;
     }
-    let stem = paths::name(file).split('.').next().unwrap_or("");
-    let is_common_name = IN_MANY_FOLDERS.iter().any(|common| common.eq_ignore_ascii_case(stem));
-    let climbs = path.starts_with("../");
-    if downward.contains('/') { !(is_common_name && climbs) } else { !is_common_name && !climbs }
+    // A bare name, or one in a folder that is here too, may be that of a file which was here once.
+    let Some((first_folder, _)) = downward.split_once('/') else { return false };
+    !path.starts_with("../") && !document.project.tree.exists(&document.folder().join(first_folder))
 }
 
 /// The files elsewhere in the project that have this path's name, narrowed to those that share most of its folders.

@@ -7,6 +7,7 @@ use super::readings::Reading;
 use crate::release;
 use crate::syntax::imports::Import;
 use crate::syntax::scripts::PACKAGE_JSON;
+use crate::syntax::vocabulary;
 use crate::syntax::{is_space, lines};
 
 /// How sure we are that a missing file was meant to load.
@@ -24,12 +25,6 @@ const DATA: &str = "json jsonc yaml yml toml xml csv ini sql graphql proto prism
 const AMBIGUOUS: &str = "js css sh org rs py pl pm ml cc tf zip go r c h f ex for env log lock make patch diff text \
     config conf properties example html";
 
-/// What leads up to an example, or to a file that is yet to be written.
-const LEAD_INS: [&str; 10] =
-    ["e.g.", "for example", "for instance", "such as", "example:", "syntax", "create ", "generate ", "例", "예:"];
-const CONDITIONS: [&str; 8] =
-    ["if it exists", "if exists", "if present", "if available", "if any", "if there is", "when present", "optional"];
-const SAMPLE_STEMS: [&str; 6] = ["file", "foo", "bar", "example", "name", "path"];
 /// How far from an import the words of its sentence are looked for.
 const BYTES_SEARCHED: usize = 40;
 
@@ -109,16 +104,17 @@ fn is_in_list(importer: Importer<'_>, import: &Import) -> bool {
 
 fn is_hypothetical(importer: Importer<'_>, import: &Import, path: &str) -> bool {
     let text = importer.text;
-    let before = words_before(importer, import).to_lowercase();
+    let before = words_before(importer, import);
     let end = text.floor_char_boundary(import.end + BYTES_SEARCHED).min(lines::line_at(text, import.end).end);
-    let after = text[import.end..end].to_lowercase();
+    let after = &text[import.end..end];
     let last_words: Vec<&str> = before.split_inclusive(' ').rev().take(2).collect();
     let lead_in: String = last_words.into_iter().rev().collect();
     let stem = path.split_once('.').map_or(path, |(stem, _)| stem);
-    SAMPLE_STEMS.contains(&stem)
-        || LEAD_INS.iter().any(|known| lead_in.contains(known))
-        || CONDITIONS.iter().any(|known| before.contains(known) || after.contains(known))
-        || (before.contains("if ") && after.trim_start().starts_with("exists"))
+    vocabulary::SAMPLE_NAMES.has(stem)
+        || vocabulary::BEFORE_EXAMPLE.are_in(&lead_in)
+        || vocabulary::IF_PRESENT.are_in(before)
+        || vocabulary::IF_PRESENT.are_in(after)
+        || (vocabulary::IF.are_in(before) && vocabulary::EXISTS.start(after))
 }
 
 fn words_before<'a>(importer: Importer<'a>, import: &Import) -> &'a str {

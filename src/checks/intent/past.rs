@@ -6,6 +6,7 @@ use std::time::SystemTime;
 use crate::loader::document::Document;
 use crate::loader::kind::DocumentKind;
 use crate::syntax::names::records;
+use crate::syntax::vocabulary;
 use crate::syntax::wording::{self, code};
 use crate::syntax::{Span, lines};
 use crate::workspace::git::history::History;
@@ -114,6 +115,7 @@ impl Past {
         match (trail.outcome, &trail.later_paths[..]) {
             (Outcome::Moved, [today]) => format!("{name} moved to {}{when}", quote(today)),
             (Outcome::Moved, [.., today]) => format!("{name} moved{when}, and is now {}", quote(today)),
+            (Outcome::MostlyMoved, [today]) => format!("{name} was split{when}, and most of it is in {}", quote(today)),
             (Outcome::Split, [folder]) => format!("{name} gave way to the folder {}{when}", code(folder)),
             (Outcome::Deleted, []) => format!("{name} was deleted{when}"),
             (Outcome::Deleted, _) => format!("{name} moved{when}, and was later deleted"),
@@ -183,15 +185,10 @@ fn without_emphasis(text: &str) -> String {
     text.replace('*', "")
 }
 
-/// Many of these have other uses, and count only because they are new on the line.
-fn words_about_the_past(text: &str) -> Vec<&str> {
-    const PHRASES: &str = "no longer,used to,there is no,not exist,previously,is gone,are gone,retired,deprecated,superseded,\
-        the old,old path,old name,old location,merged into,split into,folded into,retiré,supprimé,déplacé,renommé,entfernt,gelöscht,verschoben,\
-        umbenannt,eliminad,movid,renombrad,rimoss,удал,перенес,削除,廃止,移動,移行,删除,移除,已迁移,废弃,삭제,제거,이동";
-    let lowercase = text.to_lowercase();
-    let words = text.split_whitespace().filter(|word| records::tells_of_removal(word));
-    let words = words.map(|word| word.trim_matches(|c: char| !c.is_alphabetic()));
-    words.chain(PHRASES.split(',').filter(|phrase| lowercase.contains(phrase))).collect()
+fn words_about_the_past(text: &str) -> Vec<&'static str> {
+    let prose = records::without_paths(text);
+    let found = vocabulary::REMOVAL.found_in(&prose).chain(vocabulary::OF_THE_PAST.found_in(text));
+    found.map(|phrase| phrase.trim_end_matches('*')).collect()
 }
 
 /// `a/b/c.ts`, `b/c.ts` and `c.ts`. The last name of a folder alone could be any word.

@@ -1,16 +1,6 @@
 //! Paths that stand for a name which the reader is to fill in. Imports and links share this.
 
-use crate::release::is_listed;
-
-/// Words that stand for a name, in any letter case.
-const STAND_INS: [&str; 9] =
-    ["your", "yourfile", "yourname", "filename", "filepath", "somefile", "myfile", "placeholder", "xyz"];
-/// The same, where two words or two folders follow each other.
-const STAND_IN_PAIRS: [[&str; 2]; 6] =
-    [["path", "to"], ["some", "file"], ["some", "path"], ["my", "file"], ["file", "path"], ["mm", "dd"]];
-/// What `feature-name` and `MODULE_NAME` name.
-const NAMED_THINGS: &str = "agent app branch command component feature file folder module package plan plugin project \
-    rule service skill spec task topic";
+use crate::syntax::vocabulary;
 
 /// `docs/<topic>.md`, `[name].md`, `NNNN_name.md`, `YYYY-MM-DD.md`, `your-file.md`, `path/to/a.md`
 pub fn is_placeholder(path: &str) -> bool {
@@ -21,7 +11,10 @@ pub fn is_placeholder(path: &str) -> bool {
         return true;
     }
     let words: Vec<&str> = path.split(|c: char| !c.is_ascii_alphanumeric()).collect();
-    words.iter().any(|word| is_stand_in(word)) || words.windows(2).any(|pair| is_stand_in_pair(pair[0], pair[1]))
+    let names_thing = |pair: &[&str]| vocabulary::NAMED_THINGS.has(pair[0]) && pair[1].eq_ignore_ascii_case("name");
+    words.iter().any(|word| is_stand_in(word))
+        || words.windows(2).any(names_thing)
+        || vocabulary::FOR_A_NAME.are_in(&words.join(" "))
 }
 
 fn is_stand_in(word: &str) -> bool {
@@ -31,14 +24,7 @@ fn is_stand_in(word: &str) -> bool {
     // `nn` is a common name for a neural network.
     let is_number = ["N", "X"].contains(&bare) || is_run_of(b'x') || (is_run_of(b'n') && bare != "nn");
     let is_date = word.to_ascii_lowercase().starts_with("yyyy") || word.eq_ignore_ascii_case("yymmdd");
-    is_number || is_date || word.ends_with("XXX") || STAND_INS.iter().any(|known| known.eq_ignore_ascii_case(word))
-}
-
-fn is_stand_in_pair(first: &str, second: &str) -> bool {
-    if second.eq_ignore_ascii_case("name") {
-        return is_listed(NAMED_THINGS, first);
-    }
-    STAND_IN_PAIRS.iter().any(|[one, other]| one.eq_ignore_ascii_case(first) && other.eq_ignore_ascii_case(second))
+    is_number || is_date || word.ends_with("XXX")
 }
 
 #[cfg(test)]

@@ -1,5 +1,7 @@
 //! Quotes for the values of frontmatter that are not valid YAML as they stand.
 
+use crate::loader::document::Document;
+use crate::syntax::frontmatter::{FOREIGN_KEYS, key_line};
 use crate::syntax::paths::split_at_commas;
 use crate::syntax::yaml::{self, Data};
 use crate::syntax::{Edit, Span, lines, trimmed};
@@ -29,6 +31,13 @@ pub fn edits(text: &str, yaml: &Span) -> Vec<Edit> {
         }
     }
     edits
+}
+
+/// Whether these edits change the scope that another tool reads in this file. Cursor takes quotes for part of a pattern.
+pub fn changes_shared_scope(document: &Document<'_>, edits: &[Edit]) -> bool {
+    let Some(frontmatter) = document.frontmatter() else { return false };
+    let has_scope = FOREIGN_KEYS.iter().any(|key| key_line(document.text(), frontmatter.yaml.clone(), key).is_some());
+    has_scope && !edits.is_empty() && document.model.is_shared_with_other_tool(&document.real)
 }
 
 /// Turns a description that runs over several lines into a block. It ends before the next of `keys`.

@@ -1,68 +1,46 @@
 //! Whether a text that names a file wants Claude to read it.
 
+use crate::syntax::vocabulary::*;
 use crate::syntax::{Span, lines};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Stance {
-    /// "Read `AGENTS.md` first."
-    Wanted,
-    /// "Do not copy `AGENTS.md`."
-    Unclear,
+    /// "Read `AGENTS.md` first", and whatever we do not understand.
+    Open,
     /// "Codex reads `AGENTS.md`."
     ForOthers,
     /// "Do not read `AGENTS.md`."
     Unwanted,
 }
 
-// Each list holds phrases in lower case, which `|` separates.
-const NEGATIONS: &str = "not|never|no|don't|dont|doesn't|shouldn't|mustn't|cannot|can't|isn't|nor|avoid|instead of|\
-                         rather than|unlike|except|nicht|kein|keine|pas|jamais|não|nunca|non|не";
-/// In these languages a negation is part of a longer word.
-const ATTACHED_NEGATIONS: &str = "마세요|마십시오|말 것|마라|않|금지|무시|ない|ません|禁止|無視|不要|不必|无需|勿|忽略";
-const READING: &str = "read|load|follow|use|open|import|consult|look at|refer to|rely on|apply";
-const DISMISSALS: &str = "ignore|disregard|skip";
-const RETIRED: &str = "deprecated|obsolete|outdated|out of date|stale|legacy|ignored|not for|not meant|not intended|\
-                       not apply|doesn't apply|not be read|not be loaded|no longer";
-const OTHER_TOOLS: &str = "codex|cursor|copilot|gemini|windsurf|aider|opencode|cline|jules|devin|\
-                           other tools|other agents|other assistants|other ai|other coding|another tool|another agent|\
-                           non claude";
-/// With one of these, the other tools are named as fellow readers.
-const SHARING: &str = "claude|all|both|every|shared|share|shares|same|too|also|as well|source of truth|canonical";
-const POINTERS: &str = "see|read|follow|refer|consult|check";
-
 /// `name` is where the file is named.
 pub fn towards(text: &str, name: &Span) -> Stance {
     let line = lines::line_at(text, name.start);
-    let (left, right) = (lead_in(text, &line, name), &text[name.end..line.end]);
-    let (before, after) = (Words::of(last_part(left, ".!?;,")), Words::of(first_part(right, ".!?;,")));
-    let is_negated = before.has(NEGATIONS);
-    if is_unwanted(&before, &after, &Words::of(right)) {
+    let left = lead_in(text, &line, name);
+    let right = &text[name.end..line.end];
+    let before = plain(last_part(left, ".!?;,"));
+    let after = plain(first_part(right, ".!?;,"));
+    if is_unwanted(&before, &after, &plain(right)) {
         return Stance::Unwanted;
     }
-    let sentence = Words::of(&format!("{} {}", last_part(left, ".!?"), first_part(right, ".!?")));
-    let is_shared = sentence.has(SHARING) && !sentence.has("non claude|not claude|only");
-    if sentence.has(OTHER_TOOLS) && !is_shared {
-        let is_addressed_to_claude = sentence.starts_with(POINTERS) && !after.has("only");
-        return if is_addressed_to_claude { Stance::Unclear } else { Stance::ForOthers };
+    let sentence = plain(&format!("{} {}", last_part(left, ".!?"), first_part(right, ".!?")));
+    let is_shared = SHARING.are_in(&sentence) && !WITHOUT_CLAUDE.are_in(&sentence);
+    let is_addressed_to_claude = POINTERS.start(&sentence) && !ONLY.are_in(&after);
+    if OTHER_TOOLS.are_in(&sentence) && !is_shared && !is_addressed_to_claude {
+        Stance::ForOthers
+    } else {
+        Stance::Open
     }
-    let has_attached_negation = ATTACHED_NEGATIONS.split('|').any(|it| sentence.0.contains(it));
-    let is_only_for_others = Words::of(right).has(OTHER_TOOLS) && !Words::of(right).has(SHARING);
-    let is_doubted = before.has(DISMISSALS) || before.has(RETIRED) || after.has(RETIRED);
-    let is_denied = after.starts_with("is not|isn't|does not|doesn't|nicht|pas");
-    if is_negated || has_attached_negation || is_only_for_others || is_doubted || is_denied {
-        return Stance::Unclear;
-    }
-    Stance::Wanted
 }
 
-fn is_unwanted(before: &Words, after: &Words, rest_of_line: &Words) -> bool {
-    let is_negated = before.has(NEGATIONS);
-    let is_refused = is_negated && before.ends_with(READING);
+fn is_unwanted(before: &str, after: &str, rest_of_line: &str) -> bool {
+    let is_negated = NEGATIONS.are_in(before);
+    let is_refused = is_negated && READING.end(before);
     // "Never skip it" asks for the file.
-    let is_dismissed = !is_negated && before.ends_with(DISMISSALS);
-    let is_retired = after.starts_with("is|was|does|doesn't|should|must") && after.has(RETIRED);
-    let is_dismissed_later = rest_of_line.has("do not read it|don't read it|never read it")
-        || (rest_of_line.has("ignore it|disregard it") && !rest_of_line.has(NEGATIONS));
+    let is_dismissed = !is_negated && DISMISSALS.end(before);
+    let is_retired = LINKING_VERBS.start(after) && RETIRED.are_in(after);
+    let is_dismissed_later =
+        REFUSING_IT.are_in(rest_of_line) || (DISMISSING_IT.are_in(rest_of_line) && !NEGATIONS.are_in(rest_of_line));
     is_refused || is_dismissed || is_retired || is_dismissed_later
 }
 
@@ -91,28 +69,11 @@ fn first_part<'a>(text: &'a str, marks: &str) -> &'a str {
     &text[..breaks(text, marks).next().unwrap_or(text.len())]
 }
 
-/// Text in lower case without markup and articles, with a space before and after each word.
-struct Words(String);
-
-impl Words {
-    fn of(text: &str) -> Words {
-        let lower = text.to_lowercase().replace('’', "'").replace("claude.md", "").replace("agents.md", "");
-        let words = lower.split(|c: char| !c.is_alphanumeric() && c != '\'');
-        let kept: Vec<&str> = words.filter(|word| !["", "the", "any", "our", "root", "file"].contains(word)).collect();
-        Words(format!(" {} ", kept.join(" ")))
-    }
-
-    fn has(&self, phrases: &str) -> bool {
-        phrases.split('|').any(|phrase| self.0.contains(&format!(" {phrase} ")))
-    }
-
-    fn starts_with(&self, phrases: &str) -> bool {
-        phrases.split('|').any(|phrase| self.0.starts_with(&format!(" {phrase} ")))
-    }
-
-    fn ends_with(&self, phrases: &str) -> bool {
-        phrases.split('|').any(|phrase| self.0.ends_with(&format!(" {phrase} ")))
-    }
+/// Without markup, articles and the names of the two files.
+fn plain(text: &str) -> String {
+    let lower = text.to_lowercase().replace('’', "'").replace("claude.md", "").replace("agents.md", "");
+    let words = lower.split(|c: char| !c.is_alphanumeric() && c != '\'');
+    words.filter(|word| !word.is_empty() && !ARTICLES.has(word)).collect::<Vec<_>>().join(" ")
 }
 
 #[cfg(test)]
@@ -130,7 +91,7 @@ mod tests {
     #[test]
     fn wanted() {
         check(
-            Stance::Wanted,
+            Stance::Open,
             &[
                 "Read AGENTS.md first.",
                 "Do not edit this file; see `AGENTS.md`.",
@@ -145,7 +106,7 @@ mod tests {
     #[test]
     fn unclear() {
         check(
-            Stance::Unclear,
+            Stance::Open,
             &[
                 "Never skip AGENTS.md.",
                 "Do not copy from AGENTS.md.",

@@ -124,18 +124,21 @@ fn mistyped(project: &Project, base: &Path, pattern: &Pattern) -> Option<String>
     Search::for_text(project, base, &text)?.any().then_some(text)
 }
 
-/// The pattern with the folders before it that make it match.
+/// The pattern with the folders before it that make it match or, if there are several such places, at any depth.
 fn moved(document: &Document<'_>, base: &Path, pattern: &Pattern) -> Option<String> {
     let written = pattern.text.trim_start_matches('/');
     let folders = leading_folders(written).join("/");
     if folders.is_empty() || pattern.is_negation() {
         return None;
     }
-    let at_any_depth = Search::for_text(document.project, base, &format!("**/{written}"))?;
-    let file = at_any_depth.first(1).pop()?;
+    let at_any_depth = format!("**/{written}");
+    let everywhere = Search::for_text(document.project, base, &at_any_depth)?;
+    let file = everywhere.first(1).pop()?;
     let file = paths::below(base, &file)?;
     let new_parent = &file[..file.find(&format!("/{folders}/"))?];
-    Some(format!("{}/{written}", pattern::escape(new_parent)?))
+    let in_one_place = format!("{}/{written}", pattern::escape(new_parent)?);
+    let is_all = Search::for_text(document.project, base, &in_one_place)?.count() == everywhere.count();
+    Some(if is_all { in_one_place } else { at_any_depth })
 }
 
 /// Whether what the pattern names is left out of the index, as an ignored folder or a submodule is.
@@ -145,7 +148,7 @@ pub fn is_outside_index(project: &Project, base: &Path, pattern: &Pattern) -> bo
         return true;
     }
     let mut samples = pattern.globs.iter().flat_map(|glob| sample_paths(base, glob));
-    samples.any(|sample| project.is_absent_on_purpose(&sample))
+    samples.any(|sample| project.is_left_out(&sample) || project.is_outside_walk(&sample))
 }
 
 /// Paths that the glob would match, with nothing and with a letter for each `*`.

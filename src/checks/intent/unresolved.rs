@@ -66,5 +66,5 @@ fn may_exist_elsewhere(importer: Importer<'_>, written: &str, path: &Path) -> bo
         return true;
     }
     // All that is beside an ignored file is ignored too, which says nothing about whether it should be there.
-    project.is_absent_on_purpose(path) && !project.matches_ignore_rules(importer.folder(), true)
+    project.is_absent_on_purpose(path) && !project.matches_shared_ignore_rules(importer.folder())
 }

@@ -72,7 +72,7 @@ impl<'a> Tracer<'a> {
             return None;
         }
         let trail = past.history.trail(project, &sighting);
-        let today = trail.path_today().map(|path| paths::join(&project.root, path));
+        let today = trail.successor().map(|path| paths::join(&project.root, path));
         Some(Whereabouts { evidence: past.tell(&sighting, &trail), today })
     }
 }

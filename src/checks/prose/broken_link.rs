@@ -2,9 +2,11 @@ mod offers;
 
 use std::path::{Path, PathBuf};
 
+use percent_encoding::percent_decode_str;
+
 use crate::checks::fix::{Fix, Goal};
 use crate::checks::intent::dead_links::{self, DeadTarget};
-use crate::checks::intent::guess::{self, Lookup};
+use crate::checks::intent::guess::{self};
 use crate::checks::intent::placeholders::is_placeholder;
 use crate::checks::intent::whereabouts::Tracer;
 use crate::checks::intent::{self, typos};
@@ -73,10 +75,16 @@ fn finding(document: &Document<'_>, tracer: &Tracer<'_>, link: &Reference) -> Op
     } else {
         !path.contains('/') && !document.kind.has_imports()
     };
-    if !is_near || !is_meant_as_path(document, link) {
+    if !is_near || !path.contains(['/', '.']) || is_call(document.text(), link) {
         return None;
     }
     if project.is_absent_on_purpose(&wanted) || document.resolve(link).is_some() {
+        return None;
+    }
+    let respelled = guess::locate(project, document.folder(), path);
+    let is_certain =
+        respelled.as_ref().is_some_and(|(file, lookup)| guess::is_same_file(document, path, file, *lookup));
+    if !is_certain && is_placeholder(path) {
         return None;
     }
     if let Some(dead) = dead_links::on_way_to(project, &wanted) {
@@ -87,33 +95,51 @@ fn finding(document: &Document<'_>, tracer: &Tracer<'_>, link: &Reference) -> Op
         let message = format!("{} is reached through {}.", document.name(&wanted), dead.describe());
         return Some(Finding::new(link.whole.clone(), message));
     }
-    let meant = meant_file(document, path, &wanted);
+    let meant = respelled.map(|(file, _)| file).or_else(|| similar_file(document, path, &wanted));
     if meant.is_none() && is_web_address(document, path) {
         return None;
     }
-    let is_certain = meant.as_ref().is_some_and(|(file, lookup)| guess::is_same_file(document, path, file, *lookup));
     let (problem, today) = match tracer.link(span, path) {
         Some(whereabouts) => (whereabouts.evidence, whereabouts.today),
         None => (format!("{} does not exist", document.name(&wanted)), None),
     };
     if !is_certain && let Some(today) = today {
-        let edit = document.respell(link, &document.real, &today);
-        let fix = edit.map(|it| Fix::safe(format!("Link to {}", code(&it.text)), [document.change(it)], Goal::Keeps));
-        return Some(Finding::new(link.whole.clone(), format!("{problem}.")).with(fix.map(|it| it.safe_if(false))));
+        let fix = relink(document, link, &wanted, &today).map(|(_, fix)| fix.safe_if(false));
+        return Some(Finding::new(link.whole.clone(), format!("{problem}.")).with(fix));
     }
-    let Some((file, _)) = meant else {
+    let Some((mended, fix)) = meant.and_then(|file| relink(document, link, &wanted, &file)) else {
         return Some(Finding::new(link.whole.clone(), format!("{problem}. Mend or remove the link.")));
     };
-    let mended = links::spell(&paths::relative(document.folder(), &file));
-    let message = format!("{problem}. There is {}.", code(&mended));
-    let title = format!("Link to {}", code(&mended));
-    let fix = Fix::safe(title, [document.change(Edit::replace(span.clone(), mended))], Goal::Keeps);
-    Some(Finding::new(link.whole.clone(), message).with([fix.safe_if(is_certain)]))
+    Some(Finding::new(link.whole.clone(), format!("{problem}. There is {mended}.")).with([fix.safe_if(is_certain)]))
 }
 
-fn is_meant_as_path(document: &Document<'_>, link: &Reference) -> bool {
-    let path = &link.path;
-    path.contains(['/', '.']) && !is_placeholder(path) && !is_call(document.text(), link)
+/// The new destination, and the fix that writes it.
+fn relink(document: &Document<'_>, link: &Reference, old: &Path, new: &Path) -> Option<(String, Fix)> {
+    let edit = document.respell(link, &document.real, new)?;
+    let mended = code(&edit.text);
+    let label = relabel(document, link, old, new, &edit.text);
+    let changes = label.into_iter().chain([edit]).map(|edit| document.change(edit));
+    Some((mended.clone(), Fix::safe(format!("Link to {mended}"), changes, Goal::Keeps)))
+}
+
+/// A text that is the link's own path follows it.
+fn relabel(document: &Document<'_>, link: &Reference, old: &Path, new: &Path, destination: &str) -> Option<Edit> {
+    let text = document.text();
+    let label = document.names()?.link_labels.iter().rfind(|label| label.reference.span.start < link.span.start)?;
+    let Reference { span, whole, path, .. } = &label.reference;
+    if text[whole.end..link.span.start].trim_matches(['`', '*', '_', '<']) != "](" {
+        return None;
+    }
+    let spelled = if *path == link.path {
+        percent_decode_str(destination).decode_utf8_lossy().into_owned()
+    } else if label.is_bare() && old.ends_with(label.path()) {
+        paths::name(new).to_owned()
+    } else if old.ends_with(label.path()) {
+        document.project.show(new)
+    } else {
+        return None;
+    };
+    Some(Edit::replace(span.clone(), spelled))
 }
 
 /// `handlers[name](request.body)`
@@ -130,18 +156,16 @@ fn is_web_address(document: &Document<'_>, path: &str) -> bool {
     links::may_start_with_host(path) && document.model.mentioned(&document.real, first).is_none()
 }
 
-fn meant_file(document: &Document<'_>, path: &str, wanted: &Path) -> Option<(PathBuf, Lookup)> {
-    if let Some(respelled) = guess::locate(document.project, document.folder(), path) {
-        return Some(respelled);
-    }
+/// A file whose name is a slip away, or else the only one of this name.
+fn similar_file(document: &Document<'_>, path: &str, wanted: &Path) -> Option<PathBuf> {
     if let Some(file) = typos::mend_file(document.project, &document.real, wanted) {
-        return Some((file, Lookup::Typo));
+        return Some(file);
     }
     // The last part of an address is no reason to look for a file.
     if path.contains('/') && is_web_address(document, path) {
         return None;
     }
-    Some((moved_file(document, path)?, Lookup::Moved))
+    moved_file(document, path)
 }
 
 /// Where the file is now, if there is only one candidate.
@@ -203,6 +227,23 @@ Text.
                   ? Link to `README.md`
                 packages/api/CLAUDE.md:2 «docs/styel.md» broken-link: `packages/api/docs/styel.md` does not exist. There is `docs/style.md`.
                   ? Link to `docs/style.md`
+            "#]],
+        );
+    }
+
+    #[test]
+    fn a_text_that_is_the_path_follows_it() {
+        check(
+            "//- CLAUDE.md\nSee [`Lib/money.ts`](Lib/money.ts), [Money.ts](lib/Money.ts) and [the type](Lib/money.ts).\n//- lib/money.ts\n",
+            expect![[r#"
+                CLAUDE.md:1 «Lib/money.ts» broken-link: `Lib/money.ts` does not exist. There is `lib/money.ts`.
+                  ! Link to `lib/money.ts`
+                CLAUDE.md:1 «lib/Money.ts» broken-link: `lib/Money.ts` does not exist. There is `lib/money.ts`.
+                  ! Link to `lib/money.ts`
+                CLAUDE.md:1 «Lib/money.ts» broken-link: `Lib/money.ts` does not exist. There is `lib/money.ts`.
+                  ! Link to `lib/money.ts`
+                //- CLAUDE.md
+                See [`lib/money.ts`](lib/money.ts), [money.ts](lib/money.ts) and [the type](lib/money.ts).
             "#]],
         );
     }

@@ -7,8 +7,8 @@ use crate::checks::intent::past::{self, Past, Probe, Proof};
 use crate::checks::{Check, Finding, Input, kinds};
 use crate::loader::document::Document;
 use crate::loader::names::Layout;
-use crate::release::is_listed;
 use crate::syntax::names::{NamedPath, Names};
+use crate::syntax::vocabulary;
 use crate::syntax::wording::{code, count};
 use crate::syntax::{Edit, Span, lines};
 use crate::workspace::config::Level;
@@ -137,7 +137,7 @@ fn written_notes<'a>(document: &Document<'_>, names: &'a Names) -> FxHashSet<&'a
     let is_made = |name: &&NamedPath| {
         let start = name.reference.span.start;
         let before = text[past::line_near(text, start).start.min(start)..start].split(|c: char| !c.is_alphabetic());
-        before.filter(|word| !word.is_empty()).rev().take(WORDS_BEFORE).any(|it| is_listed("create generate write", it))
+        before.filter(|word| !word.is_empty()).rev().take(WORDS_BEFORE).any(|it| vocabulary::MAKING.has(it))
     };
     let notes = names.paths.iter().filter(|name| name.is_anywhere() && name.path().ends_with(".md"));
     notes.filter(is_made).map(NamedPath::path).collect()
@@ -146,15 +146,14 @@ fn written_notes<'a>(document: &Document<'_>, names: &'a Names) -> FxHashSet<&'a
 /// Advice on how to name files is full of names that some file of the project once had.
 /// A name with a folder in it is more often meant, so it takes a plainer sign.
 fn may_be_example(document: &Document<'_>, name: &NamedPath) -> bool {
-    const SIGNS: &str = "e.g example examples like such naming convention conventions pattern patterns avoid never bad";
-    let signs = if name.is_bare() { SIGNS } else { "naming" };
+    let signs = if name.is_bare() { vocabulary::ABOUT_ANY_FILE } else { vocabulary::ABOUT_NAMING };
     let (text, span) = (document.text(), &name.reference.span);
     let headings = document.markdown().into_iter().flat_map(|markdown| &markdown.headings);
     let titles = headings.filter(|heading| heading.section.contains(&span.start)).map(|heading| heading.title.clone());
     let context = titles.chain([span.clone()]).map(|it| past::line_near(text, it.start));
     let words = context.flat_map(|span| text[span].split_whitespace());
     let mut words = words.map(|word| word.trim_matches(|c: char| !c.is_alphabetic()));
-    words.any(|word| is_listed(signs, word))
+    words.any(|word| signs.has(word))
 }
 
 fn removed<'a>(document: &Document<'_>, past: &'a Past, names: &Names, missing: &Missing<'_>) -> Option<Removed<'a>> {
@@ -243,7 +242,7 @@ fn finding(document: &Document<'_>, past: &Past, names: &Names, group: &[Mention
     if lines.len() > 1 {
         message += &format!(" This outdates {} here.", count(lines.len() - 1, "more line"));
     }
-    if removed.trail.path_today().is_none() {
+    if removed.trail.successor().is_none() {
         message += " Update or remove the mention.";
     }
     Finding::new(name.reference.span.clone(), message).with(fix(document, names, group))
@@ -252,7 +251,7 @@ fn finding(document: &Document<'_>, past: &Past, names: &Names, group: &[Mention
 fn fix(document: &Document<'_>, names: &Names, group: &[Mention<'_>]) -> Option<Fix> {
     let root = &document.project.root;
     let respelled = |(name, removed): &Mention<'_>| -> Option<Edit> {
-        let (old, new) = (&removed.proof.sighting.path, removed.trail.path_today()?);
+        let (old, new) = (&removed.proof.sighting.path, removed.trail.successor()?);
         document.respell_name(name, &paths::join(root, old), &paths::join(root, new), Layout::today(document.project))
     };
     // An entry of a drawing goes along with the folder that it is drawn under.
@@ -264,5 +263,5 @@ fn fix(document: &Document<'_>, names: &Names, group: &[Mention<'_>]) -> Option<
     let first = respelled(&group[0])?;
     let title = format!("Write {}", code(first.text.trim_end()));
     let changes = std::iter::once(first).chain(others).map(|edit| document.change(edit));
-    Some(Fix::safe(title, changes, Goal::Keeps).safe_if(false))
+    Some(Fix::guess(title, changes, Goal::Keeps))
 }

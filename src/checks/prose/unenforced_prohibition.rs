@@ -1,10 +1,8 @@
 use crate::checks::{Check, Finding, kinds};
 use crate::loader::document::Document;
-use crate::loader::model::Model;
-use crate::loader::pattern::Matcher;
 use crate::syntax::lines;
 use crate::syntax::references::{Form, Reference};
-use crate::syntax::settings::Json;
+use crate::syntax::vocabulary;
 use crate::syntax::wording::code;
 use crate::workspace::config::Level;
 use crate::workspace::secrets;
@@ -20,13 +18,6 @@ pub const CHECK: Check = Check {
     reads: &[],
     run,
 };
-
-const NEGATIONS: [&str; 4] = ["never", "not", "don't", "don’t"];
-const EDITS: [&str; 5] = ["edit", "modify", "touch", "change", "write"];
-const FILLERS: [&str; 15] = [
-    "or", "and", "the", "any", "file", "files", "in", "under", "inside", "to", "manually", "directly", "ever",
-    "anything", "",
-];
 
 /// How far before a path its prohibition is looked for.
 const BYTES_SEARCHED: usize = 120;
@@ -53,7 +44,7 @@ fn finding(document: &Document<'_>, reference: &Reference) -> Option<Finding> {
     let is_folder = found.as_ref().is_some_and(|it| project.tree.folder(it).is_some());
     let path = found.map_or(written.to_owned(), |it| project.show(&it));
     let sample = if is_folder { format!("{path}/x") } else { path.clone() };
-    if denied_paths(document.model, tool).matches(&sample) {
+    if document.model.loader.settings.denied_paths(tool).matches(&sample) {
         return None;
     }
     let entry = if is_folder { format!("{tool}(/{path}/**)") } else { format!("{tool}(/{path})") };
@@ -67,25 +58,17 @@ fn text_before(text: &str, end: usize) -> &str {
     &text[furthest.max(lines::line_at(text, end).start)..end]
 }
 
-/// What the `permissions.deny` entries in effect keep from the tool.
-fn denied_paths(model: &Model, tool: &str) -> Matcher {
-    let files = model.loader.settings.files.iter();
-    let lists = files.filter_map(|file| file.source.settings().in_effect()?.at(["permissions", "deny"]));
-    let entries = lists.flat_map(Json::items).filter_map(Json::as_str);
-    let globs = entries.filter_map(|entry| entry.strip_prefix(tool)?.strip_prefix('(')?.strip_suffix(')'));
-    Matcher::from_globs(globs.map(|glob| glob.trim_start_matches("./").trim_end_matches("/**")))
-}
-
 /// The tool that the words before a path forbid.
 fn forbidden_tool(before: &str) -> Option<&'static str> {
     let lower = before.to_lowercase();
-    let words = lower.rsplit([' ', '`', '*', ',']).filter(|word| !FILLERS.contains(word));
-    let verbs: Vec<&str> = words.clone().take_while(|word| *word == "read" || EDITS.contains(word)).collect();
-    let is_negated = words.clone().nth(verbs.len()).is_some_and(|word| NEGATIONS.contains(&word));
+    let words = lower.rsplit([' ', '`', '*', ',']).filter(|word| !word.is_empty() && !vocabulary::FILLERS.has(word));
+    let verbs: Vec<&str> =
+        words.clone().take_while(|word| vocabulary::READ.has(word) || vocabulary::EDITING.has(word)).collect();
+    let is_negated = words.clone().nth(verbs.len()).is_some_and(|word| vocabulary::FORBIDDING.has(word));
     if verbs.is_empty() || !is_negated {
         return None;
     }
-    Some(if verbs.contains(&"read") { "Read" } else { "Edit" })
+    Some(if verbs.iter().any(|verb| vocabulary::READ.has(verb)) { "Read" } else { "Edit" })
 }
 
 #[cfg(test)]

@@ -4,6 +4,7 @@ use crate::checks::{Check, Finding, Input, kinds};
 use crate::loader::document::Document;
 use crate::loader::matching::Search;
 use crate::syntax::frontmatter::{FOREIGN_KEYS, Frontmatter, Validity, key_line};
+use crate::syntax::lines;
 use crate::syntax::{self, Edit, Span};
 use crate::workspace::config::Level;
 
@@ -12,7 +13,8 @@ pub const CHECK: Check = Check {
     level: Level::Warning,
     summary: "A rule is scoped with `globs`, `applyTo`, `path` or `Paths`, and has no `paths`.",
     why: "`paths` is the only key that Claude Code reads, so the rule loads always. A value that means every file is \
-          left alone, and so are all other keys. The fix is unsafe if no file matches, since the rule would stop loading.",
+          left alone, and so are all other keys. The fix is unsafe if no file matches, since the rule would stop loading. \
+          Where another tool reads the file through a link, the fix adds `paths` and keeps that tool's key.",
     bad: "//- .claude/rules/api.md\n---\nglobs: \"api/**\"\n---\nKeep handlers small.\n//- api/users.ts\n",
     good: "//- .claude/rules/api.md\n---\npaths: \"api/**\"\n---\nKeep handlers small.\n//- api/users.ts\n",
     kinds: kinds::INSTRUCTIONS,
@@ -36,13 +38,30 @@ fn finding(document: &Document<'_>) -> Option<Finding> {
     let is_broken = matches!(frontmatter.validity, Validity::Broken { .. });
     let key = if is_broken { key_in_broken_yaml(text, &frontmatter.yaml)? } else { parsed_key(frontmatter)? };
     let mut edits = if is_broken { quoting::edits(text, &frontmatter.yaml) } else { Vec::new() };
-    edits.push(Edit::replace(key.clone(), "paths"));
-    let is_safe = would_match(document, &edits);
+    let is_shared = document.model.is_shared_with_other_tool(&document.real);
+    let changes_what_others_read = quoting::changes_shared_scope(document, &edits);
+    let title = if is_shared {
+        edits.push(copy_as_paths(text, frontmatter, &key)?);
+        "Add `paths`"
+    } else {
+        edits.push(Edit::replace(key.clone(), "paths"));
+        "Write `paths`"
+    };
+    let is_safe = would_match(document, &edits) && !changes_what_others_read;
     let changes = edits.into_iter().map(|edit| document.change(edit));
-    let fix = Fix::safe("Write `paths`", changes, Goal::Scopes(String::new())).safe_if(is_safe);
-    let message =
-        format!("Claude Code does not read {}, so the rule loads always. Write `paths`.", document.quote(&key));
-    Some(Finding::new(key, message).with([fix]))
+    let fix = Fix::safe(title, changes, Goal::Scopes(String::new())).safe_if(is_safe);
+    let message = format!("Claude Code does not read {}, so the rule loads always.", document.quote(&key));
+    Some(Finding::new(key, message).advising(fix))
+}
+
+/// Writes the entry that starts at `key` again below it, as `paths` and in valid YAML.
+fn copy_as_paths(text: &str, frontmatter: &Frontmatter, key: &Span) -> Option<Edit> {
+    let below = lines::spans(text, lines::next_line(text, key.end)..frontmatter.yaml.end);
+    let more = below.take_while(|line| text[line.clone()].starts_with([' ', '\t', '-', ']']));
+    let end = lines::next_line(text, more.last().map_or(key.end, |line| line.end));
+    let copy = format!("paths{}", &text[key.end..end]);
+    let copy = syntax::apply(&copy, &quoting::edits(&copy, &(0..copy.len())))?;
+    Some(Edit::insert(end, copy))
 }
 
 /// Whether the rule would still load for some file after these edits.

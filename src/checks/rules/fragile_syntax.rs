@@ -76,7 +76,7 @@ fn import(document: &Document<'_>, target: &Target) -> Option<Finding> {
         "Claude Code {BEFORE_RECENT_SYNTAX} and older take the punctuation for part of the name, and load nothing."
     );
     let fix =
-        Fix::manual("Put a space after the path", [document.change(Edit::insert(import.span.end, " "))], Goal::Same);
+        Fix::manual("Put a space after the path", [document.change(Edit::insert(import.span.end, " "))], Goal::Keeps);
     Some(Finding::new(import.word(), message).with([fix]))
 }
 
@@ -101,10 +101,12 @@ fn repaired_yaml(document: &Document<'_>, paths: &Paths, base: &Path) -> Option<
     {
         return None;
     }
-    let changes = quoting::edits(document.text(), &frontmatter.yaml).into_iter().map(|edit| document.change(edit));
+    let edits = quoting::edits(document.text(), &frontmatter.yaml);
+    let is_safe = !quoting::changes_shared_scope(document, &edits);
+    let changes = edits.into_iter().map(|edit| document.change(edit));
     let message =
         "This is not valid YAML, and works only because Claude Code repairs it. Quote values, and indent with spaces.";
-    Some(Finding::new(line.clone(), message).with([Fix::safe("Quote the YAML", changes, Goal::Same)]))
+    Some(Finding::new(line.clone(), message).with([Fix::safe("Quote the YAML", changes, Goal::Same).safe_if(is_safe)]))
 }
 
 fn miscased_name(document: &Document<'_>) -> Option<Finding> {

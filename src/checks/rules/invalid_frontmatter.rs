@@ -4,6 +4,7 @@ use crate::checks::intent::{offers, quoting};
 use crate::checks::{Check, Finding};
 use crate::loader::document::Document;
 use crate::loader::kind::DocumentKind;
+use crate::syntax::frontmatter::ON_REQUEST_KEYS;
 use crate::syntax::frontmatter::{FOREIGN_KEYS, Frontmatter, Validity};
 use crate::syntax::wording::code;
 use crate::syntax::{Edit, Span, lines};
@@ -95,7 +96,8 @@ fn broken(document: &Document<'_>, frontmatter: &Frontmatter, line: &Span, reaso
         message.push_str(" Claude Code repairs this only in a file with LF line endings, not CRLF.");
     }
     let span = at_fault.map_or(line, |edit| &edit.span).clone();
-    Finding::new(span, message).with(fix(document, "Quote the YAML", edits))
+    let is_safe = !quoting::changes_shared_scope(document, &edits);
+    Finding::new(span, message).with(fix(document, "Quote the YAML", edits).map(|fix| fix.safe_if(is_safe)))
 }
 
 fn unclosed(document: &Document<'_>, candidates: &[Span], key: usize) -> Finding {
@@ -117,7 +119,7 @@ fn unclosed(document: &Document<'_>, candidates: &[Span], key: usize) -> Finding
     };
     let message = format!("The frontmatter is never closed, {consequence}. End it with a line of `---`.");
     let may_go_on = candidates.get(count).is_some_and(|next| text[next.clone()].starts_with(char::is_lowercase));
-    let is_clear = !may_go_on && !holds_instruction(text, start..last.end);
+    let is_clear = !may_go_on && !holds_instruction(document, start..last.end);
     let close = fix(document, "Close the frontmatter", vec![edit]).map(|fix| fix.safe_if(is_clear));
     Finding::new(fence, message).with(close)
 }
@@ -166,11 +168,31 @@ fn is_sentence(value: &str) -> bool {
     !value.starts_with(['"', '\'', '[', '{']) && (words >= SENTENCE_WORDS || has_full_stop)
 }
 
-/// Whether a line that a fix would make frontmatter may be written for Claude.
-fn holds_instruction(text: &str, yaml: Span) -> bool {
-    let mut entries =
-        lines::spans(text, yaml).map(|line| &text[line]).filter(|line| !line.starts_with([' ', '\t', '#']));
-    entries.any(|line| is_labelled_text(line) && line.split_once(':').is_some_and(|(_, value)| is_sentence(value)))
+/// Whether a line that a fix would make frontmatter may be written for Claude, in whatever language: it has no key
+/// that some tool reads, or it is no value of the key above it.
+fn holds_instruction(document: &Document<'_>, yaml: Span) -> bool {
+    let is_known = |key: &str| {
+        [&DESCRIPTIVE_KEYS[..], &FOREIGN_KEYS, &ON_REQUEST_KEYS, document.documented_keys()]
+            .iter()
+            .any(|keys| keys.contains(&key))
+    };
+    let mut is_in_text = false;
+    document.text()[yaml].lines().filter(|line| !line.trim().is_empty()).any(|line| {
+        if let Some((key, value)) = line.split_once(':').filter(|(key, _)| is_known(key)) {
+            is_in_text = key != "paths" && value.trim_start().starts_with(['|', '>']);
+            return false;
+        }
+        let is_indented = line.starts_with([' ', '\t']);
+        let item = line.trim_start().strip_prefix("- ").or(is_indented.then_some(line));
+        !(is_in_text && is_indented) && line.trim() != "]" && !item.is_some_and(is_plain_value)
+    })
+}
+
+/// In quotes, or one word in ASCII.
+fn is_plain_value(value: &str) -> bool {
+    let value = value.split(" #").next().unwrap_or(value).trim();
+    let is_word = value.bytes().all(|byte| byte.is_ascii_graphic()) && !value.ends_with(['.', '!']);
+    is_word || value.starts_with(['"', '\''])
 }
 
 fn unopened(document: &Document<'_>, key: Span, fence: &Span) -> Finding {
@@ -178,7 +200,7 @@ fn unopened(document: &Document<'_>, key: Span, fence: &Span) -> Finding {
     let start = lines::line_at(text, 0).start;
     let edit = Edit::insert(start, format!("---{}", lines::ending(text)));
     let message = format!("The frontmatter is never opened, {}. Make `---` the first line.", consequence(document));
-    let is_clear = !holds_instruction(text, start..fence.start);
+    let is_clear = !holds_instruction(document, start..fence.start);
     let open = fix(document, "Open the frontmatter", vec![edit]).map(|fix| fix.safe_if(is_clear));
     Finding::new(key, message).with(open)
 }
@@ -194,7 +216,7 @@ fn not_first(document: &Document<'_>, fence: Span, yaml: Span) -> Finding {
         return finding;
     }
     let moved = fix(document, "Move the frontmatter to the top", move_to_top(text, block));
-    finding.with(moved.map(|fix| fix.safe_if(!holds_instruction(text, yaml))))
+    finding.with(moved.map(|fix| fix.safe_if(!holds_instruction(document, yaml))))
 }
 
 fn move_to_top(text: &str, block: Span) -> Vec<Edit> {

@@ -116,4 +116,15 @@ Text.
             "#]],
         );
     }
+
+    #[test]
+    fn files_in_several_modules_are_all_kept() {
+        check(
+            "//- .claude/rules/a.md\n---\npaths: src/main/**\n---\nA.\n//- audit/src/main/A.java\n//- shop/src/main/B.java\n",
+            expect![[r#"
+                .claude/rules/a.md:2 «src/main/**» unmatched-rule: No file matches, so this never loads: `src/` does not exist. `**/src/main/**` would match.
+                  ? Write `**/src/main/**`
+            "#]],
+        );
+    }
 }

@@ -2,10 +2,12 @@ use crate::checks::fix::{Fix, Goal};
 use crate::checks::intent::hooks;
 use crate::checks::{Check, Finding, kinds};
 use crate::loader::document::Document;
+use crate::loader::offers::references::letters_of;
 use crate::loader::settings::is_memory_folder;
 use crate::release::{EXCLUDES_KEY, JsonType, MEMORY_ENABLED_KEY, MEMORY_FOLDER_KEY};
 use crate::syntax::limits::EXAMINED;
 use crate::syntax::settings::{Fault, Json, Member, Value};
+use crate::syntax::vocabulary;
 use crate::syntax::wording::code;
 use crate::syntax::{Edit, Span};
 use crate::workspace::config::Level;
@@ -16,7 +18,8 @@ pub const CHECK: Check = Check {
     summary: "A settings file is not strict JSON, has a value of the wrong type, or misspells a key about memory.",
     why: "One comment, trailing comma or known key of the wrong type makes Claude Code ignore the whole file, with its \
           excludes, hooks and permissions. So does a malformed hook of `PreToolUse` or `PermissionRequest`, or what \
-          may be one in the wrong place. A misspelled key does nothing. Other unknown keys are left alone.",
+          may be one in the wrong place. A misspelled key does nothing. Its fix is safe only if letter case or separators \
+          alone differ. Other unknown keys are left alone.",
     bad: "//- .claude/settings.json\n{ \"autoMemory\": false }\n",
     good: "//- .claude/settings.json\n{ \"autoMemoryEnabled\": false }\n",
     kinds: kinds::SETTINGS,
@@ -112,14 +115,13 @@ fn ignored_member(document: &Document<'_>, root: &Json, member: &Member) -> Opti
         return Some(Finding::new(member.name_span.clone(), format!("{problem} `{meant}` means the opposite.")));
     }
     let change = document.change(Edit::replace(member.name_span.clone(), format!("\"{meant}\"")));
-    let fix = Fix::safe(format!("Write `{meant}`"), [change], Goal::AppliesSettings);
+    let fix = Fix::safe(format!("Write `{meant}`"), [change], Goal::AppliesSettings)
+        .safe_if(letters_of(&member.name) == letters_of(meant));
     Some(Finding::new(member.name_span.clone(), format!("{problem} The key is `{meant}`.")).with([fix]))
 }
 
-/// Two letters are enough to turn a key around.
 fn is_opposite(written: &str) -> bool {
-    let lower = written.to_ascii_lowercase();
-    lower.starts_with("no") || ["inclu", "unable", "sable"].iter().any(|it| lower.contains(it))
+    written.to_ascii_lowercase().starts_with("no") || vocabulary::OPPOSITES.are_part_of(written)
 }
 
 /// JSON has no comments, so people switch a key off with a mark: `_key`, `//key`, `x-key` or `key2`.
@@ -181,10 +183,10 @@ mod tests {
                 .claude/settings.json:1 «"**/a/**"» invalid-settings: `claudeMdExcludes` must be a list of strings, so Claude Code ignores this whole file.
                   ! Write `["**/a/**"]`
                 .claude/settings.json:1 «"autoMemoryEnable"» invalid-settings: Claude Code does not read `autoMemoryEnable`, so it does nothing. The key is `autoMemoryEnabled`.
-                  ! Write `autoMemoryEnabled`
+                  ? Write `autoMemoryEnabled`
                 .claude/settings.json:1 «"notes"» invalid-settings: `autoMemoryDirectory` must be absolute or start with `~/`, so this one is ignored.
                 //- .claude/settings.json
-                { "claudeMdExcludes": ["**/a/**"], "autoMemoryEnabled": false, "autoMemoryDirectory": "notes", "other": 1 }
+                { "claudeMdExcludes": ["**/a/**"], "autoMemoryEnable": false, "autoMemoryDirectory": "notes", "other": 1 }
             "#]],
         );
     }

@@ -207,4 +207,15 @@ Text.
             "#]],
         );
     }
+
+    #[test]
+    fn an_excluded_launch_over_the_budget_hides_no_folder() {
+        check(
+            "//- .claude-md-lsp.toml\nmax-context-lines = 10\nexclude = [\"/CLAUDE.md\"]\n\
+             //- CLAUDE.md (11 times)\n- Sift.\n//- oven/CLAUDE.md (30 times)\n- Heat.\n",
+            expect![[r#"
+                oven/CLAUDE.md:1 «- Heat.» context-too-long: 41 lines load for files in `oven/`, over the limit of 10: 30 from `oven/CLAUDE.md` and 11 from `CLAUDE.md`. Shorten them, or scope rules with `paths`.
+            "#]],
+        );
+    }
 }

@@ -6,6 +6,7 @@ use crate::syntax::frontmatter::key_line;
 use crate::syntax::limits::EXAMINED;
 use crate::syntax::markdown::Markdown;
 use crate::syntax::prompt::{self, Snippet};
+use crate::syntax::vocabulary;
 use crate::syntax::wording::code;
 use crate::syntax::{Edit, Span, lines};
 use crate::workspace::config::Level;
@@ -25,12 +26,8 @@ pub const CHECK: Check = Check {
     run,
 };
 
-/// What people write in place of a command.
-const STAND_INS: [&str; 8] =
-    ["command", "cmd", "commands", "shell command", "bash command", "your command", "...", "…"];
 /// A fence with one of these keys shows the file of a skill or a command.
 const KEYS_OF_A_SAMPLE: [&str; 3] = ["description", "allowed-tools", "argument-hint"];
-const LEAD_INS: [&str; 3] = ["example", "syntax", "e.g."];
 
 fn run(document: &Document<'_>) -> Vec<Finding> {
     if !offers::is_checked(document) {
@@ -49,7 +46,7 @@ fn finding(document: &Document<'_>, snippet: &Snippet) -> Option<Finding> {
         return Some(Finding::new(snippet.span.clone(), format!("{problem}. Move the example to a file of its own.")));
     }
     let escape = document.change(Edit::insert(snippet.span.start, "\\"));
-    let fix = Fix::safe("Put a backslash before the `!`", [escape], Goal::Keeps).safe_if(false);
+    let fix = Fix::guess("Put a backslash before the `!`", [escape], Goal::Keeps);
     Some(Finding::new(snippet.span.clone(), format!("{problem}. {}.", fix.title)).with([fix]))
 }
 
@@ -63,7 +60,7 @@ fn sign_of_example(text: &str, markdown: &Markdown, snippet: &Snippet) -> Option
         return Some("it is in a comment");
     }
     let command = text[snippet.command.clone()].trim().trim_matches(['<', '>']).replace(['-', '_'], " ");
-    if STAND_INS.contains(&command.as_str()) {
+    if vocabulary::FOR_A_COMMAND.has(&command) {
         return Some("it only stands for a command");
     }
     let fence = markdown.code_block_at(start)?;
@@ -72,10 +69,10 @@ fn sign_of_example(text: &str, markdown: &Markdown, snippet: &Snippet) -> Option
 }
 
 fn is_example(text: &str, fence: &Span) -> bool {
-    let lead_in = text[lines::line_at(text, text[..fence.start].trim_end().len())].to_lowercase();
+    let lead_in = &text[lines::line_at(text, text[..fence.start].trim_end().len())];
     let has_frontmatter = text[fence.clone()].lines().any(|line| line.trim() == "---")
         && KEYS_OF_A_SAMPLE.iter().any(|key| key_line(text, fence.clone(), key).is_some());
-    has_frontmatter || LEAD_INS.iter().any(|word| lead_in.contains(word))
+    has_frontmatter || vocabulary::BEFORE_SAMPLE_BLOCK.are_in(lead_in)
 }
 
 #[cfg(test)]

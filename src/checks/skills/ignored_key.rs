@@ -16,7 +16,8 @@ pub const CHECK: Check = Check {
     summary: "A key of a skill, a command or a subagent is almost one that Claude Code reads.",
     why: "Keys are exact, and any other is ignored in silence. A subagent with `allowed-tools` gets every tool, and a \
           command's `paths` does nothing. Keys of your own are left alone, and so is one that would change nothing. The \
-          fix is unsafe for a key that grants or takes tools, runs commands or limits when a skill is offered.",
+          fix is safe only if letter case or separators alone differ, no other tool reads the file through a link, and the \
+          key does not grant tools, run commands or limit when a skill is offered.",
     bad: "//- .claude/agents/review.md\n---\nname: reviewer\ndescription: Reviews a change.\nallowed-tools: Read\n---\n",
     good: "//- .claude/agents/review.md\n---\nname: reviewer\ndescription: Reviews a change.\ntools: Read\n---\n",
     kinds: kinds::OFFERS,
@@ -53,7 +54,11 @@ fn misspelt(document: &Document<'_>, field: &Field) -> Option<Finding> {
     let message = format!("Claude Code does not read {}{consequence}. Write `{key}`.", code(&field.key));
     let change = document.change(Edit::replace(field.key_span.clone(), key));
     let fix = Fix::safe(format!("Write `{key}`"), [change], Goal::Offers(document.real.to_path_buf()));
-    Some(Finding::new(field.key_span.clone(), message).with([fix.safe_if(!FAR_REACHING_KEYS.contains(&key))]))
+    // A key with other letters, or in a file that another tool reads, may be that tool's own.
+    let is_safe = letters_of(&field.key) == letters_of(key)
+        && !FAR_REACHING_KEYS.contains(&key)
+        && !document.model.is_shared_with_other_tool(&document.real);
+    Some(Finding::new(field.key_span.clone(), message).with([fix.safe_if(is_safe)]))
 }
 
 /// Whether the right key with this value would do what leaving it out does.
@@ -133,7 +138,7 @@ paths: src/**
                 .claude/skills/wipe/SKILL.md:4 «allowedTools» ignored-key: Claude Code does not read `allowedTools`. Write `allowed-tools`.
                   ? Write `allowed-tools`
                 .claude/skills/wipe/SKILL.md:5 «argument-hints» ignored-key: Claude Code does not read `argument-hints`. Write `argument-hint`.
-                  ! Write `argument-hint`
+                  ? Write `argument-hint`
                 //- .claude/agents/review.md
                 ---
                 name: reviewer
@@ -146,7 +151,7 @@ paths: src/**
                 description: Wipes the cache.
                 disable-model-invocation: true
                 allowedTools: Bash
-                argument-hint: name
+                argument-hints: name
                 ---
             "#]],
         );

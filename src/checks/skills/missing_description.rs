@@ -132,7 +132,7 @@ description: Reviews --- strictly.
 name: cut
 ---
 ",
-            expect![[r##"
+            expect![[r#"
                 .claude/agents/capital.md:2 «Name» ignored-key: Claude Code does not read `Name`, so it drops this subagent. Write `name`.
                   ! Write `name`
                 .claude/agents/cut.md:2 «---» truncated-description: The frontmatter ends at this `---`, and the description with it. Write a dash, `—`.
@@ -140,7 +140,7 @@ name: cut
                 .claude/skills/capital/SKILL.md:2 «Description» ignored-key: Claude Code does not read `Description`. Write `description`.
                   ! Write `description`
                 .claude/skills/comment/SKILL.md:2 «#1 way to deploy.» truncated-description: To YAML ` #` starts a comment, so `description` loses `#1 way to deploy.`. Put it in quotes.
-                  ! Put it in quotes
+                  ? Put it in quotes
                 .claude/skills/linked/SKILL.md:1 «../../../docs/deploy.md» unloaded-file: This is a link that git checked out as text, so what it leads to is not offered. Set `core.symlinks` and check it out again, or put a copy here.
                 .claude/skills/touching/SKILL.md:2 «description:Deploys.» invalid-frontmatter: YAML needs a space after the colon, so its keys are lost.
                   ! Put a space after the colon
@@ -153,15 +153,11 @@ name: cut
                 ---
                 description: Deploys.
                 ---
-                //- .claude/skills/comment/SKILL.md
-                ---
-                description: "#1 way to deploy."
-                ---
                 //- .claude/skills/touching/SKILL.md
                 ---
                 description: Deploys.
                 ---
-            "##]],
+            "#]],
         );
     }
 }

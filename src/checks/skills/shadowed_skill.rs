@@ -9,8 +9,8 @@ pub const CHECK: Check = Check {
     code: "shadowed-skill",
     level: Level::Warning,
     summary: "A skill, a command or a subagent loses its name to another, and is never offered.",
-    why: "A skill beats a command. Next, the user's skill or command beats the project's, so this finding can depend on \
-          whose machine runs the check. Of two subagents with one `name`, only one is offered. Replacing a built-in, or \
+    why: "A skill beats a command. Next, the user's skill or command beats the project's, which the editor and \
+          `check --user` report. Of two subagents with one `name`, only one is offered. Replacing a built-in, or \
           losing to a folder nearer to where Claude Code starts, is no fault.",
     bad: "//- .claude/skills/deploy/SKILL.md\n---\ndescription: Deploys the app.\n---\n\
           //- .claude/commands/deploy.md\nDeploy the old way.\n",

@@ -3,9 +3,9 @@ use crate::checks::intent::offers;
 use crate::checks::{Check, Finding, kinds};
 use crate::loader::document::Document;
 use crate::loader::kind::DocumentKind;
-use crate::release::is_listed_exactly;
 use crate::syntax::markdown::Markdown;
 use crate::syntax::prompt::{self, Argument};
+use crate::syntax::vocabulary;
 use crate::syntax::{Edit, Span};
 use crate::workspace::config::Level;
 
@@ -14,8 +14,8 @@ pub const CHECK: Check = Check {
     level: Level::Warning,
     summary: "A command or a skill counts its arguments from `$1`, which is the second.",
     why: "`$0` is the first argument, so each value lands one place early and the last place stays as written. A skill is \
-          checked only if it has `argument-hint`. Fences, prices, awk, SQL and escapes are left alone. The fix is safe \
-          if the hint names as many arguments as the text uses, and no fence holds one.",
+          checked only if it has `argument-hint`. Fences, prices, awk, SQL and escapes are left alone. The fix is unsafe, \
+          since a `$1` may belong to any other notation.",
     bad: "//- .claude/commands/fix.md\nFix issue $1.\n",
     good: "//- .claude/commands/fix.md\nFix issue $ARGUMENTS[0].\n",
     kinds: kinds::INVOKED,
@@ -23,29 +23,6 @@ pub const CHECK: Check = Check {
     run,
 };
 
-/// What follows an amount of money.
-const UNITS: &str = "per each million billion thousand usd cad aud dollar dollars month mo year yr day hour hr min \
-    minute user seat gb mtok request call run";
-/// What leads up to one.
-const PRICE_WORDS: &str = "cost costs costing price priced pay pays spend spent budget under over about around than \
-    only worth every";
-/// Languages and tools that have a `$1` of their own.
-const OTHER_NOTATIONS: [&str; 14] = [
-    "awk ",
-    "print $",
-    "sed ",
-    "case $",
-    "case \"$",
-    "--replace",
-    ".replace(",
-    "regex",
-    "capture group",
-    "backreference",
-    "parameterized",
-    "select ",
-    "sql",
-    "postgres",
-];
 /// How much of a line is read on each side of a `$`.
 const BYTES_SEARCHED: usize = 120;
 
@@ -72,12 +49,10 @@ fn finding(document: &Document<'_>) -> Option<Finding> {
     let first = arguments.iter().find(|it| it.index == 1 && !is_fenced(markdown, &it.span))?;
 
     let shifted = in_sequence(&arguments);
-    let hinted = hint.map_or(0, |hint| count_hinted(&text[hint.value.span.clone()]));
-    let is_clear = shifted.iter().all(|it| it.index <= hinted && !is_fenced(markdown, &it.span));
     let edits = shifted.iter().map(|it| Edit::replace(it.span.clone(), format!("${}", it.index - 1)));
-    let fix = Fix::safe("Count the arguments from `$0`", edits.map(|edit| document.change(edit)), Goal::Keeps);
+    let fix = Fix::guess("Count the arguments from `$0`", edits.map(|edit| document.change(edit)), Goal::Keeps);
     let message = "`$1` is the second argument, and nothing here uses the first. Count from `$0`.";
-    Some(Finding::new(first.span.clone(), message).with([fix.safe_if(is_clear)]))
+    Some(Finding::new(first.span.clone(), message).with([fix]))
 }
 
 /// After `$1` and `$2`, a `$50` is money.
@@ -85,11 +60,6 @@ fn in_sequence(arguments: &[Argument]) -> Vec<&Argument> {
     let is_used = |index: usize| arguments.iter().any(|argument| argument.index == index);
     let last = (1..).take_while(|&index| is_used(index)).count();
     arguments.iter().filter(|argument| argument.index <= last).collect()
-}
-
-/// `[issue] [priority]` and `<issue> <priority>` name two.
-fn count_hinted(hint: &str) -> usize {
-    hint.matches(['[', '<']).count()
 }
 
 fn is_fenced(markdown: &Markdown, span: &Span) -> bool {
@@ -101,15 +71,13 @@ fn is_price(text: &str, span: &Span) -> bool {
     let next = after.strip_prefix([' ', '/']).and_then(|it| it.split(|c: char| !c.is_alphanumeric()).next());
     let is_rate = after.strip_prefix(['/', '-', '–']).is_some_and(|it| it.starts_with(|c: char| c.is_ascii_digit()));
     let previous = before.trim_end_matches([' ', ':', '*']).rsplit(' ').next().unwrap_or("");
-    let is_about_money =
-        ["cost", "price", "pricing", " tokens"].iter().any(|it| before.contains(it) || after.contains(it));
+    let is_about_money = vocabulary::ABOUT_MONEY.are_in(&before) || vocabulary::ABOUT_MONEY.are_in(&after);
     let is_among_amounts = [&before, &after].iter().any(|it| it.contains('$'));
     is_rate
         || before.ends_with(['~', '≈'])
-        || next.is_some_and(|word| is_listed_exactly(UNITS, word))
-        || (is_listed_exactly(PRICE_WORDS, previous)
-            && (is_about_money || !is_listed_exactly("about around over only under", previous)))
-        || (is_about_money && is_among_amounts)
+        || next.is_some_and(|word| vocabulary::AFTER_PRICE.has(word))
+        || vocabulary::BEFORE_PRICE.has(previous)
+        || (is_about_money && (is_among_amounts || vocabulary::BEFORE_AMOUNT.has(previous)))
 }
 
 fn is_other_notation(text: &str, span: &Span) -> bool {
@@ -118,7 +86,9 @@ fn is_other_notation(text: &str, span: &Span) -> bool {
     let is_in_code = before.matches('`').count() % 2 == 1;
     let near = if is_in_code { format!("{before}${after}") } else { format!("{code_before}$") };
     let is_awk = near.contains("print $") || near.contains("awk '");
-    is_awk || (is_in_code && OTHER_NOTATIONS.iter().any(|notation| near.contains(notation)))
+    // A shell has no spaces around its `=`, and a query does.
+    let is_compared = [" = ", " < ", " > ", " <= ", " >= ", " <> ", " != "].iter().any(|it| code_before.ends_with(it));
+    is_awk || (is_in_code && (is_compared || vocabulary::OTHER_NOTATIONS.are_in(&near)))
 }
 
 /// The rest of the line on each side, in lower case.
@@ -153,14 +123,9 @@ Write about $1.
                 .claude/commands/explain.md:1 «$1» shifted-argument: `$1` is the second argument, and nothing here uses the first. Count from `$0`.
                   ? Count the arguments from `$0`
                 .claude/commands/fix.md:4 «$1» shifted-argument: `$1` is the second argument, and nothing here uses the first. Count from `$0`.
-                  ! Count the arguments from `$0`
+                  ? Count the arguments from `$0`
                 .claude/commands/view.md:1 «$1» shifted-argument: `$1` is the second argument, and nothing here uses the first. Count from `$0`.
                   ? Count the arguments from `$0`
-                //- .claude/commands/fix.md
-                ---
-                argument-hint: [issue] [priority]
-                ---
-                Fix issue $0 with priority $1, for $50 at most.
             "#]],
         );
     }

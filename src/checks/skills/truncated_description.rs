@@ -14,7 +14,7 @@ pub const CHECK: Check = Check {
     summary: "A description is cut by ` #`, by `---` or by the limit of the listing.",
     why: "Claude never sees the rest, which often says when to use it. To YAML ` #` starts a comment, and `---` ends the \
           frontmatter even inside a line. A skill's `description` and `when_to_use` are cut at 1,536 characters together; \
-          a subagent's is not. A comment, `# like this`, is left alone, and the fix is unsafe if one may follow.",
+          a subagent's is not. A comment, `# like this`, is left alone, and the fix is unsafe, since `#this` may be one too.",
     bad: "//- .claude/skills/triage/SKILL.md\n---\ndescription: Sorts the reports in #bugs by urgency.\n---\n",
     good: "//- .claude/skills/triage/SKILL.md\n---\ndescription: \"Sorts the reports in #bugs by urgency.\"\n---\n",
     kinds: kinds::OFFERS,
@@ -40,7 +40,7 @@ fn by_comment(document: &Document<'_>, key: &str) -> Option<Finding> {
         None => (lost.clone(), text[lost.clone()].to_owned()),
     };
     let change = document.change(Edit::replace(span, yaml::quote(&meant)));
-    let fix = Fix::safe("Put it in quotes", [change], Goal::Keeps).safe_if(!text[lost.clone()].contains(" # "));
+    let fix = Fix::guess("Put it in quotes", [change], Goal::Keeps);
     let message =
         format!("To YAML ` #` starts a comment, so `{key}` loses {}. Put it in quotes.", document.quote(&lost));
     Some(Finding::new(lost, message).with([fix]))
@@ -51,7 +51,7 @@ fn by_fence(document: &Document<'_>) -> Option<Finding> {
     let message = "The frontmatter ends at this `---`, and the description with it. Write a dash, `—`.";
     let dashes = document.text()[fence.start..].bytes().take_while(|&byte| byte == b'-').count();
     let change = document.change(Edit::replace(fence.start..fence.start + dashes, "—"));
-    let fix = Fix::safe("Write `—`", [change], Goal::Offers(document.real.to_path_buf())).safe_if(false);
+    let fix = Fix::guess("Write `—`", [change], Goal::Offers(document.real.to_path_buf()));
     Some(Finding::new(fence, message).with([fix]))
 }
 
@@ -109,15 +109,11 @@ Text.
 "##,
             expect![[r#"
                 .claude/commands/a.md:2 «#12.» truncated-description: To YAML ` #` starts a comment, so `description` loses `#12.`. Put it in quotes.
-                  ! Put it in quotes
+                  ? Put it in quotes
                 .claude/commands/b.md:3 «#bugs # keep it short» truncated-description: To YAML ` #` starts a comment, so `description` loses `#bugs # keep it short`. Put it in quotes.
                   ? Put it in quotes
                 .claude/commands/c.md:2 «---» truncated-description: The frontmatter ends at this `---`, and the description with it. Write a dash, `—`.
                   ? Write `—`
-                //- .claude/commands/a.md
-                ---
-                description: "Fixes \"issue\" #12."
-                ---
             "#]],
         );
     }

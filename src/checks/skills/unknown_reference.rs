@@ -3,6 +3,7 @@ use crate::checks::intent::offers;
 use crate::checks::{Check, Finding, Input, kinds};
 use crate::loader::document::Document;
 use crate::loader::offers::references::letters_of;
+use crate::loader::visit::Scope;
 use crate::release::{BUILT_IN_SKILLS, BUILT_IN_SUBAGENTS, TOOLS};
 use crate::syntax::limits::EXAMINED;
 use crate::syntax::references::{Form, Reference};
@@ -67,8 +68,10 @@ fn of_name(document: &Document<'_>, reference: &Reference) -> Option<Finding> {
         _ => ("subagent", "the call fails"),
     };
     let problem = format!("No {noun} is named {}, so {consequence}", code(name));
+    // A file of the project must not be bent to a name that only one person has.
+    let nameable = || document.nameable(reference.form).filter(|offer| offer.scope == Scope::Project);
     let has_file_name = |path| paths::name(path).strip_suffix(".md") == Some(name);
-    if !is_skill && let Some(offer) = document.nameable(reference.form).find(|offer| has_file_name(&offer.path)) {
+    if !is_skill && let Some(offer) = nameable().find(|offer| has_file_name(&offer.path)) {
         let message = format!("{problem}. The `name` in {} is {}.", document.name(&offer.path), code(&offer.name));
         return Some(Finding::new(reference.span.clone(), message).with(rewrite(
             document,
@@ -77,7 +80,7 @@ fn of_name(document: &Document<'_>, reference: &Reference) -> Option<Finding> {
             &offer.name,
         )));
     }
-    let own = document.nameable(reference.form).flat_map(|offer| [Some(offer.name.as_str()), offer.alias()]).flatten();
+    let own = nameable().flat_map(|offer| [Some(offer.name.as_str()), offer.alias()]).flatten();
     let meant = slip_from(name, own.chain(built_in))?;
     let message = format!("{problem}. Did you mean {}?", code(meant));
     Some(Finding::new(reference.span.clone(), message).with(rewrite(document, &reference.span, name, meant)))

@@ -44,7 +44,7 @@ impl Loader {
     pub(super) fn places_at_launch(&self) -> Vec<Place> {
         let environment = &self.project.environment;
         let managed = environment.personal.as_ref().map(|it| (it.managed_folder.join(DOT_CLAUDE), Scope::Managed));
-        let user = environment.user_offers_folder.clone().map(|folder| (folder, Scope::User));
+        let user = environment.personal.as_ref().map(|it| (it.config_folder.clone(), Scope::User));
         let of_project = self.folders_up_to_git_root().map(|folder| (folder.join(DOT_CLAUDE), Scope::Project));
         let added = self.added_folders.iter().map(|folder| (folder.join(DOT_CLAUDE), Scope::Project));
         let tree = &self.project.tree;

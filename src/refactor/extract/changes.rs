@@ -7,6 +7,8 @@ use crate::checks::fix::{Fix, Goal};
 use crate::loader::document::Document;
 use crate::refactor::proof::{Proposal, Prover};
 use crate::refactor::rewrite;
+use crate::syntax::definitions::{self, Definition};
+use crate::syntax::markdown::Heading;
 use crate::syntax::references::{Form, Reference};
 use crate::syntax::{self, BOM, Edit, Span, lines};
 use crate::workspace::change::{Change, Moves};
@@ -24,7 +26,8 @@ pub fn changes(prover: &Prover, section: &Section<'_>, choice: &Choice) -> Resul
 
 fn unproved(prover: &Prover, section: &Section<'_>, choice: &Choice) -> Option<Vec<Change>> {
     let document = section.document;
-    let extraction = Extraction { source: document, section: section.extent(), to: &choice.to };
+    let definitions = definitions::with_footnotes(document.text(), section.markdown);
+    let extraction = Extraction { source: document, section: &section.extent(), to: &choice.to, definitions };
     let mut changes = vec![match document.project.tree.source(&choice.to) {
         Some(old) => Change::Edit(choice.to.clone(), appended(&old.text, &extraction.new_text(raised(section))?)),
         None => {
@@ -52,9 +55,12 @@ fn frontmatter(entries: &[String], ending: &str) -> String {
 
 /// Makes a deep heading one of level two, so that it does not become a part of the section that it will follow.
 fn raised(section: &Section<'_>) -> Vec<Edit> {
-    let surplus = usize::from(section.heading.level.saturating_sub(2));
-    let starts = std::iter::once(*section).chain(section.subsections()).map(|it| it.heading.span.start);
-    starts.map(|start| Edit::replace(start..start + surplus, "")).collect()
+    let mut highest = u8::MAX;
+    let raise = |heading: &Heading| {
+        highest = highest.min(heading.level);
+        Edit::replace(heading.span.start..heading.span.start + usize::from(highest.saturating_sub(2)), "")
+    };
+    section.headings().iter().map(raise).collect()
 }
 
 /// After a blank line, and with the line ends of the old text.
@@ -69,6 +75,7 @@ struct Extraction<'a> {
     source: &'a Document<'a>,
     section: &'a Span,
     to: &'a Path,
+    definitions: Vec<Definition>,
 }
 
 impl Extraction<'_> {
@@ -106,16 +113,30 @@ impl Extraction<'_> {
         if !left.is_empty() && self.section.end < text.len() {
             left.push_str(ending);
         }
-        edits.retain(|edit| !self.section.contains(&edit.span.start));
+        let footnotes = self.footnotes_of_section_alone();
+        edits.retain(|edit| !footnotes.iter().chain([self.section]).any(|gone| gone.contains(&edit.span.start)));
+        edits.extend(footnotes.into_iter().map(|lines| Edit::replace(lines, "")));
         edits.push(Edit::replace(self.section.clone(), left));
         Some(edits)
+    }
+
+    /// The lines of the footnotes further up or down that nothing else uses.
+    fn footnotes_of_section_alone(&self) -> Vec<Span> {
+        let is_inside = |offset: &usize| self.section.contains(offset);
+        let outside = self.definitions.iter().filter(|it| it.destination.is_empty() && !is_inside(&it.span.start));
+        let unneeded = outside.filter(|it| !it.uses.is_empty() && it.uses.iter().all(is_inside));
+        unneeded.map(|it| it.span.start..lines::next_line(self.source.text(), it.span.end)).collect()
     }
 
     /// The lines of the definitions that one side of the cut uses and the other side holds.
     fn definitions_needed(&self, is_on_side: impl Fn(usize) -> bool, edits: &[Edit]) -> Option<String> {
         let (text, mut needed) = (self.source.text(), String::new());
-        for definition in &self.source.markdown()?.definitions {
+        for definition in &self.definitions {
             if !is_on_side(definition.span.start) && definition.uses.iter().any(|&offset| is_on_side(offset)) {
+                // Directly below a footnote, a link's definition would be a part of its text.
+                if needed.contains("[^") {
+                    needed += lines::ending(text);
+                }
                 needed += edited_piece(text, &definition.span, edits)?.trim();
                 needed += lines::ending(text);
             }

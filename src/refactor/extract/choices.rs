@@ -5,15 +5,18 @@ use std::path::{Path, PathBuf};
 
 use rustc_hash::FxHashSet;
 
-use super::scope::{self, MOST_PLACES, Place};
+use super::scope::{self, Place};
 use super::section::Section;
-use super::{Choice, ChoiceKind, procedure};
+use super::{Choice, ChoiceKind};
 use crate::loader::effect::When;
 use crate::loader::matching::Search;
 use crate::loader::visit::{Scope, Skip, Visit};
 use crate::refactor::rewrite;
 use crate::release::{AGENTS_MD, BUILT_IN_SKILLS, CLAUDE_MD, DOT_CLAUDE, RULES, SKILL_MD, SKILLS};
 use crate::syntax::content::Size;
+use crate::syntax::definitions;
+use crate::syntax::markdown::Heading;
+use crate::syntax::markdown::Markdown;
 use crate::syntax::markdown::slug;
 use crate::syntax::paths::Pattern;
 use crate::syntax::wording::{self, code, count};
@@ -23,29 +26,53 @@ use crate::workspace::{change, paths};
 
 const LONGEST_NAME: usize = 48;
 
-/// Those that save the most surely come first.
-pub fn choices(section: &Section<'_>) -> Vec<Choice> {
+const MOST_PATTERNS_NAMED: usize = 6;
+
+/// For a heading or a selection. No scope comes first, since nobody has asked for it.
+pub fn for_section(section: &Section<'_>) -> Vec<Choice> {
+    let Some(visit) = visit_if_movable(section) else { return Vec::new() };
+    let same_scope = if visit.loads_at_launch() {
+        Vec::from_iter(unscoped_rule(section))
+    } else {
+        rules_of_same_scope(section, visit)
+    };
+    let same_scope = same_scope.into_iter().find(|choice| can_take(section, choice));
+    let mut choices: Vec<Choice> =
+        same_scope.into_iter().chain(skill(section, visit).filter(|it| can_take(section, it))).collect();
+    if !choices.is_empty() {
+        choices.extend(for_common_folder(section));
+    }
+    choices
+}
+
+/// For the folder that holds all the paths which a section of the launch names.
+pub fn for_common_folder(section: &Section<'_>) -> Vec<Choice> {
+    if !section.document.visit.is_some_and(Visit::loads_at_launch) {
+        return Vec::new();
+    }
+    scope::common_folder(section).map(|folder| for_place(section, &folder)).unwrap_or_default()
+}
+
+pub fn for_place(section: &Section<'_>, place: &Place) -> Vec<Choice> {
+    if visit_if_movable(section).is_none() {
+        return Vec::new();
+    }
+    let all = [scoped_rule(section, place), folders_own_file(section, place)];
+    all.into_iter().flatten().filter(|choice| can_take(section, choice)).collect()
+}
+
+fn visit_if_movable<'a>(section: &Section<'a>) -> Option<&'a Visit> {
     let document = section.document;
-    let Some(visit) = document.visit else { return Vec::new() };
+    let visit = document.visit?;
     // The text of a personal file must not move into one that is committed.
     let is_teams = visit.scope == Scope::Project && document.project.contains(&document.real);
-    if !is_teams || !rewrite::is_rewritable(document) || section.size().lines <= 1 || section.is_whole_file() {
-        return Vec::new();
-    }
-    if would_wake_import(section) {
-        return Vec::new();
-    }
-    if !visit.loads_at_launch() {
-        return Vec::from_iter(rules_of_same_scope(section, visit).into_iter().find(|it| can_take(section, it)));
-    }
-    let places = scope::of(section);
-    let all = [
-        scoped_rule(section, &places),
-        folders_own_file(section, &places),
-        procedure::description(section).and_then(|description| skill(section, &description)),
-        unscoped_rule(section),
-    ];
-    all.into_iter().flatten().filter(|choice| can_take(section, choice)).collect()
+    let is_part = section.size().lines > 1 && !section.is_whole_file();
+    (is_teams && is_part && rewrite::is_rewritable(document) && !would_wake_import(section)).then_some(visit)
+}
+
+/// What the section's own text costs at launch.
+fn launch_tokens(section: &Section<'_>) -> usize {
+    if section.document.visit.is_some_and(Visit::loads_at_launch) { section.size().tokens } else { 0 }
 }
 
 /// An import that is too many hops away would start to load from any new file.
@@ -58,25 +85,21 @@ fn would_wake_import(section: &Section<'_>) -> bool {
     visits.any(|visit| visit.is_skipped(&Skip::TooDeep) && is_in_section(visit))
 }
 
-fn scoped_rule(section: &Section<'_>, places: &[Place]) -> Option<Choice> {
+fn scoped_rule(section: &Section<'_>, place: &Place) -> Option<Choice> {
     let project = section.document.project;
     // What a rule at the root imports loads always.
-    if places.is_empty() || section.has_imports() {
+    if section.has_imports() {
         return None;
     }
-    let patterns = places.iter().map(|place| place.pattern(project)).collect::<Option<Vec<_>>>()?;
-    let rule = rule_for(section, &project.root, patterns, section.size().tokens)?;
-    let is_known_to_match = match rule.files {
-        Some(files) => files > 0,
-        None => !places.iter().any(|place| matches!(place, Place::Pattern(_))),
-    };
-    if is_known_to_match { Some(rule) } else { None }
+    let rule = rule_for(section, &project.root, vec![place.pattern(project)?], launch_tokens(section))?;
+    let is_known_to_match = rule.files.map_or(matches!(place, Place::Folder(_)), |files| files > 0);
+    is_known_to_match.then_some(rule)
 }
 
 fn rule_for(section: &Section<'_>, base: &Path, patterns: Vec<String>, saved: usize) -> Option<Choice> {
     let parsed: Vec<Pattern> = patterns.iter().map(|pattern| Pattern::detached(pattern)).collect();
     let files = Search::for_patterns(section.document.project, base, &parsed).map(|search| search.count());
-    let scope = wording::list(patterns.iter().map(code), MOST_PLACES);
+    let scope = wording::list(patterns.iter().map(code), MOST_PATTERNS_NAMED);
     let items = patterns.iter().map(|pattern| format!("  - {}", yaml::quote(pattern)));
     Some(Choice {
         kind: ChoiceKind::Rule,
@@ -90,16 +113,22 @@ fn rule_for(section: &Section<'_>, base: &Path, patterns: Vec<String>, saved: us
     })
 }
 
-fn folders_own_file(section: &Section<'_>, places: &[Place]) -> Option<Choice> {
-    let ([Place::Folder(folder)], project) = (places, section.document.project) else { return None };
+fn folders_own_file(section: &Section<'_>, place: &Place) -> Option<Choice> {
+    let Place::Folder(folder) = place else { return None };
+    let project = section.document.project;
     let to = project.tree.real(&folder.join(CLAUDE_MD));
     let is_new = project.tree.node(&to).is_none();
     let would_shadow = is_new && project.tree.exists(&folder.join(AGENTS_MD));
     let loads_already = section.document.model.loading(&to).is_some_and(Visit::loads_at_launch);
-    if paths::parent(&to) != folder || would_shadow || loads_already || project.is_in_submodule(&to) {
+    if paths::parent(&to) != folder
+        || *to == *section.document.real
+        || would_shadow
+        || loads_already
+        || project.is_in_submodule(&to)
+    {
         return None;
     }
-    let (files, saved) = (files_in(project, folder), section.size().tokens + imported_tokens(section));
+    let (files, saved) = (files_in(project, folder), launch_tokens(section) + imported_tokens(section));
     if files == Some(0) {
         return None;
     }
@@ -109,12 +138,16 @@ fn folders_own_file(section: &Section<'_>, places: &[Place]) -> Option<Choice> {
     Some(Choice { files, saved, ..plain(ChoiceKind::Folder, to, when, effect) })
 }
 
-fn skill(section: &Section<'_>, description: &str) -> Option<Choice> {
+/// A subfolder's section becomes a skill of that folder.
+fn skill(section: &Section<'_>, visit: &Visit) -> Option<Choice> {
     let (model, project) = (section.document.model, section.document.project);
-    if section.has_imports() || has_skill_syntax(section.text()) {
+    // The author has said for which files the text of a scoped rule holds, and a skill would wait to be asked.
+    if visit.is_scoped() || section.has_imports() || has_skill_syntax(section.text()) {
         return None;
     }
-    let folder = project.tree.real(&project.root.join(DOT_CLAUDE).join(SKILLS));
+    let owner = visit.folder.as_ref().unwrap_or(&project.root);
+    let folder = project.tree.real(&owner.join(DOT_CLAUDE).join(SKILLS));
+    let description = &description(section);
     let is_free = |name: &String| {
         let is_offered = model.offers().iter().any(|it| it.name == *name || it.alias() == Some(name.as_str()));
         let is_built_in = BUILT_IN_SKILLS.iter().any(|(built_in, _)| *built_in == name.as_str());
@@ -126,14 +159,23 @@ fn skill(section: &Section<'_>, description: &str) -> Option<Choice> {
     if model.listing().wanted + listed.len() > model.listing().budget {
         return None;
     }
-    let saved = section.size().tokens.saturating_sub(Size::of(&listed).tokens);
+    let saved = launch_tokens(section).saturating_sub(Size::of(&listed).tokens);
     let effect = format!("a skill, {} (loads on use; {})", code(format!("/{name}")), notes(section, None, saved));
+    let when = visit.folder.clone().map_or(When::Launch, When::Nested);
     let frontmatter = vec![format!("description: {}", yaml::quote(description))];
-    Some(Choice {
-        saved,
-        frontmatter,
-        ..plain(ChoiceKind::Skill, folder.join(name).join(SKILL_MD), When::Launch, effect)
-    })
+    Some(Choice { saved, frontmatter, ..plain(ChoiceKind::Skill, folder.join(name).join(SKILL_MD), when, effect) })
+}
+
+/// The headings are all that we know of what it is for.
+fn description(section: &Section<'_>) -> String {
+    let title = |heading: &Heading| &section.document.text()[heading.title.clone()];
+    let own = section.top_headings().map(title).collect::<Vec<_>>().join("; ");
+    let topic = match section.parent().filter(|parent| parent.level > 1) {
+        Some(parent) => format!("{}: {own}", title(parent)),
+        None => own,
+    };
+    // It would end the frontmatter.
+    format!("{}. The project's instructions; use this before such a task.", topic.replace("---", "—"))
 }
 
 /// Whether a skill would fill in or run a part of this text.
@@ -181,11 +223,15 @@ fn plain(kind: ChoiceKind, to: PathBuf, when: When, effect: String) -> Choice {
     Choice { kind, to, when, effect, patterns: Vec::new(), files: None, saved: 0, frontmatter: Vec::new() }
 }
 
-/// `41 files; ~1.9k fewer tokens at launch`.
+/// `41 of 1,204 files; ~1.9k fewer tokens at launch`.
 fn notes(section: &Section<'_>, files: Option<usize>, saved: usize) -> String {
-    let mut notes = Vec::from_iter(files.map(|files| count(files, "file")));
+    let project = section.document.project;
+    let share = files.and_then(|files| {
+        Some(format!("{} of {}", wording::grouped(files), count(files_in(project, &project.root)?, "file")))
+    });
+    let mut notes = Vec::from_iter(share);
     notes.push(match saved {
-        0 => "saves no tokens".to_owned(),
+        0 => "saves no tokens at launch".to_owned(),
         _ => wording::tokens(saved).replace(" token", " fewer token") + " at launch",
     });
     if paths::name(&section.document.real) == AGENTS_MD {
@@ -242,7 +288,9 @@ fn can_take(section: &Section<'_>, choice: &Choice) -> bool {
     }
     let held = match project.tree.source(&choice.to) {
         // The labels of their links could clash.
-        Some(old) if !old.markdown().definitions.is_empty() && !section.markdown.definitions.is_empty() => {
+        Some(old)
+            if has_definitions(&old.text, old.markdown()) && has_definitions(document.text(), section.markdown) =>
+        {
             return false;
         }
         Some(old) => old.markdown().content.size,
@@ -254,4 +302,8 @@ fn can_take(section: &Section<'_>, choice: &Choice) -> bool {
     let left = Size { lines: whole.lines - moved.lines, tokens: whole.tokens.saturating_sub(moved.tokens) };
     let long_files = |sizes: [Size; 2]| sizes.into_iter().filter(|size| is_long(*size)).count();
     choice.kind == ChoiceKind::Skill || long_files([left, held + moved]) <= long_files([whole, held])
+}
+
+fn has_definitions(text: &str, markdown: &Markdown) -> bool {
+    !definitions::with_footnotes(text, markdown).is_empty()
 }

@@ -2,13 +2,12 @@
 //!
 //! | Step | Answers | Costs |
 //! |---|---|---|
-//! | [`scope`], [`procedure`] | Which files the section is about, and whether it is the steps of a task | Its text |
+//! | [`scope`] | Which files the cursor or the section names | Its text |
 //! | [`choices`] | Where it can go, and what that saves | A few looks at the disk |
 //! | [`changes`] | The edit for one choice | A proof |
 
 mod changes;
 mod choices;
-mod procedure;
 mod scope;
 mod section;
 #[cfg(test)]
@@ -17,10 +16,13 @@ mod tests;
 use std::path::PathBuf;
 
 pub use changes::changes;
-pub use choices::choices;
+pub use choices::{for_common_folder, for_place, for_section};
+pub use scope::Place;
 pub use section::Section;
 
 use crate::loader::effect::When;
+use crate::syntax::markdown::Heading;
+use crate::syntax::wording::{self, printable};
 
 /// One place to which a section can move.
 pub struct Choice {
@@ -36,7 +38,7 @@ pub struct Choice {
     /// The tokens that no longer load at launch.
     pub saved: usize,
     /// The place and the effect, in the words of a title.
-    effect: String,
+    pub effect: String,
     frontmatter: Vec<String>,
 }
 
@@ -49,12 +51,14 @@ pub enum ChoiceKind {
 }
 
 impl Choice {
-    pub fn title(&self) -> String {
-        format!("Move to {}", self.effect)
-    }
-
-    /// For where it is not evident which section moves.
-    pub fn title_naming(&self, section: &Section<'_>) -> String {
-        format!("Move the section {} to {}", section.document.quote(&section.heading.title), self.effect)
+    pub fn title(&self, section: &Section<'_>) -> String {
+        const MOST_NAMED: usize = 3;
+        const LONGEST: usize = 40;
+        let name = |heading: &Heading| {
+            let title = printable(&section.document.text()[heading.title.clone()]);
+            let cut: String = title.chars().take(LONGEST).collect();
+            format!("'{cut}{}'", if cut.len() < title.len() { "…" } else { "" })
+        };
+        format!("Move {} to {}", wording::list(section.top_headings().map(name), MOST_NAMED), self.effect)
     }
 }

@@ -1,4 +1,4 @@
-//! A heading with all that stands under it, and the ways to read it that the evidence shares.
+//! A heading with all that stands under it, or several of those in a row.
 
 use std::path::Path;
 
@@ -11,9 +11,11 @@ use crate::syntax::{Span, trimmed};
 pub struct Section<'a> {
     pub document: &'a Document<'a>,
     pub markdown: &'a Markdown,
+    /// The first one.
     pub heading: &'a Heading,
-    /// Of the heading, among those of the file.
+    /// Of that heading, among those of the file.
     index: usize,
+    end: usize,
 }
 
 impl<'a> Section<'a> {
@@ -21,22 +23,33 @@ impl<'a> Section<'a> {
     pub fn all(document: &'a Document<'a>) -> impl Iterator<Item = Section<'a>> {
         document.prose().into_iter().flat_map(move |markdown| {
             let headings = markdown.headings.iter().enumerate();
-            headings.map(move |(index, heading)| Section { document, markdown, heading, index })
+            headings.map(move |(index, heading)| Section {
+                document,
+                markdown,
+                heading,
+                index,
+                end: heading.section.end,
+            })
         })
     }
 
-    /// The innermost one.
-    pub fn at(document: &'a Document<'a>, offset: usize) -> Option<Section<'a>> {
-        Section::all(document).take_while(|section| section.extent().start <= offset).last()
+    /// The innermost one at a cursor, or all those that a selection has text of.
+    pub fn at(document: &'a Document<'a>, span: &Span) -> Option<Section<'a>> {
+        let selected = trimmed(document.text(), span.clone());
+        let selected = if selected.is_empty() { span.start..span.start + 1 } else { selected };
+        let begun: Vec<Section<'a>> =
+            Section::all(document).take_while(|it| it.extent().start < selected.end).collect();
+        let first = begun.iter().rposition(|it| it.extent().start <= selected.start).unwrap_or(0);
+        Some(Section { end: begun[first..].iter().map(|it| it.end).max()?, ..begun[first] })
     }
 
     /// With its heading and its subsections.
-    pub fn extent(&self) -> &'a Span {
-        &self.heading.section
+    pub fn extent(&self) -> Span {
+        self.heading.section.start..self.end
     }
 
     pub fn text(&self) -> &'a str {
-        &self.document.text()[self.extent().clone()]
+        &self.document.text()[self.extent()]
     }
 
     pub fn title(&self) -> &'a str {
@@ -44,7 +57,7 @@ impl<'a> Section<'a> {
     }
 
     pub fn size(&self) -> Size {
-        self.markdown.content.size_within(self.document.text(), self.extent())
+        self.markdown.content.size_within(self.document.text(), &self.extent())
     }
 
     /// Whether nothing else of the file loads, as under a title.
@@ -52,36 +65,23 @@ impl<'a> Section<'a> {
         self.size().lines >= self.markdown.content.size.lines
     }
 
-    pub fn parent(&self) -> Option<Section<'a>> {
-        let index = self.markdown.headings[..self.index].iter().rposition(|it| it.level < self.heading.level)?;
-        Some(Section { heading: &self.markdown.headings[index], index, ..*self })
+    pub fn parent(&self) -> Option<&'a Heading> {
+        self.markdown.headings[..self.index].iter().rfind(|it| it.level < self.heading.level)
     }
 
-    /// At any depth.
-    pub fn subsections(&self) -> impl Iterator<Item = Section<'a>> + use<'a> {
-        let own = *self;
-        let later = own.markdown.headings.iter().enumerate().skip(own.index + 1);
-        let inside = later.take_while(move |(_, heading)| heading.level > own.heading.level);
-        inside.map(move |(index, heading)| Section { heading, index, ..own })
+    /// Its own first, and then all others in it.
+    pub fn headings(&self) -> &'a [Heading] {
+        let from_own = &self.markdown.headings[self.index..];
+        &from_own[..from_own.partition_point(|heading| heading.section.start < self.end)]
     }
 
-    /// What stands between the heading and the next one.
-    pub fn own_text(&self) -> Span {
-        let end = self.subsections().next().map_or(self.extent().end, |first| first.extent().start);
-        self.heading.span.end..end
-    }
-
-    /// The paragraphs, lists and the like of its own text, without comments and what is nested.
-    pub fn blocks(&self) -> Vec<Span> {
-        let (text, own) = (self.document.text(), self.own_text());
-        let mut outermost: Vec<Span> = Vec::new();
-        for block in starting_in(&self.markdown.blocks, &own) {
-            if outermost.last().is_none_or(|last| last.end <= block.start) {
-                outermost.push(trimmed(text, block.clone()));
-            }
-        }
-        outermost.retain(|block| !text[block.clone()].starts_with("<!--"));
-        outermost
+    /// Those that stand under no other in it. A selection can have several.
+    pub fn top_headings(&self) -> impl Iterator<Item = &'a Heading> + use<'a> {
+        let mut highest = u8::MAX;
+        self.headings().iter().filter(move |heading| {
+            highest = highest.min(heading.level);
+            heading.level == highest
+        })
     }
 
     /// The real paths of the files that it imports.
@@ -94,31 +94,4 @@ impl<'a> Section<'a> {
     pub fn has_imports(&self) -> bool {
         self.imports().next().is_some()
     }
-}
-
-/// `spans` are sorted by their start.
-pub fn starting_in<'a>(spans: &'a [Span], within: &Span) -> &'a [Span] {
-    let before = |offset: usize| spans.partition_point(|span| span.start < offset);
-    &spans[before(within.start)..before(within.end.max(within.start))]
-}
-
-/// In lower case, without markup and code.
-pub fn words(text: &str) -> Vec<String> {
-    let prose = text.split('`').step_by(2);
-    let words = prose.flat_map(|piece| piece.split(|c: char| !c.is_alphanumeric()));
-    words.filter(|word| !word.is_empty()).map(str::to_lowercase).collect()
-}
-
-/// Whether the text has one of the `wanted` words, with spaces between them. One that ends in `-` is the start of a word, and
-/// one that is not in ASCII may stand anywhere in a word, as Chinese, Japanese and Korean need.
-pub fn has_any(text: &str, wanted: &str) -> bool {
-    words(text).iter().any(|word| is_any(word, wanted))
-}
-
-pub fn is_any(word: &str, wanted: &str) -> bool {
-    wanted.split(' ').any(|it| match it.strip_suffix('-') {
-        Some(start) => word.starts_with(start),
-        None if it.is_ascii() => word == it,
-        None => word.contains(it),
-    })
 }

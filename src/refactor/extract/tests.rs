@@ -1,37 +1,61 @@
 use expect_test::{Expect, expect};
 
-use super::{Choice, ChoiceKind, Section, changes, choices};
+use super::{Choice, ChoiceKind, Place, Section, changes, for_common_folder, for_place, for_section};
 use crate::fixture::Fixture;
+use crate::loader::document::Document;
 use crate::refactor::proof::Prover;
+use crate::syntax::Span;
 
 const SOURCES: &str = "//- src/api/a.ts\n//- src/api/a.test.ts\n//- src/web/b.tsx\n//- src/web/b.test.tsx\n\
                        //- docs/intro.txt\n//- test/run.sh\n//- 문서/a.txt\n//- tsconfig.json\n";
 
-/// Each choice at the cursor, with the files that it leaves or the proof's refusal.
+fn choices(document: &Document<'_>, section: &Section<'_>, span: &Span) -> Vec<Choice> {
+    Place::at(document, span).map_or_else(|| for_section(section), |place| for_place(section, &place))
+}
+
+/// Each choice at the cursor but the skill, with the files that it leaves or the proof's refusal.
 #[track_caller]
 fn check(text: &str, expected: Expect) {
+    check_choices(text, "", |kind| kind != ChoiceKind::Skill, expected);
+}
+
+#[track_caller]
+fn check_skill(text: &str, expected: Expect) {
+    check_choices(text, "", |kind| kind == ChoiceKind::Skill, expected);
+}
+
+/// `selected` follows the cursor.
+#[track_caller]
+fn check_choices(text: &str, selected: &str, is_shown: fn(ChoiceKind) -> bool, expected: Expect) {
     let fixture = Fixture::new(text);
     let prover = Prover::new(&fixture.model, &[]);
     let shown = fixture.at_cursor(|document, offset| {
-        let section = Section::at(document, offset).unwrap();
+        let span = offset..offset + selected.len();
+        assert_eq!(&document.text()[span.clone()], selected);
+        let section = Section::at(document, &span).unwrap();
         let outcome = |choice: &Choice| match changes(&prover, &section, choice) {
-            Ok(changes) => format!("{}\n{}", choice.title(), fixture.applied(&changes)),
-            Err(refusal) => format!("{}\nRefused: {refusal}\n", choice.title()),
+            Ok(changes) => format!("{}\n{}", choice.title(&section), fixture.applied(&changes)),
+            Err(refusal) => format!("{}\nRefused: {refusal}\n", choice.title(&section)),
         };
-        choices(&section).iter().map(outcome).collect::<String>()
+        choices(document, &section, &span).iter().filter(|it| is_shown(it.kind)).map(outcome).collect::<String>()
     });
     expected.assert_eq(&shown.unwrap().replace('\r', "␍"));
 }
 
-/// Of the last section in `text`, which has the same ones with any line ends.
+/// Of the last section of a `CLAUDE.md`, which has the same ones with any line ends.
 #[track_caller]
 fn choices_for(text: &str, more_files: &str) -> Vec<Choice> {
     let [plain, windows] = ["\n", "\r\n"].map(|ending| {
-        let text = format!("# Shop\n\nBe brief.\n\n{text}$0\n").replace('\n', ending);
+        let text = format!("# Shop\n\nBe brief.\n\n{text}\n").replace('\n', ending);
         let fixture = Fixture::new(&format!("//- CLAUDE.md\n{text}{SOURCES}{more_files}"));
-        fixture.at_cursor(|document, offset| choices(&Section::at(document, offset).unwrap())).unwrap()
+        let found =
+            fixture.at_cursor(|document, at| choices(document, &Section::at(document, &(at..at)).unwrap(), &(at..at)));
+        found.unwrap()
     });
-    assert!(plain.iter().map(Choice::title).eq(windows.iter().map(Choice::title)), "{text}");
+    assert!(
+        plain.iter().map(|it| &it.to).map(|it| it.file_name()).eq(windows.iter().map(|it| it.to.file_name())),
+        "{text}"
+    );
     plain
 }
 
@@ -39,92 +63,104 @@ fn kinds(text: &str, more_files: &str) -> Vec<ChoiceKind> {
     choices_for(text, more_files).iter().map(|choice| choice.kind).collect()
 }
 
+fn scopes(text: &str) -> Vec<String> {
+    choices_for(text, "").into_iter().flat_map(|choice| choice.patterns).collect()
+}
+
 #[test]
-fn good_evidence_gives_a_scope() {
+fn the_cursor_gives_the_scope() {
     let cases = [
-        ("## A\n\nThese rules apply to everything in `src/api/`.\n\nAsk.", "src/api/**"),
-        ("## A\n\nThese rules apply to `**/*.test.ts` and `**/*.test.tsx`.\n\nAsk.", "**/*.test.ts **/*.test.tsx"),
-        ("## A\n\nThese rules apply to:\n\n- `src/api/**`\n- `*.{tsx,sh}`\n\nAsk.", "src/api/** *.{tsx,sh}"),
-        ("## A\n\nThese rules apply to `src/`, except `src/web/`.", "/src/**"),
-        ("## A\n\n**Applies to:** `docs/`\n\nAsk.", "/docs/**"),
-        ("## A\n\nWhen editing `src/api/a.ts`:\n\n- Ask.", "src/api/a.ts"),
-        ("## A\n\nFiles that match `src/**/*.tsx` are components. Ask.", "src/**/*.tsx"),
-        ("## A\n\n이 규칙은 `문서/` 폴더에 적용된다.\n\n묻는다.", "/문서/**"),
-        ("## Handlers (`src/api/`)\n\nAsk.", "src/api/**"),
-        ("## Handlers in src/api/\n\n### Errors\n\nAsk.", "src/api/**"),
-        ("## Handlers\n\n**Location**: `src/api/`\n\nAsk.", "src/api/**"),
+        ("See `**/*.te$0st.ts`, and not `docs/`.", "**/*.test.ts"),
+        ("See `**/*.test.ts`, and not `do$0cs/`.", "/docs/**"),
+        ("Files that match src/**/*.$0tsx are components.", "src/**/*.tsx"),
+        ("Mind `*.{tsx$0,sh}`.", "*.{tsx,sh}"),
+        ("핸들러는 `src/$0api/` 아래에 둔다.", "src/api/**"),
+        ("`문$0서/`에 둔다.", "/문서/**"),
+        ("```\nsrc/\n├── ap$0i/\n└── web/\n```", "src/api/**"),
     ];
     for (text, expected) in cases {
-        assert_eq!(choices_for(text, "")[0].patterns.join(" "), expected, "{text}");
+        assert_eq!(scopes(&format!("## A\n\n{text}")), [expected], "{text}");
     }
+    assert!(choices_for("## A\n\nMind `**/*.p$0y`.", "").is_empty());
 }
 
 #[test]
-fn weak_evidence_gives_none() {
+fn a_sentence_gives_a_heading_no_scope() {
     let cases = [
-        "## Reviews\n\nEvery change needs a test.\nWhen behaviour changes, so do the docs.",
-        "## Commits\n\nNever push to main.\nThe reasons are in `docs/intro.txt`.",
-        "## Docs\n\nUpdate `docs/` and `docs/intro.txt` with every change.",
-        "## Use the `test` tool\n\nAsk.",
-        "## Never edit `src/api/`\n\nAsk.",
-        "## Compiler (`tsconfig.json`)\n\nNo implicit any.",
-        "## A\n\nThese rules do not apply to `src/api/`.",
-        "## A\n\nThese rules apply to everything except `src/api/`.",
-        "## A\n\nThese rules also apply to `src/api/`.",
-        "## A\n\nThese rules apply to `src/api/` and all database code.",
-        "## A\n\nThese rules apply to scripts and to `src/api/`.",
-        "## A\n\nThese rules apply to `src/api/` and `src/gone/`.",
-        "## A\n\nThese rules apply to `**/*.py`.",
-        "## A\n\nWhen editing `src/api/`, ask. Never push to main.",
-        "## A\n\nWhen a build fails, read `docs/`:\n\n- Ask.",
-        "## A\n\nAll reports are saved to `docs/`:\n\n- Ask.",
-        "## A\n\nNever commit `*.txt`.",
-        "## A\n\nFormat with `prettier **/*.ts` first.",
-        "## A\n\n- `*.tsx` files are components.\n- Never push to main.",
-        "## API\n\nCall `src/api/a.ts`, and see `src/api/a.test.ts` for how.",
-        "## A\n\nThis applies to `src/api/` (the server) and any other script.",
-        "## A\n\nWhen changing `src/api/`:\n\n- Ask.\n\nWhen changing a page:\n\n- Look.",
-        "## A\n\nThe rules for each file are in `docs/*.txt`; read them first.",
-        "## Logs (`src/api/`)\n\nMind `src/web/b.tsx`, `test/run.sh` and `docs/intro.txt`.",
+        "These rules apply to everything in `src/api/`.",
+        "These rules apply to all code apart from `src/web/`.",
+        "이 규칙은 `src/api/` 이외의 코드에 적용된다.",
+        "Translations are in `docs/*.txt`.",
+        "Look in `docs/` and `docs/intro.txt` before any change.",
+        "Mind `src/web/b.tsx` and `test/run.sh`.",
+        "Mind `src/api/a.ts`, `src/api/a.test.ts` and [the introduction](docs/intro.txt).",
     ];
     for text in cases {
-        let saving: Vec<String> = choices_for(text, "").iter().filter(|it| it.saved > 0).map(Choice::title).collect();
-        assert!(saving.is_empty(), "{text}: {saving:?}");
+        assert_eq!(kinds(&format!("## $0A\n\n{text}"), ""), [ChoiceKind::Rule, ChoiceKind::Skill], "{text}");
+        assert!(scopes(&format!("## $0A\n\n{text}")).is_empty(), "{text}");
     }
 }
 
 #[test]
-fn only_the_steps_of_a_task_become_a_skill() {
-    let steps = "1. Raise the version.\n2. Run `make dist`.\n3. Tag the commit.";
-    let guide = "Then send it to the next stage:\n\n```sh\nmake stage\n```\n\n".repeat(25);
-    let cases = [
-        (format!("## Hotfix\n\n{steps}"), true),
-        ("## 배포 절차\n\n1. 버전을 올린다.\n2. 빌드한다.\n3. 태그를 단다.".to_owned(), true),
-        (format!("## Releasing\n\n### Steps\n\n{steps}"), true),
-        (format!("## Deploying\n\n{guide}"), true),
-        (format!("## Deploying\n\n{guide}Never push to main."), false),
-        (format!("## Build\n\n```sh\n{}```", "make stage # and wait\n".repeat(190)), true),
-        (format!("## Commands\n\n{guide}"), false),
-        (format!("## Search\n\n### Execution steps\n\n{steps}"), false),
-        (format!("## Mandatory\n\n### Hotfix\n\n{steps}"), false),
-        (format!("## Hotfix\n\nAlways do it so.\n\n{steps}"), false),
-        (format!("## Hotfix\n\n{}\n4. Push.", steps.replace("Raise", "**Always** raise")), false),
-        (format!("## How to work\n\n{steps}"), false),
-        (format!("## Before every commit\n\n{steps}"), false),
-        (format!("## Hotfix\n\n{steps} Then run `echo $1`."), false),
-        (format!("## Hotfix\n\n{steps} See @docs/intro.txt"), false),
-        ("## Hotfix\n\n1. Raise the version.\n2. Tag the commit.".to_owned(), false),
-        ("## Releasing\n\n1. Never on a Friday.\n2. Always sign.\n3. Prefer small ones.".to_owned(), false),
-        ("## Requests\n\n1. The router picks a handler.\n2. It reads the body.\n3. It answers.".to_owned(), false),
-    ];
-    for (text, is_procedure) in cases {
-        assert_eq!(kinds(&text, "").contains(&ChoiceKind::Skill), is_procedure, "{text}");
+fn the_folder_of_all_that_is_named_comes_last() {
+    let text = "## $0A\n\nCall `src/api/a.ts`, and see `src/api/a.test.ts` for how.";
+    assert_eq!(kinds(text, ""), [ChoiceKind::Rule, ChoiceKind::Skill, ChoiceKind::Rule, ChoiceKind::Folder]);
+    assert_eq!(scopes(text), ["src/api/**"]);
+    let fixture = Fixture::new(&format!("//- CLAUDE.md\nBe brief.\n{text}\n{SOURCES}"));
+    let saving = fixture.at_cursor(|document, at| for_common_folder(&Section::at(document, &(at..at)).unwrap()).len());
+    assert_eq!(saving, Some(2));
+}
+
+#[test]
+fn no_skill_is_made_of_text_that_it_would_change() {
+    for text in ["Run `echo $1`.", "See @docs/intro.txt", "Try !`date` once."] {
+        assert!(!kinds(&format!("## $0A\n\n{text}"), "").contains(&ChoiceKind::Skill), "{text}");
     }
+}
+
+#[test]
+fn a_selection_moves_all_its_sections_and_their_footnotes() {
+    let selected = "Tabs.[^tabs]\n\n## Tests\n\nRun them.[^both]\n\n";
+    check_choices(
+        &format!(
+            "//- CLAUDE.md\n# Shop\n\n## Style\n\n$0{selected}## Git\n\nRebase.[^both]\n\n\
+             [^tabs]: Not in [YAML](docs/yaml.md), where\nthey are an error.\n\n    Nor in Python.\n\
+             [^both]: Always.\n//- docs/yaml.md\n"
+        ),
+        selected,
+        |kind| kind == ChoiceKind::Rule,
+        expect![[r#"
+            Move 'Style' and 'Tests' to `.claude/rules/style.md`, which always loads (saves no tokens at launch)
+            //- .claude/rules/style.md
+            ## Style
+
+            Tabs.[^tabs]
+
+            ## Tests
+
+            Run them.[^both]
+
+            [^tabs]: Not in [YAML](../../docs/yaml.md), where
+            they are an error.
+
+                Nor in Python.
+
+            [^both]: Always.
+            //- CLAUDE.md
+            # Shop
+
+            ## Git
+
+            Rebase.[^both]
+
+            [^both]: Always.
+        "#]],
+    );
 }
 
 #[test]
 fn a_folder_gets_no_file_that_would_do_harm() {
-    let is_offered = |more_files: &str| kinds("## A (`src/api/`)\n\nAsk.", more_files).contains(&ChoiceKind::Folder);
+    let is_offered = |more_files: &str| kinds("## A (`src/$0api/`)\n\nAsk.", more_files).contains(&ChoiceKind::Folder);
     assert!(is_offered(""));
     assert!(!is_offered("//- src/api/AGENTS.md\nText.\n"));
     assert!(!is_offered("//- .gitignore\nsrc/api/CLAUDE.md\n"));
@@ -133,11 +169,11 @@ fn a_folder_gets_no_file_that_would_do_harm() {
 }
 
 #[test]
-fn a_section_about_a_folder_has_three_places() {
+fn a_folder_under_the_cursor_has_two_places() {
     check(
-        "//- CLAUDE.md\n# Shop\n\n## Handlers$0\n\nThese rules apply to `api/`. See [this](a.md).\n//- a.md\n//- api/a.ts\n",
+        "//- CLAUDE.md\n# Shop\n\n## Handlers\n\nThese rules apply to `api/$0`. See [this](a.md).\n//- a.md\n//- api/a.ts\n",
         expect![[r#"
-            Move to a rule for `/api/**` (1 file; ~16 fewer tokens at launch)
+            Move 'Handlers' to a rule for `/api/**` (1 of 3 files; ~16 fewer tokens at launch)
             //- .claude/rules/handlers.md
             ---
             paths:
@@ -150,7 +186,7 @@ fn a_section_about_a_folder_has_three_places() {
             //- CLAUDE.md
             # Shop
 
-            Move to `api/CLAUDE.md` (1 file; ~16 fewer tokens at launch)
+            Move 'Handlers' to `api/CLAUDE.md` (1 of 3 files; ~16 fewer tokens at launch)
             //- CLAUDE.md
             # Shop
 
@@ -158,14 +194,6 @@ fn a_section_about_a_folder_has_three_places() {
             ## Handlers
 
             These rules apply to `api/`. See [this](../a.md).
-            Move to `.claude/rules/handlers.md`, which always loads (saves no tokens)
-            //- .claude/rules/handlers.md
-            ## Handlers
-
-            These rules apply to `api/`. See [this](../../a.md).
-            //- CLAUDE.md
-            # Shop
-
         "#]],
     );
 }
@@ -173,10 +201,10 @@ fn a_section_about_a_folder_has_three_places() {
 #[test]
 fn joins_the_file_that_a_folder_has_and_takes_its_imports_along() {
     check(
-        "//- CLAUDE.md\nIntro.\n\n### API (`api/`)$0\n\n@a.md\n\n#### Errors\n\nAsk.\n//- a.md\nKeep each handler small.\n\
+        "//- CLAUDE.md\nIntro.\n\n### API (`api/$0`)\n\n@a.md\n\n#### Errors\n\nAsk.\n//- a.md\nKeep each handler small.\n\
          //- api/CLAUDE.md\n## Old\r\n\r\n[gone](gone.md)\r\n",
         expect![[r#"
-            Move to the end of `api/CLAUDE.md` (1 file; ~19 fewer tokens at launch)
+            Move 'API (`api/`)' to the end of `api/CLAUDE.md` (1 of 3 files; ~19 fewer tokens at launch)
             //- CLAUDE.md
             Intro.
 
@@ -192,33 +220,21 @@ fn joins_the_file_that_a_folder_has_and_takes_its_imports_along() {
             ### Errors␍
             ␍
             Ask.␍
-            Move to `.claude/rules/api-api.md`, which always loads (saves no tokens)
-            //- .claude/rules/api-api.md
-            ### API (`api/`)
-
-            @../../a.md
-
-            #### Errors
-
-            Ask.
-            //- CLAUDE.md
-            Intro.
-
         "#]],
     );
 }
 
 #[test]
 fn a_skill_gets_a_description_and_a_free_name() {
-    check(
+    check_skill(
         "//- CLAUDE.md\nIntro.\n\n## Releasing$0\n\nTo cut a release:\n\n### Step 1: Raise the version\n\n\
          ### Step 2: Build\n\nSee [how](a.md), which takes a good while on a small machine.\n\n### Step 3: Tag\n\
          //- a.md\n//- .claude/commands/releasing.md\nOld.\n",
         expect![[r#"
-            Move to a skill, `/releasing-2` (loads on use; ~15 fewer tokens at launch)
+            Move 'Releasing' to a skill, `/releasing-2` (loads on use; ~21 fewer tokens at launch)
             //- .claude/skills/releasing-2/SKILL.md
             ---
-            description: "Releasing. To cut a release. Use this for the project's steps before starting on that task."
+            description: "Releasing. The project's instructions; use this before such a task."
             ---
 
             ## Releasing
@@ -235,22 +251,6 @@ fn a_skill_gets_a_description_and_a_free_name() {
             //- CLAUDE.md
             Intro.
 
-            Move to `.claude/rules/releasing.md`, which always loads (saves no tokens)
-            //- .claude/rules/releasing.md
-            ## Releasing
-
-            To cut a release:
-
-            ### Step 1: Raise the version
-
-            ### Step 2: Build
-
-            See [how](../../a.md), which takes a good while on a small machine.
-
-            ### Step 3: Tag
-            //- CLAUDE.md
-            Intro.
-
         "#]],
     );
 }
@@ -260,7 +260,7 @@ fn the_proof_refuses_a_file_that_is_excluded() {
     check(
         "//- AGENTS.md\nIntro.\n# Host$0\nText.\n//- .claude/settings.json\n{\"claudeMdExcludes\": [\"**/rules/**\"]}\n",
         expect![[r#"
-            Move to `.claude/rules/host.md`, which always loads (saves no tokens; other agents lose it)
+            Move 'Host' to `.claude/rules/host.md`, which always loads (saves no tokens at launch; other agents lose it)
             Refused: `.claude/rules/host.md` would not load.
         "#]],
     );
@@ -292,7 +292,7 @@ Text.
 Text.
 ",
         expect![[r#"
-            Move to `.claude/rules/api-rules-2.md`, which always loads (saves no tokens)
+            Move 'API rules' to `.claude/rules/api-rules-2.md`, which always loads (saves no tokens at launch)
             //- .claude/rules/api-rules-2.md
             ## API rules
 
@@ -316,19 +316,19 @@ fn keeps_the_scope_of_a_nested_file() {
     check(
         "//- api/CLAUDE.md\nIntro.\r\n\r\n# 규칙$0\r\nText.\r\n",
         expect![[r#"
-        Move to a rule for `/api/**` (1 file; saves no tokens)
-        //- .claude/rules/규칙.md
-        ---␍
-        paths:␍
-          - "/api/**"␍
-        ---␍
-        ␍
-        # 규칙␍
-        Text.␍
-        //- api/CLAUDE.md
-        Intro.␍
-        ␍
-    "#]],
+            Move '규칙' to a rule for `/api/**` (1 of 1 file; saves no tokens at launch)
+            //- .claude/rules/규칙.md
+            ---␍
+            paths:␍
+              - "/api/**"␍
+            ---␍
+            ␍
+            # 규칙␍
+            Text.␍
+            //- api/CLAUDE.md
+            Intro.␍
+            ␍
+        "#]],
     );
 }
 
@@ -343,7 +343,7 @@ fn wakes_no_external_import() {
     check(
         "//- api/CLAUDE.md\nIntro.\n# Far$0\n@../../far.md\n//- ../far.md\nText.\n",
         expect![[r#"
-            Move to `api/.claude/rules/far.md` (1 file; saves no tokens)
+            Move 'Far' to `api/.claude/rules/far.md` (1 of 1 file; saves no tokens at launch)
             //- api/.claude/rules/far.md
             # Far
             @../../../../far.md
@@ -380,7 +380,7 @@ Use `src/log.ts`.
 //- src/log.ts
 "#,
         expect![[r#"
-            Move to a rule for `**/*.ts` (1 file; saves no tokens)
+            Move 'Log' to a rule for `**/*.ts` (1 of 2 files; saves no tokens at launch)
             //- .claude/rules/a.md
             ---
             paths: "**/*.ts"
@@ -413,13 +413,13 @@ fn an_import_of_a_nested_file_stays_nested() {
     check(
         "//- db/CLAUDE.md\nIntro.\n# Steps$0\n@steps.md\n//- db/steps.md\nText.\n",
         expect![[r#"
-        Move to `db/.claude/rules/steps.md` (2 files; saves no tokens)
-        //- db/.claude/rules/steps.md
-        # Steps
-        @../../steps.md
-        //- db/CLAUDE.md
-        Intro.
-    "#]],
+            Move 'Steps' to `db/.claude/rules/steps.md` (2 of 2 files; saves no tokens at launch)
+            //- db/.claude/rules/steps.md
+            # Steps
+            @../../steps.md
+            //- db/CLAUDE.md
+            Intro.
+        "#]],
     );
 }
 
@@ -428,7 +428,7 @@ fn links_and_anchors_stay_true() {
     check(
         "//- CLAUDE.md\n# Shop\n[a](#data) [b][in]\n# Data$0\n[c][out] [d](#shop) [e](#data) [f](gone.md)\n\n[in]: a.md\n# End\n\n[out]: a.md\n//- api/CLAUDE.md\n[g](../CLAUDE.md#data)\n//- a.md\n",
         expect![[r#"
-            Move to `.claude/rules/data.md`, which always loads (saves no tokens)
+            Move 'Data' to `.claude/rules/data.md`, which always loads (saves no tokens at launch)
             //- .claude/rules/data.md
             # Data
             [c][out] [d](../../CLAUDE.md#shop) [e](#data) [f](gone.md)

@@ -47,7 +47,7 @@ pub(super) fn objections(trial: &Trial<'_>) -> Vec<Objection> {
         if code == OVER_BUDGET {
             objections.extend(files_over_budget(trial));
         }
-        objections.push(Objection::new(&file, "would get a new error or warning"));
+        objections.push(Objection::new(&file, format!("would get `{code}`")));
     }
     objections
 }

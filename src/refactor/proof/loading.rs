@@ -31,6 +31,7 @@ struct Allowed {
 
 pub(super) fn objections(trial: &Trial<'_>) -> Vec<Objection> {
     let mut objections: Vec<Objection> = trial.proposals.iter().filter_map(|it| missed_goal(trial.after, it)).collect();
+    objections.extend(trial.proposals.iter().filter_map(|it| changed_prompt(trial, it)));
     let mut allowed = Allowed::default();
     for proposal in trial.proposals {
         allowed.add(trial, proposal);
@@ -55,6 +56,16 @@ pub(super) fn objections(trial: &Trial<'_>) -> Vec<Objection> {
 fn awaiting_approval(model: &Model) -> Files {
     let visits = model.visits.iter().filter(|visit| matches!(visit.outcome, Err(Skip::NeedsApproval)));
     visits.map(|visit| visit.real.clone()).collect()
+}
+
+/// Claude gets all the text of a skill, a command or a subagent when it is used, with its comments.
+fn changed_prompt(trial: &Trial<'_>, proposal: &Proposal<'_>) -> Option<Objection> {
+    let prompt = |model: &Model| {
+        let source = model.offer_of(proposal.holder)?.source.as_ref()?;
+        Some(source.text[source.frontmatter().map_or(0, |it| it.body)..].to_owned())
+    };
+    let is_changed = proposal.fix.goal == Goal::Same && prompt(trial.before) != prompt(trial.after);
+    is_changed.then(|| Objection::new(proposal.holder, "would give Claude other text when it is used"))
 }
 
 fn missed_goal(after: &Model, proposal: &Proposal<'_>) -> Option<Objection> {
@@ -98,6 +109,11 @@ impl Allowed {
         }
         match &proposal.fix.goal {
             Goal::Same | Goal::Keeps => {}
+            // A file that held nothing but the import is empty now.
+            Goal::Forgets(_) if after.visits_of(proposal.holder).any(|it| it.is_skipped(&Skip::Empty)) => {
+                self.stop.insert(proposal.holder.into());
+            }
+            Goal::Forgets(_) => {}
             Goal::Loads(_) | Goal::LoadsAll(_) => self.wider.extend(with_imports(after, named_files(proposal))),
             Goal::Offers(file) => self.new_timing.extend([Arc::from(file.as_path())]),
             Goal::Scopes(_) => self.new_timing.extend(with_imports(after, [proposal.holder])),

@@ -51,12 +51,12 @@ pub struct Refusal {
 pub struct Objection {
     pub file: PathBuf,
     /// Follows the file's name in a sentence.
-    pub problem: &'static str,
+    pub problem: String,
 }
 
 impl Objection {
-    fn new(file: &Path, problem: &'static str) -> Objection {
-        Objection { file: file.to_path_buf(), problem }
+    fn new(file: &Path, problem: impl Into<String>) -> Objection {
+        Objection { file: file.to_path_buf(), problem: problem.into() }
     }
 }
 
@@ -105,33 +105,38 @@ impl Prover {
     }
 
     pub fn prove(&self, proposals: &[Proposal<'_>]) -> Result<Proved, Refusal> {
-        let before = &*self.before;
-        refuse_if_any(ownership::foreign_files(before, proposals))?;
-        let changes = distinct_changes(proposals);
-        let Some(project) = change::try_on(before.project(), &changes) else {
-            let objection = Objection::new(&before.project().root, "cannot take these changes without losing text");
-            return Err(Refusal { objections: vec![objection] });
-        };
-        let changed = changes.iter().flat_map(|change| change.paths());
-        let touched: BTreeSet<&Path> = changed.chain(proposals.iter().map(|proposal| proposal.holder)).collect();
-        let after = before.whole_after(project, &Vec::from_iter(touched.iter().copied()));
-        let moves = Moves::among(changes.iter().copied());
-        let effect = Effect::between(before, &after, &moves);
-
-        let trial =
-            Trial { proposals, changes: &changes, touched: &touched, moves, before, after: &after, effect: &effect };
-        if trial.is_move() {
-            // The caller weighs all objections. New diagnostics are none: they show what is left to mend by hand.
-            let steps = [ownership::changes_of_tracking, loading::objections, references::objections];
-            refuse_if_any(steps.iter().flat_map(|step| step(&trial)).collect())?;
-            return Ok(Proved { after: Arc::new(after) });
-        }
-        refuse_if_any(ownership::changes_of_tracking(&trial))?;
-        refuse_if_any(loading::objections(&trial))?;
-        refuse_if_any(references::objections(&trial))?;
-        refuse_if_any(diagnostics::objections(&trial))?;
-        Ok(Proved { after: Arc::new(after) })
+        prove(&self.before, proposals)
     }
+}
+
+/// As far as the model reaches. An edit is made only after the proof of a [`Prover`], whose model is whole.
+pub fn prove(before: &Model, proposals: &[Proposal<'_>]) -> Result<Proved, Refusal> {
+    refuse_if_any(ownership::foreign_files(before, proposals))?;
+    let changes = distinct_changes(proposals);
+    let Some(project) = change::try_on(before.project(), &changes) else {
+        let objection = Objection::new(&before.project().root, "cannot take these changes without losing text");
+        return Err(Refusal { objections: vec![objection] });
+    };
+    let changed = changes.iter().flat_map(|change| change.paths());
+    let touched: BTreeSet<&Path> = changed.chain(proposals.iter().map(|proposal| proposal.holder)).collect();
+    let after = before.after(project, &Vec::from_iter(touched.iter().copied()));
+    let moves = Moves::among(changes.iter().copied());
+    let effect = Effect::between(before, &after, &moves);
+
+    let trial =
+        Trial { proposals, changes: &changes, touched: &touched, moves, before, after: &after, effect: &effect };
+    if trial.is_move() {
+        // A user's own move is made whatever we say, so the caller weighs all objections.
+        let steps =
+            [ownership::changes_of_tracking, loading::objections, references::objections, diagnostics::objections];
+        refuse_if_any(steps.iter().flat_map(|step| step(&trial)).collect())?;
+        return Ok(Proved { after: Arc::new(after) });
+    }
+    refuse_if_any(ownership::changes_of_tracking(&trial))?;
+    refuse_if_any(loading::objections(&trial))?;
+    refuse_if_any(references::objections(&trial))?;
+    refuse_if_any(diagnostics::objections(&trial))?;
+    Ok(Proved { after: Arc::new(after) })
 }
 
 impl Proposal<'_> {

@@ -36,7 +36,8 @@ fn may_touch(model: &Model, file: &Path, holder: &Path) -> bool {
 
 /// Claude Code reads imported source code as Markdown, but what looks like a link or an import there is code.
 fn may_rewrite(model: &Model, file: &Path) -> bool {
-    model.kind(file) != Some(DocumentKind::ImportedCode) || model.placement(file).is_some()
+    let is_code = model.kind(file) == Some(DocumentKind::ImportedCode) && model.placement(file).is_none();
+    !is_code && !model.project().is_link_as_text(file)
 }
 
 /// Ignored text is often private, and tracked text is the team's: neither may become the other.

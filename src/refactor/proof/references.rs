@@ -52,8 +52,12 @@ fn in_documents(trial: &Trial<'_>) -> Vec<Objection> {
     for Arrow { from, to, anchor } in arrows(trial.after, &holders_after) {
         *balance.entry(Arrow { from: extracted_from(&from), to: extracted_from(&to), anchor }).or_default() -= 1;
     }
-    let is_dropped =
-        |file: &Path| trial.proposals.iter().any(|it| matches!(&it.fix.goal, Goal::Drops(dropped) if dropped == file));
+    let is_dropped = |file: &Path| {
+        trial
+            .proposals
+            .iter()
+            .any(|it| matches!(&it.fix.goal, Goal::Drops(dropped) | Goal::Forgets(dropped) if dropped == file))
+    };
     let lost = balance.iter().filter(|(arrow, count)| **count > 0 && !is_dropped(&arrow.to));
     lost.map(|(arrow, _)| Objection::new(&arrow.from, "has a reference that would no longer lead to its file"))
         .collect()

@@ -162,7 +162,7 @@ fn a_diagnostic_that_stays_or_is_new() {
     let case = Case::new("//- CLAUDE.md\nText.\n\n@gone.md\n");
     let verdict =
         |mends, old, new| case.verdict_in("CLAUDE.md", mends, Goal::Keeps, &[case.edit("CLAUDE.md", old, new)]);
-    let refused = "`CLAUDE.md` would get a new error or warning.";
+    let refused = "`CLAUDE.md` would get `unresolved-import`.";
     assert_eq!(verdict(None, "Text.", "@lost.md"), refused);
     assert_eq!(verdict(Some("unresolved-import"), "@gone.md", "@lost.md"), refused);
     assert_eq!(verdict(Some("unresolved-import"), "@gone.md", ""), PASSES);

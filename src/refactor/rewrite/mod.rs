@@ -19,7 +19,7 @@ use crate::workspace::tree::Tree;
 pub fn is_rewritable(document: &Document<'_>) -> bool {
     let is_code = document.kind == DocumentKind::ImportedCode && document.placement.is_none();
     let is_lossless = document.source.as_ref().is_some_and(|source| source.is_lossless);
-    is_lossless && !is_code && *document.real == *document.path
+    is_lossless && !is_code && *document.real == *document.path && !document.project.is_link_as_text(document.path)
 }
 
 /// `after` is the tree once the moves are made.

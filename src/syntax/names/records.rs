@@ -1,6 +1,7 @@
 //! Text that tells how things were. A name in it is right although nothing has that name today.
 
 use crate::syntax::markdown::Markdown;
+use crate::syntax::vocabulary;
 
 /// Whether the file, whose path is from the root, is a changelog, a decision or a plan.
 pub fn is_record(path: &str) -> bool {
@@ -10,18 +11,13 @@ pub fn is_record(path: &str) -> bool {
     // A skill or a command of such a name tells how to write one.
     let is_instruction =
         ["skills", "commands", "agents", "rules"].iter().any(|it| folders.contains(&format!(".claude/{it}")));
-    let is_in_records = folders.split('/').any(|folder| ["adr", "adrs", "decisions", "plans"].contains(&folder));
-    !is_instruction && (is_in_records || ["changelog", "changes", "history", "news"].contains(&stem))
+    let is_in_records = folders.split('/').any(|folder| vocabulary::RECORD_FOLDERS.has(folder));
+    !is_instruction && (is_in_records || vocabulary::RECORD_FILES.has(stem))
 }
 
 /// The sections of a file that are a changelog.
 pub fn changelog_sections<'a>(text: &'a str, markdown: &'a Markdown) -> impl Iterator<Item = &'a crate::syntax::Span> {
-    const TITLES: [&str; 7] =
-        ["changelog", "change log", "history", "version history", "recent changes", "recent updates", "release notes"];
-    let is_changelog = |title: &str| {
-        let without_aside = title.split(" (").next().unwrap_or(title);
-        TITLES.iter().any(|it| it.eq_ignore_ascii_case(without_aside))
-    };
+    let is_changelog = |title: &str| vocabulary::RECORD_TITLES.has(title.split(" (").next().unwrap_or(title));
     markdown.headings.iter().filter(move |it| is_changelog(&text[it.title.clone()])).map(|it| &it.section)
 }
 
@@ -30,10 +26,14 @@ pub fn is_ticked_task(line: &str) -> bool {
     item.starts_with("[x] ") || item.starts_with("[X] ")
 }
 
-/// Whether the line says that something went or moved. A path that holds such a word does not.
+/// Whether the line says that something went or moved.
 pub fn tells_of_removal(line: &str) -> bool {
-    const WORDS: [&str; 6] = ["removed", "deleted", "moved", "renamed", "replaced", "formerly"];
-    let line = line.to_lowercase();
-    let mut words = line.split_whitespace().map(|word| word.trim_matches(|c: char| !c.is_alphanumeric() && c != '/'));
-    line.contains("no longer") || words.any(|word| WORDS.contains(&word))
+    vocabulary::REMOVAL.are_in(&without_paths(line))
+}
+
+/// A word in a path says nothing.
+pub fn without_paths(text: &str) -> String {
+    let is_word =
+        |word: &&str| !word.trim_matches(|c: char| !c.is_alphanumeric() && c != '/').contains(['/', '.', '_']);
+    text.split_whitespace().filter(is_word).collect::<Vec<_>>().join(" ")
 }

@@ -30,7 +30,7 @@ pub struct Entry<'a> {
     pub path: &'a [u8],
     /// A sparse checkout does not have it on the disk.
     pub is_left_out: bool,
-    pub is_executable: bool,
+    pub mode: Mode,
 }
 
 /// `file` is a regular file. After an error, the entries that were visited must be thrown away.
@@ -58,7 +58,7 @@ fn read_whole(file: &Path, hash: gix::hash::Kind, mut visit: impl FnMut(Entry<'_
         visit(Entry {
             path: entry.path(&index),
             is_left_out: entry.flags.contains(Flags::SKIP_WORKTREE),
-            is_executable: entry.mode == Mode::FILE_EXECUTABLE,
+            mode: entry.mode,
         });
     }
     Ok(())
@@ -76,7 +76,7 @@ pub(super) fn read_stream(file: &Path, hash: gix::hash::Kind, mut visit: impl Fn
     let mut path = Vec::new();
     for _ in 0..count {
         input.read_exact(&mut unused)?;
-        let is_executable = unused[MODE_BYTES] == Mode::FILE_EXECUTABLE.bits().to_be_bytes();
+        let mode = Mode::from_bits_truncate(u32::from_be_bytes(unused[MODE_BYTES].try_into()?));
         let flags = u16::from_be_bytes(bytes(&mut input)?);
         let has_more_flags = flags & HAS_MORE_FLAGS != 0;
         let more_flags = if has_more_flags { u16::from_be_bytes(bytes(&mut input)?) } else { 0 };
@@ -92,7 +92,7 @@ pub(super) fn read_stream(file: &Path, hash: gix::hash::Kind, mut visit: impl Fn
             let length = unused.len() + flag_bytes + path.len() + 1;
             input.read_exact(&mut unused[..length.next_multiple_of(8) - length])?;
         }
-        visit(Entry { path: &path, is_left_out: more_flags & SKIPS_WORK_TREE != 0, is_executable });
+        visit(Entry { path: &path, is_left_out: more_flags & SKIPS_WORK_TREE != 0, mode });
     }
     Ok(())
 }

@@ -18,7 +18,7 @@ use crate::syntax::Source;
 use crate::workspace::tree::Tree;
 
 /// What `gix` opens by name. Opening a pipe would never return.
-const OPENED_FILES: [&str; 5] = ["HEAD", "config", "index", "packed-refs", "shallow"];
+const OPENED_FILES: [&str; 6] = ["HEAD", "MERGE_HEAD", "config", "index", "packed-refs", "shallow"];
 
 pub struct History {
     pub head: Arc<Commit>,

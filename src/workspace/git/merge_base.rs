@@ -44,7 +44,11 @@ fn merge_base(mut repository: gix::Repository, name: &str, head: ObjectId) -> Re
         return Err(RevisionError::NotFound { name: name.to_owned(), is_shallow, is_on_origin });
     };
     let commit = object.peel_to_commit().map_err(|_| RevisionError::NotACommit(name.to_owned()))?;
-    match repository.merge_base(commit.id, head) {
+    // During a merge the working tree is that of the commit to come, which has these parents too.
+    let merged = std::fs::read_to_string(repository.git_dir().join("MERGE_HEAD")).unwrap_or_default();
+    let merged = merged.lines().filter_map(|line| ObjectId::from_hex(line.as_bytes()).ok());
+    let parents: Vec<ObjectId> = std::iter::once(head).chain(merged).collect();
+    match repository.merge_bases_many(commit.id, &parents).map(|bases| bases.first().copied()) {
         Ok(Some(base)) => Ok(base.detach()),
         Err(_) if !is_shallow => Err(RevisionError::Unreadable(Gap::Damaged)),
         Ok(None) | Err(_) => Err(RevisionError::NoMergeBase { name: name.to_owned(), is_shallow }),

@@ -3,6 +3,7 @@
 use std::cmp::Reverse;
 use std::hash::BuildHasher;
 use std::sync::Arc;
+use std::sync::atomic::{AtomicUsize, Ordering};
 
 use dashmap::DashMap;
 use rustc_hash::FxBuildHasher;
@@ -21,8 +22,15 @@ const MOST_COMPARED: usize = 300;
 /// A longer line is cut into pieces.
 const PIECE_BYTES: usize = 64;
 
+/// Of all the fingerprints that one changeset keeps. Others are worked out each time.
+const MOST_PIECES_KEPT: usize = 1 << 19;
+
 /// The fingerprints that have been worked out for one changeset.
-pub(super) type Likeness = DashMap<Content, Result<Arc<Fingerprint>, Unknown>>;
+#[derive(Default)]
+pub(super) struct Likeness {
+    known: DashMap<Content, Result<Arc<Fingerprint>, Unknown>>,
+    pieces: AtomicUsize,
+}
 
 /// The hash and the length of each line, sorted.
 pub(super) struct Fingerprint {
@@ -108,7 +116,7 @@ impl Renames<'_> {
             return Err(Unknown);
         }
         let (mut best, mut is_complete) = (None, others.len() <= MOST_COMPARED);
-        for other in likest_paths(file, others.iter()) {
+        for other in likest_paths(file, others.iter()).into_iter().filter(|other| !is_far_larger(other, &own)) {
             let Ok(theirs) = self.fingerprint(other) else {
                 is_complete = false;
                 continue;
@@ -129,7 +137,7 @@ impl Renames<'_> {
     }
 
     fn fingerprint(&self, file: &File) -> Result<Arc<Fingerprint>, Unknown> {
-        if let Some(known) = self.changeset.likeness.get(&file.content) {
+        if let Some(known) = self.changeset.likeness.known.get(&file.content) {
             return known.clone();
         }
         let source = match &file.content {
@@ -138,9 +146,20 @@ impl Renames<'_> {
             Content::Untracked(_) => Ok(None),
         };
         let fingerprint = source.map(|it| Arc::new(Fingerprint::of(it.as_ref().map_or(&[], |it| it.text.as_bytes()))));
-        self.changeset.likeness.insert(file.content.clone(), fingerprint.clone());
+        let Likeness { known, pieces } = &self.changeset.likeness;
+        let added = fingerprint.as_ref().map_or(0, |it| it.pieces.len());
+        if pieces.fetch_add(added, Ordering::Relaxed) + added <= MOST_PIECES_KEPT {
+            known.insert(file.content.clone(), fingerprint.clone());
+        }
         fingerprint
     }
+}
+
+/// Such a file cannot share enough, unless it is nearly all white space, and is not read. Untracked data can be huge.
+fn is_far_larger(file: &File, than: &Fingerprint) -> bool {
+    const TIMES: u64 = 8;
+    let Content::Untracked(path) = &file.content else { return false };
+    path.symlink_metadata().is_ok_and(|it| it.len() > TIMES * (than.length + than.pieces.len()) as u64)
 }
 
 fn likest_paths<'f>(file: &File, others: impl Iterator<Item = &'f File>) -> Vec<&'f File> {

@@ -159,6 +159,12 @@ impl GitRevision {
         self.present.tree.node(path).is_none() && self.present.is_left_out(path)
     }
 
+    /// Whether the commit has a path that a sparse checkout would leave out, though it may be gone today.
+    pub fn hides(&self, path: &Path) -> bool {
+        let mut above = path.ancestors().take_while(|it| self.present.contains(it));
+        self.present.is_left_out(path) || (above.any(|it| self.is_left_out(it)) && self.entry(path).is_some())
+    }
+
     /// Whether something that the commit lacks is there today, and git would not commit it.
     pub fn is_unversioned(&self, path: &Path) -> bool {
         let (present, tree) = (&self.present, &self.present.tree);

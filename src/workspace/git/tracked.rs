@@ -5,6 +5,7 @@ use std::hash::BuildHasher;
 use std::path::Path;
 use std::sync::{Arc, OnceLock};
 
+use gix::index::entry::Mode;
 use rustc_hash::FxBuildHasher;
 use tracing::debug;
 
@@ -37,6 +38,7 @@ enum Fact {
     Collapsed,
     /// It is a file with the execute bit.
     Executable,
+    Link,
 }
 
 impl Tracked {
@@ -47,6 +49,10 @@ impl Tracked {
 
     pub fn is_executable(&self, tree: &Tree, root: &Path, path: &str) -> bool {
         self.reading(tree, root).holds(Fact::Executable, path)
+    }
+
+    pub fn is_link(&self, tree: &Tree, root: &Path, path: &str) -> bool {
+        self.reading(tree, root).holds(Fact::Link, path)
     }
 
     /// Whether a sparse checkout leaves out this file, or a file in this folder.
@@ -115,10 +121,12 @@ fn read(tree: &Tree, root: &Path) -> Reading {
     let mut facts = Vec::new();
     let (mut last_tracked, mut last_left_out) = (Vec::new(), Vec::new());
     let file = super::own_folder(tree, root).join(INDEX_FILE);
-    let result = entries::read(root, &file, |Entry { path, is_left_out, is_executable }| {
+    let result = entries::read(root, &file, |Entry { path, is_left_out, mode }| {
         add_with_folders(&mut facts, Fact::Tracked, path, &mut last_tracked);
-        if is_executable {
-            facts.push(hash(Fact::Executable, path));
+        match mode {
+            Mode::FILE_EXECUTABLE => facts.push(hash(Fact::Executable, path)),
+            Mode::SYMLINK => facts.push(hash(Fact::Link, path)),
+            _ => {}
         }
         if is_left_out {
             add_with_folders(&mut facts, Fact::LeftOut, path, &mut last_left_out);
@@ -178,7 +186,10 @@ mod tests {
         assert_eq!(["set.sh", "plain.sh", "untracked.sh"].map(lacks), [false, true, false]);
 
         let (index, mut streamed) = (project.root.join(".git/index"), Vec::new());
-        entries::read_stream(&index, gix::hash::Kind::Sha1, |entry| streamed.push(entry.is_executable)).unwrap();
+        entries::read_stream(&index, gix::hash::Kind::Sha1, |entry| {
+            streamed.push(entry.mode == super::Mode::FILE_EXECUTABLE)
+        })
+        .unwrap();
         assert_eq!(streamed, [false, true]);
     }
 }

@@ -48,6 +48,8 @@ pub struct Trail {
 pub enum Outcome {
     /// The last of the later paths is there today.
     Moved,
+    /// The same, of most of a folder. Other files of it are elsewhere.
+    MostlyMoved,
     /// A file gave way to a folder of its name, which is the only later path and ends in a slash.
     Split,
     /// Of a folder: its files were deleted or scattered.
@@ -57,7 +59,13 @@ pub enum Outcome {
 
 impl Trail {
     pub fn path_today(&self) -> Option<&str> {
-        if self.outcome == Outcome::Moved { self.later_paths.last().map(String::as_str) } else { None }
+        let has_moved = matches!(self.outcome, Outcome::Moved | Outcome::MostlyMoved);
+        self.later_paths.last().filter(|_| has_moved).map(String::as_str)
+    }
+
+    /// The same, if it can stand for all that the old path did.
+    pub fn successor(&self) -> Option<&str> {
+        self.path_today().filter(|_| self.outcome == Outcome::Moved)
     }
 }
 
@@ -143,8 +151,9 @@ impl History {
         let is_move = |(folder, count): &(String, usize)| {
             count * 2 > files.len() && (*count > 1 || self.entry(&sighting.commit, folder).is_none())
         };
+        let outcome = if votes.len() > 1 { Outcome::MostlyMoved } else { Outcome::Moved };
         match votes.into_iter().find(is_move) {
-            Some((folder, _)) => Trail { removal, later_paths: vec![folder], outcome: Outcome::Moved },
+            Some((folder, _)) => Trail { removal, later_paths: vec![folder], outcome },
             None => Trail { removal, later_paths: Vec::new(), outcome: Outcome::Deleted },
         }
     }

@@ -2,11 +2,12 @@
 
 use crate::checks::Finding;
 use crate::checks::fix::{Fix, Goal};
+use crate::checks::intent::guess;
 use crate::checks::intent::offers;
 use crate::loader::document::Document;
 use crate::syntax::references::{Form, Reference};
 use crate::syntax::wording::code;
-use crate::workspace::{paths, secrets};
+use crate::workspace::paths;
 
 pub fn findings(document: &Document<'_>) -> Vec<Finding> {
     if !offers::is_checked(document) {
@@ -21,7 +22,7 @@ fn finding(document: &Document<'_>, mention: &Reference) -> Option<Finding> {
         return None;
     }
     let beside = paths::join(document.skill_folder(), &mention.path);
-    let node =
+    let _node =
         project.tree.node(&beside).filter(|node| project.contains(&node.real) && *node.real != *document.real)?;
     // `@scripts` is a word that happens to name a folder.
     let is_path = project.tree.file(&beside).is_some() || (project.tree.exists(&beside) && mention.path.contains('/'));
@@ -38,9 +39,9 @@ fn finding(document: &Document<'_>, mention: &Reference) -> Option<Finding> {
     let title = format!("Write {}", code(&edit.text));
     let markdown = document.markdown()?;
     let mut quotations = markdown.code_blocks.iter().chain(&markdown.code_spans).chain(&markdown.comments);
-    let is_clear = !quotations.any(|it| it.contains(&mention.span.start)) && !secrets::is_secret(&node.real);
-    let fix = Fix::safe(&title, [document.change(edit)], Goal::Keeps).safe_if(is_clear);
-    Some(Finding::new(mention.whole.clone(), format!("{problem}. {title}.")).with([fix]))
+    let is_clear = !quotations.any(|it| it.contains(&mention.span.start)) && guess::is_written_as_path(&mention.path);
+    let fix = Fix::safe(title, [document.change(edit)], Goal::Keeps).safe_if(is_clear);
+    Some(Finding::new(mention.whole.clone(), format!("{problem}.")).advising(fix))
 }
 
 #[cfg(test)]

@@ -6,6 +6,7 @@ use crate::checks::intent::placeholders::is_placeholder;
 use crate::checks::intent::{guess, typos};
 use crate::loader::document::Document;
 use crate::syntax::references::{Form, Reference};
+use crate::syntax::vocabulary;
 use crate::syntax::wording::code;
 use crate::workspace::paths;
 
@@ -47,33 +48,33 @@ pub fn of_skill_path(document: &Document<'_>, reference: &Reference) -> Option<F
     if document.resolve(reference).is_some() || !project.contains(&wanted) || project.is_absent_on_purpose(&wanted) {
         return None;
     }
-    if is_placeholder(&reference.path) || !is_meant_for_here(document, reference) || is_written_to(document, reference)
-    {
+    let respelled = guess::locate(project, document.skill_folder(), &reference.path).map(|(file, _)| file);
+    let is_excused = is_placeholder(&reference.path) || is_written_to(document, reference);
+    if is_excused || !is_meant_for_here(document, reference) {
         return None;
     }
     let problem = format!("{} does not exist", document.name(&wanted));
-    let respelled = guess::locate(project, document.skill_folder(), &reference.path).map(|(file, _)| file);
     let meant = respelled.or_else(|| typos::mend_file(project, &document.real, &wanted));
     let Some(edit) = meant.and_then(|file| document.respell(reference, &document.real, &file)) else {
         return Some(Finding::new(reference.whole.clone(), format!("{problem}. Add the file, or mend the path.")));
     };
-    let (mended, differs_in_case) = (code(&edit.text), edit.text.eq_ignore_ascii_case(&reference.path));
-    let fix = Fix::safe(format!("Write {mended}"), [document.change(edit)], Goal::Keeps).safe_if(differs_in_case);
+    let mended = code(&edit.text);
+    // The skill may be about to write this file, which must not then replace another.
+    let fix = Fix::guess(format!("Write {mended}"), [document.change(edit)], Goal::Keeps);
     Some(Finding::new(reference.whole.clone(), format!("{problem}. There is {mended}.")).with([fix]))
 }
 
 /// Whether the skill makes the file, or knows that it may be missing.
 fn is_written_to(document: &Document<'_>, reference: &Reference) -> bool {
-    const SIGNS: [&str; 11] =
-        ["> ", "mkdir", "touch ", "create", "write", "save", "append", "store", "exist", "if present", "--out"];
     let text = document.text();
     let near = text.floor_char_boundary(reference.whole.start.saturating_sub(BYTES_SEARCHED));
     let far = text.floor_char_boundary(reference.whole.end + BYTES_SEARCHED);
     let before = text[near..reference.whole.start].rsplit('\n').next().unwrap_or("").trim_start_matches(['>', ' ']);
     let after = text[reference.whole.end..far].split('\n').next().unwrap_or("");
-    SIGNS.iter().any(|sign| before.to_lowercase().contains(sign))
-        || after.contains("exist")
-        || after.contains("if present")
+    before.contains("> ")
+        || before.contains("--out")
+        || vocabulary::WRITING.are_in(before)
+        || vocabulary::EXISTS.are_in(after)
 }
 
 #[cfg(test)]
@@ -106,20 +107,8 @@ Run ${CLAUDE_SKILL_DIR}/scripts/<name>.sh > ${CLAUDE_SKILL_DIR}/scripts/out.log
                 .claude/skills/deploy/SKILL.md:4 «forms.md» broken-link: `.claude/skills/deploy/forms.md` does not exist. Mend or remove the link.
                 .claude/skills/deploy/SKILL.md:4 «docs/gone.md» broken-link: `.claude/skills/deploy/docs/gone.md` does not exist. Mend or remove the link.
                 .claude/skills/deploy/SKILL.md:6 «${CLAUDE_SKILL_DIR}/scripts/Push.sh» broken-link: `.claude/skills/deploy/scripts/Push.sh` does not exist. There is `scripts/push.sh`.
-                  ! Write `scripts/push.sh`
+                  ? Write `scripts/push.sh`
                 .claude/skills/deploy/SKILL.md:6 «${CLAUDE_SKILL_DIR}/scripts/gone.sh» broken-link: `.claude/skills/deploy/scripts/gone.sh` does not exist. Add the file, or mend the path.
-                //- .claude/skills/deploy/SKILL.md
-                ---
-                description: Deploys.
-                ---
-                [a](references/gone.md) [b](forms.md) [c](docs/gone.md) [d](../gone/SKILL.md)
-                [e](docs/a.md) [f](adr/0001.md) [g](logo.png) [h]({name}.md)
-                Run `${CLAUDE_SKILL_DIR}/scripts/push.sh` and ${CLAUDE_SKILL_DIR}/scripts/gone.sh.
-                Run ${CLAUDE_SKILL_DIR}/scripts/<name>.sh > ${CLAUDE_SKILL_DIR}/scripts/out.log
-
-                ```md
-                [i](references/gone.md)
-                ```
             "#]],
         );
     }

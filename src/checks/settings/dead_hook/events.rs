@@ -8,10 +8,8 @@ use crate::syntax::Edit;
 use crate::syntax::hook_shape::is_blank;
 use crate::syntax::limits::EXAMINED;
 use crate::syntax::settings::{Fault, Json, Member, SettingsFile};
+use crate::syntax::vocabulary;
 use crate::syntax::wording::code;
-
-/// JSON has no comments, so people write them as keys, and switch a key off by its name.
-const REMARKS: [&str; 6] = ["comment", "description", "note", "disable", "version", "example"];
 
 pub fn findings(document: &Document<'_>, settings: &SettingsFile) -> Vec<Finding> {
     let Some(root) = &settings.root else { return Vec::new() };
@@ -65,7 +63,8 @@ fn repeated(hooks: &Json, member: &Member) -> Option<Finding> {
 
 fn unknown(document: &Document<'_>, hooks: &Json, member: &Member) -> Option<Finding> {
     let plain = member.name.replace(['_', '-', ' '], "").to_ascii_lowercase();
-    let is_remark = !member.name.starts_with(char::is_alphabetic) || REMARKS.iter().any(|it| plain.contains(it));
+    // JSON has no comments, so people write them as keys, and switch a key off by its name.
+    let is_remark = !member.name.starts_with(char::is_alphabetic) || vocabulary::REMARKS.are_part_of(&plain);
     if is_remark || member.value.has_type(JsonType::Boolean) || member.value.has_type(JsonType::Number) {
         return None;
     }
@@ -81,7 +80,9 @@ fn unknown(document: &Document<'_>, hooks: &Json, member: &Member) -> Option<Fin
     }
     let change = document.change(Edit::replace(member.name_span.clone(), format!("\"{meant}\"")));
     let fix = Fix::safe(format!("Write `{meant}`"), [change], Goal::Keeps);
-    Some(finding.with([fix.safe_if(meant.eq_ignore_ascii_case(&plain))]))
+    // `Stop_` may be switched off on purpose.
+    let is_respelling = meant.eq_ignore_ascii_case(&plain) && member.name.ends_with(char::is_alphabetic);
+    Some(finding.with([fix.safe_if(is_respelling)]))
 }
 
 fn conditions(event: &str, group: &Json) -> Vec<Finding> {

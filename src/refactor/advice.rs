@@ -1,0 +1,56 @@
+//! Ends a message with the fix that it advises, if the proof accepts that, and else with what the proof objects to.
+
+use super::proof::{self, Proposal};
+use crate::checks::Report;
+use crate::loader::model::Model;
+use crate::syntax::credentials;
+use crate::workspace::change::Moves;
+
+/// A message that these do not come to gives no advice.
+const MOST_PROOFS: usize = 32;
+
+pub fn add(model: &Model, reports: &mut [Report]) {
+    let mut places = Vec::new();
+    let mut proposals = Vec::new();
+    for (file, report) in reports.iter().enumerate() {
+        for (index, diagnostic) in report.diagnostics.iter().enumerate() {
+            let (Some(advice), Some(fix)) = (&diagnostic.advice, diagnostic.fixes.first()) else { continue };
+            // Only the index can tell that nothing else names a file.
+            if model.project().index().is_some() || Moves::among(&fix.changes).0.is_empty() {
+                places.push((file, index, advice.clone()));
+                proposals.push(Proposal { holder: &report.path, fix, mends: Some(diagnostic.code) });
+            }
+        }
+    }
+    for ((file, index, advice), verdict) in places.into_iter().zip(verdicts(model, &proposals)) {
+        let sentence = match verdict {
+            Verdict::Accepted => format!(" {advice}."),
+            Verdict::Refused(objection) => format!(" There is no fix: with the evident one, {objection}"),
+            Verdict::Untried => continue,
+        };
+        reports[file].diagnostics[index].message += &credentials::masked(&sentence);
+    }
+}
+
+#[derive(Clone)]
+enum Verdict {
+    Accepted,
+    Refused(String),
+    Untried,
+}
+
+/// Most pass together. A batch that does not is tried by halves.
+fn verdicts(model: &Model, proposals: &[Proposal<'_>]) -> Vec<Verdict> {
+    let mut verdicts = vec![Verdict::Untried; proposals.len()];
+    let mut pending = Vec::from_iter((!proposals.is_empty()).then_some(0..proposals.len()));
+    for _ in 0..MOST_PROOFS {
+        let Some(batch) = pending.pop() else { break };
+        let middle = batch.start.midpoint(batch.end);
+        match proof::prove(model, &proposals[batch.clone()]) {
+            Ok(_) => verdicts[batch].fill(Verdict::Accepted),
+            Err(refusal) if batch.len() == 1 => verdicts[middle] = Verdict::Refused(refusal.message(model.project())),
+            Err(_) => pending.extend([middle..batch.end, batch.start..middle]),
+        }
+    }
+    verdicts
+}

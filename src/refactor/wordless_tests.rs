@@ -1,0 +1,173 @@
+//! We prove; the author means: with every list of words emptied, the safe fixes and the scopes on offer are the same.
+
+use expect_test::expect;
+
+use super::extract::{self, Section};
+use super::fix_all::fix_all;
+use crate::checks::fix::Applicability;
+use crate::checks::{CHECKS, check_all};
+use crate::fixture::Fixture;
+use crate::loader::document::Document;
+use crate::syntax::vocabulary::{self, ARE_EMPTIED};
+
+/// A fault that has a fix, with `§` wherever words may stand.
+const FAULTS: &[&str] = &[
+    "//- CLAUDE.md\n§ AGENTS.md §\n//- AGENTS.md\nUse tabs.\n",
+    "//- CLAUDE.local.md\n§ AGENTS.md §\n//- AGENTS.md\nUse tabs.\n//- .gitignore\n*.local.md\n",
+    "//- CLAUDE.md\n§ @SECURITY §\n//- SECURITY.md\nReport it.\n",
+    "//- CLAUDE.md\n§ @Docs/style.md §\n//- docs/style.md\nUse tabs.\n",
+    "//- CLAUDE.md\n§ (@docs/style.md) §\n//- docs/style.md\nUse tabs.\n",
+    "//- CLAUDE.md\n§ [style](Docs/your-file.md) §\n//- docs/your-file.md\nUse tabs.\n",
+    "//- .claude/commands/a.md\n---\nargument-hint: <a>\n---\n§ $1 §\n",
+    "//- .claude/commands/a.md\n§\n```\n!`date`\n```\n",
+    "//- .claude/skills/a/SKILL.md\n---\ndescription: A.\n---\n§ ${CLAUDE_SKILL_DIR}/Notes.md §\n//- .claude/skills/a/notes.md\n",
+    "//- .claude/skills/a/SKILL.md\n---\ndescription: A.\n---\n§ @notes.md §\n//- .claude/skills/a/notes.md\nB.\n",
+    "//- .claude/settings.json\n{ \"hooks\": { \"stop\": [], \"Stop §\": [1] }, \"claudeMdIncludes\": [] }\n",
+    "//- CLAUDE.md\nBe brief.\n## A\n§ `src/a/` §\n## B\n§ `src/a/x.ts` `src/a/y.ts` §\n//- src/a/x.ts\n//- src/a/y.ts\n",
+];
+
+/// Among them is a word of each list.
+const SENTENCES: &[&str] = &[
+    "",
+    "Read",
+    "Do not read",
+    "is outdated",
+    "Codex reads",
+    "For example",
+    "if it exists",
+    "costs",
+    "per month",
+    "Create",
+    "was removed",
+    "Update CLAUDE.md and",
+    "These rules apply to",
+    "note",
+    "är inaktuell",
+    "읽지 마세요",
+];
+
+/// What `--fix` changes, and where each section can go.
+fn offered(project: &str) -> String {
+    let fixture = Fixture::new(project);
+    let (fixed, applied) = fix_all(fixture.model.clone(), |it| check_all(it, |_| true), Applicability::Safe, |_| true);
+    let changes: Vec<_> = applied.into_iter().flat_map(|it| it.fix.changes).collect();
+    let mut shown = fixture.changed(fixed.project(), &changes);
+    for path in fixture.model.document_paths() {
+        let Some(document) = Document::open(&fixture.model, &path) else { continue };
+        for section in Section::all(&document) {
+            shown.extend(extract::for_section(&section).iter().map(|choice| choice.title(&section)));
+        }
+    }
+    shown
+}
+
+#[test]
+fn safe_fixes_and_scopes_rest_on_no_word() {
+    let wordless = rayon::ThreadPoolBuilder::new().start_handler(|_| ARE_EMPTIED.set(true)).build().unwrap();
+    assert!(vocabulary::READING.has("read") && !wordless.install(|| vocabulary::READING.has("read")));
+    let examples = CHECKS.iter().map(|check| check.bad.to_owned());
+    let worded = FAULTS.iter().flat_map(|fault| SENTENCES.iter().map(|words| fault.replace('§', words)));
+    for project in examples.chain(worded) {
+        assert_eq!(offered(&project), wordless.install(|| offered(&project)), "{project}");
+    }
+}
+
+/// Each of these has a second reading, so `--fix` leaves it alone.
+#[test]
+fn a_guess_is_no_safe_fix() {
+    let projects = [
+        "//- .claude/commands/a.md\n---\nargument-hint: <a>\n---\n가격은 $1 입니다. Replace it with `$1`.\n",
+        "//- CLAUDE.md\nAGENTS.md är inaktuell.\n//- AGENTS.md\nUse tabs.\n",
+        "//- CLAUDE.md\nAsk @LEGAL about licences.\n- @docs/owners\n//- LEGAL.md\nA.\n//- docs/owners.md\nB.\n",
+        "//- CLAUDE.md\nInstall kit@docs/a.md, and write \"@docs/a.md\" to import it.\n//- docs/a.md\nA.\n",
+        "//- web/CLAUDE.md\n@src/main.ts\n@notes.md\n//- web/src/app.ts\n//- src/main.ts\nA.\n//- notes.md\nB.\n",
+        "//- CLAUDE.md.txt\nOff for now.\n//- .claude/rules/old.txt\nThis one is off, too.\n",
+        "//- .claude/rules/a.md\n---\npaths:\n  - src/**\n  - 必ずテストを書く\n\nB.\n//- src/a.ts\n",
+        "//- .claude/skills/a/SKILL.md\n---\ndescription: Bakes. #메모\nuser-invokable: false\n---\n",
+        "//- .claude/settings.json\n{ \"autoMemoryEnable\": false, \"hooks\": { \"Stop_\": [{ \"hooks\": [] }] } }\n",
+        "//- .claude/agents/a.md\n---\nname: a\ndescription: A.\nskills: my_notes\n---\n//- ~/.claude/skills/my-notes/SKILL.md\nB.\n",
+    ];
+    for project in projects {
+        assert_eq!(offered(project), "", "{project}");
+    }
+}
+
+#[cfg(unix)]
+#[test]
+fn another_tool_loses_nothing() {
+    crate::fixture::check(
+        r#"
+//- .github/instructions/oven.instructions.md
+---
+applyTo: "oven/**"
+---
+Preheat first.
+//- .claude/rules/shared -> ../../.github/instructions
+//- .cursor/rules -> ../.claude/rules/cursor
+//- .claude/rules/cursor/a.md
+---
+globs: **/*.go
+alwaysApply: false
+---
+Wrap errors.
+//- .claude/rules/cursor/b.mdc
+---
+alwaysApply: true
+---
+Be brief.
+//- oven/heat.go
+"#,
+        expect![[r#"
+            .claude/rules/cursor/a.md:2 «globs» foreign-scope-key: Claude Code does not read `globs`, so the rule loads always. Add `paths`.
+              ! Add `paths`
+            .claude/rules/cursor/b.mdc:1 «---» unloaded-file: Claude Code does not read `b.mdc`: a rule must end in `.md`. Rename to `b.md`.
+              ? Rename to `b.md`
+            .github/instructions/oven.instructions.md:2 «applyTo» foreign-scope-key: Claude Code does not read `applyTo`, so the rule loads always. Add `paths`.
+              ! Add `paths`
+            //- .claude/rules/cursor/a.md
+            ---
+            globs: **/*.go
+            paths: "**/*.go"
+            alwaysApply: false
+            ---
+            Wrap errors.
+            //- .github/instructions/oven.instructions.md
+            ---
+            applyTo: "oven/**"
+            paths: "oven/**"
+            ---
+            Preheat first.
+        "#]],
+    );
+}
+
+#[test]
+fn a_message_advises_only_what_the_proof_accepts() {
+    crate::fixture::check(
+        r#"
+//- .claude/CLAUDE.md
+@docs/style.md
+@config/.env
+//- .claude/rules/errors.md
+---
+paths: "**/*.py"
+---
+Derive errors from the base in @shop/errors.py
+//- docs/style.md
+Tabs.
+//- config/.env
+A=1
+//- shop/errors.py
+class Error: ...
+"#,
+        expect![[r#"
+            .claude/CLAUDE.md:1 «@docs/style.md» unresolved-import: `docs/style.md` is looked up from `.claude/`, so nothing loads. Write `@../docs/style.md`.
+              ! Write `@../docs/style.md`
+            .claude/CLAUDE.md:2 «@config/.env» unresolved-import: `config/.env` is looked up from `.claude/`, so nothing loads. There is no fix: with the evident one, `.claude/CLAUDE.md` would get `secret-import`.
+            .claude/rules/errors.md:4 «@shop/errors.py» unresolved-import: `shop/errors.py` is looked up from `.claude/rules/`, so nothing loads. There is no fix: with the evident one, `.claude/rules/errors.md` would get `eager-import`.
+            //- .claude/CLAUDE.md
+            @../docs/style.md
+            @config/.env
+        "#]],
+    );
+}
