@@ -17,6 +17,7 @@ mod requests;
 mod transport;
 mod workspace_edit;
 
+use std::io::Write;
 use std::process::ExitCode;
 
 use tower_lsp::LspService;
@@ -29,7 +30,7 @@ pub fn serve() -> ExitCode {
     let runtime = match tokio::runtime::Builder::new_current_thread().enable_time().build() {
         Ok(runtime) => runtime,
         Err(error) => {
-            eprintln!("error: cannot start the server: {error}");
+            writeln!(std::io::stderr(), "error: cannot start the server: {error}").ok();
             return ExitCode::from(2);
         }
     };

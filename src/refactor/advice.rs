@@ -25,7 +25,7 @@ pub fn add(model: &Model, reports: &mut [Report]) {
     for ((file, index, advice), verdict) in places.into_iter().zip(verdicts(model, &proposals)) {
         let sentence = match verdict {
             Verdict::Accepted => format!(" {advice}."),
-            Verdict::Refused(objection) => format!(" There is no fix: with the evident one, {objection}"),
+            Verdict::Refused(objection) => format!(" No fix is offered: once mended, {objection}"),
             Verdict::Untried => continue,
         };
         reports[file].diagnostics[index].message += &credentials::masked(&sentence);

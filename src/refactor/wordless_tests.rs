@@ -163,8 +163,8 @@ class Error: ...
         expect![[r#"
             .claude/CLAUDE.md:1 «@docs/style.md» unresolved-import: `docs/style.md` is looked up from `.claude/`, so nothing loads. Write `@../docs/style.md`.
               ! Write `@../docs/style.md`
-            .claude/CLAUDE.md:2 «@config/.env» unresolved-import: `config/.env` is looked up from `.claude/`, so nothing loads. There is no fix: with the evident one, `.claude/CLAUDE.md` would get `secret-import`.
-            .claude/rules/errors.md:4 «@shop/errors.py» unresolved-import: `shop/errors.py` is looked up from `.claude/rules/`, so nothing loads. There is no fix: with the evident one, `.claude/rules/errors.md` would get `eager-import`.
+            .claude/CLAUDE.md:2 «@config/.env» unresolved-import: `config/.env` is looked up from `.claude/`, so nothing loads. No fix is offered: once mended, `.claude/CLAUDE.md` would get `secret-import`.
+            .claude/rules/errors.md:4 «@shop/errors.py» unresolved-import: `shop/errors.py` is looked up from `.claude/rules/`, so nothing loads. No fix is offered: once mended, `.claude/rules/errors.md` would get `eager-import`.
             //- .claude/CLAUDE.md
             @../docs/style.md
             @config/.env

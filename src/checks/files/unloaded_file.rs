@@ -294,7 +294,7 @@ Text.
 Text.
 ",
             expect![[r#"
-                claude.md:1 «Text.» unloaded-file: Claude Code does not read `claude.md`: the name must be exact. There is no fix: with the evident one, `AGENTS.md` would no longer load.
+                claude.md:1 «Text.» unloaded-file: Claude Code does not read `claude.md`: the name must be exact. No fix is offered: once mended, `AGENTS.md` would no longer load.
             "#]],
         );
     }

@@ -328,7 +328,7 @@ Text.
 @gone.md
 ",
             expect![[r#"
-                CLAUDE.md:1 «@A.md» unresolved-import: `A.md` differs from `a.md` in letter case, so nothing loads. There is no fix: with the evident one, `a.md` would get `unresolved-import`.
+                CLAUDE.md:1 «@A.md» unresolved-import: `A.md` differs from `a.md` in letter case, so nothing loads. No fix is offered: once mended, `a.md` would get `unresolved-import`.
             "#]],
         );
     }
