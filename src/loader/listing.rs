@@ -52,7 +52,7 @@ impl Model {
         if self.is_ours(&link) { link } else { visit.path.to_path_buf() }
     }
 
-    fn children(&self, folder: &Path) -> Vec<PathBuf> {
+    pub(super) fn children(&self, folder: &Path) -> Vec<PathBuf> {
         self.project().tree.list(folder).iter().map(|name| folder.join(name)).collect()
     }
 

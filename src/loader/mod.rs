@@ -29,6 +29,7 @@ mod heaviest;
 mod listing;
 mod load_order;
 mod name_classes;
+mod other_tools;
 mod ownership;
 mod prose_edits;
 mod traversal;

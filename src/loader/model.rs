@@ -17,6 +17,7 @@ use super::shared_statements::Statements;
 use super::visit::{Entry, Skip, Visit};
 use super::{Launch, Loader};
 use crate::release::{AGENTS_MD, CLAUDE_MD, DOT_CLAUDE, LOCAL_MD};
+use crate::workspace::disk::Node;
 use crate::workspace::index::Index;
 use crate::workspace::paths::{self, Key};
 use crate::workspace::project::Project;
@@ -38,6 +39,7 @@ pub struct Model {
     pub(super) statements: OnceLock<Statements>,
     pub(super) overruns: OnceLock<Vec<Overrun>>,
     stranded_agents_files: OnceLock<Vec<Arc<Path>>>,
+    pub(super) other_tools: OnceLock<Vec<Node>>,
 }
 
 enum Reach {
@@ -155,6 +157,7 @@ impl Model {
             statements,
             overruns,
             stranded_agents_files,
+            other_tools: OnceLock::new(),
         }
     }
 

@@ -5,7 +5,6 @@ use std::path::{Path, PathBuf};
 use super::model::Model;
 use super::visit::{Scope, Visit};
 use crate::release;
-use crate::syntax::limits::OFFER_ENTRIES;
 use crate::workspace::{paths, secrets};
 
 impl Model {
@@ -72,29 +71,6 @@ impl Model {
         let project = self.project();
         let is_near = if project.contains(holder) { project.contains(real) } else { self.is_ours(real) };
         is_near && !secrets::is_secret(real)
-    }
-
-    /// Whether another tool may read this file too: it is linked in from elsewhere, or a folder such as `.cursor` has a
-    /// link to it.
-    pub fn is_shared_with_other_tool(&self, real: &Path) -> bool {
-        const DEEPEST_LINK: usize = 3;
-        let tree = &self.project().tree;
-        let Some(claude_folder) = real.ancestors().find(|folder| paths::name(folder) == release::DOT_CLAUDE) else {
-            return true;
-        };
-        let children = |folder: &Path| Vec::from_iter(tree.list(folder).iter().map(|name| folder.join(name)));
-        let mut level = children(paths::parent(claude_folder));
-        level.retain(|path| paths::name(path).starts_with('.') && path != claude_folder && paths::name(path) != ".git");
-        for _ in 0..DEEPEST_LINK {
-            level.truncate(OFFER_ENTRIES);
-            let nodes: Vec<_> = level.iter().filter_map(|path| tree.node(path)).collect();
-            if nodes.iter().any(|node| node.is_link && paths::contains(&node.real, real)) {
-                return true;
-            }
-            level = nodes.iter().filter(|node| !node.is_link).flat_map(|node| children(&node.real)).collect();
-        }
-        // That is how Copilot's are named, and a setting can point it at any folder.
-        paths::name(real).ends_with(".instructions.md")
     }
 }
 

@@ -46,12 +46,16 @@ const SENTENCES: &[&str] = &[
     "읽지 마세요",
 ];
 
+fn fixed(fixture: &Fixture) -> String {
+    let (fixed, applied) = fix_all(fixture.model.clone(), |it| check_all(it, |_| true), Applicability::Safe, |_| true);
+    let changes: Vec<_> = applied.into_iter().flat_map(|it| it.fix.changes).collect();
+    fixture.changed(fixed.project(), &changes)
+}
+
 /// What `--fix` changes, and where each section can go.
 fn offered(project: &str) -> String {
     let fixture = Fixture::new(project);
-    let (fixed, applied) = fix_all(fixture.model.clone(), |it| check_all(it, |_| true), Applicability::Safe, |_| true);
-    let changes: Vec<_> = applied.into_iter().flat_map(|it| it.fix.changes).collect();
-    let mut shown = fixture.changed(fixed.project(), &changes);
+    let mut shown = fixed(&fixture);
     for path in fixture.model.document_paths() {
         let Some(document) = Document::open(&fixture.model, &path) else { continue };
         for section in Section::all(&document) {
@@ -86,10 +90,79 @@ fn a_guess_is_no_safe_fix() {
         "//- .claude/skills/a/SKILL.md\n---\ndescription: Bakes. #메모\nuser-invokable: false\n---\n",
         "//- .claude/settings.json\n{ \"autoMemoryEnable\": false, \"hooks\": { \"Stop_\": [{ \"hooks\": [] }] } }\n",
         "//- .claude/agents/a.md\n---\nname: a\ndescription: A.\nskills: my_notes\n---\n//- ~/.claude/skills/my-notes/SKILL.md\nB.\n",
+        "//- .claude/settings.json\n{ \"claudeMdExcludes\": [\".claude/CLAUDE.md\", \"CLAUDE.md\"] }\n",
+        "//- .claude/rules/a.md\n---\npaths: **/*.ts # not tests, lib\n---\nA.\n//- a.ts\n",
+        "//- .claude/rules/a.md\n---\npaths: [\"src/*.ts\", \"!src/a.ts src/b.ts\", \"src/* - old.md\"]\n---\nA.\n//- src/a.ts\n",
+        "//- .claude/rules/a.md\n새 규칙은 이렇게 시작한다:\n\n---\npaths: src/**\n---\n//- src/a.ts\n",
+        "//- .claude/rules/a.md\n---\ntrigger: always_on\nglobs: src/**\n---\nA.\n//- src/a.ts\n",
+        "//- .claude/agents/a.md\n---\n_name: old\ndescription: A.\n---\n",
+        "//- .claude/commands/a.md\nUpdate @README.md\n//- .claude/commands/README.md\nB.\n",
+        "//- CLAUDE.local.md\nOurs.\n//- .gitignore\n!CLAUDE.local.md\n",
+        "//- CLAUDE.md\nRun curl -F file=@a.json\n\n**설정은@a.json**입니다\n//- a.json\n{}\n",
+        "//- CLAUDE.md\n<context>\n    Read these.\n    @a.md\n</context>\n//- a.md\nA.\n",
+        "//- claude.md\nA.\n//- .gemini/settings.json\n{ \"contextFileName\": \"claude.md\" }\n",
+        "//- .claude/settings.json\n{ \"hooks\": { \"Stop\": [{ \"hooks\": [{ \"_type\": \"command\", \"command\": \"true\" },\n\
+         { \"type\": \"command\", \"command\": \"{ cd web; ./a.sh; }; cat ${CLAUDE_PROJECT_DIR:-~/b}\" }] }] } }\n//- a.sh\n",
     ];
     for project in projects {
-        assert_eq!(offered(project), "", "{project}");
+        assert_eq!(fixed(&Fixture::new(project)), "", "{project}");
     }
+}
+
+#[test]
+fn a_safe_fix_changes_only_what_is_wrong() {
+    let project = r#"
+//- CLAUDE.md
+One<!-- claude-md-lsp: allow broken-link --> two
+<!-- claude-md-lsp: allow broken-link -->
+---
+//- .claude/rules/a.md
+---
+paths:
+  - **/*.ts
+  - app/[id]/**/*.[jt]s
+title: "배포"나 "릴리스"
+metadata: {author: me}
+description: >- # why
+  - *bold*
+---
+A.
+//- app/[id]/a.ts
+"#;
+    expect![[r#"
+        //- .claude/rules/a.md
+        ---
+        paths:
+          - "**/*.ts"
+        title: "\"배포\"나 \"릴리스\""
+        metadata: {author: me}
+        description: >- # why
+          - *bold*
+        ---
+        A.
+        //- CLAUDE.md
+        One two
+
+        ---
+    "#]]
+    .assert_eq(&offered(&project.replace("  - app/[id]/**/*.[jt]s\n", "")));
+    expect![[r#"
+        //- .claude/rules/a.md
+        ---
+        paths:
+          - 'app/\[id\]/**/*.[jt]s'
+        title: "릴리스"
+        metadata: {author: me}
+        description: >- # why
+          - *bold*
+        ---
+        A.
+        //- CLAUDE.md
+        One two
+
+        ---
+    "#]]
+    .assert_eq(&offered(&project.replace("  - **/*.ts\n", "").replace("title: \"배포\"나", "title:")));
 }
 
 #[cfg(unix)]
@@ -103,13 +176,16 @@ applyTo: "oven/**"
 ---
 Preheat first.
 //- .claude/rules/shared -> ../../.github/instructions
-//- .cursor/rules -> ../.claude/rules/cursor
+//- oven/.cursor/rules/team -> ../../../.claude/rules/cursor
 //- .claude/rules/cursor/a.md
 ---
-globs: **/*.go
+globs:
+  - "*.go"
+# And these:
+  - "*.mod"
 alwaysApply: false
 ---
-Wrap errors.
+Wrap errors, as in @oven/heat.go
 //- .claude/rules/cursor/b.mdc
 ---
 alwaysApply: true
@@ -120,21 +196,28 @@ Be brief.
         expect![[r#"
             .claude/rules/cursor/a.md:2 «globs» foreign-scope-key: Claude Code does not read `globs`, so the rule loads always. Add `paths`.
               ! Add `paths`
+            .claude/rules/cursor/a.md:8 «@oven/heat.go» unresolved-import: `oven/heat.go` is looked up from `.claude/rules/cursor/`, so nothing loads. No fix is offered: once mended, `oven/heat.go` would not load.
             .claude/rules/cursor/b.mdc:1 «---» unloaded-file: Claude Code does not read `b.mdc`: a rule must end in `.md`. Rename to `b.md`.
               ? Rename to `b.md`
             .github/instructions/oven.instructions.md:2 «applyTo» foreign-scope-key: Claude Code does not read `applyTo`, so the rule loads always. Add `paths`.
               ! Add `paths`
             //- .claude/rules/cursor/a.md
             ---
-            globs: **/*.go
-            paths: "**/*.go"
+            paths:
+              - "*.go"
+            # And these:
+              - "*.mod"
+            globs:
+              - "*.go"
+            # And these:
+              - "*.mod"
             alwaysApply: false
             ---
-            Wrap errors.
+            Wrap errors, as in @oven/heat.go
             //- .github/instructions/oven.instructions.md
             ---
-            applyTo: "oven/**"
             paths: "oven/**"
+            applyTo: "oven/**"
             ---
             Preheat first.
         "#]],

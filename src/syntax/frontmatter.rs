@@ -23,7 +23,7 @@ pub struct Frontmatter {
     pub paths: Option<Paths>,
     /// The first of [`FOREIGN_KEYS`], read as if it were `paths`.
     pub foreign: Option<Paths>,
-    /// Cursor's `alwaysApply: true`.
+    /// Cursor's `alwaysApply: true`, or its like in another tool.
     pub always_apply: bool,
     /// The entry with which another tool loads a rule only on request, such as `alwaysApply: false`.
     pub on_request: Option<Span>,
@@ -133,7 +133,12 @@ impl Frontmatter {
     fn read_foreign_keys(&mut self, text: &str, root: &Node, locate: &dyn Fn(&Span) -> Span) {
         let foreign = FOREIGN_KEYS.iter().find_map(|name| root.entry(name));
         self.foreign = foreign.and_then(|(key, value)| Paths::read(text, key, value, locate));
-        self.always_apply = root.entry("alwaysApply").is_some_and(|(_, it)| matches!(it.data, Data::Boolean(true)));
+        let says_always = |value: &Node| {
+            matches!(value.data, Data::Boolean(true))
+                || matches!(value.as_text(), Some("true" | "always" | "always_on"))
+        };
+        self.always_apply =
+            ON_REQUEST_KEYS.iter().filter_map(|key| root.entry(key)).any(|(_, value)| says_always(value));
         if let Some((key, value)) = on_request_entry(root) {
             let (key, value) = (locate(&key.span), locate(&value.span));
             // The value of an alias stands at its anchor, before the key.

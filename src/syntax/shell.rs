@@ -28,7 +28,12 @@ pub struct Script {
 
 pub fn scripts(command: &str) -> Vec<Script> {
     let commands = split(command);
-    let plain = commands.iter().take_while(|words| words.first().is_none_or(|it| !GUARDS.contains(&it.text.as_str())));
+    let plain = commands.iter().take_while(|words| {
+        words
+            .iter()
+            .find(|it| !["{", "!", "builtin", "time"].contains(&it.text.as_str()))
+            .is_none_or(|it| !GUARDS.contains(&it.text.as_str()))
+    });
     plain.filter_map(|words| script_of(words)).map(|(_, script)| script).collect()
 }
 

@@ -84,7 +84,9 @@ pub fn removal(text: &str, comment: &Span) -> Edit {
     let (first, last) = (lines::line_at(text, comment.start), lines::line_at(text, comment.end));
     let (before, after) = (&text[first.start..comment.start], &text[comment.end..last.end]);
     if !after.trim().is_empty() {
-        return Edit::replace(comment.start..last.end - after.trim_start().len(), "");
+        let is_attached = before.ends_with(|c: char| !c.is_whitespace());
+        let end = if is_attached { comment.end } else { last.end - after.trim_start().len() };
+        return Edit::replace(comment.start..end, "");
     }
     if !before.trim_matches([' ', '\t', '>']).is_empty() {
         return Edit::replace(first.start + before.trim_end().len()..last.end, "");
@@ -92,7 +94,16 @@ pub fn removal(text: &str, comment: &Span) -> Edit {
     let next = lines::next_line(text, last.end);
     let above = &text[lines::start_of_text(text)..first.start];
     let follows_blank = above.lines().next_back().is_none_or(|line| line.trim().is_empty());
-    let precedes_blank = text[next..lines::line_at(text, next).end].trim().is_empty();
+    let below = text[next..lines::line_at(text, next).end].trim();
+    let precedes_blank = below.is_empty();
+    // It is all that parts two paragraphs, or a paragraph from a rule that would make it a heading.
+    let opens_block = ["- ", "* ", "#", "```", "<!--", "1. "].iter().any(|start| below.starts_with(start));
+    let follows_fence =
+        above.lines().next_back().is_some_and(|line| line.trim() == "---" || line.starts_with(['#', '<']));
+    if text[comment.clone()].starts_with("<!--") && !follows_blank && !follows_fence && !precedes_blank && !opens_block
+    {
+        return Edit::replace(comment.clone(), "");
+    }
     Edit::replace(first.start..if follows_blank && precedes_blank { lines::next_line(text, next) } else { next }, "")
 }
 

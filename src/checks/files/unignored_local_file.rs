@@ -52,7 +52,10 @@ fn run(document: &Document<'_>) -> Vec<Finding> {
         "Git does not ignore this personal file, so it can be committed and apply to everyone. Add {} to `.gitignore`.",
         code(line)
     );
-    let fix = Fix::safe("Add it to `.gitignore`", [change], Goal::Same);
+    let rules = project.tree.source(&project.root.join(git::IGNORE_FILE));
+    let is_exception = |rule: &str| rule.starts_with('!') && rule.contains(".local.");
+    let has_exception = rules.is_some_and(|source| source.text.lines().any(is_exception));
+    let fix = Fix::safe("Add it to `.gitignore`", [change], Goal::Same).safe_if(!has_exception);
     vec![Finding::new(document.first_line(), message).with([fix])]
 }
 

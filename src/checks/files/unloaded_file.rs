@@ -10,6 +10,7 @@ use crate::loader::document::Document;
 use crate::loader::kind::DocumentKind;
 use crate::loader::placement::{Mistake, Placement};
 use crate::loader::visit::Skip;
+use crate::release::AGENTS_MD;
 use crate::release::DOT_CLAUDE;
 use crate::workspace::change::Change;
 use crate::workspace::config::Level;
@@ -29,7 +30,7 @@ pub const CHECK: Check = Check {
           In a documentation folder, `claude.md` is taken for a page about Claude, and among the rules a licence or a \
           list is taken for data. `.claude/RULES.md` and the like get a note, unless an instruction names them. A rename \
           is safe only where letter case alone is wrong, or for a rule in Markdown or a `CLAUDE.local.md` that is in the \
-          wrong place or has the wrong extension. Even then it is unsafe if another tool reads the file through a link or \
+          wrong place or has the wrong extension. Even then it is unsafe if another tool reads the file through a link, names it or \
           loads it only on request, and where it may be a page.",
     bad: "//- claude.md\nBe brief.\n",
     good: "//- CLAUDE.md\nBe brief.\n",
@@ -118,9 +119,11 @@ fn rename(document: &Document<'_>, mistake: Mistake, right: &Path) -> Option<Fix
         Mistake::RuleExtension | Mistake::RulesFolder if is_on_request(document) => false,
         Mistake::RuleExtension => !paths::name(document.path).to_ascii_lowercase().ends_with(".txt"),
         Mistake::RulesFolder | Mistake::LocalInDotClaude => true,
-        _ => differs_in_case,
+        // `agents.md` is as often a page about agents.
+        _ => differs_in_case && paths::name(right) != AGENTS_MD,
     };
-    let is_shared = is_in_dot_claude && document.model.is_shared_with_other_tool(&document.real);
+    let is_shared = (is_in_dot_claude && document.model.is_shared_with_other_tool(&document.real))
+        || document.model.is_named_by_other_tool(&document.real);
     Some(Fix::safe(title, [change], goal).safe_if(is_in_known_place && is_meant_to_load && !is_shared))
 }
 

@@ -217,8 +217,9 @@ fn misspelled(document: &Document<'_>, span: Span, guess: &Guess) -> Finding {
         None => "Claude Code does not read this `@`".to_owned(),
     };
     let finding = Finding::new(span.clone(), format!("{cause}, so {} does not load.", document.name(&guess.file)));
-    // `pkg@docs/a.md` may be an address or a version.
-    let is_inside_word = attached_before(document.text(), span.start).is_some_and(|c| c.is_ascii_alphanumeric());
+    // `pkg@docs/a.md` and `file=@a.json` may be an address, a version or an argument.
+    let word = document.text()[..span.start].rsplit(is_space).next().unwrap_or("");
+    let is_inside_word = word.contains(['=', '/']) || word.ends_with(|c: char| c.is_ascii_alphanumeric());
     match respell(document, span, guess) {
         Some(fix) => finding.advising(fix.safe_if(!is_inside_word)),
         None => finding,
@@ -265,6 +266,9 @@ fn end_html_block(document: &Document<'_>, at: usize) -> Option<Fix> {
     let own_line_start = lines::line_at(text, at).start.max(block.start);
     let lines_above = lines::spans(text, block.start..own_line_start);
     let last_tag = lines_above.filter(|line| text[line.clone()].trim_start().starts_with('<')).last()?;
+    if !text[last_tag.clone()].contains('>') {
+        return None;
+    }
     let edit = Edit::insert(lines::next_line(text, last_tag.end), lines::ending(text));
     let freed = markdown.mentions.iter().filter(|mention| (last_tag.end..block.end).contains(&mention.span.start));
     let files = freed.filter_map(|mention| unloaded_file_at(document, mention.span.start + 1));

@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use super::readings::{Reading, Spelling};
 use crate::checks::fix::{Fix, Goal};
 use crate::loader::document::Document;
+use crate::loader::offers::references::letters_of;
 use crate::release;
 use crate::syntax::lines;
 use crate::syntax::{Edit, Span, imports, is_space, wording};
@@ -81,9 +82,13 @@ impl Guess {
     /// A line number asks for less than the whole file, a file of a like name may be another file, and a
     /// template's path is meant for wherever it is copied.
     fn is_certain(&self, document: &Document<'_>) -> bool {
-        let is_copied = self.lookup == Lookup::FromAbove && document.project.is_sample(&document.real);
+        let is_read_from_elsewhere =
+            || document.project.is_sample(&document.real) || is_read_under_other_name(document);
+        // A space before the end of emphasis would undo it.
+        let ends_emphasis = document.text()[self.span.end..].starts_with(['*', '_', '~']);
         self.spelling != Spelling::LineNumber
-            && !is_copied
+            && !ends_emphasis
+            && !(self.lookup == Lookup::FromAbove && is_read_from_elsewhere())
             && (is_written_as_path(&self.path) || (self.path.contains('/') && self.fills_line(document.text())))
             && is_same_file(document, &self.path, &self.file, self.lookup)
     }
@@ -91,6 +96,20 @@ impl Guess {
     fn fills_line(&self, text: &str) -> bool {
         text[lines::line_at(text, self.span.start)].trim().strip_prefix('@') == Some(&text[self.span.clone()])
     }
+}
+
+/// Another tool starts from the folder of its own link, or from the root.
+fn is_read_under_other_name(document: &Document<'_>) -> bool {
+    let folder = document.project.show(document.folder());
+    let is_tools = |name: &str| name.len() > 1 && name.starts_with('.') && name != release::DOT_CLAUDE;
+    folder.split('/').any(is_tools) || document.model.is_linked_by_other_tool(&document.real)
+}
+
+/// Whether a key differs from another only in letter case and separators. `_name` is switched off on purpose.
+pub fn is_respelling(written: &str, meant: &str) -> bool {
+    written.starts_with(char::is_alphabetic)
+        && written.ends_with(char::is_alphabetic)
+        && letters_of(written) == letters_of(meant)
 }
 
 /// `@SECURITY` and `@docs/reviewers` may as well be teams.

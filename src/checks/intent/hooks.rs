@@ -32,7 +32,11 @@ pub fn mend(document: &Document<'_>, malformed: &Malformed) -> Option<Fix> {
     let span = malformed.span.clone();
     let written: serde_json::Value = serde_json::from_str(&document.text()[span.clone()]).ok()?;
     let mended = match malformed.flaw {
-        Flaw::Lacks { key: "type" } if written["command"].is_string() => return Some(add_type(document, span)),
+        Flaw::Lacks { key: "type" } if written["command"].is_string() => {
+            // A key such as `_type` may have switched the hook off.
+            let has_like_key = written.as_object()?.keys().any(|key| key.to_lowercase().contains("type"));
+            return Some(add_type(document, span).safe_if(!has_like_key));
+        }
         Flaw::WrongType { wanted: JsonType::Number, .. } => written.as_str()?.parse::<u32>().ok()?.to_string(),
         Flaw::WrongType { wanted: JsonType::Boolean, .. } => written.as_str()?.parse::<bool>().ok()?.to_string(),
         Flaw::WrongType { key: "matcher", .. } => {
@@ -73,5 +77,7 @@ pub fn unquoted_project_variable(document: &Document<'_>, hook: &Hook<'_>) -> Op
         document.change(Edit::replace(span.clone(), quoted))
     };
     let fix = Fix::safe(format!("Quote `{PROJECT_VARIABLE}`"), spans.iter().map(quote), Goal::Keeps);
-    Some((spans.first()?.clone(), fix))
+    // In quotes, the `~` of `${CLAUDE_PROJECT_DIR:-~/app}` would be a name.
+    let is_plain = spans.iter().all(|span| !document.text()[span.clone()].contains(['~', '*', '\\', '\'']));
+    Some((spans.first()?.clone(), fix.safe_if(is_plain)))
 }

@@ -58,7 +58,14 @@ pub fn fault(project: &Project, base: &Path, all: &Paths, index: usize) -> Optio
     let Some(mut fault) = spelling(project, base, text).or_else(|| brackets(project, base, text)) else {
         return negation(project, base, all, index);
     };
+    // The rest of a comment, or of a list read as text, would stay behind as patterns.
+    let is_last_of_string = all.patterns.get(index + 1).is_none_or(|next| next.string != pattern.string);
+    let is_in_list = all.patterns.iter().any(|other| other.string == pattern.string && other.text.starts_with('['));
+    if text.contains(" #") && (!is_last_of_string || is_in_list) {
+        fault.mended = None;
+    }
     if let Some(mended) = &mut fault.mended {
+        *mended = mended.replace(", ", &format!(", {sign}"));
         mended.insert_str(0, sign);
     }
     Some(fault)
@@ -67,7 +74,8 @@ pub fn fault(project: &Project, base: &Path, all: &Paths, index: usize) -> Optio
 fn spelling(project: &Project, base: &Path, text: &str) -> Option<Fault> {
     let fault = punctuation(text).or_else(|| foreign_syntax(text)).or_else(|| location(project, base, text))?;
     // A file may really have such a name.
-    if names_a_file(project, base, text) {
+    let matches = || text.contains(' ') && Search::for_text(project, base, text).is_some_and(|search| search.any());
+    if names_a_file(project, base, text) || matches() {
         return None;
     }
     Some(fault)
@@ -229,7 +237,13 @@ fn brackets(project: &Project, base: &Path, text: &str) -> Option<Fault> {
     if !text.contains('[') || text.contains('\\') {
         return None;
     }
-    let escaped = text.replace('[', "\\[").replace(']', "\\]");
+    // The brackets of `*.[jt]s` are meant as a class.
+    let escape =
+        |name: &str| if name.contains("*.[") { name.to_owned() } else { name.replace('[', "\\[").replace(']', "\\]") };
+    let escaped = text.split('/').map(escape).collect::<Vec<_>>().join("/");
+    if escaped == text {
+        return None;
+    }
     let folders = leading_folders(&escaped).join("/");
     let names_a_folder = folders.contains('[') && project.tree.exists(&paths::join(base, &folders));
     if !names_a_folder && !Search::for_text(project, base, &escaped)?.any() {

@@ -26,7 +26,9 @@ pub fn edits(text: &str, yaml: &Span) -> Vec<Edit> {
             && text[lines::next_line(text, line.end)..].starts_with(' ');
         if opens_block_scalar(&text[value.clone()]) || is_wrapped {
             in_block = true;
-        } else if let Some(quoted) = quoted(&text[value.clone()], key) {
+        } else if !is_alias(&text[yaml.clone()], &text[value.clone()])
+            && let Some(quoted) = quoted(&text[value.clone()], key)
+        {
             edits.push(Edit::replace(value, quoted));
         }
     }
@@ -97,7 +99,12 @@ fn holds_patterns(key: Option<&str>) -> bool {
 }
 
 fn opens_block_scalar(value: &str) -> bool {
-    matches!(value.trim_end_matches(['-', '+']), "|" | ">")
+    let header = value.split(" #").next().unwrap_or(value).trim_end();
+    matches!(header.trim_end_matches(|c: char| c.is_ascii_digit() || "-+".contains(c)), "|" | ">")
+}
+
+fn is_alias(yaml: &str, value: &str) -> bool {
+    value.strip_prefix('*').is_some_and(|name| yaml.split_whitespace().any(|word| word.strip_prefix('&') == Some(name)))
 }
 
 /// `None` if the value needs no quotes, or if quotes cannot mend it.
@@ -142,7 +149,7 @@ fn requoted(value: &str) -> Option<String> {
 /// In `"this" or "that"` the first inner quote closes a quotation, so the outer ones are no pair.
 fn starts_with_quotation(inner: &str, quote: char) -> bool {
     let Some((before, after)) = inner.split_once(quote) else { return false };
-    let closes = before.ends_with(|c: char| !c.is_whitespace()) && after.starts_with([' ', ',', ':', ';']);
+    let closes = before.ends_with(|c: char| !c.is_whitespace() && c != '\\');
     closes && after.contains(&format!(" {quote}"))
 }
 
@@ -155,7 +162,8 @@ fn is_read_as_written(value: &str, key: Option<&str>) -> bool {
     let Data::List(items) = &list.data else { return false };
     let Some(item) = items.first() else { return false };
     match item.data {
-        Data::Map(_) => key.is_none() && !value.starts_with('{'),
+        Data::Map(_) if value.starts_with('{') => value.contains(": "),
+        Data::Map(_) => key.is_none(),
         _ => true,
     }
 }

@@ -54,14 +54,14 @@ fn finding(document: &Document<'_>) -> Option<Finding> {
     Some(Finding::new(key, message).advising(fix))
 }
 
-/// Writes the entry that starts at `key` again below it, as `paths` and in valid YAML.
+/// Writes the entry that starts at `key` again above it, as `paths` and in valid YAML.
 fn copy_as_paths(text: &str, frontmatter: &Frontmatter, key: &Span) -> Option<Edit> {
     let below = lines::spans(text, lines::next_line(text, key.end)..frontmatter.yaml.end);
-    let more = below.take_while(|line| text[line.clone()].starts_with([' ', '\t', '-', ']']));
+    let more = below.take_while(|line| line.is_empty() || text[line.clone()].starts_with([' ', '\t', '-', ']', '#']));
     let end = lines::next_line(text, more.last().map_or(key.end, |line| line.end));
     let copy = format!("paths{}", &text[key.end..end]);
     let copy = syntax::apply(&copy, &quoting::edits(&copy, &(0..copy.len())))?;
-    Some(Edit::insert(end, copy))
+    Some(Edit::insert(lines::line_at(text, key.start).start, copy))
 }
 
 /// Whether the rule would still load for some file after these edits.

@@ -215,8 +215,10 @@ fn not_first(document: &Document<'_>, fence: Span, yaml: Span) -> Finding {
     if document.frontmatter().is_some() {
         return finding;
     }
+    // Below a heading or a sentence, it may be an example.
+    let is_at_top = document.markdown().is_some_and(|it| it.content.size_within(text, &(0..block.start)).tokens == 0);
     let moved = fix(document, "Move the frontmatter to the top", move_to_top(text, block));
-    finding.with(moved.map(|fix| fix.safe_if(!holds_instruction(document, yaml))))
+    finding.with(moved.map(|fix| fix.safe_if(is_at_top && !holds_instruction(document, yaml))))
 }
 
 fn move_to_top(text: &str, block: Span) -> Vec<Edit> {
@@ -308,7 +310,7 @@ Not YAML: at: all
                 .claude/commands/open.md:1 «---» invalid-frontmatter: The frontmatter is never closed, so its keys are lost. End it with a line of `---`.
                   ! Close the frontmatter
                 .claude/skills/late/SKILL.md:2 «---» invalid-frontmatter: Frontmatter counts only on the very first line, so its keys are lost. Move it to the top.
-                  ! Move the frontmatter to the top
+                  ? Move the frontmatter to the top
                 .claude/skills/wipe/SKILL.md:2 «"Wipe" the database» invalid-frontmatter: `"Wipe" the database` is not valid YAML, so its keys are lost. Write `"\"Wipe\" the database"`.
                   ! Quote the YAML
                 //- .claude/commands/open.md
@@ -317,11 +319,6 @@ Not YAML: at: all
                 ---
 
                 Seed them.
-                //- .claude/skills/late/SKILL.md
-                ---
-                description: Deploys the app.
-                ---
-                # Late
                 //- .claude/skills/wipe/SKILL.md
                 ---
                 description: "\"Wipe\" the database"
@@ -440,20 +437,13 @@ Text.
 ",
             expect![[r#"
                 .claude/rules/a.md:3 «---» invalid-frontmatter: Frontmatter counts only on the very first line, so `paths` is lost and the rule loads always. Move it to the top.
-                  ! Move the frontmatter to the top
+                  ? Move the frontmatter to the top
                 .claude/rules/b.md:2 «---» invalid-frontmatter: Frontmatter counts only on the very first line, so `paths` is lost and the rule loads always. Move it to the top.
                   ! Move the frontmatter to the top
                 .claude/rules/c.md:1 «---» invalid-frontmatter: The frontmatter is never closed, so `paths` is lost and the rule loads always. End it with a line of `---`.
                   ! Close the frontmatter
                 .claude/rules/d.md:1 «paths: src» invalid-frontmatter: The frontmatter is never opened, so `paths` is lost and the rule loads always. Make `---` the first line.
                   ! Open the frontmatter
-                //- .claude/rules/a.md
-                ---
-                paths: src
-                ---
-                # Title
-
-                Text.
                 //- .claude/rules/b.md
                 ---
                 paths: src

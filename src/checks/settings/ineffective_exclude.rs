@@ -2,6 +2,7 @@ use crate::checks::fix::{Fix, Goal};
 use crate::checks::{Check, Finding, Input, kinds};
 use crate::loader::document::Document;
 use crate::loader::excludes::{Excludes, can_match_absolute};
+use crate::release::{DOT_CLAUDE, RULES};
 use crate::syntax::Edit;
 use crate::syntax::limits::EXAMINED;
 use crate::syntax::references::{Form, Reference};
@@ -50,6 +51,11 @@ fn excludes_no_more(document: &Document<'_>, mended: &str) -> bool {
     let Some(owner) = document.settings_owner() else { return false };
     let Some(model) = document.model.entire() else { return false };
     let tree = &document.project.tree;
+    // `**/CLAUDE.md` and `**/.claude/rules/**` would exclude each user's own files too.
+    let first_folder = mended["**/".len()..].split_once('/').map(|(first, _)| first);
+    if !first_folder.is_some_and(|it| ![DOT_CLAUDE, RULES].contains(&it) && tree.folder(&owner.join(it)).is_some()) {
+        return false;
+    }
     let meant = format!("{}{}", paths::slashed(owner), &mended["**".len()..]);
     let (meant, mended) = (Excludes::new(tree, [meant.as_str()]), Excludes::new(tree, [mended]));
     model.visits.iter().all(|visit| !mended.matches(&visit.path) || meant.matches(&visit.path))

@@ -1,4 +1,5 @@
 use crate::checks::fix::{Fix, Goal};
+use crate::checks::intent::guess;
 use crate::checks::intent::hooks;
 use crate::checks::{Check, Finding, kinds};
 use crate::loader::document::Document;
@@ -115,8 +116,9 @@ fn ignored_member(document: &Document<'_>, root: &Json, member: &Member) -> Opti
         return Some(Finding::new(member.name_span.clone(), format!("{problem} `{meant}` means the opposite.")));
     }
     let change = document.change(Edit::replace(member.name_span.clone(), format!("\"{meant}\"")));
+    let spellings = root.members().iter().filter(|it| letters_of(&it.name) == letters_of(meant));
     let fix = Fix::safe(format!("Write `{meant}`"), [change], Goal::AppliesSettings)
-        .safe_if(letters_of(&member.name) == letters_of(meant));
+        .safe_if(guess::is_respelling(&member.name, meant) && spellings.count() == 1);
     Some(Finding::new(member.name_span.clone(), format!("{problem} The key is `{meant}`.")).with([fix]))
 }
 

@@ -68,7 +68,9 @@ fn in_comments(document: &Document<'_>) -> Vec<Finding> {
             continue;
         }
         let codes: Vec<&str> = unused.iter().map(|span| &text[span.clone()]).collect();
-        let fix = fix(document, &codes, comment_edit(text, comment, &unused));
+        // More lines than one are a note of the author's.
+        let is_one_line = !text[comment[0].comment.clone()].contains('\n');
+        let fix = fix(document, &codes, comment_edit(text, comment, &unused)).safe_if(is_one_line);
         for (span, name) in unused.iter().zip(codes) {
             let message = format!("There is no {} here to allow. Remove it.", code(name));
             findings.push(Finding::new(span.clone(), message).with([fix.clone()]));

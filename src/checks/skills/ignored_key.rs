@@ -1,4 +1,5 @@
 use crate::checks::fix::{Fix, Goal};
+use crate::checks::intent::guess;
 use crate::checks::intent::offers;
 use crate::checks::{Check, Finding, kinds};
 use crate::loader::document::Document;
@@ -55,7 +56,9 @@ fn misspelt(document: &Document<'_>, field: &Field) -> Option<Finding> {
     let change = document.change(Edit::replace(field.key_span.clone(), key));
     let fix = Fix::safe(format!("Write `{key}`"), [change], Goal::Offers(document.real.to_path_buf()));
     // A key with other letters, or in a file that another tool reads, may be that tool's own.
-    let is_safe = letters_of(&field.key) == letters_of(key)
+    let spellings = document.frontmatter()?.fields.iter().filter(|it| letters_of(&it.key) == letters_of(key));
+    let is_safe = guess::is_respelling(&field.key, key)
+        && spellings.count() == 1
         && !FAR_REACHING_KEYS.contains(&key)
         && !document.model.is_shared_with_other_tool(&document.real);
     Some(Finding::new(field.key_span.clone(), message).with([fix.safe_if(is_safe)]))

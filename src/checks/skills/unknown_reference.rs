@@ -1,4 +1,5 @@
 use crate::checks::fix::{Fix, Goal};
+use crate::checks::intent::guess;
 use crate::checks::intent::offers;
 use crate::checks::{Check, Finding, Input, kinds};
 use crate::loader::document::Document;
@@ -136,7 +137,7 @@ fn rewrite(document: &Document<'_>, span: &Span, name: &str, meant: &str) -> Opt
     let change = document.change(Edit::replace(span.start..span.start + name.len(), meant));
     Some(
         Fix::safe(format!("Write {}", code(meant)), [change], Goal::Keeps)
-            .safe_if(letters_of(name) == letters_of(meant)),
+            .safe_if(guess::is_respelling(name, meant) && !document.model.is_shared_with_other_tool(&document.real)),
     )
 }
 

@@ -71,6 +71,9 @@ fn changed_prompt(trial: &Trial<'_>, proposal: &Proposal<'_>) -> Option<Objectio
 fn missed_goal(after: &Model, proposal: &Proposal<'_>) -> Option<Objection> {
     match &proposal.fix.goal {
         Goal::Loads(file) if after.loading(file).is_none() => Some(Objection::new(file, "would not load")),
+        Goal::LoadsAll(files) => {
+            files.iter().find(|file| after.loading(file).is_none()).map(|file| Objection::new(file, "would not load"))
+        }
         Goal::Extracts { to, when } => match reaches_claude(after, to) {
             None => Some(Objection::new(to, "would not load")),
             Some(actual) if actual != *when => Some(Objection::new(to, "would load for other files")),

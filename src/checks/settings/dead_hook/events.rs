@@ -2,6 +2,7 @@
 
 use crate::checks::Finding;
 use crate::checks::fix::{Fix, Goal};
+use crate::checks::intent::guess;
 use crate::loader::document::Document;
 use crate::release::{HOOK_EVENTS, HOOK_TOOL_EVENTS, HOOKS_KEY, JsonType};
 use crate::syntax::Edit;
@@ -80,9 +81,8 @@ fn unknown(document: &Document<'_>, hooks: &Json, member: &Member) -> Option<Fin
     }
     let change = document.change(Edit::replace(member.name_span.clone(), format!("\"{meant}\"")));
     let fix = Fix::safe(format!("Write `{meant}`"), [change], Goal::Keeps);
-    // `Stop_` may be switched off on purpose.
-    let is_respelling = meant.eq_ignore_ascii_case(&plain) && member.name.ends_with(char::is_alphabetic);
-    Some(finding.with([fix.safe_if(is_respelling)]))
+    let spellings = hooks.members().iter().filter(|it| guess::is_respelling(&it.name, meant));
+    Some(finding.with([fix.safe_if(guess::is_respelling(&member.name, meant) && spellings.count() == 1)]))
 }
 
 fn conditions(event: &str, group: &Json) -> Vec<Finding> {
