@@ -24,11 +24,13 @@ impl Model {
         self.files_of_other_tools().iter().any(|node| node.is_link && paths::contains(&node.real, real))
     }
 
-    /// Whether some tool's configuration or a script has the file's name in it.
-    pub fn is_named_by_other_tool(&self, real: &Path) -> bool {
-        let others = self.files_of_other_tools().iter().filter(|it| !paths::name(&it.real).ends_with(".md"));
-        let mut texts = others.filter(|it| *it.real != *real).filter_map(|it| self.project().tree.read(it).ok());
-        texts.any(|source| source.text.contains(paths::name(real)))
+    /// Whether some tool's configuration has this path in it.
+    pub fn is_named_by_other_tool(&self, path: &str) -> bool {
+        let is_configuration = |node: &&Node| {
+            [".json", ".jsonc", ".code-workspace"].iter().any(|it| paths::name(&node.real).ends_with(it))
+        };
+        let files = self.files_of_other_tools().iter().filter(is_configuration);
+        files.filter_map(|node| self.project().tree.read(node).ok()).any(|source| source.text.contains(path))
     }
 
     /// The files and links at the root, and in hidden folders, where tools keep theirs.

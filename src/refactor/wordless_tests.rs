@@ -103,6 +103,14 @@ fn a_guess_is_no_safe_fix() {
         "//- claude.md\nA.\n//- .gemini/settings.json\n{ \"contextFileName\": \"claude.md\" }\n",
         "//- .claude/settings.json\n{ \"hooks\": { \"Stop\": [{ \"hooks\": [{ \"_type\": \"command\", \"command\": \"true\" },\n\
          { \"type\": \"command\", \"command\": \"{ cd web; ./a.sh; }; cat ${CLAUDE_PROJECT_DIR:-~/b}\" }] }] } }\n//- a.sh\n",
+        "//- .claude/agents/a.md\n---\nname: a\ndescription: A.\n# read only\ntools: Read\n\nB.\n",
+        "//- .claude/rules/a.md\n---\npaths:\n  - src/**\n# libs\n  - lib/**\n\nB.\n//- src/a.ts\n",
+        "//- .claude/rules/a.md\n---\npaths:\n  - **/*.ts、**/*.tsx\n---\nB.\n//- a.ts\n",
+        "//- .claude/rules/a.md\n---\npaths: **/*.ts # 생성 코드도\n---\nB.\n//- a.ts\n",
+        "//- .claude/rules/a.md\n---\npaths: src/**\ntitle: \"배포\"/\"릴리스\"\n---\nB.\n//- src/a.ts\n",
+        "//- .claude/rules/a.md\n<!-- claude-md-lsp: allow broken-link -->\n---\nNote: keep this\n---\nB.\n",
+        "//- .claude/settings.json\n{ \"hooks\": { \"Stop\": [{ \"hooks\": [{ \"type\": \"command\", \"command\": \". env.sh; ./a.sh\" }] }] } }\n//- a.sh\n",
+        "//- CLAUDE.md\n<div>\n<pre>\n@a.md\n</pre>\n</div>\n\nWrite \"@a.md.\" for it.\n\n@a.md：10-20\n//- a.md\nA.\n",
     ];
     for project in projects {
         assert_eq!(fixed(&Fixture::new(project)), "", "{project}");
@@ -121,7 +129,6 @@ One<!-- claude-md-lsp: allow broken-link --> two
 paths:
   - **/*.ts
   - app/[id]/**/*.[jt]s
-title: "배포"나 "릴리스"
 metadata: {author: me}
 description: >- # why
   - *bold*
@@ -134,7 +141,6 @@ A.
         ---
         paths:
           - "**/*.ts"
-        title: "\"배포\"나 \"릴리스\""
         metadata: {author: me}
         description: >- # why
           - *bold*
@@ -151,7 +157,6 @@ A.
         ---
         paths:
           - 'app/\[id\]/**/*.[jt]s'
-        title: "릴리스"
         metadata: {author: me}
         description: >- # why
           - *bold*
@@ -162,7 +167,7 @@ A.
 
         ---
     "#]]
-    .assert_eq(&offered(&project.replace("  - **/*.ts\n", "").replace("title: \"배포\"나", "title:")));
+    .assert_eq(&offered(&project.replace("  - **/*.ts\n", "")));
 }
 
 #[cfg(unix)]

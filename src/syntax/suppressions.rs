@@ -98,8 +98,10 @@ pub fn removal(text: &str, comment: &Span) -> Edit {
     let precedes_blank = below.is_empty();
     // It is all that parts two paragraphs, or a paragraph from a rule that would make it a heading.
     let opens_block = ["- ", "* ", "#", "```", "<!--", "1. "].iter().any(|start| below.starts_with(start));
-    let follows_fence =
-        above.lines().next_back().is_some_and(|line| line.trim() == "---" || line.starts_with(['#', '<']));
+    let follows_fence = above
+        .lines()
+        .next_back()
+        .is_some_and(|line| line.trim() == "---" || line.starts_with('#') || line.starts_with("<!--"));
     if text[comment.clone()].starts_with("<!--") && !follows_blank && !follows_fence && !precedes_blank && !opens_block
     {
         return Edit::replace(comment.clone(), "");

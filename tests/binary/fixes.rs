@@ -39,7 +39,7 @@ fn only_the_faults_change_and_only_once() {
         scratch.write(real, file(lines.iter().map(|it| it.0).collect()));
         #[cfg(unix)]
         {
-            is_linked.then(|| scratch.link("CLAUDE.md", real));
+            is_linked.then(|| scratch.link(".claude/CLAUDE.md", "real.md"));
             let mode = random.pick(&[0o600, 0o644, 0o755]);
             fs::set_permissions(scratch.path(real), fs::Permissions::from_mode(mode)).unwrap();
         }
@@ -53,8 +53,8 @@ fn only_the_faults_change_and_only_once() {
         );
         assert_eq!(fs::metadata(scratch.path(real)).unwrap().permissions(), permissions);
         assert_eq!(
-            (scratch.path("CLAUDE.md").is_symlink(), fs::read_dir(scratch.path(".claude")).unwrap().count()),
-            (is_linked, 1)
+            (scratch.path(".claude/CLAUDE.md").is_symlink(), fs::read_dir(scratch.path(".claude")).unwrap().count()),
+            (is_linked, 1 + usize::from(is_linked))
         );
         assert_eq!(scratch.run(&["check", "--diff"]).out, "", "seed {seed}");
     }
@@ -97,14 +97,14 @@ fn renames_and_new_files_reach_the_disk() {
         @@ -0,0 +1 @@
         +**/.claude/settings.local.json
     "#]]
-    .assert_eq(&scratch.run(&["check", "--diff"]).out);
+    .assert_eq(&scratch.run(&["check", "--diff", "--unsafe-fixes"]).out);
     expect_test::expect![[r#"
         Fixed .claude/settings.local.json: Add it to `.gitignore`
         Fixed .claude/rules/a.mdc: Rename to `a.md`
 
         Checked 2 files: no problems.
     "#]]
-    .assert_eq(&scratch.run(&["check", "--fix"]).out);
+    .assert_eq(&scratch.run(&["check", "--fix", "--unsafe-fixes"]).out);
     assert_eq!(
         [scratch.read(".claude/rules/a.md"), scratch.read(".gitignore")],
         ["Text.\n", "**/.claude/settings.local.json\n"]

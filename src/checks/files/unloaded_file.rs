@@ -10,8 +10,6 @@ use crate::loader::document::Document;
 use crate::loader::kind::DocumentKind;
 use crate::loader::placement::{Mistake, Placement};
 use crate::loader::visit::Skip;
-use crate::release::AGENTS_MD;
-use crate::release::DOT_CLAUDE;
 use crate::workspace::change::Change;
 use crate::workspace::config::Level;
 use crate::workspace::disk::{NodeKind, Unreadable};
@@ -29,9 +27,7 @@ pub const CHECK: Check = Check {
           a plugin, what lies in a skill's folder and text that another file names are left alone. \
           In a documentation folder, `claude.md` is taken for a page about Claude, and among the rules a licence or a \
           list is taken for data. `.claude/RULES.md` and the like get a note, unless an instruction names them. A rename \
-          is safe only where letter case alone is wrong, or for a rule in Markdown or a `CLAUDE.local.md` that is in the \
-          wrong place or has the wrong extension. Even then it is unsafe if another tool reads the file through a link, names it or \
-          loads it only on request, and where it may be a page.",
+          is unsafe, since a script or another tool may know the file by its old name.",
     bad: "//- claude.md\nBe brief.\n",
     good: "//- CLAUDE.md\nBe brief.\n",
     kinds: &[
@@ -83,22 +79,20 @@ fn misplaced(document: &Document<'_>, mistake: Mistake, right: Option<&Path>) ->
         return dead_link(document);
     }
     let cause = mistake.cause(paths::name(document.path));
-    // A script may read a file under the name that instructions know it by.
-    let is_in_use = level == Level::Info;
     let told = |advice: String| Finding::new(document.first_line(), format!("{cause}.{advice}"));
-    let finding = match right.map(|right| (right, rename(document, mistake, right))) {
+    let finding = match right.map(|right| (right, rename(document, right))) {
         None => told(String::new()),
         Some((right, _)) if project.tree.exists(right) => {
             told(format!(" Move its text into {}.", document.name(right)))
         }
-        Some((_, Some(fix))) => told(String::new()).advising(fix.safe_if(!is_in_use)),
+        Some((_, Some(fix))) => told(String::new()).advising(fix),
         Some((right, None)) => told(format!(" {}.", fix::rename_title(project, document.path, right))),
     };
     // It may be a note for people, or be read by a script that we do not see.
     if mistake == Mistake::Guide { Some(finding.at_most(Level::Info)) } else { Some(finding.at_most(level)) }
 }
 
-fn rename(document: &Document<'_>, mistake: Mistake, right: &Path) -> Option<Fix> {
+fn rename(document: &Document<'_>, right: &Path) -> Option<Fix> {
     if is_link(document) || offers::has_bundled_files(document, right) {
         return None;
     }
@@ -109,33 +103,8 @@ fn rename(document: &Document<'_>, mistake: Mistake, right: &Path) -> Option<Fix
     } else {
         Goal::Loads(right.to_path_buf())
     };
-    let is_in_root = *document.folder() == *document.project.root;
-    let is_in_dot_claude = document.path.ancestors().any(|folder| paths::name(folder) == DOT_CLAUDE);
-    // Anywhere else it may be a page that others link to.
-    let is_in_known_place = is_in_root || is_in_dot_claude;
-    // Any other name may be chosen to keep the file from loading, as `CLAUDE.md.txt` is.
-    let differs_in_case = paths::slashed(document.path).eq_ignore_ascii_case(&paths::slashed(right));
-    let is_meant_to_load = match mistake {
-        Mistake::RuleExtension | Mistake::RulesFolder if is_on_request(document) => false,
-        Mistake::RuleExtension => !paths::name(document.path).to_ascii_lowercase().ends_with(".txt"),
-        Mistake::RulesFolder | Mistake::LocalInDotClaude => true,
-        // `agents.md` is as often a page about agents.
-        _ => differs_in_case && paths::name(right) != AGENTS_MD,
-    };
-    let is_shared = (is_in_dot_claude && document.model.is_shared_with_other_tool(&document.real))
-        || document.model.is_named_by_other_tool(&document.real);
-    Some(Fix::safe(title, [change], goal).safe_if(is_in_known_place && is_meant_to_load && !is_shared))
-}
-
-/// Whether the rule would start to load always, though its own tool does not load it so.
-fn is_on_request(document: &Document<'_>) -> bool {
-    let Some(frontmatter) = document.frontmatter() else { return false };
-    if frontmatter.scope().is_some() || frontmatter.always_apply {
-        return false;
-    }
-    // To Cursor, a missing `alwaysApply` is a false one.
-    let is_cursors = paths::name(document.path).to_ascii_lowercase().ends_with(".mdc");
-    is_cursors || frontmatter.on_request.is_some()
+    // Any script may know the file by its old name, which may also be chosen to keep it from loading.
+    Some(Fix::guess(title, [change], goal))
 }
 
 fn is_link(document: &Document<'_>) -> bool {
@@ -239,26 +208,16 @@ Text.
 ",
             expect![[r#"
                 .claude/rule/b.md:1 «Text.» unloaded-file: Claude Code reads rules only from `.claude/rules/`. Move to `.claude/rules/b.md`.
-                  ! Move to `.claude/rules/b.md`
+                  ? Move to `.claude/rules/b.md`
                 .claude/rules/a.mdc:1 «Text.» unloaded-file: Claude Code does not read `a.mdc`: a rule must end in `.md`. Rename to `a.md`.
-                  ! Rename to `a.md`
+                  ? Rename to `a.md`
                 .claude/skills/a/skill.md:1 «---» unloaded-file: Claude Code does not read `skill.md`: the name must be exact. Rename to `SKILL.md`.
-                  ! Rename to `SKILL.md`
+                  ? Rename to `SKILL.md`
                 .claude/skills/x/y/SKILL.md:1 «Text.» unloaded-file: Claude Code finds a skill only at `skills/NAME/SKILL.md`.
                 Claude.md:1 «Text.» unloaded-file: Claude Code does not read `Claude.md`: the name must be exact. Rename to `CLAUDE.md`.
-                  ! Rename to `CLAUDE.md`
+                  ? Rename to `CLAUDE.md`
                 api/claude.md:1 «Text.» unloaded-file: Claude Code does not read `claude.md`: the name must be exact. Rename to `CLAUDE.md`.
                   ? Rename to `CLAUDE.md`
-                //- .claude/rules/a.md
-                Text.
-                //- .claude/rules/b.md
-                Text.
-                //- .claude/skills/a/SKILL.md
-                ---
-                description: Text.
-                ---
-                //- CLAUDE.md
-                Text.
             "#]],
         );
     }
@@ -326,14 +285,9 @@ Text.
                 .claude/rule/never.md:1 «---» unloaded-file: Claude Code reads rules only from `.claude/rules/`. Move to `.claude/rules/never.md`.
                   ? Move to `.claude/rules/never.md`
                 .claude/rules/always.mdc:1 «---» unloaded-file: Claude Code does not read `always.mdc`: a rule must end in `.md`. Rename to `always.md`.
-                  ! Rename to `always.md`
+                  ? Rename to `always.md`
                 .claude/rules/described.mdc:1 «---» unloaded-file: Claude Code does not read `described.mdc`: a rule must end in `.md`. Rename to `described.md`.
                   ? Rename to `described.md`
-                //- .claude/rules/always.md
-                ---
-                alwaysApply: true
-                ---
-                Text.
             "#]],
         );
     }

@@ -247,7 +247,8 @@ fn respell(document: &Document<'_>, span: Span, guess: &Guess) -> Option<Fix> {
     let before = if needs_space_before { " " } else { "" };
     let after = if keeps_fragment { "" } else { space_needed_at(text, replaced.end) };
     // Quotes are also how people show an import without making one.
-    let is_shown = is_quoted && !document.stands_alone(&replaced);
+    let is_shown = (is_quoted || text[..replaced.start].ends_with(QUOTES.map(|(open, _)| open)))
+        && !document.stands_alone(&replaced);
     Some(guess.fix_by(document, title, Edit::replace(replaced, format!("{before}{import}{after}"))).safe_if(!is_shown))
 }
 
@@ -273,7 +274,9 @@ fn end_html_block(document: &Document<'_>, at: usize) -> Option<Fix> {
     let freed = markdown.mentions.iter().filter(|mention| (last_tag.end..block.end).contains(&mention.span.start));
     let files = freed.filter_map(|mention| unloaded_file_at(document, mention.span.start + 1));
     let goal = Goal::LoadsAll(files.map(|(guess, _)| document.project.tree.real(&guess.file)).collect());
-    Some(Fix::safe("Put a blank line after the tag", [document.change(edit)], goal))
+    let is_quoted = ["<pre", "<code"].iter().any(|tag| text[block.start..at].to_ascii_lowercase().contains(tag));
+    let is_nested = lines::line_at(text, block.start).start < block.start;
+    Some(Fix::safe("Put a blank line after the tag", [document.change(edit)], goal).safe_if(!is_quoted && !is_nested))
 }
 
 #[cfg(test)]

@@ -35,11 +35,20 @@ pub fn edits(text: &str, yaml: &Span) -> Vec<Edit> {
     edits
 }
 
-/// Whether these edits change the scope that another tool reads in this file. Cursor takes quotes for part of a pattern.
-pub fn changes_shared_scope(document: &Document<'_>, edits: &[Edit]) -> bool {
-    let Some(frontmatter) = document.frontmatter() else { return false };
-    let has_scope = FOREIGN_KEYS.iter().any(|key| key_line(document.text(), frontmatter.yaml.clone(), key).is_some());
-    has_scope && !edits.is_empty() && document.model.is_shared_with_other_tool(&document.real)
+/// Whether these edits have one reading. Quotes inside quotes and a ` #` have two, and where Cursor reads the file
+/// too, it takes quotes for part of a pattern.
+pub fn is_certain(document: &Document<'_>, edits: &[Edit]) -> bool {
+    let text = document.text();
+    let is_ambiguous = |edit: &Edit| {
+        let old = &text[edit.span.clone()];
+        old.contains(" #") || (old.starts_with(['"', '\'']) && !edit.text.starts_with('['))
+    };
+    let has_scope = |yaml: &Span| FOREIGN_KEYS.iter().any(|key| key_line(text, yaml.clone(), key).is_some());
+    let is_others = || {
+        document.frontmatter().is_some_and(|it| has_scope(&it.yaml))
+            && document.model.is_shared_with_other_tool(&document.real)
+    };
+    edits.is_empty() || (!edits.iter().any(is_ambiguous) && !is_others())
 }
 
 /// Turns a description that runs over several lines into a block. It ends before the next of `keys`.

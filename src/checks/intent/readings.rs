@@ -72,7 +72,7 @@ fn spelling_before(tail: &str) -> Spelling {
     if tail.is_empty() {
         return Spelling::Right;
     }
-    let number = tail.strip_prefix(':').unwrap_or("").trim_start_matches('L');
+    let number = tail.strip_prefix([':', '：']).unwrap_or("").trim_start_matches('L');
     if number.starts_with(|c: char| c.is_ascii_digit()) { Spelling::LineNumber } else { Spelling::Attached }
 }
 

@@ -9,7 +9,9 @@ use crate::loader::document::Document;
 use crate::loader::matching::Search;
 use crate::loader::pattern::{self, leading_folders};
 use crate::release::MAX_BRACE_RESULTS;
+use crate::syntax::frontmatter::Frontmatter;
 use crate::syntax::paths::{Paths, Pattern, expand};
+use crate::syntax::{self, Edit};
 use crate::workspace::paths;
 use crate::workspace::project::Project;
 
@@ -24,6 +26,17 @@ pub fn own_paths<'a>(document: &'a Document<'_>) -> Option<(&'a Paths, PathBuf)>
         return None;
     }
     Some((paths, base))
+}
+
+/// Whether the rule would still load for some file after these edits.
+pub fn would_match(document: &Document<'_>, edits: &[Edit]) -> bool {
+    // A user's rule serves other projects too.
+    if document.visit.is_some_and(|visit| !visit.is_of_project()) {
+        return true;
+    }
+    let edited = syntax::apply(document.text(), edits).and_then(|text| Frontmatter::parse(&text));
+    let (Some(paths), Some(base)) = (edited.and_then(|it| it.paths), document.base()) else { return false };
+    Search::for_patterns(document.project, &base, &paths.patterns).is_some_and(|search| search.any())
 }
 
 /// The missing folders with which the patterns start, if all do and the rule is otherwise sound.

@@ -1,8 +1,8 @@
 use crate::checks::fix::{Fix, Goal};
 use crate::checks::intent::quoting;
+use crate::checks::intent::unmatched;
 use crate::checks::{Check, Finding, Input, kinds};
 use crate::loader::document::Document;
-use crate::loader::matching::Search;
 use crate::syntax::frontmatter::{FOREIGN_KEYS, Frontmatter, Validity, key_line};
 use crate::syntax::lines;
 use crate::syntax::{self, Edit, Span};
@@ -38,8 +38,9 @@ fn finding(document: &Document<'_>) -> Option<Finding> {
     let is_broken = matches!(frontmatter.validity, Validity::Broken { .. });
     let key = if is_broken { key_in_broken_yaml(text, &frontmatter.yaml)? } else { parsed_key(frontmatter)? };
     let mut edits = if is_broken { quoting::edits(text, &frontmatter.yaml) } else { Vec::new() };
-    let is_shared = document.model.is_shared_with_other_tool(&document.real);
-    let changes_what_others_read = quoting::changes_shared_scope(document, &edits);
+    let is_shared = document.model.is_shared_with_other_tool(&document.real)
+        || document.model.is_named_by_other_tool(".claude/rules");
+    let is_quoting_certain = quoting::is_certain(document, &edits);
     let title = if is_shared {
         edits.push(copy_as_paths(text, frontmatter, &key)?);
         "Add `paths`"
@@ -47,7 +48,7 @@ fn finding(document: &Document<'_>) -> Option<Finding> {
         edits.push(Edit::replace(key.clone(), "paths"));
         "Write `paths`"
     };
-    let is_safe = would_match(document, &edits) && !changes_what_others_read;
+    let is_safe = unmatched::would_match(document, &edits) && is_quoting_certain;
     let changes = edits.into_iter().map(|edit| document.change(edit));
     let fix = Fix::safe(title, changes, Goal::Scopes(String::new())).safe_if(is_safe);
     let message = format!("Claude Code does not read {}, so the rule loads always.", document.quote(&key));
@@ -62,17 +63,6 @@ fn copy_as_paths(text: &str, frontmatter: &Frontmatter, key: &Span) -> Option<Ed
     let copy = format!("paths{}", &text[key.end..end]);
     let copy = syntax::apply(&copy, &quoting::edits(&copy, &(0..copy.len())))?;
     Some(Edit::insert(lines::line_at(text, key.start).start, copy))
-}
-
-/// Whether the rule would still load for some file after these edits.
-fn would_match(document: &Document<'_>, edits: &[Edit]) -> bool {
-    // A user's rule serves other projects too.
-    if document.visit.is_some_and(|visit| !visit.is_of_project()) {
-        return true;
-    }
-    let edited = syntax::apply(document.text(), edits).and_then(|text| Frontmatter::parse(&text));
-    let (Some(paths), Some(base)) = (edited.and_then(|it| it.paths), document.base()) else { return false };
-    Search::for_patterns(document.project, &base, &paths.patterns).is_some_and(|search| search.any())
 }
 
 fn parsed_key(frontmatter: &Frontmatter) -> Option<Span> {

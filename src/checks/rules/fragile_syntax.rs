@@ -102,7 +102,7 @@ fn repaired_yaml(document: &Document<'_>, paths: &Paths, base: &Path) -> Option<
         return None;
     }
     let edits = quoting::edits(document.text(), &frontmatter.yaml);
-    let is_safe = !quoting::changes_shared_scope(document, &edits);
+    let is_safe = quoting::is_certain(document, &edits);
     let changes = edits.into_iter().map(|edit| document.change(edit));
     let message =
         "This is not valid YAML, and works only because Claude Code repairs it. Quote values, and indent with spaces.";

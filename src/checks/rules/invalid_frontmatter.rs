@@ -1,5 +1,6 @@
 use crate::checks::fix::{Fix, Goal};
 use crate::checks::intent::frontmatter_faults::{self, Fault};
+use crate::checks::intent::unmatched;
 use crate::checks::intent::{offers, quoting};
 use crate::checks::{Check, Finding};
 use crate::loader::document::Document;
@@ -17,7 +18,8 @@ pub const CHECK: Check = Check {
     why: "A rule with no usable `paths` loads in every session. A skill or a command loses every key, and a subagent \
           is dropped; there this is a warning. Frontmatter must open with `---` on the very first line, \
           and ends at the next `---`, even inside a line. A list item that starts with `*` or `{` needs quotes. \
-          Frontmatter does not reach Claude, so a fix is unsafe if a line could be either a key or an instruction.",
+          Frontmatter does not reach Claude, so a fix is unsafe if a line could be either a key or an instruction, or if \
+          no file would match.",
     bad: "//- .claude/rules/types.md\n---\npaths:\n  - **/*.ts\n---\nNo `any`.\n//- app.ts\n",
     good: "//- .claude/rules/types.md\n---\npaths:\n  - \"**/*.ts\"\n---\nNo `any`.\n//- app.ts\n",
     kinds: &[
@@ -96,7 +98,7 @@ fn broken(document: &Document<'_>, frontmatter: &Frontmatter, line: &Span, reaso
         message.push_str(" Claude Code repairs this only in a file with LF line endings, not CRLF.");
     }
     let span = at_fault.map_or(line, |edit| &edit.span).clone();
-    let is_safe = !quoting::changes_shared_scope(document, &edits);
+    let is_safe = quoting::is_certain(document, &edits);
     Finding::new(span, message).with(fix(document, "Quote the YAML", edits).map(|fix| fix.safe_if(is_safe)))
 }
 
@@ -119,7 +121,7 @@ fn unclosed(document: &Document<'_>, candidates: &[Span], key: usize) -> Finding
     };
     let message = format!("The frontmatter is never closed, {consequence}. End it with a line of `---`.");
     let may_go_on = candidates.get(count).is_some_and(|next| text[next.clone()].starts_with(char::is_lowercase));
-    let is_clear = !may_go_on && !holds_instruction(document, start..last.end);
+    let is_clear = !may_go_on && !has_more_yaml(document, last.end) && !holds_instruction(document, start..last.end);
     let close = fix(document, "Close the frontmatter", vec![edit]).map(|fix| fix.safe_if(is_clear));
     Finding::new(fence, message).with(close)
 }
@@ -171,14 +173,9 @@ fn is_sentence(value: &str) -> bool {
 /// Whether a line that a fix would make frontmatter may be written for Claude, in whatever language: it has no key
 /// that some tool reads, or it is no value of the key above it.
 fn holds_instruction(document: &Document<'_>, yaml: Span) -> bool {
-    let is_known = |key: &str| {
-        [&DESCRIPTIVE_KEYS[..], &FOREIGN_KEYS, &ON_REQUEST_KEYS, document.documented_keys()]
-            .iter()
-            .any(|keys| keys.contains(&key))
-    };
     let mut is_in_text = false;
     document.text()[yaml].lines().filter(|line| !line.trim().is_empty()).any(|line| {
-        if let Some((key, value)) = line.split_once(':').filter(|(key, _)| is_known(key)) {
+        if let Some((key, value)) = line.split_once(':').filter(|(key, _)| is_known_key(document, key)) {
             is_in_text = key != "paths" && value.trim_start().starts_with(['|', '>']);
             return false;
         }
@@ -186,6 +183,19 @@ fn holds_instruction(document: &Document<'_>, yaml: Span) -> bool {
         let item = line.trim_start().strip_prefix("- ").or(is_indented.then_some(line));
         !(is_in_text && is_indented) && line.trim() != "]" && !item.is_some_and(is_plain_value)
     })
+}
+
+fn is_known_key(document: &Document<'_>, key: &str) -> bool {
+    let lists = [&DESCRIPTIVE_KEYS[..], &FOREIGN_KEYS, &ON_REQUEST_KEYS, document.documented_keys()];
+    lists.iter().any(|keys| keys.contains(&key))
+}
+
+/// Whether the YAML may go on after a blank line or a comment.
+fn has_more_yaml(document: &Document<'_>, end: usize) -> bool {
+    let mut rest = document.text()[end..].lines().filter(|line| !line.trim().is_empty() && !line.starts_with('#'));
+    let goes_on = |line: &str| line.starts_with([' ', '\t']) || line.strip_prefix("- ").is_some_and(is_plain_value);
+    rest.clone().next().is_some_and(goes_on)
+        || rest.any(|line| line.split_once(':').is_some_and(|(key, _)| is_known_key(document, key)))
 }
 
 /// In quotes, or one word in ASCII.
@@ -241,9 +251,11 @@ fn fix(document: &Document<'_>, title: &str, edits: Vec<Edit>) -> Option<Fix> {
     if edits.is_empty() {
         return None;
     }
+    // A rule that loads always would else come to load never.
+    let is_safe = document.is_offer() || unmatched::would_match(document, &edits);
     let changes = edits.into_iter().map(|edit| document.change(edit));
     if !document.is_offer() {
-        return Some(Fix::safe(title, changes, Goal::Scopes(String::new())));
+        return Some(Fix::safe(title, changes, Goal::Scopes(String::new())).safe_if(is_safe));
     }
     Some(Fix::safe(title, changes, Goal::Offers(document.real.to_path_buf())))
 }
@@ -312,17 +324,13 @@ Not YAML: at: all
                 .claude/skills/late/SKILL.md:2 «---» invalid-frontmatter: Frontmatter counts only on the very first line, so its keys are lost. Move it to the top.
                   ? Move the frontmatter to the top
                 .claude/skills/wipe/SKILL.md:2 «"Wipe" the database» invalid-frontmatter: `"Wipe" the database` is not valid YAML, so its keys are lost. Write `"\"Wipe\" the database"`.
-                  ! Quote the YAML
+                  ? Quote the YAML
                 //- .claude/commands/open.md
                 ---
                 description: Seeds the tables.
                 ---
 
                 Seed them.
-                //- .claude/skills/wipe/SKILL.md
-                ---
-                description: "\"Wipe\" the database"
-                ---
             "#]],
         );
     }

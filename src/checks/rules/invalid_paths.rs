@@ -46,10 +46,12 @@ fn run(document: &Document<'_>) -> Vec<Finding> {
         let message = format!("{} {}.{advice}", code(&pattern.text), fault.problem);
         let fix = fault.mended.and_then(|mended| Fix::rewrite_pattern(document, pattern, &mended));
         let is_for_one_project = is_users && Path::new(&pattern.text).starts_with(&base);
-        // Only the author knows whether a `!` holds for each of several patterns, and ` - ` may be part of a name.
-        let is_unclear_list =
-            pattern.text.contains(" - ") || (pattern.is_negation() && pattern.text.contains([' ', ';']));
-        let fix = fix.map(|fix| fix.safe_if(!is_for_one_project && !is_unclear_list));
+        // Only the author knows whether a `!` holds for each of several patterns, ` - ` may be part of a name, and a
+        // comment would be lost.
+        let is_unclear = pattern.text.contains(" - ")
+            || pattern.text.contains(" #")
+            || (pattern.is_negation() && pattern.text.contains([' ', ';']));
+        let fix = fix.map(|fix| fix.safe_if(!is_for_one_project && !is_unclear));
         findings.push(Finding::new(pattern.span.clone(), message).with(fix));
     }
     findings.extend(paths.dropped.iter().map(|(span, kind)| dropped(document, paths, span, *kind)));

@@ -13,7 +13,8 @@ pub const CHECK: Check = Check {
     level: Level::Info,
     summary: "A hook's script is found only from the project's root.",
     why: "Hooks run in the current folder, which follows Claude's `cd`. `$CLAUDE_PROJECT_DIR` stays the same. \
-          A hook that runs only at start-up is left alone.",
+          A hook that runs only at start-up is left alone. The fix is unsafe after another command, which may have \
+          changed folder.",
     bad: "//- .claude/settings.json\n{ \"hooks\": { \"Stop\": [{ \"hooks\": [\n  \
           { \"type\": \"command\", \"command\": \"sh lint.sh\" }\n] }] } }\n//- lint.sh\nexit 0\n",
     good: "//- .claude/settings.json\n{ \"hooks\": { \"Stop\": [{ \"hooks\": [\n  \
@@ -56,7 +57,10 @@ fn finding(document: &Document<'_>, script: &Reference) -> Option<Finding> {
     };
     let json = serde_json::Value::from(word).to_string();
     let change = document.change(Edit::replace(script.span.clone(), &json[1..json.len() - 1]));
-    Some(finding.with([Fix::safe(advice, [change], Goal::Keeps)]))
+    // An earlier command may have changed folder.
+    let before = document.text().get(hook.command.span.start..script.span.start).unwrap_or("");
+    let is_first = !before.contains([';', '&', '|']) && !before.contains("\\n");
+    Some(finding.with([Fix::safe(advice, [change], Goal::Keeps).safe_if(is_first)]))
 }
 
 #[cfg(test)]
@@ -81,10 +85,10 @@ Text.
                 .claude/settings.json:2 «'my hooks/a.py'» relative-hook-path: `my hooks/a.py` is not found once Claude has changed folder, and the hook then fails. Start it with `$CLAUDE_PROJECT_DIR/`.
                   ! Start it with `$CLAUDE_PROJECT_DIR/`
                 .claude/settings.json:2 «./b.sh» relative-hook-path: `./b.sh` is not found once Claude has changed folder, and the hook then fails. Start it with `$CLAUDE_PROJECT_DIR/`.
-                  ! Start it with `$CLAUDE_PROJECT_DIR/`
+                  ? Start it with `$CLAUDE_PROJECT_DIR/`
                 //- .claude/settings.json
                 { "hooks": { "Stop": [{ "hooks": [
-                  { "type": "command", "command": "python3 \"$CLAUDE_PROJECT_DIR/my hooks/a.py\" && \"$CLAUDE_PROJECT_DIR/b.sh\"" }
+                  { "type": "command", "command": "python3 \"$CLAUDE_PROJECT_DIR/my hooks/a.py\" && ./b.sh" }
                 ] }] } }
             "#]],
         );

@@ -175,7 +175,7 @@ description: Writes styles.
         let reports = checks::check_all(&fixture.model, |_| true);
         let diagnostics = reports.iter().flat_map(|report| &report.diagnostics);
         let found: Vec<_> = diagnostics.map(|it| (it.level, it.fixes[0].applicability)).collect();
-        assert_eq!(found, [(Level::Info, Applicability::Unsafe), (Level::Warning, Applicability::Safe)]);
+        assert_eq!(found, [(Level::Info, Applicability::Unsafe), (Level::Warning, Applicability::Unsafe)]);
     }
 
     #[test]
