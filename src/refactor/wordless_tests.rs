@@ -80,6 +80,19 @@ fn safe_fixes_and_scopes_rest_on_no_word() {
 #[test]
 fn a_guess_is_no_safe_fix() {
     let projects = [
+        "//- .claude/settings.json\n{ \"claudeMdExcludes\": [\"src/**\"] }\n//- src/CLAUDE.md\nA.\n",
+        "//- .gitignore\ngen/\n//- api/CLAUDE.md\n@gen/schema.ts\n//- gen/schema.ts\nA.\n",
+        "//- .claude/CLAUDE.md\n@../../README.md\n//- README.md\nA.\n",
+        "//- .claude/skills/a/SKILL.md\n---\ndescription: A.\n---\nRead @PLAN.md first.\n//- .claude/skills/a/PLAN.md\nB.\n",
+        "//- CLAUDE.md\n<!-- claude-md-lsp: allow-file broken-link -->\n<!-- claude-md-lsp: allow-file stale-path file-too-long -->\n---\nA.\n\n---\nB.\n",
+        "//- .claude/rules/a.md\n---\npath: docs/a.md\n---\nA.\n//- docs/a.md\nB.\n",
+        "//- .claude/rules/a.md\n---\ntrigger: always_on\nglobs:\n  - **/*.ts\n---\nA.\n//- a.ts\n",
+        "//- CLAUDE.md\n@main.md\n//- main.md\n@include demo.cpp\n//- demo.cpp\nA.\n",
+        "//- .claude/settings.json\n{ \"hooks\": { \"Stop\": [{ \"hooks\": [{ \"command\": \"true\", \"enabled\": false }] }] } }\n",
+        "//- CLAUDE.md\n#@a.md\n\n~~See @a.md.~~\n\n@app.yml.<env>\n//- a.md\nA.\n//- app.yml\nB.\n",
+        "//- .claude/rules/a.md\n---\npaths: {{ paths }}\n---\nA.\n",
+        "//- .claude/agents/a.md\n---\nname: a\ndescription: A.\ntools: Read\nMemory: project\n---\n",
+        "//- CLAUDE.md\nBad: [A](./docs/a)\n//- docs/a.md\nA.\n",
         "//- .claude/commands/a.md\n---\nargument-hint: <a>\n---\n가격은 $1 입니다. Replace it with `$1`.\n",
         "//- CLAUDE.md\nAGENTS.md är inaktuell.\n//- AGENTS.md\nUse tabs.\n",
         "//- CLAUDE.md\nAsk @LEGAL about licences.\n- @docs/owners\n//- LEGAL.md\nA.\n//- docs/owners.md\nB.\n",
@@ -168,6 +181,15 @@ A.
         ---
     "#]]
     .assert_eq(&offered(&project.replace("  - **/*.ts\n", "")));
+}
+
+#[test]
+fn quotes_go_around_no_value_that_is_valid() {
+    let valid =
+        "metadata: {\"a\":{\"b\":1}}\nhooks:\n  Stop:\n    - command: |\n        cat <<EOF\n        - `tsc` ran\n";
+    let skill =
+        |paths: &str| format!("//- .claude/skills/a/SKILL.md\n---\ndescription: A.\npaths: {paths}\n{valid}---\nA.\n");
+    assert_eq!(fixed(&Fixture::new(&(skill("**/*.ts") + "//- a.ts\n"))), skill("\"**/*.ts\""));
 }
 
 #[cfg(unix)]

@@ -133,7 +133,9 @@ fn keyword(document: &Document<'_>, import: &Import) -> Option<Finding> {
         document.quote(&import.span),
         document.name(&guess.file)
     );
-    let fix = guess.fix_by(document, title, Edit::replace(span.clone(), replacement)).safe_if(stands_alone);
+    let fix = guess
+        .fix_by(document, title, Edit::replace(span.clone(), replacement))
+        .safe_if(stands_alone && document.is_entry());
     Some(Finding::new(span, message).advising(fix))
 }
 
@@ -217,9 +219,9 @@ fn misspelled(document: &Document<'_>, span: Span, guess: &Guess) -> Finding {
         None => "Claude Code does not read this `@`".to_owned(),
     };
     let finding = Finding::new(span.clone(), format!("{cause}, so {} does not load.", document.name(&guess.file)));
-    // `pkg@docs/a.md` and `file=@a.json` may be an address, a version or an argument.
+    // `pkg@docs/a.md` and `file=@a.json` may be an address, a version or an argument, and `#@a.md` is switched off.
     let word = document.text()[..span.start].rsplit(is_space).next().unwrap_or("");
-    let is_inside_word = word.contains(['=', '/']) || word.ends_with(|c: char| c.is_ascii_alphanumeric());
+    let is_inside_word = word.contains(['=', '/', '#']) || word.ends_with(|c: char| c.is_ascii_alphanumeric());
     match respell(document, span, guess) {
         Some(fix) => finding.advising(fix.safe_if(!is_inside_word)),
         None => finding,

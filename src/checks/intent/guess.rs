@@ -84,10 +84,14 @@ impl Guess {
     fn is_certain(&self, document: &Document<'_>) -> bool {
         let is_read_from_elsewhere =
             || document.project.is_sample(&document.real) || is_read_under_other_name(document);
-        // A space before the end of emphasis would undo it.
-        let ends_emphasis = document.text()[self.span.end..].starts_with(['*', '_', '~']);
+        // A space would undo emphasis, or cut a wildcard or a placeholder from its path.
+        let text = document.text();
+        let tail = text[self.span.end..].split(is_space).next().unwrap_or("");
+        let has_markup = tail.contains(['*', '_', '~', '<', '{', '$']) && !tail.starts_with("</");
+        let is_struck = text[lines::line_at(text, self.span.start)].contains("~~");
         self.spelling != Spelling::LineNumber
-            && !ends_emphasis
+            && !has_markup
+            && !is_struck
             && !(self.lookup == Lookup::FromAbove && is_read_from_elsewhere())
             && (is_written_as_path(&self.path) || (self.path.contains('/') && self.fills_line(document.text())))
             && is_same_file(document, &self.path, &self.file, self.lookup)
@@ -127,6 +131,11 @@ pub fn is_same_file(document: &Document<'_>, path: &str, file: &Path, lookup: Lo
 }
 
 fn is_same_file_from_above(document: &Document<'_>, path: &str, file: &Path) -> bool {
+    let (project, written) = (document.project, paths::join(document.folder(), path));
+    let may_be_right = !project.contains(&written) || project.is_absent_on_purpose(&written);
+    if (may_be_right && !path.starts_with('/')) || path.contains("node_modules/") {
+        return false;
+    }
     let downward = path.trim_start_matches('/').trim_start_matches("./").trim_start_matches("../");
     // A file in `.claude` speaks for the folder that holds it, and a leading slash means the root.
     let owner = document.folder().ancestors().find(|it| paths::name(it) == release::DOT_CLAUDE).map(paths::parent);

@@ -2,6 +2,7 @@
 
 use crate::checks::fix::{Fix, Goal};
 use crate::loader::document::Document;
+use crate::release::COMMAND_HOOK_TYPES;
 use crate::release::JsonType;
 use crate::syntax::hook_shape::{Flaw, Malformed};
 use crate::syntax::settings::Hook;
@@ -33,9 +34,10 @@ pub fn mend(document: &Document<'_>, malformed: &Malformed) -> Option<Fix> {
     let written: serde_json::Value = serde_json::from_str(&document.text()[span.clone()]).ok()?;
     let mended = match malformed.flaw {
         Flaw::Lacks { key: "type" } if written["command"].is_string() => {
-            // A key such as `_type` may have switched the hook off.
-            let has_like_key = written.as_object()?.keys().any(|key| key.to_lowercase().contains("type"));
-            return Some(add_type(document, span).safe_if(!has_like_key));
+            // Any other key, such as `_type` or `enabled`, may be meant to switch the hook off.
+            let mut keys = written.as_object()?.keys();
+            let is_plain = keys.all(|key| COMMAND_HOOK_TYPES.iter().any(|(known, _)| known == key));
+            return Some(add_type(document, span).safe_if(is_plain));
         }
         Flaw::WrongType { wanted: JsonType::Number, .. } => written.as_str()?.parse::<u32>().ok()?.to_string(),
         Flaw::WrongType { wanted: JsonType::Boolean, .. } => written.as_str()?.parse::<bool>().ok()?.to_string(),

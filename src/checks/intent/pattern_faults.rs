@@ -238,8 +238,13 @@ fn brackets(project: &Project, base: &Path, text: &str) -> Option<Fault> {
         return None;
     }
     // The brackets of `*.[jt]s` are meant as a class.
-    let escape =
-        |name: &str| if name.contains("*.[") { name.to_owned() } else { name.replace('[', "\\[").replace(']', "\\]") };
+    let escape = |name: &str| {
+        if name.contains(".[") && !name.contains("..") {
+            name.to_owned()
+        } else {
+            name.replace('[', "\\[").replace(']', "\\]")
+        }
+    };
     let escaped = text.split('/').map(escape).collect::<Vec<_>>().join("/");
     if escaped == text {
         return None;

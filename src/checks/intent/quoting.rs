@@ -9,23 +9,26 @@ use crate::syntax::{Edit, Span, lines, trimmed};
 /// The edits that make each line of the YAML valid and keep what it says.
 pub fn edits(text: &str, yaml: &Span) -> Vec<Edit> {
     let mut edits = Vec::new();
-    let mut in_block = false;
+    // The indentation of the line that has opened a block.
+    let mut block = None;
     for line in lines::spans(text, yaml.clone()) {
         let written = &text[line.clone()];
         let tabs = written.len() - written.trim_start_matches('\t').len();
         if tabs > 0 {
             edits.push(Edit::replace(line.start..line.start + tabs, "  ".repeat(tabs)));
         }
-        if in_block && (written.is_empty() || written.starts_with([' ', '\t'])) {
+        let indent = written.len() - written.trim_start().len();
+        if block.is_some_and(|outer| written.trim().is_empty() || indent > outer) {
             continue;
         }
-        in_block = false;
+        let last_word = written.split(" #").next().and_then(|it| it.split_whitespace().next_back());
+        block = last_word.is_some_and(opens_block_scalar).then_some(indent);
         let Some(Entry { key, value }) = entry(text, &line) else { continue };
         let is_wrapped = !holds_patterns(key)
             && text[value.clone()].starts_with(['"', '\''])
             && text[lines::next_line(text, line.end)..].starts_with(' ');
         if opens_block_scalar(&text[value.clone()]) || is_wrapped {
-            in_block = true;
+            block = Some(indent);
         } else if !is_alias(&text[yaml.clone()], &text[value.clone()])
             && let Some(quoted) = quoted(&text[value.clone()], key)
         {
@@ -171,7 +174,7 @@ fn is_read_as_written(value: &str, key: Option<&str>) -> bool {
     let Data::List(items) = &list.data else { return false };
     let Some(item) = items.first() else { return false };
     match item.data {
-        Data::Map(_) if value.starts_with('{') => value.contains(": "),
+        Data::Map(_) if value.starts_with('{') => value.contains(": ") || value.contains("\":"),
         Data::Map(_) => key.is_none(),
         _ => true,
     }

@@ -110,7 +110,10 @@ fn finding(document: &Document<'_>, tracer: &Tracer<'_>, link: &Reference) -> Op
     let Some((mended, fix)) = meant.and_then(|file| relink(document, link, &wanted, &file)) else {
         return Some(Finding::new(link.whole.clone(), format!("{problem}. Mend or remove the link.")));
     };
-    Some(Finding::new(link.whole.clone(), format!("{problem}. There is {mended}.")).with([fix.safe_if(is_certain)]))
+    Some(
+        Finding::new(link.whole.clone(), format!("{problem}. There is {mended}."))
+            .with([fix.safe_if(is_certain && release::has_known_extension(path))]),
+    )
 }
 
 /// The new destination, and the fix that writes it.

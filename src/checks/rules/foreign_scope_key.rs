@@ -3,6 +3,7 @@ use crate::checks::intent::quoting;
 use crate::checks::intent::unmatched;
 use crate::checks::{Check, Finding, Input, kinds};
 use crate::loader::document::Document;
+use crate::syntax::frontmatter::ON_REQUEST_KEYS;
 use crate::syntax::frontmatter::{FOREIGN_KEYS, Frontmatter, Validity, key_line};
 use crate::syntax::lines;
 use crate::syntax::{self, Edit, Span};
@@ -48,7 +49,9 @@ fn finding(document: &Document<'_>) -> Option<Finding> {
         edits.push(Edit::replace(key.clone(), "paths"));
         "Write `paths`"
     };
-    let is_safe = unmatched::would_match(document, &edits) && is_quoting_certain;
+    // Pages of documentation have a `path` of their own.
+    let may_be_metadata = &text[key.clone()] == "path" && !text[key.end..frontmatter.yaml.end].contains('*');
+    let is_safe = unmatched::would_match(document, &edits) && is_quoting_certain && !may_be_metadata;
     let changes = edits.into_iter().map(|edit| document.change(edit));
     let fix = Fix::safe(title, changes, Goal::Scopes(String::new())).safe_if(is_safe);
     let message = format!("Claude Code does not read {}, so the rule loads always.", document.quote(&key));
@@ -75,7 +78,9 @@ fn parsed_key(frontmatter: &Frontmatter) -> Option<Span> {
 
 fn key_in_broken_yaml(text: &str, yaml: &Span) -> Option<Span> {
     let line_of = |key: &str| key_line(text, yaml.clone(), key);
-    let always_applies = line_of("alwaysApply").is_some_and(|line| text[line].contains("true"));
+    let mut switches = ON_REQUEST_KEYS.into_iter().filter_map(line_of).map(|line| text[line].to_ascii_lowercase());
+    let always_applies =
+        switches.any(|line| line.split_once(':').is_some_and(|(_, it)| it.contains("true") || it.contains("always")));
     if always_applies || line_of("paths").is_some() {
         return None;
     }

@@ -49,6 +49,7 @@ fn run(document: &Document<'_>) -> Vec<Finding> {
         // Only the author knows whether a `!` holds for each of several patterns, ` - ` may be part of a name, and a
         // comment would be lost.
         let is_unclear = pattern.text.contains(" - ")
+            || (pattern.text.contains("+(") && pattern.text.contains('['))
             || pattern.text.contains(" #")
             || (pattern.is_negation() && pattern.text.contains([' ', ';']));
         let fix = fix.map(|fix| fix.safe_if(!is_for_one_project && !is_unclear));
@@ -121,7 +122,9 @@ fn dropped(document: &Document<'_>, paths: &Paths, value: &Span, mut kind: Dropp
     let quoted = yaml::quote(written);
     let message = format!("{problem}. Write {}.", code(&quoted));
     let change = document.change(Edit::replace(span.clone(), quoted));
-    Finding::new(span, message).with([Fix::safe("Quote the pattern", [change], Goal::Scopes(written.to_owned()))])
+    Finding::new(span, message).with([
+        Fix::safe("Quote the pattern", [change], Goal::Scopes(written.to_owned())).safe_if(!written.contains("{{"))
+    ])
 }
 
 #[cfg(test)]

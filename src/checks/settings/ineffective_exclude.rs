@@ -2,6 +2,7 @@ use crate::checks::fix::{Fix, Goal};
 use crate::checks::{Check, Finding, Input, kinds};
 use crate::loader::document::Document;
 use crate::loader::excludes::{Excludes, can_match_absolute};
+use crate::loader::pattern::leading_folders;
 use crate::release::{DOT_CLAUDE, RULES};
 use crate::syntax::Edit;
 use crate::syntax::limits::EXAMINED;
@@ -14,7 +15,8 @@ pub const CHECK: Check = Check {
     code: "ineffective-exclude",
     level: Level::Warning,
     summary: "A pattern in `claudeMdExcludes` can match no absolute path.",
-    why: "These patterns are matched against whole absolute paths, and `~` is not expanded. One must start with `**/` or `/`.",
+    why: "These patterns are matched against whole absolute paths, and `~` is not expanded. One must start with `**/` or `/`. \
+          The fix is unsafe where it could exclude more, as `**/src/**` does in a checkout below `~/src`.",
     bad: "//- .claude/settings.json\n{ \"claudeMdExcludes\": [\"legacy/**\"] }\n//- legacy/CLAUDE.md\nUse jQuery.\n",
     good: "//- .claude/settings.json\n{ \"claudeMdExcludes\": [\"**/legacy/**\"] }\n//- legacy/CLAUDE.md\nUse jQuery.\n",
     kinds: kinds::SETTINGS,
@@ -56,6 +58,10 @@ fn excludes_no_more(document: &Document<'_>, mended: &str) -> bool {
     if !first_folder.is_some_and(|it| ![DOT_CLAUDE, RULES].contains(&it) && tree.folder(&owner.join(it)).is_some()) {
         return false;
     }
+    // `**/src/**` would exclude all of a checkout below `~/src`.
+    if leading_folders(&format!("{}/", &mended["**/".len()..])).len() < 2 {
+        return false;
+    }
     let meant = format!("{}{}", paths::slashed(owner), &mended["**".len()..]);
     let (meant, mended) = (Excludes::new(tree, [meant.as_str()]), Excludes::new(tree, [mended]));
     model.visits.iter().all(|visit| !mended.matches(&visit.path) || meant.matches(&visit.path))
@@ -82,12 +88,10 @@ Text.
 "#,
             expect![[r#"
                 .claude/settings.json:1 «"./old/"» ineffective-exclude: `./old/` excludes nothing, because it is matched against absolute paths. Write `**/old/**`.
-                  ! Write `**/old/**`
+                  ? Write `**/old/**`
                 .claude/settings.json:1 «"api/CLAUDE.md"» ineffective-exclude: `api/CLAUDE.md` excludes nothing, because it is matched against absolute paths. Write `**/api/CLAUDE.md`.
                   ? Write `**/api/CLAUDE.md`
                 .claude/settings.json:1 «"~/x"» ineffective-exclude: `~/x` excludes nothing, because it is matched against absolute paths, as it is written. Start it with `**/`, or write the path in full.
-                //- .claude/settings.json
-                { "claudeMdExcludes": ["**/old/**", "api/CLAUDE.md", "~/x", "**/ok"] }
             "#]],
         );
     }

@@ -8,7 +8,6 @@ use crate::loader::document::Document;
 use crate::loader::kind::DocumentKind;
 use crate::loader::model::Model;
 use crate::release::{LOCAL_MD, LOCAL_SETTINGS};
-use crate::syntax::lines;
 use crate::syntax::suppressions::{self, Suppression};
 use crate::syntax::wording::{self, code};
 use crate::syntax::{self, Edit, Span};
@@ -72,8 +71,7 @@ fn in_comments(document: &Document<'_>) -> Vec<Finding> {
         // More lines than one are a note of the author's.
         let is_one_line = !text[comment[0].comment.clone()].contains('\n');
         // At the top of the file, what follows would become frontmatter.
-        let Span { start, end } = comment[0].comment;
-        let uncovers_fence = start == lines::start_of_text(text) && text[end..].trim_start().starts_with("---");
+        let uncovers_fence = markdown.frontmatter.is_none() && markdown.content.text(text).starts_with("---");
         let fix = fix(document, &codes, comment_edit(text, comment, &unused)).safe_if(is_one_line && !uncovers_fence);
         for (span, name) in unused.iter().zip(codes) {
             let message = format!("There is no {} here to allow. Remove it.", code(name));

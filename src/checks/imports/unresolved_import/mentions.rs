@@ -41,7 +41,11 @@ fn finding(document: &Document<'_>, mention: &Reference) -> Option<Finding> {
     let mut quotations = markdown.code_blocks.iter().chain(&markdown.code_spans).chain(&markdown.comments);
     let is_clear = !quotations.any(|it| it.contains(&mention.span.start)) && guess::is_written_as_path(&mention.path);
     // The files beside a command are other commands.
-    let is_clear = is_clear && document.is_skill() && !document.model.is_shared_with_other_tool(&document.real);
+    let is_clear = is_clear
+        && mention.path.contains('/')
+        && !project.is_absent_on_purpose(&document.expected_path(mention)?)
+        && document.is_skill()
+        && !document.model.is_shared_with_other_tool(&document.real);
     let fix = Fix::safe(title, [document.change(edit)], Goal::Keeps).safe_if(is_clear);
     Some(Finding::new(mention.whole.clone(), format!("{problem}.")).advising(fix))
 }
@@ -77,12 +81,7 @@ Follow @../../docs/a.md.
                 .claude/commands/ship.md:1 «@../../docs/a.md#L1» unresolved-import: `../../docs/a.md` is looked up from the working directory, not from this file, so nothing loads. Write `docs/a.md`.
                   ? Write `docs/a.md`
                 .claude/skills/deploy/SKILL.md:4 «@steps.md» unresolved-import: `steps.md` is looked up from the working directory, not from this file, so nothing loads. Write `${CLAUDE_SKILL_DIR}/steps.md`.
-                  ! Write `${CLAUDE_SKILL_DIR}/steps.md`
-                //- .claude/skills/deploy/SKILL.md
-                ---
-                description: Deploys.
-                ---
-                Follow @${CLAUDE_SKILL_DIR}/steps.md, @docs/a.md, @gone.md, `@steps.md` and @scripts.
+                  ? Write `${CLAUDE_SKILL_DIR}/steps.md`
             "#]],
         );
     }
