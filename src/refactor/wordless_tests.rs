@@ -80,6 +80,15 @@ fn safe_fixes_and_scopes_rest_on_no_word() {
 #[test]
 fn a_guess_is_no_safe_fix() {
     let projects = [
+        "//- api/CLAUDE.md\n@./docs/a.md\n//- docs/a.md\nA.\n//- api/docs/a.md (only in the last commit)\nB.\n",
+        "//- .claude/rules/a.md\n---\npaths: \"app/[id]/[A-Z]*.tsx\"\n---\nA.\n//- app/[id]/Page.tsx\n",
+        "//- .claude/rules/a.md\n---\npaths: \\*.md\n---\nA.\n//- a.md\n",
+        "//- CLAUDE.md\n<!-- claude-md-lsp: allow unresolved-import until it is generated -->\nA.\n",
+        "//- CLAUDE.md\n<example>\nuser: explain @src/a.ts\n</example>\n//- src/a.ts\nA.\n",
+        "//- .claude/commands/a.md\n---\nModel: GPT-4o\nEffort: 2 days\n---\nA.\n",
+        "//- .claude/skills/a/SKILL.md\n---\ndescription: Reviews code and\nreports what it finds\n\nA.\n",
+        "//- .claude/settings.json\n{ \"hooks\": { \"PreToolUse\": [{ \"matcher\": \"Bash\", \"hooks\": [] }, { \"matcher\": \"bash\", \"hooks\": [] }] } }\n",
+        "//- .claude/skills/a/SKILL.md\n---\ndescription: A.\n---\nEdit @src/a.ts there.\n//- .claude/skills/a/src/a.ts\nB.\n",
         "//- .claude/settings.json\n{ \"claudeMdExcludes\": [\"src/**\"] }\n//- src/CLAUDE.md\nA.\n",
         "//- .gitignore\ngen/\n//- api/CLAUDE.md\n@gen/schema.ts\n//- gen/schema.ts\nA.\n",
         "//- .claude/CLAUDE.md\n@../../README.md\n//- README.md\nA.\n",

@@ -277,8 +277,12 @@ fn end_html_block(document: &Document<'_>, at: usize) -> Option<Fix> {
     let files = freed.filter_map(|mention| unloaded_file_at(document, mention.span.start + 1));
     let goal = Goal::LoadsAll(files.map(|(guess, _)| document.project.tree.real(&guess.file)).collect());
     let is_quoted = ["<pre", "<code"].iter().any(|tag| text[block.start..at].to_ascii_lowercase().contains(tag));
+    let is_in_sample = text[block.start..at].contains("<example");
     let is_nested = lines::line_at(text, block.start).start < block.start;
-    Some(Fix::safe("Put a blank line after the tag", [document.change(edit)], goal).safe_if(!is_quoted && !is_nested))
+    Some(
+        Fix::safe("Put a blank line after the tag", [document.change(edit)], goal)
+            .safe_if(!is_quoted && !is_nested && !is_in_sample),
+    )
 }
 
 #[cfg(test)]

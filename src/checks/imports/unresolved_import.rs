@@ -64,6 +64,12 @@ fn finding(document: &Document<'_>, tracer: &Tracer<'_>, target: &Target) -> Opt
     }
     let unresolved = unresolved::find(Importer::of(document), target)?;
     match unresolved.cause {
+        // The file higher up only has the name of one that was here.
+        Cause::Misspelled(Guess { span, path, spelling, lookup: Lookup::FromAbove, .. })
+            if tracer.import(&span, &path).is_some() =>
+        {
+            Some(missing(document, tracer, import, Reading { span, path, spelling }, &unresolved.path))
+        }
         Cause::Misspelled(guess) => Some(misspelled(document, import, &guess)),
         Cause::Missing(named, confidence) => {
             let level = match confidence {

@@ -120,7 +120,7 @@ fn unclosed(document: &Document<'_>, candidates: &[Span], key: usize) -> Finding
         Edit::insert(last.end, format!("{}---", lines::ending(text)))
     };
     let message = format!("The frontmatter is never closed, {consequence}. End it with a line of `---`.");
-    let may_go_on = candidates.get(count).is_some_and(|next| text[next.clone()].starts_with(char::is_lowercase));
+    let may_go_on = text[lines::next_line(text, last.end)..].starts_with(char::is_lowercase);
     let is_clear = !may_go_on && !has_more_yaml(document, last.end) && !holds_instruction(document, start..last.end);
     let close = fix(document, "Close the frontmatter", vec![edit]).map(|fix| fix.safe_if(is_clear));
     Finding::new(fence, message).with(close)

@@ -1,10 +1,10 @@
 use std::path::Path;
 
 use crate::checks::fix::{Fix, Goal};
-use crate::checks::intent::quoting;
-use crate::checks::intent::{importer, pattern_faults};
+use crate::checks::intent::{importer, pattern_faults, quoting};
 use crate::checks::{Check, Finding, Input, kinds};
 use crate::loader::document::Document;
+use crate::loader::matching::Search;
 use crate::loader::pattern::leading_folders;
 use crate::loader::visit::Scope;
 use crate::syntax::paths::{Dropped, Paths, Pattern};
@@ -44,15 +44,20 @@ fn run(document: &Document<'_>) -> Vec<Finding> {
         };
         let advice = fault.mended.as_ref().map(|it| format!(" Write {}.", code(it))).unwrap_or_default();
         let message = format!("{} {}.{advice}", code(&pattern.text), fault.problem);
+        let matches = |mended: &String| Search::for_text(document.project, &base, mended).is_some_and(|it| it.any());
+        let is_shown_right = is_users || fault.mended.as_ref().is_some_and(matches);
+        // Another tool may read the pattern as it is meant.
+        let is_shared = document.model.is_shared_with_other_tool(&document.real) && !is_users;
         let fix = fault.mended.and_then(|mended| Fix::rewrite_pattern(document, pattern, &mended));
         let is_for_one_project = is_users && Path::new(&pattern.text).starts_with(&base);
         // Only the author knows whether a `!` holds for each of several patterns, ` - ` may be part of a name, and a
         // comment would be lost.
         let is_unclear = pattern.text.contains(" - ")
-            || (pattern.text.contains("+(") && pattern.text.contains('['))
+            || pattern.text.contains("+([")
+            || pattern.text.starts_with("\\*")
             || pattern.text.contains(" #")
             || (pattern.is_negation() && pattern.text.contains([' ', ';']));
-        let fix = fix.map(|fix| fix.safe_if(!is_for_one_project && !is_unclear));
+        let fix = fix.map(|fix| fix.safe_if(is_shown_right && !is_shared && !is_for_one_project && !is_unclear));
         findings.push(Finding::new(pattern.span.clone(), message).with(fix));
     }
     findings.extend(paths.dropped.iter().map(|(span, kind)| dropped(document, paths, span, *kind)));
@@ -170,7 +175,7 @@ Text.
                 .claude/rules/a.md:6 «app/[id]/**» invalid-paths: `app/[id]/**` has brackets, which match one character and not the name in brackets. Write `app/\[id\]/**`.
                   ! Write `app/\[id\]/**`
                 .claude/rules/a.md:7 «src/** lib/**» invalid-paths: `src/** lib/**` is read as one pattern, so it matches nothing: only commas part patterns. Write `src/**, lib/**`.
-                  ! Write `src/**, lib/**`
+                  ? Write `src/**, lib/**`
                 .claude/rules/a.md:8 «“src/**”» invalid-paths: `“src/**”` holds its quotes as part of the name, so it matches nothing. Write `src/**`.
                   ! Write `src/**`
                 .claude/rules/a.md:9 «../x/**» invalid-paths: `../x/**` matches nothing: patterns start at the folder that holds `.claude`, and cannot leave it.
@@ -185,7 +190,7 @@ Text.
                   - 'src/*.ts'
                   - "src/*.{ts,tsx}"
                   - 'app/\[id\]/**'
-                  - "src/**, lib/**"
+                  - src/** lib/**
                   - src/**
                   - ../x/**
                   - ~/x

@@ -27,8 +27,18 @@ pub const CHECK: Check = Check {
 };
 
 /// What these do was never tried, since they never worked.
-const FAR_REACHING_KEYS: [&str; 8] =
-    ["allowed-tools", "tools", "hooks", "permissionMode", "mcpServers", "paths", "context", "memory"];
+const FAR_REACHING_KEYS: [&str; 10] = [
+    "allowed-tools",
+    "tools",
+    "hooks",
+    "permissionMode",
+    "mcpServers",
+    "paths",
+    "context",
+    "memory",
+    "model",
+    "effort",
+];
 
 fn run(document: &Document<'_>) -> Vec<Finding> {
     let Some(frontmatter) = document.frontmatter() else { return Vec::new() };

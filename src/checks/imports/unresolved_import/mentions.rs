@@ -43,6 +43,7 @@ fn finding(document: &Document<'_>, mention: &Reference) -> Option<Finding> {
     // The files beside a command are other commands.
     let is_clear = is_clear
         && mention.path.contains('/')
+        && mention.path.ends_with(".md")
         && !project.is_absent_on_purpose(&document.expected_path(mention)?)
         && document.is_skill()
         && !document.model.is_shared_with_other_tool(&document.real);

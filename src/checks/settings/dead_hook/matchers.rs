@@ -32,7 +32,10 @@ fn finding(document: &Document<'_>, json: &Json) -> Option<Finding> {
         return Some(Finding::new(json.span.clone(), format!("{problem} {advice}")));
     };
     let change = document.change(Edit::replace(json.span.clone(), format!("\"{meant}\"")));
-    let fix = Fix::safe(format!("Write {}", code(&meant)), [change], Goal::Keeps);
+    // Beside the right spelling, this one may be for another tool that reads the file.
+    let mut matchers = document.settings()?.hook_groups().filter_map(|(_, group)| group.get("matcher")?.as_str());
+    let fix =
+        Fix::safe(format!("Write {}", code(&meant)), [change], Goal::Keeps).safe_if(!matchers.any(|it| it == meant));
     Some(Finding::new(json.span.clone(), format!("{problem} Letter case counts.")).with([fix]))
 }
 
