@@ -151,7 +151,8 @@ pub fn diagnose(fixture: &Fixture) -> String {
         let index = crate::syntax::lines::LineIndex::new(report.text());
         for it in &report.diagnostics {
             let (path, (line, _)) = (fixture.show(&report.path), index.line_and_column(it.span.start));
-            output += &format!("{path}:{line} «{}» {}: {}\n", &report.text()[it.span.clone()], it.code, it.message);
+            let (marked, level) = (&report.text()[it.span.clone()], it.level.name());
+            output += &format!("{path}:{line} «{marked}» {level}[{}]: {}\n", it.code, it.message);
             for fix in &it.fixes {
                 if prover.passes(Proposal { holder: &report.path, fix, mends: Some(it.code) }) {
                     output += &format!("  {} {}\n", if fix.is_safe() { "!" } else { "?" }, fix.title);

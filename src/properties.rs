@@ -6,8 +6,10 @@ use crate::loader::excludes::{self, Excludes};
 use crate::loader::pattern::{self, Matcher};
 use crate::syntax::markdown::Markdown;
 use crate::syntax::paths::Pattern;
-use crate::syntax::settings::{Json, SettingsFile};
-use crate::syntax::{self, Span, shell, suppressions};
+use crate::syntax::references::Syntax;
+use crate::syntax::settings::SettingsFile;
+use crate::syntax::settings::json::Json;
+use crate::syntax::{self, Span, suppressions};
 use crate::workspace::config::{self, Config};
 use crate::workspace::tree::Tree;
 
@@ -37,6 +39,7 @@ pub fn markdown(text: &str) {
     assert_eq!(prescan.is_empty, facts.content.is_empty(), "{text:?}");
     assert_eq!(prescan.has_scope, facts.frontmatter.as_ref().is_some_and(|it| it.scope().is_some()), "{text:?}");
     assert!(prescan.may_import || facts.imports.is_empty(), "{text:?}");
+    references(text, Syntax::Markdown);
     assert_inside(text, &facts.content.first_line_over(text, 2, 20));
     assert!(!suppressions::lookup(text, &facts)("a", 0) || text.contains(suppressions::MARKER));
     for paths in facts.frontmatter.iter().flat_map(|it| it.paths.iter().chain(&it.foreign)) {
@@ -53,14 +56,20 @@ pub fn frontmatter(yaml: &str) {
     markdown(&format!("---\n{yaml}\n---\nText.\n"));
 }
 
+fn references(text: &str, syntax: Syntax) {
+    for reference in &syntax::Source::new(text.to_owned()).references(syntax).0 {
+        assert_inside(text, reference.fragment.iter().chain([&reference.span, &reference.whole]));
+    }
+}
+
 /// Every span of a settings file is a piece of the text, those of its hooks' scripts too.
 pub fn settings(text: &str) {
     fn visit(text: &str, json: &Json) {
         assert_inside(text, json.members().iter().map(|it| &it.name_span).chain([&json.span]));
-        for script in json.as_str().into_iter().flat_map(shell::scripts) {
+        for script in json.as_str().into_iter().flat_map(syntax::shell::scripts::find) {
             assert_inside(text, [&json.span_of(text, script.span)]);
         }
-        for expansion in json.as_str().into_iter().flat_map(crate::syntax::shell_variables::expansions) {
+        for expansion in json.as_str().into_iter().flat_map(crate::syntax::shell::variables::expansions) {
             assert_inside(text, [&json.span_of(text, expansion.span)]);
         }
         let values = json.members().iter().map(|member| &member.value);
@@ -68,6 +77,7 @@ pub fn settings(text: &str) {
             visit(text, child);
         }
     }
+    references(text, Syntax::Settings);
     if let Some(root) = &SettingsFile::parse(text).root {
         visit(text, root);
     }

@@ -109,6 +109,11 @@ pub const HOOK_EVENTS: [&str; 33] = [
 /// The events that are about one call of a tool.
 pub const HOOK_TOOL_EVENTS: [&str; 5] =
     ["PreToolUse", "PermissionRequest", "PermissionDenied", "PostToolUse", "PostToolUseFailure"];
+
+/// Those whose permission rules take a pattern of paths. From the documentation; only `Read` is observed.
+pub const TOOLS_WITH_PATHS: [&str; 7] = ["Read", "Edit", "Write", "MultiEdit", "NotebookEdit", "Glob", "Grep"];
+/// The settings, beside hooks, whose value is a shell command. From the documentation; not observed.
+pub const COMMAND_SETTINGS: [&str; 3] = ["statusLine.command", "fileSuggestion.command", "apiKeyHelper"];
 /// A malformed hook of these voids its file [hook-shape-guard].
 pub const HOOK_GUARD_EVENTS: [&str; 2] = ["PreToolUse", "PermissionRequest"];
 /// Settings whose keys the user chooses, so that we look for no stray hooks in them. Only `env` is observed.

@@ -19,7 +19,7 @@ use crate::loader::earlier::EarlierModel;
 use crate::loader::model::Model;
 use crate::release::JsonType;
 use crate::syntax::lines::{self, LineIndex};
-use crate::syntax::settings::Json;
+use crate::syntax::settings::json::Json;
 use crate::syntax::{Span, trimmed};
 use crate::workspace::config::Level;
 use crate::workspace::git::history::History;

@@ -5,7 +5,7 @@ use std::path::{Component, Path, PathBuf};
 use super::invocation::Invocation;
 use crate::ide::left_behind::{self, LeftBehind};
 use crate::loader::model::Model;
-use crate::syntax::removals::{Removals, unescaped};
+use crate::syntax::shell::removals::{Removals, unescaped};
 use crate::syntax::wording::{self, code, printable};
 use crate::workspace::paths;
 use crate::workspace::project::Project;

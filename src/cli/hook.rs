@@ -14,7 +14,7 @@ use crate::checks::{self, Report};
 use crate::loader::model::Model;
 use crate::refactor::advice;
 use crate::syntax::lines::LineIndex;
-use crate::syntax::removals::Removals;
+use crate::syntax::shell::removals::Removals;
 use crate::syntax::wording::{count, printable};
 use crate::workspace::config::Level;
 use crate::workspace::environment::Environment;

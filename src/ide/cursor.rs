@@ -5,11 +5,9 @@ use std::path::PathBuf;
 use crate::loader::document::Document;
 use crate::loader::targets::Target;
 use crate::syntax::fields::Field;
-use crate::syntax::names::NamedPath;
-use crate::syntax::names::commands::Command;
 use crate::syntax::paths::Paths;
 use crate::syntax::prompt::{self, Argument};
-use crate::syntax::references::{Form, Reference};
+use crate::syntax::references::{Reference, Role};
 use crate::syntax::{Span, lines, touches};
 
 pub enum UnderCursor<'a> {
@@ -17,10 +15,10 @@ pub enum UnderCursor<'a> {
     /// One of the patterns, by its index, with the folder that they are relative to.
     Pattern(&'a Paths, usize, PathBuf),
     PathsKey(&'a Paths),
-    Exclude(Reference),
+    Exclude(&'a Reference),
     /// Any other reference to something that exists, with its path.
-    Path(Reference, PathBuf),
-    Command(&'a Command),
+    Path(&'a Reference, PathBuf),
+    Command(&'a Reference),
     /// A key of a skill, a command or a subagent, other than `paths`.
     Key(&'a Field),
     /// The value of its `name`.
@@ -35,22 +33,26 @@ pub fn at<'a>(document: &'a Document<'_>, offset: usize) -> Option<UnderCursor<'
     if let Some(paths) = paths.filter(|paths| touches(&paths.key, offset)) {
         return Some(UnderCursor::PathsKey(paths));
     }
-    let mut forms = Form::ALL.into_iter().filter(|form| !form.is_in_passing());
-    let Some((index, reference)) = forms.find_map(|form| reference_at(document, form, offset)) else {
-        return in_offer(document, offset).or_else(|| in_passing(document, offset)).or_else(|| top(document, offset));
-    };
-    match (reference.form, paths) {
-        (Form::Import, _) => Some(UnderCursor::Import(&document.imports[index])),
-        (Form::Pattern, Some(paths)) => match document.intended_base() {
-            Some(base) => Some(UnderCursor::Pattern(paths, index, base)),
-            None => Some(UnderCursor::PathsKey(paths)),
-        },
-        (Form::Exclude, _) => Some(UnderCursor::Exclude(reference)),
-        _ => match document.resolve(&reference) {
-            Some(path) => Some(UnderCursor::Path(reference, path)),
-            None => top(document, offset),
-        },
-    }
+    let under: Vec<&Reference> = references_at(document, offset).collect();
+    let followed = under.iter().filter(|it| !it.is_in_passing()).filter_map(|it| spot(document, it)).next();
+    let in_passing = || under.iter().find_map(|it| spot(document, it));
+    followed.or_else(|| in_offer(document, offset)).or_else(in_passing).or_else(|| top(document, offset))
+}
+
+fn spot<'a>(document: &'a Document<'_>, reference: &'a Reference) -> Option<UnderCursor<'a>> {
+    Some(match reference.role {
+        Role::Loads => UnderCursor::Import(document.target_of(reference)?),
+        Role::Calls => UnderCursor::Command(reference),
+        Role::Scopes if document.settings().is_some() => UnderCursor::Exclude(reference),
+        Role::Scopes => {
+            let paths = document.frontmatter()?.paths.as_ref()?;
+            let index = paths.patterns.iter().position(|it| it.span == reference.span)?;
+            document
+                .intended_base()
+                .map_or(UnderCursor::PathsKey(paths), |base| UnderCursor::Pattern(paths, index, base))
+        }
+        _ => UnderCursor::Path(reference, document.find(reference)?),
+    })
 }
 
 fn in_offer<'a>(document: &'a Document<'_>, offset: usize) -> Option<UnderCursor<'a>> {
@@ -71,31 +73,17 @@ fn in_offer<'a>(document: &'a Document<'_>, offset: usize) -> Option<UnderCursor
     arguments.into_iter().find(|argument| touches(&argument.span, offset)).map(UnderCursor::Argument)
 }
 
-fn in_passing<'a>(document: &'a Document<'_>, offset: usize) -> Option<UnderCursor<'a>> {
-    let resolved = |name: &NamedPath| Some(UnderCursor::Path(name.reference.clone(), document.resolve_name(name)?));
-    let commands = document.names()?.commands.iter();
-    let command = || commands.clone().find(|it| touches(&it.reference.whole, offset)).map(UnderCursor::Command);
-    names_at(document, offset).find_map(resolved).or_else(command)
-}
-
-/// Whether or not they lead anywhere.
-pub fn names_at<'a>(document: &'a Document<'_>, offset: usize) -> impl Iterator<Item = &'a NamedPath> {
-    let all = document.names().into_iter().flat_map(|names| &names.paths);
-    all.filter(move |name| touches(&name.reference.whole, offset) && !name.is_plain_word())
-}
-
-/// With its index among those of its form. Several patterns can share one string, so a path itself counts first.
-fn reference_at(document: &Document<'_>, form: Form, offset: usize) -> Option<(usize, Reference)> {
-    let mut references = document.references_of(form);
-    let on_path = references.iter().position(|it| touches(&it.span, offset));
-    let index = on_path.or_else(|| references.iter().position(|it| covers(document.text(), it, offset)))?;
-    Some((index, references.swap_remove(index)))
+/// Whether or not they lead anywhere. Several patterns can share one string, so a path itself comes first.
+pub fn references_at<'a>(document: &'a Document<'_>, offset: usize) -> impl Iterator<Item = &'a Reference> {
+    let all = move || document.all_references().filter(|it| !it.is_plain_word() && it.role != Role::Labels);
+    let on_path = all().filter(move |it| touches(&it.span, offset) && it.role != Role::Calls);
+    on_path.chain(all().filter(move |it| covers(document.text(), it, offset)))
 }
 
 /// A link's text leads where its destination does.
 fn covers(text: &str, reference: &Reference, offset: usize) -> bool {
     let Span { mut start, end } = reference.whole;
-    if reference.form == Form::Link && offset < start {
+    if offset < start && text[..start].trim_end_matches('<').ends_with("](") {
         start = text[..start].rfind('[').unwrap_or(start);
     }
     touches(&(start..end), offset)

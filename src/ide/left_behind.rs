@@ -11,10 +11,9 @@ use crate::checks::settings::missing_hook_script;
 use crate::checks::{self, kinds};
 use crate::loader::document::Document;
 use crate::loader::model::Model;
-use crate::loader::names::Layout;
 use crate::syntax::lines::LineIndex;
-use crate::syntax::names::records;
-use crate::syntax::references::Form;
+use crate::syntax::references::names::records;
+use crate::syntax::references::{Reference, Role};
 use crate::syntax::suppressions;
 use crate::workspace::paths;
 use crate::workspace::taken::Taken;
@@ -44,8 +43,10 @@ pub fn find(model: &Model, taken: &Taken) -> Vec<LeftBehind> {
 
 fn in_document(document: &Document<'_>, taken: &Taken) -> Vec<LeftBehind> {
     let project = document.project;
-    let mut mentions =
-        [followed(document), patterns(document), in_passing(document, taken)].into_iter().flatten().collect::<Vec<_>>();
+    let missing = document.all_references().filter(|it| document.resolver().find_nearby(it).is_none());
+    let mut mentions: Vec<Mention> =
+        missing.take(past::MOST_MISSING).filter_map(|it| mention(document, it, taken)).collect();
+    mentions.extend(patterns(document));
     mentions.sort_by_key(|mention| mention.offset);
     let index = LineIndex::new(document.text());
     let is_allowed = document.markdown().map(|markdown| suppressions::lookup(document.text(), markdown));
@@ -78,23 +79,26 @@ fn in_document(document: &Document<'_>, taken: &Taken) -> Vec<LeftBehind> {
     found.into_iter().map(|(_, group)| group).collect()
 }
 
-/// Imports, links and the scripts of hooks.
-fn followed(document: &Document<'_>) -> Vec<Mention> {
-    let references = Form::FOLLOWED.into_iter().flat_map(|form| document.references_of(form));
-    let mut mentions = Vec::new();
-    for reference in references.filter(|reference| document.resolve(reference).is_none()) {
-        let mut readings = Vec::from_iter(document.expected_path(&reference));
-        let code = match reference.form {
-            Form::Import => unresolved_import::CHECK.code,
-            Form::HookScript => missing_hook_script::CHECK.code,
-            _ => {
-                readings.extend(document.folder().ancestors().map(|folder| paths::join(folder, &reference.path)));
-                broken_link::CHECK.code
+fn mention(document: &Document<'_>, reference: &Reference, taken: &Taken) -> Option<Mention> {
+    let project = document.project;
+    let mut readings: Vec<PathBuf> = document.resolver().readings(reference).collect();
+    let check = match reference.role {
+        Role::Loads | Role::Attaches => &unresolved_import::CHECK,
+        Role::Runs => &missing_hook_script::CHECK,
+        Role::Links | Role::Cites => &broken_link::CHECK,
+        Role::Names if document.is_any_of(kinds::WITH_NAMES) => {
+            let has_namesake = !project.paths_ending(reference.plain_path()).is_empty();
+            if has_namesake && reference.is_anywhere() {
+                return None;
             }
-        };
-        mentions.push(Mention { offset: reference.span.start, readings, code });
-    }
-    mentions
+            if !has_namesake && !reference.is_plain_word() {
+                readings.extend(taken.ending_in(project, reference.plain_path()));
+            }
+            &removed_path::CHECK
+        }
+        _ => return None,
+    };
+    Some(Mention { offset: reference.span.start, readings, code: check.code })
 }
 
 fn patterns(document: &Document<'_>) -> Vec<Mention> {
@@ -103,27 +107,6 @@ fn patterns(document: &Document<'_>) -> Vec<Mention> {
     for pattern in &own.patterns {
         let readings = unmatched::literal_starts(pattern).iter().map(|start| paths::join(&base, start)).collect();
         mentions.push(Mention { offset: pattern.span.start, readings, code: unmatched_pattern::CHECK.code });
-    }
-    mentions
-}
-
-fn in_passing(document: &Document<'_>, taken: &Taken) -> Vec<Mention> {
-    let (project, layout) = (document.project, Layout::today(document.project));
-    let (Some(names), true) = (document.names(), document.is_any_of(kinds::WITH_NAMES)) else { return Vec::new() };
-    let folder = paths::below(&project.root, document.folder()).unwrap_or_default();
-    let missing = names.paths.iter().filter(|name| names.locate(name, &folder, |path| layout.exists(path)).is_none());
-    let mut mentions = Vec::new();
-    for name in missing.take(past::MOST_MISSING) {
-        let has_namesake = !layout.ending_in(name.path()).is_empty();
-        if has_namesake && name.is_anywhere() {
-            continue;
-        }
-        let mut readings: Vec<_> =
-            name.readings(&folder).iter().map(|it| paths::join(&project.root, &it.path)).collect();
-        if !has_namesake && !name.is_plain_word() {
-            readings.extend(taken.ending_in(project, name.path()));
-        }
-        mentions.push(Mention { offset: name.reference.span.start, readings, code: removed_path::CHECK.code });
     }
     mentions
 }

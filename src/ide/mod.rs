@@ -18,4 +18,3 @@ mod cursor;
 mod describe;
 mod describe_offer;
 mod keys;
-mod mentions;

@@ -1,19 +1,19 @@
 //! Definition, references, document links and symbols.
 
-use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
+use rayon::prelude::*;
+
 use super::cursor::{self, UnderCursor};
-use super::{describe, mentions};
+use super::describe;
 use crate::loader::document::Document;
 use crate::loader::matching::Search;
-use crate::loader::model::Model;
-use crate::loader::placement::Placement;
-use crate::release::MEMORY_MD;
+use crate::loader::scripts;
 use crate::syntax::Span;
 use crate::syntax::markdown::Heading;
-use crate::syntax::references::{Form, Reference};
+use crate::syntax::references::{Base, Reference, Role};
 use crate::syntax::wording::printable;
+use crate::workspace::paths;
 
 /// An editor's list is no use beyond this, and `matches` prints them all.
 const MOST_FILES: usize = 500;
@@ -43,10 +43,9 @@ pub fn definition(document: &Document<'_>, offset: usize) -> Vec<FileSpan> {
             coverage.map(|coverage| coverage.first(MOST_FILES))
         }
         UnderCursor::Command(command) => {
-            return document
-                .definitions_of(command)
-                .into_iter()
-                .map(|(file, span)| FileSpan::new(&file, span))
+            let found = scripts::definitions(document, command).into_iter();
+            return found
+                .map(|(file, span)| FileSpan::new(&paths::join(&document.project.root, &file), span))
                 .collect();
         }
         _ => return Vec::from_iter(destination(document, spot)),
@@ -57,7 +56,7 @@ pub fn definition(document: &Document<'_>, offset: usize) -> Vec<FileSpan> {
 fn destination(document: &Document<'_>, spot: UnderCursor<'_>) -> Option<FileSpan> {
     let (path, fragment) = match spot {
         UnderCursor::Import(target) => (target.found.clone()?.0, target.import.fragment.clone()),
-        UnderCursor::Path(reference, path) => (path, reference.fragment),
+        UnderCursor::Path(reference, path) => (path, reference.fragment.clone()),
         _ => return None,
     };
     let node = document.project.tree.file(&path)?;
@@ -69,19 +68,27 @@ fn destination(document: &Document<'_>, spot: UnderCursor<'_>) -> Option<FileSpa
     Some(FileSpan::new(&path, heading.unwrap_or(0..0)))
 }
 
-/// What names the file or the script under the cursor or, at the top of a file, that file. Imports come first.
+/// What names the file or the script under the cursor or, at the top of a file, that file.
 pub fn references(document: &Document<'_>, offset: usize) -> Vec<FileSpan> {
     if let Some(UnderCursor::Command(command)) = cursor::at(document, offset) {
-        return mentions::of_command(document.model, command);
+        let manifest = |it: &Reference| it.call().map(|call| call.manifest);
+        let is_same = |it: &&Reference| it.path == command.path && manifest(it) == manifest(command);
+        return search(document, |other| other.all_references().filter(is_same).map(|it| it.whole.clone()).collect());
     }
     let Some(real) = referred_file(document, offset) else { return Vec::new() };
-    let mut places = imports_of(document.model, &real);
-    places.extend(mentions::of_offers(document.model, &real));
-    if document.model.placement(&real) == Some(Placement::MemoryTopic) {
-        places.extend(memory_links_to(document.model, &real));
-    }
-    places.extend(mentions::of_path(document.model, &real));
-    places
+    let is_shown = |it: &&Reference| !it.is_plain_word() && it.role != Role::Labels && !it.path.is_empty();
+    let span = |it: &Reference| if it.role == Role::Loads { it.whole.start..it.span.end } else { it.span.clone() };
+    search(document, |other| other.references_to(&real).filter(is_shown).map(span).collect())
+}
+
+fn search(asking: &Document<'_>, find: impl Fn(&Document<'_>) -> Vec<Span> + Sync) -> Vec<FileSpan> {
+    // A request's model has only the folders around its file.
+    let model = asking.model.whole_after(asking.project.clone(), &[asking.path]);
+    let in_document = |path: &PathBuf| {
+        let document = Document::open_any(&model, path)?;
+        Some(find(&document).into_iter().map(|span| FileSpan::new(&document.real, span)).collect::<Vec<_>>())
+    };
+    model.reference_holders().par_iter().filter_map(in_document).flatten().collect()
 }
 
 fn referred_file(document: &Document<'_>, offset: usize) -> Option<PathBuf> {
@@ -94,40 +101,16 @@ fn referred_file(document: &Document<'_>, offset: usize) -> Option<PathBuf> {
     }
 }
 
-fn imports_of(model: &Model, real: &Path) -> Vec<FileSpan> {
-    let imports = model.all_visits_of(real).filter_map(|visit| visit.via.as_ref());
-    let importers: BTreeSet<_> = imports.map(|(importer, _)| importer).collect();
-    let mut places = Vec::new();
-    for importer in importers {
-        let Some(source) = model.project().tree.source(importer) else { continue };
-        for target in model.loader.targets(importer, &source) {
-            if target.file().is_some_and(|file| *file.real == *real) {
-                places.push(FileSpan::new(importer, target.import.span.clone()));
-            }
-        }
-    }
-    places
-}
-
-fn memory_links_to(model: &Model, topic: &Path) -> Vec<FileSpan> {
-    let index = topic.with_file_name(MEMORY_MD);
-    let Some(memory) = Document::open(model, &index) else { return Vec::new() };
-    let links = memory.references_of(Form::Link).into_iter();
-    let to_topic = links.filter(|link| memory.resolve(link).as_deref() == Some(topic));
-    to_topic.map(|link| FileSpan::new(&index, link.whole)).collect()
-}
-
-/// Imports, hook scripts, mentions and `${CLAUDE_SKILL_DIR}` paths. Markdown links are left to the editor or a Markdown server.
+/// Markdown links are left to the editor or a Markdown server.
 pub fn document_links(document: &Document<'_>) -> Vec<(Span, PathBuf)> {
-    let link = |reference: Reference| {
-        let file = document.resolve(&reference).filter(|path| document.project.tree.file(path).is_some())?;
-        Some((reference.whole.start..reference.span.end, file))
+    let is_ours =
+        |it: &&Reference| matches!(it.role, Role::Loads | Role::Attaches | Role::Runs) || it.base == Base::Skill;
+    let link = |reference: &Reference| {
+        let file = document.find(reference).filter(|path| document.project.tree.file(path).is_some())?;
+        let end = if reference.role == Role::Runs { reference.whole.end } else { reference.span.end };
+        Some((reference.whole.start..end, file))
     };
-    [Form::Import, Form::HookScript, Form::Mention, Form::SkillPath]
-        .into_iter()
-        .flat_map(|form| document.references_of(form))
-        .filter_map(link)
-        .collect()
+    document.all_references().filter(is_ours).filter_map(link).collect()
 }
 
 pub struct Symbol {
@@ -139,7 +122,7 @@ pub struct Symbol {
 }
 
 pub fn symbols(document: &Document<'_>) -> Vec<Symbol> {
-    let is_outlined = document.prose().is_some() || crate::workspace::paths::name(document.path).ends_with(".md");
+    let is_outlined = document.prose().is_some() || paths::name(document.path).ends_with(".md");
     if !is_outlined {
         return Vec::new();
     }

@@ -25,7 +25,7 @@ pub fn references(document: &Document<'_>, offset: usize) -> bool {
 }
 
 fn may_be_tail(document: &Document<'_>, offset: usize) -> bool {
-    cursor::names_at(document, offset).any(|name| name.tail().is_some())
+    cursor::references_at(document, offset).any(|name| name.tail().is_some())
 }
 
 pub fn completion(document: &Document<'_>, offset: usize) -> bool {

@@ -20,6 +20,7 @@ use crate::workspace::disk::NodeKind;
 use crate::workspace::paths;
 use crate::workspace::project::Project;
 
+#[derive(Clone)]
 pub struct Document<'a> {
     pub model: &'a Model,
     pub project: &'a Project,
@@ -40,9 +41,19 @@ pub struct Document<'a> {
 impl<'a> Document<'a> {
     /// `None` if the file is none of our business.
     pub fn open(model: &'a Model, path: &'a Path) -> Option<Document<'a>> {
+        Document::open_as(model, path, model.kind(path)?)
+    }
+
+    /// A file that is none of our business is opened as a guide.
+    pub fn open_any(model: &'a Model, path: &'a Path) -> Option<Document<'a>> {
+        let is_markdown =
+            [".md", ".mdc", ".mdx", ".markdown", "rules"].iter().any(|it| paths::name(path).ends_with(it));
+        Document::open_as(model, path, model.kind(path).or(is_markdown.then_some(DocumentKind::Guide))?)
+    }
+
+    fn open_as(model: &'a Model, path: &'a Path, kind: DocumentKind) -> Option<Document<'a>> {
         let project = model.project();
         let node = project.tree.node(path).filter(|node| node.kind != NodeKind::Folder)?;
-        let kind = model.kind(path)?;
         let is_checked_elsewhere =
             *node.real != *path && (kind.has_imports() || kind.is_offer() || kind == DocumentKind::Misplaced);
         let mut source = None;
@@ -50,7 +61,9 @@ impl<'a> Document<'a> {
             source = project.tree.read(&node).ok().filter(|source| !source.is_utf16());
         }
         let imports = match &source {
-            Some(source) if kind.has_imports() => model.loader.targets(&node.real, source),
+            Some(source) if kind.has_imports() || kind == DocumentKind::Guide => {
+                model.loader.targets(&node.real, source)
+            }
             _ => Vec::new(),
         };
         let (placement, visit) = (model.placement(path), model.loading(&node.real));

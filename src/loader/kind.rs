@@ -26,6 +26,8 @@ pub enum DocumentKind {
     Config,
     /// It looks like one of the above, and Claude Code never reads it under this name or in this folder.
     Misplaced,
+    /// Any other Markdown file. It is not checked, and only its links are kept true.
+    Guide,
 }
 
 impl DocumentKind {

@@ -7,7 +7,8 @@ use super::excludes::Excludes;
 use super::pattern::Matcher;
 use super::visit::Scope;
 use crate::release::{self, DOT_CLAUDE, LOCAL_SETTINGS, SETTINGS};
-use crate::syntax::settings::{Json, Value};
+use crate::syntax::references::rules;
+use crate::syntax::settings::json::{Json, JsonValue};
 use crate::syntax::{Source, switch};
 use crate::workspace::git;
 use crate::workspace::project::Project;
@@ -67,7 +68,7 @@ impl Settings {
         let variable = written(&files, &["env", release::NO_MEMORY_VARIABLE]);
         let is_off_by_variable = variable.or_else(|| personal?.no_memory_variable.as_deref()).and_then(switch);
         let is_off_by_setting =
-            || value(&[release::MEMORY_ENABLED_KEY]).is_some_and(|it| matches!(it.value, Value::Boolean(false)));
+            || value(&[release::MEMORY_ENABLED_KEY]).is_some_and(|it| matches!(it.value, JsonValue::Boolean(false)));
         let moved = value(&[release::MEMORY_FOLDER_KEY]).and_then(Json::as_str).filter(|it| is_memory_folder(it));
         let moved = moved.and_then(|folder| project.environment.locate(cwd, folder));
         let name = personal.and_then(|it| it.project_name_variable.clone()).filter(|name| is_project_name(name));
@@ -87,7 +88,7 @@ impl Settings {
         let lists =
             self.files.iter().filter_map(|file| file.source.settings().in_effect()?.at(["permissions", "deny"]));
         let entries = lists.flat_map(Json::items).filter_map(Json::as_str);
-        let globs = entries.filter_map(|entry| entry.strip_prefix(tool)?.strip_prefix('(')?.strip_suffix(')'));
+        let globs = entries.filter_map(rules::parts).filter(|(own, _)| *own == tool).map(|(_, glob)| glob);
         Matcher::from_globs(globs.map(|glob| glob.trim_start_matches("./").trim_end_matches("/**")))
     }
 }

@@ -12,7 +12,6 @@ use crate::syntax::Source;
 use crate::syntax::content::Size;
 use crate::syntax::imports::Import;
 use crate::workspace::disk::{Node, NodeKind};
-use crate::workspace::paths;
 
 #[derive(Clone)]
 pub struct Target {
@@ -60,14 +59,6 @@ impl Model {
             Err(skip @ (Skip::TooDeep | Skip::SameText)) => elsewhere().ok_or(skip),
             Err(skip) => Err(skip),
         })
-    }
-
-    /// What a path in a link or in backticks names. Claude tries it from the file's folder and from those above.
-    pub fn mentioned(&self, holder: &Path, path: &str) -> Option<PathBuf> {
-        let project = self.project();
-        let above = holder.ancestors().skip(2).take_while(|folder| project.contains(folder));
-        let mut candidates = [paths::parent(holder)].into_iter().chain(above).map(|folder| paths::join(folder, path));
-        candidates.find(|it| (project.contains(it) || !project.contains(holder)) && project.tree.exists(it))
     }
 
     /// Whether a rule that was not even opened has `paths`.

@@ -6,13 +6,12 @@ use std::sync::Arc;
 
 use super::proof::{Proposal, Proved, Prover, Refusal};
 use super::rewrite;
-use super::rewrite::offers::NewName;
+use super::rewrite::renamed::NewName;
 use crate::checks::fix::{Fix, Goal};
 use crate::loader::document::Document;
 use crate::loader::model::Model;
-use crate::loader::names::Layout;
 use crate::release;
-use crate::syntax::references::{Form, Reference};
+use crate::syntax::references::{Base, Reference, Role};
 use crate::syntax::wording::code;
 use crate::syntax::{imports, touches};
 use crate::workspace::change::{self, Change, Moves};
@@ -22,10 +21,10 @@ use crate::workspace::project::Project;
 
 /// The path under the cursor, and the file that it names.
 pub(super) fn prepare(document: &Document<'_>, offset: usize) -> Option<(Reference, PathBuf)> {
-    let forms = [Form::Import, Form::SkillPath, Form::Mention].into_iter();
-    let reference = forms.flat_map(|form| document.references_of(form)).find(|it| touches(&it.whole, offset))?;
+    let is_own_syntax = |it: &&Reference| matches!(it.role, Role::Loads | Role::Attaches) || it.base == Base::Skill;
+    let reference = document.all_references().filter(is_own_syntax).find(|it| touches(&it.whole, offset))?.clone();
     let tree = &document.project.tree;
-    let file = document.resolve(&reference).filter(|path| tree.file(path).is_some())?;
+    let file = document.find(&reference).filter(|path| tree.file(path).is_some())?;
     Some((reference, tree.in_real_folder(&file)))
 }
 
@@ -33,16 +32,14 @@ pub(super) fn prepare(document: &Document<'_>, offset: usize) -> Option<(Referen
 pub(super) fn rename(document: &Document<'_>, offset: usize, name: &str) -> Option<Result<Vec<Change>, String>> {
     let (project, (reference, from)) = (document.project, prepare(document, offset)?);
     let name = name.trim().trim_start_matches('@').replace("\\ ", " ");
-    let start = match reference.form {
-        Form::SkillPath => document.skill_folder(),
-        Form::Mention => document.folder_of_mention(&reference)?,
-        _ => document.folder(),
-    };
+    let resolver = document.resolver();
+    let leads_there = |start: &&Path| project.environment.locate(start, &reference.path) == resolver.find(&reference);
+    let start = resolver.starts(reference.base).into_iter().find(leads_there)?;
     let to = change::destination(&project.tree, &from, &project.environment.locate(start, &name)?);
     if to == from {
         return Some(Ok(Vec::new()));
     }
-    if let Some(problem) = problem_with_name(document, reference.form, &name, &from, &to) {
+    if let Some(problem) = problem_with_name(document, reference.role, &name, &from, &to) {
         return Some(Err(format!("{} {problem}.", code(&name))));
     }
     Some(proved(document.model, &[(from, to)], None).map(|(changes, _)| changes))
@@ -60,7 +57,7 @@ pub(super) fn proved(
     Ok((changes_of(edits.into_iter().chain(&plan.renames)), proved))
 }
 
-fn problem_with_name(document: &Document<'_>, form: Form, name: &str, from: &Path, to: &Path) -> Option<&'static str> {
+fn problem_with_name(document: &Document<'_>, role: Role, name: &str, from: &Path, to: &Path) -> Option<&'static str> {
     let tree = &document.project.tree;
     let is_ours = |path: &Path| {
         document.model.may_show(path, &document.real) && !path.components().any(|it| it.as_os_str() == DOT_GIT)
@@ -71,9 +68,9 @@ fn problem_with_name(document: &Document<'_>, form: Form, name: &str, from: &Pat
         Some("cannot be the new name: only files inside the project are moved, and no secrets")
     } else if change::is_taken(tree, to) && !change::is_respelling(tree, from, to) {
         Some("is already taken")
-    } else if form == Form::Import && imports::spell(name).is_none() {
+    } else if role == Role::Loads && imports::spell(name).is_none() {
         Some("cannot be written in an import")
-    } else if form == Form::Import && !release::is_loaded_type(paths::name(to)) {
+    } else if role == Role::Loads && !release::is_loaded_type(paths::name(to)) {
         Some("is not a type of file that Claude Code imports")
     } else if tree.real(from) != from && paths::parent(from) != paths::parent(to) {
         Some("would break the link that is moved")
@@ -138,16 +135,17 @@ impl Plan {
             let moves = Moves(moves.to_vec());
             // Samples are left alone, unless the user moves something among them.
             let moves_sample = renames.iter().any(|part| before.is_foreign(&part.holder));
-            let mut new_names = rewrite::offers::renamed_by(&moves, &before, &after);
+            let mut new_names = rewrite::renamed::renamed_by(&moves, &before, &after);
             new_names.extend(new_key);
-            for path in before.document_paths() {
+            for path in before.reference_holders() {
                 if before.is_foreign(&path) && !moves_sample {
                     continue;
                 }
-                let Some(document) = Document::open(&before, &path).filter(rewrite::is_rewritable) else { continue };
-                let mut own = rewrite::for_moves(&document, &moves, &after.tree);
-                own.extend(rewrite::names::edits(&document, Layout::after(&after, &moves)));
-                own.extend(rewrite::offers::edits(&document, &new_names));
+                let Some(document) = Document::open_any(&before, &path).filter(rewrite::is_rewritable) else {
+                    continue;
+                };
+                let mut own = rewrite::for_moves(&document.resolver().after(&after, &moves));
+                own.extend(rewrite::renamed::edits(&document, &new_names));
                 if !own.is_empty() {
                     edits.push(Part::new(&path, own.into_iter().map(|edit| document.change(edit))));
                 }

@@ -9,11 +9,12 @@ use proptest::prelude::*;
 use proptest::sample::{select, subsequence};
 
 use super::proof::Prover;
-use super::{extract, moves, rewrite};
+use super::{extract, moves};
 use crate::fixture::{Fixture, seeded};
 use crate::loader::document::Document;
 use crate::loader::model::Model;
 use crate::syntax;
+use crate::syntax::references::Base;
 use crate::workspace::change::{Change, Moves, edits_by_file};
 use crate::workspace::paths;
 use crate::workspace::project::Project;
@@ -86,14 +87,14 @@ fn targets(model: &Model) -> Vec<Option<PathBuf>> {
     let mut targets = Vec::new();
     for path in model.document_paths() {
         let Some(document) = Document::open(model, &path) else { continue };
-        for reference in rewrite::followed(&document) {
+        for reference in document.all_references().filter(|it| !it.is_in_passing() && it.base != Base::Glob) {
             let has_heading = |file: &Path| {
                 let (Some(name), Some(source)) = (&reference.fragment, model.project().tree.source(file)) else {
                     return true;
                 };
                 source.markdown().heading_named(&source.text, &document.text()[name.clone()]).is_some()
             };
-            targets.push(document.expected_path(&reference).filter(|it| it.exists() && has_heading(it)));
+            targets.push(document.expected(reference).filter(|it| it.exists() && has_heading(it)));
         }
     }
     targets.sort();

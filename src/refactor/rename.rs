@@ -3,13 +3,12 @@
 use std::path::PathBuf;
 
 use super::moves;
-use super::rewrite::offers::NewName;
+use super::rewrite::renamed::NewName;
 use crate::loader::document::Document;
 use crate::loader::model::Model;
-use crate::loader::offers::references::{is_plain_name, letters_of};
+use crate::loader::offers::names::{is_plain_name, letters_of};
 use crate::loader::offers::{Offer, OfferKind};
 use crate::release::{AGENT_MEMORY, BUILT_IN_SKILLS, BUILT_IN_SUBAGENTS, COMMANDS};
-use crate::syntax::references::Form;
 use crate::syntax::wording::code;
 use crate::syntax::{Span, touches};
 use crate::workspace::change::{self, Change, Moves};
@@ -50,10 +49,8 @@ fn name_at<'a>(document: &Document<'a>, offset: usize) -> Option<Name<'a>> {
     let (span, offer) = match document.own_name() {
         Some(span) if touches(&span, offset) => (span, document.offer()?),
         _ => {
-            let forms = Form::ALL.into_iter().filter(|form| form.is_name_of_offer());
-            let reference =
-                forms.flat_map(|form| document.references_of(form)).find(|it| touches(&it.whole, offset))?;
-            (reference.span.clone(), document.named_offer(&reference)?)
+            let reference = document.all_references().find(|it| it.names_offer() && touches(&it.whole, offset))?;
+            (reference.span.clone(), document.named_offer(reference)?)
         }
     };
     let written = &document.text()[span.clone()];

@@ -230,12 +230,12 @@ Be brief.
 //- oven/heat.go
 "#,
         expect![[r#"
-            .claude/rules/cursor/a.md:2 «globs» foreign-scope-key: Claude Code does not read `globs`, so the rule loads always. Add `paths`.
+            .claude/rules/cursor/a.md:2 «globs» warning[foreign-scope-key]: Claude Code does not read `globs`, so the rule loads always. Add `paths`.
               ! Add `paths`
-            .claude/rules/cursor/a.md:8 «@oven/heat.go» unresolved-import: `oven/heat.go` is looked up from `.claude/rules/cursor/`, so nothing loads. No fix is offered: once mended, `oven/heat.go` would not load.
-            .claude/rules/cursor/b.mdc:1 «---» unloaded-file: Claude Code does not read `b.mdc`: a rule must end in `.md`. Rename to `b.md`.
+            .claude/rules/cursor/a.md:8 «@oven/heat.go» error[unresolved-import]: `oven/heat.go` is looked up from `.claude/rules/cursor/`, so nothing loads. No fix is offered: once mended, `oven/heat.go` would not load.
+            .claude/rules/cursor/b.mdc:1 «---» warning[unloaded-file]: Claude Code does not read `b.mdc`: a rule must end in `.md`. Rename to `b.md`.
               ? Rename to `b.md`
-            .github/instructions/oven.instructions.md:2 «applyTo» foreign-scope-key: Claude Code does not read `applyTo`, so the rule loads always. Add `paths`.
+            .github/instructions/oven.instructions.md:2 «applyTo» warning[foreign-scope-key]: Claude Code does not read `applyTo`, so the rule loads always. Add `paths`.
               ! Add `paths`
             //- .claude/rules/cursor/a.md
             ---
@@ -280,10 +280,10 @@ A=1
 class Error: ...
 "#,
         expect![[r#"
-            .claude/CLAUDE.md:1 «@docs/style.md» unresolved-import: `docs/style.md` is looked up from `.claude/`, so nothing loads. Write `@../docs/style.md`.
+            .claude/CLAUDE.md:1 «@docs/style.md» error[unresolved-import]: `docs/style.md` is looked up from `.claude/`, so nothing loads. Write `@../docs/style.md`.
               ! Write `@../docs/style.md`
-            .claude/CLAUDE.md:2 «@config/.env» unresolved-import: `config/.env` is looked up from `.claude/`, so nothing loads. No fix is offered: once mended, `.claude/CLAUDE.md` would get `secret-import`.
-            .claude/rules/errors.md:4 «@shop/errors.py» unresolved-import: `shop/errors.py` is looked up from `.claude/rules/`, so nothing loads. No fix is offered: once mended, `.claude/rules/errors.md` would get `eager-import`.
+            .claude/CLAUDE.md:2 «@config/.env» error[unresolved-import]: `config/.env` is looked up from `.claude/`, so nothing loads. No fix is offered: once mended, `.claude/CLAUDE.md` would get `secret-import`.
+            .claude/rules/errors.md:4 «@shop/errors.py» error[unresolved-import]: `shop/errors.py` is looked up from `.claude/rules/`, so nothing loads. No fix is offered: once mended, `.claude/rules/errors.md` would get `eager-import`.
             //- .claude/CLAUDE.md
             @../docs/style.md
             @config/.env

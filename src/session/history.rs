@@ -151,7 +151,7 @@ fn search(session: &Session, root: &Path, mut job: Job, view: Option<View>) -> V
 }
 
 fn named_paths(whole: &Model, files: &BTreeSet<PathBuf>) -> usize {
-    files.iter().filter_map(|file| Some(Document::open(whole, file)?.names()?.paths.len())).sum()
+    files.iter().filter_map(|file| Some(Document::open(whole, file)?.reference_list().0.len())).sum()
 }
 
 /// One file after another, since a refresh must not queue behind this in the thread pool.

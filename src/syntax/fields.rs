@@ -106,6 +106,13 @@ impl Value {
         if let Shape::Text(text) | Shape::Literal(text) = &self.shape { Some(text) } else { None }
     }
 
+    /// Its string without the quotes, if that is written as it reads. `text` is the file's.
+    pub fn word(&self, text: &str) -> Option<Span> {
+        let word = self.as_text()?;
+        let start = self.span.start + text[self.span.clone()].find(word)?;
+        Some(start..start + word.len())
+    }
+
     /// `true`, `"true"`, `yes`, `on` or `1` [key-invocation].
     pub fn is_on(&self) -> bool {
         self.as_scalar().and_then(switch) == Some(true)
@@ -121,7 +128,7 @@ impl Value {
         let mut names = Vec::new();
         for item in self.items() {
             let Some(value) = item.as_text() else { continue };
-            let start = text[item.span.clone()].find(value).map(|at| item.span.start + at);
+            let start = item.word(text).map(|span| span.start);
             for piece in split_names(value) {
                 let span = start.map_or(item.span.clone(), |start| start + piece.start..start + piece.end);
                 names.push(Name { text: &value[piece], span });

@@ -1,11 +1,13 @@
 //! A file's frontmatter, read as Claude Code reads it: loose fences, and one repair of bad YAML.
 
 use super::fields::{self, Field};
-use super::limits::{FRONTMATTER_BYTES, Limit};
+use super::limits::{FRONTMATTER_BYTES, Limit, YAML_VALUES};
 use super::paths::Paths;
+use super::settings::json::Json;
 use super::yaml::{self, Data, Node};
 use super::yaml_repair::Repair;
 use super::{Span, is_space, lines, trimmed};
+use crate::release::HOOKS_KEY;
 
 /// The keys with which other tools scope a rule, and near misses of `paths`.
 pub const FOREIGN_KEYS: [&str; 6] = ["globs", "applyTo", "path", "Paths", "PATHS", "glob"];
@@ -29,6 +31,8 @@ pub struct Frontmatter {
     pub on_request: Option<Span>,
     /// There are none if it is not valid.
     pub fields: Vec<Field>,
+    /// All of it once more, if it has `hooks`, to be read as a settings file's are.
+    pub hooks: Option<Box<Json>>,
 }
 
 #[derive(Debug, PartialEq, Eq)]
@@ -73,6 +77,7 @@ impl Frontmatter {
             always_apply: false,
             on_request: None,
             fields: Vec::new(),
+            hooks: None,
         };
         frontmatter.validity = frontmatter.read(text);
         Some(frontmatter)
@@ -127,6 +132,9 @@ impl Frontmatter {
         }
         self.read_foreign_keys(text, &root, &locate);
         self.fields = fields::read(text, &root, &locate);
+        if root.entry(HOOKS_KEY).is_some() {
+            self.hooks = Json::from_yaml(&root, &locate, &mut { YAML_VALUES }).map(Box::new);
+        }
         validity
     }
 

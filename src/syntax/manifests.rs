@@ -3,6 +3,8 @@
 use super::settings::SettingsFile;
 use super::{Span, lines};
 
+pub const PACKAGE_JSON: &str = "package.json";
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Manifest {
     Package,
@@ -27,7 +29,7 @@ impl Manifest {
     /// The names under which its program looks for it.
     pub fn file_names(self) -> &'static [&'static str] {
         match self {
-            Manifest::Package => &["package.json"],
+            Manifest::Package => &[PACKAGE_JSON],
             Manifest::Makefile => &["Makefile", "makefile", "GNUmakefile"],
             Manifest::Justfile => &["justfile", "Justfile", ".justfile", "JUSTFILE"],
         }

@@ -9,7 +9,7 @@ use super::definitions::{Definition, Definitions, destination_in};
 use super::frontmatter::Frontmatter;
 use super::imports::{self, Barrier, Import, Mention};
 use super::limits::{Limit, MENTIONS};
-use super::{BOM, Span, dialect, is_space, lines, trimmed};
+use super::{BOM, Span, dialect, is_space, lines, span_at, trimmed};
 
 #[derive(Debug, Default)]
 pub struct Markdown {
@@ -82,8 +82,12 @@ impl Markdown {
     }
 
     pub fn code_block_at(&self, offset: usize) -> Option<&Span> {
-        let next = self.code_blocks.partition_point(|block| block.end <= offset);
-        self.code_blocks.get(next).filter(|block| block.start <= offset)
+        span_at(&self.code_blocks, offset)
+    }
+
+    /// Whether this is in code or in a comment, which is how people show something without meaning it.
+    pub fn is_quoted(&self, offset: usize) -> bool {
+        [&self.code_blocks, &self.code_spans, &self.comments].iter().any(|spans| span_at(spans, offset).is_some())
     }
 
     /// The heading that a `#fragment` names, by the rules of GitHub.

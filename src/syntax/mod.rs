@@ -5,24 +5,17 @@ pub mod credentials;
 pub mod definitions;
 pub mod fields;
 pub mod frontmatter;
-pub mod grants;
-pub mod hook_shape;
 pub mod imports;
 pub mod limits;
 pub mod lines;
-pub mod links;
 pub mod manifests;
 pub mod markdown;
-pub mod names;
 pub mod paths;
 pub mod prescan;
 pub mod prompt;
 pub mod references;
-pub mod removals;
-pub mod scripts;
 pub mod settings;
 pub mod shell;
-pub mod shell_variables;
 pub mod statements;
 pub mod suppressions;
 pub mod vocabulary;
@@ -93,6 +86,11 @@ pub fn is_space(c: char) -> bool {
 /// Whether a cursor at `offset` is on the span or at either end of it.
 pub fn touches(span: &Span, offset: usize) -> bool {
     span.start <= offset && offset <= span.end
+}
+
+/// The one of these sorted, separate spans that holds `offset`.
+pub fn span_at(spans: &[Span], offset: usize) -> Option<&Span> {
+    spans.get(spans.partition_point(|span| span.end <= offset)).filter(|span| span.start <= offset)
 }
 
 /// The span without the white space at its ends.

@@ -6,13 +6,13 @@ use std::sync::{Arc, OnceLock};
 use super::frontmatter::Frontmatter;
 use super::imports::Import;
 use super::markdown::Markdown;
-use super::names::Names;
 use super::prescan::Prescan;
+use super::references::{References, Syntax};
 use super::settings::SettingsFile;
 use super::statements::{self, Statement};
 
 /// One version of a file's text. It is parsed when first asked, and once.
-#[derive(Debug)]
+#[derive(Debug, Default)]
 pub struct Source {
     pub text: String,
     /// False if bytes were replaced in reading, so that writing `text` back would lose them.
@@ -21,25 +21,15 @@ pub struct Source {
     frontmatter: OnceLock<Option<Arc<Frontmatter>>>,
     markdown: OnceLock<Box<Markdown>>,
     statements: OnceLock<Box<[Statement]>>,
-    names: OnceLock<Box<Names>>,
+    /// For each [`Syntax`].
+    references: [OnceLock<References>; 3],
     settings: OnceLock<Box<SettingsFile>>,
     named_files: OnceLock<BTreeSet<String>>,
 }
 
 impl Source {
     pub fn new(text: String) -> Source {
-        let (frontmatter, markdown, statements, names, settings, named_files) = Default::default();
-        Source {
-            text,
-            is_lossless: true,
-            prescan: OnceLock::new(),
-            frontmatter,
-            markdown,
-            statements,
-            names,
-            settings,
-            named_files,
-        }
+        Source { text, is_lossless: true, ..Source::default() }
     }
 
     /// Reads bytes as Claude Code does: as UTF-8, lossily [import-encodings].
@@ -72,8 +62,8 @@ impl Source {
         self.statements.get_or_init(|| statements::find(&self.text, &self.markdown().paragraphs))
     }
 
-    pub fn names(&self) -> &Names {
-        self.names.get_or_init(|| Box::new(Names::find(&self.text, self.markdown())))
+    pub fn references(&self, syntax: Syntax) -> &References {
+        self.references[syntax as usize].get_or_init(|| References::find(self, syntax))
     }
 
     /// The names of the text files that it speaks of, in lower case.

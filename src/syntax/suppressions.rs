@@ -170,8 +170,8 @@ paths:
 Text.
 ",
             expect![[r#"
-                .claude/rules/a.md:6 «../c» invalid-paths: `../c` matches nothing: patterns start at the folder that holds `.claude`, and cannot leave it.
-                CLAUDE.md:5 «@c.md» unresolved-import: `c.md` does not exist, so nothing loads. Mend the path, create the file or remove the import.
+                .claude/rules/a.md:6 «../c» error[invalid-paths]: `../c` matches nothing: patterns start at the folder that holds `.claude`, and cannot leave it.
+                CLAUDE.md:5 «@c.md» error[unresolved-import]: `c.md` does not exist, so nothing loads. Mend the path, create the file or remove the import.
                   ? Create `c.md`
             "#]],
         );

@@ -7,7 +7,7 @@ use globset::GlobBuilder;
 use super::paths;
 use super::project::Project;
 use crate::syntax::Source;
-use crate::syntax::settings::Json;
+use crate::syntax::settings::json::Json;
 
 type Reader = fn(&Source) -> Option<Vec<String>>;
 

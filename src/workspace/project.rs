@@ -7,13 +7,14 @@ use super::config::{self, Config};
 use super::disk::{Disk, NodeKind};
 use super::environment::Environment;
 use super::git::history::History;
+use super::git::ignore::Ignores;
 use super::git::objects::Gap;
 use super::git::revision::{Earlier, GitRevision};
-use super::git::{self, ignore::Ignores, tracked::Tracked};
-use super::index::Index;
+use super::git::tracked::Tracked;
+use super::index::{Index, IndexKey};
 use super::tree::Tree;
 use super::walk::Walk;
-use super::{paths, secrets};
+use super::{git, paths, secrets};
 use crate::release::DOT_CLAUDE;
 use crate::syntax::Source;
 
@@ -120,6 +121,24 @@ impl Project {
 
     pub fn contains(&self, path: &Path) -> bool {
         paths::contains(&self.root, path)
+    }
+
+    /// A folder, and those above it as far as they are in the project.
+    pub fn upwards<'p>(&self, folder: &'p Path) -> impl Iterator<Item = &'p Path> {
+        std::iter::once(folder).chain(folder.ancestors().skip(1).take_while(|above| self.contains(above)))
+    }
+
+    /// The files and folders whose paths end in these whole names. None, without the index.
+    pub fn paths_ending(&self, tail: &str) -> Vec<PathBuf> {
+        let Some(index) = self.index() else { return Vec::new() };
+        let name = tail.rsplit('/').next().unwrap_or(tail);
+        let folders = index.lookup(IndexKey::Folder(name)).map(|range| index.folders[range.start].path.to_string());
+        let named = index.files_named(name).into_iter().chain(folders);
+        let with_tail = named.filter(|path| Path::new(path).ends_with(tail));
+        let mut found: Vec<PathBuf> = with_tail.map(|path| paths::join(&self.root, &path)).collect();
+        found.sort_unstable();
+        found.dedup();
+        found
     }
 
     /// A path as a message names it: from the root, else from the home folder.

@@ -1,9 +1,10 @@
 use crate::checks::fix::{Fix, Goal};
+use crate::checks::intent::past;
 use crate::checks::{Check, Finding, Input};
 use crate::loader::document::Document;
 use crate::loader::kind::DocumentKind;
 use crate::release::MEMORY_MD;
-use crate::syntax::{Source, links};
+use crate::syntax::references::links;
 use crate::workspace::change::Change;
 use crate::workspace::config::Level;
 use crate::workspace::paths;
@@ -33,8 +34,11 @@ fn finding(document: &Document<'_>) -> Option<Finding> {
     let index = document.project.tree.source(&index_path)?;
     let name = paths::name(document.path);
     let stem = name.strip_suffix(".md")?;
+    let is_linked = || {
+        Document::open(document.model, &index_path).is_some_and(|it| it.references_to(&document.real).next().is_some())
+    };
     let has_wiki_link = index.text.contains(&format!("[[{stem}]]"));
-    if has_wiki_link || links_to(&index, name) || mentions(&index.text, name) {
+    if has_wiki_link || is_linked() || past::has_whole_path(&index.text, name) {
         return None;
     }
     let line = format!("- [{}]({})", stem.replace(['[', ']'], ""), links::spell(name));
@@ -42,17 +46,6 @@ fn finding(document: &Document<'_>) -> Option<Finding> {
     let fix = Fix::manual("Link it from `MEMORY.md`", [change], Goal::Keeps);
     let message = "`MEMORY.md` does not link this file, so Claude may never read it. Link it, or delete it.";
     Some(Finding::new(document.first_line(), message).with([fix]))
-}
-
-fn links_to(index: &Source, name: &str) -> bool {
-    let mut files = index.markdown().links.iter().filter_map(|link| links::file_of(&index.text, link));
-    files.any(|(_, file)| file == name)
-}
-
-/// The end of a longer name does not count.
-fn mentions(text: &str, name: &str) -> bool {
-    let is_in_name = |c: char| c.is_alphanumeric() || "-_".contains(c);
-    text.match_indices(name).any(|(at, _)| !text[..at].ends_with(is_in_name))
 }
 
 #[cfg(test)]
@@ -77,7 +70,7 @@ Text.
 Text.
 ",
             expect![[r#"
-                .claude/agent-memory/a/a.md:1 «Text.» orphan-memory: `MEMORY.md` does not link this file, so Claude may never read it. Link it, or delete it.
+                .claude/agent-memory/a/a.md:1 «Text.» info[orphan-memory]: `MEMORY.md` does not link this file, so Claude may never read it. Link it, or delete it.
                   ? Link it from `MEMORY.md`
             "#]],
         );

@@ -8,11 +8,11 @@ use crate::checks::{Check, Finding, Input, kinds};
 use crate::loader::document::Document;
 use crate::loader::visit::{Entry, Scope, Skip, Visit};
 use crate::release::{AGENTS_MD, CLAUDE_MD, LOCAL_MD, SKILL_MD};
+use crate::syntax::imports::{self, Import};
 use crate::syntax::limits::EXAMINED;
 use crate::syntax::markdown::Markdown;
-use crate::syntax::vocabulary;
 use crate::syntax::wording::{self, code};
-use crate::syntax::{Edit, Source, Span, imports, is_space, lines, trimmed};
+use crate::syntax::{Edit, Source, Span, is_space, lines, trimmed, vocabulary};
 use crate::workspace::change::Change;
 use crate::workspace::config::Level;
 use crate::workspace::paths;
@@ -79,8 +79,11 @@ fn shadows(document: &Document<'_>, markdown: &Markdown, own: &Visit) -> Option<
         return None;
     }
     let name = document.name(&agents.path);
-    let mentions = mentions(document, markdown, &agents.real);
-    if mentions.iter().any(|mention| mention.stance == Stance::Unwanted) {
+    let text = document.text();
+    let named = document.references_to(&agents.real).take(EXAMINED).map(|it| &it.span);
+    let in_prose = named.filter(|span| markdown.code_block_at(span.start).is_none() && !is_aside(text, span.start));
+    let mentions: Vec<(&Span, Stance)> = in_prose.map(|span| (span, stance::towards(text, span))).collect();
+    if mentions.iter().any(|(_, stance)| *stance == Stance::Unwanted) {
         return None;
     }
     let (span, cause) = if own.scope == Scope::Local {
@@ -93,14 +96,15 @@ fn shadows(document: &Document<'_>, markdown: &Markdown, own: &Visit) -> Option<
             return None;
         }
         // An import gone wrong has its own diagnostic.
-        if mentions.iter().any(|mention| mention.is_import) {
+        let mut attempts =
+            markdown.mentions.iter().map(|it| it.span.clone()).chain(markdown.imports.iter().map(Import::word));
+        if attempts.any(|span| text[span].contains(AGENTS_MD)) {
             return None;
         }
-        let span = mentions.iter().find(|mention| mention.stance == Stance::Open)?.span.clone();
+        let span = mentions.iter().find(|(_, stance)| *stance == Stance::Open)?.0.clone();
         (span, format!("{name} does not load: this file turns it off, and only mentions it"))
     };
     let import = format!("@{}", imports::spell(&paths::relative(document.folder(), &agents.path))?);
-    let text = document.text();
     let edit = Edit::insert(text.len(), lines::appended(text, &format!("{}{import}", lines::ending(text))));
     let fix = Fix::guess(format!("Import {name}"), [document.change(edit)], Goal::Loads(agents.real.to_path_buf()));
     Some(Finding::new(span, format!("{cause}.")).advising_in(format!("Add a line with {}", code(&import)), fix))
@@ -127,43 +131,6 @@ fn is_copy_of(document: &Document<'_>, agents: &Source) -> bool {
     let theirs = agents.statements();
     let repeated = theirs.iter().filter(|statement| own.contains(&statement.key)).count();
     agents.text == document.text() || 2 * repeated > theirs.len()
-}
-
-struct Mention {
-    span: Span,
-    stance: Stance,
-    is_import: bool,
-}
-
-/// The places that name this `AGENTS.md`.
-fn mentions(document: &Document<'_>, markdown: &Markdown, agents: &Path) -> Vec<Mention> {
-    let text = document.text();
-    let is_within = |spans: &[Span], at: usize| spans.iter().any(|span| span.contains(&at));
-    let mut mentions = Vec::new();
-    for (at, _) in text.match_indices(AGENTS_MD).take(EXAMINED) {
-        let is_prose =
-            at >= markdown.body_start() && !is_within(&markdown.code_blocks, at) && !is_within(&markdown.comments, at);
-        if !is_prose || is_aside(text, at) {
-            continue;
-        }
-        let span = path_start(text, at)..at + AGENTS_MD.len();
-        let path = &text[span.clone()];
-        let bases = [document.folder(), &document.project.root];
-        if path != AGENTS_MD && !bases.iter().any(|base| paths::join(base, path) == agents) {
-            continue;
-        }
-        let is_import = text[..span.start].ends_with('@') && !is_within(&markdown.code_spans, at);
-        mentions.push(Mention { stance: stance::towards(text, &span), span, is_import });
-    }
-    mentions
-}
-
-/// Where the path starts whose file name is at `name_start`, after any marks of emphasis or quotation.
-fn path_start(text: &str, name_start: usize) -> usize {
-    let is_in_word = |c: char| c.is_ascii_alphanumeric() || "/._-*~>".contains(c);
-    let word_start = text[..name_start].trim_end_matches(is_in_word).len();
-    let folders = text[word_start..name_start].trim_start_matches(['*', '_', '>']);
-    name_start - folders.len()
 }
 
 /// A line about keeping the two files in step, or a table that lists the name among others, points nowhere.
@@ -240,9 +207,9 @@ Text.
 Text.
 ",
             expect![[r#"
-                CLAUDE.md:1 «AGENTS.md» shadowed-agents-md: `AGENTS.md` does not load: this file turns it off, and only mentions it. Add a line with `@AGENTS.md`.
+                CLAUDE.md:1 «AGENTS.md» warning[shadowed-agents-md]: `AGENTS.md` does not load: this file turns it off, and only mentions it. Add a line with `@AGENTS.md`.
                   ? Import `AGENTS.md`
-                api/AGENTS.md:1 «Text.» shadowed-agents-md: `api/AGENTS.md` and `web/AGENTS.md` do not load: since there is a `CLAUDE.md`, Claude Code reads no `AGENTS.md` by itself. Put a `CLAUDE.md` with `@AGENTS.md` beside each.
+                api/AGENTS.md:1 «Text.» warning[shadowed-agents-md]: `api/AGENTS.md` and `web/AGENTS.md` do not load: since there is a `CLAUDE.md`, Claude Code reads no `AGENTS.md` by itself. Put a `CLAUDE.md` with `@AGENTS.md` beside each.
                   ? Create a `CLAUDE.md` beside each
             "#]],
         );
@@ -260,7 +227,7 @@ CLAUDE.local.md
 Text.
 ",
             expect![[r#"
-                CLAUDE.local.md:1 «Mine.» shadowed-agents-md: This file turns `AGENTS.md` off for you, while it loads for everyone else. Add a line with `@AGENTS.md`.
+                CLAUDE.local.md:1 «Mine.» warning[shadowed-agents-md]: This file turns `AGENTS.md` off for you, while it loads for everyone else. Add a line with `@AGENTS.md`.
                   ? Import `AGENTS.md`
             "#]],
         );
@@ -276,7 +243,7 @@ AGENTS.md
 Text.
 ",
             expect![[r#"
-                CLAUDE.md:1 «AGENTS.md» shadowed-agents-md: This file holds only the name `AGENTS.md`, which does not load. It may be a link that was copied as text. Write `@AGENTS.md`.
+                CLAUDE.md:1 «AGENTS.md» warning[shadowed-agents-md]: This file holds only the name `AGENTS.md`, which does not load. It may be a link that was copied as text. Write `@AGENTS.md`.
                   ? Write `@AGENTS.md`
             "#]],
         );
@@ -307,9 +274,9 @@ Text.
         check(
             "//- CLAUDE.md\nNever copy from AGENTS.md.\n//- AGENTS.md\nText.\n",
             expect![[r#"
-            CLAUDE.md:1 «AGENTS.md» shadowed-agents-md: `AGENTS.md` does not load: this file turns it off, and only mentions it. Add a line with `@AGENTS.md`.
-              ? Import `AGENTS.md`
-        "#]],
+                CLAUDE.md:1 «AGENTS.md» warning[shadowed-agents-md]: `AGENTS.md` does not load: this file turns it off, and only mentions it. Add a line with `@AGENTS.md`.
+                  ? Import `AGENTS.md`
+            "#]],
         );
     }
 

@@ -73,11 +73,11 @@ mod tests {
              //- api/CLAUDE.local.md\nText.\n\
              //- .claude/settings.local.json\n{}\n",
             expect![[r#"
-                .claude/settings.local.json:1 «{}» unignored-local-file: Git does not ignore this personal file, so it can be committed and apply to everyone. Add `**/.claude/settings.local.json` to `.gitignore`.
+                .claude/settings.local.json:1 «{}» warning[unignored-local-file]: Git does not ignore this personal file, so it can be committed and apply to everyone. Add `**/.claude/settings.local.json` to `.gitignore`.
                   ! Add it to `.gitignore`
-                CLAUDE.local.md:1 «Text.» unignored-local-file: Git does not ignore this personal file, so it can be committed and apply to everyone. Add `CLAUDE.local.md` to `.gitignore`.
+                CLAUDE.local.md:1 «Text.» warning[unignored-local-file]: Git does not ignore this personal file, so it can be committed and apply to everyone. Add `CLAUDE.local.md` to `.gitignore`.
                   ! Add it to `.gitignore`
-                api/CLAUDE.local.md:1 «Text.» unignored-local-file: Git does not ignore this personal file, so it can be committed and apply to everyone. Add `CLAUDE.local.md` to `.gitignore`.
+                api/CLAUDE.local.md:1 «Text.» warning[unignored-local-file]: Git does not ignore this personal file, so it can be committed and apply to everyone. Add `CLAUDE.local.md` to `.gitignore`.
                   ! Add it to `.gitignore`
                 //- .gitignore
                 dist␍

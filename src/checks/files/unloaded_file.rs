@@ -3,12 +3,13 @@ mod offers;
 use std::path::Path;
 
 use crate::checks::fix::{self, Fix, Goal};
-use crate::checks::intent::dead_links::{self, DeadTarget};
-use crate::checks::intent::guides;
+use crate::checks::intent::{guides, link_wording};
 use crate::checks::{Check, Finding, Input};
 use crate::loader::document::Document;
 use crate::loader::kind::DocumentKind;
 use crate::loader::placement::{Mistake, Placement};
+use crate::loader::references::dead_links;
+use crate::loader::references::resolve::Resolution;
 use crate::loader::visit::Skip;
 use crate::workspace::change::Change;
 use crate::workspace::config::Level;
@@ -116,13 +117,13 @@ fn dead_link(document: &Document<'_>) -> Option<Finding> {
         return None;
     }
     let link = dead_links::on_way_to(document.project, document.path)?;
-    let problem = format!("This is {}", link.describe());
+    let problem = format!("This is {}", link_wording::describe(&link));
     match link.target {
-        DeadTarget::Missing => Some(Finding::new(0..0, format!("{problem}, so nothing loads. Point it at a file."))),
-        DeadTarget::OnAnotherMachine => {
+        Resolution::Missing => Some(Finding::new(0..0, format!("{problem}, so nothing loads. Point it at a file."))),
+        Resolution::OnAnotherMachine => {
             Some(Finding::new(0..0, format!("{problem}. To share it, copy the file in.")).at_most(Level::Info))
         }
-        DeadTarget::AbsentOnPurpose => None,
+        _ => None,
     }
 }
 
@@ -207,16 +208,16 @@ Text.
 Text.
 ",
             expect![[r#"
-                .claude/rule/b.md:1 «Text.» unloaded-file: Claude Code reads rules only from `.claude/rules/`. Move to `.claude/rules/b.md`.
+                .claude/rule/b.md:1 «Text.» warning[unloaded-file]: Claude Code reads rules only from `.claude/rules/`. Move to `.claude/rules/b.md`.
                   ? Move to `.claude/rules/b.md`
-                .claude/rules/a.mdc:1 «Text.» unloaded-file: Claude Code does not read `a.mdc`: a rule must end in `.md`. Rename to `a.md`.
+                .claude/rules/a.mdc:1 «Text.» warning[unloaded-file]: Claude Code does not read `a.mdc`: a rule must end in `.md`. Rename to `a.md`.
                   ? Rename to `a.md`
-                .claude/skills/a/skill.md:1 «---» unloaded-file: Claude Code does not read `skill.md`: the name must be exact. Rename to `SKILL.md`.
+                .claude/skills/a/skill.md:1 «---» warning[unloaded-file]: Claude Code does not read `skill.md`: the name must be exact. Rename to `SKILL.md`.
                   ? Rename to `SKILL.md`
-                .claude/skills/x/y/SKILL.md:1 «Text.» unloaded-file: Claude Code finds a skill only at `skills/NAME/SKILL.md`.
-                Claude.md:1 «Text.» unloaded-file: Claude Code does not read `Claude.md`: the name must be exact. Rename to `CLAUDE.md`.
+                .claude/skills/x/y/SKILL.md:1 «Text.» warning[unloaded-file]: Claude Code finds a skill only at `skills/NAME/SKILL.md`.
+                Claude.md:1 «Text.» warning[unloaded-file]: Claude Code does not read `Claude.md`: the name must be exact. Rename to `CLAUDE.md`.
                   ? Rename to `CLAUDE.md`
-                api/claude.md:1 «Text.» unloaded-file: Claude Code does not read `claude.md`: the name must be exact. Rename to `CLAUDE.md`.
+                api/claude.md:1 «Text.» warning[unloaded-file]: Claude Code does not read `claude.md`: the name must be exact. Rename to `CLAUDE.md`.
                   ? Rename to `CLAUDE.md`
             "#]],
         );
@@ -239,9 +240,9 @@ Text.
 Text.
 ",
             expect![[r#"
-                .claude/rules/a.md:1 «» unloaded-file: This rule has `paths` and is linked from outside the project, so it never loads. Copy it in.
-                .claude/rules/b.md:1 «» external-import: This rule is linked from outside the project, so it loads only for users who approve external imports.
-                CLAUDE.md:1 «» unloaded-file: This is a symbolic link to `gone.md`, which leads nowhere, so nothing loads. Point it at a file.
+                .claude/rules/a.md:1 «» warning[unloaded-file]: This rule has `paths` and is linked from outside the project, so it never loads. Copy it in.
+                .claude/rules/b.md:1 «» info[external-import]: This rule is linked from outside the project, so it loads only for users who approve external imports.
+                CLAUDE.md:1 «» warning[unloaded-file]: This is a symbolic link to `gone.md`, which leads nowhere, so nothing loads. Point it at a file.
             "#]],
         );
     }
@@ -256,7 +257,7 @@ Text.
 Text.
 ",
             expect![[r#"
-                claude.md:1 «Text.» unloaded-file: Claude Code does not read `claude.md`: the name must be exact. No fix is offered: once mended, `AGENTS.md` would no longer load.
+                claude.md:1 «Text.» warning[unloaded-file]: Claude Code does not read `claude.md`: the name must be exact. No fix is offered: once mended, `AGENTS.md` would no longer load.
             "#]],
         );
     }
@@ -282,11 +283,11 @@ alwaysApply: false
 Text.
 ",
             expect![[r#"
-                .claude/rule/never.md:1 «---» unloaded-file: Claude Code reads rules only from `.claude/rules/`. Move to `.claude/rules/never.md`.
+                .claude/rule/never.md:1 «---» warning[unloaded-file]: Claude Code reads rules only from `.claude/rules/`. Move to `.claude/rules/never.md`.
                   ? Move to `.claude/rules/never.md`
-                .claude/rules/always.mdc:1 «---» unloaded-file: Claude Code does not read `always.mdc`: a rule must end in `.md`. Rename to `always.md`.
+                .claude/rules/always.mdc:1 «---» warning[unloaded-file]: Claude Code does not read `always.mdc`: a rule must end in `.md`. Rename to `always.md`.
                   ? Rename to `always.md`
-                .claude/rules/described.mdc:1 «---» unloaded-file: Claude Code does not read `described.mdc`: a rule must end in `.md`. Rename to `described.md`.
+                .claude/rules/described.mdc:1 «---» warning[unloaded-file]: Claude Code does not read `described.mdc`: a rule must end in `.md`. Rename to `described.md`.
                   ? Rename to `described.md`
             "#]],
         );
@@ -309,7 +310,7 @@ example.org
 Use tabs.
 ",
             expect![[r#"
-                .claude/rules/style.txt:1 «Use tabs.» unloaded-file: Claude Code does not read `style.txt`: a rule must end in `.md`. Rename to `style.md`.
+                .claude/rules/style.txt:1 «Use tabs.» warning[unloaded-file]: Claude Code does not read `style.txt`: a rule must end in `.md`. Rename to `style.md`.
                   ? Rename to `style.md`
             "#]],
         );
@@ -337,7 +338,7 @@ Text.
 RULES.md is for Claude.
 ",
             expect![[r#"
-                .claude/RULES.md:1 «Text.» unloaded-file: Claude Code does not read `RULES.md` by itself, and no instruction imports or names it. Move to `.claude/rules/RULES.md`.
+                .claude/RULES.md:1 «Text.» info[unloaded-file]: Claude Code does not read `RULES.md` by itself, and no instruction imports or names it. Move to `.claude/rules/RULES.md`.
                   ? Move to `.claude/rules/RULES.md`
             "#]],
         );
@@ -361,7 +362,7 @@ Text.
 Text.
 ",
             expect![[r#"
-                apps/site/claude.md:1 «Text.» unloaded-file: Claude Code does not read `claude.md`: the name must be exact. Rename to `CLAUDE.md`.
+                apps/site/claude.md:1 «Text.» warning[unloaded-file]: Claude Code does not read `claude.md`: the name must be exact. Rename to `CLAUDE.md`.
                   ? Rename to `CLAUDE.md`
             "#]],
         );

@@ -67,7 +67,7 @@ Text.
 Text.
 ",
             expect![[r#"
-                CLAUDE.md:1 «@a.md» accidental-import: In a list item, code and comments are scanned for imports too, so `a.md` loads (1 line, ~2 tokens). Move this out of the list or into a code block.
+                CLAUDE.md:1 «@a.md» warning[accidental-import]: In a list item, code and comments are scanned for imports too, so `a.md` loads (1 line, ~2 tokens). Move this out of the list or into a code block.
             "#]],
         );
     }
@@ -84,7 +84,7 @@ Text.
 # History
 "#,
             expect![[r#"
-                CLAUDE.md:1 «@a.md#testing» accidental-import: What follows `#` is ignored, so all of `a.md` loads (3 lines, ~6 tokens). To load less, move that part to a file of its own.
+                CLAUDE.md:1 «@a.md#testing» info[accidental-import]: What follows `#` is ignored, so all of `a.md` loads (3 lines, ~6 tokens). To load less, move that part to a file of its own.
             "#]],
         );
     }

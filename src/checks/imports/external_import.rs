@@ -113,9 +113,9 @@ mod tests {
 Mine.
 ",
             expect![[r#"
-                CLAUDE.md:1 «@../shared.md» external-import: `../shared.md` is outside the project, so it loads only for users who approve external imports.
-                CLAUDE.md:1 «@/home/someone/a.md» external-import: `/home/someone/a.md` is outside the project, so it loads only for users who approve external imports.
-                api/CLAUDE.md:1 «@../../shared.md» external-import: `../../shared.md` is outside the project, so it never loads from a file that loads on a read.
+                CLAUDE.md:1 «@../shared.md» info[external-import]: `../shared.md` is outside the project, so it loads only for users who approve external imports.
+                CLAUDE.md:1 «@/home/someone/a.md» info[external-import]: `/home/someone/a.md` is outside the project, so it loads only for users who approve external imports.
+                api/CLAUDE.md:1 «@../../shared.md» info[external-import]: `../../shared.md` is outside the project, so it never loads from a file that loads on a read.
             "#]],
         );
     }
@@ -130,7 +130,7 @@ Mine.
 @~/c.md
 "#,
             expect![[r#"
-                CLAUDE.md:1 «@~/a.md» external-import: `~/a.md` is outside the project, so it loads only for users who approve external imports. This holds for all 3 imports from `~/` in this file.
+                CLAUDE.md:1 «@~/a.md» info[external-import]: `~/a.md` is outside the project, so it loads only for users who approve external imports. This holds for all 3 imports from `~/` in this file.
             "#]],
         );
     }

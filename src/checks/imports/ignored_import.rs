@@ -315,17 +315,17 @@ Text.
 Text.
 "#,
             expect![[r#"
-                CLAUDE.md:1 «@a.md» ignored-import: The `@` follows `(` and not a space, so `a.md` does not load. Set it off with spaces.
+                CLAUDE.md:1 «@a.md» warning[ignored-import]: The `@` follows `(` and not a space, so `a.md` does not load. Set it off with spaces.
                   ! Set it off with spaces
-                CLAUDE.md:1 «@b.md» ignored-import: The `@` follows `は` and not a space, so `b.md` does not load. Set it off with spaces.
+                CLAUDE.md:1 «@b.md» warning[ignored-import]: The `@` follows `は` and not a space, so `b.md` does not load. Set it off with spaces.
                   ! Set it off with spaces
-                CLAUDE.md:3 «@c.md» ignored-import: The `@` follows `"` and not a space, so `c.md` does not load. Remove the quotes.
+                CLAUDE.md:3 «@c.md» warning[ignored-import]: The `@` follows `"` and not a space, so `c.md` does not load. Remove the quotes.
                   ? Remove the quotes
-                CLAUDE.md:3 «@"my d.md"» ignored-import: An import takes no quotes, so `my d.md` does not load. Write `@my\ d.md`.
+                CLAUDE.md:3 «@"my d.md"» warning[ignored-import]: An import takes no quotes, so `my d.md` does not load. Write `@my\ d.md`.
                   ! Write `@my\ d.md`
-                CLAUDE.md:3 «@문서/e.md» ignored-import: An import must start with an ASCII letter, a digit or `./`, so `문서/e.md` does not load. Write `@./문서/e.md`.
+                CLAUDE.md:3 «@문서/e.md» warning[ignored-import]: An import must start with an ASCII letter, a digit or `./`, so `문서/e.md` does not load. Write `@./문서/e.md`.
                   ! Write `@./문서/e.md`
-                CLAUDE.md:5 «@import "f.md"» ignored-import: There is no `@import` keyword, so `f.md` does not load. Write `@f.md`.
+                CLAUDE.md:5 «@import "f.md"» warning[ignored-import]: There is no `@import` keyword, so `f.md` does not load. Write `@f.md`.
                   ! Write `@f.md`
                 //- CLAUDE.md
                 See ( @a.md ). 詳細は @b.md を
@@ -357,11 +357,11 @@ Text.
 Text.
 ",
             expect![[r#"
-                CLAUDE.md:2 «@a.md» ignored-import: This stands in an HTML block, so `a.md` does not load. Put a blank line after the opening tag.
+                CLAUDE.md:2 «@a.md» warning[ignored-import]: This stands in an HTML block, so `a.md` does not load. Put a blank line after the opening tag.
                   ! Put a blank line after the tag
-                CLAUDE.md:3 «@b.md» ignored-import: This stands in an HTML block, so `b.md` does not load. Put a blank line after the opening tag.
+                CLAUDE.md:3 «@b.md» warning[ignored-import]: This stands in an HTML block, so `b.md` does not load. Put a blank line after the opening tag.
                   ! Put a blank line after the tag
-                CLAUDE.md:7 «@c.md» ignored-import: A code fence above is never closed, so `c.md` does not load. Close the fence.
+                CLAUDE.md:7 «@c.md» warning[ignored-import]: A code fence above is never closed, so `c.md` does not load. Close the fence.
                 //- CLAUDE.md
                 <context>
 
@@ -389,10 +389,10 @@ Text.
 Text.
 ",
             expect![[r#"
-                CLAUDE.md:1 «@docs/» ignored-import: `docs/` is a folder, so nothing loads. Import its files, or put the name in backticks to only mention it.
-                CLAUDE.md:1 «@docs/*.md» ignored-import: An import takes no glob, so nothing of `docs/*.md` loads. Import each file.
-                CLAUDE.md:1 «@a.prisma» ignored-import: Claude Code imports no `.prisma` files, so `a.prisma` does not load. Use a `.md` file, or ask Claude to read it.
-                CLAUDE.md:1 «@big.md» ignored-import: `big.md` is over 4 MiB, so it does not load.
+                CLAUDE.md:1 «@docs/» warning[ignored-import]: `docs/` is a folder, so nothing loads. Import its files, or put the name in backticks to only mention it.
+                CLAUDE.md:1 «@docs/*.md» warning[ignored-import]: An import takes no glob, so nothing of `docs/*.md` loads. Import each file.
+                CLAUDE.md:1 «@a.prisma» warning[ignored-import]: Claude Code imports no `.prisma` files, so `a.prisma` does not load. Use a `.md` file, or ask Claude to read it.
+                CLAUDE.md:1 «@big.md» warning[ignored-import]: `big.md` is over 4 MiB, so it does not load.
             "#]],
         );
     }
@@ -438,9 +438,9 @@ Text.
 a {}
 "#,
             expect![[r#"
-                CLAUDE.md:5 «@include specs/a.md» ignored-import: There is no `@include` keyword, so `specs/a.md` does not load. Write `@specs/a.md`.
+                CLAUDE.md:5 «@include specs/a.md» warning[ignored-import]: There is no `@include` keyword, so `specs/a.md` does not load. Write `@specs/a.md`.
                   ? Write `@specs/a.md`
-                CLAUDE.md:7 «@specs/» ignored-import: `specs/` is a folder, so nothing loads. Import its files, or put the name in backticks to only mention it.
+                CLAUDE.md:7 «@specs/» warning[ignored-import]: `specs/` is a folder, so nothing loads. Import its files, or put the name in backticks to only mention it.
             "#]],
         );
     }

@@ -92,10 +92,10 @@ See @a.md
 Text.
 ",
             expect![[r#"
-                CLAUDE.md:2 «@CLAUDE.md» import-cycle: This file imports itself, which does nothing. Remove the import.
+                CLAUDE.md:2 «@CLAUDE.md» warning[import-cycle]: This file imports itself, which does nothing. Remove the import.
                   ? Remove the import
-                a.md:1 «@b.md» import-cycle: These imports form a ring, which is cut where it closes: `a.md` → `b.md` → `a.md`. Remove the one that closes it.
-                b.md:1 «@a.md» import-cycle: These imports form a ring, which is cut where it closes: `b.md` → `a.md` → `b.md`. Remove this one, which does nothing.
+                a.md:1 «@b.md» warning[import-cycle]: These imports form a ring, which is cut where it closes: `a.md` → `b.md` → `a.md`. Remove the one that closes it.
+                b.md:1 «@a.md» warning[import-cycle]: These imports form a ring, which is cut where it closes: `b.md` → `a.md` → `b.md`. Remove this one, which does nothing.
                   ? Name the file without importing it
             "#]],
         );

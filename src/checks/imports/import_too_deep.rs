@@ -77,7 +77,7 @@ Text.
 Text.
 ",
             expect![[r#"
-                4.md:1 «@5.md» import-too-deep: Claude Code follows 4 imports in a row (`CLAUDE.md` → `1.md` → `2.md` → `3.md` → `4.md`), so `5.md` does not load. Import it higher up.
+                4.md:1 «@5.md» error[import-too-deep]: Claude Code follows 4 imports in a row (`CLAUDE.md` → `1.md` → `2.md` → `3.md` → `4.md`), so `5.md` does not load. Import it higher up.
             "#]],
         );
     }

@@ -4,7 +4,7 @@ use crate::checks::{Check, Finding, Input};
 use crate::loader::document::Document;
 use crate::loader::kind::DocumentKind;
 use crate::syntax::imports::Import;
-use crate::syntax::references::{Form, Reference};
+use crate::syntax::references::Role;
 use crate::syntax::wording::code;
 use crate::workspace::config::Level;
 
@@ -29,15 +29,9 @@ pub const CHECK: Check = Check {
 
 fn run(document: &Document<'_>) -> Vec<Finding> {
     let targets = document.followed_imports().iter().filter(|target| secrets::loads_secret(document, target));
-    let mentions = mentions(document).filter(|mention| secrets::attaches_secret(document, mention));
+    let mentions = document.references(Role::Attaches).filter(|mention| secrets::attaches_secret(document, mention));
     let of_mentions = mentions.map(|mention| Finding::new(mention.whole.clone(), message(&mention.path)));
     targets.map(|target| finding(document, &target.import)).chain(of_mentions).collect()
-}
-
-fn mentions(document: &Document<'_>) -> impl Iterator<Item = Reference> {
-    let mut bundled = document.references_of(Form::SkillPath);
-    bundled.retain(|path| document.text()[..path.whole.start].trim_end_matches('"').ends_with('@'));
-    document.references_of(Form::Mention).into_iter().chain(bundled)
 }
 
 fn message(path: &str) -> String {
@@ -65,9 +59,9 @@ mod tests {
         check(
             &format!("//- CLAUDE.md\n@./deploy\n@ci.yml\n@api.md\n{files}"),
             expect![[r#"
-                CLAUDE.md:1 «@./deploy» secret-import: `./deploy` looks like a secret, and all of it is sent to the model. Name it without the `@`.
+                CLAUDE.md:1 «@./deploy» warning[secret-import]: `./deploy` looks like a secret, and all of it is sent to the model. Name it without the `@`.
                   ? Remove the import
-                CLAUDE.md:2 «@ci.yml» secret-import: `ci.yml` looks like a secret, and all of it is sent to the model. Name it without the `@`.
+                CLAUDE.md:2 «@ci.yml» warning[secret-import]: `ci.yml` looks like a secret, and all of it is sent to the model. Name it without the `@`.
                   ? Remove the import
             "#]],
         );
@@ -85,9 +79,9 @@ mod tests {
 KEY=@hidden.md
 ",
             expect![[r#"
-                CLAUDE.md:1 «@notes.md» secret-import: `notes.md` looks like a secret, and all of it is sent to the model. Name it without the `@`.
+                CLAUDE.md:1 «@notes.md» warning[secret-import]: `notes.md` looks like a secret, and all of it is sent to the model. Name it without the `@`.
                   ? Name the file without importing it
-                CLAUDE.md:1 «@~/.ssh/id_rsa» secret-import: `~/.ssh/id_rsa` looks like a secret, and all of it is sent to the model. Name it without the `@`.
+                CLAUDE.md:1 «@~/.ssh/id_rsa» warning[secret-import]: `~/.ssh/id_rsa` looks like a secret, and all of it is sent to the model. Name it without the `@`.
                   ? Name the file without importing it
             "#]],
         );
@@ -122,11 +116,11 @@ description: Bakes.
 Use @.env
 "#,
             expect![[r#"
-                .claude/commands/bake.md:1 «@.env» secret-import: `.env` looks like a secret, and all of it is sent to the model. Name it without the `@`.
-                .claude/commands/bake.md:1 «@keys/deploy.pem» secret-import: `keys/deploy.pem` looks like a secret, and all of it is sent to the model. Name it without the `@`.
-                .claude/commands/bake.md:1 «@.env.local» secret-import: `.env.local` looks like a secret, and all of it is sent to the model. Name it without the `@`.
-                .claude/commands/bake.md:1 «@~/.netrc» secret-import: `~/.netrc` looks like a secret, and all of it is sent to the model. Name it without the `@`.
-                .claude/skills/oven/SKILL.md:4 «${CLAUDE_SKILL_DIR}/.env» secret-import: `.env` looks like a secret, and all of it is sent to the model. Name it without the `@`.
+                .claude/commands/bake.md:1 «@.env» warning[secret-import]: `.env` looks like a secret, and all of it is sent to the model. Name it without the `@`.
+                .claude/commands/bake.md:1 «@keys/deploy.pem» warning[secret-import]: `keys/deploy.pem` looks like a secret, and all of it is sent to the model. Name it without the `@`.
+                .claude/commands/bake.md:1 «@.env.local» warning[secret-import]: `.env.local` looks like a secret, and all of it is sent to the model. Name it without the `@`.
+                .claude/commands/bake.md:1 «@~/.netrc» warning[secret-import]: `~/.netrc` looks like a secret, and all of it is sent to the model. Name it without the `@`.
+                .claude/skills/oven/SKILL.md:4 «${CLAUDE_SKILL_DIR}/.env» warning[secret-import]: `.env` looks like a secret, and all of it is sent to the model. Name it without the `@`.
             "#]],
         );
     }

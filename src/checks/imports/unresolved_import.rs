@@ -1,22 +1,22 @@
-mod mentions;
-
 use std::path::Path;
 
 use super::unquoted_imports;
 use crate::checks::fix::{Fix, Goal};
-use crate::checks::intent::dead_links::{self, DeadTarget};
 use crate::checks::intent::guess::{self, Guess, Lookup};
 use crate::checks::intent::importer::Importer;
 use crate::checks::intent::lookalikes::Confidence;
 use crate::checks::intent::readings::{Reading, Spelling};
-use crate::checks::intent::typos;
 use crate::checks::intent::unresolved::{self, Cause};
 use crate::checks::intent::whereabouts::Tracer;
+use crate::checks::intent::{link_wording, offers, typos};
 use crate::checks::{Check, Finding, Input};
 use crate::loader::document::Document;
 use crate::loader::kind::DocumentKind;
+use crate::loader::references::dead_links;
+use crate::loader::references::resolve::Resolution;
 use crate::loader::targets::Target;
 use crate::syntax::imports::Import;
+use crate::syntax::references::{Form, Reference, Role};
 use crate::syntax::wording::{self, code};
 use crate::workspace::change::Change;
 use crate::workspace::config::Level;
@@ -47,11 +47,9 @@ pub const CHECK: Check = Check {
 const MOST_OFFERED: usize = 3;
 
 fn run(document: &Document<'_>) -> Vec<Finding> {
-    if document.kind.is_offer() {
-        return mentions::findings(document);
-    }
     let tracer = Tracer::new(document);
-    unquoted_imports(document).filter_map(|target| finding(document, &tracer, target)).collect()
+    let of_imports = unquoted_imports(document).filter_map(|target| finding(document, &tracer, target));
+    of_imports.chain(document.references(Role::Attaches).filter_map(|it| of_mention(document, it))).collect()
 }
 
 fn finding(document: &Document<'_>, tracer: &Tracer<'_>, target: &Target) -> Option<Finding> {
@@ -66,7 +64,7 @@ fn finding(document: &Document<'_>, tracer: &Tracer<'_>, target: &Target) -> Opt
     match unresolved.cause {
         // The file higher up only has the name of one that was here.
         Cause::Misspelled(Guess { span, path, spelling, lookup: Lookup::FromAbove, .. })
-            if tracer.import(&span, &path).is_some() =>
+            if tracer.reference(&Reference::new(Form::Import, span.clone(), &path)).is_some() =>
         {
             Some(missing(document, tracer, import, Reading { span, path, spelling }, &unresolved.path))
         }
@@ -85,11 +83,11 @@ fn finding(document: &Document<'_>, tracer: &Tracer<'_>, target: &Target) -> Opt
 
 fn dead_link(document: &Document<'_>, import: &Import, path: &Path) -> Option<Finding> {
     let link = dead_links::on_way_to(document.project, path)?;
-    let (span, problem) = (import.span.clone(), format!("{} is {}", code(&import.path), link.describe()));
+    let (span, problem) = (import.span.clone(), format!("{} is {}", code(&import.path), link_wording::describe(&link)));
     match link.target {
-        DeadTarget::Missing => Some(Finding::new(span, format!("{problem}, so nothing loads."))),
-        DeadTarget::OnAnotherMachine => Some(Finding::new(span, format!("{problem}.")).at_most(Level::Info)),
-        DeadTarget::AbsentOnPurpose => None,
+        Resolution::Missing => Some(Finding::new(span, format!("{problem}, so nothing loads."))),
+        Resolution::OnAnotherMachine => Some(Finding::new(span, format!("{problem}.")).at_most(Level::Info)),
+        _ => None,
     }
 }
 
@@ -149,7 +147,7 @@ fn missing(
     let leaves_project = project.contains(&document.real) && !project.contains(wanted);
     let name = if named.path.starts_with('/') || leaves_project { code(&named.path) } else { document.name(wanted) };
 
-    let whereabouts = tracer.import(&named.span, &named.path);
+    let whereabouts = tracer.reference(&Reference::new(Form::Import, named.span.clone(), &named.path));
     let problem = match &whereabouts {
         Some(whereabouts) => format!("Nothing loads: {}", whereabouts.evidence),
         None => format!("{name} does not exist, so nothing loads"),
@@ -192,6 +190,38 @@ fn create_file(document: &Document<'_>, wanted: &Path, name: &str) -> Option<Fix
     let real = document.project.tree.real(wanted);
     let change = Change::Create(real.clone(), format!("# {heading}\n"));
     Some(Fix::manual(format!("Create {name}"), [change], Goal::Loads(real)))
+}
+
+/// A mention of a file beside the skill.
+fn of_mention(document: &Document<'_>, mention: &Reference) -> Option<Finding> {
+    let project = document.project;
+    if mention.path.starts_with(['/', '~']) || document.find(mention).is_some() || !offers::is_checked(document) {
+        return None;
+    }
+    let beside = paths::join(document.skill_folder(), &mention.path);
+    let _node =
+        project.tree.node(&beside).filter(|node| project.contains(&node.real) && *node.real != *document.real)?;
+    // `@scripts` is a word that happens to name a folder.
+    let is_path = project.tree.file(&beside).is_some() || (project.tree.exists(&beside) && mention.path.contains('/'));
+    if !is_path {
+        return None;
+    }
+    let problem = format!(
+        "{} is looked up from the working directory, not from this file, so nothing loads",
+        code(&mention.path)
+    );
+    let Some(edit) = document.resolver().respell(mention, &beside, &beside) else {
+        return Some(Finding::new(mention.whole.clone(), format!("{problem}.")));
+    };
+    let title = format!("Write {}", code(&edit.text));
+    // The files beside a command are other commands, and a bare name or source code may be the project's.
+    let is_bundled_guide = document.is_skill() && !mention.is_bare() && mention.path.ends_with(".md");
+    let is_clear = is_bundled_guide
+        && !document.markdown()?.is_quoted(mention.span.start)
+        && document.resolve(mention) == Resolution::Missing
+        && !document.model.is_shared_with_other_tool(&document.real);
+    let fix = Fix::safe(title, [document.change(edit)], Goal::Keeps).safe_if(is_clear);
+    Some(Finding::new(mention.whole.clone(), format!("{problem}.")).advising(fix))
 }
 
 #[cfg(test)]
@@ -244,23 +274,23 @@ Text.
 Text.
 ",
             expect![[r#"
-                CLAUDE.md:1 «@docs/A.md» unresolved-import: `docs/A.md` differs from `docs/a.md` in letter case, so nothing loads. Write `@docs/a.md`.
+                CLAUDE.md:1 «@docs/A.md» error[unresolved-import]: `docs/A.md` differs from `docs/a.md` in letter case, so nothing loads. Write `@docs/a.md`.
                   ! Write `@docs/a.md`
-                CLAUDE.md:2 «@b.json,» unresolved-import: `,` is read as part of the name, so nothing loads. Put a space after the path.
+                CLAUDE.md:2 «@b.json,» error[unresolved-import]: `,` is read as part of the name, so nothing loads. Put a space after the path.
                   ! Put a space after the path
-                CLAUDE.md:2 «@c.md를» unresolved-import: `를` is read as part of the name, so nothing loads. Put a space after the path.
+                CLAUDE.md:2 «@c.md를» error[unresolved-import]: `를` is read as part of the name, so nothing loads. Put a space after the path.
                   ! Put a space after the path
-                CLAUDE.md:3 «@my notes/d.md» unresolved-import: The path ends at the space, after `my`, so nothing loads. Write `@my\ notes/d.md`.
+                CLAUDE.md:3 «@my notes/d.md» error[unresolved-import]: The path ends at the space, after `my`, so nothing loads. Write `@my\ notes/d.md`.
                   ! Write `@my\ notes/d.md`
-                CLAUDE.md:4 «@docs\e.md» unresolved-import: The path ends at the backslash, after `docs`, so nothing loads. Write `@docs/e.md`.
+                CLAUDE.md:4 «@docs\e.md» error[unresolved-import]: The path ends at the backslash, after `docs`, so nothing loads. Write `@docs/e.md`.
                   ! Write `@docs/e.md`
-                CLAUDE.md:5 «@my%20notes/f.md» unresolved-import: The percent escapes in `my%20notes/f.md` are not decoded, so nothing loads. Write `@my\ notes/f.md`.
+                CLAUDE.md:5 «@my%20notes/f.md» error[unresolved-import]: The percent escapes in `my%20notes/f.md` are not decoded, so nothing loads. Write `@my\ notes/f.md`.
                   ! Write `@my\ notes/f.md`
-                CLAUDE.md:6 «@/docs/g.md» unresolved-import: `/docs/g.md` is looked up from the root of the disk, so nothing loads. Write `@docs/g.md`.
+                CLAUDE.md:6 «@/docs/g.md» error[unresolved-import]: `/docs/g.md` is looked up from the root of the disk, so nothing loads. Write `@docs/g.md`.
                   ! Write `@docs/g.md`
-                CLAUDE.md:7 «@docs/h» unresolved-import: `docs/h` lacks the extension of `docs/h.md`, so nothing loads. Write `@docs/h.md`.
+                CLAUDE.md:7 «@docs/h» error[unresolved-import]: `docs/h` lacks the extension of `docs/h.md`, so nothing loads. Write `@docs/h.md`.
                   ! Write `@docs/h.md`
-                CLAUDE.md:8 «@docs/i.md:12» unresolved-import: An import takes no line number, and no file is named `docs/i.md:12`, so nothing loads. Put a space after the path.
+                CLAUDE.md:8 «@docs/i.md:12» error[unresolved-import]: An import takes no line number, and no file is named `docs/i.md:12`, so nothing loads. Put a space after the path.
                   ? Put a space after the path
                 //- CLAUDE.md
                 @docs/a.md
@@ -286,10 +316,10 @@ Text.
 Text.
 ",
             expect![[r#"
-                CLAUDE.md:1 «@docs/a.md» unresolved-import: `docs/a.md` does not exist, so nothing loads. It may have moved: there is `guides/a.md`.
+                CLAUDE.md:1 «@docs/a.md» error[unresolved-import]: `docs/a.md` does not exist, so nothing loads. It may have moved: there is `guides/a.md`.
                   ? Write `@guides/a.md`
                   ? Create `docs/a.md`
-                CLAUDE.md:2 «@./gone» unresolved-import: `gone` does not exist, so nothing loads. Mend the path, create the file or remove the import.
+                CLAUDE.md:2 «@./gone» error[unresolved-import]: `gone` does not exist, so nothing loads. Mend the path, create the file or remove the import.
             "#]],
         );
     }
@@ -300,7 +330,7 @@ Text.
             "//- CLAUDE.md\n@./café.md\n\
              //- cafe\u{301}.md\nText.\n",
             expect![[r#"
-                CLAUDE.md:1 «@./café.md» unresolved-import: The disk spells `café.md` in another Unicode form (composed or decomposed), so nothing loads. Write `@./café.md`.
+                CLAUDE.md:1 «@./café.md» error[unresolved-import]: The disk spells `café.md` in another Unicode form (composed or decomposed), so nothing loads. Write `@./café.md`.
                   ! Write `@./café.md`
                 //- CLAUDE.md
                 @./café.md
@@ -314,7 +344,7 @@ Text.
             "//- .claude/CLAUDE.md\n\u{feff}# Shop\r\n\r\n@docs/a.md\r\n\
              //- docs/a.md\nText.\n",
             expect![[r#"
-                .claude/CLAUDE.md:3 «@docs/a.md» unresolved-import: `docs/a.md` is looked up from `.claude/`, so nothing loads. Write `@../docs/a.md`.
+                .claude/CLAUDE.md:3 «@docs/a.md» error[unresolved-import]: `docs/a.md` is looked up from `.claude/`, so nothing loads. Write `@../docs/a.md`.
                   ! Write `@../docs/a.md`
                 //- .claude/CLAUDE.md
                 <BOM># Shop␍
@@ -334,7 +364,7 @@ Text.
 @gone.md
 ",
             expect![[r#"
-                CLAUDE.md:1 «@A.md» unresolved-import: `A.md` differs from `a.md` in letter case, so nothing loads. No fix is offered: once mended, `a.md` would get `unresolved-import`.
+                CLAUDE.md:1 «@A.md» error[unresolved-import]: `A.md` differs from `a.md` in letter case, so nothing loads. No fix is offered: once mended, `a.md` would get `unresolved-import`.
             "#]],
         );
     }
@@ -378,7 +408,7 @@ Others import this file as @/CLAUDE.md too. Start from @scripts/seed.js always.
 //- scripts/build.js
 "#,
             expect![[r#"
-                CLAUDE.md:4 «@scripts/seed.js» unresolved-import: `scripts/seed.js` does not exist, so nothing loads. Mend the path, create the file or remove the import.
+                CLAUDE.md:4 «@scripts/seed.js» error[unresolved-import]: `scripts/seed.js` does not exist, so nothing loads. Mend the path, create the file or remove the import.
             "#]],
         );
     }
@@ -400,15 +430,15 @@ Text.
 Text.
 "#,
             expect![[r#"
-                api/CLAUDE.md:1 «@docs/styel.md» unresolved-import: `api/docs/styel.md` does not exist, so nothing loads. Did you mean `api/docs/style.md`?
+                api/CLAUDE.md:1 «@docs/styel.md» error[unresolved-import]: `api/docs/styel.md` does not exist, so nothing loads. Did you mean `api/docs/style.md`?
                   ? Write `@docs/style.md`
                   ? Create `api/docs/styel.md`
-                api/CLAUDE.md:2 «@dcos/style.md» unresolved-import: `api/dcos/style.md` does not exist, so nothing loads. Did you mean `api/docs/style.md`?
+                api/CLAUDE.md:2 «@dcos/style.md» error[unresolved-import]: `api/dcos/style.md` does not exist, so nothing loads. Did you mean `api/docs/style.md`?
                   ? Write `@docs/style.md`
                   ? Create `api/dcos/style.md`
-                api/CLAUDE.md:3 «@docs/step2.md» unresolved-import: `api/docs/step2.md` does not exist, so nothing loads. Mend the path, create the file or remove the import.
+                api/CLAUDE.md:3 «@docs/step2.md» error[unresolved-import]: `api/docs/step2.md` does not exist, so nothing loads. Mend the path, create the file or remove the import.
                   ? Create `api/docs/step2.md`
-                api/CLAUDE.md:4 «@../README.md» unresolved-import: `../README.md` is looked up from `api/`, so nothing loads. Write `@README.md`.
+                api/CLAUDE.md:4 «@../README.md» error[unresolved-import]: `../README.md` is looked up from `api/`, so nothing loads. Write `@README.md`.
                   ? Write `@README.md`
             "#]],
         );
@@ -424,7 +454,37 @@ Read @~/Team Notes/style.md first.
 Text.
 "#,
             expect![[r#"
-                CLAUDE.md:1 «@~/Team Notes/style.md» unresolved-import: The path ends at the space, after `~/Team`, so nothing loads. A space needs a backslash before it.
+                CLAUDE.md:1 «@~/Team Notes/style.md» error[unresolved-import]: The path ends at the space, after `~/Team`, so nothing loads. A space needs a backslash before it.
+            "#]],
+        );
+    }
+
+    #[test]
+    fn only_what_is_beside_the_file() {
+        check(
+            r"
+//- .claude/skills/deploy/SKILL.md
+---
+description: Deploys.
+---
+Follow @steps.md, @docs/a.md, @gone.md, `@steps.md` and @scripts.
+//- .claude/skills/deploy/steps.md
+//- .claude/skills/deploy/scripts/push.sh
+//- .claude/commands/ship.md
+Follow @../../docs/a.md#L1.
+//- .claude/agents/review.md
+---
+name: reviewer
+description: Reviews.
+---
+Follow @../../docs/a.md.
+//- docs/a.md
+",
+            expect![[r#"
+                .claude/commands/ship.md:1 «@../../docs/a.md#L1» warning[unresolved-import]: `../../docs/a.md` is looked up from the working directory, not from this file, so nothing loads. Write `docs/a.md`.
+                  ? Write `docs/a.md`
+                .claude/skills/deploy/SKILL.md:4 «@steps.md» warning[unresolved-import]: `steps.md` is looked up from the working directory, not from this file, so nothing loads. Write `${CLAUDE_SKILL_DIR}/steps.md`.
+                  ? Write `${CLAUDE_SKILL_DIR}/steps.md`
             "#]],
         );
     }

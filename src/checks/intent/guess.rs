@@ -5,13 +5,13 @@ use std::path::{Path, PathBuf};
 use super::readings::{Reading, Spelling};
 use crate::checks::fix::{Fix, Goal};
 use crate::loader::document::Document;
-use crate::loader::offers::references::letters_of;
+use crate::loader::offers::names::letters_of;
+use crate::loader::references::resolve::Resolution;
 use crate::release;
-use crate::syntax::lines;
-use crate::syntax::{Edit, Span, imports, is_space, wording};
-use crate::workspace::paths;
+use crate::syntax::references::{Form, Reference};
+use crate::syntax::{Edit, Span, imports, is_space, lines, wording};
 use crate::workspace::project::Project;
-use crate::workspace::spelling;
+use crate::workspace::{paths, spelling};
 
 /// What is wrong with where a path leads.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -132,8 +132,8 @@ pub fn is_same_file(document: &Document<'_>, path: &str, file: &Path, lookup: Lo
 
 fn is_same_file_from_above(document: &Document<'_>, path: &str, file: &Path) -> bool {
     let (project, written) = (document.project, paths::join(document.folder(), path));
-    let may_be_right = !project.contains(&written) || project.is_absent_on_purpose(&written);
-    if (may_be_right && !path.starts_with('/')) || path.contains("node_modules/") {
+    let resolution = Resolution::of_absent(project, &document.real, &Reference::new(Form::Link, 0..0, path), &written);
+    if resolution != Resolution::Missing && !path.starts_with('/') {
         return false;
     }
     let downward = path.trim_start_matches('/').trim_start_matches("./").trim_start_matches("../");
@@ -206,7 +206,7 @@ fn locate_from_above(project: &Project, folder: &Path, path: &str) -> Option<Pat
     }
     let relative = path.trim_start_matches('/');
     let downward = relative.trim_start_matches("../");
-    let folders = folder.ancestors().take_while(|above| project.contains(above));
+    let folders = project.upwards(folder);
     let candidates = folders.flat_map(|above| [paths::join(above, relative), paths::join(above, downward)]);
     let found = candidates.filter(|it| project.contains(it)).find_map(|it| file_as_on_disk(project, &it))?;
     if is_bare_word(path) && paths::name(&found) != path {

@@ -2,11 +2,10 @@
 
 use crate::checks::fix::{Fix, Goal};
 use crate::loader::document::Document;
-use crate::release::COMMAND_HOOK_TYPES;
-use crate::release::JsonType;
-use crate::syntax::hook_shape::{Flaw, Malformed};
-use crate::syntax::settings::Hook;
-use crate::syntax::shell::PROJECT_VARIABLE;
+use crate::release::{COMMAND_HOOK_TYPES, JsonType};
+use crate::syntax::settings::hook_shape::{Flaw, Malformed};
+use crate::syntax::settings::hooks::Hook;
+use crate::syntax::shell::scripts::PROJECT_VARIABLE;
 use crate::syntax::wording::{self, code};
 use crate::syntax::{Edit, Span, lines, trimmed};
 

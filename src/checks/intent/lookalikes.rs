@@ -1,14 +1,11 @@
 //! Words with an `@` that end like a file and name none: packages, handles, decorators and examples.
 
-use std::path::Path;
-
 use super::importer::Importer;
 use super::readings::Reading;
 use crate::release;
 use crate::syntax::imports::Import;
-use crate::syntax::scripts::PACKAGE_JSON;
-use crate::syntax::vocabulary;
-use crate::syntax::{is_space, lines};
+use crate::syntax::manifests::PACKAGE_JSON;
+use crate::syntax::{is_space, lines, vocabulary};
 
 /// How sure we are that a missing file was meant to load.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -80,18 +77,16 @@ fn is_scope_of_dependency(importer: Importer<'_>, scope: &str) -> bool {
         return false;
     }
     let start_of_name = format!("\"@{scope}/");
-    let mut manifests = folders_above(importer).filter_map(|it| importer.project.tree.source(&it.join(PACKAGE_JSON)));
+    let mut manifests = importer
+        .project
+        .upwards(importer.folder())
+        .filter_map(|it| importer.project.tree.source(&it.join(PACKAGE_JSON)));
     manifests.any(|manifest| manifest.text.contains(&start_of_name))
 }
 
 fn has_folder(importer: Importer<'_>, name: &str) -> bool {
-    let mut places = std::iter::once(importer.folder()).chain(folders_above(importer));
+    let mut places = importer.project.upwards(importer.folder());
     places.any(|place| importer.project.tree.folder(&place.join(name)).is_some())
-}
-
-/// From the file's own folder up to the project's root.
-fn folders_above(importer: Importer<'_>) -> impl Iterator<Item = &Path> {
-    importer.folder().ancestors().take_while(move |above| importer.project.contains(above))
 }
 
 fn has_extension(path: &str, list: &str) -> bool {

@@ -3,7 +3,7 @@
 use super::frontmatter_faults;
 use crate::loader::document::Document;
 use crate::loader::lookalikes;
-use crate::loader::offers::references::letters_of;
+use crate::loader::offers::names::letters_of;
 use crate::syntax::fields::Field;
 use crate::syntax::{Span, lines, trimmed};
 

@@ -1,14 +1,15 @@
 //! What a document said before. History shows that a name was meant as a real one: it was there while the file named it.
 
+use std::path::Path;
 use std::sync::Arc;
 use std::time::SystemTime;
 
 use crate::loader::document::Document;
 use crate::loader::kind::DocumentKind;
-use crate::syntax::names::records;
-use crate::syntax::vocabulary;
+use crate::syntax::references::Reference;
+use crate::syntax::references::names::records;
 use crate::syntax::wording::{self, code};
-use crate::syntax::{Span, lines};
+use crate::syntax::{Span, lines, vocabulary};
 use crate::workspace::git::history::History;
 use crate::workspace::git::listing::Entry;
 use crate::workspace::git::objects::Commit;
@@ -37,6 +38,17 @@ pub struct Probe<'a> {
     pub folder: &'a str,
     /// Whether the whole tree may be searched. That costs too much to do at each commit.
     pub is_thorough: bool,
+}
+
+impl Probe<'_> {
+    /// What a reference of the document led to then, from the root.
+    pub fn find(&self, document: &Document<'_>, history: &History, reference: &Reference) -> Option<(String, Entry)> {
+        let root = &document.project.root;
+        let then = document.resolver().at(paths::join(root, self.folder).join(paths::name(&document.real)));
+        let entry = |path: &Path| history.entry(self.commit, &paths::below(root, path)?);
+        let found = then.find_where(reference, |path| entry(path).is_some())?;
+        Some((document.project.show(&found), entry(&found)?))
+    }
 }
 
 pub struct Proof<'a> {

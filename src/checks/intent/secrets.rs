@@ -25,7 +25,7 @@ pub fn loads_secret(document: &Document<'_>, target: &Target) -> bool {
 
 /// The same of a mention in a skill or a command. It takes a file of any type, unless a rule denies it [mention-secret].
 pub fn attaches_secret(document: &Document<'_>, mention: &Reference) -> bool {
-    let Some(path) = document.expected_path(mention) else { return false };
+    let Some(path) = document.find(mention).or_else(|| document.expected(mention)) else { return false };
     let is_secret = match document.project.tree.file(&path) {
         Some(node) => {
             secrets::is_secret(&path) || secrets::is_secret(&node.real) || holds_credentials(document, &node.real)

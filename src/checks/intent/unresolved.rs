@@ -2,12 +2,13 @@
 
 use std::path::{Path, PathBuf};
 
-use super::dead_links::{self, DeadTarget};
 use super::guess::Guess;
 use super::importer::{self, Importer};
 use super::lookalikes::{self, Confidence};
 use super::readings::Reading;
+use crate::loader::references::resolve::Resolution;
 use crate::loader::targets::Target;
+use crate::syntax::references::{Form, Reference};
 use crate::workspace::disk::NodeKind;
 
 pub struct Unresolved {
@@ -45,26 +46,20 @@ pub fn find(importer: Importer<'_>, target: &Target) -> Option<Unresolved> {
     }
     let confidence = lookalikes::confidence(importer, import, &named)?;
     let path = environment.locate(importer.folder(), &named.path)?;
-    if may_exist_elsewhere(importer, &named.path, &path) {
+    if may_exist_elsewhere(importer, &named, &path) {
         return Some(Unresolved { path, cause: Cause::AbsentHere });
     }
     Some(Unresolved { path, cause: Cause::Missing(named, confidence) })
 }
 
-fn may_exist_elsewhere(importer: Importer<'_>, written: &str, path: &Path) -> bool {
-    let project = importer.project;
-    let is_absolute = written.starts_with('/') && !importer::is_from_project_root(written);
-    let leaves_project = project.contains(importer.real) && !project.contains(path);
-    if written.starts_with("~/") || (is_absolute && leaves_project) {
-        return true;
+fn may_exist_elsewhere(importer: Importer<'_>, named: &Reading, path: &Path) -> bool {
+    let import = Reference::new(Form::Import, named.span.clone(), &named.path);
+    match Resolution::of_absent(importer.project, importer.real, &import, path) {
+        // It is meant for this project, and does not stay in it.
+        Resolution::OnAnotherMachine if !importer.project.contains(path) => {
+            named.path.starts_with("~/")
+                || (named.path.starts_with('/') && !importer::is_from_project_root(&named.path))
+        }
+        resolution => resolution != Resolution::Missing,
     }
-    let is_installed = written.split('/').any(|name| ["node_modules", ".venv"].contains(&name));
-    if is_installed || written.ends_with(".local.md") || project.is_left_out(path) {
-        return true;
-    }
-    if dead_links::on_way_to(project, path).is_some_and(|link| link.target != DeadTarget::Missing) {
-        return true;
-    }
-    // All that is beside an ignored file is ignored too, which says nothing about whether it should be there.
-    project.is_absent_on_purpose(path) && !project.matches_shared_ignore_rules(importer.folder())
 }

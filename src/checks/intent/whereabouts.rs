@@ -7,7 +7,9 @@ use super::past::{Past, Probe};
 use crate::loader::document::Document;
 use crate::loader::matching::Search;
 use crate::loader::pattern;
-use crate::syntax::Span;
+use crate::syntax::references::Reference;
+use crate::workspace::git::history::History;
+use crate::workspace::git::listing::Entry;
 use crate::workspace::paths;
 use crate::workspace::project::Project;
 
@@ -30,29 +32,23 @@ impl<'a> Tracer<'a> {
         Tracer { document, traced: Cell::new(0) }
     }
 
-    /// An import starts from the file's folder, wherever that was then.
-    pub fn import(&self, span: &Span, path: &str) -> Option<Whereabouts> {
-        self.trace(self.last_name_at(span), |folder| vec![paths::join(folder, path)])
-    }
-
-    /// A link may start from a folder above, too.
-    pub fn link(&self, span: &Span, path: &str) -> Option<Whereabouts> {
-        self.trace(self.last_name_at(span), |folder| folder.ancestors().map(|it| paths::join(it, path)).collect())
+    pub fn reference(&self, reference: &Reference) -> Option<Whereabouts> {
+        // As it is written, with its escapes.
+        let written = self.document.text()[reference.span.clone()].trim_end_matches('/');
+        self.trace(written.rsplit('/').next()?, |history, probe| probe.find(self.document, history, reference))
     }
 
     /// `word` stands in each version of the file that named `path`.
     pub fn path(&self, word: &str, path: &Path) -> Option<Whereabouts> {
-        self.trace(word, |_| vec![path.to_path_buf()])
+        let path = paths::below(&self.document.project.root, path)?;
+        self.trace(word, |history, probe| Some((path.to_string(), history.entry(probe.commit, &path)?)))
     }
 
-    /// As it is written, with its escapes.
-    fn last_name_at(&self, span: &Span) -> &str {
-        let written = self.document.text()[span.clone()].trim_end_matches('/');
-        written.rsplit('/').next().unwrap_or(written)
-    }
-
-    /// `readings` gives the paths that the name stands for in a file in some folder.
-    fn trace(&self, word: &str, readings: impl Fn(&Path) -> Vec<PathBuf>) -> Option<Whereabouts> {
+    fn trace(
+        &self,
+        word: &str,
+        look_up: impl Fn(&History, &Probe<'_>) -> Option<(String, Entry)>,
+    ) -> Option<Whereabouts> {
         let project = self.document.project;
         // What does not wait for the walk does not wait for history either.
         if project.index().is_none() || self.traced.get() == MOST_TRACED {
@@ -60,14 +56,7 @@ impl<'a> Tracer<'a> {
         }
         self.traced.set(self.traced.get() + 1);
         let past = Past::of(self.document, &[word])?;
-        let look_up = |probe: &Probe<'_>| {
-            readings(&paths::join(&project.root, probe.folder)).iter().find_map(|path| {
-                let path = paths::below(&project.root, path)?.into_owned();
-                let entry = past.history.entry(probe.commit, &path)?;
-                Some((path, entry))
-            })
-        };
-        let sighting = past.prove(word, look_up, |_, _| true)?.sighting;
+        let sighting = past.prove(word, |probe| look_up(&past.history, probe), |_, _| true)?.sighting;
         if project.has_path(&sighting.path) && !is_emptied(project, &sighting.path) {
             return None;
         }
@@ -114,17 +103,17 @@ Indent with tabs.
 Another text.
 ",
             expect![[r#"
-                web/CLAUDE.md:1 «@./my\ docs/style.md» unresolved-import: Nothing loads: `web/my docs/style.md` moved to `web/handbook/writing.md` since the last commit.
+                web/CLAUDE.md:1 «@./my\ docs/style.md» error[unresolved-import]: Nothing loads: `web/my docs/style.md` moved to `web/handbook/writing.md` since the last commit.
                   ? Write `@./handbook/writing.md`
-                web/CLAUDE.md:3 «@old.md» unresolved-import: Nothing loads: `web/old.md` was deleted since the last commit. Mend the path, create the file or remove the import.
+                web/CLAUDE.md:3 «@old.md» error[unresolved-import]: Nothing loads: `web/old.md` was deleted since the last commit. Mend the path, create the file or remove the import.
                   ? Create `web/old.md`
-                web/CLAUDE.md:3 «@never.md» unresolved-import: `web/never.md` does not exist, so nothing loads. Mend the path, create the file or remove the import.
+                web/CLAUDE.md:3 «@never.md» error[unresolved-import]: `web/never.md` does not exist, so nothing loads. Mend the path, create the file or remove the import.
                   ? Create `web/never.md`
-                web/CLAUDE.md:5 «my%20docs/style.md#top» broken-link: `web/my docs/style.md` moved to `web/handbook/writing.md` since the last commit.
+                web/CLAUDE.md:5 «my%20docs/style.md#top» warning[broken-link]: `web/my docs/style.md` moved to `web/handbook/writing.md` since the last commit.
                   ? Link to `handbook/writing.md`
-                web/CLAUDE.md:5 «old.md» broken-link: `web/old.md` was deleted since the last commit. Mend or remove the link.
-                web/CLAUDE.md:5 «never.md» broken-link: `web/never.md` does not exist. Mend or remove the link.
-                web/CLAUDE.md:5 «guides/» broken-link: `guides/` moved to `manuals/` since the last commit.
+                web/CLAUDE.md:5 «old.md» warning[broken-link]: `web/old.md` was deleted since the last commit. Mend or remove the link.
+                web/CLAUDE.md:5 «never.md» warning[broken-link]: `web/never.md` does not exist. Mend or remove the link.
+                web/CLAUDE.md:5 «guides/» warning[broken-link]: `guides/` moved to `manuals/` since the last commit.
                   ? Link to `../manuals/`
             "#]],
         );
@@ -163,12 +152,12 @@ users();
 connect();
 "#,
             expect![[r#"
-                .claude/rules/all.md:2 «paths» unmatched-rule: No file matches, so this never loads: `src/jobs/` moved to `worker/queue/` since the last commit; `src/api/` moved to `server/` since the last commit. `worker/queue/**/*.ts` would match.
+                .claude/rules/all.md:2 «paths» warning[unmatched-rule]: No file matches, so this never loads: `src/jobs/` moved to `worker/queue/` since the last commit; `src/api/` moved to `server/` since the last commit. `worker/queue/**/*.ts` would match.
                   ? Write `worker/queue/**/*.ts` and `/server/**`
-                .claude/rules/some.md:2 «src/db.ts» unmatched-pattern: `src/db.ts` matches no file. `src/db.ts` moved to `src/store.ts` since the last commit.
+                .claude/rules/some.md:2 «src/db.ts» hint[unmatched-pattern]: `src/db.ts` matches no file. `src/db.ts` moved to `src/store.ts` since the last commit.
                   ? Write `src/store.ts`
-                .claude/rules/some.md:2 «src/{old,older}/**» unmatched-pattern: `src/{old,older}/**` matches no file. `src/old/` was deleted since the last commit.
-                .claude/rules/some.md:2 «src/never/**» unmatched-pattern: `src/never/**` matches no file.
+                .claude/rules/some.md:2 «src/{old,older}/**» hint[unmatched-pattern]: `src/{old,older}/**` matches no file. `src/old/` was deleted since the last commit.
+                .claude/rules/some.md:2 «src/never/**» hint[unmatched-pattern]: `src/never/**` matches no file.
             "#]],
         );
     }

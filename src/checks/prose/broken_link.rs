@@ -1,22 +1,20 @@
-mod offers;
-
 use std::path::{Path, PathBuf};
 
 use percent_encoding::percent_decode_str;
 
 use crate::checks::fix::{Fix, Goal};
-use crate::checks::intent::dead_links::{self, DeadTarget};
-use crate::checks::intent::guess::{self};
 use crate::checks::intent::placeholders::is_placeholder;
 use crate::checks::intent::whereabouts::Tracer;
-use crate::checks::intent::{self, typos};
+use crate::checks::intent::{guess, link_wording, offers, typos};
 use crate::checks::{Check, Finding, Input};
 use crate::loader::document::Document;
 use crate::loader::kind::DocumentKind;
+use crate::loader::references::dead_links;
+use crate::loader::references::resolve::Resolution;
 use crate::release;
-use crate::syntax::references::{Form, Reference};
+use crate::syntax::references::{Base, Form, Reference, Role, links};
 use crate::syntax::wording::code;
-use crate::syntax::{Edit, links};
+use crate::syntax::{Edit, vocabulary};
 use crate::workspace::config::Level;
 use crate::workspace::paths;
 
@@ -44,62 +42,56 @@ pub const CHECK: Check = Check {
     run,
 };
 
-fn run(document: &Document<'_>) -> Vec<Finding> {
-    if document.kind.is_offer() {
-        return in_offer(document);
-    }
-    let is_memory = matches!(document.kind, DocumentKind::MemoryIndex | DocumentKind::MemoryTopic);
-    if !is_memory && document.prose().is_none() {
-        return Vec::new();
-    }
-    let tracer = Tracer::new(document);
-    document.references_of(Form::Link).iter().filter_map(|link| finding(document, &tracer, link)).collect()
-}
+/// Where a skill keeps the files that come with it.
+const BUNDLE_FOLDERS: [&str; 3] = ["references", "scripts", "assets"];
+/// How far from a path the words of its line are read.
+const BYTES_SEARCHED: usize = 60;
 
-fn in_offer(document: &Document<'_>) -> Vec<Finding> {
-    if !intent::offers::is_checked(document) {
+fn run(document: &Document<'_>) -> Vec<Finding> {
+    let is_memory = matches!(document.kind, DocumentKind::MemoryIndex | DocumentKind::MemoryTopic);
+    if !is_memory && document.prose().is_none() && !offers::is_checked(document) {
         return Vec::new();
     }
-    let (links, skill_paths) = (offers::links(document), document.references_of(Form::SkillPath));
     let tracer = Tracer::new(document);
-    let of_links = links.iter().filter_map(|link| finding(document, &tracer, link));
-    of_links.chain(skill_paths.iter().filter_map(|path| offers::of_skill_path(document, path))).collect()
+    let links = document.all_references().filter(|it| it.role == Role::Links || it.base == Base::Skill);
+    links.filter_map(|link| finding(document, &tracer, link)).collect()
 }
 
 fn finding(document: &Document<'_>, tracer: &Tracer<'_>, link: &Reference) -> Option<Finding> {
-    let (project, span, path) = (document.project, &link.span, &link.path);
-    let wanted = document.expected_path(link)?;
-    // Beside a file of the user's, only its own folder can be judged: other paths may be meant from any project.
-    let is_near = if project.contains(&document.real) {
-        project.contains(&wanted)
-    } else {
-        !path.contains('/') && !document.kind.has_imports()
-    };
-    if !is_near || !path.contains(['/', '.']) || is_call(document.text(), link) {
+    let (project, path) = (document.project, &link.path);
+    let wanted = document.expected(link)?;
+    // A look into an ignored folder would put a watch on it.
+    if project.is_absent_on_purpose(&wanted) {
         return None;
     }
-    if project.is_absent_on_purpose(&wanted) || document.resolve(link).is_some() {
+    if !path.contains(['/', '.']) || document.resolve(link) != Resolution::Missing || is_call(document.text(), link) {
         return None;
     }
-    let respelled = guess::locate(project, document.folder(), path);
-    let is_certain =
-        respelled.as_ref().is_some_and(|(file, lookup)| guess::is_same_file(document, path, file, *lookup));
+    // Beside a file of the user's, a path may be meant from any project.
+    let is_users = !project.contains(&document.real) && document.kind.has_imports();
+    if is_users || (document.kind.is_offer() && !is_meant_for_here(document, link)) {
+        return None;
+    }
+    let respelled = guess::locate(project, document.resolver().starts(link.base)[0], path);
+    // A skill may be about to write a file of its own, which must not then replace another.
+    let is_certain = link.base != Base::Skill
+        && respelled.as_ref().is_some_and(|(file, lookup)| guess::is_same_file(document, path, file, *lookup));
     if !is_certain && is_placeholder(path) {
         return None;
     }
     if let Some(dead) = dead_links::on_way_to(project, &wanted) {
         let is_reported_itself = Document::open(document.model, &wanted).is_some_and(|it| it.is_entry());
-        if dead.target != DeadTarget::Missing || is_reported_itself {
+        if is_reported_itself {
             return None;
         }
-        let message = format!("{} is reached through {}.", document.name(&wanted), dead.describe());
+        let message = format!("{} is reached through {}.", document.name(&wanted), link_wording::describe(&dead));
         return Some(Finding::new(link.whole.clone(), message));
     }
     let meant = respelled.map(|(file, _)| file).or_else(|| similar_file(document, path, &wanted));
     if meant.is_none() && is_web_address(document, path) {
         return None;
     }
-    let (problem, today) = match tracer.link(span, path) {
+    let (problem, today) = match tracer.reference(link) {
         Some(whereabouts) => (whereabouts.evidence, whereabouts.today),
         None => (format!("{} does not exist", document.name(&wanted)), None),
     };
@@ -108,7 +100,9 @@ fn finding(document: &Document<'_>, tracer: &Tracer<'_>, link: &Reference) -> Op
         return Some(Finding::new(link.whole.clone(), format!("{problem}.")).with(fix));
     }
     let Some((mended, fix)) = meant.and_then(|file| relink(document, link, &wanted, &file)) else {
-        return Some(Finding::new(link.whole.clone(), format!("{problem}. Mend or remove the link.")));
+        let advice =
+            if link.base == Base::Skill { "Add the file, or mend the path" } else { "Mend or remove the link" };
+        return Some(Finding::new(link.whole.clone(), format!("{problem}. {advice}.")));
     };
     Some(
         Finding::new(link.whole.clone(), format!("{problem}. There is {mended}."))
@@ -118,7 +112,7 @@ fn finding(document: &Document<'_>, tracer: &Tracer<'_>, link: &Reference) -> Op
 
 /// The new destination, and the fix that writes it.
 fn relink(document: &Document<'_>, link: &Reference, old: &Path, new: &Path) -> Option<(String, Fix)> {
-    let edit = document.respell(link, &document.real, new)?;
+    let edit = document.resolver().respell(link, old, new)?;
     let mended = code(&edit.text);
     let label = relabel(document, link, old, new, &edit.text);
     let changes = label.into_iter().chain([edit]).map(|edit| document.change(edit));
@@ -128,16 +122,16 @@ fn relink(document: &Document<'_>, link: &Reference, old: &Path, new: &Path) -> 
 /// A text that is the link's own path follows it.
 fn relabel(document: &Document<'_>, link: &Reference, old: &Path, new: &Path, destination: &str) -> Option<Edit> {
     let text = document.text();
-    let label = document.names()?.link_labels.iter().rfind(|label| label.reference.span.start < link.span.start)?;
-    let Reference { span, whole, path, .. } = &label.reference;
+    let label = document.references(Role::Labels).take_while(|label| label.span.start < link.span.start).last()?;
+    let Reference { span, whole, path, .. } = label;
     if text[whole.end..link.span.start].trim_matches(['`', '*', '_', '<']) != "](" {
         return None;
     }
     let spelled = if *path == link.path {
         percent_decode_str(destination).decode_utf8_lossy().into_owned()
-    } else if label.is_bare() && old.ends_with(label.path()) {
+    } else if label.is_bare() && old.ends_with(label.plain_path()) {
         paths::name(new).to_owned()
-    } else if old.ends_with(label.path()) {
+    } else if old.ends_with(label.plain_path()) {
         document.project.show(new)
     } else {
         return None;
@@ -156,7 +150,7 @@ fn is_call(text: &str, link: &Reference) -> bool {
 
 fn is_web_address(document: &Document<'_>, path: &str) -> bool {
     let first = path.split('/').next().unwrap_or(path);
-    links::may_start_with_host(path) && document.model.mentioned(&document.real, first).is_none()
+    links::may_start_with_host(path) && document.find(&Reference::new(Form::Link, 0..0, first)).is_none()
 }
 
 /// A file whose name is a slip away, or else the only one of this name.
@@ -180,6 +174,42 @@ fn moved_file(document: &Document<'_>, path: &str) -> Option<PathBuf> {
     if candidates.len() == 1 { candidates.pop() } else { None }
 }
 
+/// The paths in a skill, a command or a subagent may be those of another project.
+fn is_meant_for_here(document: &Document<'_>, reference: &Reference) -> bool {
+    if (reference.base == Base::Skill && is_written_to(document, reference))
+        || (reference.base != Base::Skill && is_found_from_link(document, reference))
+    {
+        return false;
+    }
+    let path = reference.path.trim_start_matches("./");
+    let downward = path.trim_start_matches("../");
+    let Some((first, _)) = downward.split_once('/') else { return path.ends_with(".md") && downward == path };
+    let first_folder = &path[..path.len() - downward.len() + first.len()];
+    let starts = [document.folder(), document.skill_folder()].into_iter().chain(document.working_folders());
+    let exists =
+        starts.map(|start| paths::join(start, first_folder)).any(|it| document.project.tree.folder(&it).is_some());
+    exists || BUNDLE_FOLDERS.contains(&first_folder)
+}
+
+/// Claude knows a linked skill by the path of the link, and works in the folder that holds its `.claude`.
+fn is_found_from_link(document: &Document<'_>, link: &Reference) -> bool {
+    let folders = document.model.offers_of(&document.real).map(|offer| paths::parent(&offer.path));
+    folders.chain(document.working_folders()).any(|it| document.project.tree.exists(&paths::join(it, &link.path)))
+}
+
+/// Whether the skill makes the file, or knows that it may be missing.
+fn is_written_to(document: &Document<'_>, reference: &Reference) -> bool {
+    let text = document.text();
+    let near = text.floor_char_boundary(reference.whole.start.saturating_sub(BYTES_SEARCHED));
+    let far = text.floor_char_boundary(reference.whole.end + BYTES_SEARCHED);
+    let before = text[near..reference.whole.start].rsplit('\n').next().unwrap_or("").trim_start_matches(['>', ' ']);
+    let after = text[reference.whole.end..far].split('\n').next().unwrap_or("");
+    before.contains("> ")
+        || before.contains("--out")
+        || vocabulary::WRITING.are_in(before)
+        || vocabulary::EXISTS.are_in(after)
+}
+
 #[cfg(test)]
 mod tests {
     use expect_test::expect;
@@ -200,9 +230,9 @@ Text.
 Text.
 ",
             expect![[r#"
-                api/CLAUDE.md:1 «Docs/a.md#x» broken-link: `api/Docs/a.md` does not exist. There is `docs/a.md`.
+                api/CLAUDE.md:1 «Docs/a.md#x» warning[broken-link]: `api/Docs/a.md` does not exist. There is `docs/a.md`.
                   ! Link to `docs/a.md`
-                api/CLAUDE.md:1 «gone.md» broken-link: `api/gone.md` does not exist. Mend or remove the link.
+                api/CLAUDE.md:1 «gone.md» warning[broken-link]: `api/gone.md` does not exist. Mend or remove the link.
                 //- api/CLAUDE.md
                 [a](docs/a.md#x) [b](gone.md) [c](top.md:3) [d](url) [e](https://x.y/z.md) [f](../../out.md) [g](dist/x.html) `[h](no.md)`
             "#]],
@@ -224,11 +254,11 @@ Text.
 Text.
 "#,
             expect![[r#"
-                packages/api/CLAUDE.md:2 «notes.org» broken-link: `packages/api/notes.org` does not exist. There is `docs/notes.org`.
+                packages/api/CLAUDE.md:2 «notes.org» warning[broken-link]: `packages/api/notes.org` does not exist. There is `docs/notes.org`.
                   ? Link to `docs/notes.org`
-                packages/api/CLAUDE.md:2 «../README.md» broken-link: `packages/README.md` does not exist. There is `README.md`.
+                packages/api/CLAUDE.md:2 «../README.md» warning[broken-link]: `packages/README.md` does not exist. There is `README.md`.
                   ? Link to `README.md`
-                packages/api/CLAUDE.md:2 «docs/styel.md» broken-link: `packages/api/docs/styel.md` does not exist. There is `docs/style.md`.
+                packages/api/CLAUDE.md:2 «docs/styel.md» warning[broken-link]: `packages/api/docs/styel.md` does not exist. There is `docs/style.md`.
                   ? Link to `docs/style.md`
             "#]],
         );
@@ -239,14 +269,44 @@ Text.
         check(
             "//- CLAUDE.md\nSee [`Lib/money.ts`](Lib/money.ts), [Money.ts](lib/Money.ts) and [the type](Lib/money.ts).\n//- lib/money.ts\n",
             expect![[r#"
-                CLAUDE.md:1 «Lib/money.ts» broken-link: `Lib/money.ts` does not exist. There is `lib/money.ts`.
+                CLAUDE.md:1 «Lib/money.ts» warning[broken-link]: `Lib/money.ts` does not exist. There is `lib/money.ts`.
                   ! Link to `lib/money.ts`
-                CLAUDE.md:1 «lib/Money.ts» broken-link: `lib/Money.ts` does not exist. There is `lib/money.ts`.
+                CLAUDE.md:1 «lib/Money.ts» warning[broken-link]: `lib/Money.ts` does not exist. There is `lib/money.ts`.
                   ! Link to `lib/money.ts`
-                CLAUDE.md:1 «Lib/money.ts» broken-link: `Lib/money.ts` does not exist. There is `lib/money.ts`.
+                CLAUDE.md:1 «Lib/money.ts» warning[broken-link]: `Lib/money.ts` does not exist. There is `lib/money.ts`.
                   ! Link to `lib/money.ts`
                 //- CLAUDE.md
                 See [`lib/money.ts`](lib/money.ts), [money.ts](lib/money.ts) and [the type](lib/money.ts).
+            "#]],
+        );
+    }
+
+    #[test]
+    fn only_what_is_meant_for_here() {
+        check(
+            r"
+//- .claude/skills/deploy/SKILL.md
+---
+description: Deploys.
+---
+[a](references/gone.md) [b](forms.md) [c](docs/gone.md) [d](../gone/SKILL.md)
+[e](docs/a.md) [f](adr/0001.md) [g](logo.png) [h]({name}.md)
+Run `${CLAUDE_SKILL_DIR}/scripts/Push.sh` and ${CLAUDE_SKILL_DIR}/scripts/gone.sh.
+Run ${CLAUDE_SKILL_DIR}/scripts/<name>.sh > ${CLAUDE_SKILL_DIR}/scripts/out.log
+
+```md
+[i](references/gone.md)
+```
+//- .claude/skills/deploy/scripts/push.sh
+//- docs/a.md
+",
+            expect![[r#"
+                .claude/skills/deploy/SKILL.md:4 «references/gone.md» warning[broken-link]: `.claude/skills/deploy/references/gone.md` does not exist. Mend or remove the link.
+                .claude/skills/deploy/SKILL.md:4 «forms.md» warning[broken-link]: `.claude/skills/deploy/forms.md` does not exist. Mend or remove the link.
+                .claude/skills/deploy/SKILL.md:4 «docs/gone.md» warning[broken-link]: `.claude/skills/deploy/docs/gone.md` does not exist. Mend or remove the link.
+                .claude/skills/deploy/SKILL.md:6 «${CLAUDE_SKILL_DIR}/scripts/Push.sh» warning[broken-link]: `.claude/skills/deploy/scripts/Push.sh` does not exist. There is `scripts/push.sh`.
+                  ? Link to `scripts/push.sh`
+                .claude/skills/deploy/SKILL.md:6 «${CLAUDE_SKILL_DIR}/scripts/gone.sh» warning[broken-link]: `.claude/skills/deploy/scripts/gone.sh` does not exist. Add the file, or mend the path.
             "#]],
         );
     }

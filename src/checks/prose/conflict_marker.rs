@@ -1,6 +1,6 @@
 use crate::checks::{Check, Finding, kinds};
 use crate::loader::document::Document;
-use crate::syntax::{Span, lines};
+use crate::syntax::lines;
 use crate::workspace::config::Level;
 
 pub const CHECK: Check = Check {
@@ -32,7 +32,7 @@ fn run(document: &Document<'_>) -> Vec<Finding> {
         if !opens && !is_marker(&text[line.clone()], CLOSING) {
             continue;
         }
-        if is_inside(&markdown.code_blocks, line.start) || is_inside(&markdown.comments, line.start) {
+        if markdown.is_quoted(line.start) {
             continue;
         }
         if opens || !is_open {
@@ -51,12 +51,6 @@ fn is_marker(line: &str, arrows: &str) -> bool {
     !label.trim().is_empty() && !label.contains("<<") && !label.contains(">>")
 }
 
-/// `spans` are sorted, and apart.
-fn is_inside(spans: &[Span], offset: usize) -> bool {
-    let next = spans.partition_point(|span| span.end <= offset);
-    spans.get(next).is_some_and(|span| span.contains(&offset))
-}
-
 #[cfg(test)]
 mod tests {
     use expect_test::expect;
@@ -69,8 +63,8 @@ mod tests {
             "//- CLAUDE.md\n\u{feff}<<<<<<< HEAD\r\nOne.\r\n=======\r\nTwo.\r\n>>>>>>> calm\r\n\r\n\
              - By hand.\r\n=======\r\n- From CI.\r\n>>>>>>> origin/main",
             expect![[r#"
-                CLAUDE.md:1 «<<<<<<< HEAD» conflict-marker: This marker is left from a merge conflict, and Claude reads it with the text around it. Keep one side, and remove the markers.
-                CLAUDE.md:10 «>>>>>>> origin/main» conflict-marker: This marker is left from a merge conflict, and Claude reads it with the text around it. Keep one side, and remove the markers.
+                CLAUDE.md:1 «<<<<<<< HEAD» warning[conflict-marker]: This marker is left from a merge conflict, and Claude reads it with the text around it. Keep one side, and remove the markers.
+                CLAUDE.md:10 «>>>>>>> origin/main» warning[conflict-marker]: This marker is left from a merge conflict, and Claude reads it with the text around it. Keep one side, and remove the markers.
             "#]],
         );
     }

@@ -69,7 +69,7 @@ mod tests {
 - Use pnpm for the web app.
 ",
             expect![[r#"
-                a/CLAUDE.md:1 «Use tabs for indentation.» conflicting-instruction: This prescribes tabs, and `CLAUDE.md:2`, which loads with it, 2 spaces. Say which holds where.
+                a/CLAUDE.md:1 «Use tabs for indentation.» hint[conflicting-instruction]: This prescribes tabs, and `CLAUDE.md:2`, which loads with it, 2 spaces. Say which holds where.
             "#]],
         );
     }

@@ -112,7 +112,7 @@ Run the whole test suite before every commit.
 ",
             expect![[r#"
                 a/b/CLAUDE.md:3 «**Run** the whole test suite
-                before every commit» duplicate-instruction: `a/CLAUDE.md:3` says the same, and loads with this file. Say it in only one place.
+                before every commit» info[duplicate-instruction]: `a/CLAUDE.md:3` says the same, and loads with this file. Say it in only one place.
             "#]],
         );
     }
@@ -133,7 +133,7 @@ Run the whole test suite before every commit.
 - Run the whole test suite before every commit 3.
 ",
             expect![[r#"
-                a/CLAUDE.md:1 «Run the whole test suite before every commit 0.» duplicate-instruction: `CLAUDE.md:1` says the same, and loads with this file. The two files share 4 passages: say each in only one place.
+                a/CLAUDE.md:1 «Run the whole test suite before every commit 0.» info[duplicate-instruction]: `CLAUDE.md:1` says the same, and loads with this file. The two files share 4 passages: say each in only one place.
             "#]],
         );
     }
@@ -189,7 +189,7 @@ Run the whole test suite before every commit.
 - stop
 "#,
             expect![[r#"
-                CLAUDE.md:12 «## Indexer» duplicate-instruction: This section repeats the one at line 1, and both load. Keep one of them.
+                CLAUDE.md:12 «## Indexer» info[duplicate-instruction]: This section repeats the one at line 1, and both load. Keep one of them.
             "#]],
         );
     }

@@ -6,11 +6,10 @@ use crate::checks::fix::{Fix, Goal};
 use crate::checks::intent::past::{self, Past, Probe, Proof};
 use crate::checks::{Check, Finding, Input, kinds};
 use crate::loader::document::Document;
-use crate::loader::names::Layout;
-use crate::syntax::names::{NamedPath, Names};
-use crate::syntax::vocabulary;
+use crate::loader::references::resolve::Resolution;
+use crate::syntax::references::{Reference, Role, Syntax};
 use crate::syntax::wording::{code, count};
-use crate::syntax::{Edit, Span, lines};
+use crate::syntax::{Edit, lines, vocabulary};
 use crate::workspace::config::Level;
 use crate::workspace::git::history::History;
 use crate::workspace::git::listing::Entry;
@@ -38,7 +37,7 @@ const MOST_NAMESAKES: usize = 8;
 
 /// A name that leads to nothing from the document's folder, nor from one above it.
 struct Missing<'a> {
-    name: &'a NamedPath,
+    name: &'a Reference,
     /// Whether it may have been the end of a longer path. It may not if a path ends so today, or if it
     /// could stand for any file of its name.
     may_be_tail: bool,
@@ -47,8 +46,8 @@ struct Missing<'a> {
 impl Missing<'_> {
     /// Names with the same key have the same verdict.
     fn key(&self) -> (&str, Option<&str>, Option<usize>, bool) {
-        let NamedPath { reference, within, entry } = self.name;
-        (&reference.path, within.as_deref(), entry.as_ref().map(|entry| entry.drawing), self.may_be_tail)
+        let Reference { path, within, entry, .. } = self.name;
+        (path, within.as_deref(), entry.as_ref().map(|entry| entry.drawing), self.may_be_tail)
     }
 }
 
@@ -57,49 +56,50 @@ struct Removed<'a> {
     trail: Trail,
 }
 
-type Mention<'a> = (&'a NamedPath, &'a Removed<'a>);
+type Mention<'a> = (&'a Reference, &'a Removed<'a>);
 
 fn run(document: &Document<'_>) -> Vec<Finding> {
     if document.project.index().is_none() {
         return Vec::new();
     }
-    let Some(names) = document.names() else { return Vec::new() };
-    if names.paths.is_empty() || !past::describes_the_present(document) {
+    if document.references(Role::Names).next().is_none() || !past::describes_the_present(document) {
         return Vec::new();
     }
-    let missing = missing_names(document, names);
-    let words: Vec<&str> = missing.iter().map(|it| last_part(it.name)).collect();
+    let missing = missing_names(document);
+    let words: Vec<&str> = missing.iter().map(|it| it.name.last_part()).collect();
     let Some(past) = Past::of(document, &words) else { return Vec::new() };
 
     let mut verdicts = FxHashMap::default();
     for it in &missing {
-        verdicts.entry(it.key()).or_insert_with(|| removed(document, &past, names, it));
+        verdicts.entry(it.key()).or_insert_with(|| removed(document, &past, it));
     }
     let mut mentions: Vec<Mention<'_>> = Vec::new();
     for it in &missing {
-        let (Some(removed), name, span) = (&verdicts[&it.key()], it.name, &it.name.reference.span) else { continue };
-        let is_part_of_last = mentions.last().is_some_and(|(last, _)| last.reference.span.contains(&span.start));
+        let (Some(removed), name, span) = (&verdicts[&it.key()], it.name, &it.name.span) else { continue };
+        let is_part_of_last = mentions.last().is_some_and(|(last, _)| last.span.contains(&span.start));
         if !is_part_of_last
-            && !removed.proof.is_told_as_past(document, span, last_part(name), &removed.trail.later_paths)
+            && !removed.proof.is_told_as_past(document, span, name.last_part(), &removed.trail.later_paths)
         {
             mentions.push((name, removed));
         }
     }
-    grouped(document.text(), &mentions).iter().map(|group| finding(document, &past, names, group)).collect()
+    grouped(document.text(), &mentions).iter().map(|group| finding(document, &past, group)).collect()
 }
 
-fn missing_names<'a>(document: &Document<'_>, names: &'a Names) -> Vec<Missing<'a>> {
-    let (project, layout) = (document.project, Layout::today(document.project));
-    let folder = paths::below(&project.root, document.folder()).unwrap_or_default();
-    let (mut missing, mut found): (_, Span) = (Vec::new(), 0..0);
-    let (outputs, mut examined) = (written_notes(document, names), 0);
-    for name in &names.paths {
-        let span = &name.reference.span;
+fn missing_names<'a>(document: &'a Document<'_>) -> Vec<Missing<'a>> {
+    let project = document.project;
+    let resolver = document.resolver();
+    let outputs = written_notes(document);
+    let mut missing = Vec::new();
+    let mut found = 0..0;
+    let mut examined = 0;
+    for name in document.references(Role::Names) {
+        let span = &name.span;
         // `found` may be a path with spaces, of which this is one word.
-        if found.contains(&span.start) || outputs.contains(name.path()) {
+        if found.contains(&span.start) || outputs.contains(name.plain_path()) {
             continue;
         }
-        if names.locate(name, &folder, |path| layout.exists(path)).is_some() {
+        if resolver.find_nearby(name).is_some() {
             found = span.clone();
             continue;
         }
@@ -107,18 +107,18 @@ fn missing_names<'a>(document: &Document<'_>, names: &'a Names) -> Vec<Missing<'
         if examined > past::MOST_MISSING {
             break;
         }
-        let namesakes = layout.ending_in(name.path());
+        let namesakes = project.paths_ending(name.plain_path());
         // "In `packages/api`: ... `src/db.ts`" is right, whatever the root once held.
         let is_introduced = |path: &PathBuf| {
             let above = project.show(path);
-            let above = above.strip_suffix(name.path()).unwrap_or("").trim_end_matches('/');
+            let above = above.strip_suffix(name.plain_path()).unwrap_or("").trim_end_matches('/');
             past::has_whole_path(document.text(), above)
         };
         if (name.is_bare() && !namesakes.is_empty()) || namesakes.iter().take(MOST_NAMESAKES).any(is_introduced) {
             found = span.clone();
             continue;
         }
-        let is_absent_on_purpose = project.is_absent_on_purpose(&paths::join(document.folder(), name.path()));
+        let is_absent_on_purpose = matches!(resolver.resolve(name), Resolution::AbsentOnPurpose);
         if !is_absent_on_purpose && !past::is_in_record(document, span.start) {
             let is_any_file = may_be_example(document, name);
             missing.push(Missing { name, may_be_tail: namesakes.is_empty() && !is_any_file });
@@ -128,26 +128,27 @@ fn missing_names<'a>(document: &Document<'_>, names: &'a Names) -> Vec<Missing<'
 }
 
 /// The bare names of Markdown files that a skill, a command or a subagent is told to make.
-fn written_notes<'a>(document: &Document<'_>, names: &'a Names) -> FxHashSet<&'a str> {
+fn written_notes<'a>(document: &'a Document<'_>) -> FxHashSet<&'a str> {
     const WORDS_BEFORE: usize = 4;
     if !document.is_offer() {
         return FxHashSet::default();
     }
     let text = document.text();
-    let is_made = |name: &&NamedPath| {
-        let start = name.reference.span.start;
+    let is_made = |name: &&Reference| {
+        let start = name.span.start;
         let before = text[past::line_near(text, start).start.min(start)..start].split(|c: char| !c.is_alphabetic());
         before.filter(|word| !word.is_empty()).rev().take(WORDS_BEFORE).any(|it| vocabulary::MAKING.has(it))
     };
-    let notes = names.paths.iter().filter(|name| name.is_anywhere() && name.path().ends_with(".md"));
-    notes.filter(is_made).map(NamedPath::path).collect()
+    let notes =
+        document.references(Role::Names).filter(|name| name.is_anywhere() && name.plain_path().ends_with(".md"));
+    notes.filter(is_made).map(Reference::plain_path).collect()
 }
 
 /// Advice on how to name files is full of names that some file of the project once had.
 /// A name with a folder in it is more often meant, so it takes a plainer sign.
-fn may_be_example(document: &Document<'_>, name: &NamedPath) -> bool {
+fn may_be_example(document: &Document<'_>, name: &Reference) -> bool {
     let signs = if name.is_bare() { vocabulary::ABOUT_ANY_FILE } else { vocabulary::ABOUT_NAMING };
-    let (text, span) = (document.text(), &name.reference.span);
+    let (text, span) = (document.text(), &name.span);
     let headings = document.markdown().into_iter().flat_map(|markdown| &markdown.headings);
     let titles = headings.filter(|heading| heading.section.contains(&span.start)).map(|heading| heading.title.clone());
     let context = titles.chain([span.clone()]).map(|it| past::line_near(text, it.start));
@@ -156,10 +157,11 @@ fn may_be_example(document: &Document<'_>, name: &NamedPath) -> bool {
     words.any(|word| signs.has(word))
 }
 
-fn removed<'a>(document: &Document<'_>, past: &'a Past, names: &Names, missing: &Missing<'_>) -> Option<Removed<'a>> {
+fn removed<'a>(document: &Document<'_>, past: &'a Past, missing: &Missing<'_>) -> Option<Removed<'a>> {
     let (project, history) = (document.project, &past.history);
-    let look_up = |probe: &Probe<'_>| look_up(history, probe, names, missing);
-    let proof = past.prove(last_part(missing.name), look_up, |version, path| is_named(version, missing.name, path))?;
+    let look_up = |probe: &Probe<'_>| look_up(document, history, probe, missing);
+    let proof =
+        past.prove(missing.name.last_part(), look_up, |version, path| is_named(document, version, missing.name, path))?;
     let path = &proof.sighting.path;
     if project.has_path(path) || project.is_absent_on_purpose(&paths::join(&project.root, path)) {
         return None;
@@ -170,7 +172,7 @@ fn removed<'a>(document: &Document<'_>, past: &'a Past, names: &Names, missing: 
         return None;
     }
     // A sparse checkout can hide that a path still ends in the name.
-    let ending = format!("/{}", missing.name.path());
+    let ending = format!("/{}", missing.name.plain_path());
     if missing.may_be_tail && trail.path_today().is_some_and(|today| today.ends_with(&ending)) {
         return None;
     }
@@ -178,34 +180,37 @@ fn removed<'a>(document: &Document<'_>, past: &'a Past, names: &Names, missing: 
 }
 
 /// What the name led to at one commit.
-fn look_up(history: &History, probe: &Probe<'_>, names: &Names, missing: &Missing<'_>) -> Option<(String, Entry)> {
+fn look_up(
+    document: &Document<'_>,
+    history: &History,
+    probe: &Probe<'_>,
+    missing: &Missing<'_>,
+) -> Option<(String, Entry)> {
     let name = missing.name;
-    let (path, entry) = match names.locate(name, probe.folder, |path| history.entry(probe.commit, path).is_some()) {
-        Some(path) => (path.clone(), history.entry(probe.commit, &path)?),
+    let (path, entry) = match probe.find(document, history, name) {
+        Some(found) => found,
         None if probe.is_thorough && missing.may_be_tail => {
-            let [only] = history.paths_ending(probe.commit, name.path()).try_into().ok()?;
+            let [only] = history.paths_ending(probe.commit, name.plain_path()).try_into().ok()?;
             only
         }
         None => return None,
     };
-    let is_of_its_kind = entry.is_folder() || (entry.is_file() && !name.reference.path.ends_with('/'));
+    let is_of_its_kind = entry.is_folder() || (entry.is_file() && !name.path.ends_with('/'));
     if is_of_its_kind { Some((path, entry)) } else { None }
 }
 
 /// Whether a version has the name, or another spelling of the `path` that it led to.
-fn is_named(version: &Version, name: &NamedPath, path: &str) -> bool {
-    let is_spelling = |other: &NamedPath| {
-        other.path() == name.path()
-            || path.strip_suffix(other.path()).is_some_and(|above| above.ends_with('/'))
-            || other.readings(version.folder()).iter().any(|reading| reading.path == path)
+fn is_named(document: &Document<'_>, version: &Version, name: &Reference, path: &str) -> bool {
+    let root = &document.project.root;
+    let then = document.resolver().at(paths::join(root, &version.path));
+    let is_spelling = |other: &Reference| {
+        other.plain_path() == name.plain_path()
+            || path.strip_suffix(other.plain_path()).is_some_and(|above| above.ends_with('/'))
+            || then.readings(other).any(|reading| reading == paths::join(root, path))
     };
-    let has_last_part = |other: &&NamedPath| other.path().ends_with(last_part(name));
-    past::has_whole_path(&version.source.text, name.path())
-        || version.source.names().paths.iter().filter(has_last_part).any(is_spelling)
-}
-
-fn last_part(name: &NamedPath) -> &str {
-    name.path().rsplit('/').next().unwrap_or(name.path())
+    let has_last_part = |other: &&Reference| other.plain_path().ends_with(name.last_part());
+    past::has_whole_path(&version.source.text, name.plain_path())
+        || version.source.references(Syntax::Markdown).names_from(0).filter(has_last_part).any(is_spelling)
 }
 
 /// The first mention of a moved folder heads all others of that folder and of what it held.
@@ -222,7 +227,7 @@ fn grouped<'a>(text: &str, mentions: &[Mention<'a>]) -> Vec<Vec<Mention<'a>>> {
     for (index, mention) in mentions.iter().enumerate() {
         let path = &mention.1.proof.sighting.path;
         let mut from_the_top = path.match_indices('/').map(|(slash, _)| &path[..slash]).chain([path.as_str()]);
-        let line = lines::line_at(text, mention.0.reference.span.start).start;
+        let line = lines::line_at(text, mention.0.span.start).start;
         let first = *first_on_line.entry((line, path)).or_insert(index);
         let head = from_the_top.find_map(|folder| folders.get(folder).copied()).unwrap_or(first);
         if head != index {
@@ -234,10 +239,10 @@ fn grouped<'a>(text: &str, mentions: &[Mention<'a>]) -> Vec<Vec<Mention<'a>>> {
     groups
 }
 
-fn finding(document: &Document<'_>, past: &Past, names: &Names, group: &[Mention<'_>]) -> Finding {
+fn finding(document: &Document<'_>, past: &Past, group: &[Mention<'_>]) -> Finding {
     let (name, removed) = group[0];
     let mut message = past.tell(&removed.proof.sighting, &removed.trail) + ".";
-    let line_of = |name: &NamedPath| lines::line_at(document.text(), name.reference.span.start).start;
+    let line_of = |name: &Reference| lines::line_at(document.text(), name.span.start).start;
     let lines: FxHashSet<usize> = group.iter().map(|(name, _)| line_of(name)).collect();
     if lines.len() > 1 {
         message += &format!(" This outdates {} here.", count(lines.len() - 1, "more line"));
@@ -245,17 +250,17 @@ fn finding(document: &Document<'_>, past: &Past, names: &Names, group: &[Mention
     if removed.trail.successor().is_none() {
         message += " Update or remove the mention.";
     }
-    Finding::new(name.reference.span.clone(), message).with(fix(document, names, group))
+    Finding::new(name.span.clone(), message).with(fix(document, group))
 }
 
-fn fix(document: &Document<'_>, names: &Names, group: &[Mention<'_>]) -> Option<Fix> {
-    let root = &document.project.root;
+fn fix(document: &Document<'_>, group: &[Mention<'_>]) -> Option<Fix> {
+    let (root, names) = (&document.project.root, document.reference_list());
     let respelled = |(name, removed): &Mention<'_>| -> Option<Edit> {
         let (old, new) = (&removed.proof.sighting.path, removed.trail.successor()?);
-        document.respell_name(name, &paths::join(root, old), &paths::join(root, new), Layout::today(document.project))
+        document.resolver().respell(name, &paths::join(root, old), &paths::join(root, new))
     };
     // An entry of a drawing goes along with the folder that it is drawn under.
-    let is_carried = |name: &NamedPath| {
+    let is_carried = |name: &Reference| {
         let mut above = std::iter::successors(names.parent(name), |name| names.parent(name));
         above.any(|folder| group.iter().any(|(other, _)| std::ptr::eq(*other, folder)))
     };

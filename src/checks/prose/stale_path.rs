@@ -1,7 +1,8 @@
 use crate::checks::{Check, Finding, Input, kinds};
 use crate::loader::document::Document;
+use crate::loader::references::resolve::Resolution;
 use crate::release;
-use crate::syntax::references::{Form, Reference};
+use crate::syntax::references::{Reference, Role};
 use crate::workspace::config::Level;
 use crate::workspace::paths;
 
@@ -22,26 +23,28 @@ fn run(document: &Document<'_>) -> Vec<Finding> {
     if document.prose().is_none() || !document.project.contains(&document.real) {
         return Vec::new();
     }
-    document.references_of(Form::Code).iter().filter_map(|reference| finding(document, reference)).collect()
+    document.references(Role::Names).filter_map(|reference| finding(document, reference)).collect()
 }
 
-fn finding(document: &Document<'_>, reference: &Reference) -> Option<Finding> {
-    let (project, span) = (document.project, &reference.whole);
-    let path = document.text()[span.clone()].trim_start_matches("./");
-    let is_plain = path.chars().all(|c| c.is_alphanumeric() || "/._-".contains(c)) && !path.contains("..");
-    if !is_plain || path.starts_with('/') || !release::has_known_extension(path) {
+fn finding(document: &Document<'_>, name: &Reference) -> Option<Finding> {
+    let (project, path) = (document.project, name.plain_path());
+    let is_alone = document.markdown()?.code_spans.binary_search_by_key(&name.span.start, |it| it.start).is_ok();
+    if !is_alone
+        || name.span != name.whole
+        || path.contains("..")
+        || path.contains(' ')
+        || !release::has_known_extension(path)
+    {
         return None;
     }
     let (first_folder, rest) = path.split_once('/')?;
-    let wanted = paths::join(&document.model.mentioned(&document.real, first_folder)?, rest);
-    if document.resolve(reference).is_some() || project.is_absent_on_purpose(&wanted) {
-        return None;
-    }
+    let wanted = paths::join(&document.find(&Reference { path: first_folder.to_owned(), ..name.clone() })?, rest);
     // In a monorepo, `src/index.ts` may be meant from any package.
-    if project.index()?.files_named(paths::name(&wanted)).iter().any(|file| file.ends_with(path)) {
+    let may_be_elsewhere = project.index().is_none() || !project.paths_ending(path).is_empty();
+    if may_be_elsewhere || document.resolve(name) != Resolution::Missing || project.is_absent_on_purpose(&wanted) {
         return None;
     }
-    Some(Finding::new(span.clone(), format!("{} does not exist. Mend the path.", document.quote(span))))
+    Some(Finding::new(name.span.clone(), format!("{} does not exist. Mend the path.", document.quote(&name.span))))
 }
 
 #[cfg(test)]
@@ -64,7 +67,7 @@ Text.
 Text.
 "#,
             expect![[r#"
-                CLAUDE.md:1 «src/gone.ts» stale-path: `src/gone.ts` does not exist. Mend the path.
+                CLAUDE.md:1 «src/gone.ts» warning[stale-path]: `src/gone.ts` does not exist. Mend the path.
             "#]],
         );
     }

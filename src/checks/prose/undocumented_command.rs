@@ -1,6 +1,6 @@
 use crate::checks::{Check, Finding, Input, kinds};
 use crate::loader::document::Document;
-use crate::syntax::scripts::{self, MAKEFILE, PACKAGE_JSON};
+use crate::syntax::manifests::Manifest;
 use crate::syntax::{Source, wording};
 use crate::workspace::config::Level;
 use crate::workspace::project::Project;
@@ -39,16 +39,16 @@ fn run(document: &Document<'_>) -> Vec<Finding> {
 }
 
 fn root_scripts(project: &Project) -> Vec<String> {
-    let mut names = Vec::new();
-    for manifest in [PACKAGE_JSON, MAKEFILE] {
-        let Some(source) = project.tree.source(&project.root.join(manifest)) else { continue };
-        names.extend(scripts::defined(manifest, &source).unwrap_or_default());
-    }
-    names
+    let defined =
+        |manifest: Manifest| manifest.parse(&project.tree.source(&project.root.join(manifest.file_names()[0]))?.text);
+    let all = [Manifest::Package, Manifest::Makefile].into_iter().filter_map(defined);
+    all.flat_map(|it| it.names).map(|(name, _)| name).collect()
 }
 
 fn names_script(source: &Source, name: &str) -> bool {
     let mut code = source.markdown().code_spans.iter().chain(&source.markdown().code_blocks);
     code.any(|span| source.text[span.clone()].contains(name))
-        || scripts::RUNNERS.iter().any(|runner| source.text.contains(&format!("{runner} {name}")))
+        || ["npm", "pnpm", "yarn", "bun", "run", "make"]
+            .iter()
+            .any(|runner| source.text.contains(&format!("{runner} {name}")))
 }

@@ -1,9 +1,8 @@
 use crate::checks::{Check, Finding, kinds};
 use crate::loader::document::Document;
-use crate::syntax::lines;
 use crate::syntax::references::{Form, Reference};
-use crate::syntax::vocabulary;
 use crate::syntax::wording::code;
+use crate::syntax::{Span, lines, vocabulary};
 use crate::workspace::config::Level;
 use crate::workspace::secrets;
 
@@ -23,21 +22,18 @@ pub const CHECK: Check = Check {
 const BYTES_SEARCHED: usize = 120;
 
 fn run(document: &Document<'_>) -> Vec<Finding> {
-    if document.prose().is_none() {
-        return Vec::new();
-    }
-    document.references_of(Form::Code).iter().filter_map(|reference| finding(document, reference)).collect()
+    document.prose().iter().flat_map(|it| &it.code_spans).filter_map(|span| finding(document, span)).collect()
 }
 
-fn finding(document: &Document<'_>, reference: &Reference) -> Option<Finding> {
-    let (project, text, span) = (document.project, document.text(), &reference.whole);
+fn finding(document: &Document<'_>, span: &Span) -> Option<Finding> {
+    let (project, text) = (document.project, document.text());
     let written = &text[span.clone()];
     if written.contains([' ', '(']) {
         return None;
     }
     let tool = forbidden_tool(text_before(text, span.start))?;
-    // `app.ts:12` forbids a line, which no setting can do.
-    let found = if written == reference.path { document.resolve(reference) } else { None };
+    // After such words even `dist` is a path.
+    let found = document.resolver().find_nearby(&Reference::new(Form::Code, span.clone(), written));
     if found.is_none() && !secrets::is_secret(written.as_ref()) {
         return None;
     }
@@ -93,7 +89,7 @@ Text.
 Text.
 "#,
             expect![[r#"
-                CLAUDE.md:1 «gen/» unenforced-prohibition: Nothing enforces this. Add `Edit(/gen/**)` to `permissions.deny` in `.claude/settings.json`.
+                CLAUDE.md:1 «gen/» warning[unenforced-prohibition]: Nothing enforces this. Add `Edit(/gen/**)` to `permissions.deny` in `.claude/settings.json`.
             "#]],
         );
     }
@@ -108,7 +104,7 @@ checks.unenforced-prohibition = "warning"
 Never read `.env.dev`. Never read `example.dev`.
 "#,
             expect![[r#"
-                CLAUDE.md:1 «.env.dev» unenforced-prohibition: Nothing enforces this. Add `Read(/.env.dev)` to `permissions.deny` in `.claude/settings.json`.
+                CLAUDE.md:1 «.env.dev» warning[unenforced-prohibition]: Nothing enforces this. Add `Read(/.env.dev)` to `permissions.deny` in `.claude/settings.json`.
             "#]],
         );
     }

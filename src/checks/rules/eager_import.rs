@@ -80,7 +80,7 @@ Text.
 Text.
 ",
             expect![[r#"
-                .claude/rules/a.md:4 «@../../a.md» eager-import: `a.md` loads at launch (1 line, ~2 tokens), not with this rule. Give it the same `paths`, or name it without the `@`.
+                .claude/rules/a.md:4 «@../../a.md» warning[eager-import]: `a.md` loads at launch (1 line, ~2 tokens), not with this rule. Give it the same `paths`, or name it without the `@`.
                   ? Name the file without importing it
             "#]],
         );

@@ -134,9 +134,9 @@ Text.
 Text.
 "#,
             expect![[r#"
-                .claude/rules/a.md:2 «applyTo» foreign-scope-key: Claude Code does not read `applyTo`, so the rule loads always. Write `paths`.
+                .claude/rules/a.md:2 «applyTo» warning[foreign-scope-key]: Claude Code does not read `applyTo`, so the rule loads always. Write `paths`.
                   ! Write `paths`
-                .claude/rules/b.md:2 «globs» foreign-scope-key: Claude Code does not read `globs`, so the rule loads always. Write `paths`.
+                .claude/rules/b.md:2 «globs» warning[foreign-scope-key]: Claude Code does not read `globs`, so the rule loads always. Write `paths`.
                   ! Write `paths`
                 //- .claude/rules/a.md
                 ---
@@ -166,7 +166,7 @@ globs: gen/**
 Text.
 ",
             expect![[r#"
-                .claude/rules/gen.md:2 «globs» foreign-scope-key: Claude Code does not read `globs`, so the rule loads always. Write `paths`.
+                .claude/rules/gen.md:2 «globs» warning[foreign-scope-key]: Claude Code does not read `globs`, so the rule loads always. Write `paths`.
                   ? Write `paths`
             "#]],
         );

@@ -130,8 +130,8 @@ mod tests {
     fn a_file_system_that_ignores_case() {
         let fixture = Fixture::on("//- claude.md\n@Docs/A.md\n//- docs/a.md\nText.\n", Disk::ignoring_case());
         expect![[r#"
-            claude.md:1 «@Docs/A.md» fragile-syntax: This loads only where letter case is ignored: the file is `docs/a.md`.
-            claude.md:1 «@Docs/A.md» fragile-syntax: This loads only where letter case is ignored. Name it `CLAUDE.md`.
+            claude.md:1 «@Docs/A.md» hint[fragile-syntax]: This loads only where letter case is ignored: the file is `docs/a.md`.
+            claude.md:1 «@Docs/A.md» hint[fragile-syntax]: This loads only where letter case is ignored. Name it `CLAUDE.md`.
         "#]].assert_eq(&diagnose(&fixture));
     }
 
@@ -151,10 +151,10 @@ Text.
 Text.
 "#,
             expect![[r#"
-                .claude/rules/a.md:2 «description: Note: x» fragile-syntax: This is not valid YAML, and works only because Claude Code repairs it. Quote values, and indent with spaces.
+                .claude/rules/a.md:2 «description: Note: x» hint[fragile-syntax]: This is not valid YAML, and works only because Claude Code repairs it. Quote values, and indent with spaces.
                   ! Quote the YAML
-                .claude/rules/a.md:3 «{a.md,{b,c}}» fragile-syntax: Claude Code 2.1.318 and older do not expand nested braces.
-                CLAUDE.md:1 «@a.md.» fragile-syntax: Claude Code 2.1.318 and older take the punctuation for part of the name, and load nothing.
+                .claude/rules/a.md:3 «{a.md,{b,c}}» hint[fragile-syntax]: Claude Code 2.1.318 and older do not expand nested braces.
+                CLAUDE.md:1 «@a.md.» hint[fragile-syntax]: Claude Code 2.1.318 and older take the punctuation for part of the name, and load nothing.
                   ? Put a space after the path
                 //- .claude/rules/a.md
                 ---

@@ -87,8 +87,8 @@ Text.
 Text.
 ",
             expect![[r#"
-                CLAUDE.md:2 «paths» ignored-paths: `paths` does nothing in `CLAUDE.md`, which loads whatever Claude reads. Move the text to `.claude/rules/`.
-                CLAUDE.md:5 «@.claude/rules/a.md» ignored-paths: This import loads `.claude/rules/a.md` whatever its `paths` say. Remove the import: a rule loads by itself.
+                CLAUDE.md:2 «paths» warning[ignored-paths]: `paths` does nothing in `CLAUDE.md`, which loads whatever Claude reads. Move the text to `.claude/rules/`.
+                CLAUDE.md:5 «@.claude/rules/a.md» warning[ignored-paths]: This import loads `.claude/rules/a.md` whatever its `paths` say. Remove the import: a rule loads by itself.
                   ? Remove the import
             "#]],
         );

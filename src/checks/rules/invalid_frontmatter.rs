@@ -271,8 +271,8 @@ mod tests {
         check(
             "//- .claude/rules/a.md\n---\rpaths: src\r---\rText.\n",
             expect![[r#"
-            .claude/rules/a.md:1 «---» invalid-frontmatter: The lines end in CR alone, so `paths` is lost and the rule loads always. Save the file with LF or CRLF.
-        "#]],
+                .claude/rules/a.md:1 «---» error[invalid-frontmatter]: The lines end in CR alone, so `paths` is lost and the rule loads always. Save the file with LF or CRLF.
+            "#]],
         );
     }
 
@@ -317,13 +317,13 @@ Not YAML: at: all
 ---
 "#,
             expect![[r#"
-                .claude/agents/review.md:3 «description: Reviews a change. Examples:» invalid-frontmatter: The lines of this description are not valid YAML, so Claude Code drops this subagent. Indent them below `description: |`.
+                .claude/agents/review.md:3 «description: Reviews a change. Examples:» warning[invalid-frontmatter]: The lines of this description are not valid YAML, so Claude Code drops this subagent. Indent them below `description: |`.
                   ? Make the description a block
-                .claude/commands/open.md:1 «---» invalid-frontmatter: The frontmatter is never closed, so its keys are lost. End it with a line of `---`.
+                .claude/commands/open.md:1 «---» warning[invalid-frontmatter]: The frontmatter is never closed, so its keys are lost. End it with a line of `---`.
                   ! Close the frontmatter
-                .claude/skills/late/SKILL.md:2 «---» invalid-frontmatter: Frontmatter counts only on the very first line, so its keys are lost. Move it to the top.
+                .claude/skills/late/SKILL.md:2 «---» warning[invalid-frontmatter]: Frontmatter counts only on the very first line, so its keys are lost. Move it to the top.
                   ? Move the frontmatter to the top
-                .claude/skills/wipe/SKILL.md:2 «"Wipe" the database» invalid-frontmatter: `"Wipe" the database` is not valid YAML, so its keys are lost. Write `"\"Wipe\" the database"`.
+                .claude/skills/wipe/SKILL.md:2 «"Wipe" the database» warning[invalid-frontmatter]: `"Wipe" the database` is not valid YAML, so its keys are lost. Write `"\"Wipe\" the database"`.
                   ? Quote the YAML
                 //- .claude/commands/open.md
                 ---
@@ -379,13 +379,13 @@ Text.
 Text.
 "#,
             expect![[r#"
-                .claude/rules/a.md:3 «**/*.ts» invalid-frontmatter: `**/*.ts` is not valid YAML, so `paths` is lost and the rule loads always. Write `"**/*.ts"`.
+                .claude/rules/a.md:3 «**/*.ts» error[invalid-frontmatter]: `**/*.ts` is not valid YAML, so `paths` is lost and the rule loads always. Write `"**/*.ts"`.
                   ! Quote the YAML
-                .claude/rules/b.md:2 «"a/**", "b/**"» invalid-frontmatter: `"a/**", "b/**"` is not valid YAML, so `paths` is lost and the rule loads always. Write `["a/**", "b/**"]`.
+                .claude/rules/b.md:2 «"a/**", "b/**"» error[invalid-frontmatter]: `"a/**", "b/**"` is not valid YAML, so `paths` is lost and the rule loads always. Write `["a/**", "b/**"]`.
                   ! Quote the YAML
-                .claude/rules/c.md:2 «paths:"a/**"» invalid-frontmatter: YAML needs a space after the colon, so `paths` is lost and the rule loads always.
+                .claude/rules/c.md:2 «paths:"a/**"» error[invalid-frontmatter]: YAML needs a space after the colon, so `paths` is lost and the rule loads always.
                   ! Put a space after the colon
-                .claude/rules/d.md:2 «---» invalid-frontmatter: The frontmatter ends at this `---`, so `paths` is lost and the rule loads always. Reword the line.
+                .claude/rules/d.md:2 «---» error[invalid-frontmatter]: The frontmatter ends at this `---`, so `paths` is lost and the rule loads always. Reword the line.
                 //- .claude/rules/a.md
                 ---
                 paths:
@@ -444,13 +444,13 @@ paths: src
 Text.
 ",
             expect![[r#"
-                .claude/rules/a.md:3 «---» invalid-frontmatter: Frontmatter counts only on the very first line, so `paths` is lost and the rule loads always. Move it to the top.
+                .claude/rules/a.md:3 «---» error[invalid-frontmatter]: Frontmatter counts only on the very first line, so `paths` is lost and the rule loads always. Move it to the top.
                   ? Move the frontmatter to the top
-                .claude/rules/b.md:2 «---» invalid-frontmatter: Frontmatter counts only on the very first line, so `paths` is lost and the rule loads always. Move it to the top.
+                .claude/rules/b.md:2 «---» error[invalid-frontmatter]: Frontmatter counts only on the very first line, so `paths` is lost and the rule loads always. Move it to the top.
                   ! Move the frontmatter to the top
-                .claude/rules/c.md:1 «---» invalid-frontmatter: The frontmatter is never closed, so `paths` is lost and the rule loads always. End it with a line of `---`.
+                .claude/rules/c.md:1 «---» error[invalid-frontmatter]: The frontmatter is never closed, so `paths` is lost and the rule loads always. End it with a line of `---`.
                   ! Close the frontmatter
-                .claude/rules/d.md:1 «paths: src» invalid-frontmatter: The frontmatter is never opened, so `paths` is lost and the rule loads always. Make `---` the first line.
+                .claude/rules/d.md:1 «paths: src» error[invalid-frontmatter]: The frontmatter is never opened, so `paths` is lost and the rule loads always. Make `---` the first line.
                   ! Open the frontmatter
                 //- .claude/rules/b.md
                 ---
@@ -477,14 +477,14 @@ Text.
         check(
             "//- .claude/rules/a.md\n---\npaths: src\n...\nText.\n//- src/a.ts\n",
             expect![[r#"
-            .claude/rules/a.md:1 «---» invalid-frontmatter: The frontmatter is never closed, so `paths` is lost and the rule loads always. End it with a line of `---`.
-              ! Close the frontmatter
-            //- .claude/rules/a.md
-            ---
-            paths: src
-            ---
-            Text.
-        "#]],
+                .claude/rules/a.md:1 «---» error[invalid-frontmatter]: The frontmatter is never closed, so `paths` is lost and the rule loads always. End it with a line of `---`.
+                  ! Close the frontmatter
+                //- .claude/rules/a.md
+                ---
+                paths: src
+                ---
+                Text.
+            "#]],
         );
     }
 
@@ -514,13 +514,13 @@ Text.
 //- src/a.ts
 ",
             expect![[r#"
-                .claude/rules/a.md:1 «---» invalid-frontmatter: The frontmatter is never closed, so `paths` is lost and the rule loads always. End it with a line of `---`.
+                .claude/rules/a.md:1 «---» error[invalid-frontmatter]: The frontmatter is never closed, so `paths` is lost and the rule loads always. End it with a line of `---`.
                   ! Close the frontmatter
-                .claude/rules/b.md:1 «---» invalid-frontmatter: The frontmatter is never closed, so `paths` is lost and the rule loads always. End it with a line of `---`.
+                .claude/rules/b.md:1 «---» error[invalid-frontmatter]: The frontmatter is never closed, so `paths` is lost and the rule loads always. End it with a line of `---`.
                   ! Close the frontmatter
-                .claude/rules/c.md:1 «---» invalid-frontmatter: The frontmatter is never closed, so `paths` is lost and the rule loads always. End it with a line of `---`.
+                .claude/rules/c.md:1 «---» error[invalid-frontmatter]: The frontmatter is never closed, so `paths` is lost and the rule loads always. End it with a line of `---`.
                   ? Close the frontmatter
-                .claude/rules/d.md:2 «paths: src» invalid-frontmatter: The frontmatter is never opened, so `paths` is lost and the rule loads always. Make `---` the first line.
+                .claude/rules/d.md:2 «paths: src» error[invalid-frontmatter]: The frontmatter is never opened, so `paths` is lost and the rule loads always. Make `---` the first line.
                   ? Open the frontmatter
                 //- .claude/rules/a.md
                 ---

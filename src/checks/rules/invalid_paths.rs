@@ -166,23 +166,23 @@ Text.
 Text.
 ",
             expect![[r#"
-                .claude/rules/a.md:3 «./src/**» invalid-paths: `./src/**` matches nothing, because no path starts with `./`. Write `/src/**`.
+                .claude/rules/a.md:3 «./src/**» error[invalid-paths]: `./src/**` matches nothing, because no path starts with `./`. Write `/src/**`.
                   ! Write `/src/**`
-                .claude/rules/a.md:4 «src\*.ts» invalid-paths: `src\*.ts` has backslashes, which do not part folders, so it matches nothing. Write `src/*.ts`.
+                .claude/rules/a.md:4 «src\*.ts» error[invalid-paths]: `src\*.ts` has backslashes, which do not part folders, so it matches nothing. Write `src/*.ts`.
                   ! Write `src/*.ts`
-                .claude/rules/a.md:5 «src/*.+(ts|tsx)» invalid-paths: `src/*.+(ts|tsx)` uses an extended glob, which Claude Code does not know, so it matches nothing. Write `src/*.{ts,tsx}`.
+                .claude/rules/a.md:5 «src/*.+(ts|tsx)» error[invalid-paths]: `src/*.+(ts|tsx)` uses an extended glob, which Claude Code does not know, so it matches nothing. Write `src/*.{ts,tsx}`.
                   ! Write `src/*.{ts,tsx}`
-                .claude/rules/a.md:6 «app/[id]/**» invalid-paths: `app/[id]/**` has brackets, which match one character and not the name in brackets. Write `app/\[id\]/**`.
+                .claude/rules/a.md:6 «app/[id]/**» error[invalid-paths]: `app/[id]/**` has brackets, which match one character and not the name in brackets. Write `app/\[id\]/**`.
                   ! Write `app/\[id\]/**`
-                .claude/rules/a.md:7 «src/** lib/**» invalid-paths: `src/** lib/**` is read as one pattern, so it matches nothing: only commas part patterns. Write `src/**, lib/**`.
+                .claude/rules/a.md:7 «src/** lib/**» error[invalid-paths]: `src/** lib/**` is read as one pattern, so it matches nothing: only commas part patterns. Write `src/**, lib/**`.
                   ? Write `src/**, lib/**`
-                .claude/rules/a.md:8 «“src/**”» invalid-paths: `“src/**”` holds its quotes as part of the name, so it matches nothing. Write `src/**`.
+                .claude/rules/a.md:8 «“src/**”» error[invalid-paths]: `“src/**”` holds its quotes as part of the name, so it matches nothing. Write `src/**`.
                   ! Write `src/**`
-                .claude/rules/a.md:9 «../x/**» invalid-paths: `../x/**` matches nothing: patterns start at the folder that holds `.claude`, and cannot leave it.
-                .claude/rules/a.md:10 «~/x» invalid-paths: `~/x` matches nothing: patterns are relative to the folder that holds `.claude`.
-                .claude/rules/a.md:11 «v{1..3}/**» invalid-paths: `v{1..3}/**` has a range in braces, which is not expanded: list each value.
-                .claude/rules/a.md:12 «[!a]*» invalid-paths: `[!a]*` has a class that is not negated: here `[!a]` matches `!` and `a`.
-                .claude/rules/a.md:13 «src/[a» invalid-paths: `src/[a` has an unclosed `[`, so it matches nothing.
+                .claude/rules/a.md:9 «../x/**» error[invalid-paths]: `../x/**` matches nothing: patterns start at the folder that holds `.claude`, and cannot leave it.
+                .claude/rules/a.md:10 «~/x» error[invalid-paths]: `~/x` matches nothing: patterns are relative to the folder that holds `.claude`.
+                .claude/rules/a.md:11 «v{1..3}/**» error[invalid-paths]: `v{1..3}/**` has a range in braces, which is not expanded: list each value.
+                .claude/rules/a.md:12 «[!a]*» error[invalid-paths]: `[!a]*` has a class that is not negated: here `[!a]` matches `!` and `a`.
+                .claude/rules/a.md:13 «src/[a» error[invalid-paths]: `src/[a` has an unclosed `[`, so it matches nothing.
                 //- .claude/rules/a.md
                 ---
                 paths:
@@ -232,12 +232,12 @@ Text.
 Text.
 ",
             expect![[r#"
-                .claude/rules/a.md:2 «[**/*.ts, src/**]» invalid-paths: This list is not valid YAML, so it is read as text, with its brackets as part of the patterns. Write `["**/*.ts", "src/**"]`.
+                .claude/rules/a.md:2 «[**/*.ts, src/**]» error[invalid-paths]: This list is not valid YAML, so it is read as text, with its brackets as part of the patterns. Write `["**/*.ts", "src/**"]`.
                   ! Quote each pattern
-                .claude/rules/b.md:4 «!src/*.test.{ts,js}» invalid-paths: To YAML `!src/*.test.{ts,js}` is a tag, so it is dropped. Write `"!src/*.test.{ts,js}"`.
+                .claude/rules/b.md:4 «!src/*.test.{ts,js}» error[invalid-paths]: To YAML `!src/*.test.{ts,js}` is a tag, so it is dropped. Write `"!src/*.test.{ts,js}"`.
                   ! Quote the pattern
-                .claude/rules/b.md:5 «true» invalid-paths: To YAML `true` is a boolean, so it is dropped. Give `paths` a string or a list of strings.
-                .claude/rules/c.md:3 «include: src» invalid-paths: To YAML `include: src` is a mapping, so it is dropped and the rule loads always. Give `paths` a string or a list of strings.
+                .claude/rules/b.md:5 «true» error[invalid-paths]: To YAML `true` is a boolean, so it is dropped. Give `paths` a string or a list of strings.
+                .claude/rules/c.md:3 «include: src» error[invalid-paths]: To YAML `include: src` is a mapping, so it is dropped and the rule loads always. Give `paths` a string or a list of strings.
                 //- .claude/rules/a.md
                 ---
                 paths: ["**/*.ts", "src/**"]
@@ -280,8 +280,8 @@ Text.
 Text.
 "#,
             expect![[r#"
-                .claude/rules/a.md:2 «!**/*.test.ts» invalid-paths: `!**/*.test.ts` does not take its files back: both it and the patterns before it must name files, as `src/**/*.ts` does, and not folders.
-                .claude/rules/b.md:2 «!*.test.ts» invalid-paths: `!*.test.ts` does nothing: it can only take back what a pattern before it matches.
+                .claude/rules/a.md:2 «!**/*.test.ts» error[invalid-paths]: `!**/*.test.ts` does not take its files back: both it and the patterns before it must name files, as `src/**/*.ts` does, and not folders.
+                .claude/rules/b.md:2 «!*.test.ts» error[invalid-paths]: `!*.test.ts` does nothing: it can only take back what a pattern before it matches.
             "#]],
         );
     }
@@ -320,7 +320,7 @@ Steps.
 Text.
 ",
             expect![[r#"
-                .claude/skills/a/SKILL.md:3 «./src/**» invalid-paths: `./src/**` matches nothing, because no path starts with `./`. Write `/src/**`.
+                .claude/skills/a/SKILL.md:3 «./src/**» warning[invalid-paths]: `./src/**` matches nothing, because no path starts with `./`. Write `/src/**`.
                   ! Write `/src/**`
                 //- .claude/skills/a/SKILL.md
                 ---
@@ -343,8 +343,8 @@ paths: ["/Volumes/Data/**", "/opt/work/**", "/src/api/**", "/etc/**"]
 Text.
 "#,
             expect![[r#"
-                ~/.claude/rules/a.md:2 «/Volumes/Data/**» invalid-paths: `/Volumes/Data/**` matches nothing: patterns are relative to the folder that holds `.claude`.
-                ~/.claude/rules/a.md:2 «/opt/work/**» invalid-paths: `/opt/work/**` is not read as an absolute path: the patterns of a user's rule start at the folder that Claude Code runs in.
+                ~/.claude/rules/a.md:2 «/Volumes/Data/**» error[invalid-paths]: `/Volumes/Data/**` matches nothing: patterns are relative to the folder that holds `.claude`.
+                ~/.claude/rules/a.md:2 «/opt/work/**» warning[invalid-paths]: `/opt/work/**` is not read as an absolute path: the patterns of a user's rule start at the folder that Claude Code runs in.
             "#]],
         );
     }

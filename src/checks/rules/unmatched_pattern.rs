@@ -86,8 +86,8 @@ mod tests {
              //- a.ts\nText.\n\
              //- cafe\u{301}/a\nText.\n",
             expect![[r#"
-                .claude/rules/a.md:2 «*.dart» unmatched-pattern: `*.dart` matches no file.
-                .claude/rules/a.md:2 «café/**» unmatched-pattern: `café/**` matches no file. The disk spells the name in another Unicode form (composed or decomposed).
+                .claude/rules/a.md:2 «*.dart» hint[unmatched-pattern]: `*.dart` matches no file.
+                .claude/rules/a.md:2 «café/**» hint[unmatched-pattern]: `café/**` matches no file. The disk spells the name in another Unicode form (composed or decomposed).
             "#]],
         );
     }

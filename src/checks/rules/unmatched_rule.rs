@@ -92,7 +92,7 @@ path = sub
 Text.
 "#,
             expect![[r#"
-                .claude/rules/a.md:2 «backend/src/**» unmatched-rule: No file matches, so this never loads: `backend/` does not exist. `apps/backend/src/**` would match.
+                .claude/rules/a.md:2 «backend/src/**» warning[unmatched-rule]: No file matches, so this never loads: `backend/` does not exist. `apps/backend/src/**` would match.
                   ? Write `apps/backend/src/**`
             "#]],
         );
@@ -111,7 +111,7 @@ Text.
 Text.
 "#,
             expect![[r#"
-                .claude/rules/a.md:2 «src/compnents/**» unmatched-rule: No file matches, so this never loads: `src/compnents/` does not exist. `src/components/**` would match.
+                .claude/rules/a.md:2 «src/compnents/**» warning[unmatched-rule]: No file matches, so this never loads: `src/compnents/` does not exist. `src/components/**` would match.
                   ? Write `src/components/**`
             "#]],
         );
@@ -122,7 +122,7 @@ Text.
         check(
             "//- .claude/rules/a.md\n---\npaths: src/main/**\n---\nA.\n//- audit/src/main/A.java\n//- shop/src/main/B.java\n",
             expect![[r#"
-                .claude/rules/a.md:2 «src/main/**» unmatched-rule: No file matches, so this never loads: `src/` does not exist. `**/src/main/**` would match.
+                .claude/rules/a.md:2 «src/main/**» warning[unmatched-rule]: No file matches, so this never loads: `src/` does not exist. `**/src/main/**` would match.
                   ? Write `**/src/main/**`
             "#]],
         );

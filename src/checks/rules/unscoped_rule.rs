@@ -112,9 +112,9 @@ alwaysApply: false
 Text.
 ",
             expect![[r#"
-                .claude/rules/cursor.md:3 «alwaysApply: false» unscoped-rule: Claude Code does not read `alwaysApply: false`, so the rule loads in every session. Give it `paths`, or make it a skill.
-                .claude/rules/empty.md:2 «paths» unscoped-rule: An empty `paths` does not turn a rule off: it loads in every session. Add a pattern, or remove the key.
-                api/.claude/rules/windsurf.md:2 «trigger: manual» unscoped-rule: Claude Code does not read `trigger: manual`, so the rule loads for every file in `api/`. Give it `paths`, or make it a skill.
+                .claude/rules/cursor.md:3 «alwaysApply: false» info[unscoped-rule]: Claude Code does not read `alwaysApply: false`, so the rule loads in every session. Give it `paths`, or make it a skill.
+                .claude/rules/empty.md:2 «paths» info[unscoped-rule]: An empty `paths` does not turn a rule off: it loads in every session. Add a pattern, or remove the key.
+                api/.claude/rules/windsurf.md:2 «trigger: manual» info[unscoped-rule]: Claude Code does not read `trigger: manual`, so the rule loads for every file in `api/`. Give it `paths`, or make it a skill.
             "#]],
         );
     }
@@ -134,7 +134,7 @@ paths: README.md
 Text.
 ",
             expect![[r#"
-                .claude/rules/README.md:1 «Each file here is a rule.» unscoped-rule: This README loads as a rule, in every session (1 line, ~7 tokens). If it is for people, move it out of `rules/`.
+                .claude/rules/README.md:1 «Each file here is a rule.» info[unscoped-rule]: This README loads as a rule, in every session (1 line, ~7 tokens). If it is for people, move it out of `rules/`.
             "#]],
         );
     }

@@ -5,8 +5,7 @@ use crate::loader::excludes::{Excludes, can_match_absolute};
 use crate::loader::pattern::leading_folders;
 use crate::release::{DOT_CLAUDE, RULES};
 use crate::syntax::Edit;
-use crate::syntax::limits::EXAMINED;
-use crate::syntax::references::{Form, Reference};
+use crate::syntax::references::{Reference, Role};
 use crate::syntax::wording::code;
 use crate::workspace::config::Level;
 use crate::workspace::paths;
@@ -25,9 +24,9 @@ pub const CHECK: Check = Check {
 };
 
 fn run(document: &Document<'_>) -> Vec<Finding> {
-    let excludes = document.references_of(Form::Exclude);
-    let examined = excludes.iter().take(EXAMINED);
-    let ineffective = examined.filter(|exclude| !exclude.path.is_empty() && !can_match_absolute(&exclude.path));
+    let ineffective = document
+        .references(Role::Scopes)
+        .filter(|exclude| !exclude.path.is_empty() && !can_match_absolute(&exclude.path));
     ineffective.map(|exclude| finding(document, exclude)).collect()
 }
 
@@ -87,11 +86,11 @@ Text.
 Text.
 "#,
             expect![[r#"
-                .claude/settings.json:1 «"./old/"» ineffective-exclude: `./old/` excludes nothing, because it is matched against absolute paths. Write `**/old/**`.
+                .claude/settings.json:1 «"./old/"» warning[ineffective-exclude]: `./old/` excludes nothing, because it is matched against absolute paths. Write `**/old/**`.
                   ? Write `**/old/**`
-                .claude/settings.json:1 «"api/CLAUDE.md"» ineffective-exclude: `api/CLAUDE.md` excludes nothing, because it is matched against absolute paths. Write `**/api/CLAUDE.md`.
+                .claude/settings.json:1 «"api/CLAUDE.md"» warning[ineffective-exclude]: `api/CLAUDE.md` excludes nothing, because it is matched against absolute paths. Write `**/api/CLAUDE.md`.
                   ? Write `**/api/CLAUDE.md`
-                .claude/settings.json:1 «"~/x"» ineffective-exclude: `~/x` excludes nothing, because it is matched against absolute paths, as it is written. Start it with `**/`, or write the path in full.
+                .claude/settings.json:1 «"~/x"» warning[ineffective-exclude]: `~/x` excludes nothing, because it is matched against absolute paths, as it is written. Start it with `**/`, or write the path in full.
             "#]],
         );
     }

@@ -1,16 +1,15 @@
 use crate::checks::fix::{Fix, Goal};
-use crate::checks::intent::guess;
-use crate::checks::intent::hooks;
+use crate::checks::intent::{guess, hooks};
 use crate::checks::{Check, Finding, kinds};
 use crate::loader::document::Document;
-use crate::loader::offers::references::letters_of;
+use crate::loader::offers::names::letters_of;
 use crate::loader::settings::is_memory_folder;
 use crate::release::{EXCLUDES_KEY, JsonType, MEMORY_ENABLED_KEY, MEMORY_FOLDER_KEY};
 use crate::syntax::limits::EXAMINED;
-use crate::syntax::settings::{Fault, Json, Member, Value};
-use crate::syntax::vocabulary;
+use crate::syntax::settings::Fault;
+use crate::syntax::settings::json::{Json, JsonValue, Member};
 use crate::syntax::wording::code;
-use crate::syntax::{Edit, Span};
+use crate::syntax::{Edit, Span, vocabulary};
 use crate::workspace::config::Level;
 
 pub const CHECK: Check = Check {
@@ -100,7 +99,7 @@ fn wrong_type(document: &Document<'_>, span: &Span, key: &str, wanted: JsonType)
 }
 
 fn ignored_member(document: &Document<'_>, root: &Json, member: &Member) -> Option<Finding> {
-    if let (MEMORY_FOLDER_KEY, Value::String(folder)) = (member.name.as_str(), &member.value.value) {
+    if let (MEMORY_FOLDER_KEY, JsonValue::String(folder)) = (member.name.as_str(), &member.value.value) {
         if is_memory_folder(folder) {
             return None;
         }
@@ -156,7 +155,7 @@ mod tests {
 { "a": [1,], "b": 2, }
 "#,
             expect![[r#"
-                .claude/settings.json:1 «,» invalid-settings: This is not strict JSON (`Trailing commas are not allowed`), so Claude Code ignores this whole file.
+                .claude/settings.json:1 «,» error[invalid-settings]: This is not strict JSON (`Trailing commas are not allowed`), so Claude Code ignores this whole file.
                   ! Remove the trailing commas
                 //- .claude/settings.json
                 { "a": [1], "b": 2 }
@@ -169,7 +168,7 @@ mod tests {
 }
 ",
             expect![[r#"
-                .claude/settings.json:1 «// note» invalid-settings: This is not strict JSON (`Comments are not allowed`), so Claude Code ignores this whole file.
+                .claude/settings.json:1 «// note» error[invalid-settings]: This is not strict JSON (`Comments are not allowed`), so Claude Code ignores this whole file.
             "#]],
         );
     }
@@ -182,11 +181,11 @@ mod tests {
 { "claudeMdExcludes": "**/a/**", "autoMemoryEnable": false, "autoMemoryDirectory": "notes", "other": 1 }
 "#,
             expect![[r#"
-                .claude/settings.json:1 «"**/a/**"» invalid-settings: `claudeMdExcludes` must be a list of strings, so Claude Code ignores this whole file.
+                .claude/settings.json:1 «"**/a/**"» error[invalid-settings]: `claudeMdExcludes` must be a list of strings, so Claude Code ignores this whole file.
                   ! Write `["**/a/**"]`
-                .claude/settings.json:1 «"autoMemoryEnable"» invalid-settings: Claude Code does not read `autoMemoryEnable`, so it does nothing. The key is `autoMemoryEnabled`.
+                .claude/settings.json:1 «"autoMemoryEnable"» error[invalid-settings]: Claude Code does not read `autoMemoryEnable`, so it does nothing. The key is `autoMemoryEnabled`.
                   ? Write `autoMemoryEnabled`
-                .claude/settings.json:1 «"notes"» invalid-settings: `autoMemoryDirectory` must be absolute or start with `~/`, so this one is ignored.
+                .claude/settings.json:1 «"notes"» error[invalid-settings]: `autoMemoryDirectory` must be absolute or start with `~/`, so this one is ignored.
                 //- .claude/settings.json
                 { "claudeMdExcludes": ["**/a/**"], "autoMemoryEnable": false, "autoMemoryDirectory": "notes", "other": 1 }
             "#]],
@@ -201,8 +200,8 @@ mod tests {
 { "claudeMdIncludes": ["**/a/**"], "noAutoMemoryEnabled": true, "_claudeMdExcludes": [], "//autoMemoryEnabled": false }
 "#,
             expect![[r#"
-                .claude/settings.json:1 «"claudeMdIncludes"» invalid-settings: Claude Code does not read `claudeMdIncludes`, so it does nothing. `claudeMdExcludes` means the opposite.
-                .claude/settings.json:1 «"noAutoMemoryEnabled"» invalid-settings: Claude Code does not read `noAutoMemoryEnabled`, so it does nothing. `autoMemoryEnabled` means the opposite.
+                .claude/settings.json:1 «"claudeMdIncludes"» error[invalid-settings]: Claude Code does not read `claudeMdIncludes`, so it does nothing. `claudeMdExcludes` means the opposite.
+                .claude/settings.json:1 «"noAutoMemoryEnabled"» error[invalid-settings]: Claude Code does not read `noAutoMemoryEnabled`, so it does nothing. `autoMemoryEnabled` means the opposite.
             "#]],
         );
     }

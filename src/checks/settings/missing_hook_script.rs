@@ -1,6 +1,7 @@
 use crate::checks::{Check, Finding, kinds};
 use crate::loader::document::Document;
-use crate::syntax::references::{Form, Reference};
+use crate::loader::references::resolve::Resolution;
+use crate::syntax::references::{Reference, Role};
 use crate::workspace::config::Level;
 
 pub const CHECK: Check = Check {
@@ -19,20 +20,20 @@ pub const CHECK: Check = Check {
 };
 
 fn run(document: &Document<'_>) -> Vec<Finding> {
-    document.references_of(Form::HookScript).iter().filter_map(|script| finding(document, script)).collect()
+    document.references(Role::Runs).filter_map(|script| finding(document, script)).collect()
 }
 
 fn finding(document: &Document<'_>, script: &Reference) -> Option<Finding> {
-    let (project, path) = (document.project, document.expected_path(script)?);
-    let is_installed = script.path.split('/').any(|name| ["node_modules", ".venv", "venv", "vendor"].contains(&name));
-    if !project.contains(&path) || project.tree.exists(&path) || is_installed || project.is_absent_on_purpose(&path) {
+    // A status line that fails is seen at once.
+    document.settings()?.hook_at(script.span.start)?;
+    if document.resolve(script) != Resolution::Missing || !document.project.contains(document.path) {
         return None;
     }
     let message = format!(
         "{} does not exist, so this hook fails and blocks nothing. Mend the path, or remove the hook.",
-        document.name(&path)
+        document.name(&document.expected(script)?)
     );
-    Some(Finding::new(script.span.clone(), message))
+    Some(Finding::new(script.whole.clone(), message))
 }
 
 #[cfg(test)]
@@ -56,7 +57,7 @@ mod tests {
 dist
 "#,
             expect![[r#"
-                .claude/settings.json:2 «\"$CLAUDE_PROJECT_DIR\"/gone.sh» missing-hook-script: `gone.sh` does not exist, so this hook fails and blocks nothing. Mend the path, or remove the hook.
+                .claude/settings.json:2 «\"$CLAUDE_PROJECT_DIR\"/gone.sh» warning[missing-hook-script]: `gone.sh` does not exist, so this hook fails and blocks nothing. Mend the path, or remove the hook.
             "#]],
         );
     }

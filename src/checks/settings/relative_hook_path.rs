@@ -2,9 +2,9 @@ use crate::checks::fix::{Fix, Goal};
 use crate::checks::{Check, Finding, kinds};
 use crate::loader::document::Document;
 use crate::syntax::Edit;
-use crate::syntax::references::{Form, Reference};
-use crate::syntax::settings::Runner;
-use crate::syntax::shell::PROJECT_VARIABLE;
+use crate::syntax::references::{Reference, Role};
+use crate::syntax::settings::hooks::Runner;
+use crate::syntax::shell::scripts::PROJECT_VARIABLE;
 use crate::syntax::wording::code;
 use crate::workspace::config::Level;
 
@@ -25,15 +25,15 @@ pub const CHECK: Check = Check {
 };
 
 fn run(document: &Document<'_>) -> Vec<Finding> {
-    document.references_of(Form::HookScript).iter().filter_map(|script| finding(document, script)).collect()
+    document.references(Role::Runs).filter_map(|script| finding(document, script)).collect()
 }
 
 fn finding(document: &Document<'_>, script: &Reference) -> Option<Finding> {
-    let is_anchored = document.text()[script.span.clone()].contains(PROJECT_VARIABLE.trim_start_matches('$'));
-    if is_anchored || document.project.tree.file(&document.expected_path(script)?).is_none() {
+    let is_anchored = document.text()[script.whole.clone()].contains(PROJECT_VARIABLE.trim_start_matches('$'));
+    if is_anchored || document.project.tree.file(&document.expected(script)?).is_none() {
         return None;
     }
-    let hook = document.settings()?.hook_at(script.span.start)?;
+    let hook = document.settings()?.hook_at(script.whole.start)?;
     if hook.runs_only_at_startup() {
         return None;
     }
@@ -47,7 +47,7 @@ fn finding(document: &Document<'_>, script: &Reference) -> Option<Finding> {
         "{} is not found once Claude has changed folder, and the hook then fails. {advice}.",
         code(&script.path)
     );
-    let finding = Finding::new(script.span.clone(), message);
+    let finding = Finding::new(script.whole.clone(), message);
     let path = format!("{variable}/{}", script.path.trim_start_matches("./"));
     let word = match hook.runner() {
         Runner::Direct => path,
@@ -56,9 +56,9 @@ fn finding(document: &Document<'_>, script: &Reference) -> Option<Finding> {
         Runner::Shell | Runner::PowerShell => return Some(finding),
     };
     let json = serde_json::Value::from(word).to_string();
-    let change = document.change(Edit::replace(script.span.clone(), &json[1..json.len() - 1]));
+    let change = document.change(Edit::replace(script.whole.clone(), &json[1..json.len() - 1]));
     // An earlier command may have changed folder.
-    let before = document.text().get(hook.command.span.start..script.span.start).unwrap_or("");
+    let before = document.text().get(hook.command.span.start..script.whole.start).unwrap_or("");
     let is_first = !before.contains([';', '&', '|']) && !before.contains("\\n");
     Some(finding.with([Fix::safe(advice, [change], Goal::Keeps).safe_if(is_first)]))
 }
@@ -82,9 +82,9 @@ Text.
 //- b.sh
 "#,
             expect![[r#"
-                .claude/settings.json:2 «'my hooks/a.py'» relative-hook-path: `my hooks/a.py` is not found once Claude has changed folder, and the hook then fails. Start it with `$CLAUDE_PROJECT_DIR/`.
+                .claude/settings.json:2 «'my hooks/a.py'» info[relative-hook-path]: `my hooks/a.py` is not found once Claude has changed folder, and the hook then fails. Start it with `$CLAUDE_PROJECT_DIR/`.
                   ! Start it with `$CLAUDE_PROJECT_DIR/`
-                .claude/settings.json:2 «./b.sh» relative-hook-path: `./b.sh` is not found once Claude has changed folder, and the hook then fails. Start it with `$CLAUDE_PROJECT_DIR/`.
+                .claude/settings.json:2 «./b.sh» info[relative-hook-path]: `./b.sh` is not found once Claude has changed folder, and the hook then fails. Start it with `$CLAUDE_PROJECT_DIR/`.
                   ? Start it with `$CLAUDE_PROJECT_DIR/`
                 //- .claude/settings.json
                 { "hooks": { "Stop": [{ "hooks": [
@@ -109,11 +109,11 @@ Text.
 //- c.ps1
 "#,
             expect![[r#"
-                .claude/settings.json:2 «./my hooks/a.sh» relative-hook-path: `./my hooks/a.sh` is not found once Claude has changed folder, and the hook then fails. Start it with `${CLAUDE_PROJECT_DIR}/`.
+                .claude/settings.json:2 «./my hooks/a.sh» info[relative-hook-path]: `./my hooks/a.sh` is not found once Claude has changed folder, and the hook then fails. Start it with `${CLAUDE_PROJECT_DIR}/`.
                   ! Start it with `${CLAUDE_PROJECT_DIR}/`
-                .claude/settings.json:3 «b.js» relative-hook-path: `b.js` is not found once Claude has changed folder, and the hook then fails. Start it with `${CLAUDE_PROJECT_DIR}/`.
+                .claude/settings.json:3 «b.js» info[relative-hook-path]: `b.js` is not found once Claude has changed folder, and the hook then fails. Start it with `${CLAUDE_PROJECT_DIR}/`.
                   ! Start it with `${CLAUDE_PROJECT_DIR}/`
-                .claude/settings.json:4 «./c.ps1» relative-hook-path: `./c.ps1` is not found once Claude has changed folder, and the hook then fails. Start it with `$env:CLAUDE_PROJECT_DIR/`.
+                .claude/settings.json:4 «./c.ps1» info[relative-hook-path]: `./c.ps1` is not found once Claude has changed folder, and the hook then fails. Start it with `$env:CLAUDE_PROJECT_DIR/`.
                 //- .claude/settings.json
                 { "hooks": { "Stop": [{ "hooks": [
                   { "type": "command", "command": "${CLAUDE_PROJECT_DIR}/my hooks/a.sh", "args": ["--fast"] },
@@ -136,7 +136,7 @@ Text.
 //- a.sh
 "#,
             expect![[r#"
-                .claude/settings.json:3 «./a.sh» relative-hook-path: `./a.sh` is not found once Claude has changed folder, and the hook then fails. Start it with `$CLAUDE_PROJECT_DIR/`.
+                .claude/settings.json:3 «./a.sh» info[relative-hook-path]: `./a.sh` is not found once Claude has changed folder, and the hook then fails. Start it with `$CLAUDE_PROJECT_DIR/`.
                   ! Start it with `$CLAUDE_PROJECT_DIR/`
                 //- .claude/settings.json
                 { "hooks": { "SessionStart": [

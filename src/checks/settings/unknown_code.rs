@@ -67,9 +67,9 @@ Text.
     <!-- claude-md-lsp: allow an-example -->
 ",
             expect![[r#"
-                CLAUDE.md:1 «everything» unknown-code: `everything` is not a diagnostic code. `claude-md-lsp explain` lists them all.
-                CLAUDE.md:2 «stale-paths» unknown-code: `stale-paths` is not a diagnostic code. Did you mean `stale-path`?
-                CLAUDE.md:3 «no-such-thing» unknown-code: `no-such-thing` is not a diagnostic code. `claude-md-lsp explain` lists them all.
+                CLAUDE.md:1 «everything» info[unknown-code]: `everything` is not a diagnostic code. `claude-md-lsp explain` lists them all.
+                CLAUDE.md:2 «stale-paths» info[unknown-code]: `stale-paths` is not a diagnostic code. Did you mean `stale-path`?
+                CLAUDE.md:3 «no-such-thing» info[unknown-code]: `no-such-thing` is not a diagnostic code. `claude-md-lsp explain` lists them all.
             "#]],
         );
     }

@@ -189,21 +189,21 @@ Text.
 //- src/a.ts
 "#,
             expect![[r#"
-                .claude/rules/a.md:3 «invalid-paths» unused-allow: There is no `invalid-paths` here to allow. Remove it.
+                .claude/rules/a.md:3 «invalid-paths» hint[unused-allow]: There is no `invalid-paths` here to allow. Remove it.
                   ! Stop allowing `invalid-paths`
-                .claude/rules/a.md:5 «unmatched-pattern» unused-allow: There is no `unmatched-pattern` here to allow. Remove it.
+                .claude/rules/a.md:5 «unmatched-pattern» hint[unused-allow]: There is no `unmatched-pattern` here to allow. Remove it.
                   ! Stop allowing `unmatched-pattern`
-                CLAUDE.md:3 «unresolved-import» unused-allow: There is no `unresolved-import` here to allow. Remove it.
+                CLAUDE.md:3 «unresolved-import» hint[unused-allow]: There is no `unresolved-import` here to allow. Remove it.
                   ? Stop allowing `unresolved-import` and `broken-link`
-                CLAUDE.md:3 «broken-link» unused-allow: There is no `broken-link` here to allow. Remove it.
+                CLAUDE.md:3 «broken-link» hint[unused-allow]: There is no `broken-link` here to allow. Remove it.
                   ? Stop allowing `unresolved-import` and `broken-link`
-                CLAUDE.md:7 «broken-link» unused-allow: There is no `broken-link` here to allow. Remove it.
+                CLAUDE.md:7 «broken-link» hint[unused-allow]: There is no `broken-link` here to allow. Remove it.
                   ? Stop allowing `broken-link` and `import-cycle`
-                CLAUDE.md:7 «import-cycle» unused-allow: There is no `import-cycle` here to allow. Remove it.
+                CLAUDE.md:7 «import-cycle» hint[unused-allow]: There is no `import-cycle` here to allow. Remove it.
                   ? Stop allowing `broken-link` and `import-cycle`
-                CLAUDE.md:10 «broken-link» unused-allow: There is no `broken-link` here to allow. Remove it.
+                CLAUDE.md:10 «broken-link» hint[unused-allow]: There is no `broken-link` here to allow. Remove it.
                   ! Stop allowing `broken-link`
-                CLAUDE.md:13 «file-too-long» unused-allow: There is no `file-too-long` here to allow. Remove it.
+                CLAUDE.md:13 «file-too-long» hint[unused-allow]: There is no `file-too-long` here to allow. Remove it.
                   ! Stop allowing `file-too-long`
                 //- .claude/rules/a.md
                 ---
@@ -234,12 +234,12 @@ Text.
         check(
             "//- CLAUDE.md\n\u{feff}A.\r\n\r\n<!-- claude-md-lsp: allow broken-link -->\r\n\r\nB.",
             expect![[r#"
-            CLAUDE.md:3 «broken-link» unused-allow: There is no `broken-link` here to allow. Remove it.
-              ! Stop allowing `broken-link`
-            //- CLAUDE.md
-            <BOM>A.␍
-            ␍
-            B."#]],
+                CLAUDE.md:3 «broken-link» hint[unused-allow]: There is no `broken-link` here to allow. Remove it.
+                  ! Stop allowing `broken-link`
+                //- CLAUDE.md
+                <BOM>A.␍
+                ␍
+                B."#]],
         );
     }
 
@@ -263,13 +263,13 @@ Text.
 { "model": "x" }
 "#,
             expect![[r#"
-                .claude-md-lsp.toml:2 «"broken-link"» unused-allow: There is no `broken-link` in `CLAUDE.md` to allow. Remove it.
+                .claude-md-lsp.toml:2 «"broken-link"» hint[unused-allow]: There is no `broken-link` in `CLAUDE.md` to allow. Remove it.
                   ! Stop allowing `broken-link` and `import-cycle`
-                .claude-md-lsp.toml:2 «"import-cycle"» unused-allow: There is no `import-cycle` in `CLAUDE.md` to allow. Remove it.
+                .claude-md-lsp.toml:2 «"import-cycle"» hint[unused-allow]: There is no `import-cycle` in `CLAUDE.md` to allow. Remove it.
                   ! Stop allowing `broken-link` and `import-cycle`
-                .claude-md-lsp.toml:3 «"nested-settings"» unused-allow: There is no file `gone/.claude/settings.json`, so this allows nothing. Mend the path or remove it.
+                .claude-md-lsp.toml:3 «"nested-settings"» hint[unused-allow]: There is no file `gone/.claude/settings.json`, so this allows nothing. Mend the path or remove it.
                   ? Stop allowing `nested-settings`
-                .claude-md-lsp.toml:5 «"broken-link"» unused-allow: There is no `broken-link` in `api/CLAUDE.md` to allow. Remove it.
+                .claude-md-lsp.toml:5 «"broken-link"» hint[unused-allow]: There is no `broken-link` in `api/CLAUDE.md` to allow. Remove it.
                   ! Stop allowing `broken-link`
                 //- .claude-md-lsp.toml
                 [allow]
@@ -281,9 +281,9 @@ Text.
         check(
             "//- .claude-md-lsp.toml\n\u{feff}allow = { a = ['broken-link'], b = ['broken-link'] }\r\n",
             expect![[r#"
-                .claude-md-lsp.toml:1 «'broken-link'» unused-allow: There is no file `a`, so this allows nothing. Mend the path or remove it.
+                .claude-md-lsp.toml:1 «'broken-link'» hint[unused-allow]: There is no file `a`, so this allows nothing. Mend the path or remove it.
                   ! Stop allowing `broken-link`
-                .claude-md-lsp.toml:1 «'broken-link'» unused-allow: There is no file `b`, so this allows nothing. Mend the path or remove it.
+                .claude-md-lsp.toml:1 «'broken-link'» hint[unused-allow]: There is no file `b`, so this allows nothing. Mend the path or remove it.
                   ! Stop allowing `broken-link`
                 //- .claude-md-lsp.toml
                 <BOM>allow = { a = [], b = [] }␍
@@ -343,7 +343,7 @@ connect();
 route();
 ",
             expect![[r#"
-                CLAUDE.md:4 «removed-path» unused-allow: There is no `removed-path` here to allow. Remove it.
+                CLAUDE.md:4 «removed-path» hint[unused-allow]: There is no `removed-path` here to allow. Remove it.
                   ! Stop allowing `removed-path`
                 //- CLAUDE.md
                 <!-- claude-md-lsp: allow removed-path -->

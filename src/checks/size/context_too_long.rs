@@ -147,7 +147,7 @@ Keep each migration small, and never edit one that has shipped to anybody.
 Mine does not count.
 ",
             expect![[r#"
-                .claude/rules/db.md:1 «---» context-too-long: About 23 tokens load for `db/a.sql`, over the limit of 20: 20 from `.claude/rules/db.md` and 3 from `CLAUDE.md`. Shorten them, or scope rules with `paths`.
+                .claude/rules/db.md:1 «---» warning[context-too-long]: About 23 tokens load for `db/a.sql`, over the limit of 20: 20 from `.claude/rules/db.md` and 3 from `CLAUDE.md`. Shorten them, or scope rules with `paths`.
             "#]],
         );
     }
@@ -203,7 +203,7 @@ paths: src
 Text.
 "#,
             expect![[r#"
-                .claude/rules/b.md:1 «---» context-too-long: 4 lines load for `src/a.ts`, over the limit of 3: 2 from `.claude/rules/a.md` and 2 from `.claude/rules/b.md`. Shorten them, or scope rules with `paths`.
+                .claude/rules/b.md:1 «---» warning[context-too-long]: 4 lines load for `src/a.ts`, over the limit of 3: 2 from `.claude/rules/a.md` and 2 from `.claude/rules/b.md`. Shorten them, or scope rules with `paths`.
             "#]],
         );
     }
@@ -214,7 +214,7 @@ Text.
             "//- .claude-md-lsp.toml\nmax-context-lines = 10\nexclude = [\"/CLAUDE.md\"]\n\
              //- CLAUDE.md (11 times)\n- Sift.\n//- oven/CLAUDE.md (30 times)\n- Heat.\n",
             expect![[r#"
-                oven/CLAUDE.md:1 «- Heat.» context-too-long: 41 lines load for files in `oven/`, over the limit of 10: 30 from `oven/CLAUDE.md` and 11 from `CLAUDE.md`. Shorten them, or scope rules with `paths`.
+                oven/CLAUDE.md:1 «- Heat.» warning[context-too-long]: 41 lines load for files in `oven/`, over the limit of 10: 30 from `oven/CLAUDE.md` and 11 from `CLAUDE.md`. Shorten them, or scope rules with `paths`.
             "#]],
         );
     }

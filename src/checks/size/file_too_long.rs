@@ -175,7 +175,7 @@ description: x
 4
 ",
             expect![[r#"
-                CLAUDE.md:6 «b» file-too-long: This file loads 6 lines, over the limit of 4. Move sections into rules with `paths`, which load only when needed. Its largest sections: `B` (3 lines) and `A` (2 lines).
+                CLAUDE.md:6 «b» warning[file-too-long]: This file loads 6 lines, over the limit of 4. Move sections into rules with `paths`, which load only when needed. Its largest sections: `B` (3 lines) and `A` (2 lines).
             "#]],
         );
     }
@@ -198,8 +198,8 @@ Keep each handler small, and give it one job to do.
 Text.
 ",
             expect![[r#"
-                CLAUDE.md:2 «Keep each handler small, and give it one job to do.» file-too-long: This file loads ~17 tokens, over the limit of 12. Move sections into rules with `paths`, which load only when needed. Its largest sections: `A` (~16 tokens) and `B` (~2 tokens).
-                api/CLAUDE.md:1 «@../long.md» file-too-long: `long.md` loads ~33 tokens through this import, over the limit of 12. Shorten it, or name it without the `@`, so that Claude reads it when needed.
+                CLAUDE.md:2 «Keep each handler small, and give it one job to do.» warning[file-too-long]: This file loads ~17 tokens, over the limit of 12. Move sections into rules with `paths`, which load only when needed. Its largest sections: `A` (~16 tokens) and `B` (~2 tokens).
+                api/CLAUDE.md:1 «@../long.md» warning[file-too-long]: `long.md` loads ~33 tokens through this import, over the limit of 12. Shorten it, or name it without the `@`, so that Claude reads it when needed.
             "#]],
         );
     }
@@ -218,7 +218,7 @@ paths: a.md
 2
 ",
             expect![[r#"
-                .claude/rules/a.md:5 «2» file-too-long: This file loads 2 lines, over the limit of 1. Shorten it, or move what is seldom needed into a skill.
+                .claude/rules/a.md:5 «2» warning[file-too-long]: This file loads 2 lines, over the limit of 1. Shorten it, or move what is seldom needed into a skill.
             "#]],
         );
     }

@@ -79,7 +79,7 @@ max-context-lines = 90000
 # A title
 ",
             expect![[r#"
-                api/CLAUDE.md:4001 «# A title» truncated-file: A file that loads on a read is cut at 40,000 characters with a 200K context window (150,000 with 1M), and this one has 49,999. Split it.
+                api/CLAUDE.md:4001 «# A title» warning[truncated-file]: A file that loads on a read is cut at 40,000 characters with a 200K context window (150,000 with 1M), and this one has 49,999. Split it.
             "#]],
         );
     }

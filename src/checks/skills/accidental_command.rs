@@ -106,17 +106,17 @@ ls
 ````
 ",
             expect![[r#"
-                .claude/commands/teach.md:1 «!`date`» accidental-command: Claude Code runs `date` each time this is used, though it is in a code span. Put a backslash before the `!`.
+                .claude/commands/teach.md:1 «!`date`» warning[accidental-command]: Claude Code runs `date` each time this is used, though it is in a code span. Put a backslash before the `!`.
                   ? Put a backslash before the `!`
-                .claude/commands/teach.md:1 «!`<command>`» accidental-command: Claude Code runs `<command>` each time this is used, though it only stands for a command. Put a backslash before the `!`.
+                .claude/commands/teach.md:1 «!`<command>`» warning[accidental-command]: Claude Code runs `<command>` each time this is used, though it only stands for a command. Put a backslash before the `!`.
                   ? Put a backslash before the `!`
-                .claude/commands/teach.md:3 «!`git log`» accidental-command: Claude Code runs `git log` each time this is used, though it is in a comment. Put a backslash before the `!`.
+                .claude/commands/teach.md:3 «!`git log`» warning[accidental-command]: Claude Code runs `git log` each time this is used, though it is in a comment. Put a backslash before the `!`.
                   ? Put a backslash before the `!`
-                .claude/commands/teach.md:9 «!`git status`» accidental-command: Claude Code runs `git status` each time this is used, though it is in an example. Put a backslash before the `!`.
+                .claude/commands/teach.md:9 «!`git status`» warning[accidental-command]: Claude Code runs `git status` each time this is used, though it is in an example. Put a backslash before the `!`.
                   ? Put a backslash before the `!`
                 .claude/commands/teach.md:15 «```!
                 ls
-                ```» accidental-command: Claude Code runs `ls` each time this is used, though it is in an example. Move the example to a file of its own.
+                ```» warning[accidental-command]: Claude Code runs `ls` each time this is used, though it is in an example. Move the example to a file of its own.
             "#]],
         );
     }

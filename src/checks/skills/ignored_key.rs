@@ -1,10 +1,9 @@
 use crate::checks::fix::{Fix, Goal};
-use crate::checks::intent::guess;
-use crate::checks::intent::offers;
+use crate::checks::intent::{guess, offers};
 use crate::checks::{Check, Finding, kinds};
 use crate::loader::document::Document;
 use crate::loader::offers::Offer;
-use crate::loader::offers::references::letters_of;
+use crate::loader::offers::names::letters_of;
 use crate::loader::placement::Placement;
 use crate::syntax::fields::{Field, Shape};
 use crate::syntax::wording::code;
@@ -141,16 +140,16 @@ paths: src/**
 ---
 ",
             expect![[r#"
-                .claude/agents/review.md:4 «allowed_tools» ignored-key: Claude Code does not read `allowed_tools`, so this subagent gets every tool. Write `tools`.
+                .claude/agents/review.md:4 «allowed_tools» warning[ignored-key]: Claude Code does not read `allowed_tools`, so this subagent gets every tool. Write `tools`.
                   ? Write `tools`
-                .claude/agents/review.md:5 «max-turns» ignored-key: Claude Code does not read `max-turns`. Write `maxTurns`.
+                .claude/agents/review.md:5 «max-turns» warning[ignored-key]: Claude Code does not read `max-turns`. Write `maxTurns`.
                   ! Write `maxTurns`
-                .claude/commands/route.md:2 «paths» ignored-key: `paths` does nothing in a command, which is offered whatever Claude reads. Make it a skill.
-                .claude/skills/wipe/SKILL.md:3 «disable_model_invocation» ignored-key: Claude Code does not read `disable_model_invocation`, so Claude can still invoke this. Write `disable-model-invocation`.
+                .claude/commands/route.md:2 «paths» warning[ignored-key]: `paths` does nothing in a command, which is offered whatever Claude reads. Make it a skill.
+                .claude/skills/wipe/SKILL.md:3 «disable_model_invocation» warning[ignored-key]: Claude Code does not read `disable_model_invocation`, so Claude can still invoke this. Write `disable-model-invocation`.
                   ! Write `disable-model-invocation`
-                .claude/skills/wipe/SKILL.md:4 «allowedTools» ignored-key: Claude Code does not read `allowedTools`. Write `allowed-tools`.
+                .claude/skills/wipe/SKILL.md:4 «allowedTools» warning[ignored-key]: Claude Code does not read `allowedTools`. Write `allowed-tools`.
                   ? Write `allowed-tools`
-                .claude/skills/wipe/SKILL.md:5 «argument-hints» ignored-key: Claude Code does not read `argument-hints`. Write `argument-hint`.
+                .claude/skills/wipe/SKILL.md:5 «argument-hints» warning[ignored-key]: Claude Code does not read `argument-hints`. Write `argument-hint`.
                   ? Write `argument-hint`
                 //- .claude/agents/review.md
                 ---

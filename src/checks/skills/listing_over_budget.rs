@@ -59,8 +59,8 @@ mod tests {
         check(
             &format!("//- .claude-md-lsp.toml\ncontext-window = \"200k\"\n{skills}"),
             expect![[r#"
-            .claude/skills/b/SKILL.md:2 «description» listing-over-budget: The listing of skills needs 9,329 characters and has 8,000, so Claude sees only the name of this skill and 1 other. Shorten descriptions, set `disable-model-invocation` where only people invoke one, or raise `skillListingBudgetFraction`.
-        "#]],
+                .claude/skills/b/SKILL.md:2 «description» info[listing-over-budget]: The listing of skills needs 9,329 characters and has 8,000, so Claude sees only the name of this skill and 1 other. Shorten descriptions, set `disable-model-invocation` where only people invoke one, or raise `skillListingBudgetFraction`.
+            "#]],
         );
     }
 }

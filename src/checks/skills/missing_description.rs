@@ -95,10 +95,10 @@ when_to_use: After a release.
 # Mine
 "#,
             expect![[r#"
-                .claude/agents/review.md:1 «---» missing-description: There is no `description`, so Claude Code drops this subagent. Say what it does, and when to use it.
-                .claude/skills/bare/SKILL.md:1 «# Deploy» missing-description: There is no `description`, so all that Claude is told of this skill is `Deploy`. Say what it does, and when to use it.
-                .claude/skills/empty/SKILL.md:2 «description» missing-description: `description` holds no text, so all that Claude is told of this skill is `Skill`. Say what it does, and when to use it.
-                .claude/skills/list/SKILL.md:2 «description» missing-description: `description` is not a string, so all that Claude is told of this skill is `Skill`. Put it in quotes.
+                .claude/agents/review.md:1 «---» warning[missing-description]: There is no `description`, so Claude Code drops this subagent. Say what it does, and when to use it.
+                .claude/skills/bare/SKILL.md:1 «# Deploy» warning[missing-description]: There is no `description`, so all that Claude is told of this skill is `Deploy`. Say what it does, and when to use it.
+                .claude/skills/empty/SKILL.md:2 «description» warning[missing-description]: `description` holds no text, so all that Claude is told of this skill is `Skill`. Say what it does, and when to use it.
+                .claude/skills/list/SKILL.md:2 «description» warning[missing-description]: `description` is not a string, so all that Claude is told of this skill is `Skill`. Put it in quotes.
             "#]],
         );
     }
@@ -133,16 +133,16 @@ name: cut
 ---
 ",
             expect![[r#"
-                .claude/agents/capital.md:2 «Name» ignored-key: Claude Code does not read `Name`, so it drops this subagent. Write `name`.
+                .claude/agents/capital.md:2 «Name» warning[ignored-key]: Claude Code does not read `Name`, so it drops this subagent. Write `name`.
                   ! Write `name`
-                .claude/agents/cut.md:2 «---» truncated-description: The frontmatter ends at this `---`, and the description with it. Write a dash, `—`.
+                .claude/agents/cut.md:2 «---» warning[truncated-description]: The frontmatter ends at this `---`, and the description with it. Write a dash, `—`.
                   ? Write `—`
-                .claude/skills/capital/SKILL.md:2 «Description» ignored-key: Claude Code does not read `Description`. Write `description`.
+                .claude/skills/capital/SKILL.md:2 «Description» warning[ignored-key]: Claude Code does not read `Description`. Write `description`.
                   ! Write `description`
-                .claude/skills/comment/SKILL.md:2 «#1 way to deploy.» truncated-description: To YAML ` #` starts a comment, so `description` loses `#1 way to deploy.`. Put it in quotes.
+                .claude/skills/comment/SKILL.md:2 «#1 way to deploy.» warning[truncated-description]: To YAML ` #` starts a comment, so `description` loses `#1 way to deploy.`. Put it in quotes.
                   ? Put it in quotes
-                .claude/skills/linked/SKILL.md:1 «../../../docs/deploy.md» unloaded-file: This is a link that git checked out as text, so what it leads to is not offered. Set `core.symlinks` and check it out again, or put a copy here.
-                .claude/skills/touching/SKILL.md:2 «description:Deploys.» invalid-frontmatter: YAML needs a space after the colon, so its keys are lost.
+                .claude/skills/linked/SKILL.md:1 «../../../docs/deploy.md» warning[unloaded-file]: This is a link that git checked out as text, so what it leads to is not offered. Set `core.symlinks` and check it out again, or put a copy here.
+                .claude/skills/touching/SKILL.md:2 «description:Deploys.» warning[invalid-frontmatter]: YAML needs a space after the colon, so its keys are lost.
                   ! Put a space after the colon
                 //- .claude/agents/capital.md
                 ---

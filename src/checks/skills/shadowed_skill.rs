@@ -56,8 +56,8 @@ mod tests {
              //- .claude/agents/a.md\n---\nname: reviewer\ndescription: A.\n---\n\
              //- .claude/agents/b.md\n---\nname: reviewer\ndescription: B.\n---\n",
             expect![[r#"
-                .claude/agents/a.md:2 «reviewer» shadowed-skill: `.claude/agents/b.md` is also named `reviewer`, and only one of the two is offered. Rename or remove one.
-                .claude/commands/ship.md:1 «Ours.» shadowed-skill: `~/.claude/commands/ship.md` takes the name `ship`, so this command is never offered. Rename or remove one.
+                .claude/agents/a.md:2 «reviewer» warning[shadowed-skill]: `.claude/agents/b.md` is also named `reviewer`, and only one of the two is offered. Rename or remove one.
+                .claude/commands/ship.md:1 «Ours.» warning[shadowed-skill]: `~/.claude/commands/ship.md` takes the name `ship`, so this command is never offered. Rename or remove one.
             "#]],
         );
     }

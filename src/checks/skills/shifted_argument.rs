@@ -120,11 +120,11 @@ Run `gh issue view $1`.
 Write about $1.
 ",
             expect![[r#"
-                .claude/commands/explain.md:1 «$1» shifted-argument: `$1` is the second argument, and nothing here uses the first. Count from `$0`.
+                .claude/commands/explain.md:1 «$1» warning[shifted-argument]: `$1` is the second argument, and nothing here uses the first. Count from `$0`.
                   ? Count the arguments from `$0`
-                .claude/commands/fix.md:4 «$1» shifted-argument: `$1` is the second argument, and nothing here uses the first. Count from `$0`.
+                .claude/commands/fix.md:4 «$1» warning[shifted-argument]: `$1` is the second argument, and nothing here uses the first. Count from `$0`.
                   ? Count the arguments from `$0`
-                .claude/commands/view.md:1 «$1» shifted-argument: `$1` is the second argument, and nothing here uses the first. Count from `$0`.
+                .claude/commands/view.md:1 «$1» warning[shifted-argument]: `$1` is the second argument, and nothing here uses the first. Count from `$0`.
                   ? Count the arguments from `$0`
             "#]],
         );

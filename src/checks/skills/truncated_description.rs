@@ -108,11 +108,11 @@ Text.
 ---
 "##,
             expect![[r#"
-                .claude/commands/a.md:2 «#12.» truncated-description: To YAML ` #` starts a comment, so `description` loses `#12.`. Put it in quotes.
+                .claude/commands/a.md:2 «#12.» warning[truncated-description]: To YAML ` #` starts a comment, so `description` loses `#12.`. Put it in quotes.
                   ? Put it in quotes
-                .claude/commands/b.md:3 «#bugs # keep it short» truncated-description: To YAML ` #` starts a comment, so `description` loses `#bugs # keep it short`. Put it in quotes.
+                .claude/commands/b.md:3 «#bugs # keep it short» warning[truncated-description]: To YAML ` #` starts a comment, so `description` loses `#bugs # keep it short`. Put it in quotes.
                   ? Put it in quotes
-                .claude/commands/c.md:2 «---» truncated-description: The frontmatter ends at this `---`, and the description with it. Write a dash, `—`.
+                .claude/commands/c.md:2 «---» warning[truncated-description]: The frontmatter ends at this `---`, and the description with it. Write a dash, `—`.
                   ? Write `—`
             "#]],
         );
@@ -136,7 +136,7 @@ disable-model-invocation: true
 ---
 "#,
             expect![[r#"
-                .claude/skills/long/SKILL.md:2 «description» truncated-description: With `when_to_use`, the description has 33 characters, and is cut at 20. Move details into the text.
+                .claude/skills/long/SKILL.md:2 «description» warning[truncated-description]: With `when_to_use`, the description has 33 characters, and is cut at 20. Move details into the text.
             "#]],
         );
     }

@@ -1,13 +1,12 @@
 use crate::checks::fix::{Fix, Goal};
-use crate::checks::intent::guess;
-use crate::checks::intent::offers;
+use crate::checks::intent::{guess, offers};
 use crate::checks::{Check, Finding, Input, kinds};
 use crate::loader::document::Document;
-use crate::loader::offers::references::letters_of;
+use crate::loader::offers::names::letters_of;
 use crate::loader::visit::Scope;
 use crate::release::{BUILT_IN_SKILLS, BUILT_IN_SUBAGENTS, TOOLS};
 use crate::syntax::limits::EXAMINED;
-use crate::syntax::references::{Form, Reference};
+use crate::syntax::references::{Base, Form, Reference, Role};
 use crate::syntax::wording::code;
 use crate::syntax::{Edit, Span};
 use crate::workspace::config::Level;
@@ -35,9 +34,8 @@ fn run(document: &Document<'_>) -> Vec<Finding> {
     if !offers::is_checked(document) {
         return Vec::new();
     }
-    let names =
-        [Form::Preload, Form::Agent, Form::SubagentType].into_iter().flat_map(|form| document.references_of(form));
-    let mut findings: Vec<Finding> = names.take(EXAMINED).filter_map(|name| of_name(document, &name)).collect();
+    let names = document.references(Role::Invokes);
+    let mut findings: Vec<Finding> = names.take(EXAMINED).filter_map(|name| of_name(document, name)).collect();
     if document.is_subagent() {
         findings.extend(["tools", "disallowedTools"].into_iter().flat_map(|key| of_tools(document, key)));
     }
@@ -45,7 +43,7 @@ fn run(document: &Document<'_>) -> Vec<Finding> {
 }
 
 fn of_name(document: &Document<'_>, reference: &Reference) -> Option<Finding> {
-    let (name, is_skill) = (reference.path.as_str(), reference.form == Form::Preload);
+    let (name, is_skill) = (reference.path.as_str(), reference.base == Base::Skills);
     if let Some(offer) = document.named_offer(reference) {
         if !is_skill || !offer.is_manual {
             return None;
@@ -70,7 +68,7 @@ fn of_name(document: &Document<'_>, reference: &Reference) -> Option<Finding> {
     };
     let problem = format!("No {noun} is named {}, so {consequence}", code(name));
     // A file of the project must not be bent to a name that only one person has.
-    let nameable = || document.nameable(reference.form).filter(|offer| offer.scope == Scope::Project);
+    let nameable = || document.nameable(reference).filter(|offer| offer.scope == Scope::Project);
     let has_file_name = |path| paths::name(path).strip_suffix(".md") == Some(name);
     if !is_skill && let Some(offer) = nameable().find(|offer| has_file_name(&offer.path)) {
         let message = format!("{problem}. The `name` in {} is {}.", document.name(&offer.path), code(&offer.name));
@@ -172,20 +170,20 @@ disable-model-invocation: true
 ---
 "#,
             expect![[r#"
-                .claude/agents/review.md:4 «api_design» unknown-reference: No skill is named `api_design`, so it is not preloaded. Did you mean `api-design`?
+                .claude/agents/review.md:4 «api_design» warning[unknown-reference]: No skill is named `api_design`, so it is not preloaded. Did you mean `api-design`?
                   ! Write `api-design`
-                .claude/agents/review.md:4 «api-desing» unknown-reference: No skill is named `api-desing`, so it is not preloaded. Did you mean `api-design`?
+                .claude/agents/review.md:4 «api-desing» warning[unknown-reference]: No skill is named `api-desing`, so it is not preloaded. Did you mean `api-design`?
                   ? Write `api-design`
-                .claude/agents/review.md:4 «release» unknown-reference: Only the user can invoke `release`, so it is not preloaded. Let Claude invoke it, or remove it here.
-                .claude/agents/review.md:5 «grep» unknown-reference: No tool is named `grep`, so the subagent lacks it. Did you mean `Grep`?
+                .claude/agents/review.md:4 «release» warning[unknown-reference]: Only the user can invoke `release`, so it is not preloaded. Let Claude invoke it, or remove it here.
+                .claude/agents/review.md:5 «grep» warning[unknown-reference]: No tool is named `grep`, so the subagent lacks it. Did you mean `Grep`?
                   ? Write `Grep`
-                .claude/agents/review.md:5 «Wirte» unknown-reference: No tool is named `Wirte`, so the subagent lacks it. Did you mean `Write`?
+                .claude/agents/review.md:5 «Wirte» warning[unknown-reference]: No tool is named `Wirte`, so the subagent lacks it. Did you mean `Write`?
                   ? Write `Write`
-                .claude/agents/review.md:5 «bash(git diff)» unknown-reference: No tool is named `bash`, so the subagent lacks it. Did you mean `Bash`?
+                .claude/agents/review.md:5 «bash(git diff)» warning[unknown-reference]: No tool is named `bash`, so the subagent lacks it. Did you mean `Bash`?
                   ? Write `Bash`
-                .claude/skills/api-design/SKILL.md:4 «review» unknown-reference: No subagent is named `review`, so a general one runs. The `name` in `.claude/agents/review.md` is `strict-reviewer`.
+                .claude/skills/api-design/SKILL.md:4 «review» warning[unknown-reference]: No subagent is named `review`, so a general one runs. The `name` in `.claude/agents/review.md` is `strict-reviewer`.
                   ? Write `strict-reviewer`
-                .claude/skills/api-design/SKILL.md:6 «strict-reviwer» unknown-reference: No subagent is named `strict-reviwer`, so the call fails. Did you mean `strict-reviewer`?
+                .claude/skills/api-design/SKILL.md:6 «strict-reviwer» warning[unknown-reference]: No subagent is named `strict-reviwer`, so the call fails. Did you mean `strict-reviewer`?
                   ? Write `strict-reviewer`
                 //- .claude/agents/review.md
                 ---

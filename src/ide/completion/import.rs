@@ -18,8 +18,7 @@ pub fn complete(document: &Document<'_>, offset: usize) -> Option<Vec<Item>> {
     }
     let start = start_of_path(text, offset)?;
     let at_sign = start - 1;
-    let mut ignored = markdown.code_blocks.iter().chain(&markdown.code_spans).chain(&markdown.comments);
-    if ignored.any(|span| span.contains(&at_sign)) {
+    if markdown.is_quoted(at_sign) {
         return None;
     }
 

@@ -5,8 +5,8 @@ use std::path::Path;
 use super::item::{Item, ItemKind, MOST_ITEMS, has_letters};
 use crate::loader::document::Document;
 use crate::release::SKILL_FOLDER_PLACEHOLDER;
-use crate::syntax::references::{Form, Reference};
-use crate::syntax::{Edit, Span, is_space, lines, prompt};
+use crate::syntax::references::{Form, Reference, prompts};
+use crate::syntax::{Edit, Span, is_space, lines};
 use crate::workspace::disk::NodeKind;
 use crate::workspace::{git, secrets};
 
@@ -88,12 +88,12 @@ impl TypedPath<'_> {
         let reads_back = |found: Vec<Reference>| found.iter().any(|it| it.path == whole);
         let closing = if kind == ItemKind::Folder || text[self.span.end..].starts_with('"') { "" } else { "\"" };
         let written = match self.form {
-            Form::SkillPath if reads_back(prompt::skill_paths(&format!("{SKILL_FOLDER_PLACEHOLDER}/{whole}"), 0)) => {
+            Form::SkillPath if reads_back(prompts::skill_paths(&format!("{SKILL_FOLDER_PLACEHOLDER}/{whole}"), 0)) => {
                 path.clone()
             }
             Form::SkillPath => return None,
-            _ if !self.is_quoted && reads_back(prompt::mentions(&format!("@{whole}"), 0)) => path.clone(),
-            _ if !reads_back(prompt::mentions(&format!("@\"{whole}\""), 0)) => return None,
+            _ if !self.is_quoted && reads_back(prompts::mentions(&format!("@{whole}"), 0)) => path.clone(),
+            _ if !reads_back(prompts::mentions(&format!("@\"{whole}\""), 0)) => return None,
             _ if self.is_quoted => format!("{path}{closing}"),
             _ => format!("\"{path}{closing}"),
         };

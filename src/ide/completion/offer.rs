@@ -6,11 +6,12 @@ use super::frontmatter::Line;
 use super::item::{Item, ItemKind, MOST_ITEMS, has_letters};
 use crate::ide::keys;
 use crate::loader::document::Document;
-use crate::loader::offers::references::is_plain_name;
+use crate::loader::kind::DocumentKind;
+use crate::loader::offers::names::is_plain_name;
 use crate::release::{BUILT_IN_SUBAGENTS, MEMORY_SCOPES, TOOL_KEYS, TOOLS};
 use crate::syntax::frontmatter::key_line;
-use crate::syntax::references::Form;
-use crate::syntax::{Edit, Span, lines, prompt};
+use crate::syntax::references::{Base, Form, Reference, Role, prompts};
+use crate::syntax::{Edit, Span, lines};
 
 /// A word, with what to say of it.
 type Choice<'a> = (&'a str, Option<&'static str>);
@@ -57,8 +58,8 @@ fn values<'a>(document: &Document<'a>, key: &str) -> Vec<Choice<'a>> {
         return Vec::new();
     }
     let words: &[&str] = match key {
-        "skills" => return names(document, Form::Preload),
-        "agent" => return names(document, Form::Agent),
+        "skills" => return names(document, &Reference::new(Form::Preload, 0..0, "")),
+        "agent" => return names(document, &Reference::new(Form::Agent, 0..0, "")),
         _ if TOOL_KEYS.contains(&key) => TOOLS,
         "disable-model-invocation" | "user-invocable" | "background" => &["true", "false"],
         "context" => &["fork"],
@@ -71,26 +72,26 @@ fn values<'a>(document: &Document<'a>, key: &str) -> Vec<Choice<'a>> {
 /// After the slash of `/name`, or after `subagent_type`.
 pub fn in_text(document: &Document<'_>, offset: usize) -> Option<Vec<Item>> {
     let text = document.text();
-    if !document.names_offers() || offset < document.body_start() {
+    if document.markdown().is_none() || document.kind == DocumentKind::ImportedCode || offset < document.body_start() {
         return None;
     }
     // Whether a name can stand here is asked of the line with one in it.
     let word = word_at(text, offset, "-_:");
     let trial = format!("{}x", &text[lines::line_at(text, offset).start.min(word.start)..word.start]);
-    let mut found = prompt::invocations(&trial, 0).into_iter().chain(prompt::subagent_types(&trial, 0));
-    let form = found.find(|it| it.span == (trial.len() - 1..trial.len()))?.form;
-    Some(items(text, word, offset, names(document, form)))
+    let mut found = prompts::invocations(&trial, 0).into_iter().chain(prompts::subagent_types(&trial, 0));
+    let typed = found.find(|it| it.span == (trial.len() - 1..trial.len()))?;
+    Some(items(text, word, offset, names(document, &typed)))
 }
 
-fn names<'a>(document: &Document<'a>, form: Form) -> Vec<Choice<'a>> {
+fn names<'a>(document: &Document<'a>, reference: &Reference) -> Vec<Choice<'a>> {
     let mut names = BTreeMap::new();
-    for offer in document.nameable(form) {
-        let is_usable = form != Form::Preload || !offer.is_manual;
+    for offer in document.nameable(reference) {
+        let is_usable = reference.role != Role::Invokes || !offer.is_manual;
         if is_usable && is_plain_name(&offer.name) {
             names.entry(offer.name.as_str()).or_insert(Some(offer.kind.noun()));
         }
     }
-    if matches!(form, Form::Agent | Form::SubagentType) {
+    if reference.base == Base::Subagents {
         for name in BUILT_IN_SUBAGENTS {
             names.entry(name).or_insert(Some("built in"));
         }

@@ -35,7 +35,7 @@ pub fn hover(document: &Document<'_>, offset: usize, address: Address<'_>) -> Op
         }
         UnderCursor::Exclude(reference) => {
             exclude::write(&mut page, &reference.path);
-            reference.span
+            reference.span.clone()
         }
         UnderCursor::Key(field) => {
             offer::write_key(&mut page, field);
@@ -46,8 +46,8 @@ pub fn hover(document: &Document<'_>, offset: usize, address: Address<'_>) -> Op
             argument.span
         }
         UnderCursor::Path(reference, path) => {
-            offer::write_reference(&mut page, &reference, &path);
-            reference.whole
+            offer::write_reference(&mut page, reference, &path);
+            reference.whole.clone()
         }
         UnderCursor::Command(_) => return None,
     };

@@ -8,7 +8,7 @@ use crate::ide::{describe_offer, keys};
 use crate::loader::offers::Offer;
 use crate::syntax::content::Size;
 use crate::syntax::fields::Field;
-use crate::syntax::references::{Form, Reference};
+use crate::syntax::references::{Base, Reference, Role};
 use crate::syntax::wording::{code, longest_backticks, printable};
 
 /// A subagent's description has no limit, and a hover has.
@@ -42,16 +42,14 @@ pub fn write_key(page: &mut Page<'_>, field: &Field) {
 
 /// Other forms of reference get no hover.
 pub fn write_reference(page: &mut Page<'_>, reference: &Reference, path: &Path) {
-    if reference.form.is_name_of_offer() {
+    if reference.names_offer() {
         let Some(offer) = page.document.named_offer(reference) else { return };
         page.add(page.link(&offer.path));
         write(page, offer);
-    } else if reference.form == Form::Mention {
+    } else if reference.role == Role::Attaches {
         write_file(page, path, "**Attached on each use.** Its own mentions are not followed.");
-    } else if reference.form == Form::SkillPath {
-        let is_mention = page.document.text()[..reference.whole.start].ends_with('@');
-        let note = if is_mention { "**Attached on each use.**" } else { "Claude is given its path, and not its text." };
-        write_file(page, path, note);
+    } else if reference.base == Base::Skill {
+        write_file(page, path, "Claude is given its path, and not its text.");
     }
 }
 

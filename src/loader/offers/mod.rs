@@ -9,7 +9,7 @@
 
 pub mod description;
 pub mod listing;
-pub mod references;
+pub mod names;
 pub mod tools;
 
 mod outcomes;

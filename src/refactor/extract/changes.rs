@@ -9,9 +9,9 @@ use crate::refactor::proof::{Proposal, Prover};
 use crate::refactor::rewrite;
 use crate::syntax::definitions::{self, Definition};
 use crate::syntax::markdown::Heading;
-use crate::syntax::references::{Form, Reference};
+use crate::syntax::references::{Reference, Role};
 use crate::syntax::{self, BOM, Edit, Span, lines};
-use crate::workspace::change::{Change, Moves};
+use crate::workspace::change::Change;
 
 /// `prover` holds the whole project. The error is a sentence for the user.
 pub fn changes(prover: &Prover, section: &Section<'_>, choice: &Choice) -> Result<Vec<Change>, String> {
@@ -36,11 +36,11 @@ fn unproved(prover: &Prover, section: &Section<'_>, choice: &Choice) -> Option<V
         }
     }];
     changes.extend(extraction.edits_of_source()?.into_iter().map(|edit| document.change(edit)));
-    for path in prover.before.document_paths() {
+    for path in prover.before.reference_holders() {
         if *path == *document.real || !document.project.contains(&path) {
             continue;
         }
-        let Some(other) = Document::open(&prover.before, &path).filter(rewrite::is_rewritable) else { continue };
+        let Some(other) = Document::open_any(&prover.before, &path).filter(rewrite::is_rewritable) else { continue };
         changes.extend(extraction.redirections(&other).into_iter().map(|edit| other.change(edit)));
     }
     Some(changes)
@@ -82,7 +82,7 @@ impl Extraction<'_> {
     /// The section with `edits`, and the definitions that its links need from the rest of the file.
     fn new_text(&self, mut edits: Vec<Edit>) -> Option<String> {
         let (text, ending) = (self.source.text(), lines::ending(self.source.text()));
-        edits.extend(rewrite::followed(self.source).filter_map(|it| self.respell_in_new_file(&it)));
+        edits.extend(self.source.all_references().filter_map(|it| self.respell_in_new_file(it)));
         let body = edited_piece(text, self.section, &edits)?;
         let body = body.trim_start_matches(BOM).trim_end_matches(['\r', '\n']);
         let definitions = self.definitions_needed(|offset| self.section.contains(&offset), &edits)?;
@@ -91,13 +91,14 @@ impl Extraction<'_> {
     }
 
     fn respell_in_new_file(&self, reference: &Reference) -> Option<Edit> {
+        let after = self.source.resolver().at(self.to.to_path_buf());
         if !self.leads_into_section(self.source, reference) {
-            return rewrite::follow(self.source, reference, self.to, &Moves::default(), &self.source.project.tree);
+            return match reference.path.as_str() {
+                "" => after.respell(reference, &self.source.real, &self.source.real),
+                _ => rewrite::follow(&after, reference),
+            };
         }
-        if reference.form == Form::Anchor {
-            return None;
-        }
-        self.source.respell(reference, self.to, self.to)
+        after.respell(reference, &self.source.real, self.to).filter(|_| !reference.path.is_empty())
     }
 
     /// Takes the section out, but for the definitions in it that the rest of the file needs.
@@ -146,14 +147,16 @@ impl Extraction<'_> {
 
     /// Makes a document's links to the section's headings lead to the new file.
     fn redirections(&self, document: &Document<'_>) -> Vec<Edit> {
-        let links = rewrite::followed(document).filter(|reference| self.leads_into_section(document, reference));
-        links.filter_map(|link| document.respell(&link, document.location(), self.to)).collect()
+        let links = document.all_references().filter(|reference| self.leads_into_section(document, reference));
+        links.filter_map(|link| document.resolver().respell(link, &self.source.real, self.to)).collect()
     }
 
     fn leads_into_section(&self, document: &Document<'_>, reference: &Reference) -> bool {
         let (Some(fragment), Some(markdown)) = (&reference.fragment, self.source.markdown()) else { return false };
-        let Some(target) = document.resolve(reference) else { return false };
-        if !reference.form.is_link() || *document.project.tree.real(&target) != *self.source.real {
+        let Some(target) = document.find(reference) else { return false };
+        if !matches!(reference.role, Role::Links | Role::Cites)
+            || *document.project.tree.real(&target) != *self.source.real
+        {
             return false;
         }
         let heading = markdown.heading_named(self.source.text(), &document.text()[fragment.clone()]);

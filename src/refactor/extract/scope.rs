@@ -9,8 +9,7 @@ use crate::loader::document::Document;
 use crate::loader::matching::Search;
 use crate::loader::pattern::escape;
 use crate::release::DOT_CLAUDE;
-use crate::syntax::names::NamedPath;
-use crate::syntax::references::Form;
+use crate::syntax::references::{Reference, Role, Syntax};
 use crate::syntax::{Source, Span, is_space, lines, touches};
 use crate::workspace::paths;
 use crate::workspace::project::Project;
@@ -32,7 +31,7 @@ impl Place {
             return Some(pattern_place(document.project, pattern.trim_start_matches("./")));
         }
         let name = name_at(source, span)?;
-        folder_place(document.project, document.resolve_name(name)?)
+        folder_place(document.project, document.find(name)?)
     }
 
     /// Whether there can be one. It needs no model.
@@ -57,14 +56,14 @@ impl Place {
 pub fn common_folder(section: &Section<'_>) -> Option<Place> {
     let document = section.document;
     let extent = section.extent();
-    let names = document.names()?.paths_from(extent.start).iter().take_while(|it| it.reference.span.start < extent.end);
-    let names: Vec<&NamedPath> = names.filter(|name| !name.is_plain_word()).collect();
+    let is_path =
+        |it: &&Reference| matches!(it.role, Role::Names | Role::Links) && !it.is_plain_word() && !it.path.is_empty();
+    let names: Vec<&Reference> =
+        document.all_references().filter(|it| extent.contains(&it.span.start)).filter(is_path).collect();
     if names.len() > MOST_NAMES {
         return None;
     }
-    let links = document.references_of(Form::Link).into_iter().filter(|link| extent.contains(&link.span.start));
-    let linked = links.filter_map(|link| document.resolve(&link));
-    let named: BTreeSet<PathBuf> = names.iter().filter_map(|name| document.resolve_name(name)).chain(linked).collect();
+    let named: BTreeSet<PathBuf> = names.iter().filter_map(|name| document.find(name)).collect();
     let project = document.project;
     named.iter().filter(|path| is_source(project, path)).nth(1)?;
     let folder = named.first()?.ancestors().find(|above| named.iter().all(|path| paths::contains(above, path)))?;
@@ -89,12 +88,9 @@ fn folder_place(project: &Project, path: PathBuf) -> Option<Place> {
     Some(Place::Folder(real))
 }
 
-fn name_at<'a>(source: &'a Source, span: &Span) -> Option<&'a NamedPath> {
-    source
-        .names()
-        .paths
-        .iter()
-        .find(|name| touches(&name.reference.whole, span.start) && span.end <= name.reference.whole.end)
+fn name_at<'a>(source: &'a Source, span: &Span) -> Option<&'a Reference> {
+    let mut names = source.references(Syntax::Markdown).names_from(0).filter(|name| name.role == Role::Names);
+    names.find(|name| touches(&name.whole, span.start) && span.end <= name.whole.end)
 }
 
 fn pattern_at<'a>(source: &'a Source, span: &Span) -> Option<&'a str> {

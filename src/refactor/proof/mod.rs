@@ -9,7 +9,7 @@
 
 mod diagnostics;
 mod loading;
-pub(super) mod names;
+pub mod names;
 mod ownership;
 mod patterns;
 #[cfg(all(test, unix))]

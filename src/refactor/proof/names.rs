@@ -1,11 +1,11 @@
 //! Whether a path that is respelled for a move is still read as a path, and leads to the file that moved.
 
 use std::path::PathBuf;
+use std::sync::Arc;
 
 use crate::loader::document::Document;
-use crate::loader::names::Layout;
+use crate::loader::references::resolve::Resolver;
 use crate::syntax::{self, Edit, Source};
-use crate::workspace::paths;
 
 pub struct Respelling {
     pub edit: Edit,
@@ -14,13 +14,13 @@ pub struct Respelling {
 }
 
 /// The edits that pass. A user's own move is made whatever we say, so one that fails costs only itself.
-pub fn proved(document: &Document<'_>, layout: Layout<'_>, mut respellings: Vec<Respelling>) -> Vec<Edit> {
+pub fn proved(resolver: &Resolver<'_>, mut respellings: Vec<Respelling>) -> Vec<Edit> {
     // An entry of a drawing may fail once the edit of its parent is dropped.
     const MOST_ROUNDS: usize = 4;
     respellings.sort_by_key(|it| it.edit.span.start);
     for _ in 0..MOST_ROUNDS {
         let count = respellings.len();
-        respellings = passing(document, layout, respellings);
+        respellings = passing(resolver, respellings);
         if respellings.len() == count {
             return respellings.into_iter().map(|it| it.edit).collect();
         }
@@ -28,23 +28,23 @@ pub fn proved(document: &Document<'_>, layout: Layout<'_>, mut respellings: Vec<
     Vec::new()
 }
 
-fn passing(document: &Document<'_>, layout: Layout<'_>, mut respellings: Vec<Respelling>) -> Vec<Respelling> {
+fn passing(resolver: &Resolver<'_>, mut respellings: Vec<Respelling>) -> Vec<Respelling> {
     if respellings.is_empty() {
         return respellings;
     }
+    let document = resolver.document;
     let edits: Vec<Edit> = respellings.iter().map(|it| it.edit.clone()).collect();
     let Some(after) = syntax::apply(document.text(), &edits).map(Source::new) else { return Vec::new() };
     if after.markdown().imports.len() != document.markdown().map_or(0, |before| before.imports.len()) {
         return Vec::new();
     }
-    let (names, holder) = (after.names(), layout.moves.place_of(&document.real));
+    let edited = Document { source: Some(Arc::new(after)), ..document.clone() };
+    let resolver = Resolver { document: &edited, ..resolver.clone() };
     let (mut added, mut removed) = (0, 0);
     respellings.retain(|Respelling { edit, target }| {
         let start = edit.span.start + added - removed;
         (added, removed) = (added + edit.text.len(), removed + edit.span.len());
-        let label = || names.link_labels.iter().find(|label| label.reference.span.start == start);
-        let name = names.starting_at(start).or_else(label);
-        name.and_then(|name| layout.resolve(names, name, paths::parent(&holder))).as_ref() == Some(target)
+        edited.reference_list().name_at(start).and_then(|name| resolver.find(name)).as_ref() == Some(target)
     });
     respellings
 }

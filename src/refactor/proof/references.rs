@@ -8,13 +8,11 @@ use rayon::prelude::*;
 use super::{Objection, Trial};
 use crate::checks::fix::Goal;
 use crate::loader::document::Document;
-use crate::loader::kind::DocumentKind;
 use crate::loader::model::Model;
 use crate::syntax::markdown::slug;
-use crate::syntax::references::{self, Form, Reference};
+use crate::syntax::references::{Reference, Role};
 use crate::workspace::change::Moves;
 use crate::workspace::paths;
-use crate::workspace::project::Project;
 
 #[derive(PartialEq, Eq, PartialOrd, Ord)]
 struct Arrow {
@@ -38,7 +36,7 @@ pub(super) fn objections(trial: &Trial<'_>) -> Vec<Objection> {
 fn in_documents(trial: &Trial<'_>) -> Vec<Objection> {
     let mut holders: Vec<PathBuf> = trial.touched.iter().map(|file| file.to_path_buf()).collect();
     if trial.reaches_any_document() {
-        holders.extend(trial.before.document_paths());
+        holders.extend(trial.before.reference_holders());
     }
     let holders_after = distinct(holders.iter().map(|holder| trial.moves.place_of(holder)));
     let extracted_from = |file: &Path| trial.extracted_from(file);
@@ -69,21 +67,18 @@ fn distinct(paths: impl Iterator<Item = PathBuf>) -> Vec<PathBuf> {
 
 fn arrows(model: &Model, holders: &[PathBuf]) -> Vec<Arrow> {
     let of_document = |holder: &PathBuf| {
-        let Some(document) = Document::open(model, holder) else { return Vec::new() };
-        // In source code only imports count, since only those are followed.
-        let is_code = document.kind == DocumentKind::ImportedCode;
-        let forms = Form::FOLLOWED.into_iter().filter(|form| !form.is_link() || !is_code);
-        let references = forms.flat_map(|form| document.references_of(form));
-        references.filter_map(|reference| arrow(&document, &reference)).collect()
+        let Some(document) = Document::open_any(model, holder) else { return Vec::new() };
+        let followed = document.all_references().filter(|reference| !reference.is_in_passing());
+        followed.filter_map(|reference| arrow(&document, reference)).collect()
     };
     holders.par_iter().flat_map_iter(of_document).collect()
 }
 
 fn arrow(document: &Document<'_>, reference: &Reference) -> Option<Arrow> {
     let tree = &document.project.tree;
-    let to = tree.real(&document.resolve(reference)?);
+    let to = tree.real(&document.find(reference)?);
     // An import of a folder loads nothing, so nothing is lost with it.
-    if matches!(reference.form, Form::Import | Form::Mention) && tree.file(&to).is_none() {
+    if matches!(reference.role, Role::Loads | Role::Attaches) && tree.file(&to).is_none() {
         return None;
     }
     if document.leads_by_chance(reference, &to) {
@@ -119,11 +114,9 @@ fn named_elsewhere<'a>(trial: &Trial<'_>, renames: &'a Moves) -> Vec<&'a Path> {
 
 /// Other tools' instruction files are text, dotfiles such as `.cursorrules`, or have no extension.
 fn may_name_instructions(name: &str) -> bool {
-    name.starts_with('.') || !name.contains('.') || name.ends_with(".txt") || is_markdown(name)
-}
-
-fn is_markdown(name: &str) -> bool {
-    [".md", ".mdc", ".mdx", ".markdown", "rules"].iter().any(|ending| name.ends_with(ending))
+    name.starts_with('.')
+        || !name.contains('.')
+        || [".txt", ".md", ".mdc", ".mdx", ".markdown"].iter().any(|it| name.ends_with(it))
 }
 
 /// The new paths of the renamed files that `holder` loses.
@@ -133,29 +126,16 @@ fn broken_in<'a>(trial: &Trial<'_>, holder: &Path, renames: &'a Moves) -> Vec<&'
         let leaves = |(from, to): &(&Path, &Path)| from.starts_with(&node.real) && !to.starts_with(&node.real);
         return renames.iter().filter(leaves).map(|(_, to)| to).collect();
     }
-    if !is_markdown(paths::name(holder)) {
-        return Vec::new();
-    }
-    let targets = targets_in(trial.after.project(), &trial.moves.place_of(holder), renames);
-    renames.iter().filter(|(from, _)| targets.iter().any(|target| target == from)).map(|(_, to)| to).collect()
-}
-
-/// Where the links and imports of a file lead. One that cannot name a renamed file is not parsed.
-fn targets_in(project: &Project, holder: &Path, renames: &Moves) -> Vec<PathBuf> {
-    let Some(source) = project.tree.source(holder) else { return Vec::new() };
-    // Spaces and other letters may be escaped, so only a plain part of the name is looked for.
-    let may_be_named = |file: &Path| {
-        let plain = paths::name(file).split([' ', '.']).find(|part| part.is_ascii() && !part.is_empty());
-        source.text.contains(plain.unwrap_or(""))
+    // Spaces and other letters may be escaped, so only a plain part of a name rules a file out.
+    let Some(source) = trial.before.project().tree.source(holder) else { return Vec::new() };
+    let place = trial.moves.place_of(holder);
+    let names = |from: &Path| {
+        let plain = paths::name(from).split([' ', '.']).find(|part| part.is_ascii() && !part.is_empty());
+        let document =
+            source.text.contains(plain.unwrap_or("")).then(|| Document::open_any(trial.after, &place)).flatten();
+        document.is_some_and(|it| {
+            it.all_references().any(|link| !link.is_in_passing() && it.expected(link).as_deref() == Some(from))
+        })
     };
-    if !renames.iter().any(|(from, _)| may_be_named(from)) {
-        return Vec::new();
-    }
-    let imports = source.markdown().imports.iter().map(references::import);
-    let all = references::links(&source.text, source.markdown()).into_iter().chain(imports);
-    let target = |reference: Reference| {
-        let base = if reference.path.starts_with('/') { &project.root } else { paths::parent(holder) };
-        paths::join(base, reference.path.trim_start_matches('/'))
-    };
-    all.map(target).collect()
+    renames.iter().filter(|(from, _)| names(from)).map(|(_, to)| to).collect()
 }

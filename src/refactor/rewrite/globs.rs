@@ -8,7 +8,7 @@ const ANY_FOLDERS: &str = "**";
 pub struct Glob<'a> {
     /// A glob that matches at any depth starts with `**`, written or not.
     names: Vec<&'a str>,
-    has_implied_start: bool,
+    pub has_implied_start: bool,
     has_slash_first: bool,
 }
 

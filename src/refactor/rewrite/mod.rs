@@ -2,18 +2,17 @@
 
 mod globs;
 pub mod names;
-pub mod offers;
 mod patterns;
+pub mod renamed;
 
 use std::path::{Path, PathBuf};
 
 use crate::loader::document::Document;
 use crate::loader::kind::DocumentKind;
+use crate::loader::references::resolve::{Resolution, Resolver};
 use crate::syntax::Edit;
-use crate::syntax::references::{Form, Reference};
-use crate::workspace::change::Moves;
+use crate::syntax::references::{Reference, Role};
 use crate::workspace::paths;
-use crate::workspace::tree::Tree;
 
 /// Whether its text may be edited. What looks like a link in source code is code.
 pub fn is_rewritable(document: &Document<'_>) -> bool {
@@ -22,80 +21,51 @@ pub fn is_rewritable(document: &Document<'_>) -> bool {
     is_lossless && !is_code && *document.real == *document.path && !document.project.is_link_as_text(document.path)
 }
 
-/// `after` is the tree once the moves are made.
-pub fn for_moves(document: &Document<'_>, moves: &Moves, after: &Tree) -> Vec<Edit> {
-    let holder = moves.place_of(document.location());
-    let mut edits: Vec<Edit> =
-        followed(document).filter_map(|reference| follow(document, &reference, &holder, moves, after)).collect();
-    edits.extend(patterns::of_rule(document, moves));
-    edits.extend(patterns::excludes(document, moves));
+/// `after` looks up the document's references once the moves are made.
+pub fn for_moves(after: &Resolver<'_>) -> Vec<Edit> {
+    let document = after.document;
+    let mut edits: Vec<Edit> = document.all_references().filter_map(|reference| follow(after, reference)).collect();
+    edits.extend(names::edits(after));
+    edits.extend(patterns::edits(document, after.moves));
     edits
 }
 
-pub fn followed<'a>(document: &'a Document<'_>) -> impl Iterator<Item = Reference> + 'a {
-    Form::FOLLOWED.into_iter().flat_map(|form| document.references_of(form))
-}
-
-/// The edit for a reference that will stand in `holder`. `None` if it leads nowhere today, or will still be right.
-pub fn follow(
-    document: &Document<'_>,
-    reference: &Reference,
-    holder: &Path,
-    moves: &Moves,
-    after: &Tree,
-) -> Option<Edit> {
-    if reference.form.is_name_of_offer() {
+/// The edit for a path that a program follows. `None` if it leads nowhere today, or will still be right.
+pub fn follow(after: &Resolver<'_>, reference: &Reference) -> Option<Edit> {
+    if reference.names_offer() || reference.is_in_passing() {
         return None;
     }
+    let (document, moves, tree) = (after.document, after.moves, &after.project.tree);
     let old = target_of(document, reference).filter(|old| !document.leads_by_chance(reference, old))?;
     let real = moves.place_of(&document.project.tree.real(&old));
-    if after.real(&looked_up_from(document, reference, &old, holder, after)?) == real {
+    // One that is written from a folder further on may stay so.
+    let is_direct = document.expected(reference).as_ref() == Some(&old);
+    let unchanged = after.find(reference).filter(|_| !is_direct).or_else(|| after.expected(reference))?;
+    if tree.real(&unchanged) == real {
         return None;
     }
+
     // The author's way is kept as far as it still leads there, through symbolic links too.
     let by_old_way = |place: &Path| -> Vec<PathBuf> {
-        let through = |folder: &Path| Some(paths::join(folder, &paths::below(&after.folder(folder)?.real, place)?));
+        let through = |folder: &Path| Some(paths::join(folder, &paths::below(&tree.folder(folder)?.real, place)?));
         old.ancestors().skip(1).filter_map(through).collect()
     };
     let named = moves.place_of(&document.project.tree.in_real_folder(&old));
     let ways = [vec![moves.place_of(&old)], by_old_way(&named), by_old_way(&real)];
-    let new = ways.into_iter().flatten().find(|path| after.real(path) == real)?;
-    document.respell(reference, holder, &new)
+    let new = ways.into_iter().flatten().find(|path| tree.real(path) == real)?;
+    after.respell(reference, &old, &new)
 }
 
 fn target_of(document: &Document<'_>, reference: &Reference) -> Option<PathBuf> {
-    let project = document.project;
-    let is_import = reference.form == Form::Import;
-    let Some(target) = document.resolve(reference) else {
+    let is_text = matches!(reference.role, Role::Loads | Role::Attaches);
+    match document.resolve(reference) {
+        // `@docs` is a word that happens to name a folder.
+        Resolution::Found(target) if is_text && !reference.path.contains('/') => {
+            document.project.tree.folder(&target).is_none().then_some(target)
+        }
+        Resolution::Found(target) => Some(target),
         // A personal file is there in other checkouts.
-        let expected = document.expected_path(reference)?;
-        let is_personal = is_import && reference.path.ends_with(".md") && project.is_absent_on_purpose(&expected);
-        return is_personal.then_some(expected);
-    };
-    // `@docs` is a word that happens to name a folder.
-    if (is_import || reference.form == Form::Mention)
-        && project.tree.folder(&target).is_some()
-        && !reference.path.contains('/')
-    {
-        return None;
+        Resolution::AbsentOnPurpose if is_text && reference.path.ends_with(".md") => document.expected(reference),
+        _ => None,
     }
-    Some(target)
-}
-
-/// Where the reference, which leads to `old` today, would lead from `holder` as it is written.
-fn looked_up_from(
-    document: &Document<'_>,
-    reference: &Reference,
-    old: &Path,
-    holder: &Path,
-    after: &Tree,
-) -> Option<PathBuf> {
-    let expected = document.expected_path_from(reference, holder)?;
-    if document.expected_path(reference).as_deref() == Some(old) {
-        return Some(expected);
-    }
-    // The link is written from a folder above its file, and may stay so.
-    let folders = holder.ancestors().skip(1).take_while(|folder| document.project.contains(folder));
-    let found = folders.map(|folder| paths::join(folder, &reference.path)).find(|path| after.exists(path));
-    Some(found.unwrap_or(expected))
 }

@@ -5,11 +5,11 @@
 use std::path::Path;
 
 use crate::loader::document::Document;
-use crate::loader::names::Layout;
+use crate::loader::references::resolve::Resolver;
 use crate::refactor::proof::names::{self, Respelling};
 use crate::release::is_listed_exactly;
-use crate::syntax::names::{NamedPath, Names, records};
-use crate::syntax::references::Form;
+use crate::syntax::references::names::records;
+use crate::syntax::references::{Form, Reference, Role};
 use crate::syntax::{Edit, Span, lines};
 use crate::workspace::paths;
 
@@ -17,40 +17,41 @@ use crate::workspace::paths;
 const CONVENTIONAL: &str = "README.md CLAUDE.md CLAUDE.local.md AGENTS.md SKILL.md MEMORY.md package.json tsconfig.json \
     settings.json Cargo.toml pyproject.toml go.mod Makefile Dockerfile .gitignore .env index.ts index.js mod.rs __init__.py";
 
-pub fn edits(document: &Document<'_>, after: Layout<'_>) -> Vec<Edit> {
-    let Some(all) = document.names() else { return Vec::new() };
+pub fn edits(after: &Resolver<'_>) -> Vec<Edit> {
+    let document = after.document;
     if !describes_this_project(document) {
         return Vec::new();
     }
     let past = lines_about_the_past(document);
-    let is_past = |name: &NamedPath| past.iter().any(|span| span.contains(&name.reference.span.start));
-    let labels = all.link_labels.iter().filter(|label| is_label_of_its_file(document, label));
+    let is_past = |name: &Reference| past.iter().any(|span| span.contains(&name.span.start));
+    let labels = document.references(Role::Labels).filter(|label| is_label_of_its_file(document, label));
     let mut respellings: Vec<Respelling> = Vec::new();
     let mut done = 0..0;
-    for name in all.paths.iter().chain(labels) {
+    for name in document.references(Role::Names).chain(labels) {
         // A word of a path with spaces.
-        if done.contains(&name.reference.span.start) {
+        if done.contains(&name.span.start) {
             continue;
         }
-        let Some(old) = document.resolve_name(name) else { continue };
-        done = name.reference.span.clone();
-        if let Some(respelling) = follow_move(document, name, &old, after)
-            && surely_means(document, all, name, &old)
+        let Some(old) = document.find(name) else { continue };
+        done = name.span.clone();
+        if let Some(respelling) = follow_move(after, name, &old)
+            && surely_means(document, name, &old)
             && !is_past(name)
         {
             respellings.push(respelling);
         }
     }
-    names::proved(document, after, respellings)
+    names::proved(after, respellings)
 }
 
 /// `None` if the name will still be right, or cannot be made so.
-fn follow_move(document: &Document<'_>, name: &NamedPath, old: &Path, after: Layout<'_>) -> Option<Respelling> {
+fn follow_move(after: &Resolver<'_>, name: &Reference, old: &Path) -> Option<Respelling> {
+    let document = after.document;
     let target = after.moves.place_of(old);
     if target == old && (name.is_anywhere() || !after.moves.takes(&document.real)) {
         return None;
     }
-    let edit = document.respell_name(name, old, &target, after)?;
+    let edit = after.respell(name, old, &target)?;
     if edit.text == document.text()[edit.span.clone()] {
         return None;
     }
@@ -70,42 +71,30 @@ fn lines_about_the_past(document: &Document<'_>) -> Vec<Span> {
 }
 
 /// The label of a link to the web, or to some other file, stays.
-fn is_label_of_its_file(document: &Document<'_>, label: &NamedPath) -> bool {
-    let (text, end) = (document.text(), label.reference.whole.end);
-    let after = text[end..].trim_start_matches('`');
-    let Some(destination) = after.strip_prefix("](") else { return false };
-    let destination = destination.split([')', '#', '\n']).next().unwrap_or("");
-    let linked = document.model.mentioned(&document.real, destination);
-    linked.is_some() && linked == document.resolve_name(label)
+fn is_label_of_its_file(document: &Document<'_>, label: &Reference) -> bool {
+    let all = &document.reference_list().0;
+    let Some(link) = all.get(all.partition_point(|it| it.span.start < label.whole.end)) else { return false };
+    let is_its_link = document.text()[label.whole.end..link.span.start].trim_matches(['`', '<']) == "](";
+    is_its_link && document.find(link).is_some_and(|linked| Some(linked) == document.find(label))
 }
 
-fn surely_means(document: &Document<'_>, all: &Names, name: &NamedPath, old: &Path) -> bool {
-    let (written, layout) = (&name.reference.path, Layout::today(document.project));
+fn surely_means(document: &Document<'_>, name: &Reference, old: &Path) -> bool {
+    let (project, all, written) = (document.project, document.reference_list(), &name.path);
+    // The drawing must be of this project, and no sample.
     if let Some(entry) = &name.entry {
-        let first_child = all.paths_from(name.reference.span.end).iter().find(|it| all.parent(it) == Some(name));
-        let witness = if entry.is_top { first_child } else { Some(name) };
-        return witness.is_some_and(|witness| is_in_true_drawing(document, all, witness, name, old));
+        let first_child = all.names_from(name.span.end).find(|it| all.parent(it) == Some(name));
+        let Some(witness) = (if entry.is_top { first_child } else { Some(name) }) else { return false };
+        let rest = witness.plain_path().strip_prefix(name.plain_path()).unwrap_or("");
+        return all
+            .drawing_fits(witness, &paths::join(old, rest.trim_start_matches('/')), |it| project.tree.exists(it));
     }
     if name.is_anywhere() {
-        let is_conventional = is_listed_exactly(CONVENTIONAL, name.path());
-        return !name.is_plain_word() && !is_conventional && layout.ending_in(name.path()).len() == 1;
+        let is_conventional = is_listed_exactly(CONVENTIONAL, name.plain_path());
+        return !name.is_plain_word() && !is_conventional && project.paths_ending(name.plain_path()).len() == 1;
     }
     // `client/server` is two words, although there may be such a folder.
     let is_pair_of_words = written.matches('/').count() == 1 && !written.contains('.');
-    !is_pair_of_words || !matches!(name.reference.form, Form::Prose | Form::TableCell)
-}
-
-/// Whether the drawing is of this project and no sample, given that `name`, at or above `witness`, is at `path`.
-fn is_in_true_drawing(
-    document: &Document<'_>,
-    all: &Names,
-    witness: &NamedPath,
-    name: &NamedPath,
-    path: &Path,
-) -> bool {
-    let rest = witness.path().strip_prefix(name.path()).unwrap_or("");
-    let path = format!("{}{rest}", document.project.show(path));
-    all.drawing_fits(witness, &path, |path| Layout::today(document.project).exists(path))
+    !is_pair_of_words || !matches!(name.form, Form::Prose | Form::TableCell)
 }
 
 #[cfg(test)]

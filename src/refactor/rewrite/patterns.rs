@@ -1,4 +1,4 @@
-//! A rule's `paths` and the settings' excludes, after a move.
+//! A rule's `paths`, the settings' excludes and the patterns of permissions, after a move.
 
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
@@ -10,22 +10,59 @@ use crate::loader::matching::Search;
 use crate::release::{DOT_CLAUDE, MAX_BRACE_RESULTS};
 use crate::syntax::Edit;
 use crate::syntax::paths::expand;
-use crate::syntax::references::Form;
+use crate::syntax::references::{Base, Form, Reference};
 use crate::workspace::change::Moves;
 use crate::workspace::paths;
+use crate::workspace::project::Project;
 
 type Files = BTreeSet<PathBuf>;
 
-pub fn of_rule(document: &Document<'_>, moves: &Moves) -> Vec<Edit> {
+pub fn edits(document: &Document<'_>, moves: &Moves) -> Vec<Edit> {
+    let mut edits = of_rule(document, moves);
+    for reference in document.all_references() {
+        match reference.form {
+            Form::Exclude => edits.extend(exclude(document, reference, moves)),
+            Form::Permission => edits.extend(permission(document, reference, moves)),
+            _ => {}
+        }
+    }
+    edits
+}
+
+fn matches(project: &Project, base: &Path, glob: &str) -> Files {
+    Search::for_text(project, base, glob).iter().flat_map(|search| search.first(usize::MAX)).collect()
+}
+
+fn permission(document: &Document<'_>, rule: &Reference, moves: &Moves) -> Option<Edit> {
+    let (project, resolver) = (document.project, document.resolver());
+    let base = *resolver.starts(Base::Working).first().filter(|_| project.contains(document.path))?;
+    let has_dot = rule.path.starts_with("./");
+    let glob = &rule.path[usize::from(has_dot)..];
+    let mut globs = follow_moves(glob, base, moves, &str::to_owned, &|glob| matches(project, base, glob));
+    if globs == [glob] || globs.iter().any(|glob| glob.contains(['"', '\'', '\\', '(', ')', '#', ':'])) {
+        return None;
+    }
+    // It may guard more files of that name, which git ignores.
+    if Glob::parse(glob).has_implied_start && globs[0] != glob {
+        globs.insert(0, glob.to_owned());
+    }
+    let is_condition = document.text()[..rule.whole.start].trim_end_matches(['"', '\'', ':', ' ']).ends_with("if");
+    if is_condition {
+        globs.drain(..globs.len() - 1);
+    }
+    let tool = &document.text()[rule.whole.start..rule.span.start];
+    let dot = |glob: &str| if has_dot && glob.starts_with('/') { "." } else { "" };
+    let rules: Vec<String> = globs.iter().map(|glob| format!("{tool}{}{glob})", dot(glob))).collect();
+    Some(Edit::replace(rule.whole.clone(), rules.join(if document.settings().is_some() { "\", \"" } else { ", " })))
+}
+
+fn of_rule(document: &Document<'_>, moves: &Moves) -> Vec<Edit> {
     let Some((all, base)) = document.paths() else { return Vec::new() };
     // The user's own rules serve other projects too.
     if !document.project.contains(document.path) {
         return Vec::new();
     }
-    let matches = |glob: &str| {
-        let search = Search::for_text(document.project, &base, glob);
-        search.iter().flat_map(|search| search.first(usize::MAX)).collect()
-    };
+    let matches = |glob: &str| matches(document.project, &base, glob);
     let (old_base, new_base) = (moves.place_of(&base), base_after(document, &base, moves));
     let respell = |glob: &str| {
         let globs = follow_moves(glob, &base, moves, &str::to_owned, &matches);
@@ -42,7 +79,7 @@ pub fn of_rule(document: &Document<'_>, moves: &Moves) -> Vec<Edit> {
     edits
 }
 
-pub fn excludes(document: &Document<'_>, moves: &Moves) -> Vec<Edit> {
+fn exclude(document: &Document<'_>, exclude: &Reference, moves: &Moves) -> Option<Edit> {
     let project = document.project;
     let matches = |glob: &str| {
         let excludes = Excludes::new(&project.tree, [glob]);
@@ -50,28 +87,24 @@ pub fn excludes(document: &Document<'_>, moves: &Moves) -> Vec<Edit> {
         excluded.map(|visit| visit.path.to_path_buf()).collect()
     };
     let root = format!("{}/", paths::slashed(&project.root));
-    let mut edits = Vec::new();
-    for exclude in document.references_of(Form::Exclude) {
-        if exclude.path.starts_with('!') || !can_match_absolute(&exclude.path) {
-            continue;
-        }
-        // Globs are respelled from the project's root, so that none comes to name this checkout.
-        let from_root = exclude.path.strip_prefix(&root).map(|rest| format!("/{rest}"));
-        let is_absolute = from_root.is_some();
-        if !is_absolute && !exclude.path.starts_with("**/") {
-            continue;
-        }
-        let finish = |glob: &str| match glob.trim_start_matches('/') {
-            rest if is_absolute => format!("{root}{rest}"),
-            rest if rest.starts_with("**/") => rest.to_owned(),
-            rest => format!("**/{rest}"),
-        };
-        let respell = |glob: &str| follow_moves(glob, &project.root, moves, &finish, &matches);
-        let Some(globs) = respell_choices(from_root.as_ref().unwrap_or(&exclude.path), respell) else { continue };
-        let strings: Vec<String> = globs.iter().map(|glob| serde_json::Value::from(finish(glob)).to_string()).collect();
-        edits.push(Edit::replace(exclude.span, strings.join(", ")));
+    if exclude.path.starts_with('!') || !can_match_absolute(&exclude.path) {
+        return None;
     }
-    edits
+    // Globs are respelled from the project's root, so that none comes to name this checkout.
+    let from_root = exclude.path.strip_prefix(&root).map(|rest| format!("/{rest}"));
+    let is_absolute = from_root.is_some();
+    if !is_absolute && !exclude.path.starts_with("**/") {
+        return None;
+    }
+    let finish = |glob: &str| match glob.trim_start_matches('/') {
+        rest if is_absolute => format!("{root}{rest}"),
+        rest if rest.starts_with("**/") => rest.to_owned(),
+        rest => format!("**/{rest}"),
+    };
+    let respell = |glob: &str| follow_moves(glob, &project.root, moves, &finish, &matches);
+    let globs = respell_choices(from_root.as_ref().unwrap_or(&exclude.path), respell)?;
+    let strings: Vec<String> = globs.iter().map(|glob| serde_json::Value::from(finish(glob)).to_string()).collect();
+    Some(Edit::replace(exclude.span.clone(), strings.join(", ")))
 }
 
 /// Braces are spelled out only where the choices do not all change alike. `None` if nothing changes.

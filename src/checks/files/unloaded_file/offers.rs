@@ -147,20 +147,20 @@ description: Writes styles.
 ../../.agents/skills/text
 ",
             expect![[r#"
-                .claude/agent/one.md:1 «---» unloaded-file: Claude Code does not read this folder: its name must be `agents`. Move to `.claude/agents/one.md`.
+                .claude/agent/one.md:1 «---» warning[unloaded-file]: Claude Code does not read this folder: its name must be `agents`. Move to `.claude/agents/one.md`.
                   ? Move to `.claude/agents/one.md`
-                .claude/agents/bare.md:1 «You review changes.» unloaded-file: Claude Code drops a subagent with no `name`. Give it `name` and `description` in its frontmatter.
-                .claude/agents/two.yaml:1 «name: two» unloaded-file: Claude Code does not read `two.yaml`: a subagent is a `.md` file with frontmatter.
-                .claude/command/ship.md:1 «Open a pull request.» unloaded-file: Claude Code does not read this folder: its name must be `commands`. Move to `.claude/commands/ship.md`.
+                .claude/agents/bare.md:1 «You review changes.» warning[unloaded-file]: Claude Code drops a subagent with no `name`. Give it `name` and `description` in its frontmatter.
+                .claude/agents/two.yaml:1 «name: two» warning[unloaded-file]: Claude Code does not read `two.yaml`: a subagent is a `.md` file with frontmatter.
+                .claude/command/ship.md:1 «Open a pull request.» warning[unloaded-file]: Claude Code does not read this folder: its name must be `commands`. Move to `.claude/commands/ship.md`.
                   ? Move to `.claude/commands/ship.md`
-                .claude/commands/db/seed.txt:1 «Seed every table.» unloaded-file: Claude Code does not read `seed.txt`: the name must end in `.md`. Rename to `seed.md`.
+                .claude/commands/db/seed.txt:1 «Seed every table.» warning[unloaded-file]: Claude Code does not read `seed.txt`: the name must end in `.md`. Rename to `seed.md`.
                   ? Rename to `seed.md`
-                .claude/skill/lint/SKILL.md:1 «---» unloaded-file: Claude Code does not read this folder: its name must be `skills`. Move to `.claude/skills/lint/SKILL.md`.
+                .claude/skill/lint/SKILL.md:1 «---» warning[unloaded-file]: Claude Code does not read this folder: its name must be `skills`. Move to `.claude/skills/lint/SKILL.md`.
                   ? Move to `.claude/skills/lint/SKILL.md`
-                .claude/skills/deploy/deploy.md:1 «---» unloaded-file: Claude Code does not read `deploy.md`: the name must be exact. Rename to `SKILL.md`.
+                .claude/skills/deploy/deploy.md:1 «---» warning[unloaded-file]: Claude Code does not read `deploy.md`: the name must be exact. Rename to `SKILL.md`.
                   ? Rename to `SKILL.md`
-                .claude/skills/team/web/styles/SKILL.md:1 «---» unloaded-file: Claude Code finds a skill only at `skills/NAME/SKILL.md`.
-                .claude/skills/text:1 «../../.agents/skills/text» unloaded-file: This is a link that git checked out as text, so what it leads to is not offered. Set `core.symlinks` and check it out again, or put a copy here.
+                .claude/skills/team/web/styles/SKILL.md:1 «---» warning[unloaded-file]: Claude Code finds a skill only at `skills/NAME/SKILL.md`.
+                .claude/skills/text:1 «../../.agents/skills/text» warning[unloaded-file]: This is a link that git checked out as text, so what it leads to is not offered. Set `core.symlinks` and check it out again, or put a copy here.
             "#]],
         );
     }
@@ -239,9 +239,9 @@ Start the site.
 node_modules
 ",
             expect![[r#"
-                .claude/agents:1 «» unloaded-file: This is a symbolic link to `../agents`, which leads nowhere, so nothing loads. Point it at a file.
-                .claude/commands/ship.md:1 «» unloaded-file: This is a symbolic link to `../../prompts/ship.md`, which leads nowhere, so nothing loads. Point it at a file.
-                .claude/skills/lint:1 «» unloaded-file: This is a symbolic link to `../../.agents/skills/lint`, which leads nowhere, so nothing loads. Point it at a file.
+                .claude/agents:1 «» warning[unloaded-file]: This is a symbolic link to `../agents`, which leads nowhere, so nothing loads. Point it at a file.
+                .claude/commands/ship.md:1 «» warning[unloaded-file]: This is a symbolic link to `../../prompts/ship.md`, which leads nowhere, so nothing loads. Point it at a file.
+                .claude/skills/lint:1 «» warning[unloaded-file]: This is a symbolic link to `../../.agents/skills/lint`, which leads nowhere, so nothing loads. Point it at a file.
             "#]],
         );
     }

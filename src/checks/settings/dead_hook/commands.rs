@@ -7,9 +7,11 @@ use crate::checks::intent::hooks;
 use crate::loader::document::Document;
 use crate::release::{self, UNSET_HOOK_VARIABLES};
 use crate::syntax::limits::EXAMINED;
-use crate::syntax::settings::{Hook, Json, Runner, SettingsFile};
-use crate::syntax::shell::{PROJECT_VARIABLE, Script};
-use crate::syntax::shell_variables::{Expansion, is_name_character};
+use crate::syntax::settings::SettingsFile;
+use crate::syntax::settings::hooks::{Hook, Runner};
+use crate::syntax::settings::json::Json;
+use crate::syntax::shell::scripts::{PROJECT_VARIABLE, Script};
+use crate::syntax::shell::variables::{Expansion, is_name_character};
 use crate::workspace::paths;
 
 /// Windows starts these by their names.

@@ -5,12 +5,12 @@ use crate::checks::fix::{Fix, Goal};
 use crate::checks::intent::guess;
 use crate::loader::document::Document;
 use crate::release::{HOOK_EVENTS, HOOK_TOOL_EVENTS, HOOKS_KEY, JsonType};
-use crate::syntax::Edit;
-use crate::syntax::hook_shape::is_blank;
 use crate::syntax::limits::EXAMINED;
-use crate::syntax::settings::{Fault, Json, Member, SettingsFile};
-use crate::syntax::vocabulary;
+use crate::syntax::settings::hook_shape::is_blank;
+use crate::syntax::settings::json::{Json, Member};
+use crate::syntax::settings::{Fault, SettingsFile};
 use crate::syntax::wording::code;
+use crate::syntax::{Edit, vocabulary};
 
 pub fn findings(document: &Document<'_>, settings: &SettingsFile) -> Vec<Finding> {
     let Some(root) = &settings.root else { return Vec::new() };

@@ -10,7 +10,8 @@ use crate::loader::document::Document;
 use crate::release::{HOOK_TOOL_EVENTS, TOOLS};
 use crate::syntax::Edit;
 use crate::syntax::limits::{EXAMINED, MATCHER_BYTES};
-use crate::syntax::settings::{Json, SettingsFile};
+use crate::syntax::settings::SettingsFile;
+use crate::syntax::settings::json::Json;
 use crate::syntax::wording::code;
 
 const SEPARATORS: [char; 2] = ['|', ','];

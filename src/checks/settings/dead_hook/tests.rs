@@ -18,15 +18,15 @@ fn events() {
 } }
 "#,
         expect![[r#"
-            .claude/settings.json:1 «"Stop"» dead-hook: Claude Code reads events only inside `hooks`, so these hooks never run.
-            .claude/settings.json:2 «"post_tool_use"» dead-hook: `post_tool_use` is not an event, so these hooks never run. Did you mean `PostToolUse`?
+            .claude/settings.json:1 «"Stop"» warning[dead-hook]: Claude Code reads events only inside `hooks`, so these hooks never run.
+            .claude/settings.json:2 «"post_tool_use"» warning[dead-hook]: `post_tool_use` is not an event, so these hooks never run. Did you mean `PostToolUse`?
               ! Write `PostToolUse`
-            .claude/settings.json:3 «"SesionStart"» dead-hook: `SesionStart` is not an event, so these hooks never run. Did you mean `SessionStart`?
+            .claude/settings.json:3 «"SesionStart"» warning[dead-hook]: `SesionStart` is not an event, so these hooks never run. Did you mean `SessionStart`?
               ? Write `SessionStart`
-            .claude/settings.json:4 «"PreCommit"» dead-hook: `PreCommit` is not an event, so these hooks never run.
-            .claude/settings.json:5 «"stop"» dead-hook: `stop` is not an event, so these hooks never run. Did you mean `Stop`?
-            .claude/settings.json:6 «"Stop"» dead-hook: A later `Stop` replaces this one, so these hooks never run. Join the two lists.
-            .claude/settings.json:7 «"Bash"» dead-hook: `if` tests a call of a tool, and `Stop` has none, so this hook never runs.
+            .claude/settings.json:4 «"PreCommit"» warning[dead-hook]: `PreCommit` is not an event, so these hooks never run.
+            .claude/settings.json:5 «"stop"» warning[dead-hook]: `stop` is not an event, so these hooks never run. Did you mean `Stop`?
+            .claude/settings.json:6 «"Stop"» warning[dead-hook]: A later `Stop` replaces this one, so these hooks never run. Join the two lists.
+            .claude/settings.json:7 «"Bash"» warning[dead-hook]: `if` tests a call of a tool, and `Stop` has none, so this hook never runs.
             //- .claude/settings.json
             { "Stop": [{ "hooks": [] }], "hooks": {
               "PostToolUse": [{ "hooks": [] }],
@@ -54,16 +54,16 @@ fn shapes() {
 ] } }
 "#,
         expect![[r#"
-            .claude/settings.json:2 «["Edit", "Write"]» dead-hook: `matcher` must be a string, so Claude Code skips it.
+            .claude/settings.json:2 «["Edit", "Write"]» warning[dead-hook]: `matcher` must be a string, so Claude Code skips it.
               ! Write `"Edit|Write"`
-            .claude/settings.json:3 «"edit, write"» dead-hook: `edit, write` matches no tool, so these hooks never run. Letter case counts.
+            .claude/settings.json:3 «"edit, write"» warning[dead-hook]: `edit, write` matches no tool, so these hooks never run. Letter case counts.
               ! Write `Edit, Write`
-            .claude/settings.json:4 «{ "type": "command", "command": "a" }» dead-hook: This entry has no inner `hooks` list, so Claude Code skips it.
-            .claude/settings.json:5 «{ "command": "a" }» dead-hook: This hook has no `type`, so Claude Code skips it.
+            .claude/settings.json:4 «{ "type": "command", "command": "a" }» warning[dead-hook]: This entry has no inner `hooks` list, so Claude Code skips it.
+            .claude/settings.json:5 «{ "command": "a" }» warning[dead-hook]: This hook has no `type`, so Claude Code skips it.
               ! Add `"type": "command"`
-            .claude/settings.json:5 «"5"» dead-hook: `timeout` must be a number, so Claude Code skips it.
+            .claude/settings.json:5 «"5"» warning[dead-hook]: `timeout` must be a number, so Claude Code skips it.
               ! Write `5`
-            .claude/settings.json:5 «"script"» dead-hook: `type` must be one of `command`, `prompt`, `agent`, `http` and `mcp_tool`, so Claude Code skips it.
+            .claude/settings.json:5 «"script"» warning[dead-hook]: `type` must be one of `command`, `prompt`, `agent`, `http` and `mcp_tool`, so Claude Code skips it.
             //- .claude/settings.json
             { "hooks": { "PostToolUse": [
               { "matcher": "Edit|Write", "hooks": [] },
@@ -87,10 +87,10 @@ fn a_guard_that_voids_the_file_is_reported_once() {
 settings.local.json
 "#,
         expect![[r#"
-            .claude/settings.json:1 «{ "command": "a" }» invalid-settings: This hook has no `type`, so Claude Code ignores this whole file, with its other hooks and its permissions.
+            .claude/settings.json:1 «{ "command": "a" }» error[invalid-settings]: This hook has no `type`, so Claude Code ignores this whole file, with its other hooks and its permissions.
               ! Add `"type": "command"`
-            .claude/settings.local.json:1 «"PreToolUse"» invalid-settings: `PreToolUse` must stand directly in the top-level `hooks`, so Claude Code ignores this whole file, with its other hooks and its permissions.
-            .claude/settings.local.json:1 «"PermissionRequest"» invalid-settings: `PermissionRequest` must stand directly in the top-level `hooks`, so Claude Code ignores this whole file, with its other hooks and its permissions.
+            .claude/settings.local.json:1 «"PreToolUse"» error[invalid-settings]: `PreToolUse` must stand directly in the top-level `hooks`, so Claude Code ignores this whole file, with its other hooks and its permissions.
+            .claude/settings.local.json:1 «"PermissionRequest"» error[invalid-settings]: `PermissionRequest` must stand directly in the top-level `hooks`, so Claude Code ignores this whole file, with its other hooks and its permissions.
             //- .claude/settings.json
             { "hooks": { "PreToolUse": [{ "hooks": [{ "type": "command", "command": "a" }] }] } }
         "#]],
@@ -110,10 +110,10 @@ fn the_project_variable() {
 { "hooks": { "Stop": [{ "hooks": [{ "type": "command", "command": "cd $CLAUDE_PROJECT_DIR" }] }] } }
 "#,
         expect![[r#"
-            .claude/settings.json:2 «$CLAUDE_PROJECT_DIR» fragile-syntax: This hook fails in a checkout whose path has a space. Quote the variable.
+            .claude/settings.json:2 «$CLAUDE_PROJECT_DIR» hint[fragile-syntax]: This hook fails in a checkout whose path has a space. Quote the variable.
               ! Quote `$CLAUDE_PROJECT_DIR`
-            my app/.claude/settings.json:1 «"hooks"» nested-settings: These settings count only when Claude Code starts in `my app/`. Move them to the root's `.claude/` if they should hold there.
-            my app/.claude/settings.json:1 «$CLAUDE_PROJECT_DIR» dead-hook: This project's path has a space, where the shell splits it, so this hook fails. Quote the variable.
+            my app/.claude/settings.json:1 «"hooks"» info[nested-settings]: These settings count only when Claude Code starts in `my app/`. Move them to the root's `.claude/` if they should hold there.
+            my app/.claude/settings.json:1 «$CLAUDE_PROJECT_DIR» warning[dead-hook]: This project's path has a space, where the shell splits it, so this hook fails. Quote the variable.
               ! Quote `$CLAUDE_PROJECT_DIR`
             //- .claude/settings.json
             { "hooks": { "Stop": [{ "hooks": [
@@ -139,7 +139,7 @@ fn variables_that_something_else_sets() {
 ] }] } }
 "#,
         expect![[r#"
-            .claude/settings.json:2 «${CLAUDE_FILE_PATHS}» dead-hook: Claude Code never sets `$CLAUDE_FILE_PATHS`, so it is empty. The tool's name and input come as JSON on standard input.
+            .claude/settings.json:2 «${CLAUDE_FILE_PATHS}» warning[dead-hook]: Claude Code never sets `$CLAUDE_FILE_PATHS`, so it is empty. The tool's name and input come as JSON on standard input.
         "#]],
     );
 }
@@ -160,7 +160,7 @@ print()
 //- empty.sh
 "#,
         expect![[r#"
-            .claude/settings.json:2 «./a.py» dead-hook: `a.py` has no execute bit, so it does not run. Set it with `chmod +x`, and commit that.
+            .claude/settings.json:2 «./a.py» warning[dead-hook]: `a.py` has no execute bit, so it does not run. Set it with `chmod +x`, and commit that.
         "#]],
     );
 }
@@ -182,7 +182,7 @@ jq . ../hooks.json
 { "retries": 2 }
 "#,
         expect![[r#"
-            .claude/hooks/hooks.json:1 «{ "hooks": { "Stop": [{ "hooks": [{ "type": "command", "command": "lint" }] }] } }» unloaded-file: Claude Code reads `hooks.json` only in a plugin. These hooks belong under `hooks` in `settings.json`.
+            .claude/hooks/hooks.json:1 «{ "hooks": { "Stop": [{ "hooks": [{ "type": "command", "command": "lint" }] }] } }» warning[unloaded-file]: Claude Code reads `hooks.json` only in a plugin. These hooks belong under `hooks` in `settings.json`.
         "#]],
     );
 }

@@ -1,9 +1,9 @@
 //! Reads each part of a text in its own way: a block, a code span, and the prose between them.
 
-use super::{NamedPath, Names, commands, drawings, words};
+use super::{Names, commands, drawings, words};
 use crate::release::is_listed;
 use crate::syntax::markdown::Markdown;
-use crate::syntax::references::Form;
+use crate::syntax::references::{Form, Reference};
 use crate::syntax::{Span, is_space, lines};
 
 #[derive(PartialEq, Eq)]
@@ -29,7 +29,7 @@ pub fn open(text: &str, block: &Span) -> (Language, Span) {
     (language, lines::next_line(text, block.start).min(block.end)..block.end)
 }
 
-pub fn read(text: &str, content: Span, names: &mut Names) {
+pub(super) fn read(text: &str, content: Span, names: &mut Names) {
     let lines = without_here_documents(text, content);
     let drawn = drawings::read(text, &lines, names);
     let mut folder = None;
@@ -42,22 +42,25 @@ pub fn read(text: &str, content: Span, names: &mut Names) {
     }
 }
 
-pub fn read_code_span(text: &str, span: &Span, names: &mut Names) {
+pub(super) fn read_code_span(text: &str, span: &Span, names: &mut Names) {
     let is_one_word = !text[span.clone()].contains(is_space);
-    if is_one_word && let Some(reference) = words::path_in(Form::Code, text, span.clone()) {
-        return names.add(NamedPath::new(reference));
+    // An import in backticks names its file. Any other word with an `@` may be a package.
+    let is_shown_import = text[span.clone()].starts_with('@') && text[span.clone()].ends_with(".md");
+    let word = span.start + usize::from(is_shown_import)..span.end;
+    if is_one_word && let Some(reference) = words::path_in(Form::Code, text, word) {
+        return names.add(reference);
     }
     if is_one_word {
         return;
     }
     if let Some(reference) = words::spaced_path(Form::Code, text, span.clone()) {
-        names.add(NamedPath::new(reference));
+        names.add(reference);
     }
     read_shell(text, span.clone(), &mut None, names);
 }
 
 /// All of `body` that is not code, a comment, an import or the destination of a link.
-pub fn read_prose(text: &str, markdown: &Markdown, body: Span, names: &mut Names) {
+pub(super) fn read_prose(text: &str, markdown: &Markdown, body: Span, names: &mut Names) {
     let places = [&markdown.code_blocks, &markdown.code_spans, &markdown.comments, &markdown.links, &markdown.images];
     let mut skipped: Vec<Span> = places.into_iter().flatten().cloned().collect();
     skipped.extend(markdown.imports.iter().map(|import| import.word()));
@@ -97,7 +100,7 @@ fn read_words(form: Form, text: &str, span: Span, names: &mut Names) {
             word.end -= 2;
         }
         if let Some(reference) = words::path_in(form, text, word) {
-            names.add(NamedPath::new(reference));
+            names.add(reference);
         }
     }
 }
@@ -105,7 +108,7 @@ fn read_words(form: Form, text: &str, span: Span, names: &mut Names) {
 /// A bare name beside an entry of a drawing is of a file in that entry, if of any.
 fn read_annotation(text: &str, span: Span, names: &mut Names) {
     let references = words::split(text, span).filter_map(|word| words::path_in(Form::Prose, text, word));
-    for name in references.map(NamedPath::new).filter(|name| !name.is_bare()) {
+    for name in references.filter(|name| !name.is_bare()) {
         names.add(name);
     }
 }
@@ -129,7 +132,7 @@ fn read_shell(text: &str, line: Span, folder: &mut Option<String>, names: &mut N
             }
             before = &text[word.clone()];
         }
-        names.commands.extend(commands::read(text, &command, folder.as_deref()));
+        names.0.extend(commands::read(text, &command, folder.as_deref()));
         if let Some(target) = commands::changed_folder(text, &command) {
             if text[command[0].clone()].starts_with('(') {
                 outside_subshell = Some(folder.clone());
@@ -160,7 +163,7 @@ fn read_argument(text: &str, word: &Span, folder: &Option<String>, names: &mut N
     let spaced = if is_quoted { words::spaced_path(Form::Argument, text, word.start + 1..word.end - 1) } else { None };
     let parts = words::split(text, word.clone()).filter_map(|part| words::path_in(Form::Argument, text, part));
     for reference in spaced.into_iter().chain(parts) {
-        names.add(NamedPath { within: folder.clone(), ..NamedPath::new(reference) });
+        names.add(Reference { within: folder.clone(), ..reference });
     }
 }
 

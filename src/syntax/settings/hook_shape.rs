@@ -1,9 +1,9 @@
 //! The hooks that Claude Code refuses for their shape or their place, and whether it then refuses the whole file.
 
-use super::Span;
-use super::limits::EXAMINED;
-use super::settings::{Json, Member, Value};
+use super::json::{Json, JsonValue, Member};
 use crate::release::{self, HOOK_EVENTS, HOOK_GUARD_EVENTS, HOOKS_KEY, JsonType};
+use crate::syntax::Span;
+use crate::syntax::limits::EXAMINED;
 
 #[derive(Debug)]
 pub struct Malformed {
@@ -43,7 +43,7 @@ pub fn malformed(text: &str, root: &Json) -> Vec<Malformed> {
 
 /// Whether a value holds nothing, as `null` and `[]` do.
 pub fn is_blank(json: &Json) -> bool {
-    matches!(json.value, Value::Null) || (json.has_type(JsonType::Array) && json.items().is_empty())
+    matches!(json.value, JsonValue::Null) || (json.has_type(JsonType::Array) && json.items().is_empty())
 }
 
 struct Search<'a> {

@@ -2,7 +2,7 @@
 
 use unicode_width::UnicodeWidthStr;
 
-use super::{NamedPath, Names, words};
+use super::{Names, words};
 use crate::syntax::references::{Form, Reference};
 use crate::syntax::{Edit, Span, is_space, limits, lines, trimmed};
 
@@ -10,7 +10,7 @@ use crate::syntax::{Edit, Span, is_space, limits, lines, trimmed};
 const DEEPEST_STEP: usize = 8;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Entry {
+pub struct DrawingEntry {
     /// Where the first line of its drawing starts.
     pub drawing: usize,
     /// Where the name of the entry that it is drawn under starts.
@@ -21,12 +21,11 @@ pub struct Entry {
     top_length: usize,
 }
 
-impl Entry {
-    pub(super) fn without_top<'a>(&self, path: &'a str) -> Option<&'a str> {
-        if self.top_length == 0 {
-            return None;
-        }
-        Some(path.get(self.top_length..)?.trim_end_matches('/'))
+impl Reference {
+    /// The path of an entry without the top line of its drawing, if that may be the project's name.
+    pub fn without_top(&self) -> Option<&str> {
+        let length = self.entry.as_ref().map(|entry| entry.top_length).filter(|&length| length > 0)?;
+        Some(self.path.get(length..)?.trim_end_matches('/'))
     }
 }
 
@@ -183,11 +182,11 @@ impl Row {
         }
     }
 
-    fn entry(&self, above: Option<&Open>, drawing: usize, is_top: bool) -> Option<NamedPath> {
+    fn entry(&self, above: Option<&Open>, drawing: usize, is_top: bool) -> Option<Reference> {
         let name = self.name.as_ref()?;
         let reference = Reference { path: path_under(above, name)?, ..name.clone() };
         let (parent, top_length) = above.map_or((None, 0), |above| (above.start, above.top_length));
-        Some(NamedPath { entry: Some(Entry { drawing, parent, is_top, top_length }), ..NamedPath::new(reference) })
+        Some(Reference { entry: Some(DrawingEntry { drawing, parent, is_top, top_length }), ..reference })
     }
 }
 

@@ -2,24 +2,15 @@
 
 use std::path::{Path, PathBuf};
 
-use crate::syntax::wording::code;
+use super::resolve::Resolution;
 use crate::workspace::disk::NodeKind;
 use crate::workspace::paths;
 use crate::workspace::project::Project;
 
 pub struct DeadLink {
     /// As the link spells it.
-    written: PathBuf,
-    pub target: DeadTarget,
-}
-
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum DeadTarget {
-    Missing,
-    /// Outside the project, as someone's own rules are. The link works for its author.
-    OnAnotherMachine,
-    /// Generated, installed or in a submodule, so a full checkout has it.
-    AbsentOnPurpose,
+    pub written: PathBuf,
+    pub target: Resolution,
 }
 
 /// The dead link that `path` is, or that stands for a folder above it.
@@ -29,34 +20,19 @@ pub fn on_way_to(project: &Project, path: &Path) -> Option<DeadLink> {
     Some(DeadLink { target: judge(project, &link.real, &written), written })
 }
 
-impl DeadLink {
-    /// Ends a sentence that starts with the link's name and "is".
-    pub fn describe(&self) -> String {
-        let target = code(paths::slashed(&self.written));
-        match self.target {
-            DeadTarget::OnAnotherMachine => {
-                format!("a symbolic link to {target}, so it loads only on a machine that has that file")
-            }
-            DeadTarget::Missing | DeadTarget::AbsentOnPurpose => {
-                format!("a symbolic link to {target}, which leads nowhere")
-            }
-        }
-    }
-}
-
-fn judge(project: &Project, link: &Path, written: &Path) -> DeadTarget {
+fn judge(project: &Project, link: &Path, written: &Path) -> Resolution {
     // A link that git does not share was made for this machine.
     if !project.contains(link) || project.is_ignored(link, false) {
-        return DeadTarget::Missing;
+        return Resolution::Missing;
     }
     let target = paths::normalize(&paths::parent(link).join(written));
     if project.contains(&target) {
-        return if project.is_absent_on_purpose(&target) { DeadTarget::AbsentOnPurpose } else { DeadTarget::Missing };
+        return if project.is_absent_on_purpose(&target) { Resolution::AbsentOnPurpose } else { Resolution::Missing };
     }
     if written.has_root() && !ends_in_project_file(project, &target) {
-        return DeadTarget::OnAnotherMachine;
+        return Resolution::OnAnotherMachine;
     }
-    DeadTarget::Missing
+    Resolution::Missing
 }
 
 /// `ln -s $PWD/AGENTS.md CLAUDE.md` is meant for everyone, and breaks in every other checkout.
@@ -95,9 +71,9 @@ See [style](.claude/rules/style.md) and [tests](shared/tests.md).
         check(
             project,
             expect![[r#"
-            .claude/rules/style.md:1 «» unloaded-file: This is a symbolic link to `/Users/someone/rules/style.md`, so it loads only on a machine that has that file. To share it, copy the file in.
-            CLAUDE.md:3 «@mine.md» unresolved-import: `mine.md` is a symbolic link to `/Users/someone/mine.md`, so it loads only on a machine that has that file.
-        "#]],
+                .claude/rules/style.md:1 «» info[unloaded-file]: This is a symbolic link to `/Users/someone/rules/style.md`, so it loads only on a machine that has that file. To share it, copy the file in.
+                CLAUDE.md:3 «@mine.md» info[unresolved-import]: `mine.md` is a symbolic link to `/Users/someone/mine.md`, so it loads only on a machine that has that file.
+            "#]],
         );
         assert_eq!(levels(project), [Level::Info, Level::Info]);
     }
@@ -131,8 +107,8 @@ See [style](.claude/rules/style.md) and [notes](notes.md).
 //- notes.md -> gone.md
 ",
             expect![[r#"
-                .claude/rules/style.md:1 «» unloaded-file: This is a symbolic link to `../../gone.md`, which leads nowhere, so nothing loads. Point it at a file.
-                CLAUDE.md:1 «notes.md» broken-link: `notes.md` is reached through a symbolic link to `gone.md`, which leads nowhere.
+                .claude/rules/style.md:1 «» warning[unloaded-file]: This is a symbolic link to `../../gone.md`, which leads nowhere, so nothing loads. Point it at a file.
+                CLAUDE.md:1 «notes.md» warning[broken-link]: `notes.md` is reached through a symbolic link to `gone.md`, which leads nowhere.
             "#]],
         );
     }

@@ -44,7 +44,7 @@ pub fn path_in(form: Form, text: &str, word: Span) -> Option<Reference> {
     }
     let start = word.start + (bare.as_ptr().addr() - text[word].as_ptr().addr());
     let (span, whole) = (start..start + path.len(), start..start + bare.len());
-    let mut reference = Reference { whole, ..Reference::plain(form, span, path) };
+    let mut reference = Reference { whole, ..Reference::new(form, span, path) };
     if bare[path.len()..].starts_with('#') {
         reference.fragment = Some(reference.span.end + 1..reference.whole.end);
     }
@@ -63,7 +63,7 @@ pub fn spaced_path(form: Form, text: &str, span: Span) -> Option<Reference> {
     if !path.split(' ').all(is_name) {
         return None;
     }
-    Some(Reference { whole: span.clone(), ..Reference::plain(form, span.start..span.start + path.len(), path) })
+    Some(Reference { whole: span.clone(), ..Reference::new(form, span.start..span.start + path.len(), path) })
 }
 
 /// Whether this could be a path inside a project, with nothing left to fill in.

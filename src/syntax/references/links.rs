@@ -2,22 +2,39 @@
 
 use percent_encoding::{AsciiSet, CONTROLS, percent_decode_str};
 
-use super::Span;
+use super::{Base, Form, Reference, Role};
+use crate::syntax::Span;
+use crate::syntax::markdown::Markdown;
 
-/// The relative path that a destination names, and where it is written: without a fragment, a query or a line number.
-pub fn file_of(text: &str, destination: &Span) -> Option<(Span, String)> {
-    let written = text[destination.clone()].split(['#', '?']).next()?;
-    let is_line = |rest: &str| rest.starts_with(|c: char| c.is_ascii_digit());
+pub fn find(text: &str, markdown: &Markdown) -> Vec<Reference> {
+    let inline = markdown.links.iter().map(|destination| (Role::Links, destination));
+    let images = markdown.images.iter().map(|destination| (Role::Cites, destination));
+    let definitions = markdown.definitions.iter().map(|it| {
+        // `[^1]: Ibid.` and `[TODO]: later` only have the shape of one.
+        let is_link = !it.uses.is_empty() && !text[it.span.clone()].starts_with("[^");
+        (if is_link { Role::Links } else { Role::Cites }, &it.destination)
+    });
+    inline.chain(images).chain(definitions).filter_map(|(role, whole)| link(role, text, whole)).collect()
+}
+
+fn link(role: Role, text: &str, whole: &Span) -> Option<Reference> {
+    let written = text[whole.clone()].split(['#', '?']).next()?;
     let written = match written.split_once(':') {
-        Some((path, rest)) if is_line(rest) && path.contains(['.', '/']) => path,
+        Some((path, line)) if line.starts_with(|c: char| c.is_ascii_digit()) && path.contains(['.', '/']) => path,
         Some(_) => return None,
         None => written,
     };
-    if written.is_empty() || written.starts_with(['/', '~', '@']) || starts_with_host(written) {
+    let span = whole.start..whole.start + written.len();
+    let fragment = text[span.end..whole.end].starts_with('#').then_some(span.end + 1..whole.end);
+    let relative = written.strip_prefix('/').unwrap_or(written);
+    let is_anchor = written.is_empty() && fragment.is_some();
+    if !is_anchor && (relative.is_empty() || relative.starts_with(['/', '~', '@']) || starts_with_host(relative)) {
         return None;
     }
     let path = percent_decode_str(written).decode_utf8_lossy().replace('\\', "");
-    Some((destination.start..destination.start + written.len(), path))
+    let link = Reference { role, whole: whole.clone(), fragment, ..Reference::new(Form::Link, span, path) };
+    // From the root, it may as well be a page of a web site.
+    Some(if written.starts_with('/') { Reference { role: Role::Cites, base: Base::Root, ..link } } else { link })
 }
 
 /// Whether this is a web address that lacks its scheme.

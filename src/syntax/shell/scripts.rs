@@ -1,7 +1,8 @@
 //! The scripts that a hook's shell command runs. Commands are only read, and whatever is not plain is left alone.
 
-use super::Span;
 use crate::release;
+use crate::syntax::Span;
+use crate::syntax::references::{Form, Reference};
 
 pub const PROJECT_VARIABLE: &str = "$CLAUDE_PROJECT_DIR";
 
@@ -20,13 +21,23 @@ const GUARDS: [&str; 9] = ["cd", "pushd", "if", "test", "[", "[[", "command", "f
 pub struct Script {
     /// The word in the command, with its quotes.
     pub span: Span,
+    /// The path in that word.
+    path_span: Span,
     /// Without a leading `$CLAUDE_PROJECT_DIR/`.
     pub path: String,
     /// No interpreter or package runner reads it, so the system must be able to start it.
     pub is_run_directly: bool,
 }
 
-pub fn scripts(command: &str) -> Vec<Script> {
+impl Script {
+    /// `locate` says where a span of the command is written.
+    pub fn reference(&self, locate: impl Fn(Span) -> Span) -> Reference {
+        let path = Reference::new(Form::Script, locate(self.path_span.clone()), &self.path);
+        Reference { whole: locate(self.span.clone()), ..path }
+    }
+}
+
+pub fn find(command: &str) -> Vec<Script> {
     let commands = split(command);
     let plain = commands.iter().take_while(|words| {
         words
@@ -38,13 +49,17 @@ pub fn scripts(command: &str) -> Vec<Script> {
 }
 
 /// The script of a program and its arguments, which no shell reads, and the index of the word that names it.
-pub fn script_among(words: &[&str]) -> Option<(usize, Script)> {
-    let words: Vec<Word> = words.iter().map(|&text| Word { span: 0..text.len(), text: text.to_owned() }).collect();
+pub fn among(words: &[&str]) -> Option<(usize, Script)> {
+    let words: Vec<Word> = words
+        .iter()
+        .map(|&text| Word { span: 0..text.len(), written: text.to_owned(), text: text.to_owned() })
+        .collect();
     script_of(&words)
 }
 
 struct Word {
     span: Span,
+    written: String,
     /// Without quotes and escapes.
     text: String,
 }
@@ -75,7 +90,14 @@ fn read_path(word: &Word, is_interpreted: bool) -> Option<Script> {
     if !is_path || !is_plain || path.is_empty() {
         return None;
     }
-    Some(Script { span: word.span.clone(), path: path.to_owned(), is_run_directly: !is_interpreted })
+    let spellings = [path.to_owned(), path.replace(' ', "\\ ")];
+    let (at, length) = spellings.iter().find_map(|it| Some((word.span.start + word.written.rfind(it)?, it.len())))?;
+    Some(Script {
+        span: word.span.clone(),
+        path_span: at..at + length,
+        path: path.to_owned(),
+        is_run_directly: !is_interpreted,
+    })
 }
 
 /// Simple commands as words, up to the first substitution, subshell, here-document or comment.
@@ -112,8 +134,9 @@ fn split(command: &str) -> Vec<Vec<Word>> {
             (Some('"'), '\\') => end += chars.next().map_or(0, |(_, next)| next.len_utf8()),
             _ => {}
         }
-        let word = word.get_or_insert_with(|| Word { span: at..end, text: String::new() });
+        let word = word.get_or_insert_with(|| Word { span: at..end, written: String::new(), text: String::new() });
         word.span.end = end;
+        word.written = command[word.span.clone()].to_owned();
         word.text.extend(literal);
     }
     words.extend(word);
@@ -129,7 +152,7 @@ mod tests {
         let show = |it: Script| {
             format!("{}{}", if command[it.span.clone()].contains("CLAUDE_PROJECT_DIR") { "ROOT/" } else { "" }, it.path)
         };
-        scripts(command).into_iter().map(show).collect()
+        find(command).into_iter().map(show).collect()
     }
 
     #[test]

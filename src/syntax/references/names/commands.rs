@@ -5,15 +5,11 @@ use crate::syntax::manifests::Manifest;
 use crate::syntax::references::{Form, Reference};
 use crate::syntax::{Span, is_space};
 
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Command {
-    /// The `span` and the `path` are the script's name, and `whole` starts at the program.
-    pub reference: Reference,
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Call {
     pub manifest: Manifest,
     /// Whether a dependency's program of this name would run as well: `pnpm vitest`.
     pub may_be_program: bool,
-    /// Where `cd`, `-C` or the like says that it runs.
-    pub folder: Option<String>,
     /// Whether `--filter` or the like picks the packages that it runs in.
     pub picks_packages: bool,
 }
@@ -164,12 +160,12 @@ pub(super) fn packages<'a>(text: &str, words: &'a [Span]) -> Vec<&'a Span> {
 }
 
 /// What one simple command runs: `make` may be given several targets.
-pub(super) fn read(text: &str, words: &[Span], folder: Option<&str>) -> Vec<Command> {
+pub(super) fn read(text: &str, words: &[Span], folder: Option<&str>) -> Vec<Reference> {
     const MOST_TARGETS: usize = 16;
     let Some((program, arguments)) = from_program(text, words).split_first() else { return Vec::new() };
     let name = text[program.clone()].trim_start_matches('(');
     let Some(runner) = RUNNERS.iter().find(|runner| runner.program == name) else { return Vec::new() };
-    let Some(call) = Call::parse(runner, text, arguments) else { return Vec::new() };
+    let Some(call) = Arguments::parse(runner, text, arguments) else { return Vec::new() };
     let word = |span: &Span| &text[span.clone()];
     let scripts = match (runner.program, &call.operands[..]) {
         ("make", targets) => targets,
@@ -180,30 +176,30 @@ pub(super) fn read(text: &str, words: &[Span], folder: Option<&str>) -> Vec<Comm
         _ => &[],
     };
     let is_pnpm_run = runner.program == "pnpm" && call.operands.first().is_some_and(|it| is_run(word(it)));
-    let command = |span: Span| Command {
-        reference: Reference {
-            whole: program.end - name.len()..span.end,
-            ..Reference::plain(Form::Command, span.clone(), word(&span))
-        },
+    let form = Form::Command(Call {
         manifest: runner.manifest,
         may_be_program: ["pnpm", "yarn", "bun"].contains(&runner.program) && !is_pnpm_run,
-        folder: call.folder.or(folder).map(str::to_owned),
         picks_packages: call.picks_packages,
+    });
+    let command = |span: Span| Reference {
+        whole: program.end - name.len()..span.end,
+        within: call.folder.or(folder).map(str::to_owned),
+        ..Reference::new(form, span.clone(), word(&span))
     };
     scripts.iter().take(MOST_TARGETS).map_while(|span| script_name(runner, text, span)).map(command).collect()
 }
 
 #[derive(Default)]
-struct Call<'a> {
+struct Arguments<'a> {
     /// The words that are not flags, their values or assignments.
     operands: Vec<Span>,
     folder: Option<&'a str>,
     picks_packages: bool,
 }
 
-impl<'a> Call<'a> {
-    fn parse(runner: &Runner, text: &'a str, arguments: &[Span]) -> Option<Call<'a>> {
-        let mut call = Call::default();
+impl<'a> Arguments<'a> {
+    fn parse(runner: &Runner, text: &'a str, arguments: &[Span]) -> Option<Arguments<'a>> {
+        let mut call = Arguments::default();
         let mut arguments = arguments.iter().take_while(|span| &text[(*span).clone()] != "--");
         while let Some(span) = arguments.next() {
             let word = &text[span.clone()];

@@ -1,7 +1,7 @@
 //! The variables that a hook's shell command reads, and whether the shell splits their values at spaces.
 
-use super::Span;
-use super::limits::NESTING;
+use crate::syntax::Span;
+use crate::syntax::limits::NESTING;
 
 /// A value that is split does no harm after these, or is not split.
 const TOLERANT_COMMANDS: [&str; 3] = ["echo", "case", "[["];

@@ -5,10 +5,10 @@ use std::sync::Arc;
 
 use crate::loader::document::Document;
 use crate::loader::model::Model;
-use crate::loader::offers::references::is_plain_name;
+use crate::loader::offers::names::is_plain_name;
 use crate::loader::offers::{Absence, Offer, OfferKind};
 use crate::syntax::Edit;
-use crate::syntax::references::{Form, Reference};
+use crate::syntax::references::Reference;
 use crate::workspace::change::Moves;
 use crate::workspace::project::Project;
 
@@ -55,9 +55,8 @@ pub fn edits(document: &Document<'_>, names: &[NewName]) -> Vec<Edit> {
     if names.is_empty() {
         return Vec::new();
     }
-    let forms = Form::ALL.into_iter().filter(|form| form.is_name_of_offer());
-    let references = forms.flat_map(|form| document.references_of(form));
-    let mut edits: Vec<Edit> = references.filter_map(|reference| follow(document, &reference, names)).collect();
+    let references = document.all_references().filter(|it| it.names_offer());
+    let mut edits: Vec<Edit> = references.filter_map(|reference| follow(document, reference, names)).collect();
     if let Some(span) = document.own_name() {
         let written = &document.text()[span.clone()];
         let own = names.iter().find(|name| name.changes_key && name.real == document.real && name.old == written);

@@ -1,18 +1,23 @@
+use std::path::Path;
+
 use expect_test::{Expect, expect};
 
+use super::drawings::aligned_edit;
 use crate::syntax::Source;
-use crate::syntax::names::drawings::aligned_edit;
+use crate::syntax::references::{Role, Syntax};
 
 fn show(text: &str) -> String {
     let source = Source::new(text.to_owned());
-    let names = source.names();
-    let paths = names.paths.iter().map(|name| {
-        let readings: Vec<String> = name.readings("").into_iter().map(|reading| reading.path).collect();
-        format!("{:?} «{}» {}\n", name.reference.form, &text[name.reference.span.clone()], readings.join(" or "))
+    let all = &source.references(Syntax::Markdown).0;
+    let paths = all.iter().filter(|it| it.role == Role::Names).map(|name| {
+        let after_cd = name.within.as_ref().map(|within| format!("{within}/{}", name.plain_path()));
+        let spellings = [after_cd.as_deref(), Some(name.plain_path()), name.without_top()];
+        let readings: Vec<String> = spellings.into_iter().filter_map(|it| super::join("", it?)).collect();
+        format!("{:?} «{}» {}\n", name.form, &text[name.span.clone()], readings.join(" or "))
     });
-    let commands = names.commands.iter().map(|it| {
-        let folder = it.folder.as_ref().map(|folder| format!(" in {folder}")).unwrap_or_default();
-        format!("{:?} «{}» {}{folder}\n", it.manifest, &text[it.reference.whole.clone()], it.reference.path)
+    let commands = all.iter().filter_map(|it| {
+        let folder = it.within.as_ref().map(|folder| format!(" in {folder}")).unwrap_or_default();
+        Some(format!("{:?} «{}» {}{folder}\n", it.call()?.manifest, &text[it.whole.clone()], it.path))
     });
     paths.chain(commands).collect()
 }
@@ -162,10 +167,12 @@ fn other_drawings() {
 #[test]
 fn a_top_line_is_the_project_only_if_the_drawing_fits() {
     let source = Source::new("```\nshop/\n├── README.md\n├── a.ts\n└── b.ts\n```\n".to_owned());
-    let (names, readme) = (source.names(), &source.names().paths[1]);
-    assert_eq!(names.locate(readme, "docs", |path| ["README.md", "a.ts"].contains(&path)).unwrap(), "README.md");
-    assert_eq!(names.locate(readme, "docs", |path| path == "README.md"), None);
-    assert_eq!(names.parent(readme).unwrap().path(), "shop");
+    let all = source.references(Syntax::Markdown);
+    let readme = &all.0[1];
+    let fits =
+        |files: &[&str]| all.drawing_fits(readme, Path::new("README.md"), |path| files.iter().any(|it| path == *it));
+    assert_eq!((fits(&["README.md", "a.ts"]), fits(&["README.md"])), (true, false));
+    assert_eq!(all.parent(readme).unwrap().plain_path(), "shop");
 }
 
 #[test]
@@ -183,7 +190,9 @@ fn a_comment_keeps_its_column() {
 
 #[test]
 fn huge_input_is_read_up_to_the_limit() {
-    let count = |piece: &str| Source::new(format!("```\n{} a/b.ts\n```\n", piece.repeat(100_000))).names().paths.len();
+    let count = |piece: &str| {
+        Source::new(format!("```\n{} a/b.ts\n```\n", piece.repeat(100_000))).references(Syntax::Markdown).0.len()
+    };
     assert_eq!([count("─"), count("├── a.ts\n")], [1, crate::syntax::limits::NAMES]);
 }
 
@@ -193,13 +202,13 @@ proptest::proptest! {
     #[test]
     fn spans_are_in_the_text(text in r#"(```\n|\n|\r|  | |`|├── |│|\|--|a/|b\.ts|한|は|[-*#:()\[\]"'=@.]|\]\(|make |cd |npm run ){0,40}"#) {
         let source = Source::new(text.clone());
-        for name in &source.names().paths {
-            let written = text[name.reference.span.clone()].trim_start_matches("./");
-            proptest::prop_assert!(name.reference.path.ends_with(written));
-            aligned_edit(&text, &name.reference.span, "x");
+        for name in source.references(Syntax::Markdown).names_from(0) {
+            let written = text[name.span.clone()].trim_start_matches("./");
+            proptest::prop_assert!(name.path.ends_with(written));
+            aligned_edit(&text, &name.span, "x");
         }
-        for command in &source.names().commands {
-            proptest::prop_assert_eq!(&text[command.reference.span.clone()], &command.reference.path);
+        for command in source.references(Syntax::Markdown).0.iter().filter(|it| it.role == Role::Calls) {
+            proptest::prop_assert_eq!(&text[command.span.clone()], &command.path);
         }
     }
 }

@@ -1,0 +1,4 @@
+//! Shell commands, which are only read and never run.
+pub mod removals;
+pub mod scripts;
+pub mod variables;
