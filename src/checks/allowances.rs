@@ -15,7 +15,7 @@ pub(super) fn findings(document: &Document<'_>, check: &Check) -> Option<Vec<usi
     if is_off || reads_others || !is_fully_checked(document) {
         return None;
     }
-    if !document.is_any_of(check.kinds) {
+    if !check.runs_on(document) {
         return Some(Vec::new());
     }
     let reads_history = check.reads.contains(&Input::History);

@@ -3,8 +3,8 @@
 use std::path::{Path, PathBuf};
 
 use super::Diagnostic;
+use crate::loader::delivery::When;
 use crate::loader::document::Document;
-use crate::loader::effect::When;
 use crate::syntax::paths::Pattern;
 use crate::syntax::wording::code;
 use crate::syntax::{Edit, Span, lines};

@@ -13,6 +13,8 @@ pub mod rules;
 pub mod settings;
 pub mod size;
 pub mod skills;
+#[cfg(test)]
+mod table_tests;
 
 use std::borrow::Cow;
 use std::path::{Path, PathBuf};
@@ -101,6 +103,17 @@ pub struct Check {
     run: fn(&Document<'_>) -> Vec<Finding>,
 }
 
+impl Check {
+    /// A skill that is the user's own may be installed from anywhere, so it gets only the checks that instructions do.
+    pub fn runs_on(&self, document: &Document<'_>) -> bool {
+        document.is_any_of(self.kinds) && (!self.is_only_for_offers() || document.is_own_offer())
+    }
+
+    fn is_only_for_offers(&self) -> bool {
+        self.kinds.iter().all(|kind| kind.is_offer())
+    }
+}
+
 /// Something that a check reads, and that can change while the checked file and what loads stay the same.
 /// Manifests, settings and other files that are not Markdown need no entry: an edit to one invalidates everything.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -135,7 +148,11 @@ pub mod kinds {
 
     pub const WITH_IMPORTS: &[DocumentKind] = &[Instructions, ImportedProse, ImportedCode];
     pub const WITH_PATHS: &[DocumentKind] = &[Instructions, ImportedProse, ImportedCode, Skill];
-    pub const PROSE: &[DocumentKind] = &[Instructions, ImportedProse, MemoryIndex];
+    /// What loads with other files, unasked.
+    pub const LOADED_PROSE: &[DocumentKind] = &[Instructions, ImportedProse, MemoryIndex];
+    /// All that is written for Claude.
+    pub const PROSE: &[DocumentKind] =
+        &[Instructions, ImportedProse, Skill, Command, Subagent, MemoryIndex, MemoryTopic];
     pub const WITH_NAMES: &[DocumentKind] = &[Instructions, ImportedProse, Skill, Command, Subagent];
     pub const INSTRUCTIONS: &[DocumentKind] = &[Instructions];
     pub const OFFERS: &[DocumentKind] = &[Skill, Command, Subagent];
@@ -253,14 +270,14 @@ pub fn check_some(model: &Model, path: &Path, is_wanted: impl Fn(&Check) -> bool
         return None;
     }
     let mut diagnostics = Vec::new();
-    for check in CHECKS.iter().filter(|check| document.is_any_of(check.kinds) && is_wanted(check)) {
+    for check in CHECKS.iter().filter(|check| check.runs_on(&document) && is_wanted(check)) {
         let level = config.level(check.code).unwrap_or(check.level);
         let is_allowed_in_file = name.as_ref().is_some_and(|name| config.allows(name, check.code));
         if level == Level::Off || is_allowed_in_file {
             continue;
         }
         // A level that was chosen for instructions must not turn a build red for a skill.
-        let is_capped = document.is_offer() && check.kinds.iter().any(|kind| !kind.is_offer());
+        let is_capped = document.is_offer() && !check.is_only_for_offers();
         let level = if is_capped { level.min(Level::Warning) } else { level };
         for Finding { span, message, fixes, advice, highest_level } in (check.run)(&document) {
             let level = level.min(highest_level);

@@ -6,10 +6,9 @@ use std::process::ExitCode;
 use anyhow::bail;
 
 use super::invocation::Invocation;
-use super::output::note;
-use super::output::{Format, defused, print, print_json};
-use crate::ide::context::why_not;
+use super::output::{Format, defused, note, print, print_json};
 use crate::ide::coverage::Coverage;
+use crate::ide::reasons::Reason;
 use crate::loader::document::Document;
 use crate::loader::model::Model;
 use crate::syntax::wording::{code, printable};
@@ -50,7 +49,7 @@ pub fn run(arguments: &Arguments) -> anyhow::Result<ExitCode> {
     } else if document.visit.is_none()
         && let Some(skip) = skip
     {
-        note(&format!("{name} does not load. {}", why_not(&model.loader, skip).1));
+        note(&format!("{name} does not load. {}", Reason::of_skip(model.project(), skip).sentence()));
     } else if files.is_empty() {
         note(&format!("{name} applies to no file. Files that git ignores are not listed."));
     }

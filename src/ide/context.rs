@@ -6,13 +6,13 @@ use rustc_hash::FxHashSet;
 use serde::Serialize;
 
 use super::offered::{self, ListingTotal, Offered};
+use super::reasons::Reason;
 use crate::checks::intent::importer::Importer;
 use crate::checks::intent::unresolved::{self, Cause};
-use crate::loader::Loader;
 use crate::loader::pattern::Matcher;
-use crate::loader::placement;
 use crate::loader::visit::{Entry, Scope, Skip, Visit};
-use crate::release::{self, DOT_CLAUDE, MAX_HOPS, SETTINGS};
+use crate::loader::{Loader, placement};
+use crate::release::{self, DOT_CLAUDE, SETTINGS};
 use crate::syntax::content::Size;
 use crate::syntax::wording::{self, code};
 use crate::workspace::{paths, secrets};
@@ -56,6 +56,12 @@ pub struct NotLoaded {
     pub path: String,
     pub reason: &'static str,
     pub message: String,
+}
+
+impl NotLoaded {
+    pub fn new(path: &Path, reason: &Reason) -> NotLoaded {
+        NotLoaded { path: native(path), reason: reason.code, message: reason.sentence() }
+    }
 }
 
 impl Loaded {
@@ -166,36 +172,13 @@ fn is_worth_listing(visit: &Visit) -> bool {
 fn skipped(loader: &Loader, visit: &Visit, file: Option<&Path>) -> NotLoaded {
     let patterns = || wording::list(visit.paths().iter().flat_map(|it| &it.patterns).map(|it| code(&it.text)), 3);
     let (reason, message) = match (&visit.outcome, file) {
-        (Err(skip), _) => why_not(loader, skip),
+        (Err(skip), _) => return NotLoaded::new(&visit.path, &Reason::of_skip(&loader.project, skip)),
         (Ok(_), Some(file)) if folder_meant_by(file).is_none() => {
             ("no-match", format!("Its `paths` do not match this file: {}.", patterns()))
         }
         (Ok(_), _) => ("scoped", format!("It loads when Claude reads a file that matches {}.", patterns())),
     };
     NotLoaded { path: native(&visit.path), reason, message }
-}
-
-/// A word for programs, and a sentence for people.
-pub fn why_not(loader: &Loader, skip: &Skip) -> (&'static str, String) {
-    let (reason, message) = match skip {
-        Skip::Repeat => ("repeat", "Claude Code has already come to it another way."),
-        Skip::TooDeep => return ("too-deep", format!("It is more than {MAX_HOPS} imports away.")),
-        Skip::Excluded => ("excluded", "`claudeMdExcludes` matches it."),
-        Skip::NeedsApproval => {
-            ("needs-approval", "It is outside the working directory, and needs the user's approval.")
-        }
-        Skip::External => ("external", "It is outside the working directory, where nothing loads from on a read."),
-        Skip::RefusedType => ("refused-type", "Claude Code does not load this type of file."),
-        Skip::Empty => ("empty", "It is empty, but for frontmatter and comments."),
-        Skip::TooLarge => ("too-large", "It is over 4 MiB."),
-        Skip::Unreadable(kind) => return ("unreadable", format!("It cannot be read ({kind}).")),
-        Skip::DanglingLink => ("dangling-link", "It is a link that leads nowhere."),
-        Skip::NotAFile => ("not-a-file", "It is not a regular file."),
-        Skip::Shadowed(by) => return ("shadowed", format!("{} turns `AGENTS.md` off.", code(loader.project.show(by)))),
-        Skip::SameText => ("same-text", "The same text has already loaded from another file."),
-        Skip::TurnedOff => ("turned-off", "A setting or a variable turns it off."),
-    };
-    (reason, message.to_owned())
 }
 
 fn unresolved_imports<'a>(loader: &Loader, visits: impl Iterator<Item = &'a Visit>) -> Vec<NotLoaded> {

@@ -4,10 +4,12 @@ use std::cell::OnceCell;
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
+use crate::loader::delivery::{Delivery, When};
 use crate::loader::document::Document;
 use crate::loader::kind::DocumentKind;
 use crate::loader::matching::Search;
 use crate::syntax::paths::{Paths, Pattern};
+use crate::workspace::project::Project;
 
 /// The files whose reading finds a document loaded.
 pub struct Coverage<'a> {
@@ -21,14 +23,21 @@ pub struct Coverage<'a> {
 impl<'a> Coverage<'a> {
     /// `None` for a kind of document that gives no instructions.
     pub fn of(document: &Document<'a>) -> Option<Coverage<'a>> {
-        match document.kind {
-            DocumentKind::Skill => Some(Coverage::of_skill(document)),
-            DocumentKind::Instructions
-            | DocumentKind::ImportedProse
-            | DocumentKind::ImportedCode
-            | DocumentKind::MemoryIndex => Some(Coverage::of_visits(document)),
-            _ => None,
+        if !document.kind.has_imports() && ![DocumentKind::Skill, DocumentKind::MemoryIndex].contains(&document.kind) {
+            return None;
         }
+        Some(Coverage::of_deliveries(document.project, &document.model.deliveries(&document.real)))
+    }
+
+    /// Text that loads counts before a line in a listing.
+    pub fn of_deliveries(project: &'a Project, deliveries: &[Delivery<'_>]) -> Coverage<'a> {
+        let times = || {
+            deliveries.iter().filter(|it| it.visit().is_some() == deliveries[0].visit().is_some()).map(|it| &it.when)
+        };
+        Coverage::new(
+            times().any(|when| *when == When::Launch),
+            times().filter_map(|when| Search::for_delivery(project, when)),
+        )
     }
 
     /// Of a rule that does not load yet. `None` if it has no scope, or there is no index.
@@ -39,25 +48,6 @@ impl<'a> Coverage<'a> {
 
     fn new(is_always: bool, searches: impl IntoIterator<Item = Search<'a>>) -> Coverage<'a> {
         Coverage { is_always, searches: searches.into_iter().collect(), union: OnceCell::new() }
-    }
-
-    fn of_visits(document: &Document<'a>) -> Coverage<'a> {
-        let loading = || document.model.visits_of(&document.real).filter(|visit| visit.loads());
-        let is_always = loading().any(|visit| visit.loads_at_launch());
-        Coverage::new(is_always, loading().filter_map(|visit| Search::for_visit(document.project, visit)))
-    }
-
-    /// A skill's `paths` count only when Claude Code starts in its folder [skills-paths].
-    fn of_skill(document: &Document<'a>) -> Coverage<'a> {
-        let Some(base) = document.base() else { return Coverage::new(false, None) };
-        let is_at_root = *base == *document.project.root;
-        if is_at_root
-            && let Some((paths, _)) = document.paths()
-            && paths.is_scope()
-        {
-            return Coverage::new(false, Search::for_patterns(document.project, &base, &paths.patterns));
-        }
-        Coverage::new(is_at_root, Search::for_text(document.project, &base, "*"))
     }
 
     /// Whether it applies to only some files, and the index can tell which.

@@ -1,10 +1,10 @@
 //! When a file loads, in words.
 
-use super::context::why_not;
 use super::coverage::Coverage;
 use super::describe_offer::{self, Summary};
+use super::reasons::Reason;
+use crate::loader::delivery::When;
 use crate::loader::document::Document;
-use crate::loader::effect::When;
 use crate::loader::kind::DocumentKind;
 use crate::loader::visit::{Scope, Visit};
 use crate::release::{MAX_MEMORY_CHARACTERS, MAX_MEMORY_LINES};
@@ -22,10 +22,17 @@ pub struct Description<'a> {
 
 /// Follows "loads".
 pub fn when(document: &Document<'_>, visit: &Visit) -> String {
-    match (&visit.base, &visit.folder) {
-        (Some(_), _) => "when Claude reads a matching file".to_owned(),
-        (_, Some(folder)) => format!("when Claude reads a file in {}", document.folder_name(folder)),
-        _ => "always, at launch".to_owned(),
+    match When::of(visit) {
+        When::Launch => "always, at launch".to_owned(),
+        later => format!("when {}", trigger(document, &later)),
+    }
+}
+
+/// What brings text that does not come at launch.
+pub fn trigger(document: &Document<'_>, when: &When) -> String {
+    match when {
+        When::Nested(folder) => format!("Claude reads a file in {}", document.folder_name(folder)),
+        _ => "Claude reads a matching file".to_owned(),
     }
 }
 
@@ -53,7 +60,7 @@ fn plain<'a>(when: &str, detail: &str) -> Description<'a> {
 
 fn skipped<'a>(document: &Document<'a>) -> Option<Description<'a>> {
     let skip = document.model.visits_of(&document.real).find_map(|visit| visit.outcome.as_ref().err())?;
-    let reason = why_not(&document.model.loader, skip).1;
+    let reason = Reason::of_skip(document.project, skip).sentence();
     match Coverage::intended(document) {
         None => Some(plain("Does not load", &reason)),
         files => {

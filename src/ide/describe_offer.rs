@@ -1,8 +1,9 @@
 //! How a skill, a command or a subagent is offered and what it costs, in words.
 
-use super::offered::why_not_offered;
+use super::describe;
+use super::reasons::Reason;
+use crate::loader::delivery::When;
 use crate::loader::document::Document;
-use crate::loader::effect::When;
 use crate::loader::offers::listing::{Listed, Listing};
 use crate::loader::offers::{Offer, OfferKind};
 use crate::release::SKILL_OVERRIDES_KEY;
@@ -23,7 +24,7 @@ pub struct Summary {
 pub fn summary(document: &Document<'_>, offer: &Offer) -> Summary {
     let may_show = document.model.may_show(&offer.real, &document.real) || offer.is_personal();
     let listing = document.model.listing_with(offer);
-    let entry = listing.entries.iter().find(|entry| entry.offer.path == offer.path);
+    let entry = listing.entry_of(offer);
     let name = entry.map_or(&offer.name, |entry| &entry.name);
     let mut details = why_not_listed_whole(document, offer, entry, &listing);
     if may_show && offer.is_offered() {
@@ -58,14 +59,12 @@ fn when(document: &Document<'_>, offer: &Offer) -> String {
         Err(_) => "not offered".to_owned(),
         Ok(_) if offer.is_manual => "only the user can invoke it".to_owned(),
         Ok(When::Launch) => "offered at launch".to_owned(),
-        Ok(When::Nested(folder)) => format!("offered once Claude reads a file in {}", document.folder_name(folder)),
-        Ok(When::Pattern { .. }) => "offered once Claude reads a matching file".to_owned(),
+        Ok(when) => format!("offered once {}", describe::trigger(document, when)),
     }
 }
 
 fn cost(offer: &Offer, entry: Option<&Listed>) -> String {
-    let body = offer.source.as_ref().and_then(|source| source.frontmatter()).map_or(0, |it| it.body);
-    let text = Size::of(offer.text()[body..].trim());
+    let text = Size::of(offer.prompt());
     let tokens = entry.map(|entry| wording::tokens(entry.size().tokens));
     match (entry, tokens) {
         (Some(Listed { description: None, .. }), Some(tokens)) => {
@@ -85,7 +84,7 @@ fn why_not_listed_whole(
 ) -> Vec<String> {
     let mut reasons = Vec::new();
     match (&offer.outcome, entry) {
-        (Err(absence), _) => reasons.push(why_not_offered(&document.model.loader, absence).1),
+        (Err(_), _) => reasons.push(Reason::of_offer(document.project, offer).sentence()),
         (_, None) => reasons.push("Claude is not told of it, so it costs nothing until then.".to_owned()),
         (_, Some(entry)) if entry.is_over_budget => {
             reasons.push(format!("Claude sees only its name: {}.", use_of_budget(listing)));

@@ -11,6 +11,7 @@ pub mod left_behind;
 pub mod navigation;
 pub mod needs_index;
 pub mod offered;
+pub mod reasons;
 pub mod sections;
 pub mod worst;
 

@@ -5,16 +5,14 @@ use std::path::Path;
 use rustc_hash::FxHashSet;
 use serde::Serialize;
 
-use super::context::{NotLoaded, native, why_not};
+use super::context::{NotLoaded, native};
+use super::reasons::Reason;
 use crate::loader::Loader;
-use crate::loader::effect::When;
 use crate::loader::offers::listing::{Listed, Listing};
-use crate::loader::offers::{Absence, Offer, OfferKind};
+use crate::loader::offers::{Offer, OfferKind};
 use crate::loader::visit::Scope;
-use crate::release::{MAX_SKILL_BYTES, SKILL_OVERRIDES_KEY};
 use crate::syntax::content::Size;
 use crate::syntax::credentials;
-use crate::syntax::wording::{code, grouped};
 use crate::workspace::{paths, secrets};
 
 /// Stands for a description that may not be shown.
@@ -105,36 +103,6 @@ fn may_show(loader: &Loader, offer: &Offer) -> bool {
 /// The files that are in none of these listings.
 pub(super) fn unlisted(loader: &Loader, offers: &[Offer], listings: &[&Listing]) -> Vec<NotLoaded> {
     let mut seen: FxHashSet<&Path> = listings.iter().flat_map(|it| &it.entries).map(|it| &*it.offer.real).collect();
-    let mut entries = Vec::new();
-    for offer in offers.iter().filter(|offer| seen.insert(&offer.real)) {
-        let (reason, message) = match &offer.outcome {
-            Err(absence) => why_not_offered(loader, absence),
-            Ok(When::Pattern { .. }) if !offer.is_manual => {
-                ("scoped", "It is offered once Claude reads a file that its `paths` match.".to_owned())
-            }
-            Ok(_) => ("manual", "Only the user can invoke it.".to_owned()),
-        };
-        entries.push(NotLoaded { path: native(&offer.path), reason, message });
-    }
-    entries
-}
-
-/// A word for programs, and a sentence for people.
-pub fn why_not_offered(loader: &Loader, absence: &Absence) -> (&'static str, String) {
-    let name = |path: &Path| code(loader.project.show(path));
-    match absence {
-        Absence::Skipped(skip) => why_not(loader, skip),
-        Absence::TooLarge => ("too-large", format!("It is over {} bytes.", grouped(MAX_SKILL_BYTES))),
-        Absence::NoName => ("no-name", "A subagent needs a `name` in valid frontmatter.".to_owned()),
-        Absence::RefusedName => ("refused-name", "A subagent's name cannot start with `-` or have a `:`.".to_owned()),
-        Absence::NoDescription => ("no-description", "A subagent needs a `description`.".to_owned()),
-        Absence::Shadowed(by) | Absence::Overridden(by) => ("shadowed", format!("{} has the same name.", name(by))),
-        Absence::BuiltInName => ("shadowed", "It has `paths`, and a built-in skill has the same name.".to_owned()),
-        Absence::BesideSkill(skill) => ("beside-skill", format!("{} stands for its whole folder.", name(skill))),
-        Absence::InSubfolder => {
-            ("other-folder", "It is offered only when Claude Code starts in its folder.".to_owned())
-        }
-        Absence::IgnoredFolder => ("ignored-folder", "It is in a subfolder that git ignores.".to_owned()),
-        Absence::TurnedOff => ("turned-off", format!("`{SKILL_OVERRIDES_KEY}` turns it off.")),
-    }
+    let unlisted = offers.iter().filter(|offer| seen.insert(&offer.real));
+    unlisted.map(|offer| NotLoaded::new(&offer.path, &Reason::of_offer(&loader.project, offer))).collect()
 }

@@ -95,12 +95,15 @@ impl<'a> Document<'a> {
         Some(self.source.as_ref()?.markdown())
     }
 
-    /// The file as Markdown, if it loads and is written for people. An imported source file is not.
+    /// The file as Markdown, if it is written for Claude and is ours to judge. An imported source file is not.
     pub fn prose(&self) -> Option<&Markdown> {
-        if self.visit.is_none() || self.kind == DocumentKind::ImportedCode {
-            return None;
-        }
-        self.markdown()
+        let is_prose = if self.visit.is_some() { self.kind != DocumentKind::ImportedCode } else { self.is_own_offer() };
+        self.markdown().filter(|_| is_prose)
+    }
+
+    /// Whether Claude never gets its block comments.
+    pub fn loses_comments(&self) -> bool {
+        self.visit.is_some() && !self.is_offer()
     }
 
     /// Those of its [`Document::prose`].

@@ -1,163 +1,80 @@
-//! The difference between two models: which text starts or stops loading, for which files, and at what cost, and
-//! which skills, commands and subagents appear, vanish or change.
+//! The difference between the deliveries of two models: which text starts or stops reaching Claude, when, and at what cost.
 
 use std::collections::BTreeMap;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use rustc_hash::FxHashSet;
+
+use super::delivery::{Delivery, When};
 use super::model::Model;
-use super::offers::tools::Tools;
-use super::offers::{Offer, OfferKind};
-use super::visit::Visit;
-use crate::syntax::Source;
+use super::offers::OfferKind;
 use crate::syntax::lines;
-use crate::syntax::paths::Paths;
 use crate::workspace::change::Moves;
 
-pub struct Effect {
-    /// By real path. A file that loads the same text at the same times is left out.
-    pub files: BTreeMap<Arc<Path>, FileEffect>,
-    /// By real path. One that is offered as before is left out.
-    pub offers: BTreeMap<Arc<Path>, OfferEffect>,
+pub struct Effect<'a> {
+    /// Every file that reaches Claude on either side, by its real path.
+    pub files: BTreeMap<PathBuf, FileEffect<'a>>,
 }
 
-/// A side is `None` where the file is not offered.
 #[derive(Default)]
-pub struct OfferEffect {
-    pub before: Option<Offering>,
-    pub after: Option<Offering>,
+pub struct FileEffect<'a> {
+    pub before: Vec<Delivery<'a>>,
+    pub after: Vec<Delivery<'a>>,
 }
 
-/// How a skill, a command or a subagent is offered, whatever the budget leaves of it.
-#[derive(PartialEq, Eq)]
-pub struct Offering {
-    pub kind: OfferKind,
-    pub name: String,
-    pub alias: Option<String>,
-    pub when: When,
-    pub is_manual: bool,
-    pub description: String,
-    /// Of a subagent.
-    pub tools: Option<Tools>,
-}
-
-/// The ways in which one file loads, the soonest first. There are none if it does not load.
-#[derive(Default)]
-pub struct FileEffect {
-    pub before: Vec<Loading>,
-    pub after: Vec<Loading>,
-}
-
-pub struct Loading {
-    pub when: When,
-    pub source: Arc<Source>,
-}
-
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub enum When {
-    Launch,
-    /// Claude reads a file below this folder.
-    Nested(Arc<Path>),
-    /// Claude reads a file that these globs match, from `base`.
-    Pattern {
-        base: Arc<Path>,
-        globs: Vec<String>,
-    },
-}
-
-impl Effect {
+impl<'a> Effect<'a> {
     /// A file or a folder that `moves` takes elsewhere goes by its new path.
-    pub fn between(before: &Model, after: &Model, moves: &Moves) -> Effect {
-        let mut files = BTreeMap::<Arc<Path>, FileEffect>::new();
-        for (real, mut loading) in loadings(before) {
-            loading.when.follow(moves);
-            files.entry(moves.place_of(&real).into()).or_default().before.push(loading);
+    pub fn between(before: &'a Model, after: &'a Model, moves: &Moves) -> Effect<'a> {
+        let mut files = BTreeMap::<PathBuf, FileEffect<'_>>::new();
+        for real in before.delivered_files().collect::<FxHashSet<_>>() {
+            let mut deliveries = before.deliveries(real);
+            deliveries.iter_mut().for_each(|delivery| delivery.when.follow(moves));
+            files.entry(moves.place_of(real)).or_default().before = deliveries;
         }
-        for (real, loading) in loadings(after) {
-            files.entry(real).or_default().after.push(loading);
+        for real in after.delivered_files().collect::<FxHashSet<_>>() {
+            files.entry(real.to_path_buf()).or_default().after = after.deliveries(real);
         }
-        files.retain(|_, file| file.changes_when() || file.changes_text());
-        Effect { files, offers: offer_effects(before, after, moves) }
+        Effect { files }
+    }
+
+    /// What only the budget of the listing does to a file is no change of its own.
+    pub fn changed(&self) -> impl Iterator<Item = (&Path, &FileEffect<'a>)> {
+        let all = self.files.iter().map(|(real, file)| (real.as_path(), file));
+        all.filter(|(_, file)| file.changes_when() || file.changes_name() || file.changes_text(|_| true))
     }
 }
 
-fn offer_effects(before: &Model, after: &Model, moves: &Moves) -> BTreeMap<Arc<Path>, OfferEffect> {
-    let mut offers = BTreeMap::<Arc<Path>, OfferEffect>::new();
-    for offer in before.offers() {
-        let Some(mut offering) = Offering::of(offer) else { continue };
-        offering.when.follow(moves);
-        offers.entry(moves.place_of(&offer.real).into()).or_default().before.get_or_insert(offering);
+impl FileEffect<'_> {
+    /// Whether it is only ever a skill, a command or a subagent.
+    pub fn is_of_offer(&self) -> bool {
+        self.before.iter().chain(&self.after).all(|delivery| delivery.offer().is_some())
     }
-    for offer in after.offers() {
-        let Some(offering) = Offering::of(offer) else { continue };
-        offers.entry(offer.real.clone()).or_default().after.get_or_insert(offering);
-    }
-    offers.retain(|_, effect| effect.before != effect.after);
-    offers
-}
 
-impl OfferEffect {
+    pub fn changes_when(&self) -> bool {
+        fn times<'s>(side: &'s [Delivery<'_>]) -> impl Iterator<Item = (&'s When, Option<bool>)> {
+            side.iter().map(|it| (&it.when, it.offer().map(|offer| offer.is_manual)))
+        }
+        !times(&self.before).eq(times(&self.after))
+    }
+
     /// Whether Claude can no longer invoke it by a name that it had, or can by a new one.
     pub fn changes_name(&self) -> bool {
-        let names = |side: &Option<Offering>| side.as_ref().map(|it| (it.name.clone(), it.alias.clone(), it.is_manual));
+        fn names<'s>(side: &[Delivery<'s>]) -> Option<(OfferKind, &'s str, Option<&'s str>)> {
+            side.iter().find_map(Delivery::offer).map(|it| (it.kind, it.name.as_str(), it.alias()))
+        }
         names(&self.before) != names(&self.after)
     }
-}
 
-impl Offering {
-    fn of(offer: &Offer) -> Option<Offering> {
-        Some(Offering {
-            when: offer.outcome.clone().ok()?,
-            kind: offer.kind,
-            name: offer.name.clone(),
-            alias: offer.alias().map(str::to_owned),
-            is_manual: offer.is_manual,
-            description: offer.description(),
-            tools: if offer.kind == OfferKind::Subagent { Some(offer.tools()) } else { None },
-        })
+    /// Whether Claude is given other lines, in the deliveries that `counts` picks. How they end does not count.
+    pub fn changes_text(&self, counts: fn(&Delivery<'_>) -> bool) -> bool {
+        let [before, after] = [&self.before, &self.after].map(|side| side.first().and_then(Delivery::source));
+        let text = |side: &[Delivery<'_>]| {
+            let mut texts: Vec<String> = side.iter().filter(|it| counts(it)).map(Delivery::text).collect();
+            texts.dedup();
+            let text = texts.join("\n");
+            lines::spans(&text, 0..text.len()).map(|line| text[line].trim_end().to_owned()).collect::<Vec<_>>()
+        };
+        !before.zip(after).is_some_and(|(old, new)| Arc::ptr_eq(old, new)) && text(&self.before) != text(&self.after)
     }
-}
-
-impl FileEffect {
-    pub fn changes_when(&self) -> bool {
-        !self.before.iter().map(|it| &it.when).eq(self.after.iter().map(|it| &it.when))
-    }
-
-    /// Whether Claude is given other lines. How they end does not count.
-    pub fn changes_text(&self) -> bool {
-        let (Some(before), Some(after)) = (self.before.first(), self.after.first()) else { return true };
-        !Arc::ptr_eq(&before.source, &after.source) && loaded_lines(&before.source) != loaded_lines(&after.source)
-    }
-}
-
-impl When {
-    fn follow(&mut self, moves: &Moves) {
-        if let When::Nested(folder) | When::Pattern { base: folder, .. } = self {
-            *folder = moves.place_of(folder).into();
-        }
-    }
-
-    pub(super) fn matching(base: Arc<Path>, scope: &Paths) -> When {
-        When::Pattern { base, globs: scope.patterns.iter().flat_map(|pattern| pattern.globs.clone()).collect() }
-    }
-
-    pub fn of(visit: &Visit) -> When {
-        match (&visit.base, visit.paths(), &visit.folder) {
-            (Some(base), Some(scope), _) => When::matching(base.clone(), scope),
-            (_, _, Some(folder)) => When::Nested(folder.clone()),
-            _ => When::Launch,
-        }
-    }
-}
-
-fn loadings(model: &Model) -> impl Iterator<Item = (Arc<Path>, Loading)> {
-    model.visits.iter().filter_map(|visit| {
-        let source = visit.source()?.clone();
-        Some((visit.real.clone(), Loading { when: When::of(visit), source }))
-    })
-}
-
-fn loaded_lines(source: &Source) -> Vec<String> {
-    let text = source.markdown().content.text(&source.text);
-    lines::spans(&text, 0..text.len()).map(|line| text[line].trim_end().to_owned()).collect()
 }

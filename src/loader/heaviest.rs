@@ -8,6 +8,7 @@ use std::path::{Path, PathBuf};
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::delivery::When;
 use super::matching::Search;
 use super::model::Model;
 use super::name_classes::{NameClass, NameClasses};
@@ -67,7 +68,7 @@ impl<'a> Weights<'a> {
             if !visit.is_scoped() {
                 let Some(id) = visit.folder.as_deref().and_then(id_of) else { continue };
                 unscoped[index.subtree(id)].iter_mut().for_each(|sum| *sum += weight);
-            } else if let Some(search) = Search::for_visit(project, visit)
+            } else if let Some(search) = Search::for_delivery(project, &When::of(visit))
                 && let Some((start_folder, start_state)) = search.start.clone()
             {
                 rules.push(ScopedRule { visit, search, start_folder, start_state, weight });

@@ -3,8 +3,8 @@
 use std::ops::{ControlFlow, Range};
 use std::path::{Path, PathBuf};
 
+use super::delivery::When;
 use super::pattern::{Glob, MatchState, Matcher};
-use super::visit::Visit;
 use super::wildcard::Segment;
 use crate::syntax::paths::Pattern;
 use crate::workspace::index::{self, Folder, Index, IndexKey};
@@ -49,11 +49,15 @@ impl<'a> Search<'a> {
         Search::named_by(project, base, &Pattern::detached(pattern))
     }
 
-    /// The files whose reading finds this visit loaded.
-    pub fn for_visit(project: &'a Project, visit: &Visit) -> Option<Search<'a>> {
-        match visit.base.as_ref().zip(visit.paths()) {
-            Some((base, scope)) => Search::for_patterns(project, base, &scope.patterns),
-            None => Search::for_text(project, visit.folder.as_ref().unwrap_or(&project.root), "*"),
+    /// The files whose reading finds something delivered.
+    pub fn for_delivery(project: &'a Project, when: &When) -> Option<Search<'a>> {
+        match when {
+            When::Launch => Search::for_text(project, &project.root, "*"),
+            When::Nested(folder) => Search::for_text(project, folder, "*"),
+            When::Pattern { base, globs } => {
+                Search::new(project, base, Matcher::from_globs(globs.iter().map(String::as_str)), &globs.join("\0"))
+            }
+            When::OnUse => None,
         }
     }
 

@@ -1,6 +1,7 @@
 //! The model: which files load, when, through what, and why not.
 
 pub mod budget;
+pub mod delivery;
 pub mod document;
 pub mod earlier;
 pub mod effect;

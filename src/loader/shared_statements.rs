@@ -4,6 +4,7 @@ use std::path::Path;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::delivery::When;
 use super::matching::Search;
 use super::model::Model;
 use super::visit::Visit;
@@ -115,7 +116,8 @@ impl Model {
         if !scoped.is_scoped() || other.loads_at_launch() {
             return true;
         }
-        let searches = Search::for_visit(self.project(), other).zip(Search::for_visit(self.project(), scoped));
+        let searches = Search::for_delivery(self.project(), &When::of(other))
+            .zip(Search::for_delivery(self.project(), &When::of(scoped)));
         searches.is_some_and(|(one, other)| one.overlaps(&other))
     }
 }

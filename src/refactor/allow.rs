@@ -37,7 +37,7 @@ fn comment(document: &Document<'_>, diagnostic: &Diagnostic) -> Option<Fix> {
     let (text, code, at) = (document.text(), diagnostic.code, diagnostic.span.start);
     let ending = lines::ending(text);
     let is_in_frontmatter = at < markdown.body_start();
-    let is_stripped = document.visit.is_some() && !document.is_offer();
+    let is_stripped = document.loses_comments();
     let (title, edit) = if !is_stripped && !is_in_frontmatter {
         // Claude reads the comments in such a file's text, and a skill's frontmatter is kept from it.
         let start = document.frontmatter().filter(|_| document.is_offer())?.yaml.start;

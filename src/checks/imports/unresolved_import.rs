@@ -8,7 +8,7 @@ use crate::checks::intent::lookalikes::Confidence;
 use crate::checks::intent::readings::{Reading, Spelling};
 use crate::checks::intent::unresolved::{self, Cause};
 use crate::checks::intent::whereabouts::Tracer;
-use crate::checks::intent::{link_wording, offers, typos};
+use crate::checks::intent::{link_wording, typos};
 use crate::checks::{Check, Finding, Input};
 use crate::loader::document::Document;
 use crate::loader::kind::DocumentKind;
@@ -195,7 +195,7 @@ fn create_file(document: &Document<'_>, wanted: &Path, name: &str) -> Option<Fix
 /// A mention of a file beside the skill.
 fn of_mention(document: &Document<'_>, mention: &Reference) -> Option<Finding> {
     let project = document.project;
-    if mention.path.starts_with(['/', '~']) || document.find(mention).is_some() || !offers::is_checked(document) {
+    if mention.path.starts_with(['/', '~']) || document.find(mention).is_some() || !document.is_own_offer() {
         return None;
     }
     let beside = paths::join(document.skill_folder(), &mention.path);

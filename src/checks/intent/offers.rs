@@ -2,24 +2,12 @@
 
 use super::frontmatter_faults;
 use crate::loader::document::Document;
-use crate::loader::lookalikes;
 use crate::loader::offers::names::letters_of;
 use crate::syntax::fields::Field;
 use crate::syntax::{Span, lines, trimmed};
 
 /// With one letter changed, a shorter key is another word.
 const LONG_KEY: usize = 10;
-
-/// Whether it is the project's own skill, command or subagent, and its text is there to be judged.
-pub fn is_checked(document: &Document<'_>) -> bool {
-    let is_too_large = document.text().len() > crate::release::MAX_SKILL_BYTES;
-    let has_text = document.source.is_some() && !is_too_large;
-    document.is_offer() && has_text && document.project.contains(&document.real) && !is_link_as_text(document)
-}
-
-pub fn is_link_as_text(document: &Document<'_>) -> bool {
-    lookalikes::is_link_as_text(&document.project.tree, document.path)
-}
 
 /// The documented key that a field's is meant as, if Claude Code does not read it.
 pub fn meant_key(document: &Document<'_>, field: &Field) -> Option<&'static str> {

@@ -5,7 +5,8 @@ use percent_encoding::percent_decode_str;
 use crate::checks::fix::{Fix, Goal};
 use crate::checks::intent::placeholders::is_placeholder;
 use crate::checks::intent::whereabouts::Tracer;
-use crate::checks::intent::{guess, link_wording, offers, typos};
+use crate::checks::intent::{guess, link_wording, typos};
+use crate::checks::kinds;
 use crate::checks::{Check, Finding, Input};
 use crate::loader::document::Document;
 use crate::loader::kind::DocumentKind;
@@ -29,15 +30,7 @@ pub const CHECK: Check = Check {
           its first folder exists, it is in `references/`, `scripts/` or `assets/`, or it is a bare `.md` name.",
     bad: "//- CLAUDE.md\nSee the [runbook](docs/runbook.md).\n//- docs/ops/runbook.md\nRestart it.\n",
     good: "//- CLAUDE.md\nSee the [runbook](docs/ops/runbook.md).\n//- docs/ops/runbook.md\nRestart it.\n",
-    kinds: &[
-        DocumentKind::Instructions,
-        DocumentKind::ImportedProse,
-        DocumentKind::Skill,
-        DocumentKind::Command,
-        DocumentKind::Subagent,
-        DocumentKind::MemoryIndex,
-        DocumentKind::MemoryTopic,
-    ],
+    kinds: kinds::PROSE,
     reads: &[Input::Index, Input::Evidence],
     run,
 };
@@ -49,7 +42,7 @@ const BYTES_SEARCHED: usize = 60;
 
 fn run(document: &Document<'_>) -> Vec<Finding> {
     let is_memory = matches!(document.kind, DocumentKind::MemoryIndex | DocumentKind::MemoryTopic);
-    if !is_memory && document.prose().is_none() && !offers::is_checked(document) {
+    if !is_memory && document.prose().is_none() {
         return Vec::new();
     }
     let tracer = Tracer::new(document);

@@ -6,7 +6,7 @@ use crate::workspace::config::Level;
 pub const CHECK: Check = Check {
     code: "conflict-marker",
     level: Level::Warning,
-    summary: "A file that loads holds the markers of a merge conflict.",
+    summary: "A file that Claude gets holds the markers of a merge conflict.",
     why: "No build fails on them, so they stay, and Claude reads both sides. Markers in a code block are taken for an \
           example.",
     bad: "//- CLAUDE.md\n<<<<<<< HEAD\nDeploy by hand.\n=======\nDeploy from CI.\n>>>>>>> main\n",
@@ -32,7 +32,8 @@ fn run(document: &Document<'_>) -> Vec<Finding> {
         if !opens && !is_marker(&text[line.clone()], CLOSING) {
             continue;
         }
-        if markdown.is_quoted(line.start) {
+        if markdown.code_block_at(line.start).is_some() || (document.loses_comments() && markdown.is_quoted(line.start))
+        {
             continue;
         }
         if opens || !is_open {

@@ -12,7 +12,7 @@ pub const CHECK: Check = Check {
           counts, such as \"Use pnpm\".",
     bad: "//- CLAUDE.md\nUse npm.\n//- .claude/rules/tools.md\nAlways use pnpm.\n",
     good: "//- CLAUDE.md\nUse pnpm.\n//- .claude/rules/tools.md\nAlways use pnpm.\n",
-    kinds: kinds::PROSE,
+    kinds: kinds::LOADED_PROSE,
     reads: &[Input::Index, Input::Statements],
     run,
 };

@@ -20,7 +20,7 @@ pub const CHECK: Check = Check {
     bad: "//- CLAUDE.md\nRun the whole test suite before every commit you make.\n\
           //- api/CLAUDE.md\nRun the whole test suite before every commit you make.\n",
     good: "//- CLAUDE.md\nRun the whole test suite before every commit you make.\n//- api/CLAUDE.md\nKeep handlers small.\n",
-    kinds: kinds::PROSE,
+    kinds: kinds::LOADED_PROSE,
     reads: &[Input::Index, Input::Statements],
     run,
 };

@@ -1,7 +1,7 @@
 use crate::checks::fix::{Fix, Goal};
 use crate::checks::intent::frontmatter_faults::{self, Fault};
+use crate::checks::intent::quoting;
 use crate::checks::intent::unmatched;
-use crate::checks::intent::{offers, quoting};
 use crate::checks::{Check, Finding};
 use crate::loader::document::Document;
 use crate::loader::kind::DocumentKind;
@@ -45,7 +45,7 @@ fn run(document: &Document<'_>) -> Vec<Finding> {
 }
 
 fn finding(document: &Document<'_>) -> Option<Finding> {
-    if document.is_offer() && !offers::is_checked(document) {
+    if document.is_offer() && !document.is_own_offer() {
         return None;
     }
     Some(match frontmatter_faults::find(document)? {

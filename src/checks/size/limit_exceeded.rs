@@ -36,7 +36,7 @@ fn run(document: &Document<'_>) -> Vec<Finding> {
         findings.push(Finding::new(span.clone(), format!("{limit}, so its `paths` are not read or checked.")));
     }
     // An imported data file may well be minified, and is not meant to import.
-    if let Some(markdown) = document.prose()
+    if let Some(markdown) = document.prose().filter(|_| document.visit.is_some())
         && let Some((span, limit)) = &markdown.excess
     {
         let outcome = if *limit == Limit::Corrections { "may be missed" } else { "are not followed or checked" };

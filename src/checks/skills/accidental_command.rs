@@ -1,5 +1,4 @@
 use crate::checks::fix::{Fix, Goal};
-use crate::checks::intent::offers;
 use crate::checks::{Check, Finding, kinds};
 use crate::loader::document::Document;
 use crate::syntax::frontmatter::key_line;
@@ -30,9 +29,6 @@ pub const CHECK: Check = Check {
 const KEYS_OF_A_SAMPLE: [&str; 3] = ["description", "allowed-tools", "argument-hint"];
 
 fn run(document: &Document<'_>) -> Vec<Finding> {
-    if !offers::is_checked(document) {
-        return Vec::new();
-    }
     let snippets = prompt::snippets(document.text(), document.body_start());
     snippets.iter().take(EXAMINED).filter_map(|snippet| finding(document, snippet)).collect()
 }

@@ -41,9 +41,6 @@ const FAR_REACHING_KEYS: [&str; 10] = [
 
 fn run(document: &Document<'_>) -> Vec<Finding> {
     let Some(frontmatter) = document.frontmatter() else { return Vec::new() };
-    if !offers::is_checked(document) {
-        return Vec::new();
-    }
     let misspelt = frontmatter.fields.iter().filter_map(|field| misspelt(document, field));
     misspelt.chain(paths_of_command(document)).collect()
 }

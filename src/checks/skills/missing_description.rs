@@ -27,7 +27,7 @@ fn run(document: &Document<'_>) -> Vec<Finding> {
 fn finding(document: &Document<'_>) -> Option<Finding> {
     let offer = document.offer()?;
     let is_described = offer.own_description().is_some() && offer.outcome != Err(Absence::NoDescription);
-    if is_described || !offers::is_checked(document) || offers::is_lost(document, "description") {
+    if is_described || offers::is_lost(document, "description") {
         return None;
     }
     let consequence = if document.is_subagent() {

@@ -1,5 +1,4 @@
 use crate::checks::fix::{Fix, Goal};
-use crate::checks::intent::offers;
 use crate::checks::{Check, Finding, kinds};
 use crate::loader::document::Document;
 use crate::loader::kind::DocumentKind;
@@ -32,7 +31,7 @@ fn run(document: &Document<'_>) -> Vec<Finding> {
 
 fn finding(document: &Document<'_>) -> Option<Finding> {
     let text = document.text();
-    if !text.contains("$1") || !offers::is_checked(document) {
+    if !text.contains("$1") {
         return None;
     }
     let markdown = document.markdown()?;

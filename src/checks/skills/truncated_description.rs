@@ -23,9 +23,6 @@ pub const CHECK: Check = Check {
 };
 
 fn run(document: &Document<'_>) -> Vec<Finding> {
-    if !offers::is_checked(document) {
-        return Vec::new();
-    }
     let keys: &[&str] = if document.is_subagent() { &["description"] } else { &["description", "when_to_use"] };
     let by_comments = keys.iter().filter_map(|key| by_comment(document, key));
     by_comments.chain(by_fence(document)).chain(by_limit(document)).collect()

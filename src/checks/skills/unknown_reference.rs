@@ -1,5 +1,5 @@
 use crate::checks::fix::{Fix, Goal};
-use crate::checks::intent::{guess, offers};
+use crate::checks::intent::guess;
 use crate::checks::{Check, Finding, Input, kinds};
 use crate::loader::document::Document;
 use crate::loader::offers::names::letters_of;
@@ -31,9 +31,6 @@ pub const CHECK: Check = Check {
 const SHORTEST_NAME: usize = 4;
 
 fn run(document: &Document<'_>) -> Vec<Finding> {
-    if !offers::is_checked(document) {
-        return Vec::new();
-    }
     let names = document.references(Role::Invokes);
     let mut findings: Vec<Finding> = names.take(EXAMINED).filter_map(|name| of_name(document, name)).collect();
     if document.is_subagent() {

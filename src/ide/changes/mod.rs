@@ -5,12 +5,12 @@ mod status;
 mod why;
 
 use std::collections::BTreeSet;
-use std::path::Path;
 use std::sync::Arc;
 
 use rayon::prelude::*;
 use serde::Serialize;
 
+use crate::loader::delivery::When;
 use crate::loader::earlier::EarlierModel;
 use crate::loader::effect::Effect;
 use crate::loader::model::Model;
@@ -20,8 +20,9 @@ use crate::workspace::change::Moves;
 use crate::workspace::git::history::History;
 use crate::workspace::git::merge_base::RevisionError;
 use crate::workspace::project::Project;
+
 pub use status::Stage;
-use status::{Side, Status};
+use status::Status;
 
 #[derive(Serialize)]
 pub struct Changes {
@@ -93,21 +94,25 @@ pub fn since(project: &Project, revision: &str, window: Option<ContextWindow>) -
 
 struct Comparison<'a> {
     earlier: &'a EarlierModel,
-    before: Side<'a>,
-    after: Side<'a>,
-    effect: Effect,
+    model: &'a Model,
+    effect: Effect<'a>,
 }
 
 impl<'a> Comparison<'a> {
     fn new(earlier: &'a EarlierModel, model: &'a Model) -> Comparison<'a> {
         let effect = Effect::between(&earlier.model, model, &Moves::default());
-        Comparison { earlier, before: Side::of(&earlier.model), after: Side::of(model), effect }
+        Comparison { earlier, model, effect }
     }
 
     fn changes(&self) -> Changes {
-        let files: BTreeSet<&Path> = self.before.files().chain(self.after.files()).collect();
-        let statuses = files.into_par_iter().map(|path| (self.before.status(path), self.after.status(path)));
-        let changed: Vec<(Status<'_>, Status<'_>)> = statuses.filter(|(old, new)| self.differ(old, new)).collect();
+        let own = self.effect.files.iter().filter(|(path, _)| self.model.project().contains(path));
+        let sides = own.map(|(path, it)| {
+            (Status::new(&self.earlier.model, path, &it.before), Status::new(self.model, path, &it.after))
+        });
+        let all: Vec<(Status<'_>, Status<'_>)> = sides.collect();
+        let (before, after) =
+            (all.iter().map(|it| it.0.launch_tokens()).sum(), all.iter().map(|it| it.1.launch_tokens()).sum());
+        let changed: Vec<_> = all.into_par_iter().filter(|(old, new)| self.differ(old, new)).collect();
         let mut changes: Vec<FileChange> = changed.iter().map(|(old, new)| self.change(old, new)).collect();
         for (from, to) in self.renames(&changed) {
             changes[from].moved_to = Some(changes[to].path.clone());
@@ -117,7 +122,7 @@ impl<'a> Comparison<'a> {
         }
         Changes {
             commit: self.earlier.revision.history.head.id.to_string(),
-            launch_tokens: Totals { before: self.before.launch_tokens(), after: self.after.launch_tokens() },
+            launch_tokens: Totals { before, after },
             changes,
         }
     }
@@ -127,8 +132,10 @@ impl<'a> Comparison<'a> {
         if !old.is_active() && !new.is_active() {
             return false;
         }
-        let is_in_effect = self.effect.files.contains_key(new.path) || self.effect.offers.contains_key(new.path);
-        is_in_effect || old.tokens != new.tokens || old.matches_nothing() != new.matches_nothing()
+        let effect = &self.effect.files[new.path];
+        let is_in_effect =
+            effect.changes_when() || effect.changes_name() || effect.changes_text(|it| it.when != When::OnUse);
+        is_in_effect || old.tokens() != new.tokens() || old.matches_nothing() != new.matches_nothing()
     }
 
     fn change(&self, old: &Status<'_>, new: &Status<'_>) -> FileChange {
@@ -136,11 +143,11 @@ impl<'a> Comparison<'a> {
         FileChange {
             path: new.model.project().show(new.path),
             kind: if new.is_active() { new.noun() } else { old.noun() },
-            before: old.stage,
-            after: new.stage,
-            tokens_before: old.tokens,
-            tokens_after: new.tokens,
-            launch_tokens: Totals { before: old.launch_tokens, after: new.launch_tokens },
+            before: old.stage(),
+            after: new.stage(),
+            tokens_before: old.tokens(),
+            tokens_after: new.tokens(),
+            launch_tokens: Totals { before: old.launch_tokens(), after: new.launch_tokens() },
             files: is_scoped.then(|| FileCounts { files_before: old.file_count(), files_after: new.file_count() }),
             moved_from: None,
             moved_to: None,
@@ -155,8 +162,8 @@ impl<'a> Comparison<'a> {
 
     /// Pairs of indexes: a file that is gone, and the new one that has its text.
     fn renames(&self, changed: &[(Status<'_>, Status<'_>)]) -> Vec<(usize, usize)> {
-        let gone = changed.iter().filter(|(_, new)| new.stage.is_none()).map(|(old, _)| old.path.to_path_buf());
-        let came = changed.iter().filter(|(old, _)| old.stage.is_none()).map(|(_, new)| new.path);
+        let gone = changed.iter().filter(|(_, new)| new.stage().is_none()).map(|(old, _)| old.path.to_path_buf());
+        let came = changed.iter().filter(|(old, _)| old.stage().is_none()).map(|(_, new)| new.path);
         let origins = self.earlier.revision.origins(&came.collect::<Vec<_>>(), &gone.collect::<Vec<_>>());
         let (mut renames, mut taken) = (Vec::new(), BTreeSet::new());
         for (to, (_, new)) in changed.iter().enumerate() {

@@ -2,17 +2,14 @@
 
 use std::path::{Path, PathBuf};
 
-use rustc_hash::FxHashMap;
 use serde::Serialize;
 
 use crate::ide::coverage::Coverage;
-use crate::loader::document::Document;
-use crate::loader::effect::When;
+use crate::loader::delivery::{Delivery, When};
 use crate::loader::model::Model;
 use crate::loader::offers::Offer;
 use crate::loader::offers::listing::Listed;
 use crate::loader::visit::Visit;
-use crate::syntax::paths::Paths;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "lowercase")]
@@ -24,68 +21,48 @@ pub enum Stage {
     Never,
 }
 
-pub(super) struct Side<'a> {
-    model: &'a Model,
-    listed_at_launch: FxHashMap<&'a Path, &'a Listed>,
-}
-
 pub(super) struct Status<'a> {
     pub model: &'a Model,
     pub path: &'a Path,
-    /// `None` if the file is not there.
-    pub stage: Option<Stage>,
+    /// Those that Claude gets unasked.
+    deliveries: Vec<Delivery<'a>>,
     /// The visit that loads it soonest.
     pub visit: Option<&'a Visit>,
-    /// Its line in a listing.
-    pub listed: Option<Listed>,
-    pub tokens: usize,
-    pub launch_tokens: usize,
-}
-
-impl<'a> Side<'a> {
-    pub fn of(model: &'a Model) -> Side<'a> {
-        Side { model, listed_at_launch: model.listing().entries.iter().map(|it| (&*it.offer.real, it)).collect() }
-    }
-
-    /// The project's own files that load or are offered.
-    pub fn files(&self) -> impl Iterator<Item = &'a Path> + use<'a> {
-        let model = self.model;
-        let loading = model.visits.iter().filter(|visit| visit.loads()).map(|visit| &*visit.real);
-        let offered = model.offers().iter().filter(|offer| offer.is_offered()).map(|offer| &*offer.real);
-        loading.chain(offered).filter(|path| model.project().contains(path))
-    }
-
-    pub fn launch_tokens(&self) -> usize {
-        let files = self.model.launch().iter().map(|visit| (&*visit.real, visit.size().tokens));
-        let listed = self.listed_at_launch.iter().map(|(path, entry)| (*path, entry.size().tokens));
-        files.chain(listed).filter(|(path, _)| self.model.project().contains(path)).map(|(_, tokens)| tokens).sum()
-    }
-
-    pub fn status(&self, path: &'a Path) -> Status<'a> {
-        let (model, at_launch) = (self.model, self.listed_at_launch.get(path).copied());
-        let visit = model.loading(path);
-        let listed = at_launch.cloned().or_else(|| model.loader.listed_on_read(model.offer_of(path)?));
-        let stage = match visit.map(When::of) {
-            Some(When::Launch) => Some(Stage::Launch),
-            Some(When::Nested(_)) => Some(Stage::Nested),
-            Some(When::Pattern { .. }) => Some(Stage::Pattern),
-            None if listed.is_some() => Some(Stage::Offered),
-            None if model.project().tree.has_real_file(path) => Some(Stage::Never),
-            None => None,
-        };
-        let cost = |visit: Option<&Visit>, listed: Option<&Listed>| {
-            visit.map_or(0, |it| it.size().tokens) + listed.map_or(0, |it| it.size().tokens)
-        };
-        let tokens = cost(visit, listed.as_ref());
-        let launch_tokens = cost(visit.filter(|visit| visit.loads_at_launch()), at_launch);
-        Status { model, path, stage, visit, listed, tokens, launch_tokens }
-    }
 }
 
 impl<'a> Status<'a> {
+    pub fn new(model: &'a Model, path: &'a Path, all: &[Delivery<'a>]) -> Status<'a> {
+        let deliveries = all.iter().filter(|it| it.is_unasked()).cloned().collect();
+        Status { model, path, deliveries, visit: all.first().and_then(Delivery::visit) }
+    }
+
+    /// `None` if the file is not there.
+    pub fn stage(&self) -> Option<Stage> {
+        Some(match self.deliveries.first().map(|it| &it.when) {
+            Some(_) if self.visit.is_none() => Stage::Offered,
+            Some(When::Nested(_)) => Stage::Nested,
+            Some(When::Pattern { .. }) => Stage::Pattern,
+            Some(_) => Stage::Launch,
+            None if self.model.project().tree.has_real_file(self.path) => Stage::Never,
+            None => return None,
+        })
+    }
+
     /// Whether it loads, or Claude is told of it.
     pub fn is_active(&self) -> bool {
-        !matches!(self.stage, None | Some(Stage::Never))
+        !self.deliveries.is_empty()
+    }
+
+    pub fn listed(&self) -> Option<&Listed> {
+        self.deliveries.iter().find_map(Delivery::listed)
+    }
+
+    pub fn tokens(&self) -> usize {
+        self.visit.map_or(0, |it| it.size().tokens) + self.listed().map_or(0, |it| it.size().tokens)
+    }
+
+    pub fn launch_tokens(&self) -> usize {
+        self.deliveries.iter().filter(|it| it.when == When::Launch).map(|it| it.size().tokens).sum()
     }
 
     /// What it is as a skill, a command or a subagent, unless its text loads as well.
@@ -97,12 +74,13 @@ impl<'a> Status<'a> {
         self.offer().map_or("instructions", |offer| offer.kind.noun())
     }
 
-    /// Each way in which it loads or is offered, the soonest first.
+    /// Each way in which it loads or, failing that, is offered, the soonest first.
     pub fn whens(&self) -> Vec<When> {
-        if self.visit.is_none() {
-            return self.listed.iter().filter_map(|it| it.offer.outcome.clone().ok()).collect();
-        }
-        self.model.visits_of(self.path).filter(|visit| visit.loads()).map(When::of).collect()
+        self.deliveries
+            .iter()
+            .filter(|it| it.visit().is_some() == self.visit.is_some())
+            .map(|it| it.when.clone())
+            .collect()
     }
 
     pub fn is_scoped(&self) -> bool {
@@ -111,9 +89,8 @@ impl<'a> Status<'a> {
 
     /// Its patterns as they are written, if they scope it.
     pub fn patterns(&self) -> Vec<&'a str> {
-        let of_offer = || self.offer()?.source.as_ref()?.frontmatter()?.scope();
-        let paths: Option<&Paths> =
-            if self.is_scoped() { self.visit.map_or_else(of_offer, Visit::paths) } else { None };
+        let paths =
+            self.deliveries.first().filter(|_| self.is_scoped()).and_then(|it| it.source()?.frontmatter()?.scope());
         paths.into_iter().flat_map(|paths| &paths.patterns).map(|pattern| pattern.text.as_str()).collect()
     }
 
@@ -134,6 +111,6 @@ impl<'a> Status<'a> {
         if !self.is_scoped() {
             return None;
         }
-        Coverage::of(&Document::open(self.model, self.path)?).filter(Coverage::is_partial)
+        Some(Coverage::of_deliveries(self.model.project(), &self.deliveries)).filter(Coverage::is_partial)
     }
 }

@@ -3,10 +3,9 @@
 use std::path::Path;
 
 use super::status::Status;
-use crate::ide::context::why_not;
-use crate::ide::offered::why_not_offered;
+use crate::ide::reasons::{Reason, Tense};
+use crate::loader::delivery::When;
 use crate::loader::earlier::EarlierModel;
-use crate::loader::effect::When;
 use crate::loader::visit::{Entry, Skip, Visit};
 use crate::syntax::frontmatter::{Validity, key_line};
 use crate::syntax::lines;
@@ -24,7 +23,7 @@ pub(super) fn message(earlier: &EarlierModel, old: &Status<'_>, new: &Status<'_>
         return change(earlier, old, new);
     }
     let moved = format!("moved from {}", name(old, old.path));
-    if old.whens() == new.whens() && old.tokens == new.tokens {
+    if old.whens() == new.whens() && old.tokens() == new.tokens() {
         return format!("{moved}, and {}", does(new));
     }
     format!("{moved}; {}", change(earlier, old, new))
@@ -35,10 +34,10 @@ pub(super) fn moved_away(old: &Status<'_>, new: &Status<'_>) -> String {
 }
 
 fn change(earlier: &EarlierModel, old: &Status<'_>, new: &Status<'_>) -> String {
-    let (what, cause) = if old.stage.is_none() {
+    let (what, cause) = if old.stage().is_none() {
         let noun = new.offer().map_or("file", |offer| offer.kind.noun());
         (format!("a new {noun}, which {}", does(new)), how_reached(new))
-    } else if new.stage.is_none() {
+    } else if new.stage().is_none() {
         (format!("{}, and {}", did(old), how_gone(new)), None)
     } else if !old.is_active() {
         (format!("now {}", does(new)), why_started(old, new))
@@ -77,7 +76,7 @@ fn when(status: &Status<'_>) -> String {
         (Some(When::Pattern { .. }), None) => "for matching files".to_owned(),
         (Some(When::Nested(_)), _) => format!("in {}", folders(status, &whens)),
         _ if status.offer().is_some() => "at launch".to_owned(),
-        (Some(When::Launch) | None, _) => "always".to_owned(),
+        _ => "always".to_owned(),
     }
 }
 
@@ -114,42 +113,21 @@ fn why_started(old: &Status<'_>, new: &Status<'_>) -> Option<String> {
     if let Some(reached) = how_reached(new) {
         return Some(reached);
     }
-    Some(format!("before, {}", in_past_tense(old)?))
-}
-
-fn in_past_tense(old: &Status<'_>) -> Option<String> {
-    let tenses = [
-        (" is ", " was "),
-        (" has ", " had "),
-        (" turns ", " turned "),
-        (" matches ", " matched "),
-        (" can ", " could "),
-    ];
-    let cause = why_inactive(old)?;
-    Some(tenses.iter().fold(cause, |cause, (present, past)| cause.replacen(present, past, 1)))
+    Some(format!("before, {}", why_inactive(old)?.clause(Tense::Past)))
 }
 
 fn why_stopped(old: &Status<'_>, new: &Status<'_>) -> Option<String> {
-    why_inactive(new).or_else(|| lost_way(old, new))
+    why_inactive(new).map(|reason| reason.clause(Tense::Present)).or_else(|| lost_way(old, new))
 }
 
 /// Why Claude Code comes to the file, and passes it over.
-fn why_inactive(status: &Status<'_>) -> Option<String> {
-    let loader = &status.model.loader;
-    let sentence = match status.offer().map(|offer| &offer.outcome) {
-        Some(Ok(_)) => "Only the user can invoke it.".to_owned(),
-        Some(Err(absence)) => why_not_offered(loader, absence).1,
-        None => {
-            let mut skips = status.model.visits_of(status.path).filter_map(|visit| visit.outcome.as_ref().err());
-            why_not(loader, skips.find(|skip| **skip != Skip::Repeat)?).1
-        }
-    };
-    let sentence = sentence.trim_end_matches('.');
-    if sentence.starts_with("Claude") {
-        return Some(sentence.to_owned());
+fn why_inactive(status: &Status<'_>) -> Option<Reason> {
+    let project = status.model.project();
+    if let Some(offer) = status.offer() {
+        return Some(Reason::of_offer(project, offer));
     }
-    let (first, rest) = sentence.split_at_checked(1)?;
-    Some(first.to_ascii_lowercase() + rest)
+    let mut skips = status.model.visits_of(status.path).filter_map(|visit| visit.outcome.as_ref().err());
+    Some(Reason::of_skip(project, skips.find(|skip| **skip != Skip::Repeat)?))
 }
 
 /// The import or the link that led to the file, and no longer does.
@@ -276,7 +254,7 @@ fn edits(old: &Status<'_>, new: &Status<'_>) -> String {
         }
         return format!("it went from {} to {}", grouped(before), count(after, "line"));
     }
-    let (Some(before), Some(after)) = (&old.listed, &new.listed) else { return "its text changed".to_owned() };
+    let (Some(before), Some(after)) = (old.listed(), new.listed()) else { return "its text changed".to_owned() };
     let mut edits = Vec::new();
     if (&before.name, &before.alias) != (&after.name, &after.alias) {
         let may_show = new.model.may_show(new.path, &new.model.project().root);

@@ -5,8 +5,8 @@ use std::path::Path;
 use super::page::Page;
 use crate::checks::intent::importer::Importer;
 use crate::checks::intent::unresolved;
-use crate::ide::context::why_not;
 use crate::ide::describe;
+use crate::ide::reasons::Reason;
 use crate::loader::document::Document;
 use crate::loader::targets::Target;
 use crate::loader::visit::Visit;
@@ -37,7 +37,7 @@ pub fn write(page: &mut Page<'_>, target: &Target) {
         }
         Some(Err(skip)) => {
             page.add(link);
-            page.add(format!("**Does not load.** {}", why_not(&document.model.loader, skip).1));
+            page.add(format!("**Does not load.** {}", Reason::of_skip(document.project, skip).sentence()));
         }
         None => {
             page.add(link);

@@ -1,8 +1,9 @@
 //! What Claude is told of the offers, at launch and after a read, and which descriptions the budget leaves [budget-*].
 
 use std::path::Path;
+use std::sync::Arc;
 
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 use unicode_width::UnicodeWidthStr;
 
 use super::description::as_listed;
@@ -11,7 +12,7 @@ use super::prefixes::{Label, Names};
 use super::settings::{Override, SkillSettings};
 use super::{Absence, Offer, OfferKind};
 use crate::loader::Loader;
-use crate::loader::effect::When;
+use crate::loader::delivery::When;
 use crate::loader::pattern::Matcher;
 use crate::release::BUILT_IN_SKILLS;
 use crate::syntax::content::Size;
@@ -25,6 +26,7 @@ pub struct Listing {
     pub budget: usize,
     /// What the skills and commands would take with every description, built-ins included.
     pub wanted: usize,
+    positions: FxHashMap<Arc<Path>, usize>,
 }
 
 #[derive(Clone, Debug)]
@@ -45,6 +47,10 @@ impl Listing {
 
     pub fn over_budget(&self) -> impl Iterator<Item = &Listed> {
         self.entries.iter().filter(|entry| entry.is_over_budget)
+    }
+
+    pub fn entry_of(&self, offer: &Offer) -> Option<&Listed> {
+        Some(&self.entries[*self.positions.get(&offer.path)?])
     }
 }
 
@@ -147,7 +153,7 @@ fn is_brought_by(offer: &Offer, file: &Path) -> bool {
         Ok(When::Nested(folder)) => paths::contains(folder, file),
         Ok(When::Pattern { base, globs }) => paths::below(base, file)
             .is_some_and(|relative| Matcher::from_globs(globs.iter().map(String::as_str)).matches(&relative)),
-        Ok(When::Launch) | Err(_) => false,
+        _ => false,
     }
 }
 
@@ -207,7 +213,8 @@ fn fit(mut entries: Vec<Listed>, built_in: usize, budget: usize) -> Listing {
             None => (entry.description, entry.is_over_budget) = (None, true),
         }
     }
-    Listing { entries, budget, wanted }
+    let positions = entries.iter().enumerate().map(|(at, entry)| (entry.offer.path.clone(), at)).collect();
+    Listing { entries, budget, wanted, positions }
 }
 
 /// In columns of a terminal, so a wide character counts as two [budget-variable].

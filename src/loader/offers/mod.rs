@@ -23,16 +23,16 @@ use std::sync::{Arc, OnceLock};
 
 use rustc_hash::FxHashMap;
 
+use self::listing::Listing;
+use self::places::Place;
+use self::prefixes::Origin;
+use super::delivery::When;
 use super::document::Document;
-use super::effect::When;
 use super::model::Model;
 use super::visit::{Scope, Skip};
 use crate::syntax::Source;
 use crate::syntax::fields::Value;
 use crate::workspace::secrets;
-use listing::Listing;
-use places::Place;
-use prefixes::Origin;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, serde::Serialize)]
 #[serde(rename_all = "lowercase")]
@@ -132,6 +132,11 @@ impl Offer {
         self.source.as_ref().map_or("", |source| &source.text)
     }
 
+    /// What Claude gets when it is used.
+    pub fn prompt(&self) -> &str {
+        self.text()[self.source.as_ref().and_then(|it| it.frontmatter()).map_or(0, |it| it.body)..].trim()
+    }
+
     /// The value of a key in its frontmatter.
     pub fn value(&self, key: &str) -> Option<&Value> {
         Some(&self.source.as_ref()?.frontmatter()?.field(key)?.value)
@@ -195,7 +200,7 @@ impl Model {
         match &offer.outcome {
             Ok(When::Nested(folder)) => Cow::Owned(self.loader.listing_below(self.offers(), folder)),
             Ok(When::Pattern { .. }) => Cow::Owned(self.loader.listing_of_more(self.offers(), vec![offer])),
-            Ok(When::Launch) | Err(_) => Cow::Borrowed(self.listing()),
+            _ => Cow::Borrowed(self.listing()),
         }
     }
 
@@ -266,7 +271,7 @@ mod tests {
         let mut output = String::new();
         for offer in fixture.model.offers() {
             let outcome = match &offer.outcome {
-                Ok(When::Launch) => "at launch".to_owned(),
+                Ok(When::Launch | When::OnUse) => "at launch".to_owned(),
                 Ok(When::Nested(folder)) => format!("below {}", fixture.show(folder)),
                 Ok(When::Pattern { globs, .. }) => format!("for {globs:?}"),
                 Err(Absence::Shadowed(by)) => format!("shadowed by {}", fixture.show(by)),

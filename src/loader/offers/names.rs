@@ -3,10 +3,11 @@
 use std::path::{Path, PathBuf};
 
 use super::{Absence, Offer, OfferKind};
+use crate::loader::delivery::When;
 use crate::loader::document::Document;
-use crate::loader::effect::When;
+use crate::loader::lookalikes;
 use crate::loader::placement::Placement;
-use crate::release::{SKILL_KEYS, SKILL_MD, SUBAGENT_KEYS};
+use crate::release::{MAX_SKILL_BYTES, SKILL_KEYS, SKILL_MD, SUBAGENT_KEYS};
 use crate::syntax::Span;
 use crate::syntax::fields::Field;
 use crate::syntax::references::{Base, Form, Reference, Role};
@@ -17,6 +18,15 @@ impl<'a> Document<'a> {
     /// Whether it is a skill, a command or a subagent, also where something imports it.
     pub fn is_offer(&self) -> bool {
         self.placement.as_ref().is_some_and(|placement| placement.kind().is_offer())
+    }
+
+    /// Whether it is the project's own one, and its text is there to be judged. It may not be offered.
+    pub fn is_own_offer(&self) -> bool {
+        let has_text = self.source.is_some() && self.text().len() <= MAX_SKILL_BYTES;
+        self.is_offer()
+            && has_text
+            && self.project.contains(&self.real)
+            && !lookalikes::is_link_as_text(&self.project.tree, self.path)
     }
 
     pub fn is_skill(&self) -> bool {

@@ -12,7 +12,7 @@ use super::prefixes::ReservedAliases;
 use super::settings::{Override, SkillSettings};
 use super::{Absence, Offer, OfferKind};
 use crate::loader::Loader;
-use crate::loader::effect::When;
+use crate::loader::delivery::When;
 use crate::loader::visit::{Scope, Skip};
 use crate::release::{BUILT_IN_SKILLS, MAX_SKILL_BYTES};
 use crate::syntax::Source;

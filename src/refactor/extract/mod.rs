@@ -20,7 +20,7 @@ pub use choices::{for_common_folder, for_place, for_section};
 pub use scope::Place;
 pub use section::Section;
 
-use crate::loader::effect::When;
+use crate::loader::delivery::When;
 use crate::syntax::markdown::Heading;
 use crate::syntax::wording::{self, printable};
 

@@ -58,13 +58,13 @@ fn affected_files(trial: &Trial<'_>) -> BTreeSet<PathBuf> {
         if trial.reaches_any_document() {
             files.extend(model.document_paths());
         }
-        for changed in trial.effect.files.keys() {
+        for (changed, _) in trial.effect.changed() {
             let importers = model.visits_of(changed).filter_map(|visit| Some(visit.via.as_ref()?.0.to_path_buf()));
             files.extend(importers.chain([changed.to_path_buf()]));
         }
         files.extend(model.files_answering_for_budget());
         // Any skill, command or subagent may name one that has changed, or lose its name to it.
-        if trial.effect.offers.values().any(|effect| effect.changes_name()) {
+        if trial.effect.changed().any(|(_, it)| it.changes_name() || (it.is_of_offer() && it.changes_when())) {
             files.extend(model.offers().iter().map(|offer| offer.real.to_path_buf()));
         }
     }

@@ -7,10 +7,11 @@ use rustc_hash::FxHashSet;
 
 use super::{Objection, Proposal, Trial};
 use crate::checks::fix::Goal;
+use crate::loader::delivery::When;
 use crate::loader::document::Document;
-use crate::loader::effect::{FileEffect, OfferEffect, When};
+use crate::loader::effect::FileEffect;
 use crate::loader::model::Model;
-use crate::loader::offers::Absence;
+use crate::loader::offers::{Absence, Offer};
 use crate::loader::visit::{Entry, Skip};
 use crate::syntax::paths::split_at_commas;
 use crate::workspace::change::Change;
@@ -31,7 +32,6 @@ struct Allowed {
 
 pub(super) fn objections(trial: &Trial<'_>) -> Vec<Objection> {
     let mut objections: Vec<Objection> = trial.proposals.iter().filter_map(|it| missed_goal(trial.after, it)).collect();
-    objections.extend(trial.proposals.iter().filter_map(|it| changed_prompt(trial, it)));
     let mut allowed = Allowed::default();
     for proposal in trial.proposals {
         allowed.add(trial, proposal);
@@ -44,11 +44,8 @@ pub(super) fn objections(trial: &Trial<'_>) -> Vec<Objection> {
         let new = awaiting_approval(trial.after).into_iter().filter(|real| !waiting.contains(real));
         objections.extend(new.map(|real| Objection::new(&real, "would start to load for a user who approves it")));
     }
-    for (real, effect) in &trial.effect.files {
-        objections.extend(allowed.problem(real, effect).map(|problem| Objection::new(real, problem)));
-    }
-    for (real, effect) in &trial.effect.offers {
-        objections.extend(allowed.offer_problem(trial, real, effect).map(|problem| Objection::new(real, problem)));
+    for (real, effect) in trial.effect.changed() {
+        objections.extend(allowed.problem(trial, real, effect).map(|problem| Objection::new(real, problem)));
     }
     objections
 }
@@ -58,25 +55,15 @@ fn awaiting_approval(model: &Model) -> Files {
     visits.map(|visit| visit.real.clone()).collect()
 }
 
-/// Claude gets all the text of a skill, a command or a subagent when it is used, with its comments.
-fn changed_prompt(trial: &Trial<'_>, proposal: &Proposal<'_>) -> Option<Objection> {
-    let prompt = |model: &Model| {
-        let source = model.offer_of(proposal.holder)?.source.as_ref()?;
-        Some(source.text[source.frontmatter().map_or(0, |it| it.body)..].to_owned())
-    };
-    let is_changed = proposal.fix.goal == Goal::Same && prompt(trial.before) != prompt(trial.after);
-    is_changed.then(|| Objection::new(proposal.holder, "would give Claude other text when it is used"))
-}
-
 fn missed_goal(after: &Model, proposal: &Proposal<'_>) -> Option<Objection> {
     match &proposal.fix.goal {
         Goal::Loads(file) if after.loading(file).is_none() => Some(Objection::new(file, "would not load")),
         Goal::LoadsAll(files) => {
             files.iter().find(|file| after.loading(file).is_none()).map(|file| Objection::new(file, "would not load"))
         }
-        Goal::Extracts { to, when } => match reaches_claude(after, to) {
+        Goal::Extracts { to, when } => match after.deliveries(to).first() {
             None => Some(Objection::new(to, "would not load")),
-            Some(actual) if actual != *when => Some(Objection::new(to, "would load for other files")),
+            Some(actual) if actual.when != *when => Some(Objection::new(to, "would load for other files")),
             Some(_) => None,
         },
         Goal::Offers(file)
@@ -89,11 +76,6 @@ fn missed_goal(after: &Model, proposal: &Proposal<'_>) -> Option<Objection> {
         }
         _ => None,
     }
-}
-
-/// When a file loads or, failing that, is offered.
-fn reaches_claude(model: &Model, file: &Path) -> Option<When> {
-    model.loading(file).map(When::of).or_else(|| model.offer_of(file)?.outcome.clone().ok())
 }
 
 fn is_scoped_by(model: &Model, rule: &Path, patterns: &str) -> bool {
@@ -132,8 +114,9 @@ impl Allowed {
                 let memory = before.visits.iter().chain(&after.visits).filter(|visit| visit.entry == Entry::Memory);
                 self.stop.extend(memory.map(|visit| visit.real.clone()));
                 // `skillOverrides` can turn any skill off, and so free its name for another.
-                let unedited = trial.effect.offers.keys().filter(|real| !trial.touched.contains(&***real));
-                self.stop.extend(unedited.cloned());
+                let unedited =
+                    trial.effect.changed().filter(|(real, it)| it.is_of_offer() && !trial.touched.contains(real));
+                self.stop.extend(unedited.map(|(real, _)| real.into()));
             }
             // What a move allows does not depend on the proposal, so it is added once for all.
             Goal::Moves => {}
@@ -145,47 +128,33 @@ impl Allowed {
         }
     }
 
-    fn problem(&self, real: &Path, effect: &FileEffect) -> Option<&'static str> {
+    fn problem(&self, trial: &Trial<'_>, real: &Path, effect: &FileEffect<'_>) -> Option<String> {
+        let verb = if effect.is_of_offer() { "be offered" } else { "load" };
         if self.stop.contains(real) {
             return None;
         }
         if effect.after.is_empty() {
-            return Some("would no longer load");
+            return Some(format!("would no longer {verb}"));
         }
-        let is_declared = self.new_timing.contains(real) || (self.wider.contains(real) && only_widens(effect));
-        if effect.changes_when() && !is_declared && !self.follows_its_text(real, effect) {
-            return Some(if effect.before.is_empty() { "would start to load" } else { "would load for other files" });
-        }
-        if effect.changes_text() && !effect.before.is_empty() && !self.new_text.contains(real) {
-            return Some("would load other text");
-        }
-        None
-    }
-
-    fn offer_problem(&self, trial: &Trial<'_>, real: &Path, effect: &OfferEffect) -> Option<&'static str> {
-        if self.stop.contains(real) {
-            return None;
-        }
-        let Some(after) = &effect.after else { return Some("would no longer be offered") };
-        // A file's place gives it its name and its time, so whoever moves it means to change those.
+        // An offer's place gives it its name and its time, so whoever moves it means to change those.
         let is_new_place = |path: &Path| trial.moves.origin_of(path).as_deref() != Some(path);
-        let named_place = trial.after.offer_of(real).map(|offer| offer.named_place(&trial.after.project().tree));
-        let is_moved = is_new_place(real) || named_place.is_some_and(|place| is_new_place(&place));
-        if is_moved || self.new_timing.contains(real) {
-            return None;
+        let is_moved =
+            |offer: &Offer| is_new_place(real) || is_new_place(&offer.named_place(&trial.after.project().tree));
+        let is_declared = self.new_timing.contains(real) || effect.after[0].offer().is_some_and(is_moved);
+        let is_widened = self.wider.contains(real) && only_widens(effect);
+        if effect.changes_when() && !is_declared && !is_widened && !self.follows_its_text(real, effect) {
+            let is_new = effect.before.is_empty();
+            return Some(if is_new {
+                format!("would start to {verb}")
+            } else {
+                format!("would {verb} for other files")
+            });
         }
-        let Some(before) = &effect.before else { return Some("would start to be offered") };
-        if (before.kind, &before.name, &before.alias) != (after.kind, &after.name, &after.alias) {
-            return Some("would be offered under another name");
+        if effect.changes_name() && !is_declared && !is_widened {
+            return Some("would be offered under another name".to_owned());
         }
-        if (&before.when, before.is_manual) != (&after.when, after.is_manual) {
-            return Some("would be offered at other times");
-        }
-        if self.new_text.contains(real) {
-            None
-        } else {
-            Some("would be offered with another description or other tools")
-        }
+        let is_edited = effect.changes_text(|_| true) && !effect.before.is_empty();
+        (is_edited && !is_widened && !self.new_text.contains(real)).then(|| "would give Claude other text".to_owned())
     }
 
     /// An import may come to load for fewer files, with the text that holds it, and never for more.

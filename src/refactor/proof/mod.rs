@@ -88,7 +88,7 @@ struct Trial<'a> {
     moves: Moves,
     before: &'a Model,
     after: &'a Model,
-    effect: &'a Effect,
+    effect: &'a Effect<'a>,
 }
 
 impl Prover {

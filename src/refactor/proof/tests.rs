@@ -102,7 +102,7 @@ fn an_effect_that_is_not_declared() {
     assert_eq!(verdict(Goal::Keeps, "@a.md", ""), "`a.md` would no longer load.");
     assert_eq!(verdict(Goal::Drops(case.path("a.md")), "@a.md", ""), PASSES);
     assert_eq!(verdict(Goal::Keeps, "Text.", "@b.md"), "`b.md` would start to load.");
-    assert_eq!(verdict(Goal::Same, "Text.", "Other."), "`CLAUDE.md` would load other text.");
+    assert_eq!(verdict(Goal::Same, "Text.", "Other."), "`CLAUDE.md` would give Claude other text.");
     assert_eq!(verdict(Goal::Keeps, "Text.", "Other."), PASSES);
 }
 
@@ -184,17 +184,17 @@ fn a_skill_that_appears_vanishes_or_changes() {
          //- {agent}\n---\nname: one\ndescription: Reviews.\n---\n"
     ));
     let problem = |goal, change| case.verdict(goal, &[change]).rsplit("` ").next().unwrap().to_owned();
-    assert_eq!(problem(Goal::Same, case.edit(skill, "Steps", "Other steps")), PASSES);
+    assert_eq!(problem(Goal::Same, case.edit(skill, "Steps", "Other steps")), "would give Claude other text.");
     assert_eq!(problem(Goal::Keeps, case.edit(skill, "Deploys", "Ships")), PASSES);
     assert_eq!(
         problem(Goal::Same, case.edit(command, "Ship", "<!-- A comment. -->\nShip")),
-        "would be offered with another description or other tools."
+        "would give Claude other text."
     );
     assert_eq!(problem(Goal::Keeps, case.edit(agent, "one", "two")), "would be offered under another name.");
     assert_eq!(problem(Goal::Keeps, case.edit(agent, "name", "title")), "would no longer be offered.");
     assert_eq!(
         problem(Goal::Keeps, case.edit(skill, "description", "paths: src\ndescription")),
-        "would be offered at other times."
+        "would be offered for other files."
     );
     assert_eq!(problem(Goal::Keeps, case.create(".claude/commands/d.md", "New.")), "would start to be offered.");
     let moved_to = |name: &str| case.rename(skill, &format!(".claude/skills/{name}/SKILL.md"));

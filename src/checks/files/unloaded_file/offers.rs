@@ -57,7 +57,7 @@ pub fn finding(document: &Document<'_>) -> Option<Finding> {
     if !document.project.contains(document.path) || document.source.is_none() {
         return None;
     }
-    if offers::is_link_as_text(document) {
+    if lookalikes::is_link_as_text(&document.project.tree, document.path) {
         return Some(Finding::new(document.first_line(), LINK_AS_TEXT));
     }
     let message = match offer.outcome.as_ref().err()? {
