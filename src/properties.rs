@@ -69,7 +69,7 @@ pub fn settings(text: &str) {
         for script in json.as_str().into_iter().flat_map(syntax::shell::scripts::find) {
             assert_inside(text, [&json.span_of(text, script.span)]);
         }
-        for expansion in json.as_str().into_iter().flat_map(crate::syntax::shell::variables::expansions) {
+        for (expansion, _) in json.as_str().into_iter().flat_map(crate::syntax::shell::variables::expansions) {
             assert_inside(text, [&json.span_of(text, expansion.span)]);
         }
         let values = json.members().iter().map(|member| &member.value);

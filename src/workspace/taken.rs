@@ -10,7 +10,8 @@ use super::git::history::History;
 use super::git::objects::Commit;
 use super::paths;
 use super::project::Project;
-use crate::syntax::shell::removals::{Removals, Step, unescaped};
+use crate::syntax::shell::removals::{Removals, Step};
+use crate::syntax::shell::unescaped;
 
 /// The paths that one word may stand for.
 const MOST_EXPANDED: usize = 10_000;

@@ -71,8 +71,9 @@ pub fn has_space_in_project_path(document: &Document<'_>) -> bool {
 pub fn unquoted_project_variable(document: &Document<'_>, hook: &Hook<'_>) -> Option<(Span, Fix)> {
     /// Each is found in the file from the start of the string.
     const MOST: usize = 20;
-    let unquoted = hook.expansions().into_iter().filter(|it| it.is_split && it.name == &PROJECT_VARIABLE[1..]);
-    let spans: Vec<Span> = unquoted.take(MOST).map(|it| hook.command.span_of(document.text(), it.span)).collect();
+    let unquoted =
+        hook.expansions().into_iter().filter(|(it, is_split)| *is_split && it.name == &PROJECT_VARIABLE[1..]);
+    let spans: Vec<Span> = unquoted.take(MOST).map(|(it, _)| hook.command.span_of(document.text(), it.span)).collect();
     let quote = |span: &Span| {
         let quoted = format!("\\\"{}\\\"", &document.text()[span.clone()]);
         document.change(Edit::replace(span.clone(), quoted))

@@ -3,7 +3,7 @@
 use super::json::Json;
 use crate::release::{HOOKS_KEY, JsonType};
 use crate::syntax::shell::scripts::{self, Script};
-use crate::syntax::shell::variables::{self, Expansion};
+use crate::syntax::shell::{Expansion, variables};
 
 /// Each entry of an event's list, which holds a matcher and hooks, with the name of the event.
 pub fn groups(root: &Json) -> impl Iterator<Item = (&str, &Json)> {
@@ -59,7 +59,7 @@ impl<'a> Hook<'a> {
     }
 
     /// The variables that a POSIX shell expands in its command.
-    pub fn expansions(&self) -> Vec<Expansion<'a>> {
+    pub fn expansions(&self) -> Vec<(Expansion<'a>, bool)> {
         match (self.runner(), self.command.as_str()) {
             (Runner::Shell, Some(command)) => variables::expansions(command),
             _ => Vec::new(),

@@ -1,13 +1,9 @@
-//! The paths that a shell command gives to `mv`, `rm`, `git mv` and `git rm`. It is only read, and never run.
+//! The paths that a shell command gives to `mv`, `rm`, `git mv` and `git rm`.
 
-use std::iter::Peekable;
-use std::str::Chars;
+use super::{Dialect, Token, lex};
 
-/// Words that may come before the program.
-const PREFIXES: [&str; 14] =
-    ["sudo", "command", "env", "exec", "time", "nohup", "if", "then", "elif", "else", "do", "while", "{", "!"];
-/// What the shell expands in a word, unless it is quoted.
-const SPECIAL: &str = "*?[]{},~\\";
+/// The programs that take their operands away.
+pub const REMOVERS: [&str; 3] = ["rm", "rmdir", "unlink"];
 
 #[derive(Debug, Default)]
 pub struct Removals {
@@ -29,34 +25,29 @@ pub struct Step {
 }
 
 /// `None` stands for what only running the command would tell.
-type Word = Option<String>;
-
-enum Token {
-    Command(Vec<Word>),
-    OpenSubshell,
-    CloseSubshell,
-}
+type KnownGlob = Option<String>;
 
 impl Removals {
     pub fn of(command: &str) -> Removals {
         let mut removals = Removals::default();
         let (mut folder, mut previous, mut outer_folders) = (Some(".".to_owned()), None, Vec::new());
-        for token in tokens(command) {
-            let words = match token {
-                Token::Command(words) => words,
-                Token::OpenSubshell => {
+        for token in lex(command, 0..command.len(), Dialect::Exact) {
+            let command = match token {
+                Token::Command(command) => command,
+                Token::Comment(_) => continue,
+                Token::Open => {
                     outer_folders.push(folder.clone());
                     continue;
                 }
-                Token::CloseSubshell => {
+                Token::Close => {
                     folder = outer_folders.pop().unwrap_or(folder);
                     continue;
                 }
             };
-            let is_prefix = |word: &str| PREFIXES.contains(&word) || word.contains('=');
-            let start = words.iter().take_while(|word| word.as_deref().is_some_and(is_prefix)).count();
-            let [Some(program), arguments @ ..] = &words[start..] else { continue };
-            match (program.rsplit('/').next().unwrap_or(program), arguments) {
+            let arguments = command.call().iter().skip(1).filter(|word| !word.glob.is_empty());
+            let arguments: &[KnownGlob] =
+                &Vec::from_iter(arguments.map(|word| (!word.is_computed).then(|| word.glob.clone())));
+            match (command.program(), arguments) {
                 ("cd", [Some(dash)]) if dash == "-" => std::mem::swap(&mut folder, &mut previous),
                 ("popd", _) => folder = previous.take(),
                 ("cd" | "pushd", _) => {
@@ -70,7 +61,7 @@ impl Removals {
         Removals { last_folder: folder, ..removals }
     }
 
-    fn add_git(&mut self, mut folder: Word, mut arguments: &[Word]) {
+    fn add_git(&mut self, mut folder: KnownGlob, mut arguments: &[KnownGlob]) {
         while let [Some(first), rest @ ..] = arguments {
             arguments = rest;
             match (first.as_str(), rest) {
@@ -80,7 +71,7 @@ impl Removals {
                 ("commit", _) => return self.commits += 1,
                 // Git expands a quoted `*` itself.
                 ("rm", _) => {
-                    let unquoted = |word: &Word| Some(word.as_ref()?.replace("\\*", "*"));
+                    let unquoted = |word: &KnownGlob| Some(word.as_ref()?.replace("\\*", "*"));
                     return self.add("rm", &folder, &rest.iter().map(unquoted).collect::<Vec<_>>());
                 }
                 (command, _) => return self.add(command, &folder, rest),
@@ -88,8 +79,8 @@ impl Removals {
         }
     }
 
-    fn add(&mut self, program: &str, folder: &Word, arguments: &[Word]) {
-        if !["mv", "rm", "unlink"].contains(&program) {
+    fn add(&mut self, program: &str, folder: &KnownGlob, arguments: &[KnownGlob]) {
+        if program != "mv" && !REMOVERS.contains(&program) {
             return;
         }
         let (mut operands, mut target_folder, mut is_forced) = (Vec::new(), None, false);
@@ -118,109 +109,10 @@ impl Removals {
     }
 }
 
-/// The path that a glob stands for if it matches nothing.
-pub fn unescaped(glob: &str) -> String {
-    let mut chars = glob.chars();
-    std::iter::from_fn(|| chars.next().and_then(|c| if c == '\\' { chars.next() } else { Some(c) })).collect()
-}
-
-fn from(folder: &Word, word: &Word) -> Word {
+fn from(folder: &KnownGlob, word: &KnownGlob) -> KnownGlob {
     let word = word.as_deref().filter(|word| !word.is_empty())?;
     let is_absolute = word.starts_with(['/', '~']) || word.get(1..3) == Some(":/");
     Some(if is_absolute { word.to_owned() } else { format!("{}/{word}", folder.as_ref()?) })
-}
-
-/// Without comments, redirections and here-documents.
-fn tokens(command: &str) -> Vec<Token> {
-    let (mut tokens, mut words, mut delimiters) = (Vec::new(), Vec::new(), Vec::new());
-    let mut chars = command.chars().peekable();
-    while let Some(&c) = chars.peek() {
-        match c {
-            ' ' | '\t' | '\r' => drop(chars.next()),
-            '#' => while chars.next_if(|&c| c != '\n').is_some() {},
-            '<' | '>' => {
-                let operator: String = std::iter::from_fn(|| chars.next_if(|&c| "<>&|-".contains(c))).collect();
-                while chars.next_if_eq(&' ').is_some() {}
-                let target = word(&mut chars);
-                if ["<<", "<<-"].contains(&operator.as_str()) {
-                    delimiters.extend(target);
-                }
-            }
-            ';' | '&' | '|' | '\n' | '(' | ')' => {
-                chars.next();
-                tokens.push(Token::Command(std::mem::take(&mut words)));
-                match c {
-                    '(' => tokens.push(Token::OpenSubshell),
-                    ')' => tokens.push(Token::CloseSubshell),
-                    '\n' => delimiters.drain(..).for_each(|delimiter| skip_here_document(&mut chars, &delimiter)),
-                    _ => {}
-                }
-            }
-            _ => {
-                let word = word(&mut chars);
-                let is_number = word.as_ref().is_some_and(|word| word.bytes().all(|byte| byte.is_ascii_digit()));
-                let is_descriptor = is_number && matches!(chars.peek(), Some('<' | '>'));
-                if !is_descriptor && word.as_deref() != Some("") {
-                    words.push(word);
-                }
-            }
-        }
-    }
-    tokens.push(Token::Command(words));
-    tokens
-}
-
-fn word(chars: &mut Peekable<Chars<'_>>) -> Word {
-    let (mut text, mut quote, mut is_known) = (String::new(), None, true);
-    while let Some(c) = chars.next_if(|&c| quote.is_some() || !" \t\r\n;&|()<>".contains(c)) {
-        match (quote, c) {
-            (None, '\'' | '"') => quote = Some(c),
-            (Some(open), _) if open == c => quote = None,
-            (None | Some('"'), '$' | '`') => {
-                is_known = false;
-                skip_substitution(chars, c);
-            }
-            (None | Some('"'), '\\') => match chars.next() {
-                Some('\n') | None => {}
-                Some(next) => push_quoted(&mut text, next),
-            },
-            (Some(_), _) => push_quoted(&mut text, c),
-            (None, _) => text.push(c),
-        }
-    }
-    if is_known { Some(text) } else { None }
-}
-
-fn push_quoted(text: &mut String, c: char) {
-    if SPECIAL.contains(c) {
-        text.push('\\');
-    }
-    text.push(c);
-}
-
-fn skip_substitution(chars: &mut Peekable<Chars<'_>>, opening: char) {
-    if opening == '`' {
-        chars.find(|&c| c == '`');
-        return;
-    }
-    let mut depth = usize::from(chars.next_if_eq(&'(').is_some());
-    while depth > 0 {
-        match chars.next() {
-            Some('(') => depth += 1,
-            Some(')') => depth -= 1,
-            Some(_) => {}
-            None => return,
-        }
-    }
-}
-
-fn skip_here_document(chars: &mut Peekable<Chars<'_>>, delimiter: &str) {
-    while chars.peek().is_some() {
-        let line: String = chars.by_ref().take_while(|&c| c != '\n').collect();
-        if line.trim() == delimiter {
-            return;
-        }
-    }
 }
 
 #[cfg(test)]

@@ -1,5 +1,6 @@
-//! The scripts that a hook's shell command runs. Commands are only read, and whatever is not plain is left alone.
+//! The scripts that a hook's shell command runs. Whatever is not plain is left alone.
 
+use super::{Dialect, Token, Word, lex, unescaped};
 use crate::release;
 use crate::syntax::Span;
 use crate::syntax::references::{Form, Reference};
@@ -37,39 +38,38 @@ impl Script {
     }
 }
 
-pub fn find(command: &str) -> Vec<Script> {
-    let commands = split(command);
-    let plain = commands.iter().take_while(|words| {
-        words
-            .iter()
-            .find(|it| !["{", "!", "builtin", "time"].contains(&it.text.as_str()))
-            .is_none_or(|it| !GUARDS.contains(&it.text.as_str()))
-    });
-    plain.filter_map(|words| script_of(words)).map(|(_, script)| script).collect()
+pub fn find(text: &str) -> Vec<Script> {
+    let mut scripts = Vec::new();
+    let mut depth = 0;
+    for token in lex(text, 0..text.len(), Dialect::Exact) {
+        match token {
+            Token::Open => depth += 1,
+            Token::Close => depth -= 1,
+            Token::Command(command) => {
+                let up_to_program = command.words.iter().take(command.words.len() - command.call().len() + 1);
+                if up_to_program.into_iter().any(|word| GUARDS.contains(&word.written)) {
+                    break;
+                }
+                scripts.extend(script_of(command.call()).filter(|_| depth == 0).map(|(_, script)| script));
+            }
+            Token::Comment(_) => {}
+        }
+    }
+    scripts
 }
 
 /// The script of a program and its arguments, which no shell reads, and the index of the word that names it.
 pub fn among(words: &[&str]) -> Option<(usize, Script)> {
-    let words: Vec<Word> = words
-        .iter()
-        .map(|&text| Word { span: 0..text.len(), written: text.to_owned(), text: text.to_owned() })
-        .collect();
+    let word = |written| Word { span: 0..str::len(written), written, glob: written.to_owned(), ..Word::default() };
+    let words: Vec<Word<'_>> = words.iter().copied().map(word).collect();
     script_of(&words)
 }
 
-struct Word {
-    span: Span,
-    written: String,
-    /// Without quotes and escapes.
-    text: String,
-}
-
-fn script_of(words: &[Word]) -> Option<(usize, Script)> {
+fn script_of(words: &[Word<'_>]) -> Option<(usize, Script)> {
     let mut is_interpreted = false;
     let mut is_run_directly = true;
     for (index, word) in words.iter().enumerate() {
-        let text = word.text.as_str();
-        let is_assignment = text.split_once('=').is_some_and(|(name, _)| !name.contains(['/', '-']));
+        let (text, is_assignment) = (word.glob.as_str(), word.is_assignment());
         let program = if text.starts_with('/') { text.rsplit('/').next()? } else { text };
         if INTERPRETERS.contains(&program) {
             is_interpreted = true;
@@ -81,10 +81,11 @@ fn script_of(words: &[Word]) -> Option<(usize, Script)> {
     None
 }
 
-fn read_path(word: &Word, is_interpreted: bool) -> Option<Script> {
+fn read_path(word: &Word<'_>, is_interpreted: bool) -> Option<Script> {
     let prefixes = ["$CLAUDE_PROJECT_DIR/", "${CLAUDE_PROJECT_DIR}/", "${CLAUDE_PROJECT_DIR:-.}/"];
-    let anchored = prefixes.iter().find_map(|prefix| word.text.strip_prefix(prefix));
-    let path = anchored.unwrap_or(&word.text);
+    let text = unescaped(&word.glob);
+    let anchored = prefixes.iter().find_map(|prefix| text.strip_prefix(prefix));
+    let path = anchored.unwrap_or(&text);
     let is_path = anchored.is_some() || path.contains('/') || (is_interpreted && release::has_known_extension(path));
     let is_plain = !path.starts_with(['/', '~', '-', '@']) && !path.contains(|c| "$`*?{}:%\\<>".contains(c));
     if !is_path || !is_plain || path.is_empty() {
@@ -98,50 +99,6 @@ fn read_path(word: &Word, is_interpreted: bool) -> Option<Script> {
         path: path.to_owned(),
         is_run_directly: !is_interpreted,
     })
-}
-
-/// Simple commands as words, up to the first substitution, subshell, here-document or comment.
-fn split(command: &str) -> Vec<Vec<Word>> {
-    let mut commands = Vec::new();
-    let mut words = Vec::new();
-    let mut word: Option<Word> = None;
-    let mut quote = None;
-    let mut chars = command.char_indices();
-    while let Some((at, c)) = chars.next() {
-        let (mut end, mut literal) = (at + c.len_utf8(), Some(c));
-        match (quote, c) {
-            (None, '(' | '`') => return commands,
-            (None, '#') if word.is_none() => break,
-            (None, '<') if command[end..].starts_with('<') => break,
-            (None, ' ' | '\t' | ';' | '&' | '|' | '\n') => {
-                words.extend(word.take());
-                // The `&` of `2>&1` separates nothing.
-                if !" \t".contains(c) && !command[..at].ends_with('>') {
-                    commands.push(std::mem::take(&mut words));
-                }
-                continue;
-            }
-            (None, '\'' | '"') => (quote, literal) = (Some(c), None),
-            (Some(open), _) if open == c => (quote, literal) = (None, None),
-            (None, '\\') if command[end..].starts_with('\n') => {
-                chars.next();
-                continue;
-            }
-            (None, '\\') if command[end..].starts_with(' ') => {
-                chars.next();
-                (end, literal) = (end + 1, Some(' '));
-            }
-            (Some('"'), '\\') => end += chars.next().map_or(0, |(_, next)| next.len_utf8()),
-            _ => {}
-        }
-        let word = word.get_or_insert_with(|| Word { span: at..end, written: String::new(), text: String::new() });
-        word.span.end = end;
-        word.written = command[word.span.clone()].to_owned();
-        word.text.extend(literal);
-    }
-    words.extend(word);
-    commands.push(words);
-    commands
 }
 
 #[cfg(test)]

@@ -11,7 +11,7 @@ use crate::syntax::settings::SettingsFile;
 use crate::syntax::settings::hooks::{Hook, Runner};
 use crate::syntax::settings::json::Json;
 use crate::syntax::shell::scripts::{PROJECT_VARIABLE, Script};
-use crate::syntax::shell::variables::{Expansion, is_name_character};
+use crate::syntax::shell::{Expansion, variables};
 use crate::workspace::paths;
 
 /// Windows starts these by their names.
@@ -51,31 +51,17 @@ fn split_path(document: &Document<'_>, hook: &Hook<'_>) -> Option<Finding> {
 /// [hook-variables]
 fn unset_variable(document: &Document<'_>, settings: &SettingsFile, hook: &Hook<'_>) -> Option<Finding> {
     let command = hook.command.as_str()?;
-    let expansions = hook.expansions();
-    let is_unset = |name: &&str| !may_set(command, name) && !is_in_env(document, settings, name);
+    let is_unset = |name: &&str| {
+        command.contains(name) && !variables::may_set(command, name) && !is_in_env(document, settings, name)
+    };
     let unset: Vec<&str> = UNSET_HOOK_VARIABLES.into_iter().filter(is_unset).collect();
-    let Expansion { span, name, .. } =
-        expansions.into_iter().find(|it| unset.contains(&it.name) && !it.has_fallback)?;
+    let has_fallback = |it: &Expansion<'_>| it.operation.len() > 1 && it.operation.starts_with(['-', '=']);
+    let (Expansion { span, name, .. }, _) =
+        hook.expansions().into_iter().find(|(it, _)| unset.contains(&it.name) && !has_fallback(it))?;
     let message = format!(
         "Claude Code never sets `${name}`, so it is empty. The tool's name and input come as JSON on standard input."
     );
     Some(Finding::new(hook.command.span_of(document.text(), span), message))
-}
-
-/// Whether the command assigns the variable, or runs text that we do not see.
-fn may_set(command: &str, name: &str) -> bool {
-    let sets_by_command = |simple_command: &str| {
-        let words: Vec<&str> = simple_command.split_whitespace().collect();
-        let takes_names = words.contains(&"read") || words.contains(&"for");
-        matches!(words.first(), Some(&("source" | "." | "eval"))) || (takes_names && words.contains(&name))
-    };
-    let is_assigned_at = |at: usize| {
-        let (before, after) = (&command[..at], &command[at + name.len()..]);
-        let starts_name = !before.ends_with(is_name_character) && !before.ends_with('$');
-        starts_name && (after.starts_with('=') || after.starts_with(":="))
-    };
-    command.split([';', '&', '\n']).any(sets_by_command)
-        || command.match_indices(name).any(|(at, _)| is_assigned_at(at))
 }
 
 fn is_in_env(document: &Document<'_>, settings: &SettingsFile, name: &str) -> bool {

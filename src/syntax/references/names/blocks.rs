@@ -4,6 +4,8 @@ use super::{Names, commands, drawings, words};
 use crate::release::is_listed;
 use crate::syntax::markdown::Markdown;
 use crate::syntax::references::{Form, Reference};
+use crate::syntax::shell::removals::REMOVERS;
+use crate::syntax::shell::{self, Dialect, SimpleCommand, Token};
 use crate::syntax::{Span, is_space, lines};
 
 #[derive(PartialEq, Eq)]
@@ -115,35 +117,43 @@ fn read_annotation(text: &str, span: Span, names: &mut Names) {
 
 /// `folder` is where the last `cd` went.
 fn read_shell(text: &str, line: Span, folder: &mut Option<String>, names: &mut Names) {
-    let (simple_commands, comment) = commands::split(text, line);
     let mut outside_subshell = None;
-    for command in simple_commands {
-        if names.is_full() {
-            return;
-        }
-        let packages = commands::packages(text, &command);
-        // What it deletes need not be there.
-        let is_removal = command.first().is_some_and(|program| ["rm", "rmdir"].contains(&&text[program.clone()]));
-        let mut before = "";
-        for word in &command {
-            let is_package = packages.binary_search_by_key(&word.start, |it| it.start).is_ok();
-            if !is_package && !is_removal && !is_output(before, &text[word.clone()]) {
-                read_argument(text, word, folder, names);
+    for token in shell::lex(text, line, Dialect::Loose) {
+        match token {
+            _ if names.is_full() => return,
+            Token::Comment(comment) => read_words(Form::Prose, text, comment, names),
+            Token::Command(command) => {
+                read_arguments(text, &command, folder, names);
+                names.0.extend(commands::read(&command, folder.as_deref()));
+                if let Some(target) = commands::changed_folder(&command) {
+                    if command.words[0].written.starts_with('(') {
+                        outside_subshell = Some(folder.clone());
+                    }
+                    *folder = folder_after_cd(folder.as_deref(), target);
+                }
             }
-            before = &text[word.clone()];
-        }
-        names.0.extend(commands::read(text, &command, folder.as_deref()));
-        if let Some(target) = commands::changed_folder(text, &command) {
-            if text[command[0].clone()].starts_with('(') {
-                outside_subshell = Some(folder.clone());
-            }
-            *folder = folder_after_cd(folder.as_deref(), target);
+            Token::Open | Token::Close => {}
         }
     }
     if let Some(outside) = outside_subshell {
         *folder = outside;
     }
-    read_words(Form::Prose, text, comment, names);
+}
+
+fn read_arguments(text: &str, command: &SimpleCommand<'_>, folder: &Option<String>, names: &mut Names) {
+    // What it deletes need not be there.
+    if REMOVERS.contains(&command.program()) {
+        return;
+    }
+    let packages = commands::packages(command);
+    let mut before = "";
+    for word in &command.words {
+        let is_package = packages.binary_search_by_key(&word.span.start, |it| it.span.start).is_ok();
+        if !is_package && !is_output(before, word.written) {
+            read_argument(text, &word.span, folder, names);
+        }
+        before = word.written;
+    }
 }
 
 /// A file that the command writes need not be there.
@@ -181,16 +191,11 @@ fn without_here_documents(text: &str, content: Span) -> Vec<Span> {
     for span in lines::spans(text, content) {
         let line = text[span.clone()].trim();
         if terminator.is_none() {
-            terminator = here_document_terminator(line);
+            terminator = shell::terminator(line);
             kept.push(span);
-        } else if terminator == Some(line) {
+        } else if terminator.as_deref() == Some(line) {
             terminator = None;
         }
     }
     kept
-}
-
-fn here_document_terminator(line: &str) -> Option<&str> {
-    let rest = line.split_once("<<")?.1.trim_start_matches(['-', ' ', '\'', '"']);
-    rest.split(|c: char| !c.is_ascii_uppercase() && c != '_').next().filter(|word| word.len() >= 3)
 }

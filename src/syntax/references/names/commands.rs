@@ -1,9 +1,10 @@
 //! Commands that run a script of a `package.json`, a target of a Makefile or a recipe of a justfile.
 
 use crate::release::{self, is_listed_exactly};
+use crate::syntax::Span;
 use crate::syntax::manifests::Manifest;
 use crate::syntax::references::{Form, Reference};
-use crate::syntax::{Span, is_space};
+use crate::syntax::shell::{SimpleCommand, Word};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Call {
@@ -96,115 +97,76 @@ const RUNNERS: [Runner; 6] = [
     },
 ];
 
-/// What may stand before the program: a prompt, a bullet, or a word that runs the rest.
-const PREFIXES: &str = "$ > % ❯ - sudo time env exec corepack then do";
-
-/// The simple commands of one line, as words, and the comment after them.
-pub(super) fn split(text: &str, line: Span) -> (Vec<Vec<Span>>, Span) {
-    let (mut commands, mut words) = (Vec::new(), Vec::new());
-    let (mut start, mut quote, mut end) = (None, None, line.end);
-    for (at, c) in text[line.clone()].char_indices().map(|(at, c)| (line.start + at, c)) {
-        match (quote, c) {
-            (Some(open), _) if open == c => quote = None,
-            (Some(_), _) => {}
-            (None, '#') if start.is_none() => {
-                end = at;
-                break;
-            }
-            (None, _) if is_space(c) || ";&|".contains(c) => {
-                words.extend(start.take().map(|start| start..at));
-                if !is_space(c) && !words.is_empty() {
-                    commands.push(std::mem::take(&mut words));
-                }
-            }
-            // The apostrophe of `don't` opens nothing.
-            (None, '"' | '\'') if start.is_none() || text[..at].ends_with('=') => {
-                quote = Some(c);
-                start.get_or_insert(at);
-            }
-            (None, _) => drop(start.get_or_insert(at)),
-        }
-    }
-    words.extend(start.map(|start| start..end));
-    commands.push(words);
-    (commands, end..line.end)
-}
-
 /// Where a `cd` goes.
-pub(super) fn changed_folder<'a>(text: &'a str, words: &[Span]) -> Option<&'a str> {
-    let [program, target] = from_program(text, words) else { return None };
-    if !["cd", "pushd"].contains(&text[program.clone()].trim_start_matches('(')) {
-        return None;
-    }
-    Some(unquoted(&text[target.clone()]))
+pub(super) fn changed_folder<'a>(command: &SimpleCommand<'a>) -> Option<&'a str> {
+    let [_, target] = command.call() else { return None };
+    ["cd", "pushd"].contains(&command.program()).then(|| unquoted(target.written))
 }
 
 /// The words of one simple command that name packages of a registry: `npm i chart.js` names no file.
-pub(super) fn packages<'a>(text: &str, words: &'a [Span]) -> Vec<&'a Span> {
+pub(super) fn packages<'a>(command: &'a SimpleCommand<'a>) -> Vec<&'a Word<'a>> {
     const TAKE_PACKAGES: &str = "i install add remove rm uninstall update upgrade up link view info why";
     const TAKE_ONE_PACKAGE: &str = "dlx x exec create";
-    let word = |span: &Span| &text[span.clone()];
-    let Some((program, arguments)) = from_program(text, words).split_first() else { return Vec::new() };
-    let mut operands = arguments.iter().filter(|it| !word(it).starts_with('-')).take_while(|it| !is_run(word(it)));
+    let arguments = command.call().get(1..).unwrap_or_default();
+    let mut operands = arguments.iter().filter(|it| !it.written.starts_with('-')).take_while(|it| !is_run(it.written));
     let is_verb = |it: &&str| is_listed_exactly(TAKE_PACKAGES, it) || is_listed_exactly(TAKE_ONE_PACKAGE, it);
-    let count = match word(program).trim_start_matches('(') {
+    let count = match command.program() {
         "npx" | "pnpx" | "bunx" => 1,
-        "npm" | "pnpm" | "yarn" | "bun" => match operands.by_ref().map(word).find(is_verb) {
+        "npm" | "pnpm" | "yarn" | "bun" => match operands.by_ref().map(|it| it.written).find(is_verb) {
             Some(verb) if is_listed_exactly(TAKE_ONE_PACKAGE, verb) => 1,
             Some(_) => arguments.len(),
             None => 0,
         },
         _ => 0,
     };
-    operands.take(count).filter(|it| !word(it).contains('/')).collect()
+    operands.take(count).filter(|it| !it.written.contains('/')).collect()
 }
 
 /// What one simple command runs: `make` may be given several targets.
-pub(super) fn read(text: &str, words: &[Span], folder: Option<&str>) -> Vec<Reference> {
+pub(super) fn read(command: &SimpleCommand<'_>, folder: Option<&str>) -> Vec<Reference> {
     const MOST_TARGETS: usize = 16;
-    let Some((program, arguments)) = from_program(text, words).split_first() else { return Vec::new() };
-    let name = text[program.clone()].trim_start_matches('(');
+    let Some((program, arguments)) = command.call().split_first() else { return Vec::new() };
+    let name = command.program();
     let Some(runner) = RUNNERS.iter().find(|runner| runner.program == name) else { return Vec::new() };
-    let Some(call) = Arguments::parse(runner, text, arguments) else { return Vec::new() };
-    let word = |span: &Span| &text[span.clone()];
+    let Some(call) = Arguments::parse(runner, arguments) else { return Vec::new() };
     let scripts = match (runner.program, &call.operands[..]) {
         ("make", targets) => targets,
         ("just", recipes) => &recipes[..recipes.len().min(1)],
-        (_, [run, rest @ ..]) if is_run(word(run)) => &rest[..rest.len().min(1)],
-        ("npm", [name, ..]) if !["test", "start", "stop"].contains(&word(name)) => &[],
-        (_, [name, ..]) if !is_listed_exactly(runner.built_in, word(name)) => &call.operands[..1],
+        (_, [run, rest @ ..]) if is_run(run.written) => &rest[..rest.len().min(1)],
+        ("npm", [name, ..]) if !["test", "start", "stop"].contains(&name.written) => &[],
+        (_, [name, ..]) if !is_listed_exactly(runner.built_in, name.written) => &call.operands[..1],
         _ => &[],
     };
-    let is_pnpm_run = runner.program == "pnpm" && call.operands.first().is_some_and(|it| is_run(word(it)));
+    let is_pnpm_run = runner.program == "pnpm" && call.operands.first().is_some_and(|it| is_run(it.written));
     let form = Form::Command(Call {
         manifest: runner.manifest,
         may_be_program: ["pnpm", "yarn", "bun"].contains(&runner.program) && !is_pnpm_run,
         picks_packages: call.picks_packages,
     });
-    let command = |span: Span| Reference {
-        whole: program.end - name.len()..span.end,
+    let command = |(span, name): (Span, &str)| Reference {
+        whole: program.span.end - runner.program.len()..span.end,
         within: call.folder.or(folder).map(str::to_owned),
-        ..Reference::new(form, span.clone(), word(&span))
+        ..Reference::new(form, span.clone(), name)
     };
-    scripts.iter().take(MOST_TARGETS).map_while(|span| script_name(runner, text, span)).map(command).collect()
+    scripts.iter().take(MOST_TARGETS).map_while(|word| script_name(runner, word)).map(command).collect()
 }
 
 #[derive(Default)]
 struct Arguments<'a> {
     /// The words that are not flags, their values or assignments.
-    operands: Vec<Span>,
+    operands: Vec<&'a Word<'a>>,
     folder: Option<&'a str>,
     picks_packages: bool,
 }
 
 impl<'a> Arguments<'a> {
-    fn parse(runner: &Runner, text: &'a str, arguments: &[Span]) -> Option<Arguments<'a>> {
+    fn parse(runner: &Runner, arguments: &'a [Word<'a>]) -> Option<Arguments<'a>> {
         let mut call = Arguments::default();
-        let mut arguments = arguments.iter().take_while(|span| &text[(*span).clone()] != "--");
-        while let Some(span) = arguments.next() {
-            let word = &text[span.clone()];
+        let mut arguments = arguments.iter().take_while(|it| it.written != "--");
+        while let Some(argument) = arguments.next() {
+            let word = argument.written;
             let (flag, joined) = word.split_once('=').map_or((word, None), |(flag, value)| (flag, Some(value)));
-            let mut value = || joined.or_else(|| arguments.next().map(|span| &text[span.clone()]));
+            let mut value = || joined.or_else(|| arguments.next().map(|it| it.written));
             if is_listed_exactly(runner.opaque_flags, flag) {
                 return None;
             } else if is_listed_exactly(runner.folder_flags, flag) {
@@ -214,10 +176,10 @@ impl<'a> Arguments<'a> {
             } else if is_listed_exactly(runner.value_flags, flag) {
                 value();
             } else if !word.starts_with('-') && joined.is_none() && word.parse::<u32>().is_err() {
-                call.operands.push(span.clone());
+                call.operands.push(argument);
             }
             // Only `make` and `npm` read flags after the name. The others pass them on.
-            let has_name = call.operands.last().is_some_and(|last| !is_run(&text[last.clone()]));
+            let has_name = call.operands.last().is_some_and(|last| !is_run(last.written));
             if has_name && !["make", "npm"].contains(&runner.program) {
                 break;
             }
@@ -227,8 +189,8 @@ impl<'a> Arguments<'a> {
 }
 
 /// `None` for a placeholder, a wildcard, a redirection or a file.
-fn script_name(runner: &Runner, text: &str, word: &Span) -> Option<Span> {
-    let written = text[word.clone()].trim_end_matches(')');
+fn script_name<'a>(runner: &Runner, word: &Word<'a>) -> Option<(Span, &'a str)> {
+    let written = word.written.trim_end_matches(')');
     let name = unquoted(written);
     let has_slash = name.contains('/') && runner.manifest != Manifest::Makefile;
     let is_name = name.chars().all(|c| c.is_alphanumeric() || ":_-./".contains(c))
@@ -238,13 +200,8 @@ fn script_name(runner: &Runner, text: &str, word: &Span) -> Option<Span> {
     if !is_name || has_slash || is_file || name.contains("::") {
         return None;
     }
-    let start = word.start + written.find(name)?;
-    Some(start..start + name.len())
-}
-
-fn from_program<'a>(text: &str, words: &'a [Span]) -> &'a [Span] {
-    let is_prefix = |word: &str| is_listed_exactly(PREFIXES, word) || (word.contains('=') && !word.starts_with('-'));
-    &words[words.iter().take_while(|word| is_prefix(&text[(*word).clone()])).count()..]
+    let start = word.span.start + written.find(name)?;
+    Some((start..start + name.len(), name))
 }
 
 fn is_run(word: &str) -> bool {
