@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use crate::checks::fix::Applicability;
 use crate::checks::{check_all, explanation};
+use crate::intent::misplaced;
 use crate::loader::document::Document;
 use crate::loader::model::Model;
 use crate::refactor::proof::{Proposal, Prover};
@@ -69,7 +70,7 @@ impl Fixture {
 
     /// Asks about the file with the cursor.
     pub fn at_cursor<T>(&self, ask: impl FnOnce(&Document<'_>, usize) -> T) -> Option<T> {
-        Some(ask(&Document::open(&self.model, &self.cursor.0)?, self.cursor.1))
+        Some(ask(&misplaced::open(&self.model, &self.cursor.0)?, self.cursor.1))
     }
 
     /// The files that these changes touch, afterwards.

@@ -7,6 +7,7 @@ mod cli;
 #[cfg(test)]
 mod fixture;
 mod ide;
+mod intent;
 mod loader;
 mod lsp;
 #[cfg(fuzzing)]

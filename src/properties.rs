@@ -28,7 +28,7 @@ pub fn markdown(text: &str) {
     }
     assert_inside(text, facts.headings.iter().flat_map(|it| [&it.title, &it.span, &it.section]));
     assert_inside(text, facts.definitions.iter().flat_map(|it| [&it.span, &it.destination]).chain(&facts.images));
-    assert_inside(text, syntax::statements::find(text, &facts.paragraphs).iter().map(|it| &it.span));
+    assert_inside(text, crate::intent::statements::find(text, &facts.paragraphs).iter().map(|it| &it.span));
     assert_inside(text, facts.mentions.iter().map(|it| &it.span));
     for import in &facts.imports {
         assert_inside(text, import.fragment.iter().chain([&import.span, &import.word()]));

@@ -7,7 +7,7 @@ pub mod explanation;
 pub mod files;
 pub mod fix;
 pub mod imports;
-pub mod intent;
+pub mod naming;
 pub mod prose;
 pub mod rules;
 pub mod settings;
@@ -22,6 +22,9 @@ use std::sync::Arc;
 
 use rayon::prelude::*;
 
+use self::fix::Fix;
+use crate::intent::statements::shared;
+use crate::intent::{misplaced, nearest};
 use crate::loader::document::Document;
 use crate::loader::kind::DocumentKind;
 use crate::loader::model::Model;
@@ -29,7 +32,6 @@ use crate::syntax::{Source, Span, credentials, suppressions, wording};
 use crate::workspace::config::Level;
 use crate::workspace::paths;
 use crate::workspace::project::Project;
-use fix::Fix;
 
 /// In the order of the reference.
 pub static CHECKS: &[&Check] = &[
@@ -230,7 +232,7 @@ pub fn find(code: &str) -> Option<&'static Check> {
 /// Says that there is no such code, and which one may be meant.
 pub fn unknown(code: &str) -> String {
     let advice = match nearest_code(code) {
-        Some(nearest) => format!("Did you mean `{nearest}`?"),
+        Some(meant) => format!("Did you mean `{meant}`?"),
         None => "`claude-md-lsp explain` lists them all.".to_owned(),
     };
     format!("{} is not a diagnostic code. {advice}", wording::code(code))
@@ -239,14 +241,19 @@ pub fn unknown(code: &str) -> String {
 /// The code that a word may be a mistyping of.
 fn nearest_code(word: &str) -> Option<&'static str> {
     const MOST_TYPOS: usize = 4;
-    let distances = CHECKS.iter().map(|check| (strsim::levenshtein(check.code, word), check.code));
-    let (distance, nearest) = distances.min_by_key(|(distance, _)| *distance)?;
-    if distance <= MOST_TYPOS { Some(nearest) } else { None }
+    nearest::among(word, CHECKS.iter().map(|check| check.code), |_| MOST_TYPOS)
 }
 
 /// A report for every file that is wanted and checked, sorted by path.
 pub fn check_all(model: &Model, is_wanted: impl Fn(&Path) -> bool + Sync) -> Vec<Report> {
-    model.document_paths().par_iter().filter(|path| is_wanted(path)).filter_map(|path| check(model, path)).collect()
+    if model.is_whole() {
+        shared::prepare(model);
+    }
+    misplaced::checked_paths(model)
+        .par_iter()
+        .filter(|path| is_wanted(path))
+        .filter_map(|path| check(model, path))
+        .collect()
 }
 
 /// `path` is real, but for a last part that is a link. `None` if the file is not checked.
@@ -264,7 +271,7 @@ pub fn is_enabled(project: &Project, path: &Path, code: &str) -> bool {
 
 /// The same as [`check`], with only some of the checks.
 pub fn check_some(model: &Model, path: &Path, is_wanted: impl Fn(&Check) -> bool) -> Option<Report> {
-    let document = Document::open(model, path)?;
+    let document = misplaced::open(model, path)?;
     let (config, name) = (&model.project().config, paths::below(&model.project().root, path));
     if name.as_ref().is_some_and(|name| config.excludes(name)) || model.is_foreign(path) {
         return None;

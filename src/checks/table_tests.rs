@@ -4,6 +4,7 @@ use expect_test::expect;
 
 use super::CHECKS;
 use crate::fixture::Fixture;
+use crate::intent::misplaced;
 use crate::loader::document::Document;
 
 const PROJECT: &str = "//- CLAUDE.md\n@a.md @a.ts\n//- a.md\nA.\n//- a.ts\nA.\n//- .claude/skills/a/SKILL.md\nA.\n\
@@ -14,9 +15,9 @@ const PROJECT: &str = "//- CLAUDE.md\n@a.md @a.ts\n//- a.md\nA.\n//- a.ts\nA.\n/
 #[test]
 fn every_check_against_every_kind_of_document() {
     let fixture = Fixture::new(PROJECT);
-    let paths = fixture.model.document_paths();
+    let paths = misplaced::checked_paths(&fixture.model);
     let mut documents: Vec<Document<'_>> =
-        paths.iter().filter_map(|path| Document::open(&fixture.model, path)).collect();
+        paths.iter().filter_map(|path| misplaced::open(&fixture.model, path)).collect();
     documents.sort_by_key(|it| (it.kind as usize, !it.project.contains(it.path)));
     let mut table = String::new();
     for (column, document) in documents.iter().enumerate() {

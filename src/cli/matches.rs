@@ -9,7 +9,7 @@ use super::invocation::Invocation;
 use super::output::{Format, defused, note, print, print_json};
 use crate::ide::coverage::Coverage;
 use crate::ide::reasons::Reason;
-use crate::loader::document::Document;
+use crate::intent::misplaced;
 use crate::loader::model::Model;
 use crate::syntax::wording::{code, printable};
 use crate::workspace::environment::Environment;
@@ -30,7 +30,7 @@ pub fn run(arguments: &Arguments) -> anyhow::Result<ExitCode> {
     let project = invocation.project(if is_users { &invocation.cwd } else { &path }).indexed();
     let model = Model::whole(project);
     let real = invocation.tree.real(&path);
-    let Some(document) = Document::open(&model, &real).or_else(|| Document::open(&model, &path)) else {
+    let Some(document) = misplaced::open(&model, &real).or_else(|| misplaced::open(&model, &path)) else {
         bail!("{name} is not an instruction file, and none imports it");
     };
     let Some(coverage) = Coverage::of(&document) else {

@@ -7,11 +7,12 @@ use serde::Serialize;
 
 use super::offered::{self, ListingTotal, Offered};
 use super::reasons::Reason;
-use crate::checks::intent::importer::Importer;
-use crate::checks::intent::unresolved::{self, Cause};
+use crate::intent::imports::importer::Importer;
+use crate::intent::imports::unresolved::{self, Cause};
+use crate::intent::misplaced;
+use crate::loader::Loader;
 use crate::loader::pattern::Matcher;
 use crate::loader::visit::{Entry, Scope, Skip, Visit};
-use crate::loader::{Loader, placement};
 use crate::release::{self, DOT_CLAUDE, SETTINGS};
 use crate::syntax::content::Size;
 use crate::syntax::wording::{self, code};
@@ -101,7 +102,7 @@ pub fn context(loader: &Loader, file: Option<&Path>) -> Context {
         }
     }
     for folder in loader.claude_folders(file.map_or(&loader.cwd, paths::parent)) {
-        for (path, mistake) in placement::misplaced_rules(&loader.project, &folder) {
+        for (path, mistake) in misplaced::rules(&loader.project, &folder) {
             if listed.insert(loader.project.tree.real(&path)) {
                 let message = mistake.cause(paths::name(&path)) + ".";
                 not_loaded.push(NotLoaded { path: native(&path), reason: "misnamed", message });

@@ -4,15 +4,15 @@
 use std::path::{Path, PathBuf};
 
 use crate::checks::imports::unresolved_import;
-use crate::checks::intent::{past, unmatched};
 use crate::checks::prose::{broken_link, removed_path};
-use crate::checks::rules::unmatched_pattern;
+use crate::checks::rules::{unmatched, unmatched_pattern};
 use crate::checks::settings::missing_hook_script;
 use crate::checks::{self, kinds};
+use crate::intent::sentence::{self, Sentence};
+use crate::intent::{past, records};
 use crate::loader::document::Document;
 use crate::loader::model::Model;
 use crate::syntax::lines::LineIndex;
-use crate::syntax::references::names::records;
 use crate::syntax::references::{Reference, Role};
 use crate::syntax::suppressions;
 use crate::workspace::paths;
@@ -114,8 +114,8 @@ fn patterns(document: &Document<'_>) -> Vec<Mention> {
 /// A record, or a line that was written ahead of the command to tell of it.
 fn is_about_the_past(document: &Document<'_>, taken: &Taken, offset: usize, new: &Option<PathBuf>) -> bool {
     let (project, text) = (document.project, document.text());
-    let line = &text[past::line_near(text, offset)];
-    let names_new_path = new.as_ref().is_some_and(|new| past::has_whole_path(line, &project.show(new)));
+    let line = Sentence::line(text, &(offset..offset)).whole;
+    let names_new_path = new.as_ref().is_some_and(|new| sentence::has_whole_path(line, &project.show(new)));
     let tells_of_it = names_new_path || records::tells_of_removal(line);
     past::is_in_record(document, offset) || (tells_of_it && !taken.was_written(&project.show(&document.real), line))
 }

@@ -7,7 +7,7 @@ use rustc_hash::{FxBuildHasher, FxHashMap};
 use super::visit::Visit;
 use crate::workspace::paths::Key;
 
-pub(super) struct VisitsByFile {
+pub struct VisitsByFile {
     first: FxHashMap<Key, usize>,
     /// For each visit, the next one to the same file.
     next: Vec<Option<usize>>,

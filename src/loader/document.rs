@@ -13,8 +13,7 @@ use crate::syntax::frontmatter::Frontmatter;
 use crate::syntax::markdown::Markdown;
 use crate::syntax::paths::Paths;
 use crate::syntax::settings::SettingsFile;
-use crate::syntax::statements::Statement;
-use crate::syntax::{Edit, Source, Span, lines, trimmed, wording};
+use crate::syntax::{Edit, Source, Span, lines, trimmed};
 use crate::workspace::change::Change;
 use crate::workspace::disk::NodeKind;
 use crate::workspace::paths;
@@ -51,7 +50,7 @@ impl<'a> Document<'a> {
         Document::open_as(model, path, model.kind(path).or(is_markdown.then_some(DocumentKind::Guide))?)
     }
 
-    fn open_as(model: &'a Model, path: &'a Path, kind: DocumentKind) -> Option<Document<'a>> {
+    pub fn open_as(model: &'a Model, path: &'a Path, kind: DocumentKind) -> Option<Document<'a>> {
         let project = model.project();
         let node = project.tree.node(path).filter(|node| node.kind != NodeKind::Folder)?;
         let is_checked_elsewhere =
@@ -104,14 +103,6 @@ impl<'a> Document<'a> {
     /// Whether Claude never gets its block comments.
     pub fn loses_comments(&self) -> bool {
         self.visit.is_some() && !self.is_offer()
-    }
-
-    /// Those of its [`Document::prose`].
-    pub fn statements(&self) -> &[Statement] {
-        match (&self.source, self.prose()) {
-            (Some(source), Some(_)) => source.statements(),
-            _ => &[],
-        }
     }
 
     /// Whether Claude Code looks for the file by its name or place.
@@ -188,30 +179,6 @@ impl<'a> Document<'a> {
     pub fn first_line(&self) -> Span {
         let text = self.text();
         lines::line_at(text, trimmed(text, 0..text.len()).start)
-    }
-
-    /// A piece of the text, quoted for a message.
-    pub fn quote(&self, span: &Span) -> String {
-        wording::code(&self.text()[span.clone()])
-    }
-
-    /// A path, quoted for a message.
-    pub fn name(&self, path: &Path) -> String {
-        wording::code(self.project.show(path))
-    }
-
-    /// A line of a file, quoted for a message: `CLAUDE.md:12`.
-    pub fn name_line(&self, path: &Path, line: usize) -> String {
-        wording::code(format!("{}:{line}", self.project.show(path)))
-    }
-
-    /// A folder, for a message.
-    pub fn folder_name(&self, folder: &Path) -> String {
-        if *folder == *self.project.root {
-            "the project's root".to_owned()
-        } else {
-            wording::code(self.project.show(folder) + "/")
-        }
     }
 
     pub fn change(&self, edit: Edit) -> Change {

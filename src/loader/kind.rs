@@ -25,6 +25,7 @@ pub enum DocumentKind {
     Settings,
     Config,
     /// It looks like one of the above, and Claude Code never reads it under this name or in this folder.
+    /// That is a guess, so the model gives no file this kind.
     Misplaced,
     /// Any other Markdown file. It is not checked, and only its links are kept true.
     Guide,
@@ -57,7 +58,6 @@ impl Placement {
             Placement::MemoryTopic => DocumentKind::MemoryTopic,
             Placement::Settings => DocumentKind::Settings,
             Placement::Config => DocumentKind::Config,
-            Placement::Misplaced(..) => DocumentKind::Misplaced,
         }
     }
 }

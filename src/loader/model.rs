@@ -3,21 +3,21 @@
 //! A whole model takes every folder with instructions from the index. A model around some files takes only the
 //! folders that lead to them, which is all that an edit or a hover needs, and asks the last whole one about the rest.
 
+use std::any::{Any, TypeId};
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
 
+use dashmap::DashMap;
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::budget::Overrun;
 use super::by_file::VisitsByFile;
 use super::offers::Offers;
-use super::shared_statements::Statements;
-use super::visit::{Entry, Skip, Visit};
+use super::visit::Visit;
 use super::{Launch, Loader};
 use crate::release::{AGENTS_MD, CLAUDE_MD, DOT_CLAUDE, LOCAL_MD};
-use crate::workspace::disk::Node;
 use crate::workspace::index::Index;
 use crate::workspace::paths::{self, Key};
 use crate::workspace::project::Project;
@@ -33,13 +33,11 @@ pub struct Model {
     /// The nested folders, sorted.
     folders: Vec<Key>,
     by_folder: FxHashMap<Key, Range<usize>>,
-    pub(super) by_file: VisitsByFile,
+    pub by_file: VisitsByFile,
     reach: Reach,
     pub(super) offers: Offers,
-    pub(super) statements: OnceLock<Statements>,
     pub(super) overruns: OnceLock<Vec<Overrun>>,
-    stranded_agents_files: OnceLock<Vec<Arc<Path>>>,
-    pub(super) other_tools: OnceLock<Vec<Node>>,
+    memos: DashMap<(TypeId, PathBuf), Arc<dyn Any + Send + Sync>>,
 }
 
 enum Reach {
@@ -144,21 +142,17 @@ impl Model {
         };
         let by_folder = folders.iter().cloned().zip(added).map(append).collect();
         let by_file = VisitsByFile::new(&visits);
-        let (offers, statements, overruns, stranded_agents_files) = Default::default();
-        Model {
-            loader,
-            visits,
-            scoped,
-            folders,
-            by_folder,
-            by_file,
-            reach,
-            offers,
-            statements,
-            overruns,
-            stranded_agents_files,
-            other_tools: OnceLock::new(),
-        }
+        let (offers, overruns, memos) = Default::default();
+        Model { loader, visits, scoped, folders, by_folder, by_file, reach, offers, overruns, memos }
+    }
+
+    /// What a later layer works out once from this model, by its type and a path.
+    pub fn memo<T: Any + Send + Sync>(&self, path: &Path, work_out: impl FnOnce() -> T) -> Arc<T> {
+        let key = (TypeId::of::<T>(), path.to_path_buf());
+        let known = self.memos.get(&key).map(|it| it.clone());
+        // No lock is held meanwhile, since the work may wait for the thread pool.
+        let value = known.unwrap_or_else(|| Arc::new(work_out()));
+        self.memos.entry(key).or_insert(value).clone().downcast().expect("the key has the type")
     }
 
     /// Checks across the project need all this, and would have one thread do it while the others wait.
@@ -166,7 +160,7 @@ impl Model {
         let sources = || self.visits.par_iter().filter_map(Visit::source);
         let index_for_rules = if self.scoped().is_empty() { None } else { self.project().index() };
         rayon::join(|| index_for_rules.map(Index::prepare_lookups), || sources().for_each(|it| _ = it.markdown()));
-        rayon::join(|| self.overruns(), || sources().for_each(|it| _ = it.statements()));
+        self.overruns();
     }
 
     pub fn project(&self) -> &Project {
@@ -246,16 +240,6 @@ impl Model {
         let above = folder.ancestors().take_while(|it| it.as_os_str().len() > self.loader.cwd.as_os_str().len());
         let ranges: Vec<_> = above.filter_map(|it| self.by_folder.get(it.as_os_str())).collect();
         ranges.into_iter().rev().flat_map(|range| &self.visits[range.clone()]).collect()
-    }
-
-    /// The nested `AGENTS.md` files that never load and have no `CLAUDE.md` beside them.
-    pub fn stranded_agents_files(&self) -> &[Arc<Path>] {
-        self.stranded_agents_files.get_or_init(|| {
-            let is_alone = |visits: &[Visit]| !visits.iter().any(|it| it.entry == Entry::ClaudeMd && it.loads());
-            let alone = self.nested().filter(|(_, visits)| is_alone(visits)).flat_map(|(_, visits)| visits);
-            let shadowed = alone.filter(|visit| matches!(visit.outcome, Err(Skip::Shadowed(_))));
-            shadowed.filter(|visit| self.loading(&visit.real).is_none()).map(|visit| visit.real.clone()).collect()
-        })
     }
 }
 

@@ -9,6 +9,7 @@ use super::connection::Connection;
 use super::convert::Positions;
 use super::documents::Versions;
 use crate::ide::navigation::FileSpan;
+use crate::intent::misplaced;
 use crate::loader::document::Document;
 use crate::loader::model::Model;
 
@@ -57,7 +58,7 @@ impl Question<'_> {
 
     pub fn about<T>(&self, answer: impl FnOnce(&Document<'_>, &Positions<'_>) -> Option<T>) -> Option<T> {
         let link = self.model.project().tree.in_real_folder(self.name);
-        let document = [&self.real, &link].into_iter().find_map(|path| Document::open(self.model, path))?;
+        let document = [&self.real, &link].into_iter().find_map(|path| misplaced::open(self.model, path))?;
         answer(&document, &self.positions(document.text(), self.name))
     }
 

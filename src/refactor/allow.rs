@@ -7,6 +7,7 @@ use crate::checks::Diagnostic;
 use crate::checks::fix::{Fix, Goal};
 use crate::checks::settings::invalid_config;
 use crate::checks::size::{context_too_long, file_too_long, truncated_file};
+use crate::intent::misplaced;
 use crate::loader::document::Document;
 use crate::syntax::suppressions::MARKER;
 use crate::syntax::{Edit, lines};
@@ -21,7 +22,7 @@ pub fn fix(prover: &Prover, path: &Path, diagnostic: &Diagnostic) -> Option<Fix>
     if diagnostic.code == invalid_config::CHECK.code {
         return None;
     }
-    let document = Document::open(&prover.before, path)?;
+    let document = misplaced::open(&prover.before, path)?;
     let candidates = [comment(&document, diagnostic), entry(&document, diagnostic.code)];
     candidates
         .into_iter()

@@ -7,8 +7,8 @@ use super::fix_all::fix_all;
 use crate::checks::fix::Applicability;
 use crate::checks::{CHECKS, check_all};
 use crate::fixture::Fixture;
+use crate::intent::vocabulary::{self, ARE_EMPTIED};
 use crate::loader::document::Document;
-use crate::syntax::vocabulary::{self, ARE_EMPTIED};
 
 /// A fault that has a fix, with `§` wherever words may stand.
 const FAULTS: &[&str] = &[

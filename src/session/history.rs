@@ -15,6 +15,7 @@ use tracing::debug;
 use super::Session;
 use super::kept::Kept;
 use crate::checks::{self, Check, Input};
+use crate::intent::misplaced;
 use crate::loader::document::Document;
 use crate::loader::model::Model;
 use crate::workspace::disk::Disk;
@@ -122,7 +123,7 @@ fn search(session: &Session, root: &Path, mut job: Job, view: Option<View>) -> V
         }
     }
     if is_for_all {
-        job.files.extend(job.whole.document_paths());
+        job.files.extend(misplaced::checked_paths(&job.whole));
     }
     job.tree.disk = view.disk.clone();
     let project = Project::open(root, job.tree, session.environment.clone()).with_index(Some(job.index));

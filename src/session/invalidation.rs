@@ -10,6 +10,7 @@ use rustc_hash::FxHashSet;
 use tracing::debug;
 
 use crate::checks::{self, CHECKS, Input, Report};
+use crate::intent::{misplaced, statements};
 use crate::loader::model::Model;
 use crate::loader::offers::description;
 use crate::refactor::advice;
@@ -61,7 +62,7 @@ pub fn is_modelled(whole: &Model, tree: &Tree, name: &Path) -> bool {
 }
 
 fn of_edit(whole: &Model, real: &Path, new: &Source, inputs: &[Input]) -> Option<Vec<PathBuf>> {
-    if whole.is_unrelated_markdown(real) {
+    if whole.is_unrelated_markdown(real) && misplaced::open(whole, real).is_none() {
         return Some(Vec::new());
     }
     let old = whole.text_before_prose_edit(real, new).or_else(|| whole.text_before_offer_edit(real, new))?;
@@ -82,7 +83,6 @@ fn readers(input: Input, whole: &Model, real: &Path, old: &Source, new: &Source)
         Input::Sizes if whole.may_change_budget_verdict(real, old, new) => None,
         Input::Statements if changes_shared_statement(whole, real, old, new) => None,
         Input::CompanionText if [AGENTS_MD, MEMORY_MD].contains(&paths::name(real)) => None,
-        Input::GuideNames if old.named_files() != new.named_files() => Some(newly_named(whole, old, new)),
         Input::Offers if whole.offers_of(real).any(|it| it.stand_in() != description::stand_in(it.kind, new)) => None,
         Input::GuideNames | Input::Offers => Some(Vec::new()),
         Input::Index | Input::History | Input::Sizes | Input::Statements | Input::CompanionText => Some(Vec::new()),
@@ -94,24 +94,17 @@ fn readers(input: Input, whole: &Model, real: &Path, old: &Source, new: &Source)
     }
 }
 
-/// The documents that one of two texts names, and the other does not.
-fn newly_named(whole: &Model, old: &Source, new: &Source) -> Vec<PathBuf> {
-    let names: BTreeSet<&String> = old.named_files().symmetric_difference(new.named_files()).collect();
-    let mut documents = whole.document_paths();
-    documents.retain(|path| names.contains(&paths::name(path).to_lowercase()));
-    documents
-}
-
 /// Whether a statement that is new, gone or moved stands in another file too.
 fn changes_shared_statement(whole: &Model, real: &Path, old: &Source, new: &Source) -> bool {
-    let statements =
-        |source: &Source| source.statements().iter().map(|it| (it.key, it.line, it.choice)).collect::<FxHashSet<_>>();
+    let statements = |source: &Source| {
+        statements::of(source).iter().map(|it| (it.key, it.line, it.choice)).collect::<FxHashSet<_>>()
+    };
     let changed: FxHashSet<u64> = statements(old).symmetric_difference(&statements(new)).map(|it| it.0).collect();
     if changed.is_empty() {
         return false;
     }
     let others = whole.visits.iter().filter(|it| *it.real != *real).filter_map(|it| it.source());
-    others.flat_map(|source| source.statements()).any(|it| changed.contains(&it.key))
+    others.flat_map(|source| statements::of(source)).any(|it| changed.contains(&it.key))
 }
 
 pub fn check_project(whole: &Model) -> Reports {
@@ -138,6 +131,7 @@ pub fn check_again(whole: &Arc<Model>, project: &Project, files: &BTreeSet<PathB
 mod tests {
     use super::*;
     use crate::fixture::Fixture;
+    use crate::intent::misplaced;
     use crate::workspace::config::FILE_NAME;
 
     /// Here the checks' own examples do not read other files.
@@ -192,7 +186,7 @@ mod tests {
         let mut followed = 0;
         for (_fixture, whole) in examples() {
             let before = check_project(&whole);
-            for path in whole.document_paths().iter() {
+            for path in misplaced::checked_paths(&whole).iter() {
                 let Some(old) = whole.project().tree.source(path) else { continue };
                 for text in edits(&old.text) {
                     let (project, new) = (with_text(whole.project(), path, text.clone()), Source::new(text));
@@ -246,7 +240,7 @@ mod tests {
     fn a_check_reads_the_index_only_if_it_declares_it() {
         let is_undeclared = |_: &Path, code: &str| !checks::find(code).unwrap().reads.contains(&Input::Index);
         for (_fixture, whole) in examples() {
-            let (project, paths) = (whole.project().clone().with_index(None), whole.document_paths());
+            let (project, paths) = (whole.project().clone().with_index(None), misplaced::checked_paths(&whole));
             let model = Model::around(project, paths.iter().map(|it| &**it), None);
             let inside = paths.iter().filter(|path| whole.project().contains(path));
             let mut reports: Vec<Report> = inside.filter_map(|path| checks::check(&model, path)).collect();

@@ -11,6 +11,7 @@ use super::snapshot::Snapshot;
 use super::state::Revision;
 use super::{Session, publish};
 use crate::checks::Report;
+use crate::intent::misplaced;
 use crate::loader::model::Model;
 use crate::workspace::project::Project;
 
@@ -61,7 +62,7 @@ impl Rechecker<'_> {
         debug!(?name, "checking a buffer");
         let (root, real) = (&*buffer.location.root, &*buffer.location.real);
         let (index, whole) = projects.get(root).map(|it| (it.index.clone(), it.whole.clone())).unzip();
-        let is_modelled = whole.as_ref().is_some_and(|whole| whole.kind(real).is_some());
+        let is_modelled = whole.as_ref().is_some_and(|whole| misplaced::open(whole, real).is_some());
         if let Some(whole) = &whole
             && is_modelled
             && whole.project().tree.has_same_text(&now.tree)
@@ -70,7 +71,7 @@ impl Rechecker<'_> {
         }
         let project = Project::open(root, now.tree.clone(), self.session.environment.clone()).with_index(index);
         let model = Model::around(project.with_history(None), [name], whole);
-        if !is_modelled && model.kind(real).is_some() {
+        if !is_modelled && misplaced::open(&model, real).is_some() {
             self.unmodelled.insert(name.to_path_buf());
         }
         publish::report_for(&model, name, buffer)

@@ -16,14 +16,11 @@ pub mod prompt;
 pub mod references;
 pub mod settings;
 pub mod shell;
-pub mod statements;
 pub mod suppressions;
-pub mod vocabulary;
 pub mod wording;
 pub mod yaml;
 
 mod dialect;
-mod file_names;
 mod source;
 mod yaml_repair;
 

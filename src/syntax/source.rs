@@ -1,6 +1,6 @@
 //! A file's text, with what has been parsed from it.
 
-use std::collections::BTreeSet;
+use std::any::Any;
 use std::sync::{Arc, OnceLock};
 
 use super::frontmatter::Frontmatter;
@@ -9,7 +9,6 @@ use super::markdown::Markdown;
 use super::prescan::Prescan;
 use super::references::{References, Syntax};
 use super::settings::SettingsFile;
-use super::statements::{self, Statement};
 
 /// One version of a file's text. It is parsed when first asked, and once.
 #[derive(Debug, Default)]
@@ -20,11 +19,11 @@ pub struct Source {
     prescan: OnceLock<Prescan>,
     frontmatter: OnceLock<Option<Arc<Frontmatter>>>,
     markdown: OnceLock<Box<Markdown>>,
-    statements: OnceLock<Box<[Statement]>>,
     /// For each [`Syntax`].
     references: [OnceLock<References>; 3],
     settings: OnceLock<Box<SettingsFile>>,
-    named_files: OnceLock<BTreeSet<String>>,
+    /// What a later layer has made of it.
+    pub derived: OnceLock<Box<dyn Any + Send + Sync>>,
 }
 
 impl Source {
@@ -58,17 +57,8 @@ impl Source {
         self.markdown.get_or_init(|| Box::new(Markdown::parse_after(self.frontmatter().cloned(), &self.text)))
     }
 
-    pub fn statements(&self) -> &[Statement] {
-        self.statements.get_or_init(|| statements::find(&self.text, &self.markdown().paragraphs))
-    }
-
     pub fn references(&self, syntax: Syntax) -> &References {
         self.references[syntax as usize].get_or_init(|| References::find(self, syntax))
-    }
-
-    /// The names of the text files that it speaks of, in lower case.
-    pub fn named_files(&self) -> &BTreeSet<String> {
-        self.named_files.get_or_init(|| super::file_names::find(&self.text))
     }
 
     pub fn settings(&self) -> &SettingsFile {

@@ -11,6 +11,7 @@ use super::moved_disk::MovedDisk;
 use super::paths;
 use crate::release::MAX_FILE_BYTES;
 use crate::syntax::Source;
+use crate::syntax::limits::PATH_BYTES;
 
 #[derive(Clone)]
 pub struct Tree {
@@ -185,5 +186,15 @@ impl Tree {
     /// The text of a regular file that can be read.
     pub fn source(&self, path: &Path) -> Option<Arc<Source>> {
         self.read(&self.file(path)?).ok()
+    }
+
+    /// Without `core.symlinks`, git writes a link as a file that holds only its target.
+    pub fn holds_only_path(&self, path: &Path) -> bool {
+        let Some(source) = self.source(path).filter(|source| source.text.len() <= PATH_BYTES) else { return false };
+        let target = source.text.trim_end();
+        if target.contains(['\n', '\r']) || !target.contains(['/', '.']) || target.starts_with('/') {
+            return false;
+        }
+        (target.starts_with("../") && !target.contains(' ')) || self.exists(&paths::join(paths::parent(path), target))
     }
 }

@@ -7,11 +7,12 @@ use syn::visit::{self, Visit};
 use syn::{Item, UseTree};
 
 /// Each may use those in the rows before it.
-const LAYERS: [&[&str]; 9] = [
+const LAYERS: [&[&str]; 10] = [
     &["release"],
     &["syntax"],
     &["workspace"],
     &["loader"],
+    &["intent"],
     &["checks"],
     &["refactor"],
     &["ide"],

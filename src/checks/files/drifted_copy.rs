@@ -1,8 +1,8 @@
 use std::path::Path;
 use std::sync::Arc;
 
-use crate::checks::intent::past;
 use crate::checks::{Check, Finding, Input, kinds};
+use crate::intent::past;
 use crate::loader::document::Document;
 use crate::release::{AGENTS_MD, CLAUDE_MD};
 use crate::syntax::{Source, is_space};

@@ -1,6 +1,6 @@
 use crate::checks::fix::{Fix, Goal};
-use crate::checks::intent::past;
 use crate::checks::{Check, Finding, Input};
+use crate::intent::sentence;
 use crate::loader::document::Document;
 use crate::loader::kind::DocumentKind;
 use crate::release::MEMORY_MD;
@@ -38,7 +38,7 @@ fn finding(document: &Document<'_>) -> Option<Finding> {
         Document::open(document.model, &index_path).is_some_and(|it| it.references_to(&document.real).next().is_some())
     };
     let has_wiki_link = index.text.contains(&format!("[[{stem}]]"));
-    if has_wiki_link || is_linked() || past::has_whole_path(&index.text, name) {
+    if has_wiki_link || is_linked() || sentence::has_whole_path(&index.text, name) {
         return None;
     }
     let line = format!("- [{}]({})", stem.replace(['[', ']'], ""), links::spell(name));

@@ -1,18 +1,21 @@
 use std::path::Path;
+use std::sync::Arc;
 
 use rustc_hash::FxHashSet;
 
 use crate::checks::fix::{Fix, Goal};
-use crate::checks::intent::stance::{self, Stance};
 use crate::checks::{Check, Finding, Input, kinds};
+use crate::intent::stance::{self, Stance};
+use crate::intent::{statements, vocabulary};
 use crate::loader::document::Document;
+use crate::loader::model::Model;
 use crate::loader::visit::{Entry, Scope, Skip, Visit};
 use crate::release::{AGENTS_MD, CLAUDE_MD, LOCAL_MD, SKILL_MD};
 use crate::syntax::imports::{self, Import};
 use crate::syntax::limits::EXAMINED;
 use crate::syntax::markdown::Markdown;
 use crate::syntax::wording::{self, code};
-use crate::syntax::{Edit, Source, Span, is_space, lines, trimmed, vocabulary};
+use crate::syntax::{Edit, Source, Span, is_space, lines, trimmed};
 use crate::workspace::change::Change;
 use crate::workspace::config::Level;
 use crate::workspace::paths;
@@ -127,8 +130,8 @@ fn shadowed_beside<'a>(document: &Document<'a>, own: &Visit) -> Option<&'a Visit
 
 /// Whether the document repeats more than half of what the `AGENTS.md` says.
 fn is_copy_of(document: &Document<'_>, agents: &Source) -> bool {
-    let own: FxHashSet<u64> = document.statements().iter().map(|statement| statement.key).collect();
-    let theirs = agents.statements();
+    let own: FxHashSet<u64> = statements::in_document(document).iter().map(|statement| statement.key).collect();
+    let theirs = statements::of(agents);
     let repeated = theirs.iter().filter(|statement| own.contains(&statement.key)).count();
     agents.text == document.text() || 2 * repeated > theirs.len()
 }
@@ -147,9 +150,9 @@ fn stranded(document: &Document<'_>) -> Option<Finding> {
         Err(Skip::Shadowed(shadow)) if visit.folder.is_some() && paths::name(shadow) != LOCAL_MD => Some(shadow),
         _ => None,
     })?;
-    let candidates = document.model.entire()?.stranded_agents_files().iter().map(|file| &**file);
-    let files: Vec<&Path> = candidates.filter(|file| needs_claude_md(document, file)).collect();
-    if files.first() != Some(&document.path) {
+    let whole = document.model.entire()?;
+    let StrandedFiles(files) = &*whole.memo(&whole.project().root, || stranded_files(document, whole));
+    if files.first().is_none_or(|first| **first != *document.path) {
         return None;
     }
     let (verb, each) = if files.len() == 1 { ("does", "it") } else { ("do", "each") };
@@ -164,6 +167,16 @@ fn stranded(document: &Document<'_>) -> Option<Finding> {
     let fix = Fix::manual(title, changes, Goal::Loads(document.real.to_path_buf()));
     let advice = format!("Put a `CLAUDE.md` with `@AGENTS.md` beside {each}");
     Some(Finding::new(document.first_line(), message).advising_in(advice, fix))
+}
+
+struct StrandedFiles(Vec<Arc<Path>>);
+
+fn stranded_files(document: &Document<'_>, whole: &Model) -> StrandedFiles {
+    let is_alone = |visits: &[Visit]| !visits.iter().any(|it| it.entry == Entry::ClaudeMd && it.loads());
+    let alone = whole.nested().filter(|(_, visits)| is_alone(visits)).flat_map(|(_, visits)| visits);
+    let shadowed =
+        alone.filter(|visit| matches!(visit.outcome, Err(Skip::Shadowed(_)))).map(|visit| visit.real.clone());
+    StrandedFiles(shadowed.filter(|file| whole.loading(file).is_none() && needs_claude_md(document, file)).collect())
 }
 
 fn needs_claude_md(document: &Document<'_>, agents: &Path) -> bool {

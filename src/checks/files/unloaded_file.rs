@@ -2,12 +2,12 @@ mod offers;
 
 use std::path::Path;
 
+use super::link_wording;
 use crate::checks::fix::{self, Fix, Goal};
-use crate::checks::intent::{guides, link_wording};
 use crate::checks::{Check, Finding, Input};
+use crate::intent::misplaced::{self, Mistake, guides};
 use crate::loader::document::Document;
 use crate::loader::kind::DocumentKind;
-use crate::loader::placement::{Mistake, Placement};
 use crate::loader::references::dead_links;
 use crate::loader::references::resolve::Resolution;
 use crate::loader::visit::Skip;
@@ -48,10 +48,9 @@ pub const CHECK: Check = Check {
 };
 
 fn run(document: &Document<'_>) -> Vec<Finding> {
-    let finding = match &document.placement {
-        Some(Placement::Misplaced(mistake, right)) if document.kind == DocumentKind::Misplaced => {
-            misplaced(document, *mistake, right.as_deref())
-        }
+    let finding = match document.kind {
+        DocumentKind::Misplaced => misplaced::find(document.model, document.path)
+            .and_then(|(mistake, right)| of_misplaced(document, mistake, right.as_deref())),
         _ if document.kind.is_offer() && offers::is_excused(document) => None,
         _ => {
             let message = unreadable(document).or_else(|| refused_link(document));
@@ -64,7 +63,7 @@ fn run(document: &Document<'_>) -> Vec<Finding> {
 }
 
 /// `right` is where the file belongs, if that is known.
-fn misplaced(document: &Document<'_>, mistake: Mistake, right: Option<&Path>) -> Option<Finding> {
+fn of_misplaced(document: &Document<'_>, mistake: Mistake, right: Option<&Path>) -> Option<Finding> {
     let project = document.project;
     if right.is_some_and(|right| project.tree.real(right) == *document.real) {
         return None;

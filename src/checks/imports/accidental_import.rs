@@ -1,4 +1,4 @@
-use crate::checks::intent::secrets;
+use super::secrets;
 use crate::checks::{Check, Finding, Input, kinds};
 use crate::loader::document::Document;
 use crate::loader::targets::Target;

@@ -1,7 +1,6 @@
-use super::unquoted_imports;
-use crate::checks::intent::importer::{self, Importer};
-use crate::checks::intent::secrets;
+use super::{secrets, unquoted_imports};
 use crate::checks::{Check, Finding, Input, kinds};
+use crate::intent::imports::importer::{self, Importer};
 use crate::loader::document::Document;
 use crate::loader::targets::Target;
 use crate::loader::visit::{Entry, Scope, Skip};

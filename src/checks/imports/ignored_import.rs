@@ -2,10 +2,10 @@ use std::path::Path;
 
 use super::unquoted_imports;
 use crate::checks::fix::{Fix, Goal};
-use crate::checks::intent::guess::{Guess, Lookup};
-use crate::checks::intent::importer::{self, Importer};
-use crate::checks::intent::readings::Spelling;
 use crate::checks::{Check, Finding};
+use crate::intent::imports::guess::{Guess, Lookup};
+use crate::intent::imports::importer::{self, Importer};
+use crate::intent::imports::readings::Spelling;
 use crate::loader::document::Document;
 use crate::loader::kind::DocumentKind;
 use crate::loader::targets::Target;

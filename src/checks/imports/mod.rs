@@ -2,10 +2,12 @@
 
 pub mod accidental_import;
 pub mod external_import;
+pub mod fixes;
 pub mod ignored_import;
 pub mod import_cycle;
 pub mod import_too_deep;
 pub mod secret_import;
+pub mod secrets;
 pub mod unresolved_import;
 
 use crate::loader::document::Document;

@@ -1,5 +1,5 @@
+use super::secrets;
 use crate::checks::fix::Fix;
-use crate::checks::intent::secrets;
 use crate::checks::{Check, Finding, Input};
 use crate::loader::document::Document;
 use crate::loader::kind::DocumentKind;

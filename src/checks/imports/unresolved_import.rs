@@ -1,15 +1,16 @@
 use std::path::Path;
 
 use super::unquoted_imports;
+use crate::checks::files::link_wording;
 use crate::checks::fix::{Fix, Goal};
-use crate::checks::intent::guess::{self, Guess, Lookup};
-use crate::checks::intent::importer::Importer;
-use crate::checks::intent::lookalikes::Confidence;
-use crate::checks::intent::readings::{Reading, Spelling};
-use crate::checks::intent::unresolved::{self, Cause};
-use crate::checks::intent::whereabouts::Tracer;
-use crate::checks::intent::{link_wording, typos};
 use crate::checks::{Check, Finding, Input};
+use crate::intent::imports::confidence::Confidence;
+use crate::intent::imports::guess::{self, Guess, Lookup};
+use crate::intent::imports::importer::Importer;
+use crate::intent::imports::readings::{Reading, Spelling};
+use crate::intent::imports::unresolved::{self, Cause};
+use crate::intent::whereabouts::Tracer;
+use crate::intent::{nearest, other_tools};
 use crate::loader::document::Document;
 use crate::loader::kind::DocumentKind;
 use crate::loader::references::dead_links;
@@ -156,7 +157,7 @@ fn missing(
         let fix = Guess::new(named, file, Lookup::Moved).fix(document);
         return Finding::new(import.span.clone(), format!("{problem}.")).with(fix);
     }
-    let guesses = match typos::mend_file(project, &document.real, wanted) {
+    let guesses = match nearest::file(project, &document.real, wanted) {
         Some(file) => vec![Guess::new(named.clone(), file, Lookup::Typo)],
         None => moved_files(document, &named),
     };
@@ -219,7 +220,7 @@ fn of_mention(document: &Document<'_>, mention: &Reference) -> Option<Finding> {
     let is_clear = is_bundled_guide
         && !document.markdown()?.is_quoted(mention.span.start)
         && document.resolve(mention) == Resolution::Missing
-        && !document.model.is_shared_with_other_tool(&document.real);
+        && !other_tools::share(document.model, &document.real);
     let fix = Fix::safe(title, [document.change(edit)], Goal::Keeps).safe_if(is_clear);
     Some(Finding::new(mention.whole.clone(), format!("{problem}.")).advising(fix))
 }

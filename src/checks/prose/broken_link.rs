@@ -2,20 +2,22 @@ use std::path::{Path, PathBuf};
 
 use percent_encoding::percent_decode_str;
 
+use crate::checks::files::link_wording;
 use crate::checks::fix::{Fix, Goal};
-use crate::checks::intent::placeholders::is_placeholder;
-use crate::checks::intent::whereabouts::Tracer;
-use crate::checks::intent::{guess, link_wording, typos};
-use crate::checks::kinds;
-use crate::checks::{Check, Finding, Input};
+use crate::checks::{Check, Finding, Input, kinds};
+use crate::intent::imports::guess;
+use crate::intent::imports::placeholders::is_placeholder;
+use crate::intent::sentence::Sentence;
+use crate::intent::whereabouts::Tracer;
+use crate::intent::{nearest, vocabulary};
 use crate::loader::document::Document;
 use crate::loader::kind::DocumentKind;
 use crate::loader::references::dead_links;
 use crate::loader::references::resolve::Resolution;
 use crate::release;
+use crate::syntax::Edit;
 use crate::syntax::references::{Base, Form, Reference, Role, links};
 use crate::syntax::wording::code;
-use crate::syntax::{Edit, vocabulary};
 use crate::workspace::config::Level;
 use crate::workspace::paths;
 
@@ -148,7 +150,7 @@ fn is_web_address(document: &Document<'_>, path: &str) -> bool {
 
 /// A file whose name is a slip away, or else the only one of this name.
 fn similar_file(document: &Document<'_>, path: &str, wanted: &Path) -> Option<PathBuf> {
-    if let Some(file) = typos::mend_file(document.project, &document.real, wanted) {
+    if let Some(file) = nearest::file(document.project, &document.real, wanted) {
         return Some(file);
     }
     // The last part of an address is no reason to look for a file.
@@ -192,11 +194,8 @@ fn is_found_from_link(document: &Document<'_>, link: &Reference) -> bool {
 
 /// Whether the skill makes the file, or knows that it may be missing.
 fn is_written_to(document: &Document<'_>, reference: &Reference) -> bool {
-    let text = document.text();
-    let near = text.floor_char_boundary(reference.whole.start.saturating_sub(BYTES_SEARCHED));
-    let far = text.floor_char_boundary(reference.whole.end + BYTES_SEARCHED);
-    let before = text[near..reference.whole.start].rsplit('\n').next().unwrap_or("").trim_start_matches(['>', ' ']);
-    let after = text[reference.whole.end..far].split('\n').next().unwrap_or("");
+    let Sentence { before, after, .. } = Sentence::within(document.text(), &reference.whole, BYTES_SEARCHED);
+    let before = before.trim_start_matches(['>', ' ']);
     before.contains("> ")
         || before.contains("--out")
         || vocabulary::WRITING.are_in(before)

@@ -1,7 +1,7 @@
 use crate::checks::{Check, Finding, Input, kinds};
+use crate::intent::statements::{self, Statement, conflict, shared};
 use crate::loader::document::Document;
 use crate::loader::visit::Visit;
-use crate::syntax::statements::{Statement, conflict};
 use crate::workspace::config::Level;
 
 pub const CHECK: Check = Check {
@@ -18,12 +18,12 @@ pub const CHECK: Check = Check {
 };
 
 fn run(document: &Document<'_>) -> Vec<Finding> {
-    if document.statements().iter().all(|statement| statement.choice.is_none()) {
+    if statements::in_document(document).iter().all(|statement| statement.choice.is_none()) {
         return Vec::new();
     }
     let mut findings = Vec::new();
-    for (own, visit, other) in document.model.earlier_statements(&document.real, differ) {
-        if !is_one_of_several_choices(own, document.statements()) {
+    for (own, visit, other) in shared::earlier(document.model, &document.real, differ) {
+        if !is_one_of_several_choices(own, statements::in_document(document)) {
             findings.extend(finding(document, own, visit, other));
         }
     }
@@ -31,7 +31,7 @@ fn run(document: &Document<'_>) -> Vec<Finding> {
 }
 
 fn finding(document: &Document<'_>, own: &Statement, visit: &Visit, other: &Statement) -> Option<Finding> {
-    if is_one_of_several_choices(other, visit.source()?.statements()) {
+    if is_one_of_several_choices(other, statements::of(visit.source()?)) {
         return None;
     }
     let (own_choice, other_choice) = (own.choice?.name(), other.choice?.name());

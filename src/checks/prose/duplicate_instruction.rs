@@ -2,12 +2,11 @@ use std::path::Path;
 
 use rustc_hash::FxHashMap;
 
-use crate::checks::intent::repeats;
 use crate::checks::{Check, Finding, Input, kinds};
+use crate::intent::statements::{self, Statement, repeats, shared};
 use crate::loader::document::Document;
 use crate::syntax::lines::LineIndex;
 use crate::syntax::markdown::Markdown;
-use crate::syntax::statements::Statement;
 use crate::workspace::config::Level;
 
 pub const CHECK: Check = Check {
@@ -39,7 +38,7 @@ fn run(document: &Document<'_>) -> Vec<Finding> {
 }
 
 fn repeated_sections(document: &Document<'_>, markdown: &Markdown) -> Vec<Finding> {
-    let repeats = repeats::sections(document.text(), markdown, document.statements());
+    let repeats = repeats::sections(document.text(), markdown, statements::in_document(document));
     if repeats.is_empty() {
         return Vec::new();
     }
@@ -54,7 +53,7 @@ fn repeated_sections(document: &Document<'_>, markdown: &Markdown) -> Vec<Findin
 }
 
 fn shared_blocks(document: &Document<'_>) -> Vec<Finding> {
-    let mut pairs = document.model.earlier_statements(&document.real, prescribe_no_choice);
+    let mut pairs = shared::earlier(document.model, &document.real, prescribe_no_choice);
     pairs.retain(|(_, visit, _)| !document.project.is_sample(&visit.real));
     let mut blocks_by_file = FxHashMap::<&Path, usize>::default();
     for (_, visit, _) in &pairs {

@@ -1,7 +1,7 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::checks::intent::past::{self, Past, Probe, Proof};
 use crate::checks::{Check, Finding, Input, kinds};
+use crate::intent::past::{self, Past, Probe, Proof};
 use crate::loader::document::Document;
 use crate::loader::scripts::{self, Manifests};
 use crate::syntax::lines;

@@ -3,13 +3,15 @@ use std::path::PathBuf;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::checks::fix::{Fix, Goal};
-use crate::checks::intent::past::{self, Past, Probe, Proof};
 use crate::checks::{Check, Finding, Input, kinds};
+use crate::intent::past::{self, Past, Probe, Proof};
+use crate::intent::sentence::{self, Sentence};
+use crate::intent::vocabulary;
 use crate::loader::document::Document;
 use crate::loader::references::resolve::Resolution;
 use crate::syntax::references::{Reference, Role, Syntax};
 use crate::syntax::wording::{code, count};
-use crate::syntax::{Edit, lines, vocabulary};
+use crate::syntax::{Edit, lines};
 use crate::workspace::config::Level;
 use crate::workspace::git::history::History;
 use crate::workspace::git::listing::Entry;
@@ -112,7 +114,7 @@ fn missing_names<'a>(document: &'a Document<'_>) -> Vec<Missing<'a>> {
         let is_introduced = |path: &PathBuf| {
             let above = project.show(path);
             let above = above.strip_suffix(name.plain_path()).unwrap_or("").trim_end_matches('/');
-            past::has_whole_path(document.text(), above)
+            sentence::has_whole_path(document.text(), above)
         };
         if (name.is_bare() && !namesakes.is_empty()) || namesakes.iter().take(MOST_NAMESAKES).any(is_introduced) {
             found = span.clone();
@@ -135,9 +137,7 @@ fn written_notes<'a>(document: &'a Document<'_>) -> FxHashSet<&'a str> {
     }
     let text = document.text();
     let is_made = |name: &&Reference| {
-        let start = name.span.start;
-        let before = text[past::line_near(text, start).start.min(start)..start].split(|c: char| !c.is_alphabetic());
-        before.filter(|word| !word.is_empty()).rev().take(WORDS_BEFORE).any(|it| vocabulary::MAKING.has(it))
+        Sentence::line(text, &name.span).words_before().take(WORDS_BEFORE).any(|it| vocabulary::MAKING.has(it))
     };
     let notes =
         document.references(Role::Names).filter(|name| name.is_anywhere() && name.plain_path().ends_with(".md"));
@@ -151,8 +151,8 @@ fn may_be_example(document: &Document<'_>, name: &Reference) -> bool {
     let (text, span) = (document.text(), &name.span);
     let headings = document.markdown().into_iter().flat_map(|markdown| &markdown.headings);
     let titles = headings.filter(|heading| heading.section.contains(&span.start)).map(|heading| heading.title.clone());
-    let context = titles.chain([span.clone()]).map(|it| past::line_near(text, it.start));
-    let words = context.flat_map(|span| text[span].split_whitespace());
+    let context = titles.chain([span.clone()]).map(|it| Sentence::line(text, &it));
+    let words = context.flat_map(|sentence| sentence.whole.split_whitespace());
     let mut words = words.map(|word| word.trim_matches(|c: char| !c.is_alphabetic()));
     words.any(|word| signs.has(word))
 }
@@ -209,7 +209,7 @@ fn is_named(document: &Document<'_>, version: &Version, name: &Reference, path: 
             || then.readings(other).any(|reading| reading == paths::join(root, path))
     };
     let has_last_part = |other: &&Reference| other.plain_path().ends_with(name.last_part());
-    past::has_whole_path(&version.source.text, name.plain_path())
+    sentence::has_whole_path(&version.source.text, name.plain_path())
         || version.source.references(Syntax::Markdown).names_from(0).filter(has_last_part).any(is_spelling)
 }
 

@@ -1,8 +1,10 @@
 use crate::checks::{Check, Finding, kinds};
+use crate::intent::sentence::Sentence;
+use crate::intent::vocabulary;
 use crate::loader::document::Document;
+use crate::syntax::Span;
 use crate::syntax::references::{Form, Reference};
 use crate::syntax::wording::code;
-use crate::syntax::{Span, lines, vocabulary};
 use crate::workspace::config::Level;
 use crate::workspace::secrets;
 
@@ -18,9 +20,6 @@ pub const CHECK: Check = Check {
     run,
 };
 
-/// How far before a path its prohibition is looked for.
-const BYTES_SEARCHED: usize = 120;
-
 fn run(document: &Document<'_>) -> Vec<Finding> {
     document.prose().iter().flat_map(|it| &it.code_spans).filter_map(|span| finding(document, span)).collect()
 }
@@ -31,7 +30,7 @@ fn finding(document: &Document<'_>, span: &Span) -> Option<Finding> {
     if written.contains([' ', '(']) {
         return None;
     }
-    let tool = forbidden_tool(text_before(text, span.start))?;
+    let tool = forbidden_tool(Sentence::line(text, span))?;
     // After such words even `dist` is a path.
     let found = document.resolver().find_nearby(&Reference::new(Form::Code, span.clone(), written));
     if found.is_none() && !secrets::is_secret(written.as_ref()) {
@@ -49,15 +48,9 @@ fn finding(document: &Document<'_>, span: &Span) -> Option<Finding> {
     Some(Finding::new(span.clone(), message))
 }
 
-fn text_before(text: &str, end: usize) -> &str {
-    let furthest = text.floor_char_boundary(end.saturating_sub(BYTES_SEARCHED));
-    &text[furthest.max(lines::line_at(text, end).start)..end]
-}
-
 /// The tool that the words before a path forbid.
-fn forbidden_tool(before: &str) -> Option<&'static str> {
-    let lower = before.to_lowercase();
-    let words = lower.rsplit([' ', '`', '*', ',']).filter(|word| !word.is_empty() && !vocabulary::FILLERS.has(word));
+fn forbidden_tool(sentence: Sentence<'_>) -> Option<&'static str> {
+    let words = sentence.words_before().filter(|word| !vocabulary::FILLERS.has(word));
     let verbs: Vec<&str> =
         words.clone().take_while(|word| vocabulary::READ.has(word) || vocabulary::EDITING.has(word)).collect();
     let is_negated = words.clone().nth(verbs.len()).is_some_and(|word| vocabulary::FORBIDDING.has(word));

@@ -1,12 +1,10 @@
+use super::{quoting, unmatched};
 use crate::checks::fix::{Fix, Goal};
-use crate::checks::intent::quoting;
-use crate::checks::intent::unmatched;
 use crate::checks::{Check, Finding, Input, kinds};
+use crate::intent::other_tools;
 use crate::loader::document::Document;
-use crate::syntax::frontmatter::ON_REQUEST_KEYS;
-use crate::syntax::frontmatter::{FOREIGN_KEYS, Frontmatter, Validity, key_line};
-use crate::syntax::lines;
-use crate::syntax::{self, Edit, Span};
+use crate::syntax::frontmatter::{FOREIGN_KEYS, Frontmatter, ON_REQUEST_KEYS, Validity, key_line};
+use crate::syntax::{self, Edit, Span, lines};
 use crate::workspace::config::Level;
 
 pub const CHECK: Check = Check {
@@ -39,8 +37,8 @@ fn finding(document: &Document<'_>) -> Option<Finding> {
     let is_broken = matches!(frontmatter.validity, Validity::Broken { .. });
     let key = if is_broken { key_in_broken_yaml(text, &frontmatter.yaml)? } else { parsed_key(frontmatter)? };
     let mut edits = if is_broken { quoting::edits(text, &frontmatter.yaml) } else { Vec::new() };
-    let is_shared = document.model.is_shared_with_other_tool(&document.real)
-        || document.model.is_named_by_other_tool(".claude/rules");
+    let is_shared =
+        other_tools::share(document.model, &document.real) || other_tools::name(document.model, ".claude/rules");
     let is_quoting_certain = quoting::is_certain(document, &edits);
     let title = if is_shared {
         edits.push(copy_as_paths(text, frontmatter, &key)?);

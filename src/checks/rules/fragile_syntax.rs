@@ -1,9 +1,8 @@
 use std::path::Path;
 
+use super::{pattern_faults, quoting};
 use crate::checks::fix::{Fix, Goal};
-use crate::checks::intent::hooks;
-use crate::checks::intent::pattern_faults;
-use crate::checks::intent::quoting;
+use crate::checks::settings::hook_faults;
 use crate::checks::{Check, Finding, Input};
 use crate::loader::document::Document;
 use crate::loader::kind::DocumentKind;
@@ -49,11 +48,12 @@ fn run(document: &Document<'_>) -> Vec<Finding> {
 fn unquoted_project_variables(document: &Document<'_>) -> Vec<Finding> {
     let (Some(settings), Some(_)) = (document.settings(), document.settings_owner()) else { return Vec::new() };
     // Then the hook fails already, and `dead-hook` says so.
-    if hooks::has_space_in_project_path(document) {
+    if hook_faults::has_space_in_project_path(document) {
         return Vec::new();
     }
     let message = "This hook fails in a checkout whose path has a space. Quote the variable.";
-    let unquoted = settings.hooks().take(EXAMINED).filter_map(|hook| hooks::unquoted_project_variable(document, &hook));
+    let unquoted =
+        settings.hooks().take(EXAMINED).filter_map(|hook| hook_faults::unquoted_project_variable(document, &hook));
     unquoted.map(|(span, fix)| Finding::new(span, message).with([fix])).collect()
 }
 

@@ -1,12 +1,10 @@
+use super::frontmatter_faults::{self, Fault};
+use super::{quoting, unmatched};
 use crate::checks::fix::{Fix, Goal};
-use crate::checks::intent::frontmatter_faults::{self, Fault};
-use crate::checks::intent::quoting;
-use crate::checks::intent::unmatched;
 use crate::checks::{Check, Finding};
 use crate::loader::document::Document;
 use crate::loader::kind::DocumentKind;
-use crate::syntax::frontmatter::ON_REQUEST_KEYS;
-use crate::syntax::frontmatter::{FOREIGN_KEYS, Frontmatter, Validity};
+use crate::syntax::frontmatter::{FOREIGN_KEYS, Frontmatter, ON_REQUEST_KEYS, Validity};
 use crate::syntax::wording::code;
 use crate::syntax::{Edit, Span, lines};
 use crate::workspace::config::Level;

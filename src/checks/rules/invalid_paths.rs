@@ -1,8 +1,10 @@
 use std::path::Path;
 
+use super::{pattern_faults, quoting};
 use crate::checks::fix::{Fix, Goal};
-use crate::checks::intent::{importer, pattern_faults, quoting};
 use crate::checks::{Check, Finding, Input, kinds};
+use crate::intent::imports::importer;
+use crate::intent::other_tools;
 use crate::loader::document::Document;
 use crate::loader::matching::Search;
 use crate::loader::pattern::leading_folders;
@@ -47,7 +49,7 @@ fn run(document: &Document<'_>) -> Vec<Finding> {
         let matches = |mended: &String| Search::for_text(document.project, &base, mended).is_some_and(|it| it.any());
         let is_shown_right = is_users || fault.mended.as_ref().is_some_and(matches);
         // Another tool may read the pattern as it is meant.
-        let is_shared = document.model.is_shared_with_other_tool(&document.real) && !is_users;
+        let is_shared = other_tools::share(document.model, &document.real) && !is_users;
         let fix = fault.mended.and_then(|mended| Fix::rewrite_pattern(document, pattern, &mended));
         let is_for_one_project = is_users && Path::new(&pattern.text).starts_with(&base);
         // Only the author knows whether a `!` holds for each of several patterns, ` - ` may be part of a name, and a

@@ -2,9 +2,9 @@ use std::path::Path;
 
 use unicode_normalization::UnicodeNormalization;
 
-use crate::checks::intent::whereabouts::Tracer;
-use crate::checks::intent::{pattern_faults, unmatched};
+use super::{pattern_faults, unmatched};
 use crate::checks::{Check, Finding, Input, kinds};
+use crate::intent::whereabouts::Tracer;
 use crate::loader::document::Document;
 use crate::loader::matching::Search;
 use crate::syntax::paths::Pattern;

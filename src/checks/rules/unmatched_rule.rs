@@ -1,7 +1,7 @@
+use super::unmatched::{self, Suggestion};
 use crate::checks::fix::Fix;
-use crate::checks::intent::unmatched::{self, Suggestion};
-use crate::checks::intent::whereabouts::Tracer;
 use crate::checks::{Check, Finding, Input, kinds};
+use crate::intent::whereabouts::Tracer;
 use crate::loader::document::Document;
 use crate::syntax::wording::{self, code};
 use crate::workspace::config::Level;

@@ -1,6 +1,7 @@
+use super::hook_faults;
 use crate::checks::fix::{Fix, Goal};
-use crate::checks::intent::{guess, hooks};
 use crate::checks::{Check, Finding, kinds};
+use crate::intent::{nearest, vocabulary};
 use crate::loader::document::Document;
 use crate::loader::offers::names::letters_of;
 use crate::loader::settings::is_memory_folder;
@@ -9,7 +10,7 @@ use crate::syntax::limits::EXAMINED;
 use crate::syntax::settings::Fault;
 use crate::syntax::settings::json::{Json, JsonValue, Member};
 use crate::syntax::wording::code;
-use crate::syntax::{Edit, Span, vocabulary};
+use crate::syntax::{Edit, Span};
 use crate::workspace::config::Level;
 
 pub const CHECK: Check = Check {
@@ -42,9 +43,9 @@ fn run(document: &Document<'_>) -> Vec<Finding> {
         Fault::Syntax { span, reason } => syntax(document, span, reason, settings.root.as_ref()),
         Fault::Type { span, key, wanted } => wrong_type(document, span, key, *wanted),
         Fault::Hook(malformed) => {
-            let (span, flaw) = hooks::describe(document, malformed);
+            let (span, flaw) = hook_faults::describe(document, malformed);
             let message = format!("{flaw}, {FILE_IS_IGNORED}, with its other hooks and its permissions.");
-            Finding::new(span, message).with(hooks::mend(document, malformed))
+            Finding::new(span, message).with(hook_faults::mend(document, malformed))
         }
     });
     let mut findings: Vec<Finding> = faults.take(EXAMINED).collect();
@@ -117,7 +118,7 @@ fn ignored_member(document: &Document<'_>, root: &Json, member: &Member) -> Opti
     let change = document.change(Edit::replace(member.name_span.clone(), format!("\"{meant}\"")));
     let spellings = root.members().iter().filter(|it| letters_of(&it.name) == letters_of(meant));
     let fix = Fix::safe(format!("Write `{meant}`"), [change], Goal::AppliesSettings)
-        .safe_if(guess::is_respelling(&member.name, meant) && spellings.count() == 1);
+        .safe_if(nearest::is_respelling(&member.name, meant) && spellings.count() == 1);
     Some(Finding::new(member.name_span.clone(), format!("{problem} The key is `{meant}`.")).with([fix]))
 }
 
@@ -135,10 +136,9 @@ fn meant_key(written: &str) -> Option<&'static str> {
     if is_switched_off(written) {
         return None;
     }
-    let plain = written.replace(['_', '-', '.'], "").to_ascii_lowercase();
-    let is_near = |key: &str| plain.len() < 32 && strsim::damerau_levenshtein(&plain, &key.to_ascii_lowercase()) <= 2;
-    let (key, _) = KEYS.iter().find(|(key, names)| is_near(key) || names.contains(&plain.as_str()))?;
-    Some(key)
+    let written = written.replace('.', "");
+    let by_other_name = || Some(KEYS.iter().find(|(_, names)| names.contains(&letters_of(&written).as_str()))?.0);
+    nearest::among(&written, KEYS.map(|(key, _)| key), |_| 2).or_else(by_other_name)
 }
 
 #[cfg(test)]

@@ -4,6 +4,7 @@ use rustc_hash::FxHashMap;
 
 use crate::checks::fix::{Fix, Goal};
 use crate::checks::{self, Check, Finding, Input, allowances};
+use crate::intent::misplaced;
 use crate::loader::document::Document;
 use crate::loader::kind::DocumentKind;
 use crate::loader::model::Model;
@@ -140,7 +141,7 @@ fn is_unused_in(model: &Model, file: &Path, check: &Check) -> bool {
     if model.is_foreign(file) {
         return false;
     }
-    let Some(document) = Document::open(model, file) else { return false };
+    let Some(document) = misplaced::open(model, file) else { return false };
     allowances::findings(&document, check).is_some_and(|starts| starts.is_empty())
 }
 

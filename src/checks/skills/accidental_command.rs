@@ -1,11 +1,11 @@
 use crate::checks::fix::{Fix, Goal};
 use crate::checks::{Check, Finding, kinds};
+use crate::intent::vocabulary;
 use crate::loader::document::Document;
 use crate::syntax::frontmatter::key_line;
 use crate::syntax::limits::EXAMINED;
 use crate::syntax::markdown::Markdown;
 use crate::syntax::prompt::{self, Snippet};
-use crate::syntax::vocabulary;
 use crate::syntax::wording::code;
 use crate::syntax::{Edit, Span, lines};
 use crate::workspace::config::Level;

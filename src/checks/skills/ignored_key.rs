@@ -1,6 +1,7 @@
+use super::lost_keys;
 use crate::checks::fix::{Fix, Goal};
-use crate::checks::intent::{guess, offers};
 use crate::checks::{Check, Finding, kinds};
+use crate::intent::{nearest, other_tools};
 use crate::loader::document::Document;
 use crate::loader::offers::Offer;
 use crate::loader::offers::names::letters_of;
@@ -46,7 +47,7 @@ fn run(document: &Document<'_>) -> Vec<Finding> {
 }
 
 fn misspelt(document: &Document<'_>, field: &Field) -> Option<Finding> {
-    let key = offers::meant_key(document, field)?;
+    let key = lost_keys::meant_key(document, field)?;
     let has_right_key =
         document.documented_keys().iter().any(|it| letters_of(it) == letters_of(key) && document.field(it).is_some());
     if has_right_key || changes_nothing(document, key, field) {
@@ -63,10 +64,10 @@ fn misspelt(document: &Document<'_>, field: &Field) -> Option<Finding> {
     let fix = Fix::safe(format!("Write `{key}`"), [change], Goal::Offers(document.real.to_path_buf()));
     // A key with other letters, or in a file that another tool reads, may be that tool's own.
     let spellings = document.frontmatter()?.fields.iter().filter(|it| letters_of(&it.key) == letters_of(key));
-    let is_safe = guess::is_respelling(&field.key, key)
+    let is_safe = nearest::is_respelling(&field.key, key)
         && spellings.count() == 1
         && !FAR_REACHING_KEYS.contains(&key)
-        && !document.model.is_shared_with_other_tool(&document.real);
+        && !other_tools::share(document.model, &document.real);
     Some(Finding::new(field.key_span.clone(), message).with([fix.safe_if(is_safe)]))
 }
 

@@ -1,4 +1,4 @@
-use crate::checks::intent::offers;
+use super::lost_keys;
 use crate::checks::{Check, Finding};
 use crate::loader::document::Document;
 use crate::loader::kind::DocumentKind;
@@ -27,7 +27,7 @@ fn run(document: &Document<'_>) -> Vec<Finding> {
 fn finding(document: &Document<'_>) -> Option<Finding> {
     let offer = document.offer()?;
     let is_described = offer.own_description().is_some() && offer.outcome != Err(Absence::NoDescription);
-    if is_described || offers::is_lost(document, "description") {
+    if is_described || lost_keys::is_lost(document, "description") {
         return None;
     }
     let consequence = if document.is_subagent() {
@@ -38,7 +38,8 @@ fn finding(document: &Document<'_>) -> Option<Finding> {
         "Claude Code drops this subagent".to_owned()
     } else {
         let is_needless = offer.is_manual || offer.when_to_use().is_some() || offer.outcome == Err(Absence::TurnedOff);
-        let is_meant_so = ["when_to_use", "disable-model-invocation"].iter().any(|key| offers::is_lost(document, key));
+        let is_meant_so =
+            ["when_to_use", "disable-model-invocation"].iter().any(|key| lost_keys::is_lost(document, key));
         if is_needless || is_meant_so {
             return None;
         }

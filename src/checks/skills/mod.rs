@@ -3,6 +3,7 @@
 pub mod accidental_command;
 pub mod ignored_key;
 pub mod listing_over_budget;
+pub mod lost_keys;
 pub mod missing_description;
 pub mod shadowed_skill;
 pub mod shifted_argument;

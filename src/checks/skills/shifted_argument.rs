@@ -1,10 +1,11 @@
 use crate::checks::fix::{Fix, Goal};
 use crate::checks::{Check, Finding, kinds};
+use crate::intent::sentence::Sentence;
+use crate::intent::vocabulary;
 use crate::loader::document::Document;
 use crate::loader::kind::DocumentKind;
 use crate::syntax::markdown::Markdown;
 use crate::syntax::prompt::{self, Argument};
-use crate::syntax::vocabulary;
 use crate::syntax::{Edit, Span};
 use crate::workspace::config::Level;
 
@@ -66,12 +67,12 @@ fn is_fenced(markdown: &Markdown, span: &Span) -> bool {
 }
 
 fn is_price(text: &str, span: &Span) -> bool {
-    let (before, after) = around(text, span);
+    let Sentence { before, after, .. } = Sentence::within(text, span, BYTES_SEARCHED);
     let next = after.strip_prefix([' ', '/']).and_then(|it| it.split(|c: char| !c.is_alphanumeric()).next());
     let is_rate = after.strip_prefix(['/', '-', '–']).is_some_and(|it| it.starts_with(|c: char| c.is_ascii_digit()));
     let previous = before.trim_end_matches([' ', ':', '*']).rsplit(' ').next().unwrap_or("");
-    let is_about_money = vocabulary::ABOUT_MONEY.are_in(&before) || vocabulary::ABOUT_MONEY.are_in(&after);
-    let is_among_amounts = [&before, &after].iter().any(|it| it.contains('$'));
+    let is_about_money = vocabulary::ABOUT_MONEY.are_in(before) || vocabulary::ABOUT_MONEY.are_in(after);
+    let is_among_amounts = [before, after].iter().any(|it| it.contains('$'));
     is_rate
         || before.ends_with(['~', '≈'])
         || next.is_some_and(|word| vocabulary::AFTER_PRICE.has(word))
@@ -80,7 +81,7 @@ fn is_price(text: &str, span: &Span) -> bool {
 }
 
 fn is_other_notation(text: &str, span: &Span) -> bool {
-    let (before, after) = around(text, span);
+    let Sentence { before, after, .. } = Sentence::within(text, span, BYTES_SEARCHED);
     let code_before = before.rsplit('`').next().unwrap_or("");
     let is_in_code = before.matches('`').count() % 2 == 1;
     let near = if is_in_code { format!("{before}${after}") } else { format!("{code_before}$") };
@@ -88,14 +89,6 @@ fn is_other_notation(text: &str, span: &Span) -> bool {
     // A shell has no spaces around its `=`, and a query does.
     let is_compared = [" = ", " < ", " > ", " <= ", " >= ", " <> ", " != "].iter().any(|it| code_before.ends_with(it));
     is_awk || (is_in_code && (is_compared || vocabulary::OTHER_NOTATIONS.are_in(&near)))
-}
-
-/// The rest of the line on each side, in lower case.
-fn around(text: &str, span: &Span) -> (String, String) {
-    let before = &text[text.floor_char_boundary(span.start.saturating_sub(BYTES_SEARCHED))..span.start];
-    let after = &text[span.end..text.floor_char_boundary(span.end + BYTES_SEARCHED)];
-    let (before, after) = (before.rsplit(['\n', '\r']).next(), after.split(['\n', '\r']).next());
-    (before.unwrap_or("").to_lowercase(), after.unwrap_or("").to_lowercase())
 }
 
 #[cfg(test)]

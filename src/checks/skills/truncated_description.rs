@@ -1,6 +1,6 @@
+use super::lost_keys;
 use crate::checks::fix::{Fix, Goal};
-use crate::checks::intent::frontmatter_faults::{self, Fault};
-use crate::checks::intent::offers;
+use crate::checks::rules::frontmatter_faults::{self, Fault};
 use crate::checks::{Check, Finding, kinds};
 use crate::loader::document::Document;
 use crate::loader::offers::description::characters;
@@ -30,7 +30,7 @@ fn run(document: &Document<'_>) -> Vec<Finding> {
 
 fn by_comment(document: &Document<'_>, key: &str) -> Option<Finding> {
     let field = document.field(key)?;
-    let lost = offers::words_in_comment(document, field)?;
+    let lost = lost_keys::words_in_comment(document, field)?;
     let text = document.text();
     let (span, meant) = match field.value.as_scalar() {
         Some(kept) => (field.value.span.start..lost.end, format!("{kept}{}", &text[field.value.span.end..lost.end])),

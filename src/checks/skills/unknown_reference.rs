@@ -1,6 +1,6 @@
 use crate::checks::fix::{Fix, Goal};
-use crate::checks::intent::guess;
 use crate::checks::{Check, Finding, Input, kinds};
+use crate::intent::{nearest, other_tools};
 use crate::loader::document::Document;
 use crate::loader::offers::names::letters_of;
 use crate::loader::visit::Scope;
@@ -26,9 +26,6 @@ pub const CHECK: Check = Check {
     reads: &[Input::Offers],
     run,
 };
-
-/// With one letter changed, a shorter name is another word.
-const SHORTEST_NAME: usize = 4;
 
 fn run(document: &Document<'_>) -> Vec<Finding> {
     let names = document.references(Role::Invokes);
@@ -105,22 +102,8 @@ fn of_tools(document: &Document<'_>, key: &str) -> Vec<Finding> {
     findings
 }
 
-/// The known name that differs in letter case, in `-` and `_`, in one letter, or by two that are swapped.
 fn slip_from<'a>(name: &str, known: impl Iterator<Item = &'a str>) -> Option<&'a str> {
-    let letters = letters_of(name);
-    let digits = |name: &str| name.chars().filter(char::is_ascii_digit).collect::<String>();
-    let mut close = None;
-    for other in known.filter(|other| other.len().abs_diff(name.len()) <= SHORTEST_NAME) {
-        let own = letters_of(other);
-        if own == letters {
-            return Some(other);
-        }
-        let is_long = own.chars().count() >= SHORTEST_NAME;
-        if is_long && digits(name) == digits(other) && strsim::osa_distance(&own, &letters) == 1 {
-            close = close.or(Some(other));
-        }
-    }
-    close
+    nearest::among(name, known, |letters| usize::from(letters >= nearest::SHORTEST_NAME))
 }
 
 /// `None` if the name is not written as it reads, or the new one would need quotes.
@@ -132,7 +115,7 @@ fn rewrite(document: &Document<'_>, span: &Span, name: &str, meant: &str) -> Opt
     let change = document.change(Edit::replace(span.start..span.start + name.len(), meant));
     Some(
         Fix::safe(format!("Write {}", code(meant)), [change], Goal::Keeps)
-            .safe_if(guess::is_respelling(name, meant) && !document.model.is_shared_with_other_tool(&document.real)),
+            .safe_if(nearest::is_respelling(name, meant) && !other_tools::share(document.model, &document.real)),
     )
 }
 

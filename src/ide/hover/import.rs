@@ -3,10 +3,10 @@
 use std::path::Path;
 
 use super::page::Page;
-use crate::checks::intent::importer::Importer;
-use crate::checks::intent::unresolved;
 use crate::ide::describe;
 use crate::ide::reasons::Reason;
+use crate::intent::imports::importer::Importer;
+use crate::intent::imports::unresolved;
 use crate::loader::document::Document;
 use crate::loader::targets::Target;
 use crate::loader::visit::Visit;

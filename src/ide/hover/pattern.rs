@@ -3,8 +3,7 @@
 use std::path::Path;
 
 use super::page::{MOST_LISTED, Page};
-use crate::checks::intent::pattern_faults;
-use crate::checks::intent::unmatched;
+use crate::checks::rules::{pattern_faults, unmatched};
 use crate::ide::{coverage, describe};
 use crate::loader::document::Document;
 use crate::loader::matching::Search;

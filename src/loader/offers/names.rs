@@ -5,7 +5,6 @@ use std::path::{Path, PathBuf};
 use super::{Absence, Offer, OfferKind};
 use crate::loader::delivery::When;
 use crate::loader::document::Document;
-use crate::loader::lookalikes;
 use crate::loader::placement::Placement;
 use crate::release::{MAX_SKILL_BYTES, SKILL_KEYS, SKILL_MD, SUBAGENT_KEYS};
 use crate::syntax::Span;
@@ -26,7 +25,7 @@ impl<'a> Document<'a> {
         self.is_offer()
             && has_text
             && self.project.contains(&self.real)
-            && !lookalikes::is_link_as_text(&self.project.tree, self.path)
+            && !self.project.tree.holds_only_path(self.path)
     }
 
     pub fn is_skill(&self) -> bool {

@@ -9,6 +9,7 @@ use rustc_hash::FxHashSet;
 use super::{Objection, Trial};
 use crate::checks::size::context_too_long;
 use crate::checks::{self, Report};
+use crate::intent::misplaced;
 use crate::loader::budget::Overrun;
 use crate::loader::model::Model;
 use crate::workspace::config::Level;
@@ -56,7 +57,7 @@ fn affected_files(trial: &Trial<'_>) -> BTreeSet<PathBuf> {
     let mut files: BTreeSet<PathBuf> = trial.touched.iter().map(|file| file.to_path_buf()).collect();
     for model in [trial.before, trial.after] {
         if trial.reaches_any_document() {
-            files.extend(model.document_paths());
+            files.extend(misplaced::checked_paths(model));
         }
         for (changed, _) in trial.effect.changed() {
             let importers = model.visits_of(changed).filter_map(|visit| Some(visit.via.as_ref()?.0.to_path_buf()));

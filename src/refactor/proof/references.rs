@@ -7,6 +7,7 @@ use rayon::prelude::*;
 
 use super::{Objection, Trial};
 use crate::checks::fix::Goal;
+use crate::intent::sentence;
 use crate::loader::document::Document;
 use crate::loader::model::Model;
 use crate::syntax::markdown::slug;
@@ -68,7 +69,8 @@ fn distinct(paths: impl Iterator<Item = PathBuf>) -> Vec<PathBuf> {
 fn arrows(model: &Model, holders: &[PathBuf]) -> Vec<Arrow> {
     let of_document = |holder: &PathBuf| {
         let Some(document) = Document::open_any(model, holder) else { return Vec::new() };
-        let followed = document.all_references().filter(|reference| !reference.is_in_passing());
+        let followed =
+            document.all_references().filter(|it| !it.is_in_passing() && sentence::is_meant(document.text(), it));
         followed.filter_map(|reference| arrow(&document, reference)).collect()
     };
     holders.par_iter().flat_map_iter(of_document).collect()

@@ -4,11 +4,11 @@
 
 use std::path::Path;
 
+use crate::intent::records;
 use crate::loader::document::Document;
 use crate::loader::references::resolve::Resolver;
 use crate::refactor::proof::names::{self, Respelling};
 use crate::release::is_listed_exactly;
-use crate::syntax::references::names::records;
 use crate::syntax::references::{Form, Reference, Role};
 use crate::syntax::{Edit, Span, lines};
 use crate::workspace::paths;

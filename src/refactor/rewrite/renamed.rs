@@ -3,6 +3,7 @@
 use std::path::Path;
 use std::sync::Arc;
 
+use crate::intent::sentence;
 use crate::loader::document::Document;
 use crate::loader::model::Model;
 use crate::loader::offers::names::is_plain_name;
@@ -55,7 +56,7 @@ pub fn edits(document: &Document<'_>, names: &[NewName]) -> Vec<Edit> {
     if names.is_empty() {
         return Vec::new();
     }
-    let references = document.all_references().filter(|it| it.names_offer());
+    let references = document.all_references().filter(|it| it.names_offer() && sentence::is_meant(document.text(), it));
     let mut edits: Vec<Edit> = references.filter_map(|reference| follow(document, reference, names)).collect();
     if let Some(span) = document.own_name() {
         let written = &document.text()[span.clone()];

@@ -5,7 +5,7 @@ use crate::release::{PROJECT_FOLDER_PLACEHOLDER, SKILL_FOLDER_PLACEHOLDER};
 use crate::syntax::limits::PATH_BYTES;
 use crate::syntax::markdown::Markdown;
 use crate::syntax::prompt::{ahead, is_word_character, positions};
-use crate::syntax::{Span, is_space, span_at, vocabulary};
+use crate::syntax::{Span, is_space, span_at};
 
 pub fn find(text: &str, markdown: &Markdown) -> Vec<Reference> {
     let body = markdown.body_start();
@@ -101,12 +101,8 @@ pub fn invocations(text: &str, body: usize) -> Vec<Reference> {
 
 /// `GET /users` and `[users](/users)` belong to a web site.
 fn is_route(text: &str, slash: usize) -> bool {
-    const BEFORE_PATH: [&str; 6] = ["GET", "POST", "PUT", "PATCH", "DELETE", "cd"];
-    let before = &text[text.ceil_char_boundary(slash.saturating_sub(32))..slash];
-    let words = before.rsplit('\n').next().unwrap_or("").rsplit(|c: char| !c.is_ascii_alphabetic());
-    let previous = words.filter(|word| !word.is_empty()).find(|word| !vocabulary::BEFORE_PLACE.has(word));
-    before.ends_with("](")
-        || previous.is_some_and(|word| BEFORE_PATH.contains(&word) || vocabulary::BEFORE_ROUTE.has(word))
+    let before = text[..slash].trim_end_matches([' ', '`', '*', '|']);
+    ["](", "GET", "POST", "PUT", "PATCH", "DELETE", " cd", "`cd", "\ncd"].iter().any(|it| before.ends_with(it))
 }
 
 /// In code, `rm -rf /build` and `get("/users")` are paths, whatever the skills are called.

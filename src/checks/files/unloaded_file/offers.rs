@@ -3,11 +3,10 @@
 use std::path::Path;
 
 use crate::checks::Finding;
-use crate::checks::intent::{guides, offers};
+use crate::checks::skills::lost_keys;
+use crate::intent::misplaced::{Mistake, guides, lookalikes};
 use crate::loader::document::Document;
-use crate::loader::lookalikes;
 use crate::loader::offers::{Absence, Offer};
-use crate::loader::placement::Mistake;
 use crate::release::{AGENTS, DOT_CLAUDE, MAX_SKILL_BYTES, SKILL_MD, SKILLS};
 use crate::syntax::wording::{code, grouped};
 use crate::workspace::config::Level;
@@ -57,7 +56,7 @@ pub fn finding(document: &Document<'_>) -> Option<Finding> {
     if !document.project.contains(document.path) || document.source.is_none() {
         return None;
     }
-    if lookalikes::is_link_as_text(&document.project.tree, document.path) {
+    if document.project.tree.holds_only_path(document.path) {
         return Some(Finding::new(document.first_line(), LINK_AS_TEXT));
     }
     let message = match offer.outcome.as_ref().err()? {
@@ -65,7 +64,7 @@ pub fn finding(document: &Document<'_>) -> Option<Finding> {
             let most = grouped(MAX_SKILL_BYTES);
             format!("This file is over {most} bytes, so it is not offered. Move details into files that it names.")
         }
-        Absence::NoName if is_meant_as_subagent(document, offer) && !offers::is_lost(document, "name") => {
+        Absence::NoName if is_meant_as_subagent(document, offer) && !lost_keys::is_lost(document, "name") => {
             let keys = if document.field("description").is_some() { "`name`" } else { "`name` and `description`" };
             format!("Claude Code drops a subagent with no `name`. Give it {keys} in its frontmatter.")
         }

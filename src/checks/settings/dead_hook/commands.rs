@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use crate::checks::Finding;
-use crate::checks::intent::hooks;
+use crate::checks::settings::hook_faults;
 use crate::loader::document::Document;
 use crate::release::{self, UNSET_HOOK_VARIABLES};
 use crate::syntax::limits::EXAMINED;
@@ -40,10 +40,10 @@ pub fn findings(document: &Document<'_>, settings: &SettingsFile) -> Vec<Finding
 }
 
 fn split_path(document: &Document<'_>, hook: &Hook<'_>) -> Option<Finding> {
-    if !hooks::has_space_in_project_path(document) {
+    if !hook_faults::has_space_in_project_path(document) {
         return None;
     }
-    let (span, fix) = hooks::unquoted_project_variable(document, hook)?;
+    let (span, fix) = hook_faults::unquoted_project_variable(document, hook)?;
     let message = "This project's path has a space, where the shell splits it, so this hook fails. Quote the variable.";
     Some(Finding::new(span, message).with([fix]))
 }

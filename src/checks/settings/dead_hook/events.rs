@@ -2,15 +2,15 @@
 
 use crate::checks::Finding;
 use crate::checks::fix::{Fix, Goal};
-use crate::checks::intent::guess;
+use crate::intent::{nearest, vocabulary};
 use crate::loader::document::Document;
 use crate::release::{HOOK_EVENTS, HOOK_TOOL_EVENTS, HOOKS_KEY, JsonType};
+use crate::syntax::Edit;
 use crate::syntax::limits::EXAMINED;
 use crate::syntax::settings::hook_shape::is_blank;
 use crate::syntax::settings::json::{Json, Member};
 use crate::syntax::settings::{Fault, SettingsFile};
 use crate::syntax::wording::code;
-use crate::syntax::{Edit, vocabulary};
 
 pub fn findings(document: &Document<'_>, settings: &SettingsFile) -> Vec<Finding> {
     let Some(root) = &settings.root else { return Vec::new() };
@@ -63,15 +63,13 @@ fn repeated(hooks: &Json, member: &Member) -> Option<Finding> {
 }
 
 fn unknown(document: &Document<'_>, hooks: &Json, member: &Member) -> Option<Finding> {
-    let plain = member.name.replace(['_', '-', ' '], "").to_ascii_lowercase();
     // JSON has no comments, so people write them as keys, and switch a key off by its name.
-    let is_remark = !member.name.starts_with(char::is_alphabetic) || vocabulary::REMARKS.are_part_of(&plain);
+    let is_remark = !member.name.starts_with(char::is_alphabetic) || vocabulary::REMARKS.are_part_of(&member.name);
     if is_remark || member.value.has_type(JsonType::Boolean) || member.value.has_type(JsonType::Number) {
         return None;
     }
     let problem = format!("{} is not an event, so these hooks never run.", code(&member.name));
-    let is_near = |event: &&str| plain.len() < 32 && strsim::osa_distance(&plain, &event.to_ascii_lowercase()) <= 1;
-    let Some(meant) = HOOK_EVENTS.into_iter().find(is_near) else {
+    let Some(meant) = nearest::among(&member.name, HOOK_EVENTS, |_| 1) else {
         return Some(Finding::new(member.name_span.clone(), problem));
     };
     let finding = Finding::new(member.name_span.clone(), format!("{problem} Did you mean `{meant}`?"));
@@ -81,8 +79,8 @@ fn unknown(document: &Document<'_>, hooks: &Json, member: &Member) -> Option<Fin
     }
     let change = document.change(Edit::replace(member.name_span.clone(), format!("\"{meant}\"")));
     let fix = Fix::safe(format!("Write `{meant}`"), [change], Goal::Keeps);
-    let spellings = hooks.members().iter().filter(|it| guess::is_respelling(&it.name, meant));
-    Some(finding.with([fix.safe_if(guess::is_respelling(&member.name, meant) && spellings.count() == 1)]))
+    let spellings = hooks.members().iter().filter(|it| nearest::is_respelling(&it.name, meant));
+    Some(finding.with([fix.safe_if(nearest::is_respelling(&member.name, meant) && spellings.count() == 1)]))
 }
 
 fn conditions(event: &str, group: &Json) -> Vec<Finding> {

@@ -6,7 +6,7 @@ mod matchers;
 #[cfg(test)]
 mod tests;
 
-use crate::checks::intent::hooks;
+use super::hook_faults;
 use crate::checks::{Check, Finding, kinds};
 use crate::loader::document::Document;
 use crate::workspace::config::Level;
@@ -34,9 +34,9 @@ fn run(document: &Document<'_>) -> Vec<Finding> {
     let (Some(settings), Some(_)) = (document.settings(), document.settings_owner()) else { return Vec::new() };
     let mut findings = Vec::new();
     for malformed in &settings.skipped_hooks {
-        let (span, flaw) = hooks::describe(document, malformed);
+        let (span, flaw) = hook_faults::describe(document, malformed);
         let finding = Finding::new(span, format!("{flaw}, so Claude Code skips it."));
-        findings.push(finding.with(hooks::mend(document, malformed)));
+        findings.push(finding.with(hook_faults::mend(document, malformed)));
     }
     findings.extend(events::findings(document, settings));
     findings.extend(matchers::findings(document, settings));

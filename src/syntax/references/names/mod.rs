@@ -6,7 +6,6 @@
 mod blocks;
 pub mod commands;
 pub mod drawings;
-pub mod records;
 #[cfg(test)]
 mod tests;
 mod words;

@@ -1,23 +1,14 @@
 //! The files in a `.claude` folder that are meant as skills, commands or subagents, and are not where those are read.
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
-use super::lookalikes;
-use super::placement::Mistake;
-use crate::release::{AGENTS, COMMANDS, SKILL_MD, SKILLS};
+use super::{Misplaced, Mistake, TEXT_EXTENSIONS, lookalikes};
+use crate::release::{AGENTS, COMMANDS, PLUGIN_FOLDER, SKILL_MD, SKILLS};
 use crate::syntax::Source;
 use crate::syntax::frontmatter::key_line;
 use crate::workspace::disk::NodeKind;
 use crate::workspace::paths;
 use crate::workspace::tree::Tree;
-
-/// A mistake, and the path at which the file would be read, if that is evident.
-type Misplaced = (Mistake, Option<PathBuf>);
-
-/// Those that people give to Markdown, in any letter case.
-const TEXT_EXTENSIONS: [&str; 5] = ["md", "mdc", "mdx", "markdown", "txt"];
-/// The folder that makes a plugin of the one that holds it.
-const PLUGIN_MANIFEST: &str = ".claude-plugin";
 
 /// The folder that is meant by a name such as `Skills` or `agent`.
 pub fn meant_folder(name: &str) -> Option<&'static str> {
@@ -34,7 +25,7 @@ pub fn find(tree: &Tree, claude_folder: &Path, path: &Path) -> Option<Misplaced>
     let relative = paths::relative(claude_folder, path);
     let names: Vec<&str> = relative.split('/').collect();
     let Some(meant) = meant_folder(names[0]) else { return stray_skill(tree, claude_folder, &names) };
-    let is_in_plugin = |folder: &Path| tree.exists(&folder.join(PLUGIN_MANIFEST));
+    let is_in_plugin = |folder: &Path| tree.exists(&folder.join(PLUGIN_FOLDER));
     let mut below_claude_folder = path.ancestors().skip(1).take_while(|folder| *folder != claude_folder);
     if below_claude_folder.any(is_in_plugin) {
         return None;
@@ -145,7 +136,7 @@ fn is_dead_link(tree: &Tree, path: &Path) -> bool {
     let names_folder = crate::release::extension(paths::name(path)).is_none();
     match node.kind {
         NodeKind::Dangling => names_folder || paths::name(path).ends_with(".md"),
-        NodeKind::File => names_folder && lookalikes::is_link_as_text(tree, path),
+        NodeKind::File => names_folder && tree.holds_only_path(path),
         NodeKind::Folder | NodeKind::Special => false,
     }
 }

@@ -1,13 +1,11 @@
 //! What the author of a skill, a command or a subagent meant, where it is not offered or described as written.
 
-use super::frontmatter_faults;
+use crate::checks::rules::frontmatter_faults;
+use crate::intent::nearest;
 use crate::loader::document::Document;
 use crate::loader::offers::names::letters_of;
 use crate::syntax::fields::Field;
 use crate::syntax::{Span, lines, trimmed};
-
-/// With one letter changed, a shorter key is another word.
-const LONG_KEY: usize = 10;
 
 /// The documented key that a field's is meant as, if Claude Code does not read it.
 pub fn meant_key(document: &Document<'_>, field: &Field) -> Option<&'static str> {
@@ -15,15 +13,12 @@ pub fn meant_key(document: &Document<'_>, field: &Field) -> Option<&'static str>
     if documented.contains(&field.key.as_str()) {
         return None;
     }
-    let letters = letters_of(&field.key);
-    if document.is_subagent() && letters == "allowedtools" {
+    if document.is_subagent() && letters_of(&field.key) == "allowedtools" {
         return Some("tools");
     }
-    let is_close = |key: &&str| {
-        let own = letters_of(key);
-        own == letters || (own.len() >= LONG_KEY && strsim::osa_distance(&own, &letters) == 1)
-    };
-    documented.iter().copied().find(is_close)
+    // A skill takes one key in two spellings, and a short key with one letter changed is another word.
+    let keys = documented.iter().copied().filter(|key| *key != "disallowedTools" || document.is_subagent());
+    nearest::among(&field.key, keys, |letters| usize::from(letters >= nearest::LONG_NAME))
 }
 
 /// Whether the author wrote this key, and lost it by a mistake that has a diagnostic of its own.

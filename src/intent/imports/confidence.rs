@@ -2,10 +2,12 @@
 
 use super::importer::Importer;
 use super::readings::Reading;
+use crate::intent::sentence::Sentence;
+use crate::intent::vocabulary;
 use crate::release;
 use crate::syntax::imports::Import;
+use crate::syntax::is_space;
 use crate::syntax::manifests::PACKAGE_JSON;
-use crate::syntax::{is_space, lines, vocabulary};
 
 /// How sure we are that a missing file was meant to load.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -58,7 +60,7 @@ pub fn confidence(importer: Importer<'_>, import: &Import, named: &Reading) -> O
 fn is_other_notation(importer: Importer<'_>, import: &Import, named: &Reading) -> bool {
     let path = named.path.as_str();
     let is_call = importer.text[named.span.end..].starts_with('(') && !has_extension(path, DOCUMENTS);
-    let word_before = words_before(importer, import).split_whitespace().next_back().unwrap_or("");
+    let word_before = sentence(importer, import).before.split_whitespace().next_back().unwrap_or("");
     let is_option = word_before.starts_with('-') && word_before.ends_with(|c: char| c.is_ascii_alphabetic());
     let is_address = path.contains(['@', ':']) && !importer.is_outside_sentence(import);
     let is_dependency = path.split_once('/').is_some_and(|(scope, _)| is_scope_of_dependency(importer, scope));
@@ -94,14 +96,11 @@ fn has_extension(path: &str, list: &str) -> bool {
 }
 
 fn is_in_list(importer: Importer<'_>, import: &Import) -> bool {
-    words_before(importer, import).contains(|c| !is_space(c))
+    sentence(importer, import).before.contains(|c| !is_space(c))
 }
 
 fn is_hypothetical(importer: Importer<'_>, import: &Import, path: &str) -> bool {
-    let text = importer.text;
-    let before = words_before(importer, import);
-    let end = text.floor_char_boundary(import.end + BYTES_SEARCHED).min(lines::line_at(text, import.end).end);
-    let after = &text[import.end..end];
+    let Sentence { before, after, .. } = sentence(importer, import);
     let last_words: Vec<&str> = before.split_inclusive(' ').rev().take(2).collect();
     let lead_in: String = last_words.into_iter().rev().collect();
     let stem = path.split_once('.').map_or(path, |(stem, _)| stem);
@@ -112,8 +111,6 @@ fn is_hypothetical(importer: Importer<'_>, import: &Import, path: &str) -> bool 
         || (vocabulary::IF.are_in(before) && vocabulary::EXISTS.start(after))
 }
 
-fn words_before<'a>(importer: Importer<'a>, import: &Import) -> &'a str {
-    let (text, at) = (importer.text, import.span.start);
-    let furthest = text.floor_char_boundary(at.saturating_sub(BYTES_SEARCHED));
-    &text[furthest.max(lines::line_at(text, at).start).min(at)..at]
+fn sentence<'a>(importer: Importer<'a>, import: &Import) -> Sentence<'a> {
+    Sentence::within(importer.text, &import.word(), BYTES_SEARCHED)
 }

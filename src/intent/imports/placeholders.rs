@@ -1,6 +1,6 @@
 //! Paths that stand for a name which the reader is to fill in. Imports and links share this.
 
-use crate::syntax::vocabulary;
+use crate::intent::vocabulary;
 
 /// `docs/<topic>.md`, `[name].md`, `NNNN_name.md`, `YYYY-MM-DD.md`, `your-file.md`, `path/to/a.md`
 pub fn is_placeholder(path: &str) -> bool {

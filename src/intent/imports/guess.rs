@@ -3,13 +3,11 @@
 use std::path::{Path, PathBuf};
 
 use super::readings::{Reading, Spelling};
-use crate::checks::fix::{Fix, Goal};
 use crate::loader::document::Document;
-use crate::loader::offers::names::letters_of;
 use crate::loader::references::resolve::Resolution;
 use crate::release;
 use crate::syntax::references::{Form, Reference};
-use crate::syntax::{Edit, Span, imports, is_space, lines, wording};
+use crate::syntax::{Span, imports, is_space};
 use crate::workspace::project::Project;
 use crate::workspace::{paths, spelling};
 
@@ -60,60 +58,6 @@ impl Guess {
         let keeps_dot = self.path.starts_with("./") && !relative.starts_with("../");
         if keeps_dot { format!("./{relative}") } else { relative }
     }
-
-    pub fn fix(&self, document: &Document<'_>) -> Option<Fix> {
-        let replacement = self.replacement(document)?;
-        let title = match (self.spelling, self.lookup) {
-            (Spelling::Attached | Spelling::LineNumber, Lookup::Right) => "Put a space after the path".to_owned(),
-            _ => format!("Write {}", wording::code(format!("@{}", replacement.trim_end()))),
-        };
-        Some(self.fix_by(document, title, Edit::replace(self.span.clone(), replacement)))
-    }
-
-    /// A fix whose edit is meant to make the guessed file load.
-    pub fn fix_by(&self, document: &Document<'_>, title: String, edit: Edit) -> Fix {
-        Fix::safe(title, [document.change(edit)], self.goal(document)).safe_if(self.is_certain(document))
-    }
-
-    pub fn goal(&self, document: &Document<'_>) -> Goal {
-        Goal::Loads(document.project.tree.real(&self.file))
-    }
-
-    /// A line number asks for less than the whole file, a file of a like name may be another file, and a
-    /// template's path is meant for wherever it is copied.
-    fn is_certain(&self, document: &Document<'_>) -> bool {
-        let is_read_from_elsewhere =
-            || document.project.is_sample(&document.real) || is_read_under_other_name(document);
-        // A space would undo emphasis, or cut a wildcard or a placeholder from its path.
-        let text = document.text();
-        let tail = text[self.span.end..].split(is_space).next().unwrap_or("");
-        let has_markup = tail.contains(['*', '_', '~', '<', '{', '$']) && !tail.starts_with("</");
-        let is_struck = text[lines::line_at(text, self.span.start)].contains("~~");
-        self.spelling != Spelling::LineNumber
-            && !has_markup
-            && !is_struck
-            && !(self.lookup == Lookup::FromAbove && is_read_from_elsewhere())
-            && (is_written_as_path(&self.path) || (self.path.contains('/') && self.fills_line(document.text())))
-            && is_same_file(document, &self.path, &self.file, self.lookup)
-    }
-
-    fn fills_line(&self, text: &str) -> bool {
-        text[lines::line_at(text, self.span.start)].trim().strip_prefix('@') == Some(&text[self.span.clone()])
-    }
-}
-
-/// Another tool starts from the folder of its own link, or from the root.
-fn is_read_under_other_name(document: &Document<'_>) -> bool {
-    let folder = document.project.show(document.folder());
-    let is_tools = |name: &str| name.len() > 1 && name.starts_with('.') && name != release::DOT_CLAUDE;
-    folder.split('/').any(is_tools) || document.model.is_linked_by_other_tool(&document.real)
-}
-
-/// Whether a key differs from another only in letter case and separators. `_name` is switched off on purpose.
-pub fn is_respelling(written: &str, meant: &str) -> bool {
-    written.starts_with(char::is_alphabetic)
-        && written.ends_with(char::is_alphabetic)
-        && letters_of(written) == letters_of(meant)
 }
 
 /// `@SECURITY` and `@docs/reviewers` may as well be teams.

@@ -1,5 +1,6 @@
 //! Quotes for the values of frontmatter that are not valid YAML as they stand.
 
+use crate::intent::other_tools;
 use crate::loader::document::Document;
 use crate::syntax::frontmatter::{FOREIGN_KEYS, key_line};
 use crate::syntax::paths::split_at_commas;
@@ -49,7 +50,7 @@ pub fn is_certain(document: &Document<'_>, edits: &[Edit]) -> bool {
     let has_scope = |yaml: &Span| FOREIGN_KEYS.iter().any(|key| key_line(text, yaml.clone(), key).is_some());
     let is_others = || {
         document.frontmatter().is_some_and(|it| has_scope(&it.yaml))
-            && document.model.is_shared_with_other_tool(&document.real)
+            && other_tools::share(document.model, &document.real)
     };
     edits.is_empty() || (!edits.iter().any(is_ambiguous) && !is_others())
 }

@@ -1,6 +1,7 @@
 //! Whether a text that names a file wants Claude to read it.
 
-use crate::syntax::vocabulary::*;
+use super::sentence::Sentence;
+use super::vocabulary::*;
 use crate::syntax::{Span, lines};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -15,9 +16,8 @@ pub enum Stance {
 
 /// `name` is where the file is named.
 pub fn towards(text: &str, name: &Span) -> Stance {
-    let line = lines::line_at(text, name.start);
-    let left = lead_in(text, &line, name);
-    let right = &text[name.end..line.end];
+    let left = lead_in(text, name);
+    let right = Sentence::line(text, name).after;
     let before = plain(last_part(left, ".!?;,"));
     let after = plain(first_part(right, ".!?;,"));
     if is_unwanted(&before, &after, &plain(right)) {
@@ -44,15 +44,14 @@ fn is_unwanted(before: &str, after: &str, rest_of_line: &str) -> bool {
     is_refused || is_dismissed || is_retired || is_dismissed_later
 }
 
-/// The text before the name. It takes in the line above, where that wraps or introduces a list.
-fn lead_in<'a>(text: &'a str, line: &Span, name: &Span) -> &'a str {
-    let own = &text[line.start..name.start];
-    let above = text[..line.start].trim_end();
-    let start_of_above = above.rfind('\n').map_or(0, |at| at + 1);
-    let is_adjacent = text[above.len()..line.start].matches('\n').count() == 1;
-    let starts_block = own.trim_start().starts_with(['-', '*', '#', '|']) || own.starts_with(char::is_uppercase);
-    let wraps = is_adjacent && !starts_block && !above[start_of_above..].starts_with('#');
-    if wraps || above.ends_with(':') { &text[start_of_above..name.start] } else { own }
+/// The text before the name. It takes in a line above that introduces a list.
+fn lead_in<'a>(text: &'a str, name: &Span) -> &'a str {
+    let above = text[..lines::line_at(text, name.start).start].trim_end();
+    if above.ends_with(':') {
+        &text[lines::line_at(text, above.len()).start..name.start]
+    } else {
+        Sentence::wrapped(text, name).before
+    }
 }
 
 /// The marks that end a part are followed by a space, unlike the dot in a file's name.

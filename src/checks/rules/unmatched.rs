@@ -2,9 +2,10 @@
 
 use std::path::{Path, PathBuf};
 
-use super::whereabouts::{Tracer, is_emptied};
-use super::{pattern_faults, typos};
+use super::pattern_faults;
 use crate::checks::fix::Fix;
+use crate::intent::nearest;
+use crate::intent::whereabouts::{Tracer, is_emptied};
 use crate::loader::document::Document;
 use crate::loader::matching::Search;
 use crate::loader::pattern::{self, leading_folders};
@@ -132,7 +133,7 @@ fn mistyped(project: &Project, base: &Path, pattern: &Pattern) -> Option<String>
         written.split('/').take_while(|name| !name.contains(['*', '?', '[', '{', '\\', '!'])).collect();
     let literal = names.join("/");
     let literal = literal.trim_end_matches('/');
-    let mended = typos::mend(project, &paths::join(base, literal))?;
+    let mended = nearest::path(project, &paths::join(base, literal))?;
     let text = pattern.text.replacen(literal, &pattern::escape(&paths::below(base, &mended)?)?, 1);
     Search::for_text(project, base, &text)?.any().then_some(text)
 }

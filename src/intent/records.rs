@@ -1,7 +1,8 @@
 //! Text that tells how things were. A name in it is right although nothing has that name today.
 
+use super::sentence::without_paths;
+use super::vocabulary;
 use crate::syntax::markdown::Markdown;
-use crate::syntax::vocabulary;
 
 /// Whether the file, whose path is from the root, is a changelog, a decision or a plan.
 pub fn is_record(path: &str) -> bool {
@@ -29,11 +30,4 @@ pub fn is_ticked_task(line: &str) -> bool {
 /// Whether the line says that something went or moved.
 pub fn tells_of_removal(line: &str) -> bool {
     vocabulary::REMOVAL.are_in(&without_paths(line))
-}
-
-/// A word in a path says nothing.
-pub fn without_paths(text: &str) -> String {
-    let is_word =
-        |word: &&str| !word.trim_matches(|c: char| !c.is_alphanumeric() && c != '/').contains(['/', '.', '_']);
-    text.split_whitespace().filter(is_word).collect::<Vec<_>>().join(" ")
 }

@@ -2,9 +2,9 @@
 
 use std::path::{Path, PathBuf};
 
+use super::confidence::{self, Confidence};
 use super::guess::Guess;
 use super::importer::{self, Importer};
-use super::lookalikes::{self, Confidence};
 use super::readings::Reading;
 use crate::loader::references::resolve::Resolution;
 use crate::loader::targets::Target;
@@ -44,7 +44,7 @@ pub fn find(importer: Importer<'_>, target: &Target) -> Option<Unresolved> {
     if importer.is_alias(import, &named.path) || importer.names_itself(&named.path) {
         return None;
     }
-    let confidence = lookalikes::confidence(importer, import, &named)?;
+    let confidence = confidence::confidence(importer, import, &named)?;
     let path = environment.locate(importer.folder(), &named.path)?;
     if may_exist_elsewhere(importer, &named, &path) {
         return Some(Unresolved { path, cause: Cause::AbsentHere });

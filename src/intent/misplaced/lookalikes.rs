@@ -3,7 +3,6 @@
 use std::path::Path;
 
 use crate::release::is_listed;
-use crate::syntax::limits::PATH_BYTES;
 use crate::workspace::paths;
 use crate::workspace::tree::Tree;
 
@@ -44,16 +43,6 @@ pub fn is_aside(names: &[&str]) -> bool {
 pub fn is_shouted(path: &Path) -> bool {
     let stem = paths::name(path).split('.').next().unwrap_or("");
     stem.contains(char::is_uppercase) && !stem.contains(char::is_lowercase)
-}
-
-/// Without `core.symlinks`, git writes a link as a file that holds only its target.
-pub fn is_link_as_text(tree: &Tree, path: &Path) -> bool {
-    let Some(source) = tree.source(path).filter(|source| source.text.len() <= PATH_BYTES) else { return false };
-    let target = source.text.trim_end();
-    if target.contains(['\n', '\r']) || !target.contains(['/', '.']) || target.starts_with('/') {
-        return false;
-    }
-    (target.starts_with("../") && !target.contains(' ')) || tree.exists(&paths::join(paths::parent(path), target))
 }
 
 /// Whether a file is a page of documentation, by the folders between the root and it.

@@ -1,6 +1,10 @@
 //! What a paragraph says, reduced to keys that can be compared across files.
 
-use super::{Span, trimmed};
+pub mod repeats;
+pub mod shared;
+
+use crate::loader::document::Document;
+use crate::syntax::{Source, Span, trimmed};
 
 /// The shortest block, in bytes of its words, that is a sentence and not a label.
 const SENTENCE_BYTES: usize = 40;
@@ -50,6 +54,16 @@ impl Choice {
 const PACKAGE_MANAGERS: [Choice; 4] = [Choice::Npm, Choice::Pnpm, Choice::Yarn, Choice::Bun];
 const PACKAGE_MANAGER: u64 = 0;
 const INDENTATION: u64 = 1;
+
+pub fn of(source: &Source) -> &[Statement] {
+    let found = source.derived.get_or_init(|| Box::new(find(&source.text, &source.markdown().paragraphs)));
+    found.downcast_ref::<Box<[Statement]>>().map_or(&[], |statements| statements)
+}
+
+/// Those of its [`Document::prose`].
+pub fn in_document<'a>(document: &'a Document<'_>) -> &'a [Statement] {
+    document.prose().and(document.source.as_deref()).map_or(&[], of)
+}
 
 pub fn find(text: &str, paragraphs: &[Span]) -> Box<[Statement]> {
     let mut statements = Vec::with_capacity(paragraphs.len());

@@ -4,12 +4,13 @@ use std::path::Path;
 use std::sync::Arc;
 use std::time::SystemTime;
 
+use super::sentence::{Sentence, has_whole_path, without_paths};
+use super::{records, vocabulary};
 use crate::loader::document::Document;
 use crate::loader::kind::DocumentKind;
 use crate::syntax::references::Reference;
-use crate::syntax::references::names::records;
 use crate::syntax::wording::{self, code};
-use crate::syntax::{Span, lines, vocabulary};
+use crate::syntax::{Span, lines};
 use crate::workspace::git::history::History;
 use crate::workspace::git::listing::Entry;
 use crate::workspace::git::objects::Commit;
@@ -154,8 +155,8 @@ impl Proof<'_> {
         let old = &self.version.source.text;
         let mentions = old.match_indices(word).take(MOST_OLD_MENTIONS);
         let before: Vec<String> =
-            mentions.map(|(at, _)| without_emphasis(sentence_at(old, at)).to_lowercase()).collect();
-        let now = sentence_at(document.text(), span.start);
+            mentions.map(|(at, _)| without_emphasis(Sentence::wrapped(old, &(at..at)).whole).to_lowercase()).collect();
+        let now = Sentence::wrapped(document.text(), span).whole;
         let is_new = |phrase: &str| !before.iter().any(|old| old.contains(&phrase.to_lowercase()));
         let mut spellings = later_paths.iter().flat_map(|path| tails(path));
         let own = &self.sighting.path;
@@ -183,22 +184,12 @@ pub fn is_in_record(document: &Document<'_>, offset: usize) -> bool {
     records::is_ticked_task(&text[lines::line_at(text, offset)]) || changelogs.any(|it| it.contains(&offset))
 }
 
-/// Whether `path` stands in the text, and not as a part of a longer one.
-pub fn has_whole_path(text: &str, path: &str) -> bool {
-    let is_in_name = |c: char| c.is_ascii_alphanumeric() || "_-".contains(c);
-    text.match_indices(path).any(|(at, _)| {
-        let (before, after) = (text[..at].trim_end_matches("./"), &text[at + path.len()..]);
-        let after = after.strip_prefix('.').unwrap_or(after);
-        !before.ends_with(|c| is_in_name(c) || "/.".contains(c)) && !after.starts_with(is_in_name)
-    })
-}
-
 fn without_emphasis(text: &str) -> String {
     text.replace('*', "")
 }
 
 fn words_about_the_past(text: &str) -> Vec<&'static str> {
-    let prose = records::without_paths(text);
+    let prose = without_paths(text);
     let found = vocabulary::REMOVAL.found_in(&prose).chain(vocabulary::OF_THE_PAST.found_in(text));
     found.map(|phrase| phrase.trim_end_matches('*')).collect()
 }
@@ -207,31 +198,4 @@ fn words_about_the_past(text: &str) -> Vec<&'static str> {
 fn tails(path: &str) -> impl Iterator<Item = &str> {
     let starts = std::iter::once(0).chain(path.match_indices('/').map(|(slash, _)| slash + 1));
     starts.map(|start| &path[start..]).filter(|tail| tail.len() == path.len() || tail.contains(['/', '.']))
-}
-
-/// The line that holds `offset` or, of a very long one, the part around it.
-pub fn line_near(text: &str, offset: usize) -> Span {
-    const REACH: usize = 500;
-    let start = text.floor_char_boundary(offset.saturating_sub(REACH));
-    let line = lines::line_at(&text[start..text.floor_char_boundary(offset + REACH)], offset - start);
-    start + line.start..start + line.end
-}
-
-/// The line that holds `offset`, with the one before or after it if a sentence is wrapped there.
-fn sentence_at(text: &str, offset: usize) -> &str {
-    let runs_on = |upper: &Span, lower: &Span| {
-        let (upper, lower) = (text[upper.clone()].trim(), text[lower.clone()].trim_start());
-        let is_open = upper.ends_with(|c: char| c.is_alphanumeric() || "`,)".contains(c));
-        let is_prose = upper.contains(' ') && !upper.starts_with('#') && !upper.contains("  ");
-        is_open && is_prose && lower.starts_with(|c: char| c.is_lowercase() || c == '`') && !lower.starts_with("``")
-    };
-    let line = line_near(text, offset);
-    let before = &text[..line.start];
-    let end_above = before.strip_suffix("\r\n").or(before.strip_suffix('\n')).unwrap_or(before).len();
-    let after = &text[line.end..];
-    let start_below = text.len() - after.strip_prefix("\r\n").or(after.strip_prefix('\n')).unwrap_or(after).len();
-    let (above, below) = (line_near(text, end_above), line_near(text, start_below));
-    let start = if runs_on(&above, &line) { above.start } else { line.start };
-    let end = if runs_on(&line, &below) { below.end } else { line.end };
-    &text[start.min(line.start)..end.max(line.end)]
 }
