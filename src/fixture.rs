@@ -10,11 +10,13 @@ use crate::loader::document::Document;
 use crate::loader::model::Model;
 use crate::refactor::proof::{Proposal, Prover};
 use crate::refactor::{fix_all, write};
+use crate::workspace::cache::FileCache;
 use crate::workspace::change::{self, Change};
 use crate::workspace::disk::Disk;
 use crate::workspace::environment::{Environment, Personal};
 use crate::workspace::paths;
 use crate::workspace::project::Project;
+use crate::workspace::spelling::Matching;
 use crate::workspace::tree::Tree;
 
 const ONLY_COMMITTED: &str = " (only in the last commit)";
@@ -31,10 +33,10 @@ impl Fixture {
     /// A path may start with `~/` or `../`, and be followed by `-> TARGET` for a link or by `(N times)`.
     /// Letter case counts on every system.
     pub fn new(text: &str) -> Fixture {
-        Fixture::on(text, Disk::heeding_case())
+        Fixture::on(text, if Matching::default() == Matching::Exact { Matching::Exact } else { Matching::NeverFolded })
     }
 
-    pub fn on(text: &str, disk: Disk) -> Fixture {
+    pub fn on(text: &str, matching: Matching) -> Fixture {
         let scratch = tempfile::tempdir().unwrap();
         let top = dunce::canonicalize(scratch.path()).unwrap();
         let (root, home) = (top.join("repo"), top.join("home"));
@@ -54,7 +56,12 @@ impl Fixture {
             ..Personal::default()
         };
         let environment = Environment { home: Some(home), global_git_excludes: None, personal: Some(personal) };
-        let project = Project::open(&root, Tree::new(Arc::new(disk)), Arc::new(environment)).indexed();
+        let project = Project::open(
+            &root,
+            Tree::new(Arc::new(FileCache::new(Arc::new(Disk::default()), matching, Default::default()))),
+            Arc::new(environment),
+        )
+        .indexed();
         Fixture { _scratch: scratch, model: Arc::new(Model::whole(project)), cursor }
     }
 

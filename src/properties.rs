@@ -10,6 +10,7 @@ use crate::syntax::references::Syntax;
 use crate::syntax::settings::SettingsFile;
 use crate::syntax::settings::json::Json;
 use crate::syntax::{self, Span, suppressions};
+use crate::workspace::cache::FileCache;
 use crate::workspace::config::{self, Config};
 use crate::workspace::tree::Tree;
 
@@ -103,7 +104,7 @@ pub fn patterns(text: &str) {
     }
     // An absolute exclude would look at the disk.
     if !text.trim_start_matches(['!', '.']).starts_with(['/', '\\']) {
-        let is_excluded = Excludes::new(&Tree::new(Arc::default()), [text]).matches("/".as_ref());
+        let is_excluded = Excludes::new(&Tree::new(Arc::new(FileCache::of_disk(None))), [text]).matches("/".as_ref());
         assert!(!is_excluded || text.contains(['*', '?', '[', '{', '(']) || excludes::can_match_absolute(text));
     }
 }

@@ -1,28 +1,31 @@
 //! What a suppression could silence. Running a check for its findings is this layer's job, and no diagnostic's.
 
-use super::{Check, Input};
+use super::Check;
+use super::settings::unused_allow;
 use crate::loader::document::Document;
 use crate::syntax::frontmatter::Validity;
 use crate::workspace::config::Level;
+
+/// Other checks ask git only where something went, and find the same faults without it.
+const FOUND_IN_HISTORY: [&Check; 3] =
+    [&super::files::drifted_copy::CHECK, &super::prose::removed_command::CHECK, &super::prose::removed_path::CHECK];
 
 /// Where the findings of a check start in a document, allowed or not, in order.
 /// `None` if the check does not run here or cannot know, so that it may find more at another time or on another machine.
 pub(super) fn findings(document: &Document<'_>, check: &Check) -> Option<Vec<usize>> {
     let project = document.project;
     let is_off = project.config.level(check.code).unwrap_or(check.level) == Level::Off;
-    // This also keeps a check of suppressions from asking about itself.
-    let reads_others = check.reads.contains(&Input::AllowedFindings);
-    if is_off || reads_others || !is_fully_checked(document) {
+    let asks_itself = check.code == unused_allow::CHECK.code;
+    if is_off || asks_itself || !is_fully_checked(document) {
         return None;
     }
     if !check.runs_on(document) {
         return Some(Vec::new());
     }
-    let reads_history = check.reads.contains(&Input::History);
-    let history = if reads_history { Some(project.history()?) } else { None };
     let mut starts: Vec<usize> = (check.run)(document).iter().map(|finding| finding.span.start).collect();
     // Gaps come to light as the check runs into them.
-    if history.is_some_and(|history| !history.gaps().is_empty()) {
+    let needs_history = FOUND_IN_HISTORY.iter().any(|it| it.code == check.code);
+    if needs_history && project.history().is_none_or(|history| !history.gaps().is_empty()) {
         return None;
     }
     starts.sort_unstable();

@@ -32,6 +32,7 @@ use crate::syntax::{Source, Span, credentials, suppressions, wording};
 use crate::workspace::config::Level;
 use crate::workspace::paths;
 use crate::workspace::project::Project;
+use crate::workspace::reads::{self, Read};
 
 /// In the order of the reference.
 pub static CHECKS: &[&Check] = &[
@@ -89,6 +90,12 @@ pub static CHECKS: &[&Check] = &[
     &settings::unused_allow::CHECK,
 ];
 
+/// Where both find something at one place, only the second is reported, since it has the proof.
+const SUPERSEDED: [(&Check, &Check); 2] = [
+    (&prose::stale_path::CHECK, &prose::removed_path::CHECK),
+    (&prose::stale_command::CHECK, &prose::removed_command::CHECK),
+];
+
 pub struct Check {
     pub code: &'static str,
     pub level: Level,
@@ -100,8 +107,6 @@ pub struct Check {
     pub good: &'static str,
     /// The documents that it runs on.
     pub kinds: &'static [DocumentKind],
-    /// What it reads beyond its own file and the model's visits. The session derives from this what an edit invalidates.
-    pub reads: &'static [Input],
     run: fn(&Document<'_>) -> Vec<Finding>,
 }
 
@@ -114,34 +119,6 @@ impl Check {
     fn is_only_for_offers(&self) -> bool {
         self.kinds.iter().all(|kind| kind.is_offer())
     }
-}
-
-/// Something that a check reads, and that can change while the checked file and what loads stay the same.
-/// Manifests, settings and other files that are not Markdown need no entry: an edit to one invalidates everything.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Input {
-    /// The index of all paths, or the model of the whole project, which needs it.
-    Index,
-    /// Git's history, and what has changed since HEAD. The check does not run where that is withheld.
-    History,
-    /// The same, but only to say where something went. The check finds the same faults without it.
-    Evidence,
-    /// The text or the size of the files that this one imports.
-    ImportedText,
-    /// The sizes of all files that load.
-    Sizes,
-    /// The statements of the files that load with this one.
-    Statements,
-    /// The text of the `AGENTS.md` or the `MEMORY.md` that belongs to this file.
-    CompanionText,
-    /// Which files that do not load by themselves, such as `.claude/RULES.md`, the others name.
-    GuideNames,
-    /// The text of the launch and of the scoped rules. Only the check of `Model::first_of_project` may read it.
-    LaunchText,
-    /// The frontmatter and the first line of the other skills, commands and subagents.
-    Offers,
-    /// The findings of other checks: in this file and, for the configuration, in the files that it allows them in.
-    AllowedFindings,
 }
 
 /// The sets of kinds that several checks run on.
@@ -211,17 +188,31 @@ pub struct Diagnostic {
 }
 
 /// The diagnostics of one file, in the order of its text.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 pub struct Report {
     pub path: PathBuf,
     /// What the spans refer to, with any credentials masked. `None` if the file has no text that may be shown.
     pub source: Option<Arc<Source>>,
     pub diagnostics: Vec<Diagnostic>,
+    /// What the checks have read beside the file itself and the model.
+    pub reads: Vec<Read>,
+    /// The codes of those that asked for git's history.
+    pub history_codes: Vec<&'static str>,
 }
 
 impl Report {
     pub fn text(&self) -> &str {
         self.source.as_ref().map_or("", |source| &source.text)
+    }
+
+    /// Puts the diagnostics in order, and leaves one for each fault.
+    pub fn tidy(&mut self) {
+        self.diagnostics.sort_by_key(|diagnostic| diagnostic.span.start);
+        for (weaker, stronger) in SUPERSEDED {
+            let places: Vec<usize> =
+                self.diagnostics.iter().filter(|it| it.code == stronger.code).map(|it| it.span.start).collect();
+            self.diagnostics.retain(|it| it.code != weaker.code || places.binary_search(&it.span.start).is_err());
+        }
     }
 }
 
@@ -258,8 +249,7 @@ pub fn check_all(model: &Model, is_wanted: impl Fn(&Path) -> bool + Sync) -> Vec
 
 /// `path` is real, but for a last part that is a link. `None` if the file is not checked.
 pub fn check(model: &Model, path: &Path) -> Option<Report> {
-    let has_history = model.project().may_read_history();
-    check_some(model, path, |check| has_history || !check.reads.contains(&Input::History))
+    check_some(model, path, |_| true)
 }
 
 /// Whether the configuration lets this code be reported in a file.
@@ -276,7 +266,8 @@ pub fn check_some(model: &Model, path: &Path, is_wanted: impl Fn(&Check) -> bool
     if name.as_ref().is_some_and(|name| config.excludes(name)) || model.is_foreign(path) {
         return None;
     }
-    let mut diagnostics = Vec::new();
+    let mut report = Report { path: path.to_path_buf(), source: document.source.clone(), ..Report::default() };
+    let diagnostics = &mut report.diagnostics;
     for check in CHECKS.iter().filter(|check| check.runs_on(&document) && is_wanted(check)) {
         let level = config.level(check.code).unwrap_or(check.level);
         let is_allowed_in_file = name.as_ref().is_some_and(|name| config.allows(name, check.code));
@@ -286,7 +277,15 @@ pub fn check_some(model: &Model, path: &Path, is_wanted: impl Fn(&Check) -> bool
         // A level that was chosen for instructions must not turn a build red for a skill.
         let is_capped = document.is_offer() && !check.is_only_for_offers();
         let level = if is_capped { level.min(Level::Warning) } else { level };
-        for Finding { span, message, fixes, advice, highest_level } in (check.run)(&document) {
+        let (findings, reads) = reads::during(|| (check.run)(&document));
+        for read in reads {
+            match read {
+                Read::History => report.history_codes.push(check.code),
+                Read::File(file) if file == document.real => {}
+                read => report.reads.push(read),
+            }
+        }
+        for Finding { span, message, fixes, advice, highest_level } in findings {
             let level = level.min(highest_level);
             diagnostics.push(Diagnostic { code: check.code, level, span, message, fixes, advice });
         }
@@ -297,8 +296,10 @@ pub fn check_some(model: &Model, path: &Path, is_wanted: impl Fn(&Check) -> bool
         let is_allowed = suppressions::lookup(document.text(), markdown);
         diagnostics.retain(|it| !is_allowed(it.code, it.span.start));
     }
-    diagnostics.sort_by_key(|diagnostic| diagnostic.span.start);
-    let mut report = Report { path: path.to_path_buf(), source: document.source, diagnostics };
+    report.tidy();
+    report.reads.extend(document.imports.iter().filter_map(|target| Some(Read::File(target.file()?.real.clone()))));
+    report.reads.sort_unstable();
+    report.reads.dedup();
     mask_credentials(&mut report);
     Some(report)
 }

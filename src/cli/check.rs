@@ -97,7 +97,7 @@ pub fn run(arguments: &Arguments) -> anyhow::Result<ExitCode> {
     let mut gaps = BTreeSet::new();
     let mut written = WrittenFixes::default();
     for selection in &selections {
-        let mut model = Arc::new(Model::walked(selection.project.clone()));
+        let mut model = Arc::new(Model::whole(selection.project.clone().indexed()));
         if arguments.fix {
             let plan = selection.plan_fixes(&model, least)?;
             let changes_files = !plan.outcomes.is_empty();
@@ -207,15 +207,15 @@ impl Selection {
 
     /// The model of what is on disk now.
     fn read_again(&self) -> Model {
-        let tree = Tree::new(Arc::new(self.project.tree.disk.renewed()));
-        Model::walked(self.project.clone().with_tree(tree))
+        let tree = Tree::new(Arc::new(self.project.tree.cache.renewed()));
+        Model::whole(self.project.with_tree(tree).indexed())
     }
 }
 
 fn print_diff(invocation: &Invocation, selections: &[Selection], least: Applicability) -> anyhow::Result<ExitCode> {
     let mut output = String::new();
     for selection in selections {
-        let model = Arc::new(Model::walked(selection.project.clone()));
+        let model = Arc::new(Model::whole(selection.project.clone().indexed()));
         for outcome in selection.plan_fixes(&model, least)?.outcomes {
             output += &diff::unified(invocation, &outcome);
         }

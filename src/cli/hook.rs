@@ -59,7 +59,7 @@ fn faults() -> Option<String> {
 fn invocation_of(event: &Event) -> Option<Invocation> {
     let mut invocation = Invocation::here(Environment::of_user()).ok()?;
     if let Some(cwd) = &event.cwd {
-        invocation.tree.disk.shares.allow(cwd);
+        invocation.tree.cache.shares.allow(cwd);
         invocation.cwd = invocation.locate(cwd);
     }
     Some(invocation)

@@ -8,7 +8,7 @@ use anyhow::{Context as _, bail};
 use crate::checks;
 use crate::syntax::lines::LineIndex;
 use crate::syntax::wording::code;
-use crate::workspace::disk::Disk;
+use crate::workspace::cache::FileCache;
 use crate::workspace::environment::Environment;
 use crate::workspace::project::{self, Project};
 use crate::workspace::tree::Tree;
@@ -25,7 +25,7 @@ impl Invocation {
     pub fn here(environment: Environment) -> anyhow::Result<Invocation> {
         let cwd = std::env::current_dir().and_then(dunce::canonicalize).context("cannot read the current folder")?;
         let cwd = paths::normalize(&cwd);
-        let disk = Disk::near(&cwd);
+        let disk = FileCache::of_disk(Some(&cwd));
         environment.allow_shares(&disk);
         Ok(Invocation { tree: Tree::new(Arc::new(disk)), cwd, environment: Arc::new(environment) })
     }
@@ -37,7 +37,7 @@ impl Invocation {
     }
 
     pub fn existing(&self, argument: &Path) -> anyhow::Result<PathBuf> {
-        self.tree.disk.shares.allow(argument);
+        self.tree.cache.shares.allow(argument);
         let path = self.locate(argument);
         std::fs::symlink_metadata(&path)
             .with_context(|| format!("cannot read {}", code(argument.to_string_lossy())))?;

@@ -6,9 +6,10 @@ use std::sync::Arc;
 
 use crate::loader::model::Model;
 use crate::release::DOT_CLAUDE;
-use crate::workspace::disk::{Node, NodeKind};
 use crate::workspace::git::DOT_GIT;
 use crate::workspace::paths;
+use crate::workspace::source::Node;
+use crate::workspace::source::NodeKind;
 
 /// Of one hidden folder, nearest its top first. A larger one is a cache.
 const MOST_ENTRIES: usize = 1000;

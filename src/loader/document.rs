@@ -15,9 +15,9 @@ use crate::syntax::paths::Paths;
 use crate::syntax::settings::SettingsFile;
 use crate::syntax::{Edit, Source, Span, lines, trimmed};
 use crate::workspace::change::Change;
-use crate::workspace::disk::NodeKind;
 use crate::workspace::paths;
 use crate::workspace::project::Project;
+use crate::workspace::source::NodeKind;
 
 #[derive(Clone)]
 pub struct Document<'a> {

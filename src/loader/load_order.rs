@@ -10,8 +10,8 @@ use super::settings::{InstructionFiles, Settings};
 use super::traversal::{Chain, Traversal};
 use super::visit::{Entry, Scope, Skip, Visit};
 use crate::release::{CLAUDE_MD, ContextWindow, DOT_CLAUDE, LOCAL_MD, MEMORY_MD, RULES, WORKTREES};
-use crate::workspace::disk::Node;
 use crate::workspace::project::Project;
+use crate::workspace::source::Node;
 use crate::workspace::{git, paths};
 
 /// How Claude Code is started.

@@ -51,13 +51,6 @@ impl Model {
         Model::whole_with(project, &[])
     }
 
-    /// Walks the project. What loads at launch needs no index, and is read meanwhile.
-    pub fn walked(project: Project) -> Model {
-        let unindexed = project.clone();
-        let (indexed, _) = rayon::join(|| project.indexed(), || Loader::start(unindexed, &Launch::default()));
-        Model::whole(indexed)
-    }
-
     /// With the folders that lead to `files` too, which the index lacks in a nested checkout or an ignored folder.
     pub fn whole_with(project: Project, files: &[&Path]) -> Model {
         let mut folders = folders_with_instructions(&project);
@@ -68,18 +61,10 @@ impl Model {
         model
     }
 
-    /// The same for a session that starts in another folder than the root.
-    pub fn whole_from(project: Project, cwd: &Path) -> Model {
-        let folders = folders_with_instructions(&project);
-        Model::start_in(project, cwd, folders, Reach::Whole)
-    }
-
-    /// Only the launch of such a session, and its scoped rules.
-    pub fn launch_from(project: Project, cwd: &Path) -> Model {
-        Model::start_in(project, cwd, Vec::new(), Reach::Part(None))
-    }
-
-    fn start_in(project: Project, cwd: &Path, mut folders: Vec<PathBuf>, reach: Reach) -> Model {
+    /// For a session that starts in `cwd`. It is whole if the project has its index.
+    pub fn started_in(project: Project, cwd: &Path) -> Model {
+        let mut folders = folders_with_instructions(&project);
+        let reach = if project.index().is_some() { Reach::Whole } else { Reach::Part(None) };
         let loader = Loader::start(project, &Launch { cwd: Some(cwd.to_path_buf()), ..Launch::default() });
         folders.retain(|folder| paths::contains(&loader.cwd, folder));
         let scoped = loader.on_read_in(&loader.cwd);

@@ -7,6 +7,7 @@ use rustc_hash::FxHashMap;
 use super::Loader;
 use super::budget::Budget;
 use super::model::Model;
+use super::offers::{Offer, description};
 use super::visit::{Entry, Visit};
 use crate::release::MAX_SKILL_BYTES;
 use crate::syntax::Source;
@@ -52,7 +53,7 @@ impl Model {
     /// Whether what is said of a budget can change with the size of one file in this whole model.
     ///
     /// A size changes with most keystrokes, and a verdict only where a load is over its budget or about to be.
-    pub fn may_change_budget_verdict(&self, real: &Path, old: &Source, new: &Source) -> bool {
+    fn may_change_budget_verdict(&self, real: &Path, old: &Source, new: &Source) -> bool {
         let is_in_overrun = self.overruns().iter().flat_map(|it| &it.load.files).any(|(file, _)| **file == *real);
         // A comment in one of its files can allow an overrun.
         if is_in_overrun && (old.text.contains(MARKER) || new.text.contains(MARKER)) {
@@ -73,26 +74,21 @@ impl Model {
         self.visits_of(real).next().is_none()
             && paths::name(real).ends_with(".md")
             && self.placement(real).is_none()
-            && self.project().tree.disk.node(real).is_some()
+            && self.project().tree.cache.node(real).is_some()
     }
 
-    /// This model's text of a `CLAUDE.md`, a rule or an import of theirs, if `new` differs from it only in prose.
-    pub fn text_before_prose_edit(&self, real: &Path, new: &Source) -> Option<&Source> {
-        let visit = self.loading(real)?;
-        let old = visit.source()?;
-        let is_instructions = matches!(visit.entry, Entry::ClaudeMd | Entry::Rule) && self.placement(real).is_none();
-        if is_instructions && is_prose_edit(real, old, new) { Some(old) } else { None }
-    }
-
-    /// This model's text of a skill, a command or a subagent, if `new` has the same frontmatter and can be offered too.
-    pub fn text_before_offer_edit(&self, real: &Path, new: &Source) -> Option<&Source> {
-        let old = self.offer_of(real)?.source.as_ref()?;
-        let is_imported = self.visits_of(real).next().is_some();
-        let has_same_frontmatter = old.text[..old.markdown().body_start()] == new.text[..new.markdown().body_start()];
-        if is_imported || !has_same_frontmatter || new.text.len() > MAX_SKILL_BYTES {
-            return None;
+    /// Whether the same would reach Claude at the same times, and within the same budgets, with this text of one file.
+    pub fn is_same_after_edit(&self, real: &Path, old: &Source, new: &Source) -> bool {
+        if self.visits_of(real).next().is_some() {
+            let is_instructions =
+                self.loading(real).is_some_and(|it| matches!(it.entry, Entry::ClaudeMd | Entry::Rule));
+            let is_plain = is_instructions && self.placement(real).is_none();
+            return is_plain && is_prose_edit(real, old, new) && !self.may_change_budget_verdict(real, old, new);
         }
-        Some(old)
+        let is_listed_alike = |offer: &Offer| offer.stand_in() == description::stand_in(offer.kind, new);
+        self.offer_of(real).is_some_and(is_listed_alike)
+            && has_same_frontmatter(old, new)
+            && new.text.len() <= MAX_SKILL_BYTES
     }
 }
 
@@ -104,7 +100,7 @@ fn is_prose_edit(real: &Path, old: &Source, new: &Source) -> bool {
 fn loads_the_same(old: &Source, new: &Source) -> bool {
     let (before, after) = (old.markdown(), new.markdown());
     old.prescan().is_empty == new.prescan().is_empty
-        && old.text[..before.body_start()] == new.text[..after.body_start()]
+        && has_same_frontmatter(old, new)
         && before.imports.iter().map(|it| &it.path).eq(after.imports.iter().map(|it| &it.path))
 }
 
@@ -138,4 +134,8 @@ mod tests {
             assert_eq!(visits(Some(whole.clone())), visits(None));
         }
     }
+}
+
+fn has_same_frontmatter(old: &Source, new: &Source) -> bool {
+    old.text[..old.markdown().body_start()] == new.text[..new.markdown().body_start()]
 }

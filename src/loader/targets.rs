@@ -11,7 +11,8 @@ use super::visit::{Skip, Visit};
 use crate::syntax::Source;
 use crate::syntax::content::Size;
 use crate::syntax::imports::Import;
-use crate::workspace::disk::{Node, NodeKind};
+use crate::workspace::source::Node;
+use crate::workspace::source::NodeKind;
 
 #[derive(Clone)]
 pub struct Target {

@@ -4,8 +4,8 @@ use std::path::Path;
 
 use crate::release::{MAX_TOPIC_CHARACTERS, MAX_TOPIC_LIST_CHARACTERS, MAX_TOPICS, MEMORY_MD, UNLISTED_MEMORY_FOLDERS};
 use crate::syntax::frontmatter::Frontmatter;
-use crate::workspace::disk::NodeKind;
 use crate::workspace::paths;
+use crate::workspace::source::NodeKind;
 use crate::workspace::tree::Tree;
 
 /// A setting can make any folder the memory folder, the top of the disk too.

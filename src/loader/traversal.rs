@@ -9,8 +9,9 @@ use super::visit::{Entry, Scope, Skip, Visit};
 use super::{Loader, topic_list};
 use crate::release::{self, MAX_HOPS, MEMORY_MD};
 use crate::syntax::{Source, Span};
-use crate::workspace::disk::{Node, NodeKind, Unreadable};
 use crate::workspace::paths::{self, Key};
+use crate::workspace::source::Node;
+use crate::workspace::source::{NodeKind, Unreadable};
 
 /// What all the files of one chain of imports share.
 #[derive(Clone)]
@@ -90,9 +91,6 @@ impl<'a> Traversal<'a> {
                 // A barred folder may be the whole disk, so we name the rules at its top and go no deeper.
                 let is_open = |name: &&String| barred.is_none() || tree.folder(&path.join(name)).is_none();
                 if entered.insert(node.real.clone()) {
-                    if barred.is_none() {
-                        self.read_rules_ahead(&path, &node.real);
-                    }
                     let names = tree.list(&path);
                     pending.extend(names.iter().rev().filter(is_open).map(|name| (path.join(name), barred.clone())));
                 }
@@ -103,12 +101,6 @@ impl<'a> Traversal<'a> {
                 }
             }
         }
-    }
-
-    fn read_rules_ahead(&self, folder: &Path, real: &Path) {
-        let excludes = &self.loader.settings.excludes;
-        let is_rule = |name: &str| name.ends_with(".md") && !excludes.matches(&folder.join(name));
-        self.loader.project.tree.disk.read_ahead(real, is_rule);
     }
 
     fn visit(&mut self, path: &Path, node: &Node, chain: &Chain, via: Option<(Arc<Path>, Span)>, hops: usize) {

@@ -182,7 +182,7 @@ pub fn changes(question: &Question<'_>, revision: &str) -> Option<Result<serde_j
 pub fn context(question: &Question<'_>, cwd: Option<&Path>) -> Option<serde_json::Value> {
     let (project, tree) = (question.model.project(), &question.model.project().tree);
     let cwd = cwd.filter(|cwd| tree.real(cwd) != *project.root);
-    let elsewhere = cwd.map(|cwd| Model::launch_from(project.clone(), cwd));
+    let elsewhere = cwd.map(|cwd| Model::started_in(project.clone(), cwd));
     let model: &Model = elsewhere.as_ref().unwrap_or(question.model);
     let is_inside = paths::contains(&model.loader.cwd, question.name);
     let path = if is_inside { question.name.to_path_buf() } else { tree.in_real_folder(question.name) };
@@ -196,6 +196,6 @@ pub fn context(question: &Question<'_>, cwd: Option<&Path>) -> Option<serde_json
 pub fn worst_case(question: &Question<'_>, cwd: Option<&Path>) -> Option<serde_json::Value> {
     let project = question.model.project();
     project.index()?;
-    let model = Model::whole_from(project.clone(), cwd.unwrap_or(&project.root));
+    let model = Model::started_in(project.clone(), cwd.unwrap_or(&project.root));
     serde_json::to_value(worst::worst_case(&model, &model.loader)?).ok()
 }

@@ -183,13 +183,10 @@ fn changes_of<'a>(parts: impl IntoIterator<Item = &'a Part>) -> Vec<Change> {
 
 #[cfg(test)]
 mod tests {
-    use expect_test::expect;
-
-    use expect_test::Expect;
+    use expect_test::{Expect, expect};
 
     use crate::fixture::Fixture;
     use crate::workspace::change::{self, Change};
-    use crate::workspace::disk::Disk;
     use crate::workspace::paths;
 
     fn rename(text: &str, name: &str, expected: Expect) {
@@ -210,7 +207,7 @@ mod tests {
     #[test]
     fn a_rename_of_case_alone_where_case_is_ignored() {
         let text = "//- CLAUDE.md\n@docs/a$0.md [a](docs/a.md)\n//- docs/a.md\nA.\n//- docs/b.md\nB.\n";
-        let fixture = Fixture::on(text, Disk::ignoring_case());
+        let fixture = Fixture::on(text, crate::workspace::spelling::Matching::AlwaysFolded);
         let project = fixture.model.project();
         let path = |name: &str| paths::join(&project.root, name);
         let rename = |name| fixture.at_cursor(|document, at| super::rename(document, at, name)).flatten().unwrap();

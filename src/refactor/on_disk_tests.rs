@@ -15,6 +15,7 @@ use crate::loader::document::Document;
 use crate::loader::model::Model;
 use crate::syntax;
 use crate::syntax::references::Base;
+use crate::workspace::cache::FileCache;
 use crate::workspace::change::{Change, Moves, edits_by_file};
 use crate::workspace::paths;
 use crate::workspace::project::Project;
@@ -69,7 +70,10 @@ fn make(before: &Model, changes: &[Change]) -> Model {
         }
     }
     let project = before.project();
-    Model::whole(Project::open(&project.root, Tree::new(Arc::default()), project.environment.clone()).indexed())
+    Model::whole(
+        Project::open(&project.root, Tree::new(Arc::new(FileCache::of_disk(None))), project.environment.clone())
+            .indexed(),
+    )
 }
 
 /// The rules that Claude has once it has read each source file.

@@ -1,6 +1,6 @@
 //! The thread that reads git's history, so that no edit and no refresh waits for it.
 //!
-//! After a refresh it runs the checks that read history, on an extension of the session's disk. What they add to a file's
+//! After a refresh it runs the checks that asked for history, on a view of the disk that is its own. What they add to a file's
 //! other diagnostics is [kept](super::kept), and joins whatever is published for that file until the next result.
 
 use std::collections::{BTreeMap, BTreeSet};
@@ -14,11 +14,12 @@ use tracing::debug;
 
 use super::Session;
 use super::kept::Kept;
-use crate::checks::{self, Check, Input};
+use super::state::Event;
+use crate::checks::{self, Check};
 use crate::intent::misplaced;
 use crate::loader::document::Document;
 use crate::loader::model::Model;
-use crate::workspace::disk::Disk;
+use crate::workspace::cache::FileCache;
 use crate::workspace::git::history::History;
 use crate::workspace::index::Index;
 use crate::workspace::project::Project;
@@ -35,7 +36,7 @@ const FILES_A_MODEL: usize = 1000;
 #[derive(Default)]
 pub struct Searched {
     /// The view that the search reads. A change to what it has read outdates the findings.
-    pub disk: Option<Arc<Disk>>,
+    pub cache: Option<Arc<FileCache>>,
     /// For requests, once it has given findings. By then it has what they need in memory.
     pub history: Option<Arc<History>>,
     /// The search may ask the index about each path that a file names. So many answers are no leftovers of edits.
@@ -53,27 +54,40 @@ pub struct Job {
     pub files: BTreeSet<PathBuf>,
     /// Any other file may be outdated too.
     pub is_for_all: bool,
+    pub codes: BTreeSet<&'static str>,
 }
 
-/// A view of the disk, which holds the history that was opened through it. It serves until the session's disk or the
-/// index is replaced.
+/// What one search has found.
+pub struct HistoryResult {
+    pub root: PathBuf,
+    /// Those that were searched. `None` means all.
+    pub files: Option<BTreeSet<PathBuf>>,
+    pub findings: BTreeMap<PathBuf, Kept>,
+    pub history: Option<Arc<History>>,
+    pub needed_answers: Option<usize>,
+}
+
+/// A project on a view of the disk, with the history that was opened through it. It serves until the session's disk or
+/// the index is replaced.
 struct View {
-    disk: Arc<Disk>,
-    base: Arc<Disk>,
+    project: Project,
+    base: Arc<FileCache>,
     index: Arc<Index>,
     most_memos: usize,
 }
 
 impl View {
-    fn new(job: &Job) -> View {
-        let (base, index) = (job.tree.disk.clone(), job.index.clone());
-        View { disk: Arc::new(base.extension()), base, index, most_memos: 0 }
+    fn new(session: &Session, root: &Path, job: &Job) -> View {
+        let (base, index) = (job.tree.cache.clone(), job.index.clone());
+        let project = Project::open(root, Tree::new(Arc::new(base.renewed())), session.environment.clone());
+        session.send(Event::HistoryViewed(root.to_path_buf(), project.tree.cache.clone()));
+        View { project: project.with_index(Some(index.clone())), base, index, most_memos: 0 }
     }
 
     fn serves(&self, job: &Job) -> bool {
-        Arc::ptr_eq(&self.base, &job.tree.disk)
+        Arc::ptr_eq(&self.base, &job.tree.cache)
             && Arc::ptr_eq(&self.index, &job.index)
-            && self.disk.entry_count() <= self.most_memos
+            && self.project.tree.cache.entry_count() <= self.most_memos
     }
 }
 
@@ -89,8 +103,7 @@ pub(super) fn spawn(session: Arc<Session>) -> Sender<Job> {
                     views.insert(root, view);
                 }
             }
-            let state = session.state.lock();
-            views.retain(|root, _| state.searched.contains_key(root));
+            views.retain(|root, _| session.state().projects.contains_key(root));
         }
     });
     sender
@@ -115,39 +128,31 @@ fn wait_for_jobs(receiver: &Receiver<Job>) -> Option<BTreeMap<PathBuf, Job>> {
 fn search(session: &Session, root: &Path, mut job: Job, view: Option<View>) -> View {
     let is_new_view = view.is_none();
     let is_for_all = job.is_for_all || is_new_view;
-    let mut view = view.unwrap_or_else(|| View::new(&job));
-    if let Some(searched) = session.state.lock().searched.get_mut(root) {
-        searched.disk = Some(view.disk.clone());
-        if is_for_all {
-            job.files.extend(searched.findings.keys().cloned());
-        }
-    }
+    let mut view = view.unwrap_or_else(|| View::new(session, root, &job));
     if is_for_all {
         job.files.extend(misplaced::checked_paths(&job.whole));
     }
-    job.tree.disk = view.disk.clone();
-    let project = Project::open(root, job.tree, session.environment.clone()).with_index(Some(job.index));
+    job.tree.cache = view.project.tree.cache.clone();
+    let project = view.project.with_tree(job.tree);
     job.files.retain(|file| project.contains(file));
     debug!(?root, count = job.files.len(), "searching history");
     let files: Vec<&Path> = job.files.iter().map(PathBuf::as_path).collect();
     let findings: BTreeMap<PathBuf, Kept> =
-        files.chunks(FILES_A_MODEL).flat_map(|files| findings_of(&project, files, &job.whole)).collect();
+        files.chunks(FILES_A_MODEL).flat_map(|files| findings_of(&project, files, &job.whole, &job.codes)).collect();
     let needed_answers = if is_for_all { Some(named_paths(&job.whole, &job.files)) } else { None };
 
     let history = if findings.is_empty() { None } else { project.history() };
-    let mut state = session.state.lock();
-    let Some(searched) = state.searched.get_mut(root) else { return view };
     if is_new_view {
-        view.most_memos = 2 * view.disk.entry_count() + SPARE_MEMOS;
+        view.most_memos = 2 * project.tree.cache.entry_count() + SPARE_MEMOS;
     }
-    searched.needed_answers = needed_answers.unwrap_or(searched.needed_answers);
-    let mut changed: BTreeSet<PathBuf> = findings.keys().cloned().collect();
-    changed.extend(job.files.into_iter().filter(|file| searched.findings.remove(file).is_some()));
-    searched.findings.extend(findings);
-    if is_for_all || history.is_some() {
-        searched.history = history;
-    }
-    state.publish_again(&changed, &session.notify);
+    let files = (!is_for_all).then_some(job.files);
+    session.send(Event::HistorySearched(HistoryResult {
+        root: root.to_path_buf(),
+        files,
+        findings,
+        history,
+        needed_answers,
+    }));
     view
 }
 
@@ -156,11 +161,11 @@ fn named_paths(whole: &Model, files: &BTreeSet<PathBuf>) -> usize {
 }
 
 /// One file after another, since a refresh must not queue behind this in the thread pool.
-fn findings_of(project: &Project, files: &[&Path], whole: &Arc<Model>) -> Vec<(PathBuf, Kept)> {
+fn findings_of(project: &Project, files: &[&Path], whole: &Arc<Model>, codes: &BTreeSet<&str>) -> Vec<(PathBuf, Kept)> {
     let model_of = |project| Model::around(project, files.iter().copied(), Some(whole.clone()));
     let with_history = model_of(project.clone());
     let without = std::cell::LazyCell::new(|| model_of(project.clone().with_history(None)));
-    let reads_history = |check: &Check| check.reads.iter().any(|it| matches!(it, Input::History | Input::Evidence));
+    let reads_history = |check: &Check| codes.contains(check.code);
     let kept = |&file: &&Path| {
         let report = checks::check_some(&with_history, file, reads_history)?;
         if report.diagnostics.is_empty() {

@@ -1,7 +1,8 @@
-//! Which diagnostics an edit invalidates, derived from what the enabled checks declare that they read.
+//! Which diagnostics an edit invalidates, by what their checks have read.
 //!
 //! Most keystrokes change only prose, and need no new model of the whole project. Throughout, `None` means any file.
 
+use std::cell::LazyCell;
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -9,35 +10,30 @@ use std::sync::Arc;
 use rustc_hash::FxHashSet;
 use tracing::debug;
 
-use crate::checks::{self, CHECKS, Input, Report};
+use crate::checks::{self, Report};
 use crate::intent::{misplaced, statements};
 use crate::loader::model::Model;
-use crate::loader::offers::description;
 use crate::refactor::advice;
-use crate::release::{AGENTS_MD, MEMORY_MD};
 use crate::syntax::Source;
-use crate::workspace::config::{self, Level};
-use crate::workspace::paths;
 use crate::workspace::project::Project;
+use crate::workspace::reads::Read;
 use crate::workspace::tree::Tree;
 
-/// Only those with diagnostics, by path.
+/// By path. Those that have neither diagnostics nor reads are left out.
 pub type Reports = BTreeMap<PathBuf, Report>;
 
 /// The files to check again, now that the buffers `edited` have their text in `project` and not that in `whole`.
-pub fn of_edits(whole: &Model, project: &Project, edited: &BTreeSet<PathBuf>) -> Option<BTreeSet<PathBuf>> {
-    let enabled = CHECKS.iter().filter(|check| project.config.level(check.code).unwrap_or(check.level) != Level::Off);
-    let mut inputs = Vec::new();
-    for input in enabled.flat_map(|check| check.reads) {
-        if !inputs.contains(input) {
-            inputs.push(*input);
-        }
-    }
+pub fn of_edits(
+    whole: &Model,
+    reports: &Reports,
+    project: &Project,
+    edited: &BTreeSet<PathBuf>,
+) -> Option<BTreeSet<PathBuf>> {
     let mut files = BTreeSet::new();
     let mut changed_files = 0;
     for name in edited {
         let (real, new) = (project.tree.real(name), project.tree.source(name)?);
-        let invalidated = of_edit(whole, &real, &new, &inputs);
+        let invalidated = of_edit(whole, reports, &real, &new);
         // An edit that was undone leaves the reports that it caused.
         if whole.project().tree.source(&real).is_some_and(|old| old.text == new.text) {
             files.extend(invalidated.unwrap_or_default());
@@ -58,40 +54,30 @@ pub fn of_edits(whole: &Model, project: &Project, edited: &BTreeSet<PathBuf>) ->
 pub fn is_modelled(whole: &Model, tree: &Tree, name: &Path) -> bool {
     let real = tree.real(name);
     let (old, new) = (whole.project().tree.source(&real), tree.source(&real));
-    old.as_ref().map(|it| &it.text) == new.as_ref().map(|it| &it.text) || whole.is_unrelated_markdown(&real)
+    old.as_ref().map(|it| &it.text) == new.as_ref().map(|it| &it.text) || is_unrelated(whole, &real)
 }
 
-fn of_edit(whole: &Model, real: &Path, new: &Source, inputs: &[Input]) -> Option<Vec<PathBuf>> {
-    if whole.is_unrelated_markdown(real) && misplaced::open(whole, real).is_none() {
-        return Some(Vec::new());
-    }
-    let old = whole.text_before_prose_edit(real, new).or_else(|| whole.text_before_offer_edit(real, new))?;
-    let mut files = vec![real.to_path_buf()];
-    for &input in inputs {
-        let Some(readers) = readers(input, whole, real, old, new) else {
-            debug!(?real, ?input, "the edit changes what a check of any file may read");
-            return None;
-        };
-        files.extend(readers);
-    }
-    Some(files)
+fn is_unrelated(whole: &Model, real: &Path) -> bool {
+    whole.is_unrelated_markdown(real) && misplaced::open(whole, real).is_none()
 }
 
-/// The files whose checks see, through `input`, that the prose at `real` has changed.
-fn readers(input: Input, whole: &Model, real: &Path, old: &Source, new: &Source) -> Option<Vec<PathBuf>> {
-    match input {
-        Input::Sizes if whole.may_change_budget_verdict(real, old, new) => None,
-        Input::Statements if changes_shared_statement(whole, real, old, new) => None,
-        Input::CompanionText if [AGENTS_MD, MEMORY_MD].contains(&paths::name(real)) => None,
-        Input::Offers if whole.offers_of(real).any(|it| it.stand_in() != description::stand_in(it.kind, new)) => None,
-        Input::GuideNames | Input::Offers => Some(Vec::new()),
-        Input::Index | Input::History | Input::Sizes | Input::Statements | Input::CompanionText => Some(Vec::new()),
-        Input::Evidence => Some(Vec::new()),
-        Input::AllowedFindings if whole.project().config.allowed().next().is_none() => Some(Vec::new()),
-        Input::AllowedFindings => Some(vec![whole.project().root.join(config::FILE_NAME)]),
-        Input::ImportedText => Some(whole.ways_to(real).into_keys().map(|it| it.to_path_buf()).collect()),
-        Input::LaunchText => Some(Vec::from_iter(whole.first_of_project().map(|it| it.real.to_path_buf()))),
+fn of_edit(whole: &Model, reports: &Reports, real: &Path, new: &Source) -> Option<Vec<PathBuf>> {
+    let old = whole.project().tree.source(real)?;
+    if !is_unrelated(whole, real)
+        && (!whole.is_same_after_edit(real, &old, new) || changes_shared_statement(whole, real, &old, new))
+    {
+        debug!(?real, "the edit changes the model");
+        return None;
     }
+    let texts = LazyCell::new(|| [&old.text, &new.text].map(|text| text.to_lowercase()));
+    let is_outdated = |read: &Read| match read {
+        Read::File(file) => **file == *real,
+        Read::Word(word) => texts.iter().any(|text| text.contains(word)),
+        Read::History => false,
+    };
+    let readers =
+        reports.values().filter(|report| report.reads.iter().any(is_outdated)).map(|report| report.path.clone());
+    Some(readers.chain((!is_unrelated(whole, real)).then(|| real.to_path_buf())).collect())
 }
 
 /// Whether a statement that is new, gone or moved stands in another file too.
@@ -110,7 +96,7 @@ fn changes_shared_statement(whole: &Model, real: &Path, old: &Source, new: &Sour
 pub fn check_project(whole: &Model) -> Reports {
     let mut reports = checks::check_all(whole, |path| whole.project().contains(path));
     advice::add(whole, &mut reports);
-    reports.into_iter().filter(|it| !it.diagnostics.is_empty()).map(|it| (it.path.clone(), it)).collect()
+    reports.into_iter().filter(|it| is_worth_keeping(it)).map(|it| (it.path.clone(), it)).collect()
 }
 
 pub fn check_again(whole: &Arc<Model>, project: &Project, files: &BTreeSet<PathBuf>, reports: &mut Reports) {
@@ -124,15 +110,21 @@ pub fn check_again(whole: &Arc<Model>, project: &Project, files: &BTreeSet<PathB
     for path in files {
         reports.remove(path);
     }
-    reports.extend(fresh.into_iter().filter(|it| !it.diagnostics.is_empty()).map(|it| (it.path.clone(), it)));
+    reports.extend(fresh.into_iter().filter(|it| is_worth_keeping(it)).map(|it| (it.path.clone(), it)));
+}
+
+fn is_worth_keeping(report: &Report) -> bool {
+    !report.diagnostics.is_empty() || !report.reads.is_empty() || !report.history_codes.is_empty()
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::checks::CHECKS;
     use crate::fixture::Fixture;
     use crate::intent::misplaced;
     use crate::workspace::config::FILE_NAME;
+    use crate::workspace::config::Level;
 
     /// Here the checks' own examples do not read other files.
     const ACROSS_FILES: &str = "//- package.json\n{\"scripts\":{\"test\":\"x\"}}\n//- CLAUDE.md\n@a.md\n@package.json\n\
@@ -175,33 +167,25 @@ mod tests {
         ]
     }
 
-    fn shown(reports: &Reports, is_wanted: impl Fn(&Path, &str) -> bool) -> Vec<String> {
+    fn shown(reports: &Reports) -> Vec<String> {
         let all = reports.values().flat_map(|report| report.diagnostics.iter().map(|it| (&report.path, it)));
-        let wanted = all.filter(|(path, it)| is_wanted(path, it.code));
-        wanted.map(|(path, it)| format!("{path:?} {:?} {} {}", it.span, it.code, it.message)).collect()
+        all.map(|(path, it)| format!("{path:?} {:?} {} {}", it.span, it.code, it.message)).collect()
     }
 
     #[test]
-    fn a_check_reads_only_the_text_that_it_declares() {
+    fn what_a_check_read_tells_what_an_edit_invalidates() {
         let mut followed = 0;
         for (_fixture, whole) in examples() {
             let before = check_project(&whole);
             for path in misplaced::checked_paths(&whole).iter() {
                 let Some(old) = whole.project().tree.source(path) else { continue };
                 for text in edits(&old.text) {
-                    let (project, new) = (with_text(whole.project(), path, text.clone()), Source::new(text));
+                    let project = with_text(whole.project(), path, text.clone());
                     let fresh = check_project(&Model::whole(project.clone()));
-                    // Each check alone, so that what another declares cannot cover for it.
-                    for check in CHECKS {
-                        let Some(files) = of_edit(&whole, path, &new, check.reads) else { continue };
-                        let is_kept =
-                            |file: &Path, code: &str| code == check.code && !files.iter().any(|it| it == file);
-                        assert_eq!(shown(&before, is_kept), shown(&fresh, is_kept), "{path:?}: {}", new.text);
-                    }
-                    if let Some(files) = of_edits(&whole, &project, &BTreeSet::from([path.to_path_buf()])) {
+                    if let Some(files) = of_edits(&whole, &before, &project, &BTreeSet::from([path.to_path_buf()])) {
                         let mut reports = before.clone();
                         check_again(&whole, &project, &files, &mut reports);
-                        assert_eq!(shown(&reports, |_, _| true), shown(&fresh, |_, _| true), "{}", new.text);
+                        assert_eq!(shown(&reports), shown(&fresh), "{text}");
                         followed += 1;
                     }
                 }
@@ -219,7 +203,7 @@ mod tests {
         let (whole, path) = (&fixture.model, fixture.model.project().root.join("CLAUDE.md"));
         let is_spared = |lines: usize| {
             let project = with_text(whole.project(), &path, "Many more words than before.\n".repeat(lines));
-            of_edits(whole, &project, &BTreeSet::from([path.clone()])).is_some()
+            of_edits(whole, &Reports::new(), &project, &BTreeSet::from([path.clone()])).is_some()
         };
         assert_eq!([1, 2, 4, 5].map(is_spared), [true, true, true, false]);
     }
@@ -230,23 +214,9 @@ mod tests {
         let (whole, path) = (&fixture.model, fixture.model.project().root.join(".claude/commands/a.md"));
         let is_spared = |text: &str| {
             let project = with_text(whole.project(), &path, text.to_owned());
-            of_edits(whole, &project, &BTreeSet::from([path.clone()])).is_some()
+            of_edits(whole, &Reports::new(), &project, &BTreeSet::from([path.clone()])).is_some()
         };
         let texts = ["Ship.\n\nMore steps.\n", "Ship it.\n\nSteps.\n", "---\na: b\n---\nShip.\n"];
         assert_eq!(texts.map(is_spared), [true, false, false]);
-    }
-
-    #[test]
-    fn a_check_reads_the_index_only_if_it_declares_it() {
-        let is_undeclared = |_: &Path, code: &str| !checks::find(code).unwrap().reads.contains(&Input::Index);
-        for (_fixture, whole) in examples() {
-            let (project, paths) = (whole.project().clone().with_index(None), misplaced::checked_paths(&whole));
-            let model = Model::around(project, paths.iter().map(|it| &**it), None);
-            let inside = paths.iter().filter(|path| whole.project().contains(path));
-            let mut reports: Vec<Report> = inside.filter_map(|path| checks::check(&model, path)).collect();
-            advice::add(&model, &mut reports);
-            let reports = reports.into_iter().map(|it| (it.path.clone(), it));
-            assert_eq!(shown(&reports.collect(), is_undeclared), shown(&check_project(&whole), is_undeclared));
-        }
     }
 }

@@ -56,7 +56,7 @@ impl Kept {
         }
         let faults = self.faults.iter().filter_map(|it| Some(Diagnostic { span: follow(&it.span)?, ..it.clone() }));
         report.diagnostics.extend(faults);
-        report.diagnostics.sort_by_key(|diagnostic| diagnostic.span.start);
+        report.tidy();
     }
 }
 

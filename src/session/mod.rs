@@ -19,6 +19,7 @@
 //! Nothing waits for a refresh but a request that says it needs the index. An edit's first diagnostics come at once,
 //! from a model around its file. Slow work takes a snapshot, runs without the lock, and is dropped by [`publish`] if
 //! its buffer has changed since. Neither reads git's history: the thread in [`history`] does, after the refresh.
+//! These threads only read the state, and send their results as events too.
 //! With `CLAUDE_MD_LSP_LOG` set, each event and each such decision is logged.
 
 mod buffer;
@@ -31,12 +32,14 @@ mod refresh;
 mod snapshot;
 mod state;
 
+use std::ops::Deref;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use parking_lot::{Condvar, Mutex};
 use tracing::debug;
 
+use self::publish::Notify;
 use crate::loader::model::Model;
 use crate::syntax::{Source, Span};
 use crate::workspace::environment::Environment;
@@ -50,7 +53,7 @@ pub struct Session {
     state: Mutex<State>,
     changed: Condvar,
     environment: Arc<Environment>,
-    notify: Box<dyn Fn(Notice) + Send + Sync>,
+    notify: Notify,
 }
 
 impl Session {
@@ -60,8 +63,9 @@ impl Session {
         notify: impl Fn(Notice) + Send + Sync + 'static,
     ) -> Arc<Session> {
         let environment = Arc::new(environment);
-        let state = Mutex::new(State::new(environment.clone(), folders));
-        let session = Arc::new(Session { state, changed: Condvar::new(), environment, notify: Box::new(notify) });
+        let notify: Notify = Arc::new(notify);
+        let state = Mutex::new(State::new(environment.clone(), folders, notify.clone()));
+        let session = Arc::new(Session { state, changed: Condvar::new(), environment, notify });
         refresh::spawn(session.clone());
         session
     }
@@ -74,6 +78,15 @@ impl Session {
         if (state.revision, state.phase) != before {
             self.changed.notify_all();
         }
+    }
+
+    /// It can only be read. [`Session::send`] alone changes it.
+    fn state(&self) -> impl Deref<Target = State> {
+        self.state.lock()
+    }
+
+    fn wait_until(&self, is_reached: impl Fn(&State) -> bool) {
+        self.changed.wait_while(&mut self.state.lock(), |state| !is_reached(state));
     }
 
     /// Opens or edits a buffer. [`Session::check`] should follow.
@@ -91,7 +104,7 @@ impl Session {
 
     /// The editor's watcher has seen a change.
     pub fn changed_on_disk(&self, name: &Path) {
-        let path = self.state.lock().tree.in_real_folder(name);
+        let path = self.state().tree.in_real_folder(name);
         self.send(Event::Disk(DiskEvent::Entry(path)));
     }
 
@@ -102,7 +115,7 @@ impl Session {
     /// Publishes what can be said about one buffer right now. It never waits for the index.
     /// Returns false, having done nothing, if a newer version has come.
     pub fn check(&self, name: &Path, version: i32) -> bool {
-        let state = self.state.lock();
+        let state = self.state();
         let Some(buffer) = state.buffers.get(name).filter(|it| it.version == version).cloned() else { return false };
         let (root, tree) = (buffer.location.root.to_path_buf(), state.tree.clone());
         let (index, whole) = state.projects.get(&root).cloned().unzip();
@@ -111,13 +124,13 @@ impl Session {
         // The model is freed only after the editor has its diagnostics.
         let model = Model::around(project, [name], whole);
         let report = publish::report_for(&model, name, &buffer);
-        self.state.lock().publish_draft(report, &buffer, &self.notify);
+        self.send(Event::FirstChecked(report, buffer.edited));
         true
     }
 
     /// The text of a buffer and the spans of its published diagnostics, unless a refresh may yet change them.
     pub fn settled_diagnostics(&self, name: &Path) -> Option<(Arc<Source>, Vec<Span>)> {
-        let state = self.state.lock();
+        let state = self.state();
         let (buffer, published) = (state.buffers.get(name)?, state.published.get(name)?);
         let is_refreshed = state.refreshed_to >= state.index_outdated_at.max(state.edited_at);
         if !is_refreshed || state.polls_before_answers || published.edit != Some(buffer.edited) {
@@ -130,7 +143,7 @@ impl Session {
     /// `needs_index` says so of the model without it, and otherwise has none.
     pub fn model_for_request(&self, name: &Path, needs_index: impl FnOnce(&Arc<Model>) -> bool) -> Arc<Model> {
         self.send(Event::Asked);
-        let wanted = self.state.lock().index_outdated_at;
+        let wanted = self.state().index_outdated_at;
         let model = self.model_around(name, wanted);
         if model.project().index().is_some() {
             return model;
@@ -143,14 +156,14 @@ impl Session {
             return model;
         }
         debug!(?name, wanted, "waiting for the index");
-        self.changed.wait_while(&mut self.state.lock(), |state| state.refreshed_to < wanted);
+        self.wait_until(|state| state.refreshed_to >= wanted);
         self.model_around(name, wanted)
     }
 
     /// It has the index only if that has been refreshed up to the revision `wanted`.
     fn model_around(&self, name: &Path, wanted: Revision) -> Arc<Model> {
-        let state = self.state.lock();
-        let mut tree = state.tree_over(Arc::new(state.tree.disk.fresh_view()));
+        let state = self.state();
+        let mut tree = state.tree_over(Arc::new(state.tree.cache.renewed()));
         // Of two buffers for one file, positions refer to the one that is asked about.
         if let Some(buffer) = state.buffers.get(name) {
             tree.lay_over(name, Some(buffer.source.clone()));
@@ -166,14 +179,14 @@ impl Session {
 
     /// The name under which the editor knows, or would open, a real path. `near` wins among open buffers.
     pub fn name_of(&self, real: &Path, near: &Path) -> PathBuf {
-        let state = self.state.lock();
+        let state = self.state();
         let mut open = [near].into_iter().chain(state.buffers.keys().map(PathBuf::as_path));
         open.find(|name| state.tree.real(name) == real).map_or_else(|| state.spelling_of(real), Path::to_path_buf)
     }
 
     /// The same for a path that must not be taken for the file behind it, such as one that is renamed.
     pub fn spelling_of(&self, path: &Path) -> PathBuf {
-        self.state.lock().spelling_of(path)
+        self.state().spelling_of(path)
     }
 }
 
@@ -213,7 +226,7 @@ mod tests {
             settle();
         }
         let state = session.state.lock();
-        assert!(state.tree.disk.entry_count() < 2000, "{}", state.tree.disk.entry_count());
+        assert!(state.tree.cache.entry_count() < 2000, "{}", state.tree.cache.entry_count());
         assert!(state.edited_since_model.iter().all(|it| *it == name));
     }
 

@@ -10,7 +10,7 @@ use tracing::debug;
 
 use super::buffer::Buffer;
 use super::snapshot::Snapshot;
-use super::state::{Published, State};
+use super::state::{Published, Revision, State};
 use crate::checks::{self, Report};
 use crate::loader::model::Model;
 use crate::refactor::advice;
@@ -28,6 +28,19 @@ pub enum Notice {
     Refreshed,
 }
 
+pub type Notify = Arc<dyn Fn(Notice) + Send + Sync>;
+
+/// What a refresh has to publish.
+pub struct Checked {
+    pub snapshot: Arc<Snapshot>,
+    /// Under the names that the editor knows.
+    pub open: Vec<Report>,
+    /// Under their real paths.
+    pub closed: Vec<Report>,
+    /// The real paths that lose their diagnostics unless there is a report for them. `None` means all.
+    pub outdated: Option<BTreeSet<PathBuf>>,
+}
+
 /// The diagnostics of the file behind a buffer, and of the link that it is open under.
 pub(super) fn report_for(model: &Model, name: &Path, buffer: &Buffer) -> Report {
     let tree = &model.project().tree;
@@ -39,10 +52,11 @@ pub(super) fn report_for(model: &Model, name: &Path, buffer: &Buffer) -> Report 
         advice::add(model, &mut reports);
     }
     let source = reports.iter().find_map(|report| report.source.clone()).unwrap_or_else(|| buffer.source.clone());
+    let history_codes = reports.iter().flat_map(|report| report.history_codes.clone()).collect();
     let mut diagnostics: Vec<_> = reports.into_iter().flat_map(|report| report.diagnostics).collect();
     let mut seen = rustc_hash::FxHashSet::default();
     diagnostics.retain(|it| seen.insert((it.code, it.span.clone(), it.message.clone())));
-    Report { path: name.to_path_buf(), source: Some(source), diagnostics }
+    Report { path: name.to_path_buf(), source: Some(source), diagnostics, history_codes, ..Report::default() }
 }
 
 fn digest(report: &Report) -> u64 {
@@ -53,45 +67,53 @@ fn digest(report: &Report) -> u64 {
 
 impl State {
     /// The first word on an edit, unless the refresh has had the last one already.
-    pub(super) fn publish_draft(&mut self, report: Report, buffer: &Buffer, notify: &dyn Fn(Notice)) {
-        let edit = Some(buffer.edited);
+    pub(super) fn publish_draft(&mut self, report: Report, edit: Revision) {
+        let edit = Some(edit);
         let is_published = self.published.get(&report.path).is_some_and(|it| it.edit == edit);
         if is_published || self.last_edit(&report.path) != edit {
-            debug!(name = ?report.path, buffer.version, "first diagnostics dropped: newer ones exist or will");
+            debug!(name = ?report.path, "first diagnostics dropped: newer ones exist or will");
             return;
         }
-        debug!(name = ?report.path, buffer.version, count = report.diagnostics.len(), "first diagnostics published");
-        self.publish_if_new(report, notify);
+        debug!(name = ?report.path, count = report.diagnostics.len(), "first diagnostics published");
+        self.publish_if_new(report);
     }
 
-    /// Sends those of these reports, which were made from `snapshot`, that the editor does not have.
-    pub(super) fn publish(&mut self, reports: BTreeMap<PathBuf, Report>, snapshot: &Snapshot, notify: &dyn Fn(Notice)) {
+    /// Sends those of the reports that the editor does not have.
+    pub(super) fn publish(&mut self, Checked { snapshot, open, closed, outdated }: Checked) {
+        let outdated: Vec<PathBuf> = match outdated {
+            Some(files) => files.iter().map(|file| self.spelling_of(file)).collect(),
+            None => self.published.keys().cloned().collect(),
+        };
+        let cleared = outdated.into_iter().map(|path| Report { path, ..Report::default() });
+        let closed = closed.into_iter().map(|report| Report { path: self.spelling_of(&report.path), ..report });
+        let not_open = cleared.chain(closed).filter(|report| !snapshot.buffers.contains_key(&report.path));
+        let reports: BTreeMap<_, _> = not_open.chain(open).map(|report| (report.path.clone(), report)).collect();
         for (name, report) in reports {
             let edit = snapshot.last_edit(&name);
             if edit != self.last_edit(&name) {
                 debug!(?name, "diagnostics dropped: edited during the refresh");
                 continue;
             }
-            self.publish_if_new(report, notify);
+            self.publish_if_new(report);
         }
     }
 
     /// Sends what history now says of these real paths. A file that waits for other diagnostics gets it with those.
-    pub(super) fn publish_again(&mut self, files: &BTreeSet<PathBuf>, notify: &dyn Fn(Notice)) {
+    pub(super) fn publish_again(&mut self, files: &BTreeSet<PathBuf>) {
         let open = self.buffers.iter().filter(|(_, buffer)| files.contains(&*buffer.location.real));
         let names = open.map(|(name, _)| name.clone()).chain(files.iter().map(|file| self.spelling_of(file)));
         for name in names.collect::<BTreeSet<_>>() {
             let plain = match (self.published.get(&name), self.last_edit(&name)) {
                 (Some(published), edit) if published.edit == edit => published.plain.clone(),
-                (None, None) => Report { path: name, source: None, diagnostics: Vec::new() },
+                (None, None) => Report { path: name, ..Report::default() },
                 _ => continue,
             };
-            self.publish_if_new(plain, notify);
+            self.publish_if_new(plain);
         }
     }
 
     /// `plain` is about the text that the file has now.
-    fn publish_if_new(&mut self, plain: Report, notify: &dyn Fn(Notice)) {
+    fn publish_if_new(&mut self, plain: Report) {
         let name = plain.path.clone();
         let (edit, version) = self.buffers.get(&name).map(|it| (it.edited, it.version)).unzip();
         let report = self.with_history(plain.clone());
@@ -104,7 +126,7 @@ impl State {
         };
         if is_news {
             debug!(?name, count = report.diagnostics.len(), "diagnostics published");
-            notify(Notice::Diagnostics(report, version));
+            (self.notify)(Notice::Diagnostics(report, version));
         }
     }
 

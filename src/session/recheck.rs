@@ -1,15 +1,17 @@
 //! The reports that a refresh publishes: those of all files, or only those that the edits have invalidated.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use tracing::debug;
 
+use super::Session;
 use super::buffer::Buffer;
+use super::publish::{self, Checked};
 use super::refresh::CheckedProjects;
 use super::snapshot::Snapshot;
-use super::state::Revision;
-use super::{Session, publish};
+use super::state::{Event, Revision};
 use crate::checks::Report;
 use crate::intent::misplaced;
 use crate::loader::model::Model;
@@ -21,24 +23,25 @@ pub(super) struct Rechecker<'a> {
     published_to: Revision,
     /// Open documents that no whole model holds, such as those in ignored folders. Nothing tells what they depend on.
     pub unmodelled: BTreeSet<PathBuf>,
+    /// Of the checks that have asked for history so far.
+    pub history_codes: BTreeSet<&'static str>,
 }
 
 impl Rechecker<'_> {
     pub fn new(session: &Session) -> Rechecker<'_> {
-        Rechecker { session, published_to: 0, unmodelled: BTreeSet::new() }
+        Rechecker { session, published_to: 0, unmodelled: BTreeSet::new(), history_codes: BTreeSet::new() }
     }
 
     /// `early` are reports of a project that has no whole model yet.
-    pub fn publish_all(&mut self, projects: &CheckedProjects, now: &Snapshot, early: &[Report]) {
+    pub fn publish_all(&mut self, projects: &CheckedProjects, now: &Arc<Snapshot>, early: &[Report]) {
         self.unmodelled.clear();
         let open: Vec<_> = now.buffers.iter().map(|(name, buffer)| self.check(projects, now, name, buffer)).collect();
         let closed = projects.values().flat_map(|known| known.reports.values()).chain(early);
-        let outdated = self.session.state.lock().published.keys().cloned().collect();
-        self.publish(now, outdated, closed, open);
+        self.publish(now, None, closed, open);
     }
 
     /// `files` are the real paths that the edits have invalidated.
-    pub fn publish_edits(&mut self, projects: &CheckedProjects, now: &Snapshot, files: &BTreeSet<PathBuf>) {
+    pub fn publish_edits(&mut self, projects: &CheckedProjects, now: &Arc<Snapshot>, files: &BTreeSet<PathBuf>) {
         let published_to = self.published_to;
         let (edited, others): (Vec<_>, Vec<_>) = now.buffers.iter().partition(|(_, it)| it.edited > published_to);
         let mut open = Vec::new();
@@ -54,8 +57,7 @@ impl Rechecker<'_> {
             }
         }
         let closed = projects.values().flat_map(|known| files.iter().filter_map(|file| known.reports.get(file)));
-        let outdated = files.iter().map(|file| self.session.spelling_of(file)).collect();
-        self.publish(now, outdated, closed, open);
+        self.publish(now, Some(files.clone()), closed, open);
     }
 
     fn check(&mut self, projects: &CheckedProjects, now: &Snapshot, name: &Path, buffer: &Buffer) -> Report {
@@ -77,20 +79,17 @@ impl Rechecker<'_> {
         publish::report_for(&model, name, buffer)
     }
 
-    /// The names in `outdated` lose their diagnostics, unless there is a report for them.
     fn publish<'r>(
         &mut self,
-        now: &Snapshot,
-        outdated: Vec<PathBuf>,
-        closed: impl Iterator<Item = &'r Report>,
+        now: &Arc<Snapshot>,
+        outdated: Option<BTreeSet<PathBuf>>,
+        closed: impl Iterator<Item = &'r Report> + Clone,
         open: Vec<Report>,
     ) {
-        let mut state = self.session.state.lock();
-        let cleared = outdated.into_iter().map(|path| Report { path, source: None, diagnostics: Vec::new() });
-        let closed = closed.map(|report| Report { path: state.spelling_of(&report.path), ..report.clone() });
-        let not_open = cleared.chain(closed).filter(|report| !now.buffers.contains_key(&report.path));
-        let reports: BTreeMap<_, _> = not_open.chain(open).map(|report| (report.path.clone(), report)).collect();
-        state.publish(reports, now, &self.session.notify);
+        self.history_codes.extend(closed.clone().flat_map(|it| &it.history_codes));
+        self.history_codes.extend(open.iter().flat_map(|it| &it.history_codes));
+        let closed = closed.filter(|report| !report.diagnostics.is_empty()).cloned().collect();
+        self.session.send(Event::Checked(Checked { snapshot: now.clone(), open, closed, outdated }));
         self.published_to = now.revision;
     }
 }

@@ -14,11 +14,11 @@ use super::history::{self, Job};
 use super::invalidation::{self, Reports};
 use super::recheck::Rechecker;
 use super::snapshot::Snapshot;
-use super::state::{Event, Pending, Phase, Revision};
+use super::state::{Event, Pending, Revision};
 use super::{Notice, Session};
 use crate::checks;
 use crate::loader::model::Model;
-use crate::workspace::disk::Disk;
+use crate::workspace::cache::FileCache;
 use crate::workspace::index::Index;
 use crate::workspace::project::Project;
 use crate::workspace::tree::Tree;
@@ -93,7 +93,7 @@ pub(super) struct CheckedProject {
 }
 
 /// What a refresh has checked of one project.
-enum Checked {
+enum Extent {
     /// It has a new whole model.
     All,
     Only(BTreeSet<PathBuf>),
@@ -109,20 +109,14 @@ struct Changes {
 }
 
 impl Refresher<'_> {
-    fn wait_for_work(&self) -> (Pending, Revision) {
-        let is_due = |it: &mut Pending| it.last_change.elapsed() >= QUIET || it.first_change.elapsed() >= LATEST;
-        let mut state = self.session.state.lock();
-        loop {
-            if let Some(pending) = state.pending.take_if(is_due) {
-                state.handle(Event::RefreshStarted);
-                return (pending, state.revision);
-            }
-            if state.phase == Phase::Idle {
-                self.session.changed.wait(&mut state);
-            } else {
-                self.session.changed.wait_for(&mut state, QUIET);
-            }
+    fn wait_for_work(&self) -> (Arc<Pending>, Revision) {
+        let is_due = |it: &Pending| it.last_change.elapsed() >= QUIET || it.first_change.elapsed() >= LATEST;
+        self.session.wait_until(|state| state.pending.is_some());
+        while !self.session.state().pending.as_ref().is_some_and(is_due) {
+            std::thread::sleep(QUIET / 4);
         }
+        self.session.send(Event::RefreshStarted);
+        self.session.state().refreshing.clone().expect("work was pending")
     }
 
     fn refresh(&mut self, pending: &Pending, revision: Revision) {
@@ -133,20 +127,19 @@ impl Refresher<'_> {
         }
         let mut changes = self.find_changes(pending);
         changes.is_disk_stale |= self.forget_if_overgrown();
-        let now = self.take_snapshot(&changes);
+        let now = Arc::new(self.take_snapshot(&changes));
 
         let count = self.projects.len();
         self.projects.retain(|root, _| now.roots.contains(root));
         let mut is_rebuilt = self.projects.len() < count;
-        session.state.lock().searched.retain(|root, _| now.roots.contains(root));
         let (mut invalidated, mut rebuilt_roots) = (BTreeSet::new(), BTreeSet::new());
         for root in &now.roots {
             if self.cancelled.contains(root) {
                 continue;
             }
             match self.refresh_project(root, &now, &changes) {
-                Checked::All => is_rebuilt |= rebuilt_roots.insert(root.as_path()),
-                Checked::Only(files) => invalidated.extend(files),
+                Extent::All => is_rebuilt |= rebuilt_roots.insert(root.as_path()),
+                Extent::Only(files) => invalidated.extend(files),
             }
         }
         if changes.has_edits {
@@ -164,7 +157,7 @@ impl Refresher<'_> {
             self.announce_imports();
         }
         if changes.is_disk_stale || self.projects.len() > count {
-            self.needed_memos = self.memo_count(&now.tree.disk);
+            self.needed_memos = self.memo_count(&now.tree.cache);
         }
         // The watches are set after the waiting requests are answered, and the next request may come before that.
         if is_rebuilt && self.will_leave_few_unwatched() {
@@ -176,7 +169,7 @@ impl Refresher<'_> {
             (session.notify)(Notice::Refreshed);
             self.search_history(&now, &rebuilt_roots, &invalidated);
         }
-        if has_new_files || !pending.disk_events.is_empty() || now.tree.disk.entry_count() != self.watched_entries {
+        if has_new_files || !pending.disk_events.is_empty() || now.tree.cache.entry_count() != self.watched_entries {
             self.watch(&now.tree);
         }
     }
@@ -188,22 +181,22 @@ impl Refresher<'_> {
         for (root, CheckedProject { index, whole, .. }) in &self.projects {
             let is_for_all = rebuilt_roots.contains(root.as_path());
             if is_for_all || files.iter().any(|file| paths::contains(root, file)) {
-                self.session.state.lock().searched.entry(root.clone()).or_default();
                 let (tree, index, whole, files) = (now.tree.clone(), index.clone(), whole.clone(), files.clone());
-                self.history_jobs.send(Job { tree, index, whole, files, is_for_all }).ok();
+                let codes = self.rechecker.history_codes.clone();
+                self.history_jobs.send(Job { tree, index, whole, files, is_for_all, codes }).ok();
             }
         }
     }
 
-    fn memo_count(&self, disk: &Disk) -> usize {
+    fn memo_count(&self, disk: &FileCache) -> usize {
         disk.entry_count() + self.projects.values().map(|it| it.index.answer_count()).sum::<usize>()
     }
 
     /// Returns whether the disk should be forgotten too.
     fn forget_if_overgrown(&self) -> bool {
         let (disk, needed_by_history) = {
-            let state = self.session.state.lock();
-            (state.tree.disk.clone(), state.searched.values().map(|it| it.needed_answers).sum::<usize>())
+            let state = self.session.state();
+            (state.tree.cache.clone(), state.searched.values().map(|it| it.needed_answers).sum::<usize>())
         };
         if self.memo_count(&disk) <= 2 * self.needed_memos + needed_by_history + SPARE_MEMOS {
             return false;
@@ -240,7 +233,7 @@ impl Refresher<'_> {
     /// Takes the watcher's events, and polls the folders in which it may have missed some.
     fn find_changes(&mut self, pending: &Pending) -> Changes {
         let (disks, polls_before_answers) = {
-            let state = self.session.state.lock();
+            let state = self.session.state();
             (state.disks().cloned().collect::<Vec<_>>(), state.polls_before_answers)
         };
         let is_poll_due = polls_before_answers || self.last_poll.is_none_or(|last| last.elapsed() > BETWEEN_POLLS);
@@ -279,22 +272,16 @@ impl Refresher<'_> {
     }
 
     fn take_snapshot(&self, changes: &Changes) -> Snapshot {
-        if !changes.is_disk_stale {
-            return Snapshot::of(&self.session.state.lock());
+        if changes.is_disk_stale {
+            let old = self.session.state().tree.cache.clone();
+            self.session.send(Event::DiskRenewed(Arc::new(old.renewed())));
+            // The last whole model holds on to it until the next is built, which is when memory peaks.
+            old.retire();
         }
-        // Renewing reads the disk, which must not hold up an edit.
-        let old = self.session.state.lock().tree.disk.clone();
-        let disk = Arc::new(old.renewed());
-        let mut state = self.session.state.lock();
-        state.handle(Event::DiskRenewed(disk));
-        let now = Snapshot::of(&state);
-        drop(state);
-        // The last whole model holds on to it until the next is built, which is when memory peaks.
-        old.retire();
-        now
+        Snapshot::of(&self.session.state())
     }
 
-    fn refresh_project(&mut self, root: &Path, now: &Snapshot, changes: &Changes) -> Checked {
+    fn refresh_project(&mut self, root: &Path, now: &Arc<Snapshot>, changes: &Changes) -> Extent {
         let project = Project::open(root, now.tree.clone(), self.session.environment.clone()).with_history(None);
         git::look_at_head(&now.tree, root);
         let outer_ignores = project.outer_ignore_texts();
@@ -309,7 +296,7 @@ impl Refresher<'_> {
             }
             None => match self.first_index(&project, now) {
                 Some(index) => Arc::new(index),
-                None => return Checked::Only(BTreeSet::new()),
+                None => return Extent::Only(BTreeSet::new()),
             },
         };
         let has_same_files = old.as_ref().is_some_and(|old| Arc::ptr_eq(old, &index) || index.take_answers_from(old));
@@ -320,23 +307,24 @@ impl Refresher<'_> {
         {
             known.index = index.clone();
             if !changes.has_edits {
-                return Checked::Only(BTreeSet::new());
+                return Extent::Only(BTreeSet::new());
             }
-            if let Some(files) = invalidation::of_edits(&known.whole, &project, &now.edited_since_model) {
+            if let Some(files) = invalidation::of_edits(&known.whole, &known.reports, &project, &now.edited_since_model)
+            {
                 debug!(?root, ?files, "checking only what the edits invalidate");
                 invalidation::check_again(&known.whole, &project, &files, &mut known.reports);
-                return Checked::Only(files);
+                return Extent::Only(files);
             }
         }
         debug!(?root, has_same_files, "checking the whole project");
         let whole = Arc::new(Model::whole(project));
         let reports = invalidation::check_project(&whole);
         self.projects.insert(root.to_path_buf(), CheckedProject { index, outer_ignores, whole, reports });
-        Checked::All
+        Extent::All
     }
 
     /// Publishes what needs no index, then walks.
-    fn first_index(&mut self, project: &Project, now: &Snapshot) -> Option<Index> {
+    fn first_index(&mut self, project: &Project, now: &Arc<Snapshot>) -> Option<Index> {
         if !self.projects.contains_key(&*project.root) {
             let early = checks::check_all(&Model::around(project.clone(), [], None), |path| project.contains(path));
             self.rechecker.publish_all(&self.projects, now, &early);
@@ -359,10 +347,10 @@ impl Refresher<'_> {
     /// The folders that the models have looked into come first, then those of the indexes, from the top.
     fn watch(&mut self, tree: &Tree) {
         let others = self.outer_folders(tree);
-        let mut consulted: Vec<Arc<Path>> = tree.disk.consulted_folders().into_iter().map(|it| it.0).collect();
+        let mut consulted: Vec<Arc<Path>> = tree.cache.consulted_folders().into_iter().map(|it| it.0).collect();
         consulted.sort_unstable_by(|one, other| one.as_os_str().cmp(other.as_os_str()));
         consulted.sort_by_cached_key(|folder| folder.components().count());
-        self.watched_entries = tree.disk.entry_count();
+        self.watched_entries = tree.cache.entry_count();
         let all =
             || self.projects.iter().flat_map(|(root, it)| it.index.folders.iter().map(move |it| (root, &it.path)));
         let at_depth = |depth| all().filter(move |(_, path)| path.matches('/').count().min(DEEPEST_SORTED) == depth);

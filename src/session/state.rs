@@ -9,11 +9,12 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use tracing::debug;
 
 use super::buffer::{self, Buffer, Location};
-use super::history::Searched;
+use super::history::{HistoryResult, Searched};
+use super::publish::{Checked, Notify};
 use crate::checks::Report;
 use crate::loader::model::Model;
 use crate::syntax::{Source, Span};
-use crate::workspace::disk::Disk;
+use crate::workspace::cache::FileCache;
 use crate::workspace::environment::Environment;
 use crate::workspace::index::Index;
 use crate::workspace::tree::Tree;
@@ -42,9 +43,16 @@ pub enum Event {
     /// A request has come in.
     Asked,
     Disk(DiskEvent),
+    /// The first word on an edit.
+    FirstChecked(Report, Revision),
+    /// It takes over what is pending.
     RefreshStarted,
     /// The refresh has forgotten what was stale of the disk.
-    DiskRenewed(Arc<Disk>),
+    DiskRenewed(Arc<FileCache>),
+    Checked(Checked),
+    /// A search of a root's history reads through this from now on.
+    HistoryViewed(PathBuf, Arc<FileCache>),
+    HistorySearched(HistoryResult),
     /// The whole models now hold these buffers, as of the revision of each. `None` is a closed one.
     Modelled(Vec<(PathBuf, Option<Revision>)>),
     /// It covers all up to `revision`. After a panic there are no new projects.
@@ -97,6 +105,8 @@ pub struct State {
     /// The last time that any buffer was opened, edited or closed.
     pub edited_at: Revision,
     pub pending: Option<Pending>,
+    /// What the running refresh has taken over, and the revision up to which that goes.
+    pub refreshing: Option<(Arc<Pending>, Revision)>,
     /// The buffers whose text a whole model may lack.
     pub edited_since_model: BTreeSet<PathBuf>,
     /// Some folders have no watch, and they are few enough to poll for each request.
@@ -110,12 +120,13 @@ pub struct State {
     pub searched: BTreeMap<PathBuf, Searched>,
     pub published: FxHashMap<PathBuf, Published>,
     pub environment: Arc<Environment>,
+    pub notify: Notify,
 }
 
 impl State {
-    pub fn new(environment: Arc<Environment>, folders: Vec<PathBuf>) -> State {
+    pub fn new(environment: Arc<Environment>, folders: Vec<PathBuf>, notify: Notify) -> State {
         let sample = folders.first().or(environment.home.as_ref());
-        let disk = sample.map_or_else(Disk::default, |sample| Disk::near(sample));
+        let disk = FileCache::of_disk(sample.map(PathBuf::as_path));
         environment.allow_shares(&disk);
         let mut state = State {
             phase: Phase::Idle,
@@ -124,6 +135,8 @@ impl State {
             refreshed_to: 0,
             edited_at: 0,
             pending: None,
+            refreshing: None,
+            notify,
             edited_since_model: BTreeSet::new(),
             polls_before_answers: false,
             folders: Vec::new(),
@@ -157,7 +170,7 @@ impl State {
             Event::FoldersChanged { added, removed } => {
                 debug!(?added, ?removed, "folders changed");
                 self.folders.retain(|folder| !removed.contains(folder));
-                added.iter().for_each(|folder| self.tree.disk.shares.allow(folder));
+                added.iter().for_each(|folder| self.tree.cache.shares.allow(folder));
                 self.folders.extend(added);
                 self.locate_buffers();
                 self.outdate_index();
@@ -173,7 +186,12 @@ impl State {
             Event::RefreshStarted => {
                 debug!("refresh started");
                 self.phase = Phase::Refreshing;
+                self.refreshing = self.pending.take().map(|pending| (Arc::new(pending), self.revision));
             }
+            Event::FirstChecked(report, edit) => self.publish_draft(report, edit),
+            Event::Checked(checked) => self.publish(checked),
+            Event::HistoryViewed(root, cache) => self.searched.entry(root).or_default().cache = Some(cache),
+            Event::HistorySearched(search) => self.take_history(search),
             Event::DiskRenewed(disk) => {
                 debug!("disk renewed");
                 for (name, buffer) in &mut self.buffers {
@@ -193,6 +211,7 @@ impl State {
             Event::RefreshEnded { revision, projects } => {
                 debug!(up_to = revision, has_failed = projects.is_none(), "refresh ended");
                 if let Some(projects) = projects {
+                    self.searched.retain(|root, _| projects.contains_key(root));
                     self.projects = projects;
                 }
                 self.refreshed_to = revision;
@@ -209,6 +228,20 @@ impl State {
         }
     }
 
+    fn take_history(&mut self, search: HistoryResult) {
+        let Some(searched) = self.searched.get_mut(&search.root) else { return };
+        let is_outdated = |file: &PathBuf| search.files.as_ref().is_none_or(|files| files.contains(file));
+        let mut changed: BTreeSet<PathBuf> =
+            searched.findings.extract_if(.., |file, _| is_outdated(file)).map(|it| it.0).collect();
+        changed.extend(search.findings.keys().cloned());
+        searched.findings.extend(search.findings);
+        if search.files.is_none() || search.history.is_some() {
+            searched.history = search.history;
+        }
+        searched.needed_answers = search.needed_answers.unwrap_or(searched.needed_answers);
+        self.publish_again(&changed);
+    }
+
     fn edit(&mut self, name: PathBuf, text: String, version: i32) {
         self.enqueue().has_edits = true;
         self.edited_at = self.revision;
@@ -217,7 +250,7 @@ impl State {
             Some(open) => Buffer { source, version, edited, ..open },
             None => {
                 // The editor has read it there.
-                self.tree.disk.shares.allow(&name);
+                self.tree.cache.shares.allow(&name);
                 let was_on_disk = self.look_for_file(&name);
                 let location = self.locate(&name);
                 self.enqueue().is_user_active = true;
@@ -235,7 +268,7 @@ impl State {
 
     /// Whether the disk has the file, both as remembered and now. Where the two differ, it is looked at again.
     fn look_for_file(&mut self, name: &Path) -> bool {
-        let (is_remembered, exists) = (buffer::is_on_disk(&self.tree.disk, name), name.is_file());
+        let (is_remembered, exists) = (buffer::is_on_disk(&self.tree.cache, name), name.is_file());
         if is_remembered != exists {
             self.enqueue_if_relevant(DiskEvent::Entry(self.tree.in_real_folder(name)));
         }
@@ -248,7 +281,7 @@ impl State {
         self.edited_at = self.revision;
         self.buffers.remove(&name);
         self.edited_since_model.insert(name);
-        self.tree = self.tree_over(self.tree.disk.clone());
+        self.tree = self.tree_over(self.tree.cache.clone());
     }
 
     fn locate_buffers(&mut self) {
@@ -287,8 +320,8 @@ impl State {
     }
 
     /// The views of the disk that diagnostics have been made from.
-    pub fn disks(&self) -> impl Iterator<Item = &Arc<Disk>> {
-        self.searched.values().filter_map(|searched| searched.disk.as_ref()).chain([&self.tree.disk])
+    pub fn disks(&self) -> impl Iterator<Item = &Arc<FileCache>> {
+        self.searched.values().filter_map(|searched| searched.cache.as_ref()).chain([&self.tree.cache])
     }
 
     /// Starts a new revision, and returns the queue for the refresh that will cover it.
@@ -334,7 +367,7 @@ impl State {
         }
     }
 
-    pub fn tree_over(&self, disk: Arc<Disk>) -> Tree {
+    pub fn tree_over(&self, disk: Arc<FileCache>) -> Tree {
         let mut buffers: Vec<_> = self.buffers.iter().collect();
         buffers.sort_by_key(|(_, buffer)| buffer.edited);
         let mut tree = Tree::new(disk);

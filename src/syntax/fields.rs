@@ -1,7 +1,7 @@
 //! The keys of a frontmatter with their values and spans, as a skill, a command or a subagent is read.
 
 use super::limits::FIELD_BYTES;
-use super::yaml::{Data, Node};
+use super::yaml::{Data, YamlNode};
 use super::{Span, is_space, switch};
 
 /// One top-level `key: value`.
@@ -38,7 +38,7 @@ pub struct Name<'a> {
 }
 
 /// The fields of a mapping in the order of the text, after those that `<<` merges in.
-pub(super) fn read(text: &str, root: &Node, locate: &dyn Fn(&Span) -> Span) -> Vec<Field> {
+pub(super) fn read(text: &str, root: &YamlNode, locate: &dyn Fn(&Span) -> Span) -> Vec<Field> {
     let mut reader = Reader { text, locate, room: FIELD_BYTES };
     let merged = root.entry("<<").map(|(_, mapping)| mapping);
     let mut fields = Vec::new();
@@ -57,7 +57,7 @@ struct Reader<'a> {
 }
 
 impl Reader<'_> {
-    fn field(&mut self, key: &Node, value: &Node) -> Option<Field> {
+    fn field(&mut self, key: &YamlNode, value: &YamlNode) -> Option<Field> {
         let name = self.copy(key.as_text()?)?;
         let value = match &value.data {
             Data::List(items) if self.take(items.len() * size_of::<Value>()) => {
@@ -69,7 +69,7 @@ impl Reader<'_> {
         Some(Field { key: name, key_span: (self.locate)(&key.span), value })
     }
 
-    fn scalar(&mut self, node: &Node) -> Value {
+    fn scalar(&mut self, node: &YamlNode) -> Value {
         let span = (self.locate)(&node.span);
         let shape = match &node.data {
             Data::Text(text, _) => self.copy(text).map(Shape::Text),

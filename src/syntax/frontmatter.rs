@@ -4,7 +4,7 @@ use super::fields::{self, Field};
 use super::limits::{FRONTMATTER_BYTES, Limit, YAML_VALUES};
 use super::paths::Paths;
 use super::settings::json::Json;
-use super::yaml::{self, Data, Node};
+use super::yaml::{self, Data, YamlNode};
 use super::yaml_repair::Repair;
 use super::{Span, is_space, lines, trimmed};
 use crate::release::HOOKS_KEY;
@@ -138,10 +138,10 @@ impl Frontmatter {
         validity
     }
 
-    fn read_foreign_keys(&mut self, text: &str, root: &Node, locate: &dyn Fn(&Span) -> Span) {
+    fn read_foreign_keys(&mut self, text: &str, root: &YamlNode, locate: &dyn Fn(&Span) -> Span) {
         let foreign = FOREIGN_KEYS.iter().find_map(|name| root.entry(name));
         self.foreign = foreign.and_then(|(key, value)| Paths::read(text, key, value, locate));
-        let says_always = |value: &Node| {
+        let says_always = |value: &YamlNode| {
             matches!(value.data, Data::Boolean(true))
                 || matches!(value.as_text(), Some("true" | "always" | "always_on"))
         };
@@ -155,7 +155,7 @@ impl Frontmatter {
     }
 }
 
-fn on_request_entry(root: &Node) -> Option<(&Node, &Node)> {
+fn on_request_entry(root: &YamlNode) -> Option<(&YamlNode, &YamlNode)> {
     for name in ON_REQUEST_KEYS {
         let Some((key, value)) = root.entry(name) else { continue };
         let is_on_request = match name {

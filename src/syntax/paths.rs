@@ -1,7 +1,7 @@
 //! The value of `paths`: strings split at commas, with their braces expanded.
 
 use super::limits::{BRACE_BYTES, YAML_VALUES};
-use super::yaml::{self, Data, Node, Style};
+use super::yaml::{self, Data, Style, YamlNode};
 use super::{Edit, Span, is_space, trimmed};
 use crate::release::MAX_BRACE_RESULTS;
 
@@ -38,7 +38,7 @@ pub struct Pattern {
 
 impl Paths {
     /// `None` if aliases make the value too large to follow.
-    pub fn read(text: &str, key: &Node, value: &Node, locate: &dyn Fn(&Span) -> Span) -> Option<Paths> {
+    pub fn read(text: &str, key: &YamlNode, value: &YamlNode, locate: &dyn Fn(&Span) -> Span) -> Option<Paths> {
         let (key, whole) = (locate(&key.span), locate(&value.span));
         let mut paths = Paths { key, value: whole, patterns: Vec::new(), dropped: Vec::new() };
         let (mut pending, mut values, mut budget) = (vec![value], 0, MAX_BRACE_RESULTS);

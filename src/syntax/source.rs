@@ -22,8 +22,13 @@ pub struct Source {
     /// For each [`Syntax`].
     references: [OnceLock<References>; 3],
     settings: OnceLock<Box<SettingsFile>>,
-    /// What a later layer has made of it.
-    pub derived: OnceLock<Box<dyn Any + Send + Sync>>,
+    derived: OnceLock<Box<Derived>>,
+}
+
+#[derive(Debug)]
+struct Derived {
+    value: Box<dyn Any + Send + Sync>,
+    next: OnceLock<Box<Derived>>,
 }
 
 impl Source {
@@ -63,6 +68,18 @@ impl Source {
 
     pub fn settings(&self) -> &SettingsFile {
         self.settings.get_or_init(|| Box::new(SettingsFile::parse(&self.text)))
+    }
+
+    /// What a later layer makes of the text, once for each type.
+    pub fn derived<T: Any + Send + Sync>(&self, make: impl Fn(&Source) -> T) -> &T {
+        let mut slot = &self.derived;
+        loop {
+            let derived = slot.get_or_init(|| Box::new(Derived { value: Box::new(make(self)), next: OnceLock::new() }));
+            match derived.value.downcast_ref() {
+                Some(value) => return value,
+                None => slot = &derived.next,
+            }
+        }
     }
 
     /// Whether the file was saved as UTF-16, which reaches the model as noise.

@@ -10,7 +10,7 @@ use super::limits::NESTING;
 use super::{Span, lines, trimmed};
 
 #[derive(Debug)]
-pub struct Node {
+pub struct YamlNode {
     pub span: Span,
     pub data: Data,
 }
@@ -23,9 +23,9 @@ pub enum Data {
     Nothing,
     /// Nothing but a tag, which is what an unquoted `!pattern` is.
     Tag,
-    List(Vec<Rc<Node>>),
+    List(Vec<Rc<YamlNode>>),
     /// Keys and values in turn.
-    Map(Vec<Rc<Node>>),
+    Map(Vec<Rc<YamlNode>>),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -51,7 +51,7 @@ pub enum Error {
     },
 }
 
-impl Node {
+impl YamlNode {
     pub fn as_text(&self) -> Option<&str> {
         match &self.data {
             Data::Text(text, _) => Some(text),
@@ -60,11 +60,11 @@ impl Node {
     }
 
     /// The key and value of a mapping's entry. The last of two equal keys wins, then a merged one [frontmatter-keys].
-    pub fn entry(&self, name: &str) -> Option<(&Node, &Node)> {
+    pub fn entry(&self, name: &str) -> Option<(&YamlNode, &YamlNode)> {
         self.own_entry(name).or_else(|| self.own_entry("<<")?.1.own_entry(name))
     }
 
-    fn own_entry(&self, name: &str) -> Option<(&Node, &Node)> {
+    fn own_entry(&self, name: &str) -> Option<(&YamlNode, &YamlNode)> {
         let Data::Map(nodes) = &self.data else { return None };
         let pair = nodes.chunks_exact(2).rfind(|pair| pair[0].as_text() == Some(name))?;
         Some((&pair[0], &pair[1]))
@@ -75,18 +75,18 @@ impl Node {
 struct OpenCollection {
     anchor: usize,
     start: usize,
-    nodes: Vec<Rc<Node>>,
+    nodes: Vec<Rc<YamlNode>>,
 }
 
 /// Parses one document. An empty one is `Nothing`, and so are several.
-pub fn parse(yaml: &str) -> Result<Rc<Node>, Error> {
+pub fn parse(yaml: &str) -> Result<Rc<YamlNode>, Error> {
     // saphyr counts characters.
     let (adapted, offsets) = adapt(yaml);
     let byte = |marker: &saphyr_parser::Marker| {
         yaml.floor_char_boundary(offsets.get(marker.index()).copied().unwrap_or(yaml.len()))
     };
     let mut open: Vec<OpenCollection> = Vec::new();
-    let (mut documents, mut anchors) = (Vec::new(), FxHashMap::<usize, Rc<Node>>::default());
+    let (mut documents, mut anchors) = (Vec::new(), FxHashMap::<usize, Rc<YamlNode>>::default());
     let mut done = 0;
     let mut cycle = None;
     for event in Parser::new_from_str(&adapted) {
@@ -106,7 +106,7 @@ pub fn parse(yaml: &str) -> Result<Rc<Node>, Error> {
                 let is_flow = yaml[start..].starts_with(['[', '{']) && yaml[span.start..].starts_with([']', '}']);
                 let end = if is_flow { span.start + 1 } else { done };
                 let data = if event == Event::SequenceEnd { Data::List(nodes) } else { Data::Map(nodes) };
-                (anchor, Rc::new(Node { span: start..end.max(start), data }))
+                (anchor, Rc::new(YamlNode { span: start..end.max(start), data }))
             }
             Event::Scalar(value, style, anchor, tag) => {
                 let node = match tag {
@@ -122,7 +122,7 @@ pub fn parse(yaml: &str) -> Result<Rc<Node>, Error> {
                     // The parser knows the anchor, so its node is still open. A later syntax error comes first.
                     None => {
                         cycle.get_or_insert(span.start);
-                        (0, Rc::new(Node { span, data: Data::Nothing }))
+                        (0, Rc::new(YamlNode { span, data: Data::Nothing }))
                     }
                 }
             }
@@ -142,11 +142,11 @@ pub fn parse(yaml: &str) -> Result<Rc<Node>, Error> {
     }
     match documents.as_slice() {
         [only] => Ok(only.clone()),
-        _ => Ok(Rc::new(Node { span: 0..0, data: Data::Nothing })),
+        _ => Ok(Rc::new(YamlNode { span: 0..0, data: Data::Nothing })),
     }
 }
 
-fn scalar(yaml: &str, value: &str, style: ScalarStyle, span: Span) -> Node {
+fn scalar(yaml: &str, value: &str, style: ScalarStyle, span: Span) -> YamlNode {
     let (style, span) = match style {
         ScalarStyle::Plain => (Style::Plain, trimmed(yaml, span)),
         ScalarStyle::SingleQuoted => (Style::Single, to_closing_quote(yaml, span)),
@@ -154,11 +154,11 @@ fn scalar(yaml: &str, value: &str, style: ScalarStyle, span: Span) -> Node {
         _ => (Style::Block, trimmed(yaml, span)),
     };
     let data = if style == Style::Plain { type_of_plain(value) } else { None };
-    Node { span, data: data.unwrap_or_else(|| Data::Text(value.to_owned(), style)) }
+    YamlNode { span, data: data.unwrap_or_else(|| Data::Text(value.to_owned(), style)) }
 }
 
 /// A tag must start with a letter, a digit or a dash: `!src/**` is dropped, and `!**/a` is an error [frontmatter-tags].
-fn tagged(yaml: &str, after: usize, value: &str, style: ScalarStyle, span: Span) -> Result<Node, Error> {
+fn tagged(yaml: &str, after: usize, value: &str, style: ScalarStyle, span: Span) -> Result<YamlNode, Error> {
     let after = after.min(span.start);
     let is_outside_comment = |&at: &usize| {
         let from = lines::line_at(yaml, at).start.max(after).min(at);
@@ -174,7 +174,7 @@ fn tagged(yaml: &str, after: usize, value: &str, style: ScalarStyle, span: Span)
     let tag = if tag.contains('[') { tag } else { tag.trim_end_matches([',', ']']) };
     let is_bare = style == ScalarStyle::Plain && value.is_empty();
     if is_bare {
-        return Ok(Node { span: start..start + tag.len(), data: Data::Tag });
+        return Ok(YamlNode { span: start..start + tag.len(), data: Data::Tag });
     }
     Ok(scalar(yaml, value, style, span))
 }

@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use super::yaml::{self, Data, Node};
+use super::yaml::{self, Data, YamlNode};
 use super::{Span, is_space, lines, trimmed};
 
 /// The repaired text, and the way back from it.
@@ -15,7 +15,7 @@ pub struct Repair {
 
 impl Repair {
     /// In a CRLF file, tabs alone are tried first, and quotes only where they are safe [frontmatter-repair-crlf].
-    pub fn attempt(yaml: &str) -> Option<(Result<Rc<Node>, yaml::Error>, Repair)> {
+    pub fn attempt(yaml: &str) -> Option<(Result<Rc<YamlNode>, yaml::Error>, Repair)> {
         let parsed = |repair: Repair| (yaml::parse(&repair.text), repair);
         if !yaml.contains('\r') {
             return Some(parsed(Repair::of(yaml, value_to_quote)));

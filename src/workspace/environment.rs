@@ -2,7 +2,8 @@
 
 use std::path::{Path, PathBuf};
 
-use super::disk::Disk;
+use super::cache::FileCache;
+use super::git::configuration;
 use super::tree::Tree;
 use super::{paths, shares};
 use crate::release;
@@ -34,7 +35,7 @@ impl Environment {
     pub fn project_only() -> Environment {
         let home = std::env::home_dir().filter(|home| home.is_absolute()).map(|home| paths::normalize(&home));
         // A person's global ignore file says what they keep out of git. A runner's says nothing about the project.
-        let global_git_excludes = if is_ci() { None } else { ignore::gitignore::gitconfig_excludes_path() };
+        let global_git_excludes = home.as_deref().filter(|_| !is_ci()).and_then(configuration::global_ignore_file);
         Environment { home, global_git_excludes, personal: None }
     }
 
@@ -65,10 +66,10 @@ impl Environment {
     }
 
     /// The user has chosen where their own files are, so those may be on a share.
-    pub fn allow_shares(&self, disk: &Disk) {
+    pub fn allow_shares(&self, cache: &FileCache) {
         let config_folder = self.personal.as_ref().map(|it| &it.config_folder);
         for path in self.home.iter().chain(config_folder).chain(&self.global_git_excludes) {
-            disk.shares.allow(path);
+            cache.shares.allow(path);
         }
     }
 

@@ -6,9 +6,9 @@ use std::sync::{Arc, OnceLock};
 use dashmap::DashMap;
 use rustc_hash::FxHashMap;
 
-use super::disk::Stamp;
 use super::git::tracked::Tracked;
 use super::paths;
+use super::source::Stamp;
 
 #[derive(Debug, Default)]
 pub struct Folder {

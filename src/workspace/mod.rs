@@ -1,5 +1,6 @@
 //! The files: open buffers over the disk, the path index, watching and configuration.
 
+pub mod cache;
 pub mod change;
 pub mod config;
 pub mod disk;
@@ -7,14 +8,16 @@ pub mod environment;
 pub mod git;
 pub mod index;
 mod members;
-mod moved_disk;
+pub mod moved;
 mod moved_index;
 pub mod paths;
 pub mod project;
+pub mod reads;
 mod revision_index;
 mod samples;
 pub mod secrets;
 mod shares;
+pub mod source;
 pub mod spelling;
 pub mod taken;
 pub mod tree;

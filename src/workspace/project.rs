@@ -1,20 +1,25 @@
 //! One project at one moment: everything that the model is computed from.
 
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
+use gix::objs::tree::EntryKind;
+
+use super::cache::FileCache;
 use super::config::{self, Config};
-use super::disk::{Disk, NodeKind};
 use super::environment::Environment;
-use super::git::history::History;
+use super::git::history::{History, Opened};
 use super::git::ignore::Ignores;
 use super::git::objects::Gap;
-use super::git::revision::{Earlier, GitRevision};
+use super::git::revision::GitRevision;
 use super::git::tracked::Tracked;
+use super::git::{self, configuration};
 use super::index::{Index, IndexKey};
+use super::reads::{self, Read};
+use super::source::{Node, NodeKind};
 use super::tree::Tree;
 use super::walk::Walk;
-use super::{git, paths, secrets};
+use super::{paths, secrets};
 use crate::release::DOT_CLAUDE;
 use crate::syntax::Source;
 
@@ -29,12 +34,14 @@ pub struct Project {
     pub named_paths: Arc<[PathBuf]>,
     pub(super) tracked: Tracked,
     index: Option<Arc<Index>>,
+    /// What stands in for the disk and for git's index.
+    revision: Option<Arc<GitRevision>>,
     history: HistoryAccess,
 }
 
 #[derive(Clone)]
 enum HistoryAccess {
-    OnDemand,
+    OnDemand(Arc<OnceLock<Opened>>),
     Given(Arc<History>),
     Withheld,
 }
@@ -58,7 +65,8 @@ impl Project {
             named_paths: Arc::default(),
             tracked: Tracked::default(),
             index: None,
-            history: HistoryAccess::OnDemand,
+            revision: None,
+            history: HistoryAccess::OnDemand(Arc::default()),
         }
     }
 
@@ -70,8 +78,12 @@ impl Project {
     /// The project as it was at a revision. It has an index if the present one does.
     pub fn at(revision: &Arc<GitRevision>) -> Project {
         let index = revision.present.index().map(|index| Arc::new(index.at(revision)));
-        let tree = Tree::new(Arc::new(Disk::at(revision)));
-        revision.present.with_tree(tree).with_index(index).with_history(Some(revision.history.clone()))
+        let present = &revision.present;
+        let matching = present.tree.cache.matching.for_absent_files(&present.root.join(git::DOT_GIT));
+        let tree = Tree::new(Arc::new(FileCache::new(revision.clone(), matching, present.tree.cache.shares.clone())));
+        Project { revision: Some(revision.clone()), ..present.with_tree(tree) }
+            .with_index(index)
+            .with_history(Some(revision.history.clone()))
     }
 
     pub fn with_index(self, index: Option<Arc<Index>>) -> Project {
@@ -96,23 +108,26 @@ impl Project {
     }
 
     pub fn may_read_history(&self) -> bool {
+        reads::note(|| Some(Read::History));
         !matches!(self.history, HistoryAccess::Withheld)
     }
 
-    /// Opens the repository, once for each view of the disk. `None` if it has no history that can be read.
+    /// Opens the repository, once for a project and its copies. `None` if it has no history that can be read.
     pub fn history(&self) -> Option<Arc<History>> {
+        reads::note(|| Some(Read::History));
         match &self.history {
-            HistoryAccess::OnDemand => {}
-            HistoryAccess::Given(history) => return Some(history.clone()),
-            HistoryAccess::Withheld => return None,
+            HistoryAccess::OnDemand(opened) => {
+                opened.get_or_init(|| History::open(&self.tree, &self.root)).clone().ok()
+            }
+            HistoryAccess::Given(history) => Some(history.clone()),
+            HistoryAccess::Withheld => None,
         }
-        let opened = self.tree.disk.histories.entry(paths::Key(self.root.clone()));
-        opened.or_insert_with(|| History::open(&self.tree, &self.root)).clone().ok()
     }
 
     /// What the questions so far could not look at in the project's history.
     pub fn history_gaps(&self) -> Vec<Gap> {
-        match self.tree.disk.histories.get(self.root.as_os_str()).as_deref() {
+        let HistoryAccess::OnDemand(opened) = &self.history else { return Vec::new() };
+        match opened.get() {
             Some(Ok(history)) => history.gaps(),
             Some(Err(gaps)) => gaps.clone(),
             None => Vec::new(),
@@ -157,7 +172,7 @@ impl Project {
     fn ignores_with(&self, global: Option<&Path>) -> Ignores {
         let mut ignores = Ignores::default();
         for file in git::outer_ignore_files(&self.tree, &self.root, global) {
-            self.add_ignore_file(&mut ignores, "", &file);
+            self.add_ignore_file(&mut ignores, "", self.tree.file(&file));
         }
         ignores
     }
@@ -167,9 +182,9 @@ impl Project {
         tree.iter().filter_map(|file| Some(self.tree.source(file)?.text.clone())).collect()
     }
 
-    fn add_ignore_file(&self, ignores: &mut Ignores, folder: &str, file: &Path) {
-        if let Some(source) = self.tree.source(file) {
-            ignores.add(folder, self.tree.disk.compiled_ignore_file(file, source));
+    fn add_ignore_file(&self, ignores: &mut Ignores, folder: &str, file: Option<Node>) {
+        if let Some(rules) = file.and_then(|file| git::ignore::read(&self.tree, &file)) {
+            ignores.add(folder, rules);
         }
     }
 
@@ -180,15 +195,15 @@ impl Project {
 
     /// Whether git tracks this file, or a file in this folder. The first call reads git's index.
     pub fn is_tracked(&self, path: &Path) -> bool {
-        if let Some(revision) = &self.tree.disk.revision {
+        if let Some(revision) = &self.revision {
             return revision.tracks(path);
         }
         paths::below(&self.root, path).is_some_and(|it| self.tracked.contains(&self.tree, &self.root, &it))
     }
 
     pub fn is_tracked_without_execute_bit(&self, path: &Path) -> bool {
-        if let Some(revision) = &self.tree.disk.revision {
-            return matches!(revision.look_up(path), Earlier::File { is_executable: false });
+        if let Some(revision) = &self.revision {
+            return revision.committed(path).is_some_and(|entry| entry.kind == EntryKind::Blob);
         }
         let Some(relative) = paths::below(&self.root, path) else { return false };
         self.is_tracked(path) && !self.tracked.is_executable(&self.tree, &self.root, &relative)
@@ -207,7 +222,7 @@ impl Project {
 
     /// Whether a sparse checkout leaves out this file, or a file in this folder.
     pub fn is_left_out(&self, path: &Path) -> bool {
-        if let Some(revision) = &self.tree.disk.revision {
+        if let Some(revision) = &self.revision {
             return revision.hides(path);
         }
         paths::below(&self.root, path).is_some_and(|it| self.tracked.leaves_out(&self.tree, &self.root, &it))
@@ -243,7 +258,11 @@ impl Project {
         let Some(relative) = paths::below(&self.root, path).filter(|it| !it.is_empty()) else { return false };
         let mut folder = "";
         relative.match_indices('/').map(|(at, _)| at).chain([relative.len()]).any(|end| {
-            self.add_ignore_file(&mut ignores, folder, &paths::join(&self.root, folder).join(git::IGNORE_FILE));
+            self.add_ignore_file(
+                &mut ignores,
+                folder,
+                git::ignore::file_in(&self.tree, &paths::join(&self.root, folder)),
+            );
             folder = &relative[..end];
             may_be_folder.iter().any(|&is_folder| ignores.ignores(folder, is_folder || end < relative.len()))
         })
@@ -259,9 +278,8 @@ impl Project {
     fn is_in_absent_submodule(&self, path: &Path) -> bool {
         path.ancestors().skip(1).take_while(|it| self.contains(it)).any(|owner| {
             let modules = self.tree.source(&owner.join(".gitmodules"));
-            let entries = modules.iter().flat_map(|source| source.text.lines()).filter_map(|line| line.split_once('='));
-            let names = entries.filter(|(key, _)| key.trim() == "path").map(|(_, it)| it.trim().trim_matches('"'));
-            let mut folders = names.map(|name| paths::join(owner, name));
+            let mut folders =
+                modules.iter().flat_map(|file| configuration::submodules(file)).map(|name| paths::join(owner, name));
             folders.any(|folder| paths::contains(&folder, path) && !self.tree.exists(&folder.join(git::DOT_GIT)))
         })
     }

@@ -92,10 +92,10 @@ pub fn folds_to(name: &str, folded: &str) -> bool {
 
 #[cfg(test)]
 mod tests {
-    use super::*;
     use crate::fixture::Fixture;
-    use crate::workspace::disk::Disk;
     use crate::workspace::paths;
+
+    use super::*;
 
     const COMPOSED: &str = "\u{bb38}\u{c11c}/caf\u{e9}.md";
     const DECOMPOSED: &str = "\u{1106}\u{116e}\u{11ab}\u{1109}\u{1165}/cafe\u{301}.md";
@@ -103,7 +103,8 @@ mod tests {
     #[test]
     fn one_file_has_one_real_path_in_any_form() {
         for (on_disk, asked) in [(COMPOSED, DECOMPOSED), (DECOMPOSED, COMPOSED)] {
-            let fixture = Fixture::on(&format!("//- {on_disk}\nText.\n"), Disk::ignoring_case());
+            let fixture =
+                Fixture::on(&format!("//- {on_disk}\nText.\n"), crate::workspace::spelling::Matching::AlwaysFolded);
             let project = fixture.model.project();
             let found = [asked.to_owned(), asked.to_uppercase()].map(|name| {
                 let node = project.tree.file(&paths::join(&project.root, &name)).unwrap();

@@ -1,38 +1,41 @@
-//! A snapshot of the files: unsaved or proposed text over the disk or a git revision. It is cheap to clone.
+//! A snapshot of the files: unsaved or proposed text over any [`Files`](super::source::Files). It is cheap to clone.
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
+use super::cache::FileCache;
 use super::change::Moves;
-use super::disk::{Disk, Node, NodeKind, Stamp, Unreadable};
-use super::moved_disk::MovedDisk;
+use super::moved::MovedFiles;
 use super::paths;
+use super::reads::{self, Read};
+use super::source::{NodeKind, Unreadable};
 use crate::release::MAX_FILE_BYTES;
 use crate::syntax::Source;
 use crate::syntax::limits::PATH_BYTES;
+use crate::workspace::source::Node;
 
 #[derive(Clone)]
 pub struct Tree {
-    pub disk: Arc<Disk>,
+    pub cache: Arc<FileCache>,
     /// By real path. `None` hides a file that a proposed change moves away.
     overlay: Arc<FxHashMap<PathBuf, Option<Arc<Source>>>>,
     /// The paths of the overlay that are not on the disk.
     unsaved: Arc<Vec<PathBuf>>,
     /// Proposed moves of what text cannot stand for: folders, links and binary files.
-    moves: Arc<Moves>,
+    moved: Option<Arc<MovedFiles>>,
 }
 
 impl Tree {
-    pub fn new(disk: Arc<Disk>) -> Tree {
-        Tree { disk, overlay: Arc::default(), unsaved: Arc::default(), moves: Arc::default() }
+    pub fn new(cache: Arc<FileCache>) -> Tree {
+        Tree { cache, overlay: Arc::default(), unsaved: Arc::default(), moved: None }
     }
 
     /// Lays text over a path or, with `None`, hides the file.
     pub fn lay_over(&mut self, path: &Path, source: Option<Arc<Source>>) {
         let real = self.real(path);
-        if self.saved().node(&real).is_none() && !self.unsaved.contains(&real) {
+        if self.cache.node(&real).is_none() && !self.unsaved.contains(&real) {
             Arc::make_mut(&mut self.unsaved).push(real.clone());
         }
         Arc::make_mut(&mut self.overlay).insert(real, source);
@@ -43,21 +46,21 @@ impl Tree {
         let step = Moves(vec![(from.to_path_buf(), to.to_path_buf())]);
         self.overlay = Arc::new(self.overlay.iter().map(|(path, it)| (step.place_of(path), it.clone())).collect());
         self.unsaved = Arc::new(self.unsaved.iter().map(|path| step.place_of(path)).collect());
-        Arc::make_mut(&mut self.moves).0.extend(step.0);
-    }
-
-    fn saved(&self) -> MovedDisk<'_> {
-        MovedDisk { disk: &self.disk, moves: &self.moves }
+        let unmoved = || MovedFiles { unmoved: self.cache.clone(), moves: Moves::default() };
+        let mut moved = self.moved.as_deref().cloned().unwrap_or_else(unmoved);
+        moved.moves.0.extend(step.0);
+        self.cache = Arc::new(self.cache.over(moved.clone()));
+        self.moved = Some(Arc::new(moved));
     }
 
     /// Whether this is the same snapshot.
     pub fn has_same_text(&self, other: &Tree) -> bool {
-        Arc::ptr_eq(&self.disk, &other.disk) && Arc::ptr_eq(&self.overlay, &other.overlay)
+        Arc::ptr_eq(&self.cache, &other.cache) && Arc::ptr_eq(&self.overlay, &other.overlay)
     }
 
     /// The real paths at which two snapshots of one disk may differ. `None` if their disks do.
     pub fn differences<'a>(&'a self, other: &'a Tree) -> Option<impl Iterator<Item = &'a Path>> {
-        if !Arc::ptr_eq(&self.disk, &other.disk) || self.moves.0 != other.moves.0 {
+        if !Arc::ptr_eq(&self.cache, &other.cache) {
             return None;
         }
         let only_in_other = other.overlay.keys().filter(|path| !self.overlay.contains_key(*path));
@@ -70,11 +73,11 @@ impl Tree {
 
     /// The real path, or what it would be if the file were created.
     pub fn real(&self, path: &Path) -> PathBuf {
-        if let Some(node) = self.saved().node(path) {
+        if let Some(node) = self.cache.node(path) {
             return node.real.to_path_buf();
         }
         for ancestor in path.ancestors().skip(1) {
-            if let Some(node) = self.saved().node(ancestor)
+            if let Some(node) = self.cache.node(ancestor)
                 && let Ok(rest) = path.strip_prefix(ancestor)
             {
                 return paths::normalize(&node.real.join(rest));
@@ -85,7 +88,7 @@ impl Tree {
 
     /// The path in its real folder. It still names the link, if its last part is one.
     pub fn in_real_folder(&self, path: &Path) -> PathBuf {
-        match (self.saved().node(path), path.file_name()) {
+        match (self.cache.node(path), path.file_name()) {
             (Some(node), Some(name)) if node.is_link => self.real(paths::parent(path)).join(name),
             _ => self.real(path),
         }
@@ -93,8 +96,11 @@ impl Tree {
 
     /// What is at an absolute, normalized path.
     pub fn node(&self, path: &Path) -> Option<Node> {
-        let node = self.saved().node(path).or_else(|| self.unsaved_node(path))?;
+        let node = self.cache.node(path).or_else(|| self.unsaved_node(path))?;
         let is_hidden = !self.overlay.is_empty() && matches!(self.overlay.get(&*node.real), Some(None));
+        reads::note(|| {
+            node.real.as_os_str().as_encoded_bytes().ends_with(b".md").then(|| Read::File(node.real.clone()))
+        });
         if is_hidden {
             return None;
         }
@@ -108,14 +114,7 @@ impl Tree {
         let real = self.real(path);
         let unsaved = self.unsaved.iter().find(|unsaved| paths::contains(&real, unsaved))?;
         let kind = if *unsaved == real { NodeKind::File } else { NodeKind::Folder };
-        Some(Node {
-            real: real.into(),
-            kind,
-            is_link: false,
-            is_miscased: false,
-            lacks_execute_bit: false,
-            stamp: Stamp::default(),
-        })
+        Some(Node::new(&real, kind))
     }
 
     pub fn file(&self, path: &Path) -> Option<Node> {
@@ -139,7 +138,7 @@ impl Tree {
     /// The sorted names in a folder.
     pub fn list(&self, folder: &Path) -> Arc<[String]> {
         let Some(folder) = self.folder(folder) else { return Arc::default() };
-        let on_disk = self.saved().list(&folder.real);
+        let on_disk = self.cache.list(&folder.real);
         let child = |path: &PathBuf| Some(paths::below(&folder.real, path)?.split('/').next()?.to_owned());
         let mut names: Vec<String> = self.unsaved.iter().filter_map(child).collect();
         if names.is_empty() {
@@ -172,15 +171,9 @@ impl Tree {
         match self.overlay.get(&*node.real) {
             Some(Some(source)) if source.text.len() as u64 > MAX_FILE_BYTES => Err(Unreadable::TooLarge),
             Some(Some(source)) => Ok(source.clone()),
-            _ if node.kind == NodeKind::File => self.saved().read(node),
+            _ if node.kind == NodeKind::File => self.cache.read(node),
             _ => Err(Unreadable::Failed(std::io::ErrorKind::InvalidInput)),
         }
-    }
-
-    /// The target of the symbolic link at a real path, as the link spells it.
-    pub fn read_link(&self, link: &Path) -> Option<PathBuf> {
-        let written = self.disk.read_link(&self.moves.origin_of(link)?)?;
-        Some(dunce::simplified(&written).to_path_buf())
     }
 
     /// The text of a regular file that can be read.

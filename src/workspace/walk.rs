@@ -2,16 +2,17 @@
 
 use std::borrow::Cow;
 use std::fs;
-use std::path::Path;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
 
 use rayon::prelude::*;
 
-use super::disk::{self, Stamp};
-use super::git::{self, ignore::Ignores, tracked::Tracked};
+use super::git;
+use super::git::ignore::Ignores;
+use super::git::tracked::Tracked;
 use super::index::{Folder, Index};
 use super::project::Project;
+use super::source::Stamp;
 use crate::syntax::limits::PATH_DEPTH;
 
 /// Room that spares a path from growing.
@@ -161,7 +162,9 @@ impl<'a> Walk<'a> {
         }
         entries.sort_unstable_by(|(one, _), (other, _)| one.cmp(other));
         let has_rules = entries.binary_search_by(|(name, _)| name.as_str().cmp(git::IGNORE_FILE)).is_ok();
-        let ignore_file = if has_rules { read_ignore_file(&absolute.join(git::IGNORE_FILE)) } else { None };
+        let ignore_file = has_rules.then(|| git::ignore::file_in(&self.project.tree, &absolute)).flatten();
+        let ignore_file =
+            ignore_file.and_then(|file| Some((file.stamp, git::ignore::read(&self.project.tree, &file)?)));
         if let Some((_, rules)) = &ignore_file {
             ignores.to_mut().add(path, rules.clone());
         }
@@ -217,14 +220,6 @@ fn has_same_ignore_file(old: &Folder, new: &Folder) -> bool {
         (None, None) => true,
         _ => false,
     }
-}
-
-/// Like git, this does not follow a link.
-fn read_ignore_file(path: &Path) -> Option<(Stamp, Arc<ignore::gitignore::Gitignore>)> {
-    let metadata = fs::symlink_metadata(path).ok().filter(fs::Metadata::is_file)?;
-    let source = disk::read_file(path).ok()?;
-    let rules = git::ignore::compile(source.text.lines());
-    Some((Stamp::of(&metadata), Arc::new(rules)))
 }
 
 /// `CLAUDE.md`, `AGENTS.md`, `.claude`, and their near misses.

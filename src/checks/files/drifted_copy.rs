@@ -1,7 +1,7 @@
 use std::path::Path;
 use std::sync::Arc;
 
-use crate::checks::{Check, Finding, Input, kinds};
+use crate::checks::{Check, Finding, kinds};
 use crate::intent::past;
 use crate::loader::document::Document;
 use crate::release::{AGENTS_MD, CLAUDE_MD};
@@ -23,7 +23,6 @@ pub const CHECK: Check = Check {
           //- AGENTS.md\nBe brief.\n",
     good: "//- CLAUDE.md\n@AGENTS.md\n//- AGENTS.md\nBe brief.\nUse tabs.\n",
     kinds: kinds::INSTRUCTIONS,
-    reads: &[Input::Index, Input::History, Input::CompanionText],
     run,
 };
 

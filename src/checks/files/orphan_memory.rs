@@ -1,5 +1,5 @@
 use crate::checks::fix::{Fix, Goal};
-use crate::checks::{Check, Finding, Input};
+use crate::checks::{Check, Finding};
 use crate::intent::sentence;
 use crate::loader::document::Document;
 use crate::loader::kind::DocumentKind;
@@ -17,7 +17,6 @@ pub const CHECK: Check = Check {
     bad: "//- .claude/agent-memory/reviewer/MEMORY.md\n# Memory\n//- .claude/agent-memory/reviewer/tests.md\nThey are slow.\n",
     good: "//- .claude/agent-memory/reviewer/MEMORY.md\n- [Tests](tests.md)\n//- .claude/agent-memory/reviewer/tests.md\nThey are slow.\n",
     kinds: &[DocumentKind::MemoryTopic],
-    reads: &[Input::CompanionText],
     run,
 };
 

@@ -4,7 +4,7 @@ use std::sync::Arc;
 use rustc_hash::FxHashSet;
 
 use crate::checks::fix::{Fix, Goal};
-use crate::checks::{Check, Finding, Input, kinds};
+use crate::checks::{Check, Finding, kinds};
 use crate::intent::stance::{self, Stance};
 use crate::intent::{statements, vocabulary};
 use crate::loader::document::Document;
@@ -31,7 +31,6 @@ pub const CHECK: Check = Check {
     bad: "//- CLAUDE.md\nSee AGENTS.md for the rules.\n//- AGENTS.md\nBe brief.\n",
     good: "//- CLAUDE.md\n@AGENTS.md\n//- AGENTS.md\nBe brief.\n",
     kinds: kinds::INSTRUCTIONS,
-    reads: &[Input::Index, Input::CompanionText],
     run,
 };
 

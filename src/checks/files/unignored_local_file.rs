@@ -1,5 +1,5 @@
 use crate::checks::fix::{Fix, Goal};
-use crate::checks::{Check, Finding, Input};
+use crate::checks::{Check, Finding};
 use crate::loader::document::Document;
 use crate::loader::kind::DocumentKind;
 use crate::release::{LOCAL_MD, LOCAL_SETTINGS};
@@ -17,7 +17,6 @@ pub const CHECK: Check = Check {
     bad: "//- CLAUDE.local.md\nMy database is on port 5433.\n",
     good: "//- CLAUDE.local.md\nMy database is on port 5433.\n//- .gitignore\nCLAUDE.local.md\n",
     kinds: &[DocumentKind::Instructions, DocumentKind::Settings],
-    reads: &[Input::Index],
     run,
 };
 

@@ -4,7 +4,7 @@ use std::path::Path;
 
 use super::link_wording;
 use crate::checks::fix::{self, Fix, Goal};
-use crate::checks::{Check, Finding, Input};
+use crate::checks::{Check, Finding};
 use crate::intent::misplaced::{self, Mistake, guides};
 use crate::loader::document::Document;
 use crate::loader::kind::DocumentKind;
@@ -13,8 +13,8 @@ use crate::loader::references::resolve::Resolution;
 use crate::loader::visit::Skip;
 use crate::workspace::change::Change;
 use crate::workspace::config::Level;
-use crate::workspace::disk::{NodeKind, Unreadable};
 use crate::workspace::paths;
+use crate::workspace::source::{NodeKind, Unreadable};
 
 pub const CHECK: Check = Check {
     code: "unloaded-file",
@@ -43,7 +43,6 @@ pub const CHECK: Check = Check {
         DocumentKind::Settings,
         DocumentKind::Misplaced,
     ],
-    reads: &[Input::Index, Input::GuideNames],
     run,
 };
 

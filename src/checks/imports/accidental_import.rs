@@ -1,5 +1,5 @@
 use super::secrets;
-use crate::checks::{Check, Finding, Input, kinds};
+use crate::checks::{Check, Finding, kinds};
 use crate::loader::document::Document;
 use crate::loader::targets::Target;
 use crate::workspace::config::Level;
@@ -13,7 +13,6 @@ pub const CHECK: Check = Check {
     bad: "//- CLAUDE.md\n- Seed with `curl -d @seed.json localhost`\n//- seed.json\n{}\n",
     good: "//- CLAUDE.md\nSeed with `curl -d @seed.json localhost`\n//- seed.json\n{}\n",
     kinds: kinds::WITH_IMPORTS,
-    reads: &[Input::ImportedText],
     run,
 };
 

@@ -1,5 +1,5 @@
 use super::{secrets, unquoted_imports};
-use crate::checks::{Check, Finding, Input, kinds};
+use crate::checks::{Check, Finding, kinds};
 use crate::intent::imports::importer::{self, Importer};
 use crate::loader::document::Document;
 use crate::loader::targets::Target;
@@ -17,7 +17,6 @@ pub const CHECK: Check = Check {
     bad: "//- CLAUDE.md\n@~/notes/style.md\n",
     good: "//- CLAUDE.md\n@notes/style.md\n//- notes/style.md\nIndent with tabs.\n",
     kinds: kinds::WITH_IMPORTS,
-    reads: &[Input::Index],
     run,
 };
 

@@ -15,8 +15,8 @@ use crate::syntax::imports::{self, Barrier, Import, Mention};
 use crate::syntax::wording::code;
 use crate::syntax::{BOM, Edit, Span, is_space, lines};
 use crate::workspace::config::Level;
-use crate::workspace::disk::NodeKind;
 use crate::workspace::paths;
+use crate::workspace::source::NodeKind;
 
 pub const CHECK: Check = Check {
     code: "ignored-import",
@@ -30,7 +30,6 @@ pub const CHECK: Check = Check {
     bad: "//- CLAUDE.md\nFollow the guide (@docs/guide.md).\n//- docs/guide.md\nKeep handlers small.\n",
     good: "//- CLAUDE.md\nFollow the guide: @docs/guide.md\n//- docs/guide.md\nKeep handlers small.\n",
     kinds: &[DocumentKind::Instructions, DocumentKind::ImportedProse],
-    reads: &[],
     run,
 };
 

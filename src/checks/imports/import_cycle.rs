@@ -21,7 +21,6 @@ pub const CHECK: Check = Check {
     bad: "//- CLAUDE.md\n@docs/style.md\n//- docs/style.md\nSee also @../CLAUDE.md\n",
     good: "//- CLAUDE.md\n@docs/style.md\n//- docs/style.md\nSee also `CLAUDE.md`\n",
     kinds: kinds::WITH_IMPORTS,
-    reads: &[],
     run,
 };
 

@@ -1,5 +1,5 @@
 use super::unquoted_imports;
-use crate::checks::{Check, Finding, Input, kinds};
+use crate::checks::{Check, Finding, kinds};
 use crate::loader::document::Document;
 use crate::loader::targets::Target;
 use crate::loader::visit::Skip;
@@ -16,7 +16,6 @@ pub const CHECK: Check = Check {
     bad: "//- CLAUDE.md\n@1.md\n//- 1.md\n@2.md\n//- 2.md\n@3.md\n//- 3.md\n@4.md\n//- 4.md\n@5.md\n//- 5.md\nLost.\n",
     good: "//- CLAUDE.md\n@1.md\n@5.md\n//- 1.md\n@2.md\n//- 2.md\n@3.md\n//- 3.md\n@4.md\n//- 4.md\nFour.\n//- 5.md\nFound.\n",
     kinds: kinds::WITH_IMPORTS,
-    reads: &[Input::Index],
     run,
 };
 

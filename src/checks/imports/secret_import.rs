@@ -1,6 +1,6 @@
 use super::secrets;
 use crate::checks::fix::Fix;
-use crate::checks::{Check, Finding, Input};
+use crate::checks::{Check, Finding};
 use crate::loader::document::Document;
 use crate::loader::kind::DocumentKind;
 use crate::syntax::imports::Import;
@@ -23,7 +23,6 @@ pub const CHECK: Check = Check {
         DocumentKind::Skill,
         DocumentKind::Command,
     ],
-    reads: &[Input::Index, Input::ImportedText],
     run,
 };
 

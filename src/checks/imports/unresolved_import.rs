@@ -3,7 +3,7 @@ use std::path::Path;
 use super::unquoted_imports;
 use crate::checks::files::link_wording;
 use crate::checks::fix::{Fix, Goal};
-use crate::checks::{Check, Finding, Input};
+use crate::checks::{Check, Finding};
 use crate::intent::imports::confidence::Confidence;
 use crate::intent::imports::guess::{self, Guess, Lookup};
 use crate::intent::imports::importer::Importer;
@@ -21,8 +21,8 @@ use crate::syntax::references::{Form, Reference, Role};
 use crate::syntax::wording::{self, code};
 use crate::workspace::change::Change;
 use crate::workspace::config::Level;
-use crate::workspace::disk::NodeKind;
 use crate::workspace::paths;
+use crate::workspace::source::NodeKind;
 
 pub const CHECK: Check = Check {
     code: "unresolved-import",
@@ -40,7 +40,6 @@ pub const CHECK: Check = Check {
     bad: "//- .claude/CLAUDE.md\nRead @docs/style.md first.\n//- docs/style.md\nIndent with tabs.\n",
     good: "//- .claude/CLAUDE.md\nRead @../docs/style.md first.\n//- docs/style.md\nIndent with tabs.\n",
     kinds: &[DocumentKind::Instructions, DocumentKind::ImportedProse, DocumentKind::Skill, DocumentKind::Command],
-    reads: &[Input::Index, Input::Evidence],
     run,
 };
 

@@ -4,7 +4,7 @@ use percent_encoding::percent_decode_str;
 
 use crate::checks::files::link_wording;
 use crate::checks::fix::{Fix, Goal};
-use crate::checks::{Check, Finding, Input, kinds};
+use crate::checks::{Check, Finding, kinds};
 use crate::intent::imports::guess;
 use crate::intent::imports::placeholders::is_placeholder;
 use crate::intent::sentence::Sentence;
@@ -33,7 +33,6 @@ pub const CHECK: Check = Check {
     bad: "//- CLAUDE.md\nSee the [runbook](docs/runbook.md).\n//- docs/ops/runbook.md\nRestart it.\n",
     good: "//- CLAUDE.md\nSee the [runbook](docs/ops/runbook.md).\n//- docs/ops/runbook.md\nRestart it.\n",
     kinds: kinds::PROSE,
-    reads: &[Input::Index, Input::Evidence],
     run,
 };
 

@@ -12,7 +12,6 @@ pub const CHECK: Check = Check {
     bad: "//- CLAUDE.md\n<<<<<<< HEAD\nDeploy by hand.\n=======\nDeploy from CI.\n>>>>>>> main\n",
     good: "//- CLAUDE.md\nDeploy from CI.\n",
     kinds: kinds::PROSE,
-    reads: &[],
     run,
 };
 

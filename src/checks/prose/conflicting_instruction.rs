@@ -1,4 +1,4 @@
-use crate::checks::{Check, Finding, Input, kinds};
+use crate::checks::{Check, Finding, kinds};
 use crate::intent::statements::{self, Statement, conflict, shared};
 use crate::loader::document::Document;
 use crate::loader::visit::Visit;
@@ -13,7 +13,6 @@ pub const CHECK: Check = Check {
     bad: "//- CLAUDE.md\nUse npm.\n//- .claude/rules/tools.md\nAlways use pnpm.\n",
     good: "//- CLAUDE.md\nUse pnpm.\n//- .claude/rules/tools.md\nAlways use pnpm.\n",
     kinds: kinds::LOADED_PROSE,
-    reads: &[Input::Index, Input::Statements],
     run,
 };
 

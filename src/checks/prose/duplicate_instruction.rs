@@ -2,7 +2,7 @@ use std::path::Path;
 
 use rustc_hash::FxHashMap;
 
-use crate::checks::{Check, Finding, Input, kinds};
+use crate::checks::{Check, Finding, kinds};
 use crate::intent::statements::{self, Statement, repeats, shared};
 use crate::loader::document::Document;
 use crate::syntax::lines::LineIndex;
@@ -20,7 +20,6 @@ pub const CHECK: Check = Check {
           //- api/CLAUDE.md\nRun the whole test suite before every commit you make.\n",
     good: "//- CLAUDE.md\nRun the whole test suite before every commit you make.\n//- api/CLAUDE.md\nKeep handlers small.\n",
     kinds: kinds::LOADED_PROSE,
-    reads: &[Input::Index, Input::Statements],
     run,
 };
 

@@ -1,6 +1,6 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::checks::{Check, Finding, Input, kinds};
+use crate::checks::{Check, Finding, kinds};
 use crate::intent::past::{self, Past, Probe, Proof};
 use crate::loader::document::Document;
 use crate::loader::scripts::{self, Manifests};
@@ -26,12 +26,11 @@ pub const CHECK: Check = Check {
           //- package.json (not yet committed)\n{ \"scripts\": { \"test\": \"vitest\" } }\n",
     good: "//- CLAUDE.md\nTest with `pnpm test`.\n//- package.json\n{ \"scripts\": { \"test\": \"vitest\" } }\n",
     kinds: kinds::WITH_NAMES,
-    reads: &[Input::Index, Input::History],
     run,
 };
 
 fn run(document: &Document<'_>) -> Vec<Finding> {
-    if document.project.index().is_none() {
+    if document.project.index().is_none() || !document.project.may_read_history() {
         return Vec::new();
     }
     let mut missing: Vec<&Reference> = document.references(Role::Calls).collect();

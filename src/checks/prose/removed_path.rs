@@ -3,7 +3,7 @@ use std::path::PathBuf;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::checks::fix::{Fix, Goal};
-use crate::checks::{Check, Finding, Input, kinds};
+use crate::checks::{Check, Finding, kinds};
 use crate::intent::past::{self, Past, Probe, Proof};
 use crate::intent::sentence::{self, Sentence};
 use crate::intent::vocabulary;
@@ -30,7 +30,6 @@ pub const CHECK: Check = Check {
           //- src/store.ts (not yet committed)\nconnect();\n",
     good: "//- CLAUDE.md\nQueries are in `src/store.ts`.\n//- src/store.ts\nconnect();\n",
     kinds: kinds::WITH_NAMES,
-    reads: &[Input::Index, Input::History],
     run,
 };
 
@@ -61,7 +60,7 @@ struct Removed<'a> {
 type Mention<'a> = (&'a Reference, &'a Removed<'a>);
 
 fn run(document: &Document<'_>) -> Vec<Finding> {
-    if document.project.index().is_none() {
+    if document.project.index().is_none() || !document.project.may_read_history() {
         return Vec::new();
     }
     if document.references(Role::Names).next().is_none() || !past::describes_the_present(document) {

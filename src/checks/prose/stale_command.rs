@@ -1,4 +1,4 @@
-use crate::checks::{Check, Finding, Input, kinds};
+use crate::checks::{Check, Finding, kinds};
 use crate::loader::document::Document;
 use crate::loader::scripts::Manifests;
 use crate::syntax::limits::EXAMINED;
@@ -15,7 +15,6 @@ pub const CHECK: Check = Check {
     bad: "//- CLAUDE.md\nTest with `npm run check`.\n//- package.json\n{ \"scripts\": { \"test\": \"vitest\" } }\n",
     good: "//- CLAUDE.md\nTest with `npm run test`.\n//- package.json\n{ \"scripts\": { \"test\": \"vitest\" } }\n",
     kinds: kinds::INSTRUCTIONS,
-    reads: &[Input::Index],
     run,
 };
 

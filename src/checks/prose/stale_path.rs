@@ -1,4 +1,4 @@
-use crate::checks::{Check, Finding, Input, kinds};
+use crate::checks::{Check, Finding, kinds};
 use crate::loader::document::Document;
 use crate::loader::references::resolve::Resolution;
 use crate::release;
@@ -15,7 +15,6 @@ pub const CHECK: Check = Check {
     bad: "//- CLAUDE.md\nRoutes are in `src/routes.ts`.\n//- src/router.ts\n",
     good: "//- CLAUDE.md\nRoutes are in `src/router.ts`.\n//- src/router.ts\n",
     kinds: kinds::INSTRUCTIONS,
-    reads: &[Input::Index],
     run,
 };
 

@@ -1,4 +1,4 @@
-use crate::checks::{Check, Finding, Input, kinds};
+use crate::checks::{Check, Finding, kinds};
 use crate::loader::document::Document;
 use crate::syntax::manifests::Manifest;
 use crate::syntax::{Source, wording};
@@ -13,7 +13,6 @@ pub const CHECK: Check = Check {
     bad: "//- CLAUDE.md\nBe brief.\n//- package.json\n{ \"scripts\": { \"test\": \"vitest\" } }\n",
     good: "//- CLAUDE.md\nRun `npm test` before a commit.\n//- package.json\n{ \"scripts\": { \"test\": \"vitest\" } }\n",
     kinds: kinds::WITH_IMPORTS,
-    reads: &[Input::LaunchText],
     run,
 };
 
@@ -26,10 +25,17 @@ fn run(document: &Document<'_>) -> Vec<Finding> {
         return Vec::new();
     }
     let defined = root_scripts(project);
-    let sources = || model.launch().iter().chain(model.scoped()).filter_map(|visit| visit.source());
+    let sources = || {
+        model
+            .launch()
+            .iter()
+            .chain(model.scoped())
+            .filter(|it| it.loads())
+            .filter_map(|it| project.tree.source(&it.real))
+    };
     let mut missing = WANTED.to_vec();
     missing.retain(|name| defined.iter().any(|script| script == name));
-    missing.retain(|name| !sources().any(|source| names_script(source, name)));
+    missing.retain(|name| !sources().any(|source| names_script(&source, name)));
     if missing.is_empty() {
         return Vec::new();
     }

@@ -16,7 +16,6 @@ pub const CHECK: Check = Check {
     bad: "//- CLAUDE.md\nNever read `.env`.\n",
     good: "//- CLAUDE.md\nNever read `.env`.\n//- .claude/settings.json\n{ \"permissions\": { \"deny\": [\"Read(.env)\"] } }\n",
     kinds: kinds::INSTRUCTIONS,
-    reads: &[],
     run,
 };
 

@@ -1,5 +1,5 @@
 use crate::checks::fix::Fix;
-use crate::checks::{Check, Finding, Input, kinds};
+use crate::checks::{Check, Finding, kinds};
 use crate::loader::document::Document;
 use crate::loader::model::Model;
 use crate::loader::targets::Target;
@@ -15,7 +15,6 @@ pub const CHECK: Check = Check {
     good: "//- .claude/rules/api.md\n---\npaths: \"api/**\"\n---\n@../../docs/api.md\n\
            //- docs/api.md\n---\npaths: \"api/**\"\n---\nKeep handlers small.\n//- api/users.ts\n",
     kinds: kinds::WITH_IMPORTS,
-    reads: &[Input::ImportedText],
     run,
 };
 

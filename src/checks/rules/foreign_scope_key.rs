@@ -1,6 +1,6 @@
 use super::{quoting, unmatched};
 use crate::checks::fix::{Fix, Goal};
-use crate::checks::{Check, Finding, Input, kinds};
+use crate::checks::{Check, Finding, kinds};
 use crate::intent::other_tools;
 use crate::loader::document::Document;
 use crate::syntax::frontmatter::{FOREIGN_KEYS, Frontmatter, ON_REQUEST_KEYS, Validity, key_line};
@@ -17,7 +17,6 @@ pub const CHECK: Check = Check {
     bad: "//- .claude/rules/api.md\n---\nglobs: \"api/**\"\n---\nKeep handlers small.\n//- api/users.ts\n",
     good: "//- .claude/rules/api.md\n---\npaths: \"api/**\"\n---\nKeep handlers small.\n//- api/users.ts\n",
     kinds: kinds::INSTRUCTIONS,
-    reads: &[Input::Index],
     run,
 };
 

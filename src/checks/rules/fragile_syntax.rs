@@ -3,7 +3,7 @@ use std::path::Path;
 use super::{pattern_faults, quoting};
 use crate::checks::fix::{Fix, Goal};
 use crate::checks::settings::hook_faults;
-use crate::checks::{Check, Finding, Input};
+use crate::checks::{Check, Finding};
 use crate::loader::document::Document;
 use crate::loader::kind::DocumentKind;
 use crate::loader::targets::Target;
@@ -32,7 +32,6 @@ pub const CHECK: Check = Check {
         DocumentKind::Skill,
         DocumentKind::Settings,
     ],
-    reads: &[Input::Index],
     run,
 };
 
@@ -124,11 +123,13 @@ mod tests {
     use expect_test::expect;
 
     use crate::fixture::{Fixture, check, diagnose};
-    use crate::workspace::disk::Disk;
 
     #[test]
     fn a_file_system_that_ignores_case() {
-        let fixture = Fixture::on("//- claude.md\n@Docs/A.md\n//- docs/a.md\nText.\n", Disk::ignoring_case());
+        let fixture = Fixture::on(
+            "//- claude.md\n@Docs/A.md\n//- docs/a.md\nText.\n",
+            crate::workspace::spelling::Matching::AlwaysFolded,
+        );
         expect![[r#"
             claude.md:1 «@Docs/A.md» hint[fragile-syntax]: This loads only where letter case is ignored: the file is `docs/a.md`.
             claude.md:1 «@Docs/A.md» hint[fragile-syntax]: This loads only where letter case is ignored. Name it `CLAUDE.md`.

@@ -1,5 +1,5 @@
 use crate::checks::fix::Fix;
-use crate::checks::{Check, Finding, Input, kinds};
+use crate::checks::{Check, Finding, kinds};
 use crate::loader::document::Document;
 use crate::loader::targets::Target;
 use crate::loader::visit::{Entry, Visit};
@@ -17,7 +17,6 @@ pub const CHECK: Check = Check {
     bad: "//- CLAUDE.md\n@.claude/rules/api.md\n//- .claude/rules/api.md\n---\npaths: \"api/**\"\n---\nKeep handlers small.\n//- api/users.ts\n",
     good: "//- CLAUDE.md\nBe brief.\n//- .claude/rules/api.md\n---\npaths: \"api/**\"\n---\nKeep handlers small.\n//- api/users.ts\n",
     kinds: kinds::WITH_IMPORTS,
-    reads: &[Input::ImportedText],
     run,
 };
 

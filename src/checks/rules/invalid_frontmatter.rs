@@ -28,7 +28,6 @@ pub const CHECK: Check = Check {
         DocumentKind::Command,
         DocumentKind::Subagent,
     ],
-    reads: &[],
     run,
 };
 

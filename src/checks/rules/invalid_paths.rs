@@ -2,7 +2,7 @@ use std::path::Path;
 
 use super::{pattern_faults, quoting};
 use crate::checks::fix::{Fix, Goal};
-use crate::checks::{Check, Finding, Input, kinds};
+use crate::checks::{Check, Finding, kinds};
 use crate::intent::imports::importer;
 use crate::intent::other_tools;
 use crate::loader::document::Document;
@@ -26,7 +26,6 @@ pub const CHECK: Check = Check {
     bad: "//- .claude/rules/api.md\n---\npaths: \"./src/api/**\"\n---\nKeep handlers small.\n//- src/api/users.ts\n",
     good: "//- .claude/rules/api.md\n---\npaths: \"/src/api/**\"\n---\nKeep handlers small.\n//- src/api/users.ts\n",
     kinds: kinds::WITH_PATHS,
-    reads: &[Input::Index],
     run,
 };
 

@@ -3,7 +3,7 @@ use std::path::Path;
 use unicode_normalization::UnicodeNormalization;
 
 use super::{pattern_faults, unmatched};
-use crate::checks::{Check, Finding, Input, kinds};
+use crate::checks::{Check, Finding, kinds};
 use crate::intent::whereabouts::Tracer;
 use crate::loader::document::Document;
 use crate::loader::matching::Search;
@@ -20,7 +20,6 @@ pub const CHECK: Check = Check {
     bad: "//- .claude/rules/types.md\n---\npaths: \"**/*.tz\"\n---\nNo `any`.\n//- app.ts\n",
     good: "//- .claude/rules/types.md\n---\npaths: \"**/*.ts\"\n---\nNo `any`.\n//- app.ts\n",
     kinds: kinds::WITH_PATHS,
-    reads: &[Input::Index, Input::Evidence],
     run,
 };
 

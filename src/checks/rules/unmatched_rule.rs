@@ -1,6 +1,6 @@
 use super::unmatched::{self, Suggestion};
 use crate::checks::fix::Fix;
-use crate::checks::{Check, Finding, Input, kinds};
+use crate::checks::{Check, Finding, kinds};
 use crate::intent::whereabouts::Tracer;
 use crate::loader::document::Document;
 use crate::syntax::wording::{self, code};
@@ -16,7 +16,6 @@ pub const CHECK: Check = Check {
     bad: "//- .claude/rules/api.md\n---\npaths: \"backend/src/**\"\n---\nKeep handlers small.\n//- apps/backend/src/main.py\n",
     good: "//- .claude/rules/api.md\n---\npaths: \"apps/backend/src/**\"\n---\nKeep handlers small.\n//- apps/backend/src/main.py\n",
     kinds: kinds::WITH_PATHS,
-    reads: &[Input::Index, Input::Evidence],
     run,
 };
 
@@ -87,6 +86,7 @@ Text.
 //- .gitignore
 dist/
 //- .gitmodules
+[submodule "sub"]
 path = sub
 //- apps/backend/src/a.py
 Text.

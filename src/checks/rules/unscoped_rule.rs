@@ -14,7 +14,6 @@ pub const CHECK: Check = Check {
     bad: "//- .claude/rules/release.md\n---\nalwaysApply: false\n---\nTag first.\n",
     good: "//- .claude/skills/release/SKILL.md\n---\nname: release\ndescription: How to release\n---\nTag first.\n",
     kinds: kinds::INSTRUCTIONS,
-    reads: &[],
     run,
 };
 

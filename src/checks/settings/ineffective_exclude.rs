@@ -1,5 +1,5 @@
 use crate::checks::fix::{Fix, Goal};
-use crate::checks::{Check, Finding, Input, kinds};
+use crate::checks::{Check, Finding, kinds};
 use crate::loader::document::Document;
 use crate::loader::excludes::{Excludes, can_match_absolute};
 use crate::loader::pattern::leading_folders;
@@ -19,7 +19,6 @@ pub const CHECK: Check = Check {
     bad: "//- .claude/settings.json\n{ \"claudeMdExcludes\": [\"legacy/**\"] }\n//- legacy/CLAUDE.md\nUse jQuery.\n",
     good: "//- .claude/settings.json\n{ \"claudeMdExcludes\": [\"**/legacy/**\"] }\n//- legacy/CLAUDE.md\nUse jQuery.\n",
     kinds: kinds::SETTINGS,
-    reads: &[Input::Index],
     run,
 };
 

@@ -11,7 +11,6 @@ pub const CHECK: Check = Check {
     bad: "//- .claude-md-lsp.toml\n[checks]\nstale-paths = \"warning\"\n",
     good: "//- .claude-md-lsp.toml\n[checks]\nstale-path = \"warning\"\n",
     kinds: &[DocumentKind::Config],
-    reads: &[],
     run,
 };
 

@@ -24,7 +24,6 @@ pub const CHECK: Check = Check {
     bad: "//- .claude/settings.json\n{ \"autoMemory\": false }\n",
     good: "//- .claude/settings.json\n{ \"autoMemoryEnabled\": false }\n",
     kinds: kinds::SETTINGS,
-    reads: &[],
     run,
 };
 

@@ -15,7 +15,6 @@ pub const CHECK: Check = Check {
     good: "//- .claude/settings.json\n{ \"hooks\": { \"Stop\": [{ \"hooks\": [\n  \
            { \"type\": \"command\", \"command\": \"sh \\\"$CLAUDE_PROJECT_DIR/lint.sh\\\"\" }\n] }] } }\n//- lint.sh\nexit 0\n",
     kinds: kinds::SETTINGS,
-    reads: &[],
     run,
 };
 

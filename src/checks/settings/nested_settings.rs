@@ -11,7 +11,6 @@ pub const CHECK: Check = Check {
     bad: "//- backend/.claude/settings.json\n{ \"permissions\": { \"deny\": [\"Read(.env)\"] } }\n",
     good: "//- .claude/settings.json\n{ \"permissions\": { \"deny\": [\"Read(backend/.env)\"] } }\n",
     kinds: kinds::SETTINGS,
-    reads: &[],
     run,
 };
 

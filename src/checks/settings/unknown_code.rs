@@ -21,7 +21,6 @@ pub const CHECK: Check = Check {
         DocumentKind::MemoryTopic,
         DocumentKind::Misplaced,
     ],
-    reads: &[],
     run,
 };
 

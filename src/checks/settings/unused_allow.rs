@@ -3,7 +3,7 @@ use std::path::{Path, PathBuf};
 use rustc_hash::FxHashMap;
 
 use crate::checks::fix::{Fix, Goal};
-use crate::checks::{self, Check, Finding, Input, allowances};
+use crate::checks::{self, Check, Finding, allowances};
 use crate::intent::misplaced;
 use crate::loader::document::Document;
 use crate::loader::kind::DocumentKind;
@@ -37,8 +37,6 @@ pub const CHECK: Check = Check {
         DocumentKind::Misplaced,
         DocumentKind::Config,
     ],
-    // It runs without history too, and then passes over the codes that need it.
-    reads: &[Input::Index, Input::Evidence, Input::AllowedFindings],
     run,
 };
 
@@ -147,8 +145,14 @@ fn is_unused_in(model: &Model, file: &Path, check: &Check) -> bool {
 
 fn fix(document: &Document<'_>, codes: &[&str], edit: Edit) -> Fix {
     let title = format!("Stop allowing {}", wording::list(codes.iter().map(code), 3));
-    let mut inputs = codes.iter().filter_map(|name| checks::find(name)).flat_map(|check| check.reads);
-    let may_serve_others = inputs.any(|input| matches!(input, Input::Offers | Input::Statements));
+    let with_personal_files = [
+        "shadowed-skill",
+        "unknown-reference",
+        "listing-over-budget",
+        "duplicate-instruction",
+        "conflicting-instruction",
+    ];
+    let may_serve_others = with_personal_files.iter().any(|code| codes.contains(code));
     Fix::safe(title, [document.change(edit)], Goal::Keeps).safe_if(!may_serve_others)
 }
 

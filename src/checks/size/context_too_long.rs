@@ -1,6 +1,6 @@
 use std::path::Path;
 
-use crate::checks::{Check, Finding, Input, kinds};
+use crate::checks::{Check, Finding, kinds};
 use crate::loader::budget::{Overrun, Unit};
 use crate::loader::document::Document;
 use crate::syntax::wording::{self, count, grouped};
@@ -19,7 +19,6 @@ pub const CHECK: Check = Check {
     good: "//- .claude-md-lsp.toml\nmax-context-lines = 2\n//- CLAUDE.md\nBe brief.\n//- web/CLAUDE.md\nNo `any`.\n\
            //- api/CLAUDE.md\nKeep handlers small.\n",
     kinds: kinds::WITH_IMPORTS,
-    reads: &[Input::Index, Input::Sizes],
     run,
 };
 

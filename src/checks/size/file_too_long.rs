@@ -1,5 +1,5 @@
 use crate::checks::fix::Fix;
-use crate::checks::{Check, Finding, Input};
+use crate::checks::{Check, Finding};
 use crate::loader::document::Document;
 use crate::loader::kind::DocumentKind;
 use crate::loader::targets::Target;
@@ -23,7 +23,6 @@ pub const CHECK: Check = Check {
     good: "//- .claude-md-lsp.toml\nmax-lines = 2\n//- CLAUDE.md\nBe brief.\n\
            //- .claude/rules/api.md\n---\npaths: \"/api/**\"\n---\nKeep handlers small.\n//- api/users.ts\n",
     kinds: &[DocumentKind::Instructions, DocumentKind::ImportedProse],
-    reads: &[Input::ImportedText],
     run,
 };
 

@@ -24,7 +24,6 @@ pub const CHECK: Check = Check {
         DocumentKind::MemoryTopic,
         DocumentKind::Misplaced,
     ],
-    reads: &[],
     run,
 };
 

@@ -21,7 +21,6 @@ pub const CHECK: Check = Check {
         DocumentKind::ImportedCode,
         DocumentKind::MemoryIndex,
     ],
-    reads: &[],
     run,
 };
 

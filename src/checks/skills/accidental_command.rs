@@ -21,7 +21,6 @@ pub const CHECK: Check = Check {
     bad: "//- .claude/commands/teach.md\nExplain that `` !`date` `` puts the date into a prompt.\n",
     good: "//- .claude/commands/teach.md\nExplain that `` \\!`date` `` puts the date into a prompt.\n",
     kinds: kinds::INVOKED,
-    reads: &[],
     run,
 };
 

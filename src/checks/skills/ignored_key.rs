@@ -22,7 +22,6 @@ pub const CHECK: Check = Check {
     bad: "//- .claude/agents/review.md\n---\nname: reviewer\ndescription: Reviews a change.\nallowed-tools: Read\n---\n",
     good: "//- .claude/agents/review.md\n---\nname: reviewer\ndescription: Reviews a change.\ntools: Read\n---\n",
     kinds: kinds::OFFERS,
-    reads: &[],
     run,
 };
 

@@ -1,4 +1,4 @@
-use crate::checks::{Check, Finding, Input};
+use crate::checks::{Check, Finding};
 use crate::loader::document::Document;
 use crate::loader::kind::DocumentKind;
 use crate::release::LISTING_FRACTION_KEY;
@@ -16,7 +16,6 @@ pub const CHECK: Check = Check {
           //- .claude/skills/deploy/SKILL.md\n---\ndescription: Deploys the app.\n---\n",
     good: "//- .claude/skills/deploy/SKILL.md\n---\ndescription: Deploys the app.\n---\n",
     kinds: &[DocumentKind::Skill, DocumentKind::Command],
-    reads: &[Input::Offers],
     run,
 };
 

@@ -16,7 +16,6 @@ pub const CHECK: Check = Check {
     bad: "//- .claude/skills/deploy/SKILL.md\n# Deploy\n",
     good: "//- .claude/skills/deploy/SKILL.md\n---\ndescription: Deploys the app. Use it after a merge.\n---\n# Deploy\n",
     kinds: &[DocumentKind::Skill, DocumentKind::Subagent],
-    reads: &[],
     run,
 };
 

@@ -1,4 +1,4 @@
-use crate::checks::{Check, Finding, Input, kinds};
+use crate::checks::{Check, Finding, kinds};
 use crate::loader::document::Document;
 use crate::loader::offers::{Absence, OfferKind};
 use crate::loader::visit::Scope;
@@ -17,7 +17,6 @@ pub const CHECK: Check = Check {
     good: "//- .claude/skills/deploy/SKILL.md\n---\ndescription: Deploys the app.\n---\n\
            //- .claude/commands/deploy-legacy.md\nDeploy the old way.\n",
     kinds: kinds::OFFERS,
-    reads: &[Input::Offers],
     run,
 };
 

@@ -19,7 +19,6 @@ pub const CHECK: Check = Check {
     bad: "//- .claude/commands/fix.md\nFix issue $1.\n",
     good: "//- .claude/commands/fix.md\nFix issue $ARGUMENTS[0].\n",
     kinds: kinds::INVOKED,
-    reads: &[],
     run,
 };
 

@@ -18,7 +18,6 @@ pub const CHECK: Check = Check {
     bad: "//- .claude/skills/triage/SKILL.md\n---\ndescription: Sorts the reports in #bugs by urgency.\n---\n",
     good: "//- .claude/skills/triage/SKILL.md\n---\ndescription: \"Sorts the reports in #bugs by urgency.\"\n---\n",
     kinds: kinds::OFFERS,
-    reads: &[],
     run,
 };
 

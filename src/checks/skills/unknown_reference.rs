@@ -1,5 +1,5 @@
 use crate::checks::fix::{Fix, Goal};
-use crate::checks::{Check, Finding, Input, kinds};
+use crate::checks::{Check, Finding, kinds};
 use crate::intent::{nearest, other_tools};
 use crate::loader::document::Document;
 use crate::loader::offers::names::letters_of;
@@ -23,7 +23,6 @@ pub const CHECK: Check = Check {
     bad: "//- .claude/agents/review.md\n---\nname: reviewer\ndescription: Reviews a change.\ntools: Read, grep\n---\n",
     good: "//- .claude/agents/review.md\n---\nname: reviewer\ndescription: Reviews a change.\ntools: Read, Grep\n---\n",
     kinds: kinds::OFFERS,
-    reads: &[Input::Offers],
     run,
 };
 

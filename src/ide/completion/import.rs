@@ -7,7 +7,7 @@ use crate::loader::document::Document;
 use crate::release;
 use crate::syntax::limits::PATH_BYTES;
 use crate::syntax::{Edit, Span, imports, is_space, lines};
-use crate::workspace::disk::NodeKind;
+use crate::workspace::source::NodeKind;
 use crate::workspace::{git, secrets};
 
 pub fn complete(document: &Document<'_>, offset: usize) -> Option<Vec<Item>> {

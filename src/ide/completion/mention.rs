@@ -7,7 +7,7 @@ use crate::loader::document::Document;
 use crate::release::SKILL_FOLDER_PLACEHOLDER;
 use crate::syntax::references::{Form, Reference, prompts};
 use crate::syntax::{Edit, Span, is_space, lines};
-use crate::workspace::disk::NodeKind;
+use crate::workspace::source::NodeKind;
 use crate::workspace::{git, secrets};
 
 /// The path as far as it is typed.

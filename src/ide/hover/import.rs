@@ -13,7 +13,8 @@ use crate::loader::visit::Visit;
 use crate::release;
 use crate::syntax::wording::{longest_backticks, printable};
 use crate::syntax::{Span, credentials, lines};
-use crate::workspace::disk::{Node, NodeKind};
+use crate::workspace::source::Node;
+use crate::workspace::source::NodeKind;
 use crate::workspace::{paths, secrets};
 
 const PREVIEW_LINES: usize = 8;

@@ -9,7 +9,7 @@ use super::readings::Reading;
 use crate::loader::references::resolve::Resolution;
 use crate::loader::targets::Target;
 use crate::syntax::references::{Form, Reference};
-use crate::workspace::disk::NodeKind;
+use crate::workspace::source::NodeKind;
 
 pub struct Unresolved {
     /// Where there is no file.

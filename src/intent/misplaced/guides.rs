@@ -10,6 +10,7 @@ use crate::loader::model::Model;
 use crate::release::{DOT_CLAUDE, LOCAL_SETTINGS, SETTINGS, SKILL_MD, SKILLS};
 use crate::syntax::Source;
 use crate::workspace::paths;
+use crate::workspace::reads::{self, Read};
 use crate::workspace::tree::Tree;
 
 /// In `.claude`, the folders whose files can tell Claude to read another.
@@ -27,6 +28,7 @@ pub fn is_named(document: &Document<'_>) -> bool {
     let Some(key) = file_names(name).last() else { return false };
     let whole = if name.eq_ignore_ascii_case(SKILL_MD) { format!("{folder}/{name}") } else { name.to_owned() };
     let is_whole = whole.to_lowercase() == key;
+    reads::note(|| Some(Read::Word(key.clone())));
     let namers = document.model.memo(dot_claude, || namers(document.model, dot_claude));
     let mut files = namers.0.get(&key).into_iter().flatten();
     files.any(|(file, source)| **file != *document.real && (is_whole || source.text.contains(&whole)))

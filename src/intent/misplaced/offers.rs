@@ -6,8 +6,8 @@ use super::{Misplaced, Mistake, TEXT_EXTENSIONS, lookalikes};
 use crate::release::{AGENTS, COMMANDS, PLUGIN_FOLDER, SKILL_MD, SKILLS};
 use crate::syntax::Source;
 use crate::syntax::frontmatter::key_line;
-use crate::workspace::disk::NodeKind;
 use crate::workspace::paths;
+use crate::workspace::source::NodeKind;
 use crate::workspace::tree::Tree;
 
 /// The folder that is meant by a name such as `Skills` or `agent`.

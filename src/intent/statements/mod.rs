@@ -56,8 +56,7 @@ const PACKAGE_MANAGER: u64 = 0;
 const INDENTATION: u64 = 1;
 
 pub fn of(source: &Source) -> &[Statement] {
-    let found = source.derived.get_or_init(|| Box::new(find(&source.text, &source.markdown().paragraphs)));
-    found.downcast_ref::<Box<[Statement]>>().map_or(&[], |statements| statements)
+    source.derived::<Box<[Statement]>>(|source| find(&source.text, &source.markdown().paragraphs))
 }
 
 /// Those of its [`Document::prose`].

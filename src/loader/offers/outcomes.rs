@@ -16,8 +16,8 @@ use crate::loader::delivery::When;
 use crate::loader::visit::{Scope, Skip};
 use crate::release::{BUILT_IN_SKILLS, MAX_SKILL_BYTES};
 use crate::syntax::Source;
-use crate::workspace::disk::{NodeKind, Unreadable};
 use crate::workspace::paths;
+use crate::workspace::source::{NodeKind, Unreadable};
 
 impl Loader {
     /// One offer for each place, in the same order.

@@ -12,7 +12,8 @@ use crate::loader::Loader;
 use crate::loader::visit::Scope;
 use crate::release::{AGENTS, COMMANDS, DOT_CLAUDE, SKILL_MD, SKILLS};
 use crate::syntax::limits::OFFER_ENTRIES;
-use crate::workspace::disk::{Node, NodeKind};
+use crate::workspace::source::Node;
+use crate::workspace::source::NodeKind;
 use crate::workspace::tree::Tree;
 use crate::workspace::{git, paths};
 

@@ -3,9 +3,9 @@
 use std::path::{Path, PathBuf};
 
 use super::resolve::Resolution;
-use crate::workspace::disk::NodeKind;
 use crate::workspace::paths;
 use crate::workspace::project::Project;
+use crate::workspace::source::NodeKind;
 
 pub struct DeadLink {
     /// As the link spells it.
@@ -16,7 +16,7 @@ pub struct DeadLink {
 /// The dead link that `path` is, or that stands for a folder above it.
 pub fn on_way_to(project: &Project, path: &Path) -> Option<DeadLink> {
     let link = path.ancestors().find_map(|it| project.tree.node(it)).filter(|it| it.kind == NodeKind::Dangling)?;
-    let written = project.tree.read_link(&link.real)?;
+    let written = project.tree.cache.read_link(&link.real)?;
     Some(DeadLink { target: judge(project, &link.real, &written), written })
 }
 
@@ -81,10 +81,11 @@ See [style](.claude/rules/style.md) and [tests](shared/tests.md).
     #[test]
     fn a_target_that_a_full_checkout_has() {
         check(
-            r"
+            r#"
 //- .gitignore
 generated
 //- .gitmodules
+[submodule "rules"]
 path = vendor/rules
 //- CLAUDE.md
 See [style](.claude/rules/style.md).
@@ -92,7 +93,7 @@ See [style](.claude/rules/style.md).
 @api.md
 //- .claude/rules/style.md -> ../../vendor/rules/style.md
 //- api.md -> generated/api.md
-",
+"#,
             expect![[""]],
         );
     }

@@ -15,8 +15,10 @@ use crate::checks::check_all;
 use crate::checks::fix::{Applicability, Fix, Goal};
 use crate::fixture::{Fixture, seeded};
 use crate::loader::model::Model;
-use crate::refactor::{fix_all::fix_all, write};
+use crate::refactor::fix_all::fix_all;
+use crate::refactor::write;
 use crate::syntax::Edit;
+use crate::workspace::cache::FileCache;
 use crate::workspace::change::Change;
 use crate::workspace::paths;
 use crate::workspace::project::Project;
@@ -102,7 +104,8 @@ struct Observed {
 
 fn observe(fixture: &Fixture) -> Observed {
     let (root, environment) = (&fixture.model.project().root, &fixture.model.project().environment);
-    let model = Model::whole(Project::open(root, Tree::new(Arc::default()), environment.clone()).indexed());
+    let model =
+        Model::whole(Project::open(root, Tree::new(Arc::new(FileCache::of_disk(None))), environment.clone()).indexed());
     let given = READ.map(|name| {
         let on_read = model.loader.on_read(&root.join(name));
         let sources = model.launch().iter().chain(&on_read).filter_map(|visit| visit.source());

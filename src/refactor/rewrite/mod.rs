@@ -13,6 +13,7 @@ use crate::loader::references::resolve::{Resolution, Resolver};
 use crate::syntax::Edit;
 use crate::syntax::references::{Reference, Role};
 use crate::workspace::paths;
+use crate::workspace::tree::Tree;
 
 /// Whether its text may be edited. What looks like a link in source code is code.
 pub fn is_rewritable(document: &Document<'_>) -> bool {
@@ -41,7 +42,9 @@ pub fn follow(after: &Resolver<'_>, reference: &Reference) -> Option<Edit> {
     // One that is written from a folder further on may stay so.
     let is_direct = document.expected(reference).as_ref() == Some(&old);
     let unchanged = after.find(reference).filter(|_| !is_direct).or_else(|| after.expected(reference))?;
-    if tree.real(&unchanged) == real {
+    let is_miscased = |tree: &Tree, path| tree.node(path).is_some_and(|node| node.is_miscased);
+    let gets_miscased = is_miscased(tree, &unchanged) && !is_miscased(&document.project.tree, &old);
+    if tree.real(&unchanged) == real && !gets_miscased {
         return None;
     }
 

@@ -8,7 +8,7 @@ use rustc_hash::FxHashSet;
 
 use crate::release::JsonType;
 use crate::syntax::Span;
-use crate::syntax::yaml::{Data, Node};
+use crate::syntax::yaml::{Data, YamlNode};
 
 #[derive(Debug)]
 pub struct Json {
@@ -96,9 +96,9 @@ impl Json {
     }
 
     /// `room` is how many values may yet be read, since aliases can repeat one many times.
-    pub fn from_yaml(node: &Node, locate: &dyn Fn(&Span) -> Span, room: &mut usize) -> Option<Json> {
+    pub fn from_yaml(node: &YamlNode, locate: &dyn Fn(&Span) -> Span, room: &mut usize) -> Option<Json> {
         *room = room.checked_sub(1 + node.as_text().map_or(0, str::len) / 16)?;
-        let mut read = |node: &Node| Json::from_yaml(node, locate, room);
+        let mut read = |node: &YamlNode| Json::from_yaml(node, locate, room);
         let value = match &node.data {
             Data::Text(text, _) => JsonValue::String(text.clone()),
             Data::Boolean(value) => JsonValue::Boolean(*value),
@@ -106,7 +106,7 @@ impl Json {
             Data::Nothing | Data::Tag => JsonValue::Null,
             Data::List(items) => JsonValue::Array(items.iter().map(|item| read(item)).collect::<Option<_>>()?),
             Data::Map(nodes) => {
-                let member = |pair: &[Rc<Node>]| {
+                let member = |pair: &[Rc<YamlNode>]| {
                     let name = read(&pair[0])?;
                     Some(Member { name: name.as_str()?.to_owned(), name_span: name.span, value: read(&pair[1])? })
                 };

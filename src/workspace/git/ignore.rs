@@ -1,10 +1,23 @@
-//! Git's ignore rules, compiled and matched. Nothing here touches the disk.
+//! Git's ignore rules: the one reader of their files, and their matching.
 
+use std::path::Path;
 use std::sync::Arc;
 
 use ignore::gitignore::{Gitignore, GitignoreBuilder};
 
+use super::IGNORE_FILE;
 use crate::syntax::BOM;
+use crate::workspace::source::Node;
+use crate::workspace::tree::Tree;
+
+pub fn read(tree: &Tree, file: &Node) -> Option<Arc<Gitignore>> {
+    Some(tree.read(file).ok()?.derived(|source| Arc::new(compile(source.text.lines()))).clone())
+}
+
+/// Like git, this does not follow a link.
+pub fn file_in(tree: &Tree, folder: &Path) -> Option<Node> {
+    tree.file(&folder.join(IGNORE_FILE)).filter(|file| !file.is_link)
+}
 
 /// Compiles ignore rules, to be matched against paths relative to their folder.
 pub fn compile<'a>(lines: impl IntoIterator<Item = &'a str>) -> Gitignore {

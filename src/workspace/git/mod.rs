@@ -2,6 +2,7 @@
 //! Git itself is never run.
 
 mod changeset;
+pub mod configuration;
 mod entries;
 pub mod history;
 pub mod ignore;

@@ -1,14 +1,14 @@
 //! The places that a repository's own files send `gix` to. It does not go through [`Disk`], so on Windows they are
 //! looked at first: a folder from an archive can have any `.git`.
 //!
-//! [`Disk`]: crate::workspace::disk::Disk
+//! [`Disk`]: crate::workspace::cache::Disk
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::{DOT_GIT, common_folder, own_folder};
-use crate::workspace::disk::NodeKind;
 use crate::workspace::paths;
+use crate::workspace::source::NodeKind;
 use crate::workspace::tree::Tree;
 
 /// Git follows five levels of alternates.
@@ -17,7 +17,7 @@ const MOST_OBJECT_FOLDERS: usize = 64;
 /// Whether opening the repository could connect to a share that the user has not chosen.
 pub fn may_lead_to_share(tree: &Tree, root: &Path) -> bool {
     // Not through the tree, which would then have these files watched.
-    cfg!(windows) && !are_all(&Tree::new(Arc::new(tree.disk.blank())), root, |path| tree.disk.shares.allows(path))
+    cfg!(windows) && !are_all(&Tree::new(Arc::new(tree.cache.renewed())), root, |path| tree.cache.shares.allows(path))
 }
 
 fn are_all(tree: &Tree, root: &Path, is_allowed: impl Fn(&Path) -> bool) -> bool {

@@ -21,9 +21,11 @@ use super::objects::{Gap, Objects, Unknown};
 use super::renames::Renames;
 use super::search::MOST_LEVELS;
 use crate::syntax::Source;
-use crate::workspace::disk::{Node, NodeKind, Unreadable};
+use crate::workspace::disk::Disk;
 use crate::workspace::paths;
 use crate::workspace::project::Project;
+use crate::workspace::source::Node;
+use crate::workspace::source::{Files, NodeKind, Unreadable};
 
 /// One reader of objects serves one thread at a time.
 const MOST_READERS: usize = 8;
@@ -38,18 +40,6 @@ pub struct GitRevision {
     folders: DashMap<String, Arc<Contents>, FxBuildHasher>,
     /// Why some file or folder could not be read.
     gap: OnceLock<Gap>,
-}
-
-/// What a path was at the commit. A link is not followed.
-pub enum Earlier {
-    /// Whatever is on the disk.
-    Unchanged,
-    Absent,
-    File {
-        is_executable: bool,
-    },
-    Folder,
-    Link(PathBuf),
 }
 
 enum Contents {
@@ -73,63 +63,9 @@ impl GitRevision {
         self.gap.get_or_init(|| gap);
     }
 
-    /// `path` is in a real folder, here and below.
-    pub fn look_up(&self, path: &Path) -> Earlier {
-        let Some(contents) = self.contents_at(paths::parent(path)) else { return Earlier::Unchanged };
-        let Contents::Committed(entries) = &*contents else { return Earlier::Unchanged };
-        let Some(entry) = entries.get(paths::name(path)) else {
-            return if self.is_unversioned(path) { Earlier::Unchanged } else { Earlier::Absent };
-        };
-        if self.is_left_out(path) {
-            return Earlier::Absent;
-        }
-        match entry.kind {
-            EntryKind::Tree | EntryKind::Commit => Earlier::Folder,
-            EntryKind::Blob => Earlier::File { is_executable: false },
-            EntryKind::BlobExecutable => Earlier::File { is_executable: true },
-            EntryKind::Link => self.link(path, *entry),
-        }
-    }
-
-    /// The sorted names in a real folder.
-    pub fn list(&self, folder: &Path) -> Arc<[String]> {
-        let today = self.present.tree.list(folder);
-        let Some(contents) = self.contents_at(folder) else { return today };
-        let Contents::Committed(entries) = &*contents else { return today };
-        let committed = entries.keys().filter(|name| !self.is_left_out(&folder.join(name)));
-        let others =
-            today.iter().filter(|name| !entries.contains_key(*name) && self.is_unversioned(&folder.join(name)));
-        let mut names: Vec<String> = committed.chain(others).cloned().collect();
-        names.sort_unstable();
-        names.into()
-    }
-
-    /// A file that has not changed shares its parsed text with the present.
-    pub fn read(&self, real: &Path) -> Result<Arc<Source>, Unreadable> {
-        let node = self.present.tree.file(real).ok_or(Unreadable::Failed(ErrorKind::NotFound));
-        let today = node.clone().and_then(|node| self.present.tree.read(&node));
-        let Some(entry) = self.entry(real) else { return today };
-        let blob = self.objects().blob(entry.id);
-        if let (Ok(Some(bytes)), Ok(source)) = (&blob, &today)
-            && source.text.as_bytes() == bytes.as_slice()
-        {
-            return today;
-        }
-        if let Ok(node) = node
-            && self.is_checkout_of(entry, real, &node)
-        {
-            return self.present.tree.disk.read(&node);
-        }
-        match self.noting_gap(blob) {
-            Ok(Some(bytes)) => Ok(Arc::new(Source::from_bytes(&bytes))),
-            Ok(None) => Err(Unreadable::TooLarge),
-            Err(Unknown) => Err(Unreadable::Failed(ErrorKind::NotFound)),
-        }
-    }
-
     /// Whether the commit has this file, or a file in this folder.
     pub fn tracks(&self, path: &Path) -> bool {
-        *path == *self.present.root || self.entry(path).is_some()
+        *path == *self.present.root || self.committed(path).is_some()
     }
 
     /// For those of the present's `files` that took most of their text from one of the commit's `candidates`, that one.
@@ -137,7 +73,7 @@ impl GitRevision {
         let (root, tree) = (&self.present.root, &self.present.tree);
         let mut changeset = Changeset::default();
         for path in candidates {
-            let Some(entry) = self.entry(path).filter(Entry::is_file) else { continue };
+            let Some(entry) = self.committed(path).filter(Entry::is_file) else { continue };
             let list = if tree.has_real_file(path) { &mut changeset.changed } else { &mut changeset.deleted };
             list.push(File { path: self.present.show(path), content: Content::Blob(entry.id) });
         }
@@ -162,7 +98,7 @@ impl GitRevision {
     /// Whether the commit has a path that a sparse checkout would leave out, though it may be gone today.
     pub fn hides(&self, path: &Path) -> bool {
         let mut above = path.ancestors().take_while(|it| self.present.contains(it));
-        self.present.is_left_out(path) || (above.any(|it| self.is_left_out(it)) && self.entry(path).is_some())
+        self.present.is_left_out(path) || (above.any(|it| self.is_left_out(it)) && self.committed(path).is_some())
     }
 
     /// Whether something that the commit lacks is there today, and git would not commit it.
@@ -183,15 +119,9 @@ impl GitRevision {
         names.iter().any(|name| self.is_unversioned(&path.join(name)))
     }
 
-    fn link(&self, path: &Path, entry: Entry) -> Earlier {
-        let Ok(Some(target)) = self.noting_gap(self.objects().blob(entry.id)) else { return Earlier::Absent };
-        let target = String::from_utf8_lossy(&target);
-        // Where git cannot make links, it checks one out as a file that holds the target's name.
-        let tree = &self.present.tree;
-        if tree.file(path).is_some_and(|node| !node.is_link) && tree.source(path).is_some_and(|it| it.text == target) {
-            return Earlier::Unchanged;
-        }
-        Earlier::Link(target.into_owned().into())
+    fn committed_link(&self, path: &Path) -> Option<String> {
+        let entry = self.committed(path).filter(|entry| entry.kind == EntryKind::Link)?;
+        Some(String::from_utf8_lossy(&self.noting_gap(self.objects().blob(entry.id)).ok()??).into_owned())
     }
 
     /// Whether git wrote the file on the disk from this blob. They differ if it converts line ends or runs a filter.
@@ -209,7 +139,7 @@ impl GitRevision {
         staged.id == entry.id && u64::from(staged.stat.size) == metadata.len() && modified == Some(staged.stat.mtime)
     }
 
-    fn entry(&self, path: &Path) -> Option<Entry> {
+    pub fn committed(&self, path: &Path) -> Option<Entry> {
         match &*self.contents_at(paths::parent(path))? {
             Contents::Committed(entries) => entries.get(paths::name(path)).copied(),
             Contents::Foreign => None,
@@ -265,6 +195,68 @@ impl GitRevision {
 
     fn noting_gap<T>(&self, result: Result<T, Unknown>) -> Result<T, Unknown> {
         result.inspect_err(|_| self.note(self.history.objects.absence))
+    }
+}
+
+impl Files for GitRevision {
+    fn entry(&self, path: &Path) -> Option<Node> {
+        let on_disk = || Disk::default().entry(path);
+        let Some(Contents::Committed(_)) = self.contents_at(paths::parent(path)).as_deref() else { return on_disk() };
+        let Some(entry) = self.committed(path) else { return on_disk().filter(|_| self.is_unversioned(path)) };
+        if self.is_left_out(path) {
+            return None;
+        }
+        let kind = match entry.kind {
+            EntryKind::Tree | EntryKind::Commit => NodeKind::Folder,
+            EntryKind::Blob | EntryKind::BlobExecutable => NodeKind::File,
+            EntryKind::Link => {
+                // Where git cannot make links, it checks one out as a file that holds the target's name.
+                let target = self.committed_link(path)?;
+                let is_as_text = self.present.tree.source(path).is_some_and(|it| it.text == target);
+                return on_disk().filter(|it| is_as_text && !it.is_link).or(Some(Node::new(path, NodeKind::Dangling)));
+            }
+        };
+        Some(Node { lacks_execute_bit: cfg!(unix) && entry.kind == EntryKind::Blob, ..Node::new(path, kind) })
+    }
+
+    fn link_target(&self, link: &Path) -> Option<PathBuf> {
+        self.committed_link(link).map(PathBuf::from).or_else(|| Disk::default().link_target(link))
+    }
+
+    fn list(&self, folder: &Path) -> Arc<[String]> {
+        let today = self.present.tree.list(folder);
+        let Some(contents) = self.contents_at(folder) else { return today };
+        let Contents::Committed(entries) = &*contents else { return today };
+        let committed = entries.keys().filter(|name| !self.is_left_out(&folder.join(name)));
+        let others =
+            today.iter().filter(|name| !entries.contains_key(*name) && self.is_unversioned(&folder.join(name)));
+        let mut names: Vec<String> = committed.chain(others).cloned().collect();
+        names.sort_unstable();
+        names.into()
+    }
+
+    /// A file that has not changed shares its parsed text with the present.
+    fn read(&self, file: &Node) -> Result<Arc<Source>, Unreadable> {
+        let real = &*file.real;
+        let node = self.present.tree.file(real).ok_or(Unreadable::Failed(ErrorKind::NotFound));
+        let today = node.clone().and_then(|node| self.present.tree.read(&node));
+        let Some(entry) = self.committed(real) else { return today };
+        let blob = self.objects().blob(entry.id);
+        if let (Ok(Some(bytes)), Ok(source)) = (&blob, &today)
+            && source.text.as_bytes() == bytes.as_slice()
+        {
+            return today;
+        }
+        if let Ok(node) = node
+            && self.is_checkout_of(entry, real, &node)
+        {
+            return self.present.tree.cache.read(&node);
+        }
+        match self.noting_gap(blob) {
+            Ok(Some(bytes)) => Ok(Arc::new(Source::from_bytes(&bytes))),
+            Ok(None) => Err(Unreadable::TooLarge),
+            Err(Unknown) => Err(Unreadable::Failed(ErrorKind::NotFound)),
+        }
     }
 }
 

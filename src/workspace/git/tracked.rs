@@ -11,7 +11,7 @@ use tracing::debug;
 
 use super::entries::{self, Entry};
 use super::repository;
-use crate::workspace::disk::Stamp;
+use crate::workspace::source::Stamp;
 use crate::workspace::tree::Tree;
 
 const INDEX_FILE: &str = "index";
@@ -167,9 +167,12 @@ fn hash(fact: Fact, path: &[u8]) -> u64 {
 #[cfg(test)]
 mod tests {
     use std::process::Command;
+    use std::sync::Arc;
 
-    use super::super::entries;
     use crate::fixture::Fixture;
+    use crate::workspace::cache::FileCache;
+    use crate::workspace::git::entries;
+    use crate::workspace::tree::Tree;
 
     #[test]
     fn the_execute_bit_in_a_small_and_a_large_index() {
@@ -180,7 +183,7 @@ mod tests {
             git.current_dir(&project.root).env_clear().env("PATH", std::env::var_os("PATH").unwrap());
             assert!(git.args(command.split(' ')).output().unwrap().status.success());
         }
-        let tree = crate::workspace::tree::Tree::new(Default::default());
+        let tree = Tree::new(Arc::new(FileCache::of_disk(None)));
         let project = crate::workspace::project::Project::open(&project.root, tree, project.environment.clone());
         let lacks = |name| project.is_tracked_without_execute_bit(&project.root.join(name));
         assert_eq!(["set.sh", "plain.sh", "untracked.sh"].map(lacks), [false, true, false]);

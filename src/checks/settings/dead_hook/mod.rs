@@ -26,7 +26,6 @@ pub const CHECK: Check = Check {
     good: "//- .claude/settings.json\n{ \"hooks\": { \"PreToolUse\": [{ \"matcher\": \"Bash\", \"hooks\": [\n  \
            { \"type\": \"command\", \"command\": \"npm test\", \"if\": \"Bash(git push*)\" }\n] }] } }\n",
     kinds: kinds::SETTINGS,
-    reads: &[],
     run,
 };
 
