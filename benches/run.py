@@ -84,21 +84,31 @@ def since(roots: list[Path], rounds: int) -> None:
         row(label(root), ms(plain), f"{new / plain:.2f}", f"{effect / plain:.2f}")
 
 
-def typing(server: Server) -> list[float]:
-    """A sentence, a key every 50 ms, with a heading that rumdl objects to so that both have something to say."""
+def sentence(length: int) -> str:
+    """With a heading that rumdl objects to, so that both have something to say."""
+    return f"#Typed {'x' * length}\n"
+
+
+def faults(length: int) -> str:
+    return f"\n@docs/gone{'x' * length}.md\n\nSee [this](docs/lost{'x' * length}.md).\n\n{sentence(length)}"
+
+
+def typing(server: Server, typed: Callable[[int], str] = sentence) -> list[float]:
+    """A key every 50 ms."""
     seconds = []
     for length in range(12):
-        seconds.append(server.edit(f"{ROOT_FILE}#Typed {'x' * length}\n"))
+        seconds.append(server.edit(ROOT_FILE + typed(length)))
         assert server.diagnostics
         time.sleep(0.05)
     return seconds
 
 
 def latency(roots: list[Path], rounds: int) -> None:
-    head("Tree", "First diagnostics", "÷ rumdl", "Edit while indexing", "Edit", "÷ rumdl")
+    head("Tree", "First diagnostics", "÷ rumdl", "Edit while indexing", "Edit", "÷ rumdl", "With faults ÷ rumdl")
     for root in roots:
         firsts: dict[str, list[float]] = {OURS: [], RUMDL: []}
         edits: dict[str, list[float]] = {OURS: [], RUMDL: []}
+        broken: dict[str, list[float]] = {OURS: [], RUMDL: []}
         early: list[float] = []
         for _ in range(rounds):
             for command in ([OURS], [RUMDL, "server"]):
@@ -107,10 +117,10 @@ def latency(roots: list[Path], rounds: int) -> None:
                 early += typing(server)[:3] if command[0] == OURS else []
                 server.settle() if command[0] == OURS else time.sleep(0.5)
                 edits[command[0]] += typing(server)
+                broken[command[0]] += typing(server, faults)
                 server.stop()
-        first, edit = median(firsts[OURS]), median(edits[OURS])
-        ratios = [f"{first / median(firsts[RUMDL]):.2f}", f"{edit / median(edits[RUMDL]):.2f}"]
-        row(label(root), ms(first), ratios[0], ms(median(early)), ms(edit), ratios[1])
+        ratios = [f"{median(it[OURS]) / median(it[RUMDL]):.2f}" for it in (firsts, edits, broken)]
+        row(label(root), ms(median(firsts[OURS])), ratios[0], ms(median(early)), ms(median(edits[OURS])), *ratios[1:])
 
 
 def session(roots: list[Path], rounds: int) -> None:

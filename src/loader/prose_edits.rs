@@ -10,8 +10,9 @@ use super::model::Model;
 use super::offers::{Offer, description};
 use super::visit::{Entry, Visit};
 use crate::release::MAX_SKILL_BYTES;
-use crate::syntax::Source;
+use crate::syntax::imports::Import;
 use crate::syntax::suppressions::MARKER;
+use crate::syntax::{Source, Span};
 use crate::workspace::paths;
 use crate::workspace::project::Project;
 
@@ -25,10 +26,12 @@ impl Model {
         }
         for real in project.tree.differences(before)? {
             let (old, new) = (before.source(real)?, project.tree.source(real)?);
-            if old.text != new.text && (self.loader.agents.compares_text() || !is_prose_edit(real, &old, &new)) {
+            if old.text != new.text && (self.loader.agents.compares_text() || !self.is_prose_edit(real, &old, &new)) {
                 return None;
             }
-            edited.insert(real.as_os_str(), (old, new));
+            let spans = |source| self.followed(real, source).map(|import| import.span.clone());
+            let moved: FxHashMap<Span, Span> = spans(&old).zip(spans(&new)).collect();
+            edited.insert(real.as_os_str(), (moved, new));
         }
         let (mut loader, mut scoped) = (self.loader.clone(), self.scoped().to_vec());
         loader.project = project.clone();
@@ -39,12 +42,9 @@ impl Model {
                 visit.outcome = Ok(new.clone());
             }
             if let Some((importer, span)) = &mut visit.via
-                && let Some((old, new)) = edited.get(importer.as_os_str())
+                && let Some((moved, _)) = edited.get(importer.as_os_str())
             {
-                // Imports are nearly in the order of the text; where they are not, the slow way is taken.
-                let imports = &old.markdown().imports;
-                let at = imports.binary_search_by_key(&(span.start, span.end), |it| (it.span.start, it.span.end));
-                *span = new.markdown().imports[at.ok()?].span.clone();
+                *span = moved.get(span)?.clone();
             }
         }
         Some((loader, scoped))
@@ -83,25 +83,31 @@ impl Model {
             let is_instructions =
                 self.loading(real).is_some_and(|it| matches!(it.entry, Entry::ClaudeMd | Entry::Rule));
             let is_plain = is_instructions && self.placement(real).is_none();
-            return is_plain && is_prose_edit(real, old, new) && !self.may_change_budget_verdict(real, old, new);
+            return is_plain && self.is_prose_edit(real, old, new) && !self.may_change_budget_verdict(real, old, new);
         }
         let is_listed_alike = |offer: &Offer| offer.stand_in() == description::stand_in(offer.kind, new);
         self.offer_of(real).is_some_and(is_listed_alike)
             && has_same_frontmatter(old, new)
             && new.text.len() <= MAX_SKILL_BYTES
     }
+
+    /// Whether two texts of one file load at the same times, and import the same files.
+    fn is_prose_edit(&self, real: &Path, old: &Source, new: &Source) -> bool {
+        let imported = |source| self.followed(real, source).map(|import| &import.path);
+        paths::name(real).ends_with(".md")
+            && old.prescan().is_empty == new.prescan().is_empty
+            && has_same_frontmatter(old, new)
+            && imported(old).eq(imported(new))
+    }
+
+    /// An import that leads nowhere, as it does while it is typed, changes nothing that loads.
+    fn followed<'a>(&'a self, real: &'a Path, source: &'a Source) -> impl Iterator<Item = &'a Import> {
+        source.imports().iter().filter(move |import| self.loader.resolve(real, &import.path).is_some())
+    }
 }
 
-fn is_prose_edit(real: &Path, old: &Source, new: &Source) -> bool {
-    paths::name(real).ends_with(".md") && loads_the_same(old, new)
-}
-
-/// Whether two texts of one file load at the same times, and import the same files.
-fn loads_the_same(old: &Source, new: &Source) -> bool {
-    let (before, after) = (old.markdown(), new.markdown());
-    old.prescan().is_empty == new.prescan().is_empty
-        && has_same_frontmatter(old, new)
-        && before.imports.iter().map(|it| &it.path).eq(after.imports.iter().map(|it| &it.path))
+fn has_same_frontmatter(old: &Source, new: &Source) -> bool {
+    old.text[..old.markdown().body_start()] == new.text[..new.markdown().body_start()]
 }
 
 #[cfg(test)]
@@ -119,6 +125,7 @@ mod tests {
         let whole = Fixture::new(&tree).model;
         for (name, text, is_reused) in [
             ("CLAUDE.md", "Read\nthis: @a.md\n", true),
+            ("CLAUDE.md", "@gone.md @a.md\n", true),
             ("a.md", "More.\n", true),
             (".claude/rules/r.md", &format!("{rule}See @../../b.md\n"), true),
             (".claude/rules/r.md", "@../../b.md\n", false),
@@ -134,8 +141,4 @@ mod tests {
             assert_eq!(visits(Some(whole.clone())), visits(None));
         }
     }
-}
-
-fn has_same_frontmatter(old: &Source, new: &Source) -> bool {
-    old.text[..old.markdown().body_start()] == new.text[..new.markdown().body_start()]
 }

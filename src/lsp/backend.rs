@@ -18,7 +18,6 @@ use super::connection::Connection;
 use super::convert::{self, SOURCE};
 use super::documents::Documents;
 use super::editor_process;
-use super::first_check;
 use super::notices;
 use super::question::{Question, WaitForIndex};
 use super::requests;
@@ -106,7 +105,6 @@ impl LanguageServer for Backend {
                 documents: Documents::default(),
                 client,
                 walk: Mutex::default(),
-                quick_to_check: Mutex::default(),
             })
         });
         Ok(InitializeResult {
@@ -132,8 +130,7 @@ impl LanguageServer for Backend {
         let TextDocumentItem { uri, version, text, .. } = params.text_document;
         if let Some((connection, name)) = self.named(&uri) {
             let text = connection.documents.open(&name, uri, version, &text);
-            connection.session.set_text(&name, text, version);
-            first_check::on_open(connection, name, version);
+            set_text(&connection.session, name, text, version);
         }
     }
 
@@ -143,9 +140,7 @@ impl LanguageServer for Backend {
             && let Some(text) =
                 connection.documents.change(&name, version, params.content_changes, connection.client.encoding)
         {
-            let bytes = text.len();
-            connection.session.set_text(&name, text, version);
-            first_check::on_edit(connection, name, version, bytes);
+            set_text(&connection.session, name, text, version);
         }
     }
 
@@ -275,4 +270,11 @@ impl LanguageServer for Backend {
             }
         }
     }
+}
+
+/// The text is taken at once, so that edits keep their order. Its check runs beside the protocol.
+fn set_text(session: &Arc<Session>, name: PathBuf, text: String, version: i32) {
+    session.set_text(&name, text, version);
+    let session = session.clone();
+    tokio::task::spawn_blocking(move || session.check(&name, version));
 }

@@ -1,6 +1,5 @@
 //! What the handlers share about one client.
 
-use std::path::PathBuf;
 use std::sync::Arc;
 
 use parking_lot::Mutex;
@@ -18,6 +17,4 @@ pub struct Connection {
     pub client: Capabilities,
     /// The last walk that the client was told of, and may cancel.
     pub walk: Mutex<Option<(ProgressToken, Arc<Progress>)>>,
-    /// The file that was checked last, if that took next to no time.
-    pub quick_to_check: Mutex<Option<PathBuf>>,
 }

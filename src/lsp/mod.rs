@@ -8,7 +8,6 @@ mod connection;
 mod convert;
 mod documents;
 mod editor_process;
-mod first_check;
 mod guard;
 mod notices;
 mod plain_text;

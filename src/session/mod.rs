@@ -113,10 +113,10 @@ impl Session {
     }
 
     /// Publishes what can be said about one buffer right now. It never waits for the index.
-    /// Returns false, having done nothing, if a newer version has come.
-    pub fn check(&self, name: &Path, version: i32) -> bool {
+    /// It does nothing if a newer version has come.
+    pub fn check(&self, name: &Path, version: i32) {
         let state = self.state();
-        let Some(buffer) = state.buffers.get(name).filter(|it| it.version == version).cloned() else { return false };
+        let Some(buffer) = state.buffers.get(name).filter(|it| it.version == version).cloned() else { return };
         let (root, tree) = (buffer.location.root.to_path_buf(), state.tree.clone());
         let (index, whole) = state.projects.get(&root).cloned().unzip();
         drop(state);
@@ -125,7 +125,6 @@ impl Session {
         let model = Model::around(project, [name], whole);
         let report = publish::report_for(&model, name, &buffer);
         self.send(Event::FirstChecked(report, buffer.edited));
-        true
     }
 
     /// The text of a buffer and the spans of its published diagnostics, unless a refresh may yet change them.
