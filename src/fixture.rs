@@ -5,19 +5,19 @@ use std::sync::Arc;
 
 use crate::checks::fix::Applicability;
 use crate::checks::{check_all, explanation};
+use crate::files::cache::FileCache;
+use crate::files::change::Change;
+use crate::files::disk::Disk;
+use crate::files::paths;
+use crate::files::spelling::Matching;
+use crate::files::tree::Tree;
 use crate::intent::misplaced;
-use crate::loader::document::Document;
-use crate::loader::model::Model;
+use crate::model::Model;
+use crate::model::document::Document;
+use crate::project::Project;
+use crate::project::environment::{Environment, Personal};
 use crate::refactor::proof::{Proposal, Prover};
 use crate::refactor::{fix_all, write};
-use crate::workspace::cache::FileCache;
-use crate::workspace::change::{self, Change};
-use crate::workspace::disk::Disk;
-use crate::workspace::environment::{Environment, Personal};
-use crate::workspace::paths;
-use crate::workspace::project::Project;
-use crate::workspace::spelling::Matching;
-use crate::workspace::tree::Tree;
 
 const ONLY_COMMITTED: &str = " (only in the last commit)";
 const UNCOMMITTED: &str = " (not yet committed)";
@@ -39,7 +39,8 @@ impl Fixture {
     pub fn on(text: &str, matching: Matching) -> Fixture {
         let scratch = tempfile::tempdir().unwrap();
         let top = dunce::canonicalize(scratch.path()).unwrap();
-        let (root, home) = (top.join("repo"), top.join("home"));
+        let root = top.join("repo");
+        let home = top.join("home");
         std::fs::create_dir_all(root.join(".git")).unwrap();
         let mut cursor = (PathBuf::new(), 0);
         commit_if_asked(&root, &home, text);
@@ -82,7 +83,7 @@ impl Fixture {
 
     /// The files that these changes touch, afterwards.
     pub fn applied(&self, changes: &[Change]) -> String {
-        self.changed(&change::try_on(self.model.project(), &changes.iter().collect::<Vec<_>>()).unwrap(), changes)
+        self.changed(&self.model.project().after(&changes.iter().collect::<Vec<_>>()).unwrap(), changes)
     }
 }
 
@@ -156,10 +157,11 @@ pub fn diagnose(fixture: &Fixture) -> String {
     let mut reports = check_all(&fixture.model, |_| true);
     crate::refactor::advice::add(&fixture.model, &mut reports);
     for report in reports {
-        let index = crate::syntax::lines::LineIndex::new(report.text());
+        let index = crate::text::lines::LineIndex::new(report.text());
         for it in &report.diagnostics {
             let (path, (line, _)) = (fixture.show(&report.path), index.line_and_column(it.span.start));
-            let (marked, level) = (&report.text()[it.span.clone()], it.level.name());
+            let marked = &report.text()[it.span.clone()];
+            let level = it.level.name();
             output += &format!("{path}:{line} «{marked}» {level}[{}]: {}\n", it.code, it.message);
             for fix in &it.fixes {
                 if prover.passes(Proposal { holder: &report.path, fix, mends: Some(it.code) }) {

@@ -4,12 +4,16 @@
 
 mod checks;
 mod cli;
+mod files;
 #[cfg(test)]
 mod fixture;
+mod git;
+mod glob;
 mod ide;
 mod intent;
-mod loader;
 mod lsp;
+mod model;
+mod project;
 #[cfg(fuzzing)]
 pub mod properties;
 #[cfg(all(test, not(fuzzing)))]
@@ -18,9 +22,10 @@ mod properties;
 mod recorded_text;
 mod refactor;
 mod release;
+mod report;
 mod session;
 mod syntax;
-mod workspace;
+mod text;
 
 /// Runs the program with the arguments of this process.
 pub fn run() -> std::process::ExitCode {

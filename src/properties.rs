@@ -2,17 +2,18 @@
 
 use std::sync::Arc;
 
-use crate::loader::excludes::{self, Excludes};
-use crate::loader::pattern::{self, Matcher};
+use crate::files::cache::FileCache;
+use crate::files::tree::Tree;
+use crate::glob::{self, Matcher};
+use crate::model::instructions::excludes::{self, Excludes};
+use crate::project::config::{self, Config};
+use crate::syntax::frontmatter::paths::Pattern;
 use crate::syntax::markdown::Markdown;
-use crate::syntax::paths::Pattern;
 use crate::syntax::references::Syntax;
 use crate::syntax::settings::SettingsFile;
 use crate::syntax::settings::json::Json;
-use crate::syntax::{self, Span, suppressions};
-use crate::workspace::cache::FileCache;
-use crate::workspace::config::{self, Config};
-use crate::workspace::tree::Tree;
+use crate::syntax::{self, suppressions};
+use crate::text::Span;
 
 #[track_caller]
 fn assert_inside<'a>(text: &str, spans: impl IntoIterator<Item = &'a Span>) {
@@ -88,7 +89,7 @@ pub fn settings(text: &str) {
 pub fn configuration(text: &str) {
     assert_inside(text, Config::parse(text).error.as_ref().map(|(span, _)| span));
     if let Some(edit) = config::allow_edit(text, "a.md", "broken-link") {
-        assert!(syntax::apply(text, &[edit]).is_some(), "{text:?}");
+        assert!(crate::text::apply(text, &[edit]).is_some(), "{text:?}");
     }
 }
 
@@ -99,7 +100,7 @@ pub fn patterns(text: &str) {
     let matcher = Matcher::new([&Pattern::detached(text)]);
     assert!(matcher.matches(&format!("{path}/a")) || !matcher.state_in(path).is_all);
     let is_path = path.len() < 1000 && path.split('/').all(|name| !name.is_empty() && name.trim() == name);
-    if is_path && let Some(escaped) = pattern::escape(path) {
+    if is_path && let Some(escaped) = glob::escape(path) {
         assert!(Matcher::new([&Pattern::detached(&escaped)]).matches(path), "{escaped:?} misses {path:?}");
     }
     // An absolute exclude would look at the disk.
@@ -115,7 +116,7 @@ mod tests {
 
     use super::*;
     use crate::fixture::{Fixture, seeded};
-    use crate::loader::matching::Search;
+    use crate::model::matching::PatternSearch;
 
     /// Text made of these pieces, which `·` separates.
     fn made_of(pieces: &'static str, most: usize) -> impl Strategy<Value = String> {
@@ -170,7 +171,7 @@ mod tests {
 
         #[test]
         fn plain_patterns_match_as_in_git(globs in plain_patterns(), path in paths_in_a_tree()) {
-            let git = crate::workspace::git::ignore::compile(globs.iter().map(String::as_str));
+            let git = crate::git::ignore::compile(globs.iter().map(String::as_str));
             let lower = path.to_lowercase();
             let folders = lower.match_indices('/').map(|(at, _)| (&lower[..at], true));
             let expected = folders.chain([(&*lower, false)]).any(|(it, is_folder)| git.matched(it, is_folder).is_ignore());
@@ -179,18 +180,19 @@ mod tests {
     }
 
     proptest! {
-        #![proptest_config(seeded(200))]
+            #![proptest_config(seeded(200))]
 
-        #[test]
-        fn the_index_finds_what_matching_each_file_does(
-            globs in plain_patterns(), files in prop::collection::btree_set(paths_in_a_tree(), 20),
-        ) {
-            let fixture = Fixture::new(&files.iter().map(|file| format!("//- {file}\n")).collect::<String>());
-            let (project, globs) = (fixture.model.project(), Vec::from_iter(globs.iter().map(|it| Pattern::detached(it))));
-            let search = Search::for_patterns(project, &project.root, &globs).unwrap();
-            let all = Search::for_text(project, &project.root, "*").unwrap().first(usize::MAX);
-            let expected: Vec<_> = all.into_iter().filter(|it| search.matcher.matches(&fixture.show(it))).collect();
-            prop_assert_eq!((search.count(), search.first(usize::MAX)), (expected.len(), expected));
+            #[test]
+            fn the_index_finds_what_matching_each_file_does(
+                globs in plain_patterns(), files in prop::collection::btree_set(paths_in_a_tree(), 20),
+            ) {
+                let fixture = Fixture::new(&files.iter().map(|file| format!("//- {file}\n")).collect::<String>());
+                let project = fixture.model.project();
+    let globs = Vec::from_iter(globs.iter().map(|it| Pattern::detached(it)));
+                let search = PatternSearch::for_patterns(project, &project.root, &globs).unwrap();
+                let all = PatternSearch::for_text(project, &project.root, "*").unwrap().first(usize::MAX);
+                let expected: Vec<_> = all.into_iter().filter(|it| search.matcher.matches(&fixture.show(it))).collect();
+                prop_assert_eq!((search.count(), search.first(usize::MAX)), (expected.len(), expected));
+            }
         }
-    }
 }

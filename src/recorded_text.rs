@@ -6,7 +6,7 @@ use std::path::Path;
 use serde_json::Value;
 
 use crate::fixture::Fixture;
-use crate::loader::topic_list;
+use crate::model::instructions::topic_list;
 use crate::release::{MAX_MEMORY_CHARACTERS, MAX_MEMORY_LINES, MEMORY_MD};
 use crate::syntax::Source;
 

@@ -2,9 +2,9 @@
 
 use super::Check;
 use super::settings::unused_allow;
-use crate::loader::document::Document;
+use crate::model::document::Document;
+use crate::project::config::Level;
 use crate::syntax::frontmatter::Validity;
-use crate::workspace::config::Level;
 
 /// Other checks ask git only where something went, and find the same faults without it.
 const FOUND_IN_HISTORY: [&Check; 3] =

@@ -15,17 +15,17 @@ use super::prose::conflict_marker;
 use super::size::{context_too_long, file_too_long, truncated_file};
 use super::skills::listing_over_budget;
 use super::{Diagnostic, Report};
-use crate::loader::earlier::EarlierModel;
-use crate::loader::model::Model;
+use crate::files::paths;
+use crate::git::history::History;
+use crate::git::history::merge_base::RevisionError;
+use crate::model::Model;
+use crate::model::earlier::EarlierModel;
+use crate::project::Project;
+use crate::project::config::Level;
 use crate::release::JsonType;
-use crate::syntax::lines::{self, LineIndex};
 use crate::syntax::settings::json::Json;
-use crate::syntax::{Span, trimmed};
-use crate::workspace::config::Level;
-use crate::workspace::git::history::History;
-use crate::workspace::git::merge_base::RevisionError;
-use crate::workspace::paths;
-use crate::workspace::project::Project;
+use crate::text::lines::{self, LineIndex};
+use crate::text::{Span, trimmed};
 
 /// These stand wherever a limit is crossed, which any edit moves: within one file, or among those that load together.
 const ABOUT_A_FILE: [&str; 2] = [file_too_long::CHECK.code, truncated_file::CHECK.code];
@@ -60,10 +60,10 @@ struct Mark {
 }
 
 /// What two diagnostics must share to be taken for the same one. `None` if it does not apply.
-type Likeness = fn(&Mark) -> Option<[u64; 3]>;
+type DiagnosticKey = fn(&Mark) -> Option<[u64; 3]>;
 
 /// From the surest sign to the weakest.
-const LIKENESSES: [Likeness; 7] = [
+const LIKENESSES: [DiagnosticKey; 7] = [
     |it| Some([it.marked_text, it.message, it.old_line? as u64]),
     |it| Some([it.marked_text, it.message, it.line_text]),
     |it| Some([it.marked_text, it.message, 0]),
@@ -81,7 +81,10 @@ struct OldFile {
 
 impl Baseline {
     pub fn since(project: &Project, name: &str) -> Result<Baseline, RevisionError> {
-        Ok(Baseline { history: History::up_to_merge_base(project, name)?, earlier: OnceLock::new() })
+        Ok(Baseline {
+            history: History::up_to_merge_base(&project.tree, &project.root, name)?,
+            earlier: OnceLock::new(),
+        })
     }
 
     pub fn commit_name(&self) -> String {
@@ -197,7 +200,7 @@ impl OldFile {
 }
 
 /// Removes each pair that is alike. A diagnostic whose level has risen is new.
-fn pair_off(old: &mut Vec<Mark>, new: &mut Vec<Mark>, likeness: Likeness) {
+fn pair_off(old: &mut Vec<Mark>, new: &mut Vec<Mark>, likeness: DiagnosticKey) {
     let mut waiting = FxHashMap::<_, VecDeque<&Mark>>::default();
     for mark in old.iter() {
         if let Some(key) = likeness(mark) {
@@ -287,7 +290,7 @@ fn hashed_lines(text: &str) -> Vec<u64> {
 
 /// The kind and the amount of white space do not count, so neither do line ends.
 fn hash_of_words(text: &str) -> u64 {
-    FxBuildHasher.hash_one(text.trim_start_matches(crate::syntax::BOM).split_whitespace().collect::<Vec<_>>())
+    FxBuildHasher.hash_one(text.trim_start_matches(crate::text::BOM).split_whitespace().collect::<Vec<_>>())
 }
 
 /// Counts and line numbers change with any edit. A digit in a code span is part of a name, and stays.

@@ -1,7 +1,7 @@
 //! What makes `.claude-md-lsp.toml` unusable. It is judged here because only this layer knows the diagnostic codes.
 
-use crate::syntax::{Span, wording};
-use crate::workspace::config::Config;
+use crate::project::config::Config;
+use crate::text::{Span, wording};
 
 /// Where the first fault is, and a sentence about it.
 pub fn fault(config: &Config) -> Option<(Span, String)> {

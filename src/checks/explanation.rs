@@ -1,6 +1,6 @@
 //! The explanation of each diagnostic, for `explain` and for `docs/diagnostics.md`.
 
-use crate::checks::Check;
+use super::Check;
 
 /// The files of an example, each with its heading and its text.
 pub fn files(example: &str) -> impl Iterator<Item = (&str, &str)> {
@@ -10,7 +10,9 @@ pub fn files(example: &str) -> impl Iterator<Item = (&str, &str)> {
 /// Markdown that also reads well in a terminal.
 pub fn explain(check: &Check) -> String {
     let Check { code, summary, why, .. } = check;
-    let (level, bad, good) = (check.level.name(), show_example(check.bad), show_example(check.good));
+    let level = check.level.name();
+    let bad = show_example(check.bad);
+    let good = show_example(check.good);
     format!("## {code}\n\nLevel: {level}. {summary}\n\n{why}\n\nBad:\n\n{bad}\nGood:\n\n{good}")
 }
 
@@ -35,7 +37,7 @@ mod tests {
     fn each_bad_example_has_its_fault_alone_and_each_good_one_has_none() {
         for check in CHECKS {
             let codes = |example: &str| {
-                let is_off = check.level == crate::workspace::config::Level::Off;
+                let is_off = check.level == crate::project::config::Level::Off;
                 let config = if is_off {
                     format!("//- .claude-md-lsp.toml\nchecks.{} = \"hint\"\n", check.code)
                 } else {

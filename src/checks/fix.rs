@@ -3,14 +3,14 @@
 use std::path::{Path, PathBuf};
 
 use super::Diagnostic;
-use crate::loader::delivery::When;
-use crate::loader::document::Document;
-use crate::syntax::paths::Pattern;
-use crate::syntax::wording::code;
-use crate::syntax::{Edit, Span, lines};
-use crate::workspace::change::Change;
-use crate::workspace::paths;
-use crate::workspace::project::Project;
+use crate::files::change::Change;
+use crate::files::paths;
+use crate::model::delivery::When;
+use crate::model::document::Document;
+use crate::project::Project;
+use crate::syntax::frontmatter::paths::Pattern;
+use crate::text::wording::code;
+use crate::text::{Edit, Span, lines};
 
 #[derive(Clone, Debug)]
 pub struct Fix {

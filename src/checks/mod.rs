@@ -23,16 +23,17 @@ use std::sync::Arc;
 use rayon::prelude::*;
 
 use self::fix::Fix;
+use crate::files::paths;
+use crate::files::reads::{self, Read};
 use crate::intent::statements::shared;
 use crate::intent::{misplaced, nearest};
-use crate::loader::document::Document;
-use crate::loader::kind::DocumentKind;
-use crate::loader::model::Model;
-use crate::syntax::{Source, Span, credentials, suppressions, wording};
-use crate::workspace::config::Level;
-use crate::workspace::paths;
-use crate::workspace::project::Project;
-use crate::workspace::reads::{self, Read};
+use crate::model::Model;
+use crate::model::document::Document;
+use crate::model::document::kind::DocumentKind;
+use crate::project::Project;
+use crate::project::config::Level;
+use crate::syntax::{Source, credentials, suppressions};
+use crate::text::{Span, wording};
 
 /// In the order of the reference.
 pub static CHECKS: &[&Check] = &[
@@ -123,7 +124,8 @@ impl Check {
 
 /// The sets of kinds that several checks run on.
 pub mod kinds {
-    use crate::loader::kind::DocumentKind::{self, *};
+    use crate::model::document::kind::DocumentKind;
+    use crate::model::document::kind::DocumentKind::*;
 
     pub const WITH_IMPORTS: &[DocumentKind] = &[Instructions, ImportedProse, ImportedCode];
     pub const WITH_PATHS: &[DocumentKind] = &[Instructions, ImportedProse, ImportedCode, Skill];
@@ -254,7 +256,8 @@ pub fn check(model: &Model, path: &Path) -> Option<Report> {
 
 /// Whether the configuration lets this code be reported in a file.
 pub fn is_enabled(project: &Project, path: &Path, code: &str) -> bool {
-    let (config, name) = (&project.config, paths::below(&project.root, path));
+    let config = &project.config;
+    let name = paths::below(&project.root, path);
     let is_exempt = name.is_some_and(|name| config.excludes(&name) || config.allows(&name, code));
     config.level(code) != Some(Level::Off) && !is_exempt
 }
@@ -262,7 +265,8 @@ pub fn is_enabled(project: &Project, path: &Path, code: &str) -> bool {
 /// The same as [`check`], with only some of the checks.
 pub fn check_some(model: &Model, path: &Path, is_wanted: impl Fn(&Check) -> bool) -> Option<Report> {
     let document = misplaced::open(model, path)?;
-    let (config, name) = (&model.project().config, paths::below(&model.project().root, path));
+    let config = &model.project().config;
+    let name = paths::below(&model.project().root, path);
     if name.as_ref().is_some_and(|name| config.excludes(name)) || model.is_foreign(path) {
         return None;
     }

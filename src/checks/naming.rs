@@ -2,8 +2,8 @@
 
 use std::path::Path;
 
-use crate::loader::document::Document;
-use crate::syntax::{Span, wording};
+use crate::model::document::Document;
+use crate::text::{Span, wording};
 
 impl Document<'_> {
     /// A piece of the text, quoted for a message.

@@ -6,13 +6,13 @@ use std::sync::Arc;
 use anyhow::{Context as _, bail};
 
 use crate::checks;
-use crate::syntax::lines::LineIndex;
-use crate::syntax::wording::code;
-use crate::workspace::cache::FileCache;
-use crate::workspace::environment::Environment;
-use crate::workspace::project::{self, Project};
-use crate::workspace::tree::Tree;
-use crate::workspace::{config, paths};
+use crate::files::cache::FileCache;
+use crate::files::paths;
+use crate::files::tree::Tree;
+use crate::project::environment::Environment;
+use crate::project::{self, Project, config};
+use crate::text::lines::LineIndex;
+use crate::text::wording::code;
 
 /// Where a command runs.
 pub struct Invocation {

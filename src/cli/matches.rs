@@ -7,22 +7,22 @@ use anyhow::bail;
 
 use super::invocation::Invocation;
 use super::output::{Format, defused, note, print, print_json};
-use crate::ide::coverage::Coverage;
-use crate::ide::reasons::Reason;
 use crate::intent::misplaced;
-use crate::loader::model::Model;
-use crate::syntax::wording::{code, printable};
-use crate::workspace::environment::Environment;
+use crate::model::Model;
+use crate::project::environment::Environment;
+use crate::report::coverage::Coverage;
+use crate::report::reasons::Reason;
+use crate::text::wording::{code, printable};
 
 #[derive(clap::Args)]
-pub struct Arguments {
+pub struct MatchesArguments {
     /// A rule, a CLAUDE.md, an imported file or a skill
     rule: PathBuf,
     #[arg(long, value_enum, default_value = "text")]
     format: Format,
 }
 
-pub fn run(arguments: &Arguments) -> anyhow::Result<ExitCode> {
+pub fn run(arguments: &MatchesArguments) -> anyhow::Result<ExitCode> {
     let invocation = Invocation::here(Environment::of_user())?;
     let path = invocation.existing(&arguments.rule)?;
     let name = code(arguments.rule.to_string_lossy());

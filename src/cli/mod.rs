@@ -1,27 +1,20 @@
 //! The command line: arguments, exit status and output formats.
 
-mod after_command;
-mod changes;
 mod check;
 mod context;
-mod diff;
 mod explain;
-mod formats;
 mod hook;
 mod invocation;
 mod matches;
 mod output;
-mod sections;
-mod text;
 
 use std::io::IsTerminal;
 use std::process::ExitCode;
 
 use clap::{CommandFactory, Parser, Subcommand};
 
-use self::output::note;
-use crate::syntax::wording::printable;
-use output::print;
+use self::output::{note, print};
+use crate::text::wording::printable;
 
 /// Shows what Claude Code really loads from CLAUDE.md, its imports, and the rules, skills and hooks in .claude/.
 ///
@@ -44,11 +37,11 @@ struct Arguments {
 #[derive(Subcommand)]
 enum Command {
     /// Report what does not load as it is meant to
-    Check(check::Arguments),
+    Check(check::CheckArguments),
     /// Show what loads at launch, what more for FILE, and what does not
-    Context(context::Arguments),
+    Context(context::ContextArguments),
     /// List the files that an instruction file applies to
-    Matches(matches::Arguments),
+    Matches(matches::MatchesArguments),
     /// Explain a diagnostic, or list them all
     Explain { code: Option<String> },
     /// Print a completion script for a shell

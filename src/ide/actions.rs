@@ -8,15 +8,14 @@ use similar::TextDiff;
 
 use crate::checks::fix::{Applicability, Fix};
 use crate::checks::{self, Diagnostic, Report};
-use crate::loader::document::Document;
-use crate::loader::model::Model;
-use crate::refactor::advice;
-use crate::refactor::extract::Place;
-use crate::refactor::extract::{self, Choice, Section};
+use crate::files::change::Change;
+use crate::model::Model;
+use crate::model::document::Document;
+use crate::refactor::extract::{self, ExtractChoice, ExtractScope, Section};
 use crate::refactor::proof::{Proposal, Prover};
-use crate::refactor::{allow, fix_all};
-use crate::syntax::{Edit, Source, Span, lines};
-use crate::workspace::change::Change;
+use crate::refactor::{advice, allow, fix_all};
+use crate::syntax::Source;
+use crate::text::{Edit, Span, lines};
 
 /// Each fix takes a proof, and nobody reads a longer menu.
 const MOST_DIAGNOSTICS: usize = 20;
@@ -33,7 +32,8 @@ pub struct Action {
 /// For the diagnostics on the lines of `span`. `names` are the file's real path and the link that it is open under.
 pub fn quick_fixes(model: &Arc<Model>, names: &[&Path], span: &Span) -> Vec<Action> {
     let prover = LazyCell::new(|| Prover::new(model, names));
-    let (mut fixes, mut allows) = (Vec::new(), Vec::new());
+    let mut fixes = Vec::new();
+    let mut allows = Vec::new();
     let mut reports: Vec<Report> = names.iter().filter_map(|name| checks::check(model, name)).collect();
     advice::add(model, &mut reports);
     for report in reports {
@@ -76,7 +76,7 @@ pub fn may_offer(source: &Source, diagnostics: &[Span], span: &Span) -> bool {
 
 /// Extract takes a model, so it is offered only on a heading, a selection, a folder or a pattern.
 pub fn may_extract(source: &Source, span: &Span) -> bool {
-    is_on_section(source, span) || Place::may_be_at(source, span)
+    is_on_section(source, span) || ExtractScope::may_be_at(source, span)
 }
 
 fn is_on_section(source: &Source, span: &Span) -> bool {
@@ -98,7 +98,8 @@ pub fn fix_all(model: &Arc<Model>, real: &Path) -> Option<Action> {
     if applied.is_empty() {
         return None;
     }
-    let (old, new) = (model.project().tree.source(real)?, fixed.project().tree.source(real)?);
+    let old = model.project().tree.source(real)?;
+    let new = fixed.project().tree.source(real)?;
     let changes = line_edits(&old.text, &new.text).into_iter().map(|edit| Change::Edit(real.to_path_buf(), edit));
     Some(Action { title: FIX_ALL_TITLE.to_owned(), changes: changes.collect(), answers: None })
 }
@@ -107,9 +108,11 @@ pub fn fix_all(model: &Arc<Model>, real: &Path) -> Option<Action> {
 fn line_edits(old: &str, new: &str) -> Vec<Edit> {
     let line_starts =
         |text: &str| lines::spans(text, 0..text.len()).map(|line| line.start).chain([text.len()]).collect::<Vec<_>>();
-    let (old_starts, new_starts) = (line_starts(old), line_starts(new));
+    let old_starts = line_starts(old);
+    let new_starts = line_starts(new);
     let edit = |step: &similar::DiffOp| {
-        let (from, to) = (step.old_range(), step.new_range());
+        let from = step.old_range();
+        let to = step.new_range();
         Edit::replace(old_starts[from.start]..old_starts[from.end], &new[new_starts[to.start]..new_starts[to.end]])
     };
     TextDiff::from_lines(old, new).ops().iter().filter(|step| step.tag() != similar::DiffTag::Equal).map(edit).collect()
@@ -118,14 +121,14 @@ fn line_edits(old: &str, new: &str) -> Vec<Edit> {
 /// The ways to move one section, each with its title. None of them has been proved.
 pub struct Extractions<'a> {
     section: Section<'a>,
-    pub choices: Vec<(String, Choice)>,
+    pub choices: Vec<(String, ExtractChoice)>,
 }
 
 impl<'a> Extractions<'a> {
     pub fn at(document: &'a Document<'a>, span: &Span) -> Option<Extractions<'a>> {
         let section = Section::at(document, span)?;
         let mut choices =
-            Place::at(document, span).map(|place| extract::for_place(&section, &place)).unwrap_or_default();
+            ExtractScope::at(document, span).map(|place| extract::for_place(&section, &place)).unwrap_or_default();
         if is_on_section(document.source.as_ref()?, span) {
             let mut more = extract::for_section(&section);
             more.retain(|it| !choices.iter().any(|chosen| chosen.effect == it.effect));
@@ -138,7 +141,7 @@ impl<'a> Extractions<'a> {
     /// Those that pass the proof.
     pub fn proved(&self, model: &Arc<Model>) -> Vec<Action> {
         let prover = LazyCell::new(|| Prover::new(model, &[&self.section.document.real]));
-        let action = |(title, choice): &(String, Choice)| {
+        let action = |(title, choice): &(String, ExtractChoice)| {
             let changes = extract::changes(&prover, &self.section, choice).ok()?;
             Some(Action { title: title.clone(), changes, answers: None })
         };

@@ -2,13 +2,13 @@
 
 use std::path::PathBuf;
 
-use crate::loader::document::Document;
-use crate::loader::targets::Target;
-use crate::syntax::fields::Field;
-use crate::syntax::paths::Paths;
+use crate::model::document::Document;
+use crate::model::instructions::targets::Target;
+use crate::syntax::frontmatter::fields::Field;
+use crate::syntax::frontmatter::paths::Paths;
 use crate::syntax::prompt::{self, Argument};
 use crate::syntax::references::{Reference, Role};
-use crate::syntax::{Span, lines, touches};
+use crate::text::{Span, lines, touches};
 
 pub enum UnderCursor<'a> {
     Import(&'a Target),

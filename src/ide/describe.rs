@@ -1,15 +1,15 @@
 //! When a file loads, in words.
 
-use super::coverage::Coverage;
 use super::describe_offer::{self, Summary};
-use super::reasons::Reason;
-use crate::loader::delivery::When;
-use crate::loader::document::Document;
-use crate::loader::kind::DocumentKind;
-use crate::loader::visit::{Scope, Visit};
+use crate::model::delivery::When;
+use crate::model::document::Document;
+use crate::model::document::kind::DocumentKind;
+use crate::model::instructions::visit::{Scope, Visit};
 use crate::release::{MAX_MEMORY_CHARACTERS, MAX_MEMORY_LINES};
+use crate::report::coverage::Coverage;
+use crate::report::reasons::Reason;
 use crate::syntax::frontmatter::Validity;
-use crate::syntax::wording::{count, grouped};
+use crate::text::wording::{count, grouped};
 
 pub struct Description<'a> {
     /// A few words, without a full stop.

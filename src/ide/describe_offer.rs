@@ -1,14 +1,14 @@
 //! How a skill, a command or a subagent is offered and what it costs, in words.
 
 use super::describe;
-use super::reasons::Reason;
-use crate::loader::delivery::When;
-use crate::loader::document::Document;
-use crate::loader::offers::listing::{Listed, Listing};
-use crate::loader::offers::{Offer, OfferKind};
+use crate::model::delivery::When;
+use crate::model::document::Document;
+use crate::model::offers::listing::{Listed, Listing};
+use crate::model::offers::{Offer, OfferKind};
 use crate::release::SKILL_OVERRIDES_KEY;
-use crate::syntax::content::Size;
-use crate::syntax::wording::{self, code, count, grouped};
+use crate::report::reasons::Reason;
+use crate::syntax::markdown::content::Size;
+use crate::text::wording::{self, code, count, grouped};
 
 pub struct Summary {
     /// Its name and when it is offered, without a full stop.

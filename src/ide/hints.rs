@@ -1,10 +1,11 @@
 //! Inlay hints and the code lens.
 
-use super::{coverage, describe};
-use crate::loader::document::Document;
-use crate::loader::targets::Target;
-use crate::syntax::wording::count;
-use crate::syntax::{Span, touches};
+use super::describe;
+use crate::model::document::Document;
+use crate::model::instructions::targets::Target;
+use crate::report::coverage;
+use crate::text::wording::count;
+use crate::text::{Span, touches};
 
 pub struct Hint {
     /// The offset that it follows.
@@ -66,7 +67,7 @@ mod tests {
     use expect_test::expect;
 
     use crate::fixture::Fixture;
-    use crate::syntax::{Edit, apply};
+    use crate::text::{Edit, apply};
 
     fn check(text: &str, expected: expect_test::Expect) {
         let shown = Fixture::new(text).at_cursor(|document, _| {

@@ -6,14 +6,14 @@ use rayon::prelude::*;
 
 use super::cursor::{self, UnderCursor};
 use super::describe;
-use crate::loader::document::Document;
-use crate::loader::matching::Search;
-use crate::loader::scripts;
-use crate::syntax::Span;
+use crate::files::paths;
+use crate::model::document::Document;
+use crate::model::matching::PatternSearch;
+use crate::model::references::scripts;
 use crate::syntax::markdown::Heading;
 use crate::syntax::references::{Base, Reference, Role};
-use crate::syntax::wording::printable;
-use crate::workspace::paths;
+use crate::text::Span;
+use crate::text::wording::printable;
 
 /// An editor's list is no use beyond this, and `matches` prints them all.
 const MOST_FILES: usize = 500;
@@ -35,7 +35,7 @@ pub fn definition(document: &Document<'_>, offset: usize) -> Vec<FileSpan> {
     let Some(spot) = cursor::at(document, offset) else { return Vec::new() };
     let files = match spot {
         UnderCursor::Pattern(paths, index, base) => {
-            let search = Search::named_by(document.project, &base, &paths.patterns[index]);
+            let search = PatternSearch::named_by(document.project, &base, &paths.patterns[index]);
             search.map(|search| search.first(MOST_FILES))
         }
         UnderCursor::PathsKey(_) => {

@@ -1,7 +1,7 @@
 //! Which answers depend on the index of all paths. A request for one of these waits for it; the others never do.
 
 use super::cursor::{self, UnderCursor};
-use crate::loader::document::Document;
+use crate::model::document::Document;
 
 pub fn hover(document: &Document<'_>, offset: usize) -> bool {
     match cursor::at(document, offset) {

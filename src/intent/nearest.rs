@@ -3,9 +3,9 @@
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
-use crate::loader::offers::names::letters_of;
-use crate::workspace::paths;
-use crate::workspace::project::Project;
+use crate::files::paths;
+use crate::model::offers::names::letters_of;
+use crate::project::Project;
 
 /// A larger folder holds generated files, and a search of it for each finding would be slow.
 const MOST_NAMES: usize = 2000;
@@ -24,7 +24,8 @@ pub fn among<'a>(
     let letters = letters_of(written);
     let distance = |name: &'a str| {
         let own = letters_of(name);
-        let (length, digits) = (own.chars().count(), own.bytes().filter(u8::is_ascii_digit));
+        let length = own.chars().count();
+        let digits = own.bytes().filter(u8::is_ascii_digit);
         let may_be_close = length.abs_diff(letters.chars().count()) <= most_slips(length)
             && digits.eq(letters.bytes().filter(u8::is_ascii_digit));
         let slips = may_be_close.then(|| strsim::osa_distance(&own, &letters))?;

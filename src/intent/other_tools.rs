@@ -4,12 +4,10 @@ use std::collections::VecDeque;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use crate::loader::model::Model;
+use crate::files::{Node, NodeKind, paths};
+use crate::git::DOT_GIT;
+use crate::model::Model;
 use crate::release::DOT_CLAUDE;
-use crate::workspace::git::DOT_GIT;
-use crate::workspace::paths;
-use crate::workspace::source::Node;
-use crate::workspace::source::NodeKind;
 
 /// Of one hidden folder, nearest its top first. A larger one is a cache.
 const MOST_ENTRIES: usize = 1000;

@@ -6,17 +6,17 @@ use std::time::SystemTime;
 
 use super::sentence::{Sentence, has_whole_path, without_paths};
 use super::{records, vocabulary};
-use crate::loader::document::Document;
-use crate::loader::kind::DocumentKind;
+use crate::files::paths;
+use crate::git::history::History;
+use crate::git::history::fate::{Fate, FateKind, PathAtCommit, Removal};
+use crate::git::history::versions::Version;
+use crate::git::listing::TreeEntry;
+use crate::git::objects::Commit;
+use crate::model::document::Document;
+use crate::model::document::kind::DocumentKind;
 use crate::syntax::references::Reference;
-use crate::syntax::wording::{self, code};
-use crate::syntax::{Span, lines};
-use crate::workspace::git::history::History;
-use crate::workspace::git::listing::Entry;
-use crate::workspace::git::objects::Commit;
-use crate::workspace::git::trail::{Outcome, Removal, Sighting, Trail};
-use crate::workspace::git::versions::Version;
-use crate::workspace::paths;
+use crate::text::wording::{self, code};
+use crate::text::{Span, lines};
 
 /// Of the paths in one file that lead nowhere, and of its commands, so many are examined.
 pub const MOST_MISSING: usize = 2_000;
@@ -43,7 +43,12 @@ pub struct Probe<'a> {
 
 impl Probe<'_> {
     /// What a reference of the document led to then, from the root.
-    pub fn find(&self, document: &Document<'_>, history: &History, reference: &Reference) -> Option<(String, Entry)> {
+    pub fn find(
+        &self,
+        document: &Document<'_>,
+        history: &History,
+        reference: &Reference,
+    ) -> Option<(String, TreeEntry)> {
         let root = &document.project.root;
         let then = document.resolver().at(paths::join(root, self.folder).join(paths::name(&document.real)));
         let entry = |path: &Path| history.entry(self.commit, &paths::below(root, path)?);
@@ -53,7 +58,7 @@ impl Probe<'_> {
 }
 
 pub struct Proof<'a> {
-    pub sighting: Sighting,
+    pub seen_at: PathAtCommit,
     /// What the document said then.
     pub version: &'a Version,
 }
@@ -64,7 +69,8 @@ impl Past {
         if words.is_empty() {
             return None;
         }
-        let (history, path) = (document.project.history()?, paths::below(&document.project.root, &document.real)?);
+        let history = document.project.history()?;
+        let path = paths::below(&document.project.root, &document.real)?;
         let versions = history.versions(document.project, &path, |it| words.iter().any(|word| it.text.contains(word)));
         Some(Past { history, between: vec![Default::default(); versions.len()], versions })
     }
@@ -74,7 +80,7 @@ impl Past {
     pub fn prove(
         &self,
         word: &str,
-        look_up: impl Fn(&Probe<'_>) -> Option<(String, Entry)>,
+        look_up: impl Fn(&Probe<'_>) -> Option<(String, TreeEntry)>,
         names: impl Fn(&Version, &str) -> bool,
     ) -> Option<Proof<'_>> {
         self.probes(word).into_iter().find_map(|(index, commit, is_thorough)| {
@@ -85,7 +91,7 @@ impl Past {
                 return None;
             }
             Some(Proof {
-                sighting: Sighting { path, entry, commit: commit.clone(), tips: version.tips.clone() },
+                seen_at: PathAtCommit { path, entry, commit: commit.clone(), tips: version.tips.clone() },
                 version,
             })
         })
@@ -107,7 +113,8 @@ impl Past {
         }
         let mut probes = Vec::new();
         for (rank, &index) in holding.iter().enumerate() {
-            let (version, is_outermost) = (&self.versions[index], rank == 0 || rank + 1 == holding.len());
+            let version = &self.versions[index];
+            let is_outermost = rank == 0 || rank + 1 == holding.len();
             if version.last.id != version.first.id {
                 probes.push((index, &version.last, false));
             }
@@ -122,26 +129,29 @@ impl Past {
     }
 
     /// "`src/db.ts` moved to `src/store/db.ts` in 3f2a1c9, 4 months ago"
-    pub fn tell(&self, sighting: &Sighting, trail: &Trail) -> String {
-        let quote = |path: &str| code(if sighting.entry.is_folder() { format!("{path}/") } else { path.to_owned() });
-        let (name, when) = (quote(&sighting.path), self.when(&trail.removal, sighting));
-        match (trail.outcome, &trail.later_paths[..]) {
-            (Outcome::Moved, [today]) => format!("{name} moved to {}{when}", quote(today)),
-            (Outcome::Moved, [.., today]) => format!("{name} moved{when}, and is now {}", quote(today)),
-            (Outcome::MostlyMoved, [today]) => format!("{name} was split{when}, and most of it is in {}", quote(today)),
-            (Outcome::Split, [folder]) => format!("{name} gave way to the folder {}{when}", code(folder)),
-            (Outcome::Deleted, []) => format!("{name} was deleted{when}"),
-            (Outcome::Deleted, _) => format!("{name} moved{when}, and was later deleted"),
+    pub fn tell(&self, seen_at: &PathAtCommit, fate: &Fate) -> String {
+        let quote = |path: &str| code(if seen_at.entry.is_folder() { format!("{path}/") } else { path.to_owned() });
+        let name = quote(&seen_at.path);
+        let when = self.when(&fate.removal, seen_at);
+        match (fate.outcome, &fate.later_paths[..]) {
+            (FateKind::Moved, [today]) => format!("{name} moved to {}{when}", quote(today)),
+            (FateKind::Moved, [.., today]) => format!("{name} moved{when}, and is now {}", quote(today)),
+            (FateKind::MostlyMoved, [today]) => {
+                format!("{name} was split{when}, and most of it is in {}", quote(today))
+            }
+            (FateKind::Split, [folder]) => format!("{name} gave way to the folder {}{when}", code(folder)),
+            (FateKind::Deleted, []) => format!("{name} was deleted{when}"),
+            (FateKind::Deleted, _) => format!("{name} moved{when}, and was later deleted"),
             _ => format!("{name} was moved or deleted{when}"),
         }
     }
 
     /// What follows the verb: " in 3f2a1c9, 4 months ago".
-    pub fn when(&self, removal: &Removal, sighting: &Sighting) -> String {
+    pub fn when(&self, removal: &Removal, seen_at: &PathAtCommit) -> String {
         let commit = match removal {
             Removal::Committed { commit, .. } => commit,
             Removal::Uncommitted => return " since the last commit".to_owned(),
-            Removal::Unknown => return format!(" after {}", sighting.commit.short_name()),
+            Removal::Unknown => return format!(" after {}", seen_at.commit.short_name()),
         };
         let now = SystemTime::UNIX_EPOCH.elapsed().map_or(0, |it| it.as_secs());
         let age = self.history.time(commit).map(|time| now.saturating_sub(time.max(0).unsigned_abs()));
@@ -159,7 +169,7 @@ impl Proof<'_> {
         let now = Sentence::wrapped(document.text(), span).whole;
         let is_new = |phrase: &str| !before.iter().any(|old| old.contains(&phrase.to_lowercase()));
         let mut spellings = later_paths.iter().flat_map(|path| tails(path));
-        let own = &self.sighting.path;
+        let own = &self.seen_at.path;
         words_about_the_past(&without_emphasis(now)).into_iter().any(is_new)
             || spellings.any(|tail| !own.contains(tail) && has_whole_path(now, tail) && is_new(tail))
     }
@@ -167,7 +177,8 @@ impl Proof<'_> {
 
 /// Whether the names in a document are claims about this repository, as it is today.
 pub fn describes_the_present(document: &Document<'_>) -> bool {
-    let (project, real) = (document.project, &document.real);
+    let project = document.project;
+    let real = &document.real;
     let Some(path) = paths::below(&project.root, real) else { return false };
     let is_instruction = matches!(document.kind, DocumentKind::Instructions | DocumentKind::ImportedProse);
     (document.prose().is_some() || !is_instruction)

@@ -17,7 +17,7 @@ pub fn is_record(path: &str) -> bool {
 }
 
 /// The sections of a file that are a changelog.
-pub fn changelog_sections<'a>(text: &'a str, markdown: &'a Markdown) -> impl Iterator<Item = &'a crate::syntax::Span> {
+pub fn changelog_sections<'a>(text: &'a str, markdown: &'a Markdown) -> impl Iterator<Item = &'a crate::text::Span> {
     let is_changelog = |title: &str| vocabulary::RECORD_TITLES.has(title.split(" (").next().unwrap_or(title));
     markdown.headings.iter().filter(move |it| is_changelog(&text[it.title.clone()])).map(|it| &it.section)
 }

@@ -2,7 +2,7 @@
 
 use super::vocabulary;
 use crate::syntax::references::{Form, Reference};
-use crate::syntax::{Span, lines};
+use crate::text::{Span, lines};
 
 /// Of a very long line, so many bytes on each side are read.
 const FURTHEST: usize = 500;
@@ -30,7 +30,8 @@ impl<'a> Sentence<'a> {
         let line = line_near(text, place.start, FURTHEST);
         let runs_on = |upper: &Span, lower: &Span| {
             let starts_with_place = lower.start == place.start;
-            let (upper, lower) = (text[upper.clone()].trim(), text[lower.clone()].trim_start());
+            let upper = text[upper.clone()].trim();
+            let lower = text[lower.clone()].trim_start();
             let is_open = upper.ends_with(|c: char| c.is_alphanumeric() || "`,)".contains(c));
             let is_prose = upper.contains(' ') && !upper.starts_with('#') && !upper.contains("  ");
             let goes_on = lower.starts_with(|c: char| c.is_lowercase() || c == '`') && !lower.starts_with("``");
@@ -49,7 +50,8 @@ impl<'a> Sentence<'a> {
     }
 
     fn of(text: &'a str, place: &Span, extent: Span) -> Sentence<'a> {
-        let (start, end) = (extent.start.min(place.start), extent.end.max(place.end));
+        let start = extent.start.min(place.start);
+        let end = extent.end.max(place.end);
         Sentence { before: &text[start..place.start], after: &text[place.end..end], whole: &text[start..end] }
     }
 
@@ -69,7 +71,8 @@ fn line_near(text: &str, offset: usize, reach: usize) -> Span {
 pub fn has_whole_path(text: &str, path: &str) -> bool {
     let is_in_name = |c: char| c.is_ascii_alphanumeric() || "_-".contains(c);
     text.match_indices(path).any(|(at, _)| {
-        let (before, after) = (text[..at].trim_end_matches("./"), &text[at + path.len()..]);
+        let before = text[..at].trim_end_matches("./");
+        let after = &text[at + path.len()..];
         let after = after.strip_prefix('.').unwrap_or(after);
         !before.ends_with(|c| is_in_name(c) || "/.".contains(c)) && !after.starts_with(is_in_name)
     })

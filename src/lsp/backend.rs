@@ -17,15 +17,13 @@ use super::commands::{self, Request, ServerCommand};
 use super::connection::Connection;
 use super::convert::{self, SOURCE};
 use super::documents::Documents;
-use super::editor_process;
-use super::notices;
 use super::question::{Question, WaitForIndex};
-use super::requests;
+use super::{editor_process, notices, requests};
 use crate::ide::needs_index;
-use crate::loader::document::Document;
+use crate::model::document::Document;
+use crate::project::environment::Environment;
 use crate::session::{Notice, Session};
-use crate::syntax::wording;
-use crate::workspace::environment::Environment;
+use crate::text::wording;
 
 pub struct Backend {
     client: Client,
@@ -264,7 +262,7 @@ impl LanguageServer for Backend {
             ServerCommand::Worst { cwd } => {
                 self.ask(&uri, WaitForIndex::Always, move |it| requests::worst_case(it, cwd.as_deref())).await
             }
-            ServerCommand::Changes { revision } => {
+            ServerCommand::ContextChanges { revision } => {
                 let answer = self.ask(&uri, WaitForIndex::Always, move |it| requests::changes(it, &revision));
                 answer.await?.transpose().map_err(Error::invalid_params)
             }

@@ -46,8 +46,10 @@ impl Capabilities {
     pub fn of(params: &InitializeParams) -> Capabilities {
         let declared = params.capabilities.experimental.as_ref().unwrap_or(&Value::Null);
         let options = params.initialization_options.as_ref().unwrap_or(&Value::Null);
-        let (workspace, document) = (&declared["workspace"], &declared["textDocument"]);
-        let (edit, action) = (&workspace["workspaceEdit"], &document["codeAction"]);
+        let workspace = &declared["workspace"];
+        let document = &declared["textDocument"];
+        let edit = &workspace["workspaceEdit"];
+        let action = &document["codeAction"];
         let takes_utf8 = lists(&declared["general"]["positionEncodings"], "utf-8");
         Capabilities {
             encoding: if takes_utf8 { Encoding::Utf8 } else { Encoding::Utf16 },

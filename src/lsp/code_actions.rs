@@ -11,8 +11,8 @@ use super::connection::Connection;
 use super::convert::Positions;
 use super::question::{Question, non_empty};
 use crate::ide::actions::{self, Action, Extractions};
-use crate::loader::document::Document;
-use crate::syntax::Span;
+use crate::model::document::Document;
+use crate::text::Span;
 
 pub const FIX_ALL: &str = "source.fixAll.claude-md-lsp";
 const QUICK_FIX: &str = "quickfix";
@@ -50,7 +50,9 @@ pub fn has_none(connection: &Connection, name: &Path, params: &CodeActionParams)
 
 pub fn offer(question: &Question<'_>, params: &CodeActionParams) -> Option<CodeActionResponse> {
     question.about(|document, positions| {
-        let (model, span, context) = (question.model, positions.span(params.range), &params.context);
+        let model = question.model;
+        let span = positions.span(params.range);
+        let context = &params.context;
         let link = model.project().tree.in_real_folder(question.name);
         let mut names = vec![question.real.as_path(), &link];
         names.dedup();

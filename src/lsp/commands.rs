@@ -19,7 +19,7 @@ pub struct Request {
 
 pub enum ServerCommand {
     Context { cwd: Option<PathBuf> },
-    Changes { revision: String },
+    ContextChanges { revision: String },
     Worst { cwd: Option<PathBuf> },
 }
 
@@ -32,7 +32,7 @@ impl Request {
         let revision = params.arguments.get(1).and_then(Value::as_str).unwrap_or("HEAD").to_owned();
         let command = match params.command.as_str() {
             CONTEXT => ServerCommand::Context { cwd },
-            CHANGES => ServerCommand::Changes { revision },
+            CHANGES => ServerCommand::ContextChanges { revision },
             WORST => ServerCommand::Worst { cwd },
             _ => return None,
         };

@@ -7,8 +7,8 @@ use tower_lsp::lsp_types::ProgressToken;
 
 use super::capabilities::Capabilities;
 use super::documents::Documents;
+use crate::project::index::walk::Progress;
 use crate::session::Session;
-use crate::workspace::walk::Progress;
 
 /// What `initialize` settles.
 pub struct Connection {

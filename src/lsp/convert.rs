@@ -7,10 +7,10 @@ use ropey::Rope;
 use tower_lsp::lsp_types::{self as lsp, Position, Range, Url};
 
 use crate::checks::Diagnostic;
-use crate::syntax::Span;
-use crate::syntax::lines::{self, LineIndex};
-use crate::workspace::config::Level;
-use crate::workspace::paths;
+use crate::files::paths;
+use crate::project::config::Level;
+use crate::text::Span;
+use crate::text::lines::{self, LineIndex};
 
 pub const SOURCE: &str = env!("CARGO_PKG_NAME");
 
@@ -76,7 +76,8 @@ pub fn uri(path: &Path) -> Option<Url> {
 pub fn char_index(rope: &Rope, position: Position, encoding: Encoding) -> usize {
     let Some(line) = rope.get_line(position.line as usize) else { return rope.len_chars() };
     let ending = line.chars_at(line.len_chars()).reversed().take(2).take_while(|c| matches!(c, '\n' | '\r')).count();
-    let (line, wanted) = (line.slice(..line.len_chars() - ending), position.character as usize);
+    let line = line.slice(..line.len_chars() - ending);
+    let wanted = position.character as usize;
     let column = match encoding {
         Encoding::Utf8 => line.byte_to_char(wanted.min(line.len_bytes())),
         Encoding::Utf16 => line.utf16_cu_to_char(wanted.min(line.len_utf16_cu())),
@@ -119,7 +120,8 @@ impl<'a> Positions<'a> {
     }
 
     pub fn span(&self, range: Range) -> Span {
-        let (start, end) = (self.offset(range.start), self.offset(range.end));
+        let start = self.offset(range.start);
+        let end = self.offset(range.end);
         start.min(end)..start.max(end)
     }
 

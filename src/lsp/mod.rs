@@ -21,7 +21,7 @@ use std::process::ExitCode;
 
 use tower_lsp::LspService;
 
-use backend::Backend;
+use self::backend::Backend;
 
 /// Serves on standard input and output. A client's `exit` ends the process; if this returns, the client has died.
 pub fn serve() -> ExitCode {

@@ -15,9 +15,9 @@ use tower_lsp::lsp_types::{
 
 use super::connection::Connection;
 use super::convert::{Positions, SOURCE};
+use crate::project::index::walk::Progress;
 use crate::session::Notice;
-use crate::syntax::wording::count;
-use crate::workspace::walk::Progress;
+use crate::text::wording::count;
 
 const REPORT_EVERY: Duration = Duration::from_millis(100);
 
@@ -66,7 +66,8 @@ pub async fn forward(client: Client, connection: Arc<Connection>, mut notices: U
             Notice::Indexing(_) | Notice::Imports(_) | Notice::Unwatched => {}
             Notice::Refreshed => {
                 // Requests get tasks of their own, so that a client which never answers holds nothing up.
-                let (for_hints, for_lenses) = (client.clone(), client.clone());
+                let for_hints = client.clone();
+                let for_lenses = client.clone();
                 if connection.client.refreshes_hints {
                     tokio::spawn(async move { for_hints.inlay_hint_refresh().await });
                 }

@@ -10,8 +10,8 @@ use super::convert::Positions;
 use super::documents::Versions;
 use crate::ide::navigation::FileSpan;
 use crate::intent::misplaced;
-use crate::loader::document::Document;
-use crate::loader::model::Model;
+use crate::model::Model;
+use crate::model::document::Document;
 
 /// Whether a request waits for an index that is not ready.
 pub enum WaitForIndex {

@@ -7,10 +7,11 @@ use tower_lsp::lsp_types::*;
 use super::convert::{self, Positions};
 use super::plain_text;
 use super::question::{Question, non_empty};
+use crate::files::paths;
 use crate::ide::navigation::{self, Symbol};
-use crate::ide::{completion, context, hints, worst};
-use crate::loader::model::Model;
-use crate::workspace::paths;
+use crate::ide::{completion, hints};
+use crate::model::Model;
+use crate::report::{context, worst};
 
 pub fn hover(question: &Question<'_>, position: Position) -> Option<Hover> {
     question.about(|document, positions| {
@@ -88,7 +89,7 @@ pub fn will_rename(question: &Question<'_>, moves: &[(PathBuf, PathBuf)]) -> Opt
     let tree = &question.model.project().tree;
     let real = |(from, to): &(PathBuf, PathBuf)| {
         let from = tree.in_real_folder(from);
-        let to = crate::workspace::change::destination(tree, &from, to);
+        let to = crate::files::change::destination(tree, &from, to);
         (from, to)
     };
     let moves: Vec<_> = moves.iter().map(real).collect();
@@ -124,7 +125,8 @@ fn flattened(symbols: Vec<DocumentSymbol>, container: Option<&str>, uri: &Url) -
     let mut all = Vec::new();
     for DocumentSymbol { name, kind, range, children, .. } in symbols {
         let below = flattened(children.unwrap_or_default(), Some(&name), uri);
-        let (location, container_name) = (Location::new(uri.clone(), range), container.map(str::to_owned));
+        let location = Location::new(uri.clone(), range);
+        let container_name = container.map(str::to_owned);
         all.push(SymbolInformation { name, kind, tags: None, deprecated: None, location, container_name });
         all.extend(below);
     }
@@ -172,7 +174,7 @@ pub fn lens(question: &Question<'_>) -> Option<Vec<CodeLens>> {
 pub fn changes(question: &Question<'_>, revision: &str) -> Option<Result<serde_json::Value, String>> {
     let project = question.model.project();
     project.index()?;
-    match crate::ide::changes::since(project, revision, None) {
+    match crate::report::changes::since(project, revision, None) {
         Ok(changes) => serde_json::to_value(changes).ok().map(Ok),
         Err(error) => Some(Err(error.to_string())),
     }
@@ -180,7 +182,8 @@ pub fn changes(question: &Question<'_>, revision: &str) -> Option<Result<serde_j
 
 /// `cwd` is where Claude Code is taken to start, if not at the project's root.
 pub fn context(question: &Question<'_>, cwd: Option<&Path>) -> Option<serde_json::Value> {
-    let (project, tree) = (question.model.project(), &question.model.project().tree);
+    let project = question.model.project();
+    let tree = &question.model.project().tree;
     let cwd = cwd.filter(|cwd| tree.real(cwd) != *project.root);
     let elsewhere = cwd.map(|cwd| Model::started_in(project.clone(), cwd));
     let model: &Model = elsewhere.as_ref().unwrap_or(question.model);
@@ -188,7 +191,7 @@ pub fn context(question: &Question<'_>, cwd: Option<&Path>) -> Option<serde_json
     let path = if is_inside { question.name.to_path_buf() } else { tree.in_real_folder(question.name) };
     let file = if tree.folder(&path).is_some() { context::any_file_in(&path) } else { path };
     let mut answer = serde_json::to_value(context::context(&model.loader, Some(&file))).ok()?;
-    answer["sections"] = serde_json::to_value(crate::ide::sections::ranked(model)).ok()?;
+    answer["sections"] = serde_json::to_value(crate::report::sections::ranked(model)).ok()?;
     Some(answer)
 }
 

@@ -86,7 +86,8 @@ fn read_input(sender: &UnboundedSender<Vec<Message>>) {
 
 /// `None` at the end of the input.
 fn read_message(input: &mut impl BufRead) -> Option<Message> {
-    let (mut length, mut has_headers) = (None, false);
+    let mut length = None;
+    let mut has_headers = false;
     loop {
         let line = input.split(b'\n').next()?.ok()?;
         if !line.trim_ascii().is_empty() {

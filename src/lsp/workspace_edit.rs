@@ -5,8 +5,8 @@ use std::path::Path;
 use tower_lsp::lsp_types::*;
 
 use super::question::Question;
-use crate::workspace::change::{Change, edits_by_file};
-use crate::workspace::paths;
+use crate::files::change::{Change, edits_by_file};
+use crate::files::paths;
 
 /// A file, its version if it is open, and its edits.
 type FileEdits = (Url, Option<i32>, Vec<TextEdit>);
@@ -31,7 +31,8 @@ impl Question<'_> {
             return None;
         }
         let texts = self.text_edits(changes)?;
-        let (mut creations, mut renames) = (Vec::new(), Vec::new());
+        let mut creations = Vec::new();
+        let mut renames = Vec::new();
         for change in changes {
             match change {
                 Change::Edit(..) => {}
@@ -41,7 +42,8 @@ impl Question<'_> {
                     creations.extend([create(uri.clone()), edit_text(uri, None, fill)]);
                 }
                 Change::Rename(from, to) => {
-                    let (old_uri, new_uri) = (self.uri(from)?, self.uri(to)?);
+                    let old_uri = self.uri(from)?;
+                    let new_uri = self.uri(to)?;
                     let mut options = None;
                     if self.needs_placeholder(to) {
                         creations.push(create(new_uri.clone()));

@@ -2,9 +2,9 @@
 
 use super::proof::{self, Proposal};
 use crate::checks::Report;
-use crate::loader::model::Model;
+use crate::files::change::Moves;
+use crate::model::Model;
 use crate::syntax::credentials;
-use crate::workspace::change::Moves;
 
 /// A message that these do not come to gives no advice.
 const MOST_PROOFS: usize = 32;
@@ -24,31 +24,33 @@ pub fn add(model: &Model, reports: &mut [Report]) {
     }
     for ((file, index, advice), verdict) in places.into_iter().zip(verdicts(model, &proposals)) {
         let sentence = match verdict {
-            Verdict::Accepted => format!(" {advice}."),
-            Verdict::Refused(objection) => format!(" No fix is offered: once mended, {objection}"),
-            Verdict::Untried => continue,
+            AdviceVerdict::Accepted => format!(" {advice}."),
+            AdviceVerdict::Refused(objection) => format!(" No fix is offered: once mended, {objection}"),
+            AdviceVerdict::Untried => continue,
         };
         reports[file].diagnostics[index].message += &credentials::masked(&sentence);
     }
 }
 
 #[derive(Clone)]
-enum Verdict {
+enum AdviceVerdict {
     Accepted,
     Refused(String),
     Untried,
 }
 
 /// Most pass together. A batch that does not is tried by halves.
-fn verdicts(model: &Model, proposals: &[Proposal<'_>]) -> Vec<Verdict> {
-    let mut verdicts = vec![Verdict::Untried; proposals.len()];
+fn verdicts(model: &Model, proposals: &[Proposal<'_>]) -> Vec<AdviceVerdict> {
+    let mut verdicts = vec![AdviceVerdict::Untried; proposals.len()];
     let mut pending = Vec::from_iter((!proposals.is_empty()).then_some(0..proposals.len()));
     for _ in 0..MOST_PROOFS {
         let Some(batch) = pending.pop() else { break };
         let middle = batch.start.midpoint(batch.end);
         match proof::prove(model, &proposals[batch.clone()]) {
-            Ok(_) => verdicts[batch].fill(Verdict::Accepted),
-            Err(refusal) if batch.len() == 1 => verdicts[middle] = Verdict::Refused(refusal.message(model.project())),
+            Ok(_) => verdicts[batch].fill(AdviceVerdict::Accepted),
+            Err(refusal) if batch.len() == 1 => {
+                verdicts[middle] = AdviceVerdict::Refused(refusal.message(model.project()))
+            }
             Err(_) => pending.extend([middle..batch.end, batch.start..middle]),
         }
     }

@@ -7,12 +7,13 @@ use crate::checks::Diagnostic;
 use crate::checks::fix::{Fix, Goal};
 use crate::checks::settings::invalid_config;
 use crate::checks::size::{context_too_long, file_too_long, truncated_file};
+use crate::files::change::Change;
+use crate::files::paths;
 use crate::intent::misplaced;
-use crate::loader::document::Document;
+use crate::model::document::Document;
+use crate::project::config;
 use crate::syntax::suppressions::MARKER;
-use crate::syntax::{Edit, lines};
-use crate::workspace::change::Change;
-use crate::workspace::{config, paths};
+use crate::text::{Edit, lines};
 
 /// These are about a whole file, and may stand on whichever line is the first too many.
 const ABOUT_LENGTH: [&str; 3] = [file_too_long::CHECK.code, context_too_long::CHECK.code, truncated_file::CHECK.code];
@@ -35,7 +36,9 @@ fn comment(document: &Document<'_>, diagnostic: &Diagnostic) -> Option<Fix> {
         return None;
     }
     let markdown = document.markdown()?;
-    let (text, code, at) = (document.text(), diagnostic.code, diagnostic.span.start);
+    let text = document.text();
+    let code = diagnostic.code;
+    let at = diagnostic.span.start;
     let ending = lines::ending(text);
     let is_in_frontmatter = at < markdown.body_start();
     let is_stripped = document.loses_comments();
@@ -63,7 +66,8 @@ fn comment(document: &Document<'_>, diagnostic: &Diagnostic) -> Option<Fix> {
 
 fn entry(document: &Document<'_>, code: &str) -> Option<Fix> {
     let project = document.project;
-    let (file, name) = (project.root.join(config::FILE_NAME), paths::below(&project.root, document.path)?);
+    let file = project.root.join(config::FILE_NAME);
+    let name = paths::below(&project.root, document.path)?;
     let change = match project.tree.source(&file) {
         Some(source) => Change::Edit(project.tree.real(&file), config::allow_edit(&source.text, &name, code)?),
         None => Change::Create(file, config::allow_edit("", &name, code)?.text),

@@ -8,8 +8,8 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::proof::{Proposal, Prover, Refusal};
 use crate::checks::Report;
 use crate::checks::fix::{Applicability, Fix};
-use crate::loader::model::Model;
-use crate::workspace::change::Change;
+use crate::files::change::Change;
+use crate::model::Model;
 
 /// A fix can uncover the next fault, and of two that overlap, one waits for the next round.
 const MOST_ROUNDS: usize = 16;

@@ -9,7 +9,7 @@ pub mod moves;
 mod on_disk_tests;
 pub mod proof;
 pub mod rename;
-pub mod rewrite;
+mod rewrite;
 #[cfg(test)]
 mod wordless_tests;
 pub mod write;

@@ -8,16 +8,17 @@ use super::proof::{Proposal, Proved, Prover, Refusal};
 use super::rewrite;
 use super::rewrite::renamed::NewName;
 use crate::checks::fix::{Fix, Goal};
-use crate::loader::document::Document;
-use crate::loader::model::Model;
+use crate::files::change::{self, Change, Moves};
+use crate::files::paths;
+use crate::git::DOT_GIT;
+use crate::model::Model;
+use crate::model::document::Document;
+use crate::project::Project;
 use crate::release;
+use crate::syntax::markdown::imports;
 use crate::syntax::references::{Base, Reference, Role};
-use crate::syntax::wording::code;
-use crate::syntax::{imports, touches};
-use crate::workspace::change::{self, Change, Moves};
-use crate::workspace::git::DOT_GIT;
-use crate::workspace::paths;
-use crate::workspace::project::Project;
+use crate::text::touches;
+use crate::text::wording::code;
 
 /// The path under the cursor, and the file that it names.
 pub(super) fn prepare(document: &Document<'_>, offset: usize) -> Option<(Reference, PathBuf)> {
@@ -51,7 +52,7 @@ pub(super) fn proved(
     moves: &[(PathBuf, PathBuf)],
     new_key: Option<NewName>,
 ) -> Result<(Vec<Change>, Proved), String> {
-    let plan = Plan::new(model, moves, new_key);
+    let plan = MovePlan::new(model, moves, new_key);
     let edits: Vec<&Part> = plan.edits.iter().collect();
     let proved = plan.prove(&edits).map_err(|refusal| refusal.message(model.project()))?;
     Ok((changes_of(edits.into_iter().chain(&plan.renames)), proved))
@@ -82,13 +83,14 @@ fn problem_with_name(document: &Document<'_>, role: Role, name: &str, from: &Pat
 /// The edits to make before these files or folders move. The move itself cannot be refused, so an edit is left out
 /// only if the proof objects to a file that the move alone would leave in order.
 pub fn edits_for_moves(model: &Model, moves: &[(PathBuf, PathBuf)]) -> Vec<Change> {
-    let plan = Plan::new(model, moves, None);
+    let plan = MovePlan::new(model, moves, None);
     let edits: Vec<&Part> = plan.edits.iter().collect();
     if edits.is_empty() || plan.prove(&edits).is_ok() {
         return changes_of(edits);
     }
     let unavoidable = plan.harmed_files(&[]);
-    let (mut kept, mut pending) = (Vec::new(), vec![&edits[..]]);
+    let mut kept = Vec::new();
+    let mut pending = vec![&edits[..]];
     while let Some(group) = pending.pop() {
         if plan.harmed_files(&[&kept[..], group].concat()).is_subset(&unavoidable) {
             kept.extend(group);
@@ -101,7 +103,7 @@ pub fn edits_for_moves(model: &Model, moves: &[(PathBuf, PathBuf)]) -> Vec<Chang
 }
 
 /// Some moves, with the edits that would follow them.
-struct Plan {
+struct MovePlan {
     prover: Prover,
     renames: Vec<Part>,
     /// One for each document.
@@ -119,8 +121,8 @@ impl Part {
     }
 }
 
-impl Plan {
-    fn new(model: &Model, moves: &[(PathBuf, PathBuf)], new_key: Option<NewName>) -> Plan {
+impl MovePlan {
+    fn new(model: &Model, moves: &[(PathBuf, PathBuf)], new_key: Option<NewName>) -> MovePlan {
         let moved: Vec<&Path> = moves.iter().map(|(from, _)| from.as_path()).collect();
         // The last whole model may have old text, and an edit must fit the text of now.
         let before = Arc::new(Model::whole_with(without_overwritten(model.project(), moves), &moved));
@@ -131,7 +133,7 @@ impl Plan {
             renames.push(Part { fix: Fix::manual("Rename", [], Goal::Offers(holder.clone())), holder });
         }
         let mut edits = Vec::new();
-        if let Some(after) = change::try_on(before.project(), &Vec::from_iter(&changes_of(&renames))) {
+        if let Some(after) = before.project().after(&Vec::from_iter(&changes_of(&renames))) {
             let moves = Moves(moves.to_vec());
             // Samples are left alone, unless the user moves something among them.
             let moves_sample = renames.iter().any(|part| before.is_foreign(&part.holder));
@@ -151,7 +153,7 @@ impl Plan {
                 }
             }
         }
-        Plan { prover: Prover::new(&before, &[]), renames, edits }
+        MovePlan { prover: Prover::new(&before, &[]), renames, edits }
     }
 
     fn prove(&self, edits: &[&Part]) -> Result<Proved, Refusal> {
@@ -185,9 +187,9 @@ fn changes_of<'a>(parts: impl IntoIterator<Item = &'a Part>) -> Vec<Change> {
 mod tests {
     use expect_test::{Expect, expect};
 
+    use crate::files::change::{self, Change};
+    use crate::files::paths;
     use crate::fixture::Fixture;
-    use crate::workspace::change::{self, Change};
-    use crate::workspace::paths;
 
     fn rename(text: &str, name: &str, expected: Expect) {
         let fixture = Fixture::new(text);
@@ -207,7 +209,7 @@ mod tests {
     #[test]
     fn a_rename_of_case_alone_where_case_is_ignored() {
         let text = "//- CLAUDE.md\n@docs/a$0.md [a](docs/a.md)\n//- docs/a.md\nA.\n//- docs/b.md\nB.\n";
-        let fixture = Fixture::on(text, crate::workspace::spelling::Matching::AlwaysFolded);
+        let fixture = Fixture::on(text, crate::files::spelling::Matching::AlwaysFolded);
         let project = fixture.model.project();
         let path = |name: &str| paths::join(&project.root, name);
         let rename = |name| fixture.at_cursor(|document, at| super::rename(document, at, name)).flatten().unwrap();

@@ -10,16 +10,15 @@ use proptest::sample::{select, subsequence};
 
 use super::proof::Prover;
 use super::{extract, moves};
+use crate::files::cache::FileCache;
+use crate::files::change::{Change, Moves, edits_by_file};
+use crate::files::paths;
+use crate::files::tree::Tree;
 use crate::fixture::{Fixture, seeded};
-use crate::loader::document::Document;
-use crate::loader::model::Model;
-use crate::syntax;
+use crate::model::Model;
+use crate::model::document::Document;
+use crate::project::Project;
 use crate::syntax::references::Base;
-use crate::workspace::cache::FileCache;
-use crate::workspace::change::{Change, Moves, edits_by_file};
-use crate::workspace::paths;
-use crate::workspace::project::Project;
-use crate::workspace::tree::Tree;
 
 const HOLDERS: [&str; 4] = ["CLAUDE.md", "src/api/CLAUDE.md", ".claude/rules/r.md", "docs/a.md"];
 const TARGETS: [&str; 3] = ["docs/a.md", "docs/deep/b.md", "src/api/c.md"];
@@ -34,7 +33,8 @@ fn projects() -> impl Strategy<Value = String> {
     (prop::collection::vec(reference, 0..14), subsequence(&PATTERNS[..], 1..3)).prop_map(|(references, patterns)| {
         let mut text = String::new();
         for (id, holder) in HOLDERS.into_iter().enumerate() {
-            let (mut sections, mut definitions) = ([String::new(), String::new()], String::new());
+            let mut sections = [String::new(), String::new()];
+            let mut definitions = String::new();
             for (number, (_, section, form, target)) in references.iter().enumerate().filter(|(_, it)| it.0 == id) {
                 let root = Path::new("/root");
                 let path = paths::relative(paths::parent(&paths::join(root, holder)), &paths::join(root, target));
@@ -59,7 +59,7 @@ fn projects() -> impl Strategy<Value = String> {
 
 fn make(before: &Model, changes: &[Change]) -> Model {
     for (path, edits) in edits_by_file(changes) {
-        fs::write(path, syntax::apply(&fs::read_to_string(path).unwrap(), &edits).unwrap()).unwrap();
+        fs::write(path, crate::text::apply(&fs::read_to_string(path).unwrap(), &edits).unwrap()).unwrap();
     }
     for change in changes {
         fs::create_dir_all(paths::parent(change.paths().last().unwrap())).unwrap();
@@ -120,9 +120,11 @@ proptest! {
         to in select(&["new", "my files/[v1]", "lib/문서"][..]),
     ) {
         let fixture = Fixture::new(&text);
-        let (before, root) = (&fixture.model, &fixture.model.project().root);
+        let before = &fixture.model;
+let root = &fixture.model.project().root;
         let ending = if from.ends_with(".md") { ".md" } else { "" };
-        let (from, to) = (paths::join(root, from), paths::join(root, &format!("{to}{ending}")));
+        let from = paths::join(root, from);
+let to = paths::join(root, &format!("{to}{ending}"));
         let moves = Moves(vec![(from.clone(), to.clone())]);
         let rules = rules_by_source(before, &Moves::default());
         let mut expected: Vec<_> = targets(before).into_iter().map(|it| Some(moves.place_of(&it.unwrap()))).collect();
@@ -140,9 +142,11 @@ proptest! {
         text in projects(), holder in select(&HOLDERS[..3]), heading in select(&["# One", "# Two"][..]),
     ) {
         let fixture = Fixture::new(&text);
-        let (before, path) = (&fixture.model, paths::join(&fixture.model.project().root, holder));
+        let before = &fixture.model;
+let path = paths::join(&fixture.model.project().root, holder);
         let document = Document::open(before, &path).unwrap();
-        let (rules, old_targets) = (rules_by_source(before, &Moves::default()), targets(before));
+        let rules = rules_by_source(before, &Moves::default());
+let old_targets = targets(before);
         let links = reference_link_count(before);
         let at = document.text().find(heading).unwrap();
  let section = extract::Section::at(&document, &(at..at)).unwrap();

@@ -4,25 +4,25 @@ use std::path::PathBuf;
 
 use super::moves;
 use super::rewrite::renamed::NewName;
-use crate::loader::document::Document;
-use crate::loader::model::Model;
-use crate::loader::offers::names::{is_plain_name, letters_of};
-use crate::loader::offers::{Offer, OfferKind};
+use crate::files::change::{self, Change, Moves};
+use crate::files::paths;
+use crate::files::tree::Tree;
+use crate::model::Model;
+use crate::model::document::Document;
+use crate::model::offers::names::{is_plain_name, letters_of};
+use crate::model::offers::{Offer, OfferKind};
 use crate::release::{AGENT_MEMORY, BUILT_IN_SKILLS, BUILT_IN_SUBAGENTS, COMMANDS};
-use crate::syntax::wording::code;
-use crate::syntax::{Span, touches};
-use crate::workspace::change::{self, Change, Moves};
-use crate::workspace::paths;
-use crate::workspace::tree::Tree;
+use crate::text::wording::code;
+use crate::text::{Span, touches};
 
 /// The name under the cursor.
-struct Name<'a> {
+struct NameAtCursor<'a> {
     span: Span,
     offer: &'a Offer,
     old: &'a str,
 }
 
-impl Name<'_> {
+impl NameAtCursor<'_> {
     /// Whether the file's place gives it, and not the key `name`.
     fn is_of_place(&self) -> bool {
         self.offer.kind != OfferKind::Subagent && self.old == self.offer.name
@@ -45,7 +45,7 @@ pub fn rename(document: &Document<'_>, offset: usize, new: &str) -> Option<Resul
     }
 }
 
-fn name_at<'a>(document: &Document<'a>, offset: usize) -> Option<Name<'a>> {
+fn name_at<'a>(document: &Document<'a>, offset: usize) -> Option<NameAtCursor<'a>> {
     let (span, offer) = match document.own_name() {
         Some(span) if touches(&span, offset) => (span, document.offer()?),
         _ => {
@@ -55,13 +55,14 @@ fn name_at<'a>(document: &Document<'a>, offset: usize) -> Option<Name<'a>> {
     };
     let written = &document.text()[span.clone()];
     if written == offer.name || offer.kind == OfferKind::Subagent {
-        return Some(Name { span, offer, old: &offer.name });
+        return Some(NameAtCursor { span, offer, old: &offer.name });
     }
-    Some(Name { span, offer, old: offer.alias().filter(|alias| *alias == written)? })
+    Some(NameAtCursor { span, offer, old: offer.alias().filter(|alias| *alias == written)? })
 }
 
-fn rename_offer(document: &Document<'_>, name: &Name<'_>, new: &str) -> Result<Vec<Change>, String> {
-    let (project, offer) = (document.project, name.offer);
+fn rename_offer(document: &Document<'_>, name: &NameAtCursor<'_>, new: &str) -> Result<Vec<Change>, String> {
+    let project = document.project;
+    let offer = name.offer;
     if new == name.old {
         return Ok(Vec::new());
     }
@@ -75,7 +76,8 @@ fn rename_offer(document: &Document<'_>, name: &Name<'_>, new: &str) -> Result<V
     if let Some(owner) = owner_of(&whole, name, new) {
         return Err(format!("{} is already the name of {owner}.", code(new)));
     }
-    let (tree, real) = (&project.tree, offer.real.clone());
+    let tree = &project.tree;
+    let real = offer.real.clone();
     let (moved, new_key) = if name.is_of_place() {
         (vec![(offer.named_place(tree), place_for(tree, offer, new))], None)
     } else {
@@ -94,7 +96,7 @@ fn rename_offer(document: &Document<'_>, name: &Name<'_>, new: &str) -> Result<V
 }
 
 /// Only a command has folders in its name, and one that is called `SKILL.md` takes its folder's.
-fn is_valid(name: &Name<'_>, new: &str) -> bool {
+fn is_valid(name: &NameAtCursor<'_>, new: &str) -> bool {
     if name.offer.kind != OfferKind::Command {
         return is_plain_name(new) && !new.contains(':');
     }
@@ -102,7 +104,7 @@ fn is_valid(name: &Name<'_>, new: &str) -> bool {
 }
 
 /// What has the name already, for a message. A skill may take its own alias or its folder's name.
-fn owner_of(model: &Model, name: &Name<'_>, new: &str) -> Option<String> {
+fn owner_of(model: &Model, name: &NameAtCursor<'_>, new: &str) -> Option<String> {
     let is_subagent = name.offer.kind == OfferKind::Subagent;
     // `subagent_type` could not tell two spellings apart.
     let is_same = |other: &str| if is_subagent { letters_of(other) == letters_of(new) } else { other == new };
@@ -141,11 +143,11 @@ fn moves_of_memory(tree: &Tree, offer: &Offer, name: &str) -> Vec<(PathBuf, Path
 mod tests {
     use expect_test::expect;
 
+    use crate::files::change::Change;
+    use crate::files::paths;
     use crate::fixture::Fixture;
     use crate::refactor::moves::edits_for_moves;
-    use crate::syntax::lines;
-    use crate::workspace::change::Change;
-    use crate::workspace::paths;
+    use crate::text::lines;
 
     const PROJECT: &str = r#"
 //- CLAUDE.md
@@ -198,7 +200,8 @@ Run /deploy on @docs/a.md.
                 Change::Edit(path, edit) => {
                     let text = &fixture.model.project().tree.source(path).unwrap().text;
                     let line = lines::line_at(text, edit.span.start);
-                    let (before, after) = (&text[line.start..edit.span.start], &text[edit.span.end..line.end]);
+                    let before = &text[line.start..edit.span.start];
+                    let after = &text[edit.span.end..line.end];
                     format!("{}: {before}«{}»{after}\n", fixture.show(path), edit.text)
                 }
                 Change::Rename(from, to) => format!("{} → {}\n", fixture.show(from), fixture.show(to)),

@@ -13,13 +13,13 @@ use signal_hook::consts::signal;
 use signal_hook::{flag, low_level};
 use tempfile::NamedTempFile;
 
+use crate::files::change::Change;
+use crate::files::paths;
+use crate::project::Project;
 use crate::syntax::Source;
-use crate::workspace::change::Change;
-use crate::workspace::paths;
-use crate::workspace::project::Project;
 
 /// What became of one file.
-pub struct Outcome {
+pub struct WriteOutcome {
     /// Its path and text, unless it is new.
     pub before: Option<(PathBuf, Arc<Source>)>,
     pub path: PathBuf,
@@ -27,7 +27,7 @@ pub struct Outcome {
 }
 
 /// The net effect of changes that, applied in turn, led from one snapshot to the other.
-pub fn outcomes(before: &Project, after: &Project, changes: &[Change]) -> Vec<Outcome> {
+pub fn outcomes(before: &Project, after: &Project, changes: &[Change]) -> Vec<WriteOutcome> {
     let mut origins = BTreeMap::<&Path, Option<&Path>>::new();
     for change in changes {
         match change {
@@ -42,7 +42,7 @@ pub fn outcomes(before: &Project, after: &Project, changes: &[Change]) -> Vec<Ou
     }
     let outcome = |(path, origin): (&Path, Option<&Path>)| {
         let old = origin.and_then(|origin| Some((origin.to_path_buf(), before.tree.source(origin)?)));
-        Some(Outcome { before: old, path: path.to_path_buf(), source: after.tree.source(path)? })
+        Some(WriteOutcome { before: old, path: path.to_path_buf(), source: after.tree.source(path)? })
     };
     origins.into_iter().filter_map(outcome).collect()
 }
@@ -69,7 +69,7 @@ pub fn uninterrupted<T>(write: impl FnOnce() -> T) -> std::io::Result<T> {
     }
 }
 
-impl Outcome {
+impl WriteOutcome {
     /// If it fails, it leaves neither a part of a file nor a new folder.
     pub fn write(&self) -> anyhow::Result<()> {
         let new_folders: Vec<&Path> = self.path.ancestors().skip(1).take_while(|it| !it.exists()).collect();
@@ -145,9 +145,9 @@ fn replace(path: &Path, old: &str, temporary: NamedTempFile) -> anyhow::Result<(
 mod tests {
     use super::*;
 
-    fn outcome(folder: &Path, from: Option<&str>, to: &str, text: &str) -> Outcome {
+    fn outcome(folder: &Path, from: Option<&str>, to: &str, text: &str) -> WriteOutcome {
         let source = |text: &str| Arc::new(Source::new(text.to_owned()));
-        Outcome {
+        WriteOutcome {
             before: from.map(|it| (folder.join(it), source("Old."))),
             path: folder.join(to),
             source: source(text),

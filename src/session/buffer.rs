@@ -4,10 +4,10 @@ use std::path::Path;
 use std::sync::Arc;
 
 use super::state::Revision;
+use crate::files::NodeKind;
+use crate::files::cache::FileCache;
+use crate::files::tree::Tree;
 use crate::syntax::Source;
-use crate::workspace::cache::FileCache;
-use crate::workspace::source::NodeKind;
-use crate::workspace::tree::Tree;
 
 #[derive(Clone)]
 pub struct Buffer {

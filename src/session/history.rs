@@ -1,7 +1,7 @@
 //! The thread that reads git's history, so that no edit and no refresh waits for it.
 //!
 //! After a refresh it runs the checks that asked for history, on a view of the disk that is its own. What they add to a file's
-//! other diagnostics is [kept](super::kept), and joins whatever is published for that file until the next result.
+//! other diagnostics is [kept](super::history_findings), and joins whatever is published for that file until the next result.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::panic::{AssertUnwindSafe, catch_unwind};
@@ -13,17 +13,17 @@ use std::time::Duration;
 use tracing::debug;
 
 use super::Session;
-use super::kept::Kept;
-use super::state::Event;
+use super::history_findings::HistoryFindings;
+use super::state::SessionEvent;
 use crate::checks::{self, Check};
+use crate::files::cache::FileCache;
+use crate::files::tree::Tree;
+use crate::git::history::History;
 use crate::intent::misplaced;
-use crate::loader::document::Document;
-use crate::loader::model::Model;
-use crate::workspace::cache::FileCache;
-use crate::workspace::git::history::History;
-use crate::workspace::index::Index;
-use crate::workspace::project::Project;
-use crate::workspace::tree::Tree;
+use crate::model::Model;
+use crate::model::document::Document;
+use crate::project::Project;
+use crate::project::index::Index;
 
 /// A search starts after this long without another refresh.
 const QUIET: Duration = Duration::from_millis(100);
@@ -42,7 +42,7 @@ pub struct Searched {
     /// The search may ask the index about each path that a file names. So many answers are no leftovers of edits.
     pub needed_answers: usize,
     /// By real path.
-    pub findings: BTreeMap<PathBuf, Kept>,
+    pub findings: BTreeMap<PathBuf, HistoryFindings>,
 }
 
 /// One project, as a refresh has left it.
@@ -62,7 +62,7 @@ pub struct HistoryResult {
     pub root: PathBuf,
     /// Those that were searched. `None` means all.
     pub files: Option<BTreeSet<PathBuf>>,
-    pub findings: BTreeMap<PathBuf, Kept>,
+    pub findings: BTreeMap<PathBuf, HistoryFindings>,
     pub history: Option<Arc<History>>,
     pub needed_answers: Option<usize>,
 }
@@ -78,9 +78,10 @@ struct View {
 
 impl View {
     fn new(session: &Session, root: &Path, job: &Job) -> View {
-        let (base, index) = (job.tree.cache.clone(), job.index.clone());
+        let base = job.tree.cache.clone();
+        let index = job.index.clone();
         let project = Project::open(root, Tree::new(Arc::new(base.renewed())), session.environment.clone());
-        session.send(Event::HistoryViewed(root.to_path_buf(), project.tree.cache.clone()));
+        session.send(SessionEvent::HistoryViewed(root.to_path_buf(), project.tree.cache.clone()));
         View { project: project.with_index(Some(index.clone())), base, index, most_memos: 0 }
     }
 
@@ -137,7 +138,7 @@ fn search(session: &Session, root: &Path, mut job: Job, view: Option<View>) -> V
     job.files.retain(|file| project.contains(file));
     debug!(?root, count = job.files.len(), "searching history");
     let files: Vec<&Path> = job.files.iter().map(PathBuf::as_path).collect();
-    let findings: BTreeMap<PathBuf, Kept> =
+    let findings: BTreeMap<PathBuf, HistoryFindings> =
         files.chunks(FILES_A_MODEL).flat_map(|files| findings_of(&project, files, &job.whole, &job.codes)).collect();
     let needed_answers = if is_for_all { Some(named_paths(&job.whole, &job.files)) } else { None };
 
@@ -146,7 +147,7 @@ fn search(session: &Session, root: &Path, mut job: Job, view: Option<View>) -> V
         view.most_memos = 2 * project.tree.cache.entry_count() + SPARE_MEMOS;
     }
     let files = (!is_for_all).then_some(job.files);
-    session.send(Event::HistorySearched(HistoryResult {
+    session.send(SessionEvent::HistorySearched(HistoryResult {
         root: root.to_path_buf(),
         files,
         findings,
@@ -161,7 +162,12 @@ fn named_paths(whole: &Model, files: &BTreeSet<PathBuf>) -> usize {
 }
 
 /// One file after another, since a refresh must not queue behind this in the thread pool.
-fn findings_of(project: &Project, files: &[&Path], whole: &Arc<Model>, codes: &BTreeSet<&str>) -> Vec<(PathBuf, Kept)> {
+fn findings_of(
+    project: &Project,
+    files: &[&Path],
+    whole: &Arc<Model>,
+    codes: &BTreeSet<&str>,
+) -> Vec<(PathBuf, HistoryFindings)> {
     let model_of = |project| Model::around(project, files.iter().copied(), Some(whole.clone()));
     let with_history = model_of(project.clone());
     let without = std::cell::LazyCell::new(|| model_of(project.clone().with_history(None)));
@@ -172,7 +178,7 @@ fn findings_of(project: &Project, files: &[&Path], whole: &Arc<Model>, codes: &B
             return None;
         }
         let plain = checks::check_some(&without, file, reads_history)?;
-        Some((file.to_path_buf(), Kept::difference(report, &plain)?))
+        Some((file.to_path_buf(), HistoryFindings::difference(report, &plain)?))
     };
     files.iter().filter_map(kept).collect()
 }

@@ -11,13 +11,13 @@ use rustc_hash::FxHashSet;
 use tracing::debug;
 
 use crate::checks::{self, Report};
+use crate::files::reads::Read;
+use crate::files::tree::Tree;
 use crate::intent::{misplaced, statements};
-use crate::loader::model::Model;
+use crate::model::Model;
+use crate::project::Project;
 use crate::refactor::advice;
 use crate::syntax::Source;
-use crate::workspace::project::Project;
-use crate::workspace::reads::Read;
-use crate::workspace::tree::Tree;
 
 /// By path. Those that have neither diagnostics nor reads are left out.
 pub type Reports = BTreeMap<PathBuf, Report>;
@@ -32,7 +32,8 @@ pub fn of_edits(
     let mut files = BTreeSet::new();
     let mut changed_files = 0;
     for name in edited {
-        let (real, new) = (project.tree.real(name), project.tree.source(name)?);
+        let real = project.tree.real(name);
+        let new = project.tree.source(name)?;
         let invalidated = of_edit(whole, reports, &real, &new);
         // An edit that was undone leaves the reports that it caused.
         if whole.project().tree.source(&real).is_some_and(|old| old.text == new.text) {
@@ -53,7 +54,8 @@ pub fn of_edits(
 /// Whether a whole model lacks nothing of the text that `tree` has under this name.
 pub fn is_modelled(whole: &Model, tree: &Tree, name: &Path) -> bool {
     let real = tree.real(name);
-    let (old, new) = (whole.project().tree.source(&real), tree.source(&real));
+    let old = whole.project().tree.source(&real);
+    let new = tree.source(&real);
     old.as_ref().map(|it| &it.text) == new.as_ref().map(|it| &it.text) || is_unrelated(whole, &real)
 }
 
@@ -123,8 +125,7 @@ mod tests {
     use crate::checks::CHECKS;
     use crate::fixture::Fixture;
     use crate::intent::misplaced;
-    use crate::workspace::config::FILE_NAME;
-    use crate::workspace::config::Level;
+    use crate::project::config::{FILE_NAME, Level};
 
     /// Here the checks' own examples do not read other files.
     const ACROSS_FILES: &str = "//- package.json\n{\"scripts\":{\"test\":\"x\"}}\n//- CLAUDE.md\n@a.md\n@package.json\n\
@@ -200,7 +201,8 @@ mod tests {
             "//- .claude-md-lsp.toml\nmax-context-lines = 5\n//- CLAUDE.md\nA.\nB.\n\
              //- .claude/rules/r.md\n---\npaths: src\n---\nC.\n//- src/a.ts\nx\n",
         );
-        let (whole, path) = (&fixture.model, fixture.model.project().root.join("CLAUDE.md"));
+        let whole = &fixture.model;
+        let path = fixture.model.project().root.join("CLAUDE.md");
         let is_spared = |lines: usize| {
             let project = with_text(whole.project(), &path, "Many more words than before.\n".repeat(lines));
             of_edits(whole, &Reports::new(), &project, &BTreeSet::from([path.clone()])).is_some()
@@ -211,7 +213,8 @@ mod tests {
     #[test]
     fn an_edit_of_a_skill_invalidates_all_only_if_the_listing_can_change() {
         let fixture = Fixture::new("//- .claude/commands/a.md\nShip.\n\nSteps.\n");
-        let (whole, path) = (&fixture.model, fixture.model.project().root.join(".claude/commands/a.md"));
+        let whole = &fixture.model;
+        let path = fixture.model.project().root.join(".claude/commands/a.md");
         let is_spared = |text: &str| {
             let project = with_text(whole.project(), &path, text.to_owned());
             of_edits(whole, &Reports::new(), &project, &BTreeSet::from([path.clone()])).is_some()

@@ -1,6 +1,6 @@
 //! An editor's session: open buffers, the projects around them, and what has been published about them.
 //!
-//! All that happens is an [`Event`], and [`State::handle`] is the one place that says what each does:
+//! All that happens is an [`SessionEvent`], and [`State::handle`] is the one place that says what each does:
 //!
 //! ```text
 //!         Edited, Closed, Saved, Asked,
@@ -24,8 +24,8 @@
 
 mod buffer;
 mod history;
+mod history_findings;
 mod invalidation;
-mod kept;
 mod publish;
 mod recheck;
 mod refresh;
@@ -39,15 +39,16 @@ use std::sync::Arc;
 use parking_lot::{Condvar, Mutex};
 use tracing::debug;
 
+pub use self::publish::Notice;
 use self::publish::Notify;
-use crate::loader::model::Model;
-use crate::syntax::{Source, Span};
-use crate::workspace::environment::Environment;
-use crate::workspace::paths;
-use crate::workspace::project::Project;
-use crate::workspace::watch::DiskEvent;
-pub use publish::Notice;
-use state::{Event, Revision, State};
+use self::state::{Revision, SessionEvent, State};
+use crate::files::paths;
+use crate::files::watch::DiskEvent;
+use crate::model::Model;
+use crate::project::Project;
+use crate::project::environment::Environment;
+use crate::syntax::Source;
+use crate::text::Span;
 
 pub struct Session {
     state: Mutex<State>,
@@ -70,7 +71,7 @@ impl Session {
         session
     }
 
-    fn send(&self, event: Event) {
+    fn send(&self, event: SessionEvent) {
         let mut state = self.state.lock();
         let before = (state.revision, state.phase);
         state.handle(event);
@@ -91,25 +92,25 @@ impl Session {
 
     /// Opens or edits a buffer. [`Session::check`] should follow.
     pub fn set_text(&self, name: &Path, text: String, version: i32) {
-        self.send(Event::Edited { name: name.to_path_buf(), text, version });
+        self.send(SessionEvent::Edited { name: name.to_path_buf(), text, version });
     }
 
     pub fn close(&self, name: &Path) {
-        self.send(Event::Closed(name.to_path_buf()));
+        self.send(SessionEvent::Closed(name.to_path_buf()));
     }
 
     pub fn change_folders(&self, added: Vec<PathBuf>, removed: Vec<PathBuf>) {
-        self.send(Event::FoldersChanged { added, removed });
+        self.send(SessionEvent::FoldersChanged { added, removed });
     }
 
     /// The editor's watcher has seen a change.
     pub fn changed_on_disk(&self, name: &Path) {
         let path = self.state().tree.in_real_folder(name);
-        self.send(Event::Disk(DiskEvent::Entry(path)));
+        self.send(SessionEvent::Disk(DiskEvent::Entry(path)));
     }
 
     pub fn saved(&self, name: &Path) {
-        self.send(Event::Saved(name.to_path_buf()));
+        self.send(SessionEvent::Saved(name.to_path_buf()));
     }
 
     /// Publishes what can be said about one buffer right now. It never waits for the index.
@@ -117,20 +118,22 @@ impl Session {
     pub fn check(&self, name: &Path, version: i32) {
         let state = self.state();
         let Some(buffer) = state.buffers.get(name).filter(|it| it.version == version).cloned() else { return };
-        let (root, tree) = (buffer.location.root.to_path_buf(), state.tree.clone());
+        let root = buffer.location.root.to_path_buf();
+        let tree = state.tree.clone();
         let (index, whole) = state.projects.get(&root).cloned().unzip();
         drop(state);
         let project = Project::open(&root, tree, self.environment.clone()).with_index(index).with_history(None);
         // The model is freed only after the editor has its diagnostics.
         let model = Model::around(project, [name], whole);
         let report = publish::report_for(&model, name, &buffer);
-        self.send(Event::FirstChecked(report, buffer.edited));
+        self.send(SessionEvent::FirstChecked(report, buffer.edited));
     }
 
     /// The text of a buffer and the spans of its published diagnostics, unless a refresh may yet change them.
     pub fn settled_diagnostics(&self, name: &Path) -> Option<(Arc<Source>, Vec<Span>)> {
         let state = self.state();
-        let (buffer, published) = (state.buffers.get(name)?, state.published.get(name)?);
+        let buffer = state.buffers.get(name)?;
+        let published = state.published.get(name)?;
         let is_refreshed = state.refreshed_to >= state.index_outdated_at.max(state.edited_at);
         if !is_refreshed || state.polls_before_answers || published.edit != Some(buffer.edited) {
             return None;
@@ -141,7 +144,7 @@ impl Session {
     /// A model around a file, from the disk as it is now. If the index is out of date, it waits for the next one if
     /// `needs_index` says so of the model without it, and otherwise has none.
     pub fn model_for_request(&self, name: &Path, needs_index: impl FnOnce(&Arc<Model>) -> bool) -> Arc<Model> {
-        self.send(Event::Asked);
+        self.send(SessionEvent::Asked);
         let wanted = self.state().index_outdated_at;
         let model = self.model_around(name, wanted);
         if model.project().index().is_some() {
@@ -167,7 +170,8 @@ impl Session {
         if let Some(buffer) = state.buffers.get(name) {
             tree.lay_over(name, Some(buffer.source.clone()));
         }
-        let (root, edited) = (state.root_of(name), state.edited_since_model.clone());
+        let root = state.root_of(name);
+        let edited = state.edited_since_model.clone();
         let (index, whole) = state.projects.get(&root).cloned().unzip();
         let index = if state.refreshed_to >= wanted { index } else { None };
         let history = state.searched.get(&root).and_then(|searched| searched.history.clone());
@@ -231,7 +235,8 @@ mod tests {
 
     #[test]
     fn a_cancelled_walk_gives_no_index_until_a_file_is_saved() {
-        let (fixture, is_first) = (Fixture::new(PROJECT), AtomicBool::new(true));
+        let fixture = Fixture::new(PROJECT);
+        let is_first = AtomicBool::new(true);
         let (session, name) = start(&fixture, move |notice| {
             if let Notice::Indexing(progress) = notice {
                 progress.is_cancelled.store(is_first.swap(false, Ordering::Relaxed), Ordering::Relaxed);

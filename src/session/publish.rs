@@ -12,9 +12,9 @@ use super::buffer::Buffer;
 use super::snapshot::Snapshot;
 use super::state::{Published, Revision, State};
 use crate::checks::{self, Report};
-use crate::loader::model::Model;
+use crate::model::Model;
+use crate::project::index::walk::Progress;
 use crate::refactor::advice;
-use crate::workspace::walk::Progress;
 
 pub enum Notice {
     /// The report's path is the name that the editor knows. With the version, if the file is open.
@@ -120,7 +120,8 @@ impl State {
         let is_news = if edit.is_none() && report.diagnostics.is_empty() {
             self.published.remove(&name).is_some()
         } else {
-            let (digest, spans) = (digest(&report), report.diagnostics.iter().map(|it| it.span.clone()).collect());
+            let digest = digest(&report);
+            let spans = report.diagnostics.iter().map(|it| it.span.clone()).collect();
             let known = self.published.insert(name.clone(), Published { edit, digest, spans, plain });
             known.is_none_or(|known| (known.edit, known.digest) != (edit, digest))
         };

@@ -11,11 +11,11 @@ use super::buffer::Buffer;
 use super::publish::{self, Checked};
 use super::refresh::CheckedProjects;
 use super::snapshot::Snapshot;
-use super::state::{Event, Revision};
+use super::state::{Revision, SessionEvent};
 use crate::checks::Report;
 use crate::intent::misplaced;
-use crate::loader::model::Model;
-use crate::workspace::project::Project;
+use crate::model::Model;
+use crate::project::Project;
 
 pub(super) struct Rechecker<'a> {
     session: &'a Session,
@@ -62,7 +62,8 @@ impl Rechecker<'_> {
 
     fn check(&mut self, projects: &CheckedProjects, now: &Snapshot, name: &Path, buffer: &Buffer) -> Report {
         debug!(?name, "checking a buffer");
-        let (root, real) = (&*buffer.location.root, &*buffer.location.real);
+        let root = &*buffer.location.root;
+        let real = &*buffer.location.real;
         let (index, whole) = projects.get(root).map(|it| (it.index.clone(), it.whole.clone())).unzip();
         let is_modelled = whole.as_ref().is_some_and(|whole| misplaced::open(whole, real).is_some());
         if let Some(whole) = &whole
@@ -89,7 +90,7 @@ impl Rechecker<'_> {
         self.history_codes.extend(closed.clone().flat_map(|it| &it.history_codes));
         self.history_codes.extend(open.iter().flat_map(|it| &it.history_codes));
         let closed = closed.filter(|report| !report.diagnostics.is_empty()).cloned().collect();
-        self.session.send(Event::Checked(Checked { snapshot: now.clone(), open, closed, outdated }));
+        self.session.send(SessionEvent::Checked(Checked { snapshot: now.clone(), open, closed, outdated }));
         self.published_to = now.revision;
     }
 }

@@ -14,17 +14,17 @@ use super::history::{self, Job};
 use super::invalidation::{self, Reports};
 use super::recheck::Rechecker;
 use super::snapshot::Snapshot;
-use super::state::{Event, Pending, Revision};
+use super::state::{Pending, Revision, SessionEvent};
 use super::{Notice, Session};
-use crate::checks;
-use crate::loader::model::Model;
-use crate::workspace::cache::FileCache;
-use crate::workspace::index::Index;
-use crate::workspace::project::Project;
-use crate::workspace::tree::Tree;
-use crate::workspace::walk::{Progress, Renewal, Walk};
-use crate::workspace::watch::{DiskEvent, Trees, Watcher, Watches};
-use crate::workspace::{git, paths};
+use crate::files::cache::FileCache;
+use crate::files::paths;
+use crate::files::tree::Tree;
+use crate::files::watch::{DiskEvent, Trees, Watcher, Watches};
+use crate::model::Model;
+use crate::project::Project;
+use crate::project::index::Index;
+use crate::project::index::walk::{IndexWalk, Progress, Renewal};
+use crate::{checks, git};
 
 /// A refresh starts after this long without a change, or at the latest so long after the first.
 const QUIET: Duration = Duration::from_millis(30);
@@ -42,7 +42,7 @@ pub(super) fn spawn(session: Arc<Session>) {
         let observer = session.clone();
         let mut refresher = Refresher {
             session: &session,
-            watcher: Watcher::new(move |event| observer.send(Event::Disk(event))),
+            watcher: Watcher::new(move |event| observer.send(SessionEvent::Disk(event))),
             rechecker: Rechecker::new(&session),
             history_jobs: history::spawn(session.clone()),
             projects: BTreeMap::new(),
@@ -58,7 +58,7 @@ pub(super) fn spawn(session: Arc<Session>) {
             // A panic costs this refresh. The next one starts from nothing.
             if catch_unwind(AssertUnwindSafe(|| refresher.refresh(&pending, revision))).is_err() {
                 refresher.projects.clear();
-                session.send(Event::RefreshEnded { revision, projects: None });
+                session.send(SessionEvent::RefreshEnded { revision, projects: None });
             }
         }
     });
@@ -100,7 +100,7 @@ enum Extent {
 }
 
 /// What has changed since the last refresh.
-struct Changes {
+struct PendingChanges {
     has_edits: bool,
     /// Something that a model has read is different on the disk.
     is_disk_stale: bool,
@@ -115,7 +115,7 @@ impl Refresher<'_> {
         while !self.session.state().pending.as_ref().is_some_and(is_due) {
             std::thread::sleep(QUIET / 4);
         }
-        self.session.send(Event::RefreshStarted);
+        self.session.send(SessionEvent::RefreshStarted);
         self.session.state().refreshing.clone().expect("work was pending")
     }
 
@@ -132,7 +132,8 @@ impl Refresher<'_> {
         let count = self.projects.len();
         self.projects.retain(|root, _| now.roots.contains(root));
         let mut is_rebuilt = self.projects.len() < count;
-        let (mut invalidated, mut rebuilt_roots) = (BTreeSet::new(), BTreeSet::new());
+        let mut invalidated = BTreeSet::new();
+        let mut rebuilt_roots = BTreeSet::new();
         for root in &now.roots {
             if self.cancelled.contains(root) {
                 continue;
@@ -143,7 +144,7 @@ impl Refresher<'_> {
             }
         }
         if changes.has_edits {
-            session.send(Event::Modelled(self.modelled_edits(&now)));
+            session.send(SessionEvent::Modelled(self.modelled_edits(&now)));
         }
 
         let has_new_files = is_rebuilt || changes.is_disk_stale;
@@ -161,10 +162,10 @@ impl Refresher<'_> {
         }
         // The watches are set after the waiting requests are answered, and the next request may come before that.
         if is_rebuilt && self.will_leave_few_unwatched() {
-            session.send(Event::WatchesChanged { has_new_watches: false, polls_before_answers: true });
+            session.send(SessionEvent::WatchesChanged { has_new_watches: false, polls_before_answers: true });
         }
         let projects = self.projects.iter().map(|(root, it)| (root.clone(), (it.index.clone(), it.whole.clone())));
-        session.send(Event::RefreshEnded { revision, projects: Some(projects.collect()) });
+        session.send(SessionEvent::RefreshEnded { revision, projects: Some(projects.collect()) });
         if is_news {
             (session.notify)(Notice::Refreshed);
             self.search_history(&now, &rebuilt_roots, &invalidated);
@@ -181,7 +182,10 @@ impl Refresher<'_> {
         for (root, CheckedProject { index, whole, .. }) in &self.projects {
             let is_for_all = rebuilt_roots.contains(root.as_path());
             if is_for_all || files.iter().any(|file| paths::contains(root, file)) {
-                let (tree, index, whole, files) = (now.tree.clone(), index.clone(), whole.clone(), files.clone());
+                let tree = now.tree.clone();
+                let index = index.clone();
+                let whole = whole.clone();
+                let files = files.clone();
                 let codes = self.rechecker.history_codes.clone();
                 self.history_jobs.send(Job { tree, index, whole, files, is_for_all, codes }).ok();
             }
@@ -231,7 +235,7 @@ impl Refresher<'_> {
     }
 
     /// Takes the watcher's events, and polls the folders in which it may have missed some.
-    fn find_changes(&mut self, pending: &Pending) -> Changes {
+    fn find_changes(&mut self, pending: &Pending) -> PendingChanges {
         let (disks, polls_before_answers) = {
             let state = self.session.state();
             (state.disks().cloned().collect::<Vec<_>>(), state.polls_before_answers)
@@ -268,20 +272,20 @@ impl Refresher<'_> {
             stale_folders.insert(root.clone(), stale);
         }
         debug!(pending.has_edits, is_disk_stale, polls_unwatched, has_overflowed, "changes found");
-        Changes { has_edits: pending.has_edits, is_disk_stale, stale_folders }
+        PendingChanges { has_edits: pending.has_edits, is_disk_stale, stale_folders }
     }
 
-    fn take_snapshot(&self, changes: &Changes) -> Snapshot {
+    fn take_snapshot(&self, changes: &PendingChanges) -> Snapshot {
         if changes.is_disk_stale {
             let old = self.session.state().tree.cache.clone();
-            self.session.send(Event::DiskRenewed(Arc::new(old.renewed())));
+            self.session.send(SessionEvent::DiskRenewed(Arc::new(old.renewed())));
             // The last whole model holds on to it until the next is built, which is when memory peaks.
             old.retire();
         }
         Snapshot::of(&self.session.state())
     }
 
-    fn refresh_project(&mut self, root: &Path, now: &Arc<Snapshot>, changes: &Changes) -> Extent {
+    fn refresh_project(&mut self, root: &Path, now: &Arc<Snapshot>, changes: &PendingChanges) -> Extent {
         let project = Project::open(root, now.tree.clone(), self.session.environment.clone()).with_history(None);
         git::look_at_head(&now.tree, root);
         let outer_ignores = project.outer_ignore_texts();
@@ -292,7 +296,7 @@ impl Refresher<'_> {
             Some(old) if !maybe_stale.contains(&true) && !project.has_tracking_changed(old) => old.clone(),
             Some(previous) => {
                 let renewal = Renewal { previous, maybe_stale, progress: &Progress::default() };
-                Arc::new(Walk::new(&project).renewing(renewal).run())
+                Arc::new(IndexWalk::new(&project).renewing(renewal).run())
             }
             None => match self.first_index(&project, now) {
                 Some(index) => Arc::new(index),
@@ -331,7 +335,7 @@ impl Refresher<'_> {
         }
         let progress = Arc::new(Progress::default());
         (self.session.notify)(Notice::Indexing(progress.clone()));
-        let index = Walk::new(project)
+        let index = IndexWalk::new(project)
             .renewing(Renewal { previous: &Index::default(), maybe_stale: &[], progress: &progress })
             .run();
         progress.is_done.store(true, Ordering::Relaxed);
@@ -361,7 +365,7 @@ impl Refresher<'_> {
         let polls_before_answers =
             self.watcher.has_gaps && all().count() < self.watcher.watches().len() + FEW_UNWATCHED;
         let has_new_watches = !self.newly_watched.is_empty();
-        self.session.send(Event::WatchesChanged { has_new_watches, polls_before_answers });
+        self.session.send(SessionEvent::WatchesChanged { has_new_watches, polls_before_answers });
         if self.watcher.has_gaps {
             (self.session.notify)(Notice::Unwatched);
         }

@@ -5,8 +5,9 @@ use std::path::{Path, PathBuf};
 
 use super::buffer::Buffer;
 use super::state::{Revision, State};
-use crate::workspace::tree::Tree;
-use crate::workspace::{git, paths, project};
+use crate::files::paths;
+use crate::files::tree::Tree;
+use crate::{git, project};
 
 pub struct Snapshot {
     pub revision: Revision,
@@ -27,7 +28,8 @@ impl Snapshot {
         of_buffers.dedup();
         let roots = of_folders.chain(of_buffers.into_iter().map(Path::to_path_buf));
         let roots = roots.filter(|root| may_be_walked(state, root)).collect();
-        let (buffers, edited_since_model) = (state.buffers.clone(), state.edited_since_model.clone());
+        let buffers = state.buffers.clone();
+        let edited_since_model = state.edited_since_model.clone();
         Snapshot { revision: state.revision, tree, buffers, roots, edited_since_model }
     }
 

@@ -12,14 +12,16 @@ use super::buffer::{self, Buffer, Location};
 use super::history::{HistoryResult, Searched};
 use super::publish::{Checked, Notify};
 use crate::checks::Report;
-use crate::loader::model::Model;
-use crate::syntax::{Source, Span};
-use crate::workspace::cache::FileCache;
-use crate::workspace::environment::Environment;
-use crate::workspace::index::Index;
-use crate::workspace::tree::Tree;
-use crate::workspace::watch::DiskEvent;
-use crate::workspace::{git, paths, project, walk};
+use crate::files::cache::FileCache;
+use crate::files::paths;
+use crate::files::tree::Tree;
+use crate::files::watch::DiskEvent;
+use crate::model::Model;
+use crate::project::environment::Environment;
+use crate::project::index::{Index, walk};
+use crate::syntax::Source;
+use crate::text::Span;
+use crate::{git, project};
 
 /// Counts the changes to a session.
 pub type Revision = u64;
@@ -27,7 +29,7 @@ pub type Revision = u64;
 /// Each project's index and whole model, by its root.
 pub type Projects = BTreeMap<PathBuf, (Arc<Index>, Arc<Model>)>;
 
-pub enum Event {
+pub enum SessionEvent {
     /// A buffer was opened or changed.
     Edited {
         name: PathBuf,
@@ -147,27 +149,27 @@ impl State {
             published: FxHashMap::default(),
             environment,
         };
-        state.handle(Event::FoldersChanged { added: folders, removed: Vec::new() });
+        state.handle(SessionEvent::FoldersChanged { added: folders, removed: Vec::new() });
         state
     }
 
-    pub fn handle(&mut self, event: Event) {
+    pub fn handle(&mut self, event: SessionEvent) {
         let _span = tracing::debug_span!("event", phase = ?self.phase, revision = self.revision).entered();
         match event {
-            Event::Edited { name, text, version } => {
+            SessionEvent::Edited { name, text, version } => {
                 debug!(?name, version, "edited");
                 self.edit(name, text, version);
             }
-            Event::Closed(name) => {
+            SessionEvent::Closed(name) => {
                 debug!(?name, "closed");
                 self.close(name);
             }
-            Event::Saved(name) => {
+            SessionEvent::Saved(name) => {
                 debug!(?name, "saved");
                 self.enqueue_if_relevant(DiskEvent::Entry(self.tree.in_real_folder(&name)));
                 self.enqueue().is_user_active = true;
             }
-            Event::FoldersChanged { added, removed } => {
+            SessionEvent::FoldersChanged { added, removed } => {
                 debug!(?added, ?removed, "folders changed");
                 self.folders.retain(|folder| !removed.contains(folder));
                 added.iter().for_each(|folder| self.tree.cache.shares.allow(folder));
@@ -175,24 +177,24 @@ impl State {
                 self.locate_buffers();
                 self.outdate_index();
             }
-            Event::Asked => {
+            SessionEvent::Asked => {
                 debug!(self.index_outdated_at, self.refreshed_to, "asked");
                 self.enqueue().is_user_active = true;
                 if self.polls_before_answers {
                     self.outdate_index();
                 }
             }
-            Event::Disk(event) => self.enqueue_if_relevant(event),
-            Event::RefreshStarted => {
+            SessionEvent::Disk(event) => self.enqueue_if_relevant(event),
+            SessionEvent::RefreshStarted => {
                 debug!("refresh started");
                 self.phase = Phase::Refreshing;
                 self.refreshing = self.pending.take().map(|pending| (Arc::new(pending), self.revision));
             }
-            Event::FirstChecked(report, edit) => self.publish_draft(report, edit),
-            Event::Checked(checked) => self.publish(checked),
-            Event::HistoryViewed(root, cache) => self.searched.entry(root).or_default().cache = Some(cache),
-            Event::HistorySearched(search) => self.take_history(search),
-            Event::DiskRenewed(disk) => {
+            SessionEvent::FirstChecked(report, edit) => self.publish_draft(report, edit),
+            SessionEvent::Checked(checked) => self.publish(checked),
+            SessionEvent::HistoryViewed(root, cache) => self.searched.entry(root).or_default().cache = Some(cache),
+            SessionEvent::HistorySearched(search) => self.take_history(search),
+            SessionEvent::DiskRenewed(disk) => {
                 debug!("disk renewed");
                 for (name, buffer) in &mut self.buffers {
                     buffer.was_on_disk |= buffer::is_on_disk(&disk, name);
@@ -200,7 +202,7 @@ impl State {
                 self.tree = self.tree_over(disk);
                 self.locate_buffers();
             }
-            Event::Modelled(buffers) => {
+            SessionEvent::Modelled(buffers) => {
                 debug!(?buffers, "modelled");
                 for (name, edit) in buffers {
                     if self.last_edit(&name) == edit {
@@ -208,7 +210,7 @@ impl State {
                     }
                 }
             }
-            Event::RefreshEnded { revision, projects } => {
+            SessionEvent::RefreshEnded { revision, projects } => {
                 debug!(up_to = revision, has_failed = projects.is_none(), "refresh ended");
                 if let Some(projects) = projects {
                     self.searched.retain(|root, _| projects.contains_key(root));
@@ -217,7 +219,7 @@ impl State {
                 self.refreshed_to = revision;
                 self.phase = if self.pending.is_some() { Phase::Debouncing } else { Phase::Idle };
             }
-            Event::WatchesChanged { has_new_watches, polls_before_answers } => {
+            SessionEvent::WatchesChanged { has_new_watches, polls_before_answers } => {
                 debug!(has_new_watches, polls_before_answers, "watches changed");
                 self.polls_before_answers = polls_before_answers;
                 // A folder may have changed just before its watch began.
@@ -245,7 +247,8 @@ impl State {
     fn edit(&mut self, name: PathBuf, text: String, version: i32) {
         self.enqueue().has_edits = true;
         self.edited_at = self.revision;
-        let (source, edited) = (Arc::new(Source::new(text)), self.revision);
+        let source = Arc::new(Source::new(text));
+        let edited = self.revision;
         let buffer = match self.buffers.remove(&name) {
             Some(open) => Buffer { source, version, edited, ..open },
             None => {
@@ -268,7 +271,8 @@ impl State {
 
     /// Whether the disk has the file, both as remembered and now. Where the two differ, it is looked at again.
     fn look_for_file(&mut self, name: &Path) -> bool {
-        let (is_remembered, exists) = (buffer::is_on_disk(&self.tree.cache, name), name.is_file());
+        let is_remembered = buffer::is_on_disk(&self.tree.cache, name);
+        let exists = name.is_file();
         if is_remembered != exists {
             self.enqueue_if_relevant(DiskEvent::Entry(self.tree.in_real_folder(name)));
         }
@@ -356,7 +360,8 @@ impl State {
 
     /// The user's own files go with the editor's project, or with none.
     pub fn root_of(&self, name: &Path) -> PathBuf {
-        let (tree, environment) = (&self.tree, &self.environment);
+        let tree = &self.tree;
+        let environment = &self.environment;
         let personal = match &environment.personal {
             Some(personal) if environment.is_personal(tree, &tree.in_real_folder(name)) => personal,
             _ => return project::root_of(tree, name, &self.folders),

@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use super::Span;
+use crate::text::Span;
 
 const KEY_HEADINGS: [&str; 3] = ["PRIVATE KEY-----", "PRIVATE KEY BLOCK-----", "Private-Lines:"];
 /// The lines of a key have 64 characters or more, but for the last.

@@ -1,7 +1,7 @@
 //! What a `package.json`, a Makefile or a justfile defines, from its text alone.
 
 use super::settings::SettingsFile;
-use super::{Span, lines};
+use crate::text::{Span, lines};
 
 pub const PACKAGE_JSON: &str = "package.json";
 
@@ -13,7 +13,7 @@ pub enum Manifest {
 }
 
 #[derive(Debug, Default)]
-pub struct Definitions {
+pub struct ScriptDefinitions {
     /// Scripts, targets, recipes and aliases, with where each is named.
     pub names: Vec<(String, Span)>,
     /// Files of the same language that it takes in, as written: perhaps with wildcards or variables.
@@ -41,7 +41,7 @@ impl Manifest {
     }
 
     /// `None` if the text is not JSON where it must be, so that it tells nothing.
-    pub fn parse(self, text: &str) -> Option<Definitions> {
+    pub fn parse(self, text: &str) -> Option<ScriptDefinitions> {
         match self {
             Manifest::Package => package(text),
             Manifest::Makefile => Some(makefile(text)),
@@ -50,7 +50,7 @@ impl Manifest {
     }
 }
 
-impl Definitions {
+impl ScriptDefinitions {
     /// Where the name is defined in so many words.
     pub fn find(&self, name: &str) -> Option<&Span> {
         self.names.iter().find(|(defined, _)| defined == name).map(|(_, span)| span)
@@ -89,19 +89,19 @@ fn may_install(package: &str, program: &str) -> bool {
     program == stem || stem.strip_suffix("-cli") == Some(program) || OTHERS.contains(&(package, program))
 }
 
-fn package(text: &str) -> Option<Definitions> {
+fn package(text: &str) -> Option<ScriptDefinitions> {
     let root = SettingsFile::parse(text).root?;
     let members = |key: &str| root.get(key).map(|it| it.members()).unwrap_or_default();
     let kinds = ["dependencies", "devDependencies", "optionalDependencies", "peerDependencies", "bin"];
-    Some(Definitions {
+    Some(ScriptDefinitions {
         names: members("scripts").iter().map(|script| (script.name.clone(), script.name_span.clone())).collect(),
         dependencies: kinds.into_iter().flat_map(members).map(|member| member.name.clone()).collect(),
-        ..Definitions::default()
+        ..ScriptDefinitions::default()
     })
 }
 
-fn makefile(text: &str) -> Definitions {
-    let mut found = Definitions::default();
+fn makefile(text: &str) -> ScriptDefinitions {
+    let mut found = ScriptDefinitions::default();
     for line in joined_lines(text).filter(|line| !line.starts_with('\t')) {
         let line = line.split('#').next().unwrap_or(line).trim();
         let (first, rest) = line.split_once(char::is_whitespace).unwrap_or((line, ""));
@@ -155,8 +155,8 @@ fn outside_variables() -> impl FnMut(char) -> bool {
     }
 }
 
-fn justfile(text: &str) -> Definitions {
-    let mut found = Definitions::default();
+fn justfile(text: &str) -> ScriptDefinitions {
+    let mut found = ScriptDefinitions::default();
     for line in joined_lines(text) {
         let line = line.strip_prefix('@').unwrap_or(line);
         let (first, rest) = line.split_at(line.find(|c| !is_recipe_character(c)).unwrap_or(line.len()));

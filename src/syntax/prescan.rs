@@ -3,8 +3,9 @@
 //! An edit or a hook looks at every rule, and needs no more of most than this. With the parsers alone, `hook`
 //! takes 1.1 to 1.6 times as long and the first diagnostics 1.1 to 1.4, on the benchmark's trees and in real projects.
 
+use super::Source;
 use super::frontmatter::Fences;
-use super::{Source, is_space};
+use crate::text::is_space;
 
 /// No limit of ours can be reached in so little frontmatter.
 const MOST_PLAIN_BYTES: usize = 4096;
@@ -38,7 +39,8 @@ fn is_plain_scope(yaml: &str) -> bool {
     if yaml.len() > MOST_PLAIN_BYTES || lines.next() != Some("paths:") {
         return false;
     }
-    let (mut first_indent, mut is_scope) = (None, false);
+    let mut first_indent = None;
+    let mut is_scope = false;
     for line in lines {
         let item = line.trim_start_matches(' ');
         let indent = line.len() - item.len();

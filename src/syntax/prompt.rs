@@ -1,7 +1,8 @@
 //! What Claude Code expands in the text of a skill or a command. It reads that text as it stands, not as Markdown.
 
 use super::limits::{MENTIONS, PATH_BYTES};
-use super::{Span, imports, is_space, lines};
+use super::markdown::imports;
+use crate::text::{Span, is_space, lines};
 
 /// `$1`, which stands for the second argument.
 pub struct Argument {

@@ -4,8 +4,8 @@ use std::any::Any;
 use std::sync::{Arc, OnceLock};
 
 use super::frontmatter::Frontmatter;
-use super::imports::Import;
 use super::markdown::Markdown;
+use super::markdown::imports::Import;
 use super::prescan::Prescan;
 use super::references::{References, Syntax};
 use super::settings::SettingsFile;

@@ -2,7 +2,7 @@
 
 use super::limits::NESTING;
 use super::markdown::Markdown;
-use super::{Edit, Span, lines, trimmed};
+use crate::text::{Edit, Span, lines, trimmed};
 
 pub const MARKER: &str = "claude-md-lsp:";
 
@@ -72,7 +72,8 @@ fn read(text: &str, whole: &Span, inside: Span, covers: impl FnOnce() -> Span, f
         if !is_code {
             break;
         }
-        let (before, after) = (text[..code.start].trim_end(), text[code.end..comment.end].trim_start());
+        let before = text[..code.start].trim_end();
+        let after = text[code.end..comment.end].trim_start();
         let is_in_list = before.ends_with(',') && (after.is_empty() || after.starts_with(','));
         let may_be_reason = index > 0 && !is_in_list;
         found.push(Suppression { code, comment: whole.clone(), covers: covers.clone(), may_be_reason });
@@ -81,8 +82,10 @@ fn read(text: &str, whole: &Span, inside: Span, covers: impl FnOnce() -> Span, f
 
 /// The edit that takes a comment out: with its line if it stands alone, and with a blank line that would be one too many.
 pub fn removal(text: &str, comment: &Span) -> Edit {
-    let (first, last) = (lines::line_at(text, comment.start), lines::line_at(text, comment.end));
-    let (before, after) = (&text[first.start..comment.start], &text[comment.end..last.end]);
+    let first = lines::line_at(text, comment.start);
+    let last = lines::line_at(text, comment.end);
+    let before = &text[first.start..comment.start];
+    let after = &text[comment.end..last.end];
     if !after.trim().is_empty() {
         let is_attached = before.ends_with(|c: char| !c.is_whitespace());
         let end = if is_attached { comment.end } else { last.end - after.trim_start().len() };

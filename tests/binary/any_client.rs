@@ -31,7 +31,8 @@ fn with_edits(workspace_edit: Value) -> Value {
 }
 
 fn rename(client: &mut Client, name: &str) -> Value {
-    let (document, position) = (json!({ "uri": client.uri("CLAUDE.md") }), json!({ "line": IMPORT, "character": 3 }));
+    let document = json!({ "uri": client.uri("CLAUDE.md") });
+    let position = json!({ "line": IMPORT, "character": 3 });
     client.request("textDocument/rename", json!({ "textDocument": document, "position": position, "newName": name }))
 }
 

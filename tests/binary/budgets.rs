@@ -29,7 +29,8 @@ fn names(scratch: &Scratch, entries: &Value) -> Vec<String> {
 #[test]
 fn the_worst_case_is_what_context_shows_for_that_file() {
     let scratch = shop();
-    let (worst, context) = (&scratch.json(&["context", "--summary"])["worst"], scratch.json(&["context", "db/b.sql"]));
+    let worst = &scratch.json(&["context", "--summary"])["worst"];
+    let context = scratch.json(&["context", "db/b.sql"]);
     let loaded = items(&context["launch"]).iter().chain(items(&context["on_read"]));
     let tokens: u64 = loaded.map(|it| it["tokens"].as_u64().unwrap()).sum();
     assert_eq!((&worst["path"], &worst["files"], &worst["tokens"]), (&json!("db/b.sql"), &json!(4), &json!(tokens)));

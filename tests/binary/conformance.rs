@@ -165,7 +165,8 @@ impl Case {
             let answer = self.context(file.as_deref());
             // A machine may have managed files.
             let ours = items(&answer[key]).iter().filter(|it| Path::new(text(&it["path"])).starts_with(top));
-            let (said, seen) = (as_listed(ours), as_listed(items(seen).iter()));
+            let said = as_listed(ours);
+            let seen = as_listed(items(seen).iter());
             if said != seen {
                 found.push(format!("{key} {file:?}: {said:#?} is not {seen:#?}"));
             }
@@ -189,10 +190,8 @@ impl Case {
         let mut found = Vec::new();
         for (key, file, seen) in [("launch", None, &observed["launch"])].into_iter().chain(reads) {
             let answer = self.context(file.as_deref());
-            let (said, seen) = (
-                arranged(items(&answer[key]).iter().map(|it| &it["path"]).collect()),
-                arranged(items(seen).iter().collect()),
-            );
+            let said = arranged(items(&answer[key]).iter().map(|it| &it["path"]).collect());
+            let seen = arranged(items(seen).iter().collect());
             if said != seen {
                 found.push(format!("{key} {file:?}: {said:?} is not {seen:?}"));
             }

@@ -32,7 +32,9 @@ fn only_the_faults_change_and_only_once() {
         let mut lines = LINES.to_vec();
         lines.retain(|_| random.below(3) > 0);
         lines.sort_by_cached_key(|_| random.below(100));
-        let (mark, gap, end) = (random.pick(&["", "\u{feff}"]), random.pick(&["\n\n", "\r\n\r\n"]), random.below(2));
+        let mark = random.pick(&["", "\u{feff}"]);
+        let gap = random.pick(&["\n\n", "\r\n\r\n"]);
+        let end = random.below(2);
         let file = |lines: Vec<&str>| format!("{mark}Start.{gap}{}{}", lines.join(gap), &gap[..end * gap.len() / 2]);
         let is_linked = random.below(2) == 0 && cfg!(unix);
         let real = if is_linked { ".claude/real.md" } else { ".claude/CLAUDE.md" };

@@ -375,7 +375,8 @@ fn a_script_or_a_target_that_nothing_defines_now() {
 #[test]
 fn worktrees_submodules_and_sparse_checkouts() {
     let shop = shop(&[("CLAUDE.md", "`src/db.ts`\n`src/app.ts`\n`pnpm web`\n"), ("web/package.json", &package("web"))]);
-    let (expected, log) = (shop.delete("src/db.ts").findings(), shop.log());
+    let expected = shop.delete("src/db.ts").findings();
+    let log = shop.log();
     assert_eq!(expected, ["CLAUDE.md:1 `src/db.ts` was deleted in delete."]);
     shop.git("worktree add -q ../linked").git("clone -q . ../sparse").git("init -q ../outer");
     shop.git("-C ../outer submodule -q add ../sparse inner")
@@ -413,7 +414,9 @@ fn a_damaged_object_hides_only_what_depends_on_it() {
     let shop = shop(&[("CLAUDE.md", "`src/db.ts`\n`src/app.ts`\n")]);
     shop.git("rm -q src/db.ts").write(&[("src/sql.ts", &(code("src/db.ts") + "more\n"))]).commit("rename");
     shop.write(&[("a.txt", "a")]).commit("a").write(&[("a.txt", "b")]).commit("b").delete("src/app.ts");
-    let (log, blob, tree) = (shop.log(), shop.object_file("HEAD~4:src/db.ts"), shop.object_file("HEAD~2^{tree}"));
+    let log = shop.log();
+    let blob = shop.object_file("HEAD~4:src/db.ts");
+    let tree = shop.object_file("HEAD~2^{tree}");
     let expected = |first: &str| vec![first.to_owned(), "CLAUDE.md:2 `src/app.ts` was deleted in delete.".to_owned()];
     // Objects are read-only, which on Windows can keep them from being removed.
     shop.rename(&blob, "../blob");

@@ -7,14 +7,19 @@ use syn::visit::{self, Visit};
 use syn::{Item, UseTree};
 
 /// Each may use those in the rows before it.
-const LAYERS: [&[&str]; 10] = [
+const LAYERS: [&[&str]; 15] = [
     &["release"],
+    &["text"],
     &["syntax"],
-    &["workspace"],
-    &["loader"],
+    &["glob"],
+    &["files"],
+    &["git"],
+    &["project"],
+    &["model"],
     &["intent"],
     &["checks"],
     &["refactor"],
+    &["report"],
     &["ide"],
     &["session"],
     &["lsp", "cli"],
@@ -41,7 +46,7 @@ fn the_protocol_the_network_and_processes_stay_out() {
         is_in("std::process::Command")
             || is_in("std::net")
             || (is_protocol && module.layer() != "lsp")
-            || (is_in("std::fs") && module.layer() == "syntax")
+            || (is_in("std::fs") && rank(module.layer()) < rank("files"))
     });
 }
 

@@ -96,7 +96,8 @@ fn a_link_shows_the_diagnostics_of_its_file() {
 
 #[test]
 fn the_users_files_go_with_the_project() {
-    let (name, rule) = ("../home/.claude/rules/a.md", "---\npaths: \"*.ts\"\n---\n@gone.md\n");
+    let name = "../home/.claude/rules/a.md";
+    let rule = "---\npaths: \"*.ts\"\n---\n@gone.md\n";
     let scratch = Scratch::new(&[(name, rule), ("a.ts", "")]);
     let mut client = Client::start(&scratch);
     client.open(name, rule);
@@ -222,7 +223,8 @@ fn fix_all_is_resolved_later_and_not_after_an_edit() {
     let mut client = Client::start_with(&scratch, json!({ "capabilities": { "textDocument": support } }));
     client.open("CLAUDE.md", "@x/a\n@x/b\n");
     let actions = client.ask("codeAction", "CLAUDE.md", 0, 1);
-    let (fix, all) = (actions[0].clone(), items(&actions).last().unwrap().clone());
+    let fix = actions[0].clone();
+    let all = items(&actions).last().unwrap().clone();
     assert_eq!((text(&all["kind"]), &all["edit"]), ("source.fixAll.claude-md-lsp", &Value::Null));
     assert_eq!(client.request("codeAction/resolve", fix.clone())["result"], fix);
     let resolved = client.request("codeAction/resolve", all.clone());

@@ -439,7 +439,8 @@ fn a_revision_is_read_as_its_checkout_is() {
     let texts = ["Text.\n", "@a/b.md\n", "@b.md\n\n@../AGENTS.md\n", "---\npaths: a*/**\n---\nScoped.\n"];
     #[cfg(unix)]
     let targets = ["AGENTS.md", "a.b", "../a.b", "../../a/b.md", "../CLAUDE.md"];
-    let (branch, mut random) = (branch(&[]), Random(7));
+    let branch = branch(&[]);
+    let mut random = Random(7);
     for round in 0..25 {
         let before = branch.merge().0.json(&["context"])["launch_tokens"].clone();
         let old_count = branch.0.check().len();

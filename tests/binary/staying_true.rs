@@ -75,12 +75,15 @@ fn random_edits_and_file_operations() {
         eprintln!("seed {seed}");
         let random = &mut Random(seed);
         let scratch = Scratch::new(&[(".claude-md-lsp.toml", "max-context-lines = 14\n"), ("CLAUDE.md", "Root.\n")]);
-        let (mut client, mut buffers) = (Client::start(&scratch), BTreeMap::<String, String>::new());
+        let mut client = Client::start(&scratch);
+        let mut buffers = BTreeMap::<String, String>::new();
         for step in 0..60 {
-            let (folder, other) = (random.pick(&FOLDERS), random.pick(&FOLDERS));
+            let folder = random.pick(&FOLDERS);
+            let other = random.pick(&FOLDERS);
             let name =
                 format!("{}{}", random.pick(&["", &format!("{folder}/"), &format!("{folder}/")]), random.pick(&NAMES));
-            let (text, action) = (content(random, &name), random.below(14));
+            let text = content(random, &name);
+            let action = random.below(14);
             // A buffer without a file is in no index, so it is closed before its file goes.
             let doomed =
                 |it: &String| (action == 0 && *it == name) || ([1, 2].contains(&action) && it.starts_with(folder));
@@ -91,7 +94,8 @@ fn random_edits_and_file_operations() {
                 2 => drop(fs::rename(scratch.path(folder), scratch.path(other))),
                 3..7 if !buffers.is_empty() => {
                     let name = buffers.keys().nth(random.below(buffers.len())).unwrap().clone();
-                    let (old, new) = (random.pick(&LINES), random.pick(&LINES));
+                    let old = random.pick(&LINES);
+                    let new = random.pick(&LINES);
                     let text = buffers[&name].replacen(old, new, 1);
                     client.change(&name, json!({ "text": text }));
                     buffers.insert(name, text);
@@ -253,7 +257,8 @@ fn the_home_folder_is_never_walked() {
 
 #[test]
 fn an_edit_of_prose_reaches_its_open_importer() {
-    let (rule, faulty) = ("---\npaths: \"*.ts\"\n---\n@../../a.md\n", "@gone.md\n");
+    let rule = "---\npaths: \"*.ts\"\n---\n@../../a.md\n";
+    let faulty = "@gone.md\n";
     let scratch =
         Scratch::new(&[(".claude/rules/r.md", rule), ("a.md", "A.\n"), ("a.ts", ""), ("b/CLAUDE.md", faulty)]);
     let mut client = Client::start(&scratch);

@@ -66,7 +66,7 @@ export class ContextView implements vscode.TreeDataProvider<Row>, vscode.Disposa
     this.changed.fire();
     if (context) {
       const all = [...context.launch, ...context.on_read];
-      const offers = [...(context.offered ?? []), ...(context.offered_on_read ?? [])];
+      const offers = [...context.offered, ...context.offered_on_read];
       const parts = [count(all.length, "instruction file"), ...kinds(offers), tokens([...all, ...offers])];
       this.status.text = `$(book) ${parts.join(", ")}`;
       this.status.tooltip = `What Claude Code loads for this file${startsIn(context)}`;
@@ -76,7 +76,7 @@ export class ContextView implements vscode.TreeDataProvider<Row>, vscode.Disposa
     }
   }
 
-  /** A row is left out where its question fails: outside git, before the first commit, or with an older server. */
+  /** A row is left out where its question fails: outside git, or before the first commit. */
   private async updateProject(file: vscode.Uri, context: Context, asked: number): Promise<void> {
     if (asked !== this.asked) {
       return;
@@ -93,12 +93,12 @@ export class ContextView implements vscode.TreeDataProvider<Row>, vscode.Disposa
 }
 
 function startsIn(context: Context): string {
-  return context.cwd ? `, when started in ${basename(context.cwd)}/` : "";
+  return `, when started in ${basename(context.cwd)}/`;
 }
 
 function rows(context: Context): Row[] {
   const total = (files: Loaded[]) => (files.length ? `${count(files.length, "file")}, ${tokens(files)}` : "nothing");
-  const listing = (label: string, offers: Offered[] = []): Row[] => {
+  const listing = (label: string, offers: Offered[]): Row[] => {
     const lost = offers.filter((it) => it.over_budget).length;
     const parts = [...kinds(offers), tokens(offers), lost && `${count(lost, "description")} over the budget`];
     const description = parts.filter(Boolean).join(", ");
@@ -115,7 +115,7 @@ function rows(context: Context): Row[] {
     ...listing("Offered at launch", context.offered),
     ...listing("Offered for this file", context.offered_on_read),
     others("Not loaded", context.not_loaded),
-    ...(context.not_offered?.length ? [others("Not offered", context.not_offered)] : []),
+    ...(context.not_offered.length ? [others("Not offered", context.not_offered)] : []),
     ...sectionRows(context.sections),
   ];
 }

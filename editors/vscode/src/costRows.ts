@@ -35,8 +35,8 @@ export function worstRows(worst: WorstCase | undefined): Row[] {
   return [{ label: "Worst case", description, tooltip: "Open the file for which the most loads", command }];
 }
 
-export function changeRows(answer: Changes | undefined, root: string | undefined): Row[] {
-  if (!answer || !root) {
+export function changeRows(answer: Changes | undefined, root: string): Row[] {
+  if (!answer) {
     return [];
   }
   const { changes, launch_tokens: launch } = answer;

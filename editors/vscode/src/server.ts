@@ -31,12 +31,11 @@ export interface Context {
   launch: Loaded[];
   on_read: Loaded[];
   not_loaded: Absent[];
-  // A server from `claudeMdLsp.serverPath` may be older than these.
-  offered?: Offered[];
-  offered_on_read?: Offered[];
-  not_offered?: Absent[];
-  cwd?: string;
-  root?: string;
+  offered: Offered[];
+  offered_on_read: Offered[];
+  not_offered: Absent[];
+  cwd: string;
+  root: string;
   sections?: Section[];
 }
 

@@ -2,15 +2,16 @@ use std::path::Path;
 use std::sync::Arc;
 
 use crate::checks::{Check, Finding, kinds};
+use crate::files::paths;
+use crate::git::history::History;
+use crate::git::objects::Commit;
 use crate::intent::past;
-use crate::loader::document::Document;
+use crate::model::document::Document;
+use crate::project::Project;
+use crate::project::config::Level;
 use crate::release::{AGENTS_MD, CLAUDE_MD};
-use crate::syntax::{Source, is_space};
-use crate::workspace::config::Level;
-use crate::workspace::git::history::History;
-use crate::workspace::git::objects::Commit;
-use crate::workspace::paths;
-use crate::workspace::project::Project;
+use crate::syntax::Source;
+use crate::text::is_space;
 
 pub const CHECK: Check = Check {
     code: "drifted-copy",
@@ -38,7 +39,8 @@ fn finding(document: &Document<'_>) -> Option<Finding> {
     if paths::name(document.path) != CLAUDE_MD || project.index().is_none() {
         return None;
     }
-    let (own, other) = (document.source.as_ref()?, project.tree.file(&document.folder().join(AGENTS_MD))?);
+    let own = document.source.as_ref()?;
+    let other = project.tree.file(&document.folder().join(AGENTS_MD))?;
     if other.is_link || !past::describes_the_present(document) {
         return None;
     }
@@ -95,7 +97,8 @@ fn last_the_same(project: &Project, folder: &Path) -> Option<(Arc<Commit>, Arc<S
 fn shared_text(history: &History, commit: &Commit, folder: &str) -> Option<Arc<Source>> {
     let source =
         |name: &str| history.source(history.entry(commit, format!("{folder}/{name}").trim_start_matches('/'))?);
-    let (one, other) = (source(CLAUDE_MD)?, source(AGENTS_MD)?);
+    let one = source(CLAUDE_MD)?;
+    let other = source(AGENTS_MD)?;
     let has_text = lines(&one).next().is_some();
     if has_text && is_same(&one, &other) { Some(one) } else { None }
 }

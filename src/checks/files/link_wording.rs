@@ -1,9 +1,9 @@
 //! Symbolic links that lead nowhere here, in words.
 
-use crate::loader::references::dead_links::DeadLink;
-use crate::loader::references::resolve::Resolution;
-use crate::syntax::wording::code;
-use crate::workspace::paths;
+use crate::files::paths;
+use crate::model::references::dead_links::DeadLink;
+use crate::model::references::resolve::Resolution;
+use crate::text::wording::code;
 
 /// Ends a sentence that starts with the link's name and "is".
 pub fn describe(link: &DeadLink) -> String {

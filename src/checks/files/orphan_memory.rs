@@ -1,13 +1,13 @@
 use crate::checks::fix::{Fix, Goal};
 use crate::checks::{Check, Finding};
+use crate::files::change::Change;
+use crate::files::paths;
 use crate::intent::sentence;
-use crate::loader::document::Document;
-use crate::loader::kind::DocumentKind;
+use crate::model::document::Document;
+use crate::model::document::kind::DocumentKind;
+use crate::project::config::Level;
 use crate::release::MEMORY_MD;
 use crate::syntax::references::links;
-use crate::workspace::change::Change;
-use crate::workspace::config::Level;
-use crate::workspace::paths;
 
 pub const CHECK: Check = Check {
     code: "orphan-memory",
@@ -41,7 +41,7 @@ fn finding(document: &Document<'_>) -> Option<Finding> {
         return None;
     }
     let line = format!("- [{}]({})", stem.replace(['[', ']'], ""), links::spell(name));
-    let change = Change::append(document.project, &index_path, &line);
+    let change = Change::append(&document.project.tree, &index_path, &line);
     let fix = Fix::manual("Link it from `MEMORY.md`", [change], Goal::Keeps);
     let message = "`MEMORY.md` does not link this file, so Claude may never read it. Link it, or delete it.";
     Some(Finding::new(document.first_line(), message).with([fix]))

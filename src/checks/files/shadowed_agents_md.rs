@@ -5,20 +5,21 @@ use rustc_hash::FxHashSet;
 
 use crate::checks::fix::{Fix, Goal};
 use crate::checks::{Check, Finding, kinds};
-use crate::intent::stance::{self, Stance};
+use crate::files::change::Change;
+use crate::files::paths;
+use crate::intent::attitude::{self, Attitude};
 use crate::intent::{statements, vocabulary};
-use crate::loader::document::Document;
-use crate::loader::model::Model;
-use crate::loader::visit::{Entry, Scope, Skip, Visit};
+use crate::model::Model;
+use crate::model::document::Document;
+use crate::model::instructions::visit::{EntryPoint, Scope, Skip, Visit};
+use crate::project::config::Level;
 use crate::release::{AGENTS_MD, CLAUDE_MD, LOCAL_MD, SKILL_MD};
-use crate::syntax::imports::{self, Import};
+use crate::syntax::Source;
 use crate::syntax::limits::EXAMINED;
 use crate::syntax::markdown::Markdown;
-use crate::syntax::wording::{self, code};
-use crate::syntax::{Edit, Source, Span, is_space, lines, trimmed};
-use crate::workspace::change::Change;
-use crate::workspace::config::Level;
-use crate::workspace::paths;
+use crate::syntax::markdown::imports::{self, Import};
+use crate::text::wording::{self, code};
+use crate::text::{Edit, Span, is_space, lines, trimmed};
 
 pub const CHECK: Check = Check {
     code: "shadowed-agents-md",
@@ -47,7 +48,7 @@ fn run(document: &Document<'_>) -> Vec<Finding> {
 }
 
 fn is_project_claude_md(visit: &Visit) -> bool {
-    visit.entry == Entry::ClaudeMd && visit.via.is_none() && visit.is_of_project()
+    visit.entry == EntryPoint::ClaudeMd && visit.via.is_none() && visit.is_of_project()
 }
 
 /// Where git cannot make links, it checks one out as a file that holds the target's name.
@@ -84,8 +85,8 @@ fn shadows(document: &Document<'_>, markdown: &Markdown, own: &Visit) -> Option<
     let text = document.text();
     let named = document.references_to(&agents.real).take(EXAMINED).map(|it| &it.span);
     let in_prose = named.filter(|span| markdown.code_block_at(span.start).is_none() && !is_aside(text, span.start));
-    let mentions: Vec<(&Span, Stance)> = in_prose.map(|span| (span, stance::towards(text, span))).collect();
-    if mentions.iter().any(|(_, stance)| *stance == Stance::Unwanted) {
+    let mentions: Vec<(&Span, Attitude)> = in_prose.map(|span| (span, attitude::towards(text, span))).collect();
+    if mentions.iter().any(|(_, stance)| *stance == Attitude::Unwanted) {
         return None;
     }
     let (span, cause) = if own.scope == Scope::Local {
@@ -103,7 +104,7 @@ fn shadows(document: &Document<'_>, markdown: &Markdown, own: &Visit) -> Option<
         if attempts.any(|span| text[span].contains(AGENTS_MD)) {
             return None;
         }
-        let span = mentions.iter().find(|(_, stance)| *stance == Stance::Open)?.0.clone();
+        let span = mentions.iter().find(|(_, stance)| *stance == Attitude::Open)?.0.clone();
         (span, format!("{name} does not load: this file turns it off, and only mentions it"))
     };
     let import = format!("@{}", imports::spell(&paths::relative(document.folder(), &agents.path))?);
@@ -171,7 +172,7 @@ fn stranded(document: &Document<'_>) -> Option<Finding> {
 struct StrandedFiles(Vec<Arc<Path>>);
 
 fn stranded_files(document: &Document<'_>, whole: &Model) -> StrandedFiles {
-    let is_alone = |visits: &[Visit]| !visits.iter().any(|it| it.entry == Entry::ClaudeMd && it.loads());
+    let is_alone = |visits: &[Visit]| !visits.iter().any(|it| it.entry == EntryPoint::ClaudeMd && it.loads());
     let alone = whole.nested().filter(|(_, visits)| is_alone(visits)).flat_map(|(_, visits)| visits);
     let shadowed =
         alone.filter(|visit| matches!(visit.outcome, Err(Skip::Shadowed(_)))).map(|visit| visit.real.clone());

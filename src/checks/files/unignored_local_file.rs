@@ -1,12 +1,13 @@
 use crate::checks::fix::{Fix, Goal};
 use crate::checks::{Check, Finding};
-use crate::loader::document::Document;
-use crate::loader::kind::DocumentKind;
+use crate::files::change::Change;
+use crate::files::paths;
+use crate::git;
+use crate::model::document::Document;
+use crate::model::document::kind::DocumentKind;
+use crate::project::config::Level;
 use crate::release::{LOCAL_MD, LOCAL_SETTINGS};
-use crate::syntax::wording::code;
-use crate::workspace::change::Change;
-use crate::workspace::config::Level;
-use crate::workspace::{git, paths};
+use crate::text::wording::code;
 
 pub const CHECK: Check = Check {
     code: "unignored-local-file",
@@ -46,7 +47,7 @@ fn run(document: &Document<'_>) -> Vec<Finding> {
     if has_rule {
         return Vec::new();
     }
-    let change = Change::append(project, &project.root.join(git::IGNORE_FILE), line);
+    let change = Change::append(&project.tree, &project.root.join(git::IGNORE_FILE), line);
     let message = format!(
         "Git does not ignore this personal file, so it can be committed and apply to everyone. Add {} to `.gitignore`.",
         code(line)

@@ -1,8 +1,8 @@
 use super::secrets;
 use crate::checks::{Check, Finding, kinds};
-use crate::loader::document::Document;
-use crate::loader::targets::Target;
-use crate::workspace::config::Level;
+use crate::model::document::Document;
+use crate::model::instructions::targets::Target;
+use crate::project::config::Level;
 
 pub const CHECK: Check = Check {
     code: "accidental-import",

@@ -1,12 +1,12 @@
 use super::{secrets, unquoted_imports};
 use crate::checks::{Check, Finding, kinds};
 use crate::intent::imports::importer::{self, Importer};
-use crate::loader::document::Document;
-use crate::loader::targets::Target;
-use crate::loader::visit::{Entry, Scope, Skip};
-use crate::syntax::imports::Import;
-use crate::syntax::wording::code;
-use crate::workspace::config::Level;
+use crate::model::document::Document;
+use crate::model::instructions::targets::Target;
+use crate::model::instructions::visit::{EntryPoint, Scope, Skip};
+use crate::project::config::Level;
+use crate::syntax::markdown::imports::Import;
+use crate::text::wording::code;
 
 pub const CHECK: Check = Check {
     code: "external-import",
@@ -64,7 +64,7 @@ fn why_skipped(document: &Document<'_>, target: &Target) -> Option<Skip> {
     if visit.scope == Scope::User || !names_outside_file(Importer::of(document), &target.import) {
         return None;
     }
-    let loads_on_read = visit.folder.is_some() && visit.entry != Entry::AgentsMd;
+    let loads_on_read = visit.folder.is_some() && visit.entry != EntryPoint::AgentsMd;
     Some(if loads_on_read { Skip::External } else { Skip::NeedsApproval })
 }
 

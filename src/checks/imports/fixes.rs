@@ -4,9 +4,9 @@ use crate::checks::fix::{Fix, Goal};
 use crate::intent::imports::guess::{Guess, Lookup, is_same_file, is_written_as_path};
 use crate::intent::imports::readings::Spelling;
 use crate::intent::other_tools;
-use crate::loader::document::Document;
+use crate::model::document::Document;
 use crate::release;
-use crate::syntax::{Edit, is_space, lines, wording};
+use crate::text::{Edit, is_space, lines, wording};
 
 impl Guess {
     pub fn fix(&self, document: &Document<'_>) -> Option<Fix> {

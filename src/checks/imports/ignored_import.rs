@@ -3,20 +3,19 @@ use std::path::Path;
 use super::unquoted_imports;
 use crate::checks::fix::{Fix, Goal};
 use crate::checks::{Check, Finding};
+use crate::files::{NodeKind, paths};
 use crate::intent::imports::guess::{Guess, Lookup};
 use crate::intent::imports::importer::{self, Importer};
 use crate::intent::imports::readings::Spelling;
-use crate::loader::document::Document;
-use crate::loader::kind::DocumentKind;
-use crate::loader::targets::Target;
-use crate::loader::visit::Skip;
+use crate::model::document::Document;
+use crate::model::document::kind::DocumentKind;
+use crate::model::instructions::targets::Target;
+use crate::model::instructions::visit::Skip;
+use crate::project::config::Level;
 use crate::release;
-use crate::syntax::imports::{self, Barrier, Import, Mention};
-use crate::syntax::wording::code;
-use crate::syntax::{BOM, Edit, Span, is_space, lines};
-use crate::workspace::config::Level;
-use crate::workspace::paths;
-use crate::workspace::source::NodeKind;
+use crate::syntax::markdown::imports::{self, Barrier, Import, Mention};
+use crate::text::wording::code;
+use crate::text::{BOM, Edit, Span, is_space, lines};
 
 pub const CHECK: Check = Check {
     code: "ignored-import",
@@ -87,7 +86,8 @@ fn why_refused(document: &Document<'_>, target: &Target, file: &Path) -> Option<
 /// `@types/node` and `@app` name a package or an alias, even where there is such a folder. In a sentence, a folder
 /// only says where to look.
 fn is_meant_as_folder(document: &Document<'_>, import: &Import) -> bool {
-    let (importer, path) = (Importer::of(document), import.path.as_str());
+    let importer = Importer::of(document);
+    let path = import.path.as_str();
     if path.starts_with(['/', '~']) || !path.contains(char::is_alphanumeric) || importer.is_cut_by_tag(import) {
         return false;
     }
@@ -255,7 +255,8 @@ fn respell(document: &Document<'_>, span: Span, guess: &Guess) -> Option<Fix> {
 
 /// The span with the quotes around it, if there are any.
 fn with_quotes(text: &str, span: &Span) -> Option<Span> {
-    let (before, after) = (&text[..span.start], &text[span.end..]);
+    let before = &text[..span.start];
+    let after = &text[span.end..];
     let (open, close) = QUOTES.iter().find(|(open, close)| before.ends_with(*open) && after.starts_with(*close))?;
     Some(span.start - open.len_utf8()..span.end + close.len_utf8())
 }

@@ -4,13 +4,12 @@ use std::sync::Arc;
 use rustc_hash::FxHashMap;
 
 use super::unquoted_imports;
-use crate::checks::fix::Fix;
-use crate::checks::fix::Goal;
+use crate::checks::fix::{Fix, Goal};
 use crate::checks::{Check, Finding, kinds};
-use crate::loader::document::Document;
-use crate::loader::targets::Target;
-use crate::loader::visit::Skip;
-use crate::workspace::config::Level;
+use crate::model::document::Document;
+use crate::model::instructions::targets::Target;
+use crate::model::instructions::visit::Skip;
+use crate::project::config::Level;
 
 pub const CHECK: Check = Check {
     code: "import-cycle",

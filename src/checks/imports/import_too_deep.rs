@@ -1,11 +1,11 @@
 use super::unquoted_imports;
 use crate::checks::{Check, Finding, kinds};
-use crate::loader::document::Document;
-use crate::loader::targets::Target;
-use crate::loader::visit::Skip;
+use crate::model::document::Document;
+use crate::model::instructions::targets::Target;
+use crate::model::instructions::visit::Skip;
+use crate::project::config::Level;
 use crate::release::MAX_HOPS;
-use crate::syntax::wording::code;
-use crate::workspace::config::Level;
+use crate::text::wording::code;
 
 pub const CHECK: Check = Check {
     code: "import-too-deep",

@@ -1,12 +1,12 @@
 use super::secrets;
 use crate::checks::fix::Fix;
 use crate::checks::{Check, Finding};
-use crate::loader::document::Document;
-use crate::loader::kind::DocumentKind;
-use crate::syntax::imports::Import;
+use crate::model::document::Document;
+use crate::model::document::kind::DocumentKind;
+use crate::project::config::Level;
+use crate::syntax::markdown::imports::Import;
 use crate::syntax::references::Role;
-use crate::syntax::wording::code;
-use crate::workspace::config::Level;
+use crate::text::wording::code;
 
 pub const CHECK: Check = Check {
     code: "secret-import",

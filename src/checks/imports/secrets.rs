@@ -2,13 +2,13 @@
 
 use std::path::Path;
 
-use crate::loader::document::Document;
-use crate::loader::targets::Target;
-use crate::loader::visit::Skip;
+use crate::files::{paths, secrets};
+use crate::model::document::Document;
+use crate::model::instructions::targets::Target;
+use crate::model::instructions::visit::Skip;
 use crate::release;
 use crate::syntax::credentials;
 use crate::syntax::references::Reference;
-use crate::workspace::{paths, secrets};
 
 pub fn loads_secret(document: &Document<'_>, target: &Target) -> bool {
     let Some((path, node)) = &target.found else {

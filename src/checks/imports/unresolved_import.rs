@@ -4,25 +4,24 @@ use super::unquoted_imports;
 use crate::checks::files::link_wording;
 use crate::checks::fix::{Fix, Goal};
 use crate::checks::{Check, Finding};
+use crate::files::change::Change;
+use crate::files::{NodeKind, paths};
 use crate::intent::imports::confidence::Confidence;
 use crate::intent::imports::guess::{self, Guess, Lookup};
 use crate::intent::imports::importer::Importer;
-use crate::intent::imports::readings::{Reading, Spelling};
+use crate::intent::imports::readings::{PathReading, Spelling};
 use crate::intent::imports::unresolved::{self, Cause};
-use crate::intent::whereabouts::Tracer;
+use crate::intent::tracing::Tracer;
 use crate::intent::{nearest, other_tools};
-use crate::loader::document::Document;
-use crate::loader::kind::DocumentKind;
-use crate::loader::references::dead_links;
-use crate::loader::references::resolve::Resolution;
-use crate::loader::targets::Target;
-use crate::syntax::imports::Import;
+use crate::model::document::Document;
+use crate::model::document::kind::DocumentKind;
+use crate::model::instructions::targets::Target;
+use crate::model::references::dead_links;
+use crate::model::references::resolve::Resolution;
+use crate::project::config::Level;
+use crate::syntax::markdown::imports::Import;
 use crate::syntax::references::{Form, Reference, Role};
-use crate::syntax::wording::{self, code};
-use crate::workspace::change::Change;
-use crate::workspace::config::Level;
-use crate::workspace::paths;
-use crate::workspace::source::NodeKind;
+use crate::text::wording::{self, code};
 
 pub const CHECK: Check = Check {
     code: "unresolved-import",
@@ -66,7 +65,7 @@ fn finding(document: &Document<'_>, tracer: &Tracer<'_>, target: &Target) -> Opt
         Cause::Misspelled(Guess { span, path, spelling, lookup: Lookup::FromAbove, .. })
             if tracer.reference(&Reference::new(Form::Import, span.clone(), &path)).is_some() =>
         {
-            Some(missing(document, tracer, import, Reading { span, path, spelling }, &unresolved.path))
+            Some(missing(document, tracer, import, PathReading { span, path, spelling }, &unresolved.path))
         }
         Cause::Misspelled(guess) => Some(misspelled(document, import, &guess)),
         Cause::Missing(named, confidence) => {
@@ -83,7 +82,8 @@ fn finding(document: &Document<'_>, tracer: &Tracer<'_>, target: &Target) -> Opt
 
 fn dead_link(document: &Document<'_>, import: &Import, path: &Path) -> Option<Finding> {
     let link = dead_links::on_way_to(document.project, path)?;
-    let (span, problem) = (import.span.clone(), format!("{} is {}", code(&import.path), link_wording::describe(&link)));
+    let span = import.span.clone();
+    let problem = format!("{} is {}", code(&import.path), link_wording::describe(&link));
     match link.target {
         Resolution::Missing => Some(Finding::new(span, format!("{problem}, so nothing loads."))),
         Resolution::OnAnotherMachine => Some(Finding::new(span, format!("{problem}.")).at_most(Level::Info)),
@@ -113,7 +113,8 @@ fn level_of_mistake(document: &Document<'_>, import: &Import, guess: &Guess) -> 
 }
 
 fn mistake(document: &Document<'_>, import: &Import, guess: &Guess) -> String {
-    let (path, file) = (code(&import.path), document.name(&guess.file));
+    let path = code(&import.path);
+    let file = document.name(&guess.file);
     match (guess.lookup, guess.spelling) {
         (Lookup::FromAbove, _) if guess.path.starts_with('/') => {
             format!("{path} is looked up from the root of the disk")
@@ -139,7 +140,7 @@ fn missing(
     document: &Document<'_>,
     tracer: &Tracer<'_>,
     import: &Import,
-    mut named: Reading,
+    mut named: PathReading,
     wanted: &Path,
 ) -> Finding {
     let project = document.project;
@@ -176,7 +177,7 @@ fn missing(
 }
 
 /// The other files of this name, unless there are too many to choose from.
-fn moved_files(document: &Document<'_>, named: &Reading) -> Vec<Guess> {
+fn moved_files(document: &Document<'_>, named: &PathReading) -> Vec<Guess> {
     let mut files = guess::moved(document.project, &named.path);
     if files.len() > MOST_OFFERED {
         return Vec::new();

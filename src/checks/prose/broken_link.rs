@@ -5,21 +5,21 @@ use percent_encoding::percent_decode_str;
 use crate::checks::files::link_wording;
 use crate::checks::fix::{Fix, Goal};
 use crate::checks::{Check, Finding, kinds};
+use crate::files::paths;
 use crate::intent::imports::guess;
 use crate::intent::imports::placeholders::is_placeholder;
 use crate::intent::sentence::Sentence;
-use crate::intent::whereabouts::Tracer;
+use crate::intent::tracing::Tracer;
 use crate::intent::{nearest, vocabulary};
-use crate::loader::document::Document;
-use crate::loader::kind::DocumentKind;
-use crate::loader::references::dead_links;
-use crate::loader::references::resolve::Resolution;
+use crate::model::document::Document;
+use crate::model::document::kind::DocumentKind;
+use crate::model::references::dead_links;
+use crate::model::references::resolve::Resolution;
+use crate::project::config::Level;
 use crate::release;
-use crate::syntax::Edit;
 use crate::syntax::references::{Base, Form, Reference, Role, links};
-use crate::syntax::wording::code;
-use crate::workspace::config::Level;
-use crate::workspace::paths;
+use crate::text::Edit;
+use crate::text::wording::code;
 
 pub const CHECK: Check = Check {
     code: "broken-link",
@@ -52,7 +52,8 @@ fn run(document: &Document<'_>) -> Vec<Finding> {
 }
 
 fn finding(document: &Document<'_>, tracer: &Tracer<'_>, link: &Reference) -> Option<Finding> {
-    let (project, path) = (document.project, &link.path);
+    let project = document.project;
+    let path = &link.path;
     let wanted = document.expected(link)?;
     // A look into an ignored folder would put a watch on it.
     if project.is_absent_on_purpose(&wanted) {

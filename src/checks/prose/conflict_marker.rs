@@ -1,7 +1,7 @@
 use crate::checks::{Check, Finding, kinds};
-use crate::loader::document::Document;
-use crate::syntax::lines;
-use crate::workspace::config::Level;
+use crate::model::document::Document;
+use crate::project::config::Level;
+use crate::text::lines;
 
 pub const CHECK: Check = Check {
     code: "conflict-marker",

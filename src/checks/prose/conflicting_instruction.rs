@@ -1,8 +1,8 @@
 use crate::checks::{Check, Finding, kinds};
 use crate::intent::statements::{self, Statement, conflict, shared};
-use crate::loader::document::Document;
-use crate::loader::visit::Visit;
-use crate::workspace::config::Level;
+use crate::model::document::Document;
+use crate::model::instructions::visit::Visit;
+use crate::project::config::Level;
 
 pub const CHECK: Check = Check {
     code: "conflicting-instruction",
@@ -33,7 +33,8 @@ fn finding(document: &Document<'_>, own: &Statement, visit: &Visit, other: &Stat
     if is_one_of_several_choices(other, statements::of(visit.source()?)) {
         return None;
     }
-    let (own_choice, other_choice) = (own.choice?.name(), other.choice?.name());
+    let own_choice = own.choice?.name();
+    let other_choice = other.choice?.name();
     let place = document.name_line(&visit.path, other.line as usize);
     let message = format!(
         "This prescribes {own_choice}, and {place}, which loads with it, {other_choice}. Say which holds where."

@@ -4,10 +4,10 @@ use rustc_hash::FxHashMap;
 
 use crate::checks::{Check, Finding, kinds};
 use crate::intent::statements::{self, Statement, repeats, shared};
-use crate::loader::document::Document;
-use crate::syntax::lines::LineIndex;
+use crate::model::document::Document;
+use crate::project::config::Level;
 use crate::syntax::markdown::Markdown;
-use crate::workspace::config::Level;
+use crate::text::lines::LineIndex;
 
 pub const CHECK: Check = Check {
     code: "duplicate-instruction",

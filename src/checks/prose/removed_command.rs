@@ -1,19 +1,19 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::checks::{Check, Finding, kinds};
+use crate::files::paths;
+use crate::git::history::History;
+use crate::git::history::versions::Version;
+use crate::git::listing::TreeEntry;
 use crate::intent::past::{self, Past, Probe, Proof};
-use crate::loader::document::Document;
-use crate::loader::scripts::{self, Manifests};
-use crate::syntax::lines;
+use crate::model::document::Document;
+use crate::model::references::scripts::{self, Manifests};
+use crate::project::Project;
+use crate::project::config::Level;
 use crate::syntax::references::names::commands::Call;
 use crate::syntax::references::{Reference, Role, Syntax};
-use crate::syntax::wording::code;
-use crate::workspace::config::Level;
-use crate::workspace::git::history::History;
-use crate::workspace::git::listing::Entry;
-use crate::workspace::git::versions::Version;
-use crate::workspace::paths;
-use crate::workspace::project::Project;
+use crate::text::lines;
+use crate::text::wording::code;
 
 pub const CHECK: Check = Check {
     code: "removed-command",
@@ -44,7 +44,8 @@ fn run(document: &Document<'_>) -> Vec<Finding> {
     let words: Vec<&str> = missing.iter().map(|command| command.path.as_str()).collect();
     let Some(past) = Past::of(document, &words) else { return Vec::new() };
 
-    let (mut verdicts, mut findings) = (FxHashMap::default(), Vec::new());
+    let mut verdicts = FxHashMap::default();
+    let mut findings = Vec::new();
     let mut reported = FxHashSet::default();
     for command in missing {
         let verdict = verdicts.entry(key(command)).or_insert_with(|| removed(document.project, &past, command));
@@ -71,7 +72,9 @@ fn is_defined_today(document: &Document<'_>, command: &Reference) -> bool {
 
 /// The proof, and the message.
 fn removed<'a>(project: &Project, past: &'a Past, command: &Reference) -> Option<(Proof<'a>, String)> {
-    let (history, name, manifest) = (&past.history, &command.path, command.call()?.manifest);
+    let history = &past.history;
+    let name = &command.path;
+    let manifest = command.call()?.manifest;
     let is_named = |version: &Version, _: &str| {
         let mut commands = version.source.references(Syntax::Markdown).0.iter();
         commands.any(|other| other.call().is_some_and(|it| it.manifest == manifest) && other.path == *name)
@@ -80,17 +83,22 @@ fn removed<'a>(project: &Project, past: &'a Past, command: &Reference) -> Option
     if may_run_elsewhere(project, history, command) {
         return None;
     }
-    let defines_it = |entry: Entry| {
+    let defines_it = |entry: TreeEntry| {
         let defined = history.source(entry).and_then(|source| manifest.parse(&source.text));
         defined.is_some_and(|defined| defined.find(name).is_some())
     };
-    let when = past.when(&history.removal_from_file(&proof.sighting, defines_it), &proof.sighting);
-    let message = format!("{} was removed from {}{when}. Update the command.", code(name), code(&proof.sighting.path));
+    let when = past.when(&history.removal_from_file(&proof.seen_at, defines_it), &proof.seen_at);
+    let message = format!("{} was removed from {}{when}. Update the command.", code(name), code(&proof.seen_at.path));
     Some((proof, message))
 }
 
 /// The file that defined it at one commit.
-fn look_up(project: &Project, history: &History, probe: &Probe<'_>, command: &Reference) -> Option<(String, Entry)> {
+fn look_up(
+    project: &Project,
+    history: &History,
+    probe: &Probe<'_>,
+    command: &Reference,
+) -> Option<(String, TreeEntry)> {
     let then = Manifests::At(history, probe.commit);
     let mut manifests = Manifests::above(project, command, &paths::join(&project.root, probe.folder));
     if probe.is_thorough {
@@ -104,7 +112,8 @@ fn look_up(project: &Project, history: &History, probe: &Probe<'_>, command: &Re
 
 /// Through a dependency or a pattern in any manifest, be it one that a sparse checkout leaves out.
 fn may_run_elsewhere(project: &Project, history: &History, command: &Reference) -> bool {
-    let (today, at_head) = (Manifests::Today(project), Manifests::At(history, &history.head));
+    let today = Manifests::Today(project);
+    let at_head = Manifests::At(history, &history.head);
     let is_own = |manifest: &&String| !project.is_sample(&paths::join(&project.root, manifest));
     today.all(command).iter().filter(is_own).any(|it| today.may_run(it, command))
         || at_head

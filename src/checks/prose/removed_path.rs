@@ -4,20 +4,20 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::checks::fix::{Fix, Goal};
 use crate::checks::{Check, Finding, kinds};
+use crate::files::paths;
+use crate::git::history::History;
+use crate::git::history::fate::Fate;
+use crate::git::history::versions::Version;
+use crate::git::listing::TreeEntry;
 use crate::intent::past::{self, Past, Probe, Proof};
 use crate::intent::sentence::{self, Sentence};
 use crate::intent::vocabulary;
-use crate::loader::document::Document;
-use crate::loader::references::resolve::Resolution;
+use crate::model::document::Document;
+use crate::model::references::resolve::Resolution;
+use crate::project::config::Level;
 use crate::syntax::references::{Reference, Role, Syntax};
-use crate::syntax::wording::{code, count};
-use crate::syntax::{Edit, lines};
-use crate::workspace::config::Level;
-use crate::workspace::git::history::History;
-use crate::workspace::git::listing::Entry;
-use crate::workspace::git::trail::Trail;
-use crate::workspace::git::versions::Version;
-use crate::workspace::paths;
+use crate::text::wording::{code, count};
+use crate::text::{Edit, lines};
 
 pub const CHECK: Check = Check {
     code: "removed-path",
@@ -54,10 +54,10 @@ impl Missing<'_> {
 
 struct Removed<'a> {
     proof: Proof<'a>,
-    trail: Trail,
+    fate: Fate,
 }
 
-type Mention<'a> = (&'a Reference, &'a Removed<'a>);
+type PathMention<'a> = (&'a Reference, &'a Removed<'a>);
 
 fn run(document: &Document<'_>) -> Vec<Finding> {
     if document.project.index().is_none() || !document.project.may_read_history() {
@@ -74,12 +74,12 @@ fn run(document: &Document<'_>) -> Vec<Finding> {
     for it in &missing {
         verdicts.entry(it.key()).or_insert_with(|| removed(document, &past, it));
     }
-    let mut mentions: Vec<Mention<'_>> = Vec::new();
+    let mut mentions: Vec<PathMention<'_>> = Vec::new();
     for it in &missing {
         let (Some(removed), name, span) = (&verdicts[&it.key()], it.name, &it.name.span) else { continue };
         let is_part_of_last = mentions.last().is_some_and(|(last, _)| last.span.contains(&span.start));
         if !is_part_of_last
-            && !removed.proof.is_told_as_past(document, span, name.last_part(), &removed.trail.later_paths)
+            && !removed.proof.is_told_as_past(document, span, name.last_part(), &removed.fate.later_paths)
         {
             mentions.push((name, removed));
         }
@@ -147,7 +147,8 @@ fn written_notes<'a>(document: &'a Document<'_>) -> FxHashSet<&'a str> {
 /// A name with a folder in it is more often meant, so it takes a plainer sign.
 fn may_be_example(document: &Document<'_>, name: &Reference) -> bool {
     let signs = if name.is_bare() { vocabulary::ABOUT_ANY_FILE } else { vocabulary::ABOUT_NAMING };
-    let (text, span) = (document.text(), &name.span);
+    let text = document.text();
+    let span = &name.span;
     let headings = document.markdown().into_iter().flat_map(|markdown| &markdown.headings);
     let titles = headings.filter(|heading| heading.section.contains(&span.start)).map(|heading| heading.title.clone());
     let context = titles.chain([span.clone()]).map(|it| Sentence::line(text, &it));
@@ -157,25 +158,26 @@ fn may_be_example(document: &Document<'_>, name: &Reference) -> bool {
 }
 
 fn removed<'a>(document: &Document<'_>, past: &'a Past, missing: &Missing<'_>) -> Option<Removed<'a>> {
-    let (project, history) = (document.project, &past.history);
+    let project = document.project;
+    let history = &past.history;
     let look_up = |probe: &Probe<'_>| look_up(document, history, probe, missing);
     let proof =
         past.prove(missing.name.last_part(), look_up, |version, path| is_named(document, version, missing.name, path))?;
-    let path = &proof.sighting.path;
+    let path = &proof.seen_at.path;
     if project.has_path(path) || project.is_absent_on_purpose(&paths::join(&project.root, path)) {
         return None;
     }
-    let trail = history.trail(project, &proof.sighting);
+    let fate = history.fate(project, &proof.seen_at);
     // Git drops a folder that was emptied, and it is often where output goes.
-    if proof.sighting.entry.is_folder() && trail.path_today().is_none() {
+    if proof.seen_at.entry.is_folder() && fate.path_today().is_none() {
         return None;
     }
     // A sparse checkout can hide that a path still ends in the name.
     let ending = format!("/{}", missing.name.plain_path());
-    if missing.may_be_tail && trail.path_today().is_some_and(|today| today.ends_with(&ending)) {
+    if missing.may_be_tail && fate.path_today().is_some_and(|today| today.ends_with(&ending)) {
         return None;
     }
-    Some(Removed { proof, trail })
+    Some(Removed { proof, fate })
 }
 
 /// What the name led to at one commit.
@@ -184,7 +186,7 @@ fn look_up(
     history: &History,
     probe: &Probe<'_>,
     missing: &Missing<'_>,
-) -> Option<(String, Entry)> {
+) -> Option<(String, TreeEntry)> {
     let name = missing.name;
     let (path, entry) = match probe.find(document, history, name) {
         Some(found) => found,
@@ -214,17 +216,17 @@ fn is_named(document: &Document<'_>, version: &Version, name: &Reference, path: 
 
 /// The first mention of a moved folder heads all others of that folder and of what it held.
 /// The first mention of a file on a line heads its others there.
-fn grouped<'a>(text: &str, mentions: &[Mention<'a>]) -> Vec<Vec<Mention<'a>>> {
+fn grouped<'a>(text: &str, mentions: &[PathMention<'a>]) -> Vec<Vec<PathMention<'a>>> {
     let mut folders = FxHashMap::<&str, usize>::default();
     for (index, (_, removed)) in mentions.iter().enumerate() {
-        if removed.proof.sighting.entry.is_folder() {
-            folders.entry(&removed.proof.sighting.path).or_insert(index);
+        if removed.proof.seen_at.entry.is_folder() {
+            folders.entry(&removed.proof.seen_at.path).or_insert(index);
         }
     }
-    let mut groups: Vec<Vec<Mention<'a>>> = mentions.iter().map(|mention| vec![*mention]).collect();
+    let mut groups: Vec<Vec<PathMention<'a>>> = mentions.iter().map(|mention| vec![*mention]).collect();
     let mut first_on_line = FxHashMap::default();
     for (index, mention) in mentions.iter().enumerate() {
-        let path = &mention.1.proof.sighting.path;
+        let path = &mention.1.proof.seen_at.path;
         let mut from_the_top = path.match_indices('/').map(|(slash, _)| &path[..slash]).chain([path.as_str()]);
         let line = lines::line_at(text, mention.0.span.start).start;
         let first = *first_on_line.entry((line, path)).or_insert(index);
@@ -238,24 +240,26 @@ fn grouped<'a>(text: &str, mentions: &[Mention<'a>]) -> Vec<Vec<Mention<'a>>> {
     groups
 }
 
-fn finding(document: &Document<'_>, past: &Past, group: &[Mention<'_>]) -> Finding {
+fn finding(document: &Document<'_>, past: &Past, group: &[PathMention<'_>]) -> Finding {
     let (name, removed) = group[0];
-    let mut message = past.tell(&removed.proof.sighting, &removed.trail) + ".";
+    let mut message = past.tell(&removed.proof.seen_at, &removed.fate) + ".";
     let line_of = |name: &Reference| lines::line_at(document.text(), name.span.start).start;
     let lines: FxHashSet<usize> = group.iter().map(|(name, _)| line_of(name)).collect();
     if lines.len() > 1 {
         message += &format!(" This outdates {} here.", count(lines.len() - 1, "more line"));
     }
-    if removed.trail.successor().is_none() {
+    if removed.fate.successor().is_none() {
         message += " Update or remove the mention.";
     }
     Finding::new(name.span.clone(), message).with(fix(document, group))
 }
 
-fn fix(document: &Document<'_>, group: &[Mention<'_>]) -> Option<Fix> {
-    let (root, names) = (&document.project.root, document.reference_list());
-    let respelled = |(name, removed): &Mention<'_>| -> Option<Edit> {
-        let (old, new) = (&removed.proof.sighting.path, removed.trail.successor()?);
+fn fix(document: &Document<'_>, group: &[PathMention<'_>]) -> Option<Fix> {
+    let root = &document.project.root;
+    let names = document.reference_list();
+    let respelled = |(name, removed): &PathMention<'_>| -> Option<Edit> {
+        let old = &removed.proof.seen_at.path;
+        let new = removed.fate.successor()?;
         document.resolver().respell(name, &paths::join(root, old), &paths::join(root, new))
     };
     // An entry of a drawing goes along with the folder that it is drawn under.

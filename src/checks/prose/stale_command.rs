@@ -1,10 +1,10 @@
 use crate::checks::{Check, Finding, kinds};
-use crate::loader::document::Document;
-use crate::loader::scripts::Manifests;
+use crate::model::document::Document;
+use crate::model::references::scripts::Manifests;
+use crate::project::config::Level;
 use crate::syntax::limits::EXAMINED;
 use crate::syntax::references::{Reference, Role};
-use crate::syntax::wording::code;
-use crate::workspace::config::Level;
+use crate::text::wording::code;
 
 pub const CHECK: Check = Check {
     code: "stale-command",

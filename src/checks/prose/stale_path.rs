@@ -1,10 +1,10 @@
 use crate::checks::{Check, Finding, kinds};
-use crate::loader::document::Document;
-use crate::loader::references::resolve::Resolution;
+use crate::files::paths;
+use crate::model::document::Document;
+use crate::model::references::resolve::Resolution;
+use crate::project::config::Level;
 use crate::release;
 use crate::syntax::references::{Reference, Role};
-use crate::workspace::config::Level;
-use crate::workspace::paths;
 
 pub const CHECK: Check = Check {
     code: "stale-path",
@@ -26,7 +26,8 @@ fn run(document: &Document<'_>) -> Vec<Finding> {
 }
 
 fn finding(document: &Document<'_>, name: &Reference) -> Option<Finding> {
-    let (project, path) = (document.project, name.plain_path());
+    let project = document.project;
+    let path = name.plain_path();
     let is_alone = document.markdown()?.code_spans.binary_search_by_key(&name.span.start, |it| it.start).is_ok();
     if !is_alone
         || name.span != name.whole

@@ -1,9 +1,10 @@
 use crate::checks::{Check, Finding, kinds};
-use crate::loader::document::Document;
+use crate::model::document::Document;
+use crate::project::Project;
+use crate::project::config::Level;
+use crate::syntax::Source;
 use crate::syntax::manifests::Manifest;
-use crate::syntax::{Source, wording};
-use crate::workspace::config::Level;
-use crate::workspace::project::Project;
+use crate::text::wording;
 
 pub const CHECK: Check = Check {
     code: "undocumented-command",
@@ -19,7 +20,8 @@ pub const CHECK: Check = Check {
 const WANTED: [&str; 3] = ["build", "test", "lint"];
 
 fn run(document: &Document<'_>) -> Vec<Finding> {
-    let (model, project) = (document.model, document.project);
+    let model = document.model;
+    let project = document.project;
     let first = model.first_of_project();
     if first.is_none_or(|first| *first.real != *document.path) {
         return Vec::new();

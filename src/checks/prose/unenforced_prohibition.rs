@@ -1,12 +1,12 @@
 use crate::checks::{Check, Finding, kinds};
+use crate::files::secrets;
 use crate::intent::sentence::Sentence;
 use crate::intent::vocabulary;
-use crate::loader::document::Document;
-use crate::syntax::Span;
+use crate::model::document::Document;
+use crate::project::config::Level;
 use crate::syntax::references::{Form, Reference};
-use crate::syntax::wording::code;
-use crate::workspace::config::Level;
-use crate::workspace::secrets;
+use crate::text::Span;
+use crate::text::wording::code;
 
 pub const CHECK: Check = Check {
     code: "unenforced-prohibition",
@@ -24,7 +24,8 @@ fn run(document: &Document<'_>) -> Vec<Finding> {
 }
 
 fn finding(document: &Document<'_>, span: &Span) -> Option<Finding> {
-    let (project, text) = (document.project, document.text());
+    let project = document.project;
+    let text = document.text();
     let written = &text[span.clone()];
     if written.contains([' ', '(']) {
         return None;

@@ -1,10 +1,10 @@
 use crate::checks::fix::Fix;
 use crate::checks::{Check, Finding, kinds};
-use crate::loader::document::Document;
-use crate::loader::model::Model;
-use crate::loader::targets::Target;
-use crate::loader::visit::Visit;
-use crate::workspace::config::Level;
+use crate::model::Model;
+use crate::model::document::Document;
+use crate::model::instructions::targets::Target;
+use crate::model::instructions::visit::Visit;
+use crate::project::config::Level;
 
 pub const CHECK: Check = Check {
     code: "eager-import",

@@ -2,10 +2,10 @@ use super::{quoting, unmatched};
 use crate::checks::fix::{Fix, Goal};
 use crate::checks::{Check, Finding, kinds};
 use crate::intent::other_tools;
-use crate::loader::document::Document;
+use crate::model::document::Document;
+use crate::project::config::Level;
 use crate::syntax::frontmatter::{FOREIGN_KEYS, Frontmatter, ON_REQUEST_KEYS, Validity, key_line};
-use crate::syntax::{self, Edit, Span, lines};
-use crate::workspace::config::Level;
+use crate::text::{Edit, Span, lines};
 
 pub const CHECK: Check = Check {
     code: "foreign-scope-key",
@@ -25,7 +25,8 @@ fn run(document: &Document<'_>) -> Vec<Finding> {
 }
 
 fn finding(document: &Document<'_>) -> Option<Finding> {
-    let (text, frontmatter) = (document.text(), document.frontmatter()?);
+    let text = document.text();
+    let frontmatter = document.frontmatter()?;
     if frontmatter.paths.is_some() || frontmatter.always_apply {
         return None;
     }
@@ -61,7 +62,7 @@ fn copy_as_paths(text: &str, frontmatter: &Frontmatter, key: &Span) -> Option<Ed
     let more = below.take_while(|line| line.is_empty() || text[line.clone()].starts_with([' ', '\t', '-', ']', '#']));
     let end = lines::next_line(text, more.last().map_or(key.end, |line| line.end));
     let copy = format!("paths{}", &text[key.end..end]);
-    let copy = syntax::apply(&copy, &quoting::edits(&copy, &(0..copy.len())))?;
+    let copy = crate::text::apply(&copy, &quoting::edits(&copy, &(0..copy.len())))?;
     Some(Edit::insert(lines::line_at(text, key.start).start, copy))
 }
 

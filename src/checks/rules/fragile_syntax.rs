@@ -4,17 +4,17 @@ use super::{pattern_faults, quoting};
 use crate::checks::fix::{Fix, Goal};
 use crate::checks::settings::hook_faults;
 use crate::checks::{Check, Finding};
-use crate::loader::document::Document;
-use crate::loader::kind::DocumentKind;
-use crate::loader::targets::Target;
+use crate::files::paths;
+use crate::model::document::Document;
+use crate::model::document::kind::DocumentKind;
+use crate::model::instructions::targets::Target;
+use crate::project::config::Level;
 use crate::release::BEFORE_RECENT_SYNTAX;
-use crate::syntax::Edit;
 use crate::syntax::frontmatter::Validity;
+use crate::syntax::frontmatter::paths::Paths;
 use crate::syntax::limits::EXAMINED;
-use crate::syntax::paths::Paths;
-use crate::syntax::wording::code;
-use crate::workspace::config::Level;
-use crate::workspace::paths;
+use crate::text::Edit;
+use crate::text::wording::code;
 
 pub const CHECK: Check = Check {
     code: "fragile-syntax",
@@ -57,7 +57,8 @@ fn unquoted_project_variables(document: &Document<'_>) -> Vec<Finding> {
 }
 
 fn import(document: &Document<'_>, target: &Target) -> Option<Finding> {
-    let (import, node) = (&target.import, target.file()?);
+    let import = &target.import;
+    let node = target.file()?;
     let is_fragile = node.is_miscased || import.has_dropped_punctuation(document.text());
     if !is_fragile {
         return None;
@@ -128,7 +129,7 @@ mod tests {
     fn a_file_system_that_ignores_case() {
         let fixture = Fixture::on(
             "//- claude.md\n@Docs/A.md\n//- docs/a.md\nText.\n",
-            crate::workspace::spelling::Matching::AlwaysFolded,
+            crate::files::spelling::Matching::AlwaysFolded,
         );
         expect![[r#"
             claude.md:1 «@Docs/A.md» hint[fragile-syntax]: This loads only where letter case is ignored: the file is `docs/a.md`.

@@ -1,11 +1,11 @@
 //! Frontmatter that is written and does not count. One check reports it, and others then keep quiet about what it loses.
 
-use crate::loader::document::Document;
-use crate::loader::kind::DocumentKind;
+use crate::model::document::Document;
+use crate::model::document::kind::DocumentKind;
 use crate::syntax::frontmatter::{Frontmatter, Validity, key_line};
-use crate::syntax::{Span, lines, trimmed};
+use crate::text::{Span, lines, trimmed};
 
-pub enum Fault<'a> {
+pub enum FrontmatterFault<'a> {
     /// The line of a key whose value touches its colon.
     NoSpace(Span),
     Broken {
@@ -37,8 +37,9 @@ const LINES_SEARCHED: usize = 20;
 /// A subagent's description often holds pages of examples.
 const LINES_OF_A_DESCRIPTION: usize = 200;
 
-pub fn find<'a>(document: &'a Document<'_>) -> Option<Fault<'a>> {
-    let (text, keys) = (document.text(), &missing_keys(document));
+pub fn find<'a>(document: &'a Document<'_>) -> Option<FrontmatterFault<'a>> {
+    let text = document.text();
+    let keys = &missing_keys(document);
     if keys.is_empty() {
         return None;
     }
@@ -69,7 +70,7 @@ fn missing_keys(document: &Document<'_>) -> Vec<&'static str> {
     if has_paths || document.base().is_none() { Vec::new() } else { vec!["paths"] }
 }
 
-fn unreadable<'a>(text: &str, frontmatter: &'a Frontmatter, keys: &[&str]) -> Option<Fault<'a>> {
+fn unreadable<'a>(text: &str, frontmatter: &'a Frontmatter, keys: &[&str]) -> Option<FrontmatterFault<'a>> {
     let mut key_lines =
         keys.iter().filter_map(|key| Some((key, key_line(text, frontmatter.yaml.clone(), key)?))).peekable();
     key_lines.peek()?;
@@ -77,14 +78,14 @@ fn unreadable<'a>(text: &str, frontmatter: &'a Frontmatter, keys: &[&str]) -> Op
         let value = text[line.clone()].strip_prefix(key).and_then(|rest| rest.strip_prefix(':'));
         let is_in_value = *key != "paths" && lines::line_at(text, line.start).start < line.start;
         if !is_in_value && value.is_some_and(|value| value.starts_with(|c: char| !c.is_whitespace())) {
-            return Some(Fault::NoSpace(line));
+            return Some(FrontmatterFault::NoSpace(line));
         }
     }
     let Validity::Broken { line, reason } = &frontmatter.validity else { return None };
-    Some(Fault::Broken { frontmatter, line, reason })
+    Some(FrontmatterFault::Broken { frontmatter, line, reason })
 }
 
-fn cut_description<'a>(text: &str, frontmatter: &Frontmatter) -> Option<Fault<'a>> {
+fn cut_description<'a>(text: &str, frontmatter: &Frontmatter) -> Option<FrontmatterFault<'a>> {
     let fence = frontmatter.yaml.end..frontmatter.end();
     let entries = lines::spans(text, frontmatter.yaml.start..fence.end).map(|line| &text[line]);
     let entry = entries.filter(|line| !line.is_empty() && !line.starts_with([' ', '\t'])).last()?;
@@ -98,10 +99,10 @@ fn cut_description<'a>(text: &str, frontmatter: &Frontmatter) -> Option<Fault<'a
         let line = &text[line.clone()];
         line.starts_with("---") || (!line.trim().is_empty() && !looks_like_yaml(line))
     })?;
-    if is_fence(text, &next) { Some(Fault::CutDescription(fence)) } else { None }
+    if is_fence(text, &next) { Some(FrontmatterFault::CutDescription(fence)) } else { None }
 }
 
-fn cut_short<'a>(text: &str, frontmatter: &Frontmatter, keys: &[&str]) -> Option<Fault<'a>> {
+fn cut_short<'a>(text: &str, frontmatter: &Frontmatter, keys: &[&str]) -> Option<FrontmatterFault<'a>> {
     let fence = frontmatter.yaml.end..frontmatter.end();
     let line = lines::line_at(text, fence.start);
     if text[line.clone()].trim().chars().all(|c| c == '-') {
@@ -111,27 +112,28 @@ fn cut_short<'a>(text: &str, frontmatter: &Frontmatter, keys: &[&str]) -> Option
     let meant_fence = lines::spans(text, start..text.len()).take(LINES_SEARCHED).find(|line| is_fence(text, line))?;
     let is_broken = matches!(frontmatter.validity, Validity::Broken { .. });
     let lost = if is_broken { frontmatter.yaml.start } else { start }..meant_fence.start;
-    first_key(text, lost, keys).map(|_| Fault::CutShort(fence))
+    first_key(text, lost, keys).map(|_| FrontmatterFault::CutShort(fence))
 }
 
-fn unclosed<'a>(text: &str, keys: &[&str]) -> Option<Fault<'a>> {
+fn unclosed<'a>(text: &str, keys: &[&str]) -> Option<FrontmatterFault<'a>> {
     let candidates: Vec<Span> = yaml_lines(text, lines::next_line(text, 0)).collect();
     let key = candidates.iter().position(|line| first_key(text, line.clone(), keys).is_some())?;
-    Some(Fault::Unclosed { candidates, key })
+    Some(FrontmatterFault::Unclosed { candidates, key })
 }
 
-fn unopened<'a>(text: &str, keys: &[&str]) -> Option<Fault<'a>> {
+fn unopened<'a>(text: &str, keys: &[&str]) -> Option<FrontmatterFault<'a>> {
     let start = lines::line_at(text, 0).start;
     let fence = yaml_lines(text, start).find(|line| is_fence(text, line))?;
-    Some(Fault::Unopened { key: first_key(text, start..fence.start, keys)?, fence })
+    Some(FrontmatterFault::Unopened { key: first_key(text, start..fence.start, keys)?, fence })
 }
 
-fn not_first<'a>(document: &Document<'_>, keys: &[&str]) -> Option<Fault<'a>> {
+fn not_first<'a>(document: &Document<'_>, keys: &[&str]) -> Option<FrontmatterFault<'a>> {
     // Below a description that works, it is the template of some other file.
     if document.is_offer() && !keys.contains(&"description") {
         return None;
     }
-    let (text, markdown) = (document.text(), document.markdown()?);
+    let text = document.text();
+    let markdown = document.markdown()?;
     let is_quoted =
         |line: &Span| markdown.code_blocks.iter().chain(&markdown.comments).any(|it| it.contains(&line.end));
     let body = lines::spans(text, markdown.body_start()..text.len());
@@ -144,7 +146,7 @@ fn not_first<'a>(document: &Document<'_>, keys: &[&str]) -> Option<Fault<'a>> {
         // So it is below an instruction in a command, which needs no frontmatter.
         let is_text = |line: &str| !line.trim().is_empty() && !line.trim_start().starts_with(['#', '<']);
         let follows_text =
-            text[markdown.body_start()..fence.start].trim_start_matches(crate::syntax::BOM).lines().any(is_text);
+            text[markdown.body_start()..fence.start].trim_start_matches(crate::text::BOM).lines().any(is_text);
         let is_template = follows_text && document.is_any_of(&[DocumentKind::Command]);
         !is_template && text[yaml.clone()].lines().next().is_some_and(looks_like_yaml)
     } else {
@@ -153,7 +155,7 @@ fn not_first<'a>(document: &Document<'_>, keys: &[&str]) -> Option<Fault<'a>> {
     if !is_meant || first_key(text, yaml.clone(), keys).is_none() {
         return None;
     }
-    Some(Fault::NotFirst { fence, yaml })
+    Some(FrontmatterFault::NotFirst { fence, yaml })
 }
 
 fn first_key(text: &str, span: Span, keys: &[&str]) -> Option<Span> {

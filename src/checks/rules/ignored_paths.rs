@@ -1,12 +1,12 @@
 use crate::checks::fix::Fix;
 use crate::checks::{Check, Finding, kinds};
-use crate::loader::document::Document;
-use crate::loader::targets::Target;
-use crate::loader::visit::{Entry, Visit};
-use crate::syntax::paths::Paths;
-use crate::syntax::wording::code;
-use crate::workspace::config::Level;
-use crate::workspace::paths;
+use crate::files::paths;
+use crate::model::document::Document;
+use crate::model::instructions::targets::Target;
+use crate::model::instructions::visit::{EntryPoint, Visit};
+use crate::project::config::Level;
+use crate::syntax::frontmatter::paths::Paths;
+use crate::text::wording::code;
 
 pub const CHECK: Check = Check {
     code: "ignored-paths",
@@ -40,10 +40,11 @@ fn in_own_frontmatter(document: &Document<'_>) -> Option<Finding> {
 }
 
 fn in_imported_file(document: &Document<'_>, target: &Target) -> Option<Finding> {
-    let (model, span) = (document.model, &target.import.span);
+    let model = document.model;
+    let span = &target.import.span;
     let visit = model.visits_by(&document.real, target).find(|visit| ignored_scope(visit).is_some())?;
     let problem = format!("This import loads {} whatever its `paths` say", document.name(&visit.path));
-    let is_rule = model.visits_of(&visit.real).any(|it| it.entry == Entry::Rule && it.via.is_none());
+    let is_rule = model.visits_of(&visit.real).any(|it| it.entry == EntryPoint::Rule && it.via.is_none());
     if !is_rule {
         let message = format!("{problem}. Move that file to `.claude/rules/`, and remove the import.");
         return Some(Finding::new(span.clone(), message));
@@ -54,7 +55,7 @@ fn in_imported_file(document: &Document<'_>, target: &Target) -> Option<Finding>
 
 /// The `paths` of a file that loads as a `CLAUDE.md` or an `AGENTS.md`, or through one.
 fn ignored_scope(visit: &Visit) -> Option<&Paths> {
-    if !matches!(visit.entry, Entry::ClaudeMd | Entry::AgentsMd) {
+    if !matches!(visit.entry, EntryPoint::ClaudeMd | EntryPoint::AgentsMd) {
         return None;
     }
     let frontmatter = visit.source()?.markdown().frontmatter.as_ref()?;

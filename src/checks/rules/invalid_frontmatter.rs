@@ -1,13 +1,13 @@
-use super::frontmatter_faults::{self, Fault};
+use super::frontmatter_faults::{self, FrontmatterFault};
 use super::{quoting, unmatched};
 use crate::checks::fix::{Fix, Goal};
 use crate::checks::{Check, Finding};
-use crate::loader::document::Document;
-use crate::loader::kind::DocumentKind;
+use crate::model::document::Document;
+use crate::model::document::kind::DocumentKind;
+use crate::project::config::Level;
 use crate::syntax::frontmatter::{FOREIGN_KEYS, Frontmatter, ON_REQUEST_KEYS, Validity};
-use crate::syntax::wording::code;
-use crate::syntax::{Edit, Span, lines};
-use crate::workspace::config::Level;
+use crate::text::wording::code;
+use crate::text::{Edit, Span, lines};
 
 pub const CHECK: Check = Check {
     code: "invalid-frontmatter",
@@ -46,16 +46,16 @@ fn finding(document: &Document<'_>) -> Option<Finding> {
         return None;
     }
     Some(match frontmatter_faults::find(document)? {
-        Fault::NoSpace(line) => no_space(document, line),
-        Fault::Broken { frontmatter, line, reason } => broken(document, frontmatter, line, reason),
-        Fault::CutShort(fence) => Finding::new(
+        FrontmatterFault::NoSpace(line) => no_space(document, line),
+        FrontmatterFault::Broken { frontmatter, line, reason } => broken(document, frontmatter, line, reason),
+        FrontmatterFault::CutShort(fence) => Finding::new(
             fence,
             format!("The frontmatter ends at this `---`, {}. Reword the line.", consequence(document)),
         ),
-        Fault::CutDescription(_) => return None,
-        Fault::Unclosed { candidates, key } => unclosed(document, &candidates, key),
-        Fault::Unopened { key, fence } => unopened(document, key, &fence),
-        Fault::NotFirst { fence, yaml } => not_first(document, fence, yaml),
+        FrontmatterFault::CutDescription(_) => return None,
+        FrontmatterFault::Unclosed { candidates, key } => unclosed(document, &candidates, key),
+        FrontmatterFault::Unopened { key, fence } => unopened(document, key, &fence),
+        FrontmatterFault::NotFirst { fence, yaml } => not_first(document, fence, yaml),
     })
 }
 
@@ -67,7 +67,8 @@ fn no_space(document: &Document<'_>, line: Span) -> Finding {
 }
 
 fn broken(document: &Document<'_>, frontmatter: &Frontmatter, line: &Span, reason: &str) -> Finding {
-    let (text, consequence) = (document.text(), consequence(document));
+    let text = document.text();
+    let consequence = consequence(document);
     if document.is_offer()
         && let Some(edit) = quoting::description_as_block(text, &frontmatter.yaml, document.documented_keys())
         && edit.span.contains(&line.start)
@@ -100,7 +101,8 @@ fn broken(document: &Document<'_>, frontmatter: &Frontmatter, line: &Span, reaso
 }
 
 fn unclosed(document: &Document<'_>, candidates: &[Span], key: usize) -> Finding {
-    let (text, consequence) = (document.text(), consequence(document));
+    let text = document.text();
+    let consequence = consequence(document);
     let fence = lines::line_at(text, 0);
     let start = lines::next_line(text, fence.end);
     let count = key + yaml_from_key(text, &candidates[key..]);

@@ -3,17 +3,18 @@ use std::path::Path;
 use super::{pattern_faults, quoting};
 use crate::checks::fix::{Fix, Goal};
 use crate::checks::{Check, Finding, kinds};
+use crate::files::paths;
+use crate::glob::leading_folders;
 use crate::intent::imports::importer;
 use crate::intent::other_tools;
-use crate::loader::document::Document;
-use crate::loader::matching::Search;
-use crate::loader::pattern::leading_folders;
-use crate::loader::visit::Scope;
-use crate::syntax::paths::{Dropped, Paths, Pattern};
-use crate::syntax::wording::code;
-use crate::syntax::{Edit, Span, lines, yaml};
-use crate::workspace::config::Level;
-use crate::workspace::paths;
+use crate::model::document::Document;
+use crate::model::instructions::visit::Scope;
+use crate::model::matching::PatternSearch;
+use crate::project::config::Level;
+use crate::syntax::frontmatter::paths::{Dropped, Paths, Pattern};
+use crate::syntax::frontmatter::yaml;
+use crate::text::wording::code;
+use crate::text::{Edit, Span, lines};
 
 pub const CHECK: Check = Check {
     code: "invalid-paths",
@@ -45,7 +46,8 @@ fn run(document: &Document<'_>) -> Vec<Finding> {
         };
         let advice = fault.mended.as_ref().map(|it| format!(" Write {}.", code(it))).unwrap_or_default();
         let message = format!("{} {}.{advice}", code(&pattern.text), fault.problem);
-        let matches = |mended: &String| Search::for_text(document.project, &base, mended).is_some_and(|it| it.any());
+        let matches =
+            |mended: &String| PatternSearch::for_text(document.project, &base, mended).is_some_and(|it| it.any());
         let is_shown_right = is_users || fault.mended.as_ref().is_some_and(matches);
         // Another tool may read the pattern as it is meant.
         let is_shared = other_tools::share(document.model, &document.real) && !is_users;
@@ -67,7 +69,8 @@ fn run(document: &Document<'_>) -> Vec<Finding> {
 
 /// `/opt/work/**`. Some project may have such folders at its top, so this is no error.
 fn absolute_in_users_rule(document: &Document<'_>, base: &Path, pattern: &Pattern) -> Option<Finding> {
-    let (project, text) = (document.project, &pattern.text);
+    let project = document.project;
+    let text = &pattern.text;
     let folders = leading_folders(text.strip_prefix('/')?);
     if folders.len() < 2 || project.tree.exists(&paths::join(base, &folders[0])) {
         return None;

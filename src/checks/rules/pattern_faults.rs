@@ -2,28 +2,28 @@
 
 use std::path::Path;
 
-use crate::loader::matching::Search;
-use crate::loader::pattern::{Matcher, leading_folders};
+use crate::files::paths;
+use crate::glob::{Matcher, leading_folders};
+use crate::model::matching::PatternSearch;
+use crate::project::Project;
 use crate::release::{self, MAX_BRACE_RESULTS};
+use crate::syntax::frontmatter::paths::{Paths, Pattern};
 use crate::syntax::limits::EXAMINED;
-use crate::syntax::paths::{Paths, Pattern};
-use crate::workspace::paths;
-use crate::workspace::project::Project;
 
-pub struct Fault {
+pub struct PatternFault {
     /// Follows the pattern in a sentence.
     pub problem: String,
     /// The pattern that says what was meant.
     pub mended: Option<String>,
 }
 
-impl Fault {
-    fn new(problem: impl Into<String>) -> Fault {
-        Fault { problem: problem.into(), mended: None }
+impl PatternFault {
+    fn new(problem: impl Into<String>) -> PatternFault {
+        PatternFault { problem: problem.into(), mended: None }
     }
 
-    fn mended_as(self, pattern: impl Into<String>) -> Fault {
-        Fault { mended: Some(pattern.into()), ..self }
+    fn mended_as(self, pattern: impl Into<String>) -> PatternFault {
+        PatternFault { mended: Some(pattern.into()), ..self }
     }
 }
 
@@ -45,12 +45,12 @@ pub fn has_fault(project: &Project, base: &Path, all: &Paths) -> bool {
 }
 
 /// What is wrong with the pattern at `index`, if anything.
-pub fn fault(project: &Project, base: &Path, all: &Paths, index: usize) -> Option<Fault> {
+pub fn fault(project: &Project, base: &Path, all: &Paths, index: usize) -> Option<PatternFault> {
     let pattern = &all.patterns[index];
     if pattern.is_over_budget {
         let problem =
             format!("expands past the {MAX_BRACE_RESULTS} results that a rule may have, so it matches nothing");
-        return Some(Fault::new(problem));
+        return Some(PatternFault::new(problem));
     }
     // `!(a|b)` is an extended glob.
     let has_sign = pattern.is_negation() && !pattern.text.starts_with("!(");
@@ -71,10 +71,11 @@ pub fn fault(project: &Project, base: &Path, all: &Paths, index: usize) -> Optio
     Some(fault)
 }
 
-fn spelling(project: &Project, base: &Path, text: &str) -> Option<Fault> {
+fn spelling(project: &Project, base: &Path, text: &str) -> Option<PatternFault> {
     let fault = punctuation(text).or_else(|| foreign_syntax(text)).or_else(|| location(project, base, text))?;
     // A file may really have such a name.
-    let matches = || text.contains(' ') && Search::for_text(project, base, text).is_some_and(|search| search.any());
+    let matches =
+        || text.contains(' ') && PatternSearch::for_text(project, base, text).is_some_and(|search| search.any());
     if names_a_file(project, base, text) || matches() {
         return None;
     }
@@ -87,22 +88,22 @@ fn names_a_file(project: &Project, base: &Path, text: &str) -> bool {
     is_plain && project.tree.exists(&paths::join(base, literal))
 }
 
-fn punctuation(text: &str) -> Option<Fault> {
+fn punctuation(text: &str) -> Option<PatternFault> {
     let is_quote = |c: char| TYPOGRAPHIC.contains(&c) || c == '"' || c == '\'';
     if text.starts_with(is_quote) || text.ends_with(TYPOGRAPHIC) {
-        let fault = Fault::new("holds its quotes as part of the name, so it matches nothing");
+        let fault = PatternFault::new("holds its quotes as part of the name, so it matches nothing");
         return Some(fault.mended_as(text.trim_matches(is_quote)));
     }
     if let Some((pattern, _)) = text.split_once(" #") {
-        let fault = Fault::new("holds the comment as part of the name, so it matches nothing");
+        let fault = PatternFault::new("holds the comment as part of the name, so it matches nothing");
         return Some(fault.mended_as(pattern.trim_end()));
     }
     if text.starts_with('#') {
-        return Some(Fault::new("is read as a comment, so it matches nothing"));
+        return Some(PatternFault::new("is read as a comment, so it matches nothing"));
     }
     let words: Vec<&str> = text.split([' ', '\t', '\n', ';']).filter(|word| !["", "-"].contains(word)).collect();
     if words.len() > 1 && words.iter().all(|word| looks_like_whole_pattern(word)) {
-        let fault = Fault::new("is read as one pattern, so it matches nothing: only commas part patterns");
+        let fault = PatternFault::new("is read as one pattern, so it matches nothing: only commas part patterns");
         return Some(fault.mended_as(words.join(", ")));
     }
     None
@@ -117,34 +118,34 @@ fn has_paired_braces(text: &str) -> bool {
     text.matches('{').count() == text.matches('}').count()
 }
 
-fn foreign_syntax(text: &str) -> Option<Fault> {
+fn foreign_syntax(text: &str) -> Option<PatternFault> {
     let mut after_backslash = text.split('\\').skip(1);
     if after_backslash.any(|rest| rest.starts_with(|c: char| c.is_alphanumeric() || c == '*')) {
         let consequence = if text.ends_with("\\*") { "" } else { ", so it matches nothing" };
-        let fault = Fault::new(format!("has backslashes, which do not part folders{consequence}"));
+        let fault = PatternFault::new(format!("has backslashes, which do not part folders{consequence}"));
         return Some(fault.mended_as(text.replace('\\', "/")));
     }
     if text.contains(|c: char| c.is_control() && c != '\n') {
         let problem = "has backslashes, which YAML reads as escapes, so it matches nothing: use forward slashes";
-        return Some(Fault::new(problem));
+        return Some(PatternFault::new(problem));
     }
     if first_extended_glob(text).is_some() {
-        let fault = Fault::new("uses an extended glob, which Claude Code does not know, so it matches nothing");
-        return Some(Fault { mended: extended_globs_as_braces(text), ..fault });
+        let fault = PatternFault::new("uses an extended glob, which Claude Code does not know, so it matches nothing");
+        return Some(PatternFault { mended: extended_globs_as_braces(text), ..fault });
     }
     let mut in_braces = text.split('{').skip(1).filter_map(|rest| rest.split_once('}'));
     if in_braces.any(|(inside, _)| is_range(inside)) {
-        return Some(Fault::new("has a range in braces, which is not expanded: list each value"));
+        return Some(PatternFault::new("has a range in braces, which is not expanded: list each value"));
     }
     if !has_paired_braces(text) {
-        return Some(Fault::new("has a brace without its partner, so it matches nothing"));
+        return Some(PatternFault::new("has a brace without its partner, so it matches nothing"));
     }
     if text.contains("[!") || text.contains("[^") {
-        return Some(Fault::new("has a class that is not negated: here `[!a]` matches `!` and `a`"));
+        return Some(PatternFault::new("has a class that is not negated: here `[!a]` matches `!` and `a`"));
     }
     let unescaped = text.replace("\\[", "");
     if unescaped.rsplit_once('[').is_some_and(|(_, rest)| !rest.contains(']')) {
-        return Some(Fault::new("has an unclosed `[`, so it matches nothing"));
+        return Some(PatternFault::new("has an unclosed `[`, so it matches nothing"));
     }
     None
 }
@@ -192,18 +193,20 @@ fn extended_globs_as_braces(text: &str) -> Option<String> {
 }
 
 /// A pattern that is not a plain path from the folder that holds `.claude`.
-fn location(project: &Project, base: &Path, text: &str) -> Option<Fault> {
+fn location(project: &Project, base: &Path, text: &str) -> Option<PatternFault> {
     if let Some(rest) = text.strip_prefix("./") {
-        return Some(Fault::new("matches nothing, because no path starts with `./`").mended_as(format!("/{rest}")));
+        return Some(
+            PatternFault::new("matches nothing, because no path starts with `./`").mended_as(format!("/{rest}")),
+        );
     }
     let globs = Pattern::detached(text).globs;
     let has_folder = |name: &str| globs.iter().any(|glob| glob.split('/').any(|it| it == name));
     if has_folder("..") {
         let problem = "matches nothing: patterns start at the folder that holds `.claude`, and cannot leave it";
-        return Some(Fault::new(problem));
+        return Some(PatternFault::new(problem));
     }
     if has_folder(".") || text.contains("//") {
-        let fault = Fault::new("matches nothing, because no path has `.` or nothing as a folder's name");
+        let fault = PatternFault::new("matches nothing, because no path has `.` or nothing as a folder's name");
         let mended = text.replace("/./", "/").replace("//", "/");
         return Some(if mended == text { fault } else { fault.mended_as(mended) });
     }
@@ -215,10 +218,10 @@ fn location(project: &Project, base: &Path, text: &str) -> Option<Fault> {
         if is_inside {
             return None;
         }
-        return Some(Fault::new("is an absolute path, so it matches nothing").mended_as(rest));
+        return Some(PatternFault::new("is an absolute path, so it matches nothing").mended_as(rest));
     }
     if starts_outside(project, base, text) {
-        return Some(Fault::new("matches nothing: patterns are relative to the folder that holds `.claude`"));
+        return Some(PatternFault::new("matches nothing: patterns are relative to the folder that holds `.claude`"));
     }
     None
 }
@@ -233,7 +236,7 @@ fn starts_outside(project: &Project, base: &Path, text: &str) -> bool {
 }
 
 /// `app/[id]/**`, where there is such a folder.
-fn brackets(project: &Project, base: &Path, text: &str) -> Option<Fault> {
+fn brackets(project: &Project, base: &Path, text: &str) -> Option<PatternFault> {
     if !text.contains('[') || text.contains('\\') {
         return None;
     }
@@ -251,24 +254,25 @@ fn brackets(project: &Project, base: &Path, text: &str) -> Option<Fault> {
     }
     let folders = leading_folders(&escaped).join("/");
     let names_a_folder = folders.contains('[') && project.tree.exists(&paths::join(base, &folders));
-    if !names_a_folder && !Search::for_text(project, base, &escaped)?.any() {
+    if !names_a_folder && !PatternSearch::for_text(project, base, &escaped)?.any() {
         return None;
     }
-    Some(Fault::new("has brackets, which match one character and not the name in brackets").mended_as(escaped))
+    Some(PatternFault::new("has brackets, which match one character and not the name in brackets").mended_as(escaped))
 }
 
-fn negation(project: &Project, base: &Path, all: &Paths, index: usize) -> Option<Fault> {
-    let (pattern, earlier) = (&all.patterns[index], &all.patterns[..index]);
+fn negation(project: &Project, base: &Path, all: &Paths, index: usize) -> Option<PatternFault> {
+    let pattern = &all.patterns[index];
+    let earlier = &all.patterns[..index];
     if !pattern.is_negation() || index >= EXAMINED {
         return None;
     }
     if earlier.iter().all(Pattern::is_negation) {
-        return Some(Fault::new("does nothing: it can only take back what a pattern before it matches"));
+        return Some(PatternFault::new("does nothing: it can only take back what a pattern before it matches"));
     }
     if !still_matches(project, base, pattern, &all.patterns[..=index]) {
         return None;
     }
-    Some(Fault::new(
+    Some(PatternFault::new(
         "does not take its files back: both it and the patterns before it must name files, as `src/**/*.ts` does, and not folders",
     ))
 }
@@ -279,6 +283,7 @@ fn still_matches(project: &Project, base: &Path, negation: &Pattern, patterns: &
     if !folders.is_empty() && Matcher::new(patterns).state_in(&folders).is_all {
         return true;
     }
-    let searches = Search::named_by(project, base, negation).zip(Search::for_patterns(project, base, patterns));
+    let searches =
+        PatternSearch::named_by(project, base, negation).zip(PatternSearch::for_patterns(project, base, patterns));
     searches.is_some_and(|(named, matched)| named.overlaps(&matched))
 }

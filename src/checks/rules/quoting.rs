@@ -1,11 +1,11 @@
 //! Quotes for the values of frontmatter that are not valid YAML as they stand.
 
 use crate::intent::other_tools;
-use crate::loader::document::Document;
+use crate::model::document::Document;
+use crate::syntax::frontmatter::paths::split_at_commas;
+use crate::syntax::frontmatter::yaml::{self, Data};
 use crate::syntax::frontmatter::{FOREIGN_KEYS, key_line};
-use crate::syntax::paths::split_at_commas;
-use crate::syntax::yaml::{self, Data};
-use crate::syntax::{Edit, Span, lines, trimmed};
+use crate::text::{Edit, Span, lines, trimmed};
 
 /// The edits that make each line of the YAML valid and keep what it says.
 pub fn edits(text: &str, yaml: &Span) -> Vec<Edit> {
@@ -24,7 +24,7 @@ pub fn edits(text: &str, yaml: &Span) -> Vec<Edit> {
         }
         let last_word = written.split(" #").next().and_then(|it| it.split_whitespace().next_back());
         block = last_word.is_some_and(opens_block_scalar).then_some(indent);
-        let Some(Entry { key, value }) = entry(text, &line) else { continue };
+        let Some(YamlLine { key, value }) = entry(text, &line) else { continue };
         let is_wrapped = !holds_patterns(key)
             && text[value.clone()].starts_with(['"', '\''])
             && text[lines::next_line(text, line.end)..].starts_with(' ');
@@ -79,14 +79,14 @@ pub fn description_as_block(text: &str, yaml: &Span, keys: &[&str]) -> Option<Ed
 }
 
 /// What one line of YAML holds.
-struct Entry<'a> {
+struct YamlLine<'a> {
     /// `None` for an item of a list.
     key: Option<&'a str>,
     /// Patterns end before a comment.
     value: Span,
 }
 
-fn entry<'a>(text: &'a str, line: &Span) -> Option<Entry<'a>> {
+fn entry<'a>(text: &'a str, line: &Span) -> Option<YamlLine<'a>> {
     let written = &text[line.clone()];
     let (key, rest) = match written.trim_start().strip_prefix("- ") {
         Some(rest) => (None, rest),
@@ -104,7 +104,7 @@ fn entry<'a>(text: &'a str, line: &Span) -> Option<Entry<'a>> {
     if value.is_empty() {
         return None;
     }
-    Some(Entry { key, value })
+    Some(YamlLine { key, value })
 }
 
 fn holds_patterns(key: Option<&str>) -> bool {
@@ -216,7 +216,7 @@ mod tests {
             ("\"Two\n  lines\"", "Two lines"),
         ] {
             let text = format!("description: {written}\n");
-            let mended = crate::syntax::apply(&text, &edits(&text, &(0..text.len()))).unwrap();
+            let mended = crate::text::apply(&text, &edits(&text, &(0..text.len()))).unwrap();
             let value: serde_yaml::Value = serde_yaml::from_str(&mended).unwrap();
             assert_eq!(value["description"].as_str(), Some(meant), "{mended}");
         }

@@ -4,17 +4,17 @@ use std::path::{Path, PathBuf};
 
 use super::pattern_faults;
 use crate::checks::fix::Fix;
+use crate::files::paths;
+use crate::glob::{self, leading_folders};
 use crate::intent::nearest;
-use crate::intent::whereabouts::{Tracer, is_emptied};
-use crate::loader::document::Document;
-use crate::loader::matching::Search;
-use crate::loader::pattern::{self, leading_folders};
+use crate::intent::tracing::{Tracer, is_emptied};
+use crate::model::document::Document;
+use crate::model::matching::PatternSearch;
+use crate::project::Project;
 use crate::release::MAX_BRACE_RESULTS;
 use crate::syntax::frontmatter::Frontmatter;
-use crate::syntax::paths::{Paths, Pattern, expand};
-use crate::syntax::{self, Edit};
-use crate::workspace::paths;
-use crate::workspace::project::Project;
+use crate::syntax::frontmatter::paths::{Paths, Pattern, expand};
+use crate::text::Edit;
 
 /// The `paths` of a file that belongs to this project alone, with the folder that they are relative to.
 pub fn own_paths<'a>(document: &'a Document<'_>) -> Option<(&'a Paths, PathBuf)> {
@@ -35,9 +35,9 @@ pub fn would_match(document: &Document<'_>, edits: &[Edit]) -> bool {
     if document.visit.is_some_and(|visit| !visit.is_of_project()) {
         return true;
     }
-    let edited = syntax::apply(document.text(), edits).and_then(|text| Frontmatter::parse(&text));
+    let edited = crate::text::apply(document.text(), edits).and_then(|text| Frontmatter::parse(&text));
     let (Some(paths), Some(base)) = (edited.and_then(|it| it.paths), document.base()) else { return false };
-    Search::for_patterns(document.project, &base, &paths.patterns).is_some_and(|search| search.any())
+    PatternSearch::for_patterns(document.project, &base, &paths.patterns).is_some_and(|search| search.any())
 }
 
 /// The missing folders with which the patterns start, if all do and the rule is otherwise sound.
@@ -54,7 +54,9 @@ pub fn missing_folders(project: &Project, base: &Path, paths: &Paths) -> Option<
     if missing.is_empty() || missing.iter().any(|folder| project.is_absent_on_purpose(folder)) {
         return None;
     }
-    if pattern_faults::has_fault(project, base, paths) || Search::for_patterns(project, base, &paths.patterns)?.any() {
+    if pattern_faults::has_fault(project, base, paths)
+        || PatternSearch::for_patterns(project, base, &paths.patterns)?.any()
+    {
         return None;
     }
     Some(missing)
@@ -100,11 +102,12 @@ pub fn trace(document: &Document<'_>, tracer: &Tracer<'_>, base: &Path, pattern:
         Some((start, tracer.path(word, &paths::join(base, start))?))
     })?;
     let rewritten = |today: PathBuf| {
-        let (old, new) = (pattern::escape(start)?, pattern::escape(&paths::below(base, &today)?)?);
+        let old = glob::escape(start)?;
+        let new = glob::escape(&paths::below(base, &today)?)?;
         let written = pattern.text.trim_start_matches('/');
         let anchor = &pattern.text[..pattern.text.len() - written.len()];
         let text = format!("{anchor}{new}{}", written.strip_prefix(&old)?);
-        if Search::for_text(project, base, &text)?.any() { suggest(document, pattern, text) } else { None }
+        if PatternSearch::for_text(project, base, &text)?.any() { suggest(document, pattern, text) } else { None }
     };
     Some(Traced { evidence: whereabouts.evidence, suggestion: whereabouts.today.and_then(rewritten) })
 }
@@ -134,8 +137,8 @@ fn mistyped(project: &Project, base: &Path, pattern: &Pattern) -> Option<String>
     let literal = names.join("/");
     let literal = literal.trim_end_matches('/');
     let mended = nearest::path(project, &paths::join(base, literal))?;
-    let text = pattern.text.replacen(literal, &pattern::escape(&paths::below(base, &mended)?)?, 1);
-    Search::for_text(project, base, &text)?.any().then_some(text)
+    let text = pattern.text.replacen(literal, &glob::escape(&paths::below(base, &mended)?)?, 1);
+    PatternSearch::for_text(project, base, &text)?.any().then_some(text)
 }
 
 /// The pattern with the folders before it that make it match or, if there are several such places, at any depth.
@@ -146,12 +149,12 @@ fn moved(document: &Document<'_>, base: &Path, pattern: &Pattern) -> Option<Stri
         return None;
     }
     let at_any_depth = format!("**/{written}");
-    let everywhere = Search::for_text(document.project, base, &at_any_depth)?;
+    let everywhere = PatternSearch::for_text(document.project, base, &at_any_depth)?;
     let file = everywhere.first(1).pop()?;
     let file = paths::below(base, &file)?;
     let new_parent = &file[..file.find(&format!("/{folders}/"))?];
-    let in_one_place = format!("{}/{written}", pattern::escape(new_parent)?);
-    let is_all = Search::for_text(document.project, base, &in_one_place)?.count() == everywhere.count();
+    let in_one_place = format!("{}/{written}", glob::escape(new_parent)?);
+    let is_all = PatternSearch::for_text(document.project, base, &in_one_place)?.count() == everywhere.count();
     Some(if is_all { in_one_place } else { at_any_depth })
 }
 

@@ -4,12 +4,12 @@ use unicode_normalization::UnicodeNormalization;
 
 use super::{pattern_faults, unmatched};
 use crate::checks::{Check, Finding, kinds};
-use crate::intent::whereabouts::Tracer;
-use crate::loader::document::Document;
-use crate::loader::matching::Search;
-use crate::syntax::paths::Pattern;
-use crate::syntax::wording::code;
-use crate::workspace::config::Level;
+use crate::intent::tracing::Tracer;
+use crate::model::document::Document;
+use crate::model::matching::PatternSearch;
+use crate::project::config::Level;
+use crate::syntax::frontmatter::paths::Pattern;
+use crate::text::wording::code;
 
 pub const CHECK: Check = Check {
     code: "unmatched-pattern",
@@ -30,12 +30,13 @@ fn run(document: &Document<'_>) -> Vec<Finding> {
     if unmatched::missing_folders(project, &base, paths).is_some() {
         return Vec::new();
     }
-    let (tracer, mut findings) = (Tracer::new(document), Vec::new());
+    let tracer = Tracer::new(document);
+    let mut findings = Vec::new();
     for (index, pattern) in paths.patterns.iter().enumerate() {
         if pattern.is_negation() {
             continue;
         }
-        let matches_nothing = Search::named_by(project, &base, pattern).is_some_and(|search| !search.any());
+        let matches_nothing = PatternSearch::named_by(project, &base, pattern).is_some_and(|search| !search.any());
         if matches_nothing
             && !unmatched::is_outside_index(project, &base, pattern)
             && pattern_faults::fault(project, &base, paths, index).is_none()
@@ -68,7 +69,7 @@ fn finding(document: &Document<'_>, tracer: &Tracer<'_>, base: &Path, pattern: &
 fn matches_in_other_unicode_form(document: &Document<'_>, base: &Path, pattern: &Pattern) -> bool {
     let forms: [String; 2] = [pattern.text.nfc().collect(), pattern.text.nfd().collect()];
     let mut other_forms = forms.iter().filter(|form| **form != pattern.text);
-    other_forms.any(|form| Search::for_text(document.project, base, form).is_some_and(|search| search.any()))
+    other_forms.any(|form| PatternSearch::for_text(document.project, base, form).is_some_and(|search| search.any()))
 }
 
 #[cfg(test)]

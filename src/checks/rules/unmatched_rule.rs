@@ -1,10 +1,10 @@
 use super::unmatched::{self, Suggestion};
 use crate::checks::fix::Fix;
 use crate::checks::{Check, Finding, kinds};
-use crate::intent::whereabouts::Tracer;
-use crate::loader::document::Document;
-use crate::syntax::wording::{self, code};
-use crate::workspace::config::Level;
+use crate::intent::tracing::Tracer;
+use crate::model::document::Document;
+use crate::project::config::Level;
+use crate::text::wording::{self, code};
 
 pub const CHECK: Check = Check {
     code: "unmatched-rule",
@@ -27,7 +27,9 @@ fn run(document: &Document<'_>) -> Vec<Finding> {
     let verb = if missing.len() == 1 { "does" } else { "do" };
     let folders = wording::list(missing.iter().map(|folder| document.folder_name(folder)), FOLDERS_NAMED);
     let tracer = Tracer::new(document);
-    let (mut evidence, mut moved, mut guessed) = (Vec::new(), Vec::new(), Vec::new());
+    let mut evidence = Vec::new();
+    let mut moved = Vec::new();
+    let mut guessed = Vec::new();
     for pattern in &paths.patterns {
         let (told, suggestion) =
             unmatched::trace(document, &tracer, &base, pattern).map(|it| (it.evidence, it.suggestion)).unzip();

@@ -1,9 +1,9 @@
 use crate::checks::{Check, Finding, kinds};
-use crate::loader::document::Document;
-use crate::loader::visit::Entry;
+use crate::files::paths;
+use crate::model::document::Document;
+use crate::model::instructions::visit::EntryPoint;
+use crate::project::config::Level;
 use crate::syntax::frontmatter::Frontmatter;
-use crate::workspace::config::Level;
-use crate::workspace::paths;
 
 pub const CHECK: Check = Check {
     code: "unscoped-rule",
@@ -19,7 +19,7 @@ pub const CHECK: Check = Check {
 
 fn run(document: &Document<'_>) -> Vec<Finding> {
     let Some(visit) = document.visit else { return Vec::new() };
-    let is_unscoped_rule = visit.entry == Entry::Rule && visit.via.is_none() && !visit.is_scoped();
+    let is_unscoped_rule = visit.entry == EntryPoint::Rule && visit.via.is_none() && !visit.is_scoped();
     if !is_unscoped_rule || document.markdown().is_none() {
         return Vec::new();
     }

@@ -1,13 +1,13 @@
 //! What is wrong with a hook and how to mend it, where the consequence decides which diagnostic says so.
 
 use crate::checks::fix::{Fix, Goal};
-use crate::loader::document::Document;
+use crate::model::document::Document;
 use crate::release::{COMMAND_HOOK_TYPES, JsonType};
 use crate::syntax::settings::hook_shape::{Flaw, Malformed};
 use crate::syntax::settings::hooks::Hook;
 use crate::syntax::shell::scripts::PROJECT_VARIABLE;
-use crate::syntax::wording::{self, code};
-use crate::syntax::{Edit, Span, lines, trimmed};
+use crate::text::wording::{self, code};
+use crate::text::{Edit, Span, lines, trimmed};
 
 /// The first line of what is malformed, and the flaw as the start of a sentence.
 pub fn describe(document: &Document<'_>, malformed: &Malformed) -> (Span, String) {

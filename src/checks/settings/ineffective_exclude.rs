@@ -1,14 +1,14 @@
 use crate::checks::fix::{Fix, Goal};
 use crate::checks::{Check, Finding, kinds};
-use crate::loader::document::Document;
-use crate::loader::excludes::{Excludes, can_match_absolute};
-use crate::loader::pattern::leading_folders;
+use crate::files::paths;
+use crate::glob::leading_folders;
+use crate::model::document::Document;
+use crate::model::instructions::excludes::{Excludes, can_match_absolute};
+use crate::project::config::Level;
 use crate::release::{DOT_CLAUDE, RULES};
-use crate::syntax::Edit;
 use crate::syntax::references::{Reference, Role};
-use crate::syntax::wording::code;
-use crate::workspace::config::Level;
-use crate::workspace::paths;
+use crate::text::Edit;
+use crate::text::wording::code;
 
 pub const CHECK: Check = Check {
     code: "ineffective-exclude",
@@ -30,7 +30,8 @@ fn run(document: &Document<'_>) -> Vec<Finding> {
 }
 
 fn finding(document: &Document<'_>, exclude: &Reference) -> Finding {
-    let (span, pattern) = (&exclude.whole, &exclude.path);
+    let span = &exclude.whole;
+    let pattern = &exclude.path;
     let problem = format!("{} excludes nothing, because it is matched against absolute paths", code(pattern));
     let rest = pattern.trim_start_matches("./");
     if rest.starts_with(['~', '$']) || rest.starts_with("../") {
@@ -61,7 +62,8 @@ fn excludes_no_more(document: &Document<'_>, mended: &str) -> bool {
         return false;
     }
     let meant = format!("{}{}", paths::slashed(owner), &mended["**".len()..]);
-    let (meant, mended) = (Excludes::new(tree, [meant.as_str()]), Excludes::new(tree, [mended]));
+    let meant = Excludes::new(tree, [meant.as_str()]);
+    let mended = Excludes::new(tree, [mended]);
     model.visits.iter().all(|visit| !mended.matches(&visit.path) || meant.matches(&visit.path))
 }
 

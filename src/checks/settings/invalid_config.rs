@@ -1,7 +1,7 @@
 use crate::checks::{Check, Finding, config};
-use crate::loader::document::Document;
-use crate::loader::kind::DocumentKind;
-use crate::workspace::config::Level;
+use crate::model::document::Document;
+use crate::model::document::kind::DocumentKind;
+use crate::project::config::Level;
 
 pub const CHECK: Check = Check {
     code: "invalid-config",

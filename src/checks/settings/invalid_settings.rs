@@ -2,16 +2,16 @@ use super::hook_faults;
 use crate::checks::fix::{Fix, Goal};
 use crate::checks::{Check, Finding, kinds};
 use crate::intent::{nearest, vocabulary};
-use crate::loader::document::Document;
-use crate::loader::offers::names::letters_of;
-use crate::loader::settings::is_memory_folder;
+use crate::model::document::Document;
+use crate::model::instructions::settings::is_memory_folder;
+use crate::model::offers::names::letters_of;
+use crate::project::config::Level;
 use crate::release::{EXCLUDES_KEY, JsonType, MEMORY_ENABLED_KEY, MEMORY_FOLDER_KEY};
 use crate::syntax::limits::EXAMINED;
-use crate::syntax::settings::Fault;
+use crate::syntax::settings::SettingsFault;
 use crate::syntax::settings::json::{Json, JsonValue, Member};
-use crate::syntax::wording::code;
-use crate::syntax::{Edit, Span};
-use crate::workspace::config::Level;
+use crate::text::wording::code;
+use crate::text::{Edit, Span};
 
 pub const CHECK: Check = Check {
     code: "invalid-settings",
@@ -39,9 +39,9 @@ const KEYS: [(&str, &[&str]); 3] = [
 fn run(document: &Document<'_>) -> Vec<Finding> {
     let Some(settings) = document.settings() else { return Vec::new() };
     let faults = settings.faults.iter().map(|fault| match fault {
-        Fault::Syntax { span, reason } => syntax(document, span, reason, settings.root.as_ref()),
-        Fault::Type { span, key, wanted } => wrong_type(document, span, key, *wanted),
-        Fault::Hook(malformed) => {
+        SettingsFault::Syntax { span, reason } => syntax(document, span, reason, settings.root.as_ref()),
+        SettingsFault::Type { span, key, wanted } => wrong_type(document, span, key, *wanted),
+        SettingsFault::Hook(malformed) => {
             let (span, flaw) = hook_faults::describe(document, malformed);
             let message = format!("{flaw}, {FILE_IS_IGNORED}, with its other hooks and its permissions.");
             Finding::new(span, message).with(hook_faults::mend(document, malformed))

@@ -1,8 +1,8 @@
 use crate::checks::{Check, Finding, kinds};
-use crate::loader::document::Document;
-use crate::loader::references::resolve::Resolution;
+use crate::model::document::Document;
+use crate::model::references::resolve::Resolution;
+use crate::project::config::Level;
 use crate::syntax::references::{Reference, Role};
-use crate::workspace::config::Level;
 
 pub const CHECK: Check = Check {
     code: "missing-hook-script",

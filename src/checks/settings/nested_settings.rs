@@ -1,6 +1,6 @@
 use crate::checks::{Check, Finding, kinds};
-use crate::loader::document::Document;
-use crate::workspace::config::Level;
+use crate::model::document::Document;
+use crate::project::config::Level;
 
 pub const CHECK: Check = Check {
     code: "nested-settings",

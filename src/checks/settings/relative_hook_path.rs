@@ -1,12 +1,12 @@
 use crate::checks::fix::{Fix, Goal};
 use crate::checks::{Check, Finding, kinds};
-use crate::loader::document::Document;
-use crate::syntax::Edit;
+use crate::model::document::Document;
+use crate::project::config::Level;
 use crate::syntax::references::{Reference, Role};
-use crate::syntax::settings::hooks::Runner;
+use crate::syntax::settings::hooks::HookRunner;
 use crate::syntax::shell::scripts::PROJECT_VARIABLE;
-use crate::syntax::wording::code;
-use crate::workspace::config::Level;
+use crate::text::Edit;
+use crate::text::wording::code;
 
 pub const CHECK: Check = Check {
     code: "relative-hook-path",
@@ -37,9 +37,9 @@ fn finding(document: &Document<'_>, script: &Reference) -> Option<Finding> {
         return None;
     }
     let variable = match hook.runner() {
-        Runner::Shell => PROJECT_VARIABLE,
-        Runner::PowerShell => "$env:CLAUDE_PROJECT_DIR",
-        Runner::Direct => "${CLAUDE_PROJECT_DIR}",
+        HookRunner::Shell => PROJECT_VARIABLE,
+        HookRunner::PowerShell => "$env:CLAUDE_PROJECT_DIR",
+        HookRunner::Direct => "${CLAUDE_PROJECT_DIR}",
     };
     let advice = format!("Start it with `{variable}/`");
     let message = format!(
@@ -49,10 +49,10 @@ fn finding(document: &Document<'_>, script: &Reference) -> Option<Finding> {
     let finding = Finding::new(script.whole.clone(), message);
     let path = format!("{variable}/{}", script.path.trim_start_matches("./"));
     let word = match hook.runner() {
-        Runner::Direct => path,
-        Runner::Shell if !path.contains('"') => format!("\"{path}\""),
+        HookRunner::Direct => path,
+        HookRunner::Shell if !path.contains('"') => format!("\"{path}\""),
         // PowerShell runs a quoted path only after `&`, so more than this word would have to change.
-        Runner::Shell | Runner::PowerShell => return Some(finding),
+        HookRunner::Shell | HookRunner::PowerShell => return Some(finding),
     };
     let json = serde_json::Value::from(word).to_string();
     let change = document.change(Edit::replace(script.whole.clone(), &json[1..json.len() - 1]));

@@ -1,8 +1,8 @@
 use crate::checks::{self, Check, Finding};
-use crate::loader::document::Document;
-use crate::loader::kind::DocumentKind;
+use crate::model::document::Document;
+use crate::model::document::kind::DocumentKind;
+use crate::project::config::Level;
 use crate::syntax::suppressions::{self, Suppression};
-use crate::workspace::config::Level;
 
 pub const CHECK: Check = Check {
     code: "unknown-code",

@@ -4,16 +4,16 @@ use rustc_hash::FxHashMap;
 
 use crate::checks::fix::{Fix, Goal};
 use crate::checks::{self, Check, Finding, allowances};
+use crate::files::paths;
 use crate::intent::misplaced;
-use crate::loader::document::Document;
-use crate::loader::kind::DocumentKind;
-use crate::loader::model::Model;
+use crate::model::Model;
+use crate::model::document::Document;
+use crate::model::document::kind::DocumentKind;
+use crate::project::config::{self, Level};
 use crate::release::{LOCAL_MD, LOCAL_SETTINGS};
 use crate::syntax::suppressions::{self, Suppression};
-use crate::syntax::wording::{self, code};
-use crate::syntax::{self, Edit, Span};
-use crate::workspace::config::{self, Level};
-use crate::workspace::paths;
+use crate::text::wording::{self, code};
+use crate::text::{Edit, Span};
 
 pub const CHECK: Check = Check {
     code: "unused-allow",
@@ -87,12 +87,13 @@ fn comment_edit(text: &str, comment: &[Suppression], unused: &[Span]) -> Edit {
     let is_code = |it: &Suppression| !it.may_be_reason || checks::nearest_code(&text[it.code.clone()]).is_some();
     let words = comment.iter().rposition(is_code).map_or(0, |last| last + 1);
     let codes: Vec<Span> = comment[..words].iter().map(|it| it.code.clone()).collect();
-    let shortened = syntax::without_items(text, &codes, |code| unused.contains(code));
+    let shortened = crate::text::without_items(text, &codes, |code| unused.contains(code));
     shortened.unwrap_or_else(|| suppressions::removal(text, &comment[0].comment))
 }
 
 fn in_configuration(document: &Document<'_>) -> Vec<Finding> {
-    let (project, config) = (document.project, &document.project.config);
+    let project = document.project;
+    let config = &document.project.config;
     let files: Vec<PathBuf> = config.allowed().map(|(name, _)| paths::join(&project.root, name)).collect();
     if files.is_empty() {
         return Vec::new();
@@ -161,7 +162,7 @@ mod tests {
     use expect_test::expect;
 
     use crate::fixture::{Fixture, check};
-    use crate::loader::model::Model;
+    use crate::model::Model;
 
     #[test]
     fn a_comment_goes_with_its_line_and_a_code_with_its_comma() {

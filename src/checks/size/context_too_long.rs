@@ -1,12 +1,13 @@
 use std::path::Path;
 
 use crate::checks::{Check, Finding, kinds};
-use crate::loader::budget::{Overrun, Unit};
-use crate::loader::document::Document;
-use crate::syntax::wording::{self, count, grouped};
-use crate::syntax::{Span, suppressions};
-use crate::workspace::config::Level;
-use crate::workspace::paths;
+use crate::files::paths;
+use crate::model::budget::{Overrun, Unit};
+use crate::model::document::Document;
+use crate::project::config::Level;
+use crate::syntax::suppressions;
+use crate::text::Span;
+use crate::text::wording::{self, count, grouped};
 
 pub const CHECK: Check = Check {
     code: "context-too-long",

@@ -1,15 +1,15 @@
 use crate::checks::fix::Fix;
 use crate::checks::{Check, Finding};
-use crate::loader::document::Document;
-use crate::loader::kind::DocumentKind;
-use crate::loader::targets::Target;
-use crate::loader::visit::Visit;
-use crate::syntax::content::Size;
+use crate::files::paths;
+use crate::model::document::Document;
+use crate::model::document::kind::DocumentKind;
+use crate::model::instructions::targets::Target;
+use crate::model::instructions::visit::Visit;
+use crate::project::config::Level;
 use crate::syntax::markdown::Markdown;
-use crate::syntax::wording::{self, count, grouped};
-use crate::syntax::{Span, lines};
-use crate::workspace::config::Level;
-use crate::workspace::paths;
+use crate::syntax::markdown::content::Size;
+use crate::text::wording::{self, count, grouped};
+use crate::text::{Span, lines};
 
 pub const CHECK: Check = Check {
     code: "file-too-long",
@@ -57,7 +57,8 @@ fn too_many_tokens(document: &Document<'_>, markdown: &Markdown, visit: &Visit) 
     if !is_over_max_tokens(document, visit) {
         return None;
     }
-    let (text, most) = (document.text(), document.project.config.max_tokens());
+    let text = document.text();
+    let most = document.project.config.max_tokens();
     let all_lines: Vec<Span> = lines::spans(text, 0..text.len()).collect();
     let fitting = all_lines.partition_point(|line| markdown.content.size_within(text, &(0..line.end)).tokens <= most);
     let line = all_lines.get(fitting).or(all_lines.last())?;
@@ -72,7 +73,8 @@ fn too_many_tokens(document: &Document<'_>, markdown: &Markdown, visit: &Visit) 
 }
 
 fn large_import(document: &Document<'_>, target: &Target) -> Option<Finding> {
-    let (model, config) = (document.model, &document.project.config);
+    let model = document.model;
+    let config = &document.project.config;
     let file = target.file()?;
     let soonest = model.loading(&file.real)?;
     if !is_over_max_tokens(document, soonest) {
@@ -146,7 +148,7 @@ mod tests {
 
     use crate::checks::check_all;
     use crate::fixture::{Fixture, check};
-    use crate::workspace::config::Level;
+    use crate::project::config::Level;
 
     #[test]
     fn counts_what_loads() {

@@ -1,9 +1,9 @@
 use crate::checks::{Check, Finding};
-use crate::loader::document::Document;
-use crate::loader::kind::DocumentKind;
+use crate::model::document::Document;
+use crate::model::document::kind::DocumentKind;
+use crate::project::config::Level;
 use crate::syntax::frontmatter::Validity;
 use crate::syntax::limits::Limit;
-use crate::workspace::config::Level;
 
 pub const CHECK: Check = Check {
     code: "limit-exceeded",

@@ -1,10 +1,10 @@
 use crate::checks::{Check, Finding};
-use crate::loader::document::Document;
-use crate::loader::kind::DocumentKind;
+use crate::model::document::Document;
+use crate::model::document::kind::DocumentKind;
+use crate::project::config::Level;
 use crate::release::{MAX_MEMORY_CHARACTERS, MAX_MEMORY_LINES, MAX_ON_READ_CHARACTERS, MAX_ON_READ_CHARACTERS_1M};
-use crate::syntax::content::Content;
-use crate::syntax::wording::grouped;
-use crate::workspace::config::Level;
+use crate::syntax::markdown::content::Content;
+use crate::text::wording::grouped;
 
 pub const CHECK: Check = Check {
     code: "truncated-file",

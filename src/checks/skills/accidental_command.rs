@@ -1,14 +1,14 @@
 use crate::checks::fix::{Fix, Goal};
 use crate::checks::{Check, Finding, kinds};
 use crate::intent::vocabulary;
-use crate::loader::document::Document;
+use crate::model::document::Document;
+use crate::project::config::Level;
 use crate::syntax::frontmatter::key_line;
 use crate::syntax::limits::EXAMINED;
 use crate::syntax::markdown::Markdown;
 use crate::syntax::prompt::{self, Snippet};
-use crate::syntax::wording::code;
-use crate::syntax::{Edit, Span, lines};
-use crate::workspace::config::Level;
+use crate::text::wording::code;
+use crate::text::{Edit, Span, lines};
 
 pub const CHECK: Check = Check {
     code: "accidental-command",

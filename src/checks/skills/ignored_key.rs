@@ -2,14 +2,14 @@ use super::lost_keys;
 use crate::checks::fix::{Fix, Goal};
 use crate::checks::{Check, Finding, kinds};
 use crate::intent::{nearest, other_tools};
-use crate::loader::document::Document;
-use crate::loader::offers::Offer;
-use crate::loader::offers::names::letters_of;
-use crate::loader::placement::Placement;
-use crate::syntax::fields::{Field, Shape};
-use crate::syntax::wording::code;
-use crate::syntax::{Edit, switch};
-use crate::workspace::config::Level;
+use crate::model::document::Document;
+use crate::model::document::placement::Placement;
+use crate::model::offers::Offer;
+use crate::model::offers::names::letters_of;
+use crate::project::config::Level;
+use crate::syntax::frontmatter::fields::{Field, Shape};
+use crate::text::wording::code;
+use crate::text::{Edit, switch};
 
 pub const CHECK: Check = Check {
     code: "ignored-key",

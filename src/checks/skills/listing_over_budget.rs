@@ -1,9 +1,9 @@
 use crate::checks::{Check, Finding};
-use crate::loader::document::Document;
-use crate::loader::kind::DocumentKind;
+use crate::model::document::Document;
+use crate::model::document::kind::DocumentKind;
+use crate::project::config::Level;
 use crate::release::LISTING_FRACTION_KEY;
-use crate::syntax::wording::{count, grouped};
-use crate::workspace::config::Level;
+use crate::text::wording::{count, grouped};
 
 pub const CHECK: Check = Check {
     code: "listing-over-budget",

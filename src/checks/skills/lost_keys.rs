@@ -2,10 +2,10 @@
 
 use crate::checks::rules::frontmatter_faults;
 use crate::intent::nearest;
-use crate::loader::document::Document;
-use crate::loader::offers::names::letters_of;
-use crate::syntax::fields::Field;
-use crate::syntax::{Span, lines, trimmed};
+use crate::model::document::Document;
+use crate::model::offers::names::letters_of;
+use crate::syntax::frontmatter::fields::Field;
+use crate::text::{Span, lines, trimmed};
 
 /// The documented key that a field's is meant as, if Claude Code does not read it.
 pub fn meant_key(document: &Document<'_>, field: &Field) -> Option<&'static str> {

@@ -1,11 +1,11 @@
 use super::lost_keys;
 use crate::checks::{Check, Finding};
-use crate::loader::document::Document;
-use crate::loader::kind::DocumentKind;
-use crate::loader::offers::Absence;
-use crate::syntax::fields::Shape;
-use crate::syntax::wording::code;
-use crate::workspace::config::Level;
+use crate::model::document::Document;
+use crate::model::document::kind::DocumentKind;
+use crate::model::offers::Absence;
+use crate::project::config::Level;
+use crate::syntax::frontmatter::fields::Shape;
+use crate::text::wording::code;
 
 pub const CHECK: Check = Check {
     code: "missing-description",

@@ -1,9 +1,9 @@
 use crate::checks::{Check, Finding, kinds};
-use crate::loader::document::Document;
-use crate::loader::offers::{Absence, OfferKind};
-use crate::loader::visit::Scope;
-use crate::syntax::wording::code;
-use crate::workspace::config::Level;
+use crate::model::document::Document;
+use crate::model::instructions::visit::Scope;
+use crate::model::offers::{Absence, OfferKind};
+use crate::project::config::Level;
+use crate::text::wording::code;
 
 pub const CHECK: Check = Check {
     code: "shadowed-skill",
@@ -31,7 +31,8 @@ fn finding(document: &Document<'_>) -> Option<Finding> {
     if document.source.is_none() || offer.scope != Scope::Project {
         return None;
     }
-    let (name, other) = (code(&offer.name), document.name(path));
+    let name = code(&offer.name);
+    let other = document.name(path);
     if offer.kind == OfferKind::Subagent {
         let message =
             format!("{other} is also named {name}, and only one of the two is offered. Rename or remove one.");

@@ -2,12 +2,12 @@ use crate::checks::fix::{Fix, Goal};
 use crate::checks::{Check, Finding, kinds};
 use crate::intent::sentence::Sentence;
 use crate::intent::vocabulary;
-use crate::loader::document::Document;
-use crate::loader::kind::DocumentKind;
+use crate::model::document::Document;
+use crate::model::document::kind::DocumentKind;
+use crate::project::config::Level;
 use crate::syntax::markdown::Markdown;
 use crate::syntax::prompt::{self, Argument};
-use crate::syntax::{Edit, Span};
-use crate::workspace::config::Level;
+use crate::text::{Edit, Span};
 
 pub const CHECK: Check = Check {
     code: "shifted-argument",

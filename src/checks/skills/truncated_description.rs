@@ -1,12 +1,13 @@
 use super::lost_keys;
 use crate::checks::fix::{Fix, Goal};
-use crate::checks::rules::frontmatter_faults::{self, Fault};
+use crate::checks::rules::frontmatter_faults::{self, FrontmatterFault};
 use crate::checks::{Check, Finding, kinds};
-use crate::loader::document::Document;
-use crate::loader::offers::description::characters;
-use crate::syntax::wording::grouped;
-use crate::syntax::{Edit, yaml};
-use crate::workspace::config::Level;
+use crate::model::document::Document;
+use crate::model::offers::description::characters;
+use crate::project::config::Level;
+use crate::syntax::frontmatter::yaml;
+use crate::text::Edit;
+use crate::text::wording::grouped;
 
 pub const CHECK: Check = Check {
     code: "truncated-description",
@@ -43,7 +44,7 @@ fn by_comment(document: &Document<'_>, key: &str) -> Option<Finding> {
 }
 
 fn by_fence(document: &Document<'_>) -> Option<Finding> {
-    let Fault::CutDescription(fence) = frontmatter_faults::find(document)? else { return None };
+    let FrontmatterFault::CutDescription(fence) = frontmatter_faults::find(document)? else { return None };
     let message = "The frontmatter ends at this `---`, and the description with it. Write a dash, `—`.";
     let dashes = document.text()[fence.start..].bytes().take_while(|&byte| byte == b'-').count();
     let change = document.change(Edit::replace(fence.start..fence.start + dashes, "—"));
@@ -56,13 +57,15 @@ fn by_limit(document: &Document<'_>) -> Option<Finding> {
     if document.is_subagent() || offer.is_manual {
         return None;
     }
-    let (length, limit) = (characters(&offer.description()), document.model.loader.description_limit());
+    let length = characters(&offer.description());
+    let limit = document.model.loader.description_limit();
     if length <= limit {
         return None;
     }
     let field = document.field("description").or_else(|| document.field("when_to_use"))?;
     let subject = if offer.when_to_use().is_some() { "With `when_to_use`, the description" } else { "The description" };
-    let (length, limit) = (grouped(length), grouped(limit));
+    let length = grouped(length);
+    let limit = grouped(limit);
     let message = format!("{subject} has {length} characters, and is cut at {limit}. Move details into the text.");
     Some(Finding::new(field.key_span.clone(), message))
 }

@@ -1,16 +1,16 @@
 use crate::checks::fix::{Fix, Goal};
 use crate::checks::{Check, Finding, kinds};
+use crate::files::paths;
 use crate::intent::{nearest, other_tools};
-use crate::loader::document::Document;
-use crate::loader::offers::names::letters_of;
-use crate::loader::visit::Scope;
+use crate::model::document::Document;
+use crate::model::instructions::visit::Scope;
+use crate::model::offers::names::letters_of;
+use crate::project::config::Level;
 use crate::release::{BUILT_IN_SKILLS, BUILT_IN_SUBAGENTS, TOOLS};
 use crate::syntax::limits::EXAMINED;
 use crate::syntax::references::{Base, Form, Reference, Role};
-use crate::syntax::wording::code;
-use crate::syntax::{Edit, Span};
-use crate::workspace::config::Level;
-use crate::workspace::paths;
+use crate::text::wording::code;
+use crate::text::{Edit, Span};
 
 pub const CHECK: Check = Check {
     code: "unknown-reference",
@@ -36,7 +36,8 @@ fn run(document: &Document<'_>) -> Vec<Finding> {
 }
 
 fn of_name(document: &Document<'_>, reference: &Reference) -> Option<Finding> {
-    let (name, is_skill) = (reference.path.as_str(), reference.base == Base::Skills);
+    let name = reference.path.as_str();
+    let is_skill = reference.base == Base::Skills;
     if let Some(offer) = document.named_offer(reference) {
         if !is_skill || !offer.is_manual {
             return None;

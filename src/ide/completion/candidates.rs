@@ -4,17 +4,17 @@ use std::collections::BTreeMap;
 use std::path::Path;
 
 use super::item::{ItemKind, MOST_ITEMS, has_letters};
-use crate::loader::matching::Search;
-use crate::loader::pattern::{escape, leading_folders};
-use crate::workspace::index::{Index, ending};
-use crate::workspace::paths;
-use crate::workspace::project::Project;
+use crate::files::paths::{self, ending};
+use crate::glob::{escape, leading_folders};
+use crate::model::matching::PatternSearch;
+use crate::project::Project;
+use crate::project::index::Index;
 
 const MOST_EXTENSIONS: usize = 8;
 /// The commonest extensions are taken from so many folders.
 const FOLDERS_SAMPLED: usize = 2000;
 
-pub struct Candidate {
+pub struct PatternCandidate {
     pub pattern: String,
     pub kind: ItemKind,
     /// How many it matches.
@@ -28,7 +28,7 @@ struct Tail {
 }
 
 /// The folders, file types and files below the folders that are typed so far.
-pub fn candidates(project: &Project, base: &Path, typed: &str) -> Option<Vec<Candidate>> {
+pub fn candidates(project: &Project, base: &Path, typed: &str) -> Option<Vec<PatternCandidate>> {
     let index = project.index()?;
     let typed = if typed.starts_with("./") { &typed[1..] } else { typed };
     let folders = leading_folders(typed);
@@ -69,9 +69,9 @@ pub fn candidates(project: &Project, base: &Path, typed: &str) -> Option<Vec<Can
     Some(found)
 }
 
-fn counted(project: &Project, base: &Path, pattern: String, kind: ItemKind) -> Option<Candidate> {
-    let files = Search::for_text(project, base, &pattern)?.count();
-    Some(Candidate { pattern, kind, files })
+fn counted(project: &Project, base: &Path, pattern: String, kind: ItemKind) -> Option<PatternCandidate> {
+    let files = PatternSearch::for_text(project, base, &pattern)?.count();
+    Some(PatternCandidate { pattern, kind, files })
 }
 
 /// Hidden ones last.

@@ -4,22 +4,22 @@ use std::path::PathBuf;
 
 use super::candidates::candidates;
 use super::item::{Item, ItemKind};
-use super::token::Token;
-use crate::loader::document::Document;
-use crate::loader::visit::Entry;
+use super::token::PatternAtCursor;
+use crate::files::paths;
+use crate::model::document::Document;
+use crate::model::instructions::visit::EntryPoint;
 use crate::release::DOT_CLAUDE;
-use crate::syntax::{Edit, Span, lines};
-use crate::workspace::paths;
+use crate::text::{Edit, Span, lines};
 
 /// The line of the frontmatter that holds the cursor.
-pub struct Line {
+pub struct CursorLine {
     pub span: Span,
     /// From the end of the opening fence to the closing one or, while there is none, to the end of the text.
     pub yaml: Span,
 }
 
-impl Line {
-    pub fn at(document: &Document<'_>, offset: usize) -> Option<Line> {
+impl CursorLine {
+    pub fn at(document: &Document<'_>, offset: usize) -> Option<CursorLine> {
         let text = document.text();
         let opening = lines::line_at(text, 0);
         if text[opening.clone()].trim_end() != "---" || offset <= opening.end {
@@ -30,7 +30,7 @@ impl Line {
         if offset > end || text[span.clone()].starts_with("---") {
             return None;
         }
-        Some(Line { span, yaml: opening.end..end })
+        Some(CursorLine { span, yaml: opening.end..end })
     }
 
     /// The key whose value holds the cursor.
@@ -42,7 +42,7 @@ impl Line {
 
 pub fn complete(document: &Document<'_>, offset: usize) -> Option<Vec<Item>> {
     let text = document.text();
-    let Line { span: line, yaml } = Line::at(document, offset)?;
+    let CursorLine { span: line, yaml } = CursorLine::at(document, offset)?;
     let base = document.base().or_else(|| base_of_new_rule(document))?;
 
     let before = &text[line.start..offset];
@@ -53,14 +53,14 @@ pub fn complete(document: &Document<'_>, offset: usize) -> Option<Vec<Item>> {
     let above = lines::spans(text, yaml.start..line.start).map(|line| &text[line]);
     let key_line = above.filter(|line| line.starts_with(char::is_alphabetic)).last();
     let value = paths_value(before, key_line)?;
-    let token = Token::ending(text, offset - value.len()..offset, line.end);
+    let token = PatternAtCursor::ending(text, offset - value.len()..offset, line.end);
     let candidates = candidates(document.project, &base, &token.typed(text, offset))?;
     Some(candidates.into_iter().filter_map(|candidate| token.item(text, offset, candidate)).collect())
 }
 
 /// A rule with no text yet does not load, and has no base of its own.
 fn base_of_new_rule(document: &Document<'_>) -> Option<PathBuf> {
-    let is_rule = document.kind.has_imports() && document.entries().any(|visit| visit.entry == Entry::Rule);
+    let is_rule = document.kind.has_imports() && document.entries().any(|visit| visit.entry == EntryPoint::Rule);
     if !is_rule {
         return None;
     }

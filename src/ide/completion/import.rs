@@ -3,12 +3,12 @@
 use std::path::Path;
 
 use super::item::{Item, ItemKind, MOST_ITEMS, has_letters};
-use crate::loader::document::Document;
-use crate::release;
+use crate::files::{NodeKind, secrets};
+use crate::model::document::Document;
 use crate::syntax::limits::PATH_BYTES;
-use crate::syntax::{Edit, Span, imports, is_space, lines};
-use crate::workspace::source::NodeKind;
-use crate::workspace::{git, secrets};
+use crate::syntax::markdown::imports;
+use crate::text::{Edit, Span, is_space, lines};
+use crate::{git, release};
 
 pub fn complete(document: &Document<'_>, offset: usize) -> Option<Vec<Item>> {
     let text = document.text();
@@ -26,7 +26,7 @@ pub fn complete(document: &Document<'_>, offset: usize) -> Option<Vec<Item>> {
     let (folders, name) = unescaped.split_at(unescaped.rfind('/').map_or(0, |slash| slash + 1));
     let written = markdown.imports.iter().find(|it| it.span.start == at_sign && it.span.end > offset);
     let end = written.map_or(offset, |import| import.span.end);
-    let typed = TypedPath { folders, name, span: start..end };
+    let typed = TypedImport { folders, name, span: start..end };
 
     let folder = document.project.environment.locate(document.folder(), folders)?;
     let names = document.project.tree.list(&folder);
@@ -43,7 +43,7 @@ pub fn complete(document: &Document<'_>, offset: usize) -> Option<Vec<Item>> {
 }
 
 /// The import as far as it is typed.
-struct TypedPath<'a> {
+struct TypedImport<'a> {
     /// Up to and including the last slash.
     folders: &'a str,
     /// What follows that.
@@ -52,7 +52,7 @@ struct TypedPath<'a> {
     span: Span,
 }
 
-impl TypedPath<'_> {
+impl TypedImport<'_> {
     /// The steps out of the folder that make sense after what is typed.
     fn ways_out(&self) -> &'static [&'static str] {
         if self.folders.is_empty() {
@@ -80,7 +80,7 @@ impl TypedPath<'_> {
 }
 
 /// The item for one name in `folder`, if it is worth importing or entering.
-fn entry(document: &Document<'_>, typed: &TypedPath<'_>, folder: &Path, name: &str) -> Option<Item> {
+fn entry(document: &Document<'_>, typed: &TypedImport<'_>, folder: &Path, name: &str) -> Option<Item> {
     let path = folder.join(name);
     let node = document.project.tree.node(&path)?;
     if *node.real == *document.real || name == git::DOT_GIT {

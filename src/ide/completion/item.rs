@@ -1,6 +1,6 @@
 //! One entry of a completion list.
 
-use crate::syntax::Edit;
+use crate::text::Edit;
 
 /// Past this, the editor asks again as the user types on.
 pub const MOST_ITEMS: usize = 200;

@@ -3,15 +3,15 @@
 use std::path::Path;
 
 use super::item::{Item, ItemKind, MOST_ITEMS, has_letters};
-use crate::loader::document::Document;
+use crate::files::{NodeKind, secrets};
+use crate::git;
+use crate::model::document::Document;
 use crate::release::SKILL_FOLDER_PLACEHOLDER;
 use crate::syntax::references::{Form, Reference, prompts};
-use crate::syntax::{Edit, Span, is_space, lines};
-use crate::workspace::source::NodeKind;
-use crate::workspace::{git, secrets};
+use crate::text::{Edit, Span, is_space, lines};
 
 /// The path as far as it is typed.
-struct TypedPath<'a> {
+struct TypedMention<'a> {
     form: Form,
     /// Up to and including the last slash.
     folders: &'a str,
@@ -25,7 +25,7 @@ pub fn complete(document: &Document<'_>, offset: usize) -> Option<Vec<Item>> {
     if !document.is_offer() || document.is_subagent() || offset < document.body_start() {
         return None;
     }
-    let typed = TypedPath::ending(document.text(), offset)?;
+    let typed = TypedMention::ending(document.text(), offset)?;
     let start = match typed.form {
         Form::SkillPath if document.is_skill() => document.skill_folder(),
         Form::Mention if !document.kind.has_imports() => document.working_folders()[0],
@@ -40,7 +40,7 @@ pub fn complete(document: &Document<'_>, offset: usize) -> Option<Vec<Item>> {
     Some(items)
 }
 
-fn entry(document: &Document<'_>, typed: &TypedPath<'_>, folder: &Path, name: &str) -> Option<Item> {
+fn entry(document: &Document<'_>, typed: &TypedMention<'_>, folder: &Path, name: &str) -> Option<Item> {
     let path = folder.join(name);
     let node = document.project.tree.node(&path)?;
     if node.real == document.real || name == git::DOT_GIT {
@@ -57,8 +57,8 @@ fn entry(document: &Document<'_>, typed: &TypedPath<'_>, folder: &Path, name: &s
     }
 }
 
-impl TypedPath<'_> {
-    fn ending(text: &str, offset: usize) -> Option<TypedPath<'_>> {
+impl TypedMention<'_> {
+    fn ending(text: &str, offset: usize) -> Option<TypedMention<'_>> {
         let line = lines::line_at(text, offset);
         let before = &text[line.start.min(offset)..offset];
         let word = before.rsplit(is_space).next()?;
@@ -77,7 +77,7 @@ impl TypedPath<'_> {
             _ => rest_of_word.trim_end_matches('.').len(),
         };
         let (folders, name) = path.split_at(path.rfind('/').map_or(0, |slash| slash + 1));
-        Some(TypedPath { form, folders, name, span: offset - path.len()..offset + length, is_quoted })
+        Some(TypedMention { form, folders, name, span: offset - path.len()..offset + length, is_quoted })
     }
 
     /// `None` if Claude Code would not read the name back as it is written.

@@ -8,8 +8,8 @@ mod mention;
 mod offer;
 mod token;
 
-use crate::loader::document::Document;
-pub use item::{Item, ItemKind};
+pub use self::item::{Item, ItemKind};
+use crate::model::document::Document;
 
 /// In the order in which they should be shown.
 pub fn complete(document: &Document<'_>, offset: usize) -> Vec<Item> {
@@ -19,7 +19,7 @@ pub fn complete(document: &Document<'_>, offset: usize) -> Vec<Item> {
 
 /// Whether the cursor is where patterns are completed, in a frontmatter that may not be closed yet.
 pub fn is_in_paths(document: &Document<'_>, offset: usize) -> bool {
-    frontmatter::Line::at(document, offset).is_some_and(|line| line.key(document.text(), offset) == Some("paths"))
+    frontmatter::CursorLine::at(document, offset).is_some_and(|line| line.key(document.text(), offset) == Some("paths"))
 }
 
 #[cfg(test)]
@@ -27,13 +27,14 @@ mod tests {
     use expect_test::expect;
 
     use crate::fixture::Fixture;
-    use crate::syntax::{apply, lines};
+    use crate::text::{apply, lines};
 
     /// Each item, and the line that it gives.
     fn check(text: &str, expected: expect_test::Expect) {
         let shown = Fixture::new(text).at_cursor(|document, offset| {
             let show = |item: super::Item| {
-                let (start, text) = (item.edit.span.start, apply(document.text(), &[item.edit]).unwrap());
+                let start = item.edit.span.start;
+                let text = apply(document.text(), &[item.edit]).unwrap();
                 format!(
                     "{} ({}) → «{}»\n",
                     item.label,

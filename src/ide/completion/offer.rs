@@ -2,26 +2,27 @@
 
 use std::collections::BTreeMap;
 
-use super::frontmatter::Line;
+use super::frontmatter::CursorLine;
 use super::item::{Item, ItemKind, MOST_ITEMS, has_letters};
 use crate::ide::keys;
-use crate::loader::document::Document;
-use crate::loader::kind::DocumentKind;
-use crate::loader::offers::names::is_plain_name;
+use crate::model::document::Document;
+use crate::model::document::kind::DocumentKind;
+use crate::model::offers::names::is_plain_name;
 use crate::release::{BUILT_IN_SUBAGENTS, MEMORY_SCOPES, TOOL_KEYS, TOOLS};
 use crate::syntax::frontmatter::key_line;
 use crate::syntax::references::{Base, Form, Reference, Role, prompts};
-use crate::syntax::{Edit, Span, lines};
+use crate::text::{Edit, Span, lines};
 
 /// A word, with what to say of it.
-type Choice<'a> = (&'a str, Option<&'static str>);
+type ExtractChoice<'a> = (&'a str, Option<&'static str>);
 
 /// `None` outside the frontmatter, and in the value of `paths`.
 pub fn in_frontmatter(document: &Document<'_>, offset: usize) -> Option<Vec<Item>> {
     if !document.is_offer() {
         return None;
     }
-    let (text, line) = (document.text(), Line::at(document, offset)?);
+    let text = document.text();
+    let line = CursorLine::at(document, offset)?;
     let word = word_at(text, offset, "-_");
     if word.start == line.span.start && !text[word.clone()].starts_with('-') {
         return Some(key_items(document, &line, word, offset));
@@ -38,7 +39,7 @@ pub fn in_frontmatter(document: &Document<'_>, offset: usize) -> Option<Vec<Item
     Some(items(text, word_at(text, offset, "-_:"), offset, values(document, key)))
 }
 
-fn key_items(document: &Document<'_>, line: &Line, word: Span, offset: usize) -> Vec<Item> {
+fn key_items(document: &Document<'_>, line: &CursorLine, word: Span, offset: usize) -> Vec<Item> {
     let text = document.text();
     let is_elsewhere = |key| key_line(text, line.yaml.clone(), key).is_some_and(|it| it.start != line.span.start);
     // Of the two spellings that a skill takes, one is enough.
@@ -53,7 +54,7 @@ fn key_items(document: &Document<'_>, line: &Line, word: Span, offset: usize) ->
     items
 }
 
-fn values<'a>(document: &Document<'a>, key: &str) -> Vec<Choice<'a>> {
+fn values<'a>(document: &Document<'a>, key: &str) -> Vec<ExtractChoice<'a>> {
     if !keys::of(document).any(|(known, _)| known == key) {
         return Vec::new();
     }
@@ -83,7 +84,7 @@ pub fn in_text(document: &Document<'_>, offset: usize) -> Option<Vec<Item>> {
     Some(items(text, word, offset, names(document, &typed)))
 }
 
-fn names<'a>(document: &Document<'a>, reference: &Reference) -> Vec<Choice<'a>> {
+fn names<'a>(document: &Document<'a>, reference: &Reference) -> Vec<ExtractChoice<'a>> {
     let mut names = BTreeMap::new();
     for offer in document.nameable(reference) {
         let is_usable = reference.role != Role::Invokes || !offer.is_manual;
@@ -96,7 +97,7 @@ fn names<'a>(document: &Document<'a>, reference: &Reference) -> Vec<Choice<'a>> 
             names.entry(name).or_insert(Some("built in"));
         }
     }
-    let mut names: Vec<Choice<'a>> = names.into_iter().collect();
+    let mut names: Vec<ExtractChoice<'a>> = names.into_iter().collect();
     names.sort_by_key(|(_, detail)| *detail == Some("built in"));
     names
 }
@@ -108,9 +109,9 @@ fn word_at(text: &str, offset: usize, marks: &str) -> Span {
     start..text.len() - text[offset..].trim_start_matches(is_part).len()
 }
 
-fn items(text: &str, word: Span, offset: usize, choices: Vec<Choice<'_>>) -> Vec<Item> {
+fn items(text: &str, word: Span, offset: usize, choices: Vec<ExtractChoice<'_>>) -> Vec<Item> {
     let matching = choices.into_iter().filter(|(name, _)| has_letters(name, &text[word.start..offset]));
-    let item = |(name, detail): Choice<'_>| Item {
+    let item = |(name, detail): ExtractChoice<'_>| Item {
         label: name.to_owned(),
         kind: ItemKind::Name,
         detail: detail.map(str::to_owned),
@@ -125,7 +126,7 @@ mod tests {
     use expect_test::expect;
 
     use crate::fixture::Fixture;
-    use crate::syntax::{apply, lines};
+    use crate::text::{apply, lines};
 
     const FILES: &str = "//- .claude/skills/deploy/SKILL.md\nDeploy.\n//- .claude/commands/db/seed.md\nSeed.\n\
         //- .claude/commands/wipe.md\n---\ndisable-model-invocation: true\n---\n\
@@ -138,7 +139,8 @@ mod tests {
     fn completed(path: &str, text: &str) -> String {
         let lines = Fixture::new(&format!("//- {path}\n{text}\n{FILES}")).at_cursor(|document, offset| {
             let line = |item: super::Item| {
-                let (start, text) = (item.edit.span.start, apply(document.text(), &[item.edit]).unwrap());
+                let start = item.edit.span.start;
+                let text = apply(document.text(), &[item.edit]).unwrap();
                 format!("«{}»", &text[lines::line_at(&text, start)])
             };
             super::super::complete(document, offset).into_iter().map(line).collect::<Vec<_>>().join(" ")

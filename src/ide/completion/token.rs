@@ -1,12 +1,13 @@
 //! The pattern at the cursor, and how YAML wants its replacement written.
 
-use super::candidates::Candidate;
+use super::candidates::PatternCandidate;
 use super::item::Item;
-use crate::syntax::wording::count;
-use crate::syntax::{Edit, Span, yaml};
+use crate::syntax::frontmatter::yaml;
+use crate::text::wording::count;
+use crate::text::{Edit, Span};
 
 /// The pattern that is being typed.
-pub struct Token {
+pub struct PatternAtCursor {
     span: Span,
     quote: Option<char>,
     is_closed: bool,
@@ -14,8 +15,8 @@ pub struct Token {
     is_bare_tail: bool,
 }
 
-impl Token {
-    pub fn ending(text: &str, value: Span, line_end: usize) -> Token {
+impl PatternAtCursor {
+    pub fn ending(text: &str, value: Span, line_end: usize) -> PatternAtCursor {
         let written = &text[value.clone()];
         let is_list = written.trim_start().starts_with('[') || !text[..value.start].ends_with(' ');
         let mut start = 0;
@@ -38,7 +39,7 @@ impl Token {
         let ends_pattern = |c| Some(c) == quote || c == ',' || (quote.is_none() && " ]".contains(c));
         let length = rest.find(ends_pattern).unwrap_or(rest.len());
         let is_bare_tail = is_bare_tail || written[..start].ends_with('!');
-        Token {
+        PatternAtCursor {
             span: value.start + start..value.end + length,
             quote,
             is_closed: quote.is_some_and(|it| rest.contains(it)),
@@ -51,8 +52,8 @@ impl Token {
         if self.quote == Some('"') { typed.replace("\\\\", "\\") } else { typed.to_owned() }
     }
 
-    pub fn item(&self, text: &str, offset: usize, candidate: Candidate) -> Option<Item> {
-        let Candidate { pattern, kind, files } = candidate;
+    pub fn item(&self, text: &str, offset: usize, candidate: PatternCandidate) -> Option<Item> {
+        let PatternCandidate { pattern, kind, files } = candidate;
         let mut written = match self.quote {
             Some('"') => pattern.replace('\\', "\\\\").replace('"', "\\\""),
             Some(_) => pattern.replace('\'', "''"),

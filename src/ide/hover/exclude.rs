@@ -3,8 +3,8 @@
 use std::path::PathBuf;
 
 use super::page::Page;
-use crate::loader::excludes::Excludes;
-use crate::syntax::wording::{code, count};
+use crate::model::instructions::excludes::Excludes;
+use crate::text::wording::{code, count};
 
 pub fn write(page: &mut Page<'_>, pattern: &str) {
     let document = page.document;

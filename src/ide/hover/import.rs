@@ -3,19 +3,18 @@
 use std::path::Path;
 
 use super::page::Page;
+use crate::files::{Node, NodeKind, paths, secrets};
 use crate::ide::describe;
-use crate::ide::reasons::Reason;
 use crate::intent::imports::importer::Importer;
 use crate::intent::imports::unresolved;
-use crate::loader::document::Document;
-use crate::loader::targets::Target;
-use crate::loader::visit::Visit;
+use crate::model::document::Document;
+use crate::model::instructions::targets::Target;
+use crate::model::instructions::visit::Visit;
 use crate::release;
-use crate::syntax::wording::{longest_backticks, printable};
-use crate::syntax::{Span, credentials, lines};
-use crate::workspace::source::Node;
-use crate::workspace::source::NodeKind;
-use crate::workspace::{paths, secrets};
+use crate::report::reasons::Reason;
+use crate::syntax::credentials;
+use crate::text::wording::{longest_backticks, printable};
+use crate::text::{Span, lines};
 
 const PREVIEW_LINES: usize = 8;
 const PREVIEW_WIDTH: usize = 100;

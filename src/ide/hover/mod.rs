@@ -6,12 +6,12 @@ mod offer;
 mod page;
 mod pattern;
 
+use self::page::{Address, MOST_LISTED, Page};
 use super::cursor::{self, UnderCursor};
 use super::describe;
-use crate::loader::document::Document;
-use crate::syntax::Span;
-use crate::syntax::wording::count;
-use page::{Address, MOST_LISTED, Page};
+use crate::model::document::Document;
+use crate::text::Span;
+use crate::text::wording::count;
 
 /// The span that the hover is about, and its text.
 pub fn hover(document: &Document<'_>, offset: usize, address: Address<'_>) -> Option<(Span, String)> {

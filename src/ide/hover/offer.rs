@@ -5,11 +5,11 @@ use std::path::Path;
 use super::import;
 use super::page::Page;
 use crate::ide::{describe_offer, keys};
-use crate::loader::offers::Offer;
-use crate::syntax::content::Size;
-use crate::syntax::fields::Field;
+use crate::model::offers::Offer;
+use crate::syntax::frontmatter::fields::Field;
+use crate::syntax::markdown::content::Size;
 use crate::syntax::references::{Base, Reference, Role};
-use crate::syntax::wording::{code, longest_backticks, printable};
+use crate::text::wording::{code, longest_backticks, printable};
 
 /// A subagent's description has no limit, and a hover has.
 const MOST_CHARACTERS: usize = 2000;
@@ -83,7 +83,7 @@ mod tests {
 
     use crate::fixture::Fixture;
     use crate::ide::hints::lens;
-    use crate::loader::document::Document;
+    use crate::model::document::Document;
 
     const PROJECT: &str = r"
 //- CLAUDE.md

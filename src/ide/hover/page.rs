@@ -2,9 +2,9 @@
 
 use std::path::{Path, PathBuf};
 
-use crate::loader::document::Document;
+use crate::model::document::Document;
 use crate::syntax::credentials;
-use crate::syntax::wording::{code, grouped};
+use crate::text::wording::{code, grouped};
 
 pub const MOST_LISTED: usize = 20;
 

@@ -4,18 +4,19 @@ use std::path::Path;
 
 use super::page::{MOST_LISTED, Page};
 use crate::checks::rules::{pattern_faults, unmatched};
-use crate::ide::{coverage, describe};
-use crate::loader::document::Document;
-use crate::loader::matching::Search;
-use crate::loader::pattern::{Matcher, leading_folders};
-use crate::syntax::paths::{Paths, Pattern};
-use crate::syntax::wording::{code, count};
-use crate::workspace::paths;
+use crate::files::paths;
+use crate::glob::{Matcher, leading_folders};
+use crate::ide::describe;
+use crate::model::document::Document;
+use crate::model::matching::PatternSearch;
+use crate::report::coverage;
+use crate::syntax::frontmatter::paths::{Paths, Pattern};
+use crate::text::wording::{code, count};
 
 pub fn write(page: &mut Page<'_>, all: &Paths, index: usize, base: &Path) {
     let document = page.document;
     let pattern = &all.patterns[index];
-    let search = Search::named_by(document.project, base, pattern);
+    let search = PatternSearch::named_by(document.project, base, pattern);
     let name = code(&pattern.text);
     page.add(match coverage::count_for_pattern(document, all, index, base) {
         Some(number) if pattern.is_negation() => format!("{name} takes back **{}**", count(number, "file")),
@@ -53,13 +54,13 @@ pub fn write(page: &mut Page<'_>, all: &Paths, index: usize, base: &Path) {
     }
 }
 
-fn any_depth(document: &Document<'_>, pattern: &Pattern, base: &Path, search: &Search<'_>) -> Option<String> {
+fn any_depth(document: &Document<'_>, pattern: &Pattern, base: &Path, search: &PatternSearch<'_>) -> Option<String> {
     let floats = pattern.globs.iter().all(|glob| !glob.trim_end_matches('/').contains('/') && !glob.starts_with("**"));
     if !floats || pattern.is_negation() {
         return None;
     }
     let anchored = format!("/{}", pattern.text);
-    let top = Search::for_text(document.project, base, &anchored)?;
+    let top = PatternSearch::for_text(document.project, base, &anchored)?;
     if top.count() >= search.count() {
         return None;
     }
@@ -83,7 +84,7 @@ fn recursive(pattern: &Pattern) -> Option<String> {
     Some(format!("It matches the folders in {} too, and so every file below them.", code(format!("{folder}/"))))
 }
 
-fn other_case(pattern: &Pattern, base: &Path, search: &Search<'_>) -> Option<String> {
+fn other_case(pattern: &Pattern, base: &Path, search: &PatternSearch<'_>) -> Option<String> {
     let folders = leading_folders(&pattern.text).join("/");
     let first = search.first(1).pop()?;
     let has_same_case = paths::below(base, &first)?.contains(&folders);

@@ -1,13 +1,13 @@
 //! Words with an `@` that end like a file and name none: packages, handles, decorators and examples.
 
 use super::importer::Importer;
-use super::readings::Reading;
+use super::readings::PathReading;
 use crate::intent::sentence::Sentence;
 use crate::intent::vocabulary;
 use crate::release;
-use crate::syntax::imports::Import;
-use crate::syntax::is_space;
 use crate::syntax::manifests::PACKAGE_JSON;
+use crate::syntax::markdown::imports::Import;
+use crate::text::is_space;
 
 /// How sure we are that a missing file was meant to load.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -28,7 +28,7 @@ const AMBIGUOUS: &str = "js css sh org rs py pl pm ml cc tf zip go r c h f ex fo
 const BYTES_SEARCHED: usize = 40;
 
 /// `None` if the word is no path at all. `named` is the part of it that looks like one.
-pub fn confidence(importer: Importer<'_>, import: &Import, named: &Reading) -> Option<Confidence> {
+pub fn confidence(importer: Importer<'_>, import: &Import, named: &PathReading) -> Option<Confidence> {
     let path = named.path.as_str();
     let is_explicit = path.starts_with(['.', '/', '~']);
     if !is_explicit && is_other_notation(importer, import, named) {
@@ -57,7 +57,7 @@ pub fn confidence(importer: Importer<'_>, import: &Import, named: &Reading) -> O
 }
 
 /// `@app.patch("/")`, `@me@example.org`, `@server:notes.md`, `curl -d @body.json`, or a file in a dependency.
-fn is_other_notation(importer: Importer<'_>, import: &Import, named: &Reading) -> bool {
+fn is_other_notation(importer: Importer<'_>, import: &Import, named: &PathReading) -> bool {
     let path = named.path.as_str();
     let is_call = importer.text[named.span.end..].starts_with('(') && !has_extension(path, DOCUMENTS);
     let word_before = sentence(importer, import).before.split_whitespace().next_back().unwrap_or("");

@@ -2,14 +2,15 @@
 
 use std::path::{Path, PathBuf};
 
-use super::readings::{Reading, Spelling};
-use crate::loader::document::Document;
-use crate::loader::references::resolve::Resolution;
+use super::readings::{PathReading, Spelling};
+use crate::files::{paths, spelling};
+use crate::model::document::Document;
+use crate::model::references::resolve::Resolution;
+use crate::project::Project;
 use crate::release;
+use crate::syntax::markdown::imports;
 use crate::syntax::references::{Form, Reference};
-use crate::syntax::{Span, imports, is_space};
-use crate::workspace::project::Project;
-use crate::workspace::{paths, spelling};
+use crate::text::{Span, is_space};
 
 /// What is wrong with where a path leads.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -36,7 +37,7 @@ pub struct Guess {
 }
 
 impl Guess {
-    pub fn new(reading: Reading, file: PathBuf, lookup: Lookup) -> Guess {
+    pub fn new(reading: PathReading, file: PathBuf, lookup: Lookup) -> Guess {
         Guess { span: reading.span, file, spelling: reading.spelling, lookup, path: reading.path }
     }
 
@@ -75,7 +76,8 @@ pub fn is_same_file(document: &Document<'_>, path: &str, file: &Path, lookup: Lo
 }
 
 fn is_same_file_from_above(document: &Document<'_>, path: &str, file: &Path) -> bool {
-    let (project, written) = (document.project, paths::join(document.folder(), path));
+    let project = document.project;
+    let written = paths::join(document.folder(), path);
     let resolution = Resolution::of_absent(project, &document.real, &Reference::new(Form::Link, 0..0, path), &written);
     if resolution != Resolution::Missing && !path.starts_with('/') {
         return false;
@@ -178,7 +180,8 @@ fn as_on_disk(project: &Project, path: &Path) -> Option<PathBuf> {
         return Some(path.to_path_buf());
     }
     let folder = as_on_disk(project, path.parent()?)?;
-    let (name, listing) = (paths::name(path), project.tree.list(&folder));
+    let name = paths::name(path);
+    let listing = project.tree.list(&folder);
     let folded = spelling::fold(name);
     let alike = listing.iter().filter(|other| spelling::folds_to(other, &folded));
     let closest = alike.min_by_key(|other| *other != name)?;

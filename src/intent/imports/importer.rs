@@ -4,13 +4,13 @@ use std::path::Path;
 
 use super::guess::{self, Guess, Lookup};
 use super::placeholders::is_placeholder;
-use super::readings::{self, Reading, Spelling};
-use crate::loader::document::Document;
+use super::readings::{self, PathReading, Spelling};
+use crate::files::paths;
+use crate::model::document::Document;
+use crate::project::Project;
 use crate::release;
-use crate::syntax::imports::Import;
-use crate::syntax::lines;
-use crate::workspace::paths;
-use crate::workspace::project::Project;
+use crate::syntax::markdown::imports::Import;
+use crate::text::lines;
 
 /// The folders at the root of a disk with which a path that is really absolute starts.
 const SYSTEM_FOLDERS: [&str; 12] =
@@ -97,7 +97,7 @@ impl<'a> Importer<'a> {
     }
 
     /// The part of the word that is plainly a file's path, whether or not there is such a file.
-    pub fn named_file(self, import: &Import) -> Option<Reading> {
+    pub fn named_file(self, import: &Import) -> Option<PathReading> {
         let path = &import.path;
         if is_placeholder(path) || self.is_cut_by_tag(import) {
             return None;
@@ -111,7 +111,7 @@ impl<'a> Importer<'a> {
         if !is_path {
             return None;
         }
-        Some(Reading { span: import.path_span(), path: path.clone(), spelling: Spelling::Right })
+        Some(PathReading { span: import.path_span(), path: path.clone(), spelling: Spelling::Right })
     }
 
     /// `@/lib/utils.ts` is how many bundlers name a source file.

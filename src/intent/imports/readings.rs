@@ -5,7 +5,7 @@ use std::cmp::Reverse;
 use percent_encoding::percent_decode_str;
 
 use crate::release;
-use crate::syntax::{Span, is_space, lines};
+use crate::text::{Span, is_space, lines};
 
 /// A name is taken to hold at most this many unescaped spaces.
 const MOST_SPACES: usize = 5;
@@ -25,14 +25,14 @@ pub enum Spelling {
 }
 
 #[derive(Clone, Debug)]
-pub struct Reading {
+pub struct PathReading {
     pub span: Span,
     pub path: String,
     pub spelling: Spelling,
 }
 
 /// The ways to read a path that starts at `start`, the likeliest first.
-pub fn at(text: &str, start: usize) -> Vec<Reading> {
+pub fn at(text: &str, start: usize) -> Vec<PathReading> {
     let rest = &text[start..text.floor_char_boundary(start + LONGEST_WORD)];
     let line = &rest[..lines::line_at(rest, 0).end];
     let spaces = line.match_indices(is_space).map(|(at, _)| at);
@@ -49,10 +49,10 @@ pub fn at(text: &str, start: usize) -> Vec<Reading> {
 }
 
 /// `words` starts at `start` in the text, and holds so many unescaped `spaces`.
-fn add_readings(readings: &mut Vec<Reading>, words: &str, start: usize, spaces: usize) {
+fn add_readings(readings: &mut Vec<PathReading>, words: &str, start: usize, spaces: usize) {
     for length in name_ends(words) {
         let written = words[..length].replace("\\ ", " ");
-        let mut add = |path, spelling| readings.push(Reading { span: start..start + length, path, spelling });
+        let mut add = |path, spelling| readings.push(PathReading { span: start..start + length, path, spelling });
         if written.contains('\\') {
             add(written.replace('\\', "/"), Spelling::Backslash);
             add(written.replace('\\', ""), Spelling::Backslash);

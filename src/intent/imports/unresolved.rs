@@ -5,11 +5,11 @@ use std::path::{Path, PathBuf};
 use super::confidence::{self, Confidence};
 use super::guess::Guess;
 use super::importer::{self, Importer};
-use super::readings::Reading;
-use crate::loader::references::resolve::Resolution;
-use crate::loader::targets::Target;
+use super::readings::PathReading;
+use crate::files::NodeKind;
+use crate::model::instructions::targets::Target;
+use crate::model::references::resolve::Resolution;
 use crate::syntax::references::{Form, Reference};
-use crate::workspace::source::NodeKind;
 
 pub struct Unresolved {
     /// Where there is no file.
@@ -20,14 +20,15 @@ pub struct Unresolved {
 pub enum Cause {
     /// The file that is meant exists under another path.
     Misspelled(Guess),
-    Missing(Reading, Confidence),
+    Missing(PathReading, Confidence),
     /// It is personal, installed or ignored by git, so another machine may well have it. This is no fault.
     AbsentHere,
 }
 
 /// `None` if the import finds a file or a link, or is not meant as an import.
 pub fn find(importer: Importer<'_>, target: &Target) -> Option<Unresolved> {
-    let (import, environment) = (&target.import, &importer.project.environment);
+    let import = &target.import;
+    let environment = &importer.project.environment;
     let is_found = target.found.as_ref().is_some_and(|(_, node)| node.kind != NodeKind::Folder);
     if is_found || import.is_quoted {
         return None;
@@ -52,7 +53,7 @@ pub fn find(importer: Importer<'_>, target: &Target) -> Option<Unresolved> {
     Some(Unresolved { path, cause: Cause::Missing(named, confidence) })
 }
 
-fn may_exist_elsewhere(importer: Importer<'_>, named: &Reading, path: &Path) -> bool {
+fn may_exist_elsewhere(importer: Importer<'_>, named: &PathReading, path: &Path) -> bool {
     let import = Reference::new(Form::Import, named.span.clone(), &named.path);
     match Resolution::of_absent(importer.project, importer.real, &import, path) {
         // It is meant for this project, and does not stay in it.

@@ -3,9 +3,9 @@
 use std::path::{Path, PathBuf};
 
 use super::offers;
-use crate::loader::model::Model;
+use crate::files::paths;
+use crate::model::Model;
 use crate::release::{self, AGENTS_MD, CLAUDE_MD, DOT_CLAUDE, LOCAL_MD, RULES, SKILL_MD, SKILLS};
-use crate::workspace::paths;
 
 pub fn all(model: &Model) -> Vec<PathBuf> {
     let project = model.project();

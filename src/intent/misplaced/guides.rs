@@ -5,13 +5,13 @@ use std::sync::Arc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::loader::document::Document;
-use crate::loader::model::Model;
+use crate::files::paths;
+use crate::files::reads::{self, Read};
+use crate::files::tree::Tree;
+use crate::model::Model;
+use crate::model::document::Document;
 use crate::release::{DOT_CLAUDE, LOCAL_SETTINGS, SETTINGS, SKILL_MD, SKILLS};
 use crate::syntax::Source;
-use crate::workspace::paths;
-use crate::workspace::reads::{self, Read};
-use crate::workspace::tree::Tree;
 
 /// In `.claude`, the folders whose files can tell Claude to read another.
 const PROMPT_FOLDERS: [&str; 4] = ["commands", "agents", "hooks", "output-styles"];
@@ -24,7 +24,8 @@ struct Namers(FxHashMap<String, Vec<(PathBuf, Arc<Source>)>>);
 pub fn is_named(document: &Document<'_>) -> bool {
     let is_dot_claude = |folder: &&Path| paths::name(folder) == DOT_CLAUDE;
     let dot_claude = document.path.ancestors().find(is_dot_claude).unwrap_or(paths::parent(document.path));
-    let (name, folder) = (paths::name(document.path), paths::name(paths::parent(document.path)));
+    let name = paths::name(document.path);
+    let folder = paths::name(paths::parent(document.path));
     let Some(key) = file_names(name).last() else { return false };
     let whole = if name.eq_ignore_ascii_case(SKILL_MD) { format!("{folder}/{name}") } else { name.to_owned() };
     let is_whole = whole.to_lowercase() == key;

@@ -2,11 +2,11 @@
 
 use std::path::Path;
 
+use crate::files::paths;
+use crate::files::tree::Tree;
 use crate::release::{self, HOOK_EVENTS, HOOKS_FILE, HOOKS_FOLDER, HOOKS_KEY, PLUGIN_FOLDER};
 use crate::syntax::limits::EXAMINED;
 use crate::syntax::settings::SettingsFile;
-use crate::workspace::paths;
-use crate::workspace::tree::Tree;
 
 /// Whether a file in `claude_folder` holds hooks, and nothing shows that they come to run in another way.
 pub fn is_stranded(tree: &Tree, claude_folder: &Path, path: &Path) -> bool {

@@ -2,9 +2,9 @@
 
 use std::path::Path;
 
+use crate::files::paths;
+use crate::files::tree::Tree;
 use crate::release::is_listed;
-use crate::workspace::paths;
-use crate::workspace::tree::Tree;
 
 const DOCUMENTATION: &str = "docs doc documentation wiki website site content blog posts _posts pages guides book man";
 const MANIFESTS: [&str; 6] = ["package.json", "Cargo.toml", "pyproject.toml", "go.mod", "composer.json", "Gemfile"];

@@ -3,20 +3,20 @@
 use std::path::{Path, PathBuf};
 
 use self::lookalikes::GUIDE_NAMES;
-use crate::loader::document::Document;
-use crate::loader::kind::DocumentKind;
-use crate::loader::model::Model;
+use crate::files::paths;
+use crate::files::tree::Tree;
+use crate::model::Model;
+use crate::model::document::Document;
+use crate::model::document::kind::DocumentKind;
+use crate::project::Project;
 use crate::release::{AGENTS_MD, CLAUDE_MD, HOOKS_FILE, HOOKS_FOLDER, LOCAL_MD, RULES};
-use crate::syntax::wording::code;
-use crate::workspace::paths;
-use crate::workspace::project::Project;
-use crate::workspace::tree::Tree;
+use crate::text::wording::code;
 
-pub mod candidates;
+mod candidates;
 pub mod guides;
-pub mod hook_files;
+mod hook_files;
 pub mod lookalikes;
-pub mod offers;
+mod offers;
 
 /// A mistake, and the path at which the file would be read, if that is evident.
 pub type Misplaced = (Mistake, Option<PathBuf>);
@@ -36,7 +36,8 @@ pub fn open<'a>(model: &'a Model, path: &'a Path) -> Option<Document<'a>> {
 
 /// The model must give the file no kind.
 pub fn find(model: &Model, path: &Path) -> Option<Misplaced> {
-    let (project, tree) = (model.project(), &model.project().tree);
+    let project = model.project();
+    let tree = &model.project().tree;
     let Some((folder, base)) = model.claude_folder_of(path) else { return misnamed(project, path) };
     match paths::relative(&folder, path).split('/').collect::<Vec<_>>()[..] {
         [HOOKS_FILE] | [HOOKS_FOLDER, HOOKS_FILE]

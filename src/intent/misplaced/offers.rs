@@ -3,12 +3,11 @@
 use std::path::Path;
 
 use super::{Misplaced, Mistake, TEXT_EXTENSIONS, lookalikes};
+use crate::files::tree::Tree;
+use crate::files::{NodeKind, paths};
 use crate::release::{AGENTS, COMMANDS, PLUGIN_FOLDER, SKILL_MD, SKILLS};
 use crate::syntax::Source;
 use crate::syntax::frontmatter::key_line;
-use crate::workspace::paths;
-use crate::workspace::source::NodeKind;
-use crate::workspace::tree::Tree;
 
 /// The folder that is meant by a name such as `Skills` or `agent`.
 pub fn meant_folder(name: &str) -> Option<&'static str> {
@@ -35,7 +34,8 @@ pub fn find(tree: &Tree, claude_folder: &Path, path: &Path) -> Option<Misplaced>
     if may_link_folder && is_dead_link(tree, path) {
         return Some((Mistake::DeadLink, None));
     }
-    let (folder, below) = (claude_folder.join(meant), &names[1..]);
+    let folder = claude_folder.join(meant);
+    let below = &names[1..];
     if below.is_empty() || tree.file(path).is_none() {
         return None;
     }
@@ -46,7 +46,8 @@ pub fn find(tree: &Tree, claude_folder: &Path, path: &Path) -> Option<Misplaced>
     if tree.exists(&right) || lookalikes::is_aside(below) {
         return None;
     }
-    let (source, extension) = (tree.source(path)?, paths::name(path).rsplit_once('.')?.1.to_ascii_lowercase());
+    let source = tree.source(path)?;
+    let extension = paths::name(path).rsplit_once('.')?.1.to_ascii_lowercase();
     let is_text = TEXT_EXTENSIONS.contains(&extension.as_str()) && !lookalikes::is_data(tree, path);
     let is_meant = match meant {
         COMMANDS => is_text && !source.text.trim().is_empty(),

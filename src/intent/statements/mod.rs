@@ -3,8 +3,9 @@
 pub mod repeats;
 pub mod shared;
 
-use crate::loader::document::Document;
-use crate::syntax::{Source, Span, trimmed};
+use crate::model::document::Document;
+use crate::syntax::Source;
+use crate::text::{Span, trimmed};
 
 /// The shortest block, in bytes of its words, that is a sentence and not a label.
 const SENTENCE_BYTES: usize = 40;
@@ -19,13 +20,13 @@ pub struct Statement {
     /// Equal for the same sentence, or for prescriptions on the same topic.
     pub key: u64,
     /// What is prescribed, if this is a prescription.
-    pub choice: Option<Choice>,
+    pub choice: Option<Preference>,
     /// It opens an item of a numbered list.
     pub is_step: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Choice {
+pub enum Preference {
     Npm,
     Pnpm,
     Yarn,
@@ -36,22 +37,22 @@ pub enum Choice {
     FourSpaces,
 }
 
-impl Choice {
+impl Preference {
     pub fn name(self) -> &'static str {
         match self {
-            Choice::Npm => "npm",
-            Choice::Pnpm => "pnpm",
-            Choice::Yarn => "yarn",
-            Choice::Bun => "bun",
-            Choice::Tabs => "tabs",
-            Choice::Spaces => "spaces",
-            Choice::TwoSpaces => "2 spaces",
-            Choice::FourSpaces => "4 spaces",
+            Preference::Npm => "npm",
+            Preference::Pnpm => "pnpm",
+            Preference::Yarn => "yarn",
+            Preference::Bun => "bun",
+            Preference::Tabs => "tabs",
+            Preference::Spaces => "spaces",
+            Preference::TwoSpaces => "2 spaces",
+            Preference::FourSpaces => "4 spaces",
         }
     }
 }
 
-const PACKAGE_MANAGERS: [Choice; 4] = [Choice::Npm, Choice::Pnpm, Choice::Yarn, Choice::Bun];
+const PACKAGE_MANAGERS: [Preference; 4] = [Preference::Npm, Preference::Pnpm, Preference::Yarn, Preference::Bun];
 const PACKAGE_MANAGER: u64 = 0;
 const INDENTATION: u64 = 1;
 
@@ -80,7 +81,7 @@ fn collect(text: &str, paragraph: Span, statements: &mut Vec<Statement>) {
     }
     let number = text[..span.start].trim_end_matches([' ', '\t']).strip_suffix(['.', ')']);
     let is_step = number.is_some_and(|number| number.ends_with(|c: char| c.is_ascii_digit()));
-    let mut add = |key: u64, choice: Option<Choice>| {
+    let mut add = |key: u64, choice: Option<Preference>| {
         // Counting on from the last statement keeps the whole file to one pass.
         let (from, line) = statements.last().map_or((0, 1), |last| (last.span.start.min(span.start), last.line));
         let line = line + memchr::memchr_iter(b'\n', &text.as_bytes()[from..span.start]).count() as u32;
@@ -108,7 +109,9 @@ fn sentence_key(written: &str) -> Option<u64> {
     if written.split_ascii_whitespace().filter(is_plain).nth(SENTENCE_WORDS - 1).is_none() && !is_unspaced() {
         return None;
     }
-    let (mut key, mut length, mut last) = (0xcbf2_9ce4_8422_2325_u64, 0, b' ');
+    let mut key = 0xcbf2_9ce4_8422_2325_u64;
+    let mut length = 0;
+    let mut last = b' ';
     for byte in written.trim_end_matches('.').bytes().chain([b' ']) {
         let byte = match byte {
             b'*' | b'`' | b'>' => continue,
@@ -124,7 +127,7 @@ fn sentence_key(written: &str) -> Option<u64> {
 }
 
 /// Only a first sentence that says nothing else counts: "Use pnpm for the web app" may well stand beside "Use npm".
-fn prescription(written: &str) -> Option<(u64, Choice)> {
+fn prescription(written: &str) -> Option<(u64, Preference)> {
     let opening = written.trim_start_matches(['*', '_']).as_bytes().get(..4)?;
     let openings = [b"use ", b"alwa", b"only", b"pack", b"inde"];
     if !openings.iter().any(|known| known.eq_ignore_ascii_case(opening)) {
@@ -151,19 +154,20 @@ fn prescription(written: &str) -> Option<(u64, Choice)> {
     }
 }
 
-fn indentation(words: &[&str]) -> Option<(u64, Choice)> {
+fn indentation(words: &[&str]) -> Option<(u64, Preference)> {
     let choice = match words {
-        ["tab" | "tabs"] => Choice::Tabs,
-        ["2" | "two", "space" | "spaces"] => Choice::TwoSpaces,
-        ["4" | "four", "space" | "spaces"] => Choice::FourSpaces,
-        ["space" | "spaces"] => Choice::Spaces,
+        ["tab" | "tabs"] => Preference::Tabs,
+        ["2" | "two", "space" | "spaces"] => Preference::TwoSpaces,
+        ["4" | "four", "space" | "spaces"] => Preference::FourSpaces,
+        ["space" | "spaces"] => Preference::Spaces,
         _ => return None,
     };
     Some((INDENTATION, choice))
 }
 
 /// Whether two choices on one topic cannot both be followed.
-pub fn conflict(one: Choice, other: Choice) -> bool {
-    let narrows = |one, other| one == Choice::Spaces && matches!(other, Choice::TwoSpaces | Choice::FourSpaces);
+pub fn conflict(one: Preference, other: Preference) -> bool {
+    let narrows =
+        |one, other| one == Preference::Spaces && matches!(other, Preference::TwoSpaces | Preference::FourSpaces);
     one != other && !narrows(one, other) && !narrows(other, one)
 }

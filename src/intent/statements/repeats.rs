@@ -6,8 +6,8 @@ use std::collections::hash_map::Entry;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Statement;
-use crate::syntax::lines;
 use crate::syntax::markdown::{Heading, Markdown};
+use crate::text::lines;
 
 /// Fewer equal lines than this, the heading among them, may well be chance.
 const FEWEST_LINES: usize = 4;

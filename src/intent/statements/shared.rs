@@ -7,11 +7,11 @@ use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Statement;
-use crate::loader::delivery::When;
-use crate::loader::matching::Search;
-use crate::loader::model::Model;
-use crate::loader::visit::Visit;
-use crate::workspace::paths;
+use crate::files::paths;
+use crate::model::Model;
+use crate::model::delivery::When;
+use crate::model::instructions::visit::Visit;
+use crate::model::matching::PatternSearch;
 
 /// Scoped files that share one statement are compared with this many of the earlier ones.
 const MOST_COMPARED: usize = 8;
@@ -32,7 +32,8 @@ pub fn earlier<'a>(
     relates: fn(&Statement, &Statement) -> bool,
 ) -> Vec<(&'a Statement, &'a Visit, &'a Statement)> {
     let Some(id) = model.by_file.ids(real).find(|&id| model.visits[id].loads()) else { return Vec::new() };
-    let (visit, own) = (&model.visits[id], statements(&model.visits[id]));
+    let visit = &model.visits[id];
+    let own = statements(&model.visits[id]);
     if own.is_empty() {
         return Vec::new();
     }
@@ -120,8 +121,8 @@ fn load_together(model: &Model, one: &Visit, other: &Visit) -> bool {
     if !scoped.is_scoped() || other.loads_at_launch() {
         return true;
     }
-    let searches = Search::for_delivery(model.project(), &When::of(other))
-        .zip(Search::for_delivery(model.project(), &When::of(scoped)));
+    let searches = PatternSearch::for_delivery(model.project(), &When::of(other))
+        .zip(PatternSearch::for_delivery(model.project(), &When::of(scoped)));
     searches.is_some_and(|(one, other)| one.overlaps(&other))
 }
 

@@ -2,19 +2,19 @@
 
 use std::path::Path;
 
-use super::{Choice, Section};
+use super::{ExtractChoice, Section};
 use crate::checks::fix::{Fix, Goal};
-use crate::loader::document::Document;
+use crate::files::change::Change;
+use crate::model::document::Document;
 use crate::refactor::proof::{Proposal, Prover};
 use crate::refactor::rewrite;
-use crate::syntax::definitions::{self, Definition};
 use crate::syntax::markdown::Heading;
+use crate::syntax::markdown::definitions::{self, Definition};
 use crate::syntax::references::{Reference, Role};
-use crate::syntax::{self, BOM, Edit, Span, lines};
-use crate::workspace::change::Change;
+use crate::text::{BOM, Edit, Span, lines};
 
 /// `prover` holds the whole project. The error is a sentence for the user.
-pub fn changes(prover: &Prover, section: &Section<'_>, choice: &Choice) -> Result<Vec<Change>, String> {
+pub fn changes(prover: &Prover, section: &Section<'_>, choice: &ExtractChoice) -> Result<Vec<Change>, String> {
     let document = section.document;
     let changes = unproved(prover, section, choice).ok_or("The references in this section cannot be rewritten.")?;
     let fix = Fix::manual("Extract", changes, Goal::Extracts { to: choice.to.clone(), when: choice.when.clone() });
@@ -24,7 +24,7 @@ pub fn changes(prover: &Prover, section: &Section<'_>, choice: &Choice) -> Resul
     }
 }
 
-fn unproved(prover: &Prover, section: &Section<'_>, choice: &Choice) -> Option<Vec<Change>> {
+fn unproved(prover: &Prover, section: &Section<'_>, choice: &ExtractChoice) -> Option<Vec<Change>> {
     let document = section.document;
     let definitions = definitions::with_footnotes(document.text(), section.markdown);
     let extraction = Extraction { source: document, section: &section.extent(), to: &choice.to, definitions };
@@ -81,7 +81,8 @@ struct Extraction<'a> {
 impl Extraction<'_> {
     /// The section with `edits`, and the definitions that its links need from the rest of the file.
     fn new_text(&self, mut edits: Vec<Edit>) -> Option<String> {
-        let (text, ending) = (self.source.text(), lines::ending(self.source.text()));
+        let text = self.source.text();
+        let ending = lines::ending(self.source.text());
         edits.extend(self.source.all_references().filter_map(|it| self.respell_in_new_file(it)));
         let body = edited_piece(text, self.section, &edits)?;
         let body = body.trim_start_matches(BOM).trim_end_matches(['\r', '\n']);
@@ -103,7 +104,8 @@ impl Extraction<'_> {
 
     /// Takes the section out, but for the definitions in it that the rest of the file needs.
     fn edits_of_source(&self) -> Option<Vec<Edit>> {
-        let (text, ending) = (self.source.text(), lines::ending(self.source.text()));
+        let text = self.source.text();
+        let ending = lines::ending(self.source.text());
         let mut edits = self.redirections(self.source);
         let mut left = self.definitions_needed(|offset| !self.section.contains(&offset), &edits)?;
         // A definition cannot follow a paragraph directly.
@@ -131,7 +133,8 @@ impl Extraction<'_> {
 
     /// The lines of the definitions that one side of the cut uses and the other side holds.
     fn definitions_needed(&self, is_on_side: impl Fn(usize) -> bool, edits: &[Edit]) -> Option<String> {
-        let (text, mut needed) = (self.source.text(), String::new());
+        let text = self.source.text();
+        let mut needed = String::new();
         for definition in &self.definitions {
             if !is_on_side(definition.span.start) && definition.uses.iter().any(|&offset| is_on_side(offset)) {
                 // Directly below a footnote, a link's definition would be a part of its text.
@@ -168,5 +171,5 @@ impl Extraction<'_> {
 fn edited_piece(text: &str, piece: &Span, edits: &[Edit]) -> Option<String> {
     let inside = edits.iter().filter(|edit| piece.contains(&edit.span.start));
     let shifted = inside.map(|it| Edit::replace(it.span.start - piece.start..it.span.end - piece.start, &it.text));
-    syntax::apply(&text[piece.clone()], &shifted.collect::<Vec<_>>())
+    crate::text::apply(&text[piece.clone()], &shifted.collect::<Vec<_>>())
 }

@@ -5,28 +5,28 @@ use std::path::{Path, PathBuf};
 
 use rustc_hash::FxHashSet;
 
-use super::scope::{self, Place};
+use super::scope::{self, ExtractScope};
 use super::section::Section;
-use super::{Choice, ChoiceKind};
-use crate::loader::delivery::When;
-use crate::loader::matching::Search;
-use crate::loader::visit::{Scope, Skip, Visit};
+use super::{ChoiceKind, ExtractChoice};
+use crate::files::{change, paths};
+use crate::model::delivery::When;
+use crate::model::instructions::visit::{Scope, Skip, Visit};
+use crate::model::matching::PatternSearch;
+use crate::project::Project;
 use crate::refactor::rewrite;
 use crate::release::{AGENTS_MD, BUILT_IN_SKILLS, CLAUDE_MD, DOT_CLAUDE, RULES, SKILL_MD, SKILLS};
-use crate::syntax::content::Size;
-use crate::syntax::markdown::{Heading, Markdown, slug};
-use crate::syntax::paths::Pattern;
-use crate::syntax::wording::{self, code, count};
-use crate::syntax::{definitions, yaml};
-use crate::workspace::project::Project;
-use crate::workspace::{change, paths};
+use crate::syntax::frontmatter::paths::Pattern;
+use crate::syntax::frontmatter::yaml;
+use crate::syntax::markdown::content::Size;
+use crate::syntax::markdown::{Heading, Markdown, definitions, slug};
+use crate::text::wording::{self, code, count};
 
 const LONGEST_NAME: usize = 48;
 
 const MOST_PATTERNS_NAMED: usize = 6;
 
 /// For a heading or a selection. No scope comes first, since nobody has asked for it.
-pub fn for_section(section: &Section<'_>) -> Vec<Choice> {
+pub fn for_section(section: &Section<'_>) -> Vec<ExtractChoice> {
     let Some(visit) = visit_if_movable(section) else { return Vec::new() };
     let same_scope = if visit.loads_at_launch() {
         Vec::from_iter(unscoped_rule(section))
@@ -34,7 +34,7 @@ pub fn for_section(section: &Section<'_>) -> Vec<Choice> {
         rules_of_same_scope(section, visit)
     };
     let same_scope = same_scope.into_iter().find(|choice| can_take(section, choice));
-    let mut choices: Vec<Choice> =
+    let mut choices: Vec<ExtractChoice> =
         same_scope.into_iter().chain(skill(section, visit).filter(|it| can_take(section, it))).collect();
     if !choices.is_empty() {
         choices.extend(for_common_folder(section));
@@ -43,14 +43,14 @@ pub fn for_section(section: &Section<'_>) -> Vec<Choice> {
 }
 
 /// For the folder that holds all the paths which a section of the launch names.
-pub fn for_common_folder(section: &Section<'_>) -> Vec<Choice> {
+pub fn for_common_folder(section: &Section<'_>) -> Vec<ExtractChoice> {
     if !section.document.visit.is_some_and(Visit::loads_at_launch) {
         return Vec::new();
     }
     scope::common_folder(section).map(|folder| for_place(section, &folder)).unwrap_or_default()
 }
 
-pub fn for_place(section: &Section<'_>, place: &Place) -> Vec<Choice> {
+pub fn for_place(section: &Section<'_>, place: &ExtractScope) -> Vec<ExtractChoice> {
     if visit_if_movable(section).is_none() {
         return Vec::new();
     }
@@ -82,23 +82,23 @@ fn would_wake_import(section: &Section<'_>) -> bool {
     visits.any(|visit| visit.is_skipped(&Skip::TooDeep) && is_in_section(visit))
 }
 
-fn scoped_rule(section: &Section<'_>, place: &Place) -> Option<Choice> {
+fn scoped_rule(section: &Section<'_>, place: &ExtractScope) -> Option<ExtractChoice> {
     let project = section.document.project;
     // What a rule at the root imports loads always.
     if section.has_imports() {
         return None;
     }
     let rule = rule_for(section, &project.root, vec![place.pattern(project)?], launch_tokens(section))?;
-    let is_known_to_match = rule.files.map_or(matches!(place, Place::Folder(_)), |files| files > 0);
+    let is_known_to_match = rule.files.map_or(matches!(place, ExtractScope::Folder(_)), |files| files > 0);
     is_known_to_match.then_some(rule)
 }
 
-fn rule_for(section: &Section<'_>, base: &Path, patterns: Vec<String>, saved: usize) -> Option<Choice> {
+fn rule_for(section: &Section<'_>, base: &Path, patterns: Vec<String>, saved: usize) -> Option<ExtractChoice> {
     let parsed: Vec<Pattern> = patterns.iter().map(|pattern| Pattern::detached(pattern)).collect();
-    let files = Search::for_patterns(section.document.project, base, &parsed).map(|search| search.count());
+    let files = PatternSearch::for_patterns(section.document.project, base, &parsed).map(|search| search.count());
     let scope = wording::list(patterns.iter().map(code), MOST_PATTERNS_NAMED);
     let items = patterns.iter().map(|pattern| format!("  - {}", yaml::quote(pattern)));
-    Some(Choice {
+    Some(ExtractChoice {
         kind: ChoiceKind::Rule,
         to: free_rule(section, base)?,
         when: When::Pattern { base: base.into(), globs: parsed.into_iter().flat_map(|it| it.globs).collect() },
@@ -110,8 +110,8 @@ fn rule_for(section: &Section<'_>, base: &Path, patterns: Vec<String>, saved: us
     })
 }
 
-fn folders_own_file(section: &Section<'_>, place: &Place) -> Option<Choice> {
-    let Place::Folder(folder) = place else { return None };
+fn folders_own_file(section: &Section<'_>, place: &ExtractScope) -> Option<ExtractChoice> {
+    let ExtractScope::Folder(folder) = place else { return None };
     let project = section.document.project;
     let to = project.tree.real(&folder.join(CLAUDE_MD));
     let is_new = project.tree.node(&to).is_none();
@@ -125,19 +125,21 @@ fn folders_own_file(section: &Section<'_>, place: &Place) -> Option<Choice> {
     {
         return None;
     }
-    let (files, saved) = (files_in(project, folder), launch_tokens(section) + imported_tokens(section));
+    let files = files_in(project, folder);
+    let saved = launch_tokens(section) + imported_tokens(section);
     if files == Some(0) {
         return None;
     }
     let place = if is_new { "" } else { "the end of " };
     let effect = format!("{place}{} ({})", section.document.name(&to), notes(section, files, saved));
     let when = When::Nested(folder.as_path().into());
-    Some(Choice { files, saved, ..plain(ChoiceKind::Folder, to, when, effect) })
+    Some(ExtractChoice { files, saved, ..plain(ChoiceKind::Folder, to, when, effect) })
 }
 
 /// A subfolder's section becomes a skill of that folder.
-fn skill(section: &Section<'_>, visit: &Visit) -> Option<Choice> {
-    let (model, project) = (section.document.model, section.document.project);
+fn skill(section: &Section<'_>, visit: &Visit) -> Option<ExtractChoice> {
+    let model = section.document.model;
+    let project = section.document.project;
     // The author has said for which files the text of a scoped rule holds, and a skill would wait to be asked.
     if visit.is_scoped() || section.has_imports() || has_skill_syntax(section.text()) {
         return None;
@@ -160,7 +162,11 @@ fn skill(section: &Section<'_>, visit: &Visit) -> Option<Choice> {
     let effect = format!("a skill, {} (loads on use; {})", code(format!("/{name}")), notes(section, None, saved));
     let when = visit.folder.clone().map_or(When::Launch, When::Nested);
     let frontmatter = vec![format!("description: {}", yaml::quote(description))];
-    Some(Choice { saved, frontmatter, ..plain(ChoiceKind::Skill, folder.join(name).join(SKILL_MD), when, effect) })
+    Some(ExtractChoice {
+        saved,
+        frontmatter,
+        ..plain(ChoiceKind::Skill, folder.join(name).join(SKILL_MD), when, effect)
+    })
 }
 
 /// The headings are all that we know of what it is for.
@@ -181,15 +187,16 @@ fn has_skill_syntax(text: &str) -> bool {
     has_argument || ["$ARGUMENTS", "${CLAUDE_", "!`", "```!"].iter().any(|syntax| text.contains(syntax))
 }
 
-fn unscoped_rule(section: &Section<'_>) -> Option<Choice> {
+fn unscoped_rule(section: &Section<'_>) -> Option<ExtractChoice> {
     let to = free_rule(section, &section.document.project.root)?;
     let effect = format!("{}, which always loads ({})", section.document.name(&to), notes(section, None, 0));
     Some(plain(ChoiceKind::Rule, to, When::Launch, effect))
 }
 
 /// A file that loads only for some files hands its scope on. The best comes first.
-fn rules_of_same_scope(section: &Section<'_>, visit: &Visit) -> Vec<Choice> {
-    let (document, project) = (section.document, section.document.project);
+fn rules_of_same_scope(section: &Section<'_>, visit: &Visit) -> Vec<ExtractChoice> {
+    let document = section.document;
+    let project = section.document.project;
     // One rule cannot stand for a file that loads in several ways.
     let mut loadings = document.model.all_visits_of(&document.real).filter(|it| it.loads());
     if loadings.any(|other| When::of(other) != When::of(visit)) {
@@ -204,20 +211,20 @@ fn rules_of_same_scope(section: &Section<'_>, visit: &Visit) -> Vec<Choice> {
     // What a rule at the root imports loads always, but not so in the folder's own rules.
     if document.base().is_none()
         && !section.has_imports()
-        && let Some(pattern) = Place::Folder(folder.to_path_buf()).pattern(project)
+        && let Some(pattern) = ExtractScope::Folder(folder.to_path_buf()).pattern(project)
     {
         choices.extend(rule_for(section, &project.root, vec![pattern], 0));
     }
     if let Some(to) = free_rule(section, folder) {
         let files = files_in(project, folder);
         let effect = format!("{} ({})", document.name(&to), notes(section, files, 0));
-        choices.push(Choice { files, ..plain(ChoiceKind::Rule, to, When::Nested(folder.clone()), effect) });
+        choices.push(ExtractChoice { files, ..plain(ChoiceKind::Rule, to, When::Nested(folder.clone()), effect) });
     }
     choices
 }
 
-fn plain(kind: ChoiceKind, to: PathBuf, when: When, effect: String) -> Choice {
-    Choice { kind, to, when, effect, patterns: Vec::new(), files: None, saved: 0, frontmatter: Vec::new() }
+fn plain(kind: ChoiceKind, to: PathBuf, when: When, effect: String) -> ExtractChoice {
+    ExtractChoice { kind, to, when, effect, patterns: Vec::new(), files: None, saved: 0, frontmatter: Vec::new() }
 }
 
 /// `41 of 1,204 files; ~1.9k fewer tokens at launch`.
@@ -238,13 +245,15 @@ fn notes(section: &Section<'_>, files: Option<usize>, saved: usize) -> String {
 }
 
 fn files_in(project: &Project, folder: &Path) -> Option<usize> {
-    Some(Search::for_text(project, folder, "*")?.count())
+    Some(PatternSearch::for_text(project, folder, "*")?.count())
 }
 
 /// Of the files that load at launch only through the section's imports.
 fn imported_tokens(section: &Section<'_>) -> usize {
-    let (model, holder) = (section.document.model, &section.document.real);
-    let (mut carried, mut tokens) = (FxHashSet::<&Path>::default(), 0);
+    let model = section.document.model;
+    let holder = &section.document.real;
+    let mut carried = FxHashSet::<&Path>::default();
+    let mut tokens = 0;
     for visit in model.launch().iter().filter(|visit| visit.loads()) {
         let goes_along = |visit: &Visit| match &visit.via {
             Some((importer, import)) if importer == holder => section.extent().contains(&import.start),
@@ -276,8 +285,9 @@ fn names(section: &Section<'_>) -> impl Iterator<Item = String> + use<> {
 }
 
 /// Whether the file is ours to write, git sees it as it sees the old one, and it does not become too long.
-fn can_take(section: &Section<'_>, choice: &Choice) -> bool {
-    let (document, project) = (section.document, section.document.project);
+fn can_take(section: &Section<'_>, choice: &ExtractChoice) -> bool {
+    let document = section.document;
+    let project = section.document.project;
     let is_anothers = document.model.is_foreign(&choice.to) && !document.model.is_foreign(&document.real);
     let is_ignored = |path: &Path| project.is_ignored(path, false);
     if !project.contains(&choice.to) || is_anothers || is_ignored(&choice.to) != is_ignored(&document.real) {
@@ -295,7 +305,8 @@ fn can_take(section: &Section<'_>, choice: &Choice) -> bool {
         None => Size::default(),
     };
     let is_long = |size: Size| size.lines > project.config.max_lines || size.tokens > project.config.max_tokens();
-    let (whole, moved) = (section.markdown.content.size, section.size());
+    let whole = section.markdown.content.size;
+    let moved = section.size();
     let left = Size { lines: whole.lines - moved.lines, tokens: whole.tokens.saturating_sub(moved.tokens) };
     let long_files = |sizes: [Size; 2]| sizes.into_iter().filter(|size| is_long(*size)).count();
     choice.kind == ChoiceKind::Skill || long_files([left, held + moved]) <= long_files([whole, held])

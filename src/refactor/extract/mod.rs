@@ -15,17 +15,17 @@ mod tests;
 
 use std::path::PathBuf;
 
-pub use changes::changes;
-pub use choices::{for_common_folder, for_place, for_section};
-pub use scope::Place;
-pub use section::Section;
+pub use self::changes::changes;
+pub use self::choices::{for_common_folder, for_place, for_section};
+pub use self::scope::ExtractScope;
+pub use self::section::Section;
 
-use crate::loader::delivery::When;
+use crate::model::delivery::When;
 use crate::syntax::markdown::Heading;
-use crate::syntax::wording::{self, printable};
+use crate::text::wording::{self, printable};
 
 /// One place to which a section can move.
-pub struct Choice {
+pub struct ExtractChoice {
     pub kind: ChoiceKind,
     /// A real path. Only a folder's `CLAUDE.md` may be there already.
     pub to: PathBuf,
@@ -50,7 +50,7 @@ pub enum ChoiceKind {
     Skill,
 }
 
-impl Choice {
+impl ExtractChoice {
     pub fn title(&self, section: &Section<'_>) -> String {
         const MOST_NAMED: usize = 3;
         const LONGEST: usize = 40;

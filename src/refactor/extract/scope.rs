@@ -5,27 +5,28 @@ use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use super::Section;
-use crate::loader::document::Document;
-use crate::loader::matching::Search;
-use crate::loader::pattern::escape;
+use crate::files::paths;
+use crate::glob::escape;
+use crate::model::document::Document;
+use crate::model::matching::PatternSearch;
+use crate::project::Project;
 use crate::release::DOT_CLAUDE;
+use crate::syntax::Source;
 use crate::syntax::references::{Reference, Role, Syntax};
-use crate::syntax::{Source, Span, is_space, lines, touches};
-use crate::workspace::paths;
-use crate::workspace::project::Project;
+use crate::text::{Span, is_space, lines, touches};
 
 /// A section that names more paths is given no folder.
 const MOST_NAMES: usize = 500;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub enum Place {
+pub enum ExtractScope {
     Folder(PathBuf),
     Pattern(String),
 }
 
-impl Place {
+impl ExtractScope {
     /// The folder or the pattern that the cursor or all of the selection is on.
-    pub fn at(document: &Document<'_>, span: &Span) -> Option<Place> {
+    pub fn at(document: &Document<'_>, span: &Span) -> Option<ExtractScope> {
         let source = document.source.as_ref()?;
         if let Some(pattern) = pattern_at(source, span) {
             return Some(pattern_place(document.project, pattern.trim_start_matches("./")));
@@ -42,8 +43,8 @@ impl Place {
     /// From the root. `None` if a pattern cannot spell it.
     pub fn pattern(&self, project: &Project) -> Option<String> {
         match self {
-            Place::Pattern(pattern) => Some(pattern.clone()),
-            Place::Folder(folder) => {
+            ExtractScope::Pattern(pattern) => Some(pattern.clone()),
+            ExtractScope::Folder(folder) => {
                 let path = escape(&paths::below(&project.root, folder)?)?;
                 let anchor = if path.contains('/') { "" } else { "/" };
                 Some(format!("{anchor}{path}/**"))
@@ -53,7 +54,7 @@ impl Place {
 }
 
 /// The deepest folder that holds every path which the section names, if two or more of those are source.
-pub fn common_folder(section: &Section<'_>) -> Option<Place> {
+pub fn common_folder(section: &Section<'_>) -> Option<ExtractScope> {
     let document = section.document;
     let extent = section.extent();
     let is_path =
@@ -76,16 +77,17 @@ fn is_source(project: &Project, path: &Path) -> bool {
     if project.tree.folder(path).is_none() {
         return is_source_file(paths::name(path));
     }
-    Search::for_text(project, path, "*").is_some_and(|search| search.find(|_, name| is_source_file(name)).is_some())
+    PatternSearch::for_text(project, path, "*")
+        .is_some_and(|search| search.find(|_, name| is_source_file(name)).is_some())
 }
 
-fn folder_place(project: &Project, path: PathBuf) -> Option<Place> {
+fn folder_place(project: &Project, path: PathBuf) -> Option<ExtractScope> {
     let real = project.tree.folder(&path)?.real.to_path_buf();
     let from_root = paths::below(&project.root, &real)?;
     if from_root.is_empty() || from_root.split('/').any(|name| name == DOT_CLAUDE) || project.is_ignored(&real, true) {
         return None;
     }
-    Some(Place::Folder(real))
+    Some(ExtractScope::Folder(real))
 }
 
 fn name_at<'a>(source: &'a Source, span: &Span) -> Option<&'a Reference> {
@@ -116,9 +118,9 @@ fn is_emphasis(word: &str) -> bool {
 }
 
 /// `src/api/**` is that folder.
-fn pattern_place(project: &Project, pattern: &str) -> Place {
+fn pattern_place(project: &Project, pattern: &str) -> ExtractScope {
     let start = ["/**/*", "/**"].iter().find_map(|contents| pattern.strip_suffix(contents));
     let folder =
         start.and_then(|start| folder_place(project, paths::join(&project.root, start.trim_start_matches('/'))));
-    folder.unwrap_or_else(|| Place::Pattern(pattern.to_owned()))
+    folder.unwrap_or_else(|| ExtractScope::Pattern(pattern.to_owned()))
 }

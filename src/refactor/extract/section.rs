@@ -2,10 +2,10 @@
 
 use std::path::Path;
 
-use crate::loader::document::Document;
-use crate::syntax::content::Size;
+use crate::model::document::Document;
+use crate::syntax::markdown::content::Size;
 use crate::syntax::markdown::{Heading, Markdown};
-use crate::syntax::{Span, trimmed};
+use crate::text::{Span, trimmed};
 
 #[derive(Clone, Copy)]
 pub struct Section<'a> {

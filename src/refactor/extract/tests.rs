@@ -1,16 +1,16 @@
 use expect_test::{Expect, expect};
 
-use super::{Choice, ChoiceKind, Place, Section, changes, for_common_folder, for_place, for_section};
+use super::{ChoiceKind, ExtractChoice, ExtractScope, Section, changes, for_common_folder, for_place, for_section};
 use crate::fixture::Fixture;
-use crate::loader::document::Document;
+use crate::model::document::Document;
 use crate::refactor::proof::Prover;
-use crate::syntax::Span;
+use crate::text::Span;
 
 const SOURCES: &str = "//- src/api/a.ts\n//- src/api/a.test.ts\n//- src/web/b.tsx\n//- src/web/b.test.tsx\n\
                        //- docs/intro.txt\n//- test/run.sh\n//- 문서/a.txt\n//- tsconfig.json\n";
 
-fn choices(document: &Document<'_>, section: &Section<'_>, span: &Span) -> Vec<Choice> {
-    Place::at(document, span).map_or_else(|| for_section(section), |place| for_place(section, &place))
+fn choices(document: &Document<'_>, section: &Section<'_>, span: &Span) -> Vec<ExtractChoice> {
+    ExtractScope::at(document, span).map_or_else(|| for_section(section), |place| for_place(section, &place))
 }
 
 /// Each choice at the cursor but the skill, with the files that it leaves or the proof's refusal.
@@ -33,7 +33,7 @@ fn check_choices(text: &str, selected: &str, is_shown: fn(ChoiceKind) -> bool, e
         let span = offset..offset + selected.len();
         assert_eq!(&document.text()[span.clone()], selected);
         let section = Section::at(document, &span).unwrap();
-        let outcome = |choice: &Choice| match changes(&prover, &section, choice) {
+        let outcome = |choice: &ExtractChoice| match changes(&prover, &section, choice) {
             Ok(changes) => format!("{}\n{}", choice.title(&section), fixture.applied(&changes)),
             Err(refusal) => format!("{}\nRefused: {refusal}\n", choice.title(&section)),
         };
@@ -44,7 +44,7 @@ fn check_choices(text: &str, selected: &str, is_shown: fn(ChoiceKind) -> bool, e
 
 /// Of the last section of a `CLAUDE.md`, which has the same ones with any line ends.
 #[track_caller]
-fn choices_for(text: &str, more_files: &str) -> Vec<Choice> {
+fn choices_for(text: &str, more_files: &str) -> Vec<ExtractChoice> {
     let [plain, windows] = ["\n", "\r\n"].map(|ending| {
         let text = format!("# Shop\n\nBe brief.\n\n{text}\n").replace('\n', ending);
         let fixture = Fixture::new(&format!("//- CLAUDE.md\n{text}{SOURCES}{more_files}"));

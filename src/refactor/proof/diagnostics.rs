@@ -10,9 +10,9 @@ use super::{Objection, Trial};
 use crate::checks::size::context_too_long;
 use crate::checks::{self, Report};
 use crate::intent::misplaced;
-use crate::loader::budget::Overrun;
-use crate::loader::model::Model;
-use crate::workspace::config::Level;
+use crate::model::Model;
+use crate::model::budget::Overrun;
+use crate::project::config::Level;
 
 const OVER_BUDGET: &str = context_too_long::CHECK.code;
 

@@ -7,25 +7,25 @@ use rustc_hash::FxHashSet;
 
 use super::{Objection, Proposal, Trial};
 use crate::checks::fix::Goal;
-use crate::loader::delivery::When;
-use crate::loader::document::Document;
-use crate::loader::effect::FileEffect;
-use crate::loader::model::Model;
-use crate::loader::offers::{Absence, Offer};
-use crate::loader::visit::{Entry, Skip};
-use crate::syntax::paths::split_at_commas;
-use crate::workspace::change::Change;
+use crate::files::change::Change;
+use crate::model::Model;
+use crate::model::delivery::When;
+use crate::model::document::Document;
+use crate::model::effect::FileEffect;
+use crate::model::instructions::visit::{EntryPoint, Skip};
+use crate::model::offers::{Absence, Offer};
+use crate::syntax::frontmatter::paths::split_at_commas;
 
-type Files = FxHashSet<Arc<Path>>;
+type PathSet = FxHashSet<Arc<Path>>;
 
 /// What the goals of a batch allow, by real path.
 #[derive(Default)]
 struct Allowed {
-    new_text: Files,
-    new_timing: Files,
+    new_text: PathSet,
+    new_timing: PathSet,
     /// These may load for more files than before, and for no fewer.
-    wider: Files,
-    stop: Files,
+    wider: PathSet,
+    stop: PathSet,
     /// The files that extracted text imports, each with when that text will load.
     carried: Vec<(Arc<Path>, When)>,
 }
@@ -50,7 +50,7 @@ pub(super) fn objections(trial: &Trial<'_>) -> Vec<Objection> {
     objections
 }
 
-fn awaiting_approval(model: &Model) -> Files {
+fn awaiting_approval(model: &Model) -> PathSet {
     let visits = model.visits.iter().filter(|visit| matches!(visit.outcome, Err(Skip::NeedsApproval)));
     visits.map(|visit| visit.real.clone()).collect()
 }
@@ -87,7 +87,8 @@ fn is_scoped_by(model: &Model, rule: &Path, patterns: &str) -> bool {
 
 impl Allowed {
     fn add(&mut self, trial: &Trial<'_>, proposal: &Proposal<'_>) {
-        let (before, after) = (trial.before, trial.after);
+        let before = trial.before;
+        let after = trial.after;
         if proposal.fix.goal != Goal::Same {
             let changed = proposal.fix.changes.iter().flat_map(Change::paths);
             self.new_text.extend(changed.map(|file| Arc::from(trial.moves.place_of(file))));
@@ -111,7 +112,8 @@ impl Allowed {
                 let is_off = |skip: &Skip| matches!(skip, Skip::Excluded | Skip::TurnedOff);
                 let turned_off = after.visits.iter().filter(|visit| visit.outcome.as_ref().is_err_and(is_off));
                 self.stop.extend(with_imports(before, turned_off.map(|visit| &*visit.real)));
-                let memory = before.visits.iter().chain(&after.visits).filter(|visit| visit.entry == Entry::Memory);
+                let memory =
+                    before.visits.iter().chain(&after.visits).filter(|visit| visit.entry == EntryPoint::Memory);
                 self.stop.extend(memory.map(|visit| visit.real.clone()));
                 // `skillOverrides` can turn any skill off, and so free its name for another.
                 let unedited =
@@ -198,9 +200,9 @@ pub(super) fn named_files<'a>(proposal: &Proposal<'a>) -> Vec<&'a Path> {
 }
 
 /// These files, and all that their imports lead to.
-pub(super) fn with_imports<'a>(model: &Model, files: impl IntoIterator<Item = &'a Path>) -> Files {
+pub(super) fn with_imports<'a>(model: &Model, files: impl IntoIterator<Item = &'a Path>) -> PathSet {
     let mut pending: Vec<Arc<Path>> = files.into_iter().map(Arc::from).collect();
-    let mut found: Files = pending.iter().cloned().collect();
+    let mut found: PathSet = pending.iter().cloned().collect();
     while let Some(file) = pending.pop() {
         if !model.may_show(&file, &file) {
             continue;

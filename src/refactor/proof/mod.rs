@@ -25,11 +25,11 @@ use std::sync::Arc;
 use rustc_hash::FxHashSet;
 
 use crate::checks::fix::{Fix, Goal};
-use crate::loader::effect::Effect;
-use crate::loader::model::Model;
-use crate::syntax::wording::code;
-use crate::workspace::change::{self, Change, Moves};
-use crate::workspace::project::Project;
+use crate::files::change::{Change, Moves};
+use crate::model::Model;
+use crate::model::effect::Effect;
+use crate::project::Project;
+use crate::text::wording::code;
 
 /// One edit to prove.
 #[derive(Clone, Copy)]
@@ -113,7 +113,7 @@ impl Prover {
 pub fn prove(before: &Model, proposals: &[Proposal<'_>]) -> Result<Proved, Refusal> {
     refuse_if_any(ownership::foreign_files(before, proposals))?;
     let changes = distinct_changes(proposals);
-    let Some(project) = change::try_on(before.project(), &changes) else {
+    let Some(project) = before.project().after(&changes) else {
         let objection = Objection::new(&before.project().root, "cannot take these changes without losing text");
         return Err(Refusal { objections: vec![objection] });
     };

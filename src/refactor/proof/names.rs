@@ -3,9 +3,10 @@
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use crate::loader::document::Document;
-use crate::loader::references::resolve::Resolver;
-use crate::syntax::{self, Edit, Source};
+use crate::model::document::Document;
+use crate::model::references::resolve::Resolver;
+use crate::syntax::Source;
+use crate::text::Edit;
 
 pub struct Respelling {
     pub edit: Edit,
@@ -34,13 +35,14 @@ fn passing(resolver: &Resolver<'_>, mut respellings: Vec<Respelling>) -> Vec<Res
     }
     let document = resolver.document;
     let edits: Vec<Edit> = respellings.iter().map(|it| it.edit.clone()).collect();
-    let Some(after) = syntax::apply(document.text(), &edits).map(Source::new) else { return Vec::new() };
+    let Some(after) = crate::text::apply(document.text(), &edits).map(Source::new) else { return Vec::new() };
     if after.markdown().imports.len() != document.markdown().map_or(0, |before| before.imports.len()) {
         return Vec::new();
     }
     let edited = Document { source: Some(Arc::new(after)), ..document.clone() };
     let resolver = Resolver { document: &edited, ..resolver.clone() };
-    let (mut added, mut removed) = (0, 0);
+    let mut added = 0;
+    let mut removed = 0;
     respellings.retain(|Respelling { edit, target }| {
         let start = edit.span.start + added - removed;
         (added, removed) = (added + edit.text.len(), removed + edit.span.len());

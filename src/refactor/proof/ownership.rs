@@ -4,10 +4,10 @@ use std::path::Path;
 
 use super::{Objection, Proposal, Trial};
 use crate::checks::fix::Goal;
-use crate::loader::kind::DocumentKind;
-use crate::loader::model::Model;
-use crate::workspace::change::Change;
-use crate::workspace::git::DOT_GIT;
+use crate::files::change::Change;
+use crate::git::DOT_GIT;
+use crate::model::Model;
+use crate::model::document::kind::DocumentKind;
 
 pub(super) fn foreign_files(model: &Model, proposals: &[Proposal<'_>]) -> Vec<Objection> {
     let mut objections = Vec::new();

@@ -5,9 +5,9 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::Trial;
-use crate::loader::delivery::{Delivery, When};
-use crate::loader::effect::FileEffect;
-use crate::loader::matching::Search;
+use crate::model::delivery::{Delivery, When};
+use crate::model::effect::FileEffect;
+use crate::model::matching::PatternSearch;
 
 /// The rules and skills that have other patterns, and yet the same matches among the files that stay where they are.
 pub(super) fn respelled_rules(trial: &Trial<'_>) -> Vec<Arc<Path>> {
@@ -24,7 +24,7 @@ fn unmoved_matches(trial: &Trial<'_>, deliveries: &[Delivery<'_>]) -> Option<BTr
     let mut files = BTreeSet::new();
     for when in deliveries.iter().map(|it| &it.when).filter(|when| **when != When::OnUse) {
         let When::Pattern { .. } = when else { return None };
-        files.extend(Search::for_delivery(trial.after.project(), when)?.first(usize::MAX));
+        files.extend(PatternSearch::for_delivery(trial.after.project(), when)?.first(usize::MAX));
     }
     files.retain(|file| trial.moves.origin_of(file).as_ref() == Some(file));
     Some(files)

@@ -13,16 +13,16 @@ use proptest::test_runner::TestRunner;
 use super::{Proposal, Prover};
 use crate::checks::check_all;
 use crate::checks::fix::{Applicability, Fix, Goal};
+use crate::files::cache::FileCache;
+use crate::files::change::Change;
+use crate::files::paths;
+use crate::files::tree::Tree;
 use crate::fixture::{Fixture, seeded};
-use crate::loader::model::Model;
+use crate::model::Model;
+use crate::project::Project;
 use crate::refactor::fix_all::fix_all;
 use crate::refactor::write;
-use crate::syntax::Edit;
-use crate::workspace::cache::FileCache;
-use crate::workspace::change::Change;
-use crate::workspace::paths;
-use crate::workspace::project::Project;
-use crate::workspace::tree::Tree;
+use crate::text::Edit;
 
 const NAMES: &[&str] = &[
     "CLAUDE.md",
@@ -103,7 +103,8 @@ struct Observed {
 }
 
 fn observe(fixture: &Fixture) -> Observed {
-    let (root, environment) = (&fixture.model.project().root, &fixture.model.project().environment);
+    let root = &fixture.model.project().root;
+    let environment = &fixture.model.project().environment;
     let model =
         Model::whole(Project::open(root, Tree::new(Arc::new(FileCache::of_disk(None))), environment.clone()).indexed());
     let given = READ.map(|name| {
@@ -179,13 +180,16 @@ fn random_change(root: &Path, file: &Path, kind: u8, line: &Line) -> Change {
 
 #[test]
 fn an_edit_that_passes_has_only_its_declared_effect() {
-    let (passed, refused) = (Cell::new(0), Cell::new(0));
+    let passed = Cell::new(0);
+    let refused = Cell::new(0);
     let input = (project(), any::<Index>(), 0..3u8, line(), any::<bool>());
     let result = TestRunner::new(seeded(600)).run(&input, |(text, index, kind, line, is_meant_to_load)| {
         let fixture = Fixture::new(&text);
-        let (before, root) = (observe(&fixture), &fixture.model.project().root);
+        let before = observe(&fixture);
+        let root = &fixture.model.project().root;
         let files: Vec<PathBuf> = NAMES.iter().map(|name| root.join(name)).filter(|path| path.exists()).collect();
-        let (holder, target) = (index.get(&files), root.join(line.target));
+        let holder = index.get(&files);
+        let target = root.join(line.target);
         let goal = if is_meant_to_load { Goal::Loads(target.clone()) } else { Goal::Keeps };
         let fix = Fix::safe("", [random_change(root, holder, kind, &line)], goal);
         let Ok(proved) = Prover::new(&before.model, &[]).prove(&[Proposal { holder, fix: &fix, mends: None }]) else {

@@ -7,13 +7,13 @@ use rayon::prelude::*;
 
 use super::{Objection, Trial};
 use crate::checks::fix::Goal;
+use crate::files::change::Moves;
+use crate::files::paths;
 use crate::intent::sentence;
-use crate::loader::document::Document;
-use crate::loader::model::Model;
+use crate::model::Model;
+use crate::model::document::Document;
 use crate::syntax::markdown::slug;
 use crate::syntax::references::{Reference, Role};
-use crate::workspace::change::Moves;
-use crate::workspace::paths;
 
 #[derive(PartialEq, Eq, PartialOrd, Ord)]
 struct Arrow {
@@ -45,7 +45,8 @@ fn in_documents(trial: &Trial<'_>) -> Vec<Objection> {
     // Text that is extracted counts as if it were still in its old file.
     let mut balance = BTreeMap::<Arrow, isize>::new();
     for Arrow { from, to, anchor } in arrows(trial.before, &distinct(holders.into_iter())) {
-        let (from, to) = (trial.moves.place_of(&from), trial.moves.place_of(&to));
+        let from = trial.moves.place_of(&from);
+        let to = trial.moves.place_of(&to);
         *balance.entry(Arrow { from: extracted_from(&from), to: extracted_from(&to), anchor }).or_default() += 1;
     }
     for Arrow { from, to, anchor } in arrows(trial.after, &holders_after) {
@@ -87,7 +88,8 @@ fn arrow(document: &Document<'_>, reference: &Reference) -> Option<Arrow> {
         return None;
     }
     let anchor = reference.fragment.clone().and_then(|fragment| {
-        let (name, target) = (&document.text()[fragment], tree.source(&to)?);
+        let name = &document.text()[fragment];
+        let target = tree.source(&to)?;
         target.markdown().heading_named(&target.text, name).map(|_| slug(name))
     });
     Some(Arrow { from: document.path.to_path_buf(), to, anchor })

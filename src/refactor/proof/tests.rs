@@ -4,10 +4,10 @@ use std::path::PathBuf;
 
 use super::{Proposal, Prover};
 use crate::checks::fix::{Fix, Goal};
+use crate::files::change::Change;
+use crate::files::paths;
 use crate::fixture::Fixture;
-use crate::syntax::Edit;
-use crate::workspace::change::Change;
-use crate::workspace::paths;
+use crate::text::Edit;
 
 const PASSES: &str = "passes";
 
@@ -178,7 +178,9 @@ fn a_context_over_its_budget() {
 
 #[test]
 fn a_skill_that_appears_vanishes_or_changes() {
-    let (skill, command, agent) = (".claude/skills/a/SKILL.md", ".claude/commands/b.md", ".claude/agents/c.md");
+    let skill = ".claude/skills/a/SKILL.md";
+    let command = ".claude/commands/b.md";
+    let agent = ".claude/agents/c.md";
     let case = Case::new(&format!(
         "//- CLAUDE.md\nHi.\n//- {skill}\n---\ndescription: Deploys.\n---\nSteps.\n//- {command}\nShip.\n\
          //- {agent}\n---\nname: one\ndescription: Reviews.\n---\n"

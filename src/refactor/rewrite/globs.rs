@@ -1,29 +1,30 @@
 //! Globs as lists of names: how to spell one after a move, or from another folder.
 
-use crate::loader::pattern::escape;
-use crate::loader::wildcard::Segment;
+use crate::glob::escape;
+use crate::glob::wildcard::Segment;
 
 const ANY_FOLDERS: &str = "**";
 
-pub struct Glob<'a> {
+pub struct GlobNames<'a> {
     /// A glob that matches at any depth starts with `**`, written or not.
     names: Vec<&'a str>,
     pub has_implied_start: bool,
     has_slash_first: bool,
 }
 
-impl<'a> Glob<'a> {
-    pub fn parse(text: &'a str) -> Glob<'a> {
+impl<'a> GlobNames<'a> {
+    pub fn parse(text: &'a str) -> GlobNames<'a> {
         let has_implied_start = matches_at_any_depth(text);
         let mut names = if has_implied_start { vec![ANY_FOLDERS] } else { Vec::new() };
         names.extend(text.strip_prefix('/').unwrap_or(text).split('/'));
-        Glob { names, has_implied_start, has_slash_first: text.starts_with('/') }
+        GlobNames { names, has_implied_start, has_slash_first: text.starts_with('/') }
     }
 
     /// Spellings that name `new` where this one names `old`, the closest to the author's first.
     /// There are none if it does not name `old`, or fits `new` as it is.
     pub fn moved(&self, old: &str, new: &str) -> Vec<String> {
-        let (old, new): (Vec<&str>, Vec<&str>) = (old.split('/').collect(), new.split('/').collect());
+        let old: Vec<&str> = old.split('/').collect();
+        let new: Vec<&str> = new.split('/').collect();
         let Some(length) = (1..=self.names.len()).rev().find(|&length| self.names_path(length, &old)) else {
             return Vec::new();
         };

@@ -1,19 +1,19 @@
 //! The edits that keep a document's references true when it moves, or what they name does.
 
 mod globs;
-pub mod names;
+mod names;
 mod patterns;
 pub mod renamed;
 
 use std::path::{Path, PathBuf};
 
-use crate::loader::document::Document;
-use crate::loader::kind::DocumentKind;
-use crate::loader::references::resolve::{Resolution, Resolver};
-use crate::syntax::Edit;
+use crate::files::paths;
+use crate::files::tree::Tree;
+use crate::model::document::Document;
+use crate::model::document::kind::DocumentKind;
+use crate::model::references::resolve::{Resolution, Resolver};
 use crate::syntax::references::{Reference, Role};
-use crate::workspace::paths;
-use crate::workspace::tree::Tree;
+use crate::text::Edit;
 
 /// Whether its text may be edited. What looks like a link in source code is code.
 pub fn is_rewritable(document: &Document<'_>) -> bool {
@@ -36,7 +36,9 @@ pub fn follow(after: &Resolver<'_>, reference: &Reference) -> Option<Edit> {
     if reference.names_offer() || reference.is_in_passing() {
         return None;
     }
-    let (document, moves, tree) = (after.document, after.moves, &after.project.tree);
+    let document = after.document;
+    let moves = after.moves;
+    let tree = &after.project.tree;
     let old = target_of(document, reference).filter(|old| !document.leads_by_chance(reference, old))?;
     let real = moves.place_of(&document.project.tree.real(&old));
     // One that is written from a folder further on may stay so.

@@ -4,14 +4,14 @@
 
 use std::path::Path;
 
+use crate::files::paths;
 use crate::intent::records;
-use crate::loader::document::Document;
-use crate::loader::references::resolve::Resolver;
+use crate::model::document::Document;
+use crate::model::references::resolve::Resolver;
 use crate::refactor::proof::names::{self, Respelling};
 use crate::release::is_listed_exactly;
 use crate::syntax::references::{Form, Reference, Role};
-use crate::syntax::{Edit, Span, lines};
-use crate::workspace::paths;
+use crate::text::{Edit, Span, lines};
 
 /// Written alone, these most often mean any file of the kind.
 const CONVENTIONAL: &str = "README.md CLAUDE.md CLAUDE.local.md AGENTS.md SKILL.md MEMORY.md package.json tsconfig.json \
@@ -79,7 +79,9 @@ fn is_label_of_its_file(document: &Document<'_>, label: &Reference) -> bool {
 }
 
 fn surely_means(document: &Document<'_>, name: &Reference, old: &Path) -> bool {
-    let (project, all, written) = (document.project, document.reference_list(), &name.path);
+    let project = document.project;
+    let all = document.reference_list();
+    let written = &name.path;
     // The drawing must be of this project, and no sample.
     if let Some(entry) = &name.entry {
         let first_child = all.names_from(name.span.end).find(|it| all.parent(it) == Some(name));
@@ -101,9 +103,9 @@ fn surely_means(document: &Document<'_>, name: &Reference, old: &Path) -> bool {
 mod tests {
     use expect_test::{Expect, expect};
 
+    use crate::files::paths;
     use crate::fixture::Fixture;
     use crate::refactor::moves::edits_for_moves;
-    use crate::workspace::paths;
 
     const FILES: &str = "//- src/app.ts\n//- src/db.ts\n//- src/jobs/mail.ts\n//- README.md\n";
     const DRAWING: &str = "//- CLAUDE.md\n```\nshop/\n├── src/\n│   ├── app.ts     # starts\n│   ├── db.ts      # queries\n\

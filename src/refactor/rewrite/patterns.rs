@@ -3,19 +3,19 @@
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
-use super::globs::Glob;
-use crate::loader::document::Document;
-use crate::loader::excludes::{Excludes, can_match_absolute};
-use crate::loader::matching::Search;
+use super::globs::GlobNames;
+use crate::files::change::Moves;
+use crate::files::paths;
+use crate::model::document::Document;
+use crate::model::instructions::excludes::{Excludes, can_match_absolute};
+use crate::model::matching::PatternSearch;
+use crate::project::Project;
 use crate::release::{DOT_CLAUDE, MAX_BRACE_RESULTS};
-use crate::syntax::Edit;
-use crate::syntax::paths::expand;
+use crate::syntax::frontmatter::paths::expand;
 use crate::syntax::references::{Base, Form, Reference};
-use crate::workspace::change::Moves;
-use crate::workspace::paths;
-use crate::workspace::project::Project;
+use crate::text::Edit;
 
-type Files = BTreeSet<PathBuf>;
+type MatchedFiles = BTreeSet<PathBuf>;
 
 pub fn edits(document: &Document<'_>, moves: &Moves) -> Vec<Edit> {
     let mut edits = of_rule(document, moves);
@@ -29,12 +29,13 @@ pub fn edits(document: &Document<'_>, moves: &Moves) -> Vec<Edit> {
     edits
 }
 
-fn matches(project: &Project, base: &Path, glob: &str) -> Files {
-    Search::for_text(project, base, glob).iter().flat_map(|search| search.first(usize::MAX)).collect()
+fn matches(project: &Project, base: &Path, glob: &str) -> MatchedFiles {
+    PatternSearch::for_text(project, base, glob).iter().flat_map(|search| search.first(usize::MAX)).collect()
 }
 
 fn permission(document: &Document<'_>, rule: &Reference, moves: &Moves) -> Option<Edit> {
-    let (project, resolver) = (document.project, document.resolver());
+    let project = document.project;
+    let resolver = document.resolver();
     let base = *resolver.starts(Base::Working).first().filter(|_| project.contains(document.path))?;
     let has_dot = rule.path.starts_with("./");
     let glob = &rule.path[usize::from(has_dot)..];
@@ -43,7 +44,7 @@ fn permission(document: &Document<'_>, rule: &Reference, moves: &Moves) -> Optio
         return None;
     }
     // It may guard more files of that name, which git ignores.
-    if Glob::parse(glob).has_implied_start && globs[0] != glob {
+    if GlobNames::parse(glob).has_implied_start && globs[0] != glob {
         globs.insert(0, glob.to_owned());
     }
     let is_condition = document.text()[..rule.whole.start].trim_end_matches(['"', '\'', ':', ' ']).ends_with("if");
@@ -63,7 +64,8 @@ fn of_rule(document: &Document<'_>, moves: &Moves) -> Vec<Edit> {
         return Vec::new();
     }
     let matches = |glob: &str| matches(document.project, &base, glob);
-    let (old_base, new_base) = (moves.place_of(&base), base_after(document, &base, moves));
+    let old_base = moves.place_of(&base);
+    let new_base = base_after(document, &base, moves);
     let respell = |glob: &str| {
         let globs = follow_moves(glob, &base, moves, &str::to_owned, &matches);
         globs.into_iter().map(|glob| rebased(glob, &old_base, &new_base)).collect()
@@ -126,17 +128,18 @@ fn follow_moves(
     base: &Path,
     moves: &Moves,
     finish: &dyn Fn(&str) -> String,
-    matches: &dyn Fn(&str) -> Files,
+    matches: &dyn Fn(&str) -> MatchedFiles,
 ) -> Vec<String> {
     let matched = std::cell::LazyCell::new(|| matches(&finish(glob)));
     let adds_nothing = |new: &String| matches(&finish(new)).is_subset(&matched);
-    let (mut globs, mut followed) = (Vec::new(), Moves::default());
+    let mut globs = Vec::new();
+    let mut followed = Moves::default();
     for (from, to) in moves.iter() {
         let Some((old, new)) = paths::below(base, from).zip(paths::below(&moves.place_of(base), to)) else { continue };
         if old.is_empty() {
             continue;
         }
-        let Some(spelling) = Glob::parse(glob).moved(&old, &new).into_iter().find(adds_nothing) else { continue };
+        let Some(spelling) = GlobNames::parse(glob).moved(&old, &new).into_iter().find(adds_nothing) else { continue };
         // One that matches nothing may be for generated files, so it follows too.
         if matched.is_empty() || matched.iter().any(|file| paths::contains(from, file)) {
             globs.push(spelling);
@@ -162,10 +165,11 @@ fn base_after(document: &Document<'_>, base: &Path, moves: &Moves) -> PathBuf {
 
 fn rebased(glob: String, old_base: &Path, new_base: &Path) -> String {
     let Some(common) = old_base.ancestors().find(|folder| paths::contains(folder, new_base)) else { return glob };
-    let (up, down) = (paths::relative(common, old_base), paths::relative(common, new_base));
+    let up = paths::relative(common, old_base);
+    let down = paths::relative(common, new_base);
     let respelled = match (up.is_empty(), down.is_empty()) {
-        (false, true) => Glob::parse(&glob).seen_from_above(&up),
-        (true, false) => Glob::parse(&glob).seen_from_below(&down),
+        (false, true) => GlobNames::parse(&glob).seen_from_above(&up),
+        (true, false) => GlobNames::parse(&glob).seen_from_below(&down),
         // No pattern reaches a folder beside its own.
         _ => None,
     };

@@ -3,15 +3,15 @@
 use std::path::Path;
 use std::sync::Arc;
 
+use crate::files::change::Moves;
 use crate::intent::sentence;
-use crate::loader::document::Document;
-use crate::loader::model::Model;
-use crate::loader::offers::names::is_plain_name;
-use crate::loader::offers::{Absence, Offer, OfferKind};
-use crate::syntax::Edit;
+use crate::model::Model;
+use crate::model::document::Document;
+use crate::model::offers::names::is_plain_name;
+use crate::model::offers::{Absence, Offer, OfferKind};
+use crate::project::Project;
 use crate::syntax::references::Reference;
-use crate::workspace::change::Moves;
-use crate::workspace::project::Project;
+use crate::text::Edit;
 
 /// One name of one file. A skill's alias is another name than its folder's.
 pub struct NewName {

@@ -2,8 +2,8 @@
 
 use super::{Form, Reference, rules};
 use crate::release::{COMMAND_SETTINGS, EXCLUDES_KEY, SKILL_OVERRIDES_KEY, TOOL_KEYS};
-use crate::syntax::fields::Name;
 use crate::syntax::frontmatter::Frontmatter;
+use crate::syntax::frontmatter::fields::ListedName;
 use crate::syntax::limits::{EXAMINED, NAMES};
 use crate::syntax::settings::json::Json;
 use crate::syntax::settings::{SettingsFile, hooks};
@@ -39,7 +39,7 @@ pub fn in_frontmatter(text: &str, frontmatter: &Frontmatter) -> Vec<Reference> {
     if let Some(span) = frontmatter.field("agent").and_then(|field| field.value.word(text)) {
         found.push(Reference::new(Form::Agent, span.clone(), &text[span]));
     }
-    for Name { span: rule, .. } in TOOL_KEYS.into_iter().flat_map(names) {
+    for ListedName { span: rule, .. } in TOOL_KEYS.into_iter().flat_map(names) {
         found.extend(rules::find(&text[rule.clone()], |span| rule.start + span.start..rule.start + span.end));
     }
     found.extend(frontmatter.hooks.iter().flat_map(|root| in_hooks(text, root)));

@@ -3,8 +3,8 @@
 use percent_encoding::{AsciiSet, CONTROLS, percent_decode_str};
 
 use super::{Base, Form, Reference, Role};
-use crate::syntax::Span;
 use crate::syntax::markdown::Markdown;
+use crate::text::Span;
 
 pub fn find(text: &str, markdown: &Markdown) -> Vec<Reference> {
     let inline = markdown.links.iter().map(|destination| (Role::Links, destination));

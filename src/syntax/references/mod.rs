@@ -1,6 +1,6 @@
 //! The places where a text names something, as one list. Features select by [`Role`], and never by [`Form`].
 
-pub mod keys;
+mod keys;
 pub mod links;
 pub mod names;
 pub mod prompts;
@@ -10,8 +10,9 @@ use std::path::{Path, PathBuf};
 
 use self::names::commands::Call;
 use self::names::drawings::DrawingEntry;
-use super::imports::Import;
-use super::{Source, Span};
+use super::Source;
+use super::markdown::imports::Import;
+use crate::text::Span;
 
 /// How a reference is written. Only its finder and its speller depend on that.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

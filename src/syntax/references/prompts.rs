@@ -5,7 +5,7 @@ use crate::release::{PROJECT_FOLDER_PLACEHOLDER, SKILL_FOLDER_PLACEHOLDER};
 use crate::syntax::limits::PATH_BYTES;
 use crate::syntax::markdown::Markdown;
 use crate::syntax::prompt::{ahead, is_word_character, positions};
-use crate::syntax::{Span, is_space, span_at};
+use crate::text::{Span, is_space, span_at};
 
 pub fn find(text: &str, markdown: &Markdown) -> Vec<Reference> {
     let body = markdown.body_start();

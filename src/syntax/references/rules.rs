@@ -2,10 +2,10 @@
 
 use super::{Form, Reference, Role};
 use crate::release::TOOLS_WITH_PATHS;
+use crate::syntax::frontmatter::paths::split_at_commas;
 use crate::syntax::limits::PATH_BYTES;
-use crate::syntax::paths::split_at_commas;
 use crate::syntax::shell::scripts;
-use crate::syntax::{Span, trimmed};
+use crate::text::{Span, trimmed};
 
 /// The tool, and what stands in the parentheses.
 pub fn parts(rule: &str) -> Option<(&str, &str)> {

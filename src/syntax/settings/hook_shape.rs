@@ -2,8 +2,8 @@
 
 use super::json::{Json, JsonValue, Member};
 use crate::release::{self, HOOK_EVENTS, HOOK_GUARD_EVENTS, HOOKS_KEY, JsonType};
-use crate::syntax::Span;
 use crate::syntax::limits::EXAMINED;
+use crate::text::Span;
 
 #[derive(Debug)]
 pub struct Malformed {
@@ -27,7 +27,7 @@ pub enum Flaw {
 
 /// The first so many of those that void the file, and of the others.
 pub fn malformed(text: &str, root: &Json) -> Vec<Malformed> {
-    let mut search = Search { text, found: Vec::new() };
+    let mut search = HookSearch { text, found: Vec::new() };
     if let Some(hooks) = root.get(HOOKS_KEY) {
         search.events(hooks);
     }
@@ -46,12 +46,12 @@ pub fn is_blank(json: &Json) -> bool {
     matches!(json.value, JsonValue::Null) || (json.has_type(JsonType::Array) && json.items().is_empty())
 }
 
-struct Search<'a> {
+struct HookSearch<'a> {
     text: &'a str,
     found: Vec<Malformed>,
 }
 
-impl Search<'_> {
+impl HookSearch<'_> {
     fn add(&mut self, span: &Span, flaw: Flaw, voids_file: bool) {
         self.found.push(Malformed { span: span.clone(), flaw, voids_file });
     }

@@ -29,7 +29,7 @@ pub struct Hook<'a> {
 
 /// What reads a hook's command.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Runner {
+pub enum HookRunner {
     Shell,
     PowerShell,
     /// With `args` the command is a program's name, and each argument is one word as it stands.
@@ -37,13 +37,13 @@ pub enum Runner {
 }
 
 impl<'a> Hook<'a> {
-    pub fn runner(&self) -> Runner {
+    pub fn runner(&self) -> HookRunner {
         if self.json.get("args").is_some_and(|args| args.has_type(JsonType::Array)) {
-            return Runner::Direct;
+            return HookRunner::Direct;
         }
         match self.json.get("shell").and_then(Json::as_str) {
-            Some("powershell") => Runner::PowerShell,
-            _ => Runner::Shell,
+            Some("powershell") => HookRunner::PowerShell,
+            _ => HookRunner::Shell,
         }
     }
 
@@ -61,14 +61,14 @@ impl<'a> Hook<'a> {
     /// The variables that a POSIX shell expands in its command.
     pub fn expansions(&self) -> Vec<(Expansion<'a>, bool)> {
         match (self.runner(), self.command.as_str()) {
-            (Runner::Shell, Some(command)) => variables::expansions(command),
+            (HookRunner::Shell, Some(command)) => variables::expansions(command),
             _ => Vec::new(),
         }
     }
 
     /// The scripts that it runs, each with the string that names it.
     pub fn scripts(&self) -> Vec<(&'a Json, Script)> {
-        if self.runner() != Runner::Direct {
+        if self.runner() != HookRunner::Direct {
             let scripts = scripts::find(self.command.as_str().unwrap_or(""));
             return scripts.into_iter().map(|script| (self.command, script)).collect();
         }

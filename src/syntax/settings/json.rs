@@ -7,8 +7,8 @@ use jsonc_parser::common::Ranged;
 use rustc_hash::FxHashSet;
 
 use crate::release::JsonType;
-use crate::syntax::Span;
-use crate::syntax::yaml::{Data, YamlNode};
+use crate::syntax::frontmatter::yaml::{Data, YamlNode};
+use crate::text::Span;
 
 #[derive(Debug)]
 pub struct Json {

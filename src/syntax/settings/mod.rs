@@ -9,21 +9,21 @@ use jsonc_parser::{CollectOptions, ParseOptions};
 use self::hook_shape::Malformed;
 use self::hooks::Hook;
 use self::json::Json;
-use super::{Span, is_space, lines};
 use crate::release::{self, JsonType};
+use crate::text::{Span, is_space, lines};
 
 #[derive(Debug, Default)]
 pub struct SettingsFile {
     /// What the author wrote, as far as a lenient parser understands it.
     pub root: Option<Json>,
     /// What makes Claude Code ignore the whole file [settings-strict-json, settings-wrong-type].
-    pub faults: Vec<Fault>,
+    pub faults: Vec<SettingsFault>,
     /// The malformed hooks that do no harm to the rest [hook-shape].
     pub skipped_hooks: Vec<Malformed>,
 }
 
 #[derive(Debug)]
-pub enum Fault {
+pub enum SettingsFault {
     Syntax { span: Span, reason: String },
     Type { span: Span, key: &'static str, wanted: JsonType },
     Hook(Malformed),
@@ -61,14 +61,14 @@ impl SettingsFile {
         let mut faults = match (error, &root) {
             (Some((span, reason)), _) => {
                 let span = text.floor_char_boundary(start + span.start)..text.ceil_char_boundary(start + span.end);
-                vec![Fault::Syntax { span, reason }]
+                vec![SettingsFault::Syntax { span, reason }]
             }
             (None, Some(root)) => type_faults(text, root),
             (None, None) => Vec::new(),
         };
         let malformed = root.iter().flat_map(|root| hook_shape::malformed(text, root));
         let (voiding, skipped_hooks): (Vec<_>, Vec<_>) = malformed.partition(|it| it.voids_file);
-        faults.extend(voiding.into_iter().map(Fault::Hook));
+        faults.extend(voiding.into_iter().map(SettingsFault::Hook));
         SettingsFile { root, faults, skipped_hooks }
     }
 
@@ -103,10 +103,10 @@ fn stricter_error(json: &str) -> Option<(Span, String)> {
     Some((at..at + 1, reason.split(" at line").next().unwrap_or(&reason).to_owned()))
 }
 
-fn type_faults(text: &str, root: &Json) -> Vec<Fault> {
+fn type_faults(text: &str, root: &Json) -> Vec<SettingsFault> {
     let first_line = |span: &Span| span.start..span.end.min(lines::line_at(text, span.start).end);
     if !root.has_type(JsonType::Object) {
-        return vec![Fault::Syntax { span: first_line(&root.span), reason: "Expected an object".to_owned() }];
+        return vec![SettingsFault::Syntax { span: first_line(&root.span), reason: "Expected an object".to_owned() }];
     }
     let mut faults = Vec::new();
     for &(key, wanted) in release::SETTING_TYPES.iter() {
@@ -118,7 +118,7 @@ fn type_faults(text: &str, root: &Json) -> Vec<Fault> {
             JsonType::Strings => value.items().iter().find(|item| item.as_str().is_none()),
             _ => None,
         };
-        faults.push(Fault::Type { span: first_line(&wrong_item.unwrap_or(value).span), key, wanted });
+        faults.push(SettingsFault::Type { span: first_line(&wrong_item.unwrap_or(value).span), key, wanted });
     }
     faults
 }

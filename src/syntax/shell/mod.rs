@@ -5,8 +5,8 @@ pub mod scripts;
 pub mod variables;
 
 use super::limits::NESTING;
-use super::{Span, is_space};
 use crate::release::is_listed_exactly;
+use crate::text::{Span, is_space};
 
 /// What may stand before the program: a prompt, a bullet, a keyword, or a word that runs the rest.
 const PREFIXES: &str = "$ > % ❯ - sudo time env exec nohup command builtin corepack if then elif else while do { !";
@@ -22,7 +22,7 @@ pub enum Dialect {
     Loose,
 }
 
-pub enum Token<'a> {
+pub enum ShellToken<'a> {
     Command(SimpleCommand<'a>),
     /// A subshell or a substitution starts. The latter comes before the command that holds it.
     Open,
@@ -87,7 +87,7 @@ pub fn unescaped(glob: &str) -> String {
 }
 
 /// The text of a here-document is passed over. Spans are in `text`.
-pub fn lex(text: &str, within: Span, dialect: Dialect) -> Vec<Token<'_>> {
+pub fn lex(text: &str, within: Span, dialect: Dialect) -> Vec<ShellToken<'_>> {
     let mut lexer = Lexer::new(text, within, dialect);
     lexer.commands(None);
     lexer.tokens
@@ -106,7 +106,7 @@ struct Lexer<'a> {
     at: usize,
     is_exact: bool,
     depth: usize,
-    tokens: Vec<Token<'a>>,
+    tokens: Vec<ShellToken<'a>>,
     /// Of the here-documents that start on the next line.
     terminators: Vec<String>,
 }
@@ -144,12 +144,12 @@ impl<'a> Lexer<'a> {
                 '#' => {
                     let start = self.at;
                     self.take_while(|c| c != '\n');
-                    self.tokens.push(Token::Comment(start..self.at));
+                    self.tokens.push(ShellToken::Comment(start..self.at));
                 }
                 '<' | '>' if self.is_exact => command.redirections.push(self.redirection(closer)),
                 _ if self.is_separator(c) => {
                     self.at += 1;
-                    self.tokens.push(Token::Command(std::mem::take(&mut command)));
+                    self.tokens.push(ShellToken::Command(std::mem::take(&mut command)));
                     match c {
                         '(' => self.nested(')'),
                         '\n' => self.skip_here_documents(),
@@ -164,7 +164,7 @@ impl<'a> Lexer<'a> {
                 }
             }
         }
-        self.tokens.push(Token::Command(command));
+        self.tokens.push(ShellToken::Command(command));
     }
 
     fn is_separator(&self, c: char) -> bool {
@@ -176,9 +176,9 @@ impl<'a> Lexer<'a> {
         if self.depth > NESTING {
             self.at = self.text.len();
         }
-        self.tokens.push(Token::Open);
+        self.tokens.push(ShellToken::Open);
         self.commands(Some(closer));
-        self.tokens.push(Token::Close);
+        self.tokens.push(ShellToken::Close);
         self.at = self.text.len().min(self.at + 1);
         self.depth -= 1;
     }
@@ -280,8 +280,8 @@ fn leading_name(text: &str) -> &str {
     &text[..text.find(|c| !is_name_character(c)).unwrap_or(text.len())]
 }
 
-impl<'a> Token<'a> {
+impl<'a> ShellToken<'a> {
     pub fn command(&self) -> Option<&SimpleCommand<'a>> {
-        if let Token::Command(command) = self { Some(command) } else { None }
+        if let ShellToken::Command(command) = self { Some(command) } else { None }
     }
 }

@@ -1,6 +1,6 @@
 //! The paths that a shell command gives to `mv`, `rm`, `git mv` and `git rm`.
 
-use super::{Dialect, Token, lex};
+use super::{Dialect, ShellToken, lex};
 
 /// The programs that take their operands away.
 pub const REMOVERS: [&str; 3] = ["rm", "rmdir", "unlink"];
@@ -30,16 +30,18 @@ type KnownGlob = Option<String>;
 impl Removals {
     pub fn of(command: &str) -> Removals {
         let mut removals = Removals::default();
-        let (mut folder, mut previous, mut outer_folders) = (Some(".".to_owned()), None, Vec::new());
+        let mut folder = Some(".".to_owned());
+        let mut previous = None;
+        let mut outer_folders = Vec::new();
         for token in lex(command, 0..command.len(), Dialect::Exact) {
             let command = match token {
-                Token::Command(command) => command,
-                Token::Comment(_) => continue,
-                Token::Open => {
+                ShellToken::Command(command) => command,
+                ShellToken::Comment(_) => continue,
+                ShellToken::Open => {
                     outer_folders.push(folder.clone());
                     continue;
                 }
-                Token::Close => {
+                ShellToken::Close => {
                     folder = outer_folders.pop().unwrap_or(folder);
                     continue;
                 }
@@ -83,7 +85,9 @@ impl Removals {
         if program != "mv" && !REMOVERS.contains(&program) {
             return;
         }
-        let (mut operands, mut target_folder, mut is_forced) = (Vec::new(), None, false);
+        let mut operands = Vec::new();
+        let mut target_folder = None;
+        let mut is_forced = false;
         let mut words = arguments.iter();
         while let Some(word) = words.next() {
             let Some(flag) = word.as_deref().filter(|word| word.starts_with('-')) else {

@@ -1,9 +1,9 @@
 //! The scripts that a hook's shell command runs. Whatever is not plain is left alone.
 
-use super::{Dialect, Token, Word, lex, unescaped};
+use super::{Dialect, ShellToken, Word, lex, unescaped};
 use crate::release;
-use crate::syntax::Span;
 use crate::syntax::references::{Form, Reference};
+use crate::text::Span;
 
 pub const PROJECT_VARIABLE: &str = "$CLAUDE_PROJECT_DIR";
 
@@ -43,16 +43,16 @@ pub fn find(text: &str) -> Vec<Script> {
     let mut depth = 0;
     for token in lex(text, 0..text.len(), Dialect::Exact) {
         match token {
-            Token::Open => depth += 1,
-            Token::Close => depth -= 1,
-            Token::Command(command) => {
+            ShellToken::Open => depth += 1,
+            ShellToken::Close => depth -= 1,
+            ShellToken::Command(command) => {
                 let up_to_program = command.words.iter().take(command.words.len() - command.call().len() + 1);
                 if up_to_program.into_iter().any(|word| GUARDS.contains(&word.written)) {
                     break;
                 }
                 scripts.extend(script_of(command.call()).filter(|_| depth == 0).map(|(_, script)| script));
             }
-            Token::Comment(_) => {}
+            ShellToken::Comment(_) => {}
         }
     }
     scripts
@@ -69,7 +69,8 @@ fn script_of(words: &[Word<'_>]) -> Option<(usize, Script)> {
     let mut is_interpreted = false;
     let mut is_run_directly = true;
     for (index, word) in words.iter().enumerate() {
-        let (text, is_assignment) = (word.glob.as_str(), word.is_assignment());
+        let text = word.glob.as_str();
+        let is_assignment = word.is_assignment();
         let program = if text.starts_with('/') { text.rsplit('/').next()? } else { text };
         if INTERPRETERS.contains(&program) {
             is_interpreted = true;

@@ -1,7 +1,7 @@
 //! The variables that a hook's shell command reads and sets, and whether the shell splits their values at spaces.
 
-use super::{Dialect, Expansion, Token, Word, lex};
-use crate::syntax::Span;
+use super::{Dialect, Expansion, ShellToken, Word, lex};
+use crate::text::Span;
 
 /// A value that is split does no harm after these, or is not split.
 const TOLERANT_COMMANDS: [&str; 3] = ["echo", "case", "[["];
@@ -12,7 +12,7 @@ pub fn expansions(text: &str) -> Vec<(Expansion<'_>, bool)> {
     let mut found = Vec::new();
     let mut scripts = vec![Span { start: 0, end: text.len() }];
     while let Some(script) = scripts.pop() {
-        for command in lex(text, script, Dialect::Exact).iter().filter_map(Token::command) {
+        for command in lex(text, script, Dialect::Exact).iter().filter_map(ShellToken::command) {
             let is_tolerant = TOLERANT_COMMANDS.contains(&command.program());
             let words = command.words.iter().map(|word| (word, !is_tolerant && !word.is_assignment()));
             for (word, may_split) in words.chain(command.redirections.iter().map(|word| (word, false))) {
@@ -32,7 +32,7 @@ pub fn expansions(text: &str) -> Vec<(Expansion<'_>, bool)> {
 
 /// Whether the command assigns the variable, or runs text that we do not see.
 pub fn may_set(text: &str, name: &str) -> bool {
-    lex(text, 0..text.len(), Dialect::Exact).iter().filter_map(Token::command).any(|command| {
+    lex(text, 0..text.len(), Dialect::Exact).iter().filter_map(ShellToken::command).any(|command| {
         let has = |wanted: &str| command.words.iter().any(|word| word.written == wanted);
         let assigns =
             |word: &Word<'_>| [format!("{name}="), format!("{{{name}:=")].iter().any(|it| word.written.contains(it));

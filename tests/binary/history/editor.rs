@@ -26,15 +26,14 @@ fn expect_messages(client: &mut Client, expected: &[&str]) {
 
 #[test]
 fn findings_stay_with_their_lines_and_have_fixes() {
-    let (link, old) = ("See [it](src/app.ts).\n", format!("{QUERIES}See [it](src/app.ts).\n"));
+    let link = "See [it](src/app.ts).\n";
+    let old = format!("{QUERIES}See [it](src/app.ts).\n");
     let shop = shop(&[("CLAUDE.md", &old)]);
     shop.rename("src/db.ts", "src/sql.ts").rename("src/app.ts", "main.ts");
     let mut client = Client::start(&shop.0);
     client.open("CLAUDE.md", &old);
-    let (path, target) = (
-        "`src/db.ts` moved to `src/sql.ts` since the last commit.",
-        "`src/app.ts` moved to `main.ts` since the last commit.",
-    );
+    let path = "`src/db.ts` moved to `src/sql.ts` since the last commit.";
+    let target = "`src/app.ts` moved to `main.ts` since the last commit.";
     expect_messages(&mut client, &[path, target]);
 
     let shifted = first_after_typing(&mut client, &format!("# Shop\n\n{QUERIES}More.\n{link}"));

@@ -4,13 +4,13 @@ use std::path::Path;
 
 use crate::checks::Finding;
 use crate::checks::skills::lost_keys;
+use crate::files::paths;
 use crate::intent::misplaced::{Mistake, guides, lookalikes};
-use crate::loader::document::Document;
-use crate::loader::offers::{Absence, Offer};
+use crate::model::document::Document;
+use crate::model::offers::{Absence, Offer};
+use crate::project::config::Level;
 use crate::release::{AGENTS, DOT_CLAUDE, MAX_SKILL_BYTES, SKILL_MD, SKILLS};
-use crate::syntax::wording::{code, grouped};
-use crate::workspace::config::Level;
-use crate::workspace::paths;
+use crate::text::wording::{code, grouped};
 
 pub const LINK_AS_TEXT: &str = "This is a link that git checked out as text, so what it leads to is not offered. Set \
     `core.symlinks` and check it out again, or put a copy here.";
@@ -109,7 +109,8 @@ mod tests {
     use expect_test::expect;
 
     use super::*;
-    use crate::checks::{self, fix::Applicability};
+    use crate::checks;
+    use crate::checks::fix::Applicability;
     use crate::fixture::{Fixture, check};
 
     #[test]

@@ -4,15 +4,15 @@ use std::path::{Path, PathBuf};
 
 use crate::checks::Finding;
 use crate::checks::settings::hook_faults;
-use crate::loader::document::Document;
+use crate::files::paths;
+use crate::model::document::Document;
 use crate::release::{self, UNSET_HOOK_VARIABLES};
 use crate::syntax::limits::EXAMINED;
 use crate::syntax::settings::SettingsFile;
-use crate::syntax::settings::hooks::{Hook, Runner};
+use crate::syntax::settings::hooks::{Hook, HookRunner};
 use crate::syntax::settings::json::Json;
 use crate::syntax::shell::scripts::{PROJECT_VARIABLE, Script};
 use crate::syntax::shell::{Expansion, variables};
-use crate::workspace::paths;
 
 /// Windows starts these by their names.
 const WINDOWS_EXTENSIONS: [&str; 4] = ["bat", "cmd", "exe", "ps1"];
@@ -24,7 +24,7 @@ pub fn findings(document: &Document<'_>, settings: &SettingsFile) -> Vec<Finding
         findings.extend(unset_variable(document, settings, &hook));
     }
     let sets_modes = settings.hooks().any(|hook| hook.command.as_str().is_some_and(|it| it.contains("chmod +x")));
-    let hooks = settings.hooks().filter(|hook| hook.runner() != Runner::PowerShell);
+    let hooks = settings.hooks().filter(|hook| hook.runner() != HookRunner::PowerShell);
     let scripts = hooks.flat_map(|hook| hook.scripts().into_iter().map(move |script| (hook.runner(), script)));
     for (runner, (json, script)) in scripts.take(EXAMINED) {
         let mut problem = unexpanded(runner, json, &script);
@@ -73,11 +73,11 @@ fn is_in_env(document: &Document<'_>, settings: &SettingsFile, name: &str) -> bo
 }
 
 /// [hook-script-forms]
-fn unexpanded(runner: Runner, json: &Json, script: &Script) -> Option<String> {
+fn unexpanded(runner: HookRunner, json: &Json, script: &Script) -> Option<String> {
     let word = &json.as_str()?[script.span.clone()];
     let advice = match runner {
-        Runner::Shell if word.starts_with("'$") => "Use double quotes",
-        Runner::Direct if word.starts_with(PROJECT_VARIABLE) => "With `args`, write `${CLAUDE_PROJECT_DIR}`",
+        HookRunner::Shell if word.starts_with("'$") => "Use double quotes",
+        HookRunner::Direct if word.starts_with(PROJECT_VARIABLE) => "With `args`, write `${CLAUDE_PROJECT_DIR}`",
         _ => return None,
     };
     Some(format!("The variable is not expanded here, so the script is not found. {advice}."))

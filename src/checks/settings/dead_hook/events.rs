@@ -3,14 +3,14 @@
 use crate::checks::Finding;
 use crate::checks::fix::{Fix, Goal};
 use crate::intent::{nearest, vocabulary};
-use crate::loader::document::Document;
+use crate::model::document::Document;
 use crate::release::{HOOK_EVENTS, HOOK_TOOL_EVENTS, HOOKS_KEY, JsonType};
-use crate::syntax::Edit;
 use crate::syntax::limits::EXAMINED;
 use crate::syntax::settings::hook_shape::is_blank;
 use crate::syntax::settings::json::{Json, Member};
-use crate::syntax::settings::{Fault, SettingsFile};
-use crate::syntax::wording::code;
+use crate::syntax::settings::{SettingsFault, SettingsFile};
+use crate::text::Edit;
+use crate::text::wording::code;
 
 pub fn findings(document: &Document<'_>, settings: &SettingsFile) -> Vec<Finding> {
     let Some(root) = &settings.root else { return Vec::new() };
@@ -35,11 +35,11 @@ fn voids_file(settings: &SettingsFile, member: &Member) -> bool {
     let whole = member.name_span.start..member.value.span.end;
     let is_event = HOOK_EVENTS.contains(&member.name.as_str());
     settings.faults.iter().any(|fault| match fault {
-        Fault::Hook(it) if is_event => it.span == member.name_span,
-        Fault::Hook(it) => {
+        SettingsFault::Hook(it) if is_event => it.span == member.name_span,
+        SettingsFault::Hook(it) => {
             whole.contains(&it.span.start) || (it.span.contains(&whole.start) && member.name != HOOKS_KEY)
         }
-        Fault::Syntax { .. } | Fault::Type { .. } => false,
+        SettingsFault::Syntax { .. } | SettingsFault::Type { .. } => false,
     })
 }
 

@@ -6,13 +6,13 @@ use regex_syntax::hir::{Class, Hir, HirKind};
 
 use crate::checks::Finding;
 use crate::checks::fix::{Fix, Goal};
-use crate::loader::document::Document;
+use crate::model::document::Document;
 use crate::release::{HOOK_TOOL_EVENTS, TOOLS};
-use crate::syntax::Edit;
 use crate::syntax::limits::{EXAMINED, MATCHER_BYTES};
 use crate::syntax::settings::SettingsFile;
 use crate::syntax::settings::json::Json;
-use crate::syntax::wording::code;
+use crate::text::Edit;
+use crate::text::wording::code;
 
 const SEPARATORS: [char; 2] = ['|', ','];
 const LARGEST_AUTOMATON: usize = 100_000;

@@ -8,8 +8,8 @@ mod tests;
 
 use super::hook_faults;
 use crate::checks::{Check, Finding, kinds};
-use crate::loader::document::Document;
-use crate::workspace::config::Level;
+use crate::model::document::Document;
+use crate::project::config::Level;
 
 pub const CHECK: Check = Check {
     code: "dead-hook",

@@ -1,12 +1,12 @@
 //! Reads each part of a text in its own way: a block, a code span, and the prose between them.
 
-use super::{Names, commands, drawings, words};
+use super::{FoundNames, commands, drawings, words};
 use crate::release::is_listed;
 use crate::syntax::markdown::Markdown;
 use crate::syntax::references::{Form, Reference};
 use crate::syntax::shell::removals::REMOVERS;
-use crate::syntax::shell::{self, Dialect, SimpleCommand, Token};
-use crate::syntax::{Span, is_space, lines};
+use crate::syntax::shell::{self, Dialect, ShellToken, SimpleCommand};
+use crate::text::{Span, is_space, lines};
 
 #[derive(PartialEq, Eq)]
 pub enum Language {
@@ -31,7 +31,7 @@ pub fn open(text: &str, block: &Span) -> (Language, Span) {
     (language, lines::next_line(text, block.start).min(block.end)..block.end)
 }
 
-pub(super) fn read(text: &str, content: Span, names: &mut Names) {
+pub(super) fn read(text: &str, content: Span, names: &mut FoundNames) {
     let lines = without_here_documents(text, content);
     let drawn = drawings::read(text, &lines, names);
     let mut folder = None;
@@ -44,7 +44,7 @@ pub(super) fn read(text: &str, content: Span, names: &mut Names) {
     }
 }
 
-pub(super) fn read_code_span(text: &str, span: &Span, names: &mut Names) {
+pub(super) fn read_code_span(text: &str, span: &Span, names: &mut FoundNames) {
     let is_one_word = !text[span.clone()].contains(is_space);
     // An import in backticks names its file. Any other word with an `@` may be a package.
     let is_shown_import = text[span.clone()].starts_with('@') && text[span.clone()].ends_with(".md");
@@ -62,14 +62,16 @@ pub(super) fn read_code_span(text: &str, span: &Span, names: &mut Names) {
 }
 
 /// All of `body` that is not code, a comment, an import or the destination of a link.
-pub(super) fn read_prose(text: &str, markdown: &Markdown, body: Span, names: &mut Names) {
+pub(super) fn read_prose(text: &str, markdown: &Markdown, body: Span, names: &mut FoundNames) {
     let places = [&markdown.code_blocks, &markdown.code_spans, &markdown.comments, &markdown.links, &markdown.images];
     let mut skipped: Vec<Span> = places.into_iter().flatten().cloned().collect();
     skipped.extend(markdown.imports.iter().map(|import| import.word()));
     skipped.extend(markdown.definitions.iter().map(|definition| definition.destination.clone()));
     skipped.sort_by_key(|span| span.start);
     skipped.push(body.end..body.end);
-    let (mut done, mut line, mut form) = (body.start, 0..0, Form::Prose);
+    let mut done = body.start;
+    let mut line = 0..0;
+    let mut form = Form::Prose;
     for next in skipped {
         let gap = done..next.start.min(body.end).max(done);
         done = done.max(next.end);
@@ -92,7 +94,7 @@ pub(super) fn read_prose(text: &str, markdown: &Markdown, body: Span, names: &mu
     }
 }
 
-fn read_words(form: Form, text: &str, span: Span, names: &mut Names) {
+fn read_words(form: Form, text: &str, span: Span, names: &mut FoundNames) {
     if !words::may_hold_path(&text[span.clone()]) {
         return;
     }
@@ -108,7 +110,7 @@ fn read_words(form: Form, text: &str, span: Span, names: &mut Names) {
 }
 
 /// A bare name beside an entry of a drawing is of a file in that entry, if of any.
-fn read_annotation(text: &str, span: Span, names: &mut Names) {
+fn read_annotation(text: &str, span: Span, names: &mut FoundNames) {
     let references = words::split(text, span).filter_map(|word| words::path_in(Form::Prose, text, word));
     for name in references.filter(|name| !name.is_bare()) {
         names.add(name);
@@ -116,13 +118,13 @@ fn read_annotation(text: &str, span: Span, names: &mut Names) {
 }
 
 /// `folder` is where the last `cd` went.
-fn read_shell(text: &str, line: Span, folder: &mut Option<String>, names: &mut Names) {
+fn read_shell(text: &str, line: Span, folder: &mut Option<String>, names: &mut FoundNames) {
     let mut outside_subshell = None;
     for token in shell::lex(text, line, Dialect::Loose) {
         match token {
             _ if names.is_full() => return,
-            Token::Comment(comment) => read_words(Form::Prose, text, comment, names),
-            Token::Command(command) => {
+            ShellToken::Comment(comment) => read_words(Form::Prose, text, comment, names),
+            ShellToken::Command(command) => {
                 read_arguments(text, &command, folder, names);
                 names.0.extend(commands::read(&command, folder.as_deref()));
                 if let Some(target) = commands::changed_folder(&command) {
@@ -132,7 +134,7 @@ fn read_shell(text: &str, line: Span, folder: &mut Option<String>, names: &mut N
                     *folder = folder_after_cd(folder.as_deref(), target);
                 }
             }
-            Token::Open | Token::Close => {}
+            ShellToken::Open | ShellToken::Close => {}
         }
     }
     if let Some(outside) = outside_subshell {
@@ -140,7 +142,7 @@ fn read_shell(text: &str, line: Span, folder: &mut Option<String>, names: &mut N
     }
 }
 
-fn read_arguments(text: &str, command: &SimpleCommand<'_>, folder: &Option<String>, names: &mut Names) {
+fn read_arguments(text: &str, command: &SimpleCommand<'_>, folder: &Option<String>, names: &mut FoundNames) {
     // What it deletes need not be there.
     if REMOVERS.contains(&command.program()) {
         return;
@@ -163,7 +165,7 @@ fn is_output(before: &str, word: &str) -> bool {
     BEFORE_OUTPUT.contains(&before) || BEFORE_OUTPUT.contains(&flag) || word.starts_with('>')
 }
 
-fn read_argument(text: &str, word: &Span, folder: &Option<String>, names: &mut Names) {
+fn read_argument(text: &str, word: &Span, folder: &Option<String>, names: &mut FoundNames) {
     let written = &text[word.clone()];
     // What follows a variable, or stands in a URL, is no path from here.
     if written.starts_with("\"$") || written.contains("://") {

@@ -1,10 +1,10 @@
 //! Commands that run a script of a `package.json`, a target of a Makefile or a recipe of a justfile.
 
 use crate::release::{self, is_listed_exactly};
-use crate::syntax::Span;
 use crate::syntax::manifests::Manifest;
 use crate::syntax::references::{Form, Reference};
 use crate::syntax::shell::{SimpleCommand, Word};
+use crate::text::Span;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Call {
@@ -16,7 +16,7 @@ pub struct Call {
 }
 
 /// Each list has words with spaces between them.
-struct Runner {
+struct ScriptRunner {
     program: &'static str,
     manifest: Manifest,
     /// What the program does itself, when it is not told to `run`. `test` and `start` only run those scripts.
@@ -31,8 +31,8 @@ struct Runner {
     opaque_flags: &'static str,
 }
 
-const RUNNERS: [Runner; 6] = [
-    Runner {
+const RUNNERS: [ScriptRunner; 6] = [
+    ScriptRunner {
         program: "npm",
         manifest: Manifest::Package,
         built_in: "",
@@ -41,7 +41,7 @@ const RUNNERS: [Runner; 6] = [
         value_flags: "--loglevel --script-shell",
         opaque_flags: "--if-present",
     },
-    Runner {
+    ScriptRunner {
         program: "pnpm",
         manifest: Manifest::Package,
         built_in: "access add adduser approve-builds audit bin bugs c cache cat-file cat-index ci completion config create \
@@ -55,7 +55,7 @@ const RUNNERS: [Runner; 6] = [
         value_flags: "--reporter --loglevel --workspace-concurrency --resume-from",
         opaque_flags: "--if-present",
     },
-    Runner {
+    ScriptRunner {
         program: "yarn",
         manifest: Manifest::Package,
         built_in: "add audit autoclean bin cache check config constraints create dedupe dlx exec explain \
@@ -67,7 +67,7 @@ const RUNNERS: [Runner; 6] = [
         value_flags: "",
         opaque_flags: "",
     },
-    Runner {
+    ScriptRunner {
         program: "bun",
         manifest: Manifest::Package,
         built_in: "a add audit build c ci completions create exec feedback help i info init install link outdated patch \
@@ -77,7 +77,7 @@ const RUNNERS: [Runner; 6] = [
         value_flags: "--env-file --config -c --preload -r --port",
         opaque_flags: "--if-present -e --eval -p --print",
     },
-    Runner {
+    ScriptRunner {
         program: "make",
         manifest: Manifest::Makefile,
         built_in: "",
@@ -86,7 +86,7 @@ const RUNNERS: [Runner; 6] = [
         value_flags: "-I -o -W --include-dir",
         opaque_flags: "-f --file --makefile",
     },
-    Runner {
+    ScriptRunner {
         program: "just",
         manifest: Manifest::Justfile,
         built_in: "",
@@ -128,7 +128,7 @@ pub(super) fn read(command: &SimpleCommand<'_>, folder: Option<&str>) -> Vec<Ref
     let Some((program, arguments)) = command.call().split_first() else { return Vec::new() };
     let name = command.program();
     let Some(runner) = RUNNERS.iter().find(|runner| runner.program == name) else { return Vec::new() };
-    let Some(call) = Arguments::parse(runner, arguments) else { return Vec::new() };
+    let Some(call) = RunnerArguments::parse(runner, arguments) else { return Vec::new() };
     let scripts = match (runner.program, &call.operands[..]) {
         ("make", targets) => targets,
         ("just", recipes) => &recipes[..recipes.len().min(1)],
@@ -152,16 +152,16 @@ pub(super) fn read(command: &SimpleCommand<'_>, folder: Option<&str>) -> Vec<Ref
 }
 
 #[derive(Default)]
-struct Arguments<'a> {
+struct RunnerArguments<'a> {
     /// The words that are not flags, their values or assignments.
     operands: Vec<&'a Word<'a>>,
     folder: Option<&'a str>,
     picks_packages: bool,
 }
 
-impl<'a> Arguments<'a> {
-    fn parse(runner: &Runner, arguments: &'a [Word<'a>]) -> Option<Arguments<'a>> {
-        let mut call = Arguments::default();
+impl<'a> RunnerArguments<'a> {
+    fn parse(runner: &ScriptRunner, arguments: &'a [Word<'a>]) -> Option<RunnerArguments<'a>> {
+        let mut call = RunnerArguments::default();
         let mut arguments = arguments.iter().take_while(|it| it.written != "--");
         while let Some(argument) = arguments.next() {
             let word = argument.written;
@@ -189,7 +189,7 @@ impl<'a> Arguments<'a> {
 }
 
 /// `None` for a placeholder, a wildcard, a redirection or a file.
-fn script_name<'a>(runner: &Runner, word: &Word<'a>) -> Option<(Span, &'a str)> {
+fn script_name<'a>(runner: &ScriptRunner, word: &Word<'a>) -> Option<(Span, &'a str)> {
     let written = word.written.trim_end_matches(')');
     let name = unquoted(written);
     let has_slash = name.contains('/') && runner.manifest != Manifest::Makefile;

@@ -2,9 +2,10 @@
 
 use unicode_width::UnicodeWidthStr;
 
-use super::{Names, words};
+use super::{FoundNames, words};
+use crate::syntax::limits;
 use crate::syntax::references::{Form, Reference};
-use crate::syntax::{Edit, Span, is_space, limits, lines, trimmed};
+use crate::text::{Edit, Span, is_space, lines, trimmed};
 
 /// A line that is indented further than this below a folder's name goes on with a comment.
 const DEEPEST_STEP: usize = 8;
@@ -30,7 +31,7 @@ impl Reference {
 }
 
 /// One line, taken apart.
-struct Row {
+struct DrawingRow {
     /// Where its branch starts or, if it has none, its name.
     column: usize,
     has_branch: bool,
@@ -50,11 +51,12 @@ struct Open {
 }
 
 /// Adds the entries among `lines`. For each line that belongs to a drawing, gives what follows its name.
-pub(super) fn read(text: &str, lines: &[Span], names: &mut Names) -> Vec<Option<Span>> {
-    let rows: Vec<Row> = lines.iter().map(|line| Row::parse(text, line.clone())).collect();
+pub(super) fn read(text: &str, lines: &[Span], names: &mut FoundNames) -> Vec<Option<Span>> {
+    let rows: Vec<DrawingRow> = lines.iter().map(|line| DrawingRow::parse(text, line.clone())).collect();
     let mut annotations = vec![None; rows.len()];
     let mut open: Vec<Open> = Vec::new();
-    let (mut drawing, mut has_top) = (0, false);
+    let mut drawing = 0;
+    let mut has_top = false;
     for (index, row) in rows.iter().enumerate().filter(|(_, row)| !row.rest.is_empty()) {
         if names.is_full() {
             break;
@@ -96,7 +98,7 @@ pub(super) fn read(text: &str, lines: &[Span], names: &mut Names) -> Vec<Option<
 }
 
 /// Outside a block, only lines with box characters make a drawing, with the line above them.
-pub(super) fn read_unfenced(text: &str, lines: &[Span], names: &mut Names) -> Vec<Option<Span>> {
+pub(super) fn read_unfenced(text: &str, lines: &[Span], names: &mut FoundNames) -> Vec<Option<Span>> {
     let is_drawn = |line: &Span| text[line.clone()].trim_start().starts_with(is_box);
     let mut annotations = vec![None; lines.len()];
     let mut done = 0;
@@ -108,10 +110,12 @@ pub(super) fn read_unfenced(text: &str, lines: &[Span], names: &mut Names) -> Ve
     annotations
 }
 
-impl Row {
-    fn parse(text: &str, line: Span) -> Row {
+impl DrawingRow {
+    fn parse(text: &str, line: Span) -> DrawingRow {
         let written = &text[line.clone()];
-        let (mut at, mut column, mut branch) = (0, 0, None);
+        let mut at = 0;
+        let mut column = 0;
+        let mut branch = None;
         while let Some(c) = written[at..].chars().next() {
             let branch_length = branch_length(&written[at..]);
             let is_bullet = "-*".contains(c) && written[at + 1..].starts_with(' ');
@@ -127,7 +131,7 @@ impl Row {
             at += length;
         }
         let rest = trimmed(text, line.start + at..line.end);
-        Row { column: branch.unwrap_or(column), has_branch: branch.is_some(), name: name_in(text, &rest), rest }
+        DrawingRow { column: branch.unwrap_or(column), has_branch: branch.is_some(), name: name_in(text, &rest), rest }
     }
 
     /// A branch hangs from a name in its own column.
@@ -150,7 +154,7 @@ impl Row {
         self.column <= above.name_column + DEEPEST_STEP && (is_placeholder || self.looks_like_entry(text))
     }
 
-    fn heads(&self, text: &str, next: &Row) -> bool {
+    fn heads(&self, text: &str, next: &DrawingRow) -> bool {
         if next.depth() <= self.depth() {
             return false;
         }
@@ -255,7 +259,7 @@ pub fn aligned_edit(text: &str, name: &Span, new: &str) -> Edit {
 fn neighbour_has_comment_at(text: &str, line: &Span, column: usize) -> bool {
     let above = text[..line.start].trim_end_matches(['\r', '\n']).len();
     [above, lines::next_line(text, line.end)].into_iter().any(|offset| {
-        let row = Row::parse(text, lines::line_at(text, offset));
+        let row = DrawingRow::parse(text, lines::line_at(text, offset));
         let label = label(text, &row.rest);
         let comment = trimmed(text, label.end..row.rest.end);
         let start = lines::line_at(text, offset).start;

@@ -12,13 +12,14 @@ mod words;
 
 use self::blocks::Language;
 use super::{Form, Reference, Role};
+use crate::syntax::limits;
 use crate::syntax::markdown::Markdown;
-use crate::syntax::{Span, limits, lines, span_at};
+use crate::text::{Span, lines, span_at};
 
 pub fn find(text: &str, markdown: &Markdown) -> Vec<Reference> {
     let end = markdown.excess.as_ref().map_or(text.len(), |(span, _)| span.start);
     let body = markdown.body_start().max(lines::start_of_text(text))..end;
-    let mut names = Names::default();
+    let mut names = FoundNames::default();
     for block in markdown.code_blocks.iter().filter(|block| block.start < end) {
         let (language, content) = blocks::open(text, block);
         if language != Language::Other {
@@ -35,9 +36,9 @@ pub fn find(text: &str, markdown: &Markdown) -> Vec<Reference> {
 
 /// Those that have been found so far, up to our limit.
 #[derive(Default)]
-struct Names(Vec<Reference>);
+struct FoundNames(Vec<Reference>);
 
-impl Names {
+impl FoundNames {
     fn add(&mut self, name: Reference) {
         if !self.is_full() {
             self.0.push(name);

@@ -179,7 +179,7 @@ fn a_top_line_is_the_project_only_if_the_drawing_fits() {
 fn a_comment_keeps_its_column() {
     let renamed = |text: &str, new: &str| {
         let start = text.find("db.ts").unwrap();
-        crate::syntax::apply(text, &[aligned_edit(text, &(start..start + 5), new)]).unwrap()
+        crate::text::apply(text, &[aligned_edit(text, &(start..start + 5), new)]).unwrap()
     };
     assert_eq!(renamed("├── db.ts     # x", "store.ts"), "├── store.ts  # x");
     assert_eq!(renamed("├── db.ts     # x", "저장.ts"), "├── 저장.ts   # x");

@@ -3,8 +3,9 @@
 use unicode_normalization::char::is_combining_mark;
 
 use crate::release;
+use crate::syntax::limits;
 use crate::syntax::references::{Form, Reference};
-use crate::syntax::{Span, is_space, limits};
+use crate::text::{Span, is_space};
 
 /// Files that are known by a name with no extension.
 const PLAIN_NAMES: [&str; 9] =
@@ -43,7 +44,8 @@ pub fn path_in(form: Form, text: &str, word: Span) -> Option<Reference> {
         return None;
     }
     let start = word.start + (bare.as_ptr().addr() - text[word].as_ptr().addr());
-    let (span, whole) = (start..start + path.len(), start..start + bare.len());
+    let span = start..start + path.len();
+    let whole = start..start + bare.len();
     let mut reference = Reference { whole, ..Reference::new(form, span, path) };
     if bare[path.len()..].starts_with('#') {
         reference.fragment = Some(reference.span.end + 1..reference.whole.end);

@@ -1,0 +1,102 @@
+//! A repository's past, as seen from one HEAD. All paths are from the root, with forward slashes.
+//!
+//! `versions` lists what a file said, `search` finds a path by its end, and `fate` tells what became of one.
+
+pub mod changeset;
+pub mod fate;
+pub mod merge_base;
+pub mod renames;
+pub mod search;
+mod timeline;
+pub mod versions;
+
+use std::path::Path;
+use std::sync::{Arc, OnceLock};
+
+use dashmap::DashMap;
+use gix::ObjectId;
+use parking_lot::Mutex;
+
+use self::changeset::Changeset;
+use self::search::Outlines;
+use self::timeline::{PathChange, Timeline};
+use super::listing::TreeEntry;
+use super::objects::{Commit, Gap, Objects};
+use crate::files::tree::Tree;
+use crate::syntax::Source;
+
+/// What `gix` opens by name. Opening a pipe would never return.
+const OPENED_FILES: [&str; 6] = ["HEAD", "MERGE_HEAD", "config", "index", "packed-refs", "shallow"];
+
+pub struct History {
+    pub head: Arc<Commit>,
+    pub objects: Objects,
+    timeline: Mutex<Timeline>,
+    outlines: Outlines,
+    /// By the trees before and after.
+    changesets: DashMap<(ObjectId, ObjectId), Arc<Changeset>>,
+    uncommitted: OnceLock<Arc<Changeset>>,
+}
+
+/// A history, or what there is to say about its lack. Before the first commit there is nothing to say.
+pub type Opened = Result<Arc<History>, Vec<Gap>>;
+
+impl History {
+    pub fn open(tree: &Tree, root: &Path) -> Opened {
+        if !tree.exists(&root.join(super::DOT_GIT)) {
+            return Err(vec![Gap::NoRepository]);
+        }
+        if super::places::may_lead_to_share(tree, root) {
+            return Err(vec![Gap::OnShare]);
+        }
+        let folder = super::common_folder(tree, root);
+        // Not through the tree, which would then have these files watched.
+        let opened = OPENED_FILES.iter().map(|name| folder.join(name)).chain([root.join(super::DOT_GIT)]);
+        if opened.filter_map(|path| path.metadata().ok()).any(|it| !it.is_file() && !it.is_dir()) {
+            return Err(vec![Gap::Damaged]);
+        }
+        let objects = Objects::open(root).map_err(|gap| vec![gap])?;
+        let Ok(Some(head)) = objects.head() else { return Err(objects.gaps()) };
+        let (timeline, outlines, changesets, uncommitted) = Default::default();
+        Ok(Arc::new(History { head, objects, timeline, outlines, changesets, uncommitted }))
+    }
+
+    /// What the questions so far could not look at.
+    pub fn gaps(&self) -> Vec<Gap> {
+        self.objects.gaps()
+    }
+
+    /// The commit so many first parents behind HEAD, or the oldest of them that can be read.
+    pub fn before_head(&self, steps: usize) -> Arc<Commit> {
+        let parent_of = |commit: Arc<Commit>, _| self.objects.parent(&commit, 0).ok().flatten().unwrap_or(commit);
+        (0..steps).fold(self.head.clone(), parent_of)
+    }
+
+    /// What is known to have been at a path.
+    pub fn entry(&self, commit: &Commit, path: &str) -> Option<TreeEntry> {
+        self.objects.entry(commit, path).ok()?
+    }
+
+    pub fn names_in(&self, commit: &Commit, folder: &str) -> Vec<String> {
+        let entry = if folder.is_empty() { Some(TreeEntry::folder(commit.tree)) } else { self.entry(commit, folder) };
+        let Ok(listing) = self.objects.list(entry) else { return Vec::new() };
+        listing.entries().map(|(name, _)| String::from_utf8_lossy(name).into_owned()).collect()
+    }
+
+    /// The text of a regular file.
+    pub fn source(&self, entry: TreeEntry) -> Option<Arc<Source>> {
+        if !entry.is_file() {
+            return None;
+        }
+        self.objects.source(entry.id).ok()
+    }
+
+    /// When it was committed, in seconds since 1970.
+    pub fn time(&self, commit: &Commit) -> Option<i64> {
+        self.objects.time(commit)
+    }
+
+    fn last_change(&self, from: &Arc<Commit>, path: &str) -> Option<PathChange> {
+        self.timeline.lock().last_change(&self.objects, from, path)
+    }
+}
