@@ -33,7 +33,14 @@ impl Fixture {
     /// A path may start with `~/` or `../`, and be followed by `-> TARGET` for a link or by `(N times)`.
     /// Letter case counts on every system.
     pub fn new(text: &str) -> Fixture {
-        Fixture::on(text, if Matching::default() == Matching::Exact { Matching::Exact } else { Matching::NeverFolded })
+        Fixture::on(
+            text,
+            if Matching::default() == Matching::Exact {
+                Matching::Exact
+            } else {
+                Matching::NeverFolded
+            },
+        )
     }
 
     pub fn on(text: &str, matching: Matching) -> Fixture {
@@ -44,7 +51,9 @@ impl Fixture {
         std::fs::create_dir_all(root.join(".git")).unwrap();
         let mut cursor = (PathBuf::new(), 0);
         commit_if_asked(&root, &home, text);
-        for (heading, text) in explanation::files(text).filter(|(heading, _)| !heading.ends_with(ONLY_COMMITTED)) {
+        for (heading, text) in
+            explanation::files(text).filter(|(heading, _)| !heading.ends_with(ONLY_COMMITTED))
+        {
             let heading = heading.trim_end_matches(UNCOMMITTED);
             let path = create_file(&root, &home, heading, text);
             if let Some(offset) = text.find("$0") {
@@ -56,14 +65,26 @@ impl Fixture {
             managed_folder: top.join("managed"),
             ..Personal::default()
         };
-        let environment = Environment { home: Some(home), global_git_excludes: None, personal: Some(personal) };
+        let environment = Environment {
+            home: Some(home),
+            global_git_excludes: None,
+            personal: Some(personal),
+        };
         let project = Project::open(
             &root,
-            Tree::new(Arc::new(FileCache::new(Arc::new(Disk::default()), matching, Default::default()))),
+            Tree::new(Arc::new(FileCache::new(
+                Arc::new(Disk::default()),
+                matching,
+                Default::default(),
+            ))),
             Arc::new(environment),
         )
         .indexed();
-        Fixture { _scratch: scratch, model: Arc::new(Model::whole(project)), cursor }
+        Fixture {
+            _scratch: scratch,
+            model: Arc::new(Model::whole(project)),
+            cursor,
+        }
     }
 
     pub fn show(&self, path: &Path) -> String {
@@ -73,17 +94,30 @@ impl Fixture {
     /// Each file that differs in `after`, as a fixture.
     pub fn changed(&self, after: &Project, changes: &[Change]) -> String {
         let outcomes = write::outcomes(self.model.project(), after, changes);
-        outcomes.iter().map(|it| format!("//- {}\n{}", self.show(&it.path), it.source.text)).collect()
+        outcomes
+            .iter()
+            .map(|it| format!("//- {}\n{}", self.show(&it.path), it.source.text))
+            .collect()
     }
 
     /// Asks about the file with the cursor.
     pub fn at_cursor<T>(&self, ask: impl FnOnce(&Document<'_>, usize) -> T) -> Option<T> {
-        Some(ask(&misplaced::open(&self.model, &self.cursor.0)?, self.cursor.1))
+        Some(ask(
+            &misplaced::open(&self.model, &self.cursor.0)?,
+            self.cursor.1,
+        ))
     }
 
     /// The files that these changes touch, afterwards.
     pub fn applied(&self, changes: &[Change]) -> String {
-        self.changed(&self.model.project().after(&changes.iter().collect::<Vec<_>>()).unwrap(), changes)
+        self.changed(
+            &self
+                .model
+                .project()
+                .after(&changes.iter().collect::<Vec<_>>())
+                .unwrap(),
+            changes,
+        )
     }
 }
 
@@ -92,9 +126,11 @@ fn commit_if_asked(root: &Path, home: &Path, fixture: &str) {
     if !fixture.contains(ONLY_COMMITTED) {
         return;
     }
-    let committed = explanation::files(fixture).filter(|(heading, _)| !heading.ends_with(UNCOMMITTED));
-    let create =
-        |(heading, text): (&str, &str)| create_file(root, home, heading.trim_end_matches(ONLY_COMMITTED), text);
+    let committed =
+        explanation::files(fixture).filter(|(heading, _)| !heading.ends_with(UNCOMMITTED));
+    let create = |(heading, text): (&str, &str)| {
+        create_file(root, home, heading.trim_end_matches(ONLY_COMMITTED), text)
+    };
     let files: Vec<PathBuf> = committed.map(create).collect();
     for command in ["init -q", "add -A", "commit -qm first"] {
         git(root, command);
@@ -102,17 +138,34 @@ fn commit_if_asked(root: &Path, home: &Path, fixture: &str) {
     for file in files {
         std::fs::remove_file(&file).unwrap();
         // As git does, a folder goes with its last file.
-        file.ancestors().skip(1).find(|folder| std::fs::remove_dir(folder).is_err());
+        file.ancestors()
+            .skip(1)
+            .find(|folder| std::fs::remove_dir(folder).is_err());
     }
 }
 
 /// Runs git, with none of the user's configuration, and returns what it prints. Spaces part the arguments.
 pub fn git(root: &Path, arguments: &str) -> String {
     let mut command = std::process::Command::new("git");
-    command.env_clear().envs(std::env::vars_os().filter(|(name, _)| name == "PATH" || name == "SYSTEMROOT"));
-    command.env("GIT_CONFIG_NOSYSTEM", "1").args(["-c", "user.name=a", "-c", "user.email=a@example.com"]);
-    let output = command.args(arguments.split(' ')).current_dir(root).output().unwrap();
-    assert!(output.status.success(), "git {arguments}: {}", String::from_utf8_lossy(&output.stderr));
+    command
+        .env_clear()
+        .envs(std::env::vars_os().filter(|(name, _)| name == "PATH" || name == "SYSTEMROOT"));
+    command.env("GIT_CONFIG_NOSYSTEM", "1").args([
+        "-c",
+        "user.name=a",
+        "-c",
+        "user.email=a@example.com",
+    ]);
+    let output = command
+        .args(arguments.split(' '))
+        .current_dir(root)
+        .output()
+        .unwrap();
+    assert!(
+        output.status.success(),
+        "git {arguments}: {}",
+        String::from_utf8_lossy(&output.stderr)
+    );
     String::from_utf8(output.stdout).unwrap()
 }
 
@@ -122,7 +175,10 @@ fn create_file(root: &Path, home: &Path, heading: &str, text: &str) -> PathBuf {
         Some((name, target)) => (name, Some(target)),
         None => (heading, None),
     };
-    let (name, times) = match heading.strip_suffix(" times)").and_then(|it| it.rsplit_once(" (")) {
+    let (name, times) = match heading
+        .strip_suffix(" times)")
+        .and_then(|it| it.rsplit_once(" ("))
+    {
         Some((name, times)) => (name, times.parse().unwrap()),
         None => (heading, 1),
     };
@@ -142,7 +198,12 @@ fn create_file(root: &Path, home: &Path, heading: &str, text: &str) -> PathBuf {
 /// The same cases on every run.
 pub fn seeded(cases: u32) -> proptest::test_runner::Config {
     let rng_seed = proptest::test_runner::RngSeed::Fixed(1);
-    proptest::test_runner::Config { cases, rng_seed, failure_persistence: None, ..Default::default() }
+    proptest::test_runner::Config {
+        cases,
+        rng_seed,
+        failure_persistence: None,
+        ..Default::default()
+    }
 }
 
 /// Every diagnostic with its proved fixes (`!` marks a safe one), and then what `--fix` changes.
@@ -159,19 +220,36 @@ pub fn diagnose(fixture: &Fixture) -> String {
     for report in reports {
         let index = crate::text::lines::LineIndex::new(report.text());
         for it in &report.diagnostics {
-            let (path, (line, _)) = (fixture.show(&report.path), index.line_and_column(it.span.start));
+            let (path, (line, _)) = (
+                fixture.show(&report.path),
+                index.line_and_column(it.span.start),
+            );
             let marked = &report.text()[it.span.clone()];
             let level = it.level.name();
-            output += &format!("{path}:{line} «{marked}» {level}[{}]: {}\n", it.code, it.message);
+            output += &format!(
+                "{path}:{line} «{marked}» {level}[{}]: {}\n",
+                it.code, it.message
+            );
             for fix in &it.fixes {
-                if prover.passes(Proposal { holder: &report.path, fix, mends: Some(it.code) }) {
-                    output += &format!("  {} {}\n", if fix.is_safe() { "!" } else { "?" }, fix.title);
+                if prover.passes(Proposal {
+                    holder: &report.path,
+                    fix,
+                    mends: Some(it.code),
+                }) {
+                    output += &format!(
+                        "  {} {}\n",
+                        if fix.is_safe() { "!" } else { "?" },
+                        fix.title
+                    );
                 }
             }
         }
     }
     let select = |model: &Model| check_all(model, |_| true);
-    let (fixed, applied) = fix_all::fix_all(fixture.model.clone(), select, Applicability::Safe, |_| true);
+    let (fixed, applied) =
+        fix_all::fix_all(fixture.model.clone(), select, Applicability::Safe, |_| true);
     let changes: Vec<_> = applied.into_iter().flat_map(|it| it.fix.changes).collect();
-    (output + &fixture.changed(fixed.project(), &changes)).replace('\r', "␍").replace('\u{feff}', "<BOM>")
+    (output + &fixture.changed(fixed.project(), &changes))
+        .replace('\r', "␍")
+        .replace('\u{feff}', "<BOM>")
 }

@@ -33,6 +33,11 @@ pub fn run() -> std::process::ExitCode {
         return cli::run(lsp::serve);
     }
     // Windows gives the main thread 1 MiB of stack, too little for the deepest path that we follow. Others give 8.
-    let thread = std::thread::Builder::new().stack_size(8 << 20).spawn(|| cli::run(lsp::serve));
-    thread.expect("no thread can be started").join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
+    let thread = std::thread::Builder::new()
+        .stack_size(8 << 20)
+        .spawn(|| cli::run(lsp::serve));
+    thread
+        .expect("no thread can be started")
+        .join()
+        .unwrap_or_else(|panic| std::panic::resume_unwind(panic))
 }

@@ -18,37 +18,95 @@ use crate::text::Span;
 #[track_caller]
 fn assert_inside<'a>(text: &str, spans: impl IntoIterator<Item = &'a Span>) {
     for span in spans {
-        assert!(text.get(span.clone()).is_some(), "{span:?} is not a piece of {text:?}");
+        assert!(
+            text.get(span.clone()).is_some(),
+            "{span:?} is not a piece of {text:?}"
+        );
     }
 }
 
 /// Every span is a piece of the text, and every import starts with an `@`.
 pub fn markdown(text: &str) {
     let facts = Markdown::parse(text);
-    for spans in [&facts.links, &facts.code_spans, &facts.code_blocks, &facts.comments, &facts.blocks] {
+    for spans in [
+        &facts.links,
+        &facts.code_spans,
+        &facts.code_blocks,
+        &facts.comments,
+        &facts.blocks,
+    ] {
         assert_inside(text, spans);
     }
-    assert_inside(text, facts.headings.iter().flat_map(|it| [&it.title, &it.span, &it.section]));
-    assert_inside(text, facts.definitions.iter().flat_map(|it| [&it.span, &it.destination]).chain(&facts.images));
-    assert_inside(text, crate::intent::statements::find(text, &facts.paragraphs).iter().map(|it| &it.span));
+    assert_inside(
+        text,
+        facts
+            .headings
+            .iter()
+            .flat_map(|it| [&it.title, &it.span, &it.section]),
+    );
+    assert_inside(
+        text,
+        facts
+            .definitions
+            .iter()
+            .flat_map(|it| [&it.span, &it.destination])
+            .chain(&facts.images),
+    );
+    assert_inside(
+        text,
+        crate::intent::statements::find(text, &facts.paragraphs)
+            .iter()
+            .map(|it| &it.span),
+    );
     assert_inside(text, facts.mentions.iter().map(|it| &it.span));
     for import in &facts.imports {
-        assert_inside(text, import.fragment.iter().chain([&import.span, &import.word()]));
-        assert!(text[import.span.clone()].starts_with('@'), "{import:?} in {text:?}");
+        assert_inside(
+            text,
+            import.fragment.iter().chain([&import.span, &import.word()]),
+        );
+        assert!(
+            text[import.span.clone()].starts_with('@'),
+            "{import:?} in {text:?}"
+        );
     }
-    assert_eq!(facts.content.text(text).is_empty(), facts.content.size.lines == 0, "{text:?}");
+    assert_eq!(
+        facts.content.text(text).is_empty(),
+        facts.content.size.lines == 0,
+        "{text:?}"
+    );
     let prescan = syntax::Source::new(text.to_owned()).prescan();
     assert_eq!(prescan.is_empty, facts.content.is_empty(), "{text:?}");
-    assert_eq!(prescan.has_scope, facts.frontmatter.as_ref().is_some_and(|it| it.scope().is_some()), "{text:?}");
+    assert_eq!(
+        prescan.has_scope,
+        facts
+            .frontmatter
+            .as_ref()
+            .is_some_and(|it| it.scope().is_some()),
+        "{text:?}"
+    );
     assert!(prescan.may_import || facts.imports.is_empty(), "{text:?}");
     references(text, Syntax::Markdown);
     assert_inside(text, &facts.content.first_line_over(text, 2, 20));
     assert!(!suppressions::lookup(text, &facts)("a", 0) || text.contains(suppressions::MARKER));
-    for paths in facts.frontmatter.iter().flat_map(|it| it.paths.iter().chain(&it.foreign)) {
-        assert_inside(text, paths.dropped.iter().map(|(span, _)| span).chain([&paths.key, &paths.value]));
+    for paths in facts
+        .frontmatter
+        .iter()
+        .flat_map(|it| it.paths.iter().chain(&it.foreign))
+    {
+        assert_inside(
+            text,
+            paths
+                .dropped
+                .iter()
+                .map(|(span, _)| span)
+                .chain([&paths.key, &paths.value]),
+        );
         for pattern in &paths.patterns {
             assert_inside(text, [&pattern.span, &pattern.string]);
-            assert_inside(text, pattern.rewrite(text, "*").as_ref().map(|edit| &edit.span));
+            assert_inside(
+                text,
+                pattern.rewrite(text, "*").as_ref().map(|edit| &edit.span),
+            );
         }
     }
 }
@@ -60,18 +118,38 @@ pub fn frontmatter(yaml: &str) {
 
 fn references(text: &str, syntax: Syntax) {
     for reference in &syntax::Source::new(text.to_owned()).references(syntax).0 {
-        assert_inside(text, reference.fragment.iter().chain([&reference.span, &reference.whole]));
+        assert_inside(
+            text,
+            reference
+                .fragment
+                .iter()
+                .chain([&reference.span, &reference.whole]),
+        );
     }
 }
 
 /// Every span of a settings file is a piece of the text, those of its hooks' scripts too.
 pub fn settings(text: &str) {
     fn visit(text: &str, json: &Json) {
-        assert_inside(text, json.members().iter().map(|it| &it.name_span).chain([&json.span]));
-        for script in json.as_str().into_iter().flat_map(syntax::shell::scripts::find) {
+        assert_inside(
+            text,
+            json.members()
+                .iter()
+                .map(|it| &it.name_span)
+                .chain([&json.span]),
+        );
+        for script in json
+            .as_str()
+            .into_iter()
+            .flat_map(syntax::shell::scripts::find)
+        {
             assert_inside(text, [&json.span_of(text, script.span)]);
         }
-        for (expansion, _) in json.as_str().into_iter().flat_map(crate::syntax::shell::variables::expansions) {
+        for (expansion, _) in json
+            .as_str()
+            .into_iter()
+            .flat_map(crate::syntax::shell::variables::expansions)
+        {
             assert_inside(text, [&json.span_of(text, expansion.span)]);
         }
         let values = json.members().iter().map(|member| &member.value);
@@ -87,7 +165,10 @@ pub fn settings(text: &str) {
 
 /// An error points into the configuration, and an edit of it can be applied.
 pub fn configuration(text: &str) {
-    assert_inside(text, Config::parse(text).error.as_ref().map(|(span, _)| span));
+    assert_inside(
+        text,
+        Config::parse(text).error.as_ref().map(|(span, _)| span),
+    );
     if let Some(edit) = config::allow_edit(text, "a.md", "broken-link") {
         assert!(crate::text::apply(text, &[edit]).is_some(), "{text:?}");
     }
@@ -99,14 +180,25 @@ pub fn patterns(text: &str) {
     let (text, path) = text.split_once('\n').unwrap_or((text, "src/a.ts"));
     let matcher = Matcher::new([&Pattern::detached(text)]);
     assert!(matcher.matches(&format!("{path}/a")) || !matcher.state_in(path).is_all);
-    let is_path = path.len() < 1000 && path.split('/').all(|name| !name.is_empty() && name.trim() == name);
+    let is_path = path.len() < 1000
+        && path
+            .split('/')
+            .all(|name| !name.is_empty() && name.trim() == name);
     if is_path && let Some(escaped) = glob::escape(path) {
-        assert!(Matcher::new([&Pattern::detached(&escaped)]).matches(path), "{escaped:?} misses {path:?}");
+        assert!(
+            Matcher::new([&Pattern::detached(&escaped)]).matches(path),
+            "{escaped:?} misses {path:?}"
+        );
     }
     // An absolute exclude would look at the disk.
     if !text.trim_start_matches(['!', '.']).starts_with(['/', '\\']) {
-        let is_excluded = Excludes::new(&Tree::new(Arc::new(FileCache::of_disk(None))), [text]).matches("/".as_ref());
-        assert!(!is_excluded || text.contains(['*', '?', '[', '{', '(']) || excludes::can_match_absolute(text));
+        let is_excluded = Excludes::new(&Tree::new(Arc::new(FileCache::of_disk(None))), [text])
+            .matches("/".as_ref());
+        assert!(
+            !is_excluded
+                || text.contains(['*', '?', '[', '{', '('])
+                || excludes::can_match_absolute(text)
+        );
     }
 }
 
@@ -120,15 +212,19 @@ mod tests {
 
     /// Text made of these pieces, which `·` separates.
     fn made_of(pieces: &'static str, most: usize) -> impl Strategy<Value = String> {
-        prop::collection::vec(prop::sample::select(Vec::from_iter(pieces.split('·'))), 0..most)
-            .prop_map(|it| it.concat())
+        prop::collection::vec(
+            prop::sample::select(Vec::from_iter(pieces.split('·'))),
+            0..most,
+        )
+        .prop_map(|it| it.concat())
     }
 
     const MARKDOWN: &str = "@·@a.md·./한·#· ·  ·\t·\n·\n\n·- ·> ·# ·`·```·*·**·[·](·)·<a_b>·<!--·-->·\\·.·😀·&amp;·===";
-    const YAML: &str = "paths:·globs: · ·\t·\n·\r\n·\n  - ·\"·'·[·]·{·}·,·**/*.ts·한·&a ·*a·!·|·>·#·: ·\\·7";
-    const JSON: &str =
-        "{·}·[·]·\"·\"a\":·,·\"bash ./한.sh\"·\"\\u00e9 \\\"$CLAUDE_PROJECT_DIR\\\"/a.sh\"·//·\n·1·\u{feff}";
-    const TOML: &str = "[allow]·allow·[checks]·exclude·\"a.md\"· = ·[·]·{·}·\"[\"·\"한\"·.·\n·\r\n·#·1·\u{feff}";
+    const YAML: &str =
+        "paths:·globs: · ·\t·\n·\r\n·\n  - ·\"·'·[·]·{·}·,·**/*.ts·한·&a ·*a·!·|·>·#·: ·\\·7";
+    const JSON: &str = "{·}·[·]·\"·\"a\":·,·\"bash ./한.sh\"·\"\\u00e9 \\\"$CLAUDE_PROJECT_DIR\\\"/a.sh\"·//·\n·1·\u{feff}";
+    const TOML: &str =
+        "[allow]·allow·[checks]·exclude·\"a.md\"· = ·[·]·{·}·\"[\"·\"한\"·.·\n·\r\n·#·1·\u{feff}";
 
     fn paths_in_a_tree() -> impl Strategy<Value = String> {
         "((a|b|ab|A|a\\.ts)/){0,3}(x|b\\.ts|B\\.TS|ab\\.md)"
@@ -137,7 +233,8 @@ mod tests {
     /// Only the syntax in which Claude Code and git agree.
     fn plain_patterns() -> impl Strategy<Value = Vec<String>> {
         let name = "(a|b|ab|x|\\*|\\?|a\\*|\\*\\.ts|\\[ab\\]|\\*b\\.\\*)";
-        let glob = prop::string::string_regex(&format!("!?/?(({name}|\\*\\*)/){{0,2}}{name}/?")).unwrap();
+        let glob =
+            prop::string::string_regex(&format!("!?/?(({name}|\\*\\*)/){{0,2}}{name}/?")).unwrap();
         prop::collection::vec(glob.prop_map(|it| it.replace("**/**/", "**/")), 1..4)
     }
 

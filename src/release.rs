@@ -46,8 +46,12 @@ pub const MEMORY_FOLDER_KEY: &str = "autoMemoryDirectory";
 pub const LISTING_FRACTION_KEY: &str = "skillListingBudgetFraction";
 pub const DESCRIPTION_LIMIT_KEY: &str = "skillListingMaxDescChars";
 pub const SKILL_OVERRIDES_KEY: &str = "skillOverrides";
-pub const INSTRUCTION_FILES_KEY: [&str; 4] =
-    ["pluginConfigs", "cc-plugin-agents-md@builtin", "options", "instructionFiles"];
+pub const INSTRUCTION_FILES_KEY: [&str; 4] = [
+    "pluginConfigs",
+    "cc-plugin-agents-md@builtin",
+    "options",
+    "instructionFiles",
+];
 
 /// Settings whose JSON type is known to void the file when it is wrong [settings-wrong-type, settings-known-keys].
 /// A key inside an object is written with a dot.
@@ -107,18 +111,41 @@ pub const HOOK_EVENTS: [&str; 33] = [
     "PreCompact", "PostCompact", "PreModelSwitch", "PostModelSwitch", "Elicitation", "ElicitationResult", "SessionEnd",
 ];
 /// The events that are about one call of a tool.
-pub const HOOK_TOOL_EVENTS: [&str; 5] =
-    ["PreToolUse", "PermissionRequest", "PermissionDenied", "PostToolUse", "PostToolUseFailure"];
+pub const HOOK_TOOL_EVENTS: [&str; 5] = [
+    "PreToolUse",
+    "PermissionRequest",
+    "PermissionDenied",
+    "PostToolUse",
+    "PostToolUseFailure",
+];
 
 /// Those whose permission rules take a pattern of paths. From the documentation; only `Read` is observed.
-pub const TOOLS_WITH_PATHS: [&str; 7] = ["Read", "Edit", "Write", "MultiEdit", "NotebookEdit", "Glob", "Grep"];
+pub const TOOLS_WITH_PATHS: [&str; 7] = [
+    "Read",
+    "Edit",
+    "Write",
+    "MultiEdit",
+    "NotebookEdit",
+    "Glob",
+    "Grep",
+];
 /// The settings, beside hooks, whose value is a shell command. From the documentation; not observed.
-pub const COMMAND_SETTINGS: [&str; 3] = ["statusLine.command", "fileSuggestion.command", "apiKeyHelper"];
+pub const COMMAND_SETTINGS: [&str; 3] = [
+    "statusLine.command",
+    "fileSuggestion.command",
+    "apiKeyHelper",
+];
 /// A malformed hook of these voids its file [hook-shape-guard].
 pub const HOOK_GUARD_EVENTS: [&str; 2] = ["PreToolUse", "PermissionRequest"];
 /// Settings whose keys the user chooses, so that we look for no stray hooks in them. Only `env` is observed.
-pub const SETTINGS_WITH_FREE_KEYS: [&str; 6] =
-    ["env", "enabledPlugins", "extraKnownMarketplaces", "mcpServers", "pluginConfigs", "skillOverrides"];
+pub const SETTINGS_WITH_FREE_KEYS: [&str; 6] = [
+    "env",
+    "enabledPlugins",
+    "extraKnownMarketplaces",
+    "mcpServers",
+    "pluginConfigs",
+    "skillOverrides",
+];
 pub const HOOK_TYPES: [&str; 5] = ["command", "prompt", "agent", "http", "mcp_tool"];
 pub const HOOK_SHELLS: [&str; 2] = ["bash", "powershell"];
 /// [hook-shape-forms]
@@ -132,8 +159,13 @@ pub const COMMAND_HOOK_TYPES: &[(&str, JsonType)] = &[
     ("timeout", JsonType::Number),
 ];
 /// People read these in hooks, and Claude Code never sets them [hook-variables].
-pub const UNSET_HOOK_VARIABLES: [&str; 5] =
-    ["CLAUDE_TOOL_NAME", "CLAUDE_TOOL_INPUT", "CLAUDE_FILE_PATH", "CLAUDE_FILE_PATHS", "TOOL_INPUT"];
+pub const UNSET_HOOK_VARIABLES: [&str; 5] = [
+    "CLAUDE_TOOL_NAME",
+    "CLAUDE_TOOL_INPUT",
+    "CLAUDE_FILE_PATH",
+    "CLAUDE_FILE_PATHS",
+    "TOOL_INPUT",
+];
 /// The common tools of this release and of earlier ones.
 #[rustfmt::skip]
 pub const TOOLS: &[&str] = &[
@@ -210,8 +242,15 @@ pub const BUILT_IN_SKILLS: [(&str, Option<usize>); 13] = [
     ("workflow-authoring", Some(230)),
 ];
 /// The subagents that need no file.
-pub const BUILT_IN_SUBAGENTS: [&str; 7] =
-    ["claude", "claude-code-guide", "Explore", "fork", "general-purpose", "Plan", "statusline-setup"];
+pub const BUILT_IN_SUBAGENTS: [&str; 7] = [
+    "claude",
+    "claude-code-guide",
+    "Explore",
+    "fork",
+    "general-purpose",
+    "Plan",
+    "statusline-setup",
+];
 /// The keys that a skill or a command takes. One has two spellings [key-disallowed-tools].
 #[rustfmt::skip]
 pub const SKILL_KEYS: &[&str] = &[
@@ -225,7 +264,12 @@ pub const SUBAGENT_KEYS: &[&str] = &[
     "hooks", "memory", "background", "effort", "isolation", "color", "initialPrompt",
 ];
 /// The keys whose value is a list of tools.
-pub const TOOL_KEYS: [&str; 4] = ["tools", "allowed-tools", "disallowed-tools", "disallowedTools"];
+pub const TOOL_KEYS: [&str; 4] = [
+    "tools",
+    "allowed-tools",
+    "disallowed-tools",
+    "disallowedTools",
+];
 /// What these stand for is filled in before mentions are looked up [mention-sound, mention-forms].
 pub const SKILL_FOLDER_PLACEHOLDER: &str = "${CLAUDE_SKILL_DIR}";
 pub const PROJECT_FOLDER_PLACEHOLDER: &str = "${CLAUDE_PROJECT_DIR}";
@@ -277,17 +321,21 @@ pub fn is_loaded_type(name: &str) -> bool {
 
 /// Whether the name ends in an extension that files commonly have, loaded or not.
 pub fn has_known_extension(name: &str) -> bool {
-    extension(name).is_some_and(|it| is_listed(LOADED_EXTENSIONS, it) || is_listed(REFUSED_EXTENSIONS, it))
+    extension(name)
+        .is_some_and(|it| is_listed(LOADED_EXTENSIONS, it) || is_listed(REFUSED_EXTENSIONS, it))
 }
 
 /// What follows the last dot. A leading dot starts a name, not an extension.
 pub fn extension(name: &str) -> Option<&str> {
-    name.rsplit_once('.').filter(|(stem, _)| !stem.is_empty()).map(|(_, extension)| extension)
+    name.rsplit_once('.')
+        .filter(|(stem, _)| !stem.is_empty())
+        .map(|(_, extension)| extension)
 }
 
 /// Whether a list of words between spaces has this one, in any letter case.
 pub fn is_listed(list: &str, word: &str) -> bool {
-    list.split(' ').any(|listed| listed.eq_ignore_ascii_case(word))
+    list.split(' ')
+        .any(|listed| listed.eq_ignore_ascii_case(word))
 }
 
 /// The same, with letter case.

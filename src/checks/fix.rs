@@ -59,22 +59,52 @@ pub enum Goal {
 }
 
 impl Fix {
-    pub fn safe(title: impl Into<String>, changes: impl IntoIterator<Item = Change>, goal: Goal) -> Fix {
-        Fix { title: title.into(), changes: changes.into_iter().collect(), goal, applicability: Applicability::Safe }
+    pub fn safe(
+        title: impl Into<String>,
+        changes: impl IntoIterator<Item = Change>,
+        goal: Goal,
+    ) -> Fix {
+        Fix {
+            title: title.into(),
+            changes: changes.into_iter().collect(),
+            goal,
+            applicability: Applicability::Safe,
+        }
     }
 
     /// An unsafe fix.
-    pub fn guess(title: impl Into<String>, changes: impl IntoIterator<Item = Change>, goal: Goal) -> Fix {
-        Fix { applicability: Applicability::Unsafe, ..Fix::safe(title, changes, goal) }
+    pub fn guess(
+        title: impl Into<String>,
+        changes: impl IntoIterator<Item = Change>,
+        goal: Goal,
+    ) -> Fix {
+        Fix {
+            applicability: Applicability::Unsafe,
+            ..Fix::safe(title, changes, goal)
+        }
     }
 
-    pub fn manual(title: impl Into<String>, changes: impl IntoIterator<Item = Change>, goal: Goal) -> Fix {
-        Fix { applicability: Applicability::Manual, ..Fix::safe(title, changes, goal) }
+    pub fn manual(
+        title: impl Into<String>,
+        changes: impl IntoIterator<Item = Change>,
+        goal: Goal,
+    ) -> Fix {
+        Fix {
+            applicability: Applicability::Manual,
+            ..Fix::safe(title, changes, goal)
+        }
     }
 
     /// Makes a safe fix an unsafe one, unless this holds.
     pub fn safe_if(self, condition: bool) -> Fix {
-        if condition { self } else { Fix { applicability: self.applicability.min(Applicability::Unsafe), ..self } }
+        if condition {
+            self
+        } else {
+            Fix {
+                applicability: self.applicability.min(Applicability::Unsafe),
+                ..self
+            }
+        }
     }
 
     pub fn is_safe(&self) -> bool {
@@ -84,7 +114,11 @@ impl Fix {
     /// `None` if the pattern cannot be spelled where it stands.
     pub fn rewrite_pattern(document: &Document<'_>, pattern: &Pattern, with: &str) -> Option<Fix> {
         let change = document.change(pattern.rewrite(document.text(), with)?);
-        Some(Fix::safe(format!("Write {}", code(with)), [change], Goal::Scopes(with.to_owned())))
+        Some(Fix::safe(
+            format!("Write {}", code(with)),
+            [change],
+            Goal::Scopes(with.to_owned()),
+        ))
     }
 
     /// Takes out an import that stands alone, and turns any other into a plain mention.
@@ -95,9 +129,15 @@ impl Fix {
             ("Remove the import", Edit::replace(line, ""))
         } else {
             let path = text[import.start + 1..import.end].replace("\\ ", " ");
-            ("Name the file without importing it", Edit::replace(import.clone(), format!("`{path}`")))
+            (
+                "Name the file without importing it",
+                Edit::replace(import.clone(), format!("`{path}`")),
+            )
         };
-        let target = document.imports.iter().find(|target| target.import.span == *import);
+        let target = document
+            .imports
+            .iter()
+            .find(|target| target.import.span == *import);
         let goal = match target.and_then(|target| target.file()) {
             Some(file) => Goal::Drops(file.real.to_path_buf()),
             None => Goal::Keeps,

@@ -132,9 +132,17 @@ pub mod kinds {
     /// What loads with other files, unasked.
     pub const LOADED_PROSE: &[DocumentKind] = &[Instructions, ImportedProse, MemoryIndex];
     /// All that is written for Claude.
-    pub const PROSE: &[DocumentKind] =
-        &[Instructions, ImportedProse, Skill, Command, Subagent, MemoryIndex, MemoryTopic];
-    pub const WITH_NAMES: &[DocumentKind] = &[Instructions, ImportedProse, Skill, Command, Subagent];
+    pub const PROSE: &[DocumentKind] = &[
+        Instructions,
+        ImportedProse,
+        Skill,
+        Command,
+        Subagent,
+        MemoryIndex,
+        MemoryTopic,
+    ];
+    pub const WITH_NAMES: &[DocumentKind] =
+        &[Instructions, ImportedProse, Skill, Command, Subagent];
     pub const INSTRUCTIONS: &[DocumentKind] = &[Instructions];
     pub const OFFERS: &[DocumentKind] = &[Skill, Command, Subagent];
     pub const INVOKED: &[DocumentKind] = &[Skill, Command];
@@ -156,11 +164,20 @@ pub struct Finding {
 
 impl Finding {
     fn new(span: Span, message: impl Into<String>) -> Finding {
-        Finding { span, message: message.into(), fixes: Vec::new(), advice: None, highest_level: Level::Error }
+        Finding {
+            span,
+            message: message.into(),
+            fixes: Vec::new(),
+            advice: None,
+            highest_level: Level::Error,
+        }
     }
 
     fn at_most(self, level: Level) -> Finding {
-        Finding { highest_level: self.highest_level.min(level), ..self }
+        Finding {
+            highest_level: self.highest_level.min(level),
+            ..self
+        }
     }
 
     fn with(mut self, fixes: impl IntoIterator<Item = Fix>) -> Finding {
@@ -174,7 +191,11 @@ impl Finding {
     }
 
     fn advising_in(self, words: impl Into<String>, fix: Fix) -> Finding {
-        Finding { advice: Some(words.into()), ..self }.with([fix])
+        Finding {
+            advice: Some(words.into()),
+            ..self
+        }
+        .with([fix])
     }
 }
 
@@ -209,11 +230,18 @@ impl Report {
 
     /// Puts the diagnostics in order, and leaves one for each fault.
     pub fn tidy(&mut self) {
-        self.diagnostics.sort_by_key(|diagnostic| diagnostic.span.start);
+        self.diagnostics
+            .sort_by_key(|diagnostic| diagnostic.span.start);
         for (weaker, stronger) in SUPERSEDED {
-            let places: Vec<usize> =
-                self.diagnostics.iter().filter(|it| it.code == stronger.code).map(|it| it.span.start).collect();
-            self.diagnostics.retain(|it| it.code != weaker.code || places.binary_search(&it.span.start).is_err());
+            let places: Vec<usize> = self
+                .diagnostics
+                .iter()
+                .filter(|it| it.code == stronger.code)
+                .map(|it| it.span.start)
+                .collect();
+            self.diagnostics.retain(|it| {
+                it.code != weaker.code || places.binary_search(&it.span.start).is_err()
+            });
         }
     }
 }
@@ -263,24 +291,41 @@ pub fn is_enabled(project: &Project, path: &Path, code: &str) -> bool {
 }
 
 /// The same as [`check`], with only some of the checks.
-pub fn check_some(model: &Model, path: &Path, is_wanted: impl Fn(&Check) -> bool) -> Option<Report> {
+pub fn check_some(
+    model: &Model,
+    path: &Path,
+    is_wanted: impl Fn(&Check) -> bool,
+) -> Option<Report> {
     let document = misplaced::open(model, path)?;
     let config = &model.project().config;
     let name = paths::below(&model.project().root, path);
     if name.as_ref().is_some_and(|name| config.excludes(name)) || model.is_foreign(path) {
         return None;
     }
-    let mut report = Report { path: path.to_path_buf(), source: document.source.clone(), ..Report::default() };
+    let mut report = Report {
+        path: path.to_path_buf(),
+        source: document.source.clone(),
+        ..Report::default()
+    };
     let diagnostics = &mut report.diagnostics;
-    for check in CHECKS.iter().filter(|check| check.runs_on(&document) && is_wanted(check)) {
+    for check in CHECKS
+        .iter()
+        .filter(|check| check.runs_on(&document) && is_wanted(check))
+    {
         let level = config.level(check.code).unwrap_or(check.level);
-        let is_allowed_in_file = name.as_ref().is_some_and(|name| config.allows(name, check.code));
+        let is_allowed_in_file = name
+            .as_ref()
+            .is_some_and(|name| config.allows(name, check.code));
         if level == Level::Off || is_allowed_in_file {
             continue;
         }
         // A level that was chosen for instructions must not turn a build red for a skill.
         let is_capped = document.is_offer() && !check.is_only_for_offers();
-        let level = if is_capped { level.min(Level::Warning) } else { level };
+        let level = if is_capped {
+            level.min(Level::Warning)
+        } else {
+            level
+        };
         let (findings, reads) = reads::during(|| (check.run)(&document));
         for read in reads {
             match read {
@@ -289,9 +334,23 @@ pub fn check_some(model: &Model, path: &Path, is_wanted: impl Fn(&Check) -> bool
                 read => report.reads.push(read),
             }
         }
-        for Finding { span, message, fixes, advice, highest_level } in findings {
+        for Finding {
+            span,
+            message,
+            fixes,
+            advice,
+            highest_level,
+        } in findings
+        {
             let level = level.min(highest_level);
-            diagnostics.push(Diagnostic { code: check.code, level, span, message, fixes, advice });
+            diagnostics.push(Diagnostic {
+                code: check.code,
+                level,
+                span,
+                message,
+                fixes,
+                advice,
+            });
         }
     }
     if !diagnostics.is_empty()
@@ -301,7 +360,12 @@ pub fn check_some(model: &Model, path: &Path, is_wanted: impl Fn(&Check) -> bool
         diagnostics.retain(|it| !is_allowed(it.code, it.span.start));
     }
     report.tidy();
-    report.reads.extend(document.imports.iter().filter_map(|target| Some(Read::File(target.file()?.real.clone()))));
+    report.reads.extend(
+        document
+            .imports
+            .iter()
+            .filter_map(|target| Some(Read::File(target.file()?.real.clone()))),
+    );
     report.reads.sort_unstable();
     report.reads.dedup();
     mask_credentials(&mut report);

@@ -16,15 +16,26 @@ const PROJECT: &str = "//- CLAUDE.md\n@a.md @a.ts\n//- a.md\nA.\n//- a.ts\nA.\n/
 fn every_check_against_every_kind_of_document() {
     let fixture = Fixture::new(PROJECT);
     let paths = misplaced::checked_paths(&fixture.model);
-    let mut documents: Vec<Document<'_>> =
-        paths.iter().filter_map(|path| misplaced::open(&fixture.model, path)).collect();
+    let mut documents: Vec<Document<'_>> = paths
+        .iter()
+        .filter_map(|path| misplaced::open(&fixture.model, path))
+        .collect();
     documents.sort_by_key(|it| (it.kind as usize, !it.project.contains(it.path)));
     let mut table = String::new();
     for (column, document) in documents.iter().enumerate() {
-        table += &format!("{:24}{}{:?}: {}\n", "", "| ".repeat(column), document.kind, fixture.show(document.path));
+        table += &format!(
+            "{:24}{}{:?}: {}\n",
+            "",
+            "| ".repeat(column),
+            document.kind,
+            fixture.show(document.path)
+        );
     }
     for check in CHECKS {
-        let marks: Vec<&str> = documents.iter().map(|it| if check.runs_on(it) { "x" } else { "." }).collect();
+        let marks: Vec<&str> = documents
+            .iter()
+            .map(|it| if check.runs_on(it) { "x" } else { "." })
+            .collect();
         table += &format!("{:24}{}\n", check.code, marks.join(" "));
     }
     expect![[r#"

@@ -15,11 +15,20 @@ pub fn run(code: Option<&str>) -> anyhow::Result<ExitCode> {
     };
     let check = checks::find(code).with_context(|| checks::unknown(code))?;
     let page = explanation::explain(check);
-    print(&page.trim_start_matches("## ").lines().map(wrapped).collect::<String>())
+    print(
+        &page
+            .trim_start_matches("## ")
+            .lines()
+            .map(wrapped)
+            .collect::<String>(),
+    )
 }
 
 fn list() -> String {
-    CHECKS.iter().map(|it| format!("{:<24} {:<8} {}\n", it.code, it.level.name(), it.summary)).collect()
+    CHECKS
+        .iter()
+        .map(|it| format!("{:<24} {:<8} {}\n", it.code, it.level.name(), it.summary))
+        .collect()
 }
 
 fn wrapped(line: &str) -> String {

@@ -23,17 +23,27 @@ pub struct Invocation {
 
 impl Invocation {
     pub fn here(environment: Environment) -> anyhow::Result<Invocation> {
-        let cwd = std::env::current_dir().and_then(dunce::canonicalize).context("cannot read the current folder")?;
+        let cwd = std::env::current_dir()
+            .and_then(dunce::canonicalize)
+            .context("cannot read the current folder")?;
         let cwd = paths::normalize(&cwd);
         let disk = FileCache::of_disk(Some(&cwd));
         environment.allow_shares(&disk);
-        Ok(Invocation { tree: Tree::new(Arc::new(disk)), cwd, environment: Arc::new(environment) })
+        Ok(Invocation {
+            tree: Tree::new(Arc::new(disk)),
+            cwd,
+            environment: Arc::new(environment),
+        })
     }
 
     /// An argument as an absolute path that is real, but for a last part that is a link to a file.
     pub fn locate(&self, argument: &Path) -> PathBuf {
         let path = paths::normalize(&self.cwd.join(argument));
-        if self.tree.folder(&path).is_some() { self.tree.real(&path) } else { self.tree.in_real_folder(&path) }
+        if self.tree.folder(&path).is_some() {
+            self.tree.real(&path)
+        } else {
+            self.tree.in_real_folder(&path)
+        }
     }
 
     pub fn existing(&self, argument: &Path) -> anyhow::Result<PathBuf> {
@@ -53,8 +63,9 @@ impl Invocation {
         let project = self.project(path);
         if let Some((span, message)) = checks::config::fault(&project.config) {
             let file = project.root.join(config::FILE_NAME);
-            let (line, column) =
-                self.tree.source(&file).map_or((1, 1), |it| LineIndex::new(&it.text).line_and_column(span.start));
+            let (line, column) = self.tree.source(&file).map_or((1, 1), |it| {
+                LineIndex::new(&it.text).line_and_column(span.start)
+            });
             bail!("{}:{line}:{column}: {message}", self.show(&file));
         }
         Ok(project)
@@ -63,6 +74,10 @@ impl Invocation {
     /// From the current folder, with forward slashes.
     pub fn show(&self, path: &Path) -> String {
         let relative = paths::relative(&self.cwd, path);
-        if relative.is_empty() { ".".to_owned() } else { relative }
+        if relative.is_empty() {
+            ".".to_owned()
+        } else {
+            relative
+        }
     }
 }

@@ -62,8 +62,12 @@ pub fn run(serve: fn() -> ExitCode) -> ExitCode {
         Some(Command::Hook) => Ok(hook::run()),
         None if arguments.stdio || !std::io::stdin().is_terminal() => Ok(serve()),
         None => {
-            note("claude-md-lsp is a language server for Claude Code's instruction files; your editor starts it.");
-            note("In a terminal, try `claude-md-lsp check`, or `claude-md-lsp --help` for the rest.");
+            note(
+                "claude-md-lsp is a language server for Claude Code's instruction files; your editor starts it.",
+            );
+            note(
+                "In a terminal, try `claude-md-lsp check`, or `claude-md-lsp --help` for the rest.",
+            );
             Ok(ExitCode::from(2))
         }
     };
@@ -75,6 +79,11 @@ pub fn run(serve: fn() -> ExitCode) -> ExitCode {
 
 fn completions(shell: clap_complete::Shell) -> anyhow::Result<ExitCode> {
     let mut script = Vec::new();
-    clap_complete::generate(shell, &mut Arguments::command(), env!("CARGO_PKG_NAME"), &mut script);
+    clap_complete::generate(
+        shell,
+        &mut Arguments::command(),
+        env!("CARGO_PKG_NAME"),
+        &mut script,
+    );
     print(&String::from_utf8_lossy(&script))
 }

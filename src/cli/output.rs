@@ -33,7 +33,9 @@ pub fn note(text: &str) {
 
 fn written(result: std::io::Result<()>) -> anyhow::Result<ExitCode> {
     match result.and_then(|()| std::io::stdout().flush()) {
-        Err(error) if error.kind() != ErrorKind::BrokenPipe => Err(error).context("cannot write the output"),
+        Err(error) if error.kind() != ErrorKind::BrokenPipe => {
+            Err(error).context("cannot write the output")
+        }
         _ => Ok(ExitCode::SUCCESS),
     }
 }

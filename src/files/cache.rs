@@ -61,7 +61,9 @@ impl FileCache {
 
     /// The disk as it is now. It shares the parsed text of each file that has not changed.
     pub fn renewed(&self) -> FileCache {
-        self.over(Disk { earlier: self.texts.clone() })
+        self.over(Disk {
+            earlier: self.texts.clone(),
+        })
     }
 
     /// Frees the lookups of one that has been renewed. What has been read stays.
@@ -87,8 +89,10 @@ impl FileCache {
         if let Some(known) = self.nodes.get(path.as_os_str()) {
             return known.clone();
         }
-        let parent =
-            path.parent().and_then(|parent| self.follow(parent, links)).filter(|it| it.kind == NodeKind::Folder);
+        let parent = path
+            .parent()
+            .and_then(|parent| self.follow(parent, links))
+            .filter(|it| it.kind == NodeKind::Folder);
         // Most folders have no `.claude`, and remembering that answers for all that is looked for in it.
         if parent.is_none() && paths::name(paths::parent(path)) == DOT_CLAUDE {
             return None;
@@ -107,14 +111,20 @@ impl FileCache {
     }
 
     fn look_up(&self, path: &Path, parent: Option<Node>, links: &mut usize) -> Option<Node> {
-        let Some(name) = path.file_name() else { return self.files.entry(path) };
+        let Some(name) = path.file_name() else {
+            return self.files.entry(path);
+        };
         let parent = parent?;
         let here = self.entry_in(&parent.real, name)?;
         if here.as_os_str() != path.as_os_str() {
             let asked = paths::name(path);
             let found = paths::name(&here);
-            let is_miscased = parent.is_miscased || (asked != found && !spelling::has_same_letters(asked, found));
-            return Some(Node { is_miscased, ..self.follow(&here, links)? });
+            let is_miscased =
+                parent.is_miscased || (asked != found && !spelling::has_same_letters(asked, found));
+            return Some(Node {
+                is_miscased,
+                ..self.follow(&here, links)?
+            });
         }
         let node = self.files.entry(&here)?;
         if !node.is_link {
@@ -126,7 +136,10 @@ impl FileCache {
             && let Some(target) = self.link_target(&parent.real, &written, links)
             && target.kind != NodeKind::Dangling
         {
-            return Some(Node { is_link: true, ..target });
+            return Some(Node {
+                is_link: true,
+                ..target
+            });
         }
         Some(node)
     }
@@ -159,18 +172,31 @@ impl FileCache {
     }
 
     pub fn list(&self, folder: &Path) -> Arc<[String]> {
-        let known = self.listings.get(folder.as_os_str()).map(|names| names.clone());
+        let known = self
+            .listings
+            .get(folder.as_os_str())
+            .map(|names| names.clone());
         known.unwrap_or_else(|| {
             let names = self.files.list(folder);
-            self.listings.entry(Key(folder.into())).or_insert(names).clone()
+            self.listings
+                .entry(Key(folder.into()))
+                .or_insert(names)
+                .clone()
         })
     }
 
     pub fn read(&self, node: &Node) -> Result<Arc<Source>, Unreadable> {
-        let known = self.texts.get(node.real.as_os_str()).map(|known| known.1.clone());
+        let known = self
+            .texts
+            .get(node.real.as_os_str())
+            .map(|known| known.1.clone());
         known.unwrap_or_else(|| {
             let text = self.files.read(node);
-            self.texts.entry(Key(node.real.clone())).or_insert((node.stamp, text)).1.clone()
+            self.texts
+                .entry(Key(node.real.clone()))
+                .or_insert((node.stamp, text))
+                .1
+                .clone()
         })
     }
 
@@ -182,8 +208,12 @@ impl FileCache {
     /// Whether the path was looked up, or lies below something that is remembered as no folder.
     fn depends_on_node(&self, path: &Path) -> bool {
         for ancestor in path.ancestors() {
-            let Some(known) = self.nodes.get(ancestor.as_os_str()) else { continue };
-            let is_folder = known.as_ref().is_some_and(|node| node.kind == NodeKind::Folder);
+            let Some(known) = self.nodes.get(ancestor.as_os_str()) else {
+                continue;
+            };
+            let is_folder = known
+                .as_ref()
+                .is_some_and(|node| node.kind == NodeKind::Folder);
             return ancestor == path || !is_folder;
         }
         false
@@ -192,9 +222,19 @@ impl FileCache {
     /// The real folders in which a change could do so.
     pub fn consulted_folders(&self) -> FxHashSet<Key> {
         let known: Vec<Key> = self.nodes.iter().map(|it| it.key().clone()).collect();
-        let folder = |path: Key| self.node(paths::parent(&path.0)).filter(|it| it.kind == NodeKind::Folder);
-        let looked_in: FxHashSet<Key> = known.into_iter().filter_map(folder).map(|it| Key(it.real)).collect();
-        looked_in.into_iter().chain(self.listings.iter().map(|it| it.key().clone())).collect()
+        let folder = |path: Key| {
+            self.node(paths::parent(&path.0))
+                .filter(|it| it.kind == NodeKind::Folder)
+        };
+        let looked_in: FxHashSet<Key> = known
+            .into_iter()
+            .filter_map(folder)
+            .map(|it| Key(it.real))
+            .collect();
+        looked_in
+            .into_iter()
+            .chain(self.listings.iter().map(|it| it.key().clone()))
+            .collect()
     }
 
     /// Looks again at what we remember of the folders that `may_be_stale` picks.
@@ -202,7 +242,8 @@ impl FileCache {
         let fresh = self.renewed();
         let has_changed_node = self.nodes.iter().any(|entry| {
             let (Key(path), known) = entry.pair();
-            may_be_stale(paths::parent(path)) && self.differs(known.as_ref(), fresh.node(path).as_ref())
+            may_be_stale(paths::parent(path))
+                && self.differs(known.as_ref(), fresh.node(path).as_ref())
         });
         if has_changed_node {
             return true;
@@ -215,8 +256,13 @@ impl FileCache {
 
     /// A change of content counts only in a file that was read.
     fn differs(&self, old: Option<&Node>, new: Option<&Node>) -> bool {
-        let (Some(old), Some(new)) = (old, new) else { return old.is_some() != new.is_some() };
-        if old.kind != new.kind || old.real != new.real || old.lacks_execute_bit != new.lacks_execute_bit {
+        let (Some(old), Some(new)) = (old, new) else {
+            return old.is_some() != new.is_some();
+        };
+        if old.kind != new.kind
+            || old.real != new.real
+            || old.lacks_execute_bit != new.lacks_execute_bit
+        {
             return true;
         }
         self.texts.contains_key(old.real.as_os_str()) && !old.stamp.is_same(new.stamp)

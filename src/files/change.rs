@@ -22,7 +22,10 @@ impl Change {
     pub fn append(tree: &Tree, path: &Path, line: &str) -> Change {
         let real = tree.real(path);
         match tree.source(&real) {
-            Some(source) => Change::Edit(real, Edit::insert(source.text.len(), lines::appended(&source.text, line))),
+            Some(source) => Change::Edit(
+                real,
+                Edit::insert(source.text.len(), lines::appended(&source.text, line)),
+            ),
             None => Change::Create(real, format!("{line}\n")),
         }
     }
@@ -50,18 +53,24 @@ impl Moves {
     }
 
     pub fn iter(&self) -> impl Iterator<Item = (&Path, &Path)> {
-        self.0.iter().map(|(from, to)| (from.as_path(), to.as_path()))
+        self.0
+            .iter()
+            .map(|(from, to)| (from.as_path(), to.as_path()))
     }
 
     /// Where a path is after the moves.
     pub fn place_of(&self, path: &Path) -> PathBuf {
-        let moved = self.iter().find_map(|(from, to)| Some(paths::join(to, &paths::below(from, path)?)));
+        let moved = self
+            .iter()
+            .find_map(|(from, to)| Some(paths::join(to, &paths::below(from, path)?)));
         moved.unwrap_or_else(|| path.to_path_buf())
     }
 
     /// Where a path was before the moves. `None` if they leave nothing there.
     pub fn origin_of(&self, path: &Path) -> Option<PathBuf> {
-        let moved = self.iter().find_map(|(from, to)| Some(paths::join(from, &paths::below(to, path)?)));
+        let moved = self
+            .iter()
+            .find_map(|(from, to)| Some(paths::join(from, &paths::below(to, path)?)));
         if moved.is_some() || self.takes(path) {
             return moved;
         }
@@ -75,7 +84,9 @@ impl Moves {
 }
 
 /// The edits among `changes`, by file.
-pub fn edits_by_file<'a>(changes: impl IntoIterator<Item = &'a Change>) -> BTreeMap<&'a Path, Vec<Edit>> {
+pub fn edits_by_file<'a>(
+    changes: impl IntoIterator<Item = &'a Change>,
+) -> BTreeMap<&'a Path, Vec<Edit>> {
     let mut edits = BTreeMap::<&Path, Vec<Edit>>::new();
     for change in changes {
         if let Change::Edit(path, edit) = change {
@@ -88,9 +99,19 @@ pub fn edits_by_file<'a>(changes: impl IntoIterator<Item = &'a Change>) -> BTree
 /// The tree after the changes, or `None` if they overlap, or would overwrite a file or lose bytes.
 pub fn try_on(before: &Tree, changes: &[&Change]) -> Option<Tree> {
     let mut tree = before.clone();
-    let lossless = |path: &Path| before.source(path).filter(|it| it.is_lossless && !it.is_utf16());
+    let lossless = |path: &Path| {
+        before
+            .source(path)
+            .filter(|it| it.is_lossless && !it.is_utf16())
+    };
     for (path, edits) in edits_by_file(changes.iter().copied()) {
-        tree.lay_over(path, Some(Arc::new(Source::new(crate::text::apply(&lossless(path)?.text, &edits)?))));
+        tree.lay_over(
+            path,
+            Some(Arc::new(Source::new(crate::text::apply(
+                &lossless(path)?.text,
+                &edits,
+            )?))),
+        );
     }
     for change in changes {
         match change {
@@ -98,7 +119,9 @@ pub fn try_on(before: &Tree, changes: &[&Change]) -> Option<Tree> {
             // Text laid over the new name would land on the old file.
             Change::Rename(from, to) if is_respelling(&tree, from, to) => tree.rename(from, to),
             Change::Create(to, _) | Change::Rename(_, to) if is_taken(&tree, to) => return None,
-            Change::Create(path, text) => tree.lay_over(path, Some(Arc::new(Source::new(text.clone())))),
+            Change::Create(path, text) => {
+                tree.lay_over(path, Some(Arc::new(Source::new(text.clone()))))
+            }
             Change::Rename(from, to) => rename(&mut tree, from, to)?,
         }
     }
@@ -107,21 +130,29 @@ pub fn try_on(before: &Tree, changes: &[&Change]) -> Option<Tree> {
 
 /// Whether something is at the path, or a file stands where it needs a folder.
 pub fn is_taken(tree: &Tree, path: &Path) -> bool {
-    let is_blocked = path.ancestors().skip(1).any(|it| tree.node(it).is_some() && tree.folder(it).is_none());
+    let is_blocked = path
+        .ancestors()
+        .skip(1)
+        .any(|it| tree.node(it).is_some() && tree.folder(it).is_none());
     tree.node(path).is_some() || is_blocked
 }
 
 /// The real path that a move from `from` leads to, when the user names `to`.
 pub fn destination(tree: &Tree, from: &Path, to: &Path) -> PathBuf {
     let as_spelled = tree.real(paths::parent(to)).join(paths::name(to));
-    if is_respelling(tree, from, &as_spelled) { as_spelled } else { tree.in_real_folder(to) }
+    if is_respelling(tree, from, &as_spelled) {
+        as_spelled
+    } else {
+        tree.in_real_folder(to)
+    }
 }
 
 /// Whether `to` is a new spelling of `from`, which this file system takes for the same name.
 pub fn is_respelling(tree: &Tree, from: &Path, to: &Path) -> bool {
     let folder = paths::parent(to);
     let name = paths::name(to);
-    let is_alike = folder == paths::parent(from) && spelling::folds_to(paths::name(from), &spelling::fold(name));
+    let is_alike = folder == paths::parent(from)
+        && spelling::folds_to(paths::name(from), &spelling::fold(name));
     is_alike && tree.node(to).is_some() && !tree.list(folder).iter().any(|listed| listed == name)
 }
 

@@ -29,7 +29,11 @@ impl Files for Disk {
         let lacks_execute_bit = std::os::unix::fs::MetadataExt::mode(&metadata) & 0o111 == 0;
         #[cfg(not(unix))]
         let lacks_execute_bit = false;
-        Some(Node { lacks_execute_bit, stamp: Stamp::of(&metadata), ..Node::new(real, kind) })
+        Some(Node {
+            lacks_execute_bit,
+            stamp: Stamp::of(&metadata),
+            ..Node::new(real, kind)
+        })
     }
 
     fn link_target(&self, link: &Path) -> Option<PathBuf> {
@@ -38,13 +42,19 @@ impl Files for Disk {
 
     fn list(&self, folder: &Path) -> Arc<[String]> {
         let entries = fs::read_dir(folder).into_iter().flatten().flatten();
-        let mut names: Vec<String> = entries.filter_map(|entry| entry.file_name().into_string().ok()).collect();
+        let mut names: Vec<String> = entries
+            .filter_map(|entry| entry.file_name().into_string().ok())
+            .collect();
         names.sort_unstable();
         names.into()
     }
 
     fn read(&self, file: &Node) -> Result<Arc<Source>, Unreadable> {
-        match self.earlier.get(file.real.as_os_str()).filter(|known| known.0.is_same(file.stamp)) {
+        match self
+            .earlier
+            .get(file.real.as_os_str())
+            .filter(|known| known.0.is_same(file.stamp))
+        {
             Some(known) => known.1.clone(),
             None => read_file(&file.real).map(Arc::new),
         }
@@ -54,7 +64,8 @@ impl Files for Disk {
 /// The caller has seen that this is a regular file.
 pub fn read_file(path: &Path) -> Result<Source, Unreadable> {
     let mut bytes = Vec::with_capacity(16 * 1024);
-    let read = fs::File::open(path).and_then(|file| file.take(MAX_FILE_BYTES + 1).read_to_end(&mut bytes));
+    let read =
+        fs::File::open(path).and_then(|file| file.take(MAX_FILE_BYTES + 1).read_to_end(&mut bytes));
     match read {
         Ok(length) if length as u64 > MAX_FILE_BYTES => Err(Unreadable::TooLarge),
         Ok(_) => Ok(Source::from_bytes(&bytes)),

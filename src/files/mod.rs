@@ -62,7 +62,14 @@ impl Node {
     /// One that is not on the disk. Only a link dangles.
     pub fn new(real: &Path, kind: NodeKind) -> Node {
         let is_link = kind == NodeKind::Dangling;
-        Node { real: real.into(), kind, is_link, is_miscased: false, lacks_execute_bit: false, stamp: Stamp::default() }
+        Node {
+            real: real.into(),
+            kind,
+            is_link,
+            is_miscased: false,
+            lacks_execute_bit: false,
+            stamp: Stamp::default(),
+        }
     }
 }
 
@@ -95,7 +102,9 @@ impl Stamp {
         #[cfg(not(unix))]
         let identity = metadata.created().ok();
         let digest = FxBuildHasher.hash_one((modified, metadata.len(), identity));
-        Stamp { digest: std::num::NonZeroU64::new(digest) }
+        Stamp {
+            digest: std::num::NonZeroU64::new(digest),
+        }
     }
 
     pub fn is_same(self, other: Stamp) -> bool {

@@ -38,14 +38,20 @@ pub fn normalize(path: &Path) -> PathBuf {
     let mut result = PathBuf::with_capacity(path.as_os_str().len());
     for component in path.components() {
         match component {
-            Component::Prefix(start) => result.push(plain_windows_start(&start.as_os_str().to_string_lossy())),
+            Component::Prefix(start) => {
+                result.push(plain_windows_start(&start.as_os_str().to_string_lossy()))
+            }
             Component::CurDir => {}
             Component::ParentDir => drop(result.pop()),
             other => result.push(other),
         }
     }
     if result.as_os_str().len() > 2 * PATH_DEPTH && result.components().count() > PATH_DEPTH {
-        return result.components().take(PATH_DEPTH - 1).collect::<PathBuf>().join("…");
+        return result
+            .components()
+            .take(PATH_DEPTH - 1)
+            .collect::<PathBuf>()
+            .join("…");
     }
     result
 }
@@ -53,13 +59,22 @@ pub fn normalize(path: &Path) -> PathBuf {
 /// A Windows path without `\\?\`, and with its drive in upper case or its server in lower case, as a URI has it.
 pub fn plain_windows_start(path: &str) -> String {
     let path = path.replace('/', r"\");
-    let has_drive = |path: &str| matches!(path.as_bytes(), [letter, b':', ..] if letter.is_ascii_alphabetic());
+    let has_drive =
+        |path: &str| matches!(path.as_bytes(), [letter, b':', ..] if letter.is_ascii_alphabetic());
     let on_drive = path.strip_prefix(r"\\?\").unwrap_or(&path);
     if has_drive(on_drive) {
         return on_drive[..1].to_ascii_uppercase() + &on_drive[1..];
     }
-    let starts_with = |start: &&str| path.get(..start.len()).is_some_and(|it| it.eq_ignore_ascii_case(start));
-    let Some(start) = [r"\\?\UNC\", r"\\.\UNC\", r"\\"].into_iter().find(starts_with) else { return path };
+    let starts_with = |start: &&str| {
+        path.get(..start.len())
+            .is_some_and(|it| it.eq_ignore_ascii_case(start))
+    };
+    let Some(start) = [r"\\?\UNC\", r"\\.\UNC\", r"\\"]
+        .into_iter()
+        .find(starts_with)
+    else {
+        return path;
+    };
     let rest = &path[start.len()..];
     let (server, rest) = rest.split_at(rest.find('\\').unwrap_or(rest.len()));
     format!(r"\\{}{rest}", server.to_ascii_lowercase())
@@ -70,12 +85,19 @@ pub fn relative(folder: &Path, path: &Path) -> String {
     if let Some(rest) = below(folder, path) {
         return rest.into_owned();
     }
-    let common = folder.components().zip(path.components()).take_while(|(one, other)| one == other).count();
+    let common = folder
+        .components()
+        .zip(path.components())
+        .take_while(|(one, other)| one == other)
+        .count();
     if common == 0 {
         return slashed(path);
     }
     let up = folder.components().skip(common).map(|_| "..".into());
-    let down = path.components().skip(common).map(|it| it.as_os_str().to_string_lossy());
+    let down = path
+        .components()
+        .skip(common)
+        .map(|it| it.as_os_str().to_string_lossy());
     up.chain(down).collect::<Vec<_>>().join("/")
 }
 
@@ -85,9 +107,15 @@ pub fn below<'a>(folder: &Path, path: &'a Path) -> Option<std::borrow::Cow<'a, s
         return None;
     }
     let rest = &path.as_os_str().as_encoded_bytes()[folder.as_os_str().len()..];
-    let rest = rest.strip_prefix(std::path::MAIN_SEPARATOR_STR.as_bytes()).unwrap_or(rest);
+    let rest = rest
+        .strip_prefix(std::path::MAIN_SEPARATOR_STR.as_bytes())
+        .unwrap_or(rest);
     let rest = String::from_utf8_lossy(rest);
-    Some(if cfg!(windows) { rest.replace('\\', "/").into() } else { rest })
+    Some(if cfg!(windows) {
+        rest.replace('\\', "/").into()
+    } else {
+        rest
+    })
 }
 
 /// `Path::starts_with` for normalized paths, without splitting them: this runs for every file of the model.
@@ -95,7 +123,9 @@ pub fn contains(folder: &Path, path: &Path) -> bool {
     let folder = folder.as_os_str().as_encoded_bytes();
     let separator = std::path::MAIN_SEPARATOR_STR.as_bytes();
     let rest = path.as_os_str().as_encoded_bytes().strip_prefix(folder);
-    rest.is_some_and(|rest| rest.is_empty() || rest.starts_with(separator) || folder.ends_with(separator))
+    rest.is_some_and(|rest| {
+        rest.is_empty() || rest.starts_with(separator) || folder.ends_with(separator)
+    })
 }
 
 /// Sorts normalized paths, and drops repeats.
@@ -117,7 +147,10 @@ pub fn compare_parted(one: &[u8], other: &[u8], separator: u8) -> Ordering {
     let strides = one.chunks_exact(STRIDE).zip(other.chunks_exact(STRIDE));
     let shared = STRIDE * strides.take_while(|(one, other)| one == other).count();
     let rank = |&byte: &u8| if byte == separator { 0 } else { byte };
-    one[shared..].iter().map(rank).cmp(other[shared..].iter().map(rank))
+    one[shared..]
+        .iter()
+        .map(rank)
+        .cmp(other[shared..].iter().map(rank))
 }
 
 /// A path from forward slashes, below `folder`.
@@ -135,7 +168,9 @@ fn with_forward_slashes(path: &str, separator: char) -> String {
 
 /// The last part of a path, or nothing if it has none or is not UTF-8.
 pub fn name(path: &Path) -> &str {
-    path.file_name().and_then(|name| name.to_str()).unwrap_or("")
+    path.file_name()
+        .and_then(|name| name.to_str())
+        .unwrap_or("")
 }
 
 pub fn parent(path: &Path) -> &Path {
@@ -144,7 +179,9 @@ pub fn parent(path: &Path) -> &Path {
 
 /// What follows the last dot of a name, or nothing.
 pub fn ending(name: &str) -> &str {
-    name.bytes().rposition(|byte| byte == b'.').map_or("", |dot| &name[dot + 1..])
+    name.bytes()
+        .rposition(|byte| byte == b'.')
+        .map_or("", |dot| &name[dot + 1..])
 }
 
 #[cfg(test)]
@@ -153,15 +190,33 @@ mod tests {
 
     #[test]
     fn relative_paths() {
-        let way = |from: &str, to: &str| relative(&normalize(Path::new(from)), &normalize(Path::new(to)));
-        assert_eq!([way("/a/b", "/a/b/c/d"), way("/a/b", "/a/bc"), way("/", "/a")], ["c/d", "../bc", "a"]);
+        let way =
+            |from: &str, to: &str| relative(&normalize(Path::new(from)), &normalize(Path::new(to)));
+        assert_eq!(
+            [
+                way("/a/b", "/a/b/c/d"),
+                way("/a/b", "/a/bc"),
+                way("/", "/a")
+            ],
+            ["c/d", "../bc", "a"]
+        );
         assert_eq!([way("/a/b", "/a/b"), way("/a/b/./c/..", "/a")], ["", ".."]);
     }
 
     #[test]
     fn paths_compare_as_by_their_parts() {
-        let paths =
-            ["/", "/a", "/a/b", "/a-b", "/a.b/c", "/long/long/a", "/long/long-a", "/long/lo/a", "/long/lo", "/é"];
+        let paths = [
+            "/",
+            "/a",
+            "/a/b",
+            "/a-b",
+            "/a.b/c",
+            "/long/long/a",
+            "/long/long-a",
+            "/long/lo/a",
+            "/long/lo",
+            "/é",
+        ];
         let paths = paths.map(|path| normalize(Path::new(path)));
         for one in &paths {
             for other in &paths {
@@ -172,9 +227,19 @@ mod tests {
 
     #[test]
     fn a_drive_or_a_share_has_one_spelling() {
-        assert_eq!([r"c:\a", "C:/a", r"\\?\c:\a"].map(plain_windows_start), [r"C:\a"; 3]);
-        let shares = [r"\\FILES.invalid\Team", "//files.invalid/Team", r"\\?\UNC\Files.invalid\Team"];
-        assert_eq!(shares.map(plain_windows_start), [r"\\files.invalid\Team"; 3]);
+        assert_eq!(
+            [r"c:\a", "C:/a", r"\\?\c:\a"].map(plain_windows_start),
+            [r"C:\a"; 3]
+        );
+        let shares = [
+            r"\\FILES.invalid\Team",
+            "//files.invalid/Team",
+            r"\\?\UNC\Files.invalid\Team",
+        ];
+        assert_eq!(
+            shares.map(plain_windows_start),
+            [r"\\files.invalid\Team"; 3]
+        );
     }
 
     #[test]
@@ -183,7 +248,10 @@ mod tests {
         for path in [r"c:\a\b", "c:/a/x/../b", r"\\?\C:\a\b"] {
             assert_eq!(normalize(Path::new(path)).as_os_str(), r"C:\a\b");
         }
-        assert_eq!(normalize(Path::new(r"\\?\UNC\Files.invalid\Team\a")).as_os_str(), r"\\files.invalid\Team\a");
+        assert_eq!(
+            normalize(Path::new(r"\\?\UNC\Files.invalid\Team\a")).as_os_str(),
+            r"\\files.invalid\Team\a"
+        );
     }
 
     #[test]

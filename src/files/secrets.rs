@@ -20,8 +20,23 @@ const NAMES: [&str; 12] = [
     ".claude.json",
 ];
 const KEYS: [&str; 4] = ["id_rsa", "id_dsa", "id_ecdsa", "id_ed25519"];
-const STORES: [&str; 5] = ["secrets", "secret", "credentials", "service-account", "service_account"];
-const DATA: [&str; 8] = ["json", "yaml", "yml", "toml", "ini", "properties", "txt", "xml"];
+const STORES: [&str; 5] = [
+    "secrets",
+    "secret",
+    "credentials",
+    "service-account",
+    "service_account",
+];
+const DATA: [&str; 8] = [
+    "json",
+    "yaml",
+    "yml",
+    "toml",
+    "ini",
+    "properties",
+    "txt",
+    "xml",
+];
 const EXTENSIONS: [&str; 5] = ["env", "pem", "key", "p12", "pfx"];
 const FOLDERS: [&str; 5] = [".ssh", ".aws", ".gnupg", ".kube", ".git"];
 const SAMPLE_MARKS: [&str; 6] = ["example", "sample", "template", "dist.", ".pub", "schema"];
@@ -49,10 +64,24 @@ mod tests {
 
     #[test]
     fn secrets_by_name() {
-        for name in [".env", "a/prod.env", ".env.local", "id_rsa", "secrets.yaml", ".git/config", "h/.ssh/work"] {
+        for name in [
+            ".env",
+            "a/prod.env",
+            ".env.local",
+            "id_rsa",
+            "secrets.yaml",
+            ".git/config",
+            "h/.ssh/work",
+        ] {
             assert!(is_secret(Path::new(name)), "{name}");
         }
-        for name in [".env.example", "id_rsa.pub", "docs/secrets.md", "src/env.ts", "src/credentials.rs"] {
+        for name in [
+            ".env.example",
+            "id_rsa.pub",
+            "docs/secrets.md",
+            "src/env.ts",
+            "src/credentials.rs",
+        ] {
             assert!(!is_secret(Path::new(name)), "{name}");
         }
     }

@@ -91,7 +91,15 @@ mod tests {
 
     #[test]
     fn a_drive_is_no_share() {
-        for path in [r"C:\a.md", r"c:/a//b", r"\\?\C:\a.md", r"\??\C:\a.md", r"\a.md", "a.md", ""] {
+        for path in [
+            r"C:\a.md",
+            r"c:/a//b",
+            r"\\?\C:\a.md",
+            r"\??\C:\a.md",
+            r"\a.md",
+            "a.md",
+            "",
+        ] {
             assert_eq!(share_of(path), None, "{path}");
         }
     }

@@ -20,7 +20,11 @@ pub enum Matching {
 
 impl Default for Matching {
     fn default() -> Matching {
-        if cfg!(any(windows, target_os = "macos")) { Matching::AsEachFolderSays } else { Matching::Exact }
+        if cfg!(any(windows, target_os = "macos")) {
+            Matching::AsEachFolderSays
+        } else {
+            Matching::Exact
+        }
     }
 }
 
@@ -35,7 +39,11 @@ impl Matching {
 
     /// No folder can be asked about the files of a revision, so a path that exists answers for them all.
     pub fn for_absent_files(self, sample: &Path) -> Matching {
-        if self == Matching::AsEachFolderSays && exists_in_other_case(sample) { Matching::AlwaysFolded } else { self }
+        if self == Matching::AsEachFolderSays && exists_in_other_case(sample) {
+            Matching::AlwaysFolded
+        } else {
+            self
+        }
     }
 
     /// The entry of a folder's sorted listing that opens under this name.
@@ -64,7 +72,11 @@ impl Matching {
 fn exists_in_other_case(path: &Path) -> bool {
     let name = super::paths::name(path);
     let has_lower_case = name.contains(|c: char| c.is_ascii_lowercase());
-    let other = if has_lower_case { name.to_ascii_uppercase() } else { name.to_ascii_lowercase() };
+    let other = if has_lower_case {
+        name.to_ascii_uppercase()
+    } else {
+        name.to_ascii_lowercase()
+    };
     other != name && path.with_file_name(other).symlink_metadata().is_ok()
 }
 
@@ -72,7 +84,9 @@ fn exists_in_other_case(path: &Path) -> bool {
 fn closest<'a>(listing: &'a [String], name: &str) -> Option<&'a str> {
     let folded = fold(name);
     let alike = listing.iter().filter(|other| folds_to(other, &folded));
-    alike.min_by_key(|other| !has_same_letters(other, name)).map(String::as_str)
+    alike
+        .min_by_key(|other| !has_same_letters(other, name))
+        .map(String::as_str)
 }
 
 /// Whether two names differ in Unicode form at most.
@@ -82,12 +96,20 @@ pub fn has_same_letters(one: &str, other: &str) -> bool {
 
 /// One spelling for all names that differ only in letter case or Unicode form.
 pub fn fold(name: &str) -> String {
-    if name.is_ascii() { name.to_ascii_lowercase() } else { name.to_lowercase().nfc().collect() }
+    if name.is_ascii() {
+        name.to_ascii_lowercase()
+    } else {
+        name.to_lowercase().nfc().collect()
+    }
 }
 
 /// Most names are ASCII, and are compared without a copy.
 pub fn folds_to(name: &str, folded: &str) -> bool {
-    if name.is_ascii() { name.eq_ignore_ascii_case(folded) } else { fold(name) == folded }
+    if name.is_ascii() {
+        name.eq_ignore_ascii_case(folded)
+    } else {
+        fold(name) == folded
+    }
 }
 
 #[cfg(test)]
@@ -103,13 +125,22 @@ mod tests {
     #[test]
     fn one_file_has_one_real_path_in_any_form() {
         for (on_disk, asked) in [(COMPOSED, DECOMPOSED), (DECOMPOSED, COMPOSED)] {
-            let fixture = Fixture::on(&format!("//- {on_disk}\nText.\n"), super::Matching::AlwaysFolded);
+            let fixture = Fixture::on(
+                &format!("//- {on_disk}\nText.\n"),
+                super::Matching::AlwaysFolded,
+            );
             let project = fixture.model.project();
             let found = [asked.to_owned(), asked.to_uppercase()].map(|name| {
-                let node = project.tree.file(&paths::join(&project.root, &name)).unwrap();
+                let node = project
+                    .tree
+                    .file(&paths::join(&project.root, &name))
+                    .unwrap();
                 (fixture.show(&node.real), node.is_miscased)
             });
-            assert_eq!(found, [(on_disk.to_owned(), false), (on_disk.to_owned(), true)]);
+            assert_eq!(
+                found,
+                [(on_disk.to_owned(), false), (on_disk.to_owned(), true)]
+            );
         }
     }
 
@@ -123,7 +154,10 @@ mod tests {
     fn a_full_stop_is_part_of_a_name() {
         let scratch = tempfile::tempdir().unwrap();
         std::fs::write(scratch.path().join("a.md"), "").unwrap();
-        assert_eq!(Matching::AsEachFolderSays.entry(scratch.path(), &["a.md".to_owned()], "a.md."), None);
+        assert_eq!(
+            Matching::AsEachFolderSays.entry(scratch.path(), &["a.md".to_owned()], "a.md."),
+            None
+        );
     }
 
     #[test]
@@ -132,8 +166,16 @@ mod tests {
         let listing = ["caf\u{e9}.md".to_owned()];
         std::fs::write(scratch.path().join(&listing[0]), "").unwrap();
         for name in ["caf\u{e9}.md", "CAF\u{e9}.md", "cafe\u{301}.md", "other.md"] {
-            let expected = scratch.path().join(name).exists().then_some(listing[0].as_str());
-            assert_eq!(Matching::AsEachFolderSays.entry(scratch.path(), &listing, name), expected, "{name}");
+            let expected = scratch
+                .path()
+                .join(name)
+                .exists()
+                .then_some(listing[0].as_str());
+            assert_eq!(
+                Matching::AsEachFolderSays.entry(scratch.path(), &listing, name),
+                expected,
+                "{name}"
+            );
         }
     }
 }

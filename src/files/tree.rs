@@ -27,7 +27,12 @@ pub struct Tree {
 
 impl Tree {
     pub fn new(cache: Arc<FileCache>) -> Tree {
-        Tree { cache, overlay: Arc::default(), unsaved: Arc::default(), moved: None }
+        Tree {
+            cache,
+            overlay: Arc::default(),
+            unsaved: Arc::default(),
+            moved: None,
+        }
     }
 
     /// Lays text over a path or, with `None`, hides the file.
@@ -42,9 +47,22 @@ impl Tree {
     /// Moves a file or a folder, with the text that lies over it.
     pub fn rename(&mut self, from: &Path, to: &Path) {
         let step = Moves(vec![(from.to_path_buf(), to.to_path_buf())]);
-        self.overlay = Arc::new(self.overlay.iter().map(|(path, it)| (step.place_of(path), it.clone())).collect());
-        self.unsaved = Arc::new(self.unsaved.iter().map(|path| step.place_of(path)).collect());
-        let unmoved = || MovedFiles { unmoved: self.cache.clone(), moves: Moves::default() };
+        self.overlay = Arc::new(
+            self.overlay
+                .iter()
+                .map(|(path, it)| (step.place_of(path), it.clone()))
+                .collect(),
+        );
+        self.unsaved = Arc::new(
+            self.unsaved
+                .iter()
+                .map(|path| step.place_of(path))
+                .collect(),
+        );
+        let unmoved = || MovedFiles {
+            unmoved: self.cache.clone(),
+            moves: Moves::default(),
+        };
         let mut moved = self.moved.as_deref().cloned().unwrap_or_else(unmoved);
         moved.moves.0.extend(step.0);
         self.cache = Arc::new(self.cache.over(moved.clone()));
@@ -61,12 +79,22 @@ impl Tree {
         if !Arc::ptr_eq(&self.cache, &other.cache) {
             return None;
         }
-        let only_in_other = other.overlay.keys().filter(|path| !self.overlay.contains_key(*path));
-        let is_shared = |path: &&PathBuf| match (self.overlay.get(*path), other.overlay.get(*path)) {
+        let only_in_other = other
+            .overlay
+            .keys()
+            .filter(|path| !self.overlay.contains_key(*path));
+        let is_shared = |path: &&PathBuf| match (self.overlay.get(*path), other.overlay.get(*path))
+        {
             (Some(Some(ours)), Some(Some(theirs))) => Arc::ptr_eq(ours, theirs),
             _ => false,
         };
-        Some(self.overlay.keys().filter(move |path| !is_shared(path)).chain(only_in_other).map(PathBuf::as_path))
+        Some(
+            self.overlay
+                .keys()
+                .filter(move |path| !is_shared(path))
+                .chain(only_in_other)
+                .map(PathBuf::as_path),
+        )
     }
 
     /// The real path, or what it would be if the file were created.
@@ -95,9 +123,14 @@ impl Tree {
     /// What is at an absolute, normalized path.
     pub fn node(&self, path: &Path) -> Option<Node> {
         let node = self.cache.node(path).or_else(|| self.unsaved_node(path))?;
-        let is_hidden = !self.overlay.is_empty() && matches!(self.overlay.get(&*node.real), Some(None));
+        let is_hidden =
+            !self.overlay.is_empty() && matches!(self.overlay.get(&*node.real), Some(None));
         reads::note(|| {
-            node.real.as_os_str().as_encoded_bytes().ends_with(b".md").then(|| Read::File(node.real.clone()))
+            node.real
+                .as_os_str()
+                .as_encoded_bytes()
+                .ends_with(b".md")
+                .then(|| Read::File(node.real.clone()))
         });
         if is_hidden {
             return None;
@@ -110,8 +143,15 @@ impl Tree {
             return None;
         }
         let real = self.real(path);
-        let unsaved = self.unsaved.iter().find(|unsaved| paths::contains(&real, unsaved))?;
-        let kind = if *unsaved == real { NodeKind::File } else { NodeKind::Folder };
+        let unsaved = self
+            .unsaved
+            .iter()
+            .find(|unsaved| paths::contains(&real, unsaved))?;
+        let kind = if *unsaved == real {
+            NodeKind::File
+        } else {
+            NodeKind::Folder
+        };
         Some(Node::new(&real, kind))
     }
 
@@ -130,14 +170,24 @@ impl Tree {
 
     /// Whether a file or a folder is there.
     pub fn exists(&self, path: &Path) -> bool {
-        self.node(path).is_some_and(|node| node.kind != NodeKind::Dangling)
+        self.node(path)
+            .is_some_and(|node| node.kind != NodeKind::Dangling)
     }
 
     /// The sorted names in a folder.
     pub fn list(&self, folder: &Path) -> Arc<[String]> {
-        let Some(folder) = self.folder(folder) else { return Arc::default() };
+        let Some(folder) = self.folder(folder) else {
+            return Arc::default();
+        };
         let on_disk = self.cache.list(&folder.real);
-        let child = |path: &PathBuf| Some(paths::below(&folder.real, path)?.split('/').next()?.to_owned());
+        let child = |path: &PathBuf| {
+            Some(
+                paths::below(&folder.real, path)?
+                    .split('/')
+                    .next()?
+                    .to_owned(),
+            )
+        };
         let mut names: Vec<String> = self.unsaved.iter().filter_map(child).collect();
         if names.is_empty() {
             return on_disk;
@@ -167,7 +217,9 @@ impl Tree {
 
     pub fn read(&self, node: &Node) -> Result<Arc<Source>, Unreadable> {
         match self.overlay.get(&*node.real) {
-            Some(Some(source)) if source.text.len() as u64 > MAX_FILE_BYTES => Err(Unreadable::TooLarge),
+            Some(Some(source)) if source.text.len() as u64 > MAX_FILE_BYTES => {
+                Err(Unreadable::TooLarge)
+            }
             Some(Some(source)) => Ok(source.clone()),
             _ if node.kind == NodeKind::File => self.cache.read(node),
             _ => Err(Unreadable::Failed(std::io::ErrorKind::InvalidInput)),
@@ -181,11 +233,18 @@ impl Tree {
 
     /// Without `core.symlinks`, git writes a link as a file that holds only its target.
     pub fn holds_only_path(&self, path: &Path) -> bool {
-        let Some(source) = self.source(path).filter(|source| source.text.len() <= PATH_BYTES) else { return false };
+        let Some(source) = self
+            .source(path)
+            .filter(|source| source.text.len() <= PATH_BYTES)
+        else {
+            return false;
+        };
         let target = source.text.trim_end();
-        if target.contains(['\n', '\r']) || !target.contains(['/', '.']) || target.starts_with('/') {
+        if target.contains(['\n', '\r']) || !target.contains(['/', '.']) || target.starts_with('/')
+        {
             return false;
         }
-        (target.starts_with("../") && !target.contains(' ')) || self.exists(&paths::join(paths::parent(path), target))
+        (target.starts_with("../") && !target.contains(' '))
+            || self.exists(&paths::join(paths::parent(path), target))
     }
 }

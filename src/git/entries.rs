@@ -36,7 +36,9 @@ pub struct IndexEntry<'a> {
 
 /// `file` is a regular file. After an error, the entries that were visited must be thrown away.
 pub fn read(root: &Path, file: &Path, visit: impl FnMut(IndexEntry<'_>)) -> anyhow::Result<()> {
-    let hash = repository::open(root).context("no repository")?.object_hash();
+    let hash = repository::open(root)
+        .context("no repository")?
+        .object_hash();
     if fs::metadata(file)?.len() <= MOST_BYTES_IN_MEMORY || may_be_split(file) {
         return read_whole(file, hash, visit);
     }
@@ -44,17 +46,29 @@ pub fn read(root: &Path, file: &Path, visit: impl FnMut(IndexEntry<'_>)) -> anyh
 }
 
 fn may_be_split(file: &Path) -> bool {
-    let mut neighbours = fs::read_dir(paths::parent(file)).into_iter().flatten().flatten();
-    neighbours.any(|it| it.file_name().as_encoded_bytes().starts_with(b"sharedindex."))
+    let mut neighbours = fs::read_dir(paths::parent(file))
+        .into_iter()
+        .flatten()
+        .flatten();
+    neighbours.any(|it| {
+        it.file_name()
+            .as_encoded_bytes()
+            .starts_with(b"sharedindex.")
+    })
 }
 
-fn read_whole(file: &Path, hash: gix::hash::Kind, mut visit: impl FnMut(IndexEntry<'_>)) -> anyhow::Result<()> {
+fn read_whole(
+    file: &Path,
+    hash: gix::hash::Kind,
+    mut visit: impl FnMut(IndexEntry<'_>),
+) -> anyhow::Result<()> {
     let options = gix::index::decode::Options {
         thread_limit: Some(1),
         alloc_limit_bytes: Some(LARGEST_ALLOCATION),
         ..Default::default()
     };
-    let index = gix::index::File::at(file, hash, false, options).map_err(|error| anyhow::anyhow!("{error}"))?;
+    let index = gix::index::File::at(file, hash, false, options)
+        .map_err(|error| anyhow::anyhow!("{error}"))?;
     for entry in index.entries() {
         visit(IndexEntry {
             path: entry.path(&index),
@@ -74,7 +88,10 @@ pub(super) fn read_stream(
     let mut input = BufReader::with_capacity(1 << 16, File::open(file)?);
     let signature: [u8; 4] = bytes(&mut input)?;
     let version = u32::from_be_bytes(bytes(&mut input)?);
-    ensure!(&signature == b"DIRC" && (2..=4).contains(&version), "an unknown format");
+    ensure!(
+        &signature == b"DIRC" && (2..=4).contains(&version),
+        "an unknown format"
+    );
     let count = u32::from_be_bytes(bytes(&mut input)?);
 
     let mut unused = vec![0; STAT_BYTES + hash.len_in_bytes()];
@@ -84,20 +101,35 @@ pub(super) fn read_stream(
         let mode = Mode::from_bits_truncate(u32::from_be_bytes(unused[MODE_BYTES].try_into()?));
         let flags = u16::from_be_bytes(bytes(&mut input)?);
         let has_more_flags = flags & HAS_MORE_FLAGS != 0;
-        let more_flags = if has_more_flags { u16::from_be_bytes(bytes(&mut input)?) } else { 0 };
+        let more_flags = if has_more_flags {
+            u16::from_be_bytes(bytes(&mut input)?)
+        } else {
+            0
+        };
         // Version 4 writes a path as its difference from the one before.
-        let dropped = if version == 4 { variable_number(&mut input)? } else { path.len() };
+        let dropped = if version == 4 {
+            variable_number(&mut input)?
+        } else {
+            path.len()
+        };
         path.truncate(path.len().checked_sub(dropped).context("a damaged path")?);
         input.read_until(0, &mut path)?;
         let has_end = path.pop() == Some(0);
         let has_its_length = path.len().min(LENGTH_MASK.into()) == usize::from(flags & LENGTH_MASK);
-        ensure!(has_end && has_its_length && !path.is_empty(), "a damaged path");
+        ensure!(
+            has_end && has_its_length && !path.is_empty(),
+            "a damaged path"
+        );
         if version < 4 {
             let flag_bytes = if has_more_flags { 4 } else { 2 };
             let length = unused.len() + flag_bytes + path.len() + 1;
             input.read_exact(&mut unused[..length.next_multiple_of(8) - length])?;
         }
-        visit(IndexEntry { path: &path, is_left_out: more_flags & SKIPS_WORK_TREE != 0, mode });
+        visit(IndexEntry {
+            path: &path,
+            is_left_out: more_flags & SKIPS_WORK_TREE != 0,
+            mode,
+        });
     }
     Ok(())
 }

@@ -16,11 +16,17 @@ pub struct TreeEntry {
 
 impl TreeEntry {
     fn of(entry: &EntryRef<'_>) -> TreeEntry {
-        TreeEntry { id: entry.oid.to_owned(), kind: entry.mode.kind() }
+        TreeEntry {
+            id: entry.oid.to_owned(),
+            kind: entry.mode.kind(),
+        }
     }
 
     pub fn folder(id: ObjectId) -> TreeEntry {
-        TreeEntry { id, kind: EntryKind::Tree }
+        TreeEntry {
+            id,
+            kind: EntryKind::Tree,
+        }
     }
 
     pub fn is_folder(&self) -> bool {
@@ -51,11 +57,16 @@ impl TreeListing {
     }
 
     pub fn entries(&self) -> impl Iterator<Item = (&[u8], TreeEntry)> {
-        self.entries_from(0).flatten().map(|entry| (&**entry.filename, TreeEntry::of(&entry)))
+        self.entries_from(0)
+            .flatten()
+            .map(|entry| (&**entry.filename, TreeEntry::of(&entry)))
     }
 
     pub fn get(&self, name: &str) -> Option<TreeEntry> {
-        self.entries_from(0).flatten().find(|entry| entry.filename == name).map(|entry| TreeEntry::of(&entry))
+        self.entries_from(0)
+            .flatten()
+            .find(|entry| entry.filename == name)
+            .map(|entry| TreeEntry::of(&entry))
     }
 
     /// A file that became a folder is one difference that removes, and one that adds.
@@ -70,19 +81,28 @@ impl TreeListing {
             let old_next = self.entry_at(old_at);
             let new_next = new.entry_at(new_at);
             let order = match (&old_next, &new_next) {
-                (Some((old, _)), Some((new, _))) => {
-                    name_order(old.filename, old.mode.is_tree(), new.filename, new.mode.is_tree())
-                }
+                (Some((old, _)), Some((new, _))) => name_order(
+                    old.filename,
+                    old.mode.is_tree(),
+                    new.filename,
+                    new.mode.is_tree(),
+                ),
                 (Some(_), None) => Ordering::Less,
                 (None, Some(_)) => Ordering::Greater,
                 (None, None) => break,
             };
-            let mut difference = Difference { name: &[], old: None, new: None };
+            let mut difference = Difference {
+                name: &[],
+                old: None,
+                new: None,
+            };
             if let (Some((entry, end)), Ordering::Less | Ordering::Equal) = (old_next, order) {
-                (difference.name, difference.old, old_at) = (entry.filename, Some(TreeEntry::of(&entry)), end);
+                (difference.name, difference.old, old_at) =
+                    (entry.filename, Some(TreeEntry::of(&entry)), end);
             }
             if let (Some((entry, end)), Ordering::Greater | Ordering::Equal) = (new_next, order) {
-                (difference.name, difference.new, new_at) = (entry.filename, Some(TreeEntry::of(&entry)), end);
+                (difference.name, difference.new, new_at) =
+                    (entry.filename, Some(TreeEntry::of(&entry)), end);
             }
             found.push(difference);
         }

@@ -23,7 +23,8 @@ pub const IGNORE_FILE: &str = ".gitignore";
 
 /// The nearest folder at or above `path` that is a repository, a submodule or a worktree.
 pub fn root<'a>(tree: &Tree, path: &'a Path) -> Option<&'a Path> {
-    path.ancestors().find(|folder| tree.exists(&folder.join(DOT_GIT)))
+    path.ancestors()
+        .find(|folder| tree.exists(&folder.join(DOT_GIT)))
 }
 
 /// The main checkout, if `root` is a worktree of one.
@@ -38,7 +39,9 @@ pub fn main_checkout(tree: &Tree, root: &Path) -> Option<PathBuf> {
 
 /// Asks the tree for the files that say what is checked out and how far history goes, so that a session watches them.
 pub fn look_at_head(tree: &Tree, root: &Path) {
-    let Some(head) = tree.source(&own_folder(tree, root).join("HEAD")) else { return };
+    let Some(head) = tree.source(&own_folder(tree, root).join("HEAD")) else {
+        return;
+    };
     let common = common_folder(tree, root);
     if let Some(branch) = head.text.trim().strip_prefix("ref: refs/")
         && !branch.contains("..")
@@ -62,12 +65,21 @@ fn own_folder(tree: &Tree, root: &Path) -> PathBuf {
 }
 
 fn follow_pointer(tree: &Tree, file: &Path, prefix: &str) -> Option<PathBuf> {
-    let target = tree.source(file)?.text.strip_prefix(prefix)?.trim().to_owned();
+    let target = tree
+        .source(file)?
+        .text
+        .strip_prefix(prefix)?
+        .trim()
+        .to_owned();
     Some(tree.real(&paths::join(paths::parent(file), &target)))
 }
 
 /// The files of ignore rules that stand outside the tree, the weakest first.
 pub fn outer_ignore_files(tree: &Tree, root: &Path, global: Option<&Path>) -> Vec<PathBuf> {
     let own = common_folder(tree, root).join("info").join("exclude");
-    global.map(Path::to_path_buf).into_iter().chain([own]).collect()
+    global
+        .map(Path::to_path_buf)
+        .into_iter()
+        .chain([own])
+        .collect()
 }

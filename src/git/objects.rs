@@ -38,8 +38,12 @@ impl Gap {
             Gap::NoRepository => "This is not a git repository: run this in a clone.",
             Gap::Shallow => "This clone is shallow: run `git fetch --unshallow`.",
             Gap::Partial => "This clone is partial: run `git fetch --refetch --no-filter`.",
-            Gap::Damaged => "A part of the repository cannot be read: `git fsck` names it, and a fresh clone has it.",
-            Gap::OnShare => "Its `.git` may lead to a network share, which is not opened: check a fresh clone.",
+            Gap::Damaged => {
+                "A part of the repository cannot be read: `git fsck` names it, and a fresh clone has it."
+            }
+            Gap::OnShare => {
+                "Its `.git` may lead to a network share, which is not opened: check a fresh clone."
+            }
             Gap::TooLong => "The history is larger than the limits of the search.",
         }
     }
@@ -87,8 +91,16 @@ impl Objects {
         Ok(Objects {
             hash: repository.object_hash(),
             graph: guarded(|| repository.commit_graph_if_enabled().ok()?),
-            shallow: shallow.iter().flat_map(|commits| commits.iter()).copied().collect(),
-            absence: if is_partial(&repository) { Gap::Partial } else { Gap::Damaged },
+            shallow: shallow
+                .iter()
+                .flat_map(|commits| commits.iter())
+                .copied()
+                .collect(),
+            absence: if is_partial(&repository) {
+                Gap::Partial
+            } else {
+                Gap::Damaged
+            },
             packs: Mutex::new(guarded(|| Some(Packs::of(&repository))).ok_or(Gap::Damaged)?),
             repository: Mutex::new(repository),
             gaps: Mutex::default(),
@@ -109,13 +121,21 @@ impl Objects {
 
     /// `None` before the first commit.
     pub fn head(&self) -> Result<Option<Arc<Commit>>, Unknown> {
-        let id = self.repository.lock().head().map(|head| head.id().map(gix::Id::detach));
-        id.map_err(|_| self.note(Gap::Damaged))?.map(|id| self.commit(id)).transpose()
+        let id = self
+            .repository
+            .lock()
+            .head()
+            .map(|head| head.id().map(gix::Id::detach));
+        id.map_err(|_| self.note(Gap::Damaged))?
+            .map(|id| self.commit(id))
+            .transpose()
     }
 
     /// Git's own index, which says what is staged.
     pub fn staged(&self) -> Option<&gix::index::File> {
-        self.staged.get_or_init(|| guarded(|| self.repository.lock().open_index().ok())).as_ref()
+        self.staged
+            .get_or_init(|| guarded(|| self.repository.lock().open_index().ok()))
+            .as_ref()
     }
 
     pub fn commit(&self, id: ObjectId) -> Result<Arc<Commit>, Unknown> {
@@ -134,15 +154,23 @@ impl Objects {
         let commit = graph.commit_by_id(id)?;
         let mut parents = Vec::new();
         for position in commit.iter_parents() {
-            let position = position.ok().filter(|position| position.0 < graph.num_commits())?;
+            let position = position
+                .ok()
+                .filter(|position| position.0 < graph.num_commits())?;
             parents.push(graph.id_at(position).to_owned());
         }
-        Some(Commit { id, tree: commit.root_tree_id().to_owned(), parents })
+        Some(Commit {
+            id,
+            tree: commit.root_tree_id().to_owned(),
+            parents,
+        })
     }
 
     /// The parent of this number, from zero.
     pub fn parent(&self, commit: &Commit, number: usize) -> Result<Option<Arc<Commit>>, Unknown> {
-        let Some(&id) = commit.parents.get(number) else { return Ok(None) };
+        let Some(&id) = commit.parents.get(number) else {
+            return Ok(None);
+        };
         if self.shallow.contains(&commit.id) {
             return Err(self.note(Gap::Shallow));
         }
@@ -151,22 +179,34 @@ impl Objects {
 
     /// Those that can be read, the first one first.
     pub fn parents(&self, commit: &Commit) -> Vec<Arc<Commit>> {
-        (0..commit.parents.len()).filter_map(|number| self.parent(commit, number).ok()?).collect()
+        (0..commit.parents.len())
+            .filter_map(|number| self.parent(commit, number).ok()?)
+            .collect()
     }
 
     /// When it was committed, in seconds since 1970.
     pub fn time(&self, commit: &Commit) -> Option<i64> {
         let bytes = self.read(commit.id, Kind::Commit).ok()?;
-        Some(CommitRefIter::from_bytes(&bytes, self.hash).committer().ok()?.seconds())
+        Some(
+            CommitRefIter::from_bytes(&bytes, self.hash)
+                .committer()
+                .ok()?
+                .seconds(),
+        )
     }
 
     /// What a folder holds. Anything else holds nothing. It is not remembered: a walk reads each tree once.
     pub fn list(&self, entry: Option<TreeEntry>) -> Result<TreeListing, Unknown> {
         let bytes = match entry {
-            Some(entry) if entry.is_folder() && !entry.id.is_empty_tree() => self.read(entry.id, Kind::Tree)?,
+            Some(entry) if entry.is_folder() && !entry.id.is_empty_tree() => {
+                self.read(entry.id, Kind::Tree)?
+            }
             _ => Arc::default(),
         };
-        Ok(TreeListing { bytes, hash: self.hash })
+        Ok(TreeListing {
+            bytes,
+            hash: self.hash,
+        })
     }
 
     /// What is at a path from the root, with forward slashes.
@@ -181,7 +221,9 @@ impl Objects {
                 return Ok(None);
             }
             let listing = remembered(&self.listings, entry.id, || self.list(Some(entry)))?;
-            let Some(inner) = listing.get(name) else { return Ok(None) };
+            let Some(inner) = listing.get(name) else {
+                return Ok(None);
+            };
             entry = inner;
         }
         Ok(Some(entry))
@@ -200,7 +242,9 @@ impl Objects {
     }
 
     pub fn source(&self, id: ObjectId) -> Result<Arc<Source>, Unknown> {
-        remembered(&self.sources, id, || Ok(Source::from_bytes(&self.blob(id)?.ok_or(Unknown)?)))
+        remembered(&self.sources, id, || {
+            Ok(Source::from_bytes(&self.blob(id)?.ok_or(Unknown)?))
+        })
     }
 
     fn read_packed(&self, id: ObjectId, kind: Kind) -> Option<Arc<Vec<u8>>> {
@@ -214,7 +258,12 @@ impl Objects {
         }
         let mut bytes = Vec::new();
         let found = guarded(|| {
-            let data = self.repository.lock().objects.try_find(&id, &mut bytes).ok()?;
+            let data = self
+                .repository
+                .lock()
+                .objects
+                .try_find(&id, &mut bytes)
+                .ok()?;
             Some(data.map(|data| (data.kind, data.data.len())))
         });
         let gap = match found {
@@ -249,6 +298,11 @@ pub(super) fn guarded<T>(read: impl FnOnce() -> Option<T>) -> Option<T> {
 
 fn is_partial(repository: &gix::Repository) -> bool {
     let config = repository.config_snapshot();
-    let mut remotes = config.plumbing().sections_by_name("remote").into_iter().flatten();
-    config.string("extensions.partialClone").is_some() || remotes.any(|remote| remote.value("promisor").is_some())
+    let mut remotes = config
+        .plumbing()
+        .sections_by_name("remote")
+        .into_iter()
+        .flatten();
+    config.string("extensions.partialClone").is_some()
+        || remotes.any(|remote| remote.value("promisor").is_some())
 }

@@ -42,23 +42,43 @@ struct Cache {
 impl Packs {
     pub fn of(repository: &gix::Repository) -> Packs {
         let store = repository.objects.store_ref();
-        let folders = [store.path().to_path_buf()].into_iter().chain(store.alternate_db_paths().unwrap_or_default());
-        let files = folders.filter_map(|folder| folder.join("pack").read_dir().ok()).flatten().flatten();
+        let folders = [store.path().to_path_buf()]
+            .into_iter()
+            .chain(store.alternate_db_paths().unwrap_or_default());
+        let files = folders
+            .filter_map(|folder| folder.join("pack").read_dir().ok())
+            .flatten()
+            .flatten();
         let is_index = |path: &PathBuf| {
-            path.extension().is_some_and(|it| it == "idx") && path.is_file() && path.with_extension("pack").is_file()
+            path.extension().is_some_and(|it| it == "idx")
+                && path.is_file()
+                && path.with_extension("pack").is_file()
         };
         let mut indexes: Vec<PathBuf> = files.map(|file| file.path()).filter(is_index).collect();
-        indexes.sort_by_cached_key(|path| std::cmp::Reverse(path.metadata().map_or(0, |it| it.len())));
-        let bundles =
-            indexes.iter().take(MOST_PACKS).filter_map(|path| Bundle::at(path, repository.object_hash()).ok());
-        Packs { bundles: bundles.collect(), inflate: Inflate::default(), cache: Cache::default() }
+        indexes
+            .sort_by_cached_key(|path| std::cmp::Reverse(path.metadata().map_or(0, |it| it.len())));
+        let bundles = indexes
+            .iter()
+            .take(MOST_PACKS)
+            .filter_map(|path| Bundle::at(path, repository.object_hash()).ok());
+        Packs {
+            bundles: bundles.collect(),
+            inflate: Inflate::default(),
+            cache: Cache::default(),
+        }
     }
 
     pub fn read(&mut self, id: &gix::oid) -> Option<Object> {
         let (number, mut offset) =
-            self.bundles.iter().enumerate().find_map(|(number, bundle)| {
-                Some((number, bundle.index.pack_offset_at_index(bundle.index.lookup(id)?)))
-            })?;
+            self.bundles
+                .iter()
+                .enumerate()
+                .find_map(|(number, bundle)| {
+                    Some((
+                        number,
+                        bundle.index.pack_offset_at_index(bundle.index.lookup(id)?),
+                    ))
+                })?;
         let mut deltas = Vec::new();
         let (kind, mut bytes) = loop {
             if let Some(known) = self.cache.get((number, offset)) {
@@ -91,9 +111,14 @@ impl Packs {
     }
 
     fn inflated(&mut self, number: usize, entry: &Entry) -> Option<Vec<u8>> {
-        let size = usize::try_from(entry.decompressed_size).ok().filter(|size| *size <= LARGEST_OBJECT)?;
+        let size = usize::try_from(entry.decompressed_size)
+            .ok()
+            .filter(|size| *size <= LARGEST_OBJECT)?;
         let mut bytes = vec![0; size];
-        self.bundles[number].pack.decompress_entry(entry, &mut self.inflate, &mut bytes).ok()?;
+        self.bundles[number]
+            .pack
+            .decompress_entry(entry, &mut self.inflate, &mut bytes)
+            .ok()?;
         Some(bytes)
     }
 }
@@ -133,14 +158,19 @@ fn apply_delta(base: &[u8], mut delta: &[u8]) -> Option<Vec<u8>> {
         } else {
             let start = take_bytes(&mut delta, instruction & 0x0f)?;
             let length = take_bytes(&mut delta, (instruction >> 4) & 0x07)?;
-            base.get(start..)?.get(..if length == 0 { LENGTH_FOR_ZERO } else { length })?
+            base.get(start..)?
+                .get(..if length == 0 { LENGTH_FOR_ZERO } else { length })?
         };
         if result.len() + piece.len() > size {
             return None;
         }
         result.extend_from_slice(piece);
     }
-    if result.len() == size { Some(result) } else { None }
+    if result.len() == size {
+        Some(result)
+    } else {
+        None
+    }
 }
 
 /// Seven bits a byte, the lowest first. No size that we read needs more than four.
@@ -176,30 +206,60 @@ mod tests {
         let root = folder.path();
         git(root, "init -q");
         for version in 0..8 {
-            let lines = (0..9_000).map(|line| format!("line {line} {}\n", (line / 4_000 * version).min(line % 4_000)));
-            std::fs::write(root.join("long.txt"), lines.collect::<String>() + &"end\n".repeat(version)).unwrap();
+            let lines = (0..9_000).map(|line| {
+                format!(
+                    "line {line} {}\n",
+                    (line / 4_000 * version).min(line % 4_000)
+                )
+            });
+            std::fs::write(
+                root.join("long.txt"),
+                lines.collect::<String>() + &"end\n".repeat(version),
+            )
+            .unwrap();
             std::fs::write(root.join(format!("file-{version}")), "text").unwrap();
             git(root, "add -A");
             git(root, "commit -qm next");
         }
         for by_offset in [true, false] {
-            git(root, &format!("-c repack.useDeltaBaseOffset={by_offset} repack -adfq"));
+            git(
+                root,
+                &format!("-c repack.useDeltaBaseOffset={by_offset} repack -adfq"),
+            );
             let repository = crate::git::repository::open(root).unwrap();
             let mut packs = Packs::of(&repository);
-            let listed = git(root, "cat-file --batch-all-objects --batch-check=%(objectname):%(deltabase)");
-            assert!(listed.lines().any(|line| !line.ends_with("00000000")), "no delta");
+            let listed = git(
+                root,
+                "cat-file --batch-all-objects --batch-check=%(objectname):%(deltabase)",
+            );
+            assert!(
+                listed.lines().any(|line| !line.ends_with("00000000")),
+                "no delta"
+            );
             for line in listed.lines() {
                 let id: gix::ObjectId = line.split_once(':').unwrap().0.parse().unwrap();
                 let expected = repository.find_object(id).unwrap();
-                assert_eq!(packs.read(&id), Some((expected.kind, Arc::new(expected.data.clone()))));
+                assert_eq!(
+                    packs.read(&id),
+                    Some((expected.kind, Arc::new(expected.data.clone())))
+                );
             }
         }
     }
 
     #[test]
     fn a_damaged_delta_gives_nothing() {
-        assert_eq!(apply_delta(b"abc", &[3, 3, 0x91, 1, 2, 1, b'x']), Some(b"bcx".to_vec()));
-        for delta in [&[2, 1, 1, b'x'][..], &[3, 2, 0x91, 2, 2], &[3, 1, 2, b'x'], &[3, 2, 1, b'x'], &[3, 0xff]] {
+        assert_eq!(
+            apply_delta(b"abc", &[3, 3, 0x91, 1, 2, 1, b'x']),
+            Some(b"bcx".to_vec())
+        );
+        for delta in [
+            &[2, 1, 1, b'x'][..],
+            &[3, 2, 0x91, 2, 2],
+            &[3, 1, 2, b'x'],
+            &[3, 2, 1, b'x'],
+            &[3, 0xff],
+        ] {
             assert_eq!(apply_delta(b"abc", delta), None, "{delta:?}");
         }
     }

@@ -16,14 +16,24 @@ const MOST_OBJECT_FOLDERS: usize = 64;
 /// Whether opening the repository could connect to a share that the user has not chosen.
 pub fn may_lead_to_share(tree: &Tree, root: &Path) -> bool {
     // Not through the tree, which would then have these files watched.
-    cfg!(windows) && !are_all(&Tree::new(Arc::new(tree.cache.renewed())), root, |path| tree.cache.shares.allows(path))
+    cfg!(windows)
+        && !are_all(&Tree::new(Arc::new(tree.cache.renewed())), root, |path| {
+            tree.cache.shares.allows(path)
+        })
 }
 
 fn are_all(tree: &Tree, root: &Path, is_allowed: impl Fn(&Path) -> bool) -> bool {
     // The disk shows a link to a refused share as one that leads nowhere.
-    let is_dead_link = |path: &Path| tree.node(path).is_some_and(|node| node.kind == NodeKind::Dangling);
-    let Some(places) = places(tree, root) else { return false };
-    places.iter().all(|place| is_allowed(place) && !place.ancestors().any(is_dead_link))
+    let is_dead_link = |path: &Path| {
+        tree.node(path)
+            .is_some_and(|node| node.kind == NodeKind::Dangling)
+    };
+    let Some(places) = places(tree, root) else {
+        return false;
+    };
+    places
+        .iter()
+        .all(|place| is_allowed(place) && !place.ancestors().any(is_dead_link))
 }
 
 /// `None` if they cannot all be told.
@@ -33,15 +43,30 @@ fn places(tree: &Tree, root: &Path) -> Option<Vec<PathBuf>> {
     let mut places = vec![root.join(DOT_GIT), own.clone(), common.clone()];
     places.extend(super::follow_pointer(tree, &own.join("gitdir"), ""));
     for config in [common.join("config"), own.join("config.worktree")] {
-        let Some(source) = tree.source(&config) else { continue };
-        let work_trees = source.text.parse::<gix::config::File>().ok()?.strings("core.worktree");
-        places.extend(work_trees.iter().flatten().map(|it| paths::join(&own, &it.to_string())));
+        let Some(source) = tree.source(&config) else {
+            continue;
+        };
+        let work_trees = source
+            .text
+            .parse::<gix::config::File>()
+            .ok()?
+            .strings("core.worktree");
+        places.extend(
+            work_trees
+                .iter()
+                .flatten()
+                .map(|it| paths::join(&own, &it.to_string())),
+        );
     }
     let objects = object_folders(tree, &common.join("objects"))?;
     for folder in objects.iter().chain([&own, &common]) {
         places.extend(tree.list(folder).iter().map(|name| folder.join(name)));
     }
-    places.extend(objects.iter().map(|folder| paths::join(folder, "info/alternates")));
+    places.extend(
+        objects
+            .iter()
+            .map(|folder| paths::join(folder, "info/alternates")),
+    );
     Some(places)
 }
 
@@ -53,9 +78,14 @@ fn object_folders(tree: &Tree, first: &Path) -> Option<Vec<PathBuf>> {
             return None;
         }
         if let Some(file) = tree.file(&paths::join(&folder, "info/alternates")) {
-            let alternates = gix::odb::alternate::parse(tree.read(&file).ok()?.text.as_bytes()).ok()?;
+            let alternates =
+                gix::odb::alternate::parse(tree.read(&file).ok()?.text.as_bytes()).ok()?;
             // `gix` reads a relative one from the first folder.
-            pending.extend(alternates.iter().map(|it| paths::normalize(&first.join(it))));
+            pending.extend(
+                alternates
+                    .iter()
+                    .map(|it| paths::normalize(&first.join(it))),
+            );
         }
         found.push(folder);
     }
@@ -71,7 +101,9 @@ mod tests {
     fn stays_near(files: &str) -> bool {
         let fixture = Fixture::new(files);
         let project = fixture.model.project();
-        are_all(&project.tree, &project.root.join("a"), |path| !path.iter().any(|name| name == "far"))
+        are_all(&project.tree, &project.root.join("a"), |path| {
+            !path.iter().any(|name| name == "far")
+        })
     }
 
     #[test]
@@ -84,7 +116,11 @@ mod tests {
             "//- a/.git/config.worktree\n[core]\nworktree = ../PLACE\n",
             "//- a/.git/objects/info/alternates\n../one\n//- a/.git/one/info/alternates\n# Note\n../PLACE\n",
         ] {
-            assert_eq!(["near", "far"].map(|it| stays_near(&files.replace("PLACE", it))), [true, false], "{files}");
+            assert_eq!(
+                ["near", "far"].map(|it| stays_near(&files.replace("PLACE", it))),
+                [true, false],
+                "{files}"
+            );
         }
     }
 

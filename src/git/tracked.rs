@@ -57,20 +57,28 @@ impl Tracked {
 
     /// Whether a sparse checkout leaves out this file, or a file in this folder.
     pub fn leaves_out(&self, tree: &Tree, root: &Path, path: &str) -> bool {
-        if !tree.exists(&super::own_folder(tree, root).join("info").join("sparse-checkout")) {
+        if !tree.exists(
+            &super::own_folder(tree, root)
+                .join("info")
+                .join("sparse-checkout"),
+        ) {
             return false;
         }
         let reading = self.reading(tree, root);
         if reading.holds(Fact::LeftOut, path) {
             return true;
         }
-        let is_in_collapsed = path.match_indices('/').any(|(end, _)| reading.holds(Fact::Collapsed, &path[..end]));
+        let is_in_collapsed = path
+            .match_indices('/')
+            .any(|(end, _)| reading.holds(Fact::Collapsed, &path[..end]));
         is_in_collapsed && repository::head_has(root, path).unwrap_or(true)
     }
 
     /// Whether no answer that this has given can have become wrong.
     pub fn is_current(&self, tree: &Tree, root: &Path) -> bool {
-        let Some(reading) = self.0.get() else { return true };
+        let Some(reading) = self.0.get() else {
+            return true;
+        };
         match (reading.stamp, stamp_of_index(tree, root)) {
             (Some(old), Some(new)) => old.is_same(new),
             (old, new) => old.is_none() && new.is_none(),
@@ -87,7 +95,8 @@ impl Tracked {
 
     /// Git writes its index far more often than the files in it change.
     pub fn has_same_files(&self, other: &Tracked) -> bool {
-        Arc::ptr_eq(&self.0, &other.0) || self.0.get().map(|it| &it.facts) == other.0.get().map(|it| &it.facts)
+        Arc::ptr_eq(&self.0, &other.0)
+            || self.0.get().map(|it| &it.facts) == other.0.get().map(|it| &it.facts)
     }
 
     fn reading(&self, tree: &Tree, root: &Path) -> &TrackedPaths {
@@ -97,7 +106,9 @@ impl Tracked {
 
 impl TrackedPaths {
     fn holds(&self, fact: Fact, path: &str) -> bool {
-        self.facts.binary_search(&hash(fact, path.as_bytes())).is_ok()
+        self.facts
+            .binary_search(&hash(fact, path.as_bytes()))
+            .is_ok()
     }
 }
 
@@ -122,23 +133,34 @@ fn read(tree: &Tree, root: &Path) -> TrackedPaths {
     let mut last_tracked = Vec::new();
     let mut last_left_out = Vec::new();
     let file = super::own_folder(tree, root).join(INDEX_FILE);
-    let result = entries::read(root, &file, |IndexEntry { path, is_left_out, mode }| {
-        add_with_folders(&mut facts, Fact::Tracked, path, &mut last_tracked);
-        match mode {
-            Mode::FILE_EXECUTABLE => facts.push(hash(Fact::Executable, path)),
-            Mode::SYMLINK => facts.push(hash(Fact::Link, path)),
-            _ => {}
-        }
-        if is_left_out {
-            add_with_folders(&mut facts, Fact::LeftOut, path, &mut last_left_out);
-        }
-        if let Some(folder) = path.strip_suffix(b"/") {
-            facts.push(hash(Fact::Collapsed, folder));
-        }
-    });
+    let result = entries::read(
+        root,
+        &file,
+        |IndexEntry {
+             path,
+             is_left_out,
+             mode,
+         }| {
+            add_with_folders(&mut facts, Fact::Tracked, path, &mut last_tracked);
+            match mode {
+                Mode::FILE_EXECUTABLE => facts.push(hash(Fact::Executable, path)),
+                Mode::SYMLINK => facts.push(hash(Fact::Link, path)),
+                _ => {}
+            }
+            if is_left_out {
+                add_with_folders(&mut facts, Fact::LeftOut, path, &mut last_left_out);
+            }
+            if let Some(folder) = path.strip_suffix(b"/") {
+                facts.push(hash(Fact::Collapsed, folder));
+            }
+        },
+    );
     debug!(?file, ?result, "read git's index");
     if result.is_err() {
-        return TrackedPaths { stamp, facts: Vec::new() };
+        return TrackedPaths {
+            stamp,
+            facts: Vec::new(),
+        };
     }
     facts.sort_unstable();
     facts.dedup();
@@ -156,7 +178,8 @@ fn add_with_folders(facts: &mut Vec<u64>, fact: Fact, path: &[u8], last_folder: 
     if folder == last_folder.as_slice() {
         return;
     }
-    let new_ends = memchr::memchr_iter(b'/', folder).filter(|&end| !last_folder.starts_with(&folder[..=end]));
+    let new_ends =
+        memchr::memchr_iter(b'/', folder).filter(|&end| !last_folder.starts_with(&folder[..=end]));
     facts.extend(new_ends.map(|end| hash(fact, &folder[..end])));
     folder.clone_into(last_folder);
 }
@@ -179,15 +202,31 @@ mod tests {
     fn the_execute_bit_in_a_small_and_a_large_index() {
         let fixture = Fixture::new("//- set.sh\n//- plain.sh\n//- untracked.sh\n");
         let project = fixture.model.project();
-        for command in ["init", "add set.sh plain.sh", "update-index --chmod=+x set.sh"] {
+        for command in [
+            "init",
+            "add set.sh plain.sh",
+            "update-index --chmod=+x set.sh",
+        ] {
             let mut git = Command::new("git");
-            git.current_dir(&project.root).env_clear().env("PATH", std::env::var_os("PATH").unwrap());
-            assert!(git.args(command.split(' ')).output().unwrap().status.success());
+            git.current_dir(&project.root)
+                .env_clear()
+                .env("PATH", std::env::var_os("PATH").unwrap());
+            assert!(
+                git.args(command.split(' '))
+                    .output()
+                    .unwrap()
+                    .status
+                    .success()
+            );
         }
         let tree = Tree::new(Arc::new(FileCache::of_disk(None)));
-        let project = crate::project::Project::open(&project.root, tree, project.environment.clone());
+        let project =
+            crate::project::Project::open(&project.root, tree, project.environment.clone());
         let lacks = |name| project.is_tracked_without_execute_bit(&project.root.join(name));
-        assert_eq!(["set.sh", "plain.sh", "untracked.sh"].map(lacks), [false, true, false]);
+        assert_eq!(
+            ["set.sh", "plain.sh", "untracked.sh"].map(lacks),
+            [false, true, false]
+        );
 
         let index = project.root.join(".git/index");
         let mut streamed = Vec::new();

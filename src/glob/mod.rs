@@ -23,24 +23,60 @@ impl Glob {
         if text.starts_with('#') || text.len() > PATH_BYTES {
             return None;
         }
-        let (is_negation, text) = text.strip_prefix('!').map_or((false, text), |rest| (true, rest));
-        let text = if text.ends_with("\\ ") { text } else { text.trim_end_matches(' ') };
-        let text = if text.is_empty() && is_negation { "**" } else { text };
-        let (is_for_folders, text) = text.strip_suffix('/').map_or((false, text), |rest| (true, rest));
+        let (is_negation, text) = text
+            .strip_prefix('!')
+            .map_or((false, text), |rest| (true, rest));
+        let text = if text.ends_with("\\ ") {
+            text
+        } else {
+            text.trim_end_matches(' ')
+        };
+        let text = if text.is_empty() && is_negation {
+            "**"
+        } else {
+            text
+        };
+        let (is_for_folders, text) = text
+            .strip_suffix('/')
+            .map_or((false, text), |rest| (true, rest));
         // An unclosed class matches nothing, except that with `**` at the very end it is a `*` [glob-unclosed-class].
         let unclosed = text.rfind('[').filter(|&at| {
-            !text[at..].contains([']', '/']) && text.ends_with("**") && !is_for_folders && !text[..at].ends_with('\\')
+            !text[at..].contains([']', '/'])
+                && text.ends_with("**")
+                && !is_for_folders
+                && !text[..at].ends_with('\\')
         });
         // At the very end, `\*` is a `*` too [glob-final-escaped-star].
-        let escaped = || text.strip_suffix("\\*").filter(|it| !is_for_folders && !is_escaped(it, it.len()));
-        let text = unclosed.map(|at| &text[..at]).or_else(escaped).map_or(text.to_owned(), |it| format!("{it}*"));
+        let escaped = || {
+            text.strip_suffix("\\*")
+                .filter(|it| !is_for_folders && !is_escaped(it, it.len()))
+        };
+        let text = unclosed
+            .map(|at| &text[..at])
+            .or_else(escaped)
+            .map_or(text.to_owned(), |it| format!("{it}*"));
         // Alone, `/**` is `/*`, so its negation takes back only what is at the top [glob-anchored-globstar].
-        let text = if text == "/**" && !is_for_folders { "/*" } else { text.as_str() };
-        let mut segments = if text.contains('/') { Vec::new() } else { vec![None] };
-        for (at, name) in text.strip_prefix('/').unwrap_or(text).split('/').enumerate() {
+        let text = if text == "/**" && !is_for_folders {
+            "/*"
+        } else {
+            text.as_str()
+        };
+        let mut segments = if text.contains('/') {
+            Vec::new()
+        } else {
+            vec![None]
+        };
+        for (at, name) in text
+            .strip_prefix('/')
+            .unwrap_or(text)
+            .split('/')
+            .enumerate()
+        {
             match name {
                 // At the start, `**/**/` is `**/*/` [glob-double-globstar].
-                "**" if at == 1 && matches!(segments[..], [None]) => segments.push(Segment::parse("*")),
+                "**" if at == 1 && matches!(segments[..], [None]) => {
+                    segments.push(Segment::parse("*"))
+                }
                 "**" if matches!(segments.last(), Some(None)) => {}
                 "**" => segments.push(None),
                 _ => segments.push(Some(Segment::parse(name)?)),
@@ -50,7 +86,11 @@ impl Glob {
         if matches!(segments.last(), Some(None)) && !is_for_folders {
             segments.push(Segment::parse("*"));
         }
-        Some(Glob { segments, is_negation, is_for_folders })
+        Some(Glob {
+            segments,
+            is_negation,
+            is_for_folders,
+        })
     }
 }
 
@@ -80,16 +120,28 @@ impl Matcher {
     }
 
     pub fn new<'a>(patterns: impl IntoIterator<Item = &'a Pattern>) -> Matcher {
-        Matcher::from_globs(patterns.into_iter().flat_map(|pattern| &pattern.globs).map(String::as_str))
+        Matcher::from_globs(
+            patterns
+                .into_iter()
+                .flat_map(|pattern| &pattern.globs)
+                .map(String::as_str),
+        )
     }
 
     /// What one pattern names, be it to add those files or to take them back.
     pub fn named_by(pattern: &Pattern) -> Matcher {
-        Matcher::from_globs(pattern.globs.iter().map(|glob| glob.strip_prefix('!').unwrap_or(glob)))
+        Matcher::from_globs(
+            pattern
+                .globs
+                .iter()
+                .map(|glob| glob.strip_prefix('!').unwrap_or(glob)),
+        )
     }
 
     pub fn from_globs<'a>(globs: impl IntoIterator<Item = &'a str>) -> Matcher {
-        Matcher { globs: globs.into_iter().filter_map(Glob::parse).collect() }
+        Matcher {
+            globs: globs.into_iter().filter_map(Glob::parse).collect(),
+        }
     }
 
     /// Whether it matches the file at this relative path.
@@ -103,11 +155,17 @@ impl Matcher {
         for glob in 0..self.globs.len() as u32 {
             self.reach(&mut state, glob, 0);
         }
-        folder.split('/').filter(|name| !name.is_empty()).fold(state, |state, name| self.enter(&state, name))
+        folder
+            .split('/')
+            .filter(|name| !name.is_empty())
+            .fold(state, |state, name| self.enter(&state, name))
     }
 
     pub fn enter(&self, state: &MatchState, folder: &str) -> MatchState {
-        let mut next = MatchState { is_all: state.is_all, positions: Vec::new() };
+        let mut next = MatchState {
+            is_all: state.is_all,
+            positions: Vec::new(),
+        };
         if state.is_all {
             return next;
         }
@@ -129,7 +187,9 @@ impl Matcher {
         if state.is_all {
             return true;
         }
-        let last_match = self.last_segments(state).rfind(|(_, segment)| segment.matches(name));
+        let last_match = self
+            .last_segments(state)
+            .rfind(|(_, segment)| segment.matches(name));
         last_match.is_some_and(|(glob, _)| !glob.is_negation)
     }
 
@@ -138,7 +198,10 @@ impl Matcher {
         state.is_all || self.last_segments(state).any(|(glob, _)| !glob.is_negation)
     }
 
-    fn last_segments<'a>(&'a self, state: &'a MatchState) -> impl DoubleEndedIterator<Item = (&'a Glob, &'a Segment)> {
+    fn last_segments<'a>(
+        &'a self,
+        state: &'a MatchState,
+    ) -> impl DoubleEndedIterator<Item = (&'a Glob, &'a Segment)> {
         state.positions.iter().filter_map(|&(glob, at)| {
             let glob = &self.globs[glob as usize];
             match &glob.segments[at as usize..] {
@@ -167,14 +230,30 @@ impl Matcher {
 pub fn leading_folders(pattern: &str) -> Vec<String> {
     let mut names: Vec<&str> = pattern.trim_start_matches('/').split('/').collect();
     names.pop();
-    let is_literal = |name: &&str| matches!(Segment::parse(name), Some(Segment::Literal(_))) && !name.contains('{');
-    names.into_iter().take_while(is_literal).map(|name| name.replace('\\', "")).collect()
+    let is_literal = |name: &&str| {
+        matches!(Segment::parse(name), Some(Segment::Literal(_))) && !name.contains('{')
+    };
+    names
+        .into_iter()
+        .take_while(is_literal)
+        .map(|name| name.replace('\\', ""))
+        .collect()
 }
 
 /// A name or a path as a pattern that matches it literally. `None` if it holds what a pattern cannot.
 pub fn escape(path: &str) -> Option<String> {
-    let escaped = |c: char| if "[]".contains(c) { format!("\\{c}") } else { c.to_string() };
-    let start = if path.starts_with(['!', '#']) { "\\" } else { "" };
+    let escaped = |c: char| {
+        if "[]".contains(c) {
+            format!("\\{c}")
+        } else {
+            c.to_string()
+        }
+    };
+    let start = if path.starts_with(['!', '#']) {
+        "\\"
+    } else {
+        ""
+    };
     if path.contains(['{', '}', ',', '\\', '*', '?']) {
         return None;
     }

@@ -21,8 +21,16 @@ pub struct NameClasses<'a> {
 impl<'a> NameClasses<'a> {
     pub fn new(matchers: impl Iterator<Item = &'a Matcher>) -> NameClasses<'a> {
         let (edges, classes, matching) = Default::default();
-        let mut names = NameClasses { edges, segments: vec![Vec::new()], classes, matching };
-        for segment in matchers.flat_map(|matcher| &matcher.globs).flat_map(|glob| glob.segments.iter().flatten()) {
+        let mut names = NameClasses {
+            edges,
+            segments: vec![Vec::new()],
+            classes,
+            matching,
+        };
+        for segment in matchers
+            .flat_map(|matcher| &matcher.globs)
+            .flat_map(|glob| glob.segments.iter().flatten())
+        {
             names.add(segment);
         }
         names
@@ -30,10 +38,17 @@ impl<'a> NameClasses<'a> {
 
     fn add(&mut self, segment: &'a Segment) {
         // Letter case outside ASCII is left to the segment, which is then asked about every name.
-        let ending = if segment.suffix().is_ascii() { segment.suffix() } else { "" };
+        let ending = if segment.suffix().is_ascii() {
+            segment.suffix()
+        } else {
+            ""
+        };
         let mut node = 0;
         for byte in ending.bytes().rev() {
-            node = *self.edges.entry((node, byte)).or_insert(self.segments.len());
+            node = *self
+                .edges
+                .entry((node, byte))
+                .or_insert(self.segments.len());
             if node == self.segments.len() {
                 self.segments.push(Vec::new());
             }
@@ -53,7 +68,9 @@ impl<'a> NameClasses<'a> {
                     self.matching.push((node, at));
                 }
             }
-            reached = bytes.next().and_then(|byte| self.edges.get(&(node, byte.to_ascii_lowercase())).copied());
+            reached = bytes
+                .next()
+                .and_then(|byte| self.edges.get(&(node, byte.to_ascii_lowercase())).copied());
         }
         if let Some(&class) = self.classes.get(&self.matching) {
             return class;

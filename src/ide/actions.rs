@@ -34,7 +34,10 @@ pub fn quick_fixes(model: &Arc<Model>, names: &[&Path], span: &Span) -> Vec<Acti
     let prover = LazyCell::new(|| Prover::new(model, names));
     let mut fixes = Vec::new();
     let mut allows = Vec::new();
-    let mut reports: Vec<Report> = names.iter().filter_map(|name| checks::check(model, name)).collect();
+    let mut reports: Vec<Report> = names
+        .iter()
+        .filter_map(|name| checks::check(model, name))
+        .collect();
     advice::add(model, &mut reports);
     for report in reports {
         for diagnostic in on_lines(&report, span).take(MOST_DIAGNOSTICS) {
@@ -43,10 +46,19 @@ pub fn quick_fixes(model: &Arc<Model>, names: &[&Path], span: &Span) -> Vec<Acti
                 changes: fix.changes.clone(),
                 answers: Some((diagnostic.clone(), fix.is_safe())),
             };
-            let passes =
-                |fix: &&Fix| prover.passes(Proposal { holder: &report.path, fix, mends: Some(diagnostic.code) });
+            let passes = |fix: &&Fix| {
+                prover.passes(Proposal {
+                    holder: &report.path,
+                    fix,
+                    mends: Some(diagnostic.code),
+                })
+            };
             fixes.extend(diagnostic.fixes.iter().filter(passes).map(action));
-            allows.extend(allow::fix(&prover, &report.path, diagnostic).as_ref().map(action));
+            allows.extend(
+                allow::fix(&prover, &report.path, diagnostic)
+                    .as_ref()
+                    .map(action),
+            );
         }
     }
     allows.dedup_by(|one, other| one.changes == other.changes);
@@ -55,7 +67,10 @@ pub fn quick_fixes(model: &Arc<Model>, names: &[&Path], span: &Span) -> Vec<Acti
 
 fn on_lines<'a>(report: &'a Report, span: &Span) -> impl Iterator<Item = &'a Diagnostic> {
     let lines = whole_lines(report.text(), span);
-    report.diagnostics.iter().filter(move |it| is_about(&it.span, &lines))
+    report
+        .diagnostics
+        .iter()
+        .filter(move |it| is_about(&it.span, &lines))
 }
 
 fn whole_lines(text: &str, span: &Span) -> Span {
@@ -82,12 +97,19 @@ pub fn may_extract(source: &Source, span: &Span) -> bool {
 fn is_on_section(source: &Source, span: &Span) -> bool {
     let line = whole_lines(&source.text, span);
     let is_on_line = |title: &Span| title.start <= line.end && line.start <= title.end;
-    !span.is_empty() || source.markdown().headings.iter().any(|heading| is_on_line(&heading.title))
+    !span.is_empty()
+        || source
+            .markdown()
+            .headings
+            .iter()
+            .any(|heading| is_on_line(&heading.title))
 }
 
 /// Whether fix all takes changes like these.
 pub fn edits_only(real: &Path, changes: &[Change]) -> bool {
-    changes.iter().all(|it| matches!(it, Change::Edit(path, _) if path == real))
+    changes
+        .iter()
+        .all(|it| matches!(it, Change::Edit(path, _) if path == real))
 }
 
 /// Every safe fix that changes only this file's text, since editors run this on save.
@@ -100,22 +122,40 @@ pub fn fix_all(model: &Arc<Model>, real: &Path) -> Option<Action> {
     }
     let old = model.project().tree.source(real)?;
     let new = fixed.project().tree.source(real)?;
-    let changes = line_edits(&old.text, &new.text).into_iter().map(|edit| Change::Edit(real.to_path_buf(), edit));
-    Some(Action { title: FIX_ALL_TITLE.to_owned(), changes: changes.collect(), answers: None })
+    let changes = line_edits(&old.text, &new.text)
+        .into_iter()
+        .map(|edit| Change::Edit(real.to_path_buf(), edit));
+    Some(Action {
+        title: FIX_ALL_TITLE.to_owned(),
+        changes: changes.collect(),
+        answers: None,
+    })
 }
 
 /// Edits of only the lines that differ, so that the editor keeps its cursor and marks.
 fn line_edits(old: &str, new: &str) -> Vec<Edit> {
-    let line_starts =
-        |text: &str| lines::spans(text, 0..text.len()).map(|line| line.start).chain([text.len()]).collect::<Vec<_>>();
+    let line_starts = |text: &str| {
+        lines::spans(text, 0..text.len())
+            .map(|line| line.start)
+            .chain([text.len()])
+            .collect::<Vec<_>>()
+    };
     let old_starts = line_starts(old);
     let new_starts = line_starts(new);
     let edit = |step: &similar::DiffOp| {
         let from = step.old_range();
         let to = step.new_range();
-        Edit::replace(old_starts[from.start]..old_starts[from.end], &new[new_starts[to.start]..new_starts[to.end]])
+        Edit::replace(
+            old_starts[from.start]..old_starts[from.end],
+            &new[new_starts[to.start]..new_starts[to.end]],
+        )
     };
-    TextDiff::from_lines(old, new).ops().iter().filter(|step| step.tag() != similar::DiffTag::Equal).map(edit).collect()
+    TextDiff::from_lines(old, new)
+        .ops()
+        .iter()
+        .filter(|step| step.tag() != similar::DiffTag::Equal)
+        .map(edit)
+        .collect()
 }
 
 /// The ways to move one section, each with its title. None of them has been proved.
@@ -127,14 +167,18 @@ pub struct Extractions<'a> {
 impl<'a> Extractions<'a> {
     pub fn at(document: &'a Document<'a>, span: &Span) -> Option<Extractions<'a>> {
         let section = Section::at(document, span)?;
-        let mut choices =
-            ExtractScope::at(document, span).map(|place| extract::for_place(&section, &place)).unwrap_or_default();
+        let mut choices = ExtractScope::at(document, span)
+            .map(|place| extract::for_place(&section, &place))
+            .unwrap_or_default();
         if is_on_section(document.source.as_ref()?, span) {
             let mut more = extract::for_section(&section);
             more.retain(|it| !choices.iter().any(|chosen| chosen.effect == it.effect));
             choices.extend(more);
         }
-        let choices = choices.into_iter().map(|choice| (choice.title(&section), choice)).collect();
+        let choices = choices
+            .into_iter()
+            .map(|choice| (choice.title(&section), choice))
+            .collect();
         Some(Extractions { section, choices })
     }
 
@@ -143,7 +187,11 @@ impl<'a> Extractions<'a> {
         let prover = LazyCell::new(|| Prover::new(model, &[&self.section.document.real]));
         let action = |(title, choice): &(String, ExtractChoice)| {
             let changes = extract::changes(&prover, &self.section, choice).ok()?;
-            Some(Action { title: title.clone(), changes, answers: None })
+            Some(Action {
+                title: title.clone(),
+                changes,
+                answers: None,
+            })
         };
         self.choices.iter().filter_map(action).collect()
     }
@@ -151,6 +199,10 @@ impl<'a> Extractions<'a> {
     /// The changes, or why the proof refuses them. `None` if no choice has this title any more.
     pub fn prove(&self, model: &Arc<Model>, title: &str) -> Option<Result<Vec<Change>, String>> {
         let (_, choice) = self.choices.iter().find(|(own, _)| own == title)?;
-        Some(extract::changes(&Prover::new(model, &[&self.section.document.real]), &self.section, choice))
+        Some(extract::changes(
+            &Prover::new(model, &[&self.section.document.real]),
+            &self.section,
+            choice,
+        ))
     }
 }

@@ -29,14 +29,23 @@ pub enum UnderCursor<'a> {
 }
 
 pub fn at<'a>(document: &'a Document<'_>, offset: usize) -> Option<UnderCursor<'a>> {
-    let paths = document.frontmatter().and_then(|frontmatter| frontmatter.paths.as_ref());
+    let paths = document
+        .frontmatter()
+        .and_then(|frontmatter| frontmatter.paths.as_ref());
     if let Some(paths) = paths.filter(|paths| touches(&paths.key, offset)) {
         return Some(UnderCursor::PathsKey(paths));
     }
     let under: Vec<&Reference> = references_at(document, offset).collect();
-    let followed = under.iter().filter(|it| !it.is_in_passing()).filter_map(|it| spot(document, it)).next();
+    let followed = under
+        .iter()
+        .filter(|it| !it.is_in_passing())
+        .filter_map(|it| spot(document, it))
+        .next();
     let in_passing = || under.iter().find_map(|it| spot(document, it));
-    followed.or_else(|| in_offer(document, offset)).or_else(in_passing).or_else(|| top(document, offset))
+    followed
+        .or_else(|| in_offer(document, offset))
+        .or_else(in_passing)
+        .or_else(|| top(document, offset))
 }
 
 fn spot<'a>(document: &'a Document<'_>, reference: &'a Reference) -> Option<UnderCursor<'a>> {
@@ -46,10 +55,15 @@ fn spot<'a>(document: &'a Document<'_>, reference: &'a Reference) -> Option<Unde
         Role::Scopes if document.settings().is_some() => UnderCursor::Exclude(reference),
         Role::Scopes => {
             let paths = document.frontmatter()?.paths.as_ref()?;
-            let index = paths.patterns.iter().position(|it| it.span == reference.span)?;
+            let index = paths
+                .patterns
+                .iter()
+                .position(|it| it.span == reference.span)?;
             document
                 .intended_base()
-                .map_or(UnderCursor::PathsKey(paths), |base| UnderCursor::Pattern(paths, index, base))
+                .map_or(UnderCursor::PathsKey(paths), |base| {
+                    UnderCursor::Pattern(paths, index, base)
+                })
         }
         _ => UnderCursor::Path(reference, document.find(reference)?),
     })
@@ -59,7 +73,10 @@ fn in_offer<'a>(document: &'a Document<'_>, offset: usize) -> Option<UnderCursor
     if !document.is_offer() {
         return None;
     }
-    let mut fields = document.frontmatter().into_iter().flat_map(|frontmatter| &frontmatter.fields);
+    let mut fields = document
+        .frontmatter()
+        .into_iter()
+        .flat_map(|frontmatter| &frontmatter.fields);
     if let Some(field) = fields.find(|field| touches(&field.key_span, offset)) {
         return Some(UnderCursor::Key(field));
     }
@@ -70,12 +87,22 @@ fn in_offer<'a>(document: &'a Document<'_>, offset: usize) -> Option<UnderCursor
         return None;
     }
     let arguments = prompt::arguments(document.text(), document.body_start());
-    arguments.into_iter().find(|argument| touches(&argument.span, offset)).map(UnderCursor::Argument)
+    arguments
+        .into_iter()
+        .find(|argument| touches(&argument.span, offset))
+        .map(UnderCursor::Argument)
 }
 
 /// Whether or not they lead anywhere. Several patterns can share one string, so a path itself comes first.
-pub fn references_at<'a>(document: &'a Document<'_>, offset: usize) -> impl Iterator<Item = &'a Reference> {
-    let all = move || document.all_references().filter(|it| !it.is_plain_word() && it.role != Role::Labels);
+pub fn references_at<'a>(
+    document: &'a Document<'_>,
+    offset: usize,
+) -> impl Iterator<Item = &'a Reference> {
+    let all = move || {
+        document
+            .all_references()
+            .filter(|it| !it.is_plain_word() && it.role != Role::Labels)
+    };
     let on_path = all().filter(move |it| touches(&it.span, offset) && it.role != Role::Calls);
     on_path.chain(all().filter(move |it| covers(document.text(), it, offset)))
 }
@@ -91,7 +118,15 @@ fn covers(text: &str, reference: &Reference, offset: usize) -> bool {
 
 fn top<'a>(document: &Document<'_>, offset: usize) -> Option<UnderCursor<'a>> {
     let text = document.text();
-    let heading = document.markdown()?.headings.first().map(|heading| heading.span.clone());
-    let mut spans = [lines::line_at(text, 0), document.first_line()].into_iter().chain(heading);
-    spans.find(|span| touches(span, offset.max(lines::start_of_text(text)))).map(UnderCursor::Top)
+    let heading = document
+        .markdown()?
+        .headings
+        .first()
+        .map(|heading| heading.span.clone());
+    let mut spans = [lines::line_at(text, 0), document.first_line()]
+        .into_iter()
+        .chain(heading);
+    spans
+        .find(|span| touches(span, offset.max(lines::start_of_text(text))))
+        .map(UnderCursor::Top)
 }

@@ -38,53 +38,82 @@ pub fn trigger(document: &Document<'_>, when: &When) -> String {
 
 pub fn describe<'a>(document: &Document<'a>) -> Option<Description<'a>> {
     match document.kind {
-        DocumentKind::Instructions | DocumentKind::ImportedProse | DocumentKind::ImportedCode => match document.visit {
-            Some(visit) => Some(loaded(document, visit)),
-            None => skipped(document),
-        },
+        DocumentKind::Instructions | DocumentKind::ImportedProse | DocumentKind::ImportedCode => {
+            match document.visit {
+                Some(visit) => Some(loaded(document, visit)),
+                None => skipped(document),
+            }
+        }
         DocumentKind::MemoryIndex => memory_index(document),
-        DocumentKind::MemoryTopic => {
-            Some(plain("Memory topic: read on demand", "Claude finds it through `MEMORY.md`."))
-        }
+        DocumentKind::MemoryTopic => Some(plain(
+            "Memory topic: read on demand",
+            "Claude finds it through `MEMORY.md`.",
+        )),
         DocumentKind::Skill | DocumentKind::Command | DocumentKind::Subagent => offered(document),
-        DocumentKind::Misplaced => {
-            Some(plain("Does not load", "Claude Code does not look for a file of this name in this place."))
-        }
+        DocumentKind::Misplaced => Some(plain(
+            "Does not load",
+            "Claude Code does not look for a file of this name in this place.",
+        )),
         _ => None,
     }
 }
 
 fn plain<'a>(when: &str, detail: &str) -> Description<'a> {
-    Description { when: when.to_owned(), details: vec![detail.to_owned()], files: None }
+    Description {
+        when: when.to_owned(),
+        details: vec![detail.to_owned()],
+        files: None,
+    }
 }
 
 fn skipped<'a>(document: &Document<'a>) -> Option<Description<'a>> {
-    let skip = document.model.visits_of(&document.real).find_map(|visit| visit.outcome.as_ref().err())?;
+    let skip = document
+        .model
+        .visits_of(&document.real)
+        .find_map(|visit| visit.outcome.as_ref().err())?;
     let reason = Reason::of_skip(document.project, skip).sentence();
     match Coverage::intended(document) {
         None => Some(plain("Does not load", &reason)),
-        files => {
-            Some(Description { files, ..plain("Once it has text, loads when Claude reads a matching file", &reason) })
-        }
+        files => Some(Description {
+            files,
+            ..plain(
+                "Once it has text, loads when Claude reads a matching file",
+                &reason,
+            )
+        }),
     }
 }
 
 fn memory_index<'a>(document: &Document<'a>) -> Option<Description<'a>> {
     if document.visit.is_some() {
-        return Some(plain("Auto memory: loads always, at launch", &memory_use(document)?));
+        return Some(plain(
+            "Auto memory: loads always, at launch",
+            &memory_use(document)?,
+        ));
     }
     if let Some(description) = skipped(document) {
         return Some(description);
     }
-    Some(plain("Memory: loads when its own agent or project starts", &memory_use(document)?))
+    Some(plain(
+        "Memory: loads when its own agent or project starts",
+        &memory_use(document)?,
+    ))
 }
 
 fn offered<'a>(document: &Document<'a>) -> Option<Description<'a>> {
     let offer = document.offer()?;
     let Summary { title, details, .. } = describe_offer::summary(document, offer);
     let is_scoped = !offer.is_manual && matches!(offer.outcome, Ok(When::Pattern { .. }));
-    let files = if is_scoped { Coverage::of(document).filter(Coverage::is_partial) } else { None };
-    Some(Description { when: title, details, files })
+    let files = if is_scoped {
+        Coverage::of(document).filter(Coverage::is_partial)
+    } else {
+        None
+    };
+    Some(Description {
+        when: title,
+        details,
+        files,
+    })
 }
 
 fn loaded<'a>(document: &Document<'a>, visit: &Visit) -> Description<'a> {
@@ -97,12 +126,20 @@ fn loaded<'a>(document: &Document<'a>, visit: &Visit) -> Description<'a> {
     }
     let mut files = None;
     if visit.loads_at_launch() {
-        let projects = if visit.scope == Scope::User { " of every project" } else { "" };
+        let projects = if visit.scope == Scope::User {
+            " of every project"
+        } else {
+            ""
+        };
         details.push(format!("It applies to every file{projects}."));
     } else {
         files = Coverage::of(document).filter(Coverage::is_partial);
     }
-    Description { when: format!("Loads {}", when(document, visit)), details, files }
+    Description {
+        when: format!("Loads {}", when(document, visit)),
+        details,
+        files,
+    }
 }
 
 /// Why the frontmatter does not narrow when the file loads, if it seems meant to.
@@ -112,7 +149,9 @@ fn why_unscoped(document: &Document<'_>) -> Option<&'static str> {
         return Some("Its frontmatter is not valid YAML.");
     }
     if frontmatter.scope().is_some() {
-        return Some("Its `paths` do not count here: they work only in a rule that no `CLAUDE.md` imports.");
+        return Some(
+            "Its `paths` do not count here: they work only in a rule that no `CLAUDE.md` imports.",
+        );
     }
     None
 }
@@ -137,14 +176,20 @@ fn memory_use(document: &Document<'_>) -> Option<String> {
 pub fn cost(document: &Document<'_>, visit: &Visit) -> String {
     match document.model.with_imports(visit) {
         (1, size) => size.to_string(),
-        (files, size) => format!("{}; with {}, {size}", visit.size(), count(files - 1, "import")),
+        (files, size) => format!(
+            "{}; with {}, {size}",
+            visit.size(),
+            count(files - 1, "import")
+        ),
     }
 }
 
 pub fn own_cost(document: &Document<'_>) -> Option<String> {
     match (document.visit, document.offer()) {
         (Some(visit), _) => {
-            let costs = [cost(document, visit)].into_iter().chain(describe_offer::listing_cost(document));
+            let costs = [cost(document, visit)]
+                .into_iter()
+                .chain(describe_offer::listing_cost(document));
             Some(costs.collect::<Vec<_>>().join("; "))
         }
         (None, Some(offer)) => Some(describe_offer::summary(document, offer).cost),

@@ -28,7 +28,11 @@ pub fn summary(document: &Document<'_>, offer: &Offer) -> Summary {
     let name = entry.map_or(&offer.name, |entry| &entry.name);
     let mut details = why_not_listed_whole(document, offer, entry, &listing);
     if may_show && offer.is_offered() {
-        details.extend(entry.and_then(|it| it.alias.as_ref()).map(|it| format!("{} invokes it too.", invocation(it))));
+        details.extend(
+            entry
+                .and_then(|it| it.alias.as_ref())
+                .map(|it| format!("{} invokes it too.", invocation(it))),
+        );
         if offer.kind == OfferKind::Subagent {
             details.push(format!("Tools: {}.", code(offer.tools().to_string())));
         }
@@ -37,7 +41,11 @@ pub fn summary(document: &Document<'_>, offer: &Offer) -> Summary {
         title: format!("{}: {}", label(offer.kind, name), when(document, offer)),
         cost: cost(offer, entry),
         details,
-        description: if may_show { entry.and_then(|entry| entry.description.clone()) } else { None },
+        description: if may_show {
+            entry.and_then(|entry| entry.description.clone())
+        } else {
+            None
+        },
     }
 }
 
@@ -67,7 +75,12 @@ fn cost(offer: &Offer, entry: Option<&Listed>) -> String {
     let text = Size::of(offer.prompt());
     let tokens = entry.map(|entry| wording::tokens(entry.size().tokens));
     match (entry, tokens) {
-        (Some(Listed { description: None, .. }), Some(tokens)) => {
+        (
+            Some(Listed {
+                description: None, ..
+            }),
+            Some(tokens),
+        ) => {
             format!("{tokens} in the listing, without its description; on use, {text}")
         }
         (_, Some(tokens)) => format!("{tokens} in the listing; on use, {text}"),
@@ -85,20 +98,39 @@ fn why_not_listed_whole(
     let mut reasons = Vec::new();
     match (&offer.outcome, entry) {
         (Err(_), _) => reasons.push(Reason::of_offer(document.project, offer).sentence()),
-        (_, None) => reasons.push("Claude is not told of it, so it costs nothing until then.".to_owned()),
-        (_, Some(entry)) if entry.is_over_budget => {
-            reasons.push(format!("Claude sees only its name: {}.", use_of_budget(listing)));
+        (_, None) => {
+            reasons.push("Claude is not told of it, so it costs nothing until then.".to_owned())
         }
-        (_, Some(Listed { description: None, .. })) => {
-            reasons.push(format!("Claude sees only its name, as `{SKILL_OVERRIDES_KEY}` asks."));
+        (_, Some(entry)) if entry.is_over_budget => {
+            reasons.push(format!(
+                "Claude sees only its name: {}.",
+                use_of_budget(listing)
+            ));
+        }
+        (
+            _,
+            Some(Listed {
+                description: None, ..
+            }),
+        ) => {
+            reasons.push(format!(
+                "Claude sees only its name, as `{SKILL_OVERRIDES_KEY}` asks."
+            ));
         }
         _ if offer.kind == OfferKind::Subagent => {}
         _ if offer.own_description().is_none() => {
             reasons.push("It has no `description`, so its first line stands in.".to_owned());
         }
-        _ => reasons.push(format!("It keeps its description: {}.", use_of_budget(listing))),
+        _ => reasons.push(format!(
+            "It keeps its description: {}.",
+            use_of_budget(listing)
+        )),
     }
-    let has_paths = offer.source.as_ref().and_then(|it| it.frontmatter()).is_some_and(|it| it.scope().is_some());
+    let has_paths = offer
+        .source
+        .as_ref()
+        .and_then(|it| it.frontmatter())
+        .is_some_and(|it| it.scope().is_some());
     if has_paths && matches!(offer.outcome, Ok(When::Nested(_))) {
         reasons.push("Its `paths` count only when Claude Code starts there.".to_owned());
     }
@@ -106,7 +138,11 @@ fn why_not_listed_whole(
 }
 
 fn use_of_budget(listing: &Listing) -> String {
-    format!("the listing needs {} characters and has {}", grouped(listing.wanted), grouped(listing.budget))
+    format!(
+        "the listing needs {} characters and has {}",
+        grouped(listing.wanted),
+        grouped(listing.budget)
+    )
 }
 
 /// What the listing adds to the launch. It is told on the first of the project's files to load.
@@ -120,7 +156,12 @@ pub fn listing_cost(document: &Document<'_>) -> Option<String> {
     }
     let mut counts = Vec::new();
     for kind in [OfferKind::Skill, OfferKind::Command, OfferKind::Subagent] {
-        match listing.entries.iter().filter(|entry| entry.offer.kind == kind).count() {
+        match listing
+            .entries
+            .iter()
+            .filter(|entry| entry.offer.kind == kind)
+            .count()
+        {
             0 => {}
             number => counts.push(count(number, kind.noun())),
         }
@@ -129,5 +170,9 @@ pub fn listing_cost(document: &Document<'_>) -> Option<String> {
         0 => String::new(),
         number => format!(" ({} over the budget)", count(number, "description")),
     };
-    Some(format!("the listing of {} adds {}{lost}", wording::list(counts, 3), wording::tokens(listing.size().tokens)))
+    Some(format!(
+        "the listing of {} adds {}{lost}",
+        wording::list(counts, 3),
+        wording::tokens(listing.size().tokens)
+    ))
 }

@@ -24,41 +24,76 @@ pub fn inlay_hints(document: &Document<'_>, within: &Span) -> Vec<Hint> {
 }
 
 fn pattern_hints(document: &Document<'_>, within: &Span) -> Vec<Hint> {
-    let Some((paths, base)) = document.intended_paths() else { return Vec::new() };
+    let Some((paths, base)) = document.intended_paths() else {
+        return Vec::new();
+    };
     let mut hints = Vec::new();
     for (index, pattern) in paths.patterns.iter().enumerate() {
         if !touches(within, pattern.span.start) && !touches(within, pattern.span.end) {
             continue;
         }
-        let Some(files) = coverage::count_for_pattern(document, paths, index, &base) else { continue };
-        let is_last_in_string = paths.patterns.get(index + 1).is_none_or(|next| next.string != pattern.string);
+        let Some(files) = coverage::count_for_pattern(document, paths, index, &base) else {
+            continue;
+        };
+        let is_last_in_string = paths
+            .patterns
+            .get(index + 1)
+            .is_none_or(|next| next.string != pattern.string);
         let is_block = document.text()[pattern.string.clone()].contains('\n');
-        let offset = if is_last_in_string && !is_block { pattern.string.end } else { pattern.span.end };
+        let offset = if is_last_in_string && !is_block {
+            pattern.string.end
+        } else {
+            pattern.span.end
+        };
         let sign = if pattern.is_negation() { "minus " } else { "" };
-        hints.push(Hint { offset, label: format!("{sign}{}", count(files, "file")) });
+        hints.push(Hint {
+            offset,
+            label: format!("{sign}{}", count(files, "file")),
+        });
     }
     hints
 }
 
 fn import_hint(document: &Document<'_>, target: &Target) -> Option<Hint> {
-    let own = document.model.visits_by(&document.real, target).find(|visit| visit.loads());
+    let own = document
+        .model
+        .visits_by(&document.real, target)
+        .find(|visit| visit.loads());
     let label = match own.map(|visit| document.model.with_imports(visit)) {
         Some((1, size)) => size.to_string(),
         Some((files, size)) => format!("{size} in {}", count(files, "file")),
-        None if document.model.import_outcome(&document.real, target)?.is_ok() => "already loaded".to_owned(),
+        None if document
+            .model
+            .import_outcome(&document.real, target)?
+            .is_ok() =>
+        {
+            "already loaded".to_owned()
+        }
         None => "does not load".to_owned(),
     };
-    let offset = target.import.fragment.as_ref().map_or(target.import.span.end, |fragment| fragment.end);
+    let offset = target
+        .import
+        .fragment
+        .as_ref()
+        .map_or(target.import.span.end, |fragment| fragment.end);
     Some(Hint { offset, label })
 }
 
 /// When the file loads and what it costs, as plain text.
 pub fn lens(document: &Document<'_>) -> Option<String> {
     let description = describe::describe(document)?;
-    let files = description.files.map(|files| format!(" ({})", count(files.count(), "file"))).unwrap_or_default();
+    let files = description
+        .files
+        .map(|files| format!(" ({})", count(files.count(), "file")))
+        .unwrap_or_default();
     // A skill that is not offered has no cost worth telling, and its reason is what the author needs.
-    let is_absent = document.visit.is_none() && document.offer().is_some_and(|offer| !offer.is_offered());
-    let rest = if is_absent { description.details.join(" ") } else { describe::own_cost(document)? };
+    let is_absent =
+        document.visit.is_none() && document.offer().is_some_and(|offer| !offer.is_offered());
+    let rest = if is_absent {
+        description.details.join(" ")
+    } else {
+        describe::own_cost(document)?
+    };
     Some(format!("{}{files} · {rest}", description.when).replace('`', ""))
 }
 
@@ -72,8 +107,14 @@ mod tests {
     fn check(text: &str, expected: expect_test::Expect) {
         let shown = Fixture::new(text).at_cursor(|document, _| {
             let hints = super::inlay_hints(document, &(0..document.text().len())).into_iter();
-            let edits: Vec<Edit> = hints.map(|hint| Edit::insert(hint.offset, format!("«{}»", hint.label))).collect();
-            format!("{}\n{}", super::lens(document).unwrap(), apply(document.text(), &edits).unwrap())
+            let edits: Vec<Edit> = hints
+                .map(|hint| Edit::insert(hint.offset, format!("«{}»", hint.label)))
+                .collect();
+            format!(
+                "{}\n{}",
+                super::lens(document).unwrap(),
+                apply(document.text(), &edits).unwrap()
+            )
         });
         expected.assert_eq(&shown.unwrap());
     }

@@ -7,8 +7,18 @@ pub fn of(document: &Document<'_>) -> impl Iterator<Item = (&'static str, &'stat
     let is_subagent = document.is_subagent();
     let is_command = !is_subagent && !document.is_skill();
     let counts = move |key: &&&str| !is_command || !["name", "paths"].contains(*key);
-    let meaning = move |key: &str| if is_subagent { of_subagent(key) } else { of_skill(key) };
-    document.documented_keys().iter().filter(counts).filter_map(move |&key| Some((key, meaning(key)?)))
+    let meaning = move |key: &str| {
+        if is_subagent {
+            of_subagent(key)
+        } else {
+            of_skill(key)
+        }
+    };
+    document
+        .documented_keys()
+        .iter()
+        .filter(counts)
+        .filter_map(move |&key| Some((key, meaning(key)?)))
 }
 
 fn of_skill(key: &str) -> Option<&'static str> {
@@ -62,7 +72,15 @@ mod tests {
 
     #[test]
     fn every_key_has_a_meaning() {
-        assert_eq!(SKILL_KEYS.iter().find(|key| super::of_skill(key).is_none()), None);
-        assert_eq!(SUBAGENT_KEYS.iter().find(|key| super::of_subagent(key).is_none()), None);
+        assert_eq!(
+            SKILL_KEYS.iter().find(|key| super::of_skill(key).is_none()),
+            None
+        );
+        assert_eq!(
+            SUBAGENT_KEYS
+                .iter()
+                .find(|key| super::of_subagent(key).is_none()),
+            None
+        );
     }
 }

@@ -6,9 +6,13 @@ use crate::model::document::Document;
 pub fn hover(document: &Document<'_>, offset: usize) -> bool {
     match cursor::at(document, offset) {
         Some(UnderCursor::Pattern(..) | UnderCursor::Exclude(_)) => true,
-        Some(UnderCursor::PathsKey(_) | UnderCursor::Top(_) | UnderCursor::OwnName(_)) => lens(document),
+        Some(UnderCursor::PathsKey(_) | UnderCursor::Top(_) | UnderCursor::OwnName(_)) => {
+            lens(document)
+        }
         Some(UnderCursor::Key(_) | UnderCursor::Argument(_)) => false,
-        Some(UnderCursor::Import(_) | UnderCursor::Path(..) | UnderCursor::Command(_)) | None => false,
+        Some(UnderCursor::Import(_) | UnderCursor::Path(..) | UnderCursor::Command(_)) | None => {
+            false
+        }
     }
 }
 
@@ -38,5 +42,6 @@ pub fn inlay_hints(document: &Document<'_>) -> bool {
 
 /// It counts the files that the document applies to, unless that is all of them.
 pub fn lens(document: &Document<'_>) -> bool {
-    document.intended_paths().is_some() || document.visit.is_some_and(|visit| !visit.loads_at_launch())
+    document.intended_paths().is_some()
+        || document.visit.is_some_and(|visit| !visit.loads_at_launch())
 }

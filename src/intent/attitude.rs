@@ -23,7 +23,11 @@ pub fn towards(text: &str, name: &Span) -> Attitude {
     if is_unwanted(&before, &after, &plain(right)) {
         return Attitude::Unwanted;
     }
-    let sentence = plain(&format!("{} {}", last_part(left, ".!?"), first_part(right, ".!?")));
+    let sentence = plain(&format!(
+        "{} {}",
+        last_part(left, ".!?"),
+        first_part(right, ".!?")
+    ));
     let is_shared = SHARING.are_in(&sentence) && !WITHOUT_CLAUDE.are_in(&sentence);
     let is_addressed_to_claude = POINTERS.start(&sentence) && !ONLY.are_in(&after);
     if OTHER_TOOLS.are_in(&sentence) && !is_shared && !is_addressed_to_claude {
@@ -39,8 +43,8 @@ fn is_unwanted(before: &str, after: &str, rest_of_line: &str) -> bool {
     // "Never skip it" asks for the file.
     let is_dismissed = !is_negated && DISMISSALS.end(before);
     let is_retired = LINKING_VERBS.start(after) && RETIRED.are_in(after);
-    let is_dismissed_later =
-        REFUSING_IT.are_in(rest_of_line) || (DISMISSING_IT.are_in(rest_of_line) && !NEGATIONS.are_in(rest_of_line));
+    let is_dismissed_later = REFUSING_IT.are_in(rest_of_line)
+        || (DISMISSING_IT.are_in(rest_of_line) && !NEGATIONS.are_in(rest_of_line));
     is_refused || is_dismissed || is_retired || is_dismissed_later
 }
 
@@ -57,7 +61,11 @@ fn lead_in<'a>(text: &'a str, name: &Span) -> &'a str {
 /// The marks that end a part are followed by a space, unlike the dot in a file's name.
 fn breaks<'a>(text: &'a str, marks: &'a str) -> impl Iterator<Item = usize> + 'a {
     let candidates = text.match_indices(|c| marks.contains(c)).map(|(at, _)| at);
-    candidates.filter(|at| text[at + 1..].trim_start_matches(['*', '_']).starts_with(char::is_whitespace))
+    candidates.filter(|at| {
+        text[at + 1..]
+            .trim_start_matches(['*', '_'])
+            .starts_with(char::is_whitespace)
+    })
 }
 
 fn last_part<'a>(text: &'a str, marks: &str) -> &'a str {
@@ -70,9 +78,16 @@ fn first_part<'a>(text: &'a str, marks: &str) -> &'a str {
 
 /// Without markup, articles and the names of the two files.
 fn plain(text: &str) -> String {
-    let lower = text.to_lowercase().replace('’', "'").replace("claude.md", "").replace("agents.md", "");
+    let lower = text
+        .to_lowercase()
+        .replace('’', "'")
+        .replace("claude.md", "")
+        .replace("agents.md", "");
     let words = lower.split(|c: char| !c.is_alphanumeric() && c != '\'');
-    words.filter(|word| !word.is_empty() && !ARTICLES.has(word)).collect::<Vec<_>>().join(" ")
+    words
+        .filter(|word| !word.is_empty() && !ARTICLES.has(word))
+        .collect::<Vec<_>>()
+        .join(" ")
 }
 
 #[cfg(test)]
@@ -83,7 +98,11 @@ mod tests {
     fn check(expected: Attitude, texts: &[&str]) {
         for text in texts {
             let at = text.rfind("AGENTS.md").unwrap();
-            assert_eq!(towards(text, &(at..at + "AGENTS.md".len())), expected, "{text}");
+            assert_eq!(
+                towards(text, &(at..at + "AGENTS.md".len())),
+                expected,
+                "{text}"
+            );
         }
     }
 
@@ -120,7 +139,11 @@ mod tests {
     fn for_others() {
         check(
             Attitude::ForOthers,
-            &["Codex reads AGENTS.md.", "`AGENTS.md` is for other tools.", "If you are Cursor, read AGENTS.md."],
+            &[
+                "Codex reads AGENTS.md.",
+                "`AGENTS.md` is for other tools.",
+                "If you are Cursor, read AGENTS.md.",
+            ],
         );
     }
 

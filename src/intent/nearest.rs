@@ -45,7 +45,9 @@ pub fn is_respelling(written: &str, meant: &str) -> bool {
 
 /// `wanted` with one mistyped name mended, if that exists. Only the project is searched.
 pub fn path(project: &Project, wanted: &Path) -> Option<PathBuf> {
-    let folder = wanted.ancestors().find(|above| project.tree.exists(above))?;
+    let folder = wanted
+        .ancestors()
+        .find(|above| project.tree.exists(above))?;
     if !project.contains(folder) {
         return None;
     }
@@ -68,11 +70,23 @@ pub fn file(project: &Project, holder: &Path, wanted: &Path) -> Option<PathBuf> 
 
 fn similar_name(project: &Project, folder: &Path, name: &str) -> Option<String> {
     let listing = project.tree.list(folder);
-    let slips = match name.rsplit_once('.').map_or(name, |(stem, _)| stem).chars().count() {
+    let slips = match name
+        .rsplit_once('.')
+        .map_or(name, |(stem, _)| stem)
+        .chars()
+        .count()
+    {
         0..SHORTEST_NAME => return None,
         SHORTEST_NAME..LONG_NAME => 1,
         _ => 2,
     };
-    among(name, listing.iter().map(String::as_str).filter(|_| listing.len() <= MOST_NAMES), |_| slips)
-        .map(str::to_owned)
+    among(
+        name,
+        listing
+            .iter()
+            .map(String::as_str)
+            .filter(|_| listing.len() <= MOST_NAMES),
+        |_| slips,
+    )
+    .map(str::to_owned)
 }

@@ -10,16 +10,27 @@ pub fn is_record(path: &str) -> bool {
     let (folders, name) = path.rsplit_once('/').unwrap_or(("", &path));
     let stem = name.split('.').next().unwrap_or(name);
     // A skill or a command of such a name tells how to write one.
-    let is_instruction =
-        ["skills", "commands", "agents", "rules"].iter().any(|it| folders.contains(&format!(".claude/{it}")));
-    let is_in_records = folders.split('/').any(|folder| vocabulary::RECORD_FOLDERS.has(folder));
+    let is_instruction = ["skills", "commands", "agents", "rules"]
+        .iter()
+        .any(|it| folders.contains(&format!(".claude/{it}")));
+    let is_in_records = folders
+        .split('/')
+        .any(|folder| vocabulary::RECORD_FOLDERS.has(folder));
     !is_instruction && (is_in_records || vocabulary::RECORD_FILES.has(stem))
 }
 
 /// The sections of a file that are a changelog.
-pub fn changelog_sections<'a>(text: &'a str, markdown: &'a Markdown) -> impl Iterator<Item = &'a crate::text::Span> {
-    let is_changelog = |title: &str| vocabulary::RECORD_TITLES.has(title.split(" (").next().unwrap_or(title));
-    markdown.headings.iter().filter(move |it| is_changelog(&text[it.title.clone()])).map(|it| &it.section)
+pub fn changelog_sections<'a>(
+    text: &'a str,
+    markdown: &'a Markdown,
+) -> impl Iterator<Item = &'a crate::text::Span> {
+    let is_changelog =
+        |title: &str| vocabulary::RECORD_TITLES.has(title.split(" (").next().unwrap_or(title));
+    markdown
+        .headings
+        .iter()
+        .filter(move |it| is_changelog(&text[it.title.clone()]))
+        .map(|it| &it.section)
 }
 
 pub fn is_ticked_task(line: &str) -> bool {

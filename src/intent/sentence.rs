@@ -18,7 +18,11 @@ pub struct Sentence<'a> {
 impl<'a> Sentence<'a> {
     /// The line of a place, up to so many bytes from it.
     pub fn within(text: &'a str, place: &Span, reach: usize) -> Sentence<'a> {
-        Sentence::of(text, place, line_near(text, place.start, reach).start..line_near(text, place.end, reach).end)
+        Sentence::of(
+            text,
+            place,
+            line_near(text, place.start, reach).start..line_near(text, place.end, reach).end,
+        )
     }
 
     pub fn line(text: &'a str, place: &Span) -> Sentence<'a> {
@@ -34,36 +38,58 @@ impl<'a> Sentence<'a> {
             let lower = text[lower.clone()].trim_start();
             let is_open = upper.ends_with(|c: char| c.is_alphanumeric() || "`,)".contains(c));
             let is_prose = upper.contains(' ') && !upper.starts_with('#') && !upper.contains("  ");
-            let goes_on = lower.starts_with(|c: char| c.is_lowercase() || c == '`') && !lower.starts_with("``");
+            let goes_on = lower.starts_with(|c: char| c.is_lowercase() || c == '`')
+                && !lower.starts_with("``");
             is_open && is_prose && (goes_on || starts_with_place)
         };
         let before = &text[..line.start];
         let above = line_near(
             text,
-            before.strip_suffix("\r\n").or(before.strip_suffix('\n')).unwrap_or(before).len(),
+            before
+                .strip_suffix("\r\n")
+                .or(before.strip_suffix('\n'))
+                .unwrap_or(before)
+                .len(),
             FURTHEST,
         );
         let below = line_near(text, lines::next_line(text, line.end), FURTHEST);
-        let start = if runs_on(&above, &line) { above.start } else { line.start };
-        let end = if runs_on(&line, &below) { below.end } else { line.end };
+        let start = if runs_on(&above, &line) {
+            above.start
+        } else {
+            line.start
+        };
+        let end = if runs_on(&line, &below) {
+            below.end
+        } else {
+            line.end
+        };
         Sentence::of(text, place, start..end)
     }
 
     fn of(text: &'a str, place: &Span, extent: Span) -> Sentence<'a> {
         let start = extent.start.min(place.start);
         let end = extent.end.max(place.end);
-        Sentence { before: &text[start..place.start], after: &text[place.end..end], whole: &text[start..end] }
+        Sentence {
+            before: &text[start..place.start],
+            after: &text[place.end..end],
+            whole: &text[start..end],
+        }
     }
 
     /// From the nearest on, without their punctuation.
     pub fn words_before(self) -> impl Iterator<Item = &'a str> + Clone {
-        self.before.rsplit(|c: char| !c.is_alphabetic() && !"'’".contains(c)).filter(|word| !word.is_empty())
+        self.before
+            .rsplit(|c: char| !c.is_alphabetic() && !"'’".contains(c))
+            .filter(|word| !word.is_empty())
     }
 }
 
 fn line_near(text: &str, offset: usize, reach: usize) -> Span {
     let start = text.floor_char_boundary(offset.saturating_sub(reach));
-    let line = lines::line_at(&text[start..text.floor_char_boundary(offset + reach)], offset - start);
+    let line = lines::line_at(
+        &text[start..text.floor_char_boundary(offset + reach)],
+        offset - start,
+    );
     start + line.start..start + line.end
 }
 
@@ -80,14 +106,24 @@ pub fn has_whole_path(text: &str, path: &str) -> bool {
 
 /// A word in a path says nothing.
 pub fn without_paths(text: &str) -> String {
-    let is_word =
-        |word: &&str| !word.trim_matches(|c: char| !c.is_alphanumeric() && c != '/').contains(['/', '.', '_']);
-    text.split_whitespace().filter(is_word).collect::<Vec<_>>().join(" ")
+    let is_word = |word: &&str| {
+        !word
+            .trim_matches(|c: char| !c.is_alphanumeric() && c != '/')
+            .contains(['/', '.', '_'])
+    };
+    text.split_whitespace()
+        .filter(is_word)
+        .collect::<Vec<_>>()
+        .join(" ")
 }
 
 /// Whether a reference is what its form says. `GET /users` and "the route /users" name no skill.
 pub fn is_meant(text: &str, reference: &Reference) -> bool {
-    let mut words =
-        Sentence::within(text, &reference.whole, 32).words_before().filter(|it| !vocabulary::BEFORE_PLACE.has(it));
-    reference.form != Form::Invocation || !words.next().is_some_and(|word| vocabulary::BEFORE_ROUTE.has(word))
+    let mut words = Sentence::within(text, &reference.whole, 32)
+        .words_before()
+        .filter(|it| !vocabulary::BEFORE_PLACE.has(it));
+    reference.form != Form::Invocation
+        || !words
+            .next()
+            .is_some_and(|word| vocabulary::BEFORE_ROUTE.has(word))
 }

@@ -29,19 +29,26 @@ pub struct Tracer<'a> {
 
 impl<'a> Tracer<'a> {
     pub fn new(document: &'a Document<'a>) -> Tracer<'a> {
-        Tracer { document, traced: Cell::new(0) }
+        Tracer {
+            document,
+            traced: Cell::new(0),
+        }
     }
 
     pub fn reference(&self, reference: &Reference) -> Option<TracedTarget> {
         // As it is written, with its escapes.
         let written = self.document.text()[reference.span.clone()].trim_end_matches('/');
-        self.trace(written.rsplit('/').next()?, |history, probe| probe.find(self.document, history, reference))
+        self.trace(written.rsplit('/').next()?, |history, probe| {
+            probe.find(self.document, history, reference)
+        })
     }
 
     /// `word` stands in each version of the file that named `path`.
     pub fn path(&self, word: &str, path: &Path) -> Option<TracedTarget> {
         let path = paths::below(&self.document.project.root, path)?;
-        self.trace(word, |history, probe| Some((path.to_string(), history.entry(probe.commit, &path)?)))
+        self.trace(word, |history, probe| {
+            Some((path.to_string(), history.entry(probe.commit, &path)?))
+        })
     }
 
     fn trace(
@@ -56,21 +63,33 @@ impl<'a> Tracer<'a> {
         }
         self.traced.set(self.traced.get() + 1);
         let past = Past::of(self.document, &[word])?;
-        let seen_at = past.prove(word, |probe| look_up(&past.history, probe), |_, _| true)?.seen_at;
+        let seen_at = past
+            .prove(word, |probe| look_up(&past.history, probe), |_, _| true)?
+            .seen_at;
         if project.has_path(&seen_at.path) && !is_emptied(project, &seen_at.path) {
             return None;
         }
         let fate = past.history.fate(project, &seen_at);
-        let today = fate.successor().map(|path| paths::join(&project.root, path));
-        Some(TracedTarget { evidence: past.tell(&seen_at, &fate), today })
+        let today = fate
+            .successor()
+            .map(|path| paths::join(&project.root, path));
+        Some(TracedTarget {
+            evidence: past.tell(&seen_at, &fate),
+            today,
+        })
     }
 }
 
 /// A folder that has moved stays behind if it holds what git ignores.
 pub fn is_emptied(project: &Project, path: &str) -> bool {
     let pattern = glob::escape(path).map(|path| format!("/{path}/**"));
-    let search = pattern.and_then(|pattern| PatternSearch::for_text(project, &project.root, &pattern));
-    project.tree.folder(&paths::join(&project.root, path)).is_some() && search.is_some_and(|search| !search.any())
+    let search =
+        pattern.and_then(|pattern| PatternSearch::for_text(project, &project.root, &pattern));
+    project
+        .tree
+        .folder(&paths::join(&project.root, path))
+        .is_some()
+        && search.is_some_and(|search| !search.any())
 }
 
 #[cfg(test)]

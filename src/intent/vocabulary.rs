@@ -11,18 +11,22 @@ pub struct Words(&'static str);
 
 // Examples, and what need not be there
 
-pub const BEFORE_EXAMPLE: Words = Words("e.g|for example|for instance|such as|example:|syntax|create|generate|例|예:");
+pub const BEFORE_EXAMPLE: Words =
+    Words("e.g|for example|for instance|such as|example:|syntax|create|generate|例|예:");
 pub const BEFORE_SAMPLE_BLOCK: Words = Words("example*|syntax|e.g");
-pub const IF_PRESENT: Words =
-    Words("if it exists|if exists|if present|if available|if any|if there is|when present|optional*");
+pub const IF_PRESENT: Words = Words(
+    "if it exists|if exists|if present|if available|if any|if there is|when present|optional*",
+);
 pub const IF: Words = Words("if");
 pub const EXISTS: Words = Words("exist*|if present");
 pub const SAMPLE_NAMES: Words = Words("file|foo|bar|example|name|path");
 pub const ABOUT_NAMING: Words = Words("naming");
-pub const ABOUT_ANY_FILE: Words =
-    Words("e.g|example|examples|like|such|naming|convention|conventions|pattern|patterns|avoid|never|bad");
+pub const ABOUT_ANY_FILE: Words = Words(
+    "e.g|example|examples|like|such|naming|convention|conventions|pattern|patterns|avoid|never|bad",
+);
 pub const MAKING: Words = Words("create|generate|write");
-pub const WRITING: Words = Words("mkdir|touch|create*|write*|save*|append*|store*|exist*|if present");
+pub const WRITING: Words =
+    Words("mkdir|touch|create*|write*|save*|append*|store*|exist*|if present");
 
 // What stands for a name or a command
 
@@ -35,14 +39,16 @@ pub const NAMED_THINGS: Words = Words(
     "agent|app|branch|command|component|feature|file|folder|module|package|plan|plugin|project|rule|service|skill|spec|\
      task|topic",
 );
-pub const FOR_A_COMMAND: Words = Words("command|cmd|commands|shell command|bash command|your command|...|…");
+pub const FOR_A_COMMAND: Words =
+    Words("command|cmd|commands|shell command|bash command|your command|...|…");
 
 // The past
 
 pub const RECORD_FILES: Words = Words("changelog|changes|history|news");
 pub const RECORD_FOLDERS: Words = Words("adr|adrs|decisions|plans");
-pub const RECORD_TITLES: Words =
-    Words("changelog|change log|history|version history|recent changes|recent updates|release notes");
+pub const RECORD_TITLES: Words = Words(
+    "changelog|change log|history|version history|recent changes|recent updates|release notes",
+);
 pub const REMOVAL: Words = Words("removed|deleted|moved|renamed|replaced|formerly|no longer");
 /// Many of these have other uses, and count only where they are new on a line.
 pub const OF_THE_PAST: Words = Words(
@@ -57,7 +63,8 @@ pub const NEGATIONS: Words = Words(
     "not|never|no|don't|dont|doesn't|shouldn't|mustn't|cannot|can't|isn't|nor|avoid|instead of|rather than|unlike|except|\
      nicht|kein|keine|pas|jamais|não|nunca|non|не",
 );
-pub const READING: Words = Words("read|load|follow|use|open|import|consult|look at|refer to|rely on|apply");
+pub const READING: Words =
+    Words("read|load|follow|use|open|import|consult|look at|refer to|rely on|apply");
 pub const DISMISSALS: Words = Words("ignore|disregard|skip");
 pub const DISMISSING_IT: Words = Words("ignore it|disregard it");
 pub const REFUSING_IT: Words = Words("do not read it|don't read it|never read it");
@@ -71,8 +78,9 @@ pub const OTHER_TOOLS: Words = Words(
      other ai|other coding|another tool|another agent|non claude",
 );
 /// With one of these, the other tools are named as fellow readers.
-pub const SHARING: Words =
-    Words("claude|all|both|every|shared|share|shares|same|too|also|as well|source of truth|canonical");
+pub const SHARING: Words = Words(
+    "claude|all|both|every|shared|share|shares|same|too|also|as well|source of truth|canonical",
+);
 pub const WITHOUT_CLAUDE: Words = Words("non claude|not claude|only");
 pub const ONLY: Words = Words("only");
 pub const POINTERS: Words = Words("see|read|follow|refer|consult|check");
@@ -81,7 +89,8 @@ pub const UPKEEP: Words = Words("update*|sync*|mirror*|identical");
 pub const FORBIDDING: Words = Words("never|not|don't|don’t");
 pub const READ: Words = Words("read");
 pub const EDITING: Words = Words("edit|modify|touch|change|write");
-pub const FILLERS: Words = Words("or|and|the|any|file|files|in|under|inside|to|manually|directly|ever|anything");
+pub const FILLERS: Words =
+    Words("or|and|the|any|file|files|in|under|inside|to|manually|directly|ever|anything");
 
 // Other uses of `$1` and `/name`
 
@@ -89,7 +98,8 @@ pub const AFTER_PRICE: Words = Words(
     "per|each|million|billion|thousand|usd|cad|aud|dollar|dollars|month|mo|year|yr|day|hour|hr|min|minute|user|seat|gb|\
      mtok|request|call|run",
 );
-pub const BEFORE_PRICE: Words = Words("cost|costs|costing|price|priced|pay|pays|spend|spent|budget|than|worth|every");
+pub const BEFORE_PRICE: Words =
+    Words("cost|costs|costing|price|priced|pay|pays|spend|spent|budget|than|worth|every");
 pub const BEFORE_AMOUNT: Words = Words("about|around|over|only|under");
 pub const ABOUT_MONEY: Words = Words("cost*|price*|pricing|tokens");
 pub const OTHER_NOTATIONS: Words = Words(
@@ -108,7 +118,8 @@ pub const OPPOSITES: Words = Words("inclu|unable|sable");
 impl Words {
     /// Whether this is one of them, in any letter case.
     pub fn has(self, word: &str) -> bool {
-        self.phrases().any(|phrase| phrase.eq_ignore_ascii_case(word))
+        self.phrases()
+            .any(|phrase| phrase.eq_ignore_ascii_case(word))
     }
 
     pub fn are_in(self, text: &str) -> bool {
@@ -118,17 +129,20 @@ impl Words {
     /// Those that stand in the text as whole words.
     pub fn found_in(self, text: &str) -> impl Iterator<Item = &'static str> {
         let text = text.to_lowercase();
-        self.phrases().filter(move |phrase| places(phrase, &text).next().is_some())
+        self.phrases()
+            .filter(move |phrase| places(phrase, &text).next().is_some())
     }
 
     pub fn start(self, text: &str) -> bool {
         let text = text.trim_start().to_lowercase();
-        self.phrases().any(|phrase| places(phrase, &text).next() == Some(0))
+        self.phrases()
+            .any(|phrase| places(phrase, &text).next() == Some(0))
     }
 
     pub fn end(self, text: &str) -> bool {
         let text = text.trim_end().to_lowercase();
-        self.phrases().any(|phrase| places(phrase, &text).any(|at| at + phrase.len() == text.len()))
+        self.phrases()
+            .any(|phrase| places(phrase, &text).any(|at| at + phrase.len() == text.len()))
     }
 
     /// Whether one of them is a part of a name in which no space parts the words.
@@ -153,11 +167,13 @@ thread_local! {
 
 fn places<'a>(phrase: &'a str, text: &'a str) -> impl Iterator<Item = usize> + 'a {
     let stem = phrase.trim_end_matches('*');
-    text.match_indices(stem).map(|(at, _)| at).filter(move |&at| {
-        let starts_inside = is_one_word(&text[..at], phrase);
-        let ends_inside = is_one_word(phrase, &text[at + stem.len()..]);
-        !starts_inside && !ends_inside
-    })
+    text.match_indices(stem)
+        .map(|(at, _)| at)
+        .filter(move |&at| {
+            let starts_inside = is_one_word(&text[..at], phrase);
+            let ends_inside = is_one_word(phrase, &text[at + stem.len()..]);
+            !starts_inside && !ends_inside
+        })
 }
 
 /// Whether a word runs on from one text into the other. In Chinese, Japanese and Korean one may end anywhere.
@@ -173,7 +189,12 @@ mod tests {
     #[test]
     fn a_phrase_is_found_as_whole_words() {
         let words = Words("no longer|удал*|삭제|e.g");
-        for text in ["It is **No longer** used", "файл удалён", "파일을삭제했다", "(e.g., this)"] {
+        for text in [
+            "It is **No longer** used",
+            "файл удалён",
+            "파일을삭제했다",
+            "(e.g., this)",
+        ] {
             assert!(words.are_in(text), "{text}");
         }
         for text in ["piano longer", "неудалённый", "the.gap"] {

@@ -44,18 +44,30 @@ pub fn without_enums(params: &Value) -> Value {
 impl Capabilities {
     /// The parameters have been through [`without_enums`].
     pub fn of(params: &InitializeParams) -> Capabilities {
-        let declared = params.capabilities.experimental.as_ref().unwrap_or(&Value::Null);
-        let options = params.initialization_options.as_ref().unwrap_or(&Value::Null);
+        let declared = params
+            .capabilities
+            .experimental
+            .as_ref()
+            .unwrap_or(&Value::Null);
+        let options = params
+            .initialization_options
+            .as_ref()
+            .unwrap_or(&Value::Null);
         let workspace = &declared["workspace"];
         let document = &declared["textDocument"];
         let edit = &workspace["workspaceEdit"];
         let action = &document["codeAction"];
         let takes_utf8 = lists(&declared["general"]["positionEncodings"], "utf-8");
         Capabilities {
-            encoding: if takes_utf8 { Encoding::Utf8 } else { Encoding::Utf16 },
+            encoding: if takes_utf8 {
+                Encoding::Utf8
+            } else {
+                Encoding::Utf16
+            },
             hover_markup: preferred_markup(&document["hover"]["contentFormat"]),
             shows_progress: declared["window"]["workDoneProgress"] == true,
-            shows_label_details: document["completion"]["completionItem"]["labelDetailsSupport"] == true,
+            shows_label_details: document["completion"]["completionItem"]["labelDetailsSupport"]
+                == true,
             nests_symbols: document["documentSymbol"]["hierarchicalDocumentSymbolSupport"] == true,
             refreshes_hints: workspace["inlayHint"]["refreshSupport"] == true,
             refreshes_lenses: workspace["codeLens"]["refreshSupport"] == true,
@@ -64,16 +76,24 @@ impl Capabilities {
             watches_files: workspace["didChangeWatchedFiles"]["dynamicRegistration"] == true,
             prepares_renames: document["rename"]["prepareSupport"] == true,
             takes_code_actions: action["codeActionLiteralSupport"].is_object(),
-            resolves_edits: action["dataSupport"] == true && lists(&action["resolveSupport"]["properties"], "edit"),
+            resolves_edits: action["dataSupport"] == true
+                && lists(&action["resolveSupport"]["properties"], "edit"),
             takes_versioned_edits: edit["documentChanges"] == true,
             creates_files: lists(&edit["resourceOperations"], "create"),
             renames_files: lists(&edit["resourceOperations"], "rename"),
-            renames_only_into_folders_that_exist: params.client_info.as_ref().is_some_and(|it| it.name == "helix"),
+            renames_only_into_folders_that_exist: params
+                .client_info
+                .as_ref()
+                .is_some_and(|it| it.name == "helix"),
         }
     }
 
     pub fn of_server(&self, commands: &[&str]) -> Value {
-        let kinds = [CodeActionKind::QUICKFIX, CodeActionKind::REFACTOR_EXTRACT, CodeActionKind::new(FIX_ALL)];
+        let kinds = [
+            CodeActionKind::QUICKFIX,
+            CodeActionKind::REFACTOR_EXTRACT,
+            CodeActionKind::new(FIX_ALL),
+        ];
         let code_actions = json!({ "codeActionKinds": kinds, "resolveProvider": true });
         let any_file = json!({ "scheme": "file", "pattern": { "glob": "**/*" } });
         json!({
@@ -99,12 +119,17 @@ impl Capabilities {
 }
 
 fn lists(list: &Value, name: &str) -> bool {
-    list.as_array().is_some_and(|items| items.iter().any(|item| item == name))
+    list.as_array()
+        .is_some_and(|items| items.iter().any(|item| item == name))
 }
 
 /// A hover was Markdown before clients could name a format.
 fn preferred_markup(formats: &Value) -> MarkupKind {
-    let Some(formats) = formats.as_array() else { return MarkupKind::Markdown };
-    let mut known = formats.iter().filter_map(|format| serde_json::from_value(format.clone()).ok());
+    let Some(formats) = formats.as_array() else {
+        return MarkupKind::Markdown;
+    };
+    let mut known = formats
+        .iter()
+        .filter_map(|format| serde_json::from_value(format.clone()).ok());
     known.next().unwrap_or(MarkupKind::PlainText)
 }

@@ -43,7 +43,9 @@ pub fn has_none(connection: &Connection, name: &Path, params: &CodeActionParams)
     if asks_for_fix_all(&params.context) {
         return false;
     }
-    let Some((source, diagnostics)) = connection.session.settled_diagnostics(name) else { return false };
+    let Some((source, diagnostics)) = connection.session.settled_diagnostics(name) else {
+        return false;
+    };
     let span = Positions::new(&source.text, connection.client.encoding, true).span(params.range);
     !actions::may_offer(&source, &diagnostics, &span)
 }
@@ -58,23 +60,46 @@ pub fn offer(question: &Question<'_>, params: &CodeActionParams) -> Option<CodeA
         names.dedup();
         let convert = |kind, action| convert(question, positions, kind, action);
 
-        let fixes = if is_wanted(context, QUICK_FIX) { actions::quick_fixes(model, &names, &span) } else { Vec::new() };
-        let is_part_of_fix_all =
-            |it: &Action| matches!(it.answers, Some((_, true))) && actions::edits_only(document.path, &it.changes);
+        let fixes = if is_wanted(context, QUICK_FIX) {
+            actions::quick_fixes(model, &names, &span)
+        } else {
+            Vec::new()
+        };
+        let is_part_of_fix_all = |it: &Action| {
+            matches!(it.answers, Some((_, true))) && actions::edits_only(document.path, &it.changes)
+        };
         // Unasked, fix all is offered only beside one of its fixes, and not on every line of the file.
         let suggests_fix_all = context.only.is_none() && fixes.iter().any(is_part_of_fix_all);
-        let mut offers: Vec<CodeAction> = fixes.into_iter().filter_map(|it| convert(QUICK_FIX, it)).collect();
+        let mut offers: Vec<CodeAction> = fixes
+            .into_iter()
+            .filter_map(|it| convert(QUICK_FIX, it))
+            .collect();
 
-        let may_extract = document.source.as_ref().is_some_and(|source| actions::may_extract(source, &span));
+        let may_extract = document
+            .source
+            .as_ref()
+            .is_some_and(|source| actions::may_extract(source, &span));
         if is_wanted(context, EXTRACT) && may_extract && question.connection.client.creates_files {
-            offers.extend(extractions(question, positions, &params.text_document.uri, document, &span));
+            offers.extend(extractions(
+                question,
+                positions,
+                &params.text_document.uri,
+                document,
+                &span,
+            ));
         }
         if suggests_fix_all && question.connection.client.resolves_edits {
             offers.push(deferred(&params.text_document.uri, document, None));
         } else if suggests_fix_all || asks_for_fix_all(context) {
-            offers.extend(actions::fix_all(model, document.path).and_then(|it| convert(FIX_ALL, it)));
+            offers
+                .extend(actions::fix_all(model, document.path).and_then(|it| convert(FIX_ALL, it)));
         }
-        non_empty(offers.into_iter().map(CodeActionOrCommand::CodeAction).collect())
+        non_empty(
+            offers
+                .into_iter()
+                .map(CodeActionOrCommand::CodeAction)
+                .collect(),
+        )
     })
 }
 
@@ -86,32 +111,59 @@ fn extractions(
     document: &Document<'_>,
     span: &Span,
 ) -> Vec<CodeAction> {
-    let Some(found) = Extractions::at(document, span) else { return Vec::new() };
+    let Some(found) = Extractions::at(document, span) else {
+        return Vec::new();
+    };
     if question.connection.client.resolves_edits {
-        let defer = |(title, _)| deferred(uri, document, Some(DeferredExtraction { span: span.clone(), title }));
+        let defer = |(title, _)| {
+            deferred(
+                uri,
+                document,
+                Some(DeferredExtraction {
+                    span: span.clone(),
+                    title,
+                }),
+            )
+        };
         return found.choices.into_iter().map(defer).collect();
     }
-    found.proved(question.model).into_iter().filter_map(|it| convert(question, positions, EXTRACT, it)).collect()
+    found
+        .proved(question.model)
+        .into_iter()
+        .filter_map(|it| convert(question, positions, EXTRACT, it))
+        .collect()
 }
 
 /// The edit of a deferred action, or why it is refused. `None` if it is out of date.
-pub fn resolve(question: &Question<'_>, deferred: &Deferred) -> Option<Result<WorkspaceEdit, String>> {
+pub fn resolve(
+    question: &Question<'_>,
+    deferred: &Deferred,
+) -> Option<Result<WorkspaceEdit, String>> {
     question.about(|document, _| {
         if digest(document) != deferred.digest {
             return None;
         }
         let changes = match &deferred.extraction {
-            Some(it) => Extractions::at(document, document.text().get(it.span.clone()).and(Some(&it.span))?)?
-                .prove(question.model, &it.title)?,
-            None => Ok(actions::fix_all(question.model, document.path).map(|it| it.changes).unwrap_or_default()),
+            Some(it) => Extractions::at(
+                document,
+                document.text().get(it.span.clone()).and(Some(&it.span))?,
+            )?
+            .prove(question.model, &it.title)?,
+            None => Ok(actions::fix_all(question.model, document.path)
+                .map(|it| it.changes)
+                .unwrap_or_default()),
         };
         changes.map(|changes| question.edit(&changes)).transpose()
     })
 }
 
 fn is_wanted(context: &CodeActionContext, kind: &str) -> bool {
-    let covers = |wanted: &CodeActionKind| format!("{kind}.").starts_with(&format!("{}.", wanted.as_str()));
-    context.only.as_ref().is_none_or(|only| only.iter().any(covers))
+    let covers =
+        |wanted: &CodeActionKind| format!("{kind}.").starts_with(&format!("{}.", wanted.as_str()));
+    context
+        .only
+        .as_ref()
+        .is_none_or(|only| only.iter().any(covers))
 }
 
 /// As an editor does on save, when it goes on to apply the edit at once.
@@ -128,14 +180,21 @@ fn convert(
     Some(CodeAction {
         title: action.title,
         kind: Some(CodeActionKind::new(kind)),
-        diagnostics: action.answers.as_ref().map(|(it, _)| vec![positions.diagnostic(it)]),
+        diagnostics: action
+            .answers
+            .as_ref()
+            .map(|(it, _)| vec![positions.diagnostic(it)]),
         is_preferred: action.answers.map(|(_, is_safe)| is_safe),
         edit: Some(question.edit(&action.changes)?),
         ..CodeAction::default()
     })
 }
 
-fn deferred(uri: &Url, document: &Document<'_>, extraction: Option<DeferredExtraction>) -> CodeAction {
+fn deferred(
+    uri: &Url,
+    document: &Document<'_>,
+    extraction: Option<DeferredExtraction>,
+) -> CodeAction {
     let (title, kind) = match &extraction {
         Some(extraction) => (extraction.title.clone(), EXTRACT),
         None => (actions::FIX_ALL_TITLE.to_owned(), FIX_ALL),
@@ -143,7 +202,12 @@ fn deferred(uri: &Url, document: &Document<'_>, extraction: Option<DeferredExtra
     CodeAction {
         title,
         kind: Some(CodeActionKind::new(kind)),
-        data: serde_json::to_value(Deferred { uri: uri.clone(), digest: digest(document), extraction }).ok(),
+        data: serde_json::to_value(Deferred {
+            uri: uri.clone(),
+            digest: digest(document),
+            extraction,
+        })
+        .ok(),
         ..CodeAction::default()
     }
 }

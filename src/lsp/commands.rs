@@ -29,13 +29,21 @@ impl Request {
         let parse = |value: &Value| Url::parse(value.as_str()?).ok();
         let first = params.arguments.first()?;
         let cwd = parse(&first["cwd"]).and_then(|uri| convert::path(&uri));
-        let revision = params.arguments.get(1).and_then(Value::as_str).unwrap_or("HEAD").to_owned();
+        let revision = params
+            .arguments
+            .get(1)
+            .and_then(Value::as_str)
+            .unwrap_or("HEAD")
+            .to_owned();
         let command = match params.command.as_str() {
             CONTEXT => ServerCommand::Context { cwd },
             CHANGES => ServerCommand::ContextChanges { revision },
             WORST => ServerCommand::Worst { cwd },
             _ => return None,
         };
-        Some(Request { uri: parse(first).or(parse(&first["uri"]))?, command })
+        Some(Request {
+            uri: parse(first).or(parse(&first["uri"]))?,
+            command,
+        })
     }
 }

@@ -24,7 +24,11 @@ pub enum Encoding {
 
 /// `None` for any scheme but `file`: a `git:` URI has a path too, and is not that file.
 pub fn path(uri: &Url) -> Option<PathBuf> {
-    let text = if cfg!(windows) { windows_path(uri)? } else { unix_path(uri)? };
+    let text = if cfg!(windows) {
+        windows_path(uri)?
+    } else {
+        unix_path(uri)?
+    };
     Some(paths::normalize(Path::new(&text)))
 }
 
@@ -53,13 +57,23 @@ fn decoded_path(uri: &Url) -> Option<String> {
     if uri.scheme() != "file" {
         return None;
     }
-    Some(percent_decode_str(uri.path()).decode_utf8().ok()?.into_owned())
+    Some(
+        percent_decode_str(uri.path())
+            .decode_utf8()
+            .ok()?
+            .into_owned(),
+    )
 }
 
 /// Fully escaped, which every editor takes, and which is safe in a Markdown link.
 pub fn address(path: &Path) -> String {
-    const ESCAPED: &AsciiSet =
-        &NON_ALPHANUMERIC.remove(b'/').remove(b'.').remove(b'-').remove(b'_').remove(b'~').remove(b':');
+    const ESCAPED: &AsciiSet = &NON_ALPHANUMERIC
+        .remove(b'/')
+        .remove(b'.')
+        .remove(b'-')
+        .remove(b'_')
+        .remove(b'~')
+        .remove(b':');
     let escaped = percent_encode(paths::slashed(path).as_bytes(), ESCAPED).to_string();
     // Only the path of a share starts with two slashes, and its server is the URI's host.
     if escaped.starts_with("//") {
@@ -74,8 +88,15 @@ pub fn uri(path: &Path) -> Option<Url> {
 
 /// The character at a position. One past the end of a line or of the text means that end.
 pub fn char_index(rope: &Rope, position: Position, encoding: Encoding) -> usize {
-    let Some(line) = rope.get_line(position.line as usize) else { return rope.len_chars() };
-    let ending = line.chars_at(line.len_chars()).reversed().take(2).take_while(|c| matches!(c, '\n' | '\r')).count();
+    let Some(line) = rope.get_line(position.line as usize) else {
+        return rope.len_chars();
+    };
+    let ending = line
+        .chars_at(line.len_chars())
+        .reversed()
+        .take(2)
+        .take_while(|c| matches!(c, '\n' | '\r'))
+        .count();
     let line = line.slice(..line.len_chars() - ending);
     let wanted = position.character as usize;
     let column = match encoding {
@@ -96,8 +117,17 @@ pub struct Positions<'a> {
 
 impl<'a> Positions<'a> {
     pub fn new(text: &'a str, encoding: Encoding, is_open: bool) -> Positions<'a> {
-        let hidden = if is_open { 0 } else { lines::start_of_text(text) };
-        Positions { text, index: LineIndex::new(&text[hidden..]), encoding, hidden }
+        let hidden = if is_open {
+            0
+        } else {
+            lines::start_of_text(text)
+        };
+        Positions {
+            text,
+            index: LineIndex::new(&text[hidden..]),
+            encoding,
+            hidden,
+        }
     }
 
     pub fn position(&self, offset: usize) -> Position {
@@ -152,8 +182,15 @@ mod tests {
     #[test]
     #[cfg(unix)]
     fn each_editors_spelling_is_the_same_file() {
-        for written in ["my%20ws+%c3%a9@%5b1%5d", "my%20ws+%C3%A9@[1]", "my%20ws%2B%C3%A9%40%5B1%5D"] {
-            assert_eq!(path(&Url::parse(&format!("file:///{written}")).unwrap()).unwrap(), Path::new("/my ws+é@[1]"));
+        for written in [
+            "my%20ws+%c3%a9@%5b1%5d",
+            "my%20ws+%C3%A9@[1]",
+            "my%20ws%2B%C3%A9%40%5B1%5D",
+        ] {
+            assert_eq!(
+                path(&Url::parse(&format!("file:///{written}")).unwrap()).unwrap(),
+                Path::new("/my ws+é@[1]")
+            );
         }
         assert_eq!(path(&Url::parse("git:/a/CLAUDE.md").unwrap()), None);
         assert_eq!(address(Path::new("/a (b)/é")), "file:///a%20%28b%29/%C3%A9");
@@ -161,9 +198,22 @@ mod tests {
 
     #[test]
     fn drives_and_shares() {
-        let on_windows = |uri: &str| paths::plain_windows_start(&windows_path(&Url::parse(uri).unwrap()).unwrap());
-        assert_eq!(["file:///c:/a/b", "file:///c%3A/a/b", "file://localhost/C:/a/b"].map(on_windows), [r"C:\a\b"; 3]);
-        assert_eq!(unix_path(&Url::parse("file:///c:/a").unwrap()).unwrap(), "/c:/a");
+        let on_windows = |uri: &str| {
+            paths::plain_windows_start(&windows_path(&Url::parse(uri).unwrap()).unwrap())
+        };
+        assert_eq!(
+            [
+                "file:///c:/a/b",
+                "file:///c%3A/a/b",
+                "file://localhost/C:/a/b"
+            ]
+            .map(on_windows),
+            [r"C:\a\b"; 3]
+        );
+        assert_eq!(
+            unix_path(&Url::parse("file:///c:/a").unwrap()).unwrap(),
+            "/c:/a"
+        );
         assert_eq!(address(Path::new("C:/a b")), "file:///C:/a%20b");
 
         let share = "file://files%24.invalid/Team/a%20b";

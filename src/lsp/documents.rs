@@ -26,7 +26,9 @@ impl Documents {
     pub fn open(&self, name: &Path, uri: Url, version: i32, text: &str) -> String {
         let rope = Rope::from_str(text);
         let text = text_of(&rope);
-        self.0.lock().insert(name.to_path_buf(), OpenDocument { uri, version, rope });
+        self.0
+            .lock()
+            .insert(name.to_path_buf(), OpenDocument { uri, version, rope });
         text
     }
 
@@ -43,8 +45,9 @@ impl Documents {
         document.version = version;
         let rope = &mut document.rope;
         for change in changes {
-            let ends =
-                change.range.map(|range| [range.start, range.end].map(|it| convert::char_index(rope, it, encoding)));
+            let ends = change.range.map(|range| {
+                [range.start, range.end].map(|it| convert::char_index(rope, it, encoding))
+            });
             let [start, end] = ends.unwrap_or([0, rope.len_chars()]);
             rope.remove(start.min(end)..start.max(end));
             rope.insert(start.min(end), &change.text);
@@ -61,15 +64,24 @@ impl Documents {
     }
 
     pub fn versions(&self) -> Versions {
-        self.0.lock().iter().map(|(name, document)| (name.clone(), document.version)).collect()
+        self.0
+            .lock()
+            .iter()
+            .map(|(name, document)| (name.clone(), document.version))
+            .collect()
     }
 
     pub fn uri(&self, name: &Path) -> Option<Url> {
-        self.0.lock().get(name).map(|document| document.uri.clone()).or_else(|| convert::uri(name))
+        self.0
+            .lock()
+            .get(name)
+            .map(|document| document.uri.clone())
+            .or_else(|| convert::uri(name))
     }
 }
 
 /// Of a file that is too large to load, only enough to show that.
 fn text_of(rope: &Rope) -> String {
-    rope.slice(..rope.len_chars().min(MAX_FILE_BYTES as usize + 1)).into()
+    rope.slice(..rope.len_chars().min(MAX_FILE_BYTES as usize + 1))
+        .into()
 }

@@ -18,7 +18,10 @@ pub struct Guard<S> {
 
 impl<S> Guard<S> {
     pub fn new(inner: S) -> Guard<S> {
-        Guard { inner, is_shut_down: false }
+        Guard {
+            inner,
+            is_shut_down: false,
+        }
     }
 }
 
@@ -89,7 +92,15 @@ mod tests {
 
     #[test]
     fn a_panic_costs_one_answer() {
-        let answer = Guard::new(Panics).call(Request::build("textDocument/hover").id(7).finish()).now_or_never();
-        assert_eq!(answer, Some(Ok(Some(Response::from_error(7.into(), Error::internal_error())))));
+        let answer = Guard::new(Panics)
+            .call(Request::build("textDocument/hover").id(7).finish())
+            .now_or_never();
+        assert_eq!(
+            answer,
+            Some(Ok(Some(Response::from_error(
+                7.into(),
+                Error::internal_error()
+            ))))
+        );
     }
 }

@@ -26,7 +26,10 @@ use self::backend::Backend;
 /// Serves on standard input and output. A client's `exit` ends the process; if this returns, the client has died.
 pub fn serve() -> ExitCode {
     start_log();
-    let runtime = match tokio::runtime::Builder::new_current_thread().enable_time().build() {
+    let runtime = match tokio::runtime::Builder::new_current_thread()
+        .enable_time()
+        .build()
+    {
         Ok(runtime) => runtime,
         Err(error) => {
             writeln!(std::io::stderr(), "error: cannot start the server: {error}").ok();

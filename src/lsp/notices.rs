@@ -6,11 +6,14 @@ use std::time::Duration;
 
 use tokio::sync::mpsc::UnboundedReceiver;
 use tower_lsp::Client;
-use tower_lsp::lsp_types::notification::{DidChangeWatchedFiles, Notification, Progress as ProgressNotification};
+use tower_lsp::lsp_types::notification::{
+    DidChangeWatchedFiles, Notification, Progress as ProgressNotification,
+};
 use tower_lsp::lsp_types::request::WorkDoneProgressCreate;
 use tower_lsp::lsp_types::{
-    NumberOrString, ProgressParams, ProgressParamsValue, Registration, WorkDoneProgress, WorkDoneProgressBegin,
-    WorkDoneProgressCreateParams, WorkDoneProgressEnd, WorkDoneProgressReport,
+    NumberOrString, ProgressParams, ProgressParamsValue, Registration, WorkDoneProgress,
+    WorkDoneProgressBegin, WorkDoneProgressCreateParams, WorkDoneProgressEnd,
+    WorkDoneProgressReport,
 };
 
 use super::connection::Connection;
@@ -37,14 +40,23 @@ impl Notification for DidChangeImports {
     const METHOD: &'static str = "claude-md-lsp/didChangeImports";
 }
 
-pub async fn forward(client: Client, connection: Arc<Connection>, mut notices: UnboundedReceiver<Notice>) {
+pub async fn forward(
+    client: Client,
+    connection: Arc<Connection>,
+    mut notices: UnboundedReceiver<Notice>,
+) {
     let mut walks = 0;
     let mut is_watching = false;
     while let Some(notice) = notices.recv().await {
         match notice {
             Notice::Diagnostics(report, version) => {
-                let positions = Positions::new(report.text(), connection.client.encoding, version.is_some());
-                let diagnostics = report.diagnostics.iter().map(|it| positions.diagnostic(it)).collect();
+                let positions =
+                    Positions::new(report.text(), connection.client.encoding, version.is_some());
+                let diagnostics = report
+                    .diagnostics
+                    .iter()
+                    .map(|it| positions.diagnostic(it))
+                    .collect();
                 if let Some(uri) = connection.documents.uri(&report.path) {
                     client.publish_diagnostics(uri, diagnostics, version).await;
                 }
@@ -56,8 +68,13 @@ pub async fn forward(client: Client, connection: Arc<Connection>, mut notices: U
                 tokio::spawn(report_progress(client.clone(), token, progress));
             }
             Notice::Imports(names) if connection.client.follows_imports => {
-                let uris: Vec<_> = names.iter().filter_map(|name| connection.documents.uri(name)).collect();
-                client.send_notification::<DidChangeImports>(serde_json::json!({ "uris": uris })).await;
+                let uris: Vec<_> = names
+                    .iter()
+                    .filter_map(|name| connection.documents.uri(name))
+                    .collect();
+                client
+                    .send_notification::<DidChangeImports>(serde_json::json!({ "uris": uris }))
+                    .await;
             }
             Notice::Unwatched if connection.client.watches_files && !is_watching => {
                 is_watching = true;
@@ -75,7 +92,9 @@ pub async fn forward(client: Client, connection: Arc<Connection>, mut notices: U
                     tokio::spawn(async move { for_lenses.code_lens_refresh().await });
                 }
                 if connection.client.follows_context {
-                    client.send_notification::<DidChangeContext>(serde_json::json!({})).await;
+                    client
+                        .send_notification::<DidChangeContext>(serde_json::json!({}))
+                        .await;
                 }
             }
         }
@@ -94,7 +113,9 @@ async fn ask_to_watch(client: Client) {
 
 async fn report_progress(client: Client, token: NumberOrString, progress: Arc<Progress>) {
     if client
-        .send_request::<WorkDoneProgressCreate>(WorkDoneProgressCreateParams { token: token.clone() })
+        .send_request::<WorkDoneProgressCreate>(WorkDoneProgressCreateParams {
+            token: token.clone(),
+        })
         .await
         .is_err()
     {
@@ -108,10 +129,22 @@ async fn report_progress(client: Client, token: NumberOrString, progress: Arc<Pr
     };
     let message = || Some(count(progress.files.load(Ordering::Relaxed), "path"));
     let title = "Indexing paths".to_owned();
-    send(WorkDoneProgress::Begin(WorkDoneProgressBegin { title, cancellable: Some(true), ..Default::default() })).await;
+    send(WorkDoneProgress::Begin(WorkDoneProgressBegin {
+        title,
+        cancellable: Some(true),
+        ..Default::default()
+    }))
+    .await;
     while !progress.is_done.load(Ordering::Relaxed) {
-        send(WorkDoneProgress::Report(WorkDoneProgressReport { message: message(), ..Default::default() })).await;
+        send(WorkDoneProgress::Report(WorkDoneProgressReport {
+            message: message(),
+            ..Default::default()
+        }))
+        .await;
         tokio::time::sleep(REPORT_EVERY).await;
     }
-    send(WorkDoneProgress::End(WorkDoneProgressEnd { message: message() })).await;
+    send(WorkDoneProgress::End(WorkDoneProgressEnd {
+        message: message(),
+    }))
+    .await;
 }

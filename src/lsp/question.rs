@@ -26,10 +26,12 @@ impl WaitForIndex {
         let verdict = match self {
             WaitForIndex::Never => return false,
             WaitForIndex::Always => return true,
-            WaitForIndex::If(needs_index) => question.about(|document, _| Some(needs_index(document))),
-            WaitForIndex::IfAt(position, needs_index) => {
-                question.about(|document, positions| Some(needs_index(document, positions.offset(*position))))
+            WaitForIndex::If(needs_index) => {
+                question.about(|document, _| Some(needs_index(document)))
             }
+            WaitForIndex::IfAt(position, needs_index) => question.about(|document, positions| {
+                Some(needs_index(document, positions.offset(*position)))
+            }),
         };
         verdict.unwrap_or(false)
     }
@@ -53,31 +55,55 @@ impl Question<'_> {
         name: &'a Path,
         versions: &'a Versions,
     ) -> Question<'a> {
-        Question { connection, model, name, real: model.project().tree.real(name), versions }
+        Question {
+            connection,
+            model,
+            name,
+            real: model.project().tree.real(name),
+            versions,
+        }
     }
 
-    pub fn about<T>(&self, answer: impl FnOnce(&Document<'_>, &Positions<'_>) -> Option<T>) -> Option<T> {
+    pub fn about<T>(
+        &self,
+        answer: impl FnOnce(&Document<'_>, &Positions<'_>) -> Option<T>,
+    ) -> Option<T> {
         let link = self.model.project().tree.in_real_folder(self.name);
-        let document = [&self.real, &link].into_iter().find_map(|path| misplaced::open(self.model, path))?;
+        let document = [&self.real, &link]
+            .into_iter()
+            .find_map(|path| misplaced::open(self.model, path))?;
         answer(&document, &self.positions(document.text(), self.name))
     }
 
     pub fn positions<'a>(&self, text: &'a str, name: &Path) -> Positions<'a> {
-        Positions::new(text, self.connection.client.encoding, self.connection.documents.is_open(name))
+        Positions::new(
+            text,
+            self.connection.client.encoding,
+            self.connection.documents.is_open(name),
+        )
     }
 
     pub fn uri(&self, path: &Path) -> Option<Url> {
-        self.connection.documents.uri(&self.connection.session.spelling_of(path))
+        self.connection
+            .documents
+            .uri(&self.connection.session.spelling_of(path))
     }
 
     pub fn locations(&self, places: &[FileSpan]) -> Option<Vec<Location>> {
         let location = |place: &FileSpan| {
-            let source = if place.end > 0 { self.model.project().tree.source(&place.path) } else { None };
-            let Some(source) = source else { return Some(Location::new(self.uri(&place.path)?, Range::default())) };
+            let source = if place.end > 0 {
+                self.model.project().tree.source(&place.path)
+            } else {
+                None
+            };
+            let Some(source) = source else {
+                return Some(Location::new(self.uri(&place.path)?, Range::default()));
+            };
             let name = self.connection.session.name_of(&place.path, self.name);
             Some(Location::new(
                 self.connection.documents.uri(&name)?,
-                self.positions(&source.text, &name).range(&(place.start..place.end)),
+                self.positions(&source.text, &name)
+                    .range(&(place.start..place.end)),
             ))
         };
         non_empty(places.iter().filter_map(location).collect())

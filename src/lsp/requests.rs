@@ -15,10 +15,16 @@ use crate::report::{context, worst};
 
 pub fn hover(question: &Question<'_>, position: Position) -> Option<Hover> {
     question.about(|document, positions| {
-        let address = |path: &Path| convert::address(&question.connection.session.spelling_of(path));
-        let (span, markdown) = crate::ide::hover::hover(document, positions.offset(position), &address)?;
+        let address =
+            |path: &Path| convert::address(&question.connection.session.spelling_of(path));
+        let (span, markdown) =
+            crate::ide::hover::hover(document, positions.offset(position), &address)?;
         let kind = question.connection.client.hover_markup.clone();
-        let value = if kind == MarkupKind::Markdown { markdown } else { plain_text::from_markdown(&markdown) };
+        let value = if kind == MarkupKind::Markdown {
+            markdown
+        } else {
+            plain_text::from_markdown(&markdown)
+        };
         Some(Hover {
             contents: HoverContents::Markup(MarkupContent { kind, value }),
             range: Some(positions.range(&span)),
@@ -27,14 +33,22 @@ pub fn hover(question: &Question<'_>, position: Position) -> Option<Hover> {
 }
 
 pub fn definition(question: &Question<'_>, position: Position) -> Option<GotoDefinitionResponse> {
-    let locations = question
-        .about(|document, positions| question.locations(&navigation::definition(document, positions.offset(position))));
+    let locations = question.about(|document, positions| {
+        question.locations(&navigation::definition(
+            document,
+            positions.offset(position),
+        ))
+    });
     locations.map(GotoDefinitionResponse::Array)
 }
 
 pub fn references(question: &Question<'_>, position: Position) -> Option<Vec<Location>> {
-    question
-        .about(|document, positions| question.locations(&navigation::references(document, positions.offset(position))))
+    question.about(|document, positions| {
+        question.locations(&navigation::references(
+            document,
+            positions.offset(position),
+        ))
+    })
 }
 
 pub fn completion(question: &Question<'_>, position: Position) -> Option<CompletionResponse> {
@@ -45,42 +59,77 @@ pub fn completion(question: &Question<'_>, position: Position) -> Option<Complet
                 completion::ItemKind::Key => CompletionItemKind::PROPERTY,
                 completion::ItemKind::File => CompletionItemKind::FILE,
                 completion::ItemKind::Folder => CompletionItemKind::FOLDER,
-                completion::ItemKind::Pattern | completion::ItemKind::Name => CompletionItemKind::VALUE,
+                completion::ItemKind::Pattern | completion::ItemKind::Name => {
+                    CompletionItemKind::VALUE
+                }
             }),
             label_details: label_details(question, item.detail.as_deref()),
             detail: item.detail,
             sort_text: Some(format!("{rank:04}")),
             filter_text: Some(item.filter),
-            text_edit: Some(CompletionTextEdit::Edit(TextEdit::new(positions.range(&item.edit.span), item.edit.text))),
+            text_edit: Some(CompletionTextEdit::Edit(TextEdit::new(
+                positions.range(&item.edit.span),
+                item.edit.text,
+            ))),
             ..CompletionItem::default()
         };
         non_empty(
-            completion::complete(document, positions.offset(position)).into_iter().enumerate().map(item).collect(),
+            completion::complete(document, positions.offset(position))
+                .into_iter()
+                .enumerate()
+                .map(item)
+                .collect(),
         )
     });
     // The items are narrowed to what is typed, so each further letter needs a new list.
-    Some(CompletionResponse::List(CompletionList { is_incomplete: true, items: items? }))
+    Some(CompletionResponse::List(CompletionList {
+        is_incomplete: true,
+        items: items?,
+    }))
 }
 
-fn label_details(question: &Question<'_>, detail: Option<&str>) -> Option<CompletionItemLabelDetails> {
+fn label_details(
+    question: &Question<'_>,
+    detail: Option<&str>,
+) -> Option<CompletionItemLabelDetails> {
     if !question.connection.client.shows_label_details {
         return None;
     }
-    Some(CompletionItemLabelDetails { detail: None, description: Some(detail?.to_owned()) })
-}
-
-pub fn prepare_rename(question: &Question<'_>, position: Position) -> Option<PrepareRenameResponse> {
-    question.about(|document, positions| {
-        let (span, placeholder) = crate::refactor::rename::prepare(document, positions.offset(position))?;
-        Some(PrepareRenameResponse::RangeWithPlaceholder { range: positions.range(&span), placeholder })
+    Some(CompletionItemLabelDetails {
+        detail: None,
+        description: Some(detail?.to_owned()),
     })
 }
 
-pub fn rename(question: &Question<'_>, position: Position, name: &str) -> Option<Result<WorkspaceEdit, String>> {
-    let changes = question
-        .about(|document, positions| crate::refactor::rename::rename(document, positions.offset(position), name))?;
-    if changes.as_ref().is_ok_and(|changes| !question.can_apply(changes)) {
-        return Some(Err("This editor cannot move the file for us, so nothing is changed.".to_owned()));
+pub fn prepare_rename(
+    question: &Question<'_>,
+    position: Position,
+) -> Option<PrepareRenameResponse> {
+    question.about(|document, positions| {
+        let (span, placeholder) =
+            crate::refactor::rename::prepare(document, positions.offset(position))?;
+        Some(PrepareRenameResponse::RangeWithPlaceholder {
+            range: positions.range(&span),
+            placeholder,
+        })
+    })
+}
+
+pub fn rename(
+    question: &Question<'_>,
+    position: Position,
+    name: &str,
+) -> Option<Result<WorkspaceEdit, String>> {
+    let changes = question.about(|document, positions| {
+        crate::refactor::rename::rename(document, positions.offset(position), name)
+    })?;
+    if changes
+        .as_ref()
+        .is_ok_and(|changes| !question.can_apply(changes))
+    {
+        return Some(Err(
+            "This editor cannot move the file for us, so nothing is changed.".to_owned(),
+        ));
     }
     changes.map(|changes| question.edit(&changes)).transpose()
 }
@@ -93,11 +142,17 @@ pub fn will_rename(question: &Question<'_>, moves: &[(PathBuf, PathBuf)]) -> Opt
         (from, to)
     };
     let moves: Vec<_> = moves.iter().map(real).collect();
-    question.edit(&non_empty(crate::refactor::moves::edits_for_moves(question.model, &moves))?)
+    question.edit(&non_empty(crate::refactor::moves::edits_for_moves(
+        question.model,
+        &moves,
+    ))?)
 }
 
 pub fn symbols(question: &Question<'_>) -> Option<DocumentSymbolResponse> {
-    #[expect(deprecated, reason = "the struct has no default, so its deprecated field must be named")]
+    #[expect(
+        deprecated,
+        reason = "the struct has no default, so its deprecated field must be named"
+    )]
     fn convert(symbol: Symbol, positions: &Positions<'_>) -> DocumentSymbol {
         DocumentSymbol {
             name: symbol.name,
@@ -107,27 +162,61 @@ pub fn symbols(question: &Question<'_>) -> Option<DocumentSymbolResponse> {
             deprecated: None,
             range: positions.range(&symbol.section),
             selection_range: positions.range(&symbol.heading),
-            children: non_empty(symbol.children.into_iter().map(|child| convert(child, positions)).collect()),
+            children: non_empty(
+                symbol
+                    .children
+                    .into_iter()
+                    .map(|child| convert(child, positions))
+                    .collect(),
+            ),
         }
     }
     let symbols = question.about(|document, positions| {
-        non_empty(navigation::symbols(document).into_iter().map(|it| convert(it, positions)).collect())
+        non_empty(
+            navigation::symbols(document)
+                .into_iter()
+                .map(|it| convert(it, positions))
+                .collect(),
+        )
     });
     if question.connection.client.nests_symbols {
         return symbols.map(DocumentSymbolResponse::Nested);
     }
     let uri = question.connection.documents.uri(question.name)?;
-    Some(DocumentSymbolResponse::Flat(flattened(symbols?, None, &uri)))
+    Some(DocumentSymbolResponse::Flat(flattened(
+        symbols?, None, &uri,
+    )))
 }
 
-#[expect(deprecated, reason = "the struct has no default, so its deprecated field must be named")]
-fn flattened(symbols: Vec<DocumentSymbol>, container: Option<&str>, uri: &Url) -> Vec<SymbolInformation> {
+#[expect(
+    deprecated,
+    reason = "the struct has no default, so its deprecated field must be named"
+)]
+fn flattened(
+    symbols: Vec<DocumentSymbol>,
+    container: Option<&str>,
+    uri: &Url,
+) -> Vec<SymbolInformation> {
     let mut all = Vec::new();
-    for DocumentSymbol { name, kind, range, children, .. } in symbols {
+    for DocumentSymbol {
+        name,
+        kind,
+        range,
+        children,
+        ..
+    } in symbols
+    {
         let below = flattened(children.unwrap_or_default(), Some(&name), uri);
         let location = Location::new(uri.clone(), range);
         let container_name = container.map(str::to_owned);
-        all.push(SymbolInformation { name, kind, tags: None, deprecated: None, location, container_name });
+        all.push(SymbolInformation {
+            name,
+            kind,
+            tags: None,
+            deprecated: None,
+            location,
+            container_name,
+        });
         all.extend(below);
     }
     all
@@ -141,7 +230,12 @@ pub fn links(question: &Question<'_>) -> Option<Vec<DocumentLink>> {
             tooltip: None,
             data: None,
         };
-        non_empty(navigation::document_links(document).into_iter().map(link).collect())
+        non_empty(
+            navigation::document_links(document)
+                .into_iter()
+                .map(link)
+                .collect(),
+        )
     })
 }
 
@@ -157,7 +251,12 @@ pub fn inlay_hints(question: &Question<'_>, range: Range) -> Option<Vec<InlayHin
             padding_right: None,
             data: None,
         };
-        Some(hints::inlay_hints(document, &positions.span(range)).into_iter().map(hint).collect())
+        Some(
+            hints::inlay_hints(document, &positions.span(range))
+                .into_iter()
+                .map(hint)
+                .collect(),
+        )
     })
 }
 
@@ -171,7 +270,10 @@ pub fn lens(question: &Question<'_>) -> Option<Vec<CodeLens>> {
 }
 
 /// `None` for a folder that is no project.
-pub fn changes(question: &Question<'_>, revision: &str) -> Option<Result<serde_json::Value, String>> {
+pub fn changes(
+    question: &Question<'_>,
+    revision: &str,
+) -> Option<Result<serde_json::Value, String>> {
     let project = question.model.project();
     project.index()?;
     match crate::report::changes::since(project, revision, None) {
@@ -188,8 +290,16 @@ pub fn context(question: &Question<'_>, cwd: Option<&Path>) -> Option<serde_json
     let elsewhere = cwd.map(|cwd| Model::started_in(project.clone(), cwd));
     let model: &Model = elsewhere.as_ref().unwrap_or(question.model);
     let is_inside = paths::contains(&model.loader.cwd, question.name);
-    let path = if is_inside { question.name.to_path_buf() } else { tree.in_real_folder(question.name) };
-    let file = if tree.folder(&path).is_some() { context::any_file_in(&path) } else { path };
+    let path = if is_inside {
+        question.name.to_path_buf()
+    } else {
+        tree.in_real_folder(question.name)
+    };
+    let file = if tree.folder(&path).is_some() {
+        context::any_file_in(&path)
+    } else {
+        path
+    };
     let mut answer = serde_json::to_value(context::context(&model.loader, Some(&file))).ok()?;
     answer["sections"] = serde_json::to_value(crate::report::sections::ranked(model)).ok()?;
     Some(answer)

@@ -98,7 +98,10 @@ fn read_message(input: &mut impl BufRead) -> Option<Message> {
         }
     }
     let Some(length) = length else {
-        return Some(Message::Malformed(Response::from_error(Id::Null, Error::parse_error())));
+        return Some(Message::Malformed(Response::from_error(
+            Id::Null,
+            Error::parse_error(),
+        )));
     };
     let mut body = Vec::new();
     input.take(length).read_to_end(&mut body).ok()?;
@@ -107,8 +110,12 @@ fn read_message(input: &mut impl BufRead) -> Option<Message> {
 
 /// The header may follow what is left of a message whose length was wrong.
 fn content_length(line: &[u8]) -> Option<u64> {
-    let start = memchr::memmem::rfind(&line.to_ascii_lowercase(), LENGTH_HEADER)? + LENGTH_HEADER.len();
-    str::from_utf8(line[start..].trim_ascii()).ok()?.parse().ok()
+    let start =
+        memchr::memmem::rfind(&line.to_ascii_lowercase(), LENGTH_HEADER)? + LENGTH_HEADER.len();
+    str::from_utf8(line[start..].trim_ascii())
+        .ok()?
+        .parse()
+        .ok()
 }
 
 fn parse(body: &[u8]) -> Message {
@@ -117,12 +124,19 @@ fn parse(body: &[u8]) -> Message {
     };
     // The id of a response is one of ours, and would name another request to the client.
     let (id, message) = if value.get("method").is_some() {
-        (value["id"].clone(), serde_json::from_value(value).map(Message::Request))
+        (
+            value["id"].clone(),
+            serde_json::from_value(value).map(Message::Request),
+        )
     } else {
-        (Value::Null, serde_json::from_value(value).map(Message::Response))
+        (
+            Value::Null,
+            serde_json::from_value(value).map(Message::Response),
+        )
     };
     let id = serde_json::from_value(id).unwrap_or_default();
-    message.unwrap_or_else(|_| Message::Malformed(Response::from_error(id, Error::invalid_request())))
+    message
+        .unwrap_or_else(|_| Message::Malformed(Response::from_error(id, Error::invalid_request())))
 }
 
 #[cfg(test)]
@@ -147,7 +161,10 @@ mod tests {
             (format!("Content-Length: 5\r\n\r\n{SOUND}"), not_json()),
             (framed("[1, 2]"), invalid(Id::Null)),
             (framed(r#"{"jsonrpc":"2.0","id":4}"#), invalid(Id::Null)),
-            (framed(r#"{"jsonrpc":"2.0","id":4,"method":7}"#), invalid(4.into())),
+            (
+                framed(r#"{"jsonrpc":"2.0","id":4,"method":7}"#),
+                invalid(4.into()),
+            ),
         ];
         for (malformed, error) in cases {
             let bytes = malformed.clone() + &framed(SOUND);
@@ -160,7 +177,13 @@ mod tests {
 
     #[test]
     fn headers_in_any_order_and_case() {
-        let bytes = format!("\r\ncontent-length:{}\r\nContent-Type: application/json\r\n\r\n{SOUND}", SOUND.len());
-        assert!(matches!(read_message(&mut bytes.as_bytes()), Some(Message::Request(_))));
+        let bytes = format!(
+            "\r\ncontent-length:{}\r\nContent-Type: application/json\r\n\r\n{SOUND}",
+            SOUND.len()
+        );
+        assert!(matches!(
+            read_message(&mut bytes.as_bytes()),
+            Some(Message::Request(_))
+        ));
     }
 }

@@ -19,7 +19,9 @@ impl Question<'_> {
             Change::Edit(..) => true,
             Change::Create(..) => client.creates_files,
             Change::Rename(from, to) if self.needs_placeholder(to) => {
-                client.renames_files && client.creates_files && self.model.project().tree.folder(from).is_none()
+                client.renames_files
+                    && client.creates_files
+                    && self.model.project().tree.folder(from).is_none()
             }
             Change::Rename(..) => client.renames_files,
         })
@@ -47,17 +49,35 @@ impl Question<'_> {
                     let mut options = None;
                     if self.needs_placeholder(to) {
                         creations.push(create(new_uri.clone()));
-                        options = Some(RenameFileOptions { overwrite: Some(true), ignore_if_exists: None });
+                        options = Some(RenameFileOptions {
+                            overwrite: Some(true),
+                            ignore_if_exists: None,
+                        });
                     }
-                    let rename = RenameFile { old_uri, new_uri, options, annotation_id: None };
+                    let rename = RenameFile {
+                        old_uri,
+                        new_uri,
+                        options,
+                        annotation_id: None,
+                    };
                     renames.push(DocumentChangeOperation::Op(ResourceOp::Rename(rename)));
                 }
             }
         }
-        if creations.is_empty() && renames.is_empty() && !self.connection.client.takes_versioned_edits {
-            return Some(WorkspaceEdit::new(texts.into_iter().map(|(uri, _, edits)| (uri, edits)).collect()));
+        if creations.is_empty()
+            && renames.is_empty()
+            && !self.connection.client.takes_versioned_edits
+        {
+            return Some(WorkspaceEdit::new(
+                texts
+                    .into_iter()
+                    .map(|(uri, _, edits)| (uri, edits))
+                    .collect(),
+            ));
         }
-        let texts = texts.into_iter().map(|(uri, version, edits)| edit_text(uri, version, edits));
+        let texts = texts
+            .into_iter()
+            .map(|(uri, version, edits)| edit_text(uri, version, edits));
         let operations = creations.into_iter().chain(texts).chain(renames).collect();
         Some(WorkspaceEdit {
             document_changes: Some(DocumentChanges::Operations(operations)),
@@ -72,21 +92,37 @@ impl Question<'_> {
             let name = self.connection.session.name_of(path, self.name);
             let positions = self.positions(&source.text, &name);
             edits.dedup();
-            let edits = edits.into_iter().map(|it| TextEdit::new(positions.range(&it.span), it.text)).collect();
-            texts.push((self.connection.documents.uri(&name)?, self.versions.get(&name).copied(), edits));
+            let edits = edits
+                .into_iter()
+                .map(|it| TextEdit::new(positions.range(&it.span), it.text))
+                .collect();
+            texts.push((
+                self.connection.documents.uri(&name)?,
+                self.versions.get(&name).copied(),
+                edits,
+            ));
         }
         Some(texts)
     }
 
     /// Whether an empty file must be created first, to make the folder.
     fn needs_placeholder(&self, target: &Path) -> bool {
-        let has_folder = self.model.project().tree.folder(paths::parent(target)).is_some();
+        let has_folder = self
+            .model
+            .project()
+            .tree
+            .folder(paths::parent(target))
+            .is_some();
         !has_folder && self.connection.client.renames_only_into_folders_that_exist
     }
 }
 
 fn create(uri: Url) -> DocumentChangeOperation {
-    DocumentChangeOperation::Op(ResourceOp::Create(CreateFile { uri, options: None, annotation_id: None }))
+    DocumentChangeOperation::Op(ResourceOp::Create(CreateFile {
+        uri,
+        options: None,
+        annotation_id: None,
+    }))
 }
 
 fn edit_text(uri: Url, version: Option<i32>, edits: Vec<TextEdit>) -> DocumentChangeOperation {

@@ -44,7 +44,11 @@ pub enum Delivered<'a> {
 
 impl<'a> Delivery<'a> {
     pub fn visit(&self) -> Option<&'a Visit> {
-        if let Delivered::Instructions(visit) = self.part { Some(visit) } else { None }
+        if let Delivered::Instructions(visit) = self.part {
+            Some(visit)
+        } else {
+            None
+        }
     }
 
     pub fn offer(&self) -> Option<&'a Offer> {
@@ -55,7 +59,11 @@ impl<'a> Delivery<'a> {
     }
 
     pub fn listed(&self) -> Option<&Listed> {
-        if let Delivered::Listing(_, listed) = &self.part { listed.as_ref() } else { None }
+        if let Delivered::Listing(_, listed) = &self.part {
+            listed.as_ref()
+        } else {
+            None
+        }
     }
 
     /// Whether Claude gets it without anyone's asking for it.
@@ -64,13 +72,16 @@ impl<'a> Delivery<'a> {
     }
 
     pub fn source(&self) -> Option<&'a Arc<Source>> {
-        self.visit().map_or_else(|| self.offer()?.source.as_ref(), Visit::source)
+        self.visit()
+            .map_or_else(|| self.offer()?.source.as_ref(), Visit::source)
     }
 
     /// Of a listing, this is all that there is to say, whatever the budget leaves of it.
     pub fn text(&self) -> String {
         match (&self.part, self.source()) {
-            (Delivered::Instructions(_), Some(source)) => source.markdown().content.text(&source.text),
+            (Delivered::Instructions(_), Some(source)) => {
+                source.markdown().content.text(&source.text)
+            }
             (Delivered::Listing(offer, _), _) if offer.kind == OfferKind::Subagent => {
                 format!("{} (Tools: {})", offer.description(), offer.tools())
             }
@@ -97,7 +108,14 @@ impl When {
     }
 
     pub(super) fn matching(base: Arc<Path>, scope: &Paths) -> When {
-        When::Pattern { base, globs: scope.patterns.iter().flat_map(|pattern| pattern.globs.clone()).collect() }
+        When::Pattern {
+            base,
+            globs: scope
+                .patterns
+                .iter()
+                .flat_map(|pattern| pattern.globs.clone())
+                .collect(),
+        }
     }
 
     pub fn of(visit: &Visit) -> When {
@@ -112,19 +130,47 @@ impl When {
 impl Model {
     /// The real paths of the files that reach Claude. One may come several times.
     pub fn delivered_files(&self) -> impl Iterator<Item = &Arc<Path>> {
-        let loading = self.visits.iter().filter(|visit| visit.loads()).map(|visit| &visit.real);
-        loading.chain(self.offers().iter().filter(|offer| offer.is_offered()).map(|offer| &offer.real))
+        let loading = self
+            .visits
+            .iter()
+            .filter(|visit| visit.loads())
+            .map(|visit| &visit.real);
+        loading.chain(
+            self.offers()
+                .iter()
+                .filter(|offer| offer.is_offered())
+                .map(|offer| &offer.real),
+        )
     }
 
     /// Each way in which a file reaches Claude: as instructions, the soonest first, and then as an offer.
     pub fn deliveries(&self, real: &Path) -> Vec<Delivery<'_>> {
         let loading = self.visits_of(real).filter(|visit| visit.loads());
-        let mut all: Vec<_> =
-            loading.map(|it| Delivery { when: When::of(it), part: Delivered::Instructions(it) }).collect();
-        if let Some(offer @ Offer { outcome: Ok(when), .. }) = self.offer_of(real) {
-            let listed = self.listing().entry_of(offer).cloned().or_else(|| self.loader.listed_on_read(offer));
-            all.push(Delivery { when: when.clone(), part: Delivered::Listing(offer, listed) });
-            all.push(Delivery { when: When::OnUse, part: Delivered::Prompt(offer) });
+        let mut all: Vec<_> = loading
+            .map(|it| Delivery {
+                when: When::of(it),
+                part: Delivered::Instructions(it),
+            })
+            .collect();
+        if let Some(
+            offer @ Offer {
+                outcome: Ok(when), ..
+            },
+        ) = self.offer_of(real)
+        {
+            let listed = self
+                .listing()
+                .entry_of(offer)
+                .cloned()
+                .or_else(|| self.loader.listed_on_read(offer));
+            all.push(Delivery {
+                when: when.clone(),
+                part: Delivered::Listing(offer, listed),
+            });
+            all.push(Delivery {
+                when: When::OnUse,
+                part: Delivered::Prompt(offer),
+            });
         }
         all
     }

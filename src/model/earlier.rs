@@ -19,7 +19,10 @@ impl EarlierModel {
     /// At the `head` of the history. The project must have its index.
     pub fn at(present: &Project, history: &Arc<History>) -> EarlierModel {
         let revision = Arc::new(GitRevision::new(present.clone(), history.clone()));
-        EarlierModel { model: Model::whole(Project::at(&revision)), revision }
+        EarlierModel {
+            model: Model::whole(Project::at(&revision)),
+            revision,
+        }
     }
 
     /// For those of today's `files` that were renamed, or split off from another document, where their text was.
@@ -38,6 +41,9 @@ impl EarlierModel {
         if !today.has_real_file(path) {
             return true;
         }
-        earlier.source(path).zip(today.source(path)).is_some_and(|(old, new)| !Arc::ptr_eq(&old, &new))
+        earlier
+            .source(path)
+            .zip(today.source(path))
+            .is_some_and(|(old, new)| !Arc::ptr_eq(&old, &new))
     }
 }

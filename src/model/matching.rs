@@ -25,25 +25,57 @@ pub struct PatternSearch<'a> {
 
 impl<'a> PatternSearch<'a> {
     /// `None` while there is no index, and for a folder that the index leaves out.
-    fn new(project: &'a Project, base: &Path, matcher: Matcher, patterns: &str) -> Option<PatternSearch<'a>> {
+    fn new(
+        project: &'a Project,
+        base: &Path,
+        matcher: Matcher,
+        patterns: &str,
+    ) -> Option<PatternSearch<'a>> {
         let index = project.index()?;
         let start = match paths::below(&project.root, base) {
             Some(folder) => Some((index.find(&folder)?, matcher.state_in(""))),
-            None => index.find("").zip(paths::below(base, &project.root)).map(|(id, way)| (id, matcher.state_in(&way))),
+            None => index
+                .find("")
+                .zip(paths::below(base, &project.root))
+                .map(|(id, way)| (id, matcher.state_in(&way))),
         };
         let starts_above_root = !project.contains(base);
         let question = format!("{}\0{patterns}", base.display());
-        Some(PatternSearch { root: &project.root, index, matcher, start, starts_above_root, question })
+        Some(PatternSearch {
+            root: &project.root,
+            index,
+            matcher,
+            start,
+            starts_above_root,
+            question,
+        })
     }
 
-    pub fn for_patterns(project: &'a Project, base: &Path, patterns: &[Pattern]) -> Option<PatternSearch<'a>> {
-        let globs: Vec<&str> = patterns.iter().flat_map(|pattern| &pattern.globs).map(String::as_str).collect();
+    pub fn for_patterns(
+        project: &'a Project,
+        base: &Path,
+        patterns: &[Pattern],
+    ) -> Option<PatternSearch<'a>> {
+        let globs: Vec<&str> = patterns
+            .iter()
+            .flat_map(|pattern| &pattern.globs)
+            .map(String::as_str)
+            .collect();
         PatternSearch::new(project, base, Matcher::new(patterns), &globs.join("\0"))
     }
 
     /// What one pattern names, be it to add those files or to take them back.
-    pub fn named_by(project: &'a Project, base: &Path, pattern: &Pattern) -> Option<PatternSearch<'a>> {
-        PatternSearch::new(project, base, Matcher::named_by(pattern), &format!("\0{}", pattern.globs.join("\0")))
+    pub fn named_by(
+        project: &'a Project,
+        base: &Path,
+        pattern: &Pattern,
+    ) -> Option<PatternSearch<'a>> {
+        PatternSearch::new(
+            project,
+            base,
+            Matcher::named_by(pattern),
+            &format!("\0{}", pattern.globs.join("\0")),
+        )
     }
 
     pub fn for_text(project: &'a Project, base: &Path, pattern: &str) -> Option<PatternSearch<'a>> {
@@ -73,7 +105,10 @@ impl<'a> PatternSearch<'a> {
         self.remembered("count", || {
             let mut count = 0;
             let _ = self.each_folder(|id, state| {
-                count += self.index.folders[id].files().filter(|name| self.matcher.matches_file(state, name)).count();
+                count += self.index.folders[id]
+                    .files()
+                    .filter(|name| self.matcher.matches_file(state, name))
+                    .count();
                 ControlFlow::<()>::Continue(())
             });
             count
@@ -84,11 +119,16 @@ impl<'a> PatternSearch<'a> {
     pub fn overlaps(&self, other: &PatternSearch<'_>) -> bool {
         let shared = || {
             self.each_folder(|id, state| {
-                let Some(second) = other.state_in(id).filter(|it| other.matcher.may_match_here(it)) else {
+                let Some(second) = other
+                    .state_in(id)
+                    .filter(|it| other.matcher.may_match_here(it))
+                else {
                     return ControlFlow::Continue(());
                 };
-                let is_shared =
-                    |name| self.matcher.matches_file(state, name) && other.matcher.matches_file(&second, name);
+                let is_shared = |name| {
+                    self.matcher.matches_file(state, name)
+                        && other.matcher.matches_file(&second, name)
+                };
                 if self.index.folders[id].files().any(is_shared) {
                     ControlFlow::Break(())
                 } else {
@@ -96,14 +136,25 @@ impl<'a> PatternSearch<'a> {
                 }
             })
         };
-        self.remembered(&format!("overlaps\0{}", other.question), || usize::from(shared().is_break())) > 0
+        self.remembered(&format!("overlaps\0{}", other.question), || {
+            usize::from(shared().is_break())
+        }) > 0
     }
 
     /// The state in one folder of the index, if the search reaches it.
     pub fn state_in(&self, id: usize) -> Option<MatchState> {
-        let (start, state) = self.start.as_ref().filter(|(start, _)| self.index.subtree(*start).contains(&id))?;
+        let (start, state) = self
+            .start
+            .as_ref()
+            .filter(|(start, _)| self.index.subtree(*start).contains(&id))?;
         let names = self.index.folders[id].path[self.index.folders[*start].path.len()..].split('/');
-        Some(names.filter(|name| !name.is_empty()).fold(state.clone(), |state, name| self.matcher.enter(&state, name)))
+        Some(
+            names
+                .filter(|name| !name.is_empty())
+                .fold(state.clone(), |state, name| {
+                    self.matcher.enter(&state, name)
+                }),
+        )
     }
 
     /// The first files, folder by folder.
@@ -120,15 +171,26 @@ impl<'a> PatternSearch<'a> {
     pub fn find(&self, mut accepts: impl FnMut(&Folder, &str) -> bool) -> Option<PathBuf> {
         let found = self.each_folder(|id, state| {
             let folder = &self.index.folders[id];
-            let name = folder.files().find(|name| self.matcher.matches_file(state, name) && accepts(folder, name));
-            name.map_or(ControlFlow::Continue(()), |name| ControlFlow::Break(folder.path_of(name)))
+            let name = folder
+                .files()
+                .find(|name| self.matcher.matches_file(state, name) && accepts(folder, name));
+            name.map_or(ControlFlow::Continue(()), |name| {
+                ControlFlow::Break(folder.path_of(name))
+            })
         });
-        found.break_value().map(|path| paths::join(self.root, &path))
+        found
+            .break_value()
+            .map(|path| paths::join(self.root, &path))
     }
 
     /// Calls `visit` for each folder, in order, in which a file may match.
-    pub fn each_folder<T>(&self, mut visit: impl FnMut(usize, &MatchState) -> ControlFlow<T>) -> ControlFlow<T> {
-        let Some(start) = self.start.clone() else { return ControlFlow::Continue(()) };
+    pub fn each_folder<T>(
+        &self,
+        mut visit: impl FnMut(usize, &MatchState) -> ControlFlow<T>,
+    ) -> ControlFlow<T> {
+        let Some(start) = self.start.clone() else {
+            return ControlFlow::Continue(());
+        };
         let index = self.index;
         let (mut next, _) = start;
         // The folders entered so far, from the start downwards, each with its state. The start never leaves it.
@@ -153,7 +215,11 @@ impl<'a> PatternSearch<'a> {
                 if self.matcher.may_match_here(state) {
                     visit(next, state)?;
                 }
-                next = if state.is_dead() { index.subtree(*id).end } else { next + 1 };
+                next = if state.is_dead() {
+                    index.subtree(*id).end
+                } else {
+                    next + 1
+                };
             }
         }
         ControlFlow::Continue(())
@@ -161,7 +227,9 @@ impl<'a> PatternSearch<'a> {
 
     /// Separate stretches of folders that hold every match, from the index alone.
     pub fn stretches(&self) -> Vec<Range<usize>> {
-        let Some(whole) = self.start.as_ref().map(|(id, _)| self.index.subtree(*id)) else { return Vec::new() };
+        let Some(whole) = self.start.as_ref().map(|(id, _)| self.index.subtree(*id)) else {
+            return Vec::new();
+        };
         let mut stretches = self.candidates(&whole);
         let mut done = whole.start;
         stretches.retain_mut(|stretch| {
@@ -180,8 +248,11 @@ impl<'a> PatternSearch<'a> {
         }
         let mut stretches = Vec::new();
         for glob in self.matcher.globs.iter().filter(|glob| !glob.is_negation) {
-            let Some(keys) = self.narrowest_keys(glob) else { return vec![whole.clone()] };
-            keys.into_iter().for_each(|key| stretches.extend(self.index.lookup(key)));
+            let Some(keys) = self.narrowest_keys(glob) else {
+                return vec![whole.clone()];
+            };
+            keys.into_iter()
+                .for_each(|key| stretches.extend(self.index.lookup(key)));
         }
         stretches.sort_by_key(|stretch| stretch.start);
         stretches
@@ -193,8 +264,13 @@ impl<'a> PatternSearch<'a> {
         let mut fewest = usize::MAX;
         for keys in keys(glob) {
             // Counting stops as soon as these keys cannot be the narrowest.
-            let add = |sum: usize, stretch: Range<usize>| Some(sum + stretch.len()).filter(|&sum| sum < fewest);
-            if let Some(folders) = keys.iter().try_fold(0, |sum, &key| self.index.lookup(key).try_fold(sum, add)) {
+            let add = |sum: usize, stretch: Range<usize>| {
+                Some(sum + stretch.len()).filter(|&sum| sum < fewest)
+            };
+            if let Some(folders) = keys
+                .iter()
+                .try_fold(0, |sum, &key| self.index.lookup(key).try_fold(sum, add))
+            {
                 (narrowest, fewest) = (Some(keys), folders);
             }
         }
@@ -215,11 +291,20 @@ impl<'a> PatternSearch<'a> {
 /// Sets of keys, each of which covers all that the glob matches.
 fn keys(glob: &Glob) -> Vec<Vec<IndexKey<'_>>> {
     let last = glob.segments.len() - 1;
-    let segments = glob.segments.iter().enumerate().filter_map(|(at, segment)| Some((at == last, segment.as_ref()?)));
+    let segments = glob
+        .segments
+        .iter()
+        .enumerate()
+        .filter_map(|(at, segment)| Some((at == last, segment.as_ref()?)));
     let keys = segments.filter_map(|(is_last, segment)| match segment {
-        Segment::Literal(name) if is_last => Some(vec![IndexKey::Folder(name), IndexKey::Ending(paths::ending(name))]),
+        Segment::Literal(name) if is_last => Some(vec![
+            IndexKey::Folder(name),
+            IndexKey::Ending(paths::ending(name)),
+        ]),
         Segment::Literal(name) => Some(vec![IndexKey::Folder(name)]),
-        _ if is_last && segment.suffix().contains('.') => Some(vec![IndexKey::Ending(paths::ending(segment.suffix()))]),
+        _ if is_last && segment.suffix().contains('.') => {
+            Some(vec![IndexKey::Ending(paths::ending(segment.suffix()))])
+        }
         _ => None,
     });
     keys.collect()

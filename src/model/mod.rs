@@ -76,8 +76,18 @@ impl Model {
     /// For a session that starts in `cwd`. It is whole if the project has its index.
     pub fn started_in(project: Project, cwd: &Path) -> Model {
         let mut folders = folders_with_instructions(&project);
-        let reach = if project.index().is_some() { ModelReach::Whole } else { ModelReach::Part(None) };
-        let loader = Loader::start(project, &Launch { cwd: Some(cwd.to_path_buf()), ..Launch::default() });
+        let reach = if project.index().is_some() {
+            ModelReach::Whole
+        } else {
+            ModelReach::Part(None)
+        };
+        let loader = Loader::start(
+            project,
+            &Launch {
+                cwd: Some(cwd.to_path_buf()),
+                ..Launch::default()
+            },
+        );
         folders.retain(|folder| paths::contains(&loader.cwd, folder));
         let scoped = loader.on_read_in(&loader.cwd);
         Model::assemble(loader, scoped, folders, reach)
@@ -85,31 +95,57 @@ impl Model {
 
     /// A model that is exact for `files`. `None` if this one is, being whole.
     pub fn moved_to<'a>(&self, files: impl IntoIterator<Item = &'a Path>) -> Option<Model> {
-        let ModelReach::Part(whole) = &self.reach else { return None };
+        let ModelReach::Part(whole) = &self.reach else {
+            return None;
+        };
         Some(Model::around(self.project().clone(), files, whole.clone()))
     }
 
     /// Exact for `files`, which are named as the user opened them.
-    pub fn around<'a>(project: Project, files: impl IntoIterator<Item = &'a Path>, whole: Option<Arc<Model>>) -> Model {
+    pub fn around<'a>(
+        project: Project,
+        files: impl IntoIterator<Item = &'a Path>,
+        whole: Option<Arc<Model>>,
+    ) -> Model {
         let mut folders = FxHashSet::default();
         for file in files {
             let real = project.tree.real(file);
-            let mut known: Vec<&Visit> = whole.iter().flat_map(|whole| whole.visits_of(&real)).collect();
+            let mut known: Vec<&Visit> = whole
+                .iter()
+                .flat_map(|whole| whole.visits_of(&real))
+                .collect();
             known.sort_by_key(|visit| !visit.loads());
-            let loaded_from = known.iter().filter_map(|visit| visit.folder.as_deref()).take(MOST_FOLDERS_PER_FILE);
-            for start in loaded_from.chain([paths::parent(&real), &project.tree.real(paths::parent(file))]) {
-                for folder in start.ancestors().take_while(|folder| project.contains(folder)) {
+            let loaded_from = known
+                .iter()
+                .filter_map(|visit| visit.folder.as_deref())
+                .take(MOST_FOLDERS_PER_FILE);
+            for start in loaded_from.chain([
+                paths::parent(&real),
+                &project.tree.real(paths::parent(file)),
+            ]) {
+                for folder in start
+                    .ancestors()
+                    .take_while(|folder| project.contains(folder))
+                {
                     if !folders.insert(folder.to_path_buf()) {
                         break;
                     }
                 }
             }
         }
-        Model::build(project, folders.into_iter().collect(), ModelReach::Part(whole))
+        Model::build(
+            project,
+            folders.into_iter().collect(),
+            ModelReach::Part(whole),
+        )
     }
 
     fn build(project: Project, folders: Vec<PathBuf>, reach: ModelReach) -> Model {
-        let known = if let ModelReach::Part(Some(whole)) = &reach { whole.start_again(&project) } else { None };
+        let known = if let ModelReach::Part(Some(whole)) = &reach {
+            whole.start_again(&project)
+        } else {
+            None
+        };
         let (loader, scoped) = known.unwrap_or_else(|| {
             let loader = Loader::start(project, &Launch::default());
             let scoped = loader.on_read_in(&loader.cwd);
@@ -118,18 +154,32 @@ impl Model {
         Model::assemble(loader, scoped, folders, reach)
     }
 
-    fn assemble(loader: Loader, scoped: Vec<Visit>, mut folders: Vec<PathBuf>, reach: ModelReach) -> Model {
+    fn assemble(
+        loader: Loader,
+        scoped: Vec<Visit>,
+        mut folders: Vec<PathBuf>,
+        reach: ModelReach,
+    ) -> Model {
         // What a `.claude` folder holds belongs to the folder above it.
         folders.retain(|folder| **folder != *loader.cwd && paths::name(folder) != DOT_CLAUDE);
         paths::sort_distinct(&mut folders);
-        let folders: Vec<Key> = folders.into_iter().map(|folder| Key(folder.into())).collect();
+        let folders: Vec<Key> = folders
+            .into_iter()
+            .map(|folder| Key(folder.into()))
+            .collect();
         let mut visits = loader.launch.clone();
         visits.extend(scoped);
         let scoped = loader.launch.len()..visits.len();
         // An edit must not queue behind a walk in the thread pool.
         let added: Vec<Vec<Visit>> = match reach {
-            ModelReach::Whole => folders.par_iter().map(|Key(folder)| loader.added_by(folder)).collect(),
-            ModelReach::Part(_) => folders.iter().map(|Key(folder)| loader.added_by(folder)).collect(),
+            ModelReach::Whole => folders
+                .par_iter()
+                .map(|Key(folder)| loader.added_by(folder))
+                .collect(),
+            ModelReach::Part(_) => folders
+                .iter()
+                .map(|Key(folder)| loader.added_by(folder))
+                .collect(),
         };
         visits.reserve_exact(added.iter().map(Vec::len).sum());
         let append = |(folder, added): (Key, Vec<Visit>)| {
@@ -140,7 +190,18 @@ impl Model {
         let by_folder = folders.iter().cloned().zip(added).map(append).collect();
         let by_file = VisitsByFile::new(&visits);
         let (offers, overruns, memos) = Default::default();
-        Model { loader, visits, scoped, folders, by_folder, by_file, reach, offers, overruns, memos }
+        Model {
+            loader,
+            visits,
+            scoped,
+            folders,
+            by_folder,
+            by_file,
+            reach,
+            offers,
+            overruns,
+            memos,
+        }
     }
 
     /// What a later layer works out once from this model, by its type and a path.
@@ -149,14 +210,26 @@ impl Model {
         let known = self.memos.get(&key).map(|it| it.clone());
         // No lock is held meanwhile, since the work may wait for the thread pool.
         let value = known.unwrap_or_else(|| Arc::new(work_out()));
-        self.memos.entry(key).or_insert(value).clone().downcast().expect("the key has the type")
+        self.memos
+            .entry(key)
+            .or_insert(value)
+            .clone()
+            .downcast()
+            .expect("the key has the type")
     }
 
     /// Checks across the project need all this, and would have one thread do it while the others wait.
     fn work_ahead(&self) {
         let sources = || self.visits.par_iter().filter_map(Visit::source);
-        let index_for_rules = if self.scoped().is_empty() { None } else { self.project().index() };
-        rayon::join(|| index_for_rules.map(Index::prepare_lookups), || sources().for_each(|it| _ = it.markdown()));
+        let index_for_rules = if self.scoped().is_empty() {
+            None
+        } else {
+            self.project().index()
+        };
+        rayon::join(
+            || index_for_rules.map(Index::prepare_lookups),
+            || sources().for_each(|it| _ = it.markdown()),
+        );
         self.overruns();
     }
 
@@ -174,8 +247,13 @@ impl Model {
 
     /// A whole model after changes to `files`. They may have been created, moved or ignored, and the index does not know.
     pub fn whole_after(&self, project: Project, files: &[&Path]) -> Model {
-        let mut folders: Vec<PathBuf> = self.folders.iter().map(|Key(folder)| folder.to_path_buf()).collect();
-        let has_other_index = project.index().map(std::ptr::from_ref) != self.project().index().map(std::ptr::from_ref);
+        let mut folders: Vec<PathBuf> = self
+            .folders
+            .iter()
+            .map(|Key(folder)| folder.to_path_buf())
+            .collect();
+        let has_other_index = project.index().map(std::ptr::from_ref)
+            != self.project().index().map(std::ptr::from_ref);
         if !self.is_whole() || has_other_index {
             folders.extend(folders_with_instructions(&project));
         }
@@ -185,7 +263,9 @@ impl Model {
 
     /// The same, with the reach of this model.
     pub fn after(&self, project: Project, files: &[&Path]) -> Model {
-        let ModelReach::Part(whole) = &self.reach else { return self.whole_after(project, files) };
+        let ModelReach::Part(whole) = &self.reach else {
+            return self.whole_after(project, files);
+        };
         let folders = self.folders.iter().map(|Key(folder)| folder.to_path_buf());
         let folders = folders.chain(folders_above(&project, files)).collect();
         Model::build(project, folders, ModelReach::Part(whole.clone()))
@@ -202,9 +282,16 @@ impl Model {
     /// The visits to a file in the whole project, the fresh ones first.
     pub fn all_visits_of<'a>(&'a self, real: &'a Path) -> impl Iterator<Item = &'a Visit> {
         let last_whole = if self.is_whole() { None } else { self.entire() };
-        let is_out_of_reach =
-            |visit: &&Visit| visit.folder.as_ref().is_some_and(|it| !self.by_folder.contains_key(it.as_os_str()));
-        let elsewhere = last_whole.into_iter().flat_map(|whole| whole.visits_of(real)).filter(is_out_of_reach);
+        let is_out_of_reach = |visit: &&Visit| {
+            visit
+                .folder
+                .as_ref()
+                .is_some_and(|it| !self.by_folder.contains_key(it.as_os_str()))
+        };
+        let elsewhere = last_whole
+            .into_iter()
+            .flat_map(|whole| whole.visits_of(real))
+            .filter(is_out_of_reach);
         self.visits_of(real).chain(elsewhere)
     }
 
@@ -219,7 +306,9 @@ impl Model {
 
     /// The first of the project's own files to load at launch.
     pub fn first_of_project(&self) -> Option<&Visit> {
-        self.launch().iter().find(|it| it.loads() && it.is_of_project() && self.project().contains(&it.real))
+        self.launch()
+            .iter()
+            .find(|it| it.loads() && it.is_of_project() && self.project().contains(&it.real))
     }
 
     /// The scoped rules of the user, the root and the folders above it.
@@ -229,26 +318,43 @@ impl Model {
 
     /// Each nested folder with what it adds, a folder before those below it.
     pub fn nested(&self) -> impl Iterator<Item = (&Path, &[Visit])> {
-        self.folders.iter().map(|folder| (&*folder.0, &self.visits[self.by_folder[folder].clone()]))
+        self.folders
+            .iter()
+            .map(|folder| (&*folder.0, &self.visits[self.by_folder[folder].clone()]))
     }
 
     /// What `folder` and the nested folders above it add, from the top.
     pub fn nested_down_to(&self, folder: &Path) -> Vec<&Visit> {
-        let above = folder.ancestors().take_while(|it| it.as_os_str().len() > self.loader.cwd.as_os_str().len());
-        let ranges: Vec<_> = above.filter_map(|it| self.by_folder.get(it.as_os_str())).collect();
-        ranges.into_iter().rev().flat_map(|range| &self.visits[range.clone()]).collect()
+        let above = folder
+            .ancestors()
+            .take_while(|it| it.as_os_str().len() > self.loader.cwd.as_os_str().len());
+        let ranges: Vec<_> = above
+            .filter_map(|it| self.by_folder.get(it.as_os_str()))
+            .collect();
+        ranges
+            .into_iter()
+            .rev()
+            .flat_map(|range| &self.visits[range.clone()])
+            .collect()
     }
 }
 
 fn folders_above(project: &Project, files: &[&Path]) -> impl Iterator<Item = PathBuf> {
     let above_files = files.iter().flat_map(|file| file.ancestors().skip(1));
-    above_files.filter(|folder| project.contains(folder)).map(Path::to_path_buf)
+    above_files
+        .filter(|folder| project.contains(folder))
+        .map(Path::to_path_buf)
 }
 
 fn folders_with_instructions(project: &Project) -> Vec<PathBuf> {
-    let has_instructions =
-        |name: &str| [CLAUDE_MD, LOCAL_MD, AGENTS_MD, DOT_CLAUDE].iter().any(|it| it.eq_ignore_ascii_case(name));
+    let has_instructions = |name: &str| {
+        [CLAUDE_MD, LOCAL_MD, AGENTS_MD, DOT_CLAUDE]
+            .iter()
+            .any(|it| it.eq_ignore_ascii_case(name))
+    };
     let indexed = project.index().into_iter().flat_map(|index| &index.folders);
     let with_instructions = indexed.filter(|folder| folder.claude_names().any(has_instructions));
-    with_instructions.map(|folder| paths::join(&project.root, &folder.path)).collect()
+    with_instructions
+        .map(|folder| paths::join(&project.root, &folder.path))
+        .collect()
 }

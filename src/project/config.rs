@@ -78,18 +78,29 @@ impl Config {
     }
 
     pub fn failed(span: Span, message: String) -> Config {
-        Config { error: Some((span, message)), ..Config::default() }
+        Config {
+            error: Some((span, message)),
+            ..Config::default()
+        }
     }
 
     fn try_parse(text: &str) -> Result<Config, (Span, String)> {
         let describe = |error: toml::de::Error| {
-            let message = error.message().replace("usize", "a whole number").replace("a sequence", "a list");
-            (error.span().unwrap_or(0..0), message.replace("field", "key").replace("variant", "level"))
+            let message = error
+                .message()
+                .replace("usize", "a whole number")
+                .replace("a sequence", "a list");
+            (
+                error.span().unwrap_or(0..0),
+                message.replace("field", "key").replace("variant", "level"),
+            )
         };
         let mut config: Config = toml::from_str(text).map_err(describe)?;
         let mut builder = GitignoreBuilder::new(".");
         for pattern in &config.exclude {
-            builder.add_line(None, pattern.get_ref()).map_err(|error| (pattern.span(), error.to_string()))?;
+            builder
+                .add_line(None, pattern.get_ref())
+                .map_err(|error| (pattern.span(), error.to_string()))?;
         }
         config.excluded = Some(builder.build().map_err(|error| (0..0, error.to_string()))?);
         Ok(config)
@@ -111,26 +122,39 @@ impl Config {
 
     /// `path` is relative to the root, here and below.
     pub fn excludes(&self, path: &str) -> bool {
-        self.excluded.as_ref().is_some_and(|excluded| excluded.matched_path_or_any_parents(path, false).is_ignore())
+        self.excluded.as_ref().is_some_and(|excluded| {
+            excluded
+                .matched_path_or_any_parents(path, false)
+                .is_ignore()
+        })
     }
 
     /// Whether `exclude` takes the path back with a `!`.
     pub fn includes(&self, path: &str) -> bool {
-        self.excluded.as_ref().is_some_and(|it| it.matched_path_or_any_parents(path, false).is_whitelist())
+        self.excluded
+            .as_ref()
+            .is_some_and(|it| it.matched_path_or_any_parents(path, false).is_whitelist())
     }
 
     pub fn allows(&self, path: &str, code: &str) -> bool {
-        self.allowed().any(|(name, codes)| name == path && codes.iter().any(|allowed| allowed.get_ref() == code))
+        self.allowed().any(|(name, codes)| {
+            name == path && codes.iter().any(|allowed| allowed.get_ref() == code)
+        })
     }
 
     /// The entries of `allow`: a path, and its codes.
     pub fn allowed(&self) -> impl Iterator<Item = (&str, &[Spanned<String>])> {
-        self.allow.iter().map(|(name, codes)| (name.trim_start_matches("./"), codes.as_slice()))
+        self.allow
+            .iter()
+            .map(|(name, codes)| (name.trim_start_matches("./"), codes.as_slice()))
     }
 
     /// Every diagnostic code that the file names.
     pub fn codes(&self) -> impl Iterator<Item = (Span, &str)> {
-        self.checks.keys().chain(self.allow.values().flatten()).map(|code| (code.span(), code.get_ref().as_str()))
+        self.checks
+            .keys()
+            .chain(self.allow.values().flatten())
+            .map(|code| (code.span(), code.get_ref().as_str()))
     }
 }
 
@@ -142,15 +166,27 @@ pub fn allow_edit(text: &str, path: &str, code: &str) -> Option<Edit> {
     let entry = format!("{key} = [\"{code}\"]");
     let Some(allow) = document.get_ref().get("allow") else {
         let gap = if text.trim().is_empty() { "" } else { ending };
-        return Some(Edit::insert(text.len(), lines::appended(text, &format!("{gap}[allow]{ending}{entry}"))));
+        return Some(Edit::insert(
+            text.len(),
+            lines::appended(text, &format!("{gap}[allow]{ending}{entry}")),
+        ));
     };
     match allow.get_ref().as_table()?.get(path) {
-        Some(codes) => Some(Edit::insert(codes.span().start + 1, format!("\"{code}\", "))),
-        None if text[allow.span()].starts_with('{') => Some(Edit::insert(allow.span().start + 1, format!(" {entry},"))),
-        None if text[allow.span()].starts_with('[') => {
-            Some(Edit::insert(lines::line_at(text, allow.span().start).end, format!("{ending}{entry}")))
+        Some(codes) => Some(Edit::insert(
+            codes.span().start + 1,
+            format!("\"{code}\", "),
+        )),
+        None if text[allow.span()].starts_with('{') => {
+            Some(Edit::insert(allow.span().start + 1, format!(" {entry},")))
         }
-        None => Some(Edit::insert(lines::line_at(text, allow.span().start).start, format!("allow.{entry}{ending}"))),
+        None if text[allow.span()].starts_with('[') => Some(Edit::insert(
+            lines::line_at(text, allow.span().start).end,
+            format!("{ending}{entry}"),
+        )),
+        None => Some(Edit::insert(
+            lines::line_at(text, allow.span().start).start,
+            format!("allow.{entry}{ending}"),
+        )),
     }
 }
 
@@ -160,8 +196,15 @@ pub fn disallow_edit(text: &str, unwanted: &[Span]) -> Option<Edit> {
     let document = toml::de::DeTable::parse(text).ok()?;
     let entries = document.get_ref().get("allow")?.get_ref().as_table()?;
     let first = unwanted.first()?;
-    let (key, list) = entries.iter().find(|(_, list)| list.span().contains(&first.start))?;
-    let codes: Vec<Span> = list.get_ref().as_array()?.iter().map(Spanned::span).collect();
+    let (key, list) = entries
+        .iter()
+        .find(|(_, list)| list.span().contains(&first.start))?;
+    let codes: Vec<Span> = list
+        .get_ref()
+        .as_array()?
+        .iter()
+        .map(Spanned::span)
+        .collect();
     if codes.iter().any(|code| !unwanted.contains(code)) {
         return crate::text::without_items(text, &codes, |code| unwanted.contains(code));
     }
@@ -170,7 +213,10 @@ pub fn disallow_edit(text: &str, unwanted: &[Span]) -> Option<Edit> {
     let before = text[first_line.start..key.span().start].trim();
     let after = text[list.span().end..last_line.end].trim();
     if ["", "allow."].contains(&before) && (after.is_empty() || after.starts_with('#')) {
-        return Some(Edit::replace(first_line.start..lines::next_line(text, last_line.end), ""));
+        return Some(Edit::replace(
+            first_line.start..lines::next_line(text, last_line.end),
+            "",
+        ));
     }
     // In an inline table the commas depend on the other entries, which may be going too.
     Some(Edit::replace(list.span(), "[]"))
@@ -191,13 +237,22 @@ mod tests {
         assert_eq!((config.max_lines, config.max_context_lines), (5, 9));
         assert!(config.excludes("x/templates/CLAUDE.md") && !config.excludes("CLAUDE.md"));
         assert_eq!(config.level("stale-path"), Some(Level::Warning));
-        assert!(config.allows("a/[b].json", "nested-settings") && !config.allows("a/[b].json", "stale-path"));
+        assert!(
+            config.allows("a/[b].json", "nested-settings")
+                && !config.allows("a/[b].json", "stale-path")
+        );
     }
 
     #[test]
     fn an_allow_entry_fits_any_layout() {
-        for text in ["", "max-lines = 5", "[allow]\n[checks]", "[allow]\na = []", "allow = { b = [] }", "allow.b = []"]
-        {
+        for text in [
+            "",
+            "max-lines = 5",
+            "[allow]\n[checks]",
+            "[allow]\na = []",
+            "allow = { b = [] }",
+            "allow.b = []",
+        ] {
             let edited = crate::text::apply(text, &[allow_edit(text, "a", "x").unwrap()]).unwrap();
             assert!(Config::parse(&edited).allows("a", "x"), "{edited}");
         }
@@ -205,7 +260,15 @@ mod tests {
 
     #[test]
     fn max_tokens_grows_with_max_lines_unless_it_is_set() {
-        let texts = ["", "max-lines = 50", "max-lines = 500", "max-lines = 500\nmax-tokens = 7"];
-        assert_eq!(texts.map(|text| Config::parse(text).max_tokens()), [10_000, 10_000, 25_000, 7]);
+        let texts = [
+            "",
+            "max-lines = 50",
+            "max-lines = 500",
+            "max-lines = 500\nmax-tokens = 7",
+        ];
+        assert_eq!(
+            texts.map(|text| Config::parse(text).max_tokens()),
+            [10_000, 10_000, 25_000, 7]
+        );
     }
 }

@@ -33,10 +33,19 @@ pub struct Personal {
 
 impl Environment {
     pub fn project_only() -> Environment {
-        let home = std::env::home_dir().filter(|home| home.is_absolute()).map(|home| paths::normalize(&home));
+        let home = std::env::home_dir()
+            .filter(|home| home.is_absolute())
+            .map(|home| paths::normalize(&home));
         // A person's global ignore file says what they keep out of git. A runner's says nothing about the project.
-        let global_git_excludes = home.as_deref().filter(|_| !is_ci()).and_then(configuration::global_ignore_file);
-        Environment { home, global_git_excludes, personal: None }
+        let global_git_excludes = home
+            .as_deref()
+            .filter(|_| !is_ci())
+            .and_then(configuration::global_ignore_file);
+        Environment {
+            home,
+            global_git_excludes,
+            personal: None,
+        }
     }
 
     pub fn of_user() -> Environment {
@@ -44,7 +53,9 @@ impl Environment {
         let personal = config_folder(environment.home.as_deref()).map(|config_folder| Personal {
             config_folder,
             managed_folder: release::MANAGED_FOLDER.into(),
-            loads_added_folders: variable(release::ADDED_FOLDERS_VARIABLE).and_then(|it| switch(&it)) == Some(true),
+            loads_added_folders: variable(release::ADDED_FOLDERS_VARIABLE)
+                .and_then(|it| switch(&it))
+                == Some(true),
             no_instructions_variable: variable(release::NO_INSTRUCTIONS_VARIABLE),
             project_name_variable: variable(release::CONFIG_FOLDER_VARIABLE)
                 .and(variable(release::PROJECT_NAME_VARIABLE)),
@@ -52,23 +63,36 @@ impl Environment {
             listing_budget_variable: variable(release::LISTING_BUDGET_VARIABLE),
             no_1m_variable: variable(release::NO_1M_VARIABLE),
         });
-        Environment { personal, ..environment }
+        Environment {
+            personal,
+            ..environment
+        }
     }
 
     /// With none of the user's own instructions, settings or skills.
     pub fn without_user(&self) -> Environment {
-        Environment { personal: None, ..self.clone() }
+        Environment {
+            personal: None,
+            ..self.clone()
+        }
     }
 
     /// Whether a path is in the user's own folder, whose files serve every project.
     pub fn is_personal(&self, tree: &Tree, path: &Path) -> bool {
-        self.personal.as_ref().is_some_and(|it| paths::contains(&tree.real(&it.config_folder), path))
+        self.personal
+            .as_ref()
+            .is_some_and(|it| paths::contains(&tree.real(&it.config_folder), path))
     }
 
     /// The user has chosen where their own files are, so those may be on a share.
     pub fn allow_shares(&self, cache: &FileCache) {
         let config_folder = self.personal.as_ref().map(|it| &it.config_folder);
-        for path in self.home.iter().chain(config_folder).chain(&self.global_git_excludes) {
+        for path in self
+            .home
+            .iter()
+            .chain(config_folder)
+            .chain(&self.global_git_excludes)
+        {
             cache.shares.allow(path);
         }
     }
@@ -80,7 +104,10 @@ impl Environment {
             return None;
         }
         match path.strip_prefix("~/") {
-            Some(rest) => Some(paths::join(self.home.as_ref()?, rest.trim_start_matches(std::path::is_separator))),
+            Some(rest) => Some(paths::join(
+                self.home.as_ref()?,
+                rest.trim_start_matches(std::path::is_separator),
+            )),
             None => Some(paths::join(folder, path)),
         }
     }
@@ -88,7 +115,9 @@ impl Environment {
 
 fn is_ci() -> bool {
     // Azure Pipelines, Jenkins and TeamCity do not set `CI`.
-    let mut values = ["CI", "TF_BUILD", "JENKINS_URL", "TEAMCITY_VERSION"].into_iter().flat_map(std::env::var);
+    let mut values = ["CI", "TF_BUILD", "JENKINS_URL", "TEAMCITY_VERSION"]
+        .into_iter()
+        .flat_map(std::env::var);
     values.any(|value| !value.is_empty() && switch(&value) != Some(false))
 }
 
@@ -97,6 +126,9 @@ fn variable(name: &str) -> Option<String> {
 }
 
 fn config_folder(home: Option<&Path>) -> Option<PathBuf> {
-    let chosen = variable(release::CONFIG_FOLDER_VARIABLE).and_then(|folder| std::path::absolute(folder).ok());
-    Some(paths::normalize(&chosen.or_else(|| Some(home?.join(release::DOT_CLAUDE)))?))
+    let chosen = variable(release::CONFIG_FOLDER_VARIABLE)
+        .and_then(|folder| std::path::absolute(folder).ok());
+    Some(paths::normalize(
+        &chosen.or_else(|| Some(home?.join(release::DOT_CLAUDE)))?,
+    ))
 }

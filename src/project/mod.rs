@@ -53,10 +53,27 @@ enum HistoryAccess {
 
 /// The nearest git root above `path`, else the deepest of `folders` that holds it, else its own folder.
 pub fn root_of(tree: &Tree, path: &Path, folders: &[PathBuf]) -> PathBuf {
-    let own = if tree.folder(path).is_some() { path } else { paths::parent(path) };
-    let open = || folders.iter().filter(|folder| paths::contains(folder, own)).max_by_key(|it| it.as_os_str().len());
-    let owner = || own.ancestors().find(|folder| paths::name(folder) == DOT_CLAUDE).map_or(own, paths::parent);
-    tree.real(git::root(tree, own).or_else(|| open().map(PathBuf::as_path)).unwrap_or_else(owner))
+    let own = if tree.folder(path).is_some() {
+        path
+    } else {
+        paths::parent(path)
+    };
+    let open = || {
+        folders
+            .iter()
+            .filter(|folder| paths::contains(folder, own))
+            .max_by_key(|it| it.as_os_str().len())
+    };
+    let owner = || {
+        own.ancestors()
+            .find(|folder| paths::name(folder) == DOT_CLAUDE)
+            .map_or(own, paths::parent)
+    };
+    tree.real(
+        git::root(tree, own)
+            .or_else(|| open().map(PathBuf::as_path))
+            .unwrap_or_else(owner),
+    )
 }
 
 impl Project {
@@ -77,7 +94,11 @@ impl Project {
 
     /// The same project with other text, and the configuration that this text gives.
     pub fn with_tree(&self, tree: Tree) -> Project {
-        Project { config: Arc::new(read_config(&tree, &self.root)), tree, ..self.clone() }
+        Project {
+            config: Arc::new(read_config(&tree, &self.root)),
+            tree,
+            ..self.clone()
+        }
     }
 
     /// The project after the changes, or `None` if they overlap, or would overwrite a file or lose bytes.
@@ -94,18 +115,38 @@ impl Project {
 
     /// The project as it was at a revision. It has an index if the present one does.
     pub fn at(revision: &Arc<GitRevision>) -> Project {
-        let index = revision.present.index().map(|index| Arc::new(index.at(revision)));
+        let index = revision
+            .present
+            .index()
+            .map(|index| Arc::new(index.at(revision)));
         let present = &revision.present;
-        let matching = present.tree.cache.matching.for_absent_files(&present.root.join(git::DOT_GIT));
-        let tree = Tree::new(Arc::new(FileCache::new(revision.clone(), matching, present.tree.cache.shares.clone())));
-        Project { revision: Some(revision.clone()), ..present.with_tree(tree) }
-            .with_index(index)
-            .with_history(Some(revision.history.clone()))
+        let matching = present
+            .tree
+            .cache
+            .matching
+            .for_absent_files(&present.root.join(git::DOT_GIT));
+        let tree = Tree::new(Arc::new(FileCache::new(
+            revision.clone(),
+            matching,
+            present.tree.cache.shares.clone(),
+        )));
+        Project {
+            revision: Some(revision.clone()),
+            ..present.with_tree(tree)
+        }
+        .with_index(index)
+        .with_history(Some(revision.history.clone()))
     }
 
     pub fn with_index(self, index: Option<Arc<Index>>) -> Project {
-        let tracked = index.as_ref().map_or(self.tracked, |index| index.tracked.clone());
-        Project { index, tracked, ..self }
+        let tracked = index
+            .as_ref()
+            .map_or(self.tracked, |index| index.tracked.clone());
+        Project {
+            index,
+            tracked,
+            ..self
+        }
     }
 
     /// Walks the tree, once.
@@ -121,7 +162,10 @@ impl Project {
 
     /// For answers that must not wait for git: they get this history, or none.
     pub fn with_history(self, history: Option<Arc<History>>) -> Project {
-        Project { history: history.map_or(HistoryAccess::Withheld, HistoryAccess::Given), ..self }
+        Project {
+            history: history.map_or(HistoryAccess::Withheld, HistoryAccess::Given),
+            ..self
+        }
     }
 
     pub fn may_read_history(&self) -> bool {
@@ -133,9 +177,10 @@ impl Project {
     pub fn history(&self) -> Option<Arc<History>> {
         reads::note(|| Some(Read::History));
         match &self.history {
-            HistoryAccess::OnDemand(opened) => {
-                opened.get_or_init(|| History::open(&self.tree, &self.root)).clone().ok()
-            }
+            HistoryAccess::OnDemand(opened) => opened
+                .get_or_init(|| History::open(&self.tree, &self.root))
+                .clone()
+                .ok(),
             HistoryAccess::Given(history) => Some(history.clone()),
             HistoryAccess::Withheld => None,
         }
@@ -143,7 +188,9 @@ impl Project {
 
     /// What the questions so far could not look at in the project's history.
     pub fn history_gaps(&self) -> Vec<Gap> {
-        let HistoryAccess::OnDemand(opened) = &self.history else { return Vec::new() };
+        let HistoryAccess::OnDemand(opened) = &self.history else {
+            return Vec::new();
+        };
         match opened.get() {
             Some(Ok(history)) => history.gaps(),
             Some(Err(gaps)) => gaps.clone(),
@@ -157,17 +204,28 @@ impl Project {
 
     /// A folder, and those above it as far as they are in the project.
     pub fn upwards<'p>(&self, folder: &'p Path) -> impl Iterator<Item = &'p Path> {
-        std::iter::once(folder).chain(folder.ancestors().skip(1).take_while(|above| self.contains(above)))
+        std::iter::once(folder).chain(
+            folder
+                .ancestors()
+                .skip(1)
+                .take_while(|above| self.contains(above)),
+        )
     }
 
     /// The files and folders whose paths end in these whole names. None, without the index.
     pub fn paths_ending(&self, tail: &str) -> Vec<PathBuf> {
-        let Some(index) = self.index() else { return Vec::new() };
+        let Some(index) = self.index() else {
+            return Vec::new();
+        };
         let name = tail.rsplit('/').next().unwrap_or(tail);
-        let folders = index.lookup(IndexKey::Folder(name)).map(|range| index.folders[range.start].path.to_string());
+        let folders = index
+            .lookup(IndexKey::Folder(name))
+            .map(|range| index.folders[range.start].path.to_string());
         let named = index.files_named(name).into_iter().chain(folders);
         let with_tail = named.filter(|path| Path::new(path).ends_with(tail));
-        let mut found: Vec<PathBuf> = with_tail.map(|path| paths::join(&self.root, &path)).collect();
+        let mut found: Vec<PathBuf> = with_tail
+            .map(|path| paths::join(&self.root, &path))
+            .collect();
         found.sort_unstable();
         found.dedup();
         found
@@ -175,14 +233,29 @@ impl Project {
 
     /// A path as a message names it: from the root, else from the home folder.
     pub fn show(&self, path: &Path) -> String {
-        let in_home = || Some(format!("~/{}", paths::below(self.environment.home.as_ref()?, path)?));
-        let in_root = paths::below(&self.root, path).map(|it| if it.is_empty() { ".".into() } else { it.into_owned() });
-        in_root.or_else(in_home).unwrap_or_else(|| paths::slashed(path))
+        let in_home = || {
+            Some(format!(
+                "~/{}",
+                paths::below(self.environment.home.as_ref()?, path)?
+            ))
+        };
+        let in_root = paths::below(&self.root, path).map(|it| {
+            if it.is_empty() {
+                ".".into()
+            } else {
+                it.into_owned()
+            }
+        });
+        in_root
+            .or_else(in_home)
+            .unwrap_or_else(|| paths::slashed(path))
     }
 }
 
 fn read_config(tree: &Tree, root: &Path) -> Config {
-    let Some(node) = tree.node(&root.join(config::FILE_NAME)) else { return Config::default() };
+    let Some(node) = tree.node(&root.join(config::FILE_NAME)) else {
+        return Config::default();
+    };
     let failed = |reason: &str| Config::failed(0..0, reason.to_owned());
     // An error quotes the file, and must not quote one that a link picks.
     if !paths::contains(root, &node.real) || secrets::is_secret(&node.real) {

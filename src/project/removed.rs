@@ -36,30 +36,58 @@ impl RemovedPaths {
             let commit = history.before_head(removals.commits);
             (history, commit)
         });
-        let mut taken = RemovedPaths { before, operands: BTreeMap::new(), moves: Vec::new() };
+        let mut taken = RemovedPaths {
+            before,
+            operands: BTreeMap::new(),
+            moves: Vec::new(),
+        };
         for start in starts {
-            removals.steps.iter().for_each(|step| taken.add(project, start, step));
+            removals
+                .steps
+                .iter()
+                .for_each(|step| taken.add(project, start, step));
         }
         // `git rm` leaves a folder that has untracked files.
-        taken.operands.retain(|path, _| project.tree.file(path).is_none() && !project.is_absent_on_purpose(path));
-        if taken.operands.is_empty() { None } else { Some(taken) }
+        taken.operands.retain(|path, _| {
+            project.tree.file(path).is_none() && !project.is_absent_on_purpose(path)
+        });
+        if taken.operands.is_empty() {
+            None
+        } else {
+            Some(taken)
+        }
     }
 
     fn add(&mut self, project: &Project, start: &Path, step: &Step) {
         let locate = |glob: &str| project.environment.locate(start, &unescaped(glob));
-        let destination = step.destination.as_deref().and_then(locate).map(|it| project.tree.real(&it));
-        let expand = |glob: &String| crate::syntax::frontmatter::paths::expand(glob, MOST_EXPANDED).unwrap_or_default();
+        let destination = step
+            .destination
+            .as_deref()
+            .and_then(locate)
+            .map(|it| project.tree.real(&it));
+        let expand = |glob: &String| {
+            crate::syntax::frontmatter::paths::expand(glob, MOST_EXPANDED).unwrap_or_default()
+        };
         for glob in step.sources.iter().flat_map(expand) {
-            let Some(literal) = locate(&glob) else { continue };
+            let Some(literal) = locate(&glob) else {
+                continue;
+            };
             let mut sources = self.matches(project, start, &glob);
             let was_there = sources.is_empty() && !step.is_forced && step.destination.is_none();
             if !glob.contains('*') {
                 sources.push(project.tree.in_real_folder(&literal));
             }
-            for source in sources.into_iter().filter(|it| project.contains(it) && **it != *project.root) {
+            for source in sources
+                .into_iter()
+                .filter(|it| project.contains(it) && **it != *project.root)
+            {
                 if let Some(destination) = &destination {
                     let inside = destination.join(paths::name(&source));
-                    let to = if project.tree.node(&inside).is_some() { inside } else { destination.clone() };
+                    let to = if project.tree.node(&inside).is_some() {
+                        inside
+                    } else {
+                        destination.clone()
+                    };
                     self.moves.push((source.clone(), to));
                 }
                 self.operands.insert(source, Operand { was_there });
@@ -69,35 +97,61 @@ impl RemovedPaths {
 
     /// The paths of the commit that a glob matches. None, if it has no wildcard.
     fn matches(&self, project: &Project, start: &Path, glob: &str) -> Vec<PathBuf> {
-        let (Some((history, commit)), Some(wildcard)) = (&self.before, glob.find(['*', '?', '['])) else {
+        let (Some((history, commit)), Some(wildcard)) = (&self.before, glob.find(['*', '?', '[']))
+        else {
             return Vec::new();
         };
-        let (folder, rest) = glob.split_at(glob[..wildcard].rfind('/').map_or(0, |slash| slash + 1));
-        let mut found =
-            Vec::from_iter(project.environment.locate(start, &unescaped(folder)).map(|it| project.tree.real(&it)));
+        let (folder, rest) =
+            glob.split_at(glob[..wildcard].rfind('/').map_or(0, |slash| slash + 1));
+        let mut found = Vec::from_iter(
+            project
+                .environment
+                .locate(start, &unescaped(folder))
+                .map(|it| project.tree.real(&it)),
+        );
         for part in rest.split('/').filter(|part| !part.is_empty()) {
-            let Ok(pattern) = GlobBuilder::new(part).backslash_escape(true).build() else { return Vec::new() };
-            let matcher = pattern.compile_matcher();
-            let is_match = |name: &String| matcher.is_match(name) && (part.starts_with('.') || !name.starts_with('.'));
-            let children = |folder: &PathBuf| {
-                let names = paths::below(&project.root, folder).map(|it| history.names_in(commit, &it));
-                names.into_iter().flatten().filter(is_match).map(|name| folder.join(name)).collect::<Vec<_>>()
+            let Ok(pattern) = GlobBuilder::new(part).backslash_escape(true).build() else {
+                return Vec::new();
             };
-            found = found.iter().flat_map(children).take(MOST_EXPANDED).collect();
+            let matcher = pattern.compile_matcher();
+            let is_match = |name: &String| {
+                matcher.is_match(name) && (part.starts_with('.') || !name.starts_with('.'))
+            };
+            let children = |folder: &PathBuf| {
+                let names =
+                    paths::below(&project.root, folder).map(|it| history.names_in(commit, &it));
+                names
+                    .into_iter()
+                    .flatten()
+                    .filter(is_match)
+                    .map(|name| folder.join(name))
+                    .collect::<Vec<_>>()
+            };
+            found = found
+                .iter()
+                .flat_map(children)
+                .take(MOST_EXPANDED)
+                .collect();
         }
         found
     }
 
     /// If this path was there before the command and is not now: the operand that is it, or a folder above it.
     pub fn operand_of(&self, project: &Project, path: &Path) -> Option<&Path> {
-        let (top, operand) = path.ancestors().find_map(|above| self.operands.get_key_value(above))?;
+        let (top, operand) = path
+            .ancestors()
+            .find_map(|above| self.operands.get_key_value(above))?;
         if project.tree.node(path).is_some() || project.is_absent_on_purpose(path) {
             return None;
         }
         let name = paths::below(&project.root, path)?;
-        let was_committed =
-            self.before.as_ref().is_some_and(|(history, commit)| history.entry(commit, &name).is_some());
-        let was_there = was_committed || (operand.was_there && top == path) || self.new_place(project, path).is_some();
+        let was_committed = self
+            .before
+            .as_ref()
+            .is_some_and(|(history, commit)| history.entry(commit, &name).is_some());
+        let was_there = was_committed
+            || (operand.was_there && top == path)
+            || self.new_place(project, path).is_some();
         if was_there { Some(top.as_path()) } else { None }
     }
 
@@ -120,7 +174,10 @@ impl RemovedPaths {
 
     /// Whether a file had this text in it at the last commit.
     pub fn was_written(&self, file: &str, text: &str) -> bool {
-        let source = self.before.as_ref().and_then(|(history, commit)| history.source(history.entry(commit, file)?));
+        let source = self
+            .before
+            .as_ref()
+            .and_then(|(history, commit)| history.source(history.entry(commit, file)?));
         source.is_some_and(|source| source.text.contains(text))
     }
 }

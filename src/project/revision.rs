@@ -49,12 +49,20 @@ enum Contents {
 
 impl GitRevision {
     pub fn new(present: Project, history: Arc<History>) -> GitRevision {
-        GitRevision { history, present, readers: Default::default(), folders: DashMap::default(), gap: OnceLock::new() }
+        GitRevision {
+            history,
+            present,
+            readers: Default::default(),
+            folders: DashMap::default(),
+            gap: OnceLock::new(),
+        }
     }
 
     /// Fails if an answer so far rests on something that could not be read.
     pub fn ensure_complete(&self) -> Result<(), RevisionError> {
-        self.gap.get().map_or(Ok(()), |gap| Err(RevisionError::Unreadable(*gap)))
+        self.gap
+            .get()
+            .map_or(Ok(()), |gap| Err(RevisionError::Unreadable(*gap)))
     }
 
     pub fn note(&self, gap: Gap) {
@@ -72,16 +80,39 @@ impl GitRevision {
         let tree = &self.present.tree;
         let mut changeset = Changeset::default();
         for path in candidates {
-            let Some(entry) = self.committed(path).filter(TreeEntry::is_file) else { continue };
-            let list = if tree.has_real_file(path) { &mut changeset.changed } else { &mut changeset.deleted };
-            list.push(File { path: self.present.show(path), content: FileContent::Blob(entry.id) });
+            let Some(entry) = self.committed(path).filter(TreeEntry::is_file) else {
+                continue;
+            };
+            let list = if tree.has_real_file(path) {
+                &mut changeset.changed
+            } else {
+                &mut changeset.deleted
+            };
+            list.push(File {
+                path: self.present.show(path),
+                content: FileContent::Blob(entry.id),
+            });
         }
         for path in files {
-            changeset.added.push(File { path: self.present.show(path), content: FileContent::Untracked(path.into()) });
+            changeset.added.push(File {
+                path: self.present.show(path),
+                content: FileContent::Untracked(path.into()),
+            });
         }
-        let renames = Renames { history: &self.history, changeset: Arc::new(changeset) };
-        let origin = |path: &Path| Some(paths::join(root, &renames.origin_of(&self.present.show(path))?));
-        files.iter().filter_map(|path| Some((path.to_path_buf(), origin(path)?))).collect()
+        let renames = Renames {
+            history: &self.history,
+            changeset: Arc::new(changeset),
+        };
+        let origin = |path: &Path| {
+            Some(paths::join(
+                root,
+                &renames.origin_of(&self.present.show(path))?,
+            ))
+        };
+        files
+            .iter()
+            .filter_map(|path| Some((path.to_path_buf(), origin(path)?)))
+            .collect()
     }
 
     /// What a folder of the commit holds. It is not remembered.
@@ -97,14 +128,17 @@ impl GitRevision {
     /// Whether the commit has a path that a sparse checkout would leave out, though it may be gone today.
     pub fn hides(&self, path: &Path) -> bool {
         let mut above = path.ancestors().take_while(|it| self.present.contains(it));
-        self.present.is_left_out(path) || (above.any(|it| self.is_left_out(it)) && self.committed(path).is_some())
+        self.present.is_left_out(path)
+            || (above.any(|it| self.is_left_out(it)) && self.committed(path).is_some())
     }
 
     /// Whether something that the commit lacks is there today, and git would not commit it.
     pub fn is_unversioned(&self, path: &Path) -> bool {
         let present = &self.present;
         let tree = &self.present.tree;
-        let Some(node) = tree.node(path) else { return false };
+        let Some(node) = tree.node(path) else {
+            return false;
+        };
         let is_folder = node.kind == NodeKind::Folder && !node.is_link;
         if *path == present.root.join(DOT_GIT) || present.is_ignored(path, is_folder) {
             return true;
@@ -116,27 +150,48 @@ impl GitRevision {
         if names.is_empty() || tree.exists(&path.join(DOT_GIT)) {
             return !present.is_tracked(path);
         }
-        names.iter().any(|name| self.is_unversioned(&path.join(name)))
+        names
+            .iter()
+            .any(|name| self.is_unversioned(&path.join(name)))
     }
 
     fn committed_link(&self, path: &Path) -> Option<String> {
-        let entry = self.committed(path).filter(|entry| entry.kind == EntryKind::Link)?;
-        Some(String::from_utf8_lossy(&self.noting_gap(self.objects().blob(entry.id)).ok()??).into_owned())
+        let entry = self
+            .committed(path)
+            .filter(|entry| entry.kind == EntryKind::Link)?;
+        Some(
+            String::from_utf8_lossy(&self.noting_gap(self.objects().blob(entry.id)).ok()??)
+                .into_owned(),
+        )
     }
 
     /// Whether git wrote the file on the disk from this blob. They differ if it converts line ends or runs a filter.
     fn is_checkout_of(&self, entry: TreeEntry, path: &Path, node: &Node) -> bool {
         let name = self.present.show(path);
         // HEAD is asked first, since git's index can be large.
-        let at_head = self.present.history().and_then(|history| history.entry(&history.head, &name));
+        let at_head = self
+            .present
+            .history()
+            .and_then(|history| history.entry(&history.head, &name));
         if *node.real != *path || at_head.is_none_or(|it| it.id != entry.id) {
             return false;
         }
-        let Some(index) = self.history.objects.staged() else { return false };
-        let Some(staged) = index.entry_by_path(name.as_str().into()) else { return false };
-        let Ok(metadata) = path.metadata() else { return false };
-        let modified = metadata.modified().ok().and_then(|time| gix::index::entry::stat::Time::try_from(time).ok());
-        staged.id == entry.id && u64::from(staged.stat.size) == metadata.len() && modified == Some(staged.stat.mtime)
+        let Some(index) = self.history.objects.staged() else {
+            return false;
+        };
+        let Some(staged) = index.entry_by_path(name.as_str().into()) else {
+            return false;
+        };
+        let Ok(metadata) = path.metadata() else {
+            return false;
+        };
+        let modified = metadata
+            .modified()
+            .ok()
+            .and_then(|time| gix::index::entry::stat::Time::try_from(time).ok());
+        staged.id == entry.id
+            && u64::from(staged.stat.size) == metadata.len()
+            && modified == Some(staged.stat.mtime)
     }
 
     pub fn committed(&self, path: &Path) -> Option<TreeEntry> {
@@ -156,7 +211,10 @@ impl GitRevision {
             return known.clone();
         }
         let contents = Arc::new(self.read_contents(folder));
-        self.folders.entry(folder.to_owned()).or_insert(contents).clone()
+        self.folders
+            .entry(folder.to_owned())
+            .or_insert(contents)
+            .clone()
     }
 
     fn read_contents(&self, folder: &str) -> Contents {
@@ -164,14 +222,18 @@ impl GitRevision {
             Some(TreeEntry::folder(self.history.head.tree))
         } else {
             let (parent, name) = folder.rsplit_once('/').unwrap_or(("", folder));
-            let Contents::Committed(siblings) = &*self.contents(parent) else { return Contents::Foreign };
+            let Contents::Committed(siblings) = &*self.contents(parent) else {
+                return Contents::Foreign;
+            };
             siblings.get(name).copied()
         };
         let path = paths::join(&self.present.root, folder);
         let is_foreign = match entry {
             Some(entry) => entry.kind == EntryKind::Commit,
             None if folder == DOT_GIT => true,
-            None => self.present.tree.exists(&path.join(DOT_GIT)) && !self.present.is_tracked(&path),
+            None => {
+                self.present.tree.exists(&path.join(DOT_GIT)) && !self.present.is_tracked(&path)
+            }
         };
         if is_foreign {
             return Contents::Foreign;
@@ -183,13 +245,18 @@ impl GitRevision {
         let listing = self.listing(entry);
         let entries = listing.iter().flat_map(TreeListing::checked_out_entries);
         Contents::Committed(
-            entries.filter_map(|(name, it)| Some((str::from_utf8(name).ok()?.to_owned(), it))).collect(),
+            entries
+                .filter_map(|(name, it)| Some((str::from_utf8(name).ok()?.to_owned(), it)))
+                .collect(),
         )
     }
 
     fn objects(&self) -> &Objects {
-        let Some(thread) = rayon::current_thread_index() else { return &self.history.objects };
-        let reader = self.readers[thread % MOST_READERS].get_or_init(|| Objects::open(&self.present.root).ok());
+        let Some(thread) = rayon::current_thread_index() else {
+            return &self.history.objects;
+        };
+        let reader = self.readers[thread % MOST_READERS]
+            .get_or_init(|| Objects::open(&self.present.root).ok());
         reader.as_ref().unwrap_or(&self.history.objects)
     }
 
@@ -201,8 +268,12 @@ impl GitRevision {
 impl Files for GitRevision {
     fn entry(&self, path: &Path) -> Option<Node> {
         let on_disk = || Disk::default().entry(path);
-        let Some(Contents::Committed(_)) = self.contents_at(paths::parent(path)).as_deref() else { return on_disk() };
-        let Some(entry) = self.committed(path) else { return on_disk().filter(|_| self.is_unversioned(path)) };
+        let Some(Contents::Committed(_)) = self.contents_at(paths::parent(path)).as_deref() else {
+            return on_disk();
+        };
+        let Some(entry) = self.committed(path) else {
+            return on_disk().filter(|_| self.is_unversioned(path));
+        };
         if self.is_left_out(path) {
             return None;
         }
@@ -212,24 +283,42 @@ impl Files for GitRevision {
             EntryKind::Link => {
                 // Where git cannot make links, it checks one out as a file that holds the target's name.
                 let target = self.committed_link(path)?;
-                let is_as_text = self.present.tree.source(path).is_some_and(|it| it.text == target);
-                return on_disk().filter(|it| is_as_text && !it.is_link).or(Some(Node::new(path, NodeKind::Dangling)));
+                let is_as_text = self
+                    .present
+                    .tree
+                    .source(path)
+                    .is_some_and(|it| it.text == target);
+                return on_disk()
+                    .filter(|it| is_as_text && !it.is_link)
+                    .or(Some(Node::new(path, NodeKind::Dangling)));
             }
         };
-        Some(Node { lacks_execute_bit: cfg!(unix) && entry.kind == EntryKind::Blob, ..Node::new(path, kind) })
+        Some(Node {
+            lacks_execute_bit: cfg!(unix) && entry.kind == EntryKind::Blob,
+            ..Node::new(path, kind)
+        })
     }
 
     fn link_target(&self, link: &Path) -> Option<PathBuf> {
-        self.committed_link(link).map(PathBuf::from).or_else(|| Disk::default().link_target(link))
+        self.committed_link(link)
+            .map(PathBuf::from)
+            .or_else(|| Disk::default().link_target(link))
     }
 
     fn list(&self, folder: &Path) -> Arc<[String]> {
         let today = self.present.tree.list(folder);
-        let Some(contents) = self.contents_at(folder) else { return today };
-        let Contents::Committed(entries) = &*contents else { return today };
-        let committed = entries.keys().filter(|name| !self.is_left_out(&folder.join(name)));
-        let others =
-            today.iter().filter(|name| !entries.contains_key(*name) && self.is_unversioned(&folder.join(name)));
+        let Some(contents) = self.contents_at(folder) else {
+            return today;
+        };
+        let Contents::Committed(entries) = &*contents else {
+            return today;
+        };
+        let committed = entries
+            .keys()
+            .filter(|name| !self.is_left_out(&folder.join(name)));
+        let others = today
+            .iter()
+            .filter(|name| !entries.contains_key(*name) && self.is_unversioned(&folder.join(name)));
         let mut names: Vec<String> = committed.chain(others).cloned().collect();
         names.sort_unstable();
         names.into()
@@ -238,9 +327,15 @@ impl Files for GitRevision {
     /// A file that has not changed shares its parsed text with the present.
     fn read(&self, file: &Node) -> Result<Arc<Source>, Unreadable> {
         let real = &*file.real;
-        let node = self.present.tree.file(real).ok_or(Unreadable::Failed(ErrorKind::NotFound));
+        let node = self
+            .present
+            .tree
+            .file(real)
+            .ok_or(Unreadable::Failed(ErrorKind::NotFound));
         let today = node.clone().and_then(|node| self.present.tree.read(&node));
-        let Some(entry) = self.committed(real) else { return today };
+        let Some(entry) = self.committed(real) else {
+            return today;
+        };
         let blob = self.objects().blob(entry.id);
         if let (Ok(Some(bytes)), Ok(source)) = (&blob, &today)
             && source.text.as_bytes() == bytes.as_slice()
@@ -263,6 +358,8 @@ impl Files for GitRevision {
 impl TreeListing {
     /// Without the names that git refuses to check out, which only a forged tree has.
     pub fn checked_out_entries(&self) -> impl Iterator<Item = (&[u8], TreeEntry)> {
-        self.entries().filter(|(name, _)| !matches!(*name, b"" | b"." | b".." | b".git") && !name.contains(&b'/'))
+        self.entries().filter(|(name, _)| {
+            !matches!(*name, b"" | b"." | b".." | b".git") && !name.contains(&b'/')
+        })
     }
 }

@@ -31,7 +31,8 @@ const POSSIBLE: &str = "external externals extern deps upstream reference refere
 const LAST_WORDS: [&str; 5] = ["fixtures", "examples", "samples", "templates", "template"];
 
 const SOURCE_FOLDERS: &str = "src app lib internal pkg components modules features Sources";
-const MANIFESTS: &str = "package.json pyproject.toml Cargo.toml go.mod Gemfile pom.xml composer.json";
+const MANIFESTS: &str =
+    "package.json pyproject.toml Cargo.toml go.mod Gemfile pom.xml composer.json";
 const PAGES: &str = "html htm jinja jinja2 j2 twig erb hbs njk liquid gohtml heex";
 const CODE: &str = "ts tsx js jsx vue svelte py go rs rb php java kt cs swift c cpp ex dart scala";
 
@@ -51,16 +52,29 @@ impl Project {
             names.truncate(at);
         }
         for at in (0..names.len()).rev() {
-            let Some(purpose) = purpose_of(names[at]) else { continue };
+            let Some(purpose) = purpose_of(names[at]) else {
+                continue;
+            };
             let above = &names[..at];
             let below = &names[at + 1..];
             // A skill called `examples`, or the Java package `com.example`.
-            if above.last().is_some_and(|parent| [SKILLS, "com", "org", "net"].contains(parent)) {
+            if above
+                .last()
+                .is_some_and(|parent| [SKILLS, "com", "org", "net"].contains(parent))
+            {
                 continue;
             }
             let top = paths::join(&self.root, &names[..=at].join("/"));
-            let candidate = SampleFolder { project: self, top: &top, purpose, above };
-            let steps = below.split(|name| *name == DOT_CLAUDE).next().unwrap_or_default();
+            let candidate = SampleFolder {
+                project: self,
+                top: &top,
+                purpose,
+                above,
+            };
+            let steps = below
+                .split(|name| *name == DOT_CLAUDE)
+                .next()
+                .unwrap_or_default();
             if candidate.holds_sample_at(steps) && !candidate.is_package_of_workspace() {
                 return Some(top);
             }
@@ -97,28 +111,45 @@ impl SampleFolder<'_> {
 
     /// `apps/vendor` is the product's, whatever its name.
     fn is_package_of_workspace(&self) -> bool {
-        self.has(self.top, |name| is_listed_exactly(MANIFESTS, name)) && members::is_member(self.project, self.top)
+        self.has(self.top, |name| is_listed_exactly(MANIFESTS, name))
+            && members::is_member(self.project, self.top)
     }
 
     /// Instructions beside a collection tell the team how to keep it. Otherwise the folder is the sample itself.
     fn is_one_sample(&self) -> bool {
         let name = paths::name(self.top);
         let is_plural = name.trim_end_matches('_').ends_with('s');
-        let is_single_project = !is_plural && self.has(self.top, |name| is_listed_exactly(MANIFESTS, name));
-        let is_beside_others = self.has(self.top, |name| !name.starts_with('.') && !name.ends_with(".md"));
-        let has_own_setup = self.purpose == Purpose::Templates && self.has(self.top, |name| name == DOT_CLAUDE);
-        is_single_project || !is_beside_others || (has_own_setup && !self.is_part_of_product(self.top))
+        let is_single_project =
+            !is_plural && self.has(self.top, |name| is_listed_exactly(MANIFESTS, name));
+        let is_beside_others = self.has(self.top, |name| {
+            !name.starts_with('.') && !name.ends_with(".md")
+        });
+        let has_own_setup =
+            self.purpose == Purpose::Templates && self.has(self.top, |name| name == DOT_CLAUDE);
+        is_single_project
+            || !is_beside_others
+            || (has_own_setup && !self.is_part_of_product(self.top))
     }
 
     fn is_part_of_product(&self, folder: &Path) -> bool {
-        let has_any =
-            |extensions| self.has(folder, |name| is_listed_exactly(extensions, release::extension(name).unwrap_or("")));
-        let is_in_source = self.above.iter().any(|name| is_listed_exactly(SOURCE_FOLDERS, name));
+        let has_any = |extensions| {
+            self.has(folder, |name| {
+                is_listed_exactly(extensions, release::extension(name).unwrap_or(""))
+            })
+        };
+        let is_in_source = self
+            .above
+            .iter()
+            .any(|name| is_listed_exactly(SOURCE_FOLDERS, name));
         (self.purpose == Purpose::Templates && has_any(PAGES)) || (is_in_source && has_any(CODE))
     }
 
     fn has(&self, folder: &Path, is_wanted: impl Fn(&str) -> bool) -> bool {
-        self.project.tree.list(folder).iter().any(|name| is_wanted(name))
+        self.project
+            .tree
+            .list(folder)
+            .iter()
+            .any(|name| is_wanted(name))
     }
 }
 
@@ -132,7 +163,10 @@ fn purpose_of(name: &str) -> Option<Purpose> {
             (TEMPLATES, Purpose::Templates),
             (POSSIBLE, Purpose::Possible),
         ];
-        lists.into_iter().flat_map(|(words, purpose)| words.split(' ').map(move |word| (word, purpose))).collect()
+        lists
+            .into_iter()
+            .flat_map(|(words, purpose)| words.split(' ').map(move |word| (word, purpose)))
+            .collect()
     });
     // Cookiecutter and its like name a folder after a variable.
     if name.contains("{{") {
@@ -156,7 +190,9 @@ fn marks_project(name: &str) -> bool {
 }
 
 fn is_licence(name: &str) -> bool {
-    ["LICENSE", "LICENCE", "COPYING"].iter().any(|start| name.starts_with(start))
+    ["LICENSE", "LICENCE", "COPYING"]
+        .iter()
+        .any(|start| name.starts_with(start))
 }
 
 #[cfg(test)]
@@ -165,7 +201,12 @@ mod tests {
 
     /// Each case is a file, and then the files near it.
     fn is_sample(case: &str) -> bool {
-        let fixture = Fixture::new(&case.split(' ').map(|path| format!("//- {path}\nText.\n")).collect::<String>());
+        let fixture = Fixture::new(
+            &case
+                .split(' ')
+                .map(|path| format!("//- {path}\nText.\n"))
+                .collect::<String>(),
+        );
         let project = fixture.model.project();
         project.is_sample(&project.root.join(case.split(' ').next().unwrap()))
     }

@@ -18,7 +18,12 @@ impl Project {
     /// What the walk leaves out beside the project's own rules. A result that must not depend on who asks goes
     /// without the global file.
     pub fn outer_ignores(&self) -> Ignores {
-        self.ignores_with(self.environment.personal.as_ref().and(self.environment.global_git_excludes.as_deref()))
+        self.ignores_with(
+            self.environment
+                .personal
+                .as_ref()
+                .and(self.environment.global_git_excludes.as_deref()),
+        )
     }
 
     fn ignores_with(&self, global: Option<&Path>) -> Ignores {
@@ -30,8 +35,14 @@ impl Project {
     }
 
     pub fn outer_ignore_texts(&self) -> Vec<String> {
-        let tree = git::outer_ignore_files(&self.tree, &self.root, self.environment.global_git_excludes.as_deref());
-        tree.iter().filter_map(|file| Some(self.tree.source(file)?.text.clone())).collect()
+        let tree = git::outer_ignore_files(
+            &self.tree,
+            &self.root,
+            self.environment.global_git_excludes.as_deref(),
+        );
+        tree.iter()
+            .filter_map(|file| Some(self.tree.source(file)?.text.clone()))
+            .collect()
     }
 
     fn add_ignore_file(&self, ignores: &mut Ignores, folder: &str, file: Option<Node>) {
@@ -50,21 +61,31 @@ impl Project {
         if let Some(revision) = &self.revision {
             return revision.tracks(path);
         }
-        paths::below(&self.root, path).is_some_and(|it| self.tracked.contains(&self.tree, &self.root, &it))
+        paths::below(&self.root, path)
+            .is_some_and(|it| self.tracked.contains(&self.tree, &self.root, &it))
     }
 
     pub fn is_tracked_without_execute_bit(&self, path: &Path) -> bool {
         if let Some(revision) = &self.revision {
-            return revision.committed(path).is_some_and(|entry| entry.kind == EntryKind::Blob);
+            return revision
+                .committed(path)
+                .is_some_and(|entry| entry.kind == EntryKind::Blob);
         }
-        let Some(relative) = paths::below(&self.root, path) else { return false };
-        self.is_tracked(path) && !self.tracked.is_executable(&self.tree, &self.root, &relative)
+        let Some(relative) = paths::below(&self.root, path) else {
+            return false;
+        };
+        self.is_tracked(path)
+            && !self
+                .tracked
+                .is_executable(&self.tree, &self.root, &relative)
     }
 
     /// Whether git has a link here, and has checked it out as a file that holds the target's name. It would commit any
     /// other text as the link's target.
     pub fn is_link_as_text(&self, path: &Path) -> bool {
-        let Some(relative) = paths::below(&self.root, path) else { return false };
+        let Some(relative) = paths::below(&self.root, path) else {
+            return false;
+        };
         // Most files have several lines, which spares us git's index.
         let is_one_line = |source: Arc<Source>| source.text.lines().count() == 1;
         self.tree.has_real_file(path)
@@ -77,7 +98,8 @@ impl Project {
         if let Some(revision) = &self.revision {
             return revision.hides(path);
         }
-        paths::below(&self.root, path).is_some_and(|it| self.tracked.leaves_out(&self.tree, &self.root, &it))
+        paths::below(&self.root, path)
+            .is_some_and(|it| self.tracked.leaves_out(&self.tree, &self.root, &it))
     }
 
     /// Whether anything is at a path from the root, be it a link to nothing, or what a sparse checkout leaves out.
@@ -93,7 +115,11 @@ impl Project {
 
     /// Whether an ignore rule covers the path or a folder above it, tracked or not.
     pub fn matches_ignore_rules(&self, path: &Path, is_folder: bool) -> bool {
-        self.matches(self.ignores_with(self.environment.global_git_excludes.as_deref()), path, &[is_folder])
+        self.matches(
+            self.ignores_with(self.environment.global_git_excludes.as_deref()),
+            path,
+            &[is_folder],
+        )
     }
 
     /// Whether a rule that every clone has covers it, as a file or as a folder.
@@ -107,33 +133,51 @@ impl Project {
     }
 
     fn matches(&self, mut ignores: Ignores, path: &Path, may_be_folder: &[bool]) -> bool {
-        let Some(relative) = paths::below(&self.root, path).filter(|it| !it.is_empty()) else { return false };
+        let Some(relative) = paths::below(&self.root, path).filter(|it| !it.is_empty()) else {
+            return false;
+        };
         let mut folder = "";
-        relative.match_indices('/').map(|(at, _)| at).chain([relative.len()]).any(|end| {
-            self.add_ignore_file(
-                &mut ignores,
-                folder,
-                git::ignore::file_in(&self.tree, &paths::join(&self.root, folder)),
-            );
-            folder = &relative[..end];
-            may_be_folder.iter().any(|&is_folder| ignores.ignores(folder, is_folder || end < relative.len()))
-        })
+        relative
+            .match_indices('/')
+            .map(|(at, _)| at)
+            .chain([relative.len()])
+            .any(|end| {
+                self.add_ignore_file(
+                    &mut ignores,
+                    folder,
+                    git::ignore::file_in(&self.tree, &paths::join(&self.root, folder)),
+                );
+                folder = &relative[..end];
+                may_be_folder
+                    .iter()
+                    .any(|&is_folder| ignores.ignores(folder, is_folder || end < relative.len()))
+            })
     }
 
     /// Whether the path is in a submodule, checked out or not, or in a nested repository.
     pub fn is_in_submodule(&self, path: &Path) -> bool {
-        let mut folders = path.ancestors().take_while(|it| **it != *self.root && self.contains(it));
-        self.is_in_absent_submodule(path) || folders.any(|folder| self.tree.exists(&folder.join(git::DOT_GIT)))
+        let mut folders = path
+            .ancestors()
+            .take_while(|it| **it != *self.root && self.contains(it));
+        self.is_in_absent_submodule(path)
+            || folders.any(|folder| self.tree.exists(&folder.join(git::DOT_GIT)))
     }
 
     /// Whether the path is in a submodule that is not checked out, be it one of another submodule.
     fn is_in_absent_submodule(&self, path: &Path) -> bool {
-        path.ancestors().skip(1).take_while(|it| self.contains(it)).any(|owner| {
-            let modules = self.tree.source(&owner.join(".gitmodules"));
-            let mut folders =
-                modules.iter().flat_map(|file| configuration::submodules(file)).map(|name| paths::join(owner, name));
-            folders.any(|folder| paths::contains(&folder, path) && !self.tree.exists(&folder.join(git::DOT_GIT)))
-        })
+        path.ancestors()
+            .skip(1)
+            .take_while(|it| self.contains(it))
+            .any(|owner| {
+                let modules = self.tree.source(&owner.join(".gitmodules"));
+                let mut folders = modules
+                    .iter()
+                    .flat_map(|file| configuration::submodules(file))
+                    .map(|name| paths::join(owner, name));
+                folders.any(|folder| {
+                    paths::contains(&folder, path) && !self.tree.exists(&folder.join(git::DOT_GIT))
+                })
+            })
     }
 
     /// Whether the path may well be missing in one checkout and present in another.

@@ -14,18 +14,26 @@ pub fn add(model: &Model, reports: &mut [Report]) {
     let mut proposals = Vec::new();
     for (file, report) in reports.iter().enumerate() {
         for (index, diagnostic) in report.diagnostics.iter().enumerate() {
-            let (Some(advice), Some(fix)) = (&diagnostic.advice, diagnostic.fixes.first()) else { continue };
+            let (Some(advice), Some(fix)) = (&diagnostic.advice, diagnostic.fixes.first()) else {
+                continue;
+            };
             // Only the index can tell that nothing else names a file.
             if model.project().index().is_some() || Moves::among(&fix.changes).0.is_empty() {
                 places.push((file, index, advice.clone()));
-                proposals.push(Proposal { holder: &report.path, fix, mends: Some(diagnostic.code) });
+                proposals.push(Proposal {
+                    holder: &report.path,
+                    fix,
+                    mends: Some(diagnostic.code),
+                });
             }
         }
     }
     for ((file, index, advice), verdict) in places.into_iter().zip(verdicts(model, &proposals)) {
         let sentence = match verdict {
             AdviceVerdict::Accepted => format!(" {advice}."),
-            AdviceVerdict::Refused(objection) => format!(" No fix is offered: once mended, {objection}"),
+            AdviceVerdict::Refused(objection) => {
+                format!(" No fix is offered: once mended, {objection}")
+            }
             AdviceVerdict::Untried => continue,
         };
         reports[file].diagnostics[index].message += &credentials::masked(&sentence);

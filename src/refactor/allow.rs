@@ -16,7 +16,11 @@ use crate::syntax::suppressions::MARKER;
 use crate::text::{Edit, lines};
 
 /// These are about a whole file, and may stand on whichever line is the first too many.
-const ABOUT_LENGTH: [&str; 3] = [file_too_long::CHECK.code, context_too_long::CHECK.code, truncated_file::CHECK.code];
+const ABOUT_LENGTH: [&str; 3] = [
+    file_too_long::CHECK.code,
+    context_too_long::CHECK.code,
+    truncated_file::CHECK.code,
+];
 
 /// The first way to allow the diagnostic that passes the proof.
 pub fn fix(prover: &Prover, path: &Path, diagnostic: &Diagnostic) -> Option<Fix> {
@@ -24,11 +28,17 @@ pub fn fix(prover: &Prover, path: &Path, diagnostic: &Diagnostic) -> Option<Fix>
         return None;
     }
     let document = misplaced::open(&prover.before, path)?;
-    let candidates = [comment(&document, diagnostic), entry(&document, diagnostic.code)];
-    candidates
-        .into_iter()
-        .flatten()
-        .find(|fix| prover.passes(Proposal { holder: path, fix, mends: Some(diagnostic.code) }))
+    let candidates = [
+        comment(&document, diagnostic),
+        entry(&document, diagnostic.code),
+    ];
+    candidates.into_iter().flatten().find(|fix| {
+        prover.passes(Proposal {
+            holder: path,
+            fix,
+            mends: Some(diagnostic.code),
+        })
+    })
 }
 
 fn comment(document: &Document<'_>, diagnostic: &Diagnostic) -> Option<Fix> {
@@ -44,24 +54,50 @@ fn comment(document: &Document<'_>, diagnostic: &Diagnostic) -> Option<Fix> {
     let is_stripped = document.loses_comments();
     let (title, edit) = if !is_stripped && !is_in_frontmatter {
         // Claude reads the comments in such a file's text, and a skill's frontmatter is kept from it.
-        let start = document.frontmatter().filter(|_| document.is_offer())?.yaml.start;
-        ("in this file", Edit::insert(start, format!("# {MARKER} allow-file {code}{ending}")))
+        let start = document
+            .frontmatter()
+            .filter(|_| document.is_offer())?
+            .yaml
+            .start;
+        (
+            "in this file",
+            Edit::insert(start, format!("# {MARKER} allow-file {code}{ending}")),
+        )
     } else if ABOUT_LENGTH.contains(&code) && is_stripped {
         let start = markdown.body_start().max(lines::start_of_text(text));
-        ("in this file", Edit::insert(start, format!("<!-- {MARKER} allow-file {code} -->{ending}")))
+        (
+            "in this file",
+            Edit::insert(
+                start,
+                format!("<!-- {MARKER} allow-file {code} -->{ending}"),
+            ),
+        )
     } else if is_in_frontmatter {
         let line = lines::line_at(text, at);
         let indent = &text[line.start..line.end - text[line.clone()].trim_start().len()];
-        ("here", Edit::insert(line.start, format!("{indent}# {MARKER} allow {code}{ending}")))
+        (
+            "here",
+            Edit::insert(
+                line.start,
+                format!("{indent}# {MARKER} allow {code}{ending}"),
+            ),
+        )
     } else {
         // Claude Code strips only the comments that stand outside every list and quote.
         let block = markdown.blocks.iter().find(|block| block.contains(&at))?;
         (
             "here",
-            Edit::insert(lines::line_at(text, block.start).start, format!("<!-- {MARKER} allow {code} -->{ending}")),
+            Edit::insert(
+                lines::line_at(text, block.start).start,
+                format!("<!-- {MARKER} allow {code} -->{ending}"),
+            ),
         )
     };
-    Some(Fix::manual(format!("Allow `{code}` {title}"), [document.change(edit)], Goal::Same))
+    Some(Fix::manual(
+        format!("Allow `{code}` {title}"),
+        [document.change(edit)],
+        Goal::Same,
+    ))
 }
 
 fn entry(document: &Document<'_>, code: &str) -> Option<Fix> {
@@ -69,10 +105,17 @@ fn entry(document: &Document<'_>, code: &str) -> Option<Fix> {
     let file = project.root.join(config::FILE_NAME);
     let name = paths::below(&project.root, document.path)?;
     let change = match project.tree.source(&file) {
-        Some(source) => Change::Edit(project.tree.real(&file), config::allow_edit(&source.text, &name, code)?),
+        Some(source) => Change::Edit(
+            project.tree.real(&file),
+            config::allow_edit(&source.text, &name, code)?,
+        ),
         None => Change::Create(file, config::allow_edit("", &name, code)?.text),
     };
-    Some(Fix::manual(format!("Allow `{code}` for this file in `{}`", config::FILE_NAME), [change], Goal::Same))
+    Some(Fix::manual(
+        format!("Allow `{code}` for this file in `{}`", config::FILE_NAME),
+        [change],
+        Goal::Same,
+    ))
 }
 
 #[cfg(test)]
@@ -85,8 +128,16 @@ mod tests {
     /// Allows the first diagnostic.
     fn check(text: &str, expected: expect_test::Expect) {
         let fixture = Fixture::new(text);
-        let report = check_all(&fixture.model, |_| true).into_iter().find(|it| !it.diagnostics.is_empty()).unwrap();
-        let fix = super::fix(&super::Prover::new(&fixture.model, &[]), &report.path, &report.diagnostics[0]).unwrap();
+        let report = check_all(&fixture.model, |_| true)
+            .into_iter()
+            .find(|it| !it.diagnostics.is_empty())
+            .unwrap();
+        let fix = super::fix(
+            &super::Prover::new(&fixture.model, &[]),
+            &report.path,
+            &report.diagnostics[0],
+        )
+        .unwrap();
         expected.assert_eq(&format!("{}\n{}", fix.title, fixture.applied(&fix.changes)));
     }
 

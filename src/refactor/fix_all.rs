@@ -31,31 +31,51 @@ pub fn fix_all(
     let mut applied = Vec::new();
     for _ in 0..MOST_ROUNDS {
         let reports = select(&model);
-        let mut candidates: Vec<Proposal<'_>> = reports.iter().flat_map(|report| proposals(report, least)).collect();
+        let mut candidates: Vec<Proposal<'_>> = reports
+            .iter()
+            .flat_map(|report| proposals(report, least))
+            .collect();
         candidates.retain(|candidate| accepts(candidate.fix));
         if candidates.is_empty() {
             break;
         }
-        let holders: Vec<&Path> = candidates.iter().map(|candidate| candidate.holder).collect();
-        let mut batch = Batch { prover: Prover::new(&model, &holders), accepted: Vec::new(), after: None };
+        let holders: Vec<&Path> = candidates
+            .iter()
+            .map(|candidate| candidate.holder)
+            .collect();
+        let mut batch = Batch {
+            prover: Prover::new(&model, &holders),
+            accepted: Vec::new(),
+            after: None,
+        };
         // A reference is mended first, so that a rename cannot take away the file that it was meant to name.
-        let (renames, others): (Vec<_>, Vec<_>) = candidates.iter().partition(|it| renames_a_file(it.fix));
+        let (renames, others): (Vec<_>, Vec<_>) =
+            candidates.iter().partition(|it| renames_a_file(it.fix));
         batch.add(&others);
         batch.add(&renames);
         let Some(after) = batch.after else { break };
-        applied.extend(batch.accepted.iter().map(|it| Applied { path: it.holder.to_path_buf(), fix: it.fix.clone() }));
+        applied.extend(batch.accepted.iter().map(|it| Applied {
+            path: it.holder.to_path_buf(),
+            fix: it.fix.clone(),
+        }));
         model = after;
     }
     (model, applied)
 }
 
 fn renames_a_file(fix: &Fix) -> bool {
-    fix.changes.iter().any(|change| matches!(change, Change::Rename(..)))
+    fix.changes
+        .iter()
+        .any(|change| matches!(change, Change::Rename(..)))
 }
 
 fn proposals(report: &Report, least: Applicability) -> impl Iterator<Item = Proposal<'_>> {
     report.diagnostics.iter().filter_map(move |diagnostic| {
-        Some(Proposal { holder: &report.path, fix: diagnostic.automatic_fix(least)?, mends: Some(diagnostic.code) })
+        Some(Proposal {
+            holder: &report.path,
+            fix: diagnostic.automatic_fix(least)?,
+            mends: Some(diagnostic.code),
+        })
     })
 }
 
@@ -102,8 +122,16 @@ impl<'a> Batch<'a> {
     }
 
     /// A candidate is at fault if an objection is about a file that it loads, or about a document in which it is alone.
-    fn split_by_blame(&self, candidates: &[Proposal<'a>], refusal: &Refusal) -> (Vec<Proposal<'a>>, Vec<Proposal<'a>>) {
-        let faulty: FxHashSet<&Path> = refusal.objections.iter().map(|objection| objection.file.as_path()).collect();
+    fn split_by_blame(
+        &self,
+        candidates: &[Proposal<'a>],
+        refusal: &Refusal,
+    ) -> (Vec<Proposal<'a>>, Vec<Proposal<'a>>) {
+        let faulty: FxHashSet<&Path> = refusal
+            .objections
+            .iter()
+            .map(|objection| objection.file.as_path())
+            .collect();
         let mut per_holder = FxHashMap::<&Path, usize>::default();
         for candidate in candidates {
             *per_holder.entry(candidate.holder).or_default() += 1;
@@ -111,7 +139,8 @@ impl<'a> Batch<'a> {
         let is_blamed = |candidate: &Proposal<'_>| {
             let is_alone = per_holder[candidate.holder] == 1;
             let subjects = candidate.subjects(&self.prover.before);
-            (is_alone && faulty.contains(candidate.holder)) || subjects.iter().any(|file| faulty.contains(&**file))
+            (is_alone && faulty.contains(candidate.holder))
+                || subjects.iter().any(|file| faulty.contains(&**file))
         };
         candidates.iter().copied().partition(is_blamed)
     }

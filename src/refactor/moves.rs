@@ -22,21 +22,41 @@ use crate::text::wording::code;
 
 /// The path under the cursor, and the file that it names.
 pub(super) fn prepare(document: &Document<'_>, offset: usize) -> Option<(Reference, PathBuf)> {
-    let is_own_syntax = |it: &&Reference| matches!(it.role, Role::Loads | Role::Attaches) || it.base == Base::Skill;
-    let reference = document.all_references().filter(is_own_syntax).find(|it| touches(&it.whole, offset))?.clone();
+    let is_own_syntax =
+        |it: &&Reference| matches!(it.role, Role::Loads | Role::Attaches) || it.base == Base::Skill;
+    let reference = document
+        .all_references()
+        .filter(is_own_syntax)
+        .find(|it| touches(&it.whole, offset))?
+        .clone();
     let tree = &document.project.tree;
-    let file = document.find(&reference).filter(|path| tree.file(path).is_some())?;
+    let file = document
+        .find(&reference)
+        .filter(|path| tree.file(path).is_some())?;
     Some((reference, tree.in_real_folder(&file)))
 }
 
 /// `name` is the whole new path, from where the old one starts. The error is for the user.
-pub(super) fn rename(document: &Document<'_>, offset: usize, name: &str) -> Option<Result<Vec<Change>, String>> {
+pub(super) fn rename(
+    document: &Document<'_>,
+    offset: usize,
+    name: &str,
+) -> Option<Result<Vec<Change>, String>> {
     let (project, (reference, from)) = (document.project, prepare(document, offset)?);
     let name = name.trim().trim_start_matches('@').replace("\\ ", " ");
     let resolver = document.resolver();
-    let leads_there = |start: &&Path| project.environment.locate(start, &reference.path) == resolver.find(&reference);
-    let start = resolver.starts(reference.base).into_iter().find(leads_there)?;
-    let to = change::destination(&project.tree, &from, &project.environment.locate(start, &name)?);
+    let leads_there = |start: &&Path| {
+        project.environment.locate(start, &reference.path) == resolver.find(&reference)
+    };
+    let start = resolver
+        .starts(reference.base)
+        .into_iter()
+        .find(leads_there)?;
+    let to = change::destination(
+        &project.tree,
+        &from,
+        &project.environment.locate(start, &name)?,
+    );
     if to == from {
         return Some(Ok(Vec::new()));
     }
@@ -54,14 +74,23 @@ pub(super) fn proved(
 ) -> Result<(Vec<Change>, Proved), String> {
     let plan = MovePlan::new(model, moves, new_key);
     let edits: Vec<&Part> = plan.edits.iter().collect();
-    let proved = plan.prove(&edits).map_err(|refusal| refusal.message(model.project()))?;
+    let proved = plan
+        .prove(&edits)
+        .map_err(|refusal| refusal.message(model.project()))?;
     Ok((changes_of(edits.into_iter().chain(&plan.renames)), proved))
 }
 
-fn problem_with_name(document: &Document<'_>, role: Role, name: &str, from: &Path, to: &Path) -> Option<&'static str> {
+fn problem_with_name(
+    document: &Document<'_>,
+    role: Role,
+    name: &str,
+    from: &Path,
+    to: &Path,
+) -> Option<&'static str> {
     let tree = &document.project.tree;
     let is_ours = |path: &Path| {
-        document.model.may_show(path, &document.real) && !path.components().any(|it| it.as_os_str() == DOT_GIT)
+        document.model.may_show(path, &document.real)
+            && !path.components().any(|it| it.as_os_str() == DOT_GIT)
     };
     if name.is_empty() || name.ends_with('/') {
         Some("is not the path of a file")
@@ -92,7 +121,10 @@ pub fn edits_for_moves(model: &Model, moves: &[(PathBuf, PathBuf)]) -> Vec<Chang
     let mut kept = Vec::new();
     let mut pending = vec![&edits[..]];
     while let Some(group) = pending.pop() {
-        if plan.harmed_files(&[&kept[..], group].concat()).is_subset(&unavoidable) {
+        if plan
+            .harmed_files(&[&kept[..], group].concat())
+            .is_subset(&unavoidable)
+        {
             kept.extend(group);
         } else if group.len() > 1 {
             let (first, second) = group.split_at(group.len() / 2);
@@ -117,7 +149,10 @@ struct Part {
 
 impl Part {
     fn new(holder: &Path, changes: impl IntoIterator<Item = Change>) -> Part {
-        Part { holder: holder.to_path_buf(), fix: Fix::manual("Move", changes, Goal::Moves) }
+        Part {
+            holder: holder.to_path_buf(),
+            fix: Fix::manual("Move", changes, Goal::Moves),
+        }
     }
 }
 
@@ -125,15 +160,26 @@ impl MovePlan {
     fn new(model: &Model, moves: &[(PathBuf, PathBuf)], new_key: Option<NewName>) -> MovePlan {
         let moved: Vec<&Path> = moves.iter().map(|(from, _)| from.as_path()).collect();
         // The last whole model may have old text, and an edit must fit the text of now.
-        let before = Arc::new(Model::whole_with(without_overwritten(model.project(), moves), &moved));
-        let rename = |(from, to): &(PathBuf, PathBuf)| Part::new(from, [Change::Rename(from.clone(), to.clone())]);
+        let before = Arc::new(Model::whole_with(
+            without_overwritten(model.project(), moves),
+            &moved,
+        ));
+        let rename = |(from, to): &(PathBuf, PathBuf)| {
+            Part::new(from, [Change::Rename(from.clone(), to.clone())])
+        };
         let mut renames: Vec<Part> = moves.iter().map(rename).collect();
         if let Some(name) = &new_key {
             let holder = name.real.to_path_buf();
-            renames.push(Part { fix: Fix::manual("Rename", [], Goal::Offers(holder.clone())), holder });
+            renames.push(Part {
+                fix: Fix::manual("Rename", [], Goal::Offers(holder.clone())),
+                holder,
+            });
         }
         let mut edits = Vec::new();
-        if let Some(after) = before.project().after(&Vec::from_iter(&changes_of(&renames))) {
+        if let Some(after) = before
+            .project()
+            .after(&Vec::from_iter(&changes_of(&renames)))
+        {
             let moves = Moves(moves.to_vec());
             // Samples are left alone, unless the user moves something among them.
             let moves_sample = renames.iter().any(|part| before.is_foreign(&part.holder));
@@ -143,27 +189,46 @@ impl MovePlan {
                 if before.is_foreign(&path) && !moves_sample {
                     continue;
                 }
-                let Some(document) = Document::open_any(&before, &path).filter(rewrite::is_rewritable) else {
+                let Some(document) =
+                    Document::open_any(&before, &path).filter(rewrite::is_rewritable)
+                else {
                     continue;
                 };
                 let mut own = rewrite::for_moves(&document.resolver().after(&after, &moves));
                 own.extend(rewrite::renamed::edits(&document, &new_names));
                 if !own.is_empty() {
-                    edits.push(Part::new(&path, own.into_iter().map(|edit| document.change(edit))));
+                    edits.push(Part::new(
+                        &path,
+                        own.into_iter().map(|edit| document.change(edit)),
+                    ));
                 }
             }
         }
-        MovePlan { prover: Prover::new(&before, &[]), renames, edits }
+        MovePlan {
+            prover: Prover::new(&before, &[]),
+            renames,
+            edits,
+        }
     }
 
     fn prove(&self, edits: &[&Part]) -> Result<Proved, Refusal> {
         let parts = edits.iter().copied().chain(&self.renames);
-        let proposals: Vec<_> = parts.map(|it| Proposal { holder: &it.holder, fix: &it.fix, mends: None }).collect();
+        let proposals: Vec<_> = parts
+            .map(|it| Proposal {
+                holder: &it.holder,
+                fix: &it.fix,
+                mends: None,
+            })
+            .collect();
         self.prover.prove(&proposals)
     }
 
     fn harmed_files(&self, edits: &[&Part]) -> BTreeSet<PathBuf> {
-        let objections = self.prove(edits).err().into_iter().flat_map(|refusal| refusal.objections);
+        let objections = self
+            .prove(edits)
+            .err()
+            .into_iter()
+            .flat_map(|refusal| refusal.objections);
         objections.map(|objection| objection.file).collect()
     }
 }
@@ -180,7 +245,10 @@ fn without_overwritten(project: &Project, moves: &[(PathBuf, PathBuf)]) -> Proje
 }
 
 fn changes_of<'a>(parts: impl IntoIterator<Item = &'a Part>) -> Vec<Change> {
-    parts.into_iter().flat_map(|part| part.fix.changes.clone()).collect()
+    parts
+        .into_iter()
+        .flat_map(|part| part.fix.changes.clone())
+        .collect()
 }
 
 #[cfg(test)]
@@ -193,34 +261,56 @@ mod tests {
 
     fn rename(text: &str, name: &str, expected: Expect) {
         let fixture = Fixture::new(text);
-        let changes = fixture.at_cursor(|document, offset| super::rename(document, offset, name)).flatten().unwrap();
-        expected.assert_eq(&changes.map_or_else(|error| error, |changes| fixture.applied(&changes)));
+        let changes = fixture
+            .at_cursor(|document, offset| super::rename(document, offset, name))
+            .flatten()
+            .unwrap();
+        expected
+            .assert_eq(&changes.map_or_else(|error| error, |changes| fixture.applied(&changes)));
     }
 
     fn moves(text: &str, from: &str, to: &str, expected: Expect) {
         let fixture = Fixture::new(text);
         let root = &fixture.model.project().root;
-        expected.assert_eq(
-            &fixture
-                .applied(&super::edits_for_moves(&fixture.model, &[(paths::join(root, from), paths::join(root, to))])),
-        );
+        expected.assert_eq(&fixture.applied(&super::edits_for_moves(
+            &fixture.model,
+            &[(paths::join(root, from), paths::join(root, to))],
+        )));
     }
 
     #[test]
     fn a_rename_of_case_alone_where_case_is_ignored() {
-        let text = "//- CLAUDE.md\n@docs/a$0.md [a](docs/a.md)\n//- docs/a.md\nA.\n//- docs/b.md\nB.\n";
+        let text =
+            "//- CLAUDE.md\n@docs/a$0.md [a](docs/a.md)\n//- docs/a.md\nA.\n//- docs/b.md\nB.\n";
         let fixture = Fixture::on(text, crate::files::spelling::Matching::AlwaysFolded);
         let project = fixture.model.project();
         let path = |name: &str| paths::join(&project.root, name);
-        let rename = |name| fixture.at_cursor(|document, at| super::rename(document, at, name)).flatten().unwrap();
+        let rename = |name| {
+            fixture
+                .at_cursor(|document, at| super::rename(document, at, name))
+                .flatten()
+                .unwrap()
+        };
         let changes = rename("docs/A.md").unwrap();
-        assert_eq!(changes.last(), Some(&Change::Rename(path("docs/a.md"), path("docs/A.md"))));
-        assert_eq!(fixture.applied(&changes), "//- CLAUDE.md\n@docs/A.md [a](docs/A.md)\n//- docs/A.md\nA.\n");
-        assert_eq!(rename("docs/B.md").unwrap_err(), "`docs/B.md` is already taken.");
+        assert_eq!(
+            changes.last(),
+            Some(&Change::Rename(path("docs/a.md"), path("docs/A.md")))
+        );
+        assert_eq!(
+            fixture.applied(&changes),
+            "//- CLAUDE.md\n@docs/A.md [a](docs/A.md)\n//- docs/A.md\nA.\n"
+        );
+        assert_eq!(
+            rename("docs/B.md").unwrap_err(),
+            "`docs/B.md` is already taken."
+        );
 
         let to = change::destination(&project.tree, &path("docs"), &path("Docs"));
         let edits = super::edits_for_moves(&fixture.model, &[(path("docs"), to)]);
-        assert_eq!(fixture.applied(&edits), "//- CLAUDE.md\n@Docs/a.md [a](Docs/a.md)\n");
+        assert_eq!(
+            fixture.applied(&edits),
+            "//- CLAUDE.md\n@Docs/a.md [a](Docs/a.md)\n"
+        );
     }
 
     #[test]
@@ -298,7 +388,9 @@ Text.
 Text.
 ",
             "../a.md",
-            expect!["`../a.md` cannot be the new name: only files inside the project are moved, and no secrets."],
+            expect![
+                "`../a.md` cannot be the new name: only files inside the project are moved, and no secrets."
+            ],
         );
     }
 

@@ -20,16 +20,39 @@ use crate::model::document::Document;
 use crate::project::Project;
 use crate::syntax::references::Base;
 
-const HOLDERS: [&str; 4] = ["CLAUDE.md", "src/api/CLAUDE.md", ".claude/rules/r.md", "docs/a.md"];
+const HOLDERS: [&str; 4] = [
+    "CLAUDE.md",
+    "src/api/CLAUDE.md",
+    ".claude/rules/r.md",
+    "docs/a.md",
+];
 const TARGETS: [&str; 3] = ["docs/a.md", "docs/deep/b.md", "src/api/c.md"];
 const SOURCES: [&str; 3] = ["src/api/x.ts", "src/web/y.ts", "lib/api/z.ts"];
-const PATTERNS: [&str; 4] = ["src/api/**", "**/api/*.ts", "*/web/**", "src/{api,web}/*.ts"];
+const PATTERNS: [&str; 4] = [
+    "src/api/**",
+    "**/api/*.ts",
+    "*/web/**",
+    "src/{api,web}/*.ts",
+];
 /// `P` is the path from the holder, `R` the one from the root, and `N` a number.
-const FORMS: [&str; 7] = ["@P", "[a](P)", "![a](P)", "[a](/R)", "[a][N]", "[a](#one)", "[a](#two)"];
+const FORMS: [&str; 7] = [
+    "@P",
+    "[a](P)",
+    "![a](P)",
+    "[a](/R)",
+    "[a][N]",
+    "[a](#one)",
+    "[a](#two)",
+];
 
 /// Each file has two sections, and each section a line that starts with `Rule` and is found nowhere else.
 fn projects() -> impl Strategy<Value = String> {
-    let reference = (0..HOLDERS.len(), 0..2_usize, select(&FORMS[..]), select(&TARGETS[..]));
+    let reference = (
+        0..HOLDERS.len(),
+        0..2_usize,
+        select(&FORMS[..]),
+        select(&TARGETS[..]),
+    );
     (prop::collection::vec(reference, 0..14), subsequence(&PATTERNS[..], 1..3)).prop_map(|(references, patterns)| {
         let mut text = String::new();
         for (id, holder) in HOLDERS.into_iter().enumerate() {
@@ -59,7 +82,11 @@ fn projects() -> impl Strategy<Value = String> {
 
 fn make(before: &Model, changes: &[Change]) -> Model {
     for (path, edits) in edits_by_file(changes) {
-        fs::write(path, crate::text::apply(&fs::read_to_string(path).unwrap(), &edits).unwrap()).unwrap();
+        fs::write(
+            path,
+            crate::text::apply(&fs::read_to_string(path).unwrap(), &edits).unwrap(),
+        )
+        .unwrap();
     }
     for change in changes {
         fs::create_dir_all(paths::parent(change.paths().last().unwrap())).unwrap();
@@ -71,8 +98,12 @@ fn make(before: &Model, changes: &[Change]) -> Model {
     }
     let project = before.project();
     Model::whole(
-        Project::open(&project.root, Tree::new(Arc::new(FileCache::of_disk(None))), project.environment.clone())
-            .indexed(),
+        Project::open(
+            &project.root,
+            Tree::new(Arc::new(FileCache::of_disk(None))),
+            project.environment.clone(),
+        )
+        .indexed(),
     )
 }
 
@@ -80,8 +111,16 @@ fn make(before: &Model, changes: &[Change]) -> Model {
 fn rules_by_source(model: &Model, moves: &Moves) -> Vec<BTreeSet<String>> {
     let rules_for = |source: &str| {
         let file = moves.place_of(&paths::join(&model.project().root, source));
-        let texts = model.visits.iter().filter(|visit| visit.applies_to(&file)).filter_map(|visit| visit.source());
-        texts.flat_map(|it| it.text.lines()).filter(|line| line.starts_with("Rule")).map(str::to_owned).collect()
+        let texts = model
+            .visits
+            .iter()
+            .filter(|visit| visit.applies_to(&file))
+            .filter_map(|visit| visit.source());
+        texts
+            .flat_map(|it| it.text.lines())
+            .filter(|line| line.starts_with("Rule"))
+            .map(str::to_owned)
+            .collect()
     };
     SOURCES.map(rules_for).to_vec()
 }
@@ -90,15 +129,29 @@ fn rules_by_source(model: &Model, moves: &Moves) -> Vec<BTreeSet<String>> {
 fn targets(model: &Model) -> Vec<Option<PathBuf>> {
     let mut targets = Vec::new();
     for path in model.document_paths() {
-        let Some(document) = Document::open(model, &path) else { continue };
-        for reference in document.all_references().filter(|it| !it.is_in_passing() && it.base != Base::Glob) {
+        let Some(document) = Document::open(model, &path) else {
+            continue;
+        };
+        for reference in document
+            .all_references()
+            .filter(|it| !it.is_in_passing() && it.base != Base::Glob)
+        {
             let has_heading = |file: &Path| {
-                let (Some(name), Some(source)) = (&reference.fragment, model.project().tree.source(file)) else {
+                let (Some(name), Some(source)) =
+                    (&reference.fragment, model.project().tree.source(file))
+                else {
                     return true;
                 };
-                source.markdown().heading_named(&source.text, &document.text()[name.clone()]).is_some()
+                source
+                    .markdown()
+                    .heading_named(&source.text, &document.text()[name.clone()])
+                    .is_some()
             };
-            targets.push(document.expected(reference).filter(|it| it.exists() && has_heading(it)));
+            targets.push(
+                document
+                    .expected(reference)
+                    .filter(|it| it.exists() && has_heading(it)),
+            );
         }
     }
     targets.sort();
@@ -106,8 +159,20 @@ fn targets(model: &Model) -> Vec<Option<PathBuf>> {
 }
 
 fn reference_link_count(model: &Model) -> usize {
-    let sources = model.document_paths().into_iter().filter_map(|path| model.project().tree.source(&path));
-    sources.map(|source| source.markdown().definitions.iter().map(|it| it.uses.len()).sum::<usize>()).sum()
+    let sources = model
+        .document_paths()
+        .into_iter()
+        .filter_map(|path| model.project().tree.source(&path));
+    sources
+        .map(|source| {
+            source
+                .markdown()
+                .definitions
+                .iter()
+                .map(|it| it.uses.len())
+                .sum::<usize>()
+        })
+        .sum()
 }
 
 proptest! {

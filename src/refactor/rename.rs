@@ -33,14 +33,24 @@ impl NameAtCursor<'_> {
 pub fn prepare(document: &Document<'_>, offset: usize) -> Option<(Span, String)> {
     match name_at(document, offset) {
         Some(name) => Some((name.span, name.old.to_owned())),
-        None => moves::prepare(document, offset).map(|(reference, _)| (reference.span, reference.path)),
+        None => {
+            moves::prepare(document, offset).map(|(reference, _)| (reference.span, reference.path))
+        }
     }
 }
 
 /// The error is for the user.
-pub fn rename(document: &Document<'_>, offset: usize, new: &str) -> Option<Result<Vec<Change>, String>> {
+pub fn rename(
+    document: &Document<'_>,
+    offset: usize,
+    new: &str,
+) -> Option<Result<Vec<Change>, String>> {
     match name_at(document, offset) {
-        Some(name) => Some(rename_offer(document, &name, new.trim().trim_start_matches('/'))),
+        Some(name) => Some(rename_offer(
+            document,
+            &name,
+            new.trim().trim_start_matches('/'),
+        )),
         None => moves::rename(document, offset, new),
     }
 }
@@ -49,39 +59,69 @@ fn name_at<'a>(document: &Document<'a>, offset: usize) -> Option<NameAtCursor<'a
     let (span, offer) = match document.own_name() {
         Some(span) if touches(&span, offset) => (span, document.offer()?),
         _ => {
-            let reference = document.all_references().find(|it| it.names_offer() && touches(&it.whole, offset))?;
+            let reference = document
+                .all_references()
+                .find(|it| it.names_offer() && touches(&it.whole, offset))?;
             (reference.span.clone(), document.named_offer(reference)?)
         }
     };
     let written = &document.text()[span.clone()];
     if written == offer.name || offer.kind == OfferKind::Subagent {
-        return Some(NameAtCursor { span, offer, old: &offer.name });
+        return Some(NameAtCursor {
+            span,
+            offer,
+            old: &offer.name,
+        });
     }
-    Some(NameAtCursor { span, offer, old: offer.alias().filter(|alias| *alias == written)? })
+    Some(NameAtCursor {
+        span,
+        offer,
+        old: offer.alias().filter(|alias| *alias == written)?,
+    })
 }
 
-fn rename_offer(document: &Document<'_>, name: &NameAtCursor<'_>, new: &str) -> Result<Vec<Change>, String> {
+fn rename_offer(
+    document: &Document<'_>,
+    name: &NameAtCursor<'_>,
+    new: &str,
+) -> Result<Vec<Change>, String> {
     let project = document.project;
     let offer = name.offer;
     if new == name.old {
         return Ok(Vec::new());
     }
     if !document.model.may_show(&offer.real, &document.real) {
-        return Err(format!("{} is not this project's. Rename it from its own file.", document.name(&offer.path)));
+        return Err(format!(
+            "{} is not this project's. Rename it from its own file.",
+            document.name(&offer.path)
+        ));
     }
     if !is_valid(name, new) {
-        return Err(format!("{} cannot be its name: use letters, digits, `-` and `_`.", code(new)));
+        return Err(format!(
+            "{} cannot be its name: use letters, digits, `-` and `_`.",
+            code(new)
+        ));
     }
-    let whole = document.model.whole_after(project.clone(), &[document.path]);
+    let whole = document
+        .model
+        .whole_after(project.clone(), &[document.path]);
     if let Some(owner) = owner_of(&whole, name, new) {
         return Err(format!("{} is already the name of {owner}.", code(new)));
     }
     let tree = &project.tree;
     let real = offer.real.clone();
     let (moved, new_key) = if name.is_of_place() {
-        (vec![(offer.named_place(tree), place_for(tree, offer, new))], None)
+        (
+            vec![(offer.named_place(tree), place_for(tree, offer, new))],
+            None,
+        )
     } else {
-        let new_key = NewName { real, old: name.old.to_owned(), new: new.to_owned(), changes_key: true };
+        let new_key = NewName {
+            real,
+            old: name.old.to_owned(),
+            new: new.to_owned(),
+            changes_key: true,
+        };
         (moves_of_memory(tree, offer, new), Some(new_key))
     };
     if let Some((_, to)) = moved.iter().find(|(_, to)| change::is_taken(tree, to)) {
@@ -90,7 +130,11 @@ fn rename_offer(document: &Document<'_>, name: &NameAtCursor<'_>, new: &str) -> 
     let (changes, proved) = moves::proved(&whole, &moved, new_key)?;
     let renamed = proved.after.offer_of(&Moves(moved).place_of(&offer.real));
     if renamed.is_none_or(|it| it.name != new && it.alias() != Some(new)) {
-        return Err(format!("{} would not go by {}.", document.name(&offer.path), code(new)));
+        return Err(format!(
+            "{} would not go by {}.",
+            document.name(&offer.path),
+            code(new)
+        ));
     }
     Ok(changes)
 }
@@ -100,21 +144,40 @@ fn is_valid(name: &NameAtCursor<'_>, new: &str) -> bool {
     if name.offer.kind != OfferKind::Command {
         return is_plain_name(new) && !new.contains(':');
     }
-    is_plain_name(new) && !new.rsplit(':').next().is_some_and(|last| last.eq_ignore_ascii_case("skill"))
+    is_plain_name(new)
+        && !new
+            .rsplit(':')
+            .next()
+            .is_some_and(|last| last.eq_ignore_ascii_case("skill"))
 }
 
 /// What has the name already, for a message. A skill may take its own alias or its folder's name.
 fn owner_of(model: &Model, name: &NameAtCursor<'_>, new: &str) -> Option<String> {
     let is_subagent = name.offer.kind == OfferKind::Subagent;
     // `subagent_type` could not tell two spellings apart.
-    let is_same = |other: &str| if is_subagent { letters_of(other) == letters_of(new) } else { other == new };
-    let is_rival = |it: &&Offer| (it.kind == OfferKind::Subagent) == is_subagent && it.real != name.offer.real;
+    let is_same = |other: &str| {
+        if is_subagent {
+            letters_of(other) == letters_of(new)
+        } else {
+            other == new
+        }
+    };
+    let is_rival =
+        |it: &&Offer| (it.kind == OfferKind::Subagent) == is_subagent && it.real != name.offer.real;
     let mut rivals = model.offers().iter().filter(is_rival);
     if let Some(rival) = rivals.find(|it| is_same(&it.name) || it.alias() == Some(new)) {
         return Some(code(model.project().show(&rival.path)));
     }
-    let built_in = if is_subagent { BUILT_IN_SUBAGENTS.to_vec() } else { BUILT_IN_SKILLS.map(|it| it.0).to_vec() };
-    if built_in.into_iter().any(is_same) { Some("a built-in one".to_owned()) } else { None }
+    let built_in = if is_subagent {
+        BUILT_IN_SUBAGENTS.to_vec()
+    } else {
+        BUILT_IN_SKILLS.map(|it| it.0).to_vec()
+    };
+    if built_in.into_iter().any(is_same) {
+        Some("a built-in one".to_owned())
+    } else {
+        None
+    }
 }
 
 /// Where the file or the folder that names a skill or a command must be, for it to have this name.
@@ -123,8 +186,15 @@ fn place_for(tree: &Tree, offer: &Offer, name: &str) -> PathBuf {
     if offer.kind == OfferKind::Skill {
         return from.with_file_name(name);
     }
-    let ending = if tree.folder(&from).is_some() { "" } else { ".md" };
-    let path = paths::join(&offer.claude_folder.join(COMMANDS), &format!("{}{ending}", name.replace(':', "/")));
+    let ending = if tree.folder(&from).is_some() {
+        ""
+    } else {
+        ".md"
+    };
+    let path = paths::join(
+        &offer.claude_folder.join(COMMANDS),
+        &format!("{}{ending}", name.replace(':', "/")),
+    );
     tree.in_real_folder(&path)
 }
 
@@ -133,10 +203,15 @@ fn moves_of_memory(tree: &Tree, offer: &Offer, name: &str) -> Vec<(PathBuf, Path
     if offer.kind != OfferKind::Subagent || !is_plain_name(&offer.name) {
         return Vec::new();
     }
-    let places = AGENT_MEMORY.map(|top| tree.in_real_folder(&offer.claude_folder.join(top).join(&offer.name)));
+    let places = AGENT_MEMORY
+        .map(|top| tree.in_real_folder(&offer.claude_folder.join(top).join(&offer.name)));
     let is_beside = |folder: &PathBuf| paths::contains(&tree.real(&offer.claude_folder), folder);
-    let folders = places.into_iter().filter(|folder| tree.folder(folder).is_some() && is_beside(folder));
-    folders.map(|folder| (folder.clone(), folder.with_file_name(name))).collect()
+    let folders = places
+        .into_iter()
+        .filter(|folder| tree.folder(folder).is_some() && is_beside(folder));
+    folders
+        .map(|folder| (folder.clone(), folder.with_file_name(name)))
+        .collect()
 }
 
 #[cfg(test)]
@@ -204,7 +279,9 @@ Run /deploy on @docs/a.md.
                     let after = &text[edit.span.end..line.end];
                     format!("{}: {before}«{}»{after}\n", fixture.show(path), edit.text)
                 }
-                Change::Rename(from, to) => format!("{} → {}\n", fixture.show(from), fixture.show(to)),
+                Change::Rename(from, to) => {
+                    format!("{} → {}\n", fixture.show(from), fixture.show(to))
+                }
                 Change::Create(path, _) => format!("new {}\n", fixture.show(path)),
             };
         }
@@ -214,7 +291,10 @@ Run /deploy on @docs/a.md.
     /// `at` is a piece of the text with the cursor in it.
     fn renamed_in(project: &str, at: &str, new: &str) -> String {
         let fixture = Fixture::new(&project.replacen(&at.replace("$0", ""), at, 1));
-        let changes = fixture.at_cursor(|document, offset| super::rename(document, offset, new)).flatten().unwrap();
+        let changes = fixture
+            .at_cursor(|document, offset| super::rename(document, offset, new))
+            .flatten()
+            .unwrap();
         changes.map_or_else(|error| error + "\n", |changes| show(&fixture, &changes))
     }
 
@@ -240,9 +320,21 @@ Run /deploy on @docs/a.md.
         for at in ["name: dep$0loy", "[$0deploy,", "Skill(d$0eploy"] {
             assert_eq!(renamed(at, "ship"), by_command, "{at}");
         }
-        let ending = |line: &str| if line.is_empty() || line.starts_with("//-") { "\n" } else { "\r\n" };
-        let with_crlf: String = PROJECT.lines().flat_map(|line| [line, ending(line)]).collect();
-        assert_eq!(renamed_in(&with_crlf, "name: dep$0loy", "배포"), by_command.replace("ship", "배포"));
+        let ending = |line: &str| {
+            if line.is_empty() || line.starts_with("//-") {
+                "\n"
+            } else {
+                "\r\n"
+            }
+        };
+        let with_crlf: String = PROJECT
+            .lines()
+            .flat_map(|line| [line, ending(line)])
+            .collect();
+        assert_eq!(
+            renamed_in(&with_crlf, "name: dep$0loy", "배포"),
+            by_command.replace("ship", "배포")
+        );
     }
 
     #[test]
@@ -284,11 +376,17 @@ Run /deploy on @docs/a.md.
 
     #[test]
     fn refuses() {
-        let skill =
-            ["db:seed", "style", "lint", "mine", "simplify", "a b", "../x", ""].map(|new| renamed("`/$0deploy", new));
+        let skill = [
+            "db:seed", "style", "lint", "mine", "simplify", "a b", "../x", "",
+        ]
+        .map(|new| renamed("`/$0deploy", new));
         let command = ["deploy", "db:SKILL"].map(|new| renamed("/db$0:seed", new));
         let subagent = ["Lead", "explore", "true"].map(|new| renamed("agent: $0reviewer", new));
-        let personal = renamed_in(&format!("{PROJECT}//- web/CLAUDE.md\n/mine\n"), "\n/mi$0ne", "ours");
+        let personal = renamed_in(
+            &format!("{PROJECT}//- web/CLAUDE.md\n/mine\n"),
+            "\n/mi$0ne",
+            "ours",
+        );
         expect![[r#"
             `db:seed` cannot be its name: use letters, digits, `-` and `_`.
             `style` is already the name of `.claude/skills/style/SKILL.md`.
@@ -313,7 +411,13 @@ Run /deploy on @docs/a.md.
         let fixture = Fixture::new(PROJECT);
         let claude = fixture.model.project().root.join(".claude");
         let moved = |from, to| {
-            show(&fixture, &edits_for_moves(&fixture.model, &[(paths::join(&claude, from), paths::join(&claude, to))]))
+            show(
+                &fixture,
+                &edits_for_moves(
+                    &fixture.model,
+                    &[(paths::join(&claude, from), paths::join(&claude, to))],
+                ),
+            )
         };
         expect![[r#"
             .claude/agents/review.md: skills: [deploy, «data:seed», style]
@@ -325,7 +429,11 @@ Run /deploy on @docs/a.md.
             CLAUDE.md: Run `/deploy`, /«seed» or /lint, never `rm -rf /deploy` or `app.get("/deploy")`.
         "#]]
         .assert_eq(&moved("commands/db/seed.md", "skills/seed/SKILL.md"));
-        assert_eq!(moved("commands/db/seed.md", "commands/style.md"), "", "the skill keeps this name");
+        assert_eq!(
+            moved("commands/db/seed.md", "commands/style.md"),
+            "",
+            "the skill keeps this name"
+        );
         assert_eq!(moved("agents/review.md", "agents/critic.md"), "");
     }
 
@@ -368,7 +476,8 @@ Run /deploy on @docs/a.md.
     #[cfg(unix)]
     #[test]
     fn a_link_gives_the_name_and_is_what_moves() {
-        let project = "//- CLAUDE.md\nRun /a.\n//- .agents/skills/a/SKILL.md\n---\nname: a\n---\nA.\n";
+        let project =
+            "//- CLAUDE.md\nRun /a.\n//- .agents/skills/a/SKILL.md\n---\nname: a\n---\nA.\n";
         let one = format!("{project}//- .claude/skills/a -> ../../.agents/skills/a\n");
         expect![[r#"
             CLAUDE.md: Run /«b».

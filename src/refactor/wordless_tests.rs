@@ -47,7 +47,12 @@ const SENTENCES: &[&str] = &[
 ];
 
 fn fixed(fixture: &Fixture) -> String {
-    let (fixed, applied) = fix_all(fixture.model.clone(), |it| check_all(it, |_| true), Applicability::Safe, |_| true);
+    let (fixed, applied) = fix_all(
+        fixture.model.clone(),
+        |it| check_all(it, |_| true),
+        Applicability::Safe,
+        |_| true,
+    );
     let changes: Vec<_> = applied.into_iter().flat_map(|it| it.fix.changes).collect();
     fixture.changed(fixed.project(), &changes)
 }
@@ -57,9 +62,15 @@ fn offered(project: &str) -> String {
     let fixture = Fixture::new(project);
     let mut shown = fixed(&fixture);
     for path in fixture.model.document_paths() {
-        let Some(document) = Document::open(&fixture.model, &path) else { continue };
+        let Some(document) = Document::open(&fixture.model, &path) else {
+            continue;
+        };
         for section in Section::all(&document) {
-            shown.extend(extract::for_section(&section).iter().map(|choice| choice.title(&section)));
+            shown.extend(
+                extract::for_section(&section)
+                    .iter()
+                    .map(|choice| choice.title(&section)),
+            );
         }
     }
     shown
@@ -67,12 +78,23 @@ fn offered(project: &str) -> String {
 
 #[test]
 fn safe_fixes_and_scopes_rest_on_no_word() {
-    let wordless = rayon::ThreadPoolBuilder::new().start_handler(|_| ARE_EMPTIED.set(true)).build().unwrap();
-    assert!(vocabulary::READING.has("read") && !wordless.install(|| vocabulary::READING.has("read")));
+    let wordless = rayon::ThreadPoolBuilder::new()
+        .start_handler(|_| ARE_EMPTIED.set(true))
+        .build()
+        .unwrap();
+    assert!(
+        vocabulary::READING.has("read") && !wordless.install(|| vocabulary::READING.has("read"))
+    );
     let examples = CHECKS.iter().map(|check| check.bad.to_owned());
-    let worded = FAULTS.iter().flat_map(|fault| SENTENCES.iter().map(|words| fault.replace('§', words)));
+    let worded = FAULTS
+        .iter()
+        .flat_map(|fault| SENTENCES.iter().map(|words| fault.replace('§', words)));
     for project in examples.chain(worded) {
-        assert_eq!(offered(&project), wordless.install(|| offered(&project)), "{project}");
+        assert_eq!(
+            offered(&project),
+            wordless.install(|| offered(&project)),
+            "{project}"
+        );
     }
 }
 
@@ -194,11 +216,16 @@ A.
 
 #[test]
 fn quotes_go_around_no_value_that_is_valid() {
-    let valid =
-        "metadata: {\"a\":{\"b\":1}}\nhooks:\n  Stop:\n    - command: |\n        cat <<EOF\n        - `tsc` ran\n";
-    let skill =
-        |paths: &str| format!("//- .claude/skills/a/SKILL.md\n---\ndescription: A.\npaths: {paths}\n{valid}---\nA.\n");
-    assert_eq!(fixed(&Fixture::new(&(skill("**/*.ts") + "//- a.ts\n"))), skill("\"**/*.ts\""));
+    let valid = "metadata: {\"a\":{\"b\":1}}\nhooks:\n  Stop:\n    - command: |\n        cat <<EOF\n        - `tsc` ran\n";
+    let skill = |paths: &str| {
+        format!(
+            "//- .claude/skills/a/SKILL.md\n---\ndescription: A.\npaths: {paths}\n{valid}---\nA.\n"
+        )
+    };
+    assert_eq!(
+        fixed(&Fixture::new(&(skill("**/*.ts") + "//- a.ts\n"))),
+        skill("\"**/*.ts\"")
+    );
 }
 
 #[cfg(unix)]

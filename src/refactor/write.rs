@@ -41,8 +41,13 @@ pub fn outcomes(before: &Project, after: &Project, changes: &[Change]) -> Vec<Wr
         }
     }
     let outcome = |(path, origin): (&Path, Option<&Path>)| {
-        let old = origin.and_then(|origin| Some((origin.to_path_buf(), before.tree.source(origin)?)));
-        Some(WriteOutcome { before: old, path: path.to_path_buf(), source: after.tree.source(path)? })
+        let old =
+            origin.and_then(|origin| Some((origin.to_path_buf(), before.tree.source(origin)?)));
+        Some(WriteOutcome {
+            before: old,
+            path: path.to_path_buf(),
+            source: after.tree.source(path)?,
+        })
     };
     origins.into_iter().filter_map(outcome).collect()
 }
@@ -50,7 +55,12 @@ pub fn outcomes(before: &Project, after: &Project, changes: &[Change]) -> Vec<Wr
 /// Holds back Ctrl-C and the like until `write` is done, so that no temporary file stays and no fix is half made.
 pub fn uninterrupted<T>(write: impl FnOnce() -> T) -> std::io::Result<T> {
     #[cfg(unix)]
-    const SIGNALS: &[i32] = &[signal::SIGINT, signal::SIGTERM, signal::SIGHUP, signal::SIGQUIT];
+    const SIGNALS: &[i32] = &[
+        signal::SIGINT,
+        signal::SIGTERM,
+        signal::SIGHUP,
+        signal::SIGQUIT,
+    ];
     #[cfg(not(unix))]
     const SIGNALS: &[i32] = &[signal::SIGINT, signal::SIGTERM];
     // A handler stays for good, so afterwards it must do what the signal would have.
@@ -72,17 +82,26 @@ pub fn uninterrupted<T>(write: impl FnOnce() -> T) -> std::io::Result<T> {
 impl WriteOutcome {
     /// If it fails, it leaves neither a part of a file nor a new folder.
     pub fn write(&self) -> anyhow::Result<()> {
-        let new_folders: Vec<&Path> = self.path.ancestors().skip(1).take_while(|it| !it.exists()).collect();
+        let new_folders: Vec<&Path> = self
+            .path
+            .ancestors()
+            .skip(1)
+            .take_while(|it| !it.exists())
+            .collect();
         let result = self.write_with_folders();
         if result.is_err() {
-            new_folders.iter().for_each(|folder| _ = fs::remove_dir(folder));
+            new_folders
+                .iter()
+                .for_each(|folder| _ = fs::remove_dir(folder));
         }
         result
     }
 
     fn write_with_folders(&self) -> anyhow::Result<()> {
         fs::create_dir_all(paths::parent(&self.path))?;
-        let Some((origin, old)) = &self.before else { return create(&self.path, &self.source.text) };
+        let Some((origin, old)) = &self.before else {
+            return create(&self.path, &self.source.text);
+        };
         let is_renamed = *origin != self.path;
         // Where letter case is ignored, the new name may be the old file.
         if is_renamed && dunce::canonicalize(&self.path).is_ok_and(|real| real != *origin) {
@@ -102,7 +121,9 @@ impl WriteOutcome {
 
 fn create(path: &Path, text: &str) -> anyhow::Result<()> {
     let mut file = fs::File::create_new(path)?;
-    let written = file.write_all(text.as_bytes()).and_then(|()| file.sync_all());
+    let written = file
+        .write_all(text.as_bytes())
+        .and_then(|()| file.sync_all());
     drop(file);
     Ok(written.inspect_err(|_| _ = fs::remove_file(path))?)
 }
@@ -125,10 +146,16 @@ fn write_beside(path: &Path, text: &str) -> anyhow::Result<NamedTempFile> {
         if metadata.nlink() > 1 {
             bail!("it has another name (a hard link), which would keep the old text");
         }
-        let owner = std::os::unix::fs::fchown(temporary.as_file(), Some(metadata.uid()), Some(metadata.gid()));
+        let owner = std::os::unix::fs::fchown(
+            temporary.as_file(),
+            Some(metadata.uid()),
+            Some(metadata.gid()),
+        );
         owner.context("its owner could not be kept")?;
     }
-    temporary.as_file().set_permissions(metadata.permissions())?;
+    temporary
+        .as_file()
+        .set_permissions(metadata.permissions())?;
     temporary.as_file().sync_all()?;
     Ok(temporary)
 }
@@ -137,7 +164,9 @@ fn write_beside(path: &Path, text: &str) -> anyhow::Result<NamedTempFile> {
 fn replace(path: &Path, old: &str, temporary: NamedTempFile) -> anyhow::Result<()> {
     // Writing takes long enough for an editor to save meanwhile, so the file is compared last.
     ensure_unchanged(path, old)?;
-    temporary.persist(path).context("it could not be replaced")?;
+    temporary
+        .persist(path)
+        .context("it could not be replaced")?;
     Ok(())
 }
 
@@ -155,8 +184,12 @@ mod tests {
     }
 
     fn texts(folder: &Path) -> Vec<String> {
-        let files = fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path());
-        let mut texts: Vec<String> = files.map(|file| fs::read_to_string(file).unwrap()).collect();
+        let files = fs::read_dir(folder)
+            .unwrap()
+            .map(|entry| entry.unwrap().path());
+        let mut texts: Vec<String> = files
+            .map(|file| fs::read_to_string(file).unwrap())
+            .collect();
         texts.sort();
         texts
     }
@@ -173,10 +206,15 @@ mod tests {
             (Some("old"), "saved", "New."),
             (None, "saved", "New."),
         ] {
-            assert!(outcome(folder, from, to, text).write().is_err(), "{from:?} to {to}");
+            assert!(
+                outcome(folder, from, to, text).write().is_err(),
+                "{from:?} to {to}"
+            );
             assert_eq!(texts(folder), ["Old.", "Saved."]);
         }
-        outcome(folder, Some("old"), "free", "New.").write().unwrap();
+        outcome(folder, Some("old"), "free", "New.")
+            .write()
+            .unwrap();
         assert_eq!(texts(folder), ["New.", "Saved."]);
     }
 

@@ -61,13 +61,20 @@ pub struct NotLoaded {
 
 impl NotLoaded {
     pub fn new(path: &Path, reason: &Reason) -> NotLoaded {
-        NotLoaded { path: native(path), reason: reason.code, message: reason.sentence() }
+        NotLoaded {
+            path: native(path),
+            reason: reason.code,
+            message: reason.sentence(),
+        }
     }
 }
 
 impl Loaded {
     pub fn size(&self) -> Size {
-        Size { lines: self.lines, tokens: self.tokens }
+        Size {
+            lines: self.lines,
+            tokens: self.tokens,
+        }
     }
 }
 
@@ -81,7 +88,11 @@ pub fn any_file_in(folder: &Path) -> PathBuf {
 
 /// The folder that `any_file_in` made this file for, if it did.
 pub fn folder_meant_by(file: &Path) -> Option<&Path> {
-    if paths::name(file) == ANY_NAME { Some(paths::parent(file)) } else { None }
+    if paths::name(file) == ANY_NAME {
+        Some(paths::parent(file))
+    } else {
+        None
+    }
 }
 
 pub fn context(loader: &Loader, file: Option<&Path>) -> Context {
@@ -91,10 +102,19 @@ pub fn context(loader: &Loader, file: Option<&Path>) -> Context {
     };
     let applies = |visit: &&Visit| visit.loads() && file.is_some_and(|file| visit.applies_to(file));
     let applying: Vec<&Visit> = read_visits.iter().filter(applies).collect();
-    let launch: Vec<Loaded> = loader.launch.iter().filter(|it| it.loads()).map(|it| loaded(it, None)).collect();
+    let launch: Vec<Loaded> = loader
+        .launch
+        .iter()
+        .filter(|it| it.loads())
+        .map(|it| loaded(it, None))
+        .collect();
     let on_read: Vec<Loaded> = applying.iter().map(|it| loaded(it, file)).collect();
 
-    let mut listed: FxHashSet<PathBuf> = launch.iter().chain(&on_read).map(|it| it.real.clone()).collect();
+    let mut listed: FxHashSet<PathBuf> = launch
+        .iter()
+        .chain(&on_read)
+        .map(|it| it.real.clone())
+        .collect();
     let mut not_loaded = Vec::new();
     for visit in loader.launch.iter().chain(&read_visits) {
         if is_worth_listing(visit) && listed.insert(visit.real.to_path_buf()) {
@@ -105,15 +125,26 @@ pub fn context(loader: &Loader, file: Option<&Path>) -> Context {
         for (path, mistake) in misplaced::rules(&loader.project, &folder) {
             if listed.insert(loader.project.tree.real(&path)) {
                 let message = mistake.cause(paths::name(&path)) + ".";
-                not_loaded.push(NotLoaded { path: native(&path), reason: "misnamed", message });
+                not_loaded.push(NotLoaded {
+                    path: native(&path),
+                    reason: "misnamed",
+                    message,
+                });
             }
         }
     }
-    not_loaded.extend(unresolved_imports(loader, loader.launch.iter().chain(applying)));
+    not_loaded.extend(unresolved_imports(
+        loader,
+        loader.launch.iter().chain(applying),
+    ));
     not_loaded.extend(unread_settings(loader));
 
     let settings = &loader.settings;
-    let memory_folder = if settings.has_memory { settings.memory_folder.as_deref().map(native) } else { None };
+    let memory_folder = if settings.has_memory {
+        settings.memory_folder.as_deref().map(native)
+    } else {
+        None
+    };
     let offers = loader.offers(file);
     let listing = loader.listing_at_launch(&offers);
     let listing_on_read = file.map(|file| loader.listing_on_read(&offers, file));
@@ -124,7 +155,10 @@ pub fn context(loader: &Loader, file: Option<&Path>) -> Context {
         on_read,
         not_loaded,
         offered: offered::entries(loader, &listing),
-        offered_on_read: listing_on_read.iter().flat_map(|listing| offered::entries(loader, listing)).collect(),
+        offered_on_read: listing_on_read
+            .iter()
+            .flat_map(|listing| offered::entries(loader, listing))
+            .collect(),
         not_offered: offered::unlisted(loader, &offers, &listings),
         listing: ListingTotal::of(&listing),
         cwd: native(&loader.cwd),
@@ -141,8 +175,13 @@ fn loaded(visit: &Visit, file: Option<&Path>) -> Loaded {
     let reason = match visit {
         Visit { base: Some(_), .. } => "pattern",
         Visit { via: Some(_), .. } => "import",
-        Visit { folder: Some(_), .. } => "nested",
-        Visit { entry: EntryPoint::Memory, .. } => "memory",
+        Visit {
+            folder: Some(_), ..
+        } => "nested",
+        Visit {
+            entry: EntryPoint::Memory,
+            ..
+        } => "memory",
         _ => "always",
     };
     let Size { lines, tokens } = visit.size();
@@ -160,7 +199,11 @@ fn loaded(visit: &Visit, file: Option<&Path>) -> Loaded {
 
 fn matching_pattern(visit: &Visit, file: &Path) -> Option<String> {
     let relative = paths::below(visit.base.as_ref()?, file)?;
-    let pattern = visit.paths()?.patterns.iter().find(|pattern| Matcher::new([*pattern]).matches(&relative))?;
+    let pattern = visit
+        .paths()?
+        .patterns
+        .iter()
+        .find(|pattern| Matcher::new([*pattern]).matches(&relative))?;
     Some(pattern.text.clone())
 }
 
@@ -171,26 +214,59 @@ fn is_worth_listing(visit: &Visit) -> bool {
 }
 
 fn skipped(loader: &Loader, visit: &Visit, file: Option<&Path>) -> NotLoaded {
-    let patterns = || wording::list(visit.paths().iter().flat_map(|it| &it.patterns).map(|it| code(&it.text)), 3);
-    let (reason, message) = match (&visit.outcome, file) {
-        (Err(skip), _) => return NotLoaded::new(&visit.path, &Reason::of_skip(&loader.project, skip)),
-        (Ok(_), Some(file)) if folder_meant_by(file).is_none() => {
-            ("no-match", format!("Its `paths` do not match this file: {}.", patterns()))
-        }
-        (Ok(_), _) => ("scoped", format!("It loads when Claude reads a file that matches {}.", patterns())),
+    let patterns = || {
+        wording::list(
+            visit
+                .paths()
+                .iter()
+                .flat_map(|it| &it.patterns)
+                .map(|it| code(&it.text)),
+            3,
+        )
     };
-    NotLoaded { path: native(&visit.path), reason, message }
+    let (reason, message) = match (&visit.outcome, file) {
+        (Err(skip), _) => {
+            return NotLoaded::new(&visit.path, &Reason::of_skip(&loader.project, skip));
+        }
+        (Ok(_), Some(file)) if folder_meant_by(file).is_none() => (
+            "no-match",
+            format!("Its `paths` do not match this file: {}.", patterns()),
+        ),
+        (Ok(_), _) => (
+            "scoped",
+            format!(
+                "It loads when Claude reads a file that matches {}.",
+                patterns()
+            ),
+        ),
+    };
+    NotLoaded {
+        path: native(&visit.path),
+        reason,
+        message,
+    }
 }
 
-fn unresolved_imports<'a>(loader: &Loader, visits: impl Iterator<Item = &'a Visit>) -> Vec<NotLoaded> {
+fn unresolved_imports<'a>(
+    loader: &Loader,
+    visits: impl Iterator<Item = &'a Visit>,
+) -> Vec<NotLoaded> {
     let project = &loader.project;
     let mut entries = Vec::new();
     let mut listed = FxHashSet::default();
     for visit in visits.filter(|visit| has_reportable_imports(loader, visit)) {
-        let Some(source) = visit.source() else { continue };
-        let importer = Importer { project, real: &visit.real, text: &source.text };
+        let Some(source) = visit.source() else {
+            continue;
+        };
+        let importer = Importer {
+            project,
+            real: &visit.real,
+            text: &source.text,
+        };
         for target in loader.targets(&visit.real, source) {
-            let Some(unresolved) = unresolved::find(importer, &target) else { continue };
+            let Some(unresolved) = unresolved::find(importer, &target) else {
+                continue;
+            };
             if !listed.insert(unresolved.path.clone()) {
                 continue;
             }
@@ -199,15 +275,23 @@ fn unresolved_imports<'a>(loader: &Loader, visits: impl Iterator<Item = &'a Visi
                 _ if target.found.is_some() => ("missing", "it is a folder"),
                 _ => ("missing", "it does not exist"),
             };
-            let message = format!("{} imports it, and {problem}.", code(project.show(&visit.path)));
-            entries.push(NotLoaded { path: native(&unresolved.path), reason, message });
+            let message = format!(
+                "{} imports it, and {problem}.",
+                code(project.show(&visit.path))
+            );
+            entries.push(NotLoaded {
+                path: native(&unresolved.path),
+                reason,
+                message,
+            });
         }
     }
     entries
 }
 
 fn has_reportable_imports(loader: &Loader, visit: &Visit) -> bool {
-    let is_markdown = release::extension(paths::name(&visit.real)).is_some_and(|it| it.eq_ignore_ascii_case("md"));
+    let is_markdown = release::extension(paths::name(&visit.real))
+        .is_some_and(|it| it.eq_ignore_ascii_case("md"));
     let is_prose = visit.entry != EntryPoint::Memory && (visit.via.is_none() || is_markdown);
     // The text of a file that a repository links from elsewhere must not reach a report.
     let is_ours = visit.scope == Scope::User || loader.project.contains(&visit.real);
@@ -220,14 +304,28 @@ fn unread_settings(loader: &Loader) -> Vec<NotLoaded> {
     for file in &loader.settings.files {
         if !file.source.settings().faults.is_empty() {
             let message = "It is not valid, so Claude Code ignores all of it.".to_owned();
-            entries.push(NotLoaded { path: native(&file.path), reason: "invalid-settings", message });
+            entries.push(NotLoaded {
+                path: native(&file.path),
+                reason: "invalid-settings",
+                message,
+            });
         }
     }
-    for folder in loader.cwd.ancestors().skip(1).take_while(|folder| loader.project.contains(folder)) {
+    for folder in loader
+        .cwd
+        .ancestors()
+        .skip(1)
+        .take_while(|folder| loader.project.contains(folder))
+    {
         let path = folder.join(DOT_CLAUDE).join(SETTINGS);
         if loader.project.tree.file(&path).is_some() {
-            let message = "Settings are read from the working directory only, not from the folders above it.";
-            entries.push(NotLoaded { path: native(&path), reason: "other-folder", message: message.to_owned() });
+            let message =
+                "Settings are read from the working directory only, not from the folders above it.";
+            entries.push(NotLoaded {
+                path: native(&path),
+                reason: "other-folder",
+                message: message.to_owned(),
+            });
         }
     }
     entries
@@ -256,28 +354,55 @@ mod tests {
             ("someone", None),
         ];
         for (word, reason) in cases {
-            let fixture =
-                Fixture::new(&format!("//- CLAUDE.md\nSee @$0{word}\n//- here.md\nHi.\n//- .gitignore\nprivate.md\n"));
+            let fixture = Fixture::new(&format!(
+                "//- CLAUDE.md\nSee @$0{word}\n//- here.md\nHi.\n//- .gitignore\nprivate.md\n"
+            ));
             let context = super::context(&fixture.model.loader, None);
-            assert_eq!(context.not_loaded.first().map(|it| it.reason), reason, "{word}");
+            assert_eq!(
+                context.not_loaded.first().map(|it| it.reason),
+                reason,
+                "{word}"
+            );
             let is_reported = fixture::diagnose(&fixture).contains("unresolved-import");
             assert_eq!(is_reported, reason == Some("missing"), "{word}");
-            let page = fixture.at_cursor(|document, offset| hover(document, offset, &|_| String::new())).flatten();
-            assert_eq!(page.is_some_and(|(_, text)| text.contains("does not exist")), reason.is_some(), "{word}");
+            let page = fixture
+                .at_cursor(|document, offset| hover(document, offset, &|_| String::new()))
+                .flatten();
+            assert_eq!(
+                page.is_some_and(|(_, text)| text.contains("does not exist")),
+                reason.is_some(),
+                "{word}"
+            );
         }
     }
 
     #[test]
     fn lists_the_rules_that_their_name_keeps_from_loading() {
-        let files =
-            ["rules/a.mdc", "rule/b.md", "rules/LICENSE.txt", "rules/imported.txt", "../api/.claude/rules/c.MD"];
-        let rules = files.map(|name| format!("//- .claude/{name}\nUse tabs.\n")).concat();
-        let fixture = Fixture::new(&format!("//- CLAUDE.md\n@.claude/rules/imported.txt\n{rules}"));
+        let files = [
+            "rules/a.mdc",
+            "rule/b.md",
+            "rules/LICENSE.txt",
+            "rules/imported.txt",
+            "../api/.claude/rules/c.MD",
+        ];
+        let rules = files
+            .map(|name| format!("//- .claude/{name}\nUse tabs.\n"))
+            .concat();
+        let fixture = Fixture::new(&format!(
+            "//- CLAUDE.md\n@.claude/rules/imported.txt\n{rules}"
+        ));
         let not_loaded = |file: Option<&Path>| -> Vec<String> {
             let context = super::context(&fixture.model.loader, file);
-            context.not_loaded.iter().map(|it| fixture.show(Path::new(&it.path))).collect()
+            context
+                .not_loaded
+                .iter()
+                .map(|it| fixture.show(Path::new(&it.path)))
+                .collect()
         };
-        assert_eq!(not_loaded(None), [".claude/rule/b.md", ".claude/rules/a.mdc"]);
+        assert_eq!(
+            not_loaded(None),
+            [".claude/rule/b.md", ".claude/rules/a.mdc"]
+        );
         let file = fixture.model.project().root.join("api/a.ts");
         assert_eq!(not_loaded(Some(&file))[2..], ["api/.claude/rules/c.MD"]);
     }

@@ -37,29 +37,51 @@ struct StaleMention {
 
 pub fn find(model: &Model, taken: &RemovedPaths) -> Vec<LeftBehind> {
     let files = model.document_paths();
-    let documents = files.iter().filter(|file| !model.is_foreign(file)).filter_map(|file| Document::open(model, file));
-    documents.filter(past::describes_the_present).flat_map(|document| in_document(&document, taken)).collect()
+    let documents = files
+        .iter()
+        .filter(|file| !model.is_foreign(file))
+        .filter_map(|file| Document::open(model, file));
+    documents
+        .filter(past::describes_the_present)
+        .flat_map(|document| in_document(&document, taken))
+        .collect()
 }
 
 fn in_document(document: &Document<'_>, taken: &RemovedPaths) -> Vec<LeftBehind> {
     let project = document.project;
-    let missing = document.all_references().filter(|it| document.resolver().find_nearby(it).is_none());
-    let mut mentions: Vec<StaleMention> =
-        missing.take(past::MOST_MISSING).filter_map(|it| mention(document, it, taken)).collect();
+    let missing = document
+        .all_references()
+        .filter(|it| document.resolver().find_nearby(it).is_none());
+    let mut mentions: Vec<StaleMention> = missing
+        .take(past::MOST_MISSING)
+        .filter_map(|it| mention(document, it, taken))
+        .collect();
     mentions.extend(patterns(document));
     mentions.sort_by_key(|mention| mention.offset);
     let index = LineIndex::new(document.text());
-    let is_allowed = document.markdown().map(|markdown| suppressions::lookup(document.text(), markdown));
+    let is_allowed = document
+        .markdown()
+        .map(|markdown| suppressions::lookup(document.text(), markdown));
     let mut found: Vec<(&Path, LeftBehind)> = Vec::new();
-    for StaleMention { offset, readings, code } in mentions {
-        let Some((operand, old)) = readings.into_iter().find_map(|it| Some((taken.operand_of(project, &it)?, it)))
+    for StaleMention {
+        offset,
+        readings,
+        code,
+    } in mentions
+    {
+        let Some((operand, old)) = readings
+            .into_iter()
+            .find_map(|it| Some((taken.operand_of(project, &it)?, it)))
         else {
             continue;
         };
         let new = taken.new_place(project, &old);
-        let is_silenced =
-            !checks::is_enabled(project, document.path, code) || is_allowed.as_ref().is_some_and(|it| it(code, offset));
-        if is_silenced || (code == removed_path::CHECK.code && is_about_the_past(document, taken, offset, &new)) {
+        let is_silenced = !checks::is_enabled(project, document.path, code)
+            || is_allowed.as_ref().is_some_and(|it| it(code, offset));
+        if is_silenced
+            || (code == removed_path::CHECK.code
+                && is_about_the_past(document, taken, offset, &new))
+        {
             continue;
         }
         let (line, _) = index.line_and_column(offset);
@@ -68,18 +90,29 @@ fn in_document(document: &Document<'_>, taken: &RemovedPaths) -> Vec<LeftBehind>
             Some((_, group)) => {
                 group.lines.push(line);
                 if group.old != old {
-                    (group.old, group.new) = (operand.to_path_buf(), taken.new_place(project, operand));
+                    (group.old, group.new) =
+                        (operand.to_path_buf(), taken.new_place(project, operand));
                 }
             }
-            None => {
-                found.push((operand, LeftBehind { file: document.path.to_path_buf(), lines: vec![line], old, new }))
-            }
+            None => found.push((
+                operand,
+                LeftBehind {
+                    file: document.path.to_path_buf(),
+                    lines: vec![line],
+                    old,
+                    new,
+                },
+            )),
         }
     }
     found.into_iter().map(|(_, group)| group).collect()
 }
 
-fn mention(document: &Document<'_>, reference: &Reference, taken: &RemovedPaths) -> Option<StaleMention> {
+fn mention(
+    document: &Document<'_>,
+    reference: &Reference,
+    taken: &RemovedPaths,
+) -> Option<StaleMention> {
     let project = document.project;
     let mut readings: Vec<PathBuf> = document.resolver().readings(reference).collect();
     let check = match reference.role {
@@ -98,25 +131,46 @@ fn mention(document: &Document<'_>, reference: &Reference, taken: &RemovedPaths)
         }
         _ => return None,
     };
-    Some(StaleMention { offset: reference.span.start, readings, code: check.code })
+    Some(StaleMention {
+        offset: reference.span.start,
+        readings,
+        code: check.code,
+    })
 }
 
 fn patterns(document: &Document<'_>) -> Vec<StaleMention> {
-    let Some((own, base)) = unmatched::own_paths(document) else { return Vec::new() };
+    let Some((own, base)) = unmatched::own_paths(document) else {
+        return Vec::new();
+    };
     let mut mentions = Vec::new();
     for pattern in &own.patterns {
-        let readings = unmatched::literal_starts(pattern).iter().map(|start| paths::join(&base, start)).collect();
-        mentions.push(StaleMention { offset: pattern.span.start, readings, code: unmatched_pattern::CHECK.code });
+        let readings = unmatched::literal_starts(pattern)
+            .iter()
+            .map(|start| paths::join(&base, start))
+            .collect();
+        mentions.push(StaleMention {
+            offset: pattern.span.start,
+            readings,
+            code: unmatched_pattern::CHECK.code,
+        });
     }
     mentions
 }
 
 /// A record, or a line that was written ahead of the command to tell of it.
-fn is_about_the_past(document: &Document<'_>, taken: &RemovedPaths, offset: usize, new: &Option<PathBuf>) -> bool {
+fn is_about_the_past(
+    document: &Document<'_>,
+    taken: &RemovedPaths,
+    offset: usize,
+    new: &Option<PathBuf>,
+) -> bool {
     let project = document.project;
     let text = document.text();
     let line = Sentence::line(text, &(offset..offset)).whole;
-    let names_new_path = new.as_ref().is_some_and(|new| sentence::has_whole_path(line, &project.show(new)));
+    let names_new_path = new
+        .as_ref()
+        .is_some_and(|new| sentence::has_whole_path(line, &project.show(new)));
     let tells_of_it = names_new_path || records::tells_of_removal(line);
-    past::is_in_record(document, offset) || (tells_of_it && !taken.was_written(&project.show(&document.real), line))
+    past::is_in_record(document, offset)
+        || (tells_of_it && !taken.was_written(&project.show(&document.real), line))
 }

@@ -48,7 +48,10 @@ pub struct ListingTotal {
 
 impl Offered {
     pub fn size(&self) -> Size {
-        Size { lines: self.lines, tokens: self.tokens }
+        Size {
+            lines: self.lines,
+            tokens: self.tokens,
+        }
     }
 
     /// Leaves only what the file's path and size tell.
@@ -65,12 +68,20 @@ impl Offered {
 
 impl ListingTotal {
     pub fn of(listing: &Listing) -> ListingTotal {
-        ListingTotal { tokens: listing.size().tokens, characters: listing.wanted, budget: listing.budget }
+        ListingTotal {
+            tokens: listing.size().tokens,
+            characters: listing.wanted,
+            budget: listing.budget,
+        }
     }
 }
 
 pub(super) fn entries(loader: &Loader, listing: &Listing) -> Vec<Offered> {
-    listing.entries.iter().map(|entry| offered(loader, entry)).collect()
+    listing
+        .entries
+        .iter()
+        .map(|entry| offered(loader, entry))
+        .collect()
 }
 
 fn offered(loader: &Loader, entry: &Listed) -> Offered {
@@ -80,11 +91,18 @@ fn offered(loader: &Loader, entry: &Listed) -> Offered {
         name: entry.name.clone(),
         path: native(&offer.path),
         scope: offer.scope,
-        description: entry.description.as_deref().map(|text| credentials::masked(text).into_owned()),
+        description: entry
+            .description
+            .as_deref()
+            .map(|text| credentials::masked(text).into_owned()),
         lines,
         tokens,
         alias: entry.alias.clone(),
-        tools: if offer.kind == OfferKind::Subagent { Some(offer.tools().to_string()) } else { None },
+        tools: if offer.kind == OfferKind::Subagent {
+            Some(offer.tools().to_string())
+        } else {
+            None
+        },
         over_budget: entry.is_over_budget,
     };
     if !may_show(loader, offer) {
@@ -102,7 +120,13 @@ fn may_show(loader: &Loader, offer: &Offer) -> bool {
 
 /// The files that are in none of these listings.
 pub(super) fn unlisted(loader: &Loader, offers: &[Offer], listings: &[&Listing]) -> Vec<NotLoaded> {
-    let mut seen: FxHashSet<&Path> = listings.iter().flat_map(|it| &it.entries).map(|it| &*it.offer.real).collect();
+    let mut seen: FxHashSet<&Path> = listings
+        .iter()
+        .flat_map(|it| &it.entries)
+        .map(|it| &*it.offer.real)
+        .collect();
     let unlisted = offers.iter().filter(|offer| seen.insert(&offer.real));
-    unlisted.map(|offer| NotLoaded::new(&offer.path, &Reason::of_offer(&loader.project, offer))).collect()
+    unlisted
+        .map(|offer| NotLoaded::new(&offer.path, &Reason::of_offer(&loader.project, offer)))
+        .collect()
 }

@@ -45,7 +45,8 @@ pub struct Move {
 /// The heaviest first.
 pub fn ranked(model: &Model) -> Vec<RankedSection> {
     let loading = model.launch().iter().filter(|visit| visit.loads());
-    let mut sections: Vec<RankedSection> = loading.flat_map(|visit| of_file(model, visit)).collect();
+    let mut sections: Vec<RankedSection> =
+        loading.flat_map(|visit| of_file(model, visit)).collect();
     sections.sort_by_key(|section| Reverse(section.tokens));
     sections
 }
@@ -61,10 +62,15 @@ fn of_file(model: &Model, visit: &Visit) -> Vec<RankedSection> {
         moves,
     };
     let whole_file = || vec![row(1, None, visit.size(), Vec::new())];
-    let Some(document) = Document::open(model, &visit.real) else { return whole_file() };
-    let Some(markdown) = document.prose() else { return whole_file() };
+    let Some(document) = Document::open(model, &visit.real) else {
+        return whole_file();
+    };
+    let Some(markdown) = document.prose() else {
+        return whole_file();
+    };
     // Only the start of the memory index may load.
-    if visit.entry == EntryPoint::Memory || !(1..=MOST_HEADINGS).contains(&markdown.headings.len()) {
+    if visit.entry == EntryPoint::Memory || !(1..=MOST_HEADINGS).contains(&markdown.headings.len())
+    {
         return whole_file();
     }
 
@@ -77,20 +83,32 @@ fn of_file(model: &Model, visit: &Visit) -> Vec<RankedSection> {
         let (line, _) = index.line_and_column(trimmed(text, preamble.clone()).start);
         rows.push(row(line, None, size(preamble), Vec::new()));
     }
-    let all: Vec<(Section<'_>, Vec<ExtractChoice>)> =
-        Section::all(&document).map(|it| (it, extract::for_common_folder(&it))).collect();
+    let all: Vec<(Section<'_>, Vec<ExtractChoice>)> = Section::all(&document)
+        .map(|it| (it, extract::for_common_folder(&it)))
+        .collect();
     let mut done = 0;
     for (at, (section, choices)) in all.iter().enumerate() {
         if section.extent().start < done {
             continue;
         }
-        let has_movable_part = all[at + 1..].iter().zip(&section.headings()[1..]).any(|((_, it), _)| !it.is_empty());
+        let has_movable_part = all[at + 1..]
+            .iter()
+            .zip(&section.headings()[1..])
+            .any(|((_, it), _)| !it.is_empty());
         let is_split = choices.is_empty() && (has_movable_part || is_title(section));
         let first_part = section.headings().get(1).filter(|_| is_split);
         done = first_part.map_or(section.extent().end, |part| part.section.start);
         let (line, _) = index.line_and_column(section.heading.span.start);
-        let moves = choices.iter().map(|choice| as_move(section, choice)).collect();
-        rows.push(row(line, Some(section.title()), size(section.extent().start..done), moves));
+        let moves = choices
+            .iter()
+            .map(|choice| as_move(section, choice))
+            .collect();
+        rows.push(row(
+            line,
+            Some(section.title()),
+            size(section.extent().start..done),
+            moves,
+        ));
     }
     rows
 }
@@ -127,7 +145,10 @@ mod tests {
         let mut output = String::new();
         for it in super::ranked(&fixture.model) {
             let moves: Vec<&str> = it.moves.iter().map(|it| it.to.as_str()).collect();
-            output += &format!("{} {}:{} {:?} {moves:?}\n", it.tokens, it.path, it.line, it.heading);
+            output += &format!(
+                "{} {}:{} {:?} {moves:?}\n",
+                it.tokens, it.path, it.line, it.heading
+            );
         }
         expect![[r#"
             45 CLAUDE.md:2 Some("Shop") [".claude/rules/shop.md", "api/CLAUDE.md"]

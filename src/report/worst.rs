@@ -28,9 +28,17 @@ pub fn worst_case(model: &Model, loader: &Loader) -> Option<WorstCase> {
     let file = model.worst_file()?;
     let on_read = loader.on_read(&file);
     let applying = on_read.iter().filter(|visit| visit.applies_to(&file));
-    let loaded: Vec<&Visit> = loader.launch.iter().chain(applying).filter(|visit| visit.loads()).collect();
+    let loaded: Vec<&Visit> = loader
+        .launch
+        .iter()
+        .chain(applying)
+        .filter(|visit| visit.loads())
+        .collect();
     let Size { lines, tokens } = loaded.iter().map(|visit| visit.size()).sum();
-    let listings = [loader.listing_at_launch(model.offers()), loader.listing_on_read(model.offers(), &file)];
+    let listings = [
+        loader.listing_at_launch(model.offers()),
+        loader.listing_on_read(model.offers(), &file),
+    ];
     let listing_tokens: usize = listings.iter().map(|listing| listing.size().tokens).sum();
     Some(WorstCase {
         path: model.project().show(&file),

@@ -33,7 +33,8 @@ impl Buffer {
     /// A buffer with the saved text is left out, so that open documents cost nothing until they are edited.
     pub fn lay_over(&self, tree: &mut Tree, name: &Path) -> bool {
         let is_deleted = self.was_on_disk && !is_on_disk(&tree.cache, name);
-        let has_same_text = |it: Arc<Source>| it.text == self.source.text && it.is_lossless && !it.is_utf16();
+        let has_same_text =
+            |it: Arc<Source>| it.text == self.source.text && it.is_lossless && !it.is_utf16();
         if is_deleted || tree.source(name).is_some_and(has_same_text) {
             return false;
         }
@@ -43,5 +44,6 @@ impl Buffer {
 }
 
 pub fn is_on_disk(disk: &FileCache, name: &Path) -> bool {
-    disk.node(name).is_some_and(|node| node.kind == NodeKind::File)
+    disk.node(name)
+        .is_some_and(|node| node.kind == NodeKind::File)
 }

@@ -80,9 +80,21 @@ impl View {
     fn new(session: &Session, root: &Path, job: &Job) -> View {
         let base = job.tree.cache.clone();
         let index = job.index.clone();
-        let project = Project::open(root, Tree::new(Arc::new(base.renewed())), session.environment.clone());
-        session.send(SessionEvent::HistoryViewed(root.to_path_buf(), project.tree.cache.clone()));
-        View { project: project.with_index(Some(index.clone())), base, index, most_memos: 0 }
+        let project = Project::open(
+            root,
+            Tree::new(Arc::new(base.renewed())),
+            session.environment.clone(),
+        );
+        session.send(SessionEvent::HistoryViewed(
+            root.to_path_buf(),
+            project.tree.cache.clone(),
+        ));
+        View {
+            project: project.with_index(Some(index.clone())),
+            base,
+            index,
+            most_memos: 0,
+        }
     }
 
     fn serves(&self, job: &Job) -> bool {
@@ -100,7 +112,9 @@ pub(super) fn spawn(session: Arc<Session>) -> Sender<Job> {
             for (root, job) in jobs {
                 let view = views.remove(&root).filter(|view: &View| view.serves(&job));
                 // A panic costs this search. The next one starts from nothing.
-                if let Ok(view) = catch_unwind(AssertUnwindSafe(|| search(&session, &root, job, view))) {
+                if let Ok(view) =
+                    catch_unwind(AssertUnwindSafe(|| search(&session, &root, job, view)))
+                {
                     views.insert(root, view);
                 }
             }
@@ -138,11 +152,21 @@ fn search(session: &Session, root: &Path, mut job: Job, view: Option<View>) -> V
     job.files.retain(|file| project.contains(file));
     debug!(?root, count = job.files.len(), "searching history");
     let files: Vec<&Path> = job.files.iter().map(PathBuf::as_path).collect();
-    let findings: BTreeMap<PathBuf, HistoryFindings> =
-        files.chunks(FILES_A_MODEL).flat_map(|files| findings_of(&project, files, &job.whole, &job.codes)).collect();
-    let needed_answers = if is_for_all { Some(named_paths(&job.whole, &job.files)) } else { None };
+    let findings: BTreeMap<PathBuf, HistoryFindings> = files
+        .chunks(FILES_A_MODEL)
+        .flat_map(|files| findings_of(&project, files, &job.whole, &job.codes))
+        .collect();
+    let needed_answers = if is_for_all {
+        Some(named_paths(&job.whole, &job.files))
+    } else {
+        None
+    };
 
-    let history = if findings.is_empty() { None } else { project.history() };
+    let history = if findings.is_empty() {
+        None
+    } else {
+        project.history()
+    };
     if is_new_view {
         view.most_memos = 2 * project.tree.cache.entry_count() + SPARE_MEMOS;
     }
@@ -158,7 +182,10 @@ fn search(session: &Session, root: &Path, mut job: Job, view: Option<View>) -> V
 }
 
 fn named_paths(whole: &Model, files: &BTreeSet<PathBuf>) -> usize {
-    files.iter().filter_map(|file| Some(Document::open(whole, file)?.reference_list().0.len())).sum()
+    files
+        .iter()
+        .filter_map(|file| Some(Document::open(whole, file)?.reference_list().0.len()))
+        .sum()
 }
 
 /// One file after another, since a refresh must not queue behind this in the thread pool.
@@ -178,7 +205,10 @@ fn findings_of(
             return None;
         }
         let plain = checks::check_some(&without, file, reads_history)?;
-        Some((file.to_path_buf(), HistoryFindings::difference(report, &plain)?))
+        Some((
+            file.to_path_buf(),
+            HistoryFindings::difference(report, &plain)?,
+        ))
     };
     files.iter().filter_map(kept).collect()
 }

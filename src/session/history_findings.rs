@@ -20,9 +20,16 @@ pub struct HistoryFindings {
 impl HistoryFindings {
     /// `None` if history makes no difference.
     pub fn difference(with_history: Report, plain: &Report) -> Option<HistoryFindings> {
-        let messages: FxHashMap<_, _> =
-            plain.diagnostics.iter().map(|it| ((it.code, it.span.start), &it.message)).collect();
-        let mut kept = HistoryFindings { source: with_history.source?, faults: Vec::new(), evidence: Vec::new() };
+        let messages: FxHashMap<_, _> = plain
+            .diagnostics
+            .iter()
+            .map(|it| ((it.code, it.span.start), &it.message))
+            .collect();
+        let mut kept = HistoryFindings {
+            source: with_history.source?,
+            faults: Vec::new(),
+            evidence: Vec::new(),
+        };
         for mut diagnostic in with_history.diagnostics {
             // Their spans would go stale. A request for code actions works them out afresh.
             diagnostic.fixes.clear();
@@ -32,12 +39,18 @@ impl HistoryFindings {
                 Some(_) => {}
             }
         }
-        if kept.faults.is_empty() && kept.evidence.is_empty() { None } else { Some(kept) }
+        if kept.faults.is_empty() && kept.evidence.is_empty() {
+            None
+        } else {
+            Some(kept)
+        }
     }
 
     /// The report may be about a later text.
     pub fn add_to(&self, report: &mut Report) {
-        let Some(source) = report.source.clone() else { return };
+        let Some(source) = report.source.clone() else {
+            return;
+        };
         let old = self.source.text.as_str();
         let new = credentials::masked(&source.text);
         let old_starts = starts_by_line(old);
@@ -48,16 +61,28 @@ impl HistoryFindings {
             let among_equals = old_starts.get(text)?.binary_search(&line.start).ok()?;
             let start = new_starts.get(text)?.get(among_equals)? + (span.start - line.start);
             let moved = start..start + span.len();
-            if new.get(moved.clone()) == old.get(span.clone()) { Some(moved) } else { None }
+            if new.get(moved.clone()) == old.get(span.clone()) {
+                Some(moved)
+            } else {
+                None
+            }
         };
-        let messages: FxHashMap<_, _> =
-            self.evidence.iter().filter_map(|it| Some(((it.code, follow(&it.span)?), &it.message))).collect();
+        let messages: FxHashMap<_, _> = self
+            .evidence
+            .iter()
+            .filter_map(|it| Some(((it.code, follow(&it.span)?), &it.message)))
+            .collect();
         for diagnostic in &mut report.diagnostics {
             if let Some(message) = messages.get(&(diagnostic.code, diagnostic.span.clone())) {
                 diagnostic.message.clone_from(message);
             }
         }
-        let faults = self.faults.iter().filter_map(|it| Some(Diagnostic { span: follow(&it.span)?, ..it.clone() }));
+        let faults = self.faults.iter().filter_map(|it| {
+            Some(Diagnostic {
+                span: follow(&it.span)?,
+                ..it.clone()
+            })
+        });
         report.diagnostics.extend(faults);
         report.tidy();
     }
@@ -66,7 +91,10 @@ impl HistoryFindings {
 fn starts_by_line(text: &str) -> FxHashMap<&str, Vec<usize>> {
     let mut starts = FxHashMap::<&str, Vec<usize>>::default();
     for line in lines::spans(text, lines::start_of_text(text)..text.len()) {
-        starts.entry(&text[line.clone()]).or_default().push(line.start);
+        starts
+            .entry(&text[line.clone()])
+            .or_default()
+            .push(line.start);
     }
     starts
 }

@@ -36,7 +36,12 @@ pub fn of_edits(
         let new = project.tree.source(name)?;
         let invalidated = of_edit(whole, reports, &real, &new);
         // An edit that was undone leaves the reports that it caused.
-        if whole.project().tree.source(&real).is_some_and(|old| old.text == new.text) {
+        if whole
+            .project()
+            .tree
+            .source(&real)
+            .is_some_and(|old| old.text == new.text)
+        {
             files.extend(invalidated.unwrap_or_default());
             continue;
         }
@@ -66,7 +71,8 @@ fn is_unrelated(whole: &Model, real: &Path) -> bool {
 fn of_edit(whole: &Model, reports: &Reports, real: &Path, new: &Source) -> Option<Vec<PathBuf>> {
     let old = whole.project().tree.source(real)?;
     if !is_unrelated(whole, real)
-        && (!whole.is_same_after_edit(real, &old, new) || changes_shared_statement(whole, real, &old, new))
+        && (!whole.is_same_after_edit(real, &old, new)
+            || changes_shared_statement(whole, real, &old, new))
     {
         debug!(?real, "the edit changes the model");
         return None;
@@ -77,42 +83,81 @@ fn of_edit(whole: &Model, reports: &Reports, real: &Path, new: &Source) -> Optio
         Read::Word(word) => texts.iter().any(|text| text.contains(word)),
         Read::History => false,
     };
-    let readers =
-        reports.values().filter(|report| report.reads.iter().any(is_outdated)).map(|report| report.path.clone());
-    Some(readers.chain((!is_unrelated(whole, real)).then(|| real.to_path_buf())).collect())
+    let readers = reports
+        .values()
+        .filter(|report| report.reads.iter().any(is_outdated))
+        .map(|report| report.path.clone());
+    Some(
+        readers
+            .chain((!is_unrelated(whole, real)).then(|| real.to_path_buf()))
+            .collect(),
+    )
 }
 
 /// Whether a statement that is new, gone or moved stands in another file too.
 fn changes_shared_statement(whole: &Model, real: &Path, old: &Source, new: &Source) -> bool {
     let statements = |source: &Source| {
-        statements::of(source).iter().map(|it| (it.key, it.line, it.choice)).collect::<FxHashSet<_>>()
+        statements::of(source)
+            .iter()
+            .map(|it| (it.key, it.line, it.choice))
+            .collect::<FxHashSet<_>>()
     };
-    let changed: FxHashSet<u64> = statements(old).symmetric_difference(&statements(new)).map(|it| it.0).collect();
+    let changed: FxHashSet<u64> = statements(old)
+        .symmetric_difference(&statements(new))
+        .map(|it| it.0)
+        .collect();
     if changed.is_empty() {
         return false;
     }
-    let others = whole.visits.iter().filter(|it| *it.real != *real).filter_map(|it| it.source());
-    others.flat_map(|source| statements::of(source)).any(|it| changed.contains(&it.key))
+    let others = whole
+        .visits
+        .iter()
+        .filter(|it| *it.real != *real)
+        .filter_map(|it| it.source());
+    others
+        .flat_map(|source| statements::of(source))
+        .any(|it| changed.contains(&it.key))
 }
 
 pub fn check_project(whole: &Model) -> Reports {
     let mut reports = checks::check_all(whole, |path| whole.project().contains(path));
     advice::add(whole, &mut reports);
-    reports.into_iter().filter(|it| is_worth_keeping(it)).map(|it| (it.path.clone(), it)).collect()
+    reports
+        .into_iter()
+        .filter(|it| is_worth_keeping(it))
+        .map(|it| (it.path.clone(), it))
+        .collect()
 }
 
-pub fn check_again(whole: &Arc<Model>, project: &Project, files: &BTreeSet<PathBuf>, reports: &mut Reports) {
+pub fn check_again(
+    whole: &Arc<Model>,
+    project: &Project,
+    files: &BTreeSet<PathBuf>,
+    reports: &mut Reports,
+) {
     let files: Vec<&PathBuf> = files.iter().filter(|file| project.contains(file)).collect();
     if files.is_empty() {
         return;
     }
-    let model = Model::around(project.clone(), files.iter().map(|it| it.as_path()), Some(whole.clone()));
-    let mut fresh: Vec<Report> = files.iter().filter_map(|path| checks::check(&model, path)).collect();
+    let model = Model::around(
+        project.clone(),
+        files.iter().map(|it| it.as_path()),
+        Some(whole.clone()),
+    );
+    let mut fresh: Vec<Report> = files
+        .iter()
+        .filter_map(|path| checks::check(&model, path))
+        .collect();
     advice::add(&model, &mut fresh);
     for path in files {
         reports.remove(path);
     }
-    reports.extend(fresh.into_iter().filter(|it| is_worth_keeping(it)).map(|it| (it.path.clone(), it)));
+    reports.extend(
+        fresh
+            .into_iter()
+            .filter(|it| is_worth_keeping(it))
+            .map(|it| (it.path.clone(), it)),
+    );
 }
 
 fn is_worth_keeping(report: &Report) -> bool {
@@ -135,18 +180,33 @@ mod tests {
 
     /// Every example, with all checks on.
     fn examples() -> impl Iterator<Item = (Fixture, Arc<Model>)> {
-        CHECKS.iter().flat_map(|check| [check.bad, check.good]).chain([ACROSS_FILES]).map(|text| {
-            let fixture = Fixture::new(text);
-            let project = fixture.model.project();
-            let path = project.root.join(FILE_NAME);
-            let own = project.tree.source(&path).and_then(|it| it.text.parse::<toml::Table>().ok());
-            let mut config = own.unwrap_or_default();
-            let levels: toml::Table = CHECKS.iter().map(|it| (it.code.to_owned(), "warning".into())).collect();
-            config.insert("checks".to_owned(), levels.into());
-            let project = with_text(project, &path, config.to_string());
-            assert!(CHECKS.iter().all(|it| project.config.level(it.code) == Some(Level::Warning)), "{text}");
-            (fixture, Arc::new(Model::whole(project)))
-        })
+        CHECKS
+            .iter()
+            .flat_map(|check| [check.bad, check.good])
+            .chain([ACROSS_FILES])
+            .map(|text| {
+                let fixture = Fixture::new(text);
+                let project = fixture.model.project();
+                let path = project.root.join(FILE_NAME);
+                let own = project
+                    .tree
+                    .source(&path)
+                    .and_then(|it| it.text.parse::<toml::Table>().ok());
+                let mut config = own.unwrap_or_default();
+                let levels: toml::Table = CHECKS
+                    .iter()
+                    .map(|it| (it.code.to_owned(), "warning".into()))
+                    .collect();
+                config.insert("checks".to_owned(), levels.into());
+                let project = with_text(project, &path, config.to_string());
+                assert!(
+                    CHECKS
+                        .iter()
+                        .all(|it| project.config.level(it.code) == Some(Level::Warning)),
+                    "{text}"
+                );
+                (fixture, Arc::new(Model::whole(project)))
+            })
     }
 
     fn with_text(project: &Project, path: &Path, text: String) -> Project {
@@ -169,8 +229,11 @@ mod tests {
     }
 
     fn shown(reports: &Reports) -> Vec<String> {
-        let all = reports.values().flat_map(|report| report.diagnostics.iter().map(|it| (&report.path, it)));
-        all.map(|(path, it)| format!("{path:?} {:?} {} {}", it.span, it.code, it.message)).collect()
+        let all = reports
+            .values()
+            .flat_map(|report| report.diagnostics.iter().map(|it| (&report.path, it)));
+        all.map(|(path, it)| format!("{path:?} {:?} {} {}", it.span, it.code, it.message))
+            .collect()
     }
 
     #[test]
@@ -179,11 +242,18 @@ mod tests {
         for (_fixture, whole) in examples() {
             let before = check_project(&whole);
             for path in misplaced::checked_paths(&whole).iter() {
-                let Some(old) = whole.project().tree.source(path) else { continue };
+                let Some(old) = whole.project().tree.source(path) else {
+                    continue;
+                };
                 for text in edits(&old.text) {
                     let project = with_text(whole.project(), path, text.clone());
                     let fresh = check_project(&Model::whole(project.clone()));
-                    if let Some(files) = of_edits(&whole, &before, &project, &BTreeSet::from([path.to_path_buf()])) {
+                    if let Some(files) = of_edits(
+                        &whole,
+                        &before,
+                        &project,
+                        &BTreeSet::from([path.to_path_buf()]),
+                    ) {
                         let mut reports = before.clone();
                         check_again(&whole, &project, &files, &mut reports);
                         assert_eq!(shown(&reports), shown(&fresh), "{text}");
@@ -192,7 +262,10 @@ mod tests {
                 }
             }
         }
-        assert!(followed > 100, "only {followed} edits were spared a whole check");
+        assert!(
+            followed > 100,
+            "only {followed} edits were spared a whole check"
+        );
     }
 
     #[test]
@@ -204,8 +277,18 @@ mod tests {
         let whole = &fixture.model;
         let path = fixture.model.project().root.join("CLAUDE.md");
         let is_spared = |lines: usize| {
-            let project = with_text(whole.project(), &path, "Many more words than before.\n".repeat(lines));
-            of_edits(whole, &Reports::new(), &project, &BTreeSet::from([path.clone()])).is_some()
+            let project = with_text(
+                whole.project(),
+                &path,
+                "Many more words than before.\n".repeat(lines),
+            );
+            of_edits(
+                whole,
+                &Reports::new(),
+                &project,
+                &BTreeSet::from([path.clone()]),
+            )
+            .is_some()
         };
         assert_eq!([1, 2, 4, 5].map(is_spared), [true, true, true, false]);
     }
@@ -217,9 +300,19 @@ mod tests {
         let path = fixture.model.project().root.join(".claude/commands/a.md");
         let is_spared = |text: &str| {
             let project = with_text(whole.project(), &path, text.to_owned());
-            of_edits(whole, &Reports::new(), &project, &BTreeSet::from([path.clone()])).is_some()
+            of_edits(
+                whole,
+                &Reports::new(),
+                &project,
+                &BTreeSet::from([path.clone()]),
+            )
+            .is_some()
         };
-        let texts = ["Ship.\n\nMore steps.\n", "Ship it.\n\nSteps.\n", "---\na: b\n---\nShip.\n"];
+        let texts = [
+            "Ship.\n\nMore steps.\n",
+            "Ship it.\n\nSteps.\n",
+            "---\na: b\n---\nShip.\n",
+        ];
         assert_eq!(texts.map(is_spared), [true, false, false]);
     }
 }

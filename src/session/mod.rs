@@ -66,7 +66,12 @@ impl Session {
         let environment = Arc::new(environment);
         let notify: Notify = Arc::new(notify);
         let state = Mutex::new(State::new(environment.clone(), folders, notify.clone()));
-        let session = Arc::new(Session { state, changed: Condvar::new(), environment, notify });
+        let session = Arc::new(Session {
+            state,
+            changed: Condvar::new(),
+            environment,
+            notify,
+        });
         refresh::spawn(session.clone());
         session
     }
@@ -87,12 +92,17 @@ impl Session {
     }
 
     fn wait_until(&self, is_reached: impl Fn(&State) -> bool) {
-        self.changed.wait_while(&mut self.state.lock(), |state| !is_reached(state));
+        self.changed
+            .wait_while(&mut self.state.lock(), |state| !is_reached(state));
     }
 
     /// Opens or edits a buffer. [`Session::check`] should follow.
     pub fn set_text(&self, name: &Path, text: String, version: i32) {
-        self.send(SessionEvent::Edited { name: name.to_path_buf(), text, version });
+        self.send(SessionEvent::Edited {
+            name: name.to_path_buf(),
+            text,
+            version,
+        });
     }
 
     pub fn close(&self, name: &Path) {
@@ -117,12 +127,21 @@ impl Session {
     /// It does nothing if a newer version has come.
     pub fn check(&self, name: &Path, version: i32) {
         let state = self.state();
-        let Some(buffer) = state.buffers.get(name).filter(|it| it.version == version).cloned() else { return };
+        let Some(buffer) = state
+            .buffers
+            .get(name)
+            .filter(|it| it.version == version)
+            .cloned()
+        else {
+            return;
+        };
         let root = buffer.location.root.to_path_buf();
         let tree = state.tree.clone();
         let (index, whole) = state.projects.get(&root).cloned().unzip();
         drop(state);
-        let project = Project::open(&root, tree, self.environment.clone()).with_index(index).with_history(None);
+        let project = Project::open(&root, tree, self.environment.clone())
+            .with_index(index)
+            .with_history(None);
         // The model is freed only after the editor has its diagnostics.
         let model = Model::around(project, [name], whole);
         let report = publish::report_for(&model, name, &buffer);
@@ -143,7 +162,11 @@ impl Session {
 
     /// A model around a file, from the disk as it is now. If the index is out of date, it waits for the next one if
     /// `needs_index` says so of the model without it, and otherwise has none.
-    pub fn model_for_request(&self, name: &Path, needs_index: impl FnOnce(&Arc<Model>) -> bool) -> Arc<Model> {
+    pub fn model_for_request(
+        &self,
+        name: &Path,
+        needs_index: impl FnOnce(&Arc<Model>) -> bool,
+    ) -> Arc<Model> {
         self.send(SessionEvent::Asked);
         let wanted = self.state().index_outdated_at;
         let model = self.model_around(name, wanted);
@@ -151,8 +174,8 @@ impl Session {
             return model;
         }
         // A file elsewhere may import it, which only the whole project can tell.
-        let may_be_imported =
-            paths::name(name).ends_with(".md") && model.kind(&model.project().tree.real(name)).is_none();
+        let may_be_imported = paths::name(name).ends_with(".md")
+            && model.kind(&model.project().tree.real(name)).is_none();
         if !may_be_imported && !needs_index(&model) {
             debug!(?name, "answering without the index");
             return model;
@@ -173,18 +196,34 @@ impl Session {
         let root = state.root_of(name);
         let edited = state.edited_since_model.clone();
         let (index, whole) = state.projects.get(&root).cloned().unzip();
-        let index = if state.refreshed_to >= wanted { index } else { None };
-        let history = state.searched.get(&root).and_then(|searched| searched.history.clone());
+        let index = if state.refreshed_to >= wanted {
+            index
+        } else {
+            None
+        };
+        let history = state
+            .searched
+            .get(&root)
+            .and_then(|searched| searched.history.clone());
         drop(state);
-        let project = Project::open(&root, tree, self.environment.clone()).with_index(index).with_history(history);
-        Arc::new(Model::around(project, edited.iter().map(PathBuf::as_path).chain([name]), whole))
+        let project = Project::open(&root, tree, self.environment.clone())
+            .with_index(index)
+            .with_history(history);
+        Arc::new(Model::around(
+            project,
+            edited.iter().map(PathBuf::as_path).chain([name]),
+            whole,
+        ))
     }
 
     /// The name under which the editor knows, or would open, a real path. `near` wins among open buffers.
     pub fn name_of(&self, real: &Path, near: &Path) -> PathBuf {
         let state = self.state();
-        let mut open = [near].into_iter().chain(state.buffers.keys().map(PathBuf::as_path));
-        open.find(|name| state.tree.real(name) == real).map_or_else(|| state.spelling_of(real), Path::to_path_buf)
+        let mut open = [near]
+            .into_iter()
+            .chain(state.buffers.keys().map(PathBuf::as_path));
+        open.find(|name| state.tree.real(name) == real)
+            .map_or_else(|| state.spelling_of(real), Path::to_path_buf)
     }
 
     /// The same for a path that must not be taken for the file behind it, such as one that is renamed.
@@ -203,14 +242,24 @@ mod tests {
 
     const PROJECT: &str = "//- CLAUDE.md\nBe brief.\n";
 
-    fn start(fixture: &Fixture, notify: impl Fn(Notice) + Send + Sync + 'static) -> (Arc<Session>, PathBuf) {
+    fn start(
+        fixture: &Fixture,
+        notify: impl Fn(Notice) + Send + Sync + 'static,
+    ) -> (Arc<Session>, PathBuf) {
         let root = fixture.model.project().root.to_path_buf();
         let environment = Environment::default();
-        (Session::start(environment, vec![root.clone()], notify), root.join("CLAUDE.md"))
+        (
+            Session::start(environment, vec![root.clone()], notify),
+            root.join("CLAUDE.md"),
+        )
     }
 
     fn has_index(session: &Session, name: &Path, needs_index: bool) -> bool {
-        session.model_for_request(name, |_| needs_index).project().index().is_some()
+        session
+            .model_for_request(name, |_| needs_index)
+            .project()
+            .index()
+            .is_some()
     }
 
     #[test]
@@ -220,7 +269,9 @@ mod tests {
         let settle = || {
             let mut state = session.state.lock();
             let wanted = state.revision;
-            session.changed.wait_while(&mut state, |state| state.refreshed_to < wanted);
+            session
+                .changed
+                .wait_while(&mut state, |state| state.refreshed_to < wanted);
         };
         session.set_text(&name.with_file_name("note.md"), "Unsaved.\n".to_owned(), 1);
         for version in 0..10 {
@@ -229,7 +280,11 @@ mod tests {
             settle();
         }
         let state = session.state.lock();
-        assert!(state.tree.cache.entry_count() < 2000, "{}", state.tree.cache.entry_count());
+        assert!(
+            state.tree.cache.entry_count() < 2000,
+            "{}",
+            state.tree.cache.entry_count()
+        );
         assert!(state.edited_since_model.iter().all(|it| *it == name));
     }
 
@@ -239,7 +294,9 @@ mod tests {
         let is_first = AtomicBool::new(true);
         let (session, name) = start(&fixture, move |notice| {
             if let Notice::Indexing(progress) = notice {
-                progress.is_cancelled.store(is_first.swap(false, Ordering::Relaxed), Ordering::Relaxed);
+                progress
+                    .is_cancelled
+                    .store(is_first.swap(false, Ordering::Relaxed), Ordering::Relaxed);
             }
         });
         assert!(!has_index(&session, &name, true));
@@ -254,7 +311,9 @@ mod tests {
         let (session, name) = start(&fixture, move |notice| {
             if let Notice::Indexing(_) = notice {
                 // Only a failing test waits this long.
-                gate.lock().recv_timeout(std::time::Duration::from_secs(20)).ok();
+                gate.lock()
+                    .recv_timeout(std::time::Duration::from_secs(20))
+                    .ok();
             }
         });
         session.set_text(&name, "@gone.md\n".to_owned(), 1);

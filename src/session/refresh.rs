@@ -58,7 +58,10 @@ pub(super) fn spawn(session: Arc<Session>) {
             // A panic costs this refresh. The next one starts from nothing.
             if catch_unwind(AssertUnwindSafe(|| refresher.refresh(&pending, revision))).is_err() {
                 refresher.projects.clear();
-                session.send(SessionEvent::RefreshEnded { revision, projects: None });
+                session.send(SessionEvent::RefreshEnded {
+                    revision,
+                    projects: None,
+                });
             }
         }
     });
@@ -110,20 +113,26 @@ struct PendingChanges {
 
 impl Refresher<'_> {
     fn wait_for_work(&self) -> (Arc<Pending>, Revision) {
-        let is_due = |it: &Pending| it.last_change.elapsed() >= QUIET || it.first_change.elapsed() >= LATEST;
+        let is_due =
+            |it: &Pending| it.last_change.elapsed() >= QUIET || it.first_change.elapsed() >= LATEST;
         self.session.wait_until(|state| state.pending.is_some());
         while !self.session.state().pending.as_ref().is_some_and(is_due) {
             std::thread::sleep(QUIET / 4);
         }
         self.session.send(SessionEvent::RefreshStarted);
-        self.session.state().refreshing.clone().expect("work was pending")
+        self.session
+            .state()
+            .refreshing
+            .clone()
+            .expect("work was pending")
     }
 
     fn refresh(&mut self, pending: &Pending, revision: Revision) {
         let session = self.session;
         self.watcher.forget(&pending.disk_events);
         if pending.is_user_active {
-            self.cancelled.retain(|root| !changed_paths(pending).any(|path| paths::contains(root, path)));
+            self.cancelled
+                .retain(|root| !changed_paths(pending).any(|path| paths::contains(root, path)));
         }
         let mut changes = self.find_changes(pending);
         changes.is_disk_stale |= self.forget_if_overgrown();
@@ -152,7 +161,8 @@ impl Refresher<'_> {
         if has_new_files || pending.has_closed {
             self.rechecker.publish_all(&self.projects, &now, &[]);
         } else if changes.has_edits {
-            self.rechecker.publish_edits(&self.projects, &now, &invalidated);
+            self.rechecker
+                .publish_edits(&self.projects, &now, &invalidated);
         }
         if is_rebuilt {
             self.announce_imports();
@@ -162,22 +172,43 @@ impl Refresher<'_> {
         }
         // The watches are set after the waiting requests are answered, and the next request may come before that.
         if is_rebuilt && self.will_leave_few_unwatched() {
-            session.send(SessionEvent::WatchesChanged { has_new_watches: false, polls_before_answers: true });
+            session.send(SessionEvent::WatchesChanged {
+                has_new_watches: false,
+                polls_before_answers: true,
+            });
         }
-        let projects = self.projects.iter().map(|(root, it)| (root.clone(), (it.index.clone(), it.whole.clone())));
-        session.send(SessionEvent::RefreshEnded { revision, projects: Some(projects.collect()) });
+        let projects = self
+            .projects
+            .iter()
+            .map(|(root, it)| (root.clone(), (it.index.clone(), it.whole.clone())));
+        session.send(SessionEvent::RefreshEnded {
+            revision,
+            projects: Some(projects.collect()),
+        });
         if is_news {
             (session.notify)(Notice::Refreshed);
             self.search_history(&now, &rebuilt_roots, &invalidated);
         }
-        if has_new_files || !pending.disk_events.is_empty() || now.tree.cache.entry_count() != self.watched_entries {
+        if has_new_files
+            || !pending.disk_events.is_empty()
+            || now.tree.cache.entry_count() != self.watched_entries
+        {
             self.watch(&now.tree);
         }
     }
 
     /// Hands what was checked to the thread that reads history.
-    fn search_history(&self, now: &Snapshot, rebuilt_roots: &BTreeSet<&Path>, invalidated: &BTreeSet<PathBuf>) {
-        let unmodelled = self.rechecker.unmodelled.iter().map(|name| now.tree.real(name));
+    fn search_history(
+        &self,
+        now: &Snapshot,
+        rebuilt_roots: &BTreeSet<&Path>,
+        invalidated: &BTreeSet<PathBuf>,
+    ) {
+        let unmodelled = self
+            .rechecker
+            .unmodelled
+            .iter()
+            .map(|name| now.tree.real(name));
         let files: BTreeSet<PathBuf> = invalidated.iter().cloned().chain(unmodelled).collect();
         for (root, CheckedProject { index, whole, .. }) in &self.projects {
             let is_for_all = rebuilt_roots.contains(root.as_path());
@@ -187,42 +218,77 @@ impl Refresher<'_> {
                 let whole = whole.clone();
                 let files = files.clone();
                 let codes = self.rechecker.history_codes.clone();
-                self.history_jobs.send(Job { tree, index, whole, files, is_for_all, codes }).ok();
+                self.history_jobs
+                    .send(Job {
+                        tree,
+                        index,
+                        whole,
+                        files,
+                        is_for_all,
+                        codes,
+                    })
+                    .ok();
             }
         }
     }
 
     fn memo_count(&self, disk: &FileCache) -> usize {
-        disk.entry_count() + self.projects.values().map(|it| it.index.answer_count()).sum::<usize>()
+        disk.entry_count()
+            + self
+                .projects
+                .values()
+                .map(|it| it.index.answer_count())
+                .sum::<usize>()
     }
 
     /// Returns whether the disk should be forgotten too.
     fn forget_if_overgrown(&self) -> bool {
         let (disk, needed_by_history) = {
             let state = self.session.state();
-            (state.tree.cache.clone(), state.searched.values().map(|it| it.needed_answers).sum::<usize>())
+            (
+                state.tree.cache.clone(),
+                state
+                    .searched
+                    .values()
+                    .map(|it| it.needed_answers)
+                    .sum::<usize>(),
+            )
         };
         if self.memo_count(&disk) <= 2 * self.needed_memos + needed_by_history + SPARE_MEMOS {
             return false;
         }
         debug!(self.needed_memos, "forgetting what edits have looked up");
-        self.projects.values().for_each(|known| known.index.forget_answers());
+        self.projects
+            .values()
+            .for_each(|known| known.index.forget_answers());
         true
     }
 
     /// The edits that no later refresh needs to look at.
     fn modelled_edits(&self, now: &Snapshot) -> Vec<(PathBuf, Option<Revision>)> {
-        let is_modelled =
-            |name: &&PathBuf| self.projects.values().all(|it| invalidation::is_modelled(&it.whole, &now.tree, name));
-        now.edited_since_model.iter().filter(is_modelled).map(|name| (name.clone(), now.last_edit(name))).collect()
+        let is_modelled = |name: &&PathBuf| {
+            self.projects
+                .values()
+                .all(|it| invalidation::is_modelled(&it.whole, &now.tree, name))
+        };
+        now.edited_since_model
+            .iter()
+            .filter(is_modelled)
+            .map(|name| (name.clone(), now.last_edit(name)))
+            .collect()
     }
 
     fn announce_imports(&mut self) {
-        let imported = self.projects.values().flat_map(|known| &known.whole.visits).filter(|it| it.via.is_some());
+        let imported = self
+            .projects
+            .values()
+            .flat_map(|known| &known.whole.visits)
+            .filter(|it| it.via.is_some());
         let names = imported.flat_map(|visit| [&*visit.path, &*visit.real]);
         let others = names.filter(|name| !paths::name(name).ends_with(".md"));
-        let imports: BTreeSet<PathBuf> =
-            others.flat_map(|name| [name.to_path_buf(), self.session.spelling_of(name)]).collect();
+        let imports: BTreeSet<PathBuf> = others
+            .flat_map(|name| [name.to_path_buf(), self.session.spelling_of(name)])
+            .collect();
         if imports != self.imports {
             self.imports = imports.clone();
             (self.session.notify)(Notice::Imports(imports));
@@ -230,7 +296,11 @@ impl Refresher<'_> {
     }
 
     fn will_leave_few_unwatched(&self) -> bool {
-        let folders: usize = self.projects.values().map(|it| it.index.folders.len()).sum();
+        let folders: usize = self
+            .projects
+            .values()
+            .map(|it| it.index.folders.len())
+            .sum();
         (1..FEW_UNWATCHED).contains(&folders.saturating_sub(self.watcher.limit()))
     }
 
@@ -238,10 +308,20 @@ impl Refresher<'_> {
     fn find_changes(&mut self, pending: &Pending) -> PendingChanges {
         let (disks, polls_before_answers) = {
             let state = self.session.state();
-            (state.disks().cloned().collect::<Vec<_>>(), state.polls_before_answers)
+            (
+                state.disks().cloned().collect::<Vec<_>>(),
+                state.polls_before_answers,
+            )
         };
-        let is_poll_due = polls_before_answers || self.last_poll.is_none_or(|last| last.elapsed() > BETWEEN_POLLS);
-        let wants_poll = if self.watcher.has_gaps { is_poll_due } else { self.watcher.skips_outer_folders };
+        let is_poll_due = polls_before_answers
+            || self
+                .last_poll
+                .is_none_or(|last| last.elapsed() > BETWEEN_POLLS);
+        let wants_poll = if self.watcher.has_gaps {
+            is_poll_due
+        } else {
+            self.watcher.skips_outer_folders
+        };
         let polls_unwatched = pending.is_user_active && wants_poll;
         if polls_unwatched {
             self.last_poll = Some(Instant::now());
@@ -255,47 +335,77 @@ impl Refresher<'_> {
                 || (polls_unwatched && !self.watcher.watches().covers(folder))
         };
 
-        let was_read =
-            |path: &Path| disks.iter().any(|it| it.depends_on(path)) || paths::name(path) == git::IGNORE_FILE;
-        let is_disk_stale =
-            changed_paths(pending).any(was_read) || (polls_any && disks.iter().any(|it| it.has_changed(is_polled)));
+        let was_read = |path: &Path| {
+            disks.iter().any(|it| it.depends_on(path)) || paths::name(path) == git::IGNORE_FILE
+        };
+        let is_disk_stale = changed_paths(pending).any(was_read)
+            || (polls_any && disks.iter().any(|it| it.has_changed(is_polled)));
         let mut stale_folders = BTreeMap::new();
         for (root, CheckedProject { index, .. }) in &self.projects {
             let is_watched_whole = self.watcher.watches().covers_all_below(root);
             let polls_index = polls_any && (!is_watched_whole || is_polled(root));
-            let mut stale: Vec<bool> =
-                index.folders.iter().map(|it| polls_index && is_polled(&paths::join(root, &it.path))).collect();
+            let mut stale: Vec<bool> = index
+                .folders
+                .iter()
+                .map(|it| polls_index && is_polled(&paths::join(root, &it.path)))
+                .collect();
             let folders = changed_paths(pending).flat_map(|path| [path, paths::parent(path)]);
             for id in folders.filter_map(|folder| index.find(&paths::below(root, folder)?)) {
                 stale[id] = true;
             }
             stale_folders.insert(root.clone(), stale);
         }
-        debug!(pending.has_edits, is_disk_stale, polls_unwatched, has_overflowed, "changes found");
-        PendingChanges { has_edits: pending.has_edits, is_disk_stale, stale_folders }
+        debug!(
+            pending.has_edits,
+            is_disk_stale, polls_unwatched, has_overflowed, "changes found"
+        );
+        PendingChanges {
+            has_edits: pending.has_edits,
+            is_disk_stale,
+            stale_folders,
+        }
     }
 
     fn take_snapshot(&self, changes: &PendingChanges) -> Snapshot {
         if changes.is_disk_stale {
             let old = self.session.state().tree.cache.clone();
-            self.session.send(SessionEvent::DiskRenewed(Arc::new(old.renewed())));
+            self.session
+                .send(SessionEvent::DiskRenewed(Arc::new(old.renewed())));
             // The last whole model holds on to it until the next is built, which is when memory peaks.
             old.retire();
         }
         Snapshot::of(&self.session.state())
     }
 
-    fn refresh_project(&mut self, root: &Path, now: &Arc<Snapshot>, changes: &PendingChanges) -> Extent {
-        let project = Project::open(root, now.tree.clone(), self.session.environment.clone()).with_history(None);
+    fn refresh_project(
+        &mut self,
+        root: &Path,
+        now: &Arc<Snapshot>,
+        changes: &PendingChanges,
+    ) -> Extent {
+        let project = Project::open(root, now.tree.clone(), self.session.environment.clone())
+            .with_history(None);
         git::look_at_head(&now.tree, root);
         let outer_ignores = project.outer_ignore_texts();
-        let reusable = self.projects.get(root).filter(|known| known.outer_ignores == outer_ignores);
+        let reusable = self
+            .projects
+            .get(root)
+            .filter(|known| known.outer_ignores == outer_ignores);
         let old = reusable.map(|known| known.index.clone());
-        let maybe_stale = changes.stale_folders.get(root).map_or(&[][..], Vec::as_slice);
+        let maybe_stale = changes
+            .stale_folders
+            .get(root)
+            .map_or(&[][..], Vec::as_slice);
         let index = match &old {
-            Some(old) if !maybe_stale.contains(&true) && !project.has_tracking_changed(old) => old.clone(),
+            Some(old) if !maybe_stale.contains(&true) && !project.has_tracking_changed(old) => {
+                old.clone()
+            }
             Some(previous) => {
-                let renewal = Renewal { previous, maybe_stale, progress: &Progress::default() };
+                let renewal = Renewal {
+                    previous,
+                    maybe_stale,
+                    progress: &Progress::default(),
+                };
                 Arc::new(IndexWalk::new(&project).renewing(renewal).run())
             }
             None => match self.first_index(&project, now) {
@@ -303,7 +413,9 @@ impl Refresher<'_> {
                 None => return Extent::Only(BTreeSet::new()),
             },
         };
-        let has_same_files = old.as_ref().is_some_and(|old| Arc::ptr_eq(old, &index) || index.take_answers_from(old));
+        let has_same_files = old
+            .as_ref()
+            .is_some_and(|old| Arc::ptr_eq(old, &index) || index.take_answers_from(old));
         let project = project.with_index(Some(index.clone()));
         if has_same_files
             && !changes.is_disk_stale
@@ -313,8 +425,12 @@ impl Refresher<'_> {
             if !changes.has_edits {
                 return Extent::Only(BTreeSet::new());
             }
-            if let Some(files) = invalidation::of_edits(&known.whole, &known.reports, &project, &now.edited_since_model)
-            {
+            if let Some(files) = invalidation::of_edits(
+                &known.whole,
+                &known.reports,
+                &project,
+                &now.edited_since_model,
+            ) {
                 debug!(?root, ?files, "checking only what the edits invalidate");
                 invalidation::check_again(&known.whole, &project, &files, &mut known.reports);
                 return Extent::Only(files);
@@ -323,20 +439,34 @@ impl Refresher<'_> {
         debug!(?root, has_same_files, "checking the whole project");
         let whole = Arc::new(Model::whole(project));
         let reports = invalidation::check_project(&whole);
-        self.projects.insert(root.to_path_buf(), CheckedProject { index, outer_ignores, whole, reports });
+        self.projects.insert(
+            root.to_path_buf(),
+            CheckedProject {
+                index,
+                outer_ignores,
+                whole,
+                reports,
+            },
+        );
         Extent::All
     }
 
     /// Publishes what needs no index, then walks.
     fn first_index(&mut self, project: &Project, now: &Arc<Snapshot>) -> Option<Index> {
         if !self.projects.contains_key(&*project.root) {
-            let early = checks::check_all(&Model::around(project.clone(), [], None), |path| project.contains(path));
+            let early = checks::check_all(&Model::around(project.clone(), [], None), |path| {
+                project.contains(path)
+            });
             self.rechecker.publish_all(&self.projects, now, &early);
         }
         let progress = Arc::new(Progress::default());
         (self.session.notify)(Notice::Indexing(progress.clone()));
         let index = IndexWalk::new(project)
-            .renewing(Renewal { previous: &Index::default(), maybe_stale: &[], progress: &progress })
+            .renewing(Renewal {
+                previous: &Index::default(),
+                maybe_stale: &[],
+                progress: &progress,
+            })
             .run();
         progress.is_done.store(true, Ordering::Relaxed);
         if progress.is_cancelled.load(Ordering::Relaxed) {
@@ -351,21 +481,41 @@ impl Refresher<'_> {
     /// The folders that the models have looked into come first, then those of the indexes, from the top.
     fn watch(&mut self, tree: &Tree) {
         let others = self.outer_folders(tree);
-        let mut consulted: Vec<Arc<Path>> = tree.cache.consulted_folders().into_iter().map(|it| it.0).collect();
+        let mut consulted: Vec<Arc<Path>> = tree
+            .cache
+            .consulted_folders()
+            .into_iter()
+            .map(|it| it.0)
+            .collect();
         consulted.sort_unstable_by(|one, other| one.as_os_str().cmp(other.as_os_str()));
         consulted.sort_by_cached_key(|folder| folder.components().count());
         self.watched_entries = tree.cache.entry_count();
-        let all =
-            || self.projects.iter().flat_map(|(root, it)| it.index.folders.iter().map(move |it| (root, &it.path)));
-        let at_depth = |depth| all().filter(move |(_, path)| path.matches('/').count().min(DEEPEST_SORTED) == depth);
-        let indexed = (0..=DEEPEST_SORTED).flat_map(at_depth).map(|(root, path)| paths::join(root, path).into());
+        let all = || {
+            self.projects
+                .iter()
+                .flat_map(|(root, it)| it.index.folders.iter().map(move |it| (root, &it.path)))
+        };
+        let at_depth = |depth| {
+            all().filter(move |(_, path)| path.matches('/').count().min(DEEPEST_SORTED) == depth)
+        };
+        let indexed = (0..=DEEPEST_SORTED)
+            .flat_map(at_depth)
+            .map(|(root, path)| paths::join(root, path).into());
         let roots: Vec<&Path> = self.projects.keys().map(PathBuf::as_path).collect();
-        let trees = Trees { roots: &roots, others: &Vec::from_iter(others.iter().map(|it| &**it)) };
-        self.newly_watched = self.watcher.watch_only(&trees, consulted.into_iter().chain(indexed));
+        let trees = Trees {
+            roots: &roots,
+            others: &Vec::from_iter(others.iter().map(|it| &**it)),
+        };
+        self.newly_watched = self
+            .watcher
+            .watch_only(&trees, consulted.into_iter().chain(indexed));
         let polls_before_answers =
             self.watcher.has_gaps && all().count() < self.watcher.watches().len() + FEW_UNWATCHED;
         let has_new_watches = !self.newly_watched.is_empty();
-        self.session.send(SessionEvent::WatchesChanged { has_new_watches, polls_before_answers });
+        self.session.send(SessionEvent::WatchesChanged {
+            has_new_watches,
+            polls_before_answers,
+        });
         if self.watcher.has_gaps {
             (self.session.notify)(Notice::Unwatched);
         }
@@ -374,11 +524,26 @@ impl Refresher<'_> {
     /// The user's and the machine's instructions, and the repositories of worktrees.
     fn outer_folders(&self, tree: &Tree) -> Vec<Arc<Path>> {
         let environment = &self.session.environment;
-        let personal = environment.personal.iter().flat_map(|it| [it.config_folder.clone(), it.managed_folder.clone()]);
-        let repositories = self.projects.keys().map(|root| git::common_folder(tree, root));
-        let folders = personal.chain(repositories).filter_map(|folder| tree.folder(&folder)).map(|node| node.real);
+        let personal = environment
+            .personal
+            .iter()
+            .flat_map(|it| [it.config_folder.clone(), it.managed_folder.clone()]);
+        let repositories = self
+            .projects
+            .keys()
+            .map(|root| git::common_folder(tree, root));
+        let folders = personal
+            .chain(repositories)
+            .filter_map(|folder| tree.folder(&folder))
+            .map(|node| node.real);
         let home = environment.home.as_ref().map(|home| tree.real(home));
-        folders.filter(|folder| !home.as_ref().is_some_and(|home| paths::contains(folder, home))).collect()
+        folders
+            .filter(|folder| {
+                !home
+                    .as_ref()
+                    .is_some_and(|home| paths::contains(folder, home))
+            })
+            .collect()
     }
 }
 

@@ -149,14 +149,22 @@ impl State {
             published: FxHashMap::default(),
             environment,
         };
-        state.handle(SessionEvent::FoldersChanged { added: folders, removed: Vec::new() });
+        state.handle(SessionEvent::FoldersChanged {
+            added: folders,
+            removed: Vec::new(),
+        });
         state
     }
 
     pub fn handle(&mut self, event: SessionEvent) {
-        let _span = tracing::debug_span!("event", phase = ?self.phase, revision = self.revision).entered();
+        let _span =
+            tracing::debug_span!("event", phase = ?self.phase, revision = self.revision).entered();
         match event {
-            SessionEvent::Edited { name, text, version } => {
+            SessionEvent::Edited {
+                name,
+                text,
+                version,
+            } => {
                 debug!(?name, version, "edited");
                 self.edit(name, text, version);
             }
@@ -172,7 +180,9 @@ impl State {
             SessionEvent::FoldersChanged { added, removed } => {
                 debug!(?added, ?removed, "folders changed");
                 self.folders.retain(|folder| !removed.contains(folder));
-                added.iter().for_each(|folder| self.tree.cache.shares.allow(folder));
+                added
+                    .iter()
+                    .for_each(|folder| self.tree.cache.shares.allow(folder));
                 self.folders.extend(added);
                 self.locate_buffers();
                 self.outdate_index();
@@ -188,11 +198,16 @@ impl State {
             SessionEvent::RefreshStarted => {
                 debug!("refresh started");
                 self.phase = Phase::Refreshing;
-                self.refreshing = self.pending.take().map(|pending| (Arc::new(pending), self.revision));
+                self.refreshing = self
+                    .pending
+                    .take()
+                    .map(|pending| (Arc::new(pending), self.revision));
             }
             SessionEvent::FirstChecked(report, edit) => self.publish_draft(report, edit),
             SessionEvent::Checked(checked) => self.publish(checked),
-            SessionEvent::HistoryViewed(root, cache) => self.searched.entry(root).or_default().cache = Some(cache),
+            SessionEvent::HistoryViewed(root, cache) => {
+                self.searched.entry(root).or_default().cache = Some(cache)
+            }
             SessionEvent::HistorySearched(search) => self.take_history(search),
             SessionEvent::DiskRenewed(disk) => {
                 debug!("disk renewed");
@@ -211,15 +226,26 @@ impl State {
                 }
             }
             SessionEvent::RefreshEnded { revision, projects } => {
-                debug!(up_to = revision, has_failed = projects.is_none(), "refresh ended");
+                debug!(
+                    up_to = revision,
+                    has_failed = projects.is_none(),
+                    "refresh ended"
+                );
                 if let Some(projects) = projects {
                     self.searched.retain(|root, _| projects.contains_key(root));
                     self.projects = projects;
                 }
                 self.refreshed_to = revision;
-                self.phase = if self.pending.is_some() { Phase::Debouncing } else { Phase::Idle };
+                self.phase = if self.pending.is_some() {
+                    Phase::Debouncing
+                } else {
+                    Phase::Idle
+                };
             }
-            SessionEvent::WatchesChanged { has_new_watches, polls_before_answers } => {
+            SessionEvent::WatchesChanged {
+                has_new_watches,
+                polls_before_answers,
+            } => {
                 debug!(has_new_watches, polls_before_answers, "watches changed");
                 self.polls_before_answers = polls_before_answers;
                 // A folder may have changed just before its watch began.
@@ -231,10 +257,20 @@ impl State {
     }
 
     fn take_history(&mut self, search: HistoryResult) {
-        let Some(searched) = self.searched.get_mut(&search.root) else { return };
-        let is_outdated = |file: &PathBuf| search.files.as_ref().is_none_or(|files| files.contains(file));
-        let mut changed: BTreeSet<PathBuf> =
-            searched.findings.extract_if(.., |file, _| is_outdated(file)).map(|it| it.0).collect();
+        let Some(searched) = self.searched.get_mut(&search.root) else {
+            return;
+        };
+        let is_outdated = |file: &PathBuf| {
+            search
+                .files
+                .as_ref()
+                .is_none_or(|files| files.contains(file))
+        };
+        let mut changed: BTreeSet<PathBuf> = searched
+            .findings
+            .extract_if(.., |file, _| is_outdated(file))
+            .map(|it| it.0)
+            .collect();
         changed.extend(search.findings.keys().cloned());
         searched.findings.extend(search.findings);
         if search.files.is_none() || search.history.is_some() {
@@ -250,7 +286,12 @@ impl State {
         let source = Arc::new(Source::new(text));
         let edited = self.revision;
         let buffer = match self.buffers.remove(&name) {
-            Some(open) => Buffer { source, version, edited, ..open },
+            Some(open) => Buffer {
+                source,
+                version,
+                edited,
+                ..open
+            },
             None => {
                 // The editor has read it there.
                 self.tree.cache.shares.allow(&name);
@@ -260,7 +301,13 @@ impl State {
                 if !self.projects.contains_key(&*location.root) {
                     self.outdate_index();
                 }
-                Buffer { source, version, edited, was_on_disk, location }
+                Buffer {
+                    source,
+                    version,
+                    edited,
+                    was_on_disk,
+                    location,
+                }
             }
         };
         if buffer.lay_over(&mut self.tree, &name) {
@@ -301,7 +348,11 @@ impl State {
         let mut names = name.strip_prefix(&root).into_iter().flatten();
         let is_claudes = names.any(|name| walk::is_claude_name(&name.to_string_lossy()));
         let is_in_project = is_claudes || self.tree.exists(&root.join(git::DOT_GIT));
-        Arc::new(Location { real: self.tree.real(name).into(), root: root.into(), is_in_project })
+        Arc::new(Location {
+            real: self.tree.real(name).into(),
+            root: root.into(),
+            is_in_project,
+        })
     }
 
     /// Other events are not logged, since the log itself may be a file in the project.
@@ -313,7 +364,8 @@ impl State {
             }
             DiskEvent::Entry(path) => {
                 let is_gits_own = paths::name(paths::parent(path)) == git::DOT_GIT;
-                let is_indexed = !is_gits_own && self.projects.keys().any(|root| paths::contains(root, path));
+                let is_indexed =
+                    !is_gits_own && self.projects.keys().any(|root| paths::contains(root, path));
                 is_indexed || self.disks().any(|it| it.depends_on(path))
             }
         };
@@ -325,7 +377,10 @@ impl State {
 
     /// The views of the disk that diagnostics have been made from.
     pub fn disks(&self) -> impl Iterator<Item = &Arc<FileCache>> {
-        self.searched.values().filter_map(|searched| searched.cache.as_ref()).chain([&self.tree.cache])
+        self.searched
+            .values()
+            .filter_map(|searched| searched.cache.as_ref())
+            .chain([&self.tree.cache])
     }
 
     /// Starts a new revision, and returns the queue for the refresh that will cover it.
@@ -366,7 +421,11 @@ impl State {
             Some(personal) if environment.is_personal(tree, &tree.in_real_folder(name)) => personal,
             _ => return project::root_of(tree, name, &self.folders),
         };
-        match self.folders.iter().find(|folder| !environment.is_personal(tree, &tree.real(folder))) {
+        match self
+            .folders
+            .iter()
+            .find(|folder| !environment.is_personal(tree, &tree.real(folder)))
+        {
             Some(folder) => project::root_of(tree, folder, &self.folders),
             None => tree.real(&personal.config_folder),
         }
@@ -384,7 +443,11 @@ impl State {
 
     /// An editor's folder may be reached through a link.
     pub fn spelling_of(&self, path: &Path) -> PathBuf {
-        let inside = |folder: &PathBuf| Some(folder.join(path.strip_prefix(self.tree.real(folder)).ok()?));
-        self.folders.iter().find_map(inside).unwrap_or_else(|| path.to_path_buf())
+        let inside =
+            |folder: &PathBuf| Some(folder.join(path.strip_prefix(self.tree.real(folder)).ok()?));
+        self.folders
+            .iter()
+            .find_map(inside)
+            .unwrap_or_else(|| path.to_path_buf())
     }
 }

@@ -4,7 +4,11 @@ use std::borrow::Cow;
 
 use crate::text::Span;
 
-const KEY_HEADINGS: [&str; 3] = ["PRIVATE KEY-----", "PRIVATE KEY BLOCK-----", "Private-Lines:"];
+const KEY_HEADINGS: [&str; 3] = [
+    "PRIVATE KEY-----",
+    "PRIVATE KEY BLOCK-----",
+    "Private-Lines:",
+];
 /// The lines of a key have 64 characters or more, but for the last.
 const SHORTEST_KEY_LINE: usize = 40;
 /// The first line of a key comes within so many bytes of its heading.
@@ -52,7 +56,9 @@ pub fn has_private_key(text: &str) -> bool {
 pub fn masked(text: &str) -> Cow<'_, str> {
     let mut result = Cow::Borrowed(text);
     for span in private_keys(text).into_iter().chain(tokens(text)) {
-        result.to_mut().replace_range(span.clone(), &"*".repeat(span.len()));
+        result
+            .to_mut()
+            .replace_range(span.clone(), &"*".repeat(span.len()));
     }
     result
 }
@@ -61,14 +67,20 @@ pub fn masked(text: &str) -> Cow<'_, str> {
 fn private_keys(text: &str) -> Vec<Span> {
     let mut lines = Vec::new();
     for heading in KEY_HEADINGS {
-        let mut starts = memchr::memmem::find_iter(text.as_bytes(), heading).map(|at| at + heading.len()).peekable();
+        let mut starts = memchr::memmem::find_iter(text.as_bytes(), heading)
+            .map(|at| at + heading.len())
+            .peekable();
         while let Some(start) = starts.next() {
-            let line_start =
-                text[..start - heading.len()].trim_end_matches(|c: char| c.is_ascii_uppercase() || c == ' ');
+            let line_start = text[..start - heading.len()]
+                .trim_end_matches(|c: char| c.is_ascii_uppercase() || c == ' ');
             let is_closing = text[line_start.len()..].starts_with("END");
             if !is_closing {
                 let end = starts.peek().copied().unwrap_or(text.len());
-                lines.extend(key_lines(&text[start..end]).into_iter().map(|it| start + it.start..start + it.end));
+                lines.extend(
+                    key_lines(&text[start..end])
+                        .into_iter()
+                        .map(|it| start + it.start..start + it.end),
+                );
             }
         }
     }
@@ -80,7 +92,9 @@ fn key_lines(after_heading: &str) -> Vec<Span> {
     const LONGEST_GAP: usize = 40;
     let body = after_heading.split("-----").next().unwrap_or("");
     let mut lines: Vec<Span> = Vec::new();
-    for run in runs(body, |byte| byte.is_ascii_alphanumeric() || b"+/=".contains(&byte)) {
+    for run in runs(body, |byte| {
+        byte.is_ascii_alphanumeric() || b"+/=".contains(&byte)
+    }) {
         let is_full = run.len() >= SHORTEST_KEY_LINE;
         match lines.last() {
             None if run.start > LONGEST_KEY_PREAMBLE => break,
@@ -97,15 +111,21 @@ fn key_lines(after_heading: &str) -> Vec<Span> {
 
 /// Of each token, what follows its well-known start.
 fn tokens(text: &str) -> impl Iterator<Item = Span> + '_ {
-    let words = runs(text, |byte| byte.is_ascii_alphanumeric() || b"_-".contains(&byte));
-    words.filter(|word| word.len() >= SHORTEST_TOKEN).filter_map(|word| {
-        let (start, least) = TOKENS.iter().find(|(start, _)| text[word.clone()].starts_with(start))?;
-        let rest = word.start + start.len()..word.end;
-        if rest.len() < *least || !looks_random(&text[rest.clone()]) {
-            return None;
-        }
-        Some(rest)
-    })
+    let words = runs(text, |byte| {
+        byte.is_ascii_alphanumeric() || b"_-".contains(&byte)
+    });
+    words
+        .filter(|word| word.len() >= SHORTEST_TOKEN)
+        .filter_map(|word| {
+            let (start, least) = TOKENS
+                .iter()
+                .find(|(start, _)| text[word.clone()].starts_with(start))?;
+            let rest = word.start + start.len()..word.end;
+            if rest.len() < *least || !looks_random(&text[rest.clone()]) {
+                return None;
+            }
+            Some(rest)
+        })
 }
 
 fn looks_random(text: &str) -> bool {
@@ -113,23 +133,31 @@ fn looks_random(text: &str) -> bool {
     const SHORTEST_RANDOM_PART: usize = 12;
     let lower = text.to_ascii_lowercase();
     let is_mixed = |part: &str| part.bytes().any(|byte| !byte.is_ascii_lowercase());
-    let has_random_part = text.split(['-', '_']).any(|part| part.len() >= SHORTEST_RANDOM_PART && is_mixed(part));
-    has_random_part && !is_repetitive(text) && !PLACEHOLDER_MARKS.iter().any(|mark| lower.contains(mark))
+    let has_random_part = text
+        .split(['-', '_'])
+        .any(|part| part.len() >= SHORTEST_RANDOM_PART && is_mixed(part));
+    has_random_part
+        && !is_repetitive(text)
+        && !PLACEHOLDER_MARKS.iter().any(|mark| lower.contains(mark))
 }
 
 fn is_repetitive(text: &str) -> bool {
     const FEWEST_DISTINCT: u32 = 6;
-    let seen = text.bytes().fold(0_u128, |seen, byte| seen | 1 << (byte % 128));
+    let seen = text
+        .bytes()
+        .fold(0_u128, |seen, byte| seen | 1 << (byte % 128));
     seen.count_ones() < FEWEST_DISTINCT
 }
 
 fn runs(text: &str, is_part: impl Fn(u8) -> bool) -> impl Iterator<Item = Span> {
     let mut next = 0;
-    text.as_bytes().split(move |&byte| !is_part(byte)).filter_map(move |run| {
-        let span = next..next + run.len();
-        next = span.end + 1;
-        if span.is_empty() { None } else { Some(span) }
-    })
+    text.as_bytes()
+        .split(move |&byte| !is_part(byte))
+        .filter_map(move |run| {
+            let span = next..next + run.len();
+            next = span.end + 1;
+            if span.is_empty() { None } else { Some(span) }
+        })
 }
 
 /// Made-up credentials, put together here so that no scanner takes this file for a leak.
@@ -138,7 +166,10 @@ pub mod made_up {
     pub const BODY: &str = "bWFkZSB1cCBmb3IgYSB0ZXN0IGFuZCBvcGVucyBub3RoaW5nIGF0IGFsbA";
 
     pub fn key() -> String {
-        format!("-----BEGIN {0}-----\n{BODY}\nQUJD==\n-----END {0}-----\n", "RSA PRIVATE KEY")
+        format!(
+            "-----BEGIN {0}-----\n{BODY}\nQUJD==\n-----END {0}-----\n",
+            "RSA PRIVATE KEY"
+        )
     }
 
     pub fn token() -> String {
@@ -153,11 +184,22 @@ mod tests {
 
     #[test]
     fn credentials_are_masked_in_place() {
-        for text in [key(), key().replace('\n', "\r\n  "), key().replace('\n', "\\n"), format!("키={}.", token())] {
+        for text in [
+            key(),
+            key().replace('\n', "\r\n  "),
+            key().replace('\n', "\\n"),
+            format!("키={}.", token()),
+        ] {
             let text = format!("{text} Then deploy.");
             let shown = masked(&text);
-            assert!(has_any(&text) && !shown.contains(&BODY[..8]) && !shown.contains("QUJD"), "{shown}");
-            assert!(shown.ends_with(" Then deploy.") && shown.len() == text.len(), "{shown}");
+            assert!(
+                has_any(&text) && !shown.contains(&BODY[..8]) && !shown.contains("QUJD"),
+                "{shown}"
+            );
+            assert!(
+                shown.ends_with(" Then deploy.") && shown.len() == text.len(),
+                "{shown}"
+            );
         }
     }
 
@@ -165,7 +207,11 @@ mod tests {
     fn a_description_of_a_shape_is_no_credential() {
         let after_the_end = format!("{}Commit {BODY}", key().replace(BODY, "..."));
         let crosses = format!("ghp_{}", "x".repeat(36));
-        let words = ["Tokens start with `ghp_`.", "sk-learn-pipeline-with-cross-validation-v2", "AKIA0000000000000000"];
+        let words = [
+            "Tokens start with `ghp_`.",
+            "sk-learn-pipeline-with-cross-validation-v2",
+            "AKIA0000000000000000",
+        ];
         for text in words.into_iter().chain([after_the_end.as_str(), &crosses]) {
             assert!(!has_any(text), "{text}");
         }

@@ -45,15 +45,30 @@ pub enum Limit {
 impl fmt::Display for Limit {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
-            Limit::FrontmatterSize => write!(f, "The frontmatter is over {} KiB", FRONTMATTER_BYTES / 1024),
+            Limit::FrontmatterSize => write!(
+                f,
+                "The frontmatter is over {} KiB",
+                FRONTMATTER_BYTES / 1024
+            ),
             Limit::Nesting => write!(f, "This nests more than {NESTING} levels deep"),
             Limit::YamlValues => write!(f, "This expands to more than {YAML_VALUES} values"),
-            Limit::Markup => write!(f, "This block has more than {MARKUP_PER_BLOCK} markup characters"),
+            Limit::Markup => write!(
+                f,
+                "This block has more than {MARKUP_PER_BLOCK} markup characters"
+            ),
             Limit::Line => {
-                write!(f, "This line is over {} KiB, with more than {} of `@` and `[`", LONG_LINE.0 / 1024, LONG_LINE.1)
+                write!(
+                    f,
+                    "This line is over {} KiB, with more than {} of `@` and `[`",
+                    LONG_LINE.0 / 1024,
+                    LONG_LINE.1
+                )
             }
             Limit::Corrections => {
-                write!(f, "The file has too many tags and list numbers that are not read as in CommonMark")
+                write!(
+                    f,
+                    "The file has too many tags and list numbers that are not read as in CommonMark"
+                )
             }
             Limit::Mentions => write!(f, "The file has more than {MENTIONS} words with an `@`"),
         }

@@ -53,7 +53,10 @@ impl Manifest {
 impl ScriptDefinitions {
     /// Where the name is defined in so many words.
     pub fn find(&self, name: &str) -> Option<&Span> {
-        self.names.iter().find(|(defined, _)| defined == name).map(|(_, span)| span)
+        self.names
+            .iter()
+            .find(|(defined, _)| defined == name)
+            .map(|(_, span)| span)
     }
 
     /// Whether a command of this name may work, leaving aside the `includes`.
@@ -61,16 +64,25 @@ impl ScriptDefinitions {
         let is_value = |word: &str| self.values.iter().any(|value| value == word);
         let computes = |(before, after): &(String, String)| {
             let is_only_variable = before.is_empty() && after.is_empty();
-            if is_only_variable { is_value(name) } else { name.starts_with(before) && name.ends_with(after) }
+            if is_only_variable {
+                is_value(name)
+            } else {
+                name.starts_with(before) && name.ends_with(after)
+            }
         };
         self.find(name).is_some()
             || self.computed.iter().any(computes)
-            || (may_be_program && self.dependencies.iter().any(|package| may_install(package, name)))
+            || (may_be_program
+                && self
+                    .dependencies
+                    .iter()
+                    .any(|package| may_install(package, name)))
     }
 
     fn define(&mut self, text: &str, name: &str) {
         let start = name.as_ptr().addr() - text.as_ptr().addr();
-        self.names.push((name.to_owned(), start..start + name.len()));
+        self.names
+            .push((name.to_owned(), start..start + name.len()));
     }
 }
 
@@ -83,19 +95,41 @@ fn may_install(package: &str, program: &str) -> bool {
         ("@nestjs/cli", "nest"),
         ("npm-check-updates", "ncu"),
     ];
-    let (scope, name) = package.trim_start_matches('@').split_once('/').unwrap_or(("", package));
+    let (scope, name) = package
+        .trim_start_matches('@')
+        .split_once('/')
+        .unwrap_or(("", package));
     let is_generic = ["cli", "test", "core"].contains(&name);
-    let stem = if is_generic && !scope.is_empty() { scope } else { name };
-    program == stem || stem.strip_suffix("-cli") == Some(program) || OTHERS.contains(&(package, program))
+    let stem = if is_generic && !scope.is_empty() {
+        scope
+    } else {
+        name
+    };
+    program == stem
+        || stem.strip_suffix("-cli") == Some(program)
+        || OTHERS.contains(&(package, program))
 }
 
 fn package(text: &str) -> Option<ScriptDefinitions> {
     let root = SettingsFile::parse(text).root?;
     let members = |key: &str| root.get(key).map(|it| it.members()).unwrap_or_default();
-    let kinds = ["dependencies", "devDependencies", "optionalDependencies", "peerDependencies", "bin"];
+    let kinds = [
+        "dependencies",
+        "devDependencies",
+        "optionalDependencies",
+        "peerDependencies",
+        "bin",
+    ];
     Some(ScriptDefinitions {
-        names: members("scripts").iter().map(|script| (script.name.clone(), script.name_span.clone())).collect(),
-        dependencies: kinds.into_iter().flat_map(members).map(|member| member.name.clone()).collect(),
+        names: members("scripts")
+            .iter()
+            .map(|script| (script.name.clone(), script.name_span.clone()))
+            .collect(),
+        dependencies: kinds
+            .into_iter()
+            .flat_map(members)
+            .map(|member| member.name.clone())
+            .collect(),
         ..ScriptDefinitions::default()
     })
 }
@@ -111,14 +145,20 @@ fn makefile(text: &str) -> ScriptDefinitions {
         }
         let Some(targets) = targets_of_rule(line) else {
             let words = line.split(|c: char| c.is_whitespace() || "=,()".contains(c));
-            found.values.extend(words.filter(|word| !word.is_empty()).map(str::to_owned));
+            found
+                .values
+                .extend(words.filter(|word| !word.is_empty()).map(str::to_owned));
             continue;
         };
         for target in make_words(targets) {
             match target.find(['%', '$']) {
                 Some(start) => {
-                    let end = target.rfind(['%', ')', '}']).map_or(target.len(), |at| at + 1);
-                    found.computed.push((target[..start].to_owned(), target[end..].to_owned()));
+                    let end = target
+                        .rfind(['%', ')', '}'])
+                        .map_or(target.len(), |at| at + 1);
+                    found
+                        .computed
+                        .push((target[..start].to_owned(), target[end..].to_owned()));
                 }
                 None => found.define(text, target),
             }
@@ -139,7 +179,8 @@ fn targets_of_rule(line: &str) -> Option<&str> {
 
 fn make_words(text: &str) -> impl Iterator<Item = &str> {
     let mut is_outside = outside_variables();
-    text.split(move |c: char| is_outside(c) && (c.is_whitespace() || c == '\\')).filter(|word| !word.is_empty())
+    text.split(move |c: char| is_outside(c) && (c.is_whitespace() || c == '\\'))
+        .filter(|word| !word.is_empty())
 }
 
 /// Is given each character in turn, and says whether it is outside every `$(...)`.
@@ -159,15 +200,23 @@ fn justfile(text: &str) -> ScriptDefinitions {
     let mut found = ScriptDefinitions::default();
     for line in joined_lines(text) {
         let line = line.strip_prefix('@').unwrap_or(line);
-        let (first, rest) = line.split_at(line.find(|c| !is_recipe_character(c)).unwrap_or(line.len()));
+        let (first, rest) =
+            line.split_at(line.find(|c| !is_recipe_character(c)).unwrap_or(line.len()));
         let argument = rest.trim_start_matches('?').trim();
-        let second = argument.split(|c| !is_recipe_character(c)).next().unwrap_or("");
+        let second = argument
+            .split(|c| !is_recipe_character(c))
+            .next()
+            .unwrap_or("");
         // A default value may hold a colon, but a variable's `:=` comes before any value.
-        let is_recipe = rest.split_once(':').is_some_and(|(_, after)| !after.starts_with('='));
+        let is_recipe = rest
+            .split_once(':')
+            .is_some_and(|(_, after)| !after.starts_with('='));
         match first {
             "" => {}
             "import" if argument.starts_with(['"', '\'']) => {
-                found.includes.extend(argument.split(['"', '\'']).nth(1).map(str::to_owned));
+                found
+                    .includes
+                    .extend(argument.split(['"', '\'']).nth(1).map(str::to_owned));
             }
             _ if is_recipe => found.define(text, first),
             "alias" | "mod" if !second.is_empty() => found.define(text, second),
@@ -202,19 +251,29 @@ mod tests {
     fn names(manifest: Manifest, text: &str) -> String {
         let found = manifest.parse(text).unwrap();
         let written = found.names.iter().map(|(_, span)| &text[span.clone()]);
-        format!("{} | {}", written.collect::<Vec<_>>().join(" "), found.includes.join(" "))
+        format!(
+            "{} | {}",
+            written.collect::<Vec<_>>().join(" "),
+            found.includes.join(" ")
+        )
     }
 
     #[test]
     fn targets_are_not_variables_or_recipes() {
         let text = "\u{feff}all test: a\r\nX := a:b\nY = c:d\n-include mk/a.mk $(wildcard b c)\n# no: x\nseed \\\n  db::\n\tin: x\n";
-        assert_eq!(names(Manifest::Makefile, text), "all test seed db | mk/a.mk $(wildcard b c)");
+        assert_eq!(
+            names(Manifest::Makefile, text),
+            "all test seed db | mk/a.mk $(wildcard b c)"
+        );
     }
 
     #[test]
     fn computed_targets() {
-        let found = Manifest::Makefile.parse("APPS = web api\n$(APPS): x\ntest-%:\n%.o: %.c\n.PHONY: seed\n").unwrap();
-        let defined = ["web", "test-unit", "seed", "lint"].map(|name| found.may_define(name, false));
+        let found = Manifest::Makefile
+            .parse("APPS = web api\n$(APPS): x\ntest-%:\n%.o: %.c\n.PHONY: seed\n")
+            .unwrap();
+        let defined =
+            ["web", "test-unit", "seed", "lint"].map(|name| found.may_define(name, false));
         assert_eq!(defined, [true, true, false, false]);
     }
 
@@ -226,8 +285,7 @@ mod tests {
 
     #[test]
     fn a_dependency_counts_only_where_a_program_may_run() {
-        let text =
-            r#"{ "scripts": { "dev": "x" }, "devDependencies": { "@playwright/test": "1", "typescript": "5" } }"#;
+        let text = r#"{ "scripts": { "dev": "x" }, "devDependencies": { "@playwright/test": "1", "typescript": "5" } }"#;
         let found = Manifest::Package.parse(text).unwrap();
         let defined = ["dev", "playwright", "tsc", "test"].map(|name| found.may_define(name, true));
         assert_eq!(defined, [true, true, true, false]);

@@ -26,8 +26,13 @@ impl Prescan {
         let body = text[fences.as_ref().map_or(0, |it| it.body)..].trim_start_matches(is_space);
         let has_plain_scope = fences.is_some_and(|it| is_plain_scope(&text[it.yaml]));
         Prescan {
-            is_empty: if body.starts_with("<!--") { source.markdown().content.is_empty() } else { body.is_empty() },
-            has_scope: has_plain_scope || source.frontmatter().is_some_and(|it| it.scope().is_some()),
+            is_empty: if body.starts_with("<!--") {
+                source.markdown().content.is_empty()
+            } else {
+                body.is_empty()
+            },
+            has_scope: has_plain_scope
+                || source.frontmatter().is_some_and(|it| it.scope().is_some()),
             may_import: body.contains('@'),
         }
     }
@@ -44,7 +49,9 @@ fn is_plain_scope(yaml: &str) -> bool {
     for line in lines {
         let item = line.trim_start_matches(' ');
         let indent = line.len() - item.len();
-        let Some(pattern) = item.strip_prefix("- ").and_then(plainly_quoted) else { return false };
+        let Some(pattern) = item.strip_prefix("- ").and_then(plainly_quoted) else {
+            return false;
+        };
         if *first_indent.get_or_insert(indent) != indent {
             return false;
         }
@@ -56,7 +63,9 @@ fn is_plain_scope(yaml: &str) -> bool {
 
 /// The text between two quotes, if nothing in it is an escape.
 fn plainly_quoted(scalar: &str) -> Option<&str> {
-    let [b'"' | b'\'', inside @ .., last] = scalar.as_bytes() else { return None };
+    let [b'"' | b'\'', inside @ .., last] = scalar.as_bytes() else {
+        return None;
+    };
     let is_plain = |byte: &u8| matches!(byte, b' '..=b'~') && !matches!(byte, b'"' | b'\'' | b'\\');
     if *last != scalar.as_bytes()[0] || !inside.iter().all(is_plain) {
         return None;
@@ -70,23 +79,45 @@ mod tests {
 
     #[test]
     fn the_usual_rule_is_not_parsed() {
-        assert!(is_plain_scope("paths:\n  - \"**\"\n  - 'src/**/*.{ts,tsx}'\n"));
+        assert!(is_plain_scope(
+            "paths:\n  - \"**\"\n  - 'src/**/*.{ts,tsx}'\n"
+        ));
         assert!(is_plain_scope("paths:\r\n- \"**/*.rs\"\r\n"));
     }
 
     #[test]
     fn a_prescan_agrees_with_the_parsers() {
-        let patterns =
-            ["a/**", "**", "/**", "**/**", "", " ", "{**,**}", ",a", "*.{a", "a\\q", "a'", "a\"", "한", "!a"];
-        let items = ["  - \"P\"", "- 'P'", "   - \"P\" x", "\t- \"P\"", "  - \"P'", "  - P", "paths: \"P\""];
-        let lines: Vec<String> = items.iter().flat_map(|item| patterns.map(|it| item.replace('P', it))).collect();
+        let patterns = [
+            "a/**", "**", "/**", "**/**", "", " ", "{**,**}", ",a", "*.{a", "a\\q", "a'", "a\"",
+            "한", "!a",
+        ];
+        let items = [
+            "  - \"P\"",
+            "- 'P'",
+            "   - \"P\" x",
+            "\t- \"P\"",
+            "  - \"P'",
+            "  - P",
+            "paths: \"P\"",
+        ];
+        let lines: Vec<String> = items
+            .iter()
+            .flat_map(|item| patterns.map(|it| item.replace('P', it)))
+            .collect();
         for first in &lines {
             for second in &lines {
                 crate::properties::frontmatter(&format!("paths:\n{first}\n{second}"));
             }
         }
-        for body in ["", "\u{feff}\n", "<!-- a -->", "<!-- a", "<!-- a --> @b.md", "a\n\n<!-- b -->", "    <!-- a -->"]
-        {
+        for body in [
+            "",
+            "\u{feff}\n",
+            "<!-- a -->",
+            "<!-- a",
+            "<!-- a --> @b.md",
+            "a\n\n<!-- b -->",
+            "    <!-- a -->",
+        ] {
             crate::properties::markdown(body);
             crate::properties::markdown(&format!("---\na: \"@b.md\"\n---\n{body}"));
         }

@@ -21,12 +21,17 @@ pub fn arguments(text: &str, body: usize) -> Vec<Argument> {
     let argument = |at: usize| {
         let rest = ahead(text, at + 1);
         let after = rest.trim_start_matches(|c: char| c.is_ascii_digit());
-        let is_amount = after.strip_prefix(['.', ',']).is_some_and(|it| it.starts_with(|c: char| c.is_ascii_digit()));
+        let is_amount = after
+            .strip_prefix(['.', ','])
+            .is_some_and(|it| it.starts_with(|c: char| c.is_ascii_digit()));
         if is_amount || after.starts_with(is_word_character) || imports::is_escaped(text, at) {
             return None;
         }
         let digits = &rest[..rest.len() - after.len()];
-        Some(Argument { span: at..at + 1 + digits.len(), index: digits.parse().ok()? })
+        Some(Argument {
+            span: at..at + 1 + digits.len(),
+            index: digits.parse().ok()?,
+        })
     };
     positions(text, body, "$").filter_map(argument).collect()
 }
@@ -35,15 +40,28 @@ pub fn arguments(text: &str, body: usize) -> Vec<Argument> {
 pub fn snippets(text: &str, body: usize) -> Vec<Snippet> {
     let mut snippets = Vec::new();
     for at in positions(text, body, "```!") {
-        let Some(length) = ahead(text, at + 4).find("```") else { continue };
-        snippets.push(Snippet { span: at..at + 4 + length + 3, command: at + 4..at + 4 + length });
+        let Some(length) = ahead(text, at + 4).find("```") else {
+            continue;
+        };
+        snippets.push(Snippet {
+            span: at..at + 4 + length + 3,
+            command: at + 4..at + 4 + length,
+        });
     }
     for at in positions(text, body, "!`") {
         let starts_word = at == body || text[..at].ends_with(is_space);
-        let Some(length) = ahead(text, at + 2).find('`') else { continue };
+        let Some(length) = ahead(text, at + 2).find('`') else {
+            continue;
+        };
         let command = at + 2..at + 2 + length;
-        if starts_word && !text[command.clone()].trim().is_empty() && !is_in_single_backticks(text, at) {
-            snippets.push(Snippet { span: at..command.end + 1, command });
+        if starts_word
+            && !text[command.clone()].trim().is_empty()
+            && !is_in_single_backticks(text, at)
+        {
+            snippets.push(Snippet {
+                span: at..command.end + 1,
+                command,
+            });
         }
     }
     snippets
@@ -62,8 +80,14 @@ fn is_in_single_backticks(text: &str, at: usize) -> bool {
     open.is_some_and(|start| !line[..start].ends_with(['!', '`']))
 }
 
-pub(super) fn positions<'a>(text: &'a str, body: usize, word: &'a str) -> impl Iterator<Item = usize> + 'a {
-    memchr::memmem::find_iter(&text.as_bytes()[body..], word).take(MENTIONS).map(move |at| body + at)
+pub(super) fn positions<'a>(
+    text: &'a str,
+    body: usize,
+    word: &'a str,
+) -> impl Iterator<Item = usize> + 'a {
+    memchr::memmem::find_iter(&text.as_bytes()[body..], word)
+        .take(MENTIONS)
+        .map(move |at| body + at)
 }
 
 /// As much of the text from `start` on as a path can take up.
@@ -85,8 +109,11 @@ mod tests {
         let case = include_str!("../../tests/conformance/cases/snippet-examples.json");
         let case: serde_json::Value = serde_json::from_str(case).unwrap();
         for (name, after) in case["observed"]["after"].as_object().unwrap() {
-            let text = case["files"][format!("repo/.claude/skills/{name}/SKILL.md")].as_str().unwrap();
-            let ran = text.matches("echo").count() - after["text"].as_str().unwrap().matches("echo").count();
+            let text = case["files"][format!("repo/.claude/skills/{name}/SKILL.md")]
+                .as_str()
+                .unwrap();
+            let ran = text.matches("echo").count()
+                - after["text"].as_str().unwrap().matches("echo").count();
             assert_eq!(snippets(text, 0).len(), ran, "{name}");
         }
     }

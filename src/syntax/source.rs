@@ -33,14 +33,21 @@ struct Derived {
 
 impl Source {
     pub fn new(text: String) -> Source {
-        Source { text, is_lossless: true, ..Source::default() }
+        Source {
+            text,
+            is_lossless: true,
+            ..Source::default()
+        }
     }
 
     /// Reads bytes as Claude Code does: as UTF-8, lossily [import-encodings].
     pub fn from_bytes(bytes: &[u8]) -> Source {
         match str::from_utf8(bytes) {
             Ok(text) => Source::new(text.to_owned()),
-            Err(_) => Source { is_lossless: false, ..Source::new(String::from_utf8_lossy(bytes).into_owned()) },
+            Err(_) => Source {
+                is_lossless: false,
+                ..Source::new(String::from_utf8_lossy(bytes).into_owned())
+            },
         }
     }
 
@@ -50,16 +57,27 @@ impl Source {
 
     /// Those of its Markdown, which is parsed only if it can have any.
     pub fn imports(&self) -> &[Import] {
-        if self.prescan().may_import { &self.markdown().imports } else { &[] }
+        if self.prescan().may_import {
+            &self.markdown().imports
+        } else {
+            &[]
+        }
     }
 
     /// It costs far less than the whole Markdown.
     pub fn frontmatter(&self) -> Option<&Arc<Frontmatter>> {
-        self.frontmatter.get_or_init(|| Frontmatter::parse(&self.text).map(Arc::new)).as_ref()
+        self.frontmatter
+            .get_or_init(|| Frontmatter::parse(&self.text).map(Arc::new))
+            .as_ref()
     }
 
     pub fn markdown(&self) -> &Markdown {
-        self.markdown.get_or_init(|| Box::new(Markdown::parse_after(self.frontmatter().cloned(), &self.text)))
+        self.markdown.get_or_init(|| {
+            Box::new(Markdown::parse_after(
+                self.frontmatter().cloned(),
+                &self.text,
+            ))
+        })
     }
 
     pub fn references(&self, syntax: Syntax) -> &References {
@@ -67,14 +85,20 @@ impl Source {
     }
 
     pub fn settings(&self) -> &SettingsFile {
-        self.settings.get_or_init(|| Box::new(SettingsFile::parse(&self.text)))
+        self.settings
+            .get_or_init(|| Box::new(SettingsFile::parse(&self.text)))
     }
 
     /// What a later layer makes of the text, once for each type.
     pub fn derived<T: Any + Send + Sync>(&self, make: impl Fn(&Source) -> T) -> &T {
         let mut slot = &self.derived;
         loop {
-            let derived = slot.get_or_init(|| Box::new(Derived { value: Box::new(make(self)), next: OnceLock::new() }));
+            let derived = slot.get_or_init(|| {
+                Box::new(Derived {
+                    value: Box::new(make(self)),
+                    next: OnceLock::new(),
+                })
+            });
             match derived.value.downcast_ref() {
                 Some(value) => return value,
                 None => slot = &derived.next,
@@ -84,6 +108,7 @@ impl Source {
 
     /// Whether the file was saved as UTF-16, which reaches the model as noise.
     pub fn is_utf16(&self) -> bool {
-        self.text.starts_with("\u{fffd}\u{fffd}") || self.text.bytes().take(16).filter(|&byte| byte == 0).count() >= 3
+        self.text.starts_with("\u{fffd}\u{fffd}")
+            || self.text.bytes().take(16).filter(|&byte| byte == 0).count() >= 3
     }
 }

@@ -25,14 +25,42 @@ pub fn find(text: &str, markdown: &Markdown) -> Vec<Suppression> {
     }
     for comment in &markdown.comments {
         let inside = comment.start + 4..(comment.end - 3).max(comment.start + 4);
-        read(text, comment, inside, || block_after(text, markdown, comment), &mut found);
+        read(
+            text,
+            comment,
+            inside,
+            || block_after(text, markdown, comment),
+            &mut found,
+        );
     }
-    let yaml = markdown.frontmatter.as_ref().map_or(0..0, |frontmatter| frontmatter.yaml.clone());
+    let yaml = markdown
+        .frontmatter
+        .as_ref()
+        .map_or(0..0, |frontmatter| frontmatter.yaml.clone());
     for line in lines::spans(text, yaml.clone()) {
-        let Some(marker) = text[line.clone()].find(MARKER) else { continue };
-        let Some(before) = text[line.start..line.start + marker].trim_end().strip_suffix('#') else { continue };
-        let covers = || if before.trim().is_empty() { entry_after(text, &line, yaml.end) } else { line.clone() };
-        read(text, &(line.start + before.len()..line.end), line.start + marker..line.end, covers, &mut found);
+        let Some(marker) = text[line.clone()].find(MARKER) else {
+            continue;
+        };
+        let Some(before) = text[line.start..line.start + marker]
+            .trim_end()
+            .strip_suffix('#')
+        else {
+            continue;
+        };
+        let covers = || {
+            if before.trim().is_empty() {
+                entry_after(text, &line, yaml.end)
+            } else {
+                line.clone()
+            }
+        };
+        read(
+            text,
+            &(line.start + before.len()..line.end),
+            line.start + marker..line.end,
+            covers,
+            &mut found,
+        );
     }
     found
 }
@@ -40,19 +68,32 @@ pub fn find(text: &str, markdown: &Markdown) -> Vec<Suppression> {
 /// Tells whether a code is allowed at an offset, without going through every comment.
 pub fn lookup<'a>(text: &'a str, markdown: &Markdown) -> impl Fn(&str, usize) -> bool + use<'a> {
     let by_code = |it: Suppression| (&text[it.code], it.covers.start, it.covers.end);
-    let mut allowed: Vec<(&str, usize, usize)> = find(text, markdown).into_iter().map(by_code).collect();
+    let mut allowed: Vec<(&str, usize, usize)> =
+        find(text, markdown).into_iter().map(by_code).collect();
     allowed.sort_unstable();
     // With nested ranges gone, the last range that starts before an offset is the only one to look at.
-    allowed.dedup_by(|(code, _, end), (outer_code, _, outer_end)| code == outer_code && end <= outer_end);
+    allowed.dedup_by(|(code, _, end), (outer_code, _, outer_end)| {
+        code == outer_code && end <= outer_end
+    });
     move |wanted, at| {
         let started = allowed.partition_point(|&(code, start, _)| (code, start) <= (wanted, at));
-        allowed[..started].last().is_some_and(|&(code, _, end)| code == wanted && at < end)
+        allowed[..started]
+            .last()
+            .is_some_and(|&(code, _, end)| code == wanted && at < end)
     }
 }
 
-fn read(text: &str, whole: &Span, inside: Span, covers: impl FnOnce() -> Span, found: &mut Vec<Suppression>) {
+fn read(
+    text: &str,
+    whole: &Span,
+    inside: Span,
+    covers: impl FnOnce() -> Span,
+    found: &mut Vec<Suppression>,
+) {
     let comment = trimmed(text, inside);
-    let Some(rest) = text[comment.clone()].strip_prefix(MARKER) else { return };
+    let Some(rest) = text[comment.clone()].strip_prefix(MARKER) else {
+        return;
+    };
     let mut start = comment.end - rest.len();
     let words = rest.split([' ', '\t', '\r', '\n', ',']).map(|word| {
         let span = start..start + word.len();
@@ -67,7 +108,8 @@ fn read(text: &str, whole: &Span, inside: Span, covers: impl FnOnce() -> Span, f
     };
     for (index, code) in words.enumerate() {
         let word = &text[code.clone()];
-        let is_code = word.starts_with(|c: char| c.is_ascii_lowercase()) && (index == 0 || word.contains('-'));
+        let is_code = word.starts_with(|c: char| c.is_ascii_lowercase())
+            && (index == 0 || word.contains('-'));
         // Whatever follows the codes is the author's reason.
         if !is_code {
             break;
@@ -76,7 +118,12 @@ fn read(text: &str, whole: &Span, inside: Span, covers: impl FnOnce() -> Span, f
         let after = text[code.end..comment.end].trim_start();
         let is_in_list = before.ends_with(',') && (after.is_empty() || after.starts_with(','));
         let may_be_reason = index > 0 && !is_in_list;
-        found.push(Suppression { code, comment: whole.clone(), covers: covers.clone(), may_be_reason });
+        found.push(Suppression {
+            code,
+            comment: whole.clone(),
+            covers: covers.clone(),
+            may_be_reason,
+        });
     }
 }
 
@@ -88,7 +135,11 @@ pub fn removal(text: &str, comment: &Span) -> Edit {
     let after = &text[comment.end..last.end];
     if !after.trim().is_empty() {
         let is_attached = before.ends_with(|c: char| !c.is_whitespace());
-        let end = if is_attached { comment.end } else { last.end - after.trim_start().len() };
+        let end = if is_attached {
+            comment.end
+        } else {
+            last.end - after.trim_start().len()
+        };
         return Edit::replace(comment.start..end, "");
     }
     if !before.trim_matches([' ', '\t', '>']).is_empty() {
@@ -96,32 +147,53 @@ pub fn removal(text: &str, comment: &Span) -> Edit {
     }
     let next = lines::next_line(text, last.end);
     let above = &text[lines::start_of_text(text)..first.start];
-    let follows_blank = above.lines().next_back().is_none_or(|line| line.trim().is_empty());
+    let follows_blank = above
+        .lines()
+        .next_back()
+        .is_none_or(|line| line.trim().is_empty());
     let below = text[next..lines::line_at(text, next).end].trim();
     let precedes_blank = below.is_empty();
     // It is all that parts two paragraphs, or a paragraph from a rule that would make it a heading.
-    let opens_block = ["- ", "* ", "#", "```", "<!--", "1. "].iter().any(|start| below.starts_with(start));
-    let follows_fence = above
-        .lines()
-        .next_back()
-        .is_some_and(|line| line.trim() == "---" || line.starts_with('#') || line.starts_with("<!--"));
-    if text[comment.clone()].starts_with("<!--") && !follows_blank && !follows_fence && !precedes_blank && !opens_block
+    let opens_block = ["- ", "* ", "#", "```", "<!--", "1. "]
+        .iter()
+        .any(|start| below.starts_with(start));
+    let follows_fence = above.lines().next_back().is_some_and(|line| {
+        line.trim() == "---" || line.starts_with('#') || line.starts_with("<!--")
+    });
+    if text[comment.clone()].starts_with("<!--")
+        && !follows_blank
+        && !follows_fence
+        && !precedes_blank
+        && !opens_block
     {
         return Edit::replace(comment.clone(), "");
     }
-    Edit::replace(first.start..if follows_blank && precedes_blank { lines::next_line(text, next) } else { next }, "")
+    Edit::replace(
+        first.start..if follows_blank && precedes_blank {
+            lines::next_line(text, next)
+        } else {
+            next
+        },
+        "",
+    )
 }
 
 /// The comment's own line and, if nothing else stands there, the next block that is not a comment.
 fn block_after(text: &str, markdown: &Markdown, comment: &Span) -> Span {
     let line = lines::line_at(text, comment.start).start..lines::line_at(text, comment.end).end;
-    let is_alone = text[line.start..comment.start].trim_matches([' ', '\t', '>']).is_empty()
+    let is_alone = text[line.start..comment.start]
+        .trim_matches([' ', '\t', '>'])
+        .is_empty()
         && text[comment.end..line.end].trim().is_empty();
     if !is_alone {
         return line;
     }
-    let later = markdown.blocks.partition_point(|block| block.start < comment.end);
-    let around = markdown.blocks[..later].last().filter(|block| block.end > lines::next_line(text, comment.end));
+    let later = markdown
+        .blocks
+        .partition_point(|block| block.start < comment.end);
+    let around = markdown.blocks[..later]
+        .last()
+        .filter(|block| block.end > lines::next_line(text, comment.end));
     let is_text = |block: &&Span| !text[(*block).clone()].trim_start().starts_with("<!--");
     let block = around.or_else(|| markdown.blocks[later..].iter().take(NESTING).find(is_text));
     line.start..block.map_or(line.end, |block| block.end)
@@ -134,9 +206,14 @@ fn entry_after(text: &str, comment: &Span, end: usize) -> Span {
         2 * (line.len() - line.trim_start().len()) + usize::from(line.trim_start().starts_with('-'))
     };
     let is_entry = |line: &Span| text[line.clone()].trim_start().starts_with(|c| c != '#');
-    let mut entries = lines::spans(text, lines::next_line(text, comment.end).min(end)..end).filter(is_entry);
-    let Some(first) = entries.next() else { return comment.clone() };
-    let last_nested = entries.take_while(|line| depth(line) > depth(&first)).last();
+    let mut entries =
+        lines::spans(text, lines::next_line(text, comment.end).min(end)..end).filter(is_entry);
+    let Some(first) = entries.next() else {
+        return comment.clone();
+    };
+    let last_nested = entries
+        .take_while(|line| depth(line) > depth(&first))
+        .last();
     comment.start..last_nested.unwrap_or(first).end
 }
 

@@ -17,25 +17,38 @@ pub fn spans(text: &str, within: Span) -> impl Iterator<Item = Span> + '_ {
 
 /// The line that holds `offset`, without its ending or a byte order mark.
 pub fn line_at(text: &str, offset: usize) -> Span {
-    let start = memchr::memrchr2(b'\n', b'\r', &text.as_bytes()[..offset]).map_or(start_of_text(text), |at| at + 1);
+    let start = memchr::memrchr2(b'\n', b'\r', &text.as_bytes()[..offset])
+        .map_or(start_of_text(text), |at| at + 1);
     start..end_of_line(text, offset).max(start)
 }
 
 /// Where the line after the one that holds `offset` starts, or the end of the text.
 pub fn next_line(text: &str, offset: usize) -> usize {
     let end = end_of_line(text, offset);
-    let line_break = if text[end..].starts_with("\r\n") { 2 } else { 1 };
+    let line_break = if text[end..].starts_with("\r\n") {
+        2
+    } else {
+        1
+    };
     (end + line_break).min(text.len())
 }
 
 /// The offset after a byte order mark.
 pub fn start_of_text(text: &str) -> usize {
-    if text.starts_with(BOM) { BOM.len_utf8() } else { 0 }
+    if text.starts_with(BOM) {
+        BOM.len_utf8()
+    } else {
+        0
+    }
 }
 
 /// The line ending that new lines in this text should have.
 pub fn ending(text: &str) -> &'static str {
-    if text[end_of_line(text, 0)..].starts_with("\r\n") { "\r\n" } else { "\n" }
+    if text[end_of_line(text, 0)..].starts_with("\r\n") {
+        "\r\n"
+    } else {
+        "\n"
+    }
 }
 
 /// The text to append so that `line` stands on a line of its own.
@@ -58,8 +71,12 @@ pub struct LineIndex<'a> {
 impl<'a> LineIndex<'a> {
     pub fn new(text: &'a str) -> Self {
         let bytes = text.as_bytes();
-        let ends = memchr::memchr2_iter(b'\n', b'\r', bytes).filter(|&at| !bytes[at..].starts_with(b"\r\n"));
-        LineIndex { text, starts: std::iter::once(0).chain(ends.map(|at| at + 1)).collect() }
+        let ends = memchr::memchr2_iter(b'\n', b'\r', bytes)
+            .filter(|&at| !bytes[at..].starts_with(b"\r\n"));
+        LineIndex {
+            text,
+            starts: std::iter::once(0).chain(ends.map(|at| at + 1)).collect(),
+        }
     }
 
     /// The line of `offset`, from zero, and the text before it on that line.

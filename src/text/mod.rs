@@ -17,7 +17,10 @@ pub struct Edit {
 
 impl Edit {
     pub fn replace(span: Span, text: impl Into<String>) -> Edit {
-        Edit { span, text: text.into() }
+        Edit {
+            span,
+            text: text.into(),
+        }
     }
 
     pub fn insert(at: usize, text: impl Into<String>) -> Edit {
@@ -43,10 +46,17 @@ pub fn apply(text: &str, edits: &[Edit]) -> Option<String> {
 
 /// The edit that takes items out of a list, each with what parts it from the next or, at the end, from the one before.
 /// `None` if no item would stay.
-pub fn without_items(text: &str, items: &[Span], is_unwanted: impl Fn(&Span) -> bool) -> Option<Edit> {
+pub fn without_items(
+    text: &str,
+    items: &[Span],
+    is_unwanted: impl Fn(&Span) -> bool,
+) -> Option<Edit> {
     let last_kept = items.iter().rposition(|item| !is_unwanted(item))?;
     let mut kept = String::new();
-    for pair in items[..=last_kept].windows(2).filter(|pair| !is_unwanted(&pair[0])) {
+    for pair in items[..=last_kept]
+        .windows(2)
+        .filter(|pair| !is_unwanted(&pair[0]))
+    {
         kept += &text[pair[0].start..pair[1].start];
     }
     kept += &text[items[last_kept].clone()];
@@ -65,7 +75,9 @@ pub fn touches(span: &Span, offset: usize) -> bool {
 
 /// The one of these sorted, separate spans that holds `offset`.
 pub fn span_at(spans: &[Span], offset: usize) -> Option<&Span> {
-    spans.get(spans.partition_point(|span| span.end <= offset)).filter(|span| span.start <= offset)
+    spans
+        .get(spans.partition_point(|span| span.end <= offset))
+        .filter(|span| span.start <= offset)
 }
 
 /// The span without the white space at its ends.

@@ -2,7 +2,11 @@
 
 /// `1 file`, `1,200 files`.
 pub fn count(number: usize, noun: &str) -> String {
-    format!("{} {noun}{}", grouped(number), if number == 1 { "" } else { "s" })
+    format!(
+        "{} {noun}{}",
+        grouped(number),
+        if number == 1 { "" } else { "s" }
+    )
 }
 
 pub fn grouped(number: usize) -> String {
@@ -61,7 +65,11 @@ pub fn code(text: impl AsRef<str>) -> String {
         shown.push('…');
     }
     let ticks = "`".repeat(longest_backticks(&shown) + 1);
-    let pad = if ticks.len() > 1 || shown.is_empty() { " " } else { "" };
+    let pad = if ticks.len() > 1 || shown.is_empty() {
+        " "
+    } else {
+        ""
+    };
     format!("{ticks}{pad}{shown}{pad}{ticks}")
 }
 
@@ -76,8 +84,12 @@ pub fn printable(text: &str) -> String {
 
 pub fn visible(c: char) -> char {
     match c {
-        '\0'..='\x1f' => char::from_u32(0x2400 + u32::from(c)).unwrap_or(char::REPLACEMENT_CHARACTER),
-        '\x7f'..='\u{9f}' | '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}' => char::REPLACEMENT_CHARACTER,
+        '\0'..='\x1f' => {
+            char::from_u32(0x2400 + u32::from(c)).unwrap_or(char::REPLACEMENT_CHARACTER)
+        }
+        '\x7f'..='\u{9f}' | '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}' => {
+            char::REPLACEMENT_CHARACTER
+        }
         _ => c,
     }
 }
@@ -88,12 +100,27 @@ mod tests {
 
     #[test]
     fn numbers_and_lists() {
-        assert_eq!([count(1, "file"), count(1_002_003, "file")], ["1 file", "1,002,003 files"]);
+        assert_eq!(
+            [count(1, "file"), count(1_002_003, "file")],
+            ["1 file", "1,002,003 files"]
+        );
         assert_eq!([tokens(520), tokens(2140)], ["~520 tokens", "~2.1k tokens"]);
         let ages = [0, 1, 59, 125, 800].map(|days| ago(days * 86_400));
-        assert_eq!(ages, ["today", "1 day ago", "59 days ago", "4 months ago", "2 years ago"]);
+        assert_eq!(
+            ages,
+            [
+                "today",
+                "1 day ago",
+                "59 days ago",
+                "4 months ago",
+                "2 years ago"
+            ]
+        );
         let names = || ["a", "b", "c"].map(String::from);
-        assert_eq!([list(names(), 3), list(names(), 1)], ["a, b and c", "a and 2 more"]);
+        assert_eq!(
+            [list(names(), 3), list(names(), 1)],
+            ["a, b and c", "a and 2 more"]
+        );
     }
 
     #[test]

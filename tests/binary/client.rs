@@ -37,43 +37,76 @@ impl Client {
     /// With these parameters on top of what any of the three editors can do.
     pub fn start_with(scratch: &Scratch, mut params: Value) -> Client {
         let capabilities = &mut params["capabilities"];
-        capabilities["workspace"]["workspaceEdit"]["resourceOperations"] = json!(["create", "rename"]);
+        capabilities["workspace"]["workspaceEdit"]["resourceOperations"] =
+            json!(["create", "rename"]);
         capabilities["textDocument"]["codeAction"]["codeActionLiteralSupport"] = json!({});
-        capabilities["textDocument"]["documentSymbol"]["hierarchicalDocumentSymbolSupport"] = json!(true);
+        capabilities["textDocument"]["documentSymbol"]["hierarchicalDocumentSymbolSupport"] =
+            json!(true);
         Client::start_exactly(scratch, scratch.command(), params)
     }
 
     pub fn start_exactly(scratch: &Scratch, mut command: Command, params: Value) -> Client {
         let mut server = command.spawn().unwrap();
-        let (mut reader, (sender, messages)) = (BufReader::new(server.stdout.take().unwrap()), channel());
+        let (mut reader, (sender, messages)) =
+            (BufReader::new(server.stdout.take().unwrap()), channel());
         std::thread::spawn(move || {
             loop {
-                let headers: Vec<String> =
-                    reader.by_ref().lines().map_while(Result::ok).take_while(|it| !it.is_empty()).collect();
-                let mut body = vec![0; headers.first()?.strip_prefix("Content-Length: ")?.parse().ok()?];
+                let headers: Vec<String> = reader
+                    .by_ref()
+                    .lines()
+                    .map_while(Result::ok)
+                    .take_while(|it| !it.is_empty())
+                    .collect();
+                let mut body = vec![
+                    0;
+                    headers
+                        .first()?
+                        .strip_prefix("Content-Length: ")?
+                        .parse()
+                        .ok()?
+                ];
                 reader.read_exact(&mut body).ok()?;
-                if sender.send(serde_json::from_slice::<Value>(&body).unwrap()).is_err() {
+                if sender
+                    .send(serde_json::from_slice::<Value>(&body).unwrap())
+                    .is_err()
+                {
                     return Some(());
                 }
             }
         });
         let (diagnostics, log, capabilities) = Default::default();
-        let mut client =
-            Client { server, root: scratch.root.clone(), messages, sent: 0, diagnostics, log, capabilities };
+        let mut client = Client {
+            server,
+            root: scratch.root.clone(),
+            messages,
+            sent: 0,
+            diagnostics,
+            log,
+            capabilities,
+        };
         client.capabilities = client.request("initialize", params)["result"]["capabilities"].take();
         client.notify("initialized", json!({}));
         client
     }
 
     pub fn uri(&self, name: &str) -> String {
-        let path = name.strip_prefix("../").map_or_else(|| self.root.join(name), |rest| self.root.with_file_name(rest));
+        let path = name.strip_prefix("../").map_or_else(
+            || self.root.join(name),
+            |rest| self.root.with_file_name(rest),
+        );
         Url::from_file_path(path).map(String::from).unwrap()
     }
 
     pub fn name(&self, uri: &Value) -> String {
         let path = Url::parse(text(uri)).unwrap().to_file_path().unwrap();
-        let outside = || format!("../{}", slashed(path.strip_prefix(self.root.parent().unwrap()).unwrap()));
-        path.strip_prefix(&self.root).map_or_else(|_| outside(), slashed)
+        let outside = || {
+            format!(
+                "../{}",
+                slashed(path.strip_prefix(self.root.parent().unwrap()).unwrap())
+            )
+        };
+        path.strip_prefix(&self.root)
+            .map_or_else(|_| outside(), slashed)
     }
 
     pub fn send(&mut self, message: Value) {
@@ -88,7 +121,12 @@ impl Client {
             let body = message.to_string();
             bytes += &format!("Content-Length: {}\r\n\r\n{body}", body.len());
         }
-        self.server.stdin.as_mut().unwrap().write_all(bytes.as_bytes()).unwrap();
+        self.server
+            .stdin
+            .as_mut()
+            .unwrap()
+            .write_all(bytes.as_bytes())
+            .unwrap();
     }
 
     pub fn notify(&mut self, method: &str, params: Value) {
@@ -115,7 +153,10 @@ impl Client {
         let message = self.messages.recv_timeout(PATIENCE).ok()?;
         match message["method"].as_str() {
             Some("textDocument/publishDiagnostics") => {
-                self.diagnostics.insert(self.name(&message["params"]["uri"]), message["params"]["diagnostics"].clone());
+                self.diagnostics.insert(
+                    self.name(&message["params"]["uri"]),
+                    message["params"]["diagnostics"].clone(),
+                );
             }
             Some(_) => self.log.push(message.clone()),
             None => {}
@@ -146,7 +187,10 @@ impl Client {
     }
 
     pub fn close(&mut self, name: &str) {
-        self.notify("textDocument/didClose", json!({ "textDocument": { "uri": self.uri(name) } }));
+        self.notify(
+            "textDocument/didClose",
+            json!({ "textDocument": { "uri": self.uri(name) } }),
+        );
     }
 
     /// The result of `textDocument/METHOD`, with parameters that suit any of them.
@@ -172,7 +216,11 @@ impl Client {
     #[track_caller]
     pub fn expect(&mut self, expected: &[&str]) {
         let show = |name: &str, it: &Value| {
-            format!("{name}:{} {}", it["range"]["start"]["line"].as_u64().unwrap() + 1, text(&it["code"]))
+            format!(
+                "{name}:{} {}",
+                it["range"]["start"]["line"].as_u64().unwrap() + 1,
+                text(&it["code"])
+            )
         };
         self.expect_as(show, expected.iter().map(|it| (*it).to_owned()).collect());
     }
@@ -181,8 +229,11 @@ impl Client {
     pub fn expect_as(&mut self, show: impl Fn(&str, &Value) -> String, mut expected: Vec<String>) {
         expected.sort();
         loop {
-            let mut shown: Vec<String> =
-                self.diagnostics.iter().flat_map(|(name, all)| items(all).iter().map(|it| show(name, it))).collect();
+            let mut shown: Vec<String> = self
+                .diagnostics
+                .iter()
+                .flat_map(|(name, all)| items(all).iter().map(|it| show(name, it)))
+                .collect();
             shown.sort();
             if shown == expected || self.receive().is_none() {
                 return assert_eq!(shown, expected);

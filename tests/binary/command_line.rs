@@ -12,7 +12,10 @@ fn shop() -> Scratch {
         ("CLAUDE.md", "# Shop\n\n@docs/style.md\n"),
         ("docs/style.md", "Indent with tabs.\n"),
         (".claude/rules/api.md", RULE),
-        (".claude/rules/web.md", "---\npaths: \"*.css\"\n---\nNo floats.\n"),
+        (
+            ".claude/rules/web.md",
+            "---\npaths: \"*.css\"\n---\nNo floats.\n",
+        ),
         (".claude/settings.json", "{}"),
         ("src/CLAUDE.md", "Export one thing.\n"),
         ("src/a.ts", ""),
@@ -22,12 +25,19 @@ fn shop() -> Scratch {
 #[test]
 fn a_clean_run_says_how_many_files() {
     let output = shop().run(&["check"]);
-    assert_eq!((output.status, output.out.as_str()), (0, "Checked 6 files: 1 hint. `--hints` shows hints.\n"));
+    assert_eq!(
+        (output.status, output.out.as_str()),
+        (0, "Checked 6 files: 1 hint. `--hints` shows hints.\n")
+    );
 }
 
 #[test]
 fn a_run_in_a_subfolder_names_what_it_leaves_out() {
-    let scratch = Scratch::new(&[("CLAUDE.md", "@gone.md\n"), ("api/a.ts", ""), ("web/CLAUDE.md", "No floats.\n")]);
+    let scratch = Scratch::new(&[
+        ("CLAUDE.md", "@gone.md\n"),
+        ("api/a.ts", ""),
+        ("web/CLAUDE.md", "No floats.\n"),
+    ]);
     let output = scratch.run(&["check", "api"]);
     assert_eq!(output.status, 0);
     expect![[r#"
@@ -39,7 +49,10 @@ fn a_run_in_a_subfolder_names_what_it_leaves_out() {
 
 #[test]
 fn each_format() {
-    let scratch = Scratch::new(&[(".claude/CLAUDE.md", "\u{feff}한글 @docs/a.md now\r\n"), ("docs/a.md", "Text.\n")]);
+    let scratch = Scratch::new(&[
+        (".claude/CLAUDE.md", "\u{feff}한글 @docs/a.md now\r\n"),
+        ("docs/a.md", "Text.\n"),
+    ]);
     let output = scratch.run(&["check"]);
     assert_eq!(output.status, 1);
     expect![[r#"
@@ -73,7 +86,8 @@ fn each_format() {
     expect![[r#"
         ::error file=.claude/CLAUDE.md,line=1,endLine=1,col=4,endColumn=14,title=unresolved-import::`docs/a.md` is looked up from `.claude/`, so nothing loads. Write `@../docs/a.md`.
     "#]].assert_eq(&scratch.run(&["check", "--format", "github"]).out);
-    let sarif: serde_json::Value = serde_json::from_str(&scratch.run(&["check", "--format", "sarif"]).out).unwrap();
+    let sarif: serde_json::Value =
+        serde_json::from_str(&scratch.run(&["check", "--format", "sarif"]).out).unwrap();
     expect![[r#"[{"level":"error","locations":[{"physicalLocation":{"artifactLocation":{"uri":".claude/CLAUDE.md"},"region":{"endColumn":14,"endLine":1,"startColumn":4,"startLine":1}}}],"message":{"text":"`docs/a.md` is looked up from `.claude/`, so nothing loads. Write `@../docs/a.md`."},"ruleId":"unresolved-import","ruleIndex":0}]"#]].assert_eq(&sarif["runs"][0]["results"].to_string());
     expect![[r#"
         diff --git a/.claude/CLAUDE.md b/.claude/CLAUDE.md
@@ -83,18 +97,38 @@ fn each_format() {
         -한글 @docs/a.md now␍
         +한글 @../docs/a.md now␍
     "#]]
-    .assert_eq(&scratch.run(&["check", "--diff"]).out.replace('\r', "␍").replace('\u{feff}', ""));
+    .assert_eq(
+        &scratch
+            .run(&["check", "--diff"])
+            .out
+            .replace('\r', "␍")
+            .replace('\u{feff}', ""),
+    );
 }
 
 #[test]
 fn paths_limit_the_report_and_levels_decide_the_status() {
-    let scratch = Scratch::new(&[("CLAUDE.md", "@gone.md\n"), ("api/CLAUDE.md", "[a](gone.md)\n")]);
-    assert_eq!(items(&scratch.json(&["check", "api"])["diagnostics"]).len(), 1);
+    let scratch = Scratch::new(&[
+        ("CLAUDE.md", "@gone.md\n"),
+        ("api/CLAUDE.md", "[a](gone.md)\n"),
+    ]);
     assert_eq!(
-        [scratch.run(&["check", "api"]).status, scratch.run(&["check", "api", "--fail-on", "warning"]).status],
+        items(&scratch.json(&["check", "api"])["diagnostics"]).len(),
+        1
+    );
+    assert_eq!(
+        [
+            scratch.run(&["check", "api"]).status,
+            scratch
+                .run(&["check", "api", "--fail-on", "warning"])
+                .status
+        ],
         [0, 1]
     );
-    scratch.write(".claude-md-lsp.toml", "exclude = [\"api/\"]\n[checks]\nunresolved-import = \"info\"\n");
+    scratch.write(
+        ".claude-md-lsp.toml",
+        "exclude = [\"api/\"]\n[checks]\nunresolved-import = \"info\"\n",
+    );
     assert_eq!(
         (scratch.run(&["check"]).status, scratch.check()),
         (0, vec!["CLAUDE.md:1 unresolved-import".to_owned()])
@@ -110,12 +144,21 @@ fn a_failure_names_its_cause() {
         assert_eq!((output.status, output.out.as_str()), (2, ""));
         said += &output.err;
     };
-    [["check", "gone"], ["explain", "unresolved-imports"], ["matches", "src/a.ts"], ["context", "src/a.ts/b"]]
-        .iter()
-        .for_each(|it| fail(it));
-    for config in
-        ["max-line = 3", "max-lines = \"3\"", "[checks]\nstale-path = \"loud\"", "[allow]\na = [\"nothing\"]", "run = "]
-    {
+    [
+        ["check", "gone"],
+        ["explain", "unresolved-imports"],
+        ["matches", "src/a.ts"],
+        ["context", "src/a.ts/b"],
+    ]
+    .iter()
+    .for_each(|it| fail(it));
+    for config in [
+        "max-line = 3",
+        "max-lines = \"3\"",
+        "[checks]\nstale-path = \"loud\"",
+        "[allow]\na = [\"nothing\"]",
+        "run = ",
+    ] {
         scratch.write(".claude-md-lsp.toml", config);
         fail(&["check"]);
     }
@@ -141,14 +184,23 @@ fn only_user_reads_the_users_files() {
         ("AGENTS.md", "@lost.md\n"),
     ]);
     assert_eq!(scratch.check(), ["AGENTS.md:1 unresolved-import"]);
-    assert_eq!(scratch.json(&["check", "--user"])["diagnostics"][0]["path"], "../home/.claude/CLAUDE.md");
+    assert_eq!(
+        scratch.json(&["check", "--user"])["diagnostics"][0]["path"],
+        "../home/.claude/CLAUDE.md"
+    );
 }
 
 #[test]
 fn context_as_a_tree_and_a_summary() {
     let mut scratch = shop();
     let shown = |scratch: &Scratch, arguments: &[&str]| {
-        scratch.run(arguments).out.split("\nAuto memory").next().unwrap().to_owned()
+        scratch
+            .run(arguments)
+            .out
+            .split("\nAuto memory")
+            .next()
+            .unwrap()
+            .to_owned()
     };
     expect![[r#"
         At launch: 2 files, 4 lines, ~11 tokens
@@ -197,22 +249,43 @@ fn matches_lists_files() {
         scratch.json(&["matches", ".claude/rules/api.md"]),
         json!({ "always": false, "files": ["src/CLAUDE.md", "src/a.ts"] })
     );
-    assert_eq!(scratch.run(&["matches", "src/CLAUDE.md"]).out, "src/CLAUDE.md\nsrc/a.ts\n");
+    assert_eq!(
+        scratch.run(&["matches", "src/CLAUDE.md"]).out,
+        "src/CLAUDE.md\nsrc/a.ts\n"
+    );
     assert_eq!(scratch.json(&["matches", "docs/style.md"])["always"], true);
 }
 
 #[test]
 fn explain_and_completions() {
     let scratch = shop();
-    assert!(scratch.run(&["explain"]).out.starts_with("unresolved-import        error "));
-    assert!(scratch.run(&["explain", "eager-import"]).out.contains("Good:"));
-    assert!(scratch.run(&["completions", "bash"]).out.contains("--fail-on"));
+    assert!(
+        scratch
+            .run(&["explain"])
+            .out
+            .starts_with("unresolved-import        error ")
+    );
+    assert!(
+        scratch
+            .run(&["explain", "eager-import"])
+            .out
+            .contains("Good:")
+    );
+    assert!(
+        scratch
+            .run(&["completions", "bash"])
+            .out
+            .contains("--fail-on")
+    );
 }
 
 #[test]
 fn the_hook_speaks_only_of_a_faulty_instruction_file() {
     let scratch = shop();
-    scratch.write(".claude/rules/bad.md", "---\npaths:\n  - **/*.ts\n---\nText.\n");
+    scratch.write(
+        ".claude/rules/bad.md",
+        "---\npaths:\n  - **/*.ts\n---\nText.\n",
+    );
     scratch.write("README.md", "@gone.md\n");
     let hook = |input: &str| finish(scratch.command().arg("hook"), input);
     let event = |name: &str| {
@@ -220,12 +293,26 @@ fn the_hook_speaks_only_of_a_faulty_instruction_file() {
             .to_string()
     };
     let output = hook(&event(".claude/rules/bad.md"));
-    assert!(output.status == 2 && output.err.contains("bad.md:3:5: error[invalid-frontmatter]"), "{}", output.err);
-    for input in
-        ["CLAUDE.md", "README.md", "src/a.ts", "gone.md"].map(event).iter().map(String::as_str).chain(["", "{}", "{"])
+    assert!(
+        output.status == 2
+            && output
+                .err
+                .contains("bad.md:3:5: error[invalid-frontmatter]"),
+        "{}",
+        output.err
+    );
+    for input in ["CLAUDE.md", "README.md", "src/a.ts", "gone.md"]
+        .map(event)
+        .iter()
+        .map(String::as_str)
+        .chain(["", "{}", "{"])
     {
         let output = hook(input);
-        assert_eq!((output.status, output.out + &output.err), (0, String::new()), "{input}");
+        assert_eq!(
+            (output.status, output.out + &output.err),
+            (0, String::new()),
+            "{input}"
+        );
     }
 }
 
@@ -244,23 +331,46 @@ fn context_ranks_sections() {
     "#]]
     .assert_eq(&scratch.run(&["context", "--sections"]).out);
     let first = &scratch.json(&["context", "--sections"])["sections"][0];
-    assert_eq!((&first["path"], &first["line"]), (&json!("CLAUDE.md"), &json!(7)));
+    assert_eq!(
+        (&first["path"], &first["line"]),
+        (&json!("CLAUDE.md"), &json!(7))
+    );
     assert_eq!(first["moves"][1]["to"], "api/CLAUDE.md");
 }
 
 #[test]
 fn the_hook_speaks_of_skills_commands_and_subagents() {
     let files = [
-        (".claude/skills/deploy/SKILL.md", "Deploy.\n", "missing-description"),
-        (".claude/skills/flat.md", "---\nname: flat\ndescription: Flat.\n---\nText.\n", "unloaded-file"),
-        (".claude/commands/fix.md", "Fix issue $1.\n", "shifted-argument"),
-        (".claude/agents/a.md", "---\nname: a\ndescription: A.\nskills: Deploy\n---\n", "unknown-reference"),
+        (
+            ".claude/skills/deploy/SKILL.md",
+            "Deploy.\n",
+            "missing-description",
+        ),
+        (
+            ".claude/skills/flat.md",
+            "---\nname: flat\ndescription: Flat.\n---\nText.\n",
+            "unloaded-file",
+        ),
+        (
+            ".claude/commands/fix.md",
+            "Fix issue $1.\n",
+            "shifted-argument",
+        ),
+        (
+            ".claude/agents/a.md",
+            "---\nname: a\ndescription: A.\nskills: Deploy\n---\n",
+            "unknown-reference",
+        ),
     ];
     let scratch = Scratch::new(&files.map(|(name, text, _)| (name, text)));
     for (name, _, code) in files {
         let event = json!({ "cwd": scratch.root, "tool_name": "Write", "tool_input": { "file_path": name } });
         let output = finish(scratch.command().arg("hook"), &event.to_string());
-        assert!(output.status == 2 && output.err.contains(&format!("warning[{code}]")), "{name}: {}", output.err);
+        assert!(
+            output.status == 2 && output.err.contains(&format!("warning[{code}]")),
+            "{name}: {}",
+            output.err
+        );
     }
 }
 
@@ -271,12 +381,23 @@ fn context_counts_the_listing_of_skills() {
         ("CLAUDE.md", "Be brief.\n"),
         (".claude/skills/deploy/SKILL.md", &long),
         (".claude/skills/lint/SKILL.md", &long),
-        (".claude/commands/wipe.md", "---\ndisable-model-invocation: true\n---\nWipe.\n"),
-        (".claude/agents/review.md", "---\nname: reviewer\ndescription: Reviews a change.\n---\n"),
-        ("web/.claude/skills/lint/SKILL.md", "---\ndescription: Lints the site.\n---\n"),
+        (
+            ".claude/commands/wipe.md",
+            "---\ndisable-model-invocation: true\n---\nWipe.\n",
+        ),
+        (
+            ".claude/agents/review.md",
+            "---\nname: reviewer\ndescription: Reviews a change.\n---\n",
+        ),
+        (
+            "web/.claude/skills/lint/SKILL.md",
+            "---\ndescription: Lints the site.\n---\n",
+        ),
         ("web/a.ts", ""),
     ]);
-    let text = scratch.run(&["context", "web/a.ts", "--context-window", "200k"]).out;
+    let text = scratch
+        .run(&["context", "web/a.ts", "--context-window", "200k"])
+        .out;
     expect![[r#"
         At launch: 1 file, 2 skills, 1 subagent, 4 lines, ~358 tokens
           █░░░░░░░░░░░      1 line     ~3 tokens  CLAUDE.md
@@ -294,7 +415,10 @@ fn context_counts_the_listing_of_skills() {
           .claude/commands/wipe.md  Only the user can invoke it.
     "#]]
     .assert_eq(text.split("\nAuto memory").next().unwrap());
-    let (context, summary) = (scratch.json(&["context"]), scratch.json(&["context", "--summary"]));
+    let (context, summary) = (
+        scratch.json(&["context"]),
+        scratch.json(&["context", "--summary"]),
+    );
     let root = &summary["folders"][1];
     assert_eq!(root["tokens"], context["launch"][0]["tokens"]);
     assert_eq!(root["listing_tokens"], context["listing"]["tokens"]);

@@ -19,7 +19,12 @@ const NEED_CASE_TO_COUNT: &[&str] = &[
 ];
 const NEED_FORM_TO_COUNT: &[&str] = &["names-unicode-forms"];
 /// They turn on an execute bit or on how `#!` is read, or have a folder with the name of a Windows device.
-const NEED_UNIX: &[&str] = &["hook-script", "hook-script-forms", "project-name-device", "project-name-numbered-device"];
+const NEED_UNIX: &[&str] = &[
+    "hook-script",
+    "hook-script-forms",
+    "project-name-device",
+    "project-name-numbered-device",
+];
 
 #[test]
 fn loads_what_claude_code_loaded() {
@@ -37,7 +42,12 @@ fn knows_which_hooks_run() {
 }
 
 fn replay(folder: &str) {
-    let entries = fs::read_dir(Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/conformance").join(folder)).unwrap();
+    let entries = fs::read_dir(
+        Path::new(env!("CARGO_MANIFEST_DIR"))
+            .join("tests/conformance")
+            .join(folder),
+    )
+    .unwrap();
     let paths: Vec<PathBuf> = entries.map(|entry| entry.unwrap().path()).collect();
     assert!(!paths.is_empty());
     let mut failures = Vec::new();
@@ -53,13 +63,23 @@ fn replay(folder: &str) {
             found.extend(case.diagnostic_differences(items(&case.data["expect"])));
         }
         if case.data["after_fix"].is_object() {
-            let guesses: &[&str] = if case.data["unsafe_fix"] == true { &["--unsafe-fixes"] } else { &[] };
+            let guesses: &[&str] = if case.data["unsafe_fix"] == true {
+                &["--unsafe-fixes"]
+            } else {
+                &[]
+            };
             case.scratch.json(&[&["check", "--fix"], guesses].concat());
             found.extend(
-                case.loading_differences(&case.data["after_fix"]).into_iter().chain(case.diagnostic_differences(&[])),
+                case.loading_differences(&case.data["after_fix"])
+                    .into_iter()
+                    .chain(case.diagnostic_differences(&[])),
             );
         }
-        failures.extend(found.into_iter().map(|it| format!("{}: {it}", path.file_name().unwrap().display())));
+        failures.extend(
+            found
+                .into_iter()
+                .map(|it| format!("{}: {it}", path.file_name().unwrap().display())),
+        );
     }
     assert!(failures.is_empty(), "{}", failures.join("\n"));
 }
@@ -90,7 +110,10 @@ fn entries(value: &Value) -> impl Iterator<Item = (&String, &Value)> {
 fn as_listed<'a>(offers: impl Iterator<Item = &'a Value>) -> Vec<String> {
     let line = |it: &Value| {
         let kind = text(&it["kind"]).replace("command", "skill");
-        format!("{kind} {} {} {} {}", it["name"], it["alias"], it["description"], it["tools"])
+        format!(
+            "{kind} {} {} {} {}",
+            it["name"], it["alias"], it["description"], it["tools"]
+        )
     };
     let mut lines: Vec<String> = offers.map(line).collect();
     lines.sort();
@@ -99,53 +122,82 @@ fn as_listed<'a>(offers: impl Iterator<Item = &'a Value>) -> Vec<String> {
 
 /// A `MEMORY.md` can load without being on the disk.
 fn real_path(path: &Path) -> PathBuf {
-    let in_real_folder = || dunce::canonicalize(path.parent().unwrap()).unwrap().join(path.file_name().unwrap());
+    let in_real_folder = || {
+        dunce::canonicalize(path.parent().unwrap())
+            .unwrap()
+            .join(path.file_name().unwrap())
+    };
     dunce::canonicalize(path).unwrap_or_else(|_| in_real_folder())
 }
 
 impl Case {
     fn lay_out(data: Value) -> Case {
-        let mut case = Case { scratch: Scratch::bare(data["cwd"].as_str().unwrap_or("repo")), data };
+        let mut case = Case {
+            scratch: Scratch::bare(data["cwd"].as_str().unwrap_or("repo")),
+            data,
+        };
         for (name, content) in entries(&case.data["files"]) {
             let written = case.expand(content.as_str().unwrap_or_else(|| text(&content["text"])));
             let written = written.repeat(content["repeat"].as_u64().unwrap_or(1) as usize);
             let bytes = match content["encoding"].as_str() {
-                Some("utf-16") => {
-                    [0xfeff].into_iter().chain(written.encode_utf16()).flat_map(u16::to_le_bytes).collect()
-                }
+                Some("utf-16") => [0xfeff]
+                    .into_iter()
+                    .chain(written.encode_utf16())
+                    .flat_map(u16::to_le_bytes)
+                    .collect(),
                 Some("latin-1") => written.chars().map(|c| c as u8).collect(),
                 None => written.into_bytes(),
                 Some(other) => panic!("unknown encoding {other}"),
             };
-            case.scratch.write(&format!("../{}", case.expand(name)), bytes);
+            case.scratch
+                .write(&format!("../{}", case.expand(name)), bytes);
             #[cfg(unix)]
             if content["executable"] == true {
                 let path = case.scratch.top.join(case.expand(name));
-                fs::set_permissions(path, std::os::unix::fs::PermissionsExt::from_mode(0o755)).unwrap();
+                fs::set_permissions(path, std::os::unix::fs::PermissionsExt::from_mode(0o755))
+                    .unwrap();
             }
         }
         #[cfg(unix)]
-        entries(&case.data["symlinks"])
-            .for_each(|(name, target)| case.scratch.link(&format!("../{name}"), case.expand(text(target))));
+        entries(&case.data["symlinks"]).for_each(|(name, target)| {
+            case.scratch
+                .link(&format!("../{name}"), case.expand(text(target)))
+        });
         let repositories = case.data.get("git").cloned().unwrap_or(json!(["repo"]));
-        let repositories = items(&repositories).iter().map(|it| format!("{}/.git", text(it)));
-        for folder in repositories.chain(items(&case.data["folders"]).iter().map(|it| text(it).to_owned())) {
+        let repositories = items(&repositories)
+            .iter()
+            .map(|it| format!("{}/.git", text(it)));
+        for folder in repositories.chain(
+            items(&case.data["folders"])
+                .iter()
+                .map(|it| text(it).to_owned()),
+        ) {
             fs::create_dir_all(case.scratch.top.join(folder)).unwrap();
         }
-        case.scratch.variables =
-            entries(&case.data["env"]).map(|(name, value)| (name.clone(), case.expand(text(value)))).collect();
+        case.scratch.variables = entries(&case.data["env"])
+            .map(|(name, value)| (name.clone(), case.expand(text(value))))
+            .collect();
         case
     }
 
     fn expand(&self, written: &str) -> String {
         let top = slashed(&self.scratch.top);
-        written.replace("{ROOT}", &top).replace("{ROOT_SLUG}", &top.replace(|c: char| !c.is_ascii_alphanumeric(), "-"))
+        written.replace("{ROOT}", &top).replace(
+            "{ROOT_SLUG}",
+            &top.replace(|c: char| !c.is_ascii_alphanumeric(), "-"),
+        )
     }
 
     fn context(&self, file: Option<&str>) -> Value {
-        let flags: Vec<String> = items(&self.data["args"]).iter().map(|it| self.expand(text(it))).collect();
-        let mut arguments: Vec<&str> =
-            ["context"].into_iter().chain(file).chain(flags.iter().map(String::as_str)).collect();
+        let flags: Vec<String> = items(&self.data["args"])
+            .iter()
+            .map(|it| self.expand(text(it)))
+            .collect();
+        let mut arguments: Vec<&str> = ["context"]
+            .into_iter()
+            .chain(file)
+            .chain(flags.iter().map(String::as_str))
+            .collect();
         if self.data["approved"] == true {
             arguments.push("--approve-external");
         }
@@ -158,13 +210,20 @@ impl Case {
     fn offer_differences(&self, observed: &Value) -> Vec<String> {
         let top = &self.scratch.top;
         let launch = observed.get("offered").map(|seen| ("offered", None, seen));
-        let reads = entries(&observed["offered_on_read"])
-            .map(|(read, seen)| ("offered_on_read", Some(top.join(read).display().to_string()), seen));
+        let reads = entries(&observed["offered_on_read"]).map(|(read, seen)| {
+            (
+                "offered_on_read",
+                Some(top.join(read).display().to_string()),
+                seen,
+            )
+        });
         let mut found = Vec::new();
         for (key, file, seen) in launch.into_iter().chain(reads) {
             let answer = self.context(file.as_deref());
             // A machine may have managed files.
-            let ours = items(&answer[key]).iter().filter(|it| Path::new(text(&it["path"])).starts_with(top));
+            let ours = items(&answer[key])
+                .iter()
+                .filter(|it| Path::new(text(&it["path"])).starts_with(top));
             let said = as_listed(ours);
             let seen = as_listed(items(seen).iter());
             if said != seen {
@@ -178,7 +237,9 @@ impl Case {
         let top = &self.scratch.top;
         let arranged = |paths: Vec<&Value>| {
             // A machine may have managed files.
-            let real = paths.iter().map(|it| real_path(&top.join(self.expand(text(it)))));
+            let real = paths
+                .iter()
+                .map(|it| real_path(&top.join(self.expand(text(it)))));
             let mut real: Vec<PathBuf> = real.filter(|it| it.starts_with(top)).collect();
             if self.data["ordered"] != true {
                 real.sort();
@@ -188,7 +249,10 @@ impl Case {
         let reads = entries(&observed["on_read"])
             .map(|(read, seen)| ("on_read", Some(top.join(read).display().to_string()), seen));
         let mut found = Vec::new();
-        for (key, file, seen) in [("launch", None, &observed["launch"])].into_iter().chain(reads) {
+        for (key, file, seen) in [("launch", None, &observed["launch"])]
+            .into_iter()
+            .chain(reads)
+        {
             let answer = self.context(file.as_deref());
             let said = arranged(items(&answer[key]).iter().map(|it| &it["path"]).collect());
             let seen = arranged(items(seen).iter().collect());
@@ -198,8 +262,13 @@ impl Case {
         }
         for (read, offered) in entries(&observed["skills"]) {
             for skill in items(&self.data["skills"]) {
-                let files = self.scratch.json(&["matches", top.join(text(skill)).to_str().unwrap()])["files"].take();
-                let is_matched = items(&files).iter().any(|file| self.scratch.root.join(text(file)) == top.join(read));
+                let files = self
+                    .scratch
+                    .json(&["matches", top.join(text(skill)).to_str().unwrap()])["files"]
+                    .take();
+                let is_matched = items(&files)
+                    .iter()
+                    .any(|file| self.scratch.root.join(text(file)) == top.join(read));
                 if is_matched != items(offered).contains(skill) {
                     found.push(format!("{skill} for {read}"));
                 }
@@ -212,13 +281,24 @@ impl Case {
         let answer = self.scratch.json(&["check"]);
         let found = items(&answer["diagnostics"]);
         let meets = |it: &Value, wanted: &Value| {
-            let has_code = text(&wanted["code"]).split('|').any(|code| it["code"] == code);
-            has_code && ["path", "line"].iter().all(|key| wanted.get(key).is_none_or(|value| *value == it[key]))
+            let has_code = text(&wanted["code"])
+                .split('|')
+                .any(|code| it["code"] == code);
+            has_code
+                && ["path", "line"]
+                    .iter()
+                    .all(|key| wanted.get(key).is_none_or(|value| *value == it[key]))
         };
-        let missing =
-            expected.iter().filter(|wanted| wanted["optional"] != true && !found.iter().any(|it| meets(it, wanted)));
-        let serious = found.iter().filter(|it| it["severity"] == "error" || it["severity"] == "warning");
+        let missing = expected.iter().filter(|wanted| {
+            wanted["optional"] != true && !found.iter().any(|it| meets(it, wanted))
+        });
+        let serious = found
+            .iter()
+            .filter(|it| it["severity"] == "error" || it["severity"] == "warning");
         let unexpected = serious.filter(|it| !expected.iter().any(|wanted| meets(it, wanted)));
-        missing.map(|it| format!("missing {it}")).chain(unexpected.map(|it| format!("unexpected {it}"))).collect()
+        missing
+            .map(|it| format!("missing {it}"))
+            .chain(unexpected.map(|it| format!("unexpected {it}")))
+            .collect()
     }
 }

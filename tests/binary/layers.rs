@@ -41,7 +41,8 @@ fn each_layer_uses_only_those_before_it() {
 #[test]
 fn the_protocol_the_network_and_processes_stay_out() {
     assert_no_use(&modules(), |module, path| {
-        let is_in = |barred: &str| format!("{}::", path.join("::")).starts_with(&format!("{barred}::"));
+        let is_in =
+            |barred: &str| format!("{}::", path.join("::")).starts_with(&format!("{barred}::"));
         let is_protocol = is_in("tower_lsp") || is_in("tokio");
         is_in("std::process::Command")
             || is_in("std::net")
@@ -53,10 +54,15 @@ fn the_protocol_the_network_and_processes_stay_out() {
 #[test]
 fn a_diagnostic_is_used_only_through_its_check() {
     let modules = modules();
-    let diagnostics: Vec<&Module> = modules.iter().filter(|module| module.defines_check).collect();
+    let diagnostics: Vec<&Module> = modules
+        .iter()
+        .filter(|module| module.defines_check)
+        .collect();
     assert!(!diagnostics.is_empty());
     assert_no_use(&modules, |module, path| {
-        let Some(diagnostic) = diagnostics.iter().find(|it| path.starts_with(&it.path)) else { return false };
+        let Some(diagnostic) = diagnostics.iter().find(|it| path.starts_with(&it.path)) else {
+            return false;
+        };
         if diagnostic.path == module.path {
             return false;
         }
@@ -78,21 +84,39 @@ fn f() { server::b(); format!("{}", session::c(crate::d::e)); "crate::in_string"
 "#,
     );
     let found: Vec<String> = module.uses.iter().map(|path| path.join("::")).collect();
-    for path in ["lsp", "lsp::a", "cli::*", "session", "lsp::b", "session::c", "d::e"] {
-        assert!(found.contains(&format!("crate::{path}")), "{path} is not in {found:?}");
+    for path in [
+        "lsp",
+        "lsp::a",
+        "cli::*",
+        "session",
+        "lsp::b",
+        "session::c",
+        "d::e",
+    ] {
+        assert!(
+            found.contains(&format!("crate::{path}")),
+            "{path} is not in {found:?}"
+        );
     }
     assert!(!found.iter().any(|path| path.contains("in_")), "{found:?}");
 }
 
 fn rank(layer: &str) -> usize {
-    LAYERS.iter().position(|row| row.contains(&layer)).unwrap_or_else(|| panic!("`{layer}` is not a layer"))
+    LAYERS
+        .iter()
+        .position(|row| row.contains(&layer))
+        .unwrap_or_else(|| panic!("`{layer}` is not a layer"))
 }
 
 fn assert_no_use(modules: &[Module], is_barred: impl Fn(&Module, &[String]) -> bool) {
     let mut found = Vec::new();
     for module in modules {
         for path in module.uses.iter().filter(|path| is_barred(module, path)) {
-            found.push(format!("{} uses {}", module.path.join("::"), path.join("::")));
+            found.push(format!(
+                "{} uses {}",
+                module.path.join("::"),
+                path.join("::")
+            ));
         }
     }
     assert!(found.is_empty(), "{}", found.join("\n"));
@@ -108,10 +132,18 @@ fn modules() -> Vec<Module> {
         }
         let relative = file.strip_prefix(&root).unwrap().with_extension("");
         let mut path = segments("crate");
-        path.extend(relative.iter().filter(|name| *name != "mod").map(|name| name.display().to_string()));
+        path.extend(
+            relative
+                .iter()
+                .filter(|name| *name != "mod")
+                .map(|name| name.display().to_string()),
+        );
         let is_test_file = path.last().is_some_and(|name| name.ends_with("tests"));
         if !is_test_file && !OUTSIDE_LAYERS.contains(&path[1].as_str()) {
-            modules.push(Module::parse(path, &std::fs::read_to_string(&file).unwrap()));
+            modules.push(Module::parse(
+                path,
+                &std::fs::read_to_string(&file).unwrap(),
+            ));
         }
     }
     assert!(!modules.is_empty());
@@ -134,10 +166,21 @@ struct Module {
 
 impl Module {
     fn parse(path: Segments, source: &str) -> Module {
-        let mut names = Names { module: path.clone(), ..Names::default() };
+        let mut names = Names {
+            module: path.clone(),
+            ..Names::default()
+        };
         names.visit_file(&syn::parse_file(source).unwrap());
-        let uses = names.written.iter().map(|written| names.resolve(written)).collect();
-        Module { path, defines_check: names.defines_check, uses }
+        let uses = names
+            .written
+            .iter()
+            .map(|written| names.resolve(written))
+            .collect();
+        Module {
+            path,
+            defines_check: names.defines_check,
+            uses,
+        }
     }
 
     fn layer(&self) -> &str {
@@ -162,7 +205,11 @@ impl Names {
             None => written.to_vec(),
         };
         let is_relative = expanded[0] == "self" || expanded[0] == "super";
-        let mut path = if is_relative { self.module.clone() } else { Vec::new() };
+        let mut path = if is_relative {
+            self.module.clone()
+        } else {
+            Vec::new()
+        };
         for name in expanded {
             match name.as_str() {
                 "self" => {}
@@ -179,14 +226,19 @@ impl Names {
         let extended = |name: &dyn ToString| [prefix, &[name.to_string()]].concat();
         match tree {
             UseTree::Path(step) => self.add_use(&extended(&step.ident), &step.tree),
-            UseTree::Group(group) => group.items.iter().for_each(|item| self.add_use(prefix, item)),
+            UseTree::Group(group) => group
+                .items
+                .iter()
+                .for_each(|item| self.add_use(prefix, item)),
             UseTree::Glob(_) => self.written.push(extended(&"*")),
             UseTree::Name(leaf) => {
                 let path = extended(&leaf.ident);
                 let name = path.iter().rfind(|name| *name != "self").unwrap().clone();
                 self.add_import(name, path);
             }
-            UseTree::Rename(leaf) => self.add_import(leaf.rename.to_string(), extended(&leaf.ident)),
+            UseTree::Rename(leaf) => {
+                self.add_import(leaf.rename.to_string(), extended(&leaf.ident))
+            }
         }
     }
 
@@ -231,7 +283,8 @@ impl Visit<'_> for Names {
             Item::Mod(module) if module.attrs.iter().any(is_cfg_test) => return,
             Item::Mod(module) => {
                 let name = module.ident.to_string();
-                self.imported.insert(name.clone(), vec!["self".to_owned(), name]);
+                self.imported
+                    .insert(name.clone(), vec!["self".to_owned(), name]);
             }
             Item::Use(import) => self.add_use(&[], &import.tree),
             Item::Static(item) => self.defines_check |= item.ident == "CHECK",
@@ -242,7 +295,12 @@ impl Visit<'_> for Names {
     }
 
     fn visit_path(&mut self, path: &syn::Path) {
-        self.add_path(path.segments.iter().map(|segment| segment.ident.to_string()).collect());
+        self.add_path(
+            path.segments
+                .iter()
+                .map(|segment| segment.ident.to_string())
+                .collect(),
+        );
         visit::visit_path(self, path);
     }
 
@@ -256,5 +314,8 @@ impl Visit<'_> for Names {
 }
 
 fn is_cfg_test(attribute: &syn::Attribute) -> bool {
-    attribute.path().is_ident("cfg") && attribute.parse_args::<syn::Ident>().is_ok_and(|name| name == "test")
+    attribute.path().is_ident("cfg")
+        && attribute
+            .parse_args::<syn::Ident>()
+            .is_ok_and(|name| name == "test")
 }

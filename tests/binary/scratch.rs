@@ -26,7 +26,9 @@ impl Scratch {
     pub fn new(files: &[(&str, &str)]) -> Scratch {
         let scratch = Scratch::bare("my repo [é]");
         fs::create_dir(scratch.root.join(".git")).unwrap();
-        files.iter().for_each(|(name, text)| scratch.write(name, text));
+        files
+            .iter()
+            .for_each(|(name, text)| scratch.write(name, text));
         scratch
     }
 
@@ -34,12 +36,23 @@ impl Scratch {
         let folder = tempfile::Builder::new().prefix("case").tempdir().unwrap();
         let top = dunce::canonicalize(folder.path()).unwrap();
         let root = native(&top.join(name));
-        [&root, &top.join("home")].iter().for_each(|it| fs::create_dir_all(it).unwrap());
-        Scratch { _folder: folder, top, root, variables: Vec::new() }
+        [&root, &top.join("home")]
+            .iter()
+            .for_each(|it| fs::create_dir_all(it).unwrap());
+        Scratch {
+            _folder: folder,
+            top,
+            root,
+            variables: Vec::new(),
+        }
     }
 
     pub fn path(&self, name: &str) -> PathBuf {
-        native(&name.strip_prefix("../").map_or_else(|| self.root.join(name), |rest| self.top.join(rest)))
+        native(
+            &name
+                .strip_prefix("../")
+                .map_or_else(|| self.root.join(name), |rest| self.top.join(rest)),
+        )
     }
 
     pub fn write(&self, name: &str, content: impl AsRef<[u8]>) {
@@ -69,10 +82,17 @@ impl Scratch {
         const BINARY: &str = env!("CARGO_BIN_EXE_claude-md-lsp");
         let mut command = isolated(if cfg!(unix) { "/bin/sh" } else { BINARY });
         if cfg!(unix) {
-            command.args(["-c", r#"ulimit -d 2000000 2>/dev/null; ulimit -t 120; exec "$0" "$@""#, BINARY]);
+            command.args([
+                "-c",
+                r#"ulimit -d 2000000 2>/dev/null; ulimit -t 120; exec "$0" "$@""#,
+                BINARY,
+            ]);
         }
         let home = ["HOME", "USERPROFILE"].map(|name| (name, self.top.join("home")));
-        command.current_dir(&self.root).envs(home).envs(self.variables.clone());
+        command
+            .current_dir(&self.root)
+            .envs(home)
+            .envs(self.variables.clone());
         command.stdin(Stdio::piped()).stdout(Stdio::piped());
         command
     }
@@ -89,16 +109,23 @@ impl Scratch {
 
     /// `PATH:LINE CODE` for each diagnostic.
     pub fn check(&self) -> Vec<String> {
-        let show = |it: &Value| format!("{}:{} {}", text(&it["path"]), it["line"], text(&it["code"]));
-        items(&self.json(&["check"])["diagnostics"]).iter().map(show).collect()
+        let show =
+            |it: &Value| format!("{}:{} {}", text(&it["path"]), it["line"], text(&it["code"]));
+        items(&self.json(&["check"])["diagnostics"])
+            .iter()
+            .map(show)
+            .collect()
     }
 }
 
 /// With none of our environment but what a program needs to start.
 pub fn isolated(program: &str) -> Command {
     let mut command = Command::new(program);
-    let is_needed = |name: &OsStr| name.eq_ignore_ascii_case("PATH") || name.eq_ignore_ascii_case("SYSTEMROOT");
-    command.env_clear().envs(std::env::vars_os().filter(|(name, _)| is_needed(name)));
+    let is_needed =
+        |name: &OsStr| name.eq_ignore_ascii_case("PATH") || name.eq_ignore_ascii_case("SYSTEMROOT");
+    command
+        .env_clear()
+        .envs(std::env::vars_os().filter(|(name, _)| is_needed(name)));
     command.env("GIT_CONFIG_NOSYSTEM", "1");
     command
 }
@@ -108,7 +135,9 @@ fn native(path: &Path) -> PathBuf {
 }
 
 pub fn slashed(path: &Path) -> String {
-    path.to_str().unwrap().replace(std::path::MAIN_SEPARATOR, "/")
+    path.to_str()
+        .unwrap()
+        .replace(std::path::MAIN_SEPARATOR, "/")
 }
 
 pub fn finish(command: &mut Command, input: &str) -> Output {
@@ -117,11 +146,17 @@ pub fn finish(command: &mut Command, input: &str) -> Output {
     let output = child.wait_with_output().unwrap();
     let out = String::from_utf8(output.stdout).unwrap();
     let err = String::from_utf8(output.stderr).unwrap();
-    Output { status: output.status.code().unwrap_or(-1), out, err }
+    Output {
+        status: output.status.code().unwrap_or(-1),
+        out,
+        err,
+    }
 }
 
 pub fn text(value: &Value) -> &str {
-    value.as_str().unwrap_or_else(|| panic!("not a string: {value}"))
+    value
+        .as_str()
+        .unwrap_or_else(|| panic!("not a string: {value}"))
 }
 
 pub fn items(value: &Value) -> &[Value] {
@@ -133,7 +168,10 @@ pub struct Random(pub u64);
 
 impl Random {
     pub fn below(&mut self, bound: usize) -> usize {
-        self.0 = self.0.wrapping_mul(6_364_136_223_846_793_005).wrapping_add(1_442_695_040_888_963_407);
+        self.0 = self
+            .0
+            .wrapping_mul(6_364_136_223_846_793_005)
+            .wrapping_add(1_442_695_040_888_963_407);
         (self.0 >> 33) as usize % bound
     }
 

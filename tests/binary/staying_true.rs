@@ -9,8 +9,23 @@ use tower_lsp::lsp_types::Url;
 use crate::client::Client;
 use crate::scratch::{Random, Scratch, items, text};
 
-const FOLDERS: [&str; 6] = ["api", "api/v1", "web", "docs", "lib/deep/er", ".claude/rules"];
-const NAMES: [&str; 7] = ["CLAUDE.md", "CLAUDE.md", "AGENTS.md", "a.md", "b.md", "x.ts", ".gitignore"];
+const FOLDERS: [&str; 6] = [
+    "api",
+    "api/v1",
+    "web",
+    "docs",
+    "lib/deep/er",
+    ".claude/rules",
+];
+const NAMES: [&str; 7] = [
+    "CLAUDE.md",
+    "CLAUDE.md",
+    "AGENTS.md",
+    "a.md",
+    "b.md",
+    "x.ts",
+    ".gitignore",
+];
 const LINES: [&str; 12] = [
     "@a.md",
     "@b.md",
@@ -28,11 +43,19 @@ const LINES: [&str; 12] = [
 
 fn content(random: &mut Random, name: &str) -> String {
     if name.ends_with(".gitignore") {
-        return random.pick(&["", "v1/\n", "*.ts\n", "deep\nweb\n", "a.md\n"]).to_owned();
+        return random
+            .pick(&["", "v1/\n", "*.ts\n", "deep\nweb\n", "a.md\n"])
+            .to_owned();
     }
     let pattern = random.pick(&["api/**", "web/**", "**/*.ts", "lib/deep/**", "./docs"]);
-    let head = if name.contains("rules") { format!("---\npaths: \"{pattern}\"\n---\n") } else { String::new() };
-    head + &(0..3).map(|_| format!("{}\n\n", random.pick(&LINES))).collect::<String>()
+    let head = if name.contains("rules") {
+        format!("---\npaths: \"{pattern}\"\n---\n")
+    } else {
+        String::new()
+    };
+    head + &(0..3)
+        .map(|_| format!("{}\n\n", random.pick(&LINES)))
+        .collect::<String>()
 }
 
 /// An open file in an ignored folder is checked, which `check` has no reason to do.
@@ -44,19 +67,35 @@ fn is_walked(name: &str) -> bool {
 #[track_caller]
 fn expect_fresh(client: &mut Client, scratch: &Scratch, buffers: &BTreeMap<String, String>) {
     let copy = Scratch::new(&[]);
-    for entry in ignore::WalkBuilder::new(&scratch.root).standard_filters(false).build().flatten() {
-        let name = entry.path().strip_prefix(&scratch.root).unwrap().to_str().unwrap();
+    for entry in ignore::WalkBuilder::new(&scratch.root)
+        .standard_filters(false)
+        .build()
+        .flatten()
+    {
+        let name = entry
+            .path()
+            .strip_prefix(&scratch.root)
+            .unwrap()
+            .to_str()
+            .unwrap();
         match fs::read(entry.path()) {
             Ok(bytes) => copy.write(name, bytes),
             Err(_) => fs::create_dir_all(copy.path(name)).unwrap(),
         }
     }
-    buffers.iter().for_each(|(name, text)| copy.write(name, text));
+    buffers
+        .iter()
+        .for_each(|(name, text)| copy.write(name, text));
     let fresh = copy.json(&["check"]);
-    let fresh =
-        items(&fresh["diagnostics"]).iter().map(|it| format!("{}:{} {}", text(&it["path"]), it["line"], it["message"]));
+    let fresh = items(&fresh["diagnostics"])
+        .iter()
+        .map(|it| format!("{}:{} {}", text(&it["path"]), it["line"], it["message"]));
     let show = |name: &str, it: &Value| {
-        format!("{name}:{} {}", it["range"]["start"]["line"].as_u64().unwrap() + 1, it["message"])
+        format!(
+            "{name}:{} {}",
+            it["range"]["start"]["line"].as_u64().unwrap() + 1,
+            it["message"]
+        )
     };
     client.expect_as(show, fresh.collect());
 }
@@ -74,33 +113,50 @@ fn random_edits_and_file_operations() {
     for seed in 0..seeds {
         eprintln!("seed {seed}");
         let random = &mut Random(seed);
-        let scratch = Scratch::new(&[(".claude-md-lsp.toml", "max-context-lines = 14\n"), ("CLAUDE.md", "Root.\n")]);
+        let scratch = Scratch::new(&[
+            (".claude-md-lsp.toml", "max-context-lines = 14\n"),
+            ("CLAUDE.md", "Root.\n"),
+        ]);
         let mut client = Client::start(&scratch);
         let mut buffers = BTreeMap::<String, String>::new();
         for step in 0..60 {
             let folder = random.pick(&FOLDERS);
             let other = random.pick(&FOLDERS);
-            let name =
-                format!("{}{}", random.pick(&["", &format!("{folder}/"), &format!("{folder}/")]), random.pick(&NAMES));
+            let name = format!(
+                "{}{}",
+                random.pick(&["", &format!("{folder}/"), &format!("{folder}/")]),
+                random.pick(&NAMES)
+            );
             let text = content(random, &name);
             let action = random.below(14);
             // A buffer without a file is in no index, so it is closed before its file goes.
-            let doomed =
-                |it: &String| (action == 0 && *it == name) || ([1, 2].contains(&action) && it.starts_with(folder));
-            buffers.extract_if(.., |it, _| doomed(it)).for_each(|(name, _)| client.close(&name));
+            let doomed = |it: &String| {
+                (action == 0 && *it == name) || ([1, 2].contains(&action) && it.starts_with(folder))
+            };
+            buffers
+                .extract_if(.., |it, _| doomed(it))
+                .for_each(|(name, _)| client.close(&name));
             match action {
                 0 => drop(fs::remove_file(scratch.path(&name))),
                 1 => drop(fs::remove_dir_all(scratch.path(folder))),
                 2 => drop(fs::rename(scratch.path(folder), scratch.path(other))),
                 3..7 if !buffers.is_empty() => {
-                    let name = buffers.keys().nth(random.below(buffers.len())).unwrap().clone();
+                    let name = buffers
+                        .keys()
+                        .nth(random.below(buffers.len()))
+                        .unwrap()
+                        .clone();
                     let old = random.pick(&LINES);
                     let new = random.pick(&LINES);
                     let text = buffers[&name].replacen(old, new, 1);
                     client.change(&name, json!({ "text": text }));
                     buffers.insert(name, text);
                 }
-                7..10 if name.ends_with(".md") && scratch.path(&name).exists() && is_walked(&name) => {
+                7..10
+                    if name.ends_with(".md")
+                        && scratch.path(&name).exists()
+                        && is_walked(&name) =>
+                {
                     client.open(&name, &text);
                     buffers.insert(name, text);
                 }
@@ -135,24 +191,45 @@ fn a_branch_switch_and_a_deleted_root() {
 #[test]
 fn an_edit_of_prose_in_a_nested_file() {
     let sentence = "Run the whole test suite before every commit you make.\n";
-    let scratch = Scratch::new(&[("a/CLAUDE.md", "One.\n"), ("a/b/CLAUDE.md", sentence), ("CLAUDE.md", "@gone.md\n")]);
+    let scratch = Scratch::new(&[
+        ("a/CLAUDE.md", "One.\n"),
+        ("a/b/CLAUDE.md", sentence),
+        ("CLAUDE.md", "@gone.md\n"),
+    ]);
     let mut client = Client::start(&scratch);
     client.open("a/CLAUDE.md", "One.\n");
     for text in ["[x](gone.md)\n", sentence, "Two.\n"] {
         client.change("a/CLAUDE.md", json!({ "text": text }));
-        expect_fresh(&mut client, &scratch, &[("a/CLAUDE.md".to_owned(), text.to_owned())].into());
+        expect_fresh(
+            &mut client,
+            &scratch,
+            &[("a/CLAUDE.md".to_owned(), text.to_owned())].into(),
+        );
     }
 }
 
 #[test]
 fn without_watches_a_use_brings_it_up_to_date() {
-    let mut scratch = Scratch::new(&[(".claude/rules/a.md", "---\npaths: \"*.ts\"\n---\nText.\n"), ("src/deep/x", "")]);
-    scratch.variables.push(("CLAUDE_MD_LSP_MAX_WATCHES".to_owned(), "0".to_owned()));
+    let mut scratch = Scratch::new(&[
+        (".claude/rules/a.md", "---\npaths: \"*.ts\"\n---\nText.\n"),
+        ("src/deep/x", ""),
+    ]);
+    scratch
+        .variables
+        .push(("CLAUDE_MD_LSP_MAX_WATCHES".to_owned(), "0".to_owned()));
     let mut client = Client::start(&scratch);
-    assert!(client.hover(".claude/rules/a.md", 1, 9).contains("**0 files**"));
+    assert!(
+        client
+            .hover(".claude/rules/a.md", 1, 9)
+            .contains("**0 files**")
+    );
     scratch.write("src/deep/a.ts", "");
     scratch.write("CLAUDE.md", "@gone.md\n");
-    assert!(client.hover(".claude/rules/a.md", 1, 9).contains("**1 file**"));
+    assert!(
+        client
+            .hover(".claude/rules/a.md", 1, 9)
+            .contains("**1 file**")
+    );
     client.expect(&["CLAUDE.md:1 unresolved-import"]);
 }
 
@@ -172,21 +249,41 @@ fn ignored_folders_are_watched_only_for_import_targets() {
     scratch.write("vendor/a.md", "@gone.md\n");
     client.expect(&["vendor/a.md:1 unresolved-import"]);
     scratch.write("src/CLAUDE.md", "@gone.md\n");
-    client.expect(&["vendor/a.md:1 unresolved-import", "src/CLAUDE.md:1 unresolved-import"]);
+    client.expect(&[
+        "vendor/a.md:1 unresolved-import",
+        "src/CLAUDE.md:1 unresolved-import",
+    ]);
     let descriptors = fs::read_dir(format!("/proc/{}/fdinfo", client.server.id())).unwrap();
-    let watches: String = descriptors.filter_map(|it| fs::read_to_string(it.unwrap().path()).ok()).collect();
-    let is_watched = |name| watches.contains(&format!(" ino:{:x} ", fs::metadata(scratch.path(name)).unwrap().ino()));
-    assert_eq!(["vendor", "src", "dist", "dist/a"].map(is_watched), [true, true, false, false]);
+    let watches: String = descriptors
+        .filter_map(|it| fs::read_to_string(it.unwrap().path()).ok())
+        .collect();
+    let is_watched = |name| {
+        watches.contains(&format!(
+            " ino:{:x} ",
+            fs::metadata(scratch.path(name)).unwrap().ino()
+        ))
+    };
+    assert_eq!(
+        ["vendor", "src", "dist", "dist/a"].map(is_watched),
+        [true, true, false, false]
+    );
 }
 
 #[test]
 fn a_nested_repository_comes_and_goes() {
-    let scratch = Scratch::new(&[("CLAUDE.md", "@gone.md\n"), ("lib/CLAUDE.md", "@gone.md\n"), ("lib/.git/HEAD", "")]);
+    let scratch = Scratch::new(&[
+        ("CLAUDE.md", "@gone.md\n"),
+        ("lib/CLAUDE.md", "@gone.md\n"),
+        ("lib/.git/HEAD", ""),
+    ]);
     let mut client = Client::start(&scratch);
     client.ask("references", "CLAUDE.md", 0, 0);
     client.expect(&["CLAUDE.md:1 unresolved-import"]);
     fs::remove_dir_all(scratch.path("lib/.git")).unwrap();
-    client.expect(&["CLAUDE.md:1 unresolved-import", "lib/CLAUDE.md:1 unresolved-import"]);
+    client.expect(&[
+        "CLAUDE.md:1 unresolved-import",
+        "lib/CLAUDE.md:1 unresolved-import",
+    ]);
     scratch.write("lib/.git/HEAD", "");
     client.expect(&["CLAUDE.md:1 unresolved-import"]);
 }
@@ -203,10 +300,18 @@ fn a_folder_replaced_while_events_were_lost_is_still_watched() {
     let id = client.server.id();
     let signal = |name: &str| {
         assert!(
-            std::process::Command::new("sh").args(["-c", &format!("kill -{name} {id}")]).status().unwrap().success()
+            std::process::Command::new("sh")
+                .args(["-c", &format!("kill -{name} {id}")])
+                .status()
+                .unwrap()
+                .success()
         );
     };
-    let room: usize = fs::read_to_string("/proc/sys/fs/inotify/max_queued_events").unwrap().trim().parse().unwrap();
+    let room: usize = fs::read_to_string("/proc/sys/fs/inotify/max_queued_events")
+        .unwrap()
+        .trim()
+        .parse()
+        .unwrap();
     signal("STOP");
     for _ in 0..room.min(200_000) {
         scratch.write("churn", "");
@@ -232,7 +337,10 @@ fn a_buffer_stands_for_a_new_file_but_not_for_a_deleted_one() {
     scratch.write("CLAUDE.md", "@style.md\n@gone.md\n");
     client.expect(&["CLAUDE.md:2 unresolved-import"]);
     fs::remove_file(scratch.path("style.md")).unwrap();
-    client.expect(&["CLAUDE.md:1 unresolved-import", "CLAUDE.md:2 unresolved-import"]);
+    client.expect(&[
+        "CLAUDE.md:1 unresolved-import",
+        "CLAUDE.md:2 unresolved-import",
+    ]);
     // The buffer wins again over the file that comes back.
     scratch.write("style.md", "@other.md\n");
     client.expect(&["CLAUDE.md:2 unresolved-import"]);
@@ -241,11 +349,18 @@ fn a_buffer_stands_for_a_new_file_but_not_for_a_deleted_one() {
 #[test]
 fn the_home_folder_is_never_walked() {
     for is_repository in [false, true] {
-        let scratch = Scratch::new(&[("../home/CLAUDE.md", "Text.\n"), ("../home/kit/CLAUDE.md", "@gone.md\n")]);
+        let scratch = Scratch::new(&[
+            ("../home/CLAUDE.md", "Text.\n"),
+            ("../home/kit/CLAUDE.md", "@gone.md\n"),
+        ]);
         if is_repository {
             scratch.write("../home/.git/HEAD", "");
         }
-        let folder = if is_repository { scratch.root.clone() } else { scratch.root.with_file_name("home") };
+        let folder = if is_repository {
+            scratch.root.clone()
+        } else {
+            scratch.root.with_file_name("home")
+        };
         let params = json!({ "capabilities": {}, "rootUri": Url::from_file_path(folder).unwrap() });
         let mut client = Client::start_with(&scratch, params);
         client.open("../home/CLAUDE.md", "@gone.md\n");
@@ -259,11 +374,19 @@ fn the_home_folder_is_never_walked() {
 fn an_edit_of_prose_reaches_its_open_importer() {
     let rule = "---\npaths: \"*.ts\"\n---\n@../../a.md\n";
     let faulty = "@gone.md\n";
-    let scratch =
-        Scratch::new(&[(".claude/rules/r.md", rule), ("a.md", "A.\n"), ("a.ts", ""), ("b/CLAUDE.md", faulty)]);
+    let scratch = Scratch::new(&[
+        (".claude/rules/r.md", rule),
+        ("a.md", "A.\n"),
+        ("a.ts", ""),
+        ("b/CLAUDE.md", faulty),
+    ]);
     let mut client = Client::start(&scratch);
     let mut buffers = BTreeMap::new();
-    for (name, text) in [(".claude/rules/r.md", rule), ("b/CLAUDE.md", faulty), ("a.md", "A.\n")] {
+    for (name, text) in [
+        (".claude/rules/r.md", rule),
+        ("b/CLAUDE.md", faulty),
+        ("a.md", "A.\n"),
+    ] {
         client.open(name, text);
         buffers.insert(name.to_owned(), text.to_owned());
     }
@@ -277,8 +400,14 @@ fn an_edit_of_prose_reaches_its_open_importer() {
 #[test]
 fn skills_that_take_and_free_a_name() {
     let agent = |name: &str| format!("---\nname: {name}\ndescription: Reviews.\n---\n");
-    let (skill, shadowed) = ("---\ndescription: Ships.\n---\n", ".claude/commands/ship.md:1 shadowed-skill");
-    let scratch = Scratch::new(&[(".claude/commands/ship.md", "Ship.\n"), (".claude/skills/ship/SKILL.md", skill)]);
+    let (skill, shadowed) = (
+        "---\ndescription: Ships.\n---\n",
+        ".claude/commands/ship.md:1 shadowed-skill",
+    );
+    let scratch = Scratch::new(&[
+        (".claude/commands/ship.md", "Ship.\n"),
+        (".claude/skills/ship/SKILL.md", skill),
+    ]);
     scratch.write(".claude/agents/a.md", agent("one"));
     scratch.write(".claude/agents/b.md", agent("two"));
     let mut client = Client::start(&scratch);

@@ -53,7 +53,9 @@ fn finding(document: &Document<'_>) -> Option<Finding> {
     }
     let (commit, shared) = last_the_same(project, document.folder())?;
     let points_to = |source: &Source, name: &str| {
-        lines(source).count() < POINTER_LINES && source.text.contains(name) && !shared.text.contains(name)
+        lines(source).count() < POINTER_LINES
+            && source.text.contains(name)
+            && !shared.text.contains(name)
     };
     if points_to(own, AGENTS_MD) || points_to(&theirs, CLAUDE_MD) {
         return None;
@@ -68,9 +70,14 @@ fn finding(document: &Document<'_>) -> Option<Finding> {
 
 /// Directly, or through other files.
 fn imports(document: &Document<'_>, holder: &Path, other: &Path) -> bool {
-    let Some(source) = document.project.tree.source(holder) else { return false };
+    let Some(source) = document.project.tree.source(holder) else {
+        return false;
+    };
     let targets = document.model.loader.targets(holder, &source);
-    targets.iter().filter_map(|target| target.file()).any(|file| *file.real == *other)
+    targets
+        .iter()
+        .filter_map(|target| target.file())
+        .any(|file| *file.real == *other)
         || document.model.ways_to(other).contains_key(holder)
 }
 
@@ -81,26 +88,38 @@ fn last_the_same(project: &Project, folder: &Path) -> Option<(Arc<Commit>, Arc<S
     for name in [CLAUDE_MD, AGENTS_MD] {
         let path = paths::below(&project.root, &folder.join(name))?.into_owned();
         // Where git cannot make links, it checks one out as a regular file.
-        if history.entry(&history.head, &path).is_some_and(|entry| !entry.is_file()) {
+        if history
+            .entry(&history.head, &path)
+            .is_some_and(|entry| !entry.is_file())
+        {
             return None;
         }
         // Two files become the same only where one of them changes.
         let versions = history.versions(project, &path, |_| true);
-        let mut commits = versions.iter().flat_map(|it| [(&it.last, it.folder()), (&it.first, it.folder())]);
-        found.extend(
-            commits.find_map(|(commit, folder)| Some((commit.clone(), shared_text(&history, commit, folder)?))),
-        );
+        let mut commits = versions
+            .iter()
+            .flat_map(|it| [(&it.last, it.folder()), (&it.first, it.folder())]);
+        found.extend(commits.find_map(|(commit, folder)| {
+            Some((commit.clone(), shared_text(&history, commit, folder)?))
+        }));
     }
-    found.into_iter().max_by_key(|(commit, _)| history.time(commit))
+    found
+        .into_iter()
+        .max_by_key(|(commit, _)| history.time(commit))
 }
 
 fn shared_text(history: &History, commit: &Commit, folder: &str) -> Option<Arc<Source>> {
-    let source =
-        |name: &str| history.source(history.entry(commit, format!("{folder}/{name}").trim_start_matches('/'))?);
+    let source = |name: &str| {
+        history.source(history.entry(commit, format!("{folder}/{name}").trim_start_matches('/'))?)
+    };
     let one = source(CLAUDE_MD)?;
     let other = source(AGENTS_MD)?;
     let has_text = lines(&one).next().is_some();
-    if has_text && is_same(&one, &other) { Some(one) } else { None }
+    if has_text && is_same(&one, &other) {
+        Some(one)
+    } else {
+        None
+    }
 }
 
 fn is_same(one: &Source, other: &Source) -> bool {
@@ -109,7 +128,11 @@ fn is_same(one: &Source, other: &Source) -> bool {
 
 /// Line endings, a byte order mark and blank lines make no difference.
 fn lines(source: &Source) -> impl Iterator<Item = &str> {
-    source.text.lines().map(|line| line.trim_matches(is_space)).filter(|line| !line.is_empty())
+    source
+        .text
+        .lines()
+        .map(|line| line.trim_matches(is_space))
+        .filter(|line| !line.is_empty())
 }
 
 #[cfg(test)]
@@ -125,12 +148,19 @@ mod tests {
              //- web/all.md\n@AGENTS.md\n"
         ));
         let reports = check_all(&fixture.model, |_| true);
-        reports.iter().flat_map(|report| &report.diagnostics).filter(|it| it.code == super::CHECK.code).count()
+        reports
+            .iter()
+            .flat_map(|report| &report.diagnostics)
+            .filter(|it| it.code == super::CHECK.code)
+            .count()
     }
 
     #[test]
     fn one_finding_whichever_file_has_changed() {
-        assert_eq!(findings("Be brief.\n", "Be brief.\nUse tabs.\n", "Be brief.\n"), 1);
+        assert_eq!(
+            findings("Be brief.\n", "Be brief.\nUse tabs.\n", "Be brief.\n"),
+            1
+        );
         assert_eq!(findings("Be brief.\n", "Be brief.\n", "Be terse.\n"), 1);
     }
 
@@ -140,7 +170,11 @@ mod tests {
             ("Be brief.\n", "\u{feff}Be terse.\r\n\r\n", "Be terse.\n"),
             ("Be brief.\n", "@AGENTS.md\n", "Be brief.\n"),
             ("Be brief.\n", "@all.md\n", "Be brief.\n"),
-            ("Be brief.\n", "Be brief.\n", &format!("@CLAUDE.md\n{}", "More.\n".repeat(20))),
+            (
+                "Be brief.\n",
+                "Be brief.\n",
+                &format!("@CLAUDE.md\n{}", "More.\n".repeat(20)),
+            ),
             ("Be brief.\n", "See AGENTS.md.\n", "Be brief.\n"),
             ("\n", "Be brief.\n", "Use tabs.\n"),
         ] {

@@ -34,16 +34,22 @@ fn finding(document: &Document<'_>) -> Option<Finding> {
     let name = paths::name(document.path);
     let stem = name.strip_suffix(".md")?;
     let is_linked = || {
-        Document::open(document.model, &index_path).is_some_and(|it| it.references_to(&document.real).next().is_some())
+        Document::open(document.model, &index_path)
+            .is_some_and(|it| it.references_to(&document.real).next().is_some())
     };
     let has_wiki_link = index.text.contains(&format!("[[{stem}]]"));
     if has_wiki_link || is_linked() || sentence::has_whole_path(&index.text, name) {
         return None;
     }
-    let line = format!("- [{}]({})", stem.replace(['[', ']'], ""), links::spell(name));
+    let line = format!(
+        "- [{}]({})",
+        stem.replace(['[', ']'], ""),
+        links::spell(name)
+    );
     let change = Change::append(&document.project.tree, &index_path, &line);
     let fix = Fix::manual("Link it from `MEMORY.md`", [change], Goal::Keeps);
-    let message = "`MEMORY.md` does not link this file, so Claude may never read it. Link it, or delete it.";
+    let message =
+        "`MEMORY.md` does not link this file, so Claude may never read it. Link it, or delete it.";
     Some(Finding::new(document.first_line(), message).with([fix]))
 }
 

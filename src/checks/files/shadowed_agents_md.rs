@@ -58,20 +58,33 @@ fn link_as_text(document: &Document<'_>) -> Option<Finding> {
     if !name.ends_with(".md") || name.contains(is_space) || name.starts_with('@') {
         return None;
     }
-    let target = document.project.tree.file(&paths::join(document.folder(), name))?;
+    let target = document
+        .project
+        .tree
+        .file(&paths::join(document.folder(), name))?;
     if !document.project.contains(&target.real) || document.model.loading(&target.real).is_some() {
         return None;
     }
-    let problem = format!("This file holds only the name {}, which does not load.", code(name));
+    let problem = format!(
+        "This file holds only the name {}, which does not load.",
+        code(name)
+    );
     if document.project.is_link_as_text(document.path) {
-        let advice = "Git has checked a link out as text: set `core.symlinks`, and check it out again.";
+        let advice =
+            "Git has checked a link out as text: set `core.symlinks`, and check it out again.";
         return Some(Finding::new(span, format!("{problem} {advice}")));
     }
     let import = format!("@{}", imports::spell(name)?);
     let title = format!("Write {}", code(&import));
     let change = document.change(Edit::replace(span.clone(), import));
     let fix = Fix::manual(title, [change], Goal::Loads(target.real.to_path_buf()));
-    Some(Finding::new(span, format!("{problem} It may be a link that was copied as text.")).advising(fix))
+    Some(
+        Finding::new(
+            span,
+            format!("{problem} It may be a link that was copied as text."),
+        )
+        .advising(fix),
+    )
 }
 
 /// The document turns off the `AGENTS.md` of its own folder.
@@ -83,34 +96,69 @@ fn shadows(document: &Document<'_>, markdown: &Markdown, own: &Visit) -> Option<
     }
     let name = document.name(&agents.path);
     let text = document.text();
-    let named = document.references_to(&agents.real).take(EXAMINED).map(|it| &it.span);
-    let in_prose = named.filter(|span| markdown.code_block_at(span.start).is_none() && !is_aside(text, span.start));
-    let mentions: Vec<(&Span, Attitude)> = in_prose.map(|span| (span, attitude::towards(text, span))).collect();
-    if mentions.iter().any(|(_, stance)| *stance == Attitude::Unwanted) {
+    let named = document
+        .references_to(&agents.real)
+        .take(EXAMINED)
+        .map(|it| &it.span);
+    let in_prose = named
+        .filter(|span| markdown.code_block_at(span.start).is_none() && !is_aside(text, span.start));
+    let mentions: Vec<(&Span, Attitude)> = in_prose
+        .map(|span| (span, attitude::towards(text, span)))
+        .collect();
+    if mentions
+        .iter()
+        .any(|(_, stance)| *stance == Attitude::Unwanted)
+    {
         return None;
     }
     let (span, cause) = if own.scope == Scope::Local {
         if !agents.is_skipped(&Skip::Shadowed(own.path.clone())) {
             return None;
         }
-        (document.first_line(), format!("This file turns {name} off for you, while it loads for everyone else"))
+        (
+            document.first_line(),
+            format!("This file turns {name} off for you, while it loads for everyone else"),
+        )
     } else {
         if is_copy_of(document, &source) {
             return None;
         }
         // An import gone wrong has its own diagnostic.
-        let mut attempts =
-            markdown.mentions.iter().map(|it| it.span.clone()).chain(markdown.imports.iter().map(Import::word));
+        let mut attempts = markdown
+            .mentions
+            .iter()
+            .map(|it| it.span.clone())
+            .chain(markdown.imports.iter().map(Import::word));
         if attempts.any(|span| text[span].contains(AGENTS_MD)) {
             return None;
         }
-        let span = mentions.iter().find(|(_, stance)| *stance == Attitude::Open)?.0.clone();
-        (span, format!("{name} does not load: this file turns it off, and only mentions it"))
+        let span = mentions
+            .iter()
+            .find(|(_, stance)| *stance == Attitude::Open)?
+            .0
+            .clone();
+        (
+            span,
+            format!("{name} does not load: this file turns it off, and only mentions it"),
+        )
     };
-    let import = format!("@{}", imports::spell(&paths::relative(document.folder(), &agents.path))?);
-    let edit = Edit::insert(text.len(), lines::appended(text, &format!("{}{import}", lines::ending(text))));
-    let fix = Fix::guess(format!("Import {name}"), [document.change(edit)], Goal::Loads(agents.real.to_path_buf()));
-    Some(Finding::new(span, format!("{cause}.")).advising_in(format!("Add a line with {}", code(&import)), fix))
+    let import = format!(
+        "@{}",
+        imports::spell(&paths::relative(document.folder(), &agents.path))?
+    );
+    let edit = Edit::insert(
+        text.len(),
+        lines::appended(text, &format!("{}{import}", lines::ending(text))),
+    );
+    let fix = Fix::guess(
+        format!("Import {name}"),
+        [document.change(edit)],
+        Goal::Loads(agents.real.to_path_buf()),
+    );
+    Some(
+        Finding::new(span, format!("{cause}."))
+            .advising_in(format!("Add a line with {}", code(&import)), fix),
+    )
 }
 
 /// The project's `AGENTS.md` that would load together with `own`, and loads no other way.
@@ -130,9 +178,15 @@ fn shadowed_beside<'a>(document: &Document<'a>, own: &Visit) -> Option<&'a Visit
 
 /// Whether the document repeats more than half of what the `AGENTS.md` says.
 fn is_copy_of(document: &Document<'_>, agents: &Source) -> bool {
-    let own: FxHashSet<u64> = statements::in_document(document).iter().map(|statement| statement.key).collect();
+    let own: FxHashSet<u64> = statements::in_document(document)
+        .iter()
+        .map(|statement| statement.key)
+        .collect();
     let theirs = statements::of(agents);
-    let repeated = theirs.iter().filter(|statement| own.contains(&statement.key)).count();
+    let repeated = theirs
+        .iter()
+        .filter(|statement| own.contains(&statement.key))
+        .count();
     agents.text == document.text() || 2 * repeated > theirs.len()
 }
 
@@ -140,29 +194,43 @@ fn is_copy_of(document: &Document<'_>, agents: &Source) -> bool {
 fn is_aside(text: &str, at: usize) -> bool {
     let line = text[lines::line_at(text, at)].to_lowercase();
     let is_upkeep = line.contains("claude.md") && vocabulary::UPKEEP.are_in(&line);
-    let is_plain_table_row = line.starts_with('|') && !line.contains("agents.md)") && !line.contains('@');
+    let is_plain_table_row =
+        line.starts_with('|') && !line.contains("agents.md)") && !line.contains('@');
     is_upkeep || is_plain_table_row
 }
 
 /// The nested `AGENTS.md` files with no `CLAUDE.md` beside them. The first one is reported for all.
 fn stranded(document: &Document<'_>) -> Option<Finding> {
     let shadow = document.entries().find_map(|visit| match &visit.outcome {
-        Err(Skip::Shadowed(shadow)) if visit.folder.is_some() && paths::name(shadow) != LOCAL_MD => Some(shadow),
+        Err(Skip::Shadowed(shadow))
+            if visit.folder.is_some() && paths::name(shadow) != LOCAL_MD =>
+        {
+            Some(shadow)
+        }
         _ => None,
     })?;
     let whole = document.model.entire()?;
-    let StrandedFiles(files) = &*whole.memo(&whole.project().root, || stranded_files(document, whole));
+    let StrandedFiles(files) =
+        &*whole.memo(&whole.project().root, || stranded_files(document, whole));
     if files.first().is_none_or(|first| **first != *document.path) {
         return None;
     }
-    let (verb, each) = if files.len() == 1 { ("does", "it") } else { ("do", "each") };
+    let (verb, each) = if files.len() == 1 {
+        ("does", "it")
+    } else {
+        ("do", "each")
+    };
     let message = format!(
         "{} {verb} not load: since there is a {}, Claude Code reads no `AGENTS.md` by itself.",
         wording::list(files.iter().map(|file| document.name(file)), MOST_LISTED),
         document.name(shadow)
     );
-    let changes =
-        files.iter().map(|file| Change::Create(file.with_file_name(CLAUDE_MD), format!("@{}\n", paths::name(file))));
+    let changes = files.iter().map(|file| {
+        Change::Create(
+            file.with_file_name(CLAUDE_MD),
+            format!("@{}\n", paths::name(file)),
+        )
+    });
     let title = format!("Create a `CLAUDE.md` beside {each}");
     let fix = Fix::manual(title, changes, Goal::Loads(document.real.to_path_buf()));
     let advice = format!("Put a `CLAUDE.md` with `@AGENTS.md` beside {each}");
@@ -172,17 +240,33 @@ fn stranded(document: &Document<'_>) -> Option<Finding> {
 struct StrandedFiles(Vec<Arc<Path>>);
 
 fn stranded_files(document: &Document<'_>, whole: &Model) -> StrandedFiles {
-    let is_alone = |visits: &[Visit]| !visits.iter().any(|it| it.entry == EntryPoint::ClaudeMd && it.loads());
-    let alone = whole.nested().filter(|(_, visits)| is_alone(visits)).flat_map(|(_, visits)| visits);
-    let shadowed =
-        alone.filter(|visit| matches!(visit.outcome, Err(Skip::Shadowed(_)))).map(|visit| visit.real.clone());
-    StrandedFiles(shadowed.filter(|file| whole.loading(file).is_none() && needs_claude_md(document, file)).collect())
+    let is_alone = |visits: &[Visit]| {
+        !visits
+            .iter()
+            .any(|it| it.entry == EntryPoint::ClaudeMd && it.loads())
+    };
+    let alone = whole
+        .nested()
+        .filter(|(_, visits)| is_alone(visits))
+        .flat_map(|(_, visits)| visits);
+    let shadowed = alone
+        .filter(|visit| matches!(visit.outcome, Err(Skip::Shadowed(_))))
+        .map(|visit| visit.real.clone());
+    StrandedFiles(
+        shadowed
+            .filter(|file| whole.loading(file).is_none() && needs_claude_md(document, file))
+            .collect(),
+    )
 }
 
 fn needs_claude_md(document: &Document<'_>, agents: &Path) -> bool {
     let project = document.project;
-    let has_claude_md = project.tree.node(&agents.with_file_name(CLAUDE_MD)).is_some();
-    let is_checked = paths::below(&project.root, agents).is_some_and(|name| !project.config.excludes(&name));
+    let has_claude_md = project
+        .tree
+        .node(&agents.with_file_name(CLAUDE_MD))
+        .is_some();
+    let is_checked =
+        paths::below(&project.root, agents).is_some_and(|name| !project.config.excludes(&name));
     let excludes = &document.model.loader.settings.excludes;
     !has_claude_md
         && is_checked
@@ -194,7 +278,10 @@ fn needs_claude_md(document: &Document<'_>, agents: &Path) -> bool {
 /// Such a file is an asset, which the skill has Claude read when it is needed.
 fn is_in_skill(document: &Document<'_>, file: &Path) -> bool {
     let project = document.project;
-    let mut folders = file.ancestors().skip(1).take_while(|it| **it != *project.root && project.contains(it));
+    let mut folders = file
+        .ancestors()
+        .skip(1)
+        .take_while(|it| **it != *project.root && project.contains(it));
     folders.any(|folder| project.tree.file(&folder.join(SKILL_MD)).is_some())
 }
 
@@ -277,8 +364,14 @@ Text.
 
     #[test]
     fn not_meant_for_claude() {
-        for text in ["Do not read AGENTS.md: it is for other tools.", "Codex reads AGENTS.md."] {
-            check(&format!("//- CLAUDE.md\n{text}\n//- AGENTS.md\nText.\n"), expect![[""]]);
+        for text in [
+            "Do not read AGENTS.md: it is for other tools.",
+            "Codex reads AGENTS.md.",
+        ] {
+            check(
+                &format!("//- CLAUDE.md\n{text}\n//- AGENTS.md\nText.\n"),
+                expect![[""]],
+            );
         }
     }
 

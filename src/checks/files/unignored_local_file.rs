@@ -24,11 +24,15 @@ pub const CHECK: Check = Check {
 fn run(document: &Document<'_>) -> Vec<Finding> {
     let project = document.project;
     let line = match (paths::name(document.path), &document.kind) {
-        (LOCAL_MD, DocumentKind::Instructions | DocumentKind::ImportedProse | DocumentKind::ImportedCode) => LOCAL_MD,
+        (
+            LOCAL_MD,
+            DocumentKind::Instructions | DocumentKind::ImportedProse | DocumentKind::ImportedCode,
+        ) => LOCAL_MD,
         (LOCAL_SETTINGS, DocumentKind::Settings) => "**/.claude/settings.local.json",
         _ => return Vec::new(),
     };
-    let is_in_git = project.contains(document.path) && project.tree.exists(&project.root.join(git::DOT_GIT));
+    let is_in_git =
+        project.contains(document.path) && project.tree.exists(&project.root.join(git::DOT_GIT));
     if !is_in_git {
         return Vec::new();
     }
@@ -38,7 +42,11 @@ fn run(document: &Document<'_>) -> Vec<Finding> {
         return Vec::new();
     }
     if project.is_tracked(document.path) {
-        let rest = if has_rule { String::new() } else { format!(", and add {} to `.gitignore`", code(line)) };
+        let rest = if has_rule {
+            String::new()
+        } else {
+            format!(", and add {} to `.gitignore`", code(line))
+        };
         let message = format!(
             "Git tracks this personal file, so it applies to everyone. Untrack it with `git rm --cached`{rest}."
         );

@@ -17,16 +17,26 @@ pub const CHECK: Check = Check {
 };
 
 fn run(document: &Document<'_>) -> Vec<Finding> {
-    document.followed_imports().iter().filter_map(|target| finding(document, target)).collect()
+    document
+        .followed_imports()
+        .iter()
+        .filter_map(|target| finding(document, target))
+        .collect()
 }
 
 fn finding(document: &Document<'_>, target: &Target) -> Option<Finding> {
     let import = &target.import;
-    let names_section = import.fragment.as_ref().is_some_and(|fragment| !fragment.is_empty());
+    let names_section = import
+        .fragment
+        .as_ref()
+        .is_some_and(|fragment| !fragment.is_empty());
     if !import.is_quoted && !names_section {
         return None;
     }
-    let visit = document.model.visits_by(&document.real, target).find(|visit| visit.loads())?;
+    let visit = document
+        .model
+        .visits_by(&document.real, target)
+        .find(|visit| visit.loads())?;
     // A secret has a diagnostic of its own.
     if secrets::loads_secret(document, target) {
         return None;

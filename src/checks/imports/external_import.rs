@@ -24,8 +24,14 @@ fn run(document: &Document<'_>) -> Vec<Finding> {
     let mut findings = Vec::new();
     let mut from_home = Vec::new();
     for target in unquoted_imports(document) {
-        let Some(finding) = finding(document, target) else { continue };
-        if target.import.path.starts_with("~/") { from_home.push(finding) } else { findings.push(finding) }
+        let Some(finding) = finding(document, target) else {
+            continue;
+        };
+        if target.import.path.starts_with("~/") {
+            from_home.push(finding)
+        } else {
+            findings.push(finding)
+        }
     }
     findings.extend(as_one_note(from_home));
     findings.extend(linked_rule(document));
@@ -51,13 +57,20 @@ fn finding(document: &Document<'_>, target: &Target) -> Option<Finding> {
     if secrets::loads_secret(document, target) {
         return None;
     }
-    let message = format!("{} is outside the project, so {consequence}.", code(&target.import.path));
+    let message = format!(
+        "{} is outside the project, so {consequence}.",
+        code(&target.import.path)
+    );
     Some(Finding::new(target.import.span.clone(), message))
 }
 
 fn why_skipped(document: &Document<'_>, target: &Target) -> Option<Skip> {
     if target.found.is_some() {
-        return document.model.import_outcome(&document.real, target)?.err().cloned();
+        return document
+            .model
+            .import_outcome(&document.real, target)?
+            .err()
+            .cloned();
     }
     // Whether a file in someone's home folder exists depends on who asks, so the answer must not.
     let visit = document.visit?;
@@ -65,7 +78,11 @@ fn why_skipped(document: &Document<'_>, target: &Target) -> Option<Skip> {
         return None;
     }
     let loads_on_read = visit.folder.is_some() && visit.entry != EntryPoint::AgentsMd;
-    Some(if loads_on_read { Skip::External } else { Skip::NeedsApproval })
+    Some(if loads_on_read {
+        Skip::External
+    } else {
+        Skip::NeedsApproval
+    })
 }
 
 fn names_outside_file(importer: Importer<'_>, import: &Import) -> bool {
@@ -79,13 +96,13 @@ fn names_outside_file(importer: Importer<'_>, import: &Import) -> bool {
 }
 
 fn linked_rule(document: &Document<'_>) -> Option<Finding> {
-    let needs_approval =
-        document.entries().any(|visit| visit.is_skipped(&Skip::NeedsApproval) && !document.model.is_scoped_rule(visit));
+    let needs_approval = document.entries().any(|visit| {
+        visit.is_skipped(&Skip::NeedsApproval) && !document.model.is_scoped_rule(visit)
+    });
     if !needs_approval {
         return None;
     }
-    let message =
-        "This rule is linked from outside the project, so it loads only for users who approve external imports.";
+    let message = "This rule is linked from outside the project, so it loads only for users who approve external imports.";
     Some(Finding::new(0..0, message))
 }
 

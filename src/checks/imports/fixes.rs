@@ -12,15 +12,25 @@ impl Guess {
     pub fn fix(&self, document: &Document<'_>) -> Option<Fix> {
         let replacement = self.replacement(document)?;
         let title = match (self.spelling, self.lookup) {
-            (Spelling::Attached | Spelling::LineNumber, Lookup::Right) => "Put a space after the path".to_owned(),
-            _ => format!("Write {}", wording::code(format!("@{}", replacement.trim_end()))),
+            (Spelling::Attached | Spelling::LineNumber, Lookup::Right) => {
+                "Put a space after the path".to_owned()
+            }
+            _ => format!(
+                "Write {}",
+                wording::code(format!("@{}", replacement.trim_end()))
+            ),
         };
-        Some(self.fix_by(document, title, Edit::replace(self.span.clone(), replacement)))
+        Some(self.fix_by(
+            document,
+            title,
+            Edit::replace(self.span.clone(), replacement),
+        ))
     }
 
     /// A fix whose edit is meant to make the guessed file load.
     pub fn fix_by(&self, document: &Document<'_>, title: String, edit: Edit) -> Fix {
-        Fix::safe(title, [document.change(edit)], self.goal(document)).safe_if(self.is_certain(document))
+        Fix::safe(title, [document.change(edit)], self.goal(document))
+            .safe_if(self.is_certain(document))
     }
 
     fn goal(&self, document: &Document<'_>) -> Goal {
@@ -41,18 +51,23 @@ impl Guess {
             && !has_markup
             && !is_struck
             && !(self.lookup == Lookup::FromAbove && is_read_from_elsewhere())
-            && (is_written_as_path(&self.path) || (self.path.contains('/') && self.fills_line(document.text())))
+            && (is_written_as_path(&self.path)
+                || (self.path.contains('/') && self.fills_line(document.text())))
             && is_same_file(document, &self.path, &self.file, self.lookup)
     }
 
     fn fills_line(&self, text: &str) -> bool {
-        text[lines::line_at(text, self.span.start)].trim().strip_prefix('@') == Some(&text[self.span.clone()])
+        text[lines::line_at(text, self.span.start)]
+            .trim()
+            .strip_prefix('@')
+            == Some(&text[self.span.clone()])
     }
 }
 
 /// Another tool starts from the folder of its own link, or from the root.
 fn is_read_under_other_name(document: &Document<'_>) -> bool {
     let folder = document.project.show(document.folder());
-    let is_tools = |name: &str| name.len() > 1 && name.starts_with('.') && name != release::DOT_CLAUDE;
+    let is_tools =
+        |name: &str| name.len() > 1 && name.starts_with('.') && name != release::DOT_CLAUDE;
     folder.split('/').any(is_tools) || other_tools::link_to(document.model, &document.real)
 }

@@ -37,9 +37,14 @@ const QUOTES: [(char, char); 4] = [('"', '"'), ('\'', '\''), ('“', '”'), ('�
 const BRACKETS: [(char, char); 3] = [('`', '`'), ('<', '>'), ('(', ')')];
 
 fn run(document: &Document<'_>) -> Vec<Finding> {
-    let Some(markdown) = document.prose() else { return Vec::new() };
+    let Some(markdown) = document.prose() else {
+        return Vec::new();
+    };
     let refused = unquoted_imports(document).filter_map(|target| refused(document, target));
-    let unread = markdown.mentions.iter().filter_map(|mention| unread(document, mention));
+    let unread = markdown
+        .mentions
+        .iter()
+        .filter_map(|mention| unread(document, mention));
     refused.chain(unread).collect()
 }
 
@@ -50,13 +55,20 @@ fn refused(document: &Document<'_>, target: &Target) -> Option<Finding> {
     let message = match &target.found {
         None if importer::is_keyword(import) => return keyword(document, import),
         None if is_glob(document, import) => {
-            let message = format!("An import takes no glob, so nothing of {path} loads. Import each file.");
+            let message =
+                format!("An import takes no glob, so nothing of {path} loads. Import each file.");
             // In a sentence it may only say where to look.
-            let level = if Importer::of(document).is_outside_sentence(import) { Level::Warning } else { Level::Info };
+            let level = if Importer::of(document).is_outside_sentence(import) {
+                Level::Warning
+            } else {
+                Level::Info
+            };
             return Some(Finding::new(import.span.clone(), message).at_most(level));
         }
         None => return None,
-        Some((found, node)) if node.kind != NodeKind::Folder => why_refused(document, target, found)?,
+        Some((found, node)) if node.kind != NodeKind::Folder => {
+            why_refused(document, target, found)?
+        }
         Some(_) if is_meant_as_folder(document, import) => format!(
             "{path} is a folder, so nothing loads. Import its files, or put the name in backticks to only mention it."
         ),
@@ -66,7 +78,9 @@ fn refused(document: &Document<'_>, target: &Target) -> Option<Finding> {
 }
 
 fn why_refused(document: &Document<'_>, target: &Target, file: &Path) -> Option<String> {
-    let Some(Err(skip)) = document.model.import_outcome(&document.real, target) else { return None };
+    let Some(Err(skip)) = document.model.import_outcome(&document.real, target) else {
+        return None;
+    };
     let path = code(&target.import.path);
     let message = match skip {
         Skip::RefusedType => {
@@ -77,7 +91,9 @@ fn why_refused(document: &Document<'_>, target: &Target, file: &Path) -> Option<
         }
         Skip::TooLarge => format!("{path} is over 4 MiB, so it does not load."),
         Skip::NotAFile => format!("{path} is not a regular file, so it does not load."),
-        Skip::Unreadable(reason) => format!("{path} cannot be read ({reason}), so it does not load."),
+        Skip::Unreadable(reason) => {
+            format!("{path} cannot be read ({reason}), so it does not load.")
+        }
         _ => return None,
     };
     Some(message)
@@ -88,7 +104,10 @@ fn why_refused(document: &Document<'_>, target: &Target, file: &Path) -> Option<
 fn is_meant_as_folder(document: &Document<'_>, import: &Import) -> bool {
     let importer = Importer::of(document);
     let path = import.path.as_str();
-    if path.starts_with(['/', '~']) || !path.contains(char::is_alphanumeric) || importer.is_cut_by_tag(import) {
+    if path.starts_with(['/', '~'])
+        || !path.contains(char::is_alphanumeric)
+        || importer.is_cut_by_tag(import)
+    {
         return false;
     }
     if !importer.is_outside_sentence(import) {
@@ -99,14 +118,24 @@ fn is_meant_as_folder(document: &Document<'_>, import: &Import) -> bool {
 }
 
 fn is_glob(document: &Document<'_>, import: &Import) -> bool {
-    let Some((before_star, _)) = import.path.split_once('*') else { return false };
-    let Some((folder, _)) = before_star.rsplit_once('/') else { return false };
-    let names_files = release::has_known_extension(&import.path) || document.stands_alone(&import.word());
+    let Some((before_star, _)) = import.path.split_once('*') else {
+        return false;
+    };
+    let Some((folder, _)) = before_star.rsplit_once('/') else {
+        return false;
+    };
+    let names_files =
+        release::has_known_extension(&import.path) || document.stands_alone(&import.word());
     if folder.is_empty() || !names_files {
         return false;
     }
     let is_emphasis = Importer::of(document).meant_file(import).is_some();
-    !is_emphasis && document.project.tree.folder(&paths::join(document.folder(), folder)).is_some()
+    !is_emphasis
+        && document
+            .project
+            .tree
+            .folder(&paths::join(document.folder(), folder))
+            .is_some()
 }
 
 /// `@import docs/a.md`
@@ -117,7 +146,10 @@ fn keyword(document: &Document<'_>, import: &Import) -> Option<Finding> {
     let span = import.span.start..end;
     let stands_alone = document.stands_alone(&span);
     // CSS, Sass and several template languages have such a keyword.
-    let is_stylesheet = matches!(release::extension(&guess.path), Some("css" | "scss" | "sass" | "less"));
+    let is_stylesheet = matches!(
+        release::extension(&guess.path),
+        Some("css" | "scss" | "sass" | "less")
+    );
     if is_stylesheet || (!stands_alone && !guess.path.ends_with(".md")) {
         return None;
     }
@@ -141,7 +173,10 @@ fn keyword(document: &Document<'_>, import: &Import) -> Option<Finding> {
 /// The file named from `start` on, in quotes or not, and where its name ends. `None` if it loads anyway.
 fn unloaded_file_at(document: &Document<'_>, start: usize) -> Option<(Guess, usize)> {
     let text = document.text();
-    let quotes = QUOTES.iter().chain(&BRACKETS).find(|(open, _)| text[start..].starts_with(*open));
+    let quotes = QUOTES
+        .iter()
+        .chain(&BRACKETS)
+        .find(|(open, _)| text[start..].starts_with(*open));
     let path_start = start + quotes.map_or(0, |(open, _)| open.len_utf8());
     let guess = Importer::of(document).guess_at(path_start)?;
     let mut end = guess.span.end;
@@ -160,12 +195,18 @@ fn unloaded_file_at(document: &Document<'_>, start: usize) -> Option<(Guess, usi
 fn loads_anyway(document: &Document<'_>, file: &Path) -> bool {
     let real = document.project.tree.real(file);
     let mut visits = document.model.visits_of(&real);
-    visits.any(|visit| visit.loads_at_launch() || (visit.loads() && visit.is_imported_by(&document.real)))
+    visits.any(|visit| {
+        visit.loads_at_launch() || (visit.loads() && visit.is_imported_by(&document.real))
+    })
 }
 
 /// What keeps the text at `end` from being read as part of an import that ends there.
 fn space_needed_at(text: &str, end: usize) -> &'static str {
-    if text[end..].starts_with(|c| !is_space(c)) { " " } else { "" }
+    if text[end..].starts_with(|c| !is_space(c)) {
+        " "
+    } else {
+        ""
+    }
 }
 
 /// An `@` that is not read.
@@ -178,11 +219,16 @@ fn unread(document: &Document<'_>, mention: &Mention) -> Option<Finding> {
     let file = document.name(&guess.file);
     let finding = match mention.barrier {
         Barrier::UnclosedFence => {
-            let message = format!("A code fence above is never closed, so {file} does not load. Close the fence.");
+            let message = format!(
+                "A code fence above is never closed, so {file} does not load. Close the fence."
+            );
             Finding::new(at..end, message)
         }
         Barrier::HtmlBlock => {
-            let finding = Finding::new(at..end, format!("This stands in an HTML block, so {file} does not load."));
+            let finding = Finding::new(
+                at..end,
+                format!("This stands in an HTML block, so {file} does not load."),
+            );
             match end_html_block(document, at) {
                 Some(fix) => finding.advising_in("Put a blank line after the opening tag", fix),
                 None => finding,
@@ -195,7 +241,10 @@ fn unread(document: &Document<'_>, mention: &Mention) -> Option<Finding> {
 
 /// The character before the `@`, unless the `@` starts a word.
 fn attached_before(text: &str, at: usize) -> Option<char> {
-    text[..at].chars().next_back().filter(|&c| !is_space(c) && c != BOM)
+    text[..at]
+        .chars()
+        .next_back()
+        .filter(|&c| !is_space(c) && c != BOM)
 }
 
 fn is_meant_as_import(before: Option<char>, path: &str) -> bool {
@@ -210,17 +259,27 @@ fn is_meant_as_import(before: Option<char>, path: &str) -> bool {
 
 fn misspelled(document: &Document<'_>, span: Span, guess: &Guess) -> Finding {
     let cause = match attached_before(document.text(), span.start) {
-        Some(before) => format!("The `@` follows {} and not a space", code(before.to_string())),
+        Some(before) => format!(
+            "The `@` follows {} and not a space",
+            code(before.to_string())
+        ),
         None if span.end > guess.span.end => "An import takes no quotes".to_owned(),
         None if !imports::can_start_path(&guess.path) => {
             "An import must start with an ASCII letter, a digit or `./`".to_owned()
         }
         None => "Claude Code does not read this `@`".to_owned(),
     };
-    let finding = Finding::new(span.clone(), format!("{cause}, so {} does not load.", document.name(&guess.file)));
+    let finding = Finding::new(
+        span.clone(),
+        format!("{cause}, so {} does not load.", document.name(&guess.file)),
+    );
     // `pkg@docs/a.md` and `file=@a.json` may be an address, a version or an argument, and `#@a.md` is switched off.
-    let word = document.text()[..span.start].rsplit(is_space).next().unwrap_or("");
-    let is_inside_word = word.contains(['=', '/', '#']) || word.ends_with(|c: char| c.is_ascii_alphanumeric());
+    let word = document.text()[..span.start]
+        .rsplit(is_space)
+        .next()
+        .unwrap_or("");
+    let is_inside_word =
+        word.contains(['=', '/', '#']) || word.ends_with(|c: char| c.is_ascii_alphanumeric());
     match respell(document, span, guess) {
         Some(fix) => finding.advising(fix.safe_if(!is_inside_word)),
         None => finding,
@@ -230,7 +289,8 @@ fn misspelled(document: &Document<'_>, span: Span, guess: &Guess) -> Finding {
 fn respell(document: &Document<'_>, span: Span, guess: &Guess) -> Option<Fix> {
     let text = document.text();
     let import = format!("@{}", guess.replacement(document)?.trim_end());
-    let is_path_right = guess.lookup == Lookup::Right && span.end == guess.span.end && text[span.clone()] == import;
+    let is_path_right =
+        guess.lookup == Lookup::Right && span.end == guess.span.end && text[span.clone()] == import;
     let with_quotes = with_quotes(text, &span);
     let is_quoted = with_quotes.is_some();
     let replaced = with_quotes.unwrap_or(span);
@@ -246,18 +306,32 @@ fn respell(document: &Document<'_>, span: Span, guess: &Guess) -> Option<Fix> {
     };
     let keeps_fragment = guess.spelling == Spelling::Right && text[replaced.end..].starts_with('#');
     let before = if needs_space_before { " " } else { "" };
-    let after = if keeps_fragment { "" } else { space_needed_at(text, replaced.end) };
+    let after = if keeps_fragment {
+        ""
+    } else {
+        space_needed_at(text, replaced.end)
+    };
     // Quotes are also how people show an import without making one.
     let is_shown = (is_quoted || text[..replaced.start].ends_with(QUOTES.map(|(open, _)| open)))
         && !document.stands_alone(&replaced);
-    Some(guess.fix_by(document, title, Edit::replace(replaced, format!("{before}{import}{after}"))).safe_if(!is_shown))
+    Some(
+        guess
+            .fix_by(
+                document,
+                title,
+                Edit::replace(replaced, format!("{before}{import}{after}")),
+            )
+            .safe_if(!is_shown),
+    )
 }
 
 /// The span with the quotes around it, if there are any.
 fn with_quotes(text: &str, span: &Span) -> Option<Span> {
     let before = &text[..span.start];
     let after = &text[span.end..];
-    let (open, close) = QUOTES.iter().find(|(open, close)| before.ends_with(*open) && after.starts_with(*close))?;
+    let (open, close) = QUOTES
+        .iter()
+        .find(|(open, close)| before.ends_with(*open) && after.starts_with(*close))?;
     Some(span.start - open.len_utf8()..span.end + close.len_utf8())
 }
 
@@ -268,20 +342,35 @@ fn end_html_block(document: &Document<'_>, at: usize) -> Option<Fix> {
     let block = markdown.blocks.iter().rfind(|block| block.contains(&at))?;
     let own_line_start = lines::line_at(text, at).start.max(block.start);
     let lines_above = lines::spans(text, block.start..own_line_start);
-    let last_tag = lines_above.filter(|line| text[line.clone()].trim_start().starts_with('<')).last()?;
+    let last_tag = lines_above
+        .filter(|line| text[line.clone()].trim_start().starts_with('<'))
+        .last()?;
     if !text[last_tag.clone()].contains('>') {
         return None;
     }
     let edit = Edit::insert(lines::next_line(text, last_tag.end), lines::ending(text));
-    let freed = markdown.mentions.iter().filter(|mention| (last_tag.end..block.end).contains(&mention.span.start));
+    let freed = markdown
+        .mentions
+        .iter()
+        .filter(|mention| (last_tag.end..block.end).contains(&mention.span.start));
     let files = freed.filter_map(|mention| unloaded_file_at(document, mention.span.start + 1));
-    let goal = Goal::LoadsAll(files.map(|(guess, _)| document.project.tree.real(&guess.file)).collect());
-    let is_quoted = ["<pre", "<code"].iter().any(|tag| text[block.start..at].to_ascii_lowercase().contains(tag));
+    let goal = Goal::LoadsAll(
+        files
+            .map(|(guess, _)| document.project.tree.real(&guess.file))
+            .collect(),
+    );
+    let is_quoted = ["<pre", "<code"]
+        .iter()
+        .any(|tag| text[block.start..at].to_ascii_lowercase().contains(tag));
     let is_in_sample = text[block.start..at].contains("<example");
     let is_nested = lines::line_at(text, block.start).start < block.start;
     Some(
-        Fix::safe("Put a blank line after the tag", [document.change(edit)], goal)
-            .safe_if(!is_quoted && !is_nested && !is_in_sample),
+        Fix::safe(
+            "Put a blank line after the tag",
+            [document.change(edit)],
+            goal,
+        )
+        .safe_if(!is_quoted && !is_nested && !is_in_sample),
     )
 }
 

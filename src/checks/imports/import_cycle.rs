@@ -31,7 +31,9 @@ fn run(document: &Document<'_>) -> Vec<Finding> {
         return Vec::new();
     }
     let ways_back = document.model.ways_to(&document.real);
-    unquoted_imports(document).filter_map(|target| finding(document, target, &ways_back)).collect()
+    unquoted_imports(document)
+        .filter_map(|target| finding(document, target, &ways_back))
+        .collect()
 }
 
 fn finding(document: &Document<'_>, target: &Target, ways_back: &WaysBack) -> Option<Finding> {
@@ -39,21 +41,34 @@ fn finding(document: &Document<'_>, target: &Target, ways_back: &WaysBack) -> Op
     if !ways_back.contains_key(imported) || !is_followed(document, target) {
         return None;
     }
-    let is_cut_here = !document.model.visits_by(&document.real, target).any(|visit| visit.loads());
+    let is_cut_here = !document
+        .model
+        .visits_by(&document.real, target)
+        .any(|visit| visit.loads());
     let message = if *imported == document.real {
         "This file imports itself, which does nothing. Remove the import.".to_owned()
     } else {
         let ring = ring_names(document, imported, ways_back).join(" → ");
-        let advice = if is_cut_here { "Remove this one, which does nothing" } else { "Remove the one that closes it" };
+        let advice = if is_cut_here {
+            "Remove this one, which does nothing"
+        } else {
+            "Remove the one that closes it"
+        };
         format!("These imports form a ring, which is cut where it closes: {ring}. {advice}.")
     };
     let span = &target.import.span;
-    let fix = Fix { goal: Goal::Forgets(imported.to_path_buf()), ..Fix::remove_import(document, span) };
+    let fix = Fix {
+        goal: Goal::Forgets(imported.to_path_buf()),
+        ..Fix::remove_import(document, span)
+    };
     Some(Finding::new(span.clone(), message).with([fix]))
 }
 
 fn is_followed(document: &Document<'_>, target: &Target) -> bool {
-    document.model.visits_by(&document.real, target).any(|visit| visit.loads() || visit.is_skipped(&Skip::Repeat))
+    document
+        .model
+        .visits_by(&document.real, target)
+        .any(|visit| visit.loads() || visit.is_skipped(&Skip::Repeat))
 }
 
 /// The files from the document through `imported` and back to it.

@@ -20,7 +20,9 @@ pub const CHECK: Check = Check {
 };
 
 fn run(document: &Document<'_>) -> Vec<Finding> {
-    unquoted_imports(document).filter_map(|target| finding(document, target)).collect()
+    unquoted_imports(document)
+        .filter_map(|target| finding(document, target))
+        .collect()
 }
 
 fn finding(document: &Document<'_>, target: &Target) -> Option<Finding> {
@@ -43,7 +45,10 @@ fn chain_names(document: &Document<'_>) -> Vec<String> {
         let (importer, _) = visit.via.as_ref()?;
         document.model.loading(importer)
     });
-    let mut names: Vec<String> = upward.take(MAX_HOPS + 1).map(|visit| document.name(&visit.path)).collect();
+    let mut names: Vec<String> = upward
+        .take(MAX_HOPS + 1)
+        .map(|visit| document.name(&visit.path))
+        .collect();
     names.reverse();
     names
 }

@@ -15,5 +15,8 @@ use crate::model::instructions::targets::Target;
 
 /// The imports that Claude Code follows, but for those in code or a comment, which are not written as imports.
 fn unquoted_imports<'a>(document: &'a Document<'_>) -> impl Iterator<Item = &'a Target> {
-    document.followed_imports().iter().filter(|target| !target.import.is_quoted)
+    document
+        .followed_imports()
+        .iter()
+        .filter(|target| !target.import.is_quoted)
 }

@@ -27,14 +27,26 @@ pub const CHECK: Check = Check {
 };
 
 fn run(document: &Document<'_>) -> Vec<Finding> {
-    let targets = document.followed_imports().iter().filter(|target| secrets::loads_secret(document, target));
-    let mentions = document.references(Role::Attaches).filter(|mention| secrets::attaches_secret(document, mention));
-    let of_mentions = mentions.map(|mention| Finding::new(mention.whole.clone(), message(&mention.path)));
-    targets.map(|target| finding(document, &target.import)).chain(of_mentions).collect()
+    let targets = document
+        .followed_imports()
+        .iter()
+        .filter(|target| secrets::loads_secret(document, target));
+    let mentions = document
+        .references(Role::Attaches)
+        .filter(|mention| secrets::attaches_secret(document, mention));
+    let of_mentions =
+        mentions.map(|mention| Finding::new(mention.whole.clone(), message(&mention.path)));
+    targets
+        .map(|target| finding(document, &target.import))
+        .chain(of_mentions)
+        .collect()
 }
 
 fn message(path: &str) -> String {
-    format!("{} looks like a secret, and all of it is sent to the model. Name it without the `@`.", code(path))
+    format!(
+        "{} looks like a secret, and all of it is sent to the model. Name it without the `@`.",
+        code(path)
+    )
 }
 
 fn finding(document: &Document<'_>, import: &Import) -> Finding {
@@ -54,7 +66,11 @@ mod tests {
     #[test]
     fn by_content() {
         use crate::syntax::credentials::made_up::{key, token};
-        let files = format!("//- deploy\n{}//- ci.yml\nt: {1}\n//- api.md\nSuch as {1}\n", key(), token());
+        let files = format!(
+            "//- deploy\n{}//- ci.yml\nt: {1}\n//- api.md\nSuch as {1}\n",
+            key(),
+            token()
+        );
         check(
             &format!("//- CLAUDE.md\n@./deploy\n@ci.yml\n@api.md\n{files}"),
             expect![[r#"

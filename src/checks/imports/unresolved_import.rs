@@ -38,7 +38,12 @@ pub const CHECK: Check = Check {
           found beside the file.",
     bad: "//- .claude/CLAUDE.md\nRead @docs/style.md first.\n//- docs/style.md\nIndent with tabs.\n",
     good: "//- .claude/CLAUDE.md\nRead @../docs/style.md first.\n//- docs/style.md\nIndent with tabs.\n",
-    kinds: &[DocumentKind::Instructions, DocumentKind::ImportedProse, DocumentKind::Skill, DocumentKind::Command],
+    kinds: &[
+        DocumentKind::Instructions,
+        DocumentKind::ImportedProse,
+        DocumentKind::Skill,
+        DocumentKind::Command,
+    ],
     run,
 };
 
@@ -47,8 +52,15 @@ const MOST_OFFERED: usize = 3;
 
 fn run(document: &Document<'_>) -> Vec<Finding> {
     let tracer = Tracer::new(document);
-    let of_imports = unquoted_imports(document).filter_map(|target| finding(document, &tracer, target));
-    of_imports.chain(document.references(Role::Attaches).filter_map(|it| of_mention(document, it))).collect()
+    let of_imports =
+        unquoted_imports(document).filter_map(|target| finding(document, &tracer, target));
+    of_imports
+        .chain(
+            document
+                .references(Role::Attaches)
+                .filter_map(|it| of_mention(document, it)),
+        )
+        .collect()
 }
 
 fn finding(document: &Document<'_>, tracer: &Tracer<'_>, target: &Target) -> Option<Finding> {
@@ -62,10 +74,27 @@ fn finding(document: &Document<'_>, tracer: &Tracer<'_>, target: &Target) -> Opt
     let unresolved = unresolved::find(Importer::of(document), target)?;
     match unresolved.cause {
         // The file higher up only has the name of one that was here.
-        Cause::Misspelled(Guess { span, path, spelling, lookup: Lookup::FromAbove, .. })
-            if tracer.reference(&Reference::new(Form::Import, span.clone(), &path)).is_some() =>
+        Cause::Misspelled(Guess {
+            span,
+            path,
+            spelling,
+            lookup: Lookup::FromAbove,
+            ..
+        }) if tracer
+            .reference(&Reference::new(Form::Import, span.clone(), &path))
+            .is_some() =>
         {
-            Some(missing(document, tracer, import, PathReading { span, path, spelling }, &unresolved.path))
+            Some(missing(
+                document,
+                tracer,
+                import,
+                PathReading {
+                    span,
+                    path,
+                    spelling,
+                },
+                &unresolved.path,
+            ))
         }
         Cause::Misspelled(guess) => Some(misspelled(document, import, &guess)),
         Cause::Missing(named, confidence) => {
@@ -83,10 +112,16 @@ fn finding(document: &Document<'_>, tracer: &Tracer<'_>, target: &Target) -> Opt
 fn dead_link(document: &Document<'_>, import: &Import, path: &Path) -> Option<Finding> {
     let link = dead_links::on_way_to(document.project, path)?;
     let span = import.span.clone();
-    let problem = format!("{} is {}", code(&import.path), link_wording::describe(&link));
+    let problem = format!(
+        "{} is {}",
+        code(&import.path),
+        link_wording::describe(&link)
+    );
     match link.target {
         Resolution::Missing => Some(Finding::new(span, format!("{problem}, so nothing loads."))),
-        Resolution::OnAnotherMachine => Some(Finding::new(span, format!("{problem}.")).at_most(Level::Info)),
+        Resolution::OnAnotherMachine => {
+            Some(Finding::new(span, format!("{problem}.")).at_most(Level::Info))
+        }
         _ => None,
     }
 }
@@ -96,20 +131,38 @@ fn misspelled(document: &Document<'_>, import: &Import, guess: &Guess) -> Findin
     let span = import.span.start..import.span.end.max(guess.span.end);
     let finding = match guess.fix(document) {
         // Such a file loads only after approval, or on another machine, so no proof can see it load.
-        Some(fix) if !document.project.contains(&guess.file) && guess.spelling == Spelling::Space => {
-            Finding::new(span, format!("{problem} A space needs a backslash before it.")).with([fix])
+        Some(fix)
+            if !document.project.contains(&guess.file) && guess.spelling == Spelling::Space =>
+        {
+            Finding::new(
+                span,
+                format!("{problem} A space needs a backslash before it."),
+            )
+            .with([fix])
         }
         Some(fix) => Finding::new(span, problem).advising(fix),
-        None => Finding::new(span, format!("{problem} Rename the file: an import cannot spell its name.")),
+        None => Finding::new(
+            span,
+            format!("{problem} Rename the file: an import cannot spell its name."),
+        ),
     };
     finding.at_most(level_of_mistake(document, import, guess))
 }
 
 fn level_of_mistake(document: &Document<'_>, import: &Import, guess: &Guess) -> Level {
-    let Some(file) = document.project.tree.file(&guess.file) else { return Level::Warning };
+    let Some(file) = document.project.tree.file(&guess.file) else {
+        return Level::Warning;
+    };
     // "See @CLAUDE.md" points at what Claude has been given already.
-    let loads_anyway = document.model.loading(&file.real).is_some_and(|visit| visit.loads_at_launch());
-    if loads_anyway && !Importer::of(document).is_outside_sentence(import) { Level::Info } else { Level::Error }
+    let loads_anyway = document
+        .model
+        .loading(&file.real)
+        .is_some_and(|visit| visit.loads_at_launch());
+    if loads_anyway && !Importer::of(document).is_outside_sentence(import) {
+        Level::Info
+    } else {
+        Level::Error
+    }
 }
 
 fn mistake(document: &Document<'_>, import: &Import, guess: &Guess) -> String {
@@ -120,15 +173,23 @@ fn mistake(document: &Document<'_>, import: &Import, guess: &Guess) -> String {
             format!("{path} is looked up from the root of the disk")
         }
         (Lookup::FromAbove, _) => {
-            format!("{} is looked up from {}", code(&guess.path), document.folder_name(document.folder()))
+            format!(
+                "{} is looked up from {}",
+                code(&guess.path),
+                document.folder_name(document.folder())
+            )
         }
         (Lookup::Case, _) => format!("{} differs from {file} in letter case", code(&guess.path)),
-        (Lookup::Form, _) => format!("The disk spells {file} in another Unicode form (composed or decomposed)"),
+        (Lookup::Form, _) => {
+            format!("The disk spells {file} in another Unicode form (composed or decomposed)")
+        }
         (Lookup::NoExtension, _) => format!("{path} lacks the extension of {file}"),
         (_, Spelling::Space) => format!("The path ends at the space, after {path}"),
         (_, Spelling::Backslash) => format!("The path ends at the backslash, after {path}"),
         (_, Spelling::Percent) => format!("The percent escapes in {path} are not decoded"),
-        (_, Spelling::LineNumber) => format!("An import takes no line number, and no file is named {path}"),
+        (_, Spelling::LineNumber) => {
+            format!("An import takes no line number, and no file is named {path}")
+        }
         (_, Spelling::Attached | Spelling::Right) => {
             let attached = guess.span.end..import.span.end.max(guess.span.end);
             format!("{} is read as part of the name", document.quote(&attached))
@@ -144,11 +205,23 @@ fn missing(
     wanted: &Path,
 ) -> Finding {
     let project = document.project;
-    named.spelling = if named.span.end == import.span.end { Spelling::Right } else { Spelling::Attached };
+    named.spelling = if named.span.end == import.span.end {
+        Spelling::Right
+    } else {
+        Spelling::Attached
+    };
     let leaves_project = project.contains(&document.real) && !project.contains(wanted);
-    let name = if named.path.starts_with('/') || leaves_project { code(&named.path) } else { document.name(wanted) };
+    let name = if named.path.starts_with('/') || leaves_project {
+        code(&named.path)
+    } else {
+        document.name(wanted)
+    };
 
-    let whereabouts = tracer.reference(&Reference::new(Form::Import, named.span.clone(), &named.path));
+    let whereabouts = tracer.reference(&Reference::new(
+        Form::Import,
+        named.span.clone(),
+        &named.path,
+    ));
     let problem = match &whereabouts {
         Some(whereabouts) => format!("Nothing loads: {}", whereabouts.evidence),
         None => format!("{name} does not exist, so nothing loads"),
@@ -161,19 +234,31 @@ fn missing(
         Some(file) => vec![Guess::new(named.clone(), file, Lookup::Typo)],
         None => moved_files(document, &named),
     };
-    let names = wording::list(guesses.iter().map(|guess| document.name(&guess.file)), MOST_OFFERED);
-    let mut fixes: Vec<Fix> = guesses.iter().filter_map(|guess| guess.fix(document)).collect();
+    let names = wording::list(
+        guesses.iter().map(|guess| document.name(&guess.file)),
+        MOST_OFFERED,
+    );
+    let mut fixes: Vec<Fix> = guesses
+        .iter()
+        .filter_map(|guess| guess.fix(document))
+        .collect();
     if named.spelling == Spelling::Right {
         fixes.extend(create_file(document, wanted, &name));
     }
     // A checkout in CI lacks the folders that stand beside the project on its author's machine.
-    let level = if leaves_project && named.path.starts_with("../") { Level::Warning } else { Level::Error };
+    let level = if leaves_project && named.path.starts_with("../") {
+        Level::Warning
+    } else {
+        Level::Error
+    };
     let remark = match guesses.first().map(|guess| guess.lookup) {
         None => "Mend the path, create the file or remove the import.".to_owned(),
         Some(Lookup::Typo) => format!("Did you mean {names}?"),
         Some(_) => format!("It may have moved: there is {names}."),
     };
-    Finding::new(import.span.clone(), format!("{problem}. {remark}")).with(fixes).at_most(level)
+    Finding::new(import.span.clone(), format!("{problem}. {remark}"))
+        .with(fixes)
+        .at_most(level)
 }
 
 /// The other files of this name, unless there are too many to choose from.
@@ -183,27 +268,40 @@ fn moved_files(document: &Document<'_>, named: &PathReading) -> Vec<Guess> {
         return Vec::new();
     }
     files.retain(|file| **file != *document.real);
-    files.into_iter().map(|file| Guess::new(named.clone(), file, Lookup::Moved)).collect()
+    files
+        .into_iter()
+        .map(|file| Guess::new(named.clone(), file, Lookup::Moved))
+        .collect()
 }
 
 fn create_file(document: &Document<'_>, wanted: &Path, name: &str) -> Option<Fix> {
     let heading = paths::name(wanted).strip_suffix(".md")?;
     let real = document.project.tree.real(wanted);
     let change = Change::Create(real.clone(), format!("# {heading}\n"));
-    Some(Fix::manual(format!("Create {name}"), [change], Goal::Loads(real)))
+    Some(Fix::manual(
+        format!("Create {name}"),
+        [change],
+        Goal::Loads(real),
+    ))
 }
 
 /// A mention of a file beside the skill.
 fn of_mention(document: &Document<'_>, mention: &Reference) -> Option<Finding> {
     let project = document.project;
-    if mention.path.starts_with(['/', '~']) || document.find(mention).is_some() || !document.is_own_offer() {
+    if mention.path.starts_with(['/', '~'])
+        || document.find(mention).is_some()
+        || !document.is_own_offer()
+    {
         return None;
     }
     let beside = paths::join(document.skill_folder(), &mention.path);
-    let _node =
-        project.tree.node(&beside).filter(|node| project.contains(&node.real) && *node.real != *document.real)?;
+    let _node = project
+        .tree
+        .node(&beside)
+        .filter(|node| project.contains(&node.real) && *node.real != *document.real)?;
     // `@scripts` is a word that happens to name a folder.
-    let is_path = project.tree.file(&beside).is_some() || (project.tree.exists(&beside) && mention.path.contains('/'));
+    let is_path = project.tree.file(&beside).is_some()
+        || (project.tree.exists(&beside) && mention.path.contains('/'));
     if !is_path {
         return None;
     }
@@ -216,7 +314,8 @@ fn of_mention(document: &Document<'_>, mention: &Reference) -> Option<Finding> {
     };
     let title = format!("Write {}", code(&edit.text));
     // The files beside a command are other commands, and a bare name or source code may be the project's.
-    let is_bundled_guide = document.is_skill() && !mention.is_bare() && mention.path.ends_with(".md");
+    let is_bundled_guide =
+        document.is_skill() && !mention.is_bare() && mention.path.ends_with(".md");
     let is_clear = is_bundled_guide
         && !document.markdown()?.is_quoted(mention.span.start)
         && document.resolve(mention) == Resolution::Missing
@@ -238,8 +337,15 @@ mod tests {
              Name a page, e.g. @docs/login.md\n@../beside/notes.md\n@~/Team Notes/style.md\n",
         );
         let reports = crate::checks::check_all(&fixture.model, |_| true);
-        let levels: Vec<_> = reports.iter().flat_map(|report| &report.diagnostics).map(|it| it.level).collect();
-        assert_eq!(format!("{levels:?}"), "[Error, Warning, Info, Info, Warning, Warning]");
+        let levels: Vec<_> = reports
+            .iter()
+            .flat_map(|report| &report.diagnostics)
+            .map(|it| it.level)
+            .collect();
+        assert_eq!(
+            format!("{levels:?}"),
+            "[Error, Warning, Info, Info, Warning, Warning]"
+        );
     }
 
     #[test]

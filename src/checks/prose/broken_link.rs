@@ -42,13 +42,20 @@ const BUNDLE_FOLDERS: [&str; 3] = ["references", "scripts", "assets"];
 const BYTES_SEARCHED: usize = 60;
 
 fn run(document: &Document<'_>) -> Vec<Finding> {
-    let is_memory = matches!(document.kind, DocumentKind::MemoryIndex | DocumentKind::MemoryTopic);
+    let is_memory = matches!(
+        document.kind,
+        DocumentKind::MemoryIndex | DocumentKind::MemoryTopic
+    );
     if !is_memory && document.prose().is_none() {
         return Vec::new();
     }
     let tracer = Tracer::new(document);
-    let links = document.all_references().filter(|it| it.role == Role::Links || it.base == Base::Skill);
-    links.filter_map(|link| finding(document, &tracer, link)).collect()
+    let links = document
+        .all_references()
+        .filter(|it| it.role == Role::Links || it.base == Base::Skill);
+    links
+        .filter_map(|link| finding(document, &tracer, link))
+        .collect()
 }
 
 fn finding(document: &Document<'_>, tracer: &Tracer<'_>, link: &Reference) -> Option<Finding> {
@@ -59,7 +66,10 @@ fn finding(document: &Document<'_>, tracer: &Tracer<'_>, link: &Reference) -> Op
     if project.is_absent_on_purpose(&wanted) {
         return None;
     }
-    if !path.contains(['/', '.']) || document.resolve(link) != Resolution::Missing || is_call(document.text(), link) {
+    if !path.contains(['/', '.'])
+        || document.resolve(link) != Resolution::Missing
+        || is_call(document.text(), link)
+    {
         return None;
     }
     // Beside a file of the user's, a path may be meant from any project.
@@ -70,19 +80,28 @@ fn finding(document: &Document<'_>, tracer: &Tracer<'_>, link: &Reference) -> Op
     let respelled = guess::locate(project, document.resolver().starts(link.base)[0], path);
     // A skill may be about to write a file of its own, which must not then replace another.
     let is_certain = link.base != Base::Skill
-        && respelled.as_ref().is_some_and(|(file, lookup)| guess::is_same_file(document, path, file, *lookup));
+        && respelled
+            .as_ref()
+            .is_some_and(|(file, lookup)| guess::is_same_file(document, path, file, *lookup));
     if !is_certain && is_placeholder(path) {
         return None;
     }
     if let Some(dead) = dead_links::on_way_to(project, &wanted) {
-        let is_reported_itself = Document::open(document.model, &wanted).is_some_and(|it| it.is_entry());
+        let is_reported_itself =
+            Document::open(document.model, &wanted).is_some_and(|it| it.is_entry());
         if is_reported_itself {
             return None;
         }
-        let message = format!("{} is reached through {}.", document.name(&wanted), link_wording::describe(&dead));
+        let message = format!(
+            "{} is reached through {}.",
+            document.name(&wanted),
+            link_wording::describe(&dead)
+        );
         return Some(Finding::new(link.whole.clone(), message));
     }
-    let meant = respelled.map(|(file, _)| file).or_else(|| similar_file(document, path, &wanted));
+    let meant = respelled
+        .map(|(file, _)| file)
+        .or_else(|| similar_file(document, path, &wanted));
     if meant.is_none() && is_web_address(document, path) {
         return None;
     }
@@ -95,9 +114,15 @@ fn finding(document: &Document<'_>, tracer: &Tracer<'_>, link: &Reference) -> Op
         return Some(Finding::new(link.whole.clone(), format!("{problem}.")).with(fix));
     }
     let Some((mended, fix)) = meant.and_then(|file| relink(document, link, &wanted, &file)) else {
-        let advice =
-            if link.base == Base::Skill { "Add the file, or mend the path" } else { "Mend or remove the link" };
-        return Some(Finding::new(link.whole.clone(), format!("{problem}. {advice}.")));
+        let advice = if link.base == Base::Skill {
+            "Add the file, or mend the path"
+        } else {
+            "Mend or remove the link"
+        };
+        return Some(Finding::new(
+            link.whole.clone(),
+            format!("{problem}. {advice}."),
+        ));
     };
     Some(
         Finding::new(link.whole.clone(), format!("{problem}. There is {mended}."))
@@ -106,24 +131,48 @@ fn finding(document: &Document<'_>, tracer: &Tracer<'_>, link: &Reference) -> Op
 }
 
 /// The new destination, and the fix that writes it.
-fn relink(document: &Document<'_>, link: &Reference, old: &Path, new: &Path) -> Option<(String, Fix)> {
+fn relink(
+    document: &Document<'_>,
+    link: &Reference,
+    old: &Path,
+    new: &Path,
+) -> Option<(String, Fix)> {
     let edit = document.resolver().respell(link, old, new)?;
     let mended = code(&edit.text);
     let label = relabel(document, link, old, new, &edit.text);
-    let changes = label.into_iter().chain([edit]).map(|edit| document.change(edit));
-    Some((mended.clone(), Fix::safe(format!("Link to {mended}"), changes, Goal::Keeps)))
+    let changes = label
+        .into_iter()
+        .chain([edit])
+        .map(|edit| document.change(edit));
+    Some((
+        mended.clone(),
+        Fix::safe(format!("Link to {mended}"), changes, Goal::Keeps),
+    ))
 }
 
 /// A text that is the link's own path follows it.
-fn relabel(document: &Document<'_>, link: &Reference, old: &Path, new: &Path, destination: &str) -> Option<Edit> {
+fn relabel(
+    document: &Document<'_>,
+    link: &Reference,
+    old: &Path,
+    new: &Path,
+    destination: &str,
+) -> Option<Edit> {
     let text = document.text();
-    let label = document.references(Role::Labels).take_while(|label| label.span.start < link.span.start).last()?;
-    let Reference { span, whole, path, .. } = label;
+    let label = document
+        .references(Role::Labels)
+        .take_while(|label| label.span.start < link.span.start)
+        .last()?;
+    let Reference {
+        span, whole, path, ..
+    } = label;
     if text[whole.end..link.span.start].trim_matches(['`', '*', '_', '<']) != "](" {
         return None;
     }
     let spelled = if *path == link.path {
-        percent_decode_str(destination).decode_utf8_lossy().into_owned()
+        percent_decode_str(destination)
+            .decode_utf8_lossy()
+            .into_owned()
     } else if label.is_bare() && old.ends_with(label.plain_path()) {
         paths::name(new).to_owned()
     } else if old.ends_with(label.plain_path()) {
@@ -139,13 +188,18 @@ fn is_call(text: &str, link: &Reference) -> bool {
     if link.path.contains('/') || release::has_known_extension(&link.path) {
         return false;
     }
-    let Some((before_label, _)) = text[..link.whole.start].rsplit_once('[') else { return false };
+    let Some((before_label, _)) = text[..link.whole.start].rsplit_once('[') else {
+        return false;
+    };
     before_label.ends_with(|c: char| c.is_ascii_alphanumeric())
 }
 
 fn is_web_address(document: &Document<'_>, path: &str) -> bool {
     let first = path.split('/').next().unwrap_or(path);
-    links::may_start_with_host(path) && document.find(&Reference::new(Form::Link, 0..0, first)).is_none()
+    links::may_start_with_host(path)
+        && document
+            .find(&Reference::new(Form::Link, 0..0, first))
+            .is_none()
 }
 
 /// A file whose name is a slip away, or else the only one of this name.
@@ -166,7 +220,11 @@ fn moved_file(document: &Document<'_>, path: &str) -> Option<PathBuf> {
         return None;
     }
     let mut candidates = guess::moved(document.project, path);
-    if candidates.len() == 1 { candidates.pop() } else { None }
+    if candidates.len() == 1 {
+        candidates.pop()
+    } else {
+        None
+    }
 }
 
 /// The paths in a skill, a command or a subagent may be those of another project.
@@ -178,23 +236,34 @@ fn is_meant_for_here(document: &Document<'_>, reference: &Reference) -> bool {
     }
     let path = reference.path.trim_start_matches("./");
     let downward = path.trim_start_matches("../");
-    let Some((first, _)) = downward.split_once('/') else { return path.ends_with(".md") && downward == path };
+    let Some((first, _)) = downward.split_once('/') else {
+        return path.ends_with(".md") && downward == path;
+    };
     let first_folder = &path[..path.len() - downward.len() + first.len()];
-    let starts = [document.folder(), document.skill_folder()].into_iter().chain(document.working_folders());
-    let exists =
-        starts.map(|start| paths::join(start, first_folder)).any(|it| document.project.tree.folder(&it).is_some());
+    let starts = [document.folder(), document.skill_folder()]
+        .into_iter()
+        .chain(document.working_folders());
+    let exists = starts
+        .map(|start| paths::join(start, first_folder))
+        .any(|it| document.project.tree.folder(&it).is_some());
     exists || BUNDLE_FOLDERS.contains(&first_folder)
 }
 
 /// Claude knows a linked skill by the path of the link, and works in the folder that holds its `.claude`.
 fn is_found_from_link(document: &Document<'_>, link: &Reference) -> bool {
-    let folders = document.model.offers_of(&document.real).map(|offer| paths::parent(&offer.path));
-    folders.chain(document.working_folders()).any(|it| document.project.tree.exists(&paths::join(it, &link.path)))
+    let folders = document
+        .model
+        .offers_of(&document.real)
+        .map(|offer| paths::parent(&offer.path));
+    folders
+        .chain(document.working_folders())
+        .any(|it| document.project.tree.exists(&paths::join(it, &link.path)))
 }
 
 /// Whether the skill makes the file, or knows that it may be missing.
 fn is_written_to(document: &Document<'_>, reference: &Reference) -> bool {
-    let Sentence { before, after, .. } = Sentence::within(document.text(), &reference.whole, BYTES_SEARCHED);
+    let Sentence { before, after, .. } =
+        Sentence::within(document.text(), &reference.whole, BYTES_SEARCHED);
     let before = before.trim_start_matches(['>', ' ']);
     before.contains("> ")
         || before.contains("--out")

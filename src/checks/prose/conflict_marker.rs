@@ -19,7 +19,9 @@ const OPENING: &str = "<<<<<<< ";
 const CLOSING: &str = ">>>>>>> ";
 
 fn run(document: &Document<'_>) -> Vec<Finding> {
-    let Some(markdown) = document.prose() else { return Vec::new() };
+    let Some(markdown) = document.prose() else {
+        return Vec::new();
+    };
     let text = document.text();
     if !text.contains(OPENING) && !text.contains(CLOSING) {
         return Vec::new();
@@ -31,7 +33,8 @@ fn run(document: &Document<'_>) -> Vec<Finding> {
         if !opens && !is_marker(&text[line.clone()], CLOSING) {
             continue;
         }
-        if markdown.code_block_at(line.start).is_some() || (document.loses_comments() && markdown.is_quoted(line.start))
+        if markdown.code_block_at(line.start).is_some()
+            || (document.loses_comments() && markdown.is_quoted(line.start))
         {
             continue;
         }
@@ -47,7 +50,9 @@ fn run(document: &Document<'_>) -> Vec<Finding> {
 
 /// Git writes a label after the arrows. A banner has more arrows there.
 fn is_marker(line: &str, arrows: &str) -> bool {
-    let Some(label) = line.strip_prefix(arrows) else { return false };
+    let Some(label) = line.strip_prefix(arrows) else {
+        return false;
+    };
     !label.trim().is_empty() && !label.contains("<<") && !label.contains(">>")
 }
 

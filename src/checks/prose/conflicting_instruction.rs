@@ -17,7 +17,10 @@ pub const CHECK: Check = Check {
 };
 
 fn run(document: &Document<'_>) -> Vec<Finding> {
-    if statements::in_document(document).iter().all(|statement| statement.choice.is_none()) {
+    if statements::in_document(document)
+        .iter()
+        .all(|statement| statement.choice.is_none())
+    {
         return Vec::new();
     }
     let mut findings = Vec::new();
@@ -29,7 +32,12 @@ fn run(document: &Document<'_>) -> Vec<Finding> {
     findings
 }
 
-fn finding(document: &Document<'_>, own: &Statement, visit: &Visit, other: &Statement) -> Option<Finding> {
+fn finding(
+    document: &Document<'_>,
+    own: &Statement,
+    visit: &Visit,
+    other: &Statement,
+) -> Option<Finding> {
     if is_one_of_several_choices(other, statements::of(visit.source()?)) {
         return None;
     }
@@ -44,11 +52,15 @@ fn finding(document: &Document<'_>, own: &Statement, visit: &Visit, other: &Stat
 
 /// A file that makes two choices on one topic makes each for a part of the project.
 fn is_one_of_several_choices(statement: &Statement, of_file: &[Statement]) -> bool {
-    of_file.iter().any(|other| other.key == statement.key && differ(statement, other))
+    of_file
+        .iter()
+        .any(|other| other.key == statement.key && differ(statement, other))
 }
 
 fn differ(one: &Statement, other: &Statement) -> bool {
-    one.choice.zip(other.choice).is_some_and(|(one, other)| conflict(one, other))
+    one.choice
+        .zip(other.choice)
+        .is_some_and(|(one, other)| conflict(one, other))
 }
 
 #[cfg(test)]

@@ -27,7 +27,9 @@ pub const CHECK: Check = Check {
 const MOST_TOLD_SINGLY: usize = 3;
 
 fn run(document: &Document<'_>) -> Vec<Finding> {
-    let Some(markdown) = document.prose() else { return Vec::new() };
+    let Some(markdown) = document.prose() else {
+        return Vec::new();
+    };
     if document.project.is_sample(&document.real) {
         return Vec::new();
     }
@@ -45,7 +47,9 @@ fn repeated_sections(document: &Document<'_>, markdown: &Markdown) -> Vec<Findin
     let mut findings = Vec::new();
     for repeat in repeats {
         let (line, _) = lines.line_and_column(repeat.original.span.start);
-        let message = format!("This section repeats the one at line {line}, and both load. Keep one of them.");
+        let message = format!(
+            "This section repeats the one at line {line}, and both load. Keep one of them."
+        );
         findings.push(Finding::new(repeat.copy.span.clone(), message));
     }
     findings
@@ -60,7 +64,9 @@ fn shared_blocks(document: &Document<'_>) -> Vec<Finding> {
     }
     let mut findings = Vec::new();
     for (own, visit, other) in &pairs {
-        let Some(&blocks) = blocks_by_file.get(&*visit.real) else { continue };
+        let Some(&blocks) = blocks_by_file.get(&*visit.real) else {
+            continue;
+        };
         // Each procedure needs all its steps. Many shared ones are a copy of the procedure.
         if own.is_step && other.is_step && blocks <= MOST_TOLD_SINGLY {
             continue;

@@ -22,17 +22,29 @@ fn run(document: &Document<'_>) -> Vec<Finding> {
     if document.prose().is_none() || !document.project.contains(&document.real) {
         return Vec::new();
     }
-    document.references(Role::Calls).take(EXAMINED).filter_map(|command| finding(document, command)).collect()
+    document
+        .references(Role::Calls)
+        .take(EXAMINED)
+        .filter_map(|command| finding(document, command))
+        .collect()
 }
 
 fn finding(document: &Document<'_>, command: &Reference) -> Option<Finding> {
     let call = command.call().filter(|call| !call.may_be_program)?;
     let today = Manifests::Today(document.project);
     let manifests = today.all(command);
-    if manifests.is_empty() || manifests.iter().any(|manifest| today.may_run(manifest, command)) {
+    if manifests.is_empty()
+        || manifests
+            .iter()
+            .any(|manifest| today.may_run(manifest, command))
+    {
         return None;
     }
-    let message = format!("No `{}` defines {}. Mend the command.", call.manifest.file_names()[0], code(&command.path));
+    let message = format!(
+        "No `{}` defines {}. Mend the command.",
+        call.manifest.file_names()[0],
+        code(&command.path)
+    );
     Some(Finding::new(command.whole.clone(), message))
 }
 

@@ -22,13 +22,20 @@ fn run(document: &Document<'_>) -> Vec<Finding> {
     if document.prose().is_none() || !document.project.contains(&document.real) {
         return Vec::new();
     }
-    document.references(Role::Names).filter_map(|reference| finding(document, reference)).collect()
+    document
+        .references(Role::Names)
+        .filter_map(|reference| finding(document, reference))
+        .collect()
 }
 
 fn finding(document: &Document<'_>, name: &Reference) -> Option<Finding> {
     let project = document.project;
     let path = name.plain_path();
-    let is_alone = document.markdown()?.code_spans.binary_search_by_key(&name.span.start, |it| it.start).is_ok();
+    let is_alone = document
+        .markdown()?
+        .code_spans
+        .binary_search_by_key(&name.span.start, |it| it.start)
+        .is_ok();
     if !is_alone
         || name.span != name.whole
         || path.contains("..")
@@ -38,13 +45,28 @@ fn finding(document: &Document<'_>, name: &Reference) -> Option<Finding> {
         return None;
     }
     let (first_folder, rest) = path.split_once('/')?;
-    let wanted = paths::join(&document.find(&Reference { path: first_folder.to_owned(), ..name.clone() })?, rest);
+    let wanted = paths::join(
+        &document.find(&Reference {
+            path: first_folder.to_owned(),
+            ..name.clone()
+        })?,
+        rest,
+    );
     // In a monorepo, `src/index.ts` may be meant from any package.
     let may_be_elsewhere = project.index().is_none() || !project.paths_ending(path).is_empty();
-    if may_be_elsewhere || document.resolve(name) != Resolution::Missing || project.is_absent_on_purpose(&wanted) {
+    if may_be_elsewhere
+        || document.resolve(name) != Resolution::Missing
+        || project.is_absent_on_purpose(&wanted)
+    {
         return None;
     }
-    Some(Finding::new(name.span.clone(), format!("{} does not exist. Mend the path.", document.quote(&name.span))))
+    Some(Finding::new(
+        name.span.clone(),
+        format!(
+            "{} does not exist. Mend the path.",
+            document.quote(&name.span)
+        ),
+    ))
 }
 
 #[cfg(test)]

@@ -47,14 +47,26 @@ fn run(document: &Document<'_>) -> Vec<Finding> {
 }
 
 fn root_scripts(project: &Project) -> Vec<String> {
-    let defined =
-        |manifest: Manifest| manifest.parse(&project.tree.source(&project.root.join(manifest.file_names()[0]))?.text);
-    let all = [Manifest::Package, Manifest::Makefile].into_iter().filter_map(defined);
+    let defined = |manifest: Manifest| {
+        manifest.parse(
+            &project
+                .tree
+                .source(&project.root.join(manifest.file_names()[0]))?
+                .text,
+        )
+    };
+    let all = [Manifest::Package, Manifest::Makefile]
+        .into_iter()
+        .filter_map(defined);
     all.flat_map(|it| it.names).map(|(name, _)| name).collect()
 }
 
 fn names_script(source: &Source, name: &str) -> bool {
-    let mut code = source.markdown().code_spans.iter().chain(&source.markdown().code_blocks);
+    let mut code = source
+        .markdown()
+        .code_spans
+        .iter()
+        .chain(&source.markdown().code_blocks);
     code.any(|span| source.text[span.clone()].contains(name))
         || ["npm", "pnpm", "yarn", "bun", "run", "make"]
             .iter()

@@ -20,7 +20,12 @@ pub const CHECK: Check = Check {
 };
 
 fn run(document: &Document<'_>) -> Vec<Finding> {
-    document.prose().iter().flat_map(|it| &it.code_spans).filter_map(|span| finding(document, span)).collect()
+    document
+        .prose()
+        .iter()
+        .flat_map(|it| &it.code_spans)
+        .filter_map(|span| finding(document, span))
+        .collect()
 }
 
 fn finding(document: &Document<'_>, span: &Span) -> Option<Finding> {
@@ -32,32 +37,63 @@ fn finding(document: &Document<'_>, span: &Span) -> Option<Finding> {
     }
     let tool = forbidden_tool(Sentence::line(text, span))?;
     // After such words even `dist` is a path.
-    let found = document.resolver().find_nearby(&Reference::new(Form::Code, span.clone(), written));
+    let found = document
+        .resolver()
+        .find_nearby(&Reference::new(Form::Code, span.clone(), written));
     if found.is_none() && !secrets::is_secret(written.as_ref()) {
         return None;
     }
-    let is_folder = found.as_ref().is_some_and(|it| project.tree.folder(it).is_some());
+    let is_folder = found
+        .as_ref()
+        .is_some_and(|it| project.tree.folder(it).is_some());
     let path = found.map_or(written.to_owned(), |it| project.show(&it));
-    let sample = if is_folder { format!("{path}/x") } else { path.clone() };
-    if document.model.loader.settings.denied_paths(tool).matches(&sample) {
+    let sample = if is_folder {
+        format!("{path}/x")
+    } else {
+        path.clone()
+    };
+    if document
+        .model
+        .loader
+        .settings
+        .denied_paths(tool)
+        .matches(&sample)
+    {
         return None;
     }
-    let entry = if is_folder { format!("{tool}(/{path}/**)") } else { format!("{tool}(/{path})") };
-    let message =
-        format!("Nothing enforces this. Add {} to `permissions.deny` in `.claude/settings.json`.", code(entry));
+    let entry = if is_folder {
+        format!("{tool}(/{path}/**)")
+    } else {
+        format!("{tool}(/{path})")
+    };
+    let message = format!(
+        "Nothing enforces this. Add {} to `permissions.deny` in `.claude/settings.json`.",
+        code(entry)
+    );
     Some(Finding::new(span.clone(), message))
 }
 
 /// The tool that the words before a path forbid.
 fn forbidden_tool(sentence: Sentence<'_>) -> Option<&'static str> {
-    let words = sentence.words_before().filter(|word| !vocabulary::FILLERS.has(word));
-    let verbs: Vec<&str> =
-        words.clone().take_while(|word| vocabulary::READ.has(word) || vocabulary::EDITING.has(word)).collect();
-    let is_negated = words.clone().nth(verbs.len()).is_some_and(|word| vocabulary::FORBIDDING.has(word));
+    let words = sentence
+        .words_before()
+        .filter(|word| !vocabulary::FILLERS.has(word));
+    let verbs: Vec<&str> = words
+        .clone()
+        .take_while(|word| vocabulary::READ.has(word) || vocabulary::EDITING.has(word))
+        .collect();
+    let is_negated = words
+        .clone()
+        .nth(verbs.len())
+        .is_some_and(|word| vocabulary::FORBIDDING.has(word));
     if verbs.is_empty() || !is_negated {
         return None;
     }
-    Some(if verbs.iter().any(|verb| vocabulary::READ.has(verb)) { "Read" } else { "Edit" })
+    Some(if verbs.iter().any(|verb| vocabulary::READ.has(verb)) {
+        "Read"
+    } else {
+        "Edit"
+    })
 }
 
 #[cfg(test)]

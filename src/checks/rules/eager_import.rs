@@ -19,17 +19,30 @@ pub const CHECK: Check = Check {
 };
 
 fn run(document: &Document<'_>) -> Vec<Finding> {
-    if document.visit.and_then(Visit::paths).is_none_or(|paths| paths.means_every_file()) {
+    if document
+        .visit
+        .and_then(Visit::paths)
+        .is_none_or(|paths| paths.means_every_file())
+    {
         return Vec::new();
     }
-    let imports = document.followed_imports().iter().filter(|target| !target.import.is_quoted);
-    imports.filter_map(|target| finding(document, target)).collect()
+    let imports = document
+        .followed_imports()
+        .iter()
+        .filter(|target| !target.import.is_quoted);
+    imports
+        .filter_map(|target| finding(document, target))
+        .collect()
 }
 
 fn finding(document: &Document<'_>, target: &Target) -> Option<Finding> {
     let model = document.model;
-    let visit = model.visits_by(&document.real, target).find(|visit| visit.loads() && visit.base.is_none())?;
-    let mut as_early = model.visits_of(&visit.real).filter(|it| it.folder.is_none() || it.folder == visit.folder);
+    let visit = model
+        .visits_by(&document.real, target)
+        .find(|visit| visit.loads() && visit.base.is_none())?;
+    let mut as_early = model
+        .visits_of(&visit.real)
+        .filter(|it| it.folder.is_none() || it.folder == visit.folder);
     // Without this import it would load at the same time anyway.
     if !as_early.all(|it| is_imported_by_scoped_file(model, it)) {
         return None;
@@ -48,8 +61,12 @@ fn finding(document: &Document<'_>, target: &Target) -> Option<Finding> {
 }
 
 fn is_imported_by_scoped_file(model: &Model, visit: &Visit) -> bool {
-    let Some((importer, _)) = &visit.via else { return false };
-    model.loading(importer).is_some_and(|importer| importer.base.is_some())
+    let Some((importer, _)) = &visit.via else {
+        return false;
+    };
+    model
+        .loading(importer)
+        .is_some_and(|importer| importer.base.is_some())
 }
 
 #[cfg(test)]

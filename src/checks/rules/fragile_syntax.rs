@@ -36,8 +36,13 @@ pub const CHECK: Check = Check {
 };
 
 fn run(document: &Document<'_>) -> Vec<Finding> {
-    let imports = document.followed_imports().iter().filter(|target| !target.import.is_quoted);
-    let mut findings: Vec<Finding> = imports.filter_map(|target| import(document, target)).collect();
+    let imports = document
+        .followed_imports()
+        .iter()
+        .filter(|target| !target.import.is_quoted);
+    let mut findings: Vec<Finding> = imports
+        .filter_map(|target| import(document, target))
+        .collect();
     findings.extend(frontmatter(document));
     findings.extend(miscased_name(document));
     findings.extend(unquoted_project_variables(document));
@@ -45,15 +50,21 @@ fn run(document: &Document<'_>) -> Vec<Finding> {
 }
 
 fn unquoted_project_variables(document: &Document<'_>) -> Vec<Finding> {
-    let (Some(settings), Some(_)) = (document.settings(), document.settings_owner()) else { return Vec::new() };
+    let (Some(settings), Some(_)) = (document.settings(), document.settings_owner()) else {
+        return Vec::new();
+    };
     // Then the hook fails already, and `dead-hook` says so.
     if hook_faults::has_space_in_project_path(document) {
         return Vec::new();
     }
     let message = "This hook fails in a checkout whose path has a space. Quote the variable.";
-    let unquoted =
-        settings.hooks().take(EXAMINED).filter_map(|hook| hook_faults::unquoted_project_variable(document, &hook));
-    unquoted.map(|(span, fix)| Finding::new(span, message).with([fix])).collect()
+    let unquoted = settings
+        .hooks()
+        .take(EXAMINED)
+        .filter_map(|hook| hook_faults::unquoted_project_variable(document, &hook));
+    unquoted
+        .map(|(span, fix)| Finding::new(span, message).with([fix]))
+        .collect()
 }
 
 fn import(document: &Document<'_>, target: &Target) -> Option<Finding> {
@@ -63,38 +74,56 @@ fn import(document: &Document<'_>, target: &Target) -> Option<Finding> {
     if !is_fragile {
         return None;
     }
-    let loads = matches!(document.model.import_outcome(&document.real, target), Some(Ok(_)));
+    let loads = matches!(
+        document.model.import_outcome(&document.real, target),
+        Some(Ok(_))
+    );
     if !loads {
         return None;
     }
     if node.is_miscased {
-        let message =
-            format!("This loads only where letter case is ignored: the file is {}.", document.name(&node.real));
+        let message = format!(
+            "This loads only where letter case is ignored: the file is {}.",
+            document.name(&node.real)
+        );
         return Some(Finding::new(import.span.clone(), message));
     }
     let message = format!(
         "Claude Code {BEFORE_RECENT_SYNTAX} and older take the punctuation for part of the name, and load nothing."
     );
-    let fix =
-        Fix::manual("Put a space after the path", [document.change(Edit::insert(import.span.end, " "))], Goal::Keeps);
+    let fix = Fix::manual(
+        "Put a space after the path",
+        [document.change(Edit::insert(import.span.end, " "))],
+        Goal::Keeps,
+    );
     Some(Finding::new(import.word(), message).with([fix]))
 }
 
 fn frontmatter(document: &Document<'_>) -> Vec<Finding> {
-    let Some((paths, base)) = document.paths() else { return Vec::new() };
+    let Some((paths, base)) = document.paths() else {
+        return Vec::new();
+    };
     if !paths.is_scope() {
         return Vec::new();
     }
-    let nested = paths.patterns.iter().filter(|pattern| pattern.has_nested_braces() && !pattern.is_over_budget);
-    let message = format!("Claude Code {BEFORE_RECENT_SYNTAX} and older do not expand nested braces.");
-    let mut findings: Vec<Finding> = nested.map(|pattern| Finding::new(pattern.span.clone(), &message)).collect();
+    let nested = paths
+        .patterns
+        .iter()
+        .filter(|pattern| pattern.has_nested_braces() && !pattern.is_over_budget);
+    let message =
+        format!("Claude Code {BEFORE_RECENT_SYNTAX} and older do not expand nested braces.");
+    let mut findings: Vec<Finding> = nested
+        .map(|pattern| Finding::new(pattern.span.clone(), &message))
+        .collect();
     findings.extend(repaired_yaml(document, paths, &base));
     findings
 }
 
 fn repaired_yaml(document: &Document<'_>, paths: &Paths, base: &Path) -> Option<Finding> {
     let frontmatter = document.frontmatter()?;
-    let Validity::Repaired(line) = &frontmatter.validity else { return None };
+    let Validity::Repaired(line) = &frontmatter.validity else {
+        return None;
+    };
     // Then it does not work even with the repair, and `invalid-paths` says so.
     if pattern_faults::list_read_as_text(document.text(), paths).is_some()
         || pattern_faults::has_fault(document.project, base, paths)
@@ -104,18 +133,28 @@ fn repaired_yaml(document: &Document<'_>, paths: &Paths, base: &Path) -> Option<
     let edits = quoting::edits(document.text(), &frontmatter.yaml);
     let is_safe = quoting::is_certain(document, &edits);
     let changes = edits.into_iter().map(|edit| document.change(edit));
-    let message =
-        "This is not valid YAML, and works only because Claude Code repairs it. Quote values, and indent with spaces.";
-    Some(Finding::new(line.clone(), message).with([Fix::safe("Quote the YAML", changes, Goal::Same).safe_if(is_safe)]))
+    let message = "This is not valid YAML, and works only because Claude Code repairs it. Quote values, and indent with spaces.";
+    Some(
+        Finding::new(line.clone(), message).with([Fix::safe(
+            "Quote the YAML",
+            changes,
+            Goal::Same,
+        )
+        .safe_if(is_safe)]),
+    )
 }
 
 fn miscased_name(document: &Document<'_>) -> Option<Finding> {
     let visit = document.visit?;
-    let is_found_by_other_name = visit.via.is_none() && visit.path != visit.real && *document.path == *visit.real;
+    let is_found_by_other_name =
+        visit.via.is_none() && visit.path != visit.real && *document.path == *visit.real;
     if !is_found_by_other_name || !document.project.tree.node(&visit.path)?.is_miscased {
         return None;
     }
-    let message = format!("This loads only where letter case is ignored. Name it {}.", code(paths::name(&visit.path)));
+    let message = format!(
+        "This loads only where letter case is ignored. Name it {}.",
+        code(paths::name(&visit.path))
+    );
     Some(Finding::new(document.first_line(), message))
 }
 

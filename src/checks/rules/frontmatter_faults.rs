@@ -47,7 +47,9 @@ pub fn find<'a>(document: &'a Document<'_>) -> Option<FrontmatterFault<'a>> {
         Some(frontmatter) if document.is_offer() => cut_description(text, frontmatter)
             .or_else(|| cut_short(text, frontmatter, keys))
             .or_else(|| unreadable(text, frontmatter, keys)),
-        Some(frontmatter) => unreadable(text, frontmatter, keys).or_else(|| cut_short(text, frontmatter, keys)),
+        Some(frontmatter) => {
+            unreadable(text, frontmatter, keys).or_else(|| cut_short(text, frontmatter, keys))
+        }
         None if is_fence(text, &lines::line_at(text, 0)) => unclosed(text, keys),
         None => unopened(text, keys),
     };
@@ -59,72 +61,121 @@ pub fn find<'a>(document: &'a Document<'_>) -> Option<FrontmatterFault<'a>> {
 
 /// The keys that would count in this file, and that Claude Code does not find.
 fn missing_keys(document: &Document<'_>) -> Vec<&'static str> {
-    let is_unread = document.frontmatter().is_some_and(|it| matches!(it.validity, Validity::Unread(..)));
+    let is_unread = document
+        .frontmatter()
+        .is_some_and(|it| matches!(it.validity, Validity::Unread(..)));
     if document.source.is_none() || !document.kind.is_markdown() || is_unread {
         return Vec::new();
     }
     if document.is_offer() {
-        return document.documented_keys().iter().copied().filter(|key| document.field(key).is_none()).collect();
+        return document
+            .documented_keys()
+            .iter()
+            .copied()
+            .filter(|key| document.field(key).is_none())
+            .collect();
     }
     let has_paths = document.frontmatter().is_some_and(|it| it.paths.is_some());
-    if has_paths || document.base().is_none() { Vec::new() } else { vec!["paths"] }
+    if has_paths || document.base().is_none() {
+        Vec::new()
+    } else {
+        vec!["paths"]
+    }
 }
 
-fn unreadable<'a>(text: &str, frontmatter: &'a Frontmatter, keys: &[&str]) -> Option<FrontmatterFault<'a>> {
-    let mut key_lines =
-        keys.iter().filter_map(|key| Some((key, key_line(text, frontmatter.yaml.clone(), key)?))).peekable();
+fn unreadable<'a>(
+    text: &str,
+    frontmatter: &'a Frontmatter,
+    keys: &[&str],
+) -> Option<FrontmatterFault<'a>> {
+    let mut key_lines = keys
+        .iter()
+        .filter_map(|key| Some((key, key_line(text, frontmatter.yaml.clone(), key)?)))
+        .peekable();
     key_lines.peek()?;
     for (key, line) in key_lines {
-        let value = text[line.clone()].strip_prefix(key).and_then(|rest| rest.strip_prefix(':'));
+        let value = text[line.clone()]
+            .strip_prefix(key)
+            .and_then(|rest| rest.strip_prefix(':'));
         let is_in_value = *key != "paths" && lines::line_at(text, line.start).start < line.start;
-        if !is_in_value && value.is_some_and(|value| value.starts_with(|c: char| !c.is_whitespace())) {
+        if !is_in_value
+            && value.is_some_and(|value| value.starts_with(|c: char| !c.is_whitespace()))
+        {
             return Some(FrontmatterFault::NoSpace(line));
         }
     }
-    let Validity::Broken { line, reason } = &frontmatter.validity else { return None };
-    Some(FrontmatterFault::Broken { frontmatter, line, reason })
+    let Validity::Broken { line, reason } = &frontmatter.validity else {
+        return None;
+    };
+    Some(FrontmatterFault::Broken {
+        frontmatter,
+        line,
+        reason,
+    })
 }
 
 fn cut_description<'a>(text: &str, frontmatter: &Frontmatter) -> Option<FrontmatterFault<'a>> {
     let fence = frontmatter.yaml.end..frontmatter.end();
     let entries = lines::spans(text, frontmatter.yaml.start..fence.end).map(|line| &text[line]);
-    let entry = entries.filter(|line| !line.is_empty() && !line.starts_with([' ', '\t'])).last()?;
+    let entry = entries
+        .filter(|line| !line.is_empty() && !line.starts_with([' ', '\t']))
+        .last()?;
     let is_description = entry.starts_with("description:") || entry.starts_with("when_to_use:");
     // A quotation that is cut is never closed, which loses every key.
     if !is_description || matches!(frontmatter.validity, Validity::Broken { .. }) {
         return None;
     }
-    let mut rest = lines::spans(text, lines::next_line(text, fence.end)..text.len()).take(LINES_OF_A_DESCRIPTION);
+    let mut rest = lines::spans(text, lines::next_line(text, fence.end)..text.len())
+        .take(LINES_OF_A_DESCRIPTION);
     let next = rest.find(|line| {
         let line = &text[line.clone()];
         line.starts_with("---") || (!line.trim().is_empty() && !looks_like_yaml(line))
     })?;
-    if is_fence(text, &next) { Some(FrontmatterFault::CutDescription(fence)) } else { None }
+    if is_fence(text, &next) {
+        Some(FrontmatterFault::CutDescription(fence))
+    } else {
+        None
+    }
 }
 
-fn cut_short<'a>(text: &str, frontmatter: &Frontmatter, keys: &[&str]) -> Option<FrontmatterFault<'a>> {
+fn cut_short<'a>(
+    text: &str,
+    frontmatter: &Frontmatter,
+    keys: &[&str],
+) -> Option<FrontmatterFault<'a>> {
     let fence = frontmatter.yaml.end..frontmatter.end();
     let line = lines::line_at(text, fence.start);
     if text[line.clone()].trim().chars().all(|c| c == '-') {
         return None;
     }
     let start = lines::next_line(text, fence.end);
-    let meant_fence = lines::spans(text, start..text.len()).take(LINES_SEARCHED).find(|line| is_fence(text, line))?;
+    let meant_fence = lines::spans(text, start..text.len())
+        .take(LINES_SEARCHED)
+        .find(|line| is_fence(text, line))?;
     let is_broken = matches!(frontmatter.validity, Validity::Broken { .. });
-    let lost = if is_broken { frontmatter.yaml.start } else { start }..meant_fence.start;
+    let lost = if is_broken {
+        frontmatter.yaml.start
+    } else {
+        start
+    }..meant_fence.start;
     first_key(text, lost, keys).map(|_| FrontmatterFault::CutShort(fence))
 }
 
 fn unclosed<'a>(text: &str, keys: &[&str]) -> Option<FrontmatterFault<'a>> {
     let candidates: Vec<Span> = yaml_lines(text, lines::next_line(text, 0)).collect();
-    let key = candidates.iter().position(|line| first_key(text, line.clone(), keys).is_some())?;
+    let key = candidates
+        .iter()
+        .position(|line| first_key(text, line.clone(), keys).is_some())?;
     Some(FrontmatterFault::Unclosed { candidates, key })
 }
 
 fn unopened<'a>(text: &str, keys: &[&str]) -> Option<FrontmatterFault<'a>> {
     let start = lines::line_at(text, 0).start;
     let fence = yaml_lines(text, start).find(|line| is_fence(text, line))?;
-    Some(FrontmatterFault::Unopened { key: first_key(text, start..fence.start, keys)?, fence })
+    Some(FrontmatterFault::Unopened {
+        key: first_key(text, start..fence.start, keys)?,
+        fence,
+    })
 }
 
 fn not_first<'a>(document: &Document<'_>, keys: &[&str]) -> Option<FrontmatterFault<'a>> {
@@ -134,8 +185,13 @@ fn not_first<'a>(document: &Document<'_>, keys: &[&str]) -> Option<FrontmatterFa
     }
     let text = document.text();
     let markdown = document.markdown()?;
-    let is_quoted =
-        |line: &Span| markdown.code_blocks.iter().chain(&markdown.comments).any(|it| it.contains(&line.end));
+    let is_quoted = |line: &Span| {
+        markdown
+            .code_blocks
+            .iter()
+            .chain(&markdown.comments)
+            .any(|it| it.contains(&line.end))
+    };
     let body = lines::spans(text, markdown.body_start()..text.len());
     let mut top = body.filter(|line| !is_quoted(line)).take(LINES_SEARCHED);
     let fence = trimmed(text, top.find(|line| is_fence(text, line))?);
@@ -144,11 +200,18 @@ fn not_first<'a>(document: &Document<'_>, keys: &[&str]) -> Option<FrontmatterFa
     let is_broken = matches!(late.validity, Validity::Broken { .. });
     let is_meant = if document.is_offer() {
         // So it is below an instruction in a command, which needs no frontmatter.
-        let is_text = |line: &str| !line.trim().is_empty() && !line.trim_start().starts_with(['#', '<']);
-        let follows_text =
-            text[markdown.body_start()..fence.start].trim_start_matches(crate::text::BOM).lines().any(is_text);
+        let is_text =
+            |line: &str| !line.trim().is_empty() && !line.trim_start().starts_with(['#', '<']);
+        let follows_text = text[markdown.body_start()..fence.start]
+            .trim_start_matches(crate::text::BOM)
+            .lines()
+            .any(is_text);
         let is_template = follows_text && document.is_any_of(&[DocumentKind::Command]);
-        !is_template && text[yaml.clone()].lines().next().is_some_and(looks_like_yaml)
+        !is_template
+            && text[yaml.clone()]
+                .lines()
+                .next()
+                .is_some_and(looks_like_yaml)
     } else {
         late.scope().is_some() || is_broken
     };
@@ -159,7 +222,9 @@ fn not_first<'a>(document: &Document<'_>, keys: &[&str]) -> Option<FrontmatterFa
 }
 
 fn first_key(text: &str, span: Span, keys: &[&str]) -> Option<Span> {
-    keys.iter().filter_map(|key| key_line(text, span.clone(), key)).min_by_key(|line| line.start)
+    keys.iter()
+        .filter_map(|key| key_line(text, span.clone(), key))
+        .min_by_key(|line| line.start)
 }
 
 /// The lines from `start` on, as long as they look like YAML.
@@ -168,7 +233,9 @@ fn yaml_lines(text: &str, start: usize) -> impl Iterator<Item = Span> {
 }
 
 fn looks_like_yaml(line: &str) -> bool {
-    let has_key = line.split_once(':').is_some_and(|(key, _)| !key.is_empty() && !key.contains(' '));
+    let has_key = line
+        .split_once(':')
+        .is_some_and(|(key, _)| !key.is_empty() && !key.contains(' '));
     !line.trim().is_empty() && (has_key || line.starts_with([' ', '\t', '-', ']']))
 }
 

@@ -21,9 +21,15 @@ pub const CHECK: Check = Check {
 };
 
 fn run(document: &Document<'_>) -> Vec<Finding> {
-    let imports = document.followed_imports().iter().filter(|target| !target.import.is_quoted);
+    let imports = document
+        .followed_imports()
+        .iter()
+        .filter(|target| !target.import.is_quoted);
     let in_imports = imports.filter_map(|target| in_imported_file(document, target));
-    in_own_frontmatter(document).into_iter().chain(in_imports).collect()
+    in_own_frontmatter(document)
+        .into_iter()
+        .chain(in_imports)
+        .collect()
 }
 
 fn in_own_frontmatter(document: &Document<'_>) -> Option<Finding> {
@@ -42,11 +48,19 @@ fn in_own_frontmatter(document: &Document<'_>) -> Option<Finding> {
 fn in_imported_file(document: &Document<'_>, target: &Target) -> Option<Finding> {
     let model = document.model;
     let span = &target.import.span;
-    let visit = model.visits_by(&document.real, target).find(|visit| ignored_scope(visit).is_some())?;
-    let problem = format!("This import loads {} whatever its `paths` say", document.name(&visit.path));
-    let is_rule = model.visits_of(&visit.real).any(|it| it.entry == EntryPoint::Rule && it.via.is_none());
+    let visit = model
+        .visits_by(&document.real, target)
+        .find(|visit| ignored_scope(visit).is_some())?;
+    let problem = format!(
+        "This import loads {} whatever its `paths` say",
+        document.name(&visit.path)
+    );
+    let is_rule = model
+        .visits_of(&visit.real)
+        .any(|it| it.entry == EntryPoint::Rule && it.via.is_none());
     if !is_rule {
-        let message = format!("{problem}. Move that file to `.claude/rules/`, and remove the import.");
+        let message =
+            format!("{problem}. Move that file to `.claude/rules/`, and remove the import.");
         return Some(Finding::new(span.clone(), message));
     }
     let message = format!("{problem}. Remove the import: a rule loads by itself.");
@@ -59,7 +73,9 @@ fn ignored_scope(visit: &Visit) -> Option<&Paths> {
         return None;
     }
     let frontmatter = visit.source()?.markdown().frontmatter.as_ref()?;
-    frontmatter.scope().filter(|paths| !paths.means_every_file())
+    frontmatter
+        .scope()
+        .filter(|paths| !paths.means_every_file())
 }
 
 #[cfg(test)]

@@ -32,8 +32,17 @@ pub const CHECK: Check = Check {
 };
 
 /// Keys whose value may well be a sentence, in lower case.
-const DESCRIPTIVE_KEYS: [&str; 9] =
-    ["paths", "name", "title", "description", "summary", "when_to_use", "argument-hint", "allowed-tools", "tags"];
+const DESCRIPTIVE_KEYS: [&str; 9] = [
+    "paths",
+    "name",
+    "title",
+    "description",
+    "summary",
+    "when_to_use",
+    "argument-hint",
+    "allowed-tools",
+    "tags",
+];
 /// So many words without quotes read as a sentence.
 const SENTENCE_WORDS: usize = 3;
 
@@ -47,10 +56,17 @@ fn finding(document: &Document<'_>) -> Option<Finding> {
     }
     Some(match frontmatter_faults::find(document)? {
         FrontmatterFault::NoSpace(line) => no_space(document, line),
-        FrontmatterFault::Broken { frontmatter, line, reason } => broken(document, frontmatter, line, reason),
+        FrontmatterFault::Broken {
+            frontmatter,
+            line,
+            reason,
+        } => broken(document, frontmatter, line, reason),
         FrontmatterFault::CutShort(fence) => Finding::new(
             fence,
-            format!("The frontmatter ends at this `---`, {}. Reword the line.", consequence(document)),
+            format!(
+                "The frontmatter ends at this `---`, {}. Reword the line.",
+                consequence(document)
+            ),
         ),
         FrontmatterFault::CutDescription(_) => return None,
         FrontmatterFault::Unclosed { candidates, key } => unclosed(document, &candidates, key),
@@ -60,44 +76,75 @@ fn finding(document: &Document<'_>) -> Option<Finding> {
 }
 
 fn no_space(document: &Document<'_>, line: Span) -> Finding {
-    let key = document.text()[line.clone()].split(':').next().unwrap_or("");
+    let key = document.text()[line.clone()]
+        .split(':')
+        .next()
+        .unwrap_or("");
     let edit = Edit::insert(line.start + key.len() + 1, " ");
-    let message = format!("YAML needs a space after the colon, {}.", consequence(document));
+    let message = format!(
+        "YAML needs a space after the colon, {}.",
+        consequence(document)
+    );
     Finding::new(line, message).with(fix(document, "Put a space after the colon", vec![edit]))
 }
 
-fn broken(document: &Document<'_>, frontmatter: &Frontmatter, line: &Span, reason: &str) -> Finding {
+fn broken(
+    document: &Document<'_>,
+    frontmatter: &Frontmatter,
+    line: &Span,
+    reason: &str,
+) -> Finding {
     let text = document.text();
     let consequence = consequence(document);
     if document.is_offer()
-        && let Some(edit) = quoting::description_as_block(text, &frontmatter.yaml, document.documented_keys())
+        && let Some(edit) =
+            quoting::description_as_block(text, &frontmatter.yaml, document.documented_keys())
         && edit.span.contains(&line.start)
     {
         let message = format!(
             "The lines of this description are not valid YAML, {consequence}. Indent them below `description: |`."
         );
-        let block = fix(document, "Make the description a block", vec![edit]).map(|fix| fix.safe_if(false));
+        let block =
+            fix(document, "Make the description a block", vec![edit]).map(|fix| fix.safe_if(false));
         return Finding::new(line.clone(), message).with(block);
     }
     let edits = quoting::edits(text, &frontmatter.yaml);
     let mut quotations = edits.iter().filter(|edit| !edit.text.trim().is_empty());
-    let on_broken_line = quotations.clone().find(|edit| line.contains(&edit.span.start));
+    let on_broken_line = quotations
+        .clone()
+        .find(|edit| line.contains(&edit.span.start));
     // The repair of one line breaks a block in another, which is not at fault [frontmatter-block-repair].
-    let is_in_block = text[..line.start].trim_end().trim_end_matches(['-', '+']).ends_with(['|', '>']);
-    let at_fault = if is_in_block { on_broken_line.or(quotations.next()) } else { on_broken_line };
+    let is_in_block = text[..line.start]
+        .trim_end()
+        .trim_end_matches(['-', '+'])
+        .ends_with(['|', '>']);
+    let at_fault = if is_in_block {
+        on_broken_line.or(quotations.next())
+    } else {
+        on_broken_line
+    };
     let mut message = match at_fault {
         Some(edit) => {
-            format!("{} is not valid YAML, {consequence}. Write {}.", document.quote(&edit.span), code(&edit.text))
+            format!(
+                "{} is not valid YAML, {consequence}. Write {}.",
+                document.quote(&edit.span),
+                code(&edit.text)
+            )
         }
-        None => format!("The frontmatter is not valid YAML ({}), {consequence}.", code(reason)),
+        None => format!(
+            "The frontmatter is not valid YAML ({}), {consequence}.",
+            code(reason)
+        ),
     };
     let with_lf = Frontmatter::parse(&text[..frontmatter.end()].replace("\r\n", "\n"));
     if with_lf.is_some_and(|it| matches!(it.validity, Validity::Repaired(_))) {
-        message.push_str(" Claude Code repairs this only in a file with LF line endings, not CRLF.");
+        message
+            .push_str(" Claude Code repairs this only in a file with LF line endings, not CRLF.");
     }
     let span = at_fault.map_or(line, |edit| &edit.span).clone();
     let is_safe = quoting::is_certain(document, &edits);
-    Finding::new(span, message).with(fix(document, "Quote the YAML", edits).map(|fix| fix.safe_if(is_safe)))
+    Finding::new(span, message)
+        .with(fix(document, "Quote the YAML", edits).map(|fix| fix.safe_if(is_safe)))
 }
 
 fn unclosed(document: &Document<'_>, candidates: &[Span], key: usize) -> Finding {
@@ -108,7 +155,8 @@ fn unclosed(document: &Document<'_>, candidates: &[Span], key: usize) -> Finding
     let count = key + yaml_from_key(text, &candidates[key..]);
     let last = &candidates[count - 1];
     if &text[fence.end..start] == "\r" {
-        let message = format!("The lines end in CR alone, {consequence}. Save the file with LF or CRLF.");
+        let message =
+            format!("The lines end in CR alone, {consequence}. Save the file with LF or CRLF.");
         return Finding::new(fence, message);
     }
     let below = lines::line_at(text, lines::next_line(text, last.end));
@@ -118,9 +166,12 @@ fn unclosed(document: &Document<'_>, candidates: &[Span], key: usize) -> Finding
     } else {
         Edit::insert(last.end, format!("{}---", lines::ending(text)))
     };
-    let message = format!("The frontmatter is never closed, {consequence}. End it with a line of `---`.");
+    let message =
+        format!("The frontmatter is never closed, {consequence}. End it with a line of `---`.");
     let may_go_on = text[lines::next_line(text, last.end)..].starts_with(char::is_lowercase);
-    let is_clear = !may_go_on && !has_more_yaml(document, last.end) && !holds_instruction(document, start..last.end);
+    let is_clear = !may_go_on
+        && !has_more_yaml(document, last.end)
+        && !holds_instruction(document, start..last.end);
     let close = fix(document, "Close the frontmatter", vec![edit]).map(|fix| fix.safe_if(is_clear));
     Finding::new(fence, message).with(close)
 }
@@ -131,7 +182,11 @@ fn yaml_from_key(text: &str, candidates: &[Span]) -> usize {
     for (count, line) in candidates.iter().enumerate() {
         let line = text[line.clone()].trim_end();
         let is_entry = !line.starts_with([' ', '\t', '-', ']']);
-        let is_text = if is_entry { is_labelled_text(line) } else { !continues(entry, line) };
+        let is_text = if is_entry {
+            is_labelled_text(line)
+        } else {
+            !continues(entry, line)
+        };
         if is_text && count > 0 {
             return count;
         }
@@ -144,11 +199,15 @@ fn yaml_from_key(text: &str, candidates: &[Span]) -> usize {
 
 /// `IMPORTANT: ask first` and a URL are valid YAML too.
 fn is_labelled_text(line: &str) -> bool {
-    let Some((key, value)) = line.split_once(':') else { return false };
+    let Some((key, value)) = line.split_once(':') else {
+        return false;
+    };
     if DESCRIPTIVE_KEYS.contains(&key.to_lowercase().as_str()) || FOREIGN_KEYS.contains(&key) {
         return false;
     }
-    !key.starts_with(|c: char| c.is_ascii_lowercase()) || value.starts_with("//") || is_sentence(value)
+    !key.starts_with(|c: char| c.is_ascii_lowercase())
+        || value.starts_with("//")
+        || is_sentence(value)
 }
 
 /// Whether an indented line or a list item is part of the entry above it.
@@ -164,7 +223,10 @@ fn continues(entry: &str, line: &str) -> bool {
 
 fn is_sentence(value: &str) -> bool {
     let value = value.split(" #").next().unwrap_or(value).trim();
-    let words = value.split_whitespace().filter(|word| !word.contains(['/', '*', ','])).count();
+    let words = value
+        .split_whitespace()
+        .filter(|word| !word.contains(['/', '*', ',']))
+        .count();
     let has_full_stop = words > 1 && value.ends_with(['.', '!']);
     !value.starts_with(['"', '\'', '[', '{']) && (words >= SENTENCE_WORDS || has_full_stop)
 }
@@ -173,28 +235,49 @@ fn is_sentence(value: &str) -> bool {
 /// that some tool reads, or it is no value of the key above it.
 fn holds_instruction(document: &Document<'_>, yaml: Span) -> bool {
     let mut is_in_text = false;
-    document.text()[yaml].lines().filter(|line| !line.trim().is_empty()).any(|line| {
-        if let Some((key, value)) = line.split_once(':').filter(|(key, _)| is_known_key(document, key)) {
-            is_in_text = key != "paths" && value.trim_start().starts_with(['|', '>']);
-            return false;
-        }
-        let is_indented = line.starts_with([' ', '\t']);
-        let item = line.trim_start().strip_prefix("- ").or(is_indented.then_some(line));
-        !(is_in_text && is_indented) && line.trim() != "]" && !item.is_some_and(is_plain_value)
-    })
+    document.text()[yaml]
+        .lines()
+        .filter(|line| !line.trim().is_empty())
+        .any(|line| {
+            if let Some((key, value)) = line
+                .split_once(':')
+                .filter(|(key, _)| is_known_key(document, key))
+            {
+                is_in_text = key != "paths" && value.trim_start().starts_with(['|', '>']);
+                return false;
+            }
+            let is_indented = line.starts_with([' ', '\t']);
+            let item = line
+                .trim_start()
+                .strip_prefix("- ")
+                .or(is_indented.then_some(line));
+            !(is_in_text && is_indented) && line.trim() != "]" && !item.is_some_and(is_plain_value)
+        })
 }
 
 fn is_known_key(document: &Document<'_>, key: &str) -> bool {
-    let lists = [&DESCRIPTIVE_KEYS[..], &FOREIGN_KEYS, &ON_REQUEST_KEYS, document.documented_keys()];
+    let lists = [
+        &DESCRIPTIVE_KEYS[..],
+        &FOREIGN_KEYS,
+        &ON_REQUEST_KEYS,
+        document.documented_keys(),
+    ];
     lists.iter().any(|keys| keys.contains(&key))
 }
 
 /// Whether the YAML may go on after a blank line or a comment.
 fn has_more_yaml(document: &Document<'_>, end: usize) -> bool {
-    let mut rest = document.text()[end..].lines().filter(|line| !line.trim().is_empty() && !line.starts_with('#'));
-    let goes_on = |line: &str| line.starts_with([' ', '\t']) || line.strip_prefix("- ").is_some_and(is_plain_value);
+    let mut rest = document.text()[end..]
+        .lines()
+        .filter(|line| !line.trim().is_empty() && !line.starts_with('#'));
+    let goes_on = |line: &str| {
+        line.starts_with([' ', '\t']) || line.strip_prefix("- ").is_some_and(is_plain_value)
+    };
     rest.clone().next().is_some_and(goes_on)
-        || rest.any(|line| line.split_once(':').is_some_and(|(key, _)| is_known_key(document, key)))
+        || rest.any(|line| {
+            line.split_once(':')
+                .is_some_and(|(key, _)| is_known_key(document, key))
+        })
 }
 
 /// In quotes, or one word in ASCII.
@@ -208,7 +291,10 @@ fn unopened(document: &Document<'_>, key: Span, fence: &Span) -> Finding {
     let text = document.text();
     let start = lines::line_at(text, 0).start;
     let edit = Edit::insert(start, format!("---{}", lines::ending(text)));
-    let message = format!("The frontmatter is never opened, {}. Make `---` the first line.", consequence(document));
+    let message = format!(
+        "The frontmatter is never opened, {}. Make `---` the first line.",
+        consequence(document)
+    );
     let is_clear = !holds_instruction(document, start..fence.start);
     let open = fix(document, "Open the frontmatter", vec![edit]).map(|fix| fix.safe_if(is_clear));
     Finding::new(key, message).with(open)
@@ -217,16 +303,24 @@ fn unopened(document: &Document<'_>, key: Span, fence: &Span) -> Finding {
 fn not_first(document: &Document<'_>, fence: Span, yaml: Span) -> Finding {
     let text = document.text();
     let block = fence.start..lines::next_line(text, yaml.end);
-    let message =
-        format!("Frontmatter counts only on the very first line, {}. Move it to the top.", consequence(document));
+    let message = format!(
+        "Frontmatter counts only on the very first line, {}. Move it to the top.",
+        consequence(document)
+    );
     let finding = Finding::new(fence, message);
     // Moving it would only displace the frontmatter that is there.
     if document.frontmatter().is_some() {
         return finding;
     }
     // Below a heading or a sentence, it may be an example.
-    let is_at_top = document.markdown().is_some_and(|it| it.content.size_within(text, &(0..block.start)).tokens == 0);
-    let moved = fix(document, "Move the frontmatter to the top", move_to_top(text, block));
+    let is_at_top = document
+        .markdown()
+        .is_some_and(|it| it.content.size_within(text, &(0..block.start)).tokens == 0);
+    let moved = fix(
+        document,
+        "Move the frontmatter to the top",
+        move_to_top(text, block),
+    );
     finding.with(moved.map(|fix| fix.safe_if(is_at_top && !holds_instruction(document, yaml))))
 }
 
@@ -240,10 +334,19 @@ fn move_to_top(text: &str, block: Span) -> Vec<Edit> {
 }
 
 fn consequence(document: &Document<'_>) -> &'static str {
-    if document.is_subagent() && document.field("name").and(document.field("description")).is_none() {
+    if document.is_subagent()
+        && document
+            .field("name")
+            .and(document.field("description"))
+            .is_none()
+    {
         return "so Claude Code drops this subagent";
     }
-    if document.is_offer() { "so its keys are lost" } else { "so `paths` is lost and the rule loads always" }
+    if document.is_offer() {
+        "so its keys are lost"
+    } else {
+        "so `paths` is lost and the rule loads always"
+    }
 }
 
 fn fix(document: &Document<'_>, title: &str, edits: Vec<Edit>) -> Option<Fix> {
@@ -256,7 +359,11 @@ fn fix(document: &Document<'_>, title: &str, edits: Vec<Edit>) -> Option<Fix> {
     if !document.is_offer() {
         return Some(Fix::safe(title, changes, Goal::Scopes(String::new())).safe_if(is_safe));
     }
-    Some(Fix::safe(title, changes, Goal::Offers(document.real.to_path_buf())))
+    Some(Fix::safe(
+        title,
+        changes,
+        Goal::Offers(document.real.to_path_buf()),
+    ))
 }
 
 #[cfg(test)]

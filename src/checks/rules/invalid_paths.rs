@@ -31,11 +31,15 @@ pub const CHECK: Check = Check {
 };
 
 fn run(document: &Document<'_>) -> Vec<Finding> {
-    let Some((paths, base)) = document.paths() else { return Vec::new() };
+    let Some((paths, base)) = document.paths() else {
+        return Vec::new();
+    };
     if let Some(items) = pattern_faults::list_read_as_text(document.text(), paths) {
         return vec![unquoted_list(document, paths, items)];
     }
-    let is_users = document.visit.is_some_and(|visit| visit.scope == Scope::User);
+    let is_users = document
+        .visit
+        .is_some_and(|visit| visit.scope == Scope::User);
     let mut findings = Vec::new();
     for (index, pattern) in paths.patterns.iter().enumerate() {
         let Some(fault) = pattern_faults::fault(document.project, &base, paths, index) else {
@@ -44,14 +48,21 @@ fn run(document: &Document<'_>) -> Vec<Finding> {
             }
             continue;
         };
-        let advice = fault.mended.as_ref().map(|it| format!(" Write {}.", code(it))).unwrap_or_default();
+        let advice = fault
+            .mended
+            .as_ref()
+            .map(|it| format!(" Write {}.", code(it)))
+            .unwrap_or_default();
         let message = format!("{} {}.{advice}", code(&pattern.text), fault.problem);
-        let matches =
-            |mended: &String| PatternSearch::for_text(document.project, &base, mended).is_some_and(|it| it.any());
+        let matches = |mended: &String| {
+            PatternSearch::for_text(document.project, &base, mended).is_some_and(|it| it.any())
+        };
         let is_shown_right = is_users || fault.mended.as_ref().is_some_and(matches);
         // Another tool may read the pattern as it is meant.
         let is_shared = other_tools::share(document.model, &document.real) && !is_users;
-        let fix = fault.mended.and_then(|mended| Fix::rewrite_pattern(document, pattern, &mended));
+        let fix = fault
+            .mended
+            .and_then(|mended| Fix::rewrite_pattern(document, pattern, &mended));
         let is_for_one_project = is_users && Path::new(&pattern.text).starts_with(&base);
         // Only the author knows whether a `!` holds for each of several patterns, ` - ` may be part of a name, and a
         // comment would be lost.
@@ -60,22 +71,37 @@ fn run(document: &Document<'_>) -> Vec<Finding> {
             || pattern.text.starts_with("\\*")
             || pattern.text.contains(" #")
             || (pattern.is_negation() && pattern.text.contains([' ', ';']));
-        let fix = fix.map(|fix| fix.safe_if(is_shown_right && !is_shared && !is_for_one_project && !is_unclear));
+        let fix = fix.map(|fix| {
+            fix.safe_if(is_shown_right && !is_shared && !is_for_one_project && !is_unclear)
+        });
         findings.push(Finding::new(pattern.span.clone(), message).with(fix));
     }
-    findings.extend(paths.dropped.iter().map(|(span, kind)| dropped(document, paths, span, *kind)));
+    findings.extend(
+        paths
+            .dropped
+            .iter()
+            .map(|(span, kind)| dropped(document, paths, span, *kind)),
+    );
     findings
 }
 
 /// `/opt/work/**`. Some project may have such folders at its top, so this is no error.
-fn absolute_in_users_rule(document: &Document<'_>, base: &Path, pattern: &Pattern) -> Option<Finding> {
+fn absolute_in_users_rule(
+    document: &Document<'_>,
+    base: &Path,
+    pattern: &Pattern,
+) -> Option<Finding> {
     let project = document.project;
     let text = &pattern.text;
     let folders = leading_folders(text.strip_prefix('/')?);
     if folders.len() < 2 || project.tree.exists(&paths::join(base, &folders[0])) {
         return None;
     }
-    let is_in_home = project.environment.home.as_deref().is_some_and(|home| Path::new(text).starts_with(home));
+    let is_in_home = project
+        .environment
+        .home
+        .as_deref()
+        .is_some_and(|home| Path::new(text).starts_with(home));
     if !is_in_home && importer::is_from_project_root(text) {
         return None;
     }
@@ -89,7 +115,10 @@ fn absolute_in_users_rule(document: &Document<'_>, base: &Path, pattern: &Patter
 fn unquoted_list(document: &Document<'_>, paths: &Paths, items: &str) -> Finding {
     let problem = "This list is not valid YAML, so it is read as text, with its brackets as part of the patterns";
     let Some(items) = quoting::list_items(items) else {
-        return Finding::new(paths.value.clone(), format!("{problem}. Quote each pattern."));
+        return Finding::new(
+            paths.value.clone(),
+            format!("{problem}. Quote each pattern."),
+        );
     };
     let list = format!("[{}]", items.join(", "));
     let message = format!("{problem}. Write {}.", code(&list));
@@ -114,7 +143,10 @@ fn dropped(document: &Document<'_>, paths: &Paths, value: &Span, mut kind: Dropp
     let (what, is_pattern) = match kind {
         Dropped::Boolean => ("a boolean", false),
         Dropped::Number => ("a number", true),
-        Dropped::Mapping => ("a mapping", written.starts_with('{') && !written.contains(": ")),
+        Dropped::Mapping => (
+            "a mapping",
+            written.starts_with('{') && !written.contains(": "),
+        ),
         Dropped::Tag => ("a tag", true),
     };
     let consequence = if paths.is_scope() {
@@ -126,14 +158,20 @@ fn dropped(document: &Document<'_>, paths: &Paths, value: &Span, mut kind: Dropp
     };
     let problem = format!("To YAML {} is {what}, so {consequence}", code(written));
     if !is_pattern {
-        return Finding::new(span, format!("{problem}. Give `paths` a string or a list of strings."));
+        return Finding::new(
+            span,
+            format!("{problem}. Give `paths` a string or a list of strings."),
+        );
     }
     let quoted = yaml::quote(written);
     let message = format!("{problem}. Write {}.", code(&quoted));
     let change = document.change(Edit::replace(span.clone(), quoted));
-    Finding::new(span, message).with([
-        Fix::safe("Quote the pattern", [change], Goal::Scopes(written.to_owned())).safe_if(!written.contains("{{"))
-    ])
+    Finding::new(span, message).with([Fix::safe(
+        "Quote the pattern",
+        [change],
+        Goal::Scopes(written.to_owned()),
+    )
+    .safe_if(!written.contains("{{"))])
 }
 
 #[cfg(test)]

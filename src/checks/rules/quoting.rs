@@ -16,15 +16,23 @@ pub fn edits(text: &str, yaml: &Span) -> Vec<Edit> {
         let written = &text[line.clone()];
         let tabs = written.len() - written.trim_start_matches('\t').len();
         if tabs > 0 {
-            edits.push(Edit::replace(line.start..line.start + tabs, "  ".repeat(tabs)));
+            edits.push(Edit::replace(
+                line.start..line.start + tabs,
+                "  ".repeat(tabs),
+            ));
         }
         let indent = written.len() - written.trim_start().len();
         if block.is_some_and(|outer| written.trim().is_empty() || indent > outer) {
             continue;
         }
-        let last_word = written.split(" #").next().and_then(|it| it.split_whitespace().next_back());
+        let last_word = written
+            .split(" #")
+            .next()
+            .and_then(|it| it.split_whitespace().next_back());
         block = last_word.is_some_and(opens_block_scalar).then_some(indent);
-        let Some(YamlLine { key, value }) = entry(text, &line) else { continue };
+        let Some(YamlLine { key, value }) = entry(text, &line) else {
+            continue;
+        };
         let is_wrapped = !holds_patterns(key)
             && text[value.clone()].starts_with(['"', '\''])
             && text[lines::next_line(text, line.end)..].starts_with(' ');
@@ -47,7 +55,11 @@ pub fn is_certain(document: &Document<'_>, edits: &[Edit]) -> bool {
         let old = &text[edit.span.clone()];
         old.contains(" #") || (old.starts_with(['"', '\'']) && !edit.text.starts_with('['))
     };
-    let has_scope = |yaml: &Span| FOREIGN_KEYS.iter().any(|key| key_line(text, yaml.clone(), key).is_some());
+    let has_scope = |yaml: &Span| {
+        FOREIGN_KEYS
+            .iter()
+            .any(|key| key_line(text, yaml.clone(), key).is_some())
+    };
     let is_others = || {
         document.frontmatter().is_some_and(|it| has_scope(&it.yaml))
             && other_tools::share(document.model, &document.real)
@@ -57,14 +69,21 @@ pub fn is_certain(document: &Document<'_>, edits: &[Edit]) -> bool {
 
 /// Turns a description that runs over several lines into a block. It ends before the next of `keys`.
 pub fn description_as_block(text: &str, yaml: &Span, keys: &[&str]) -> Option<Edit> {
-    let mut rest = lines::spans(text, yaml.clone()).skip_while(|line| !text[line.clone()].starts_with("description:"));
+    let mut rest = lines::spans(text, yaml.clone())
+        .skip_while(|line| !text[line.clone()].starts_with("description:"));
     let first = rest.next()?;
-    let is_entry = |line: &Span| text[line.clone()].split_once(':').is_some_and(|(key, _)| keys.contains(&key));
+    let is_entry = |line: &Span| {
+        text[line.clone()]
+            .split_once(':')
+            .is_some_and(|(key, _)| keys.contains(&key))
+    };
     let more: Vec<Span> = rest.take_while(|line| !is_entry(line)).collect();
     let value = trimmed(text, first.start + "description:".len()..first.end);
     let is_one_line = more.first().is_some_and(|line| {
-        entry(text, line)
-            .is_some_and(|it| it.key.is_some_and(|key| key.starts_with(char::is_lowercase) && key != "user"))
+        entry(text, line).is_some_and(|it| {
+            it.key
+                .is_some_and(|key| key.starts_with(char::is_lowercase) && key != "user")
+        })
     });
     if is_one_line || text[value.clone()].starts_with(['"', '\'', '|', '>']) {
         return None;
@@ -98,7 +117,11 @@ fn entry<'a>(text: &'a str, line: &Span) -> Option<YamlLine<'a>> {
             (Some(key), rest)
         }
     };
-    let comment = if holds_patterns(key) { rest.find(" #") } else { None };
+    let comment = if holds_patterns(key) {
+        rest.find(" #")
+    } else {
+        None
+    };
     let start = line.end - rest.len();
     let value = trimmed(text, start..start + comment.unwrap_or(rest.len()));
     if value.is_empty() {
@@ -113,11 +136,17 @@ fn holds_patterns(key: Option<&str>) -> bool {
 
 fn opens_block_scalar(value: &str) -> bool {
     let header = value.split(" #").next().unwrap_or(value).trim_end();
-    matches!(header.trim_end_matches(|c: char| c.is_ascii_digit() || "-+".contains(c)), "|" | ">")
+    matches!(
+        header.trim_end_matches(|c: char| c.is_ascii_digit() || "-+".contains(c)),
+        "|" | ">"
+    )
 }
 
 fn is_alias(yaml: &str, value: &str) -> bool {
-    value.strip_prefix('*').is_some_and(|name| yaml.split_whitespace().any(|word| word.strip_prefix('&') == Some(name)))
+    value.strip_prefix('*').is_some_and(|name| {
+        yaml.split_whitespace()
+            .any(|word| word.strip_prefix('&') == Some(name))
+    })
 }
 
 /// `None` if the value needs no quotes, or if quotes cannot mend it.
@@ -151,17 +180,26 @@ fn requoted(value: &str) -> Option<String> {
         return None;
     }
     if quote == '\'' {
-        return Some(format!("'{}'", inner.replace("''", "'").replace('\'', "''")));
+        return Some(format!(
+            "'{}'",
+            inner.replace("''", "'").replace('\'', "''")
+        ));
     }
     let bare = inner.replace("\\\"", "\"");
     let escaped = format!("\"{}\"", bare.replace('"', "\\\""));
     // Other escapes keep their meaning, unless one of them is none, as in `C:\work`.
-    Some(if yaml::parse(&escaped).is_ok() { escaped } else { yaml::quote(&bare) })
+    Some(if yaml::parse(&escaped).is_ok() {
+        escaped
+    } else {
+        yaml::quote(&bare)
+    })
 }
 
 /// In `"this" or "that"` the first inner quote closes a quotation, so the outer ones are no pair.
 fn starts_with_quotation(inner: &str, quote: char) -> bool {
-    let Some((before, after)) = inner.split_once(quote) else { return false };
+    let Some((before, after)) = inner.split_once(quote) else {
+        return false;
+    };
     let closes = before.ends_with(|c: char| !c.is_whitespace() && c != '\\');
     closes && after.contains(&format!(" {quote}"))
 }
@@ -171,9 +209,15 @@ fn is_read_as_written(value: &str, key: Option<&str>) -> bool {
     if value.starts_with('!') {
         return false;
     }
-    let Ok(list) = yaml::parse(&format!("- {value}\n")) else { return false };
-    let Data::List(items) = &list.data else { return false };
-    let Some(item) = items.first() else { return false };
+    let Ok(list) = yaml::parse(&format!("- {value}\n")) else {
+        return false;
+    };
+    let Data::List(items) = &list.data else {
+        return false;
+    };
+    let Some(item) = items.first() else {
+        return false;
+    };
     match item.data {
         Data::Map(_) if value.starts_with('{') => value.contains(": ") || value.contains("\":"),
         Data::Map(_) => key.is_none(),
@@ -183,12 +227,17 @@ fn is_read_as_written(value: &str, key: Option<&str>) -> bool {
 
 /// `a, "b"` as quoted strings.
 pub fn list_items(list: &str) -> Option<Vec<String>> {
-    let pieces = split_at_commas(list).into_iter().map(|piece| list[piece].trim()).filter(|piece| !piece.is_empty());
+    let pieces = split_at_commas(list)
+        .into_iter()
+        .map(|piece| list[piece].trim())
+        .filter(|piece| !piece.is_empty());
     pieces.map(list_item).collect()
 }
 
 fn list_item(written: &str) -> Option<String> {
-    let unquoted = ['"', '\''].iter().find_map(|&quote| written.strip_prefix(quote)?.strip_suffix(quote));
+    let unquoted = ['"', '\'']
+        .iter()
+        .find_map(|&quote| written.strip_prefix(quote)?.strip_suffix(quote));
     let bare = unquoted.unwrap_or(written);
     if bare.contains(['"', '\'']) {
         return None;
@@ -206,10 +255,16 @@ mod tests {
     #[test]
     fn a_value_keeps_its_text() {
         for (written, meant) in [
-            (r#""Use when asked to "review" a change""#, r#"Use when asked to "review" a change"#),
+            (
+                r#""Use when asked to "review" a change""#,
+                r#"Use when asked to "review" a change"#,
+            ),
             (r#""Say \"a\" or "b"""#, r#"Say "a" or "b""#),
             (r#""In C:\work""#, r"In C:\work"),
-            ("'Don't touch the users' files'", "Don't touch the users' files"),
+            (
+                "'Don't touch the users' files'",
+                "Don't touch the users' files",
+            ),
             (r#""Never closed"#, "Never closed"),
             (r#""this" or "that""#, r#""this" or "that""#),
             (r#""this" only"#, r#""this" only"#),

@@ -25,7 +25,9 @@ pub const CHECK: Check = Check {
 
 fn run(document: &Document<'_>) -> Vec<Finding> {
     let project = document.project;
-    let Some((paths, base)) = unmatched::own_paths(document) else { return Vec::new() };
+    let Some((paths, base)) = unmatched::own_paths(document) else {
+        return Vec::new();
+    };
     // `unmatched-rule` reports the rule as a whole.
     if unmatched::missing_folders(project, &base, paths).is_some() {
         return Vec::new();
@@ -36,7 +38,8 @@ fn run(document: &Document<'_>) -> Vec<Finding> {
         if pattern.is_negation() {
             continue;
         }
-        let matches_nothing = PatternSearch::named_by(project, &base, pattern).is_some_and(|search| !search.any());
+        let matches_nothing =
+            PatternSearch::named_by(project, &base, pattern).is_some_and(|search| !search.any());
         if matches_nothing
             && !unmatched::is_outside_index(project, &base, pattern)
             && pattern_faults::fault(project, &base, paths, index).is_none()
@@ -47,7 +50,12 @@ fn run(document: &Document<'_>) -> Vec<Finding> {
     findings
 }
 
-fn finding(document: &Document<'_>, tracer: &Tracer<'_>, base: &Path, pattern: &Pattern) -> Finding {
+fn finding(
+    document: &Document<'_>,
+    tracer: &Tracer<'_>,
+    base: &Path,
+    pattern: &Pattern,
+) -> Finding {
     let mut message = format!("{} matches no file.", code(&pattern.text));
     let traced = unmatched::trace(document, tracer, base, pattern);
     if let Some(traced) = &traced {
@@ -57,11 +65,16 @@ fn finding(document: &Document<'_>, tracer: &Tracer<'_>, base: &Path, pattern: &
         return Finding::new(pattern.span.clone(), message).with([suggestion.fix]);
     }
     if let Some(suggestion) = unmatched::suggestion(document, base, pattern) {
-        return Finding::new(pattern.span.clone(), format!("{message} {} would.", code(&suggestion.text)))
-            .with([suggestion.fix]);
+        return Finding::new(
+            pattern.span.clone(),
+            format!("{message} {} would.", code(&suggestion.text)),
+        )
+        .with([suggestion.fix]);
     }
     if matches_in_other_unicode_form(document, base, pattern) {
-        message.push_str(" The disk spells the name in another Unicode form (composed or decomposed).");
+        message.push_str(
+            " The disk spells the name in another Unicode form (composed or decomposed).",
+        );
     }
     Finding::new(pattern.span.clone(), message)
 }
@@ -69,7 +82,9 @@ fn finding(document: &Document<'_>, tracer: &Tracer<'_>, base: &Path, pattern: &
 fn matches_in_other_unicode_form(document: &Document<'_>, base: &Path, pattern: &Pattern) -> bool {
     let forms: [String; 2] = [pattern.text.nfc().collect(), pattern.text.nfd().collect()];
     let mut other_forms = forms.iter().filter(|form| **form != pattern.text);
-    other_forms.any(|form| PatternSearch::for_text(document.project, base, form).is_some_and(|search| search.any()))
+    other_forms.any(|form| {
+        PatternSearch::for_text(document.project, base, form).is_some_and(|search| search.any())
+    })
 }
 
 #[cfg(test)]

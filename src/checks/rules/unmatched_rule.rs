@@ -22,17 +22,25 @@ pub const CHECK: Check = Check {
 const FOLDERS_NAMED: usize = 3;
 
 fn run(document: &Document<'_>) -> Vec<Finding> {
-    let Some((paths, base)) = unmatched::own_paths(document) else { return Vec::new() };
-    let Some(missing) = unmatched::missing_folders(document.project, &base, paths) else { return Vec::new() };
+    let Some((paths, base)) = unmatched::own_paths(document) else {
+        return Vec::new();
+    };
+    let Some(missing) = unmatched::missing_folders(document.project, &base, paths) else {
+        return Vec::new();
+    };
     let verb = if missing.len() == 1 { "does" } else { "do" };
-    let folders = wording::list(missing.iter().map(|folder| document.folder_name(folder)), FOLDERS_NAMED);
+    let folders = wording::list(
+        missing.iter().map(|folder| document.folder_name(folder)),
+        FOLDERS_NAMED,
+    );
     let tracer = Tracer::new(document);
     let mut evidence = Vec::new();
     let mut moved = Vec::new();
     let mut guessed = Vec::new();
     for pattern in &paths.patterns {
-        let (told, suggestion) =
-            unmatched::trace(document, &tracer, &base, pattern).map(|it| (it.evidence, it.suggestion)).unzip();
+        let (told, suggestion) = unmatched::trace(document, &tracer, &base, pattern)
+            .map(|it| (it.evidence, it.suggestion))
+            .unzip();
         evidence.extend(told.filter(|told| !evidence.contains(told)));
         match suggestion.flatten() {
             Some(suggestion) => moved.push(suggestion),
@@ -40,7 +48,11 @@ fn run(document: &Document<'_>) -> Vec<Finding> {
         }
     }
     evidence.truncate(FOLDERS_NAMED);
-    let cause = if evidence.is_empty() { format!("{folders} {verb} not exist") } else { evidence.join("; ") };
+    let cause = if evidence.is_empty() {
+        format!("{folders} {verb} not exist")
+    } else {
+        evidence.join("; ")
+    };
     let suggestions: Vec<Suggestion> = as_one(moved).into_iter().chain(guessed).collect();
     let advice = match suggestions.first() {
         Some(suggestion) => format!("{} would match", code(&suggestion.text)),
@@ -48,16 +60,33 @@ fn run(document: &Document<'_>) -> Vec<Finding> {
         None => "Mend the patterns, or remove the rule".to_owned(),
     };
     let message = format!("No file matches, so this never loads: {cause}. {advice}.");
-    let span = if let [only] = &paths.patterns[..] { only.span.clone() } else { paths.key.clone() };
+    let span = if let [only] = &paths.patterns[..] {
+        only.span.clone()
+    } else {
+        paths.key.clone()
+    };
     vec![Finding::new(span, message).with(suggestions.into_iter().map(|suggestion| suggestion.fix))]
 }
 
 /// Patterns that follow their files are mended together.
 fn as_one(suggestions: Vec<Suggestion>) -> Option<Suggestion> {
-    let title = format!("Write {}", wording::list(suggestions.iter().map(|it| code(&it.text)), FOLDERS_NAMED));
-    let changes = suggestions.iter().flat_map(|it| it.fix.changes.clone()).collect();
+    let title = format!(
+        "Write {}",
+        wording::list(suggestions.iter().map(|it| code(&it.text)), FOLDERS_NAMED)
+    );
+    let changes = suggestions
+        .iter()
+        .flat_map(|it| it.fix.changes.clone())
+        .collect();
     let first = suggestions.into_iter().next()?;
-    Some(Suggestion { fix: Fix { title, changes, ..first.fix }, text: first.text })
+    Some(Suggestion {
+        fix: Fix {
+            title,
+            changes,
+            ..first.fix
+        },
+        text: first.text,
+    })
 }
 
 #[cfg(test)]

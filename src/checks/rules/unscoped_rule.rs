@@ -18,8 +18,11 @@ pub const CHECK: Check = Check {
 };
 
 fn run(document: &Document<'_>) -> Vec<Finding> {
-    let Some(visit) = document.visit else { return Vec::new() };
-    let is_unscoped_rule = visit.entry == EntryPoint::Rule && visit.via.is_none() && !visit.is_scoped();
+    let Some(visit) = document.visit else {
+        return Vec::new();
+    };
+    let is_unscoped_rule =
+        visit.entry == EntryPoint::Rule && visit.via.is_none() && !visit.is_scoped();
     if !is_unscoped_rule || document.markdown().is_none() {
         return Vec::new();
     }
@@ -30,7 +33,9 @@ fn run(document: &Document<'_>) -> Vec<Finding> {
     let finding = match document.frontmatter() {
         // Other diagnostics speak of a scope that was written and is lost.
         Some(frontmatter) if frontmatter.always_apply || has_written_scope(frontmatter) => None,
-        Some(frontmatter) => held_back_in_vain(document, frontmatter, &when).or_else(|| readme(document, &when)),
+        Some(frontmatter) => {
+            held_back_in_vain(document, frontmatter, &when).or_else(|| readme(document, &when))
+        }
         None => readme(document, &when),
     };
     finding.into_iter().collect()
@@ -41,7 +46,11 @@ fn has_written_scope(frontmatter: &Frontmatter) -> bool {
     scopes.any(|scope| !scope.patterns.is_empty() || !scope.dropped.is_empty())
 }
 
-fn held_back_in_vain(document: &Document<'_>, frontmatter: &Frontmatter, when: &str) -> Option<Finding> {
+fn held_back_in_vain(
+    document: &Document<'_>,
+    frontmatter: &Frontmatter,
+    when: &str,
+) -> Option<Finding> {
     if let Some(entry) = &frontmatter.on_request {
         let message = format!(
             "Claude Code does not read {}, so the rule loads {when}. Give it `paths`, or make it a skill.",
@@ -50,8 +59,9 @@ fn held_back_in_vain(document: &Document<'_>, frontmatter: &Frontmatter, when: &
         return Some(Finding::new(entry.clone(), message));
     }
     let empty = frontmatter.paths.as_ref()?;
-    let message =
-        format!("An empty `paths` does not turn a rule off: it loads {when}. Add a pattern, or remove the key.");
+    let message = format!(
+        "An empty `paths` does not turn a rule off: it loads {when}. Add a pattern, or remove the key."
+    );
     Some(Finding::new(empty.key.clone(), message))
 }
 
@@ -60,8 +70,9 @@ fn readme(document: &Document<'_>, when: &str) -> Option<Finding> {
         return None;
     }
     let size = document.visit?.size();
-    let message =
-        format!("This README loads as a rule, {when} ({size}). If it is for people, move it out of `rules/`.");
+    let message = format!(
+        "This README loads as a rule, {when} ({size}). If it is for people, move it out of `rules/`."
+    );
     Some(Finding::new(document.first_line(), message))
 }
 

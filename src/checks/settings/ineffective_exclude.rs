@@ -26,13 +26,18 @@ fn run(document: &Document<'_>) -> Vec<Finding> {
     let ineffective = document
         .references(Role::Scopes)
         .filter(|exclude| !exclude.path.is_empty() && !can_match_absolute(&exclude.path));
-    ineffective.map(|exclude| finding(document, exclude)).collect()
+    ineffective
+        .map(|exclude| finding(document, exclude))
+        .collect()
 }
 
 fn finding(document: &Document<'_>, exclude: &Reference) -> Finding {
     let span = &exclude.whole;
     let pattern = &exclude.path;
-    let problem = format!("{} excludes nothing, because it is matched against absolute paths", code(pattern));
+    let problem = format!(
+        "{} excludes nothing, because it is matched against absolute paths",
+        code(pattern)
+    );
     let rest = pattern.trim_start_matches("./");
     if rest.starts_with(['~', '$']) || rest.starts_with("../") {
         return Finding::new(
@@ -41,20 +46,35 @@ fn finding(document: &Document<'_>, exclude: &Reference) -> Finding {
         );
     }
     let mended = format!("**/{rest}{}", if rest.ends_with('/') { "**" } else { "" });
-    let edit = Edit::replace(span.clone(), serde_json::Value::from(mended.as_str()).to_string());
-    let fix = Fix::safe(format!("Write {}", code(&mended)), [document.change(edit)], Goal::AppliesSettings);
+    let edit = Edit::replace(
+        span.clone(),
+        serde_json::Value::from(mended.as_str()).to_string(),
+    );
+    let fix = Fix::safe(
+        format!("Write {}", code(&mended)),
+        [document.change(edit)],
+        Goal::AppliesSettings,
+    );
     let finding = Finding::new(span.clone(), format!("{problem}. {}.", fix.title));
     finding.with([fix.safe_if(excludes_no_more(document, &mended))])
 }
 
 /// `**/` matches at any depth, and above the project too, where the author meant one place.
 fn excludes_no_more(document: &Document<'_>, mended: &str) -> bool {
-    let Some(owner) = document.settings_owner() else { return false };
-    let Some(model) = document.model.entire() else { return false };
+    let Some(owner) = document.settings_owner() else {
+        return false;
+    };
+    let Some(model) = document.model.entire() else {
+        return false;
+    };
     let tree = &document.project.tree;
     // `**/CLAUDE.md` and `**/.claude/rules/**` would exclude each user's own files too.
-    let first_folder = mended["**/".len()..].split_once('/').map(|(first, _)| first);
-    if !first_folder.is_some_and(|it| ![DOT_CLAUDE, RULES].contains(&it) && tree.folder(&owner.join(it)).is_some()) {
+    let first_folder = mended["**/".len()..]
+        .split_once('/')
+        .map(|(first, _)| first);
+    if !first_folder.is_some_and(|it| {
+        ![DOT_CLAUDE, RULES].contains(&it) && tree.folder(&owner.join(it)).is_some()
+    }) {
         return false;
     }
     // `**/src/**` would exclude all of a checkout below `~/src`.
@@ -64,7 +84,10 @@ fn excludes_no_more(document: &Document<'_>, mended: &str) -> bool {
     let meant = format!("{}{}", paths::slashed(owner), &mended["**".len()..]);
     let meant = Excludes::new(tree, [meant.as_str()]);
     let mended = Excludes::new(tree, [mended]);
-    model.visits.iter().all(|visit| !mended.matches(&visit.path) || meant.matches(&visit.path))
+    model
+        .visits
+        .iter()
+        .all(|visit| !mended.matches(&visit.path) || meant.matches(&visit.path))
 }
 
 #[cfg(test)]

@@ -19,7 +19,9 @@ fn run(document: &Document<'_>) -> Vec<Finding> {
     if document.kind != DocumentKind::Config {
         return Vec::new();
     }
-    let Some((span, message)) = config::fault(&document.project.config) else { return Vec::new() };
+    let Some((span, message)) = config::fault(&document.project.config) else {
+        return Vec::new();
+    };
     let is_in_text = document.text().get(span.clone()).is_some();
     vec![Finding::new(if is_in_text { span } else { 0..0 }, message)]
 }

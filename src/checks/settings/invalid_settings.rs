@@ -31,19 +31,43 @@ const FILE_IS_IGNORED: &str = "so Claude Code ignores this whole file";
 
 /// Each key, with the names that people give it, in lower case and without separators.
 const KEYS: [(&str, &[&str]); 3] = [
-    (EXCLUDES_KEY, &["excludeclaudemd", "claudemdignore", "claudemdignores", "claudeexcludes"]),
-    (MEMORY_ENABLED_KEY, &["automemory", "memoryenabled", "enableautomemory"]),
-    (MEMORY_FOLDER_KEY, &["automemorydir", "automemorypath", "automemoryfolder", "memorydirectory"]),
+    (
+        EXCLUDES_KEY,
+        &[
+            "excludeclaudemd",
+            "claudemdignore",
+            "claudemdignores",
+            "claudeexcludes",
+        ],
+    ),
+    (
+        MEMORY_ENABLED_KEY,
+        &["automemory", "memoryenabled", "enableautomemory"],
+    ),
+    (
+        MEMORY_FOLDER_KEY,
+        &[
+            "automemorydir",
+            "automemorypath",
+            "automemoryfolder",
+            "memorydirectory",
+        ],
+    ),
 ];
 
 fn run(document: &Document<'_>) -> Vec<Finding> {
-    let Some(settings) = document.settings() else { return Vec::new() };
+    let Some(settings) = document.settings() else {
+        return Vec::new();
+    };
     let faults = settings.faults.iter().map(|fault| match fault {
-        SettingsFault::Syntax { span, reason } => syntax(document, span, reason, settings.root.as_ref()),
+        SettingsFault::Syntax { span, reason } => {
+            syntax(document, span, reason, settings.root.as_ref())
+        }
         SettingsFault::Type { span, key, wanted } => wrong_type(document, span, key, *wanted),
         SettingsFault::Hook(malformed) => {
             let (span, flaw) = hook_faults::describe(document, malformed);
-            let message = format!("{flaw}, {FILE_IS_IGNORED}, with its other hooks and its permissions.");
+            let message =
+                format!("{flaw}, {FILE_IS_IGNORED}, with its other hooks and its permissions.");
             Finding::new(span, message).with(hook_faults::mend(document, malformed))
         }
     });
@@ -57,7 +81,10 @@ fn run(document: &Document<'_>) -> Vec<Finding> {
 }
 
 fn syntax(document: &Document<'_>, span: &Span, reason: &str, root: Option<&Json>) -> Finding {
-    let message = format!("This is not strict JSON ({}), {FILE_IS_IGNORED}.", code(reason));
+    let message = format!(
+        "This is not strict JSON ({}), {FILE_IS_IGNORED}.",
+        code(reason)
+    );
     let finding = Finding::new(span.clone(), message);
     let mut commas = Vec::new();
     if let Some(root) = root {
@@ -68,16 +95,24 @@ fn syntax(document: &Document<'_>, span: &Span, reason: &str, root: Option<&Json
         1 => "Remove the trailing comma",
         _ => "Remove the trailing commas",
     };
-    let changes = commas.into_iter().map(|comma| document.change(Edit::replace(comma, "")));
+    let changes = commas
+        .into_iter()
+        .map(|comma| document.change(Edit::replace(comma, "")));
     finding.with([Fix::safe(title, changes, Goal::AppliesSettings)])
 }
 
 fn collect_trailing_commas(text: &str, json: &Json, commas: &mut Vec<Span>) {
-    let children = || json.items().iter().chain(json.members().iter().map(|member| &member.value));
+    let children = || {
+        json.items()
+            .iter()
+            .chain(json.members().iter().map(|member| &member.value))
+    };
     for child in children() {
         collect_trailing_commas(text, child, commas);
     }
-    let Some(last) = children().next_back() else { return };
+    let Some(last) = children().next_back() else {
+        return;
+    };
     let rest = text[last.span.end..json.span.end].trim_start();
     if rest.starts_with(',') {
         let comma = json.span.end - rest.len();
@@ -87,38 +122,69 @@ fn collect_trailing_commas(text: &str, json: &Json, commas: &mut Vec<Span>) {
 
 fn wrong_type(document: &Document<'_>, span: &Span, key: &str, wanted: JsonType) -> Finding {
     let name = wanted.name();
-    let finding = Finding::new(span.clone(), format!("`{key}` must be {name}, {FILE_IS_IGNORED}."));
+    let finding = Finding::new(
+        span.clone(),
+        format!("`{key}` must be {name}, {FILE_IS_IGNORED}."),
+    );
     let written = &document.text()[span.clone()];
     let mended = match wanted {
-        JsonType::Boolean if ["\"true\"", "\"false\""].contains(&written) => written.replace('"', ""),
+        JsonType::Boolean if ["\"true\"", "\"false\""].contains(&written) => {
+            written.replace('"', "")
+        }
         JsonType::Strings if written.starts_with('"') => format!("[{written}]"),
         _ => return finding,
     };
     let title = format!("Write {}", code(&mended));
-    finding.with([Fix::safe(title, [document.change(Edit::replace(span.clone(), mended))], Goal::AppliesSettings)])
+    finding.with([Fix::safe(
+        title,
+        [document.change(Edit::replace(span.clone(), mended))],
+        Goal::AppliesSettings,
+    )])
 }
 
 fn ignored_member(document: &Document<'_>, root: &Json, member: &Member) -> Option<Finding> {
-    if let (MEMORY_FOLDER_KEY, JsonValue::String(folder)) = (member.name.as_str(), &member.value.value) {
+    if let (MEMORY_FOLDER_KEY, JsonValue::String(folder)) =
+        (member.name.as_str(), &member.value.value)
+    {
         if is_memory_folder(folder) {
             return None;
         }
-        let message = format!("`{MEMORY_FOLDER_KEY}` must be absolute or start with `~/`, so this one is ignored.");
+        let message = format!(
+            "`{MEMORY_FOLDER_KEY}` must be absolute or start with `~/`, so this one is ignored."
+        );
         return Some(Finding::new(member.value.span.clone(), message));
     }
     let meant = meant_key(&member.name)?;
     if root.get(meant).is_some() {
         return None;
     }
-    let problem = format!("Claude Code does not read {}, so it does nothing.", code(&member.name));
+    let problem = format!(
+        "Claude Code does not read {}, so it does nothing.",
+        code(&member.name)
+    );
     if is_opposite(&member.name) {
-        return Some(Finding::new(member.name_span.clone(), format!("{problem} `{meant}` means the opposite.")));
+        return Some(Finding::new(
+            member.name_span.clone(),
+            format!("{problem} `{meant}` means the opposite."),
+        ));
     }
-    let change = document.change(Edit::replace(member.name_span.clone(), format!("\"{meant}\"")));
-    let spellings = root.members().iter().filter(|it| letters_of(&it.name) == letters_of(meant));
+    let change = document.change(Edit::replace(
+        member.name_span.clone(),
+        format!("\"{meant}\""),
+    ));
+    let spellings = root
+        .members()
+        .iter()
+        .filter(|it| letters_of(&it.name) == letters_of(meant));
     let fix = Fix::safe(format!("Write `{meant}`"), [change], Goal::AppliesSettings)
         .safe_if(nearest::is_respelling(&member.name, meant) && spellings.count() == 1);
-    Some(Finding::new(member.name_span.clone(), format!("{problem} The key is `{meant}`.")).with([fix]))
+    Some(
+        Finding::new(
+            member.name_span.clone(),
+            format!("{problem} The key is `{meant}`."),
+        )
+        .with([fix]),
+    )
 }
 
 fn is_opposite(written: &str) -> bool {
@@ -128,7 +194,9 @@ fn is_opposite(written: &str) -> bool {
 /// JSON has no comments, so people switch a key off with a mark: `_key`, `//key`, `x-key` or `key2`.
 fn is_switched_off(written: &str) -> bool {
     let is_letter = |c: char| c.is_ascii_alphabetic();
-    !written.starts_with(is_letter) || !written.ends_with(is_letter) || written.starts_with(['x', 'X'])
+    !written.starts_with(is_letter)
+        || !written.ends_with(is_letter)
+        || written.starts_with(['x', 'X'])
 }
 
 fn meant_key(written: &str) -> Option<&'static str> {
@@ -136,7 +204,13 @@ fn meant_key(written: &str) -> Option<&'static str> {
         return None;
     }
     let written = written.replace('.', "");
-    let by_other_name = || Some(KEYS.iter().find(|(_, names)| names.contains(&letters_of(&written).as_str()))?.0);
+    let by_other_name = || {
+        Some(
+            KEYS.iter()
+                .find(|(_, names)| names.contains(&letters_of(&written).as_str()))?
+                .0,
+        )
+    };
     nearest::among(&written, KEYS.map(|(key, _)| key), |_| 2).or_else(by_other_name)
 }
 

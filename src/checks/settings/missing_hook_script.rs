@@ -19,13 +19,17 @@ pub const CHECK: Check = Check {
 };
 
 fn run(document: &Document<'_>) -> Vec<Finding> {
-    document.references(Role::Runs).filter_map(|script| finding(document, script)).collect()
+    document
+        .references(Role::Runs)
+        .filter_map(|script| finding(document, script))
+        .collect()
 }
 
 fn finding(document: &Document<'_>, script: &Reference) -> Option<Finding> {
     // A status line that fails is seen at once.
     document.settings()?.hook_at(script.span.start)?;
-    if document.resolve(script) != Resolution::Missing || !document.project.contains(document.path) {
+    if document.resolve(script) != Resolution::Missing || !document.project.contains(document.path)
+    {
         return None;
     }
     let message = format!(

@@ -24,7 +24,10 @@ fn finding(document: &Document<'_>) -> Option<Finding> {
         return None;
     }
     let root = document.settings()?.root.as_ref()?;
-    let first = root.members().iter().find(|member| member.name != "$schema")?;
+    let first = root
+        .members()
+        .iter()
+        .find(|member| member.name != "$schema")?;
     let message = format!(
         "These settings count only when Claude Code starts in {}. Move them to the root's `.claude/` if they should hold there.",
         document.folder_name(owner)

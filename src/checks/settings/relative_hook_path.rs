@@ -24,12 +24,22 @@ pub const CHECK: Check = Check {
 };
 
 fn run(document: &Document<'_>) -> Vec<Finding> {
-    document.references(Role::Runs).filter_map(|script| finding(document, script)).collect()
+    document
+        .references(Role::Runs)
+        .filter_map(|script| finding(document, script))
+        .collect()
 }
 
 fn finding(document: &Document<'_>, script: &Reference) -> Option<Finding> {
-    let is_anchored = document.text()[script.whole.clone()].contains(PROJECT_VARIABLE.trim_start_matches('$'));
-    if is_anchored || document.project.tree.file(&document.expected(script)?).is_none() {
+    let is_anchored =
+        document.text()[script.whole.clone()].contains(PROJECT_VARIABLE.trim_start_matches('$'));
+    if is_anchored
+        || document
+            .project
+            .tree
+            .file(&document.expected(script)?)
+            .is_none()
+    {
         return None;
     }
     let hook = document.settings()?.hook_at(script.whole.start)?;
@@ -55,9 +65,15 @@ fn finding(document: &Document<'_>, script: &Reference) -> Option<Finding> {
         HookRunner::Shell | HookRunner::PowerShell => return Some(finding),
     };
     let json = serde_json::Value::from(word).to_string();
-    let change = document.change(Edit::replace(script.whole.clone(), &json[1..json.len() - 1]));
+    let change = document.change(Edit::replace(
+        script.whole.clone(),
+        &json[1..json.len() - 1],
+    ));
     // An earlier command may have changed folder.
-    let before = document.text().get(hook.command.span.start..script.whole.start).unwrap_or("");
+    let before = document
+        .text()
+        .get(hook.command.span.start..script.whole.start)
+        .unwrap_or("");
     let is_first = !before.contains([';', '&', '|']) && !before.contains("\\n");
     Some(finding.with([Fix::safe(advice, [change], Goal::Keeps).safe_if(is_first)]))
 }

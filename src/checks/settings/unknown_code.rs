@@ -28,12 +28,19 @@ pub const CHECK: Check = Check {
 const MOST_WORDS: usize = 100;
 
 fn run(document: &Document<'_>) -> Vec<Finding> {
-    let Some(markdown) = document.markdown() else { return Vec::new() };
+    let Some(markdown) = document.markdown() else {
+        return Vec::new();
+    };
     let text = document.text();
     let all = suppressions::find(text, markdown).into_iter();
     let unknown = all.filter(|it| checks::find(&text[it.code.clone()]).is_none());
     let mut findings = Vec::new();
-    for Suppression { code, may_be_reason, .. } in unknown.take(MOST_WORDS) {
+    for Suppression {
+        code,
+        may_be_reason,
+        ..
+    } in unknown.take(MOST_WORDS)
+    {
         let word = &text[code.clone()];
         let is_reason = may_be_reason && checks::nearest_code(word).is_none();
         if !is_reason {

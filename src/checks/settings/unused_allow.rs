@@ -47,33 +47,56 @@ fn run(document: &Document<'_>) -> Vec<Finding> {
     if document.model.entire().is_none() || document.project.config.error.is_some() {
         return Vec::new();
     }
-    if document.kind == DocumentKind::Config { in_configuration(document) } else { in_comments(document) }
+    if document.kind == DocumentKind::Config {
+        in_configuration(document)
+    } else {
+        in_comments(document)
+    }
 }
 
 fn in_comments(document: &Document<'_>) -> Vec<Finding> {
-    let Some(markdown) = document.markdown() else { return Vec::new() };
+    let Some(markdown) = document.markdown() else {
+        return Vec::new();
+    };
     let text = document.text();
     let mut starts_by_code = FxHashMap::default();
     let mut is_unused = |it: &Suppression| {
-        let Some(check) = checks::find(&text[it.code.clone()]) else { return false };
-        let starts = starts_by_code.entry(check.code).or_insert_with(|| allowances::findings(document, check));
-        starts.as_ref().is_some_and(|starts| !starts.iter().any(|start| it.covers.contains(start)))
+        let Some(check) = checks::find(&text[it.code.clone()]) else {
+            return false;
+        };
+        let starts = starts_by_code
+            .entry(check.code)
+            .or_insert_with(|| allowances::findings(document, check));
+        starts
+            .as_ref()
+            .is_some_and(|starts| !starts.iter().any(|start| it.covers.contains(start)))
     };
     let mut findings = Vec::new();
     let all = suppressions::find(text, markdown);
-    for comment in all.chunk_by(|one, other| one.comment == other.comment).take(MOST_EXAMINED) {
-        let unused = comment.iter().take(MOST_EXAMINED).filter(|it| is_unused(it));
+    for comment in all
+        .chunk_by(|one, other| one.comment == other.comment)
+        .take(MOST_EXAMINED)
+    {
+        let unused = comment
+            .iter()
+            .take(MOST_EXAMINED)
+            .filter(|it| is_unused(it));
         let unused: Vec<Span> = unused.map(|it| it.code.clone()).collect();
         if unused.is_empty() {
             continue;
         }
         let codes: Vec<&str> = unused.iter().map(|span| &text[span.clone()]).collect();
-        let rest = text[comment[comment.len() - 1].code.end..comment[0].comment.end].trim_end_matches("-->");
-        let has_note = comment.iter().any(|it| it.may_be_reason && checks::find(&text[it.code.clone()]).is_none())
+        let rest = text[comment[comment.len() - 1].code.end..comment[0].comment.end]
+            .trim_end_matches("-->");
+        let has_note = comment
+            .iter()
+            .any(|it| it.may_be_reason && checks::find(&text[it.code.clone()]).is_none())
             || !rest.trim().is_empty();
         // At the top of the file, what follows would become frontmatter.
-        let uncovers_fence = markdown.frontmatter.is_none() && markdown.content.text(text).starts_with("---");
-        let fix = fix(document, &codes, comment_edit(text, comment, &unused)).safe_if(!has_note && !uncovers_fence);
+        let uncovers_fence =
+            markdown.frontmatter.is_none() && markdown.content.text(text).starts_with("---");
+        let fix = fix(document, &codes, comment_edit(text, comment, &unused))
+            .safe_if(!has_note && !uncovers_fence);
         for (span, name) in unused.iter().zip(codes) {
             let message = format!("There is no {} here to allow. Remove it.", code(name));
             findings.push(Finding::new(span.clone(), message).with([fix.clone()]));
@@ -84,7 +107,9 @@ fn in_comments(document: &Document<'_>) -> Vec<Finding> {
 
 /// The whole comment goes, unless another code is left in it.
 fn comment_edit(text: &str, comment: &[Suppression], unused: &[Span]) -> Edit {
-    let is_code = |it: &Suppression| !it.may_be_reason || checks::nearest_code(&text[it.code.clone()]).is_some();
+    let is_code = |it: &Suppression| {
+        !it.may_be_reason || checks::nearest_code(&text[it.code.clone()]).is_some()
+    };
     let words = comment.iter().rposition(is_code).map_or(0, |last| last + 1);
     let codes: Vec<Span> = comment[..words].iter().map(|it| it.code.clone()).collect();
     let shortened = crate::text::without_items(text, &codes, |code| unused.contains(code));
@@ -94,32 +119,54 @@ fn comment_edit(text: &str, comment: &[Suppression], unused: &[Span]) -> Edit {
 fn in_configuration(document: &Document<'_>) -> Vec<Finding> {
     let project = document.project;
     let config = &document.project.config;
-    let files: Vec<PathBuf> = config.allowed().map(|(name, _)| paths::join(&project.root, name)).collect();
+    let files: Vec<PathBuf> = config
+        .allowed()
+        .map(|(name, _)| paths::join(&project.root, name))
+        .collect();
     if files.is_empty() {
         return Vec::new();
     }
     // The configuration must not lead us to look at anything outside the project.
-    let moved = document.model.moved_to(files.iter().filter(|file| project.contains(file)).map(PathBuf::as_path));
+    let moved = document.model.moved_to(
+        files
+            .iter()
+            .filter(|file| project.contains(file))
+            .map(PathBuf::as_path),
+    );
     let model = moved.as_ref().unwrap_or(document.model);
     let mut findings = Vec::new();
     for ((name, allowed), file) in config.allowed().zip(&files) {
         if !project.contains(file) || config.excludes(name) {
             continue;
         }
-        let allowed = allowed.iter().filter_map(|it| Some((it.span(), checks::find(it.get_ref())?)));
-        let unused: Vec<(Span, &Check)> = allowed.filter(|(_, check)| is_unused_in(model, file, check)).collect();
+        let allowed = allowed
+            .iter()
+            .filter_map(|it| Some((it.span(), checks::find(it.get_ref())?)));
+        let unused: Vec<(Span, &Check)> = allowed
+            .filter(|(_, check)| is_unused_in(model, file, check))
+            .collect();
         if unused.is_empty() {
             continue;
         }
-        let (spans, codes): (Vec<Span>, Vec<&str>) = unused.into_iter().map(|(span, check)| (span, check.code)).unzip();
+        let (spans, codes): (Vec<Span>, Vec<&str>) = unused
+            .into_iter()
+            .map(|(span, check)| (span, check.code))
+            .unzip();
         let fix = config::disallow_edit(document.text(), &spans).map(|edit| {
             let has_note = document.text()[edit.span.clone()].contains('#');
             fix(document, &codes, edit).safe_if(!has_note)
         });
         for (span, allowed) in spans.into_iter().zip(codes) {
             let message = match project.tree.file(file) {
-                Some(_) => format!("There is no {} in {} to allow. Remove it.", code(allowed), code(name)),
-                None => format!("There is no file {}, so this allows nothing. Mend the path or remove it.", code(name)),
+                Some(_) => format!(
+                    "There is no {} in {} to allow. Remove it.",
+                    code(allowed),
+                    code(name)
+                ),
+                None => format!(
+                    "There is no file {}, so this allows nothing. Mend the path or remove it.",
+                    code(name)
+                ),
             };
             findings.push(Finding::new(span, message).with(fix.clone()));
         }
@@ -130,7 +177,8 @@ fn in_configuration(document: &Document<'_>) -> Vec<Finding> {
 fn is_unused_in(model: &Model, file: &Path, check: &Check) -> bool {
     let project = model.project();
     // Each checkout has its own text of such a file, or none.
-    let is_personal = [LOCAL_MD, LOCAL_SETTINGS].contains(&paths::name(file)) || project.is_absent_on_purpose(file);
+    let is_personal = [LOCAL_MD, LOCAL_SETTINGS].contains(&paths::name(file))
+        || project.is_absent_on_purpose(file);
     if is_personal || project.config.level(check.code).unwrap_or(check.level) == Level::Off {
         return false;
     }
@@ -140,7 +188,9 @@ fn is_unused_in(model: &Model, file: &Path, check: &Check) -> bool {
     if model.is_foreign(file) {
         return false;
     }
-    let Some(document) = misplaced::open(model, file) else { return false };
+    let Some(document) = misplaced::open(model, file) else {
+        return false;
+    };
     allowances::findings(&document, check).is_some_and(|starts| starts.is_empty())
 }
 
@@ -364,8 +414,17 @@ route();
     fn nothing_is_said_without_the_index() {
         let fixture = Fixture::new(super::CHECK.bad);
         let path = fixture.model.project().root.join("CLAUDE.md");
-        let count = |model: &Model| crate::checks::check(model, &path).unwrap().diagnostics.len();
-        let early = Model::around(fixture.model.project().clone().with_index(None), [&*path], None);
+        let count = |model: &Model| {
+            crate::checks::check(model, &path)
+                .unwrap()
+                .diagnostics
+                .len()
+        };
+        let early = Model::around(
+            fixture.model.project().clone().with_index(None),
+            [&*path],
+            None,
+        );
         assert_eq!((count(&early), count(&fixture.model)), (0, 1));
     }
 }

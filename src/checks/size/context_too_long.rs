@@ -33,7 +33,9 @@ fn run(document: &Document<'_>) -> Vec<Finding> {
         let is_holder = *overrun.holder == *document.path;
         let crossing = crossing(overrun).filter(|(file, _)| is_holder || *file == document.path);
         // Where the limit is crossed it can be allowed too. The finding then stands there, for the allowance to silence.
-        let span = match crossing.and_then(|(file, room)| Some((file, allowed_line(document, file, room)?))) {
+        let span = match crossing
+            .and_then(|(file, room)| Some((file, allowed_line(document, file, room)?)))
+        {
             Some((file, line)) if file == document.path => line,
             None if is_holder => document.first_line(),
             _ => continue,
@@ -45,7 +47,9 @@ fn run(document: &Document<'_>) -> Vec<Finding> {
 
 /// The file with which the lines pass their limit, and how many of its own fit.
 fn crossing(overrun: &Overrun) -> Option<(&Path, usize)> {
-    let Unit::Lines = overrun.budget.unit else { return None };
+    let Unit::Lines = overrun.budget.unit else {
+        return None;
+    };
     let mut room = overrun.budget.most;
     for (file, size) in &overrun.load.files {
         if size.lines > room {
@@ -60,8 +64,12 @@ fn crossing(overrun: &Overrun) -> Option<(&Path, usize)> {
 fn allowed_line(document: &Document<'_>, file: &Path, room: usize) -> Option<Span> {
     let project = document.project;
     let source = project.tree.source(file)?;
-    let line = source.markdown().content.first_line_over(&source.text, room, usize::MAX)?;
-    let is_allowed = paths::below(&project.root, file).is_some_and(|name| project.config.allows(&name, CHECK.code))
+    let line = source
+        .markdown()
+        .content
+        .first_line_over(&source.text, room, usize::MAX)?;
+    let is_allowed = paths::below(&project.root, file)
+        .is_some_and(|name| project.config.allows(&name, CHECK.code))
         || suppressions::lookup(&source.text, source.markdown())(CHECK.code, line.start);
     if is_allowed { Some(line) } else { None }
 }
@@ -78,9 +86,15 @@ fn message(document: &Document<'_>, Overrun { load, budget, .. }: &Overrun) -> S
         Unit::Lines => count(load.size().lines, "line"),
         Unit::Tokens => format!("About {}", count(load.size().tokens, "token")),
     };
-    let mut files: Vec<_> = load.files.iter().map(|(file, size)| (file, budget.cost(*size))).collect();
+    let mut files: Vec<_> = load
+        .files
+        .iter()
+        .map(|(file, size)| (file, budget.cost(*size)))
+        .collect();
     files.sort_by_key(|(_, cost)| std::cmp::Reverse(*cost));
-    let shares = files.iter().map(|(file, cost)| format!("{} from {}", grouped(*cost), document.name(file)));
+    let shares = files
+        .iter()
+        .map(|(file, cost)| format!("{} from {}", grouped(*cost), document.name(file)));
     format!(
         "{total} load {when}, over the limit of {}: {}. Shorten them, or scope rules with `paths`.",
         grouped(budget.most),
@@ -99,11 +113,17 @@ mod tests {
     fn places(files: &[(&str, usize)]) -> String {
         let file = |(name, lines): &(&str, usize)| format!("//- {name} ({lines} times)\nText.\n");
         let files: String = files.iter().map(file).collect();
-        let fixture = Fixture::new(&format!("//- .claude-md-lsp.toml\nmax-context-lines = 100\n{files}"));
+        let fixture = Fixture::new(&format!(
+            "//- .claude-md-lsp.toml\nmax-context-lines = 100\n{files}"
+        ));
         let mut places = Vec::new();
         for report in check_all(&fixture.model, |_| true) {
-            let own = report.diagnostics.iter().filter(|it| it.code == super::CHECK.code);
-            places.extend(own.map(|it| format!("{}:{}", fixture.show(&report.path), it.span.start)));
+            let own = report
+                .diagnostics
+                .iter()
+                .filter(|it| it.code == super::CHECK.code);
+            places
+                .extend(own.map(|it| format!("{}:{}", fixture.show(&report.path), it.span.start)));
         }
         places.join(" ")
     }
@@ -111,19 +131,42 @@ mod tests {
     #[test]
     fn stays_in_place_as_files_grow() {
         for (root, rule) in [(10, 95), (95, 10), (150, 150)] {
-            let files = [("CLAUDE.md", root), (".claude/rules/a.md", rule), (".claude/rules/b.md", 1)];
+            let files = [
+                ("CLAUDE.md", root),
+                (".claude/rules/a.md", rule),
+                (".claude/rules/b.md", 1),
+            ];
             assert_eq!(places(&files), "CLAUDE.md:0");
         }
         for (root, api) in [(20, 70), (20, 120), (90, 20)] {
-            assert_eq!(places(&[("CLAUDE.md", root), ("a/CLAUDE.md", api), ("a/b/CLAUDE.md", 20)]), "a/b/CLAUDE.md:0");
+            assert_eq!(
+                places(&[
+                    ("CLAUDE.md", root),
+                    ("a/CLAUDE.md", api),
+                    ("a/b/CLAUDE.md", 20)
+                ]),
+                "a/b/CLAUDE.md:0"
+            );
         }
     }
 
     #[test]
     fn several_loads_with_one_cause_are_reported_on_what_they_share() {
         for (one, other) in [(30, 40), (40, 30)] {
-            assert_eq!(places(&[("CLAUDE.md", 80), ("a/CLAUDE.md", one), ("b/CLAUDE.md", other)]), "CLAUDE.md:0");
-            let nested = [("a/CLAUDE.md", 80), ("a/x/CLAUDE.md", one), ("a/y/CLAUDE.md", other), ("b/CLAUDE.md", 101)];
+            assert_eq!(
+                places(&[
+                    ("CLAUDE.md", 80),
+                    ("a/CLAUDE.md", one),
+                    ("b/CLAUDE.md", other)
+                ]),
+                "CLAUDE.md:0"
+            );
+            let nested = [
+                ("a/CLAUDE.md", 80),
+                ("a/x/CLAUDE.md", one),
+                ("a/y/CLAUDE.md", other),
+                ("b/CLAUDE.md", 101),
+            ];
             assert_eq!(places(&nested), "a/CLAUDE.md:0 b/CLAUDE.md:0");
         }
     }
@@ -155,7 +198,10 @@ Mine does not count.
     #[test]
     fn it_can_be_allowed_where_the_limit_is_crossed() {
         let project = "//- .claude-md-lsp.toml\nmax-context-lines = 2\n//- CLAUDE.md\nA.\n//- .claude/rules/a.md\n";
-        check(&format!("{project}<!-- claude-md-lsp: allow-file context-too-long -->\nB.\nC.\n"), expect![[""]]);
+        check(
+            &format!("{project}<!-- claude-md-lsp: allow-file context-too-long -->\nB.\nC.\n"),
+            expect![[""]],
+        );
     }
 
     #[test]

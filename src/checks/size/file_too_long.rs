@@ -29,12 +29,22 @@ pub const CHECK: Check = Check {
 const SECTIONS_NAMED: usize = 3;
 
 fn run(document: &Document<'_>) -> Vec<Finding> {
-    let (Some(markdown), Some(visit)) = (document.prose(), document.visit) else { return Vec::new() };
+    let (Some(markdown), Some(visit)) = (document.prose(), document.visit) else {
+        return Vec::new();
+    };
     let mut findings = Vec::new();
     if document.kind == DocumentKind::Instructions {
-        findings.extend(too_many_lines(document, markdown).or_else(|| too_many_tokens(document, markdown, visit)));
+        findings.extend(
+            too_many_lines(document, markdown)
+                .or_else(|| too_many_tokens(document, markdown, visit)),
+        );
     }
-    findings.extend(document.followed_imports().iter().filter_map(|target| large_import(document, target)));
+    findings.extend(
+        document
+            .followed_imports()
+            .iter()
+            .filter_map(|target| large_import(document, target)),
+    );
     findings
 }
 
@@ -43,12 +53,20 @@ fn too_many_lines(document: &Document<'_>, markdown: &Markdown) -> Option<Findin
     if markdown.content.size.lines <= most {
         return None;
     }
-    let line = markdown.content.first_line_over(document.text(), most, usize::MAX).unwrap_or_default();
+    let line = markdown
+        .content
+        .first_line_over(document.text(), most, usize::MAX)
+        .unwrap_or_default();
     let message = format!(
         "This file loads {}, over the limit of {most}. {}{}",
         count(markdown.content.size.lines, "line"),
         advice(document),
-        largest_sections(document, markdown, |size| size.lines, |lines| count(lines, "line"))
+        largest_sections(
+            document,
+            markdown,
+            |size| size.lines,
+            |lines| count(lines, "line")
+        )
     );
     Some(Finding::new(line, message))
 }
@@ -60,7 +78,8 @@ fn too_many_tokens(document: &Document<'_>, markdown: &Markdown, visit: &Visit) 
     let text = document.text();
     let most = document.project.config.max_tokens();
     let all_lines: Vec<Span> = lines::spans(text, 0..text.len()).collect();
-    let fitting = all_lines.partition_point(|line| markdown.content.size_within(text, &(0..line.end)).tokens <= most);
+    let fitting = all_lines
+        .partition_point(|line| markdown.content.size_within(text, &(0..line.end)).tokens <= most);
     let line = all_lines.get(fitting).or(all_lines.last())?;
     let message = format!(
         "This file loads {}, over the limit of {}. {}{}",
@@ -81,7 +100,9 @@ fn large_import(document: &Document<'_>, target: &Target) -> Option<Finding> {
         return None;
     }
     // Such a file is reported itself, by this check or by `context-too-long`.
-    if model.kind(&file.real) == Some(DocumentKind::Instructions) || soonest.size().lines > config.max_context_lines {
+    if model.kind(&file.real) == Some(DocumentKind::Instructions)
+        || soonest.size().lines > config.max_context_lines
+    {
         return None;
     }
     let name = paths::below(&document.project.root, &file.real);
@@ -89,7 +110,9 @@ fn large_import(document: &Document<'_>, target: &Target) -> Option<Finding> {
         return None;
     }
     // Of several imports, every model must pick the same one.
-    let loading = model.all_visits_of(&file.real).filter(|visit| visit.loads());
+    let loading = model
+        .all_visits_of(&file.real)
+        .filter(|visit| visit.loads());
     let first = loading.min_by_key(|visit| (!visit.loads_at_launch(), visit.folder.clone()))?;
     let (importer, span) = first.via.as_ref()?;
     if *importer != document.real || *span != target.import.span {
@@ -112,12 +135,18 @@ fn is_over_max_tokens(document: &Document<'_>, visit: &Visit) -> bool {
 /// Whoever made too many lines an error has not thereby chosen a limit of tokens.
 fn about_tokens(document: &Document<'_>, span: Span, message: String) -> Finding {
     let finding = Finding::new(span, message);
-    if document.project.config.sets_max_tokens() { finding } else { finding.at_most(Level::Warning) }
+    if document.project.config.sets_max_tokens() {
+        finding
+    } else {
+        finding.at_most(Level::Warning)
+    }
 }
 
 fn advice(document: &Document<'_>) -> &'static str {
     match document.visit {
-        Some(visit) if visit.is_scoped() => "Shorten it, or move what is seldom needed into a skill.",
+        Some(visit) if visit.is_scoped() => {
+            "Shorten it, or move what is seldom needed into a skill."
+        }
         _ => "Move sections into rules with `paths`, which load only when needed.",
     }
 }
@@ -129,17 +158,34 @@ fn largest_sections(
     measure: fn(Size) -> usize,
     show: fn(usize) -> String,
 ) -> String {
-    let of_level = |level: u8| markdown.headings.iter().filter(move |heading| heading.level == level);
-    let level = (1..=6).find(|&level| of_level(level).nth(1).is_some()).unwrap_or(2);
-    let mut sections: Vec<_> =
-        of_level(level).map(|it| (measure(markdown.content.size_within(document.text(), &it.section)), it)).collect();
+    let of_level = |level: u8| {
+        markdown
+            .headings
+            .iter()
+            .filter(move |heading| heading.level == level)
+    };
+    let level = (1..=6)
+        .find(|&level| of_level(level).nth(1).is_some())
+        .unwrap_or(2);
+    let mut sections: Vec<_> = of_level(level)
+        .map(|it| {
+            (
+                measure(markdown.content.size_within(document.text(), &it.section)),
+                it,
+            )
+        })
+        .collect();
     if sections.is_empty() {
         return String::new();
     }
     sections.sort_by_key(|(amount, _)| std::cmp::Reverse(*amount));
     let largest = sections.iter().take(SECTIONS_NAMED);
-    let names = largest.map(|(amount, heading)| format!("{} ({})", document.quote(&heading.title), show(*amount)));
-    format!(" Its largest sections: {}.", wording::list(names, SECTIONS_NAMED))
+    let names = largest
+        .map(|(amount, heading)| format!("{} ({})", document.quote(&heading.title), show(*amount)));
+    format!(
+        " Its largest sections: {}.",
+        wording::list(names, SECTIONS_NAMED)
+    )
 }
 
 #[cfg(test)]
@@ -227,10 +273,15 @@ paths: a.md
     #[test]
     fn tokens_are_an_error_only_where_their_limit_is_set() {
         for (limit, level) in [("", Level::Warning), ("max-tokens = 10000", Level::Error)] {
-            let config = format!("//- .claude-md-lsp.toml\n{limit}\nchecks.file-too-long = 'error'\n");
+            let config =
+                format!("//- .claude-md-lsp.toml\n{limit}\nchecks.file-too-long = 'error'\n");
             let fixture = Fixture::new(&format!("{config}//- CLAUDE.md\n{}", "word ".repeat(9000)));
             let reports = check_all(&fixture.model, |_| true);
-            let levels: Vec<Level> = reports.iter().flat_map(|it| &it.diagnostics).map(|it| it.level).collect();
+            let levels: Vec<Level> = reports
+                .iter()
+                .flat_map(|it| &it.diagnostics)
+                .map(|it| it.level)
+                .collect();
             assert_eq!(levels, [level]);
         }
     }

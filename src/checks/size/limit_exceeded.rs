@@ -32,13 +32,20 @@ fn run(document: &Document<'_>) -> Vec<Finding> {
     if let Some(frontmatter) = document.frontmatter()
         && let Validity::Unread(span, limit) = &frontmatter.validity
     {
-        findings.push(Finding::new(span.clone(), format!("{limit}, so its `paths` are not read or checked.")));
+        findings.push(Finding::new(
+            span.clone(),
+            format!("{limit}, so its `paths` are not read or checked."),
+        ));
     }
     // An imported data file may well be minified, and is not meant to import.
     if let Some(markdown) = document.prose().filter(|_| document.visit.is_some())
         && let Some((span, limit)) = &markdown.excess
     {
-        let outcome = if *limit == Limit::Corrections { "may be missed" } else { "are not followed or checked" };
+        let outcome = if *limit == Limit::Corrections {
+            "may be missed"
+        } else {
+            "are not followed or checked"
+        };
         let message = format!("{limit}, so imports from here on {outcome}.");
         findings.push(Finding::new(span.clone(), message));
     }

@@ -2,7 +2,9 @@ use crate::checks::{Check, Finding};
 use crate::model::document::Document;
 use crate::model::document::kind::DocumentKind;
 use crate::project::config::Level;
-use crate::release::{MAX_MEMORY_CHARACTERS, MAX_MEMORY_LINES, MAX_ON_READ_CHARACTERS, MAX_ON_READ_CHARACTERS_1M};
+use crate::release::{
+    MAX_MEMORY_CHARACTERS, MAX_MEMORY_LINES, MAX_ON_READ_CHARACTERS, MAX_ON_READ_CHARACTERS_1M,
+};
 use crate::syntax::markdown::content::Content;
 use crate::text::wording::grouped;
 
@@ -25,7 +27,9 @@ pub const CHECK: Check = Check {
 };
 
 fn run(document: &Document<'_>) -> Vec<Finding> {
-    let Some(markdown) = document.markdown() else { return Vec::new() };
+    let Some(markdown) = document.markdown() else {
+        return Vec::new();
+    };
     let finding = match document.kind {
         DocumentKind::MemoryIndex => cut_memory_index(document.text(), &markdown.content),
         _ => cut_on_read(document, &markdown.content),

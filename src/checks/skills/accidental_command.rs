@@ -29,7 +29,11 @@ const KEYS_OF_A_SAMPLE: [&str; 3] = ["description", "allowed-tools", "argument-h
 
 fn run(document: &Document<'_>) -> Vec<Finding> {
     let snippets = prompt::snippets(document.text(), document.body_start());
-    snippets.iter().take(EXAMINED).filter_map(|snippet| finding(document, snippet)).collect()
+    snippets
+        .iter()
+        .take(EXAMINED)
+        .filter_map(|snippet| finding(document, snippet))
+        .collect()
 }
 
 fn finding(document: &Document<'_>, snippet: &Snippet) -> Option<Finding> {
@@ -38,7 +42,10 @@ fn finding(document: &Document<'_>, snippet: &Snippet) -> Option<Finding> {
     let command = code(text[snippet.command.clone()].trim());
     let problem = format!("Claude Code runs {command} each time this is used, though {sign}");
     if !text[snippet.span.clone()].starts_with('!') {
-        return Some(Finding::new(snippet.span.clone(), format!("{problem}. Move the example to a file of its own.")));
+        return Some(Finding::new(
+            snippet.span.clone(),
+            format!("{problem}. Move the example to a file of its own."),
+        ));
     }
     let escape = document.change(Edit::insert(snippet.span.start, "\\"));
     let fix = Fix::guess("Put a backslash before the `!`", [escape], Goal::Keeps);
@@ -54,19 +61,28 @@ fn sign_of_example(text: &str, markdown: &Markdown, snippet: &Snippet) -> Option
     if markdown.comments.iter().any(holds_snippet) {
         return Some("it is in a comment");
     }
-    let command = text[snippet.command.clone()].trim().trim_matches(['<', '>']).replace(['-', '_'], " ");
+    let command = text[snippet.command.clone()]
+        .trim()
+        .trim_matches(['<', '>'])
+        .replace(['-', '_'], " ");
     if vocabulary::FOR_A_COMMAND.has(&command) {
         return Some("it only stands for a command");
     }
     let fence = markdown.code_block_at(start)?;
     let is_own_fence = text[fence.start..start].trim().is_empty();
-    if !is_own_fence && is_example(text, fence) { Some("it is in an example") } else { None }
+    if !is_own_fence && is_example(text, fence) {
+        Some("it is in an example")
+    } else {
+        None
+    }
 }
 
 fn is_example(text: &str, fence: &Span) -> bool {
     let lead_in = &text[lines::line_at(text, text[..fence.start].trim_end().len())];
     let has_frontmatter = text[fence.clone()].lines().any(|line| line.trim() == "---")
-        && KEYS_OF_A_SAMPLE.iter().any(|key| key_line(text, fence.clone(), key).is_some());
+        && KEYS_OF_A_SAMPLE
+            .iter()
+            .any(|key| key_line(text, fence.clone(), key).is_some());
     has_frontmatter || vocabulary::BEFORE_SAMPLE_BLOCK.are_in(lead_in)
 }
 

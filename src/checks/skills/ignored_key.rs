@@ -40,29 +40,49 @@ const FAR_REACHING_KEYS: [&str; 10] = [
 ];
 
 fn run(document: &Document<'_>) -> Vec<Finding> {
-    let Some(frontmatter) = document.frontmatter() else { return Vec::new() };
-    let misspelt = frontmatter.fields.iter().filter_map(|field| misspelt(document, field));
+    let Some(frontmatter) = document.frontmatter() else {
+        return Vec::new();
+    };
+    let misspelt = frontmatter
+        .fields
+        .iter()
+        .filter_map(|field| misspelt(document, field));
     misspelt.chain(paths_of_command(document)).collect()
 }
 
 fn misspelt(document: &Document<'_>, field: &Field) -> Option<Finding> {
     let key = lost_keys::meant_key(document, field)?;
-    let has_right_key =
-        document.documented_keys().iter().any(|it| letters_of(it) == letters_of(key) && document.field(it).is_some());
+    let has_right_key = document
+        .documented_keys()
+        .iter()
+        .any(|it| letters_of(it) == letters_of(key) && document.field(it).is_some());
     if has_right_key || changes_nothing(document, key, field) {
         return None;
     }
     let consequence = match key {
-        "tools" if document.offer().is_some_and(Offer::is_offered) => ", so this subagent gets every tool",
+        "tools" if document.offer().is_some_and(Offer::is_offered) => {
+            ", so this subagent gets every tool"
+        }
         "disable-model-invocation" => ", so Claude can still invoke this",
         "name" | "description" if document.is_subagent() => ", so it drops this subagent",
         _ => "",
     };
-    let message = format!("Claude Code does not read {}{consequence}. Write `{key}`.", code(&field.key));
+    let message = format!(
+        "Claude Code does not read {}{consequence}. Write `{key}`.",
+        code(&field.key)
+    );
     let change = document.change(Edit::replace(field.key_span.clone(), key));
-    let fix = Fix::safe(format!("Write `{key}`"), [change], Goal::Offers(document.real.to_path_buf()));
+    let fix = Fix::safe(
+        format!("Write `{key}`"),
+        [change],
+        Goal::Offers(document.real.to_path_buf()),
+    );
     // A key with other letters, or in a file that another tool reads, may be that tool's own.
-    let spellings = document.frontmatter()?.fields.iter().filter(|it| letters_of(&it.key) == letters_of(key));
+    let spellings = document
+        .frontmatter()?
+        .fields
+        .iter()
+        .filter(|it| letters_of(&it.key) == letters_of(key));
     let is_safe = nearest::is_respelling(&field.key, key)
         && spellings.count() == 1
         && !FAR_REACHING_KEYS.contains(&key)
@@ -75,9 +95,13 @@ fn changes_nothing(document: &Document<'_>, key: &str, field: &Field) -> bool {
     if is_command(document) && ["name", "paths"].contains(&key) {
         return true;
     }
-    let [value] = field.value.items() else { return field.value.items().is_empty() && key != "tools" };
+    let [value] = field.value.items() else {
+        return field.value.items().is_empty() && key != "tools";
+    };
     let written = match &value.shape {
-        Shape::Other => return ["", "null", "~", "{}"].contains(&document.text()[value.span.clone()].trim()),
+        Shape::Other => {
+            return ["", "null", "~", "{}"].contains(&document.text()[value.span.clone()].trim());
+        }
         _ => value.as_scalar().unwrap_or("").trim(),
     };
     match key {
@@ -89,8 +113,13 @@ fn changes_nothing(document: &Document<'_>, key: &str, field: &Field) -> bool {
             document.offer().is_some_and(|offer| offer.name == written)
                 || (!document.is_subagent() && written.contains(' '))
         }
-        _ => [("model", "inherit"), ("permissionMode", "default"), ("shell", "bash"), ("paths", "**")]
-            .contains(&(key, written)),
+        _ => [
+            ("model", "inherit"),
+            ("permissionMode", "default"),
+            ("shell", "bash"),
+            ("paths", "**"),
+        ]
+        .contains(&(key, written)),
     }
 }
 

@@ -25,13 +25,19 @@ fn run(document: &Document<'_>) -> Vec<Finding> {
 
 fn finding(document: &Document<'_>) -> Option<Finding> {
     let listing = document.model.listing();
-    let first = listing.over_budget().find(|entry| document.project.contains(&entry.offer.real))?;
+    let first = listing
+        .over_budget()
+        .find(|entry| document.project.contains(&entry.offer.real))?;
     if first.offer.real.as_os_str() != document.path.as_os_str() {
         return None;
     }
     let losers = match listing.over_budget().count() - 1 {
         0 => format!("this {}", first.offer.kind.noun()),
-        others => format!("this {} and {}", first.offer.kind.noun(), count(others, "other")),
+        others => format!(
+            "this {} and {}",
+            first.offer.kind.noun(),
+            count(others, "other")
+        ),
     };
     let message = format!(
         "The listing of skills needs {} characters and has {}, so Claude sees only the name of {losers}. Shorten \
@@ -39,8 +45,14 @@ fn finding(document: &Document<'_>) -> Option<Finding> {
         grouped(listing.wanted),
         grouped(listing.budget)
     );
-    let key = document.frontmatter().and_then(|it| it.field("description")).map(|field| field.key_span.clone());
-    Some(Finding::new(key.unwrap_or_else(|| document.first_line()), message))
+    let key = document
+        .frontmatter()
+        .and_then(|it| it.field("description"))
+        .map(|field| field.key_span.clone());
+    Some(Finding::new(
+        key.unwrap_or_else(|| document.first_line()),
+        message,
+    ))
 }
 
 #[cfg(test)]
@@ -52,7 +64,9 @@ mod tests {
     #[test]
     fn once_on_the_first_that_loses_its_description() {
         let description = "word ".repeat(200);
-        let skill = |name| format!("//- .claude/skills/{name}/SKILL.md\n---\ndescription: {description}\n---\n");
+        let skill = |name| {
+            format!("//- .claude/skills/{name}/SKILL.md\n---\ndescription: {description}\n---\n")
+        };
         let skills = ["a", "b", "C"].map(skill).concat();
         check(&skills, expect![""]);
         check(

@@ -17,16 +17,27 @@ pub fn meant_key(document: &Document<'_>, field: &Field) -> Option<&'static str>
         return Some("tools");
     }
     // A skill takes one key in two spellings, and a short key with one letter changed is another word.
-    let keys = documented.iter().copied().filter(|key| *key != "disallowedTools" || document.is_subagent());
-    nearest::among(&field.key, keys, |letters| usize::from(letters >= nearest::LONG_NAME))
+    let keys = documented
+        .iter()
+        .copied()
+        .filter(|key| *key != "disallowedTools" || document.is_subagent());
+    nearest::among(&field.key, keys, |letters| {
+        usize::from(letters >= nearest::LONG_NAME)
+    })
 }
 
 /// Whether the author wrote this key, and lost it by a mistake that has a diagnostic of its own.
 pub fn is_lost(document: &Document<'_>, key: &str) -> bool {
-    let mut fields = document.frontmatter().into_iter().flat_map(|frontmatter| &frontmatter.fields);
+    let mut fields = document
+        .frontmatter()
+        .into_iter()
+        .flat_map(|frontmatter| &frontmatter.fields);
     match document.field(key) {
         Some(field) => key == "description" && words_in_comment(document, field).is_some(),
-        None => fields.any(|it| meant_key(document, it) == Some(key)) || frontmatter_faults::find(document).is_some(),
+        None => {
+            fields.any(|it| meant_key(document, it) == Some(key))
+                || frontmatter_faults::find(document).is_some()
+        }
     }
 }
 
@@ -35,11 +46,17 @@ pub fn words_in_comment(document: &Document<'_>, field: &Field) -> Option<Span> 
     let text = document.text();
     let colon = field.key_span.end + text[field.key_span.end..].find(':')?;
     let end = match field.value.as_scalar() {
-        Some(_) if text[field.value.span.clone()].starts_with(['"', '\'', '|', '>']) => return None,
+        Some(_) if text[field.value.span.clone()].starts_with(['"', '\'', '|', '>']) => {
+            return None;
+        }
         Some(_) => field.value.span.end,
         None => colon + 1,
     };
     let rest = trimmed(text, end..lines::line_at(text, end).end);
     let after_hash = text[rest.clone()].strip_prefix('#')?;
-    if after_hash.starts_with(|c: char| !c.is_whitespace() && c != '#') { Some(rest) } else { None }
+    if after_hash.starts_with(|c: char| !c.is_whitespace() && c != '#') {
+        Some(rest)
+    } else {
+        None
+    }
 }

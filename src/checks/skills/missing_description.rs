@@ -25,7 +25,8 @@ fn run(document: &Document<'_>) -> Vec<Finding> {
 
 fn finding(document: &Document<'_>) -> Option<Finding> {
     let offer = document.offer()?;
-    let is_described = offer.own_description().is_some() && offer.outcome != Err(Absence::NoDescription);
+    let is_described =
+        offer.own_description().is_some() && offer.outcome != Err(Absence::NoDescription);
     if is_described || lost_keys::is_lost(document, "description") {
         return None;
     }
@@ -36,23 +37,33 @@ fn finding(document: &Document<'_>) -> Option<Finding> {
         }
         "Claude Code drops this subagent".to_owned()
     } else {
-        let is_needless = offer.is_manual || offer.when_to_use().is_some() || offer.outcome == Err(Absence::TurnedOff);
-        let is_meant_so =
-            ["when_to_use", "disable-model-invocation"].iter().any(|key| lost_keys::is_lost(document, key));
+        let is_needless = offer.is_manual
+            || offer.when_to_use().is_some()
+            || offer.outcome == Err(Absence::TurnedOff);
+        let is_meant_so = ["when_to_use", "disable-model-invocation"]
+            .iter()
+            .any(|key| lost_keys::is_lost(document, key));
         if is_needless || is_meant_so {
             return None;
         }
-        format!("all that Claude is told of this skill is {}", code(offer.stand_in()))
+        format!(
+            "all that Claude is told of this skill is {}",
+            code(offer.stand_in())
+        )
     };
     let Some(field) = document.field("description") else {
-        let message = format!("There is no `description`, so {consequence}. Say what it does, and when to use it.");
+        let message = format!(
+            "There is no `description`, so {consequence}. Say what it does, and when to use it."
+        );
         return Some(Finding::new(document.first_line(), message));
     };
     let message = match field.value.shape {
         Shape::List(_) | Shape::Literal(_) => {
             format!("`description` is not a string, so {consequence}. Put it in quotes.")
         }
-        _ => format!("`description` holds no text, so {consequence}. Say what it does, and when to use it."),
+        _ => format!(
+            "`description` holds no text, so {consequence}. Say what it does, and when to use it."
+        ),
     };
     Some(Finding::new(field.key_span.clone(), message))
 }

@@ -26,7 +26,9 @@ fn run(document: &Document<'_>) -> Vec<Finding> {
 
 fn finding(document: &Document<'_>) -> Option<Finding> {
     let offer = document.offer()?;
-    let Err(Absence::Shadowed(path)) = &offer.outcome else { return None };
+    let Err(Absence::Shadowed(path)) = &offer.outcome else {
+        return None;
+    };
     // A user's file that gives way in one project still serves the others.
     if document.source.is_none() || offer.scope != Scope::Project {
         return None;
@@ -34,12 +36,15 @@ fn finding(document: &Document<'_>) -> Option<Finding> {
     let name = code(&offer.name);
     let other = document.name(path);
     if offer.kind == OfferKind::Subagent {
-        let message =
-            format!("{other} is also named {name}, and only one of the two is offered. Rename or remove one.");
+        let message = format!(
+            "{other} is also named {name}, and only one of the two is offered. Rename or remove one."
+        );
         return Some(Finding::new(offer.value("name")?.span.clone(), message));
     }
-    let message =
-        format!("{other} takes the name {name}, so this {} is never offered. Rename or remove one.", offer.kind.noun());
+    let message = format!(
+        "{other} takes the name {name}, so this {} is never offered. Rename or remove one.",
+        offer.kind.noun()
+    );
     Some(Finding::new(document.first_line(), message))
 }
 

@@ -41,15 +41,28 @@ fn finding(document: &Document<'_>) -> Option<Finding> {
         return None;
     }
     let mut arguments = prompt::arguments(text, markdown.body_start());
-    if arguments.iter().any(|argument| argument.index == 0 && !is_price(text, &argument.span)) {
+    if arguments
+        .iter()
+        .any(|argument| argument.index == 0 && !is_price(text, &argument.span))
+    {
         return None;
     }
-    arguments.retain(|it| it.index > 0 && !is_price(text, &it.span) && !is_other_notation(text, &it.span));
-    let first = arguments.iter().find(|it| it.index == 1 && !is_fenced(markdown, &it.span))?;
+    arguments.retain(|it| {
+        it.index > 0 && !is_price(text, &it.span) && !is_other_notation(text, &it.span)
+    });
+    let first = arguments
+        .iter()
+        .find(|it| it.index == 1 && !is_fenced(markdown, &it.span))?;
 
     let shifted = in_sequence(&arguments);
-    let edits = shifted.iter().map(|it| Edit::replace(it.span.clone(), format!("${}", it.index - 1)));
-    let fix = Fix::guess("Count the arguments from `$0`", edits.map(|edit| document.change(edit)), Goal::Keeps);
+    let edits = shifted
+        .iter()
+        .map(|it| Edit::replace(it.span.clone(), format!("${}", it.index - 1)));
+    let fix = Fix::guess(
+        "Count the arguments from `$0`",
+        edits.map(|edit| document.change(edit)),
+        Goal::Keeps,
+    );
     let message = "`$1` is the second argument, and nothing here uses the first. Count from `$0`.";
     Some(Finding::new(first.span.clone(), message).with([fix]))
 }
@@ -58,7 +71,10 @@ fn finding(document: &Document<'_>) -> Option<Finding> {
 fn in_sequence(arguments: &[Argument]) -> Vec<&Argument> {
     let is_used = |index: usize| arguments.iter().any(|argument| argument.index == index);
     let last = (1..).take_while(|&index| is_used(index)).count();
-    arguments.iter().filter(|argument| argument.index <= last).collect()
+    arguments
+        .iter()
+        .filter(|argument| argument.index <= last)
+        .collect()
 }
 
 fn is_fenced(markdown: &Markdown, span: &Span) -> bool {
@@ -67,10 +83,19 @@ fn is_fenced(markdown: &Markdown, span: &Span) -> bool {
 
 fn is_price(text: &str, span: &Span) -> bool {
     let Sentence { before, after, .. } = Sentence::within(text, span, BYTES_SEARCHED);
-    let next = after.strip_prefix([' ', '/']).and_then(|it| it.split(|c: char| !c.is_alphanumeric()).next());
-    let is_rate = after.strip_prefix(['/', '-', '–']).is_some_and(|it| it.starts_with(|c: char| c.is_ascii_digit()));
-    let previous = before.trim_end_matches([' ', ':', '*']).rsplit(' ').next().unwrap_or("");
-    let is_about_money = vocabulary::ABOUT_MONEY.are_in(before) || vocabulary::ABOUT_MONEY.are_in(after);
+    let next = after
+        .strip_prefix([' ', '/'])
+        .and_then(|it| it.split(|c: char| !c.is_alphanumeric()).next());
+    let is_rate = after
+        .strip_prefix(['/', '-', '–'])
+        .is_some_and(|it| it.starts_with(|c: char| c.is_ascii_digit()));
+    let previous = before
+        .trim_end_matches([' ', ':', '*'])
+        .rsplit(' ')
+        .next()
+        .unwrap_or("");
+    let is_about_money =
+        vocabulary::ABOUT_MONEY.are_in(before) || vocabulary::ABOUT_MONEY.are_in(after);
     let is_among_amounts = [before, after].iter().any(|it| it.contains('$'));
     is_rate
         || before.ends_with(['~', '≈'])
@@ -83,10 +108,16 @@ fn is_other_notation(text: &str, span: &Span) -> bool {
     let Sentence { before, after, .. } = Sentence::within(text, span, BYTES_SEARCHED);
     let code_before = before.rsplit('`').next().unwrap_or("");
     let is_in_code = before.matches('`').count() % 2 == 1;
-    let near = if is_in_code { format!("{before}${after}") } else { format!("{code_before}$") };
+    let near = if is_in_code {
+        format!("{before}${after}")
+    } else {
+        format!("{code_before}$")
+    };
     let is_awk = near.contains("print $") || near.contains("awk '");
     // A shell has no spaces around its `=`, and a query does.
-    let is_compared = [" = ", " < ", " > ", " <= ", " >= ", " <> ", " != "].iter().any(|it| code_before.ends_with(it));
+    let is_compared = [" = ", " < ", " > ", " <= ", " >= ", " <> ", " != "]
+        .iter()
+        .any(|it| code_before.ends_with(it));
     is_awk || (is_in_code && (is_compared || vocabulary::OTHER_NOTATIONS.are_in(&near)))
 }
 

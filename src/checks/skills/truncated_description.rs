@@ -23,9 +23,16 @@ pub const CHECK: Check = Check {
 };
 
 fn run(document: &Document<'_>) -> Vec<Finding> {
-    let keys: &[&str] = if document.is_subagent() { &["description"] } else { &["description", "when_to_use"] };
+    let keys: &[&str] = if document.is_subagent() {
+        &["description"]
+    } else {
+        &["description", "when_to_use"]
+    };
     let by_comments = keys.iter().filter_map(|key| by_comment(document, key));
-    by_comments.chain(by_fence(document)).chain(by_limit(document)).collect()
+    by_comments
+        .chain(by_fence(document))
+        .chain(by_limit(document))
+        .collect()
 }
 
 fn by_comment(document: &Document<'_>, key: &str) -> Option<Finding> {
@@ -33,22 +40,37 @@ fn by_comment(document: &Document<'_>, key: &str) -> Option<Finding> {
     let lost = lost_keys::words_in_comment(document, field)?;
     let text = document.text();
     let (span, meant) = match field.value.as_scalar() {
-        Some(kept) => (field.value.span.start..lost.end, format!("{kept}{}", &text[field.value.span.end..lost.end])),
+        Some(kept) => (
+            field.value.span.start..lost.end,
+            format!("{kept}{}", &text[field.value.span.end..lost.end]),
+        ),
         None => (lost.clone(), text[lost.clone()].to_owned()),
     };
     let change = document.change(Edit::replace(span, yaml::quote(&meant)));
     let fix = Fix::guess("Put it in quotes", [change], Goal::Keeps);
-    let message =
-        format!("To YAML ` #` starts a comment, so `{key}` loses {}. Put it in quotes.", document.quote(&lost));
+    let message = format!(
+        "To YAML ` #` starts a comment, so `{key}` loses {}. Put it in quotes.",
+        document.quote(&lost)
+    );
     Some(Finding::new(lost, message).with([fix]))
 }
 
 fn by_fence(document: &Document<'_>) -> Option<Finding> {
-    let FrontmatterFault::CutDescription(fence) = frontmatter_faults::find(document)? else { return None };
-    let message = "The frontmatter ends at this `---`, and the description with it. Write a dash, `—`.";
-    let dashes = document.text()[fence.start..].bytes().take_while(|&byte| byte == b'-').count();
+    let FrontmatterFault::CutDescription(fence) = frontmatter_faults::find(document)? else {
+        return None;
+    };
+    let message =
+        "The frontmatter ends at this `---`, and the description with it. Write a dash, `—`.";
+    let dashes = document.text()[fence.start..]
+        .bytes()
+        .take_while(|&byte| byte == b'-')
+        .count();
     let change = document.change(Edit::replace(fence.start..fence.start + dashes, "—"));
-    let fix = Fix::guess("Write `—`", [change], Goal::Offers(document.real.to_path_buf()));
+    let fix = Fix::guess(
+        "Write `—`",
+        [change],
+        Goal::Offers(document.real.to_path_buf()),
+    );
     Some(Finding::new(fence, message).with([fix]))
 }
 
@@ -62,11 +84,19 @@ fn by_limit(document: &Document<'_>) -> Option<Finding> {
     if length <= limit {
         return None;
     }
-    let field = document.field("description").or_else(|| document.field("when_to_use"))?;
-    let subject = if offer.when_to_use().is_some() { "With `when_to_use`, the description" } else { "The description" };
+    let field = document
+        .field("description")
+        .or_else(|| document.field("when_to_use"))?;
+    let subject = if offer.when_to_use().is_some() {
+        "With `when_to_use`, the description"
+    } else {
+        "The description"
+    };
     let length = grouped(length);
     let limit = grouped(limit);
-    let message = format!("{subject} has {length} characters, and is cut at {limit}. Move details into the text.");
+    let message = format!(
+        "{subject} has {length} characters, and is cut at {limit}. Move details into the text."
+    );
     Some(Finding::new(field.key_span.clone(), message))
 }
 

@@ -28,9 +28,16 @@ pub const CHECK: Check = Check {
 
 fn run(document: &Document<'_>) -> Vec<Finding> {
     let names = document.references(Role::Invokes);
-    let mut findings: Vec<Finding> = names.take(EXAMINED).filter_map(|name| of_name(document, name)).collect();
+    let mut findings: Vec<Finding> = names
+        .take(EXAMINED)
+        .filter_map(|name| of_name(document, name))
+        .collect();
     if document.is_subagent() {
-        findings.extend(["tools", "disallowedTools"].into_iter().flat_map(|key| of_tools(document, key)));
+        findings.extend(
+            ["tools", "disallowedTools"]
+                .into_iter()
+                .flat_map(|key| of_tools(document, key)),
+        );
     }
     findings
 }
@@ -49,9 +56,19 @@ fn of_name(document: &Document<'_>, reference: &Reference) -> Option<Finding> {
         return Some(Finding::new(reference.span.clone(), message));
     }
     // What is there and is not offered has a diagnostic of its own.
-    let is_there = document.model.offers().iter().any(|offer| offer.name == name && !offer.is_offered());
-    let built_in = if is_skill { BUILT_IN_SKILLS.map(|(name, _)| name).to_vec() } else { BUILT_IN_SUBAGENTS.to_vec() };
-    let is_forgiven = |known: &&str| reference.form == Form::SubagentType && letters_of(known) == letters_of(name);
+    let is_there = document
+        .model
+        .offers()
+        .iter()
+        .any(|offer| offer.name == name && !offer.is_offered());
+    let built_in = if is_skill {
+        BUILT_IN_SKILLS.map(|(name, _)| name).to_vec()
+    } else {
+        BUILT_IN_SUBAGENTS.to_vec()
+    };
+    let is_forgiven = |known: &&str| {
+        reference.form == Form::SubagentType && letters_of(known) == letters_of(name)
+    };
     if is_there || built_in.contains(&name) || built_in.iter().any(is_forgiven) {
         return None;
     }
@@ -62,10 +79,18 @@ fn of_name(document: &Document<'_>, reference: &Reference) -> Option<Finding> {
     };
     let problem = format!("No {noun} is named {}, so {consequence}", code(name));
     // A file of the project must not be bent to a name that only one person has.
-    let nameable = || document.nameable(reference).filter(|offer| offer.scope == Scope::Project);
+    let nameable = || {
+        document
+            .nameable(reference)
+            .filter(|offer| offer.scope == Scope::Project)
+    };
     let has_file_name = |path| paths::name(path).strip_suffix(".md") == Some(name);
     if !is_skill && let Some(offer) = nameable().find(|offer| has_file_name(&offer.path)) {
-        let message = format!("{problem}. The `name` in {} is {}.", document.name(&offer.path), code(&offer.name));
+        let message = format!(
+            "{problem}. The `name` in {} is {}.",
+            document.name(&offer.path),
+            code(&offer.name)
+        );
         return Some(Finding::new(reference.span.clone(), message).with(rewrite(
             document,
             &reference.span,
@@ -73,49 +98,74 @@ fn of_name(document: &Document<'_>, reference: &Reference) -> Option<Finding> {
             &offer.name,
         )));
     }
-    let own = nameable().flat_map(|offer| [Some(offer.name.as_str()), offer.alias()]).flatten();
+    let own = nameable()
+        .flat_map(|offer| [Some(offer.name.as_str()), offer.alias()])
+        .flatten();
     let meant = slip_from(name, own.chain(built_in))?;
     let message = format!("{problem}. Did you mean {}?", code(meant));
-    Some(Finding::new(reference.span.clone(), message).with(rewrite(document, &reference.span, name, meant)))
+    Some(Finding::new(reference.span.clone(), message).with(rewrite(
+        document,
+        &reference.span,
+        name,
+        meant,
+    )))
 }
 
 fn of_tools(document: &Document<'_>, key: &str) -> Vec<Finding> {
-    let Some(field) = document.field(key) else { return Vec::new() };
+    let Some(field) = document.field(key) else {
+        return Vec::new();
+    };
     let entries = field.value.names(document.text());
     let tool_of = |entry: &'_ str| entry.split('(').next().unwrap_or(entry).to_owned();
-    let consequence = if key == "tools" { "the subagent lacks it" } else { "the subagent keeps it" };
+    let consequence = if key == "tools" {
+        "the subagent lacks it"
+    } else {
+        "the subagent keeps it"
+    };
     let mut findings = Vec::new();
     for entry in entries.iter().take(EXAMINED) {
         let tool = tool_of(entry.text);
         if TOOLS.contains(&tool.as_str()) {
             continue;
         }
-        let Some(meant) = slip_from(&tool, TOOLS.iter().copied()) else { continue };
+        let Some(meant) = slip_from(&tool, TOOLS.iter().copied()) else {
+            continue;
+        };
         // A file for several tools may have both spellings.
         if entries.iter().any(|other| tool_of(other.text) == meant) {
             continue;
         }
-        let message = format!("No tool is named {}, so {consequence}. Did you mean `{meant}`?", code(&tool));
-        let fix = rewrite(document, &entry.span, &tool, meant).map(|fix| fix.safe_if(key != "tools"));
+        let message = format!(
+            "No tool is named {}, so {consequence}. Did you mean `{meant}`?",
+            code(&tool)
+        );
+        let fix =
+            rewrite(document, &entry.span, &tool, meant).map(|fix| fix.safe_if(key != "tools"));
         findings.push(Finding::new(entry.span.clone(), message).with(fix));
     }
     findings
 }
 
 fn slip_from<'a>(name: &str, known: impl Iterator<Item = &'a str>) -> Option<&'a str> {
-    nearest::among(name, known, |letters| usize::from(letters >= nearest::SHORTEST_NAME))
+    nearest::among(name, known, |letters| {
+        usize::from(letters >= nearest::SHORTEST_NAME)
+    })
 }
 
 /// `None` if the name is not written as it reads, or the new one would need quotes.
 fn rewrite(document: &Document<'_>, span: &Span, name: &str, meant: &str) -> Option<Fix> {
-    let is_word = meant.chars().all(|c| c.is_alphanumeric() || "-_:".contains(c));
+    let is_word = meant
+        .chars()
+        .all(|c| c.is_alphanumeric() || "-_:".contains(c));
     if !is_word || !document.text()[span.clone()].starts_with(name) {
         return None;
     }
     let change = document.change(Edit::replace(span.start..span.start + name.len(), meant));
     Some(
-        Fix::safe(format!("Write {}", code(meant)), [change], Goal::Keeps)
-            .safe_if(nearest::is_respelling(name, meant) && !other_tools::share(document.model, &document.real)),
+        Fix::safe(format!("Write {}", code(meant)), [change], Goal::Keeps).safe_if(
+            nearest::is_respelling(name, meant)
+                && !other_tools::share(document.model, &document.real),
+        ),
     )
 }
 

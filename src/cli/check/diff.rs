@@ -19,13 +19,22 @@ pub fn unified(invocation: &Invocation, outcome: &WriteOutcome) -> String {
     let old = outcome.before.as_ref().map(|(path, _)| name(path));
     let mut diff = git_header(old.as_deref(), &new);
 
-    let old_text = outcome.before.as_ref().map_or("", |(_, source)| &source.text);
+    let old_text = outcome
+        .before
+        .as_ref()
+        .map_or("", |(_, source)| &source.text);
     let old_label = old.map_or("/dev/null".to_owned(), |old| label("a/", &old));
-    diff += &hunks(old_text, &outcome.source.text, [&old_label, &label("b/", &new)]);
+    diff += &hunks(
+        old_text,
+        &outcome.source.text,
+        [&old_label, &label("b/", &new)],
+    );
     if !std::io::stdout().is_terminal() {
         return diff;
     }
-    diff.lines().map(|line| printable(&line.replace('\t', "    ")) + "\n").collect()
+    diff.lines()
+        .map(|line| printable(&line.replace('\t', "    ")) + "\n")
+        .collect()
 }
 
 /// Leaves a credential out by showing less context. One that is too near is masked, and that hunk does not apply.
@@ -34,8 +43,14 @@ fn hunks(old: &str, new: &str, [old_label, new_label]: [&str; 2]) -> String {
         // To git a carriage return ends no line.
         let old_lines: Vec<&str> = old.split_inclusive('\n').collect();
         let new_lines: Vec<&str> = new.split_inclusive('\n').collect();
-        let changes = similar::TextDiff::configure().newline_terminated(true).diff_slices(&old_lines, &new_lines);
-        changes.unified_diff().context_radius(context).header(old_label, new_label).to_string()
+        let changes = similar::TextDiff::configure()
+            .newline_terminated(true)
+            .diff_slices(&old_lines, &new_lines);
+        changes
+            .unified_diff()
+            .context_radius(context)
+            .header(old_label, new_label)
+            .to_string()
     };
     let masked_old = credentials::masked(old);
     let masked_new = credentials::masked(new);
@@ -49,9 +64,17 @@ fn hunks(old: &str, new: &str, [old_label, new_label]: [&str; 2]) -> String {
 }
 
 fn git_header(old: Option<&str>, new: &str) -> String {
-    let first = format!("diff --git {} {}\n", label("a/", old.unwrap_or(new)), label("b/", new));
+    let first = format!(
+        "diff --git {} {}\n",
+        label("a/", old.unwrap_or(new)),
+        label("b/", new)
+    );
     match old {
-        Some(old) if old != new => format!("{first}rename from {}\nrename to {}\n", label("", old), label("", new)),
+        Some(old) if old != new => format!(
+            "{first}rename from {}\nrename to {}\n",
+            label("", old),
+            label("", new)
+        ),
         Some(_) => first,
         None => format!("{first}new file mode 100644\n"),
     }
@@ -66,5 +89,8 @@ fn label(prefix: &str, path: &str) -> String {
         b' '..=b'~' if byte != b'"' && byte != b'\\' => char::from(byte).to_string(),
         _ => format!("\\{byte:03o}"),
     };
-    format!("\"{prefix}{}\"", path.bytes().map(escape).collect::<String>())
+    format!(
+        "\"{prefix}{}\"",
+        path.bytes().map(escape).collect::<String>()
+    )
 }

@@ -29,7 +29,10 @@ struct JsonDiagnostic<'a> {
 
 fn entries<'a>(reports: &'a [Report], name: impl Fn(&Path) -> String) -> Vec<JsonDiagnostic<'a>> {
     let mut entries = Vec::new();
-    for report in reports.iter().filter(|report| !report.diagnostics.is_empty()) {
+    for report in reports
+        .iter()
+        .filter(|report| !report.diagnostics.is_empty())
+    {
         let path = name(&report.path);
         let index = LineIndex::new(report.text());
         for it in &report.diagnostics {
@@ -66,13 +69,27 @@ pub fn json(invocation: &Invocation, reports: &[Report]) -> serde_json::Result<S
         diagnostics: Vec<JsonDiagnostic<'a>>,
         files_checked: usize,
     }
-    json_text(&JsonReport { diagnostics: entries(reports, |path| invocation.show(path)), files_checked: reports.len() })
+    json_text(&JsonReport {
+        diagnostics: entries(reports, |path| invocation.show(path)),
+        files_checked: reports.len(),
+    })
 }
 
 pub fn github(invocation: &Invocation, reports: &[Report], lowest: Level) -> String {
-    let data = |text: &str| printable(&text.replace('%', "%25").replace('\r', "%0D").replace('\n', "%0A"));
+    let data = |text: &str| {
+        printable(
+            &text
+                .replace('%', "%25")
+                .replace('\r', "%0D")
+                .replace('\n', "%0A"),
+        )
+    };
     let command = |it: &JsonDiagnostic<'_>| {
-        let kind = if it.severity >= Level::Warning { it.severity.name() } else { "notice" };
+        let kind = if it.severity >= Level::Warning {
+            it.severity.name()
+        } else {
+            "notice"
+        };
         let file = data(&it.path).replace(':', "%3A").replace(',', "%2C");
         // GitHub refuses columns on an annotation of several lines.
         let columns = if it.line == it.end_line {
@@ -88,17 +105,30 @@ pub fn github(invocation: &Invocation, reports: &[Report], lowest: Level) -> Str
             data(it.message)
         )
     };
-    entries_for_ci(invocation, reports).iter().filter(|it| it.severity >= lowest).map(command).collect()
+    entries_for_ci(invocation, reports)
+        .iter()
+        .filter(|it| it.severity >= lowest)
+        .map(command)
+        .collect()
 }
 
 pub fn sarif(invocation: &Invocation, reports: &[Report]) -> serde_json::Result<String> {
-    const IN_PATH: &AsciiSet = &NON_ALPHANUMERIC.remove(b'/').remove(b'.').remove(b'-').remove(b'_').remove(b'~');
+    const IN_PATH: &AsciiSet = &NON_ALPHANUMERIC
+        .remove(b'/')
+        .remove(b'.')
+        .remove(b'-')
+        .remove(b'_')
+        .remove(b'~');
     let level = |level: Level| match level {
         Level::Error | Level::Warning => level.name(),
         Level::Info | Level::Hint | Level::Off => "note",
     };
     // In a SARIF message, brackets can make a link and braces a placeholder.
-    let message = |text: &str| text.replace("](", "\\](").replace('{', "{{").replace('}', "}}");
+    let message = |text: &str| {
+        text.replace("](", "\\](")
+            .replace('{', "{{")
+            .replace('}', "}}")
+    };
     let rules = CHECKS.iter().map(|check| {
         let help = explanation::explain(check);
         json!({
@@ -123,5 +153,7 @@ pub fn sarif(invocation: &Invocation, reports: &[Report]) -> serde_json::Result<
     });
     let driver = json!({ "name": env!("CARGO_PKG_NAME"), "version": env!("CARGO_PKG_VERSION"), "rules": rules.collect::<Vec<_>>() });
     let run = json!({ "tool": { "driver": driver }, "columnKind": "unicodeCodePoints", "results": results.collect::<Vec<_>>() });
-    json_text(&json!({ "$schema": "https://json.schemastore.org/sarif-2.1.0.json", "version": "2.1.0", "runs": [run] }))
+    json_text(
+        &json!({ "$schema": "https://json.schemastore.org/sarif-2.1.0.json", "version": "2.1.0", "runs": [run] }),
+    )
 }

@@ -85,10 +85,18 @@ impl Threshold {
 }
 
 pub fn run(arguments: &CheckArguments) -> anyhow::Result<ExitCode> {
-    let environment = if arguments.user { Environment::of_user() } else { Environment::project_only() };
+    let environment = if arguments.user {
+        Environment::of_user()
+    } else {
+        Environment::project_only()
+    };
     let invocation = Invocation::here(environment)?;
     let selections = select(&invocation, arguments)?;
-    let least = if arguments.unsafe_fixes { Applicability::Unsafe } else { Applicability::Safe };
+    let least = if arguments.unsafe_fixes {
+        Applicability::Unsafe
+    } else {
+        Applicability::Safe
+    };
     if arguments.diff {
         return print_diff(&invocation, &selections, least);
     }
@@ -110,7 +118,10 @@ pub fn run(arguments: &CheckArguments) -> anyhow::Result<ExitCode> {
         }
         let mut found = selection.check(&model);
         if let Some(baseline) = &selection.baseline {
-            old_notes += &text::old_note(baseline.remove_old(&model, &mut found), &baseline.commit_name());
+            old_notes += &text::old_note(
+                baseline.remove_old(&model, &mut found),
+                &baseline.commit_name(),
+            );
             baseline.ensure_complete()?;
         }
         advice::add(&model, &mut found);
@@ -152,8 +163,11 @@ fn select(invocation: &Invocation, arguments: &CheckArguments) -> anyhow::Result
     for argument in &arguments.paths {
         let path = invocation.existing(argument)?;
         let project = invocation.configured_project(&path)?;
-        let selection =
-            by_root.entry(project.root.clone()).or_insert(Selection { project, paths: Vec::new(), baseline: None });
+        let selection = by_root.entry(project.root.clone()).or_insert(Selection {
+            project,
+            paths: Vec::new(),
+            baseline: None,
+        });
         selection.paths.extend([invocation.tree.real(&path), path]);
     }
     for selection in by_root.values_mut() {
@@ -178,9 +192,22 @@ impl Selection {
     fn unchecked_above(&self, model: &Model) -> Vec<PathBuf> {
         let mut seen = FxHashSet::default();
         let mut files = Vec::new();
-        for folder in self.paths.iter().filter(|path| self.project.tree.folder(path).is_some()) {
-            for visit in model.launch().iter().chain(model.nested_down_to(folder)).chain(model.scoped()) {
-                if visit.loads() && visit.via.is_none() && !self.includes(&visit.real) && seen.insert(&visit.real) {
+        for folder in self
+            .paths
+            .iter()
+            .filter(|path| self.project.tree.folder(path).is_some())
+        {
+            for visit in model
+                .launch()
+                .iter()
+                .chain(model.nested_down_to(folder))
+                .chain(model.scoped())
+            {
+                if visit.loads()
+                    && visit.via.is_none()
+                    && !self.includes(&visit.real)
+                    && seen.insert(&visit.real)
+                {
                     files.push(visit.real.to_path_buf());
                 }
             }
@@ -197,7 +224,10 @@ impl Selection {
             reports
         };
         let (fixed, fixes) = fix_all::fix_all(model.clone(), check_new, least, |fix| {
-            fix.changes.iter().flat_map(Change::paths).all(|path| self.project.contains(path))
+            fix.changes
+                .iter()
+                .flat_map(Change::paths)
+                .all(|path| self.project.contains(path))
         });
         if let Some(baseline) = &self.baseline {
             baseline.ensure_complete()?;
@@ -214,7 +244,11 @@ impl Selection {
     }
 }
 
-fn print_diff(invocation: &Invocation, selections: &[Selection], least: Applicability) -> anyhow::Result<ExitCode> {
+fn print_diff(
+    invocation: &Invocation,
+    selections: &[Selection],
+    least: Applicability,
+) -> anyhow::Result<ExitCode> {
     let mut output = String::new();
     for selection in selections {
         let model = Arc::new(Model::whole(selection.project.clone().indexed()));
@@ -237,16 +271,21 @@ impl WrittenFixes {
     fn write(&mut self, invocation: &Invocation, plan: FixPlan) {
         let mut unwritten = Vec::new();
         for outcome in &plan.outcomes {
-            let result =
-                outcome.write().with_context(|| format!("cannot fix {}", code(invocation.show(&outcome.path))));
+            let result = outcome
+                .write()
+                .with_context(|| format!("cannot fix {}", code(invocation.show(&outcome.path))));
             if let Err(error) = result {
                 unwritten.push(&outcome.path);
                 self.failures.push(error);
             }
         }
         for applied in plan.fixes {
-            let has_failed =
-                applied.fix.changes.iter().flat_map(Change::paths).any(|path| unwritten.iter().any(|it| *it == path));
+            let has_failed = applied
+                .fix
+                .changes
+                .iter()
+                .flat_map(Change::paths)
+                .any(|path| unwritten.iter().any(|it| *it == path));
             if !has_failed {
                 self.applied.push(applied);
             }
@@ -256,7 +295,9 @@ impl WrittenFixes {
 
 /// Returns the last failure, which the caller prints, after printing those before it.
 fn fail_with(mut failures: Vec<anyhow::Error>) -> anyhow::Result<()> {
-    let Some(last) = failures.pop() else { return Ok(()) };
+    let Some(last) = failures.pop() else {
+        return Ok(());
+    };
     for error in failures {
         note(&format!("error: {}", printable(&format!("{error:#}"))));
     }
@@ -270,7 +311,11 @@ fn report(
     applied: &[Applied],
     notes: &str,
 ) -> anyhow::Result<ExitCode> {
-    let lowest = if arguments.hints { Level::Hint } else { Level::Info };
+    let lowest = if arguments.hints {
+        Level::Hint
+    } else {
+        Level::Info
+    };
     match arguments.format {
         CheckFormat::Text => print(&(text::report(invocation, reports, applied, lowest) + notes)),
         CheckFormat::Json => print_raw(&formats::json(invocation, reports)?),

@@ -18,15 +18,29 @@ use crate::text::wording::{self, count, printable};
 const EXCERPT: usize = 160;
 const FILES_NAMED: usize = 3;
 
-pub fn report(invocation: &Invocation, reports: &[Report], applied: &[Applied], lowest: Level) -> String {
+pub fn report(
+    invocation: &Invocation,
+    reports: &[Report],
+    applied: &[Applied],
+    lowest: Level,
+) -> String {
     let mut output: String = applied
         .iter()
-        .map(|it| format!("Fixed {}: {}\n", printable(&invocation.show(&it.path)), it.fix.title))
+        .map(|it| {
+            format!(
+                "Fixed {}: {}\n",
+                printable(&invocation.show(&it.path)),
+                it.fix.title
+            )
+        })
         .collect();
     if !applied.is_empty() {
         output.push('\n');
     }
-    for report in reports.iter().filter(|report| !report.diagnostics.is_empty()) {
+    for report in reports
+        .iter()
+        .filter(|report| !report.diagnostics.is_empty())
+    {
         let name = printable(&invocation.show(&report.path));
         let index = LineIndex::new(report.text());
         for diagnostic in report.diagnostics.iter().filter(|it| it.level >= lowest) {
@@ -42,8 +56,15 @@ pub fn unchecked_note(invocation: &Invocation, files: &[PathBuf]) -> String {
     if files.is_empty() {
         return String::new();
     }
-    let names = wording::list(files.iter().map(|file| wording::code(invocation.show(file))), FILES_NAMED);
-    defused(&format!("Not checked: {names}, which can load from above. Run `check` at the project's root.\n"))
+    let names = wording::list(
+        files
+            .iter()
+            .map(|file| wording::code(invocation.show(file))),
+        FILES_NAMED,
+    );
+    defused(&format!(
+        "Not checked: {names}, which can load from above. Run `check` at the project's root.\n"
+    ))
 }
 
 /// Says that `--since` left diagnostics out. Empty if it did not.
@@ -51,7 +72,10 @@ pub fn old_note(number: usize, commit: &str) -> String {
     if number == 0 {
         return String::new();
     }
-    format!("Not shown: {} that {commit} already had.\n", count(number, "finding"))
+    format!(
+        "Not shown: {} that {commit} already had.\n",
+        count(number, "finding")
+    )
 }
 
 /// One line on what the search for removed paths and commands could not look at.
@@ -60,7 +84,10 @@ pub fn history_note(gaps: &BTreeSet<Gap>) -> String {
         return String::new();
     }
     let reasons = gaps.iter().map(|gap| gap.advice());
-    format!("note: Removed paths and commands may be missed. {}\n", reasons.collect::<Vec<_>>().join(" "))
+    format!(
+        "note: Removed paths and commands may be missed. {}\n",
+        reasons.collect::<Vec<_>>().join(" ")
+    )
 }
 
 fn excerpt(name: &str, text: &str, index: &LineIndex<'_>, diagnostic: &Diagnostic) -> String {
@@ -74,14 +101,19 @@ fn excerpt(name: &str, text: &str, index: &LineIndex<'_>, diagnostic: &Diagnosti
     let line = lines::line_at(text, diagnostic.span.start);
     let (number, column) = index.line_and_column(diagnostic.span.start);
     let start = diagnostic.span.start.clamp(line.start, line.end);
-    let from = text.ceil_char_boundary(start.saturating_sub(EXCERPT)).max(line.start);
+    let from = text
+        .ceil_char_boundary(start.saturating_sub(EXCERPT))
+        .max(line.start);
     let to = text.floor_char_boundary(start + EXCERPT).min(line.end);
     let end = diagnostic.span.end.clamp(start, to);
-    let [before, inside, after] = [from..start, start..end, end..to].map(|it| printable(&text[it].replace('\t', " ")));
+    let [before, inside, after] =
+        [from..start, start..end, end..to].map(|it| printable(&text[it].replace('\t', " ")));
     let source = format!("{before}{inside}{after}");
     let origin = Origin::path(name).line(number).char_column(column);
     let marked = AnnotationKind::Primary.span(before.len()..before.len() + inside.len());
-    let snippet = Snippet::source(&source).line_start(number).annotation(marked);
+    let snippet = Snippet::source(&source)
+        .line_start(number)
+        .annotation(marked);
     let group = if source.trim().is_empty() {
         group.element(origin)
     } else if from > line.start {
@@ -95,7 +127,12 @@ fn excerpt(name: &str, text: &str, index: &LineIndex<'_>, diagnostic: &Diagnosti
 
 fn summary(reports: &[Report], lowest: Level) -> String {
     let all = || reports.iter().flat_map(|report| &report.diagnostics);
-    let levels = [(Level::Error, "error"), (Level::Warning, "warning"), (Level::Info, "note"), (Level::Hint, "hint")];
+    let levels = [
+        (Level::Error, "error"),
+        (Level::Warning, "warning"),
+        (Level::Info, "note"),
+        (Level::Hint, "hint"),
+    ];
     let mut counts = Vec::new();
     for (level, noun) in levels {
         let number = all().filter(|it| it.level == level).count();
@@ -103,7 +140,11 @@ fn summary(reports: &[Report], lowest: Level) -> String {
             counts.push(count(number, noun));
         }
     }
-    let found = if counts.is_empty() { "no problems".to_owned() } else { wording::list(counts, 4) };
+    let found = if counts.is_empty() {
+        "no problems".to_owned()
+    } else {
+        wording::list(counts, 4)
+    };
     let mut summary = format!("Checked {}: {found}.", count(reports.len(), "file"));
     if all().any(|it| it.level < lowest) {
         summary.push_str(" `--hints` shows hints.");

@@ -31,7 +31,10 @@ struct ChangeRow<'a> {
 
 pub fn text(changes: &ContextChanges) -> String {
     let widths = changes.changes.iter().map(|it| printable(&it.path).width());
-    let width = widths.filter(|width| *width <= WIDEST_PATH).max().unwrap_or(0);
+    let width = widths
+        .filter(|width| *width <= WIDEST_PATH)
+        .max()
+        .unwrap_or(0);
     let mut output = String::new();
     for ChangeSection { title, total, rows } in sections(changes) {
         output += &format!("{BOLD}{title}{BOLD:#}{total}\n");
@@ -56,12 +59,20 @@ pub fn markdown(changes: &ContextChanges) -> String {
             output.push('\n');
         }
         for ChangeRow { tokens, change } in rows.iter().take(MOST_ROWS) {
-            let cost = if *tokens == 0 { String::new() } else { format!(" ({})", signed(*tokens)) };
+            let cost = if *tokens == 0 {
+                String::new()
+            } else {
+                format!(" ({})", signed(*tokens))
+            };
             output += &format!("- {}{cost} {}\n", code(&change.path), change.message);
         }
         if rows.len() > MOST_ROWS {
             let tokens: isize = rows[MOST_ROWS..].iter().map(|row| row.tokens).sum();
-            let cost = if tokens == 0 { String::new() } else { format!(" ({})", signed(tokens)) };
+            let cost = if tokens == 0 {
+                String::new()
+            } else {
+                format!(" ({})", signed(tokens))
+            };
             output += &format!("- {}{cost}\n", count(rows.len() - MOST_ROWS, "more file"));
         }
     }
@@ -73,27 +84,48 @@ fn sections(changes: &ContextChanges) -> Vec<ChangeSection<'_>> {
     if changes.changes.is_empty() {
         return Vec::new();
     }
-    let by_path: FxHashMap<&str, &FileChange> = changes.changes.iter().map(|it| (it.path.as_str(), it)).collect();
+    let by_path: FxHashMap<&str, &FileChange> = changes
+        .changes
+        .iter()
+        .map(|it| (it.path.as_str(), it))
+        .collect();
     let mut at_launch = Vec::new();
     let mut on_read = Vec::new();
     let mut unused = Vec::new();
     for change in changes.changes.iter().filter(|it| it.moved_to.is_none()) {
-        let old = change.moved_from.as_deref().and_then(|path| by_path.get(path).copied()).unwrap_or(change);
+        let old = change
+            .moved_from
+            .as_deref()
+            .and_then(|path| by_path.get(path).copied())
+            .unwrap_or(change);
         let before = old.launch_tokens.before;
         let after = change.launch_tokens.after;
         if before > 0 || after > 0 {
-            at_launch.push(ChangeRow { tokens: difference(before, after), change });
+            at_launch.push(ChangeRow {
+                tokens: difference(before, after),
+                change,
+            });
         } else if change.is_used || old.before.is_none() {
-            on_read.push(ChangeRow { tokens: difference(old.tokens_before, change.tokens_after), change });
+            on_read.push(ChangeRow {
+                tokens: difference(old.tokens_before, change.tokens_after),
+                change,
+            });
         } else {
             unused.push(ChangeRow { tokens: 0, change });
         }
     }
-    let mut sections =
-        vec![ChangeSection { title: "At launch", total: total(&changes.launch_tokens), rows: at_launch }];
+    let mut sections = vec![ChangeSection {
+        title: "At launch",
+        total: total(&changes.launch_tokens),
+        rows: at_launch,
+    }];
     for (title, rows) in [("On reading a file", on_read), ("No longer loads", unused)] {
         if !rows.is_empty() {
-            sections.push(ChangeSection { title, total: String::new(), rows });
+            sections.push(ChangeSection {
+                title,
+                total: String::new(),
+                rows,
+            });
         }
     }
     for section in &mut sections {

@@ -75,19 +75,34 @@ pub fn run(arguments: &ContextArguments) -> anyhow::Result<ExitCode> {
         let ranked = crate::report::sections::ranked(&Model::around(project.indexed(), [], None));
         return match arguments.format {
             ContextFormat::Json => print_json(&serde_json::json!({ "sections": ranked })),
-            ContextFormat::Text | ContextFormat::Markdown => print(&defused(&self::sections::text(&ranked))),
+            ContextFormat::Text | ContextFormat::Markdown => {
+                print(&defused(&self::sections::text(&ranked)))
+            }
         };
     }
     if arguments.summary {
         return summary(&invocation, &Model::whole(project.indexed()), arguments);
     }
-    let added_folders =
-        arguments.add_dir.iter().map(|folder| invocation.existing(folder)).collect::<anyhow::Result<Vec<_>>>()?;
-    let loads_added_folders = invocation.environment.personal.as_ref().is_some_and(|it| it.loads_added_folders);
+    let added_folders = arguments
+        .add_dir
+        .iter()
+        .map(|folder| invocation.existing(folder))
+        .collect::<anyhow::Result<Vec<_>>>()?;
+    let loads_added_folders = invocation
+        .environment
+        .personal
+        .as_ref()
+        .is_some_and(|it| it.loads_added_folders);
     if !added_folders.is_empty() && !loads_added_folders {
-        note(&format!("note: `--add-dir` loads no instructions unless {ADDED_FOLDERS_VARIABLE}=1"));
+        note(&format!(
+            "note: `--add-dir` loads no instructions unless {ADDED_FOLDERS_VARIABLE}=1"
+        ));
     }
-    let file = arguments.file.as_deref().map(|file| read_path(&invocation, file)).transpose()?;
+    let file = arguments
+        .file
+        .as_deref()
+        .map(|file| read_path(&invocation, file))
+        .transpose()?;
     let launch = Launch {
         cwd: Some(invocation.cwd.clone()),
         added_folders,
@@ -98,11 +113,17 @@ pub fn run(arguments: &ContextArguments) -> anyhow::Result<ExitCode> {
     let context = context::context(&loader, file.as_deref());
     match arguments.format {
         ContextFormat::Json => print_json(&context),
-        ContextFormat::Text | ContextFormat::Markdown => print(&defused(&tree(&invocation, &context, file.as_deref()))),
+        ContextFormat::Text | ContextFormat::Markdown => {
+            print(&defused(&tree(&invocation, &context, file.as_deref())))
+        }
     }
 }
 
-fn since(project: &Project, revision: &str, arguments: &ContextArguments) -> anyhow::Result<ExitCode> {
+fn since(
+    project: &Project,
+    revision: &str,
+    arguments: &ContextArguments,
+) -> anyhow::Result<ExitCode> {
     let found = crate::report::changes::since(project, revision, arguments.context_window)?;
     match arguments.format {
         ContextFormat::Json => print_json(&found),
@@ -115,50 +136,108 @@ fn since(project: &Project, revision: &str, arguments: &ContextArguments) -> any
 fn read_path(invocation: &Invocation, argument: &Path) -> anyhow::Result<PathBuf> {
     let named = paths::normalize(&invocation.cwd.join(argument));
     let real = invocation.locate(argument);
-    let ends_in_slash = argument.to_string_lossy().ends_with(std::path::is_separator);
+    let ends_in_slash = argument
+        .to_string_lossy()
+        .ends_with(std::path::is_separator);
     let is_folder = ends_in_slash || invocation.tree.folder(&real).is_some();
-    let nearest = real.ancestors().skip(1).find(|above| invocation.tree.node(above).is_some());
+    let nearest = real
+        .ancestors()
+        .skip(1)
+        .find(|above| invocation.tree.node(above).is_some());
     let is_new = invocation.tree.node(&real).is_none();
     if is_new && nearest.is_some_and(|above| invocation.tree.folder(above).is_some()) {
-        note(&format!("note: {} does not exist; this is what would load for it", code(argument.to_string_lossy())));
+        note(&format!(
+            "note: {} does not exist; this is what would load for it",
+            code(argument.to_string_lossy())
+        ));
     } else {
         invocation.existing(argument)?;
     }
-    let path = if paths::contains(&invocation.cwd, &named) { named } else { real };
-    Ok(if is_folder { context::any_file_in(&path) } else { path })
+    let path = if paths::contains(&invocation.cwd, &named) {
+        named
+    } else {
+        real
+    };
+    Ok(if is_folder {
+        context::any_file_in(&path)
+    } else {
+        path
+    })
 }
 
 fn tree(invocation: &Invocation, context: &Context, file: Option<&Path>) -> String {
-    let total = size_of(&context.launch, &context.offered) + size_of(&context.on_read, &context.offered_on_read);
-    let mut output = section(invocation, "At launch", &context.launch, &context.offered, total);
+    let total = size_of(&context.launch, &context.offered)
+        + size_of(&context.on_read, &context.offered_on_read);
+    let mut output = section(
+        invocation,
+        "At launch",
+        &context.launch,
+        &context.offered,
+        total,
+    );
     output += &budget_note(context);
     if let Some(file) = file {
         let title = match context::folder_meant_by(file) {
             Some(folder) => format!("On reading any file in {}/", name(invocation, folder)),
             None => format!("On reading {}", name(invocation, file)),
         };
-        output += &format!("\n{}", section(invocation, &title, &context.on_read, &context.offered_on_read, total));
+        output += &format!(
+            "\n{}",
+            section(
+                invocation,
+                &title,
+                &context.on_read,
+                &context.offered_on_read,
+                total
+            )
+        );
         let files = context.launch.len() + context.on_read.len();
-        let contents = contents(files, context.offered.iter().chain(&context.offered_on_read));
+        let contents = contents(
+            files,
+            context.offered.iter().chain(&context.offered_on_read),
+        );
         output += &format!("\n{BOLD}Together{BOLD:#}: {contents}, {total}\n");
     }
     output += &reasons(invocation, "Not loaded", &context.not_loaded);
     output += &reasons(invocation, "Not offered", &context.not_offered);
-    let memory =
-        context.memory_folder.as_ref().map_or("off".to_owned(), |folder| name(invocation, folder.as_ref()) + "/");
+    let memory = context
+        .memory_folder
+        .as_ref()
+        .map_or("off".to_owned(), |folder| {
+            name(invocation, folder.as_ref()) + "/"
+        });
     output + &format!("\n{BOLD}Auto memory{BOLD:#}: {memory}\n")
 }
 
 fn size_of(files: &[Loaded], offered: &[Offered]) -> Size {
-    files.iter().map(Loaded::size).chain(offered.iter().map(Offered::size)).sum()
+    files
+        .iter()
+        .map(Loaded::size)
+        .chain(offered.iter().map(Offered::size))
+        .sum()
 }
 
-fn section(invocation: &Invocation, title: &str, files: &[Loaded], offered: &[Offered], total: Size) -> String {
+fn section(
+    invocation: &Invocation,
+    title: &str,
+    files: &[Loaded],
+    offered: &[Offered],
+    total: Size,
+) -> String {
     if files.is_empty() && offered.is_empty() {
         return format!("{BOLD}{title}{BOLD:#}: nothing\n");
     }
-    let heading = format!("{BOLD}{title}{BOLD:#}: {}, {}\n", contents(files.len(), offered), size_of(files, offered));
-    heading + &rows(invocation, files, total) + &offered.iter().map(|it| offer_row(it, total)).collect::<String>()
+    let heading = format!(
+        "{BOLD}{title}{BOLD:#}: {}, {}\n",
+        contents(files.len(), offered),
+        size_of(files, offered)
+    );
+    heading
+        + &rows(invocation, files, total)
+        + &offered
+            .iter()
+            .map(|it| offer_row(it, total))
+            .collect::<String>()
 }
 
 /// `2 files, 5 skills, 1 subagent`.
@@ -181,12 +260,26 @@ fn offer_row(offered: &Offered, total: Size) -> String {
         _ => offered.kind.noun().to_owned(),
     }];
     if offered.description.is_none() {
-        notes.push(if offered.over_budget { "name only: over the budget" } else { "name only" }.to_owned());
+        notes.push(
+            if offered.over_budget {
+                "name only: over the budget"
+            } else {
+                "name only"
+            }
+            .to_owned(),
+        );
     }
-    let sign = if offered.kind == OfferKind::Subagent { "" } else { "/" };
+    let sign = if offered.kind == OfferKind::Subagent {
+        ""
+    } else {
+        "/"
+    };
     let figures = figures(offered.size(), total.tokens);
     let name = printable(&offered.name);
-    format!("{figures}  {sign}{name}  {DIM}{}{DIM:#}\n", notes.join(", "))
+    format!(
+        "{figures}  {sign}{name}  {DIM}{}{DIM:#}\n",
+        notes.join(", ")
+    )
 }
 
 fn budget_note(context: &Context) -> String {
@@ -195,7 +288,9 @@ fn budget_note(context: &Context) -> String {
     }
     let wanted = wording::grouped(context.listing.characters);
     let budget = wording::grouped(context.listing.budget);
-    format!("  The listing of skills needs {wanted} characters with the built-in ones, and its budget is {budget}.\n")
+    format!(
+        "  The listing of skills needs {wanted} characters with the built-in ones, and its budget is {budget}.\n"
+    )
 }
 
 fn reasons(invocation: &Invocation, title: &str, files: &[NotLoaded]) -> String {
@@ -204,7 +299,11 @@ fn reasons(invocation: &Invocation, title: &str, files: &[NotLoaded]) -> String 
     }
     let mut output = format!("\n{BOLD}{title}{BOLD:#}\n");
     for file in files {
-        output += &format!("  {}  {DIM}{}{DIM:#}\n", name(invocation, file.path.as_ref()), file.message);
+        output += &format!(
+            "  {}  {DIM}{}{DIM:#}\n",
+            name(invocation, file.path.as_ref()),
+            file.message
+        );
     }
     output
 }
@@ -214,9 +313,16 @@ fn rows(invocation: &Invocation, files: &[Loaded], total: Size) -> String {
     let mut output = String::new();
     for file in files {
         let importer = file.imported_by.as_deref().map(Path::new);
-        let depth = chain.iter().position(|it| Some(*it) == importer).map_or(0, |above| above + 1);
+        let depth = chain
+            .iter()
+            .position(|it| Some(*it) == importer)
+            .map_or(0, |above| above + 1);
         chain.truncate(depth);
-        let branch = if chain.is_empty() { String::new() } else { format!("{}└ ", "  ".repeat(chain.len() - 1)) };
+        let branch = if chain.is_empty() {
+            String::new()
+        } else {
+            format!("{}└ ", "  ".repeat(chain.len() - 1))
+        };
         let note = remark(invocation, file, depth);
         output += &format!(
             "{}  {branch}{}{DIM}{note}{DIM:#}\n",
@@ -248,14 +354,26 @@ fn remark(invocation: &Invocation, file: &Loaded, depth: usize) -> String {
 /// The bar and the numbers come before the name, whose width on a terminal we cannot know.
 pub(super) fn figures(size: Size, whole: usize) -> String {
     let filled = (size.tokens * BAR).div_ceil(whole.max(1)).min(BAR);
-    let bar = format!("{}{DIM}{}{DIM:#}", "█".repeat(filled), "░".repeat(BAR - filled));
-    format!("  {bar} {:>11} {:>13}", count(size.lines, "line"), wording::tokens(size.tokens))
+    let bar = format!(
+        "{}{DIM}{}{DIM:#}",
+        "█".repeat(filled),
+        "░".repeat(BAR - filled)
+    );
+    format!(
+        "  {bar} {:>11} {:>13}",
+        count(size.lines, "line"),
+        wording::tokens(size.tokens)
+    )
 }
 
 /// From the current folder within the project's tree, else from the home folder.
 fn name(invocation: &Invocation, path: &Path) -> String {
     let project = invocation.project(&invocation.cwd);
-    printable(&if project.contains(path) { invocation.show(path) } else { project.show(path) })
+    printable(&if project.contains(path) {
+        invocation.show(path)
+    } else {
+        project.show(path)
+    })
 }
 
 /// What loads for any file in one folder.
@@ -271,18 +389,37 @@ struct SummaryRow {
     total_tokens: usize,
 }
 
-fn summary(invocation: &Invocation, model: &Model, arguments: &ContextArguments) -> anyhow::Result<ExitCode> {
+fn summary(
+    invocation: &Invocation,
+    model: &Model,
+    arguments: &ContextArguments,
+) -> anyhow::Result<ExitCode> {
     let mut loader = model.loader.clone();
     loader.context_window = arguments.context_window.unwrap_or(loader.context_window);
     let at_launch = loader.listing_at_launch(model.offers()).size().tokens;
     let mut totals = Vec::new();
-    for FolderTotal { folder, files, size } in model.totals() {
+    for FolderTotal {
+        folder,
+        files,
+        size,
+    } in model.totals()
+    {
         let listing_tokens = at_launch + loader.listing_below(model.offers(), folder).size().tokens;
         let (path, Size { lines, tokens }) = (invocation.show(folder), size);
-        totals.push(SummaryRow { path, files, lines, tokens, listing_tokens, total_tokens: tokens + listing_tokens });
+        totals.push(SummaryRow {
+            path,
+            files,
+            lines,
+            tokens,
+            listing_tokens,
+            total_tokens: tokens + listing_tokens,
+        });
     }
     totals.sort_by_key(|total| std::cmp::Reverse((total.total_tokens, total.lines)));
-    let worst = worst::worst_case(model, &loader).map(|it| WorstCase { path: invocation.show(it.file.as_ref()), ..it });
+    let worst = worst::worst_case(model, &loader).map(|it| WorstCase {
+        path: invocation.show(it.file.as_ref()),
+        ..it
+    });
     if arguments.format == ContextFormat::Json {
         return print_json(&serde_json::json!({ "folders": totals, "worst": worst }));
     }
@@ -297,14 +434,29 @@ fn summary(invocation: &Invocation, model: &Model, arguments: &ContextArguments)
         );
     }
     for total in &totals {
-        let figures = figures(Size { lines: total.lines, tokens: total.total_tokens }, heaviest);
-        output += &format!("{figures} {:>9}  {}/\n", count(total.files, "file"), printable(&total.path));
+        let figures = figures(
+            Size {
+                lines: total.lines,
+                tokens: total.total_tokens,
+            },
+            heaviest,
+        );
+        output += &format!(
+            "{figures} {:>9}  {}/\n",
+            count(total.files, "file"),
+            printable(&total.path)
+        );
     }
     if let Some(worst) = worst {
-        let size = Size { lines: worst.lines, tokens: worst.total_tokens };
+        let size = Size {
+            lines: worst.lines,
+            tokens: worst.total_tokens,
+        };
         let files = count(worst.files, "file");
         let path = printable(&worst.path);
-        output += &format!("\n{BOLD}The worst case{BOLD:#}, with those rules: {files}, {size}, for {path}\n");
+        output += &format!(
+            "\n{BOLD}The worst case{BOLD:#}, with those rules: {files}, {size}, for {path}\n"
+        );
     }
     print(&defused(&output))
 }

@@ -6,18 +6,41 @@ use crate::syntax::markdown::content::Size;
 use crate::text::wording::{self, count, printable};
 
 pub fn text(sections: &[RankedSection]) -> String {
-    let Some(heaviest) = sections.first() else { return format!("{BOLD}At launch{BOLD:#}: nothing\n") };
+    let Some(heaviest) = sections.first() else {
+        return format!("{BOLD}At launch{BOLD:#}: nothing\n");
+    };
     let total = wording::tokens(sections.iter().map(|section| section.tokens).sum());
-    let mut output = format!("{BOLD}At launch{BOLD:#}: {}, {total}\n", count(sections.len(), "section"));
+    let mut output = format!(
+        "{BOLD}At launch{BOLD:#}: {}, {total}\n",
+        count(sections.len(), "section")
+    );
     for section in sections {
-        let figures = figures(Size { lines: section.lines, tokens: section.tokens }, heaviest.tokens);
-        let heading = section.heading.as_deref().map(|it| format!("  {}", printable(it))).unwrap_or_default();
-        output += &format!("{figures}  {}:{}{heading}\n", printable(&section.path), section.line);
+        let figures = figures(
+            Size {
+                lines: section.lines,
+                tokens: section.tokens,
+            },
+            heaviest.tokens,
+        );
+        let heading = section
+            .heading
+            .as_deref()
+            .map(|it| format!("  {}", printable(it)))
+            .unwrap_or_default();
+        output += &format!(
+            "{figures}  {}:{}{heading}\n",
+            printable(&section.path),
+            section.line
+        );
         if let Some(best) = section.moves.first() {
             output += &format!("{:16}{DIM}└ {}{DIM:#}\n", "", best.title);
         }
     }
-    let saved: usize = sections.iter().filter_map(|section| section.moves.first()).map(|best| best.saved_tokens).sum();
+    let saved: usize = sections
+        .iter()
+        .filter_map(|section| section.moves.first())
+        .map(|best| best.saved_tokens)
+        .sum();
     if saved > 0 {
         output += &format!(
             "\nThese moves would save {}, if each section is only about that folder. Each is a code action on its heading.\n",

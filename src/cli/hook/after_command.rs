@@ -16,18 +16,32 @@ const MOST_LINES_LISTED: usize = 10;
 
 /// One line for each file and each path that it still names.
 pub fn lines(invocation: &Invocation, project: Project, removals: &Removals) -> Vec<String> {
-    let Some(taken) = RemovedPaths::by(removals, &starts(&invocation.cwd, removals), &project) else {
+    let Some(taken) = RemovedPaths::by(removals, &starts(&invocation.cwd, removals), &project)
+    else {
         return Vec::new();
     };
     // The home folder is too large to walk.
-    let holds_home = project.environment.home.as_ref().is_some_and(|home| project.contains(&project.tree.real(home)));
-    let model = if holds_home { Model::around(project, [], None) } else { Model::whole(project.indexed()) };
-    left_behind::find(&model, &taken).iter().map(|it| line(model.project(), it)).collect()
+    let holds_home = project
+        .environment
+        .home
+        .as_ref()
+        .is_some_and(|home| project.contains(&project.tree.real(home)));
+    let model = if holds_home {
+        Model::around(project, [], None)
+    } else {
+        Model::whole(project.indexed())
+    };
+    left_behind::find(&model, &taken)
+        .iter()
+        .map(|it| line(model.project(), it))
+        .collect()
 }
 
 /// Where the command may have begun. The event has the folder in which it ended, unless Claude Code has gone back.
 fn starts(cwd: &Path, removals: &Removals) -> Vec<PathBuf> {
-    let Some(last_folder) = &removals.last_folder else { return vec![cwd.to_path_buf()] };
+    let Some(last_folder) = &removals.last_folder else {
+        return vec![cwd.to_path_buf()];
+    };
     let last_folder = PathBuf::from(unescaped(last_folder));
     let mut start = cwd.to_path_buf();
     for component in last_folder.components().rev() {
@@ -38,15 +52,25 @@ fn starts(cwd: &Path, removals: &Removals) -> Vec<PathBuf> {
             _ => {}
         }
     }
-    let leads_here = last_folder.is_relative() && paths::normalize(&start.join(&last_folder)) == cwd;
-    if leads_here && start != cwd { vec![start, cwd.to_path_buf()] } else { vec![cwd.to_path_buf()] }
+    let leads_here =
+        last_folder.is_relative() && paths::normalize(&start.join(&last_folder)) == cwd;
+    if leads_here && start != cwd {
+        vec![start, cwd.to_path_buf()]
+    } else {
+        vec![cwd.to_path_buf()]
+    }
 }
 
 fn line(project: &Project, it: &LeftBehind) -> String {
     let file = printable(&paths::slashed(&it.file));
     let old = code(project.show(&it.old));
-    let fate = it.new.as_ref().map_or("is gone".to_owned(), |new| format!("moved to {}", code(project.show(new))));
-    let others = wording::list(it.lines[1..].iter().map(usize::to_string), MOST_LINES_LISTED);
+    let fate = it.new.as_ref().map_or("is gone".to_owned(), |new| {
+        format!("moved to {}", code(project.show(new)))
+    });
+    let others = wording::list(
+        it.lines[1..].iter().map(usize::to_string),
+        MOST_LINES_LISTED,
+    );
     let also = match it.lines.len() {
         1 => String::new(),
         2 => format!(" See also line {others}."),

@@ -74,7 +74,11 @@ fn left_behind(event: &HookEvent, command: &str) -> Option<String> {
         return None;
     }
     let invocation = invocation_of(event)?;
-    let mut lines = after_command::lines(&invocation, project_of(&invocation, &invocation.cwd), &removals);
+    let mut lines = after_command::lines(
+        &invocation,
+        project_of(&invocation, &invocation.cwd),
+        &removals,
+    );
     if lines.is_empty() {
         return None;
     }
@@ -90,12 +94,19 @@ fn faults_of_file(event: &HookEvent) -> Option<String> {
     let invocation = invocation_of(event)?;
     let path = invocation.locate(event.tool_input.file_path.as_ref()?);
     // The process is about to end, which frees it far sooner.
-    let model = ManuallyDrop::new(Model::around(project_of(&invocation, &path), [path.as_path()], None));
+    let model = ManuallyDrop::new(Model::around(
+        project_of(&invocation, &path),
+        [path.as_path()],
+        None,
+    ));
 
     // A link is checked under both of its names.
     let mut names = vec![invocation.tree.real(&path), path];
     names.dedup();
-    let mut reports: Vec<Report> = names.iter().filter_map(|name| checks::check(&model, name)).collect();
+    let mut reports: Vec<Report> = names
+        .iter()
+        .filter_map(|name| checks::check(&model, name))
+        .collect();
     advice::add(&model, &mut reports);
     let mut lines: Vec<String> = reports.iter().flat_map(serious_lines).collect();
     if lines.is_empty() {
@@ -103,7 +114,10 @@ fn faults_of_file(event: &HookEvent) -> Option<String> {
     }
     let problems = count(lines.len(), "problem");
     lines.truncate(MOST_TOLD);
-    Some(format!("claude-md-lsp found {problems} in the instruction file that you wrote:\n{}", lines.concat()))
+    Some(format!(
+        "claude-md-lsp found {problems} in the instruction file that you wrote:\n{}",
+        lines.concat()
+    ))
 }
 
 fn project_of(invocation: &Invocation, path: &Path) -> project::Project {
@@ -115,7 +129,11 @@ fn project_of(invocation: &Invocation, path: &Path) -> project::Project {
     let is_personal = invocation.environment.is_personal(&invocation.tree, path);
     let in_project = if is_personal { &start } else { path };
     let root = project::root_of(&invocation.tree, in_project, std::slice::from_ref(&start));
-    project::Project::open(&root, invocation.tree.clone(), invocation.environment.clone())
+    project::Project::open(
+        &root,
+        invocation.tree.clone(),
+        invocation.environment.clone(),
+    )
 }
 
 /// One line for each warning and error.
@@ -123,9 +141,18 @@ fn serious_lines(report: &Report) -> Vec<String> {
     let name = printable(&paths::slashed(&report.path));
     let index = LineIndex::new(report.text());
     let mut lines = Vec::new();
-    for it in report.diagnostics.iter().filter(|it| it.level >= Level::Warning) {
+    for it in report
+        .diagnostics
+        .iter()
+        .filter(|it| it.level >= Level::Warning)
+    {
         let (line, column) = index.line_and_column(it.span.start);
-        lines.push(format!("{name}:{line}:{column}: {}[{}]: {}\n", it.level.name(), it.code, it.message));
+        lines.push(format!(
+            "{name}:{line}:{column}: {}[{}]: {}\n",
+            it.level.name(),
+            it.code,
+            it.message
+        ));
     }
     lines
 }

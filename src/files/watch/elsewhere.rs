@@ -16,8 +16,9 @@ pub struct System(RecommendedWatcher);
 
 impl System {
     pub fn start(report: impl Fn(DiskEvent) + Send + 'static) -> Option<System> {
-        let handle =
-            move |event: notify::Result<notify::Event>| event.into_iter().flat_map(translate).for_each(&report);
+        let handle = move |event: notify::Result<notify::Event>| {
+            event.into_iter().flat_map(translate).for_each(&report)
+        };
         notify::recommended_watcher(handle).ok().map(System)
     }
 
@@ -49,7 +50,10 @@ fn translate(event: notify::Event) -> Vec<DiskEvent> {
         EventKind::Access(_) => Vec::new(),
         EventKind::Modify(ModifyKind::Data(_)) => paths.map(DiskEvent::Content).collect(),
         // Windows says this of a write, and of a folder whose entries have their own events.
-        EventKind::Modify(ModifyKind::Any) => paths.filter(|path| !is_folder(path)).map(DiskEvent::Content).collect(),
+        EventKind::Modify(ModifyKind::Any) => paths
+            .filter(|path| !is_folder(path))
+            .map(DiskEvent::Content)
+            .collect(),
         _ => paths.map(DiskEvent::Entry).collect(),
     }
 }
@@ -64,10 +68,17 @@ mod tests {
     fn a_write_is_no_new_file() {
         let scratch = tempfile::tempdir().unwrap();
         let file = scratch.path().join("a.md");
-        let events = |kind, path: &Path| translate(notify::Event::new(kind).add_path(path.to_path_buf()));
-        assert_eq!(events(EventKind::Modify(ModifyKind::Any), &file), [DiskEvent::Content(file.clone())]);
+        let events =
+            |kind, path: &Path| translate(notify::Event::new(kind).add_path(path.to_path_buf()));
+        assert_eq!(
+            events(EventKind::Modify(ModifyKind::Any), &file),
+            [DiskEvent::Content(file.clone())]
+        );
         assert!(events(EventKind::Modify(ModifyKind::Any), scratch.path()).is_empty());
-        for kind in [EventKind::Create(CreateKind::Any), EventKind::Modify(ModifyKind::Name(RenameMode::To))] {
+        for kind in [
+            EventKind::Create(CreateKind::Any),
+            EventKind::Modify(ModifyKind::Name(RenameMode::To)),
+        ] {
             assert_eq!(events(kind, &file), [DiskEvent::Entry(file.clone())]);
         }
     }

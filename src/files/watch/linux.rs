@@ -20,7 +20,10 @@ pub struct System {
 impl System {
     pub fn start(report: impl Fn(DiskEvent) + Send + 'static) -> Option<System> {
         let mut inotify = Inotify::init().ok()?;
-        let system = System { watches: inotify.watches(), folders: Arc::default() };
+        let system = System {
+            watches: inotify.watches(),
+            folders: Arc::default(),
+        };
         let folders = system.folders.clone();
         std::thread::spawn(move || {
             let mut buffer = [0; 16 * 1024];
@@ -31,10 +34,21 @@ impl System {
                     Err(_) => return,
                 };
                 for event in events {
-                    let folder = folders.lock().get(&event.wd.get_watch_descriptor_id()).cloned();
-                    match folder.map(|it| event.name.map_or_else(|| it.to_path_buf(), |name| it.join(name))) {
-                        _ if event.mask.contains(EventMask::Q_OVERFLOW) => report(DiskEvent::Overflow),
-                        Some(path) if event.mask.contains(EventMask::MODIFY) => report(DiskEvent::Content(path)),
+                    let folder = folders
+                        .lock()
+                        .get(&event.wd.get_watch_descriptor_id())
+                        .cloned();
+                    match folder.map(|it| {
+                        event
+                            .name
+                            .map_or_else(|| it.to_path_buf(), |name| it.join(name))
+                    }) {
+                        _ if event.mask.contains(EventMask::Q_OVERFLOW) => {
+                            report(DiskEvent::Overflow)
+                        }
+                        Some(path) if event.mask.contains(EventMask::MODIFY) => {
+                            report(DiskEvent::Content(path))
+                        }
                         Some(path) => report(DiskEvent::Entry(path)),
                         None => {}
                     }
@@ -45,10 +59,17 @@ impl System {
     }
 
     pub fn watch(&mut self, folder: &Arc<Path>, _: Depth) -> Option<Handle> {
-        let entries = WatchMask::CREATE | WatchMask::DELETE | WatchMask::MOVE | WatchMask::ATTRIB | WatchMask::MODIFY;
+        let entries = WatchMask::CREATE
+            | WatchMask::DELETE
+            | WatchMask::MOVE
+            | WatchMask::ATTRIB
+            | WatchMask::MODIFY;
         // The lock keeps the first event from being read before its folder is known.
         let mut folders = self.folders.lock();
-        let handle = self.watches.add(folder, entries | WatchMask::MOVE_SELF | WatchMask::ONLYDIR).ok()?;
+        let handle = self
+            .watches
+            .add(folder, entries | WatchMask::MOVE_SELF | WatchMask::ONLYDIR)
+            .ok()?;
         folders.insert(handle.get_watch_descriptor_id(), folder.clone());
         Some(handle)
     }

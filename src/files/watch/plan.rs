@@ -57,7 +57,10 @@ impl Watches {
     }
 
     pub fn iter(&self) -> impl Iterator<Item = (&Key, Depth)> {
-        self.trees.iter().map(|it| (it, Depth::Tree)).chain(self.folders.iter().map(|it| (it, Depth::Folder)))
+        self.trees
+            .iter()
+            .map(|it| (it, Depth::Tree))
+            .chain(self.folders.iter().map(|it| (it, Depth::Folder)))
     }
 
     pub fn len(&self) -> usize {
@@ -82,7 +85,9 @@ impl Watches {
     }
 
     pub fn covers_all_below(&self, folder: &Path) -> bool {
-        self.trees.iter().any(|tree| paths::contains(&tree.0, folder))
+        self.trees
+            .iter()
+            .any(|tree| paths::contains(&tree.0, folder))
     }
 }
 
@@ -110,7 +115,10 @@ impl WatchPlan {
         trees: &Trees<'_>,
         folders: impl Iterator<Item = Arc<Path>>,
     ) -> WatchPlan {
-        let trees = trees.to_watch(reach).into_iter().map(|tree| (Arc::from(tree), Depth::Tree));
+        let trees = trees
+            .to_watch(reach)
+            .into_iter()
+            .map(|tree| (Arc::from(tree), Depth::Tree));
         let mut plan = WatchPlan::default();
         for (folder, depth) in trees.chain(folders.map(|folder| (folder, Depth::Folder))) {
             if plan.watches.covers(&folder) {
@@ -139,8 +147,14 @@ impl Trees<'_> {
         let mut trees = self.roots.to_vec();
         trees.sort();
         if reach == WatchReach::TreesOnly {
-            let is_above_root = |other: &Path| self.roots.iter().any(|root| paths::contains(other, root));
-            trees.extend(self.others.iter().copied().filter(|other| !is_above_root(other)));
+            let is_above_root =
+                |other: &Path| self.roots.iter().any(|root| paths::contains(other, root));
+            trees.extend(
+                self.others
+                    .iter()
+                    .copied()
+                    .filter(|other| !is_above_root(other)),
+            );
         }
         trees
     }
@@ -152,46 +166,67 @@ mod tests {
 
     use super::*;
 
-    const FOLDERS: &str = "/ /me /me/.claude /me/.claude/rules /me/notes /me/shop /me/shop/api /me/shop/lib";
+    const FOLDERS: &str =
+        "/ /me /me/.claude /me/.claude/rules /me/notes /me/shop /me/shop/api /me/shop/lib";
 
     fn paths_in(text: &str) -> Vec<PathBuf> {
-        text.split_whitespace().map(|it| paths::normalize(Path::new(it))).collect()
+        text.split_whitespace()
+            .map(|it| paths::normalize(Path::new(it)))
+            .collect()
     }
 
     fn plan(reach: WatchReach, limit: usize, others: &str) -> WatchPlan {
         let roots = paths_in("/me/shop/lib /me/shop");
         let others = paths_in(others);
-        let [roots, others] = [&roots, &others].map(|all| Vec::from_iter(all.iter().map(PathBuf::as_path)));
+        let [roots, others] =
+            [&roots, &others].map(|all| Vec::from_iter(all.iter().map(PathBuf::as_path)));
         WatchPlan::new(
             reach,
             limit,
-            &Trees { roots: &roots, others: &others },
+            &Trees {
+                roots: &roots,
+                others: &others,
+            },
             paths_in(FOLDERS).into_iter().map(Arc::from),
         )
     }
 
     fn shown(plan: &WatchPlan) -> String {
-        let show =
-            |(folder, depth): (&Key, Depth)| paths::slashed(&folder.0) + if depth == Depth::Tree { "/**" } else { "" };
+        let show = |(folder, depth): (&Key, Depth)| {
+            paths::slashed(&folder.0) + if depth == Depth::Tree { "/**" } else { "" }
+        };
         let mut watches: Vec<String> = plan.watches.iter().map(show).collect();
         watches.sort();
         watches.join(" ")
     }
 
     fn uncovered(plan: &WatchPlan) -> Vec<PathBuf> {
-        paths_in(FOLDERS).into_iter().filter(|folder| !plan.watches.covers(folder)).collect()
+        paths_in(FOLDERS)
+            .into_iter()
+            .filter(|folder| !plan.watches.covers(folder))
+            .collect()
     }
 
     #[test]
     fn linux_watches_each_folder() {
         let plan = plan(WatchReach::FoldersOnly, 8, "/me/.claude");
-        assert_eq!((shown(&plan).as_str(), plan.is_over_limit, plan.skips_outer_folders), (FOLDERS, false, false));
+        assert_eq!(
+            (
+                shown(&plan).as_str(),
+                plan.is_over_limit,
+                plan.skips_outer_folders
+            ),
+            (FOLDERS, false, false)
+        );
     }
 
     #[test]
     fn windows_watches_a_root_whole_and_other_folders_singly() {
         let plan = plan(WatchReach::FoldersOrTrees, 8, "/me/.claude");
-        assert_eq!(shown(&plan), "/ /me /me/.claude /me/.claude/rules /me/notes /me/shop/**");
+        assert_eq!(
+            shown(&plan),
+            "/ /me /me/.claude /me/.claude/rules /me/notes /me/shop/**"
+        );
         assert!(uncovered(&plan).is_empty() && !plan.is_over_limit && !plan.skips_outer_folders);
     }
 
@@ -206,13 +241,23 @@ mod tests {
     #[test]
     fn a_watch_on_a_folder_hides_no_gap_below_it() {
         let plan = plan(WatchReach::FoldersOrTrees, 3, "");
-        assert_eq!((shown(&plan).as_str(), plan.is_over_limit), ("/ /me /me/shop/**", true));
-        assert_eq!(uncovered(&plan), paths_in("/me/.claude /me/.claude/rules /me/notes"));
+        assert_eq!(
+            (shown(&plan).as_str(), plan.is_over_limit),
+            ("/ /me /me/shop/**", true)
+        );
+        assert_eq!(
+            uncovered(&plan),
+            paths_in("/me/.claude /me/.claude/rules /me/notes")
+        );
     }
 
     #[test]
     fn no_watch_at_all() {
-        for reach in [WatchReach::FoldersOnly, WatchReach::FoldersOrTrees, WatchReach::TreesOnly] {
+        for reach in [
+            WatchReach::FoldersOnly,
+            WatchReach::FoldersOrTrees,
+            WatchReach::TreesOnly,
+        ] {
             let plan = plan(reach, 0, "/me/.claude");
             assert!(plan.watches.is_empty() && plan.is_over_limit);
         }

@@ -45,13 +45,21 @@ impl History {
         if let Some(known) = self.changesets.get(&trees) {
             return known.clone();
         }
-        let changeset = self.compare("", Some(TreeEntry::folder(parent.tree)), Some(TreeEntry::folder(commit.tree)));
-        self.changesets.entry(trees).or_insert(Arc::new(changeset)).clone()
+        let changeset = self.compare(
+            "",
+            Some(TreeEntry::folder(parent.tree)),
+            Some(TreeEntry::folder(commit.tree)),
+        );
+        self.changesets
+            .entry(trees)
+            .or_insert(Arc::new(changeset))
+            .clone()
     }
 
     /// The regular files below a folder that was at `path`.
     pub fn files_below(&self, path: &str, folder: TreeEntry) -> Vec<File> {
-        self.compare(&format!("{path}/"), Some(folder), None).deleted
+        self.compare(&format!("{path}/"), Some(folder), None)
+            .deleted
     }
 
     /// `prefix` is the folder's path with a slash, or nothing.
@@ -65,13 +73,17 @@ impl History {
             } else {
                 self.objects.list(old)
             };
-            let Ok((old, new)) = old.and_then(|old| Ok::<_, Unknown>((old, self.objects.list(new)?))) else {
+            let Ok((old, new)) =
+                old.and_then(|old| Ok::<_, Unknown>((old, self.objects.list(new)?)))
+            else {
                 changeset.is_incomplete = true;
                 continue;
             };
             for difference in old.differences(&new) {
                 count += 1;
-                let Ok(name) = str::from_utf8(difference.name) else { continue };
+                let Ok(name) = str::from_utf8(difference.name) else {
+                    continue;
+                };
                 let path = format!("{prefix}{name}");
                 let old = difference.old;
                 let new = difference.new;
@@ -79,8 +91,14 @@ impl History {
                     pending.push((path + "/", old, new));
                     continue;
                 }
-                let file = |entry: TreeEntry| File { path, content: FileContent::Blob(entry.id) };
-                match (old.filter(TreeEntry::is_file), new.filter(TreeEntry::is_file)) {
+                let file = |entry: TreeEntry| File {
+                    path,
+                    content: FileContent::Blob(entry.id),
+                };
+                match (
+                    old.filter(TreeEntry::is_file),
+                    new.filter(TreeEntry::is_file),
+                ) {
                     (Some(old), Some(_)) => changeset.changed.push(file(old)),
                     (Some(old), None) => changeset.deleted.push(file(old)),
                     (None, Some(new)) => changeset.added.push(file(new)),
@@ -96,24 +114,35 @@ impl History {
         if !today.is_walked() {
             return Arc::new(self.compare_with_disk(today));
         }
-        self.uncommitted.get_or_init(|| Arc::new(self.compare_with_disk(today))).clone()
+        self.uncommitted
+            .get_or_init(|| Arc::new(self.compare_with_disk(today)))
+            .clone()
     }
 
     fn compare_with_disk(&self, today: &dyn WorkTree) -> Changeset {
         let of_head = self.compare("", Some(TreeEntry::folder(self.head.tree)), None);
-        let mut tracked: FxHashSet<&str> = of_head.deleted.iter().map(|file| file.path.as_str()).collect();
+        let mut tracked: FxHashSet<&str> = of_head
+            .deleted
+            .iter()
+            .map(|file| file.path.as_str())
+            .collect();
         let mut added = Vec::new();
         if let Some(staged) = self.objects.staged() {
             for entry in staged.entries() {
                 // `git add --intent-to-add` stages no text.
-                let has_text = !entry.id.is_empty_blob() && !entry.mode.is_submodule() && !entry.mode.is_sparse();
+                let has_text = !entry.id.is_empty_blob()
+                    && !entry.mode.is_submodule()
+                    && !entry.mode.is_sparse();
                 if let Ok(path) = str::from_utf8(entry.path(staged))
                     && has_text
                     && !tracked.contains(path)
                     && today.tree().exists(&paths::join(today.root(), path))
                 {
                     tracked.insert(path);
-                    added.push(File { path: path.to_owned(), content: FileContent::Blob(entry.id) });
+                    added.push(File {
+                        path: path.to_owned(),
+                        content: FileContent::Blob(entry.id),
+                    });
                 }
             }
         }
@@ -121,13 +150,21 @@ impl History {
         for path in today.walked_files() {
             if !tracked.contains(path.as_str()) {
                 let content = FileContent::Untracked(paths::join(today.root(), &path));
-                added.push(File { path: path.clone(), content });
+                added.push(File {
+                    path: path.clone(),
+                    content,
+                });
             }
             walked.insert(path);
         }
         let is_gone = |file: &File| !walked.contains(&file.path) && !today.has_path(&file.path);
         let deleted = of_head.deleted.into_iter().filter(is_gone).collect();
         let is_incomplete = of_head.is_incomplete || !today.is_walked();
-        Changeset { deleted, added, is_incomplete, ..Changeset::default() }
+        Changeset {
+            deleted,
+            added,
+            is_incomplete,
+            ..Changeset::default()
+        }
     }
 }

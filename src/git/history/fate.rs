@@ -31,7 +31,10 @@ pub struct PathAtCommit {
 
 #[derive(Clone)]
 pub enum Removal {
-    Committed { commit: Arc<Commit>, parent: Arc<Commit> },
+    Committed {
+        commit: Arc<Commit>,
+        parent: Arc<Commit>,
+    },
     Uncommitted,
     Unknown,
 }
@@ -60,12 +63,16 @@ pub enum FateKind {
 impl Fate {
     pub fn path_today(&self) -> Option<&str> {
         let has_moved = matches!(self.outcome, FateKind::Moved | FateKind::MostlyMoved);
-        self.later_paths.last().filter(|_| has_moved).map(String::as_str)
+        self.later_paths
+            .last()
+            .filter(|_| has_moved)
+            .map(String::as_str)
     }
 
     /// The same, if it can stand for all that the old path did.
     pub fn successor(&self) -> Option<&str> {
-        self.path_today().filter(|_| self.outcome == FateKind::Moved)
+        self.path_today()
+            .filter(|_| self.outcome == FateKind::Moved)
     }
 }
 
@@ -77,38 +84,64 @@ impl History {
         let fate = self.fate_of_file(today, &seen_at.path, seen_at.tips.clone());
         let folder = match (fate.outcome, &fate.later_paths[..]) {
             (FateKind::Deleted, []) => self.folder_in_its_place(today, seen_at, &fate.removal),
-            (FateKind::Moved, [.., latest]) => module_around(today, &seen_at.path, latest).map(str::to_owned),
+            (FateKind::Moved, [.., latest]) => {
+                module_around(today, &seen_at.path, latest).map(str::to_owned)
+            }
             _ => None,
         };
         if let Some(folder) = folder {
-            return Fate { later_paths: vec![format!("{folder}/")], outcome: FateKind::Split, ..fate };
+            return Fate {
+                later_paths: vec![format!("{folder}/")],
+                outcome: FateKind::Split,
+                ..fate
+            };
         }
         fate
     }
 
     /// What took something out of a file. `has_it` looks for that thing in one version.
-    pub fn removal_from_file(&self, seen_at: &PathAtCommit, has_it: impl Fn(TreeEntry) -> bool) -> Removal {
+    pub fn removal_from_file(
+        &self,
+        seen_at: &PathAtCommit,
+        has_it: impl Fn(TreeEntry) -> bool,
+    ) -> Removal {
         self.removal(&seen_at.path, &mut seen_at.tips.clone(), &has_it)
     }
 
     fn fate_of_file(&self, today: &dyn WorkTree, path: &str, mut tips: Vec<Arc<Commit>>) -> Fate {
         let mut removal = self.removal(path, &mut tips, &|_| true);
-        let mut fate = Fate { removal: removal.clone(), later_paths: Vec::new(), outcome: FateKind::Unknown };
+        let mut fate = Fate {
+            removal: removal.clone(),
+            later_paths: Vec::new(),
+            outcome: FateKind::Unknown,
+        };
         while fate.later_paths.len() < MOST_STEPS {
             let changeset = match &removal {
                 Removal::Committed { commit, parent } => self.changeset(parent, commit),
                 Removal::Uncommitted => self.uncommitted(today),
                 Removal::Unknown => break,
             };
-            let renames = Renames { history: self, changeset };
-            let target = match renames.target_of(fate.later_paths.last().map_or(path, String::as_str)) {
-                Ok(Some(target)) => target,
-                Ok(None) => return Fate { outcome: FateKind::Deleted, ..fate },
-                Err(Unknown) => break,
+            let renames = Renames {
+                history: self,
+                changeset,
             };
+            let target =
+                match renames.target_of(fate.later_paths.last().map_or(path, String::as_str)) {
+                    Ok(Some(target)) => target,
+                    Ok(None) => {
+                        return Fate {
+                            outcome: FateKind::Deleted,
+                            ..fate
+                        };
+                    }
+                    Err(Unknown) => break,
+                };
             fate.later_paths.push(target.clone());
             if today.has_path(&target) {
-                return Fate { outcome: FateKind::Moved, ..fate };
+                return Fate {
+                    outcome: FateKind::Moved,
+                    ..fate
+                };
             }
             removal = self.removal(&target, &mut tips, &|_| true);
         }
@@ -116,22 +149,45 @@ impl History {
     }
 
     /// Where `a/` is today, if it had newly come when `a.py` went, and holds such files.
-    fn folder_in_its_place(&self, today: &dyn WorkTree, file: &PathAtCommit, removal: &Removal) -> Option<String> {
+    fn folder_in_its_place(
+        &self,
+        today: &dyn WorkTree,
+        file: &PathAtCommit,
+        removal: &Removal,
+    ) -> Option<String> {
         let ending = format!(".{}", Path::new(&file.path).extension()?.to_str()?);
         let mut folder = file.path.strip_suffix(&ending)?.to_owned();
         if self.entry(&file.commit, &folder).is_some() {
             return None;
         }
         if let Removal::Committed { commit, .. } = removal {
-            let entry = self.entry(commit, &folder).filter(|entry| entry.is_folder())?;
+            let entry = self
+                .entry(commit, &folder)
+                .filter(|entry| entry.is_folder())?;
             if !today.has_path(&folder) {
-                let seen_at = PathAtCommit { path: folder, entry, commit: commit.clone(), tips: file.tips.clone() };
-                folder = self.fate_of_folder(today, &seen_at).path_today()?.to_owned();
+                let seen_at = PathAtCommit {
+                    path: folder,
+                    entry,
+                    commit: commit.clone(),
+                    tips: file.tips.clone(),
+                };
+                folder = self
+                    .fate_of_folder(today, &seen_at)
+                    .path_today()?
+                    .to_owned();
             }
         }
         let path = paths::join(today.root(), &folder);
-        let holds_such_files = today.tree().list(&path).iter().any(|name| name.ends_with(&ending));
-        if holds_such_files && !today.matches_ignore_rules(&path, true) { Some(folder) } else { None }
+        let holds_such_files = today
+            .tree()
+            .list(&path)
+            .iter()
+            .any(|name| name.ends_with(&ending));
+        if holds_such_files && !today.matches_ignore_rules(&path, true) {
+            Some(folder)
+        } else {
+            None
+        }
     }
 
     /// A folder moved if most of its files went to one other folder.
@@ -143,7 +199,10 @@ impl History {
         for file in &files {
             let fate = self.fate_of_file(today, file, tips.clone());
             let depth = file[seen_at.path.len()..].matches('/').count();
-            if let Some(folder) = fate.path_today().and_then(|path| path.rsplitn(depth + 1, '/').nth(depth)) {
+            if let Some(folder) = fate
+                .path_today()
+                .and_then(|path| path.rsplitn(depth + 1, '/').nth(depth))
+            {
                 *votes.entry(folder.to_owned()).or_default() += 1;
             }
         }
@@ -151,10 +210,22 @@ impl History {
         let is_move = |(folder, count): &(String, usize)| {
             count * 2 > files.len() && (*count > 1 || self.entry(&seen_at.commit, folder).is_none())
         };
-        let outcome = if votes.len() > 1 { FateKind::MostlyMoved } else { FateKind::Moved };
+        let outcome = if votes.len() > 1 {
+            FateKind::MostlyMoved
+        } else {
+            FateKind::Moved
+        };
         match votes.into_iter().find(is_move) {
-            Some((folder, _)) => Fate { removal, later_paths: vec![folder], outcome },
-            None => Fate { removal, later_paths: Vec::new(), outcome: FateKind::Deleted },
+            Some((folder, _)) => Fate {
+                removal,
+                later_paths: vec![folder],
+                outcome,
+            },
+            None => Fate {
+                removal,
+                later_paths: Vec::new(),
+                outcome: FateKind::Deleted,
+            },
         }
     }
 
@@ -166,26 +237,46 @@ impl History {
             Removal::Unknown => &seen_at.commit,
         };
         let seen = self.files_below(&seen_at.path, seen_at.entry);
-        let last = self.entry(last_commit, &seen_at.path).map(|entry| self.files_below(&seen_at.path, entry));
-        let files = last.filter(|last| last.len() * 2 > seen.len()).unwrap_or(seen);
+        let last = self
+            .entry(last_commit, &seen_at.path)
+            .map(|entry| self.files_below(&seen_at.path, entry));
+        let files = last
+            .filter(|last| last.len() * 2 > seen.len())
+            .unwrap_or(seen);
         let step = files.len().div_ceil(MOST_FOLLOWED).max(1);
-        files.into_iter().step_by(step).map(|file| file.path).collect()
+        files
+            .into_iter()
+            .step_by(step)
+            .map(|file| file.path)
+            .collect()
     }
 
     /// Looks on the innermost branch first. The branches that it goes into are added to `tips`.
-    fn removal(&self, path: &str, tips: &mut Vec<Arc<Commit>>, has_it: &dyn Fn(TreeEntry) -> bool) -> Removal {
+    fn removal(
+        &self,
+        path: &str,
+        tips: &mut Vec<Arc<Commit>>,
+        has_it: &dyn Fn(TreeEntry) -> bool,
+    ) -> Removal {
         let has_it_at = |commit: &Commit| self.entry(commit, path).is_some_and(has_it);
         if has_it_at(&self.head) {
             return Removal::Uncommitted;
         }
         let mut without_it = tips.iter().rev().filter(|tip| !has_it_at(tip));
-        let Some(mut commit) = without_it.find_map(|tip| self.removal_on_line(tip, path, has_it)) else {
+        let Some(mut commit) = without_it.find_map(|tip| self.removal_on_line(tip, path, has_it))
+        else {
             return Removal::Unknown;
         };
         // A merge only brings the removal in. The commit that made it says more, and is smaller.
         for _ in 0..MOST_STEPS {
-            let mut merged = self.objects.parents(&commit).into_iter().skip(1).filter(|tip| !has_it_at(tip));
-            let inner = merged.find_map(|tip| Some((self.removal_on_line(&tip, path, has_it)?, tip)));
+            let mut merged = self
+                .objects
+                .parents(&commit)
+                .into_iter()
+                .skip(1)
+                .filter(|tip| !has_it_at(tip));
+            let inner =
+                merged.find_map(|tip| Some((self.removal_on_line(&tip, path, has_it)?, tip)));
             let Some((inner, tip)) = inner else { break };
             tips.push(tip);
             commit = inner;
@@ -219,6 +310,12 @@ impl History {
 fn module_around<'a>(today: &dyn WorkTree, old: &str, new: &'a str) -> Option<&'a str> {
     const ENTRY_STEMS: [&str; 4] = ["index", "mod", "__init__", "init"];
     let ((stem, extension), (folder, _)) = (old.rsplit_once('.')?, new.rsplit_once('/')?);
-    let mut entries = ENTRY_STEMS.iter().map(|entry| format!("{folder}/{entry}.{extension}"));
-    if stem == folder && entries.any(|entry| entry != new && today.has_path(&entry)) { Some(folder) } else { None }
+    let mut entries = ENTRY_STEMS
+        .iter()
+        .map(|entry| format!("{folder}/{entry}.{extension}"));
+    if stem == folder && entries.any(|entry| entry != new && today.has_path(&entry)) {
+        Some(folder)
+    } else {
+        None
+    }
 }

@@ -17,70 +17,146 @@ use crate::text::wording::code;
 pub enum RevisionError {
     Unreadable(Gap),
     NoCommits,
-    NotFound { name: String, is_shallow: bool, is_on_origin: bool },
+    NotFound {
+        name: String,
+        is_shallow: bool,
+        is_on_origin: bool,
+    },
     NotACommit(String),
-    NoMergeBase { name: String, is_shallow: bool },
+    NoMergeBase {
+        name: String,
+        is_shallow: bool,
+    },
 }
 
 impl History {
     /// The history up to the merge base of `name` and HEAD, which is its `head`. Nothing is uncommitted in it.
-    pub fn up_to_merge_base(tree: &Tree, root: &Path, name: &str) -> Result<Arc<History>, RevisionError> {
-        let unreadable =
-            |gaps: &[Gap]| gaps.first().map_or(RevisionError::NoCommits, |it| RevisionError::Unreadable(*it));
+    pub fn up_to_merge_base(
+        tree: &Tree,
+        root: &Path,
+        name: &str,
+    ) -> Result<Arc<History>, RevisionError> {
+        let unreadable = |gaps: &[Gap]| {
+            gaps.first().map_or(RevisionError::NoCommits, |it| {
+                RevisionError::Unreadable(*it)
+            })
+        };
         let opened = History::open(tree, root).map_err(|gaps| unreadable(&gaps))?;
         let mut history = Arc::into_inner(opened).expect("it has just been opened");
         let found = guarded(|| Some(merge_base(repository::open(root)?, name, history.head.id)));
         let id = found.ok_or(RevisionError::Unreadable(Gap::Damaged))??;
-        history.head = history.objects.commit(id).map_err(|_| unreadable(&history.gaps()))?;
+        history.head = history
+            .objects
+            .commit(id)
+            .map_err(|_| unreadable(&history.gaps()))?;
         history.uncommitted.get_or_init(Arc::default);
         Ok(Arc::new(history))
     }
 }
 
-fn merge_base(mut repository: gix::Repository, name: &str, head: ObjectId) -> Result<ObjectId, RevisionError> {
+fn merge_base(
+    mut repository: gix::Repository,
+    name: &str,
+    head: ObjectId,
+) -> Result<ObjectId, RevisionError> {
     repository.objects.ignore_replacements = true;
-    let is_shallow = repository.shallow_commits().is_ok_and(|commits| commits.is_some());
-    let Some(object) = repository.rev_parse_single(name).ok().and_then(|id| id.object().ok()) else {
-        let is_on_origin = is_plain(name) && repository.rev_parse_single(format!("origin/{name}").as_str()).is_ok();
-        return Err(RevisionError::NotFound { name: name.to_owned(), is_shallow, is_on_origin });
+    let is_shallow = repository
+        .shallow_commits()
+        .is_ok_and(|commits| commits.is_some());
+    let Some(object) = repository
+        .rev_parse_single(name)
+        .ok()
+        .and_then(|id| id.object().ok())
+    else {
+        let is_on_origin = is_plain(name)
+            && repository
+                .rev_parse_single(format!("origin/{name}").as_str())
+                .is_ok();
+        return Err(RevisionError::NotFound {
+            name: name.to_owned(),
+            is_shallow,
+            is_on_origin,
+        });
     };
-    let commit = object.peel_to_commit().map_err(|_| RevisionError::NotACommit(name.to_owned()))?;
+    let commit = object
+        .peel_to_commit()
+        .map_err(|_| RevisionError::NotACommit(name.to_owned()))?;
     // During a merge the working tree is that of the commit to come, which has these parents too.
-    let merged = std::fs::read_to_string(repository.git_dir().join("MERGE_HEAD")).unwrap_or_default();
-    let merged = merged.lines().filter_map(|line| ObjectId::from_hex(line.as_bytes()).ok());
+    let merged =
+        std::fs::read_to_string(repository.git_dir().join("MERGE_HEAD")).unwrap_or_default();
+    let merged = merged
+        .lines()
+        .filter_map(|line| ObjectId::from_hex(line.as_bytes()).ok());
     let parents: Vec<ObjectId> = std::iter::once(head).chain(merged).collect();
-    match repository.merge_bases_many(commit.id, &parents).map(|bases| bases.first().copied()) {
+    match repository
+        .merge_bases_many(commit.id, &parents)
+        .map(|bases| bases.first().copied())
+    {
         Ok(Some(base)) => Ok(base.detach()),
         Err(_) if !is_shallow => Err(RevisionError::Unreadable(Gap::Damaged)),
-        Ok(None) | Err(_) => Err(RevisionError::NoMergeBase { name: name.to_owned(), is_shallow }),
+        Ok(None) | Err(_) => Err(RevisionError::NoMergeBase {
+            name: name.to_owned(),
+            is_shallow,
+        }),
     }
 }
 
 impl fmt::Display for RevisionError {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        const UNSHALLOW: &str =
-            "This clone is shallow: run `git fetch --unshallow`, or check out with `fetch-depth: 0`.";
+        const UNSHALLOW: &str = "This clone is shallow: run `git fetch --unshallow`, or check out with `fetch-depth: 0`.";
         let text = match self {
-            RevisionError::Unreadable(gap) => format!("cannot read the earlier revision. {}", gap.advice()),
-            RevisionError::NoCommits => "there is nothing to compare with: this branch has no commit yet".to_owned(),
-            RevisionError::NotFound { name, is_on_origin: true, .. } => {
+            RevisionError::Unreadable(gap) => {
+                format!("cannot read the earlier revision. {}", gap.advice())
+            }
+            RevisionError::NoCommits => {
+                "there is nothing to compare with: this branch has no commit yet".to_owned()
+            }
+            RevisionError::NotFound {
+                name,
+                is_on_origin: true,
+                ..
+            } => {
                 let remote = code(format!("origin/{name}"));
                 let command = code(format!("git fetch origin {name}:{name}"));
-                format!("there is no revision {}. Write {remote}, or run {command}.", code(name))
+                format!(
+                    "there is no revision {}. Write {remote}, or run {command}.",
+                    code(name)
+                )
             }
-            RevisionError::NotFound { name, is_shallow: false, .. } => {
-                format!("there is no revision {}. Mend the name, or run {}.", code(name), code(fetch_command(name, "")))
+            RevisionError::NotFound {
+                name,
+                is_shallow: false,
+                ..
+            } => {
+                format!(
+                    "there is no revision {}. Mend the name, or run {}.",
+                    code(name),
+                    code(fetch_command(name, ""))
+                )
             }
-            RevisionError::NotFound { name, is_shallow: true, .. } => format!(
+            RevisionError::NotFound {
+                name,
+                is_shallow: true,
+                ..
+            } => format!(
                 "there is no revision {} in this shallow clone. Run {}, or check out with `fetch-depth: 0`.",
                 code(name),
                 code(fetch_command(name, " --unshallow"))
             ),
             RevisionError::NotACommit(name) => format!("{} is not a commit", code(name)),
-            RevisionError::NoMergeBase { name, is_shallow: true } => {
-                format!("cannot find where HEAD parted from {}. {UNSHALLOW}", code(name))
+            RevisionError::NoMergeBase {
+                name,
+                is_shallow: true,
+            } => {
+                format!(
+                    "cannot find where HEAD parted from {}. {UNSHALLOW}",
+                    code(name)
+                )
             }
-            RevisionError::NoMergeBase { name, is_shallow: false } => {
+            RevisionError::NoMergeBase {
+                name,
+                is_shallow: false,
+            } => {
                 format!("{} and HEAD have no commit in common", code(name))
             }
         };
@@ -107,5 +183,8 @@ fn fetch_command(name: &str, options: &str) -> String {
 /// Whether it is a bare name, which means the same to git's `fetch` and to a shell.
 fn is_plain(name: &str) -> bool {
     let is_part = |part: &str| part.starts_with(char::is_alphanumeric) && !part.contains("..");
-    name.split('/').all(is_part) && name.chars().all(|c| c.is_alphanumeric() || "/-_.".contains(c))
+    name.split('/').all(is_part)
+        && name
+            .chars()
+            .all(|c| c.is_alphanumeric() || "/-_.".contains(c))
 }

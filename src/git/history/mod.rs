@@ -26,7 +26,14 @@ use crate::files::tree::Tree;
 use crate::syntax::Source;
 
 /// What `gix` opens by name. Opening a pipe would never return.
-const OPENED_FILES: [&str; 6] = ["HEAD", "MERGE_HEAD", "config", "index", "packed-refs", "shallow"];
+const OPENED_FILES: [&str; 6] = [
+    "HEAD",
+    "MERGE_HEAD",
+    "config",
+    "index",
+    "packed-refs",
+    "shallow",
+];
 
 pub struct History {
     pub head: Arc<Commit>,
@@ -51,14 +58,29 @@ impl History {
         }
         let folder = super::common_folder(tree, root);
         // Not through the tree, which would then have these files watched.
-        let opened = OPENED_FILES.iter().map(|name| folder.join(name)).chain([root.join(super::DOT_GIT)]);
-        if opened.filter_map(|path| path.metadata().ok()).any(|it| !it.is_file() && !it.is_dir()) {
+        let opened = OPENED_FILES
+            .iter()
+            .map(|name| folder.join(name))
+            .chain([root.join(super::DOT_GIT)]);
+        if opened
+            .filter_map(|path| path.metadata().ok())
+            .any(|it| !it.is_file() && !it.is_dir())
+        {
             return Err(vec![Gap::Damaged]);
         }
         let objects = Objects::open(root).map_err(|gap| vec![gap])?;
-        let Ok(Some(head)) = objects.head() else { return Err(objects.gaps()) };
+        let Ok(Some(head)) = objects.head() else {
+            return Err(objects.gaps());
+        };
         let (timeline, outlines, changesets, uncommitted) = Default::default();
-        Ok(Arc::new(History { head, objects, timeline, outlines, changesets, uncommitted }))
+        Ok(Arc::new(History {
+            head,
+            objects,
+            timeline,
+            outlines,
+            changesets,
+            uncommitted,
+        }))
     }
 
     /// What the questions so far could not look at.
@@ -68,7 +90,13 @@ impl History {
 
     /// The commit so many first parents behind HEAD, or the oldest of them that can be read.
     pub fn before_head(&self, steps: usize) -> Arc<Commit> {
-        let parent_of = |commit: Arc<Commit>, _| self.objects.parent(&commit, 0).ok().flatten().unwrap_or(commit);
+        let parent_of = |commit: Arc<Commit>, _| {
+            self.objects
+                .parent(&commit, 0)
+                .ok()
+                .flatten()
+                .unwrap_or(commit)
+        };
         (0..steps).fold(self.head.clone(), parent_of)
     }
 
@@ -78,9 +106,18 @@ impl History {
     }
 
     pub fn names_in(&self, commit: &Commit, folder: &str) -> Vec<String> {
-        let entry = if folder.is_empty() { Some(TreeEntry::folder(commit.tree)) } else { self.entry(commit, folder) };
-        let Ok(listing) = self.objects.list(entry) else { return Vec::new() };
-        listing.entries().map(|(name, _)| String::from_utf8_lossy(name).into_owned()).collect()
+        let entry = if folder.is_empty() {
+            Some(TreeEntry::folder(commit.tree))
+        } else {
+            self.entry(commit, folder)
+        };
+        let Ok(listing) = self.objects.list(entry) else {
+            return Vec::new();
+        };
+        listing
+            .entries()
+            .map(|(name, _)| String::from_utf8_lossy(name).into_owned())
+            .collect()
     }
 
     /// The text of a regular file.

@@ -40,11 +40,18 @@ pub struct Fingerprint {
 
 impl Fingerprint {
     fn of(bytes: &[u8]) -> Fingerprint {
-        let lines = bytes.split(|&byte| byte == b'\n').map(<[u8]>::trim_ascii_end);
+        let lines = bytes
+            .split(|&byte| byte == b'\n')
+            .map(<[u8]>::trim_ascii_end);
         let pieces = lines.flat_map(|line| line.chunks(PIECE_BYTES));
-        let mut pieces: Vec<_> = pieces.map(|piece| (FxBuildHasher.hash_one(piece), piece.len())).collect();
+        let mut pieces: Vec<_> = pieces
+            .map(|piece| (FxBuildHasher.hash_one(piece), piece.len()))
+            .collect();
         pieces.sort_unstable();
-        Fingerprint { length: pieces.iter().map(|(_, length)| length).sum(), pieces }
+        Fingerprint {
+            length: pieces.iter().map(|(_, length)| length).sum(),
+            pieces,
+        }
     }
 
     fn shared_bytes(&self, other: &Fingerprint) -> usize {
@@ -73,37 +80,79 @@ pub struct Renames<'a> {
 impl Renames<'_> {
     /// Where a file went. `None` if it was deleted.
     pub fn target_of(&self, path: &str) -> Result<Option<String>, Unknown> {
-        let Changeset { deleted, added, is_incomplete, .. } = &*self.changeset;
-        let old = deleted.iter().find(|file| file.path == path).ok_or(Unknown)?;
-        let Some(new) = self.closest(old, added)? else { return if *is_incomplete { Err(Unknown) } else { Ok(None) } };
+        let Changeset {
+            deleted,
+            added,
+            is_incomplete,
+            ..
+        } = &*self.changeset;
+        let old = deleted
+            .iter()
+            .find(|file| file.path == path)
+            .ok_or(Unknown)?;
+        let Some(new) = self.closest(old, added)? else {
+            return if *is_incomplete {
+                Err(Unknown)
+            } else {
+                Ok(None)
+            };
+        };
         // Files from one template are all alike, and only one of them became `new`.
-        let is_mutual = self.closest(new, deleted)?.is_some_and(|source| source.path == path);
-        Ok(if is_mutual { Some(new.path.clone()) } else { None })
+        let is_mutual = self
+            .closest(new, deleted)?
+            .is_some_and(|source| source.path == path);
+        Ok(if is_mutual {
+            Some(new.path.clone())
+        } else {
+            None
+        })
     }
 
     /// The file that gave a new one most of its text. That one may live on, as a stub or as the rest after a split.
     pub fn origin_of(&self, path: &str) -> Option<String> {
-        let Changeset { deleted, changed, added, .. } = &*self.changeset;
+        let Changeset {
+            deleted,
+            changed,
+            added,
+            ..
+        } = &*self.changeset;
         let new = added.iter().find(|file| file.path == path)?;
         if let Ok(Some(old)) = self.closest(new, deleted) {
             return Some(old.path.clone());
         }
         let own = self.fingerprint(new).ok()?;
-        let of_its_type = deleted.iter().chain(changed).filter(|old| ending(&old.path) == ending(path));
+        let of_its_type = deleted
+            .iter()
+            .chain(changed)
+            .filter(|old| ending(&old.path) == ending(path));
         let shares = likest_paths(new, of_its_type)
             .into_iter()
-            .filter_map(|old| Some((100 * self.fingerprint(old).ok()?.shared_bytes(&own) / own.length.max(1), old)));
+            .filter_map(|old| {
+                Some((
+                    100 * self.fingerprint(old).ok()?.shared_bytes(&own) / own.length.max(1),
+                    old,
+                ))
+            });
         let (share, old) = shares.min_by_key(|(share, _)| Reverse(*share))?;
-        if share >= LEAST_SHARED { Some(old.path.clone()) } else { None }
+        if share >= LEAST_SHARED {
+            Some(old.path.clone())
+        } else {
+            None
+        }
     }
 
     /// The one of `others` that is most like `file`, if it is like enough.
     fn closest<'f>(&self, file: &File, others: &'f [File]) -> Result<Option<&'f File>, Unknown> {
-        let copies = likest_paths(file, others.iter().filter(|other| other.content == file.content));
+        let copies = likest_paths(
+            file,
+            others.iter().filter(|other| other.content == file.content),
+        );
         let is_empty = matches!(file.content, FileContent::Blob(id) if id.is_empty_blob());
         match copies[..] {
             [only] if !is_empty || name(only) == name(file) => return Ok(Some(only)),
-            [best, next, ..] if name(best) == name(file) && nearness(file, best) > nearness(file, next) => {
+            [best, next, ..]
+                if name(best) == name(file) && nearness(file, best) > nearness(file, next) =>
+            {
                 return Ok(Some(best));
             }
             [] => {}
@@ -118,7 +167,10 @@ impl Renames<'_> {
         }
         let mut best = None;
         let mut is_complete = others.len() <= MOST_COMPARED;
-        for other in likest_paths(file, others.iter()).into_iter().filter(|other| !is_far_larger(other, &own)) {
+        for other in likest_paths(file, others.iter())
+            .into_iter()
+            .filter(|other| !is_far_larger(other, &own))
+        {
             let Ok(theirs) = self.fingerprint(other) else {
                 is_complete = false;
                 continue;
@@ -143,11 +195,21 @@ impl Renames<'_> {
             return known.clone();
         }
         let source = match &file.content {
-            FileContent::Blob(id) => self.history.objects.blob(*id).map(|bytes| Some(Source::from_bytes(&bytes?))),
-            FileContent::Untracked(path) if !path.is_symlink() && path.is_file() => Ok(disk::read_file(path).ok()),
+            FileContent::Blob(id) => self
+                .history
+                .objects
+                .blob(*id)
+                .map(|bytes| Some(Source::from_bytes(&bytes?))),
+            FileContent::Untracked(path) if !path.is_symlink() && path.is_file() => {
+                Ok(disk::read_file(path).ok())
+            }
             FileContent::Untracked(_) => Ok(None),
         };
-        let fingerprint = source.map(|it| Arc::new(Fingerprint::of(it.as_ref().map_or(&[], |it| it.text.as_bytes()))));
+        let fingerprint = source.map(|it| {
+            Arc::new(Fingerprint::of(
+                it.as_ref().map_or(&[], |it| it.text.as_bytes()),
+            ))
+        });
         let Fingerprints { known, pieces } = &self.changeset.likeness;
         let added = fingerprint.as_ref().map_or(0, |it| it.pieces.len());
         if pieces.fetch_add(added, Ordering::Relaxed) + added <= MOST_PIECES_KEPT {
@@ -160,8 +222,11 @@ impl Renames<'_> {
 /// Such a file cannot share enough, unless it is nearly all white space, and is not read. Untracked data can be huge.
 fn is_far_larger(file: &File, than: &Fingerprint) -> bool {
     const TIMES: u64 = 8;
-    let FileContent::Untracked(path) = &file.content else { return false };
-    path.symlink_metadata().is_ok_and(|it| it.len() > TIMES * (than.length + than.pieces.len()) as u64)
+    let FileContent::Untracked(path) = &file.content else {
+        return false;
+    };
+    path.symlink_metadata()
+        .is_ok_and(|it| it.len() > TIMES * (than.length + than.pieces.len()) as u64)
 }
 
 fn likest_paths<'f>(file: &File, others: impl Iterator<Item = &'f File>) -> Vec<&'f File> {
@@ -173,9 +238,23 @@ fn likest_paths<'f>(file: &File, others: impl Iterator<Item = &'f File>) -> Vec<
 
 /// How many last parts two paths share, then whether their names start alike, then how many first parts they share.
 fn nearness(one: &File, other: &File) -> (usize, bool, usize) {
-    let last = one.path.rsplit('/').zip(other.path.rsplit('/')).take_while(|(one, other)| one == other).count();
-    let first = one.path.split('/').zip(other.path.split('/')).take_while(|(one, other)| one == other).count();
-    (last, name(one).split('.').next() == name(other).split('.').next(), first)
+    let last = one
+        .path
+        .rsplit('/')
+        .zip(other.path.rsplit('/'))
+        .take_while(|(one, other)| one == other)
+        .count();
+    let first = one
+        .path
+        .split('/')
+        .zip(other.path.split('/'))
+        .take_while(|(one, other)| one == other)
+        .count();
+    (
+        last,
+        name(one).split('.').next() == name(other).split('.').next(),
+        first,
+    )
 }
 
 fn name(file: &File) -> &str {

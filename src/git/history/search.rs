@@ -49,7 +49,9 @@ impl History {
         found: &mut Vec<(String, TreeEntry)>,
     ) {
         if outline.name_hashes.binary_search(&first_hash).is_ok()
-            && let Ok(Some(entry)) = self.objects.entry_below(TreeEntry::folder(outline.id), tail)
+            && let Ok(Some(entry)) = self
+                .objects
+                .entry_below(TreeEntry::folder(outline.id), tail)
         {
             found.push(([above.as_slice(), &[tail]].concat().join("/"), entry));
         }
@@ -85,7 +87,12 @@ impl History {
             }
         }
         name_hashes.sort_unstable();
-        let outline = Arc::new(Outline { id, name_hashes: name_hashes.into(), folders, folder_count });
+        let outline = Arc::new(Outline {
+            id,
+            name_hashes: name_hashes.into(),
+            folders,
+            folder_count,
+        });
         self.outlines.insert(id, outline.clone());
         Ok(outline)
     }

@@ -70,17 +70,28 @@ struct FolderLog {
 
 impl Timeline {
     /// The nearest change at or before `from`, along first parents. `None` if the path was never there.
-    pub fn last_change(&mut self, objects: &Objects, from: &Arc<Commit>, path: &str) -> Option<PathChange> {
+    pub fn last_change(
+        &mut self,
+        objects: &Objects,
+        from: &Arc<Commit>,
+        path: &str,
+    ) -> Option<PathChange> {
         let mut position = self.position_of(from);
         let mut distance = 0;
         // In a damaged repository, parents can form a circle.
         while distance <= MOST_COMMITS {
             if let Some((offset, sides)) = self.next_event(objects, position, path) {
                 let commit = self.lines[position.line].commits[offset].clone();
-                return Some(PathChange { commit, distance: distance + offset - position.offset, sides });
+                return Some(PathChange {
+                    commit,
+                    distance: distance + offset - position.offset,
+                    sides,
+                });
             }
             let line = &self.lines[position.line];
-            let Some(End::Joins(next)) = line.end else { return None };
+            let Some(End::Joins(next)) = line.end else {
+                return None;
+            };
             (distance, position) = (distance + line.commits.len() - position.offset, next);
         }
         None
@@ -94,7 +105,9 @@ impl Timeline {
             if let Some(commit) = line.commits.get(position.offset + distance) {
                 return Some(commit.clone());
             }
-            let Some(End::Joins(next)) = line.end else { return None };
+            let Some(End::Joins(next)) = line.end else {
+                return None;
+            };
             (distance, position) = (distance - (line.commits.len() - position.offset), next);
         }
     }
@@ -106,7 +119,10 @@ impl Timeline {
                 end: None,
                 folders: FxHashMap::default(),
             });
-            Position { line: self.lines.len() - 1, offset: 0 }
+            Position {
+                line: self.lines.len() - 1,
+                offset: 0,
+            }
         })
     }
 
@@ -117,13 +133,23 @@ impl Timeline {
         }
         let (folder, name) = path.rsplit_once('/').unwrap_or(("", path));
         // Only the logs of the folders above are needed meanwhile.
-        let (key, mut log) = self.lines[from.line].folders.remove_entry(folder).unwrap_or_else(|| {
-            let log = FolderLog::default();
-            (folder.to_owned(), log)
-        });
+        let (key, mut log) = self.lines[from.line]
+            .folders
+            .remove_entry(folder)
+            .unwrap_or_else(|| {
+                let log = FolderLog::default();
+                (folder.to_owned(), log)
+            });
         let mut event = log.known_event(name, from.offset);
         while event.is_none()
-            && let Some(outer) = self.next_event(objects, Position { offset: log.unread, ..from }, folder)
+            && let Some(outer) = self.next_event(
+                objects,
+                Position {
+                    offset: log.unread,
+                    ..from
+                },
+                folder,
+            )
         {
             log.add(objects, outer);
             event = log.known_event(name, from.offset);
@@ -145,7 +171,13 @@ impl Timeline {
             (None, Some(End::FirstCommit)) => None,
             (None, Some(End::Unknown) | None) => return Some((at.offset, Err(Unknown))),
         };
-        Some((at.offset, Ok(Sides { old: parent.map(|parent| TreeEntry::folder(parent.tree)), new })))
+        Some((
+            at.offset,
+            Ok(Sides {
+                old: parent.map(|parent| TreeEntry::folder(parent.tree)),
+                new,
+            }),
+        ))
     }
 
     /// Adds the parent of a line's last commit, or says why the line ends there.
@@ -163,7 +195,13 @@ impl Timeline {
         if let Some(&known) = self.positions.get(&parent.id) {
             return Some(End::Joins(known));
         }
-        self.positions.insert(parent.id, Position { offset: commits.len(), ..last });
+        self.positions.insert(
+            parent.id,
+            Position {
+                offset: commits.len(),
+                ..last
+            },
+        );
         commits.push(parent);
         None
     }
@@ -171,17 +209,31 @@ impl Timeline {
 
 impl FolderLog {
     fn known_event(&self, name: &str, from: usize) -> Option<ChangeAt> {
-        let changes = self.by_name.get(name.as_bytes()).map_or(&[][..], Vec::as_slice);
+        let changes = self
+            .by_name
+            .get(name.as_bytes())
+            .map_or(&[][..], Vec::as_slice);
         let change = changes.get(changes.partition_point(|(offset, _)| *offset < from));
-        let unknown = self.unknown.get(self.unknown.partition_point(|offset| *offset < from));
-        let events = [change.map(|&(offset, sides)| (offset, Ok(sides))), unknown.map(|&at| (at, Err(Unknown)))];
-        events.into_iter().flatten().min_by_key(|(offset, _)| *offset)
+        let unknown = self
+            .unknown
+            .get(self.unknown.partition_point(|offset| *offset < from));
+        let events = [
+            change.map(|&(offset, sides)| (offset, Ok(sides))),
+            unknown.map(|&at| (at, Err(Unknown))),
+        ];
+        events
+            .into_iter()
+            .flatten()
+            .min_by_key(|(offset, _)| *offset)
     }
 
     /// Takes in a change to the folder itself.
     fn add(&mut self, objects: &Objects, (offset, sides): ChangeAt) {
         self.unread = offset + 1;
-        if sides.and_then(|sides| self.compare(objects, offset, sides)).is_err() {
+        if sides
+            .and_then(|sides| self.compare(objects, offset, sides))
+            .is_err()
+        {
             self.unknown.push(offset);
         }
     }
@@ -196,15 +248,22 @@ impl FolderLog {
         };
         let old = objects.list(folder.old)?;
         for difference in old.differences(&new) {
-            let sides = Sides { old: difference.old, new: difference.new };
+            let sides = Sides {
+                old: difference.old,
+                new: difference.new,
+            };
             let Some(changes) = self.by_name.get_mut(difference.name) else {
-                self.by_name.insert(difference.name.into(), vec![(offset, sides)]);
+                self.by_name
+                    .insert(difference.name.into(), vec![(offset, sides)]);
                 continue;
             };
             match changes.last_mut() {
                 // A file became a folder, or a folder a file.
                 Some((at, half)) if *at == offset => {
-                    *half = Sides { old: half.old.or(sides.old), new: half.new.or(sides.new) };
+                    *half = Sides {
+                        old: half.old.or(sides.old),
+                        new: half.new.or(sides.new),
+                    };
                 }
                 _ => changes.push((offset, sides)),
             }

@@ -50,10 +50,21 @@ struct VersionCandidate {
 
 impl History {
     /// Each version comes after its successor. The search does not go past a text that `is_wanted` turns down.
-    pub fn versions(&self, today: &dyn WorkTree, path: &str, is_wanted: impl Fn(&Source) -> bool) -> Vec<Version> {
-        let Some(path) = self.path_at_head(today, path) else { return Vec::new() };
-        let start =
-            VersionCandidate { commit: self.head.clone(), path, successor: None, tips: vec![self.head.clone()] };
+    pub fn versions(
+        &self,
+        today: &dyn WorkTree,
+        path: &str,
+        is_wanted: impl Fn(&Source) -> bool,
+    ) -> Vec<Version> {
+        let Some(path) = self.path_at_head(today, path) else {
+            return Vec::new();
+        };
+        let start = VersionCandidate {
+            commit: self.head.clone(),
+            path,
+            successor: None,
+            tips: vec![self.head.clone()],
+        };
         let mut versions = Vec::new();
         let mut leads = VecDeque::from([start]);
         let mut seen = FxHashSet::default();
@@ -74,15 +85,31 @@ impl History {
                 }
                 _ => continue,
             };
-            let Some(source) = self.source(entry).filter(|source| is_wanted(source)) else { continue };
-            let Some(change) = self.last_change(&lead.commit, &lead.path) else { continue };
+            let Some(source) = self.source(entry).filter(|source| is_wanted(source)) else {
+                continue;
+            };
+            let Some(change) = self.last_change(&lead.commit, &lead.path) else {
+                continue;
+            };
             if !seen.insert((change.commit.id, lead.path.clone())) {
                 continue;
             }
             text_bytes += source.text.len();
-            let VersionCandidate { commit: last, path, successor, tips } = lead;
-            let version =
-                Version { path, source, first: change.commit, last, length: change.distance, successor, tips };
+            let VersionCandidate {
+                commit: last,
+                path,
+                successor,
+                tips,
+            } = lead;
+            let version = Version {
+                path,
+                source,
+                first: change.commit,
+                last,
+                length: change.distance,
+                successor,
+                tips,
+            };
             leads.extend(self.leads_before(&version, entry, versions.len()));
             versions.push(version);
         }
@@ -92,8 +119,11 @@ impl History {
     /// The commits 1, 2, 4 and so on after the one that made a version, while it lasted.
     pub fn commits_during(&self, version: &Version) -> Vec<Arc<Commit>> {
         let timeline = self.timeline.lock();
-        let steps = std::iter::successors(Some(1), |step| Some(step * 2)).take_while(|step| *step < version.length);
-        steps.filter_map(|step| timeline.ancestor(&version.last, version.length - step)).collect()
+        let steps = std::iter::successors(Some(1), |step| Some(step * 2))
+            .take_while(|step| *step < version.length);
+        steps
+            .filter_map(|step| timeline.ancestor(&version.last, version.length - step))
+            .collect()
     }
 
     fn path_at_head(&self, today: &dyn WorkTree, path: &str) -> Option<String> {
@@ -103,21 +133,38 @@ impl History {
         if today.is_ignored(&paths::join(today.root(), path), false) {
             return None;
         }
-        Renames { history: self, changeset: self.uncommitted(today) }.origin_of(path)
+        Renames {
+            history: self,
+            changeset: self.uncommitted(today),
+        }
+        .origin_of(path)
     }
 
-    fn leads_before(&self, version: &Version, entry: TreeEntry, index: usize) -> Vec<VersionCandidate> {
+    fn leads_before(
+        &self,
+        version: &Version,
+        entry: TreeEntry,
+        index: usize,
+    ) -> Vec<VersionCandidate> {
         let lead = |commit: &Arc<Commit>, path: String| {
             let mut tips = version.tips.clone();
             if version.first.parents[0] != commit.id {
                 tips.push(commit.clone());
             }
-            VersionCandidate { commit: commit.clone(), path, successor: Some(index), tips }
+            VersionCandidate {
+                commit: commit.clone(),
+                path,
+                successor: Some(index),
+                tips,
+            }
         };
         let parents = self.objects.parents(&version.first);
         let entry_in = |parent: &Commit| self.objects.entry(parent, &version.path);
         // As `git log` does, a merge that took the file from one side is followed to that side alone.
-        if let Some(same) = parents.iter().find(|parent| entry_in(parent) == Ok(Some(entry))) {
+        if let Some(same) = parents
+            .iter()
+            .find(|parent| entry_in(parent) == Ok(Some(entry)))
+        {
             return vec![lead(same, version.path.clone())];
         }
         let earlier = parents.iter().filter_map(|parent| {
@@ -125,7 +172,11 @@ impl History {
                 Ok(Some(_)) | Err(Unknown) => version.path.clone(),
                 Ok(None) => {
                     let changeset = self.changeset(parent, &version.first);
-                    Renames { history: self, changeset }.origin_of(&version.path)?
+                    Renames {
+                        history: self,
+                        changeset,
+                    }
+                    .origin_of(&version.path)?
                 }
             };
             Some(lead(parent, path))

@@ -30,13 +30,22 @@ impl CursorLine {
         if offset > end || text[span.clone()].starts_with("---") {
             return None;
         }
-        Some(CursorLine { span, yaml: opening.end..end })
+        Some(CursorLine {
+            span,
+            yaml: opening.end..end,
+        })
     }
 
     /// The key whose value holds the cursor.
     pub fn key<'a>(&self, text: &'a str, offset: usize) -> Option<&'a str> {
         let above = lines::spans(text, self.yaml.start..offset).map(|line| &text[line]);
-        Some(above.filter(|line| line.starts_with(char::is_alphabetic)).last()?.split_once(':')?.0)
+        Some(
+            above
+                .filter(|line| line.starts_with(char::is_alphabetic))
+                .last()?
+                .split_once(':')?
+                .0,
+        )
     }
 }
 
@@ -48,23 +57,40 @@ pub fn complete(document: &Document<'_>, offset: usize) -> Option<Vec<Item>> {
     let before = &text[line.start..offset];
     if "paths".starts_with(before) {
         let has_key = lines::spans(text, yaml).any(|line| text[line].starts_with("paths:"));
-        return Some(if has_key { Vec::new() } else { vec![key_item(line.start..offset)] });
+        return Some(if has_key {
+            Vec::new()
+        } else {
+            vec![key_item(line.start..offset)]
+        });
     }
     let above = lines::spans(text, yaml.start..line.start).map(|line| &text[line]);
-    let key_line = above.filter(|line| line.starts_with(char::is_alphabetic)).last();
+    let key_line = above
+        .filter(|line| line.starts_with(char::is_alphabetic))
+        .last();
     let value = paths_value(before, key_line)?;
     let token = PatternAtCursor::ending(text, offset - value.len()..offset, line.end);
     let candidates = candidates(document.project, &base, &token.typed(text, offset))?;
-    Some(candidates.into_iter().filter_map(|candidate| token.item(text, offset, candidate)).collect())
+    Some(
+        candidates
+            .into_iter()
+            .filter_map(|candidate| token.item(text, offset, candidate))
+            .collect(),
+    )
 }
 
 /// A rule with no text yet does not load, and has no base of its own.
 fn base_of_new_rule(document: &Document<'_>) -> Option<PathBuf> {
-    let is_rule = document.kind.has_imports() && document.entries().any(|visit| visit.entry == EntryPoint::Rule);
+    let is_rule = document.kind.has_imports()
+        && document
+            .entries()
+            .any(|visit| visit.entry == EntryPoint::Rule);
     if !is_rule {
         return None;
     }
-    let dot_claude = document.path.ancestors().find(|folder| paths::name(folder) == DOT_CLAUDE);
+    let dot_claude = document
+        .path
+        .ancestors()
+        .find(|folder| paths::name(folder) == DOT_CLAUDE);
     match dot_claude.map(paths::parent) {
         Some(owner) if document.project.contains(owner) => Some(owner.to_path_buf()),
         _ => Some(document.project.root.to_path_buf()),

@@ -26,5 +26,8 @@ pub struct Item {
 /// Whether the letters stand in the name in this order, as editors match them.
 pub fn has_letters(name: &str, letters: &str) -> bool {
     let mut rest = name.chars().flat_map(char::to_lowercase);
-    letters.chars().flat_map(char::to_lowercase).all(|letter| rest.any(|it| it == letter))
+    letters
+        .chars()
+        .flat_map(char::to_lowercase)
+        .all(|letter| rest.any(|it| it == letter))
 }

@@ -13,13 +13,23 @@ use crate::model::document::Document;
 
 /// In the order in which they should be shown.
 pub fn complete(document: &Document<'_>, offset: usize) -> Vec<Item> {
-    let sources = [offer::in_frontmatter, frontmatter::complete, mention::complete, import::complete, offer::in_text];
-    sources.iter().find_map(|source| source(document, offset)).unwrap_or_default()
+    let sources = [
+        offer::in_frontmatter,
+        frontmatter::complete,
+        mention::complete,
+        import::complete,
+        offer::in_text,
+    ];
+    sources
+        .iter()
+        .find_map(|source| source(document, offset))
+        .unwrap_or_default()
 }
 
 /// Whether the cursor is where patterns are completed, in a frontmatter that may not be closed yet.
 pub fn is_in_paths(document: &Document<'_>, offset: usize) -> bool {
-    frontmatter::CursorLine::at(document, offset).is_some_and(|line| line.key(document.text(), offset) == Some("paths"))
+    frontmatter::CursorLine::at(document, offset)
+        .is_some_and(|line| line.key(document.text(), offset) == Some("paths"))
 }
 
 #[cfg(test)]
@@ -42,7 +52,10 @@ mod tests {
                     &text[lines::line_at(&text, start)]
                 )
             };
-            super::complete(document, offset).into_iter().map(show).collect::<String>()
+            super::complete(document, offset)
+                .into_iter()
+                .map(show)
+                .collect::<String>()
         });
         expected.assert_eq(&shown.unwrap());
     }

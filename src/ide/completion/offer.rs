@@ -36,17 +36,28 @@ pub fn in_frontmatter(document: &Document<'_>, offset: usize) -> Option<Vec<Item
     if is_in_parentheses || before.contains(" #") || !before.contains(' ') {
         return Some(Vec::new());
     }
-    Some(items(text, word_at(text, offset, "-_:"), offset, values(document, key)))
+    Some(items(
+        text,
+        word_at(text, offset, "-_:"),
+        offset,
+        values(document, key),
+    ))
 }
 
 fn key_items(document: &Document<'_>, line: &CursorLine, word: Span, offset: usize) -> Vec<Item> {
     let text = document.text();
-    let is_elsewhere = |key| key_line(text, line.yaml.clone(), key).is_some_and(|it| it.start != line.span.start);
+    let is_elsewhere =
+        |key| key_line(text, line.yaml.clone(), key).is_some_and(|it| it.start != line.span.start);
     // Of the two spellings that a skill takes, one is enough.
     let is_twin = |key| key == "disallowedTools" && !document.is_subagent();
     let missing = keys::of(document).filter(|&(key, _)| !is_elsewhere(key) && !is_twin(key));
     let has_colon = text[word.end..].starts_with(':');
-    let mut items = items(text, word, offset, missing.map(|(key, meaning)| (key, Some(meaning))).collect());
+    let mut items = items(
+        text,
+        word,
+        offset,
+        missing.map(|(key, meaning)| (key, Some(meaning))).collect(),
+    );
     for item in &mut items {
         item.kind = ItemKind::Key;
         item.edit.text += if has_colon { "" } else { ": " };
@@ -73,13 +84,21 @@ fn values<'a>(document: &Document<'a>, key: &str) -> Vec<ExtractChoice<'a>> {
 /// After the slash of `/name`, or after `subagent_type`.
 pub fn in_text(document: &Document<'_>, offset: usize) -> Option<Vec<Item>> {
     let text = document.text();
-    if document.markdown().is_none() || document.kind == DocumentKind::ImportedCode || offset < document.body_start() {
+    if document.markdown().is_none()
+        || document.kind == DocumentKind::ImportedCode
+        || offset < document.body_start()
+    {
         return None;
     }
     // Whether a name can stand here is asked of the line with one in it.
     let word = word_at(text, offset, "-_:");
-    let trial = format!("{}x", &text[lines::line_at(text, offset).start.min(word.start)..word.start]);
-    let mut found = prompts::invocations(&trial, 0).into_iter().chain(prompts::subagent_types(&trial, 0));
+    let trial = format!(
+        "{}x",
+        &text[lines::line_at(text, offset).start.min(word.start)..word.start]
+    );
+    let mut found = prompts::invocations(&trial, 0)
+        .into_iter()
+        .chain(prompts::subagent_types(&trial, 0));
     let typed = found.find(|it| it.span == (trial.len() - 1..trial.len()))?;
     Some(items(text, word, offset, names(document, &typed)))
 }
@@ -89,7 +108,9 @@ fn names<'a>(document: &Document<'a>, reference: &Reference) -> Vec<ExtractChoic
     for offer in document.nameable(reference) {
         let is_usable = reference.role != Role::Invokes || !offer.is_manual;
         if is_usable && is_plain_name(&offer.name) {
-            names.entry(offer.name.as_str()).or_insert(Some(offer.kind.noun()));
+            names
+                .entry(offer.name.as_str())
+                .or_insert(Some(offer.kind.noun()));
         }
     }
     if reference.base == Base::Subagents {
@@ -110,7 +131,9 @@ fn word_at(text: &str, offset: usize, marks: &str) -> Span {
 }
 
 fn items(text: &str, word: Span, offset: usize, choices: Vec<ExtractChoice<'_>>) -> Vec<Item> {
-    let matching = choices.into_iter().filter(|(name, _)| has_letters(name, &text[word.start..offset]));
+    let matching = choices
+        .into_iter()
+        .filter(|(name, _)| has_letters(name, &text[word.start..offset]));
     let item = |(name, detail): ExtractChoice<'_>| Item {
         label: name.to_owned(),
         kind: ItemKind::Name,
@@ -137,14 +160,19 @@ mod tests {
 
     /// The line that each item gives.
     fn completed(path: &str, text: &str) -> String {
-        let lines = Fixture::new(&format!("//- {path}\n{text}\n{FILES}")).at_cursor(|document, offset| {
-            let line = |item: super::Item| {
-                let start = item.edit.span.start;
-                let text = apply(document.text(), &[item.edit]).unwrap();
-                format!("«{}»", &text[lines::line_at(&text, start)])
-            };
-            super::super::complete(document, offset).into_iter().map(line).collect::<Vec<_>>().join(" ")
-        });
+        let lines =
+            Fixture::new(&format!("//- {path}\n{text}\n{FILES}")).at_cursor(|document, offset| {
+                let line = |item: super::Item| {
+                    let start = item.edit.span.start;
+                    let text = apply(document.text(), &[item.edit]).unwrap();
+                    format!("«{}»", &text[lines::line_at(&text, start)])
+                };
+                super::super::complete(document, offset)
+                    .into_iter()
+                    .map(line)
+                    .collect::<Vec<_>>()
+                    .join(" ")
+            });
         lines.unwrap()
     }
 
@@ -160,19 +188,28 @@ mod tests {
 
     #[test]
     fn values() {
-        expect!["«tools: Read, Grep»"].assert_eq(&completed(SUBAGENT, "---\ntools: Read, Gr$0\n---"));
-        expect!["«  - db:seed» «  - deploy»"].assert_eq(&completed(SUBAGENT, "---\nskills:\n  - $0\n---"));
+        expect!["«tools: Read, Grep»"]
+            .assert_eq(&completed(SUBAGENT, "---\ntools: Read, Gr$0\n---"));
+        expect!["«  - db:seed» «  - deploy»"]
+            .assert_eq(&completed(SUBAGENT, "---\nskills:\n  - $0\n---"));
         expect!["«agent: reviewer»"].assert_eq(&completed(SKILL, "---\nagent: rev$0\n---"));
         expect![[r#"«paths: "docs/**"»"#]].assert_eq(&completed(SKILL, "---\npaths: doc$0\n---"));
-        for text in ["description: Gr$0", "allowed-tools: Bash(Gr$0", "tools: Gr$0", "allowed-tools:$0"] {
+        for text in [
+            "description: Gr$0",
+            "allowed-tools: Bash(Gr$0",
+            "tools: Gr$0",
+            "allowed-tools:$0",
+        ] {
             assert_eq!(completed(SKILL, &format!("---\n{text}\n---")), "", "{text}");
         }
     }
 
     #[test]
     fn names_in_text() {
-        expect!["«Run `/db:seed`.» «Run `/deploy`.» «Run `/wipe`.»"].assert_eq(&completed("CLAUDE.md", "Run `/$0`."));
-        expect![[r#"«subagent_type: "reviewer"»"#]].assert_eq(&completed(SKILL, "subagent_type: \"rev$0\""));
+        expect!["«Run `/db:seed`.» «Run `/deploy`.» «Run `/wipe`.»"]
+            .assert_eq(&completed("CLAUDE.md", "Run `/$0`."));
+        expect![[r#"«subagent_type: "reviewer"»"#]]
+            .assert_eq(&completed(SKILL, "subagent_type: \"rev$0\""));
         for text in ["and/$0", "GET /$0", "de$0"] {
             assert_eq!(completed("CLAUDE.md", text), "", "{text}");
         }
@@ -180,9 +217,12 @@ mod tests {
 
     #[test]
     fn mentions_start_from_the_root() {
-        expect!["«See @docs/» «See @문서/» «See @.claude/»"].assert_eq(&completed(SKILL, "See @$0"));
-        expect![[r#"«See @docs/a.md» «See @"docs/my notes.md"»"#]].assert_eq(&completed(SKILL, "See @docs/$0"));
-        expect![[r#"«See @"docs/my notes.md" now»"#]].assert_eq(&completed(SKILL, "See @\"docs/my n$0\" now"));
+        expect!["«See @docs/» «See @문서/» «See @.claude/»"]
+            .assert_eq(&completed(SKILL, "See @$0"));
+        expect![[r#"«See @docs/a.md» «See @"docs/my notes.md"»"#]]
+            .assert_eq(&completed(SKILL, "See @docs/$0"));
+        expect![[r#"«See @"docs/my notes.md" now»"#]]
+            .assert_eq(&completed(SKILL, "See @\"docs/my n$0\" now"));
         expect!["«Run `${CLAUDE_SKILL_DIR}/scripts/run.sh`»"]
             .assert_eq(&completed(SKILL, "Run `${CLAUDE_SKILL_DIR}/scripts/$0`"));
         assert_eq!(completed(SKILL, "me@$0"), "");

@@ -36,7 +36,8 @@ impl PatternAtCursor {
             }
         }
         let rest = &text[value.end..line_end];
-        let ends_pattern = |c| Some(c) == quote || c == ',' || (quote.is_none() && " ]".contains(c));
+        let ends_pattern =
+            |c| Some(c) == quote || c == ',' || (quote.is_none() && " ]".contains(c));
         let length = rest.find(ends_pattern).unwrap_or(rest.len());
         let is_bare_tail = is_bare_tail || written[..start].ends_with('!');
         PatternAtCursor {
@@ -49,15 +50,25 @@ impl PatternAtCursor {
 
     pub fn typed(&self, text: &str, offset: usize) -> String {
         let typed = &text[self.span.start..offset];
-        if self.quote == Some('"') { typed.replace("\\\\", "\\") } else { typed.to_owned() }
+        if self.quote == Some('"') {
+            typed.replace("\\\\", "\\")
+        } else {
+            typed.to_owned()
+        }
     }
 
     pub fn item(&self, text: &str, offset: usize, candidate: PatternCandidate) -> Option<Item> {
-        let PatternCandidate { pattern, kind, files } = candidate;
+        let PatternCandidate {
+            pattern,
+            kind,
+            files,
+        } = candidate;
         let mut written = match self.quote {
             Some('"') => pattern.replace('\\', "\\\\").replace('"', "\\\""),
             Some(_) => pattern.replace('\'', "''"),
-            None if self.is_bare_tail && (pattern.contains(": ") || pattern.contains(" #")) => return None,
+            None if self.is_bare_tail && (pattern.contains(": ") || pattern.contains(" #")) => {
+                return None;
+            }
             None if self.is_bare_tail => pattern.clone(),
             None => yaml::quote(&pattern),
         };

@@ -8,17 +8,26 @@ use crate::text::wording::{code, count};
 
 pub fn write(page: &mut Page<'_>, pattern: &str) {
     let document = page.document;
-    let Some(model) = document.model.entire() else { return };
-    let Some(settings) = document.settings() else { return };
+    let Some(model) = document.model.entire() else {
+        return;
+    };
+    let Some(settings) = document.settings() else {
+        return;
+    };
     let excludes = Excludes::new(&document.project.tree, [pattern]);
-    let excluded = model.visits.iter().filter(|it| it.scope.is_excludable() && excludes.matches(it.reported_path()));
+    let excluded = model
+        .visits
+        .iter()
+        .filter(|it| it.scope.is_excludable() && excludes.matches(it.reported_path()));
     let mut files: Vec<PathBuf> = excluded.map(|visit| visit.path.to_path_buf()).collect();
     files.sort();
     files.dedup();
 
     let name = code(pattern);
     page.add(match files.len() {
-        0 => format!("{name} **excludes no instruction file** here. It is matched against absolute paths."),
+        0 => format!(
+            "{name} **excludes no instruction file** here. It is matched against absolute paths."
+        ),
         total => format!("{name} excludes **{}**:", count(total, "file")),
     });
     page.add_files(&files, files.len());

@@ -37,7 +37,10 @@ pub fn write(page: &mut Page<'_>, target: &Target) {
         }
         Some(Err(skip)) => {
             page.add(link);
-            page.add(format!("**Does not load.** {}", Reason::of_skip(document.project, skip).sentence()));
+            page.add(format!(
+                "**Does not load.** {}",
+                Reason::of_skip(document.project, skip).sentence()
+            ));
         }
         None => {
             page.add(link);
@@ -52,14 +55,18 @@ pub fn write(page: &mut Page<'_>, target: &Target) {
 fn write_missing(page: &mut Page<'_>, target: &Target) {
     let document = page.document;
     if let Some(unresolved) = unresolved::find(Importer::of(document), target) {
-        page.add(format!("**Does not load**: {} does not exist.", document.name(&unresolved.path)));
+        page.add(format!(
+            "**Does not load**: {} does not exist.",
+            document.name(&unresolved.path)
+        ));
     }
 }
 
 fn how_it_loads(document: &Document<'_>, target: &Target, visit: &Visit) -> String {
     let mut text = format!("**Loads {}.**", describe::when(document, visit));
-    let is_by_this_import =
-        visit.via.as_ref().is_some_and(|(importer, span)| **importer == *document.real && *span == target.import.span);
+    let is_by_this_import = visit.via.as_ref().is_some_and(|(importer, span)| {
+        **importer == *document.real && *span == target.import.span
+    });
     if !is_by_this_import {
         text += " It loads another way, so this import adds nothing.";
     }
@@ -69,7 +76,12 @@ fn how_it_loads(document: &Document<'_>, target: &Target, visit: &Visit) -> Stri
     text
 }
 
-pub fn preview(document: &Document<'_>, path: &Path, node: &Node, fragment: Option<&Span>) -> Option<String> {
+pub fn preview(
+    document: &Document<'_>,
+    path: &Path,
+    node: &Node,
+    fragment: Option<&Span>,
+) -> Option<String> {
     let may_show = document.model.may_show(&node.real, &document.real) && !secrets::is_secret(path);
     if !may_show || !release::is_loaded_type(paths::name(path)) {
         return None;
@@ -81,22 +93,34 @@ pub fn preview(document: &Document<'_>, path: &Path, node: &Node, fragment: Opti
         return None;
     }
     let markdown = source.markdown();
-    let heading = fragment.and_then(|it| markdown.heading_named(text, &document.text()[it.clone()]));
+    let heading =
+        fragment.and_then(|it| markdown.heading_named(text, &document.text()[it.clone()]));
     let start = match heading {
         Some(heading) => heading.section.start,
         None => markdown.body_start().max(lines::start_of_text(text)),
     };
 
     let mut rest = lines::spans(text, start..text.len());
-    let first_lines: Vec<String> = rest.by_ref().take(PREVIEW_LINES).map(|line| preview_line(&text[line])).collect();
+    let first_lines: Vec<String> = rest
+        .by_ref()
+        .take(PREVIEW_LINES)
+        .map(|line| preview_line(&text[line]))
+        .collect();
     let shown = first_lines.join("\n");
     if shown.trim().is_empty() {
         return None;
     }
     let fence = "`".repeat(longest_backticks(&shown).max(2) + 1);
-    let language = if paths::name(path).ends_with(".md") { "markdown" } else { "text" };
+    let language = if paths::name(path).ends_with(".md") {
+        "markdown"
+    } else {
+        "text"
+    };
     let more = if rest.next().is_some() { "\n…" } else { "" };
-    Some(format!("{fence}{language}\n{}{more}\n{fence}", shown.trim_end()))
+    Some(format!(
+        "{fence}{language}\n{}{more}\n{fence}",
+        shown.trim_end()
+    ))
 }
 
 fn preview_line(line: &str) -> String {

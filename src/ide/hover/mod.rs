@@ -14,7 +14,11 @@ use crate::text::Span;
 use crate::text::wording::count;
 
 /// The span that the hover is about, and its text.
-pub fn hover(document: &Document<'_>, offset: usize, address: Address<'_>) -> Option<(Span, String)> {
+pub fn hover(
+    document: &Document<'_>,
+    offset: usize,
+    address: Address<'_>,
+) -> Option<(Span, String)> {
     let mut page = Page::new(document, address);
     let span = match cursor::at(document, offset)? {
         UnderCursor::Import(target) => {
@@ -55,8 +59,12 @@ pub fn hover(document: &Document<'_>, offset: usize, address: Address<'_>) -> Op
 }
 
 fn write_file(page: &mut Page<'_>) {
-    let Some(description) = describe::describe(page.document) else { return };
-    let Some(cost) = describe::own_cost(page.document) else { return };
+    let Some(description) = describe::describe(page.document) else {
+        return;
+    };
+    let Some(cost) = describe::own_cost(page.document) else {
+        return;
+    };
     if page.document.visit.is_some() || !page.document.is_offer() {
         page.add(format!("**{}** · {cost}", description.when));
         page.add(description.details.join(" "));
@@ -64,7 +72,9 @@ fn write_file(page: &mut Page<'_>) {
     if let Some(offer) = page.document.offer() {
         offer::write(page, offer);
     }
-    let Some(files) = description.files else { return };
+    let Some(files) = description.files else {
+        return;
+    };
     let total = files.count();
     page.add(match total {
         0 => "It applies to no file that git does not ignore.".to_owned(),
@@ -80,8 +90,8 @@ mod tests {
     use crate::fixture::Fixture;
 
     fn check(text: &str, expected: expect_test::Expect) {
-        let hover =
-            Fixture::new(text).at_cursor(|document, offset| super::hover(document, offset, &|_| "…".to_owned()));
+        let hover = Fixture::new(text)
+            .at_cursor(|document, offset| super::hover(document, offset, &|_| "…".to_owned()));
         expected.assert_eq(&hover.flatten().map(|(_, text)| text).unwrap_or_default());
     }
 

@@ -20,7 +20,11 @@ pub fn write(page: &mut Page<'_>, offer: &Offer) {
     page.add(summary.details.join(" "));
     if let Some(description) = summary.description {
         let shown: String = description.chars().take(MOST_CHARACTERS).collect();
-        let more = if shown.len() < description.len() { "…" } else { "" };
+        let more = if shown.len() < description.len() {
+            "…"
+        } else {
+            ""
+        };
         let shown = shown.lines().map(printable).collect::<Vec<_>>().join("\n");
         let fence = "`".repeat(longest_backticks(&shown).max(2) + 1);
         page.add(format!("{fence}text\n{shown}{more}\n{fence}"));
@@ -30,9 +34,18 @@ pub fn write(page: &mut Page<'_>, offer: &Offer) {
 /// A key that Claude Code does not read may be another tool's, and gets no hover.
 pub fn write_key(page: &mut Page<'_>, field: &Field) {
     let document = page.document;
-    let Some((key, meaning)) = keys::of(document).find(|(key, _)| *key == field.key) else { return };
+    let Some((key, meaning)) = keys::of(document).find(|(key, _)| *key == field.key) else {
+        return;
+    };
     page.add(format!("`{key}`: {meaning}."));
-    let shapes_listing = ["name", "description", "when_to_use", "disable-model-invocation", "tools", "disallowedTools"];
+    let shapes_listing = [
+        "name",
+        "description",
+        "when_to_use",
+        "disable-model-invocation",
+        "tools",
+        "disallowedTools",
+    ];
     if let Some(offer) = document.offer()
         && shapes_listing.contains(&key)
     {
@@ -43,11 +56,17 @@ pub fn write_key(page: &mut Page<'_>, field: &Field) {
 /// Other forms of reference get no hover.
 pub fn write_reference(page: &mut Page<'_>, reference: &Reference, path: &Path) {
     if reference.names_offer() {
-        let Some(offer) = page.document.named_offer(reference) else { return };
+        let Some(offer) = page.document.named_offer(reference) else {
+            return;
+        };
         page.add(page.link(&offer.path));
         write(page, offer);
     } else if reference.role == Role::Attaches {
-        write_file(page, path, "**Attached on each use.** Its own mentions are not followed.");
+        write_file(
+            page,
+            path,
+            "**Attached on each use.** Its own mentions are not followed.",
+        );
     } else if reference.base == Base::Skill {
         write_file(page, path, "Claude is given its path, and not its text.");
     }
@@ -55,7 +74,9 @@ pub fn write_reference(page: &mut Page<'_>, reference: &Reference, path: &Path) 
 
 fn write_file(page: &mut Page<'_>, path: &Path, note: &str) {
     let document = page.document;
-    let Some(node) = document.project.tree.file(path) else { return };
+    let Some(node) = document.project.tree.file(path) else {
+        return;
+    };
     let mut heading = page.link(path);
     if document.model.may_show(&node.real, &document.real)
         && let Ok(source) = document.project.tree.read(&node)
@@ -69,10 +90,18 @@ fn write_file(page: &mut Page<'_>, path: &Path, note: &str) {
 }
 
 pub fn write_argument(page: &mut Page<'_>, index: usize) {
-    const ORDINALS: [&str; 10] =
-        ["first", "second", "third", "fourth", "fifth", "sixth", "seventh", "eighth", "ninth", "tenth"];
-    let Some(ordinal) = ORDINALS.get(index) else { return };
-    let start = if index == 0 { "" } else { " `$0` is the first." };
+    const ORDINALS: [&str; 10] = [
+        "first", "second", "third", "fourth", "fifth", "sixth", "seventh", "eighth", "ninth",
+        "tenth",
+    ];
+    let Some(ordinal) = ORDINALS.get(index) else {
+        return;
+    };
+    let start = if index == 0 {
+        ""
+    } else {
+        " `$0` is the first."
+    };
     let escaped = code(format!("\\${index}"));
     page.add(format!("**The {ordinal} argument.**{start} Without one it stays as written, and {escaped} always does."));
 }
@@ -131,7 +160,9 @@ KEY=1
     /// `at` is a piece of the text with the cursor in it.
     fn hover_in(project: &str, at: &str) -> String {
         let fixture = Fixture::new(&project.replacen(&at.replace("$0", ""), at, 1));
-        let hover = fixture.at_cursor(|document, offset| super::super::hover(document, offset, &|_| "…".to_owned()));
+        let hover = fixture.at_cursor(|document, offset| {
+            super::super::hover(document, offset, &|_| "…".to_owned())
+        });
         hover.flatten().map(|(_, text)| text).unwrap_or_default()
     }
 
@@ -143,7 +174,11 @@ KEY=1
     fn the_lens_of_each_file() {
         let fixture = Fixture::new(PROJECT);
         let line = |path: &std::path::PathBuf| {
-            Some(format!("{}: {}\n", fixture.show(path), lens(&Document::open(&fixture.model, path)?)?))
+            Some(format!(
+                "{}: {}\n",
+                fixture.show(path),
+                lens(&Document::open(&fixture.model, path)?)?
+            ))
         };
         expect![[r#"
             .claude/agents/nameless.md: Subagent: not offered · A subagent needs a name in valid frontmatter.
@@ -207,7 +242,8 @@ KEY=1
 
     #[test]
     fn keys_mentions_and_arguments() {
-        expect!["`memory`: Where it keeps its memory; adds Read, Write and Edit."].assert_eq(&hover("mem$0ory"));
+        expect!["`memory`: Where it keeps its memory; adds Read, Write and Edit."]
+            .assert_eq(&hover("mem$0ory"));
         expect![[r#"
             [docs/a.md](…) · 1 line, ~2 tokens
 
@@ -257,9 +293,11 @@ KEY=1
     #[cfg(unix)]
     #[test]
     fn no_text_from_outside() {
-        let project =
-            "//- CLAUDE.md\nRun /a.\n//- .claude/commands/a.md -> ../../../private.md\n//- ../private.md\nHidden.\n";
+        let project = "//- CLAUDE.md\nRun /a.\n//- .claude/commands/a.md -> ../../../private.md\n//- ../private.md\nHidden.\n";
         let text = hover_in(project, "Run /$0a");
-        assert!(text.contains("offered at launch") && !text.contains("Hidden"), "{text}");
+        assert!(
+            text.contains("offered at launch") && !text.contains("Hidden"),
+            "{text}"
+        );
     }
 }

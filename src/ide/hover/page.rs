@@ -19,7 +19,11 @@ pub struct Page<'a> {
 
 impl<'a> Page<'a> {
     pub fn new(document: &'a Document<'a>, address: Address<'a>) -> Page<'a> {
-        Page { document, address, paragraphs: Vec::new() }
+        Page {
+            document,
+            address,
+            paragraphs: Vec::new(),
+        }
     }
 
     pub fn add(&mut self, paragraph: impl Into<String>) {
@@ -32,7 +36,9 @@ impl<'a> Page<'a> {
     /// Lists the first of `total` files, and counts the rest.
     pub fn add_files(&mut self, files: &[PathBuf], total: usize) {
         let listed = files.iter().take(MOST_LISTED);
-        let mut items: Vec<String> = listed.map(|file| format!("- {}", self.link(file))).collect();
+        let mut items: Vec<String> = listed
+            .map(|file| format!("- {}", self.link(file)))
+            .collect();
         if total > items.len() {
             items.push(format!("- and {} more", grouped(total - items.len())));
         }
@@ -42,7 +48,9 @@ impl<'a> Page<'a> {
     /// A name with markup in it goes into a code span, which every editor shows without backslashes.
     pub fn link(&self, path: &Path) -> String {
         let name = self.document.project.show(path);
-        let is_plain = name.chars().all(|c| c.is_alphanumeric() || "/.- ".contains(c));
+        let is_plain = name
+            .chars()
+            .all(|c| c.is_alphanumeric() || "/.- ".contains(c));
         let label = if is_plain { name } else { code(name) };
         format!("[{label}]({})", (self.address)(path))
     }

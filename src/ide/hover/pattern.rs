@@ -40,13 +40,19 @@ pub fn write(page: &mut Page<'_>, all: &Paths, index: usize, base: &Path) {
         notes.push(format!("It is relative to {}.", document.folder_name(base)));
     }
     if unmatched::is_outside_index(document.project, base, pattern) {
-        notes.push("Files that git ignores and files in submodules match too, and are not listed.".to_owned());
+        notes.push(
+            "Files that git ignores and files in submodules match too, and are not listed."
+                .to_owned(),
+        );
     }
     if let Some(visit) = document.visit
         && visit.base.is_none()
         && document.placement.is_none()
     {
-        notes.push(format!("This file loads {}, whatever matches.", describe::when(document, visit)));
+        notes.push(format!(
+            "This file loads {}, whatever matches.",
+            describe::when(document, visit)
+        ));
     }
     page.add(notes.join(" "));
     if let Some(search) = &search {
@@ -54,8 +60,16 @@ pub fn write(page: &mut Page<'_>, all: &Paths, index: usize, base: &Path) {
     }
 }
 
-fn any_depth(document: &Document<'_>, pattern: &Pattern, base: &Path, search: &PatternSearch<'_>) -> Option<String> {
-    let floats = pattern.globs.iter().all(|glob| !glob.trim_end_matches('/').contains('/') && !glob.starts_with("**"));
+fn any_depth(
+    document: &Document<'_>,
+    pattern: &Pattern,
+    base: &Path,
+    search: &PatternSearch<'_>,
+) -> Option<String> {
+    let floats = pattern
+        .globs
+        .iter()
+        .all(|glob| !glob.trim_end_matches('/').contains('/') && !glob.starts_with("**"));
     if !floats || pattern.is_negation() {
         return None;
     }
@@ -67,13 +81,17 @@ fn any_depth(document: &Document<'_>, pattern: &Pattern, base: &Path, search: &P
     let start = paths::below(&document.project.root, base)?.len();
     let deep = search.find(|folder, name| !top.matcher.matches(&folder.path_of(name)[start..]))?;
     let matcher = Matcher::named_by(pattern);
-    let is_matched = |folder: &&Path| paths::below(base, folder).is_some_and(|it| matcher.state_in(&it).is_all);
+    let is_matched =
+        |folder: &&Path| paths::below(base, folder).is_some_and(|it| matcher.state_in(&it).is_all);
     let highest_folder = deep.ancestors().skip(1).take_while(is_matched).last();
     let example = match highest_folder {
         Some(folder) => document.folder_name(folder),
         None => document.name(&deep),
     };
-    Some(format!("It also matches {example}; write {} for the top one only.", code(anchored)))
+    Some(format!(
+        "It also matches {example}; write {} for the top one only.",
+        code(anchored)
+    ))
 }
 
 fn recursive(pattern: &Pattern) -> Option<String> {
@@ -81,7 +99,10 @@ fn recursive(pattern: &Pattern) -> Option<String> {
     if folder.ends_with("**") || pattern.is_negation() {
         return None;
     }
-    Some(format!("It matches the folders in {} too, and so every file below them.", code(format!("{folder}/"))))
+    Some(format!(
+        "It matches the folders in {} too, and so every file below them.",
+        code(format!("{folder}/"))
+    ))
 }
 
 fn other_case(pattern: &Pattern, base: &Path, search: &PatternSearch<'_>) -> Option<String> {

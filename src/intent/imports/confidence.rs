@@ -28,7 +28,11 @@ const AMBIGUOUS: &str = "js css sh org rs py pl pm ml cc tf zip go r c h f ex fo
 const BYTES_SEARCHED: usize = 40;
 
 /// `None` if the word is no path at all. `named` is the part of it that looks like one.
-pub fn confidence(importer: Importer<'_>, import: &Import, named: &PathReading) -> Option<Confidence> {
+pub fn confidence(
+    importer: Importer<'_>,
+    import: &Import,
+    named: &PathReading,
+) -> Option<Confidence> {
     let path = named.path.as_str();
     let is_explicit = path.starts_with(['.', '/', '~']);
     if !is_explicit && is_other_notation(importer, import, named) {
@@ -36,40 +40,61 @@ pub fn confidence(importer: Importer<'_>, import: &Import, named: &PathReading) 
     }
     if importer.is_outside_sentence(import) {
         // A list of dependencies has one on each line.
-        let is_listed_package = !is_explicit && is_in_list(importer, import) && is_like_package(importer, path);
+        let is_listed_package =
+            !is_explicit && is_in_list(importer, import) && is_like_package(importer, path);
         if is_listed_package {
             return None;
         }
         // An address or a drive letter may mean something to another tool, or on another machine.
-        return Some(if path.contains([':', '@']) { Confidence::Medium } else { Confidence::High });
+        return Some(if path.contains([':', '@']) {
+            Confidence::Medium
+        } else {
+            Confidence::High
+        });
     }
     let first_folder = path.split_once('/').map(|(first, _)| first);
-    let is_plainly_path =
-        is_explicit || has_extension(path, DOCUMENTS) || first_folder.is_some_and(|it| has_folder(importer, it));
-    let could_be_name = has_extension(path, AMBIGUOUS) || (first_folder.is_some() && !has_extension(path, DATA));
+    let is_plainly_path = is_explicit
+        || has_extension(path, DOCUMENTS)
+        || first_folder.is_some_and(|it| has_folder(importer, it));
+    let could_be_name =
+        has_extension(path, AMBIGUOUS) || (first_folder.is_some() && !has_extension(path, DATA));
     if !is_plainly_path && could_be_name {
         return None;
     }
     if is_hypothetical(importer, import, path) {
         return Some(Confidence::Low);
     }
-    Some(if is_plainly_path { Confidence::High } else { Confidence::Medium })
+    Some(if is_plainly_path {
+        Confidence::High
+    } else {
+        Confidence::Medium
+    })
 }
 
 /// `@app.patch("/")`, `@me@example.org`, `@server:notes.md`, `curl -d @body.json`, or a file in a dependency.
 fn is_other_notation(importer: Importer<'_>, import: &Import, named: &PathReading) -> bool {
     let path = named.path.as_str();
-    let is_call = importer.text[named.span.end..].starts_with('(') && !has_extension(path, DOCUMENTS);
-    let word_before = sentence(importer, import).before.split_whitespace().next_back().unwrap_or("");
-    let is_option = word_before.starts_with('-') && word_before.ends_with(|c: char| c.is_ascii_alphabetic());
+    let is_call =
+        importer.text[named.span.end..].starts_with('(') && !has_extension(path, DOCUMENTS);
+    let word_before = sentence(importer, import)
+        .before
+        .split_whitespace()
+        .next_back()
+        .unwrap_or("");
+    let is_option =
+        word_before.starts_with('-') && word_before.ends_with(|c: char| c.is_ascii_alphabetic());
     let is_address = path.contains(['@', ':']) && !importer.is_outside_sentence(import);
-    let is_dependency = path.split_once('/').is_some_and(|(scope, _)| is_scope_of_dependency(importer, scope));
+    let is_dependency = path
+        .split_once('/')
+        .is_some_and(|(scope, _)| is_scope_of_dependency(importer, scope));
     is_call || is_option || is_address || is_dependency
 }
 
 fn is_like_package(importer: Importer<'_>, path: &str) -> bool {
     match path.split_once('/') {
-        Some((scope, name)) => !name.contains('/') && has_extension(name, "js css") && !has_folder(importer, scope),
+        Some((scope, name)) => {
+            !name.contains('/') && has_extension(name, "js css") && !has_folder(importer, scope)
+        }
         None => has_extension(path, "js sh org"),
     }
 }

@@ -38,7 +38,13 @@ pub struct Guess {
 
 impl Guess {
     pub fn new(reading: PathReading, file: PathBuf, lookup: Lookup) -> Guess {
-        Guess { span: reading.span, file, spelling: reading.spelling, lookup, path: reading.path }
+        Guess {
+            span: reading.span,
+            file,
+            spelling: reading.spelling,
+            lookup,
+            path: reading.path,
+        }
     }
 
     /// The text that should replace `span`.
@@ -57,7 +63,11 @@ impl Guess {
         }
         let relative = paths::relative(folder, &self.file);
         let keeps_dot = self.path.starts_with("./") && !relative.starts_with("../");
-        if keeps_dot { format!("./{relative}") } else { relative }
+        if keeps_dot {
+            format!("./{relative}")
+        } else {
+            relative
+        }
     }
 }
 
@@ -78,38 +88,71 @@ pub fn is_same_file(document: &Document<'_>, path: &str, file: &Path, lookup: Lo
 fn is_same_file_from_above(document: &Document<'_>, path: &str, file: &Path) -> bool {
     let project = document.project;
     let written = paths::join(document.folder(), path);
-    let resolution = Resolution::of_absent(project, &document.real, &Reference::new(Form::Link, 0..0, path), &written);
+    let resolution = Resolution::of_absent(
+        project,
+        &document.real,
+        &Reference::new(Form::Link, 0..0, path),
+        &written,
+    );
     if resolution != Resolution::Missing && !path.starts_with('/') {
         return false;
     }
-    let downward = path.trim_start_matches('/').trim_start_matches("./").trim_start_matches("../");
+    let downward = path
+        .trim_start_matches('/')
+        .trim_start_matches("./")
+        .trim_start_matches("../");
     // A file in `.claude` speaks for the folder that holds it, and a leading slash means the root.
-    let owner = document.folder().ancestors().find(|it| paths::name(it) == release::DOT_CLAUDE).map(paths::parent);
-    let start = if path.starts_with('/') { Some(&*document.project.root) } else { owner };
+    let owner = document
+        .folder()
+        .ancestors()
+        .find(|it| paths::name(it) == release::DOT_CLAUDE)
+        .map(paths::parent);
+    let start = if path.starts_with('/') {
+        Some(&*document.project.root)
+    } else {
+        owner
+    };
     if start.is_some_and(|start| paths::join(start, downward) == file) {
         return true;
     }
     // A bare name, or one in a folder that is here too, may be that of a file which was here once.
-    let Some((first_folder, _)) = downward.split_once('/') else { return false };
-    !path.starts_with("../") && !document.project.tree.exists(&document.folder().join(first_folder))
+    let Some((first_folder, _)) = downward.split_once('/') else {
+        return false;
+    };
+    !path.starts_with("../")
+        && !document
+            .project
+            .tree
+            .exists(&document.folder().join(first_folder))
 }
 
 /// The files elsewhere in the project that have this path's name, narrowed to those that share most of its folders.
 pub fn moved(project: &Project, path: &str) -> Vec<PathBuf> {
-    let Some(index) = project.index() else { return Vec::new() };
+    let Some(index) = project.index() else {
+        return Vec::new();
+    };
     let name = path.rsplit('/').next().unwrap_or(path);
     let mut same_name = index.files_named(name);
-    let most_shared = same_name.iter().map(|other| shared_last_parts(path, other)).max().unwrap_or(0);
+    let most_shared = same_name
+        .iter()
+        .map(|other| shared_last_parts(path, other))
+        .max()
+        .unwrap_or(0);
     if most_shared == 0 {
         return Vec::new();
     }
     same_name.retain(|other| shared_last_parts(path, other) == most_shared);
-    let files = same_name.iter().map(|other| paths::join(&project.root, other));
+    let files = same_name
+        .iter()
+        .map(|other| paths::join(&project.root, other));
     files.filter(|file| is_file(project, file)).collect()
 }
 
 fn shared_last_parts(one: &str, other: &str) -> usize {
-    one.rsplit('/').zip(other.rsplit('/')).take_while(|(one, other)| one == other).count()
+    one.rsplit('/')
+        .zip(other.rsplit('/'))
+        .take_while(|(one, other)| one == other)
+        .count()
 }
 
 /// The file that a path from `folder` is meant to name. Mistakes are looked for inside the project only.
@@ -133,8 +176,16 @@ fn locate_in_place(project: &Project, exact: PathBuf, path: &str) -> Option<(Pat
     if !is_bare_word(path)
         && let Some(found) = file_as_on_disk(project, &exact)
     {
-        let has_same_letters = spelling::has_same_letters(&paths::slashed(&found), &paths::slashed(&exact));
-        return Some((found, if has_same_letters { Lookup::Form } else { Lookup::Case }));
+        let has_same_letters =
+            spelling::has_same_letters(&paths::slashed(&found), &paths::slashed(&exact));
+        return Some((
+            found,
+            if has_same_letters {
+                Lookup::Form
+            } else {
+                Lookup::Case
+            },
+        ));
     }
     let name = paths::name(&exact);
     let is_tag = is_bare_word(path) && path.contains(char::is_lowercase);
@@ -153,8 +204,11 @@ fn locate_from_above(project: &Project, folder: &Path, path: &str) -> Option<Pat
     let relative = path.trim_start_matches('/');
     let downward = relative.trim_start_matches("../");
     let folders = project.upwards(folder);
-    let candidates = folders.flat_map(|above| [paths::join(above, relative), paths::join(above, downward)]);
-    let found = candidates.filter(|it| project.contains(it)).find_map(|it| file_as_on_disk(project, &it))?;
+    let candidates =
+        folders.flat_map(|above| [paths::join(above, relative), paths::join(above, downward)]);
+    let found = candidates
+        .filter(|it| project.contains(it))
+        .find_map(|it| file_as_on_disk(project, &it))?;
     if is_bare_word(path) && paths::name(&found) != path {
         return None;
     }
@@ -183,7 +237,9 @@ fn as_on_disk(project: &Project, path: &Path) -> Option<PathBuf> {
     let name = paths::name(path);
     let listing = project.tree.list(&folder);
     let folded = spelling::fold(name);
-    let alike = listing.iter().filter(|other| spelling::folds_to(other, &folded));
+    let alike = listing
+        .iter()
+        .filter(|other| spelling::folds_to(other, &folded));
     let closest = alike.min_by_key(|other| *other != name)?;
     Some(folder.join(closest))
 }

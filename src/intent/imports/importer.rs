@@ -13,8 +13,9 @@ use crate::syntax::markdown::imports::Import;
 use crate::text::lines;
 
 /// The folders at the root of a disk with which a path that is really absolute starts.
-const SYSTEM_FOLDERS: [&str; 12] =
-    ["Users", "home", "root", "etc", "opt", "usr", "var", "mnt", "srv", "tmp", "Volumes", "Library"];
+const SYSTEM_FOLDERS: [&str; 12] = [
+    "Users", "home", "root", "etc", "opt", "usr", "var", "mnt", "srv", "tmp", "Volumes", "Library",
+];
 
 /// A file that holds imports. Unlike a `Document`, it needs no model, so it serves a launch in any folder.
 #[derive(Clone, Copy)]
@@ -26,7 +27,11 @@ pub struct Importer<'a> {
 
 impl<'a> Importer<'a> {
     pub fn of(document: &'a Document<'_>) -> Importer<'a> {
-        Importer { project: document.project, real: &document.real, text: document.text() }
+        Importer {
+            project: document.project,
+            real: &document.real,
+            text: document.text(),
+        }
     }
 
     pub fn folder(self) -> &'a Path {
@@ -35,7 +40,9 @@ impl<'a> Importer<'a> {
 
     /// The file that an import which finds none is meant to load.
     pub fn meant_file(self, import: &Import) -> Option<Guess> {
-        let guess = self.guess_at(import.span.start + 1).or_else(|| self.outside_file_with_space(import))?;
+        let guess = self
+            .guess_at(import.span.start + 1)
+            .or_else(|| self.outside_file_with_space(import))?;
         if self.is_alias(import, &guess.path) {
             return None;
         }
@@ -52,10 +59,16 @@ impl<'a> Importer<'a> {
             if reading.spelling != Spelling::Space || !release::has_known_extension(&reading.path) {
                 continue;
             }
-            let file = self.project.environment.locate(self.folder(), &reading.path)?;
-            let is_on_a_disk = reading.path.starts_with('~') || !is_from_project_root(&reading.path);
+            let file = self
+                .project
+                .environment
+                .locate(self.folder(), &reading.path)?;
+            let is_on_a_disk =
+                reading.path.starts_with('~') || !is_from_project_root(&reading.path);
             let fills_line = lines::stands_alone(self.text, &(import.span.start..reading.span.end));
-            if self.project.tree.file(&file).is_some() || (is_on_a_disk && fills_line && is_one_name(&reading.path)) {
+            if self.project.tree.file(&file).is_some()
+                || (is_on_a_disk && fills_line && is_one_name(&reading.path))
+            {
                 return Some(Guess::new(reading, file, Lookup::Right));
             }
         }
@@ -71,9 +84,16 @@ impl<'a> Importer<'a> {
     /// Whether only list markers and other imports stand beside it on its line.
     pub fn is_outside_sentence(self, import: &Import) -> bool {
         let line = lines::line_at(self.text, import.span.start);
-        let before = self.text[line.start.min(import.span.start)..import.span.start].split_whitespace().next_back();
-        let after = self.text[import.end..line.end.max(import.end)].split_whitespace().next();
-        let is_marker = |word: &str| word.chars().all(|c| c.is_ascii_digit() || "-*+.>".contains(c));
+        let before = self.text[line.start.min(import.span.start)..import.span.start]
+            .split_whitespace()
+            .next_back();
+        let after = self.text[import.end..line.end.max(import.end)]
+            .split_whitespace()
+            .next();
+        let is_marker = |word: &str| {
+            word.chars()
+                .all(|c| c.is_ascii_digit() || "-*+.>".contains(c))
+        };
         before.is_none_or(|word| word.starts_with('@') || is_marker(word))
             && after.is_none_or(|word| word.starts_with('@'))
     }
@@ -82,7 +102,10 @@ impl<'a> Importer<'a> {
     pub fn guess_at(self, start: usize) -> Option<Guess> {
         let mut first = None;
         for reading in readings::at(self.text, start) {
-            let Some((file, lookup)) = guess::locate(self.project, self.folder(), &reading.path) else { continue };
+            let Some((file, lookup)) = guess::locate(self.project, self.folder(), &reading.path)
+            else {
+                continue;
+            };
             // A file that names itself is not trying to import itself.
             if self.project.tree.real(&file) == self.real {
                 continue;
@@ -107,16 +130,23 @@ impl<'a> Importer<'a> {
                 return Some(reading);
             }
         }
-        let is_path = path.starts_with("./") || path.starts_with("../") || release::has_known_extension(path);
+        let is_path =
+            path.starts_with("./") || path.starts_with("../") || release::has_known_extension(path);
         if !is_path {
             return None;
         }
-        Some(PathReading { span: import.path_span(), path: path.clone(), spelling: Spelling::Right })
+        Some(PathReading {
+            span: import.path_span(),
+            path: path.clone(),
+            spelling: Spelling::Right,
+        })
     }
 
     /// `@/lib/utils.ts` is how many bundlers name a source file.
     pub fn is_alias(self, import: &Import, path: &str) -> bool {
-        path.starts_with('/') && !path.ends_with(".md") && !lines::stands_alone(self.text, &import.word())
+        path.starts_with('/')
+            && !path.ends_with(".md")
+            && !lines::stands_alone(self.text, &import.word())
     }
 
     /// `@docs/<topic>.md`, which Claude Code reads as `@docs/`.
@@ -128,8 +158,13 @@ impl<'a> Importer<'a> {
 /// Whether the words read as one path, and not as a path with a remark after it.
 fn is_one_name(path: &str) -> bool {
     let later_words: Vec<&str> = path.split(' ').skip(1).collect();
-    let is_title = later_words.iter().all(|word| word.starts_with(char::is_uppercase));
-    !path.contains("/ ") && !path.contains(" @") && !is_placeholder(path) && (later_words.len() == 1 || is_title)
+    let is_title = later_words
+        .iter()
+        .all(|word| word.starts_with(char::is_uppercase));
+    !path.contains("/ ")
+        && !path.contains(" @")
+        && !is_placeholder(path)
+        && (later_words.len() == 1 || is_title)
 }
 
 /// The first word of `@import docs/a.md`.

@@ -36,12 +36,17 @@ pub fn at(text: &str, start: usize) -> Vec<PathReading> {
     let rest = &text[start..text.floor_char_boundary(start + LONGEST_WORD)];
     let line = &rest[..lines::line_at(rest, 0).end];
     let spaces = line.match_indices(is_space).map(|(at, _)| at);
-    let word_ends = spaces.filter(|&at| !line[..at].ends_with('\\')).chain([line.len()]);
+    let word_ends = spaces
+        .filter(|&at| !line[..at].ends_with('\\'))
+        .chain([line.len()]);
     let mut readings = Vec::new();
     for (spaces, end) in word_ends.take(MOST_SPACES + 1).enumerate() {
         let without_fragment = line[..end].split('#').next().unwrap_or("");
         add_readings(&mut readings, without_fragment, start, spaces);
-        if readings.iter().any(|reading| release::has_known_extension(&reading.path)) {
+        if readings
+            .iter()
+            .any(|reading| release::has_known_extension(&reading.path))
+        {
             break;
         }
     }
@@ -52,7 +57,13 @@ pub fn at(text: &str, start: usize) -> Vec<PathReading> {
 fn add_readings(readings: &mut Vec<PathReading>, words: &str, start: usize, spaces: usize) {
     for length in name_ends(words) {
         let written = words[..length].replace("\\ ", " ");
-        let mut add = |path, spelling| readings.push(PathReading { span: start..start + length, path, spelling });
+        let mut add = |path, spelling| {
+            readings.push(PathReading {
+                span: start..start + length,
+                path,
+                spelling,
+            })
+        };
         if written.contains('\\') {
             add(written.replace('\\', "/"), Spelling::Backslash);
             add(written.replace('\\', ""), Spelling::Backslash);
@@ -62,7 +73,12 @@ fn add_readings(readings: &mut Vec<PathReading>, words: &str, start: usize, spac
             add(written.clone(), Spelling::Space);
         }
         if written.contains('%') {
-            add(percent_decode_str(&written).decode_utf8_lossy().into_owned(), Spelling::Percent);
+            add(
+                percent_decode_str(&written)
+                    .decode_utf8_lossy()
+                    .into_owned(),
+                Spelling::Percent,
+            );
         }
     }
 }
@@ -72,17 +88,28 @@ fn spelling_before(tail: &str) -> Spelling {
     if tail.is_empty() {
         return Spelling::Right;
     }
-    let number = tail.strip_prefix([':', '：']).unwrap_or("").trim_start_matches('L');
-    if number.starts_with(|c: char| c.is_ascii_digit()) { Spelling::LineNumber } else { Spelling::Attached }
+    let number = tail
+        .strip_prefix([':', '：'])
+        .unwrap_or("")
+        .trim_start_matches('L');
+    if number.starts_with(|c: char| c.is_ascii_digit()) {
+        Spelling::LineNumber
+    } else {
+        Spelling::Attached
+    }
 }
 
 /// Where a file's name may end in a word: at its end, before closing punctuation, or after a known extension.
 fn name_ends(word: &str) -> Vec<usize> {
     let is_in_name = |c: char| c.is_ascii_alphanumeric() || "_-/".contains(c);
-    let before_punctuation = word.trim_end_matches(|c: char| !c.is_alphanumeric() && c != '/').len();
+    let before_punctuation = word
+        .trim_end_matches(|c: char| !c.is_alphanumeric() && c != '/')
+        .len();
     let mut ends = vec![word.len(), before_punctuation];
     for (at, _) in word.match_indices(|c| !is_in_name(c)) {
-        let has_next_extension = word[at..].strip_prefix('.').is_some_and(|rest| rest.starts_with(is_in_name));
+        let has_next_extension = word[at..]
+            .strip_prefix('.')
+            .is_some_and(|rest| rest.starts_with(is_in_name));
         if !has_next_extension && release::has_known_extension(&word[..at]) {
             ends.push(at);
         }

@@ -29,13 +29,21 @@ pub enum Cause {
 pub fn find(importer: Importer<'_>, target: &Target) -> Option<Unresolved> {
     let import = &target.import;
     let environment = &importer.project.environment;
-    let is_found = target.found.as_ref().is_some_and(|(_, node)| node.kind != NodeKind::Folder);
+    let is_found = target
+        .found
+        .as_ref()
+        .is_some_and(|(_, node)| node.kind != NodeKind::Folder);
     if is_found || import.is_quoted {
         return None;
     }
     if let Some(guess) = importer.meant_file(import) {
-        let path = environment.locate(importer.folder(), &import.path).unwrap_or_else(|| import.path.clone().into());
-        return Some(Unresolved { path, cause: Cause::Misspelled(guess) });
+        let path = environment
+            .locate(importer.folder(), &import.path)
+            .unwrap_or_else(|| import.path.clone().into());
+        return Some(Unresolved {
+            path,
+            cause: Cause::Misspelled(guess),
+        });
     }
     let is_folder = target.found.is_some();
     if is_folder || importer::is_keyword(import) {
@@ -48,9 +56,15 @@ pub fn find(importer: Importer<'_>, target: &Target) -> Option<Unresolved> {
     let confidence = confidence::confidence(importer, import, &named)?;
     let path = environment.locate(importer.folder(), &named.path)?;
     if may_exist_elsewhere(importer, &named, &path) {
-        return Some(Unresolved { path, cause: Cause::AbsentHere });
+        return Some(Unresolved {
+            path,
+            cause: Cause::AbsentHere,
+        });
     }
-    Some(Unresolved { path, cause: Cause::Missing(named, confidence) })
+    Some(Unresolved {
+        path,
+        cause: Cause::Missing(named, confidence),
+    })
 }
 
 fn may_exist_elsewhere(importer: Importer<'_>, named: &PathReading, path: &Path) -> bool {

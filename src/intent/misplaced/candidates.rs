@@ -11,10 +11,17 @@ pub fn all(model: &Model) -> Vec<PathBuf> {
     let project = model.project();
     let mut found = Vec::new();
     for folder in project.index().into_iter().flat_map(|index| &index.folders) {
-        let names = folder.claude_names().filter(|name| ![CLAUDE_MD, LOCAL_MD, AGENTS_MD, DOT_CLAUDE].contains(name));
+        let names = folder
+            .claude_names()
+            .filter(|name| ![CLAUDE_MD, LOCAL_MD, AGENTS_MD, DOT_CLAUDE].contains(name));
         found.extend(names.map(|name| paths::join(&project.root, &folder.path_of(name))));
     }
-    found.extend(model.claude_folders().iter().flat_map(|folder| contents_of_claude_folder(model, folder)));
+    found.extend(
+        model
+            .claude_folders()
+            .iter()
+            .flat_map(|folder| contents_of_claude_folder(model, folder)),
+    );
     found.retain(|path| model.is_ours(path));
     found
 }

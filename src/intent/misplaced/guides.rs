@@ -23,41 +23,76 @@ struct Namers(FxHashMap<String, Vec<(PathBuf, Arc<Source>)>>);
 /// This only silences, so the name need not be a reference that leads there.
 pub fn is_named(document: &Document<'_>) -> bool {
     let is_dot_claude = |folder: &&Path| paths::name(folder) == DOT_CLAUDE;
-    let dot_claude = document.path.ancestors().find(is_dot_claude).unwrap_or(paths::parent(document.path));
+    let dot_claude = document
+        .path
+        .ancestors()
+        .find(is_dot_claude)
+        .unwrap_or(paths::parent(document.path));
     let name = paths::name(document.path);
     let folder = paths::name(paths::parent(document.path));
-    let Some(key) = file_names(name).last() else { return false };
-    let whole = if name.eq_ignore_ascii_case(SKILL_MD) { format!("{folder}/{name}") } else { name.to_owned() };
+    let Some(key) = file_names(name).last() else {
+        return false;
+    };
+    let whole = if name.eq_ignore_ascii_case(SKILL_MD) {
+        format!("{folder}/{name}")
+    } else {
+        name.to_owned()
+    };
     let is_whole = whole.to_lowercase() == key;
     reads::note(|| Some(Read::Word(key.clone())));
-    let namers = document.model.memo(dot_claude, || namers(document.model, dot_claude));
+    let namers = document
+        .model
+        .memo(dot_claude, || namers(document.model, dot_claude));
     let mut files = namers.0.get(&key).into_iter().flatten();
-    files.any(|(file, source)| **file != *document.real && (is_whole || source.text.contains(&whole)))
+    files.any(|(file, source)| {
+        **file != *document.real && (is_whole || source.text.contains(&whole))
+    })
 }
 
 fn namers(model: &Model, dot_claude: &Path) -> Namers {
     let tree = &model.project().tree;
-    let visits = model.launch().iter().chain(model.scoped()).chain(model.nested_down_to(paths::parent(dot_claude)));
+    let visits = model
+        .launch()
+        .iter()
+        .chain(model.scoped())
+        .chain(model.nested_down_to(paths::parent(dot_claude)));
     let mut namers = FxHashMap::<String, Vec<_>>::default();
-    for file in visits.map(|visit| visit.real.to_path_buf()).chain(prompts(tree, dot_claude)) {
-        let Some(source) = tree.source(&file) else { continue };
+    for file in visits
+        .map(|visit| visit.real.to_path_buf())
+        .chain(prompts(tree, dot_claude))
+    {
+        let Some(source) = tree.source(&file) else {
+            continue;
+        };
         for name in file_names(&source.text).collect::<FxHashSet<_>>() {
-            namers.entry(name).or_default().push((file.clone(), source.clone()));
+            namers
+                .entry(name)
+                .or_default()
+                .push((file.clone(), source.clone()));
         }
     }
     Namers(namers)
 }
 
 fn file_names(text: &str) -> impl Iterator<Item = String> {
-    let words = text.split(|c: char| !c.is_alphanumeric() && !"-_.".contains(c)).filter(|word| word.contains('.'));
+    let words = text
+        .split(|c: char| !c.is_alphanumeric() && !"-_.".contains(c))
+        .filter(|word| word.contains('.'));
     // A particle or the end of emphasis may follow the extension.
-    words.map(|word| word.trim_end_matches(|c: char| !c.is_ascii_alphabetic()).to_lowercase())
+    words.map(|word| {
+        word.trim_end_matches(|c: char| !c.is_ascii_alphabetic())
+            .to_lowercase()
+    })
 }
 
 fn prompts(tree: &Tree, dot_claude: &Path) -> Vec<PathBuf> {
     let mut files = vec![dot_claude.join(SETTINGS), dot_claude.join(LOCAL_SETTINGS)];
     let skills = dot_claude.join(SKILLS);
-    files.extend(tree.list(&skills).iter().map(|skill| skills.join(skill).join(SKILL_MD)));
+    files.extend(
+        tree.list(&skills)
+            .iter()
+            .map(|skill| skills.join(skill).join(SKILL_MD)),
+    );
     for folder in PROMPT_FOLDERS.map(|name| dot_claude.join(name)) {
         // A link may lead to a whole disk.
         if tree.folder(&folder).is_some_and(|node| !node.is_link) {

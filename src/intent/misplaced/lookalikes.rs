@@ -6,17 +6,27 @@ use crate::files::paths;
 use crate::files::tree::Tree;
 use crate::release::is_listed;
 
-const DOCUMENTATION: &str = "docs doc documentation wiki website site content blog posts _posts pages guides book man";
-const MANIFESTS: [&str; 6] = ["package.json", "Cargo.toml", "pyproject.toml", "go.mod", "composer.json", "Gemfile"];
+const DOCUMENTATION: &str =
+    "docs doc documentation wiki website site content blog posts _posts pages guides book man";
+const MANIFESTS: [&str; 6] = [
+    "package.json",
+    "Cargo.toml",
+    "pyproject.toml",
+    "go.mod",
+    "composer.json",
+    "Gemfile",
+];
 /// The stems of files that come along with any folder, whatever their extension.
-const PAPERWORK: &str = "license licence unlicense copying copyright notice notices authors contributors readme";
+const PAPERWORK: &str =
+    "license licence unlicense copying copyright notice notices authors contributors readme";
 /// The words that make a `.txt` file data.
 const DATA: &str = "requirements constraints robots cmakelists changelog version";
 /// The folders and files among skills, commands and subagents that are not meant as one.
 const ASIDE: &str = "agents archives assets claude common data docs examples fixtures includes index lib memory partials \
     reference references resources scripts shared templates tests";
 /// The same, also as the last word of a name.
-const MARKS: &str = "archive archived backup bak deprecated disabled draft drafts example inactive old template";
+const MARKS: &str =
+    "archive archived backup bak deprecated disabled draft drafts example inactive old template";
 
 /// The names under which people put instructions into `.claude/`, in the belief that they load. In lower case.
 pub const GUIDE_NAMES: [&str; 8] = [
@@ -34,8 +44,14 @@ pub const GUIDE_NAMES: [&str; 8] = [
 pub fn is_aside(names: &[&str]) -> bool {
     names.iter().any(|name| {
         let stem = name.split('.').next().unwrap_or(name);
-        let is_marked = stem.split(['-', '_']).next_back().is_some_and(|word| is_listed(MARKS, word));
-        name.starts_with(['_', '.']) || is_marked || is_listed(PAPERWORK, stem) || is_listed(ASIDE, stem)
+        let is_marked = stem
+            .split(['-', '_'])
+            .next_back()
+            .is_some_and(|word| is_listed(MARKS, word));
+        name.starts_with(['_', '.'])
+            || is_marked
+            || is_listed(PAPERWORK, stem)
+            || is_listed(ASIDE, stem)
     })
 }
 
@@ -49,7 +65,10 @@ pub fn is_shouted(path: &Path) -> bool {
 pub fn is_page(tree: &Tree, root: &Path, path: &Path) -> bool {
     let relative = paths::below(root, paths::parent(path)).unwrap_or_default();
     let (above, own) = relative.rsplit_once('/').unwrap_or(("", &relative));
-    if above.split('/').any(|folder| is_listed(DOCUMENTATION, folder)) {
+    if above
+        .split('/')
+        .any(|folder| is_listed(DOCUMENTATION, folder))
+    {
         return true;
     }
     is_listed(DOCUMENTATION, own) && !is_at_top_of_package(tree, path)
@@ -64,7 +83,10 @@ fn is_at_top_of_package(tree: &Tree, path: &Path) -> bool {
         is_markdown && !is_for_developers && name != paths::name(path)
     };
     let has_manifest = names.iter().any(|name| MANIFESTS.contains(&name.as_str()));
-    let has_frontmatter = || tree.source(path).is_some_and(|source| source.markdown().frontmatter.is_some());
+    let has_frontmatter = || {
+        tree.source(path)
+            .is_some_and(|source| source.markdown().frontmatter.is_some())
+    };
     has_manifest && !names.iter().any(is_other_page) && !has_frontmatter()
 }
 
@@ -74,10 +96,15 @@ pub fn is_data(tree: &Tree, path: &Path) -> bool {
     if !extension.eq_ignore_ascii_case("txt") {
         return is_listed(PAPERWORK, stem);
     }
-    if stem.split(['-', '_', '.']).any(|word| is_listed(PAPERWORK, word) || is_listed(DATA, word)) {
+    if stem
+        .split(['-', '_', '.'])
+        .any(|word| is_listed(PAPERWORK, word) || is_listed(DATA, word))
+    {
         return true;
     }
-    let Some(source) = tree.source(path) else { return true };
+    let Some(source) = tree.source(path) else {
+        return true;
+    };
     source.markdown().frontmatter.is_none() && !source.text.lines().any(is_prose)
 }
 
@@ -88,6 +115,10 @@ fn is_prose(line: &str) -> bool {
     if line.starts_with('#') {
         return false;
     }
-    let words = line.split_whitespace().filter(|word| word.chars().all(char::is_alphabetic));
-    line.starts_with("- ") || line.ends_with(['.', '!', '。']) || words.count() >= WORDS_OF_A_SENTENCE
+    let words = line
+        .split_whitespace()
+        .filter(|word| word.chars().all(char::is_alphabetic));
+    line.starts_with("- ")
+        || line.ends_with(['.', '!', '。'])
+        || words.count() >= WORDS_OF_A_SENTENCE
 }

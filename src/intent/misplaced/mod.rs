@@ -30,7 +30,9 @@ pub fn checked_paths(model: &Model) -> Vec<PathBuf> {
 
 /// A document of the model, or a misplaced file.
 pub fn open<'a>(model: &'a Model, path: &'a Path) -> Option<Document<'a>> {
-    let kind = model.kind(path).or_else(|| find(model, path).map(|_| DocumentKind::Misplaced))?;
+    let kind = model
+        .kind(path)
+        .or_else(|| find(model, path).map(|_| DocumentKind::Misplaced))?;
     Document::open_as(model, path, kind)
 }
 
@@ -38,16 +40,31 @@ pub fn open<'a>(model: &'a Model, path: &'a Path) -> Option<Document<'a>> {
 pub fn find(model: &Model, path: &Path) -> Option<Misplaced> {
     let project = model.project();
     let tree = &model.project().tree;
-    let Some((folder, base)) = model.claude_folder_of(path) else { return misnamed(project, path) };
-    match paths::relative(&folder, path).split('/').collect::<Vec<_>>()[..] {
+    let Some((folder, base)) = model.claude_folder_of(path) else {
+        return misnamed(project, path);
+    };
+    match paths::relative(&folder, path)
+        .split('/')
+        .collect::<Vec<_>>()[..]
+    {
         [HOOKS_FILE] | [HOOKS_FOLDER, HOOKS_FILE]
             if project.contains(path) && hook_files::is_stranded(tree, &folder, path) =>
         {
             Some((Mistake::HooksFile, None))
         }
-        [LOCAL_MD] => Some((Mistake::LocalInDotClaude, (base == paths::parent(&folder)).then(|| base.join(LOCAL_MD)))),
-        [name] if GUIDE_NAMES.iter().any(|guide| guide.eq_ignore_ascii_case(name)) => {
-            Some((Mistake::Guide, Some(folder.join(RULES).join(name).with_extension("md"))))
+        [LOCAL_MD] => Some((
+            Mistake::LocalInDotClaude,
+            (base == paths::parent(&folder)).then(|| base.join(LOCAL_MD)),
+        )),
+        [name]
+            if GUIDE_NAMES
+                .iter()
+                .any(|guide| guide.eq_ignore_ascii_case(name)) =>
+        {
+            Some((
+                Mistake::Guide,
+                Some(folder.join(RULES).join(name).with_extension("md")),
+            ))
         }
         [_] => misnamed(project, path).or_else(|| offers::find(tree, &folder, path)),
         [top, ..] if is_named_like_rules(top) => {
@@ -61,8 +78,10 @@ pub fn find(model: &Model, path: &Path) -> Option<Misplaced> {
 fn misnamed(project: &Project, path: &Path) -> Option<Misplaced> {
     let name = paths::name(path).to_ascii_lowercase();
     let right = match name.as_str() {
-        "claude.md" | ".claude.md" | "claude.md.txt" | "claude.md.md" | "claude.markdown" | "claude.mdc" => CLAUDE_MD,
-        "claude.local.md" | ".claude.local.md" | "claude.md.local" | "claude_local.md" | "claude-local.md" => LOCAL_MD,
+        "claude.md" | ".claude.md" | "claude.md.txt" | "claude.md.md" | "claude.markdown"
+        | "claude.mdc" => CLAUDE_MD,
+        "claude.local.md" | ".claude.local.md" | "claude.md.local" | "claude_local.md"
+        | "claude-local.md" => LOCAL_MD,
         "agents.md" if paths::parent(path) == &*project.root => AGENTS_MD,
         _ => return None,
     };
@@ -100,23 +119,37 @@ impl Mistake {
         let name = code(name);
         match self {
             Mistake::Name => format!("Claude Code does not read {name}: the name must be exact"),
-            Mistake::LocalInDotClaude => format!("Claude Code does not read {name} inside `.claude/`"),
+            Mistake::LocalInDotClaude => {
+                format!("Claude Code does not read {name} inside `.claude/`")
+            }
             Mistake::Guide => {
-                format!("Claude Code does not read {name} by itself, and no instruction imports or names it")
+                format!(
+                    "Claude Code does not read {name} by itself, and no instruction imports or names it"
+                )
             }
             Mistake::HooksFile => {
                 format!(
                     "Claude Code reads {name} only in a plugin. These hooks belong under `hooks` in `settings.json`"
                 )
             }
-            Mistake::RuleExtension => format!("Claude Code does not read {name}: a rule must end in `.md`"),
-            Mistake::RulesFolder => "Claude Code reads rules only from `.claude/rules/`".to_owned(),
-            Mistake::OfferFolder(right) => format!("Claude Code does not read this folder: its name must be `{right}`"),
-            Mistake::OfferExtension => format!("Claude Code does not read {name}: the name must end in `.md`"),
-            Mistake::SubagentInYaml => {
-                format!("Claude Code does not read {name}: a subagent is a `.md` file with frontmatter")
+            Mistake::RuleExtension => {
+                format!("Claude Code does not read {name}: a rule must end in `.md`")
             }
-            Mistake::DeadLink => format!("{name} is a link that does not work, so nothing is offered"),
+            Mistake::RulesFolder => "Claude Code reads rules only from `.claude/rules/`".to_owned(),
+            Mistake::OfferFolder(right) => {
+                format!("Claude Code does not read this folder: its name must be `{right}`")
+            }
+            Mistake::OfferExtension => {
+                format!("Claude Code does not read {name}: the name must end in `.md`")
+            }
+            Mistake::SubagentInYaml => {
+                format!(
+                    "Claude Code does not read {name}: a subagent is a `.md` file with frontmatter"
+                )
+            }
+            Mistake::DeadLink => {
+                format!("{name} is a link that does not work, so nothing is offered")
+            }
             Mistake::FlatSkill | Mistake::DeepSkill => {
                 "Claude Code finds a skill only at `skills/NAME/SKILL.md`".to_owned()
             }
@@ -128,8 +161,14 @@ impl Mistake {
 pub fn rules(project: &Project, claude_folder: &Path) -> Vec<(PathBuf, Mistake)> {
     let tree = &project.tree;
     let mut found = Vec::new();
-    for name in tree.list(claude_folder).iter().filter(|name| is_named_like_rules(name)) {
-        let Some(node) = tree.folder(&claude_folder.join(name)) else { continue };
+    for name in tree
+        .list(claude_folder)
+        .iter()
+        .filter(|name| is_named_like_rules(name))
+    {
+        let Some(node) = tree.folder(&claude_folder.join(name)) else {
+            continue;
+        };
         // A link may lead to a whole disk.
         if node.is_link && !project.contains(&node.real) {
             continue;
@@ -157,7 +196,10 @@ fn misplaced_rule(tree: &Tree, claude_folder: &Path, path: &Path) -> Option<(Mis
         (RULES, _) if TEXT_EXTENSIONS.contains(&extension.to_lowercase().as_str()) => {
             (Mistake::RuleExtension, path.with_extension("md"))
         }
-        (_, "md") => (Mistake::RulesFolder, paths::join(&claude_folder.join(RULES), below)),
+        (_, "md") => (
+            Mistake::RulesFolder,
+            paths::join(&claude_folder.join(RULES), below),
+        ),
         _ => return None,
     };
     let is_source_of_rule = mistake == Mistake::RuleExtension && tree.exists(&rule);

@@ -23,9 +23,14 @@ pub fn meant_folder(name: &str) -> Option<&'static str> {
 pub fn find(tree: &Tree, claude_folder: &Path, path: &Path) -> Option<Misplaced> {
     let relative = paths::relative(claude_folder, path);
     let names: Vec<&str> = relative.split('/').collect();
-    let Some(meant) = meant_folder(names[0]) else { return stray_skill(tree, claude_folder, &names) };
+    let Some(meant) = meant_folder(names[0]) else {
+        return stray_skill(tree, claude_folder, &names);
+    };
     let is_in_plugin = |folder: &Path| tree.exists(&folder.join(PLUGIN_FOLDER));
-    let mut below_claude_folder = path.ancestors().skip(1).take_while(|folder| *folder != claude_folder);
+    let mut below_claude_folder = path
+        .ancestors()
+        .skip(1)
+        .take_while(|folder| *folder != claude_folder);
     if below_claude_folder.any(is_in_plugin) {
         return None;
     }
@@ -52,8 +57,12 @@ pub fn find(tree: &Tree, claude_folder: &Path, path: &Path) -> Option<Misplaced>
     let is_meant = match meant {
         COMMANDS => is_text && !source.text.trim().is_empty(),
         _ if ["yaml", "yml"].contains(&extension.as_str()) => {
-            let has_key =
-                |key: &str| source.text.lines().any(|line| line.trim_start_matches('\u{feff}').starts_with(key));
+            let has_key = |key: &str| {
+                source
+                    .text
+                    .lines()
+                    .any(|line| line.trim_start_matches('\u{feff}').starts_with(key))
+            };
             return if has_key("name:") && has_key("description:") {
                 Some((Mistake::SubagentInYaml, None))
             } else {
@@ -62,8 +71,16 @@ pub fn find(tree: &Tree, claude_folder: &Path, path: &Path) -> Option<Misplaced>
         }
         _ => is_text && has_description(&source),
     };
-    let mistake = if is_right_folder { Mistake::OfferExtension } else { Mistake::OfferFolder(meant) };
-    if is_meant { Some((mistake, Some(right))) } else { None }
+    let mistake = if is_right_folder {
+        Mistake::OfferExtension
+    } else {
+        Mistake::OfferFolder(meant)
+    };
+    if is_meant {
+        Some((mistake, Some(right)))
+    } else {
+        None
+    }
 }
 
 /// `below` are the names that lead from `folder`, which is meant as `skills`, to `path`.
@@ -82,10 +99,21 @@ fn skill(tree: &Tree, path: &Path, folder: &Path, below: &[&str]) -> Option<Misp
         }
         [own, _] if has_skill(own) => None,
         [own, SKILL_MD] => Some((Mistake::OfferFolder(SKILLS), Some(place(own)))),
-        [own, name] if is_named_like_skill(name) || is_main_file(tree, path) => Some((Mistake::Name, Some(place(own)))),
-        [.., own, SKILL_MD] if !has_skill(own) && !lookalikes::is_aside(&below[..below.len() - 2]) => {
-            let mut above = path.ancestors().skip(2).take_while(|above| *above != folder);
-            if above.any(is_in_skill) { None } else { Some((Mistake::DeepSkill, None)) }
+        [own, name] if is_named_like_skill(name) || is_main_file(tree, path) => {
+            Some((Mistake::Name, Some(place(own))))
+        }
+        [.., own, SKILL_MD]
+            if !has_skill(own) && !lookalikes::is_aside(&below[..below.len() - 2]) =>
+        {
+            let mut above = path
+                .ancestors()
+                .skip(2)
+                .take_while(|above| *above != folder);
+            if above.any(is_in_skill) {
+                None
+            } else {
+                Some((Mistake::DeepSkill, None))
+            }
         }
         _ => None,
     }
@@ -93,38 +121,57 @@ fn skill(tree: &Tree, path: &Path, folder: &Path, below: &[&str]) -> Option<Misp
 
 /// `.claude/SKILL.md` and `.claude/NAME/SKILL.md`.
 fn stray_skill(tree: &Tree, claude_folder: &Path, names: &[&str]) -> Option<Misplaced> {
-    let (&SKILL_MD, folders) = names.split_last()? else { return None };
+    let (&SKILL_MD, folders) = names.split_last()? else {
+        return None;
+    };
     let is_placed_too = |own: &&str| tree.exists(&claude_folder.join(SKILLS).join(own));
     if folders.len() > 1 || lookalikes::is_aside(folders) || folders.iter().any(is_placed_too) {
         return None;
     }
     let source = tree.source(&paths::join(claude_folder, &names.join("/")))?;
-    if has_description(&source) { Some((Mistake::FlatSkill, None)) } else { None }
+    if has_description(&source) {
+        Some((Mistake::FlatSkill, None))
+    } else {
+        None
+    }
 }
 
 /// A README or a shared note beside the skills has no `description`. Where there are no skills, text is meant as one.
 fn is_flat_skill(tree: &Tree, path: &Path) -> bool {
-    let Some(source) = tree.source(path) else { return false };
+    let Some(source) = tree.source(path) else {
+        return false;
+    };
     if lookalikes::is_aside(&[paths::name(path)]) {
         return false;
     }
     let folder = paths::parent(path);
-    let has_skills = || tree.list(folder).iter().any(|name| tree.folder(&folder.join(name)).is_some());
-    has_description(&source) || (!source.text.trim().is_empty() && !lookalikes::is_shouted(path) && !has_skills())
+    let has_skills = || {
+        tree.list(folder)
+            .iter()
+            .any(|name| tree.folder(&folder.join(name)).is_some())
+    };
+    has_description(&source)
+        || (!source.text.trim().is_empty() && !lookalikes::is_shouted(path) && !has_skills())
 }
 
 /// `skill.md`, `SKILLS.md`, `SKILL.md.txt`
 fn is_named_like_skill(name: &str) -> bool {
     let name = name.to_ascii_lowercase();
     let mut parts = name.split('.').peekable();
-    matches!(parts.next(), Some("skill" | "skills")) && parts.all(|extension| TEXT_EXTENSIONS.contains(&extension))
+    matches!(parts.next(), Some("skill" | "skills"))
+        && parts.all(|extension| TEXT_EXTENSIONS.contains(&extension))
 }
 
 /// `deploy/deploy.md` or `deploy/index.md`, with the frontmatter of a skill.
 fn is_main_file(tree: &Tree, path: &Path) -> bool {
-    let Some(stem) = paths::name(path).strip_suffix(".md") else { return false };
+    let Some(stem) = paths::name(path).strip_suffix(".md") else {
+        return false;
+    };
     let is_named_so = [paths::name(paths::parent(path)), "index", "main", "prompt"].contains(&stem);
-    is_named_so && tree.source(path).is_some_and(|source| has_description(&source))
+    is_named_so
+        && tree
+            .source(path)
+            .is_some_and(|source| has_description(&source))
 }
 
 fn has_description(source: &Source) -> bool {
@@ -133,7 +180,9 @@ fn has_description(source: &Source) -> bool {
 }
 
 fn is_dead_link(tree: &Tree, path: &Path) -> bool {
-    let Some(node) = tree.node(path) else { return false };
+    let Some(node) = tree.node(path) else {
+        return false;
+    };
     let names_folder = crate::release::extension(paths::name(path)).is_none();
     match node.kind {
         NodeKind::Dangling => names_folder || paths::name(path).ends_with(".md"),

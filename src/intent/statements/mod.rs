@@ -52,7 +52,12 @@ impl Preference {
     }
 }
 
-const PACKAGE_MANAGERS: [Preference; 4] = [Preference::Npm, Preference::Pnpm, Preference::Yarn, Preference::Bun];
+const PACKAGE_MANAGERS: [Preference; 4] = [
+    Preference::Npm,
+    Preference::Pnpm,
+    Preference::Yarn,
+    Preference::Bun,
+];
 const PACKAGE_MANAGER: u64 = 0;
 const INDENTATION: u64 = 1;
 
@@ -62,7 +67,10 @@ pub fn of(source: &Source) -> &[Statement] {
 
 /// Those of its [`Document::prose`].
 pub fn in_document<'a>(document: &'a Document<'_>) -> &'a [Statement] {
-    document.prose().and(document.source.as_deref()).map_or(&[], of)
+    document
+        .prose()
+        .and(document.source.as_deref())
+        .map_or(&[], of)
 }
 
 pub fn find(text: &str, paragraphs: &[Span]) -> Box<[Statement]> {
@@ -79,13 +87,24 @@ fn collect(text: &str, paragraph: Span, statements: &mut Vec<Statement>) {
     if written.starts_with(['|', '#', '@']) || written.contains("\n|") {
         return;
     }
-    let number = text[..span.start].trim_end_matches([' ', '\t']).strip_suffix(['.', ')']);
+    let number = text[..span.start]
+        .trim_end_matches([' ', '\t'])
+        .strip_suffix(['.', ')']);
     let is_step = number.is_some_and(|number| number.ends_with(|c: char| c.is_ascii_digit()));
     let mut add = |key: u64, choice: Option<Preference>| {
         // Counting on from the last statement keeps the whole file to one pass.
-        let (from, line) = statements.last().map_or((0, 1), |last| (last.span.start.min(span.start), last.line));
-        let line = line + memchr::memchr_iter(b'\n', &text.as_bytes()[from..span.start]).count() as u32;
-        statements.push(Statement { span: span.clone(), line, key, choice, is_step });
+        let (from, line) = statements
+            .last()
+            .map_or((0, 1), |last| (last.span.start.min(span.start), last.line));
+        let line =
+            line + memchr::memchr_iter(b'\n', &text.as_bytes()[from..span.start]).count() as u32;
+        statements.push(Statement {
+            span: span.clone(),
+            line,
+            key,
+            choice,
+            is_step,
+        });
     };
     if let Some(key) = sentence_key(written) {
         add(key, None);
@@ -99,14 +118,23 @@ fn collect(text: &str, paragraph: Span, statements: &mut Vec<Statement>) {
 fn sentence_key(written: &str) -> Option<u64> {
     // A line that ends in a colon introduces something, and is no instruction by itself.
     // One with an address is a credit or a pointer.
-    if written.len() < SENTENCE_BYTES || written.contains("://") || written.trim_end_matches('*').ends_with([':', '：'])
+    if written.len() < SENTENCE_BYTES
+        || written.contains("://")
+        || written.trim_end_matches('*').ends_with([':', '：'])
     {
         return None;
     }
-    let is_plain =
-        |word: &&str| word.chars().any(char::is_alphabetic) && !word.bytes().any(|it| matches!(it, b'/' | b'`'));
+    let is_plain = |word: &&str| {
+        word.chars().any(char::is_alphabetic) && !word.bytes().any(|it| matches!(it, b'/' | b'`'))
+    };
     let is_unspaced = || written.bytes().filter(|byte| !byte.is_ascii()).count() >= SENTENCE_BYTES;
-    if written.split_ascii_whitespace().filter(is_plain).nth(SENTENCE_WORDS - 1).is_none() && !is_unspaced() {
+    if written
+        .split_ascii_whitespace()
+        .filter(is_plain)
+        .nth(SENTENCE_WORDS - 1)
+        .is_none()
+        && !is_unspaced()
+    {
         return None;
     }
     let mut key = 0xcbf2_9ce4_8422_2325_u64;
@@ -123,32 +151,70 @@ fn sentence_key(written: &str) -> Option<u64> {
         key = (key ^ u64::from(byte)).wrapping_mul(0x0100_0000_01b3);
         (length, last) = (length + 1, byte);
     }
-    if length >= SENTENCE_BYTES { Some(key) } else { None }
+    if length >= SENTENCE_BYTES {
+        Some(key)
+    } else {
+        None
+    }
 }
 
 /// Only a first sentence that says nothing else counts: "Use pnpm for the web app" may well stand beside "Use npm".
 fn prescription(written: &str) -> Option<(u64, Preference)> {
     let opening = written.trim_start_matches(['*', '_']).as_bytes().get(..4)?;
     let openings = [b"use ", b"alwa", b"only", b"pack", b"inde"];
-    if !openings.iter().any(|known| known.eq_ignore_ascii_case(opening)) {
+    if !openings
+        .iter()
+        .any(|known| known.eq_ignore_ascii_case(opening))
+    {
         return None;
     }
-    let sentence = written.split(['\n', '\r', ',', ';', '(', '—']).next()?.split(". ").next()?;
+    let sentence = written
+        .split(['\n', '\r', ',', ';', '(', '—'])
+        .next()?
+        .split(". ")
+        .next()?;
     if sentence.len() > 80 {
         return None;
     }
     let lower = sentence.to_ascii_lowercase();
-    let filler = ["", "always", "only", "exclusively", "as", "the", "a", "for", "with", "of", "using", "to", "all"];
-    let words: Vec<&str> = lower.split(|c: char| !c.is_alphanumeric()).filter(|word| !filler.contains(word)).collect();
-    let words = words.split(|word| ["not", "never", "instead"].contains(word)).next()?;
-    let manager = |name: &str| Some((PACKAGE_MANAGER, *PACKAGE_MANAGERS.iter().find(|known| known.name() == name)?));
+    let filler = [
+        "",
+        "always",
+        "only",
+        "exclusively",
+        "as",
+        "the",
+        "a",
+        "for",
+        "with",
+        "of",
+        "using",
+        "to",
+        "all",
+    ];
+    let words: Vec<&str> = lower
+        .split(|c: char| !c.is_alphanumeric())
+        .filter(|word| !filler.contains(word))
+        .collect();
+    let words = words
+        .split(|word| ["not", "never", "instead"].contains(word))
+        .next()?;
+    let manager = |name: &str| {
+        Some((
+            PACKAGE_MANAGER,
+            *PACKAGE_MANAGERS.iter().find(|known| known.name() == name)?,
+        ))
+    };
     match words {
         ["use", name] if manager(name).is_some() => manager(name),
-        ["use", name, "package", "manager" | "management"] | ["package", "manager", name] => manager(name),
-        ["use", name, "dependencies"] | ["use", name, "install", "dependencies" | "packages"] => manager(name),
-        ["use", choice @ .., "indentation" | "indent" | "indents"] | ["indent" | "indentation", choice @ ..] => {
-            indentation(choice)
+        ["use", name, "package", "manager" | "management"] | ["package", "manager", name] => {
+            manager(name)
         }
+        ["use", name, "dependencies"] | ["use", name, "install", "dependencies" | "packages"] => {
+            manager(name)
+        }
+        ["use", choice @ .., "indentation" | "indent" | "indents"]
+        | ["indent" | "indentation", choice @ ..] => indentation(choice),
         ["use", "tabs"] => indentation(&["tabs"]),
         _ => None,
     }
@@ -167,7 +233,8 @@ fn indentation(words: &[&str]) -> Option<(u64, Preference)> {
 
 /// Whether two choices on one topic cannot both be followed.
 pub fn conflict(one: Preference, other: Preference) -> bool {
-    let narrows =
-        |one, other| one == Preference::Spaces && matches!(other, Preference::TwoSpaces | Preference::FourSpaces);
+    let narrows = |one, other| {
+        one == Preference::Spaces && matches!(other, Preference::TwoSpaces | Preference::FourSpaces)
+    };
     one != other && !narrows(one, other) && !narrows(other, one)
 }

@@ -25,7 +25,11 @@ struct Original<'a> {
 }
 
 /// Several sections that were copied together, and further copies of one, count once.
-pub fn sections<'a>(text: &str, markdown: &'a Markdown, statements: &[Statement]) -> Vec<Repeat<'a>> {
+pub fn sections<'a>(
+    text: &str,
+    markdown: &'a Markdown,
+    statements: &[Statement],
+) -> Vec<Repeat<'a>> {
     let mut originals = FxHashMap::default();
     let mut parents: Vec<&Heading> = Vec::new();
     let mut repeats = Vec::new();
@@ -33,21 +37,35 @@ pub fn sections<'a>(text: &str, markdown: &'a Markdown, statements: &[Statement]
     for heading in &markdown.headings {
         parents.retain(|parent| parent.level < heading.level);
         // Under different parents, the same section is said of different things.
-        let key = (parents.last().map(|parent| parent.span.start), heading.level, &text[heading.title.clone()]);
+        let key = (
+            parents.last().map(|parent| parent.span.start),
+            heading.level,
+            &text[heading.title.clone()],
+        );
         parents.push(heading);
         let original = match originals.entry(key) {
             Entry::Occupied(entry) => entry.into_mut(),
             Entry::Vacant(entry) => {
-                entry.insert(Original { heading, keys: OnceCell::new(), is_reported: false });
+                entry.insert(Original {
+                    heading,
+                    keys: OnceCell::new(),
+                    is_reported: false,
+                });
                 continue;
             }
         };
-        if !has_same_lines(text, original.heading, heading) && !shares_most_statements(statements, original, heading) {
+        if !has_same_lines(text, original.heading, heading)
+            && !shares_most_statements(statements, original, heading)
+        {
             continue;
         }
-        let follows_copy = end_of_last_copy.is_some_and(|end| text[end..heading.span.start.max(end)].trim().is_empty());
+        let follows_copy = end_of_last_copy
+            .is_some_and(|end| text[end..heading.span.start.max(end)].trim().is_empty());
         if !original.is_reported && !follows_copy {
-            repeats.push(Repeat { original: original.heading, copy: heading });
+            repeats.push(Repeat {
+                original: original.heading,
+                copy: heading,
+            });
         }
         original.is_reported = true;
         end_of_last_copy = Some(heading.section.end);
@@ -65,15 +83,28 @@ fn has_same_lines(text: &str, one: &Heading, other: &Heading) -> bool {
 }
 
 /// A later version of the installer may word some of it differently.
-fn shares_most_statements(statements: &[Statement], original: &Original<'_>, copy: &Heading) -> bool {
-    let keys = original.keys.get_or_init(|| statements_in(statements, original.heading).map(|it| it.key).collect());
+fn shares_most_statements(
+    statements: &[Statement],
+    original: &Original<'_>,
+    copy: &Heading,
+) -> bool {
+    let keys = original.keys.get_or_init(|| {
+        statements_in(statements, original.heading)
+            .map(|it| it.key)
+            .collect()
+    });
     let own: FxHashSet<u64> = statements_in(statements, copy).map(|it| it.key).collect();
     let shared = own.iter().filter(|key| keys.contains(key)).count();
     shared >= FEWEST_STATEMENTS && shared * 4 >= own.len().min(keys.len()) * 3
 }
 
-fn statements_in<'a>(statements: &'a [Statement], heading: &'a Heading) -> impl Iterator<Item = &'a Statement> {
+fn statements_in<'a>(
+    statements: &'a [Statement],
+    heading: &'a Heading,
+) -> impl Iterator<Item = &'a Statement> {
     let first = statements.partition_point(|it| it.span.start < heading.section.start);
-    let inside = statements[first..].iter().take_while(|it| it.span.start < heading.section.end);
+    let inside = statements[first..]
+        .iter()
+        .take_while(|it| it.span.start < heading.section.end);
     inside.filter(|it| it.choice.is_none())
 }

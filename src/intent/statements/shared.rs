@@ -31,28 +31,45 @@ pub fn earlier<'a>(
     real: &Path,
     relates: fn(&Statement, &Statement) -> bool,
 ) -> Vec<(&'a Statement, &'a Visit, &'a Statement)> {
-    let Some(id) = model.by_file.ids(real).find(|&id| model.visits[id].loads()) else { return Vec::new() };
+    let Some(id) = model.by_file.ids(real).find(|&id| model.visits[id].loads()) else {
+        return Vec::new();
+    };
     let visit = &model.visits[id];
     let own = statements(&model.visits[id]);
     if own.is_empty() {
         return Vec::new();
     }
-    let above = visit.folder.as_ref().map_or_else(Vec::new, |folder| model.nested_down_to(folder));
+    let above = visit
+        .folder
+        .as_ref()
+        .map_or_else(Vec::new, |folder| model.nested_down_to(folder));
     let mut near = FxHashMap::<u64, Vec<&Visit>>::default();
-    for other in above.into_iter().take_while(|other| !std::ptr::eq(*other, visit)) {
-        statements(other).iter().for_each(|it| near.entry(it.key).or_default().push(other));
+    for other in above
+        .into_iter()
+        .take_while(|other| !std::ptr::eq(*other, visit))
+    {
+        statements(other)
+            .iter()
+            .for_each(|it| near.entry(it.key).or_default().push(other));
     }
     let is_top_rule = visit.folder.is_none() && visit.is_scoped();
-    let whole = model.entire().filter(|_| is_top_rule).map(|whole| (whole, all_holders(whole)));
+    let whole = model
+        .entire()
+        .filter(|_| is_top_rule)
+        .map(|whole| (whole, all_holders(whole)));
     // The scoped rules of the root come after nested files.
-    let comes_later = |other: &Visit| visit.folder.is_some() && other.is_scoped() && other.is_of_project();
+    let comes_later =
+        |other: &Visit| visit.folder.is_some() && other.is_scoped() && other.is_of_project();
     let (of_all, for_this_file);
     let top_holders = if model.is_whole() {
         of_all = all_holders(model);
         &of_all.top
     } else {
         // An edit asks once, so a table of the statements of all rules would not pay.
-        let end = model.visits[..id].iter().position(comes_later).unwrap_or(id);
+        let end = model.visits[..id]
+            .iter()
+            .position(comes_later)
+            .unwrap_or(id);
         for_this_file = holders(model, end, &own.iter().map(|it| it.key).collect());
         &for_this_file
     };
@@ -60,14 +77,27 @@ pub fn earlier<'a>(
     let mut earlier = |statement: &'a Statement| {
         let key = statement.key;
         let earlier_ids = ids_of(top_holders, key).filter(|&other| other < id);
-        let top = earlier_ids.map(|other| &model.visits[other]).filter(|other| !comes_later(other));
+        let top = earlier_ids
+            .map(|other| &model.visits[other])
+            .filter(|other| !comes_later(other));
         let near = near.get(&key).into_iter().flatten().copied();
-        let nested = whole.iter().flat_map(|(whole, all)| ids_of(&all.nested, key).map(|id| &whole.visits[id]));
-        for other in top.chain(near).chain(nested).filter(|other| other.real != visit.real) {
-            let Some(found) = statements(other).iter().find(|it| it.key == key && relates(statement, it)) else {
+        let nested = whole
+            .iter()
+            .flat_map(|(whole, all)| ids_of(&all.nested, key).map(|id| &whole.visits[id]));
+        for other in top
+            .chain(near)
+            .chain(nested)
+            .filter(|other| other.real != visit.real)
+        {
+            let Some(found) = statements(other)
+                .iter()
+                .find(|it| it.key == key && relates(statement, it))
+            else {
                 continue;
             };
-            let load_together = *verdicts.entry(other).or_insert_with(|| load_together(model, visit, other));
+            let load_together = *verdicts
+                .entry(other)
+                .or_insert_with(|| load_together(model, visit, other));
             if load_together {
                 return Some((statement, other, found));
             }
@@ -86,14 +116,20 @@ fn top_count(model: &Model) -> usize {
 fn holders(model: &Model, end: usize, keys: &FxHashSet<u64>) -> Holders {
     let mut found = Holders::default();
     for (id, visit) in model.visits[..end.min(top_count(model))].iter().enumerate() {
-        statements(visit).iter().filter(|it| keys.contains(&it.key)).for_each(|it| add(&mut found, it.key, id));
+        statements(visit)
+            .iter()
+            .filter(|it| keys.contains(&it.key))
+            .for_each(|it| add(&mut found, it.key, id));
     }
     found
 }
 
 /// Otherwise one thread would do this for the first check that asks, while the others did it again.
 pub fn prepare(whole: &Model) {
-    whole.visits.par_iter().for_each(|visit| _ = statements(visit));
+    whole
+        .visits
+        .par_iter()
+        .for_each(|visit| _ = statements(visit));
     all_holders(whole);
 }
 
@@ -117,12 +153,17 @@ fn all_holders(model: &Model) -> Arc<Statements> {
 
 /// Whether one read finds both loaded.
 fn load_together(model: &Model, one: &Visit, other: &Visit) -> bool {
-    let (scoped, other) = if one.is_scoped() { (one, other) } else { (other, one) };
+    let (scoped, other) = if one.is_scoped() {
+        (one, other)
+    } else {
+        (other, one)
+    };
     if !scoped.is_scoped() || other.loads_at_launch() {
         return true;
     }
-    let searches = PatternSearch::for_delivery(model.project(), &When::of(other))
-        .zip(PatternSearch::for_delivery(model.project(), &When::of(scoped)));
+    let searches = PatternSearch::for_delivery(model.project(), &When::of(other)).zip(
+        PatternSearch::for_delivery(model.project(), &When::of(scoped)),
+    );
     searches.is_some_and(|(one, other)| one.overlaps(&other))
 }
 

@@ -56,49 +56,93 @@ impl<'a> Weights<'a> {
         let project = model.project();
         let index = model.project().index()?;
         let id_of = |folder: &Path| index.find(&paths::below(&project.root, folder)?);
-        let launched: FxHashSet<_> = model.launch().iter().filter(|it| it.loads()).map(Visit::reported_path).collect();
+        let launched: FxHashSet<_> = model
+            .launch()
+            .iter()
+            .filter(|it| it.loads())
+            .map(Visit::reported_path)
+            .collect();
         let mut unscoped = vec![0; index.folders.len()];
         let mut rules = Vec::new();
         let mut instruction_files = FxHashSet::default();
-        for visit in model.nested().flat_map(|(_, visits)| visits).chain(model.scoped()) {
+        for visit in model
+            .nested()
+            .flat_map(|(_, visits)| visits)
+            .chain(model.scoped())
+        {
             if !visit.loads() || launched.contains(visit.reported_path()) {
                 continue;
             }
-            instruction_files.extend(id_of(paths::parent(&visit.real)).map(|id| (id, paths::name(&visit.real))));
+            instruction_files
+                .extend(id_of(paths::parent(&visit.real)).map(|id| (id, paths::name(&visit.real))));
             let weight = weigh(visit);
             if weight == 0 {
                 continue;
             }
             if !visit.is_scoped() {
-                let Some(id) = visit.folder.as_deref().and_then(id_of) else { continue };
-                unscoped[index.subtree(id)].iter_mut().for_each(|sum| *sum += weight);
+                let Some(id) = visit.folder.as_deref().and_then(id_of) else {
+                    continue;
+                };
+                unscoped[index.subtree(id)]
+                    .iter_mut()
+                    .for_each(|sum| *sum += weight);
             } else if let Some(search) = PatternSearch::for_delivery(project, &When::of(visit))
                 && let Some((start_folder, start_state)) = search.start.clone()
             {
-                rules.push(ScopedRule { visit, search, start_folder, start_state, weight });
+                rules.push(ScopedRule {
+                    visit,
+                    search,
+                    start_folder,
+                    start_state,
+                    weight,
+                });
             }
         }
         rules.sort_by_key(|rule| rule.start_folder);
-        Some(Weights { root: &project.root, index, unscoped, rules, instruction_files })
+        Some(Weights {
+            root: &project.root,
+            index,
+            unscoped,
+            rules,
+            instruction_files,
+        })
     }
 
     /// Adds the tokens of the skills that nested folders offer.
     fn add_nested_listings(&mut self, model: &Model) {
         let offered = model.offers().iter().filter(|offer| offer.is_offered());
-        let folders: BTreeSet<&Path> = offered.map(|offer| paths::parent(&offer.claude_folder)).collect();
+        let folders: BTreeSet<&Path> = offered
+            .map(|offer| paths::parent(&offer.claude_folder))
+            .collect();
         let mut listings = vec![0; self.unscoped.len()];
         // A folder's listing has those of the folders above it, which come before it.
         for folder in folders {
-            let Some(id) = paths::below(self.root, folder).and_then(|it| self.index.find(&it)) else { continue };
-            listings[self.index.subtree(id)].fill(model.loader.listing_below(model.offers(), folder).size().tokens);
+            let Some(id) = paths::below(self.root, folder).and_then(|it| self.index.find(&it))
+            else {
+                continue;
+            };
+            listings[self.index.subtree(id)].fill(
+                model
+                    .loader
+                    .listing_below(model.offers(), folder)
+                    .size()
+                    .tokens,
+            );
         }
-        self.unscoped.iter_mut().zip(listings).for_each(|(sum, listing)| *sum += listing);
+        self.unscoped
+            .iter_mut()
+            .zip(listings)
+            .for_each(|(sum, listing)| *sum += listing);
     }
 
     /// Whether the index alone shows that no file weighs more. Most projects are cleared before any name is matched.
     pub fn stay_within(&self, most: usize) -> bool {
         let all_rules: usize = self.rules.iter().map(|rule| rule.weight).sum();
-        if self.unscoped.iter().all(|weight| weight + all_rules <= most) {
+        if self
+            .unscoped
+            .iter()
+            .all(|weight| weight + all_rules <= most)
+        {
             return true;
         }
         let mut upper_bounds = self.unscoped.clone();
@@ -115,9 +159,20 @@ impl<'a> Weights<'a> {
 
     /// The first of the heaviest files of each folder in and below `top`, where it weighs `least` or more.
     /// `found` returns the least weight that is wanted from then on.
-    pub fn search(&self, top: &Path, mut least: usize, mut found: impl FnMut(HeaviestFile<'a>) -> usize) {
-        let top = if paths::contains(top, self.root) { self.root } else { top };
-        let Some(top) = paths::below(self.root, top).and_then(|it| self.index.find(&it)) else { return };
+    pub fn search(
+        &self,
+        top: &Path,
+        mut least: usize,
+        mut found: impl FnMut(HeaviestFile<'a>) -> usize,
+    ) {
+        let top = if paths::contains(top, self.root) {
+            self.root
+        } else {
+            top
+        };
+        let Some(top) = paths::below(self.root, top).and_then(|it| self.index.find(&it)) else {
+            return;
+        };
         let wanted = self.index.subtree(top);
         let mut walk = RuleWalk::new(&self.rules);
         for (id, folder) in self.index.folders[..wanted.end].iter().enumerate() {
@@ -125,15 +180,27 @@ impl<'a> Weights<'a> {
             if !wanted.contains(&id) || self.unscoped[id] + walk.upper_bound() < least {
                 continue;
             }
-            let names = || folder.files().filter(|name| !self.instruction_files.contains(&(id, *name)));
+            let names = || {
+                folder
+                    .files()
+                    .filter(|name| !self.instruction_files.contains(&(id, *name)))
+            };
             // Of files that weigh the same, one that people work on is the better example.
             let is_claudes = |name: &&str| folder.claude_names().any(|it| it == *name);
-            let names = names().filter(|name| !is_claudes(name)).chain(names().filter(is_claudes));
-            let Some((name, scoped)) = walk.heaviest(names) else { continue };
+            let names = names()
+                .filter(|name| !is_claudes(name))
+                .chain(names().filter(is_claudes));
+            let Some((name, scoped)) = walk.heaviest(names) else {
+                continue;
+            };
             let weight = self.unscoped[id] + scoped;
             if weight >= least {
                 let path = paths::join(self.root, &folder.path_of(name));
-                least = found(HeaviestFile { path, weight, rules: walk.matching(name) });
+                least = found(HeaviestFile {
+                    path,
+                    weight,
+                    rules: walk.matching(name),
+                });
             }
         }
     }
@@ -152,18 +219,33 @@ struct RuleWalk<'w, 'a> {
 impl<'w, 'a> RuleWalk<'w, 'a> {
     fn new(rules: &'w [ScopedRule<'a>]) -> RuleWalk<'w, 'a> {
         let by_start = rules.chunk_by(|one, other| one.start_folder == other.start_folder);
-        let groups = by_start.flat_map(|rules| rules.chunks(RULES_PER_GROUP)).map(Group::new).collect();
+        let groups = by_start
+            .flat_map(|rules| rules.chunks(RULES_PER_GROUP))
+            .map(Group::new)
+            .collect();
         let names = NameClasses::new(rules.iter().map(|rule| &rule.search.matcher));
-        RuleWalk { names, groups, started: 0, open: Vec::new() }
+        RuleWalk {
+            names,
+            groups,
+            started: 0,
+            open: Vec::new(),
+        }
     }
 
     fn enter(&mut self, index: &Index, id: usize) {
-        self.open.truncate(self.open.partition_point(|(above, _)| index.subtree(*above).contains(&id)));
+        self.open.truncate(
+            self.open
+                .partition_point(|(above, _)| index.subtree(*above).contains(&id)),
+        );
         let name = index.folders[id].name();
         let class = self.names.class_of(name);
         let mut live = Vec::new();
         for &(group, state) in live_groups(&self.open) {
-            live.extend(self.groups[group].enter(state, class, name).map(|next| (group, next)));
+            live.extend(
+                self.groups[group]
+                    .enter(state, class, name)
+                    .map(|next| (group, next)),
+            );
         }
         while let Some(group) = self.groups.get_mut(self.started)
             && group.rules[0].start_folder == id
@@ -175,7 +257,10 @@ impl<'w, 'a> RuleWalk<'w, 'a> {
     }
 
     fn upper_bound(&self) -> usize {
-        live_groups(&self.open).iter().map(|&(group, state)| self.groups[group].states[state].upper_bound).sum()
+        live_groups(&self.open)
+            .iter()
+            .map(|&(group, state)| self.groups[group].states[state].upper_bound)
+            .sum()
     }
 
     fn heaviest<'n>(&mut self, names: impl Iterator<Item = &'n str>) -> Option<(&'n str, usize)> {
@@ -242,11 +327,22 @@ struct Matches<'a> {
 impl<'w, 'a> Group<'w, 'a> {
     fn new(rules: &'w [ScopedRule<'a>]) -> Group<'w, 'a> {
         let (states, ids, entered, matches) = Default::default();
-        Group { rules, states, ids, entered, matches }
+        Group {
+            rules,
+            states,
+            ids,
+            entered,
+            matches,
+        }
     }
 
     fn start(&mut self) -> Option<StateId> {
-        self.id_of(self.rules.iter().map(|rule| rule.start_state.clone()).collect())
+        self.id_of(
+            self.rules
+                .iter()
+                .map(|rule| rule.start_state.clone())
+                .collect(),
+        )
     }
 
     fn enter(&mut self, state: StateId, class: NameClass, folder: &str) -> Option<StateId> {
@@ -254,7 +350,11 @@ impl<'w, 'a> Group<'w, 'a> {
             return known;
         }
         let pairs = self.rules.iter().zip(&self.states[state].of_rules);
-        let next = self.id_of(pairs.map(|(rule, own)| rule.search.matcher.enter(own, folder)).collect());
+        let next = self.id_of(
+            pairs
+                .map(|(rule, own)| rule.search.matcher.enter(own, folder))
+                .collect(),
+        );
         self.entered.insert((state, class), next);
         next
     }
@@ -279,10 +379,17 @@ impl<'w, 'a> Group<'w, 'a> {
         if let Some(&id) = self.ids.get(&of_rules) {
             return Some(id);
         }
-        let may_match = self.rules.iter().zip(&of_rules).filter(|(rule, own)| rule.search.matcher.may_match_here(own));
+        let may_match = self
+            .rules
+            .iter()
+            .zip(&of_rules)
+            .filter(|(rule, own)| rule.search.matcher.may_match_here(own));
         let upper_bound = may_match.map(|(rule, _)| rule.weight).sum();
         self.ids.insert(of_rules.clone(), self.states.len());
-        self.states.push(GroupState { of_rules, upper_bound });
+        self.states.push(GroupState {
+            of_rules,
+            upper_bound,
+        });
         Some(self.states.len() - 1)
     }
 }
@@ -310,7 +417,15 @@ mod tests {
     use crate::fixture::{Fixture, seeded};
 
     const FOLDERS: [&str; 5] = ["src", "API", "db", "문서", "a.ts.d"];
-    const FILES: [&str; 7] = ["a.ts", "B.TS", "a.test.ts", "test_a.py", "Makefile", "가.md", "CLAUDE.md"];
+    const FILES: [&str; 7] = [
+        "a.ts",
+        "B.TS",
+        "a.test.ts",
+        "test_a.py",
+        "Makefile",
+        "가.md",
+        "CLAUDE.md",
+    ];
     const PARTS: [&str; 14] = [
         "src",
         "api",
@@ -330,12 +445,14 @@ mod tests {
 
     fn path() -> impl Strategy<Value = String> {
         let folders = prop::collection::vec(select(&FOLDERS[..]), 0..4);
-        (folders, select(&FILES[..])).prop_map(|(folders, file)| [folders, vec![file]].concat().join("/"))
+        (folders, select(&FILES[..]))
+            .prop_map(|(folders, file)| [folders, vec![file]].concat().join("/"))
     }
 
     fn pattern() -> impl Strategy<Value = String> {
         let parts = prop::collection::vec(select(&PARTS[..]), 1..4);
-        (select(&["", "", "", "/", "!"][..]), parts).prop_map(|(start, parts)| format!("{start}{}", parts.join("/")))
+        (select(&["", "", "", "/", "!"][..]), parts)
+            .prop_map(|(start, parts)| format!("{start}{}", parts.join("/")))
     }
 
     proptest! {

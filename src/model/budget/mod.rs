@@ -60,8 +60,14 @@ pub struct FolderTotal<'a> {
 impl Budget {
     /// The one in tokens comes first, since somebody chose it.
     pub fn all(config: &Config) -> impl Iterator<Item = Budget> + use<> {
-        let tokens = config.max_context_tokens.map(|most| Budget { unit: Unit::Tokens, most });
-        tokens.into_iter().chain([Budget { unit: Unit::Lines, most: config.max_context_lines }])
+        let tokens = config.max_context_tokens.map(|most| Budget {
+            unit: Unit::Tokens,
+            most,
+        });
+        tokens.into_iter().chain([Budget {
+            unit: Unit::Lines,
+            most: config.max_context_lines,
+        }])
     }
 
     pub fn cost(self, size: Size) -> usize {
@@ -84,7 +90,9 @@ impl Load {
 
 impl Model {
     pub fn files_answering_for_budget(&self) -> impl Iterator<Item = PathBuf> {
-        self.overruns().iter().map(|overrun| overrun.holder.to_path_buf())
+        self.overruns()
+            .iter()
+            .map(|overrun| overrun.holder.to_path_buf())
     }
 
     /// One for each separate cause.
@@ -102,7 +110,10 @@ impl Model {
             && !known.is_empty()
         {
             // Finding them takes the whole project, so an edit only adds up the known ones again.
-            return known.iter().filter_map(|overrun| self.recounted(overrun)).collect();
+            return known
+                .iter()
+                .filter_map(|overrun| self.recounted(overrun))
+                .collect();
         }
         let mut loads = Vec::new();
         let mut is_launch_the_bulk = false;
@@ -115,20 +126,33 @@ impl Model {
             is_launch_the_bulk |= !over.is_empty() && budget.cost(launch.size()) > room;
             loads.extend(over);
         }
-        let causes = if is_launch_the_bulk { vec![loads] } else { by_cause(loads, &launch) };
-        causes.iter().filter_map(|loads| self.overrun(loads)).collect()
+        let causes = if is_launch_the_bulk {
+            vec![loads]
+        } else {
+            by_cause(loads, &launch)
+        };
+        causes
+            .iter()
+            .filter_map(|loads| self.overrun(loads))
+            .collect()
     }
 
     /// Whether every load would stay within the budget with so much more. The model must be whole.
     pub(super) fn has_room_for(&self, budget: Budget, more: usize) -> bool {
-        let room = budget.most.checked_sub(budget.cost(self.load([], None).size()) + more);
+        let room = budget
+            .most
+            .checked_sub(budget.cost(self.load([], None).size()) + more);
         room.is_some_and(|room| self.loads_beyond(budget, room).is_empty())
     }
 
     /// `loads` have one cause, and the heaviest comes first. `None` if that is within the budgets.
     fn overrun(&self, loads: &[Load]) -> Option<Overrun> {
         let load = loads.first()?;
-        Some(Overrun { budget: self.exceeded_budget(load)?, holder: self.holder(loads)?, load: load.clone() })
+        Some(Overrun {
+            budget: self.exceeded_budget(load)?,
+            holder: self.holder(loads)?,
+            load: load.clone(),
+        })
     }
 
     fn exceeded_budget(&self, load: &Load) -> Option<Budget> {
@@ -139,29 +163,68 @@ impl Model {
     fn holder(&self, loads: &[Load]) -> Option<Arc<Path>> {
         let project = self.project();
         let heaviest = loads.first()?;
-        let is_checked =
-            |file: &&Arc<Path>| paths::below(&project.root, file).is_some_and(|name| !project.config.excludes(&name));
-        let files = || heaviest.files.iter().map(|(file, _)| file).filter(is_checked);
-        let in_heaviest: FxHashSet<&Arc<Path>> = heaviest.files.iter().map(|(file, _)| file).collect();
+        let is_checked = |file: &&Arc<Path>| {
+            paths::below(&project.root, file).is_some_and(|name| !project.config.excludes(&name))
+        };
+        let files = || {
+            heaviest
+                .files
+                .iter()
+                .map(|(file, _)| file)
+                .filter(is_checked)
+        };
+        let in_heaviest: FxHashSet<&Arc<Path>> =
+            heaviest.files.iter().map(|(file, _)| file).collect();
         // A load that is a part of the heaviest says nothing new about the cause.
-        let others: Vec<&Load> =
-            loads.iter().filter(|load| load.files.iter().any(|(file, _)| !in_heaviest.contains(file))).collect();
+        let others: Vec<&Load> = loads
+            .iter()
+            .filter(|load| {
+                load.files
+                    .iter()
+                    .any(|(file, _)| !in_heaviest.contains(file))
+            })
+            .collect();
         let shared = files().filter(|file| others.iter().all(|load| load.contains(file)));
-        let entries: Vec<&Visit> =
-            shared.filter_map(|file| self.visits_of(file).find(|visit| visit.loads() && visit.via.is_none())).collect();
+        let entries: Vec<&Visit> = shared
+            .filter_map(|file| {
+                self.visits_of(file)
+                    .find(|visit| visit.loads() && visit.via.is_none())
+            })
+            .collect();
         let holder = match entries.last() {
             None => files().next_back()?,
             Some(last) if last.is_scoped() => &last.real,
-            Some(last) => &entries.iter().find(|entry| entry.folder == last.folder)?.real,
+            Some(last) => {
+                &entries
+                    .iter()
+                    .find(|entry| entry.folder == last.folder)?
+                    .real
+            }
         };
         Some(holder.clone())
     }
 
     fn recounted(&self, overrun: &Overrun) -> Option<Overrun> {
-        let size = |file: &Path| self.project().tree.source(file).map(|it| it.markdown().content.size);
-        let files = overrun.load.files.iter().map(|(file, _)| (file.clone(), size(file).unwrap_or_default()));
-        let load = Load { files: files.collect(), place: overrun.load.place.clone() };
-        Some(Overrun { budget: self.exceeded_budget(&load)?, holder: overrun.holder.clone(), load })
+        let size = |file: &Path| {
+            self.project()
+                .tree
+                .source(file)
+                .map(|it| it.markdown().content.size)
+        };
+        let files = overrun
+            .load
+            .files
+            .iter()
+            .map(|(file, _)| (file.clone(), size(file).unwrap_or_default()));
+        let load = Load {
+            files: files.collect(),
+            place: overrun.load.place.clone(),
+        };
+        Some(Overrun {
+            budget: self.exceeded_budget(&load)?,
+            holder: overrun.holder.clone(),
+            load,
+        })
     }
 
     /// The loads that add more than `room` to the launch. Only a whole model finds those with scoped rules.
@@ -169,7 +232,12 @@ impl Model {
         let mut loads = Vec::new();
         for (folder, _) in self.nested() {
             let visits = self.unscoped_down_to(folder);
-            if visits.iter().map(|visit| budget.cost(visit.size())).sum::<usize>() > room {
+            if visits
+                .iter()
+                .map(|visit| budget.cost(visit.size()))
+                .sum::<usize>()
+                > room
+            {
                 loads.push(self.load(visits, Some(folder.into())));
             }
         }
@@ -181,13 +249,33 @@ impl Model {
 
     fn scoped_loads_beyond(&self, budget: Budget, room: usize) -> Vec<Load> {
         let cost = |visit: &Visit| budget.cost(visit.size());
-        let of_all_rules: usize = self.visits.iter().filter(|visit| visit.is_scoped()).map(cost).sum();
-        let of_folder = |(folder, _)| self.unscoped_down_to(folder).into_iter().map(cost).sum::<usize>();
-        if of_all_rules == 0 || of_all_rules + self.nested().map(of_folder).max().unwrap_or(0) <= room {
+        let of_all_rules: usize = self
+            .visits
+            .iter()
+            .filter(|visit| visit.is_scoped())
+            .map(cost)
+            .sum();
+        let of_folder = |(folder, _)| {
+            self.unscoped_down_to(folder)
+                .into_iter()
+                .map(cost)
+                .sum::<usize>()
+        };
+        if of_all_rules == 0
+            || of_all_rules + self.nested().map(of_folder).max().unwrap_or(0) <= room
+        {
             return Vec::new();
         }
-        let weigh = |visit: &Visit| if visit.is_scoped() && !self.counts(visit) { 0 } else { cost(visit) };
-        let Some(weights) = Weights::new(self, weigh) else { return Vec::new() };
+        let weigh = |visit: &Visit| {
+            if visit.is_scoped() && !self.counts(visit) {
+                0
+            } else {
+                cost(visit)
+            }
+        };
+        let Some(weights) = Weights::new(self, weigh) else {
+            return Vec::new();
+        };
         if weights.stay_within(room) {
             return Vec::new();
         }
@@ -202,7 +290,10 @@ impl Model {
         files.sort_by_key(|file| Reverse(file.weight));
         let mut loads = Vec::new();
         for file in files.into_iter().take(MOST_FOLDERS_REPORTED) {
-            let visits = self.unscoped_down_to(paths::parent(&file.path)).into_iter().chain(file.rules);
+            let visits = self
+                .unscoped_down_to(paths::parent(&file.path))
+                .into_iter()
+                .chain(file.rules);
             loads.push(self.load(visits, Some(file.path)));
         }
         loads
@@ -216,30 +307,63 @@ impl Model {
 
     /// Only the project's own files count, so that the result is the same for everyone.
     fn counts(&self, visit: &Visit) -> bool {
-        visit.loads() && visit.is_of_project() && self.project().contains(&visit.path) && !self.is_foreign(&visit.real)
+        visit.loads()
+            && visit.is_of_project()
+            && self.project().contains(&visit.path)
+            && !self.is_foreign(&visit.real)
     }
 
-    fn load<'a>(&'a self, added: impl IntoIterator<Item = &'a Visit>, place: Option<PathBuf>) -> Load {
+    fn load<'a>(
+        &'a self,
+        added: impl IntoIterator<Item = &'a Visit>,
+        place: Option<PathBuf>,
+    ) -> Load {
         let mut seen = FxHashSet::default();
-        let visits = self.launch().iter().chain(added).filter(|it| self.counts(it) && seen.insert(it.reported_path()));
-        Load { files: visits.map(|visit| (visit.real.clone(), visit.size())).collect(), place }
+        let visits = self
+            .launch()
+            .iter()
+            .chain(added)
+            .filter(|it| self.counts(it) && seen.insert(it.reported_path()));
+        Load {
+            files: visits
+                .map(|visit| (visit.real.clone(), visit.size()))
+                .collect(),
+            place,
+        }
     }
 
     /// One for the root, and one for each folder with instructions.
     pub fn totals(&self) -> Vec<FolderTotal<'_>> {
-        let launched: FxHashSet<_> = self.launch().iter().filter(|it| it.loads()).map(Visit::reported_path).collect();
+        let launched: FxHashSet<_> = self
+            .launch()
+            .iter()
+            .filter(|it| it.loads())
+            .map(Visit::reported_path)
+            .collect();
         let launch: Size = self.launch().iter().map(Visit::size).sum();
         let offered = self.offers().iter().filter(|offer| offer.is_offered());
-        let with_skills: FxHashSet<&Path> = offered.map(|offer| paths::parent(&offer.claude_folder)).collect();
-        let adding = self.nested().filter(|(it, visits)| visits.iter().any(Visit::loads) || with_skills.contains(it));
+        let with_skills: FxHashSet<&Path> = offered
+            .map(|offer| paths::parent(&offer.claude_folder))
+            .collect();
+        let adding = self
+            .nested()
+            .filter(|(it, visits)| visits.iter().any(Visit::loads) || with_skills.contains(it));
         let folders: Vec<&Path> = adding.map(|(folder, _)| folder).collect();
         let total = |folder| {
             let mut visits = self.unscoped_down_to(folder);
             visits.retain(|visit| visit.loads() && !launched.contains(visit.reported_path()));
             let files = launched.len() + visits.len();
-            FolderTotal { folder, files, size: launch + visits.into_iter().map(Visit::size).sum() }
+            FolderTotal {
+                folder,
+                files,
+                size: launch + visits.into_iter().map(Visit::size).sum(),
+            }
         };
-        [&*self.loader.cwd].into_par_iter().chain(folders).map(total).collect()
+        [&*self.loader.cwd]
+            .into_par_iter()
+            .chain(folders)
+            .map(total)
+            .collect()
     }
 }
 

@@ -13,7 +13,11 @@ impl Model {
     pub fn document_paths(&self) -> Vec<PathBuf> {
         let project = self.project();
         let mut found = Vec::new();
-        for visit in self.visits.iter().filter(|visit| visit.loads() || visit.via.is_none()) {
+        for visit in self
+            .visits
+            .iter()
+            .filter(|visit| visit.loads() || visit.via.is_none())
+        {
             found.push(visit.real.to_path_buf());
             if visit.via.is_none() && visit.path != visit.real {
                 found.push(self.link_of(visit));
@@ -21,9 +25,15 @@ impl Model {
         }
         for folder in self.claude_folders() {
             found.extend([SETTINGS, LOCAL_SETTINGS].map(|name| folder.join(name)));
-            let memories =
-                AGENT_MEMORY.iter().map(|name| folder.join(name)).filter(|it| self.is_ours(&project.tree.real(it)));
-            found.extend(memories.flat_map(|memory| project.tree.descendants(&memory)).map(|(path, _)| path));
+            let memories = AGENT_MEMORY
+                .iter()
+                .map(|name| folder.join(name))
+                .filter(|it| self.is_ours(&project.tree.real(it)));
+            found.extend(
+                memories
+                    .flat_map(|memory| project.tree.descendants(&memory))
+                    .map(|(path, _)| path),
+            );
         }
         found.extend(self.offer_paths());
         if let Some(memory_folder) = &self.loader.settings.memory_folder {
@@ -40,18 +50,38 @@ impl Model {
         let project = self.project();
         let indexed = project.index().into_iter().flat_map(|index| &index.folders);
         let owners = indexed.filter(|folder| folder.claude_names().any(|name| name == DOT_CLAUDE));
-        let of_project =
-            owners.map(|folder| project.tree.real(&paths::join(&project.root, &folder.path_of(DOT_CLAUDE))));
-        self.user_folder().into_iter().chain(of_project).filter(|folder| self.is_ours(folder)).collect()
+        let of_project = owners.map(|folder| {
+            project
+                .tree
+                .real(&paths::join(&project.root, &folder.path_of(DOT_CLAUDE)))
+        });
+        self.user_folder()
+            .into_iter()
+            .chain(of_project)
+            .filter(|folder| self.is_ours(folder))
+            .collect()
     }
 
     /// The name of a linked file, in its real folder where that is ours.
     pub fn link_of(&self, visit: &Visit) -> PathBuf {
-        let link = self.project().tree.real(paths::parent(&visit.path)).join(paths::name(&visit.path));
-        if self.is_ours(&link) { link } else { visit.path.to_path_buf() }
+        let link = self
+            .project()
+            .tree
+            .real(paths::parent(&visit.path))
+            .join(paths::name(&visit.path));
+        if self.is_ours(&link) {
+            link
+        } else {
+            visit.path.to_path_buf()
+        }
     }
 
     pub fn children(&self, folder: &Path) -> Vec<PathBuf> {
-        self.project().tree.list(folder).iter().map(|name| folder.join(name)).collect()
+        self.project()
+            .tree
+            .list(folder)
+            .iter()
+            .map(|name| folder.join(name))
+            .collect()
     }
 }

@@ -34,12 +34,18 @@ pub enum DocumentKind {
 impl DocumentKind {
     /// Whether the file starts a chain of imports or is part of one, so that an `@` in it is an import.
     pub fn has_imports(self) -> bool {
-        matches!(self, DocumentKind::Instructions | DocumentKind::ImportedProse | DocumentKind::ImportedCode)
+        matches!(
+            self,
+            DocumentKind::Instructions | DocumentKind::ImportedProse | DocumentKind::ImportedCode
+        )
     }
 
     /// Whether Claude is told of it in a listing, and gets its text only on use.
     pub fn is_offer(self) -> bool {
-        matches!(self, DocumentKind::Skill | DocumentKind::Command | DocumentKind::Subagent)
+        matches!(
+            self,
+            DocumentKind::Skill | DocumentKind::Command | DocumentKind::Subagent
+        )
     }
 
     /// Whether the text is read as Markdown.
@@ -66,7 +72,10 @@ impl Model {
     /// `path` is real, but for a last part that is a link. `None` means that the file is none of our business.
     pub fn kind(&self, path: &Path) -> Option<DocumentKind> {
         let real = self.project().tree.real(path);
-        let Some(visit) = self.visits_of(&real).find(|visit| visit.loads() || visit.via.is_none()) else {
+        let Some(visit) = self
+            .visits_of(&real)
+            .find(|visit| visit.loads() || visit.via.is_none())
+        else {
             return Some(self.placement(path)?.kind());
         };
         let name = paths::name(&real);
@@ -75,7 +84,9 @@ impl Model {
             DocumentKind::MemoryIndex
         } else if is_entry || [CLAUDE_MD, LOCAL_MD, AGENTS_MD].contains(&name) {
             DocumentKind::Instructions
-        } else if release::extension(name).is_some_and(|extension| extension.eq_ignore_ascii_case("md")) {
+        } else if release::extension(name)
+            .is_some_and(|extension| extension.eq_ignore_ascii_case("md"))
+        {
             DocumentKind::ImportedProse
         } else {
             DocumentKind::ImportedCode

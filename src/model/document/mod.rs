@@ -50,19 +50,33 @@ impl<'a> Document<'a> {
 
     /// A file that is none of our business is opened as a guide.
     pub fn open_any(model: &'a Model, path: &'a Path) -> Option<Document<'a>> {
-        let is_markdown =
-            [".md", ".mdc", ".mdx", ".markdown", "rules"].iter().any(|it| paths::name(path).ends_with(it));
-        Document::open_as(model, path, model.kind(path).or(is_markdown.then_some(DocumentKind::Guide))?)
+        let is_markdown = [".md", ".mdc", ".mdx", ".markdown", "rules"]
+            .iter()
+            .any(|it| paths::name(path).ends_with(it));
+        Document::open_as(
+            model,
+            path,
+            model
+                .kind(path)
+                .or(is_markdown.then_some(DocumentKind::Guide))?,
+        )
     }
 
     pub fn open_as(model: &'a Model, path: &'a Path, kind: DocumentKind) -> Option<Document<'a>> {
         let project = model.project();
-        let node = project.tree.node(path).filter(|node| node.kind != NodeKind::Folder)?;
-        let is_checked_elsewhere =
-            *node.real != *path && (kind.has_imports() || kind.is_offer() || kind == DocumentKind::Misplaced);
+        let node = project
+            .tree
+            .node(path)
+            .filter(|node| node.kind != NodeKind::Folder)?;
+        let is_checked_elsewhere = *node.real != *path
+            && (kind.has_imports() || kind.is_offer() || kind == DocumentKind::Misplaced);
         let mut source = None;
         if !is_checked_elsewhere && model.may_show(&node.real, path) {
-            source = project.tree.read(&node).ok().filter(|source| !source.is_utf16());
+            source = project
+                .tree
+                .read(&node)
+                .ok()
+                .filter(|source| !source.is_utf16());
         }
         let imports = match &source {
             Some(source) if kind.has_imports() || kind == DocumentKind::Guide => {
@@ -72,17 +86,38 @@ impl<'a> Document<'a> {
         };
         let placement = model.placement(path);
         let visit = model.loading(&node.real);
-        Some(Document { model, project, path, real: node.real, kind, placement, source, visit, imports })
+        Some(Document {
+            model,
+            project,
+            path,
+            real: node.real,
+            kind,
+            placement,
+            source,
+            visit,
+            imports,
+        })
     }
 
     /// Whether it is of one of these kinds, by how it loads or by where it is.
     pub fn is_any_of(&self, kinds: &[DocumentKind]) -> bool {
-        kinds.contains(&self.kind) || self.placement.as_ref().is_some_and(|it| kinds.contains(&it.kind()))
+        kinds.contains(&self.kind)
+            || self
+                .placement
+                .as_ref()
+                .is_some_and(|it| kinds.contains(&it.kind()))
     }
 
     /// The imports that Claude Code follows: none, if the file does not load.
     pub fn followed_imports(&self) -> &[Target] {
-        if self.visit.is_some_and(|visit| visit.entry != EntryPoint::Memory) { &self.imports } else { &[] }
+        if self
+            .visit
+            .is_some_and(|visit| visit.entry != EntryPoint::Memory)
+        {
+            &self.imports
+        } else {
+            &[]
+        }
     }
 
     pub fn text(&self) -> &str {
@@ -102,7 +137,11 @@ impl<'a> Document<'a> {
 
     /// The file as Markdown, if it is written for Claude and is ours to judge. An imported source file is not.
     pub fn prose(&self) -> Option<&Markdown> {
-        let is_prose = if self.visit.is_some() { self.kind != DocumentKind::ImportedCode } else { self.is_own_offer() };
+        let is_prose = if self.visit.is_some() {
+            self.kind != DocumentKind::ImportedCode
+        } else {
+            self.is_own_offer()
+        };
         self.markdown().filter(|_| is_prose)
     }
 
@@ -113,7 +152,9 @@ impl<'a> Document<'a> {
 
     /// Whether Claude Code looks for the file by its name or place.
     pub fn is_entry(&self) -> bool {
-        self.model.visits_of(&self.real).any(|visit| visit.via.is_none())
+        self.model
+            .visits_of(&self.real)
+            .any(|visit| visit.via.is_none())
     }
 
     /// The visits that Claude Code makes to this very name.
@@ -121,7 +162,9 @@ impl<'a> Document<'a> {
         let model = self.model;
         let path = self.path;
         let is_named = move |visit: &Visit| *visit.path == *path || model.link_of(visit) == path;
-        model.visits_of(&self.real).filter(move |visit| visit.via.is_none() && is_named(visit))
+        model
+            .visits_of(&self.real)
+            .filter(move |visit| visit.via.is_none() && is_named(visit))
     }
 
     pub fn frontmatter(&self) -> Option<&Frontmatter> {
@@ -136,7 +179,9 @@ impl<'a> Document<'a> {
         if let Some(Placement::Skill(base)) = &self.placement {
             return Some(base.clone());
         }
-        let is_rule = |visit: &&Visit| visit.entry == EntryPoint::Rule && (visit.loads() || visit.via.is_none());
+        let is_rule = |visit: &&Visit| {
+            visit.entry == EntryPoint::Rule && (visit.loads() || visit.via.is_none())
+        };
         let is_loaded = self.visit.is_some();
         if !is_loaded {
             return None;
@@ -146,9 +191,11 @@ impl<'a> Document<'a> {
 
     /// The same, and also for a rule that has no text yet: its author wants to see what the patterns match.
     pub fn intended_base(&self) -> Option<PathBuf> {
-        let is_empty_rule =
-            |it: &&Visit| it.entry == EntryPoint::Rule && it.via.is_none() && it.is_skipped(&Skip::Empty);
-        self.base().or_else(|| Some(self.base_of(self.model.visits_of(&self.real).find(is_empty_rule)?)))
+        let is_empty_rule = |it: &&Visit| {
+            it.entry == EntryPoint::Rule && it.via.is_none() && it.is_skipped(&Skip::Empty)
+        };
+        self.base()
+            .or_else(|| Some(self.base_of(self.model.visits_of(&self.real).find(is_empty_rule)?)))
     }
 
     pub fn intended_paths(&self) -> Option<(&Paths, PathBuf)> {
@@ -156,9 +203,18 @@ impl<'a> Document<'a> {
     }
 
     fn base_of(&self, rule: &Visit) -> PathBuf {
-        let dot_claude =
-            if rule.is_of_project() { rule.path.ancestors().find(|it| paths::name(it) == DOT_CLAUDE) } else { None };
-        let known = rule.base.as_deref().or(rule.folder.as_deref()).or(dot_claude.map(paths::parent));
+        let dot_claude = if rule.is_of_project() {
+            rule.path
+                .ancestors()
+                .find(|it| paths::name(it) == DOT_CLAUDE)
+        } else {
+            None
+        };
+        let known = rule
+            .base
+            .as_deref()
+            .or(rule.folder.as_deref())
+            .or(dot_claude.map(paths::parent));
         known.unwrap_or(&self.model.loader.cwd).to_path_buf()
     }
 
@@ -176,7 +232,10 @@ impl<'a> Document<'a> {
 
     /// The folder in which Claude Code must start for these settings to count, if they are the project's.
     pub fn settings_owner(&self) -> Option<&'a Path> {
-        let is_users = self.model.user_folder().is_some_and(|folder| folder == paths::parent(self.path));
+        let is_users = self
+            .model
+            .user_folder()
+            .is_some_and(|folder| folder == paths::parent(self.path));
         if is_users || self.settings().is_none() {
             return None;
         }

@@ -10,7 +10,11 @@ use crate::release;
 impl Model {
     /// The real path of the user's `.claude`, where the user's files are in reach.
     pub fn user_folder(&self) -> Option<PathBuf> {
-        Some(self.project().tree.real(&self.project().environment.personal.as_ref()?.config_folder))
+        Some(
+            self.project()
+                .tree
+                .real(&self.project().environment.personal.as_ref()?.config_folder),
+        )
     }
 
     /// Whether a path is the project's or, where they are in reach, among the user's own files.
@@ -20,7 +24,9 @@ impl Model {
             visit.scope == Scope::User || (visit.is_of_project() && is_unlinked_entry)
         };
         self.project().contains(path)
-            || self.user_folder().is_some_and(|folder| paths::contains(&folder, path))
+            || self
+                .user_folder()
+                .is_some_and(|folder| paths::contains(&folder, path))
             || self.visits_of(path).any(is_users)
             || self.is_users_memory(path)
     }
@@ -40,9 +46,13 @@ impl Model {
 
     fn is_foreign_place(&self, path: &Path) -> bool {
         let project = self.project();
-        let Some(samples) = project.samples_around(paths::parent(path)) else { return false };
-        let names_it = |named: &PathBuf| paths::contains(&samples, named) && paths::contains(named, path);
-        let is_included = paths::below(&project.root, path).is_some_and(|it| project.config.includes(&it));
+        let Some(samples) = project.samples_around(paths::parent(path)) else {
+            return false;
+        };
+        let names_it =
+            |named: &PathBuf| paths::contains(&samples, named) && paths::contains(named, path);
+        let is_included =
+            paths::below(&project.root, path).is_some_and(|it| project.config.includes(&it));
         !is_included && !project.named_paths.iter().any(names_it)
     }
 
@@ -54,13 +64,20 @@ impl Model {
     }
 
     pub(super) fn is_in_memory_folder(&self, path: &Path) -> bool {
-        let Some(folder) = &self.loader.settings.memory_folder else { return false };
+        let Some(folder) = &self.loader.settings.memory_folder else {
+            return false;
+        };
         self.project().tree.real(folder) == paths::parent(path)
     }
 
     /// A repository can point `autoMemoryDirectory` anywhere, so a folder that it chose is not trusted.
     fn has_own_memory(&self) -> bool {
-        let shared = self.loader.settings.files.iter().filter(|file| file.scope == Scope::Project);
+        let shared = self
+            .loader
+            .settings
+            .files
+            .iter()
+            .filter(|file| file.scope == Scope::Project);
         let mut in_effect = shared.filter_map(|file| file.source.settings().in_effect());
         !in_effect.any(|root| root.get(release::MEMORY_FOLDER_KEY).is_some())
     }
@@ -69,7 +86,11 @@ impl Model {
     /// A repository is not trusted: it cannot have a secret shown, nor a file from outside itself.
     pub fn may_show(&self, real: &Path, holder: &Path) -> bool {
         let project = self.project();
-        let is_near = if project.contains(holder) { project.contains(real) } else { self.is_ours(real) };
+        let is_near = if project.contains(holder) {
+            project.contains(real)
+        } else {
+            self.is_ours(real)
+        };
         is_near && !secrets::is_secret(real)
     }
 }
@@ -110,8 +131,17 @@ Put your notes here.
              //- templates/a/unused.md\nText.\n\
              //- examples/kept/CLAUDE.md\nText.\n",
         );
-        let reports = crate::checks::check_all(&fixture.model, |path| path.extension().is_some_and(|it| it == "md"));
+        let reports = crate::checks::check_all(&fixture.model, |path| {
+            path.extension().is_some_and(|it| it == "md")
+        });
         let checked: Vec<String> = reports.iter().map(|it| fixture.show(&it.path)).collect();
-        assert_eq!(checked, ["api/CLAUDE.md", "examples/kept/CLAUDE.md", "templates/a/used.md"]);
+        assert_eq!(
+            checked,
+            [
+                "api/CLAUDE.md",
+                "examples/kept/CLAUDE.md",
+                "templates/a/used.md"
+            ]
+        );
     }
 }

@@ -29,8 +29,9 @@ impl Model {
         if self.is_in_memory_folder(path) {
             return memory_placement(name);
         }
-        let own =
-            self.claude_folder_of(path).and_then(|(folder, base)| self.placement_in_claude_folder(&folder, path, base));
+        let own = self
+            .claude_folder_of(path)
+            .and_then(|(folder, base)| self.placement_in_claude_folder(&folder, path, base));
         own.or_else(|| self.placement_by_link(path))
     }
 
@@ -51,15 +52,28 @@ impl Model {
     /// The `.claude` or user folder that holds a path, with the folder that its patterns are relative to.
     pub fn claude_folder_of(&self, path: &Path) -> Option<(PathBuf, PathBuf)> {
         let project = self.project();
-        let mut inside = path.ancestors().skip(1).take_while(|folder| project.contains(folder));
-        let user = self.user_folder().filter(|folder| paths::contains(folder, path));
-        match inside.find(|folder| paths::name(folder) == DOT_CLAUDE).filter(|it| Some(*it) != user.as_deref()) {
+        let mut inside = path
+            .ancestors()
+            .skip(1)
+            .take_while(|folder| project.contains(folder));
+        let user = self
+            .user_folder()
+            .filter(|folder| paths::contains(folder, path));
+        match inside
+            .find(|folder| paths::name(folder) == DOT_CLAUDE)
+            .filter(|it| Some(*it) != user.as_deref())
+        {
             Some(folder) => Some((folder.to_path_buf(), paths::parent(folder).to_path_buf())),
             None => Some((user?, self.loader.cwd.to_path_buf())),
         }
     }
 
-    fn placement_in_claude_folder(&self, folder: &Path, path: &Path, base: PathBuf) -> Option<Placement> {
+    fn placement_in_claude_folder(
+        &self,
+        folder: &Path,
+        path: &Path,
+        base: PathBuf,
+    ) -> Option<Placement> {
         let relative = paths::relative(folder, path);
         match relative.split('/').collect::<Vec<_>>()[..] {
             [release::SETTINGS | release::LOCAL_SETTINGS] => Some(Placement::Settings),
@@ -68,7 +82,8 @@ impl Model {
             [release::AGENTS, ..] if relative.ends_with(".md") => Some(Placement::Subagent),
             [kind, _, name] if release::AGENT_MEMORY.contains(&kind) => memory_placement(name),
             ["projects", _, "memory", name]
-                if base != paths::parent(folder) || self.user_folder().is_some_and(|it| it == folder) =>
+                if base != paths::parent(folder)
+                    || self.user_folder().is_some_and(|it| it == folder) =>
             {
                 memory_placement(name)
             }

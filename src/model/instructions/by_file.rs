@@ -25,6 +25,8 @@ impl VisitsByFile {
 
     /// In the order of the visits.
     pub fn ids(&self, real: &Path) -> impl Iterator<Item = usize> + use<'_> {
-        std::iter::successors(self.first.get(real.as_os_str()).copied(), |&id| self.next[id])
+        std::iter::successors(self.first.get(real.as_os_str()).copied(), |&id| {
+            self.next[id]
+        })
     }
 }

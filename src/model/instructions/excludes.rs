@@ -25,18 +25,30 @@ impl Excludes {
     pub fn new<'a>(tree: &Tree, patterns: impl IntoIterator<Item = &'a str>) -> Excludes {
         let mut listed = Vec::new();
         let mut negated = Vec::new();
-        for pattern in patterns.into_iter().filter(|it| !it.is_empty() && it.len() <= PATH_BYTES) {
-            match pattern.strip_prefix('!').filter(|rest| !rest.starts_with('(')) {
-                Some(rest) if negated.len() < MOST_NEGATED => negated.push(compile(&spellings(tree, rest))),
+        for pattern in patterns
+            .into_iter()
+            .filter(|it| !it.is_empty() && it.len() <= PATH_BYTES)
+        {
+            match pattern
+                .strip_prefix('!')
+                .filter(|rest| !rest.starts_with('('))
+            {
+                Some(rest) if negated.len() < MOST_NEGATED => {
+                    negated.push(compile(&spellings(tree, rest)))
+                }
                 None if listed.len() < MOST_GLOBS => listed.extend(spellings(tree, pattern)),
                 _ => {}
             }
         }
-        Excludes { listed: compile(&listed), negated }
+        Excludes {
+            listed: compile(&listed),
+            negated,
+        }
     }
 
     pub fn matches(&self, path: &Path) -> bool {
-        (!self.listed.is_empty() && self.listed.is_match(path)) || self.negated.iter().any(|it| !it.is_match(path))
+        (!self.listed.is_empty() && self.listed.is_match(path))
+            || self.negated.iter().any(|it| !it.is_match(path))
     }
 }
 
@@ -45,14 +57,25 @@ pub fn can_match_absolute(pattern: &str) -> bool {
     let pattern = pattern.replace('\\', "/");
     let starts_well = |it: &String| {
         let it = it.trim_start_matches("./");
-        let has_drive = matches!(it.as_bytes(), [letter, b':', b'/', ..] if letter.is_ascii_alphabetic());
-        has_drive || it == "**" || ["/", "**/", "*/**", "!", "(", "@("].iter().any(|start| it.starts_with(start))
+        let has_drive =
+            matches!(it.as_bytes(), [letter, b':', b'/', ..] if letter.is_ascii_alphabetic());
+        has_drive
+            || it == "**"
+            || ["/", "**/", "*/**", "!", "(", "@("]
+                .iter()
+                .any(|start| it.starts_with(start))
     };
     expand(&pattern, MAX_BRACE_RESULTS).is_none_or(|results| results.iter().any(starts_well))
 }
 
 fn compile(globs: &[String]) -> GlobSet {
-    let build = |glob: &String| GlobBuilder::new(glob).literal_separator(true).backslash_escape(true).build().ok();
+    let build = |glob: &String| {
+        GlobBuilder::new(glob)
+            .literal_separator(true)
+            .backslash_escape(true)
+            .build()
+            .ok()
+    };
     GlobSet::new(globs.iter().filter_map(build)).unwrap_or_default()
 }
 
@@ -60,13 +83,23 @@ fn compile(globs: &[String]) -> GlobSet {
 fn spellings(tree: &Tree, pattern: &str) -> Vec<String> {
     let pattern = pattern.replace('\\', "/");
     let pattern = pattern.trim_start_matches("./");
-    let pattern = pattern.strip_prefix("*/**").map_or(pattern.to_owned(), |rest| format!("**{rest}"));
+    let pattern = pattern
+        .strip_prefix("*/**")
+        .map_or(pattern.to_owned(), |rest| format!("**{rest}"));
     let mut forms = vec![pattern.clone()];
     forms.extend(with_links_resolved(tree, &pattern));
     forms.dedup();
-    let expanded = forms.iter().filter_map(|form| expand(&as_braces(form), MAX_BRACE_RESULTS)).flatten();
+    let expanded = forms
+        .iter()
+        .filter_map(|form| expand(&as_braces(form), MAX_BRACE_RESULTS))
+        .flatten();
     let mut globs: Vec<String> = expanded.map(|glob| escape_braces(&glob)).collect();
-    globs.extend(globs.clone().iter().filter_map(|glob| glob.strip_suffix("/**").map(str::to_owned)));
+    globs.extend(
+        globs
+            .clone()
+            .iter()
+            .filter_map(|glob| glob.strip_suffix("/**").map(str::to_owned)),
+    );
     globs.extend(forms.iter().map(|form| globset::escape(form)));
     globs
 }
@@ -84,7 +117,10 @@ fn with_links_resolved(tree: &Tree, pattern: &str) -> Option<String> {
 
 /// Braces that are left after expansion are literal.
 fn escape_braces(glob: &str) -> String {
-    glob.replace('{', "\\{").replace('}', "\\}").replace(OPEN, "\\{").replace(CLOSE, "\\}")
+    glob.replace('{', "\\{")
+        .replace('}', "\\}")
+        .replace(OPEN, "\\{")
+        .replace(CLOSE, "\\}")
 }
 
 /// Stand-ins for braces that hold no choice, and so are literal.
@@ -102,7 +138,10 @@ fn as_braces(pattern: &str) -> String {
             b'{' => '}',
             _ => ']',
         };
-        let inside = rest[at + 1..].split_once(close).map(|(inside, _)| inside).filter(|it| !it.contains(['(', '{']));
+        let inside = rest[at + 1..]
+            .split_once(close)
+            .map(|(inside, _)| inside)
+            .filter(|it| !it.contains(['(', '{']));
         let rewritten = inside.and_then(|inside| match (close, inside.as_bytes()) {
             (')', _) => Some(format!("{{{}}}", inside.replace('|', ","))),
             ('}', [from, b'.', b'.', to]) => Some(format!("[{}-{}]", *from as char, *to as char)),
@@ -118,7 +157,11 @@ fn as_braces(pattern: &str) -> String {
             rest = &rest[at + 1..];
             continue;
         };
-        result.push_str(if close == ')' { rest[..at].trim_end_matches('@') } else { &rest[..at] });
+        result.push_str(if close == ')' {
+            rest[..at].trim_end_matches('@')
+        } else {
+            &rest[..at]
+        });
         result.push_str(&rewritten);
         rest = &rest[at + inside.len() + 2..];
     }

@@ -62,13 +62,20 @@ struct FolderLevel {
 
 impl Loader {
     pub fn start(project: Project, how: &Launch) -> Loader {
-        let cwd: Arc<Path> = how.cwd.as_ref().map_or(project.root.clone(), |cwd| project.tree.real(cwd).into());
+        let cwd: Arc<Path> = how
+            .cwd
+            .as_ref()
+            .map_or(project.root.clone(), |cwd| project.tree.real(cwd).into());
         let mut loader = Loader {
             settings: Settings::read(&project, &cwd),
             levels: levels(&project, &cwd),
             replaced_home: replaced_home(&project, &cwd),
             approves_external: how.approves_external,
-            added_folders: how.added_folders.iter().map(|folder| project.tree.real(folder)).collect(),
+            added_folders: how
+                .added_folders
+                .iter()
+                .map(|folder| project.tree.real(folder))
+                .collect(),
             context_window: how.context_window.unwrap_or(project.config.context_window),
             launch: Vec::new(),
             agents: Agents::default(),
@@ -81,7 +88,10 @@ impl Loader {
 
     /// Where an import in the file at `holder`, a real path, leads. `None` if nothing is there.
     pub fn resolve(&self, holder: &Path, import: &str) -> Option<(PathBuf, Node)> {
-        let path = self.project.environment.locate(paths::parent(holder), import)?;
+        let path = self
+            .project
+            .environment
+            .locate(paths::parent(holder), import)?;
         let node = self.project.tree.node(&path)?;
         Some((path, node))
     }
@@ -90,14 +100,21 @@ impl Loader {
         let mut traversal = Traversal::new(self);
         let mut managed_end = 0;
         for (folder, scope) in self.personal_folders() {
-            traversal.file(&folder.join(CLAUDE_MD), &self.chain(scope, EntryPoint::ClaudeMd, None));
+            traversal.file(
+                &folder.join(CLAUDE_MD),
+                &self.chain(scope, EntryPoint::ClaudeMd, None),
+            );
             traversal.rules(&rules_folder(folder, scope), &self.personal_rules(scope));
             if scope == Scope::Managed {
                 managed_end = traversal.visits.len();
             }
         }
         let mut ends = Vec::new();
-        for FolderLevel { folder, loads_checked_in } in &self.levels {
+        for FolderLevel {
+            folder,
+            loads_checked_in,
+        } in &self.levels
+        {
             if *loads_checked_in {
                 self.launch_folder(&mut traversal, folder, self.dot_claude(folder));
             }
@@ -107,7 +124,13 @@ impl Loader {
             }
         }
         let added_folders_start = traversal.visits.len();
-        if self.project.environment.personal.as_ref().is_some_and(|personal| personal.loads_added_folders) {
+        if self
+            .project
+            .environment
+            .personal
+            .as_ref()
+            .is_some_and(|personal| personal.loads_added_folders)
+        {
             for folder in self.added_folders.iter().map(|it| Arc::from(it.as_path())) {
                 self.launch_folder(&mut traversal, &folder, Some(folder.join(DOT_CLAUDE)));
                 self.local_file(&mut traversal, &folder, None);
@@ -116,7 +139,9 @@ impl Loader {
         let mut visits = traversal.visits;
         let agents = Agents::join_launch(self, &mut visits, added_folders_start, &ends);
         if self.settings.instruction_files == InstructionFiles::ManagedOnly {
-            visits[managed_end..].iter_mut().for_each(|visit| visit.outcome = Err(Skip::TurnedOff));
+            visits[managed_end..]
+                .iter_mut()
+                .for_each(|visit| visit.outcome = Err(Skip::TurnedOff));
         }
         visits.retain(|visit| !visit.is_scoped());
         visits.extend(self.memory());
@@ -131,9 +156,17 @@ impl Loader {
         Some(folder.join(DOT_CLAUDE))
     }
 
-    fn launch_folder(&self, traversal: &mut Traversal<'_>, folder: &Arc<Path>, dot_claude: Option<PathBuf>) {
+    fn launch_folder(
+        &self,
+        traversal: &mut Traversal<'_>,
+        folder: &Arc<Path>,
+        dot_claude: Option<PathBuf>,
+    ) {
         self.claude_files(traversal, folder, dot_claude.as_deref(), None);
-        let chain = Chain { base: Some(folder.clone()), ..self.chain(Scope::Project, EntryPoint::Rule, None) };
+        let chain = Chain {
+            base: Some(folder.clone()),
+            ..self.chain(Scope::Project, EntryPoint::Rule, None)
+        };
         if let Some(dot_claude) = dot_claude {
             traversal.rules(&dot_claude.join(RULES), &chain);
         }
@@ -154,7 +187,10 @@ impl Loader {
     }
 
     fn local_file(&self, traversal: &mut Traversal<'_>, folder: &Path, nested: Option<&Arc<Path>>) {
-        traversal.file(&folder.join(LOCAL_MD), &self.chain(Scope::Local, EntryPoint::ClaudeMd, nested));
+        traversal.file(
+            &folder.join(LOCAL_MD),
+            &self.chain(Scope::Local, EntryPoint::ClaudeMd, nested),
+        );
     }
 
     fn memory(&self) -> Vec<Visit> {
@@ -170,9 +206,17 @@ impl Loader {
 
     /// The folders whose `rules` count at launch, or when Claude reads a file in `folder`.
     pub fn claude_folders(&self, folder: &Path) -> Vec<PathBuf> {
-        let personal = self.personal_folders().map(|(it, scope)| paths::parent(&rules_folder(it, scope)).to_path_buf());
-        let levels = self.levels.iter().filter(|level| level.loads_checked_in).map(|level| level.folder.clone());
-        let of_project = levels.chain(self.folders_down_to(folder)).filter_map(|it| self.dot_claude(&it));
+        let personal = self
+            .personal_folders()
+            .map(|(it, scope)| paths::parent(&rules_folder(it, scope)).to_path_buf());
+        let levels = self
+            .levels
+            .iter()
+            .filter(|level| level.loads_checked_in)
+            .map(|level| level.folder.clone());
+        let of_project = levels
+            .chain(self.folders_down_to(folder))
+            .filter_map(|it| self.dot_claude(&it));
         personal.chain(of_project).collect()
     }
 
@@ -180,13 +224,24 @@ impl Loader {
     pub fn on_read_in(&self, folder: &Path) -> Vec<Visit> {
         let mut traversal = Traversal::new(self);
         for (folder, scope) in self.personal_folders() {
-            Self::scoped_rules(&mut traversal, &rules_folder(folder, scope), &self.personal_rules(scope));
+            Self::scoped_rules(
+                &mut traversal,
+                &rules_folder(folder, scope),
+                &self.personal_rules(scope),
+            );
         }
         let nested = self.folders_down_to(folder);
-        nested.iter().for_each(|folder| self.nested_folder(&mut traversal, folder));
-        for FolderLevel { folder, .. } in self.levels.iter().filter(|level| level.loads_checked_in) {
+        nested
+            .iter()
+            .for_each(|folder| self.nested_folder(&mut traversal, folder));
+        for FolderLevel { folder, .. } in self.levels.iter().filter(|level| level.loads_checked_in)
+        {
             let chain = self.chain(Scope::Project, EntryPoint::Rule, None);
-            let chain = Chain { base: Some(folder.clone()), outside: Some(Skip::External), ..chain };
+            let chain = Chain {
+                base: Some(folder.clone()),
+                outside: Some(Skip::External),
+                ..chain
+            };
             if let Some(dot_claude) = self.dot_claude(folder) {
                 Self::scoped_rules(&mut traversal, &dot_claude.join(RULES), &chain);
             }
@@ -200,7 +255,9 @@ impl Loader {
     pub fn added_by(&self, folder: &Path) -> Vec<Visit> {
         let mut traversal = Traversal::new(self);
         let nested = self.folders_down_to(folder);
-        nested.iter().for_each(|folder| self.nested_folder(&mut traversal, folder));
+        nested
+            .iter()
+            .for_each(|folder| self.nested_folder(&mut traversal, folder));
         let mut visits = traversal.visits;
         self.agents.join_read(self, &mut visits, &nested);
         visits.retain(|visit| visit.folder.as_deref() == Some(folder));
@@ -214,14 +271,20 @@ impl Loader {
             return Vec::new();
         }
         // Here a file goes by its name alone, so a link to one that has loaded loads again [symlinks-on-read].
-        let launched = self.launch.iter().filter(|visit| visit.loads()).map(|visit| visit.reported_path().clone());
+        let launched = self
+            .launch
+            .iter()
+            .filter(|visit| visit.loads())
+            .map(|visit| visit.reported_path().clone());
         let before: FxHashSet<Arc<Path>> = launched.chain([file.into()]).collect();
         let mut loaded = FxHashSet::default();
         let mut visits = self.on_read_in(paths::parent(file));
         visits.retain(|visit| !before.contains(visit.reported_path()));
         visits.retain(|visit| match visit.loads() && visit.applies_to(file) {
             // What a rule brings on the same read, an `AGENTS.md` brings again [agents-md-twice].
-            true => loaded.insert(visit.reported_path().clone()) || visit.entry == EntryPoint::AgentsMd,
+            true => {
+                loaded.insert(visit.reported_path().clone()) || visit.entry == EntryPoint::AgentsMd
+            }
             false => !loaded.contains(visit.reported_path()),
         });
         visits
@@ -232,7 +295,10 @@ impl Loader {
         self.claude_files(traversal, folder, dot_claude.as_deref(), Some(folder));
         self.local_file(traversal, folder, Some(folder));
         let start = traversal.visits.len();
-        let chain = Chain { base: Some(folder.clone()), ..self.chain(Scope::Project, EntryPoint::Rule, Some(folder)) };
+        let chain = Chain {
+            base: Some(folder.clone()),
+            ..self.chain(Scope::Project, EntryPoint::Rule, Some(folder))
+        };
         if let Some(dot_claude) = dot_claude {
             traversal.rules(&dot_claude.join(RULES), &chain);
         }
@@ -244,55 +310,90 @@ impl Loader {
         let start = traversal.visits.len();
         traversal.rules(folder, chain);
         let visits = traversal.visits.split_off(start);
-        traversal.visits.extend(visits.into_iter().filter(Visit::is_scoped));
+        traversal
+            .visits
+            .extend(visits.into_iter().filter(Visit::is_scoped));
     }
 
     /// The folders below the working directory, down to `folder`. The top of `.claude/worktrees/NAME` is passed over.
     pub(super) fn folders_down_to(&self, folder: &Path) -> Vec<Arc<Path>> {
-        let below = folder.ancestors().take_while(|it| paths::contains(&self.cwd, it) && **it != *self.cwd);
+        let below = folder
+            .ancestors()
+            .take_while(|it| paths::contains(&self.cwd, it) && **it != *self.cwd);
         let worktrees = Path::new(DOT_CLAUDE).join(WORKTREES);
-        let mut folders: Vec<Arc<Path>> =
-            below.filter(|it| !paths::parent(it).ends_with(&worktrees)).map(Arc::from).collect();
+        let mut folders: Vec<Arc<Path>> = below
+            .filter(|it| !paths::parent(it).ends_with(&worktrees))
+            .map(Arc::from)
+            .collect();
         folders.reverse();
         folders
     }
 
     fn personal_folders(&self) -> impl Iterator<Item = (&Path, Scope)> {
         let personal = self.project.environment.personal.iter();
-        personal.flat_map(|it| [(it.managed_folder.as_path(), Scope::Managed), (&it.config_folder, Scope::User)])
+        personal.flat_map(|it| {
+            [
+                (it.managed_folder.as_path(), Scope::Managed),
+                (&it.config_folder, Scope::User),
+            ]
+        })
     }
 
     fn personal_rules(&self, scope: Scope) -> Chain {
-        Chain { base: Some(self.cwd.clone()), ..self.chain(scope, EntryPoint::Rule, None) }
+        Chain {
+            base: Some(self.cwd.clone()),
+            ..self.chain(scope, EntryPoint::Rule, None)
+        }
     }
 
     /// User files import freely; others need approval to leave the working directory, and on a read only an
     /// `AGENTS.md` gets it [agents-md-external-on-read].
-    pub(super) fn chain(&self, scope: Scope, entry: EntryPoint, nested: Option<&Arc<Path>>) -> Chain {
+    pub(super) fn chain(
+        &self,
+        scope: Scope,
+        entry: EntryPoint,
+        nested: Option<&Arc<Path>>,
+    ) -> Chain {
         let outside = match nested {
             Some(_) if entry != EntryPoint::AgentsMd => Some(Skip::External),
             _ if scope == Scope::User || self.approves_external => None,
             _ => Some(Skip::NeedsApproval),
         };
-        Chain { scope, entry, folder: nested.cloned(), outside, base: None }
+        Chain {
+            scope,
+            entry,
+            folder: nested.cloned(),
+            outside,
+            base: None,
+        }
     }
 }
 
 fn rules_folder(folder: &Path, scope: Scope) -> PathBuf {
-    if scope == Scope::User { folder.join(RULES) } else { folder.join(DOT_CLAUDE).join(RULES) }
+    if scope == Scope::User {
+        folder.join(RULES)
+    } else {
+        folder.join(DOT_CLAUDE).join(RULES)
+    }
 }
 
 /// In a worktree inside its main checkout, the main checkout's files do not count, but for `CLAUDE.local.md` [worktree].
 fn levels(project: &Project, cwd: &Path) -> Vec<FolderLevel> {
     let worktree = git::root(&project.tree, cwd);
-    let main = worktree.and_then(|root| git::main_checkout(&project.tree, root).filter(|it| paths::contains(it, root)));
+    let main = worktree.and_then(|root| {
+        git::main_checkout(&project.tree, root).filter(|it| paths::contains(it, root))
+    });
     let is_main = |folder: &Path| {
-        main.as_ref()
-            .zip(worktree)
-            .is_some_and(|(main, own)| paths::contains(main, folder) && !paths::contains(own, folder))
+        main.as_ref().zip(worktree).is_some_and(|(main, own)| {
+            paths::contains(main, folder) && !paths::contains(own, folder)
+        })
     };
-    let in_reach = |folder: &&Path| project.environment.personal.is_some() || project.contains(folder);
-    let level = |folder: &Path| FolderLevel { folder: folder.into(), loads_checked_in: !is_main(folder) };
+    let in_reach =
+        |folder: &&Path| project.environment.personal.is_some() || project.contains(folder);
+    let level = |folder: &Path| FolderLevel {
+        folder: folder.into(),
+        loads_checked_in: !is_main(folder),
+    };
     let mut levels: Vec<FolderLevel> = cwd.ancestors().take_while(in_reach).map(level).collect();
     levels.reverse();
     levels

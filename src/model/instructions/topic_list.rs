@@ -4,7 +4,9 @@ use std::path::Path;
 
 use crate::files::tree::Tree;
 use crate::files::{NodeKind, paths};
-use crate::release::{MAX_TOPIC_CHARACTERS, MAX_TOPIC_LIST_CHARACTERS, MAX_TOPICS, MEMORY_MD, UNLISTED_MEMORY_FOLDERS};
+use crate::release::{
+    MAX_TOPIC_CHARACTERS, MAX_TOPIC_LIST_CHARACTERS, MAX_TOPICS, MEMORY_MD, UNLISTED_MEMORY_FOLDERS,
+};
 use crate::syntax::frontmatter::Frontmatter;
 
 /// A setting can make any folder the memory folder, the top of the disk too.
@@ -19,16 +21,28 @@ pub fn text(tree: &Tree, folder: &Path) -> String {
     let mut pending = vec![folder.to_path_buf()];
     for _ in 0..MOST_PATHS_SEARCHED {
         let Some(path) = pending.pop() else { break };
-        let Some(node) = tree.node(&path) else { continue };
+        let Some(node) = tree.node(&path) else {
+            continue;
+        };
         if node.kind == NodeKind::Folder {
             if !node.is_link || path == folder {
                 let names = tree.list(&path);
-                pending.extend(names.iter().rev().filter(|name| is_listed(name)).map(|name| path.join(name)));
+                pending.extend(
+                    names
+                        .iter()
+                        .rev()
+                        .filter(|name| is_listed(name))
+                        .map(|name| path.join(name)),
+                );
             }
             continue;
         }
-        let Some(stem) = paths::name(&path).strip_suffix(".md") else { continue };
-        let Ok(source) = tree.read(&node) else { continue };
+        let Some(stem) = paths::name(&path).strip_suffix(".md") else {
+            continue;
+        };
+        let Ok(source) = tree.read(&node) else {
+            continue;
+        };
         let line = line(stem, &paths::relative(folder, &path), &source.text);
         characters += line.chars().count();
         if lines.len() == MAX_TOPICS || characters > MAX_TOPIC_LIST_CHARACTERS {
@@ -48,7 +62,10 @@ fn is_listed(name: &str) -> bool {
 fn line(stem: &str, relative: &str, text: &str) -> String {
     let link = format!("- [{stem}]({relative})");
     let frontmatter = Frontmatter::parse(text);
-    let description = frontmatter.as_ref().and_then(|it| it.field("description")?.value.as_text()).unwrap_or_default();
+    let description = frontmatter
+        .as_ref()
+        .and_then(|it| it.field("description")?.value.as_text())
+        .unwrap_or_default();
     let words: Vec<&str> = description.split_whitespace().collect();
     if words.is_empty() {
         return link;
@@ -76,10 +93,17 @@ mod tests {
     #[test]
     fn the_list_is_cut_by_lines_and_by_characters() {
         for (description, lines) in [("d".to_owned(), 140), ("d".repeat(125), 119)] {
-            let topic = |number| format!("//- m/t{number:03}.md\n---\ndescription: {description}\n---\nText.\n");
+            let topic = |number| {
+                format!("//- m/t{number:03}.md\n---\ndescription: {description}\n---\nText.\n")
+            };
             let fixture = Fixture::new(&(0..150).map(topic).collect::<String>());
             let project = fixture.model.project();
-            assert_eq!(super::text(&project.tree, &project.root.join("m")).lines().count(), lines);
+            assert_eq!(
+                super::text(&project.tree, &project.root.join("m"))
+                    .lines()
+                    .count(),
+                lines
+            );
         }
     }
 }

@@ -33,12 +33,22 @@ pub struct Traversal<'a> {
 
 impl<'a> Traversal<'a> {
     pub fn new(loader: &'a Loader) -> Traversal<'a> {
-        Traversal { loader, seen: FxHashSet::default(), visits: Vec::new() }
+        Traversal {
+            loader,
+            seen: FxHashSet::default(),
+            visits: Vec::new(),
+        }
     }
 
     /// Visits a file by its name, if it is there. A link may lead anywhere [symlinks-outside].
     pub fn file(&mut self, path: &Path, chain: &Chain) {
-        if let Some(node) = self.loader.project.tree.node(path).filter(|node| node.kind != NodeKind::Folder) {
+        if let Some(node) = self
+            .loader
+            .project
+            .tree
+            .node(path)
+            .filter(|node| node.kind != NodeKind::Folder)
+        {
             self.visit(path, &node, chain, None, 0);
         }
     }
@@ -80,20 +90,33 @@ impl<'a> Traversal<'a> {
         let mut entered = FxHashSet::default();
         let mut pending = vec![(folder.to_path_buf(), None::<Skip>)];
         while let Some((path, mut barred)) = pending.pop() {
-            let Some(node) = tree.node(&path) else { continue };
+            let Some(node) = tree.node(&path) else {
+                continue;
+            };
             // A linked `.claude` counts as a link to its rules, but not in a nested folder [symlinks-nested-dot-claude].
             let is_top = path.as_os_str() == folder.as_os_str();
-            let is_linked = if is_top && chain.folder.is_none() { *node.real != *path } else { node.is_link };
+            let is_linked = if is_top && chain.folder.is_none() {
+                *node.real != *path
+            } else {
+                node.is_link
+            };
             let leaves = is_linked && !paths::contains(&self.loader.cwd, &node.real);
             if barred.is_none() && leaves {
                 barred = chain.outside.clone();
             }
             if node.kind == NodeKind::Folder {
                 // A barred folder may be the whole disk, so we name the rules at its top and go no deeper.
-                let is_open = |name: &&String| barred.is_none() || tree.folder(&path.join(name)).is_none();
+                let is_open =
+                    |name: &&String| barred.is_none() || tree.folder(&path.join(name)).is_none();
                 if entered.insert(node.real.clone()) {
                     let names = tree.list(&path);
-                    pending.extend(names.iter().rev().filter(is_open).map(|name| (path.join(name), barred.clone())));
+                    pending.extend(
+                        names
+                            .iter()
+                            .rev()
+                            .filter(is_open)
+                            .map(|name| (path.join(name), barred.clone())),
+                    );
                 }
             } else if paths::name(&path).ends_with(".md") {
                 match barred {
@@ -104,7 +127,14 @@ impl<'a> Traversal<'a> {
         }
     }
 
-    fn visit(&mut self, path: &Path, node: &Node, chain: &Chain, via: Option<(Arc<Path>, Span)>, hops: usize) {
+    fn visit(
+        &mut self,
+        path: &Path,
+        node: &Node,
+        chain: &Chain,
+        via: Option<(Arc<Path>, Span)>,
+        hops: usize,
+    ) {
         let outcome = self.open(path, node, chain, hops);
         self.record(path, node, chain, via, outcome.clone());
         let Ok(source) = outcome else { return };
@@ -113,15 +143,31 @@ impl<'a> Traversal<'a> {
         }
         for import in source.imports() {
             if let Some((path, target)) = self.loader.resolve(&node.real, &import.path) {
-                self.visit(&path, &target, chain, Some((node.real.clone(), import.span.clone())), hops + 1);
+                self.visit(
+                    &path,
+                    &target,
+                    chain,
+                    Some((node.real.clone(), import.span.clone())),
+                    hops + 1,
+                );
             }
         }
     }
 
-    fn open(&mut self, path: &Path, node: &Node, chain: &Chain, hops: usize) -> Result<Arc<Source>, Skip> {
+    fn open(
+        &mut self,
+        path: &Path,
+        node: &Node,
+        chain: &Chain,
+        hops: usize,
+    ) -> Result<Arc<Source>, Skip> {
         let loader = self.loader;
         // A linked rule is opened by its target's name, and any other file by the link's [symlinks-names].
-        let name = if chain.entry == EntryPoint::Rule && hops == 0 { &node.real } else { path };
+        let name = if chain.entry == EntryPoint::Rule && hops == 0 {
+            &node.real
+        } else {
+            path
+        };
         let excludes = &loader.settings.excludes;
         match node.kind {
             NodeKind::File => {}
@@ -168,10 +214,16 @@ impl<'a> Traversal<'a> {
         outcome: Result<Arc<Source>, Skip>,
     ) {
         // Each file below a rule is scoped by its own `paths` alone [rule-import-own-scope].
-        let has_paths = outcome.as_ref().is_ok_and(|source| source.prescan().has_scope);
+        let has_paths = outcome
+            .as_ref()
+            .is_ok_and(|source| source.prescan().has_scope);
         let base = if has_paths { chain.base.clone() } else { None };
         self.visits.push(Visit {
-            path: if node.real.as_os_str() == path.as_os_str() { node.real.clone() } else { path.into() },
+            path: if node.real.as_os_str() == path.as_os_str() {
+                node.real.clone()
+            } else {
+                path.into()
+            },
             real: node.real.clone(),
             scope: chain.scope,
             entry: chain.entry,

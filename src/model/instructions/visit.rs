@@ -101,7 +101,9 @@ impl Visit {
     }
 
     pub fn is_imported_by(&self, real: &Path) -> bool {
-        self.via.as_ref().is_some_and(|(importer, _)| **importer == *real)
+        self.via
+            .as_ref()
+            .is_some_and(|(importer, _)| **importer == *real)
     }
 
     /// How much of the file loads: nothing if it is skipped, and of a long `MEMORY.md` only the start.
@@ -115,7 +117,9 @@ impl Visit {
 
     /// Whether it loads on a read, and is too long to arrive whole with a 200K context window.
     pub fn is_cut_on_read(&self) -> bool {
-        let Some(source) = self.source() else { return false };
+        let Some(source) = self.source() else {
+            return false;
+        };
         // A text has no more characters than bytes, which spares most files the count.
         if self.loads_at_launch() || source.text.len() <= MAX_ON_READ_CHARACTERS {
             return false;
@@ -139,7 +143,9 @@ impl Visit {
     /// Whether it is loaded when Claude reads `file`, its place in the order aside.
     pub fn applies_to(&self, file: &Path) -> bool {
         match (&self.base, self.paths(), &self.folder) {
-            (Some(base), Some(scope), _) => paths::below(base, file).is_some_and(|it| Matcher::of(scope).matches(&it)),
+            (Some(base), Some(scope), _) => {
+                paths::below(base, file).is_some_and(|it| Matcher::of(scope).matches(&it))
+            }
             (_, _, Some(folder)) => paths::contains(folder, file),
             _ => true,
         }
@@ -147,7 +153,11 @@ impl Visit {
 
     /// The file that Claude Code reports: a linked rule goes by its target, anything else by the name it was reached by.
     pub fn reported_path(&self) -> &Arc<Path> {
-        if self.entry == EntryPoint::Rule && self.via.is_none() { &self.real } else { &self.path }
+        if self.entry == EntryPoint::Rule && self.via.is_none() {
+            &self.real
+        } else {
+            &self.path
+        }
     }
 }
 
@@ -158,7 +168,8 @@ fn scoping_paths(source: &Source) -> Option<&Paths> {
 
 fn memory_index_size(source: &Source) -> Size {
     let content = &source.markdown().content;
-    let Some(cut) = content.first_line_over(&source.text, MAX_MEMORY_LINES, MAX_MEMORY_CHARACTERS) else {
+    let Some(cut) = content.first_line_over(&source.text, MAX_MEMORY_LINES, MAX_MEMORY_CHARACTERS)
+    else {
         return content.size;
     };
     let kept = content.size_within(&source.text, &(0..cut.start));

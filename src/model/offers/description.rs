@@ -9,12 +9,24 @@ use crate::text::is_space;
 impl Offer {
     /// The value of `description`, unless it is blank or of a type that is dropped.
     pub fn own_description(&self) -> Option<&str> {
-        let description = self.value("description")?.as_scalar()?.trim_matches(is_space);
-        if description.is_empty() { None } else { Some(description) }
+        let description = self
+            .value("description")?
+            .as_scalar()?
+            .trim_matches(is_space);
+        if description.is_empty() {
+            None
+        } else {
+            Some(description)
+        }
     }
 
     pub fn when_to_use(&self) -> Option<String> {
-        let items: Vec<&str> = self.value("when_to_use")?.items().iter().filter_map(Value::as_scalar).collect();
+        let items: Vec<&str> = self
+            .value("when_to_use")?
+            .items()
+            .iter()
+            .filter_map(Value::as_scalar)
+            .collect();
         Some(items.join(",")).filter(|text| !text.is_empty())
     }
 
@@ -26,9 +38,15 @@ impl Offer {
     /// `note` stands between the description and `when_to_use`.
     pub(super) fn description_with(&self, note: &str) -> String {
         if self.kind == OfferKind::Subagent {
-            return self.value("description").and_then(Value::as_text).unwrap_or_default().replace("\\n", "\n");
+            return self
+                .value("description")
+                .and_then(Value::as_text)
+                .unwrap_or_default()
+                .replace("\\n", "\n");
         }
-        let description = self.own_description().map_or_else(|| self.stand_in(), str::to_owned);
+        let description = self
+            .own_description()
+            .map_or_else(|| self.stand_in(), str::to_owned);
         match self.when_to_use() {
             Some(when) => format!("{description}{note} - {when}"),
             None => description + note,
@@ -37,13 +55,18 @@ impl Offer {
 
     /// The first line of text, which is listed where there is no description [description-missing].
     pub fn stand_in(&self) -> String {
-        self.source.as_ref().map(|source| stand_in(self.kind, source)).unwrap_or_default()
+        self.source
+            .as_ref()
+            .map(|source| stand_in(self.kind, source))
+            .unwrap_or_default()
     }
 }
 
 pub fn stand_in(kind: OfferKind, source: &Source) -> String {
     let body = source.frontmatter().map_or(0, |it| it.body);
-    let mut lines = source.text[body..].split('\n').map(|line| line.trim_matches(is_space));
+    let mut lines = source.text[body..]
+        .split('\n')
+        .map(|line| line.trim_matches(is_space));
     match lines.find(|line| !line.is_empty()) {
         Some(line) => cut(without_heading_marks(line), MAX_STAND_IN_CHARACTERS, "..."),
         None if kind == OfferKind::Skill => "Skill".to_owned(),
@@ -53,7 +76,11 @@ pub fn stand_in(kind: OfferKind, source: &Source) -> String {
 
 fn without_heading_marks(line: &str) -> &str {
     let title = line.trim_start_matches('#');
-    if title.starts_with(is_space) { title.trim_start_matches(is_space) } else { line }
+    if title.starts_with(is_space) {
+        title.trim_start_matches(is_space)
+    } else {
+        line
+    }
 }
 
 /// A skill's or a command's description as it stands in the listing [description-escaped].
@@ -84,6 +111,8 @@ fn cut(text: &str, most: usize, mark: &str) -> String {
     if text.len() <= most || characters(text) <= most {
         return text.to_owned();
     }
-    let kept = text.encode_utf16().take(most.saturating_sub(characters(mark)));
+    let kept = text
+        .encode_utf16()
+        .take(most.saturating_sub(characters(mark)));
     String::from_utf16_lossy(&kept.collect::<Vec<_>>()) + mark
 }

@@ -62,7 +62,11 @@ impl Listed {
     fn line(&self) -> String {
         let mut line = format!("- {}", self.name);
         line.extend(self.alias.iter().flat_map(|alias| [" (", alias, ")"]));
-        line.extend(self.description.iter().flat_map(|description| [": ", description]));
+        line.extend(
+            self.description
+                .iter()
+                .flat_map(|description| [": ", description]),
+        );
         if self.offer.kind == OfferKind::Subagent {
             line += &format!(" (Tools: {})", self.offer.tools());
         }
@@ -71,7 +75,9 @@ impl Listed {
 
     /// What its description takes of the budget.
     fn description_width(&self) -> usize {
-        self.description.as_ref().map_or(0, |description| ": ".len() + width(description))
+        self.description
+            .as_ref()
+            .map_or(0, |description| ": ".len() + width(description))
     }
 }
 
@@ -79,7 +85,10 @@ impl Loader {
     /// Every offer of the launch and of the subfolders that lead to `file`, for a caller without a model.
     pub fn offers(&self, file: Option<&Path>) -> Vec<Offer> {
         let mut places = self.places_at_launch();
-        for folder in file.map(|file| self.folders_down_to(paths::parent(file))).unwrap_or_default() {
+        for folder in file
+            .map(|file| self.folders_down_to(paths::parent(file)))
+            .unwrap_or_default()
+        {
             places.extend(self.places_in_subfolder(&folder));
         }
         self.read_ahead(&places);
@@ -88,7 +97,10 @@ impl Loader {
 
     pub fn listing_at_launch(&self, offers: &[Offer]) -> Listing {
         let settings = SkillSettings::read(self);
-        let mut listed: Vec<&Offer> = offers.iter().filter(|it| it.is_offered_at_launch()).collect();
+        let mut listed: Vec<&Offer> = offers
+            .iter()
+            .filter(|it| it.is_offered_at_launch())
+            .collect();
         // Skills stay in the order of their folders, but one with a prefix follows the commands [budget-order-prefix].
         listed.sort_by_cached_key(|offer| match offer.kind {
             _ if offer.has_prefix => (2, None),
@@ -98,16 +110,33 @@ impl Loader {
         });
         let built_in = built_in_width(&settings, &listed);
         let names = NameClaims::at_launch(offers);
-        let mut entries: Vec<Listed> = listed.iter().filter_map(|it| entry(&settings, it, names.label(it))).collect();
-        let turned_off = offers.iter().filter(|offer| offer.outcome == Err(Absence::TurnedOff));
-        give_aliases(&mut entries, names.unscoped.into_iter().chain(turned_off.map(|offer| offer.name.as_str())));
+        let mut entries: Vec<Listed> = listed
+            .iter()
+            .filter_map(|it| entry(&settings, it, names.label(it)))
+            .collect();
+        let turned_off = offers
+            .iter()
+            .filter(|offer| offer.outcome == Err(Absence::TurnedOff));
+        give_aliases(
+            &mut entries,
+            names
+                .unscoped
+                .into_iter()
+                .chain(turned_off.map(|offer| offer.name.as_str())),
+        );
         entries.retain(|entry| !entry.offer.is_manual);
         fit(entries, built_in, settings.budget())
     }
 
     /// What reading `file` adds. This listing has the whole budget to itself.
     pub fn listing_on_read(&self, offers: &[Offer], file: &Path) -> Listing {
-        self.listing_of_more(offers, offers.iter().filter(|offer| is_brought_by(offer, file)).collect())
+        self.listing_of_more(
+            offers,
+            offers
+                .iter()
+                .filter(|offer| is_brought_by(offer, file))
+                .collect(),
+        )
     }
 
     /// What reading any file in `folder` adds, skills with `paths` aside.
@@ -124,7 +153,11 @@ impl Loader {
         self.listing_of_more(&[], vec![offer]).entries.pop()
     }
 
-    pub(super) fn listing_of_more<'a>(&self, offers: &'a [Offer], mut more: Vec<&'a Offer>) -> Listing {
+    pub(super) fn listing_of_more<'a>(
+        &self,
+        offers: &'a [Offer],
+        mut more: Vec<&'a Offer>,
+    ) -> Listing {
         let settings = SkillSettings::read(self);
         if more.is_empty() {
             return fit(Vec::new(), 0, settings.budget());
@@ -136,14 +169,30 @@ impl Loader {
         let before = NameClaims::at_launch(offers);
         let names = NameClaims::after_read(offers, &more, self.approves_external);
         // One of the launch is listed again if it has gained a prefix or another note [name-added-again].
-        let guests = offers.iter().filter(|offer| offer.is_guest() && offer.is_offered_at_launch());
+        let guests = offers
+            .iter()
+            .filter(|offer| offer.is_guest() && offer.is_offered_at_launch());
         more.extend(guests.filter(|offer| before.label(offer) != names.label(offer)));
-        let mut entries: Vec<Listed> = more.iter().filter_map(|it| entry(&settings, it, names.label(it))).collect();
+        let mut entries: Vec<Listed> = more
+            .iter()
+            .filter_map(|it| entry(&settings, it, names.label(it)))
+            .collect();
         // By name, whatever the folder or the prefix. Of namesakes, an added folder's is last [budget-order-*].
-        let is_added = |offer: &Offer| offer.origin.is_some() && !matches!(offer.outcome, Ok(When::Nested(_)));
-        entries.sort_by_cached_key(|entry| (alphabetical(&entry.offer.name), is_added(&entry.offer)));
-        let keep_aliases = offers.iter().filter(|it| it.has_plain_name_at_launch() && names.label(it).note.is_empty());
-        give_aliases(&mut entries, names.unscoped.iter().copied().chain(keep_aliases.filter_map(Offer::alias)));
+        let is_added =
+            |offer: &Offer| offer.origin.is_some() && !matches!(offer.outcome, Ok(When::Nested(_)));
+        entries
+            .sort_by_cached_key(|entry| (alphabetical(&entry.offer.name), is_added(&entry.offer)));
+        let keep_aliases = offers
+            .iter()
+            .filter(|it| it.has_plain_name_at_launch() && names.label(it).note.is_empty());
+        give_aliases(
+            &mut entries,
+            names
+                .unscoped
+                .iter()
+                .copied()
+                .chain(keep_aliases.filter_map(Offer::alias)),
+        );
         entries.retain(|entry| !entry.offer.is_manual);
         fit(entries, 0, settings.budget())
     }
@@ -152,21 +201,35 @@ impl Loader {
 fn is_brought_by(offer: &Offer, file: &Path) -> bool {
     match &offer.outcome {
         Ok(When::Nested(folder)) => paths::contains(folder, file),
-        Ok(When::Pattern { base, globs }) => paths::below(base, file)
-            .is_some_and(|relative| Matcher::from_globs(globs.iter().map(String::as_str)).matches(&relative)),
+        Ok(When::Pattern { base, globs }) => paths::below(base, file).is_some_and(|relative| {
+            Matcher::from_globs(globs.iter().map(String::as_str)).matches(&relative)
+        }),
         _ => false,
     }
 }
 
 /// `None` if a setting takes this name off the listing.
-fn entry(settings: &SkillSettings<'_>, offer: &Offer, Label { name, note }: Label) -> Option<Listed> {
+fn entry(
+    settings: &SkillSettings<'_>,
+    offer: &Offer,
+    Label { name, note }: Label,
+) -> Option<Listed> {
     let description = match settings.override_of_either(&name, &offer.name) {
         _ if offer.kind == OfferKind::Subagent => Some(offer.description()),
         Override::Manual | Override::Off => return None,
         Override::NameOnly => None,
-        Override::On => Some(as_listed(&offer.description_with(&note), settings.description_limit())),
+        Override::On => Some(as_listed(
+            &offer.description_with(&note),
+            settings.description_limit(),
+        )),
     };
-    Some(Listed { offer: offer.clone(), name, alias: None, description, is_over_budget: false })
+    Some(Listed {
+        offer: offer.clone(),
+        name,
+        alias: None,
+        description,
+        is_over_budget: false,
+    })
 }
 
 /// An alias goes to the first that asks for it, unless it is a name. A name with a prefix has none, and a
@@ -174,7 +237,10 @@ fn entry(settings: &SkillSettings<'_>, offer: &Offer, Label { name, note }: Labe
 fn give_aliases<'a>(entries: &mut [Listed], taken: impl Iterator<Item = &'a str>) {
     let mut taken: FxHashSet<String> = taken.map(str::to_owned).collect();
     taken.extend(entries.iter().map(|entry| entry.name.clone()));
-    for entry in entries.iter_mut().filter(|entry| entry.name == entry.offer.name) {
+    for entry in entries
+        .iter_mut()
+        .filter(|entry| entry.name == entry.offer.name)
+    {
         if let Some(alias) = entry.offer.alias()
             && taken.insert(alias.to_owned())
             && entry.description.is_some()
@@ -187,11 +253,16 @@ fn give_aliases<'a>(entries: &mut [Listed], taken: impl Iterator<Item = &'a str>
 /// What the built-in skills that are neither replaced nor turned off take first, each with its line break.
 fn built_in_width(settings: &SkillSettings<'_>, listed: &[&Offer]) -> usize {
     let is_replaced = |name: &str| {
-        listed.iter().any(|it| it.kind != OfferKind::Subagent && !it.is_manual && !it.has_prefix && it.name == name)
+        listed.iter().any(|it| {
+            it.kind != OfferKind::Subagent && !it.is_manual && !it.has_prefix && it.name == name
+        })
     };
     let mut width = 0;
     let limit = settings.description_limit();
-    for &(name, description) in BUILT_IN_SKILLS.iter().filter(|(name, _)| !is_replaced(name)) {
+    for &(name, description) in BUILT_IN_SKILLS
+        .iter()
+        .filter(|(name, _)| !is_replaced(name))
+    {
         let bare = "- ".len() + name.len() + "\n".len();
         width += match (settings.override_of(name), description) {
             (Override::On, Some(description)) => bare + ": ".len() + description.min(limit),
@@ -204,8 +275,14 @@ fn built_in_width(settings: &SkillSettings<'_>, listed: &[&Offer]) -> usize {
 
 /// Every name is listed. Then each skill or command in turn keeps its description if that still fits.
 fn fit(mut entries: Vec<Listed>, built_in: usize, budget: usize) -> Listing {
-    let mut budgeted: Vec<&mut Listed> = entries.iter_mut().filter(|it| it.offer.kind != OfferKind::Subagent).collect();
-    let lines: usize = budgeted.iter().map(|entry| width(&entry.line()) + "\n".len()).sum();
+    let mut budgeted: Vec<&mut Listed> = entries
+        .iter_mut()
+        .filter(|it| it.offer.kind != OfferKind::Subagent)
+        .collect();
+    let lines: usize = budgeted
+        .iter()
+        .map(|entry| width(&entry.line()) + "\n".len())
+        .sum();
     let wanted = (built_in + lines).saturating_sub("\n".len());
     let descriptions: usize = budgeted.iter().map(|entry| entry.description_width()).sum();
     let mut room = budget.saturating_sub(wanted.saturating_sub(descriptions));
@@ -215,11 +292,24 @@ fn fit(mut entries: Vec<Listed>, built_in: usize, budget: usize) -> Listing {
             None => (entry.description, entry.is_over_budget) = (None, true),
         }
     }
-    let positions = entries.iter().enumerate().map(|(at, entry)| (entry.offer.path.clone(), at)).collect();
-    Listing { entries, budget, wanted, positions }
+    let positions = entries
+        .iter()
+        .enumerate()
+        .map(|(at, entry)| (entry.offer.path.clone(), at))
+        .collect();
+    Listing {
+        entries,
+        budget,
+        wanted,
+        positions,
+    }
 }
 
 /// In columns of a terminal, so a wide character counts as two [budget-variable].
 fn width(text: &str) -> usize {
-    if text.is_ascii() { text.len() } else { text.width() }
+    if text.is_ascii() {
+        text.len()
+    } else {
+        text.width()
+    }
 }

@@ -116,7 +116,10 @@ impl Offer {
     }
 
     fn has_paths(&self) -> bool {
-        self.source.as_ref().and_then(|source| source.frontmatter()?.scope()).is_some()
+        self.source
+            .as_ref()
+            .and_then(|source| source.frontmatter()?.scope())
+            .is_some()
     }
 
     fn is_guest(&self) -> bool {
@@ -134,7 +137,12 @@ impl Offer {
 
     /// What Claude gets when it is used.
     pub fn prompt(&self) -> &str {
-        self.text()[self.source.as_ref().and_then(|it| it.frontmatter()).map_or(0, |it| it.body)..].trim()
+        self.text()[self
+            .source
+            .as_ref()
+            .and_then(|it| it.frontmatter())
+            .map_or(0, |it| it.body)..]
+            .trim()
     }
 
     /// The value of a key in its frontmatter.
@@ -144,7 +152,8 @@ impl Offer {
 
     /// The second name that a skill's `name` asks for [name-key]. Another skill may have it already.
     pub fn alias(&self) -> Option<&str> {
-        self.written_alias().filter(|alias| !alias.contains(char::is_whitespace))
+        self.written_alias()
+            .filter(|alias| !alias.contains(char::is_whitespace))
     }
 
     /// The same, even if it is no word.
@@ -176,7 +185,9 @@ struct Places {
 impl Model {
     /// Those of the launch, then each nested folder's, offered or not.
     pub fn offers(&self) -> &[Offer] {
-        self.offers.all.get_or_init(|| self.loader.decide(&self.places().all))
+        self.offers
+            .all
+            .get_or_init(|| self.loader.decide(&self.places().all))
     }
 
     /// The ways in which Claude Code comes to a file.
@@ -192,14 +203,20 @@ impl Model {
 
     /// What Claude is told at launch.
     pub fn listing(&self) -> &Listing {
-        self.offers.listing.get_or_init(|| self.loader.listing_at_launch(self.offers()))
+        self.offers
+            .listing
+            .get_or_init(|| self.loader.listing_at_launch(self.offers()))
     }
 
     /// The listing that first tells Claude of an offer, if any does.
     pub fn listing_with(&self, offer: &Offer) -> Cow<'_, Listing> {
         match &offer.outcome {
-            Ok(When::Nested(folder)) => Cow::Owned(self.loader.listing_below(self.offers(), folder)),
-            Ok(When::Pattern { .. }) => Cow::Owned(self.loader.listing_of_more(self.offers(), vec![offer])),
+            Ok(When::Nested(folder)) => {
+                Cow::Owned(self.loader.listing_below(self.offers(), folder))
+            }
+            Ok(When::Pattern { .. }) => {
+                Cow::Owned(self.loader.listing_of_more(self.offers(), vec![offer]))
+            }
             _ => Cow::Borrowed(self.listing()),
         }
     }
@@ -213,7 +230,14 @@ impl Model {
     pub(super) fn linked_offer(&self, real: &Path) -> Option<(OfferKind, PathBuf)> {
         let places = self.places();
         let place = &places.all[*places.by_file.get(real)?.first()?];
-        Some((place.kind, place.folder.as_deref().unwrap_or(&self.loader.cwd).to_path_buf()))
+        Some((
+            place.kind,
+            place
+                .folder
+                .as_deref()
+                .unwrap_or(&self.loader.cwd)
+                .to_path_buf(),
+        ))
     }
 
     /// The files to check: each one where it really is, and the links that lead to them.
@@ -281,7 +305,10 @@ mod tests {
             output += &format!("{}: {outcome}\n", fixture.show(&offer.path));
         }
         for entry in &fixture.model.listing().entries {
-            output += &format!("- {} {:?} {:?}\n", entry.name, entry.alias, entry.description);
+            output += &format!(
+                "- {} {:?} {:?}\n",
+                entry.name, entry.alias, entry.description
+            );
         }
         expected.assert_eq(&output);
     }
@@ -321,10 +348,20 @@ mod tests {
              //- prompts/c.md\nC.\n//- .claude/commands/c.md -> ../../prompts/c.md\n//- .claude/commands/loop -> .\n",
         );
         let paths = fixture.model.document_paths();
-        let documents = paths.iter().filter_map(|path| Document::open(&fixture.model, path));
-        let with_text: Vec<_> =
-            documents.filter(|it| it.source.is_some()).map(|it| (fixture.show(it.path), it.kind)).collect();
-        let expected = [(".agents/skills/a/SKILL.md", DocumentKind::Skill), ("prompts/c.md", DocumentKind::Command)];
-        assert_eq!(with_text, expected.map(|(path, kind)| (path.to_owned(), kind)));
+        let documents = paths
+            .iter()
+            .filter_map(|path| Document::open(&fixture.model, path));
+        let with_text: Vec<_> = documents
+            .filter(|it| it.source.is_some())
+            .map(|it| (fixture.show(it.path), it.kind))
+            .collect();
+        let expected = [
+            (".agents/skills/a/SKILL.md", DocumentKind::Skill),
+            ("prompts/c.md", DocumentKind::Command),
+        ];
+        assert_eq!(
+            with_text,
+            expected.map(|(path, kind)| (path.to_owned(), kind))
+        );
     }
 }

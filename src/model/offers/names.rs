@@ -16,7 +16,9 @@ use crate::text::Span;
 impl<'a> Document<'a> {
     /// Whether it is a skill, a command or a subagent, also where something imports it.
     pub fn is_offer(&self) -> bool {
-        self.placement.as_ref().is_some_and(|placement| placement.kind().is_offer())
+        self.placement
+            .as_ref()
+            .is_some_and(|placement| placement.kind().is_offer())
     }
 
     /// Whether it is the project's own one, and its text is there to be judged. It may not be offered.
@@ -42,7 +44,11 @@ impl<'a> Document<'a> {
 
     /// Those of a subagent, or else of a skill or a command.
     pub fn documented_keys(&self) -> &'static [&'static str] {
-        if self.is_subagent() { SUBAGENT_KEYS } else { SKILL_KEYS }
+        if self.is_subagent() {
+            SUBAGENT_KEYS
+        } else {
+            SKILL_KEYS
+        }
     }
 
     /// Where the text after the frontmatter starts.
@@ -52,7 +58,11 @@ impl<'a> Document<'a> {
 
     /// The value of `name` in a skill or a subagent. A command's does nothing.
     pub fn own_name(&self) -> Option<Span> {
-        if self.is_skill() || self.is_subagent() { self.field("name")?.value.word(self.text()) } else { None }
+        if self.is_skill() || self.is_subagent() {
+            self.field("name")?.value.word(self.text())
+        } else {
+            None
+        }
     }
 
     /// Whether a name or a mention leads to `target` only because Claude Code starts in this project.
@@ -67,7 +77,9 @@ impl<'a> Document<'a> {
 
     /// Where Claude Code starts when it uses this file: the folder that holds its `.claude`, or the root.
     pub fn working_folders(&self) -> Vec<&'a Path> {
-        let owner = self.offer().map(|offer| paths::parent(&offer.claude_folder));
+        let owner = self
+            .offer()
+            .map(|offer| paths::parent(&offer.claude_folder));
         let root = &*self.model.loader.cwd;
         let subfolder = owner.filter(|owner| *owner != root && paths::contains(root, owner));
         subfolder.into_iter().chain([root]).collect()
@@ -76,7 +88,9 @@ impl<'a> Document<'a> {
     /// What `${CLAUDE_SKILL_DIR}` stands for. If only the `SKILL.md` is a link, that is the folder of the link.
     pub fn skill_folder(&self) -> &Path {
         let folder = self.offer().map(|offer| paths::parent(&offer.path));
-        folder.filter(|folder| self.project.tree.real(folder) != self.folder()).unwrap_or(self.folder())
+        folder
+            .filter(|folder| self.project.tree.real(folder) != self.folder())
+            .unwrap_or(self.folder())
     }
 
     /// The skills and commands, or the subagents, that such a name can stand for.
@@ -101,9 +115,11 @@ impl<'a> Document<'a> {
         let name = reference.path.as_str();
         let nameable = || self.nameable(reference);
         // Several subfolders may each have a skill of this name.
-        let is_elsewhere =
-            |it: &&Offer| matches!(&it.outcome, Ok(When::Nested(own)) if !paths::contains(own, self.path));
-        if let Some(offer) = nameable().filter(|offer| offer.name == name).min_by_key(is_elsewhere) {
+        let is_elsewhere = |it: &&Offer| matches!(&it.outcome, Ok(When::Nested(own)) if !paths::contains(own, self.path));
+        if let Some(offer) = nameable()
+            .filter(|offer| offer.name == name)
+            .min_by_key(is_elsewhere)
+        {
             return Some(offer);
         }
         if reference.form == Form::SubagentType {
@@ -118,17 +134,29 @@ impl Offer {
     /// The file, the folder or the link whose place gives a skill or a command its name.
     pub fn named_place(&self, tree: &Tree) -> PathBuf {
         let is_named_by_folder = paths::name(&self.path).eq_ignore_ascii_case(SKILL_MD);
-        tree.in_real_folder(if is_named_by_folder { paths::parent(&self.path) } else { &self.path })
+        tree.in_real_folder(if is_named_by_folder {
+            paths::parent(&self.path)
+        } else {
+            &self.path
+        })
     }
 }
 
 /// Whether it is read back as one name after a slash and in a list.
 pub fn is_plain_name(name: &str) -> bool {
-    let is_word = |part: &str| !part.is_empty() && part.chars().all(|c| c.is_alphanumeric() || "-_".contains(c));
+    let is_word = |part: &str| {
+        !part.is_empty()
+            && part
+                .chars()
+                .all(|c| c.is_alphanumeric() || "-_".contains(c))
+    };
     !name.starts_with('-') && name.split(':').all(is_word)
 }
 
 /// A name or a key in lower case, without the marks between its words.
 pub fn letters_of(name: &str) -> String {
-    name.chars().filter(|c| !"-_ ".contains(*c)).flat_map(char::to_lowercase).collect()
+    name.chars()
+        .filter(|c| !"-_ ".contains(*c))
+        .flat_map(char::to_lowercase)
+        .collect()
 }

@@ -22,7 +22,10 @@ impl Loader {
     /// One offer for each place, in the same order.
     pub(super) fn decide(&self, places: &[OfferPlace]) -> Vec<Offer> {
         let settings = SkillSettings::read(self);
-        let mut offers: Vec<Offer> = places.iter().map(|place| self.offer(place, &settings)).collect();
+        let mut offers: Vec<Offer> = places
+            .iter()
+            .map(|place| self.offer(place, &settings))
+            .collect();
         skip_repeats(&mut offers);
         yield_to_aliases(&mut offers);
         settle_names(&mut offers);
@@ -70,13 +73,23 @@ impl Loader {
             outcome: source.map(|source| self.when(place, &source)),
         };
         let absence = if place.kind == OfferKind::Subagent {
-            offer.name = offer.value("name").and_then(|it| it.as_text()).unwrap_or_default().to_owned();
+            offer.name = offer
+                .value("name")
+                .and_then(|it| it.as_text())
+                .unwrap_or_default()
+                .to_owned();
             subagent_fault(&offer)
         } else {
             let setting = settings.override_of(&offer.name);
-            let is_manual_by_key = offer.value("disable-model-invocation").is_some_and(|it| it.is_on());
+            let is_manual_by_key = offer
+                .value("disable-model-invocation")
+                .is_some_and(|it| it.is_on());
             offer.is_manual = is_manual_by_key || setting == Override::Manual;
-            if setting == Override::Off { Some(Absence::TurnedOff) } else { None }
+            if setting == Override::Off {
+                Some(Absence::TurnedOff)
+            } else {
+                None
+            }
         };
         if offer.is_offered()
             && let Some(absence) = place.barred.clone().or(absence)
@@ -88,9 +101,14 @@ impl Loader {
 
     /// A skill's `paths` are matched from the working directory, and in a subfolder do nothing [key-paths].
     fn when(&self, place: &OfferPlace, source: &Source) -> When {
-        match (&place.folder, source.frontmatter().and_then(|it| it.scope())) {
+        match (
+            &place.folder,
+            source.frontmatter().and_then(|it| it.scope()),
+        ) {
             (Some(folder), _) => When::Nested(folder.clone()),
-            (None, Some(scope)) if place.kind == OfferKind::Skill => When::matching(self.cwd.clone(), scope),
+            (None, Some(scope)) if place.kind == OfferKind::Skill => {
+                When::matching(self.cwd.clone(), scope)
+            }
             _ => When::Launch,
         }
     }
@@ -104,7 +122,11 @@ fn subagent_fault(offer: &Offer) -> Option<Absence> {
     if offer.name.starts_with('-') || offer.name.contains(':') {
         return Some(Absence::RefusedName);
     }
-    if offer.value("description").and_then(|it| it.as_text()).is_none_or(str::is_empty) {
+    if offer
+        .value("description")
+        .and_then(|it| it.as_text())
+        .is_none_or(str::is_empty)
+    {
         return Some(Absence::NoDescription);
     }
     None
@@ -113,7 +135,8 @@ fn subagent_fault(offer: &Offer) -> Option<Absence> {
 /// A file counts once at launch, by the first name that reaches it [place-links].
 fn skip_repeats(offers: &mut [Offer]) {
     let mut seen = FxHashSet::default();
-    let mut at_launch: Vec<&mut Offer> = offers.iter_mut().filter(|offer| competes(offer)).collect();
+    let mut at_launch: Vec<&mut Offer> =
+        offers.iter_mut().filter(|offer| competes(offer)).collect();
     at_launch.sort_by_key(|offer| offer.kind != OfferKind::Skill);
     for offer in at_launch {
         if !seen.insert((offer.kind == OfferKind::Subagent, offer.real.clone())) {
@@ -121,9 +144,14 @@ fn skip_repeats(offers: &mut [Offer]) {
         }
     }
     // A read finds the skills of an added subfolder again.
-    let added = offers.iter().filter(|offer| offer.is_guest() && offer.is_offered_at_launch());
+    let added = offers
+        .iter()
+        .filter(|offer| offer.is_guest() && offer.is_offered_at_launch());
     let added: FxHashSet<Arc<Path>> = added.map(|offer| offer.path.clone()).collect();
-    for offer in offers.iter_mut().filter(|offer| matches!(offer.outcome, Ok(When::Nested(_)))) {
+    for offer in offers
+        .iter_mut()
+        .filter(|offer| matches!(offer.outcome, Ok(When::Nested(_))))
+    {
         if added.contains(&offer.path) {
             offer.outcome = Err(Absence::Skipped(Skip::Repeat));
         }
@@ -137,8 +165,15 @@ fn competes(offer: &Offer) -> bool {
 
 fn settle_names(offers: &mut [Offer]) {
     let mut rivals = FxHashMap::<(bool, &str), Vec<usize>>::default();
-    for (id, offer) in offers.iter().enumerate().filter(|(_, offer)| competes(offer)) {
-        rivals.entry((offer.kind == OfferKind::Subagent, &offer.name)).or_default().push(id);
+    for (id, offer) in offers
+        .iter()
+        .enumerate()
+        .filter(|(_, offer)| competes(offer))
+    {
+        rivals
+            .entry((offer.kind == OfferKind::Subagent, &offer.name))
+            .or_default()
+            .push(id);
     }
     let mut losses = Vec::new();
     let mut prefixed = FxHashSet::default();
@@ -150,8 +185,10 @@ fn settle_names(offers: &mut [Offer]) {
                 prefixed.insert(id);
                 continue;
             }
-            let mut stronger =
-                ids[..rank].iter().filter(|other| !prefixed.contains(*other)).map(|&other| &offers[other]);
+            let mut stronger = ids[..rank]
+                .iter()
+                .filter(|other| !prefixed.contains(*other))
+                .map(|&other| &offers[other]);
             if let Some(winner) = stronger.find(|winner| hides(winner, offer)) {
                 losses.push((id, loss(winner, offer)));
             }
@@ -170,8 +207,19 @@ fn settle_names(offers: &mut [Offer]) {
 fn settle_prefixed_names(offers: &mut [Offer]) {
     let mut firsts = FxHashMap::default();
     for id in 0..offers.len() {
-        let Offer { has_prefix: true, origin: Some(origin), name, claude_folder, .. } = &offers[id] else { continue };
-        let first = *firsts.entry((claude_folder.clone(), name.clone())).or_insert(id);
+        let Offer {
+            has_prefix: true,
+            origin: Some(origin),
+            name,
+            claude_folder,
+            ..
+        } = &offers[id]
+        else {
+            continue;
+        };
+        let first = *firsts
+            .entry((claude_folder.clone(), name.clone()))
+            .or_insert(id);
         let is_below = origin.is_below;
         if first == id {
             continue;
@@ -188,12 +236,22 @@ fn precedence(offers: &[Offer], id: usize) -> impl Ord + use<> {
     let offer = &offers[id];
     let has_paths = !offer.is_offered_at_launch();
     // Among subagents and among skills with `paths`, the project's beats the user's.
-    let yields_to_project = offer.scope == Scope::User && (offer.kind == OfferKind::Subagent || has_paths);
-    let folder = offers.iter().position(|other| other.claude_folder == offer.claude_folder);
+    let yields_to_project =
+        offer.scope == Scope::User && (offer.kind == OfferKind::Subagent || has_paths);
+    let folder = offers
+        .iter()
+        .position(|other| other.claude_folder == offer.claude_folder);
     // Among skills with `paths`, the farthest folder wins [name-with-paths].
     let farthest = if has_paths { folder } else { None };
     // In one folder, Claude Code goes by the order of the disk. We take the last by name.
-    (has_paths, offer.kind == OfferKind::Command, yields_to_project, Reverse(farthest), folder, Reverse(id))
+    (
+        has_paths,
+        offer.kind == OfferKind::Command,
+        yields_to_project,
+        Reverse(farthest),
+        folder,
+        Reverse(id),
+    )
 }
 
 /// A manual skill leaves its name in the listing to the next that wants it at launch [name-contested,
@@ -209,7 +267,10 @@ fn hides(winner: &Offer, loser: &Offer) -> bool {
 /// [name-added-aliases]
 fn yield_to_aliases(offers: &mut [Offer]) {
     let reserved = ReservedAliases::of(offers, &[]);
-    let barred: Vec<bool> = offers.iter().map(|offer| offer.is_offered_at_launch() && reserved.bar(offer)).collect();
+    let barred: Vec<bool> = offers
+        .iter()
+        .map(|offer| offer.is_offered_at_launch() && reserved.bar(offer))
+        .collect();
     for (offer, is_barred) in offers.iter_mut().zip(barred) {
         offer.has_prefix = is_barred;
     }
@@ -219,14 +280,18 @@ fn yield_to_aliases(offers: &mut [Offer]) {
 fn yield_to_built_ins(offers: &mut [Offer]) {
     for offer in offers {
         let has_paths = matches!(offer.outcome, Ok(When::Pattern { .. }));
-        if has_paths && offer.origin.is_none() && BUILT_IN_SKILLS.iter().any(|(name, _)| *name == offer.name) {
+        if has_paths
+            && offer.origin.is_none()
+            && BUILT_IN_SKILLS.iter().any(|(name, _)| *name == offer.name)
+        {
             offer.outcome = Err(Absence::BuiltInName);
         }
     }
 }
 
 fn loss(winner: &Offer, loser: &Offer) -> Absence {
-    let is_in_other_folder = winner.scope == loser.scope && winner.claude_folder != loser.claude_folder;
+    let is_in_other_folder =
+        winner.scope == loser.scope && winner.claude_folder != loser.claude_folder;
     if is_in_other_folder && winner.kind == loser.kind {
         Absence::Overridden(winner.path.clone())
     } else {

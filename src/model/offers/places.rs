@@ -43,27 +43,58 @@ impl Loader {
     /// The managed folder's, the user's, the project's from the working directory up, and those of `--add-dir`.
     pub(super) fn places_at_launch(&self) -> Vec<OfferPlace> {
         let environment = &self.project.environment;
-        let managed = environment.personal.as_ref().map(|it| (it.managed_folder.join(DOT_CLAUDE), Scope::Managed));
-        let user = environment.personal.as_ref().map(|it| (it.config_folder.clone(), Scope::User));
-        let of_project = self.folders_up_to_git_root().map(|folder| (folder.join(DOT_CLAUDE), Scope::Project));
-        let added = self.added_folders.iter().map(|folder| (folder.join(DOT_CLAUDE), Scope::Project));
+        let managed = environment
+            .personal
+            .as_ref()
+            .map(|it| (it.managed_folder.join(DOT_CLAUDE), Scope::Managed));
+        let user = environment
+            .personal
+            .as_ref()
+            .map(|it| (it.config_folder.clone(), Scope::User));
+        let of_project = self
+            .folders_up_to_git_root()
+            .map(|folder| (folder.join(DOT_CLAUDE), Scope::Project));
+        let added = self
+            .added_folders
+            .iter()
+            .map(|folder| (folder.join(DOT_CLAUDE), Scope::Project));
         let tree = &self.project.tree;
-        let search =
-            |(folder, scope): (PathBuf, _)| OfferSearch { tree, claude_folder: folder.into(), scope, folder: None };
-        let usual = managed.into_iter().chain(user).chain(of_project).flat_map(|it| search(it).run());
-        usual.chain(self.places_of_main_checkout()).chain(added.flat_map(|it| search(it).run())).collect()
+        let search = |(folder, scope): (PathBuf, _)| OfferSearch {
+            tree,
+            claude_folder: folder.into(),
+            scope,
+            folder: None,
+        };
+        let usual = managed
+            .into_iter()
+            .chain(user)
+            .chain(of_project)
+            .flat_map(|it| search(it).run());
+        usual
+            .chain(self.places_of_main_checkout())
+            .chain(added.flat_map(|it| search(it).run()))
+            .collect()
     }
 
     /// A worktree borrows each of the three folders that its own top lacks [place-worktree].
     fn places_of_main_checkout(&self) -> Vec<OfferPlace> {
         let tree = &self.project.tree;
-        let Some(root) = git::root(tree, &self.cwd) else { return Vec::new() };
-        let Some(main) = git::main_checkout(tree, root).filter(|main| self.is_in_reach(main)) else {
+        let Some(root) = git::root(tree, &self.cwd) else {
+            return Vec::new();
+        };
+        let Some(main) = git::main_checkout(tree, root).filter(|main| self.is_in_reach(main))
+        else {
             return Vec::new();
         };
         let lacks = |name: &str| tree.folder(&root.join(DOT_CLAUDE).join(name)).is_none();
         let claude_folder = main.join(DOT_CLAUDE).into();
-        let mut places = OfferSearch { tree, claude_folder, scope: Scope::Project, folder: None }.run();
+        let mut places = OfferSearch {
+            tree,
+            claude_folder,
+            scope: Scope::Project,
+            folder: None,
+        }
+        .run();
         places.retain(|place| match place.kind {
             OfferKind::Skill => lacks(SKILLS),
             OfferKind::Command => lacks(COMMANDS),
@@ -80,7 +111,11 @@ impl Loader {
     fn folders_up_to_git_root(&self) -> impl Iterator<Item = &Path> {
         let project = &self.project;
         let root = git::root(&project.tree, &self.cwd);
-        let home = project.environment.home.as_ref().map(|home| project.tree.real(home));
+        let home = project
+            .environment
+            .home
+            .as_ref()
+            .map(|home| project.tree.real(home));
         self.cwd.ancestors().take_while(move |folder| {
             self.is_in_reach(folder)
                 && root.is_none_or(|root| paths::contains(root, folder))
@@ -92,10 +127,17 @@ impl Loader {
     pub(super) fn places_in_subfolder(&self, folder: &Path) -> Vec<OfferPlace> {
         let tree = &self.project.tree;
         let claude_folder = folder.join(DOT_CLAUDE).into();
-        let mut places = OfferSearch { tree, claude_folder, scope: Scope::Project, folder: Some(folder.into()) }.run();
+        let mut places = OfferSearch {
+            tree,
+            claude_folder,
+            scope: Scope::Project,
+            folder: Some(folder.into()),
+        }
+        .run();
         // Outside a repository a `.gitignore` hides nothing [place-no-repository].
-        let is_ignored =
-            !places.is_empty() && self.project.is_ignored(folder, true) && git::root(tree, &self.cwd).is_some();
+        let is_ignored = !places.is_empty()
+            && self.project.is_ignored(folder, true)
+            && git::root(tree, &self.cwd).is_some();
         for place in &mut places {
             if place.kind != OfferKind::Skill {
                 place.barred = Some(Absence::InSubfolder);
@@ -112,9 +154,16 @@ impl OfferSearch<'_> {
         if self.tree.folder(&self.claude_folder).is_none() {
             return Vec::new();
         }
-        let subagents = self.markdown_below(&self.claude_folder.join(AGENTS)).into_iter();
-        let subagents = subagents.map(|(path, node)| self.place(OfferKind::Subagent, path, node, String::new()));
-        self.skills().into_iter().chain(self.commands()).chain(subagents).collect()
+        let subagents = self
+            .markdown_below(&self.claude_folder.join(AGENTS))
+            .into_iter();
+        let subagents = subagents
+            .map(|(path, node)| self.place(OfferKind::Subagent, path, node, String::new()));
+        self.skills()
+            .into_iter()
+            .chain(self.commands())
+            .chain(subagents)
+            .collect()
     }
 
     fn skills(&self) -> Vec<OfferPlace> {
@@ -122,7 +171,11 @@ impl OfferSearch<'_> {
         let mut places = Vec::new();
         for name in self.tree.list(&folder).iter() {
             let path = folder.join(name).join(SKILL_MD);
-            if let Some(node) = self.tree.node(&path).filter(|node| node.kind != NodeKind::Folder) {
+            if let Some(node) = self
+                .tree
+                .node(&path)
+                .filter(|node| node.kind != NodeKind::Folder)
+            {
                 places.push(self.place(OfferKind::Skill, path, node, name.clone()));
             }
         }
@@ -135,15 +188,32 @@ impl OfferSearch<'_> {
         let top = self.claude_folder.join(COMMANDS);
         let files = self.markdown_below(&top);
         let is_skill = |path: &Path| paths::name(path).eq_ignore_ascii_case(SKILL_MD);
-        let skills = files.iter().map(|(path, _)| path.as_path()).filter(|path| is_skill(path));
-        let skills: FxHashMap<&Path, &Path> = skills.map(|path| (paths::parent(path), path)).collect();
+        let skills = files
+            .iter()
+            .map(|(path, _)| path.as_path())
+            .filter(|path| is_skill(path));
+        let skills: FxHashMap<&Path, &Path> =
+            skills.map(|path| (paths::parent(path), path)).collect();
         let mut places = Vec::new();
         for (path, node) in &files {
-            let hidden_by = skills.get(paths::parent(path)).filter(|skill| **skill != path);
-            let named = if is_skill(path) { paths::parent(path).to_path_buf() } else { path.with_extension("") };
-            let name = if named == top { COMMANDS.to_owned() } else { paths::relative(&top, &named).replace('/', ":") };
+            let hidden_by = skills
+                .get(paths::parent(path))
+                .filter(|skill| **skill != path);
+            let named = if is_skill(path) {
+                paths::parent(path).to_path_buf()
+            } else {
+                path.with_extension("")
+            };
+            let name = if named == top {
+                COMMANDS.to_owned()
+            } else {
+                paths::relative(&top, &named).replace('/', ":")
+            };
             let place = self.place(OfferKind::Command, path.clone(), node.clone(), name);
-            places.push(OfferPlace { barred: hidden_by.map(|&skill| Absence::BesideSkill(skill.into())), ..place });
+            places.push(OfferPlace {
+                barred: hidden_by.map(|&skill| Absence::BesideSkill(skill.into())),
+                ..place
+            });
         }
         places
     }
@@ -155,10 +225,18 @@ impl OfferSearch<'_> {
         let mut pending = vec![folder.to_path_buf()];
         for _ in 0..OFFER_ENTRIES {
             let Some(path) = pending.pop() else { break };
-            let Some(node) = self.tree.node(&path) else { continue };
+            let Some(node) = self.tree.node(&path) else {
+                continue;
+            };
             if node.kind == NodeKind::Folder {
                 if entered.insert(node.real) {
-                    pending.extend(self.tree.list(&path).iter().rev().map(|name| path.join(name)));
+                    pending.extend(
+                        self.tree
+                            .list(&path)
+                            .iter()
+                            .rev()
+                            .map(|name| path.join(name)),
+                    );
                 }
             } else if paths::name(&path).ends_with(".md") {
                 found.push((path, node));
@@ -170,7 +248,16 @@ impl OfferSearch<'_> {
     fn place(&self, kind: OfferKind, path: PathBuf, node: Node, name: String) -> OfferPlace {
         let claude_folder = self.claude_folder.clone();
         let folder = self.folder.clone();
-        OfferPlace { kind, path: path.into(), node, scope: self.scope, claude_folder, folder, name, barred: None }
+        OfferPlace {
+            kind,
+            path: path.into(),
+            node,
+            scope: self.scope,
+            claude_folder,
+            folder,
+            name,
+            barred: None,
+        }
     }
 }
 
@@ -178,7 +265,16 @@ impl OfferSearch<'_> {
 /// [budget-order*].
 pub(super) fn alphabetical(name: &str) -> (Vec<u32>, Vec<bool>) {
     const PUNCTUATION: &str = " _-,;:!?.'\"()[]{}@*/\\&#%`^+<=>|~$";
-    let rank = |c: char| PUNCTUATION.find(c).map_or(u32::from(c) + 0x100, |at| at as u32);
-    let plain = name.to_lowercase().nfd().filter(|&c| !is_combining_mark(c)).map(rank).collect();
+    let rank = |c: char| {
+        PUNCTUATION
+            .find(c)
+            .map_or(u32::from(c) + 0x100, |at| at as u32)
+    };
+    let plain = name
+        .to_lowercase()
+        .nfd()
+        .filter(|&c| !is_combining_mark(c))
+        .map(rank)
+        .collect();
     (plain, name.chars().map(char::is_uppercase).collect())
 }

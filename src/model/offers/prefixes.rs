@@ -26,7 +26,9 @@ pub struct Origin {
 impl Origin {
     fn note(&self) -> String {
         let folder = &self.folder;
-        format!(" (from {folder}/{DOT_CLAUDE}/{SKILLS} — applies when working on files under {folder}/)")
+        format!(
+            " (from {folder}/{DOT_CLAUDE}/{SKILLS} — applies when working on files under {folder}/)"
+        )
     }
 
     fn note_beside_namesake(&self, name: &str) -> String {
@@ -46,7 +48,10 @@ impl Loader {
         if *holder == *self.cwd || (below.is_none() && !is_added) {
             return None;
         }
-        let mut guests = self.added_folders.iter().filter(|added| !paths::contains(added, &self.cwd));
+        let mut guests = self
+            .added_folders
+            .iter()
+            .filter(|added| !paths::contains(added, &self.cwd));
         let is_guest = guests.any(|added| paths::contains(added, holder));
         Some(Origin {
             folder: below.as_deref().unwrap_or(paths::name(holder)).to_owned(),
@@ -68,8 +73,16 @@ impl ReservedAliases {
             }
             _ => offer.is_offered_at_launch(),
         };
-        let own = offers.iter().filter(is_for_launch).filter(|offer| !offer.is_guest());
-        ReservedAliases(own.chain(more.iter().copied()).filter_map(Offer::written_alias).map(folded).collect())
+        let own = offers
+            .iter()
+            .filter(is_for_launch)
+            .filter(|offer| !offer.is_guest());
+        ReservedAliases(
+            own.chain(more.iter().copied())
+                .filter_map(Offer::written_alias)
+                .map(folded)
+                .collect(),
+        )
     }
 
     fn contains(&self, name: &str) -> bool {
@@ -78,8 +91,12 @@ impl ReservedAliases {
 
     /// Whether this is a guest that wants one of them, as its name or its alias.
     pub fn bar(&self, offer: &Offer) -> bool {
-        let is_wanted =
-            || self.contains(&offer.name) || offer.written_alias().is_some_and(|alias| self.contains(alias));
+        let is_wanted = || {
+            self.contains(&offer.name)
+                || offer
+                    .written_alias()
+                    .is_some_and(|alias| self.contains(alias))
+        };
         offer.is_guest() && offer.kind != OfferKind::Subagent && is_wanted()
     }
 }
@@ -114,15 +131,25 @@ impl<'a> NameClaims<'a> {
     pub fn after_read(offers: &'a [Offer], more: &[&'a Offer], is_trusted: bool) -> NameClaims<'a> {
         let names = NameClaims::new(offers, more, ReservedAliases::of(offers, &[]));
         let mut holders = more.to_vec();
-        holders
-            .retain(|it| (is_trusted || it.scope == Scope::User) && !it.is_guest() && names.label(it).name == it.name);
+        holders.retain(|it| {
+            (is_trusted || it.scope == Scope::User)
+                && !it.is_guest()
+                && names.label(it).name == it.name
+        });
         NameClaims::new(offers, more, ReservedAliases::of(offers, &holders))
     }
 
     fn new(offers: &'a [Offer], more: &[&'a Offer], reserved: ReservedAliases) -> NameClaims<'a> {
         let unscoped = BUILT_IN_SKILLS.iter().map(|(name, _)| *name).collect();
-        let mut names = NameClaims { unscoped, scoped: FxHashMap::default(), reserved };
-        let present = offers.iter().filter(|offer| offer.is_offered_at_launch()).chain(more.iter().copied());
+        let mut names = NameClaims {
+            unscoped,
+            scoped: FxHashMap::default(),
+            reserved,
+        };
+        let present = offers
+            .iter()
+            .filter(|offer| offer.is_offered_at_launch())
+            .chain(more.iter().copied());
         for offer in present.filter(|offer| offer.kind != OfferKind::Subagent) {
             if names.noted_origin(offer).is_some() {
                 *names.scoped.entry(&offer.name).or_default() += 1;
@@ -136,19 +163,36 @@ impl<'a> NameClaims<'a> {
     pub fn label(&self, offer: &Offer) -> Label {
         let name = offer.name.as_str();
         let Some(origin) = self.noted_origin(offer) else {
-            return Label { name: name.to_owned(), note: String::new() };
+            return Label {
+                name: name.to_owned(),
+                note: String::new(),
+            };
         };
         let is_taken = self.unscoped.contains(name);
         if !(offer.has_prefix || is_taken || self.scoped[name] > 1 || self.reserved.bar(offer)) {
-            return Label { name: name.to_owned(), note: origin.note() };
+            return Label {
+                name: name.to_owned(),
+                note: origin.note(),
+            };
         }
         let has_namesake = is_taken || self.reserved.contains(name);
-        let note = if has_namesake { origin.note_beside_namesake(name) } else { origin.note() };
-        Label { name: format!("{}:{name}", origin.folder), note }
+        let note = if has_namesake {
+            origin.note_beside_namesake(name)
+        } else {
+            origin.note()
+        };
+        Label {
+            name: format!("{}:{name}", origin.folder),
+            note,
+        }
     }
 
     /// Of the offers of the launch, only one with a prefix has a note.
     fn noted_origin<'o>(&self, offer: &'o Offer) -> Option<&'o Origin> {
-        if offer.has_plain_name_at_launch() && !self.reserved.bar(offer) { None } else { offer.origin.as_ref() }
+        if offer.has_plain_name_at_launch() && !self.reserved.bar(offer) {
+            None
+        } else {
+            offer.origin.as_ref()
+        }
     }
 }

@@ -28,7 +28,10 @@ impl<'a> SkillSettings<'a> {
 
     /// The name with its prefix counts before the plain one [name-overrides].
     pub fn override_of_either(&self, prefixed: &str, plain: &str) -> Override {
-        match [prefixed, plain].into_iter().find_map(|name| self.written(&[release::SKILL_OVERRIDES_KEY, name])) {
+        match [prefixed, plain]
+            .into_iter()
+            .find_map(|name| self.written(&[release::SKILL_OVERRIDES_KEY, name]))
+        {
             Some("name-only") => Override::NameOnly,
             Some("user-invocable-only") => Override::Manual,
             Some("off") => Override::Off,
@@ -38,7 +41,9 @@ impl<'a> SkillSettings<'a> {
 
     /// The characters at which one description is cut.
     pub fn description_limit(&self) -> usize {
-        let limit = self.written(&[release::DESCRIPTION_LIMIT_KEY]).and_then(positive_number);
+        let limit = self
+            .written(&[release::DESCRIPTION_LIMIT_KEY])
+            .and_then(positive_number);
         limit.map_or(release::MAX_DESCRIPTION_CHARACTERS, |limit| limit as usize)
     }
 
@@ -46,18 +51,25 @@ impl<'a> SkillSettings<'a> {
     pub fn budget(&self) -> usize {
         let personal = self.loader.project.environment.personal.as_ref();
         let variable = self.written(&["env", release::LISTING_BUDGET_VARIABLE]);
-        if let Some(budget) =
-            variable.or_else(|| personal?.listing_budget_variable.as_deref()).and_then(positive_number)
+        if let Some(budget) = variable
+            .or_else(|| personal?.listing_budget_variable.as_deref())
+            .and_then(positive_number)
         {
             return budget as usize;
         }
-        let no_1m = self.written(&["env", release::NO_1M_VARIABLE]).or_else(|| personal?.no_1m_variable.as_deref());
+        let no_1m = self
+            .written(&["env", release::NO_1M_VARIABLE])
+            .or_else(|| personal?.no_1m_variable.as_deref());
         let characters = match self.loader.context_window {
             ContextWindow::Small => release::WINDOW_CHARACTERS_200K,
-            ContextWindow::Large if no_1m.and_then(switch) == Some(true) => release::WINDOW_CHARACTERS_HELD_TO_200K,
+            ContextWindow::Large if no_1m.and_then(switch) == Some(true) => {
+                release::WINDOW_CHARACTERS_HELD_TO_200K
+            }
             ContextWindow::Large => release::WINDOW_CHARACTERS_1M,
         };
-        let fraction = self.written(&[release::LISTING_FRACTION_KEY]).and_then(positive_number);
+        let fraction = self
+            .written(&[release::LISTING_FRACTION_KEY])
+            .and_then(positive_number);
         (characters * fraction.unwrap_or(release::LISTING_FRACTION)) as usize
     }
 

@@ -20,7 +20,11 @@ impl Offer {
         if allowed.is_empty() || allowed.iter().any(|name| name == "*") {
             return Tools::AllExcept(denied);
         }
-        if self.value("memory").and_then(|it| it.as_text()).is_some_and(|scope| MEMORY_SCOPES.contains(&scope)) {
+        if self
+            .value("memory")
+            .and_then(|it| it.as_text())
+            .is_some_and(|scope| MEMORY_SCOPES.contains(&scope))
+        {
             for tool in MEMORY_TOOLS.map(str::to_owned) {
                 if !allowed.contains(&tool) {
                     allowed.push(tool);
@@ -32,7 +36,10 @@ impl Offer {
     }
 
     fn names_in(&self, key: &str) -> Vec<String> {
-        let names = self.value(key).map(|value| value.names(self.text())).unwrap_or_default();
+        let names = self
+            .value(key)
+            .map(|value| value.names(self.text()))
+            .unwrap_or_default();
         names.iter().map(|name| name.text.to_owned()).collect()
     }
 }

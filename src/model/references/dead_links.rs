@@ -14,9 +14,15 @@ pub struct DeadLink {
 
 /// The dead link that `path` is, or that stands for a folder above it.
 pub fn on_way_to(project: &Project, path: &Path) -> Option<DeadLink> {
-    let link = path.ancestors().find_map(|it| project.tree.node(it)).filter(|it| it.kind == NodeKind::Dangling)?;
+    let link = path
+        .ancestors()
+        .find_map(|it| project.tree.node(it))
+        .filter(|it| it.kind == NodeKind::Dangling)?;
     let written = project.tree.cache.read_link(&link.real)?;
-    Some(DeadLink { target: judge(project, &link.real, &written), written })
+    Some(DeadLink {
+        target: judge(project, &link.real, &written),
+        written,
+    })
 }
 
 fn judge(project: &Project, link: &Path, written: &Path) -> Resolution {
@@ -26,7 +32,11 @@ fn judge(project: &Project, link: &Path, written: &Path) -> Resolution {
     }
     let target = paths::normalize(&paths::parent(link).join(written));
     if project.contains(&target) {
-        return if project.is_absent_on_purpose(&target) { Resolution::AbsentOnPurpose } else { Resolution::Missing };
+        return if project.is_absent_on_purpose(&target) {
+            Resolution::AbsentOnPurpose
+        } else {
+            Resolution::Missing
+        };
     }
     if written.has_root() && !ends_in_project_file(project, &target) {
         return Resolution::OnAnotherMachine;
@@ -36,7 +46,10 @@ fn judge(project: &Project, link: &Path, written: &Path) -> Resolution {
 
 /// `ln -s $PWD/AGENTS.md CLAUDE.md` is meant for everyone, and breaks in every other checkout.
 fn ends_in_project_file(project: &Project, target: &Path) -> bool {
-    let mut tails = target.ancestors().skip(1).filter_map(|folder| target.strip_prefix(folder).ok());
+    let mut tails = target
+        .ancestors()
+        .skip(1)
+        .filter_map(|folder| target.strip_prefix(folder).ok());
     tails.any(|tail| project.tree.file(&project.root.join(tail)).is_some())
 }
 
@@ -51,7 +64,11 @@ mod tests {
 
     fn levels(project: &str) -> Vec<Level> {
         let reports = check_all(&Fixture::new(project).model, |_| true);
-        reports.iter().flat_map(|it| &it.diagnostics).map(|it| it.level).collect()
+        reports
+            .iter()
+            .flat_map(|it| &it.diagnostics)
+            .map(|it| it.level)
+            .collect()
     }
 
     #[test]

@@ -34,23 +34,33 @@ impl Document<'_> {
             kind if kind.is_markdown() => Syntax::Markdown,
             _ => return &NONE,
         };
-        self.source.as_ref().map_or(&NONE, |source| source.references(syntax))
+        self.source
+            .as_ref()
+            .map_or(&NONE, |source| source.references(syntax))
     }
 
     /// In the order of the text.
     pub fn all_references(&self) -> impl Iterator<Item = &Reference> {
-        self.reference_list().0.iter().filter(|reference| self.counts(reference))
+        self.reference_list()
+            .0
+            .iter()
+            .filter(|reference| self.counts(reference))
     }
 
     pub fn references(&self, role: Role) -> impl Iterator<Item = &Reference> {
-        self.all_references().filter(move |reference| reference.role == role)
+        self.all_references()
+            .filter(move |reference| reference.role == role)
     }
 
     /// Those that lead to a real path.
     pub fn references_to(&self, real: &Path) -> impl Iterator<Item = &Reference> {
         // Only the last part of a name is sure to be written, and most names are ruled out by it.
-        let may_lead = move |it: &&Reference| !it.is_in_passing() || it.last_part() == paths::name(real);
-        let leads = move |it: &&Reference| self.find(it).is_some_and(|path| self.project.tree.real(&path) == real);
+        let may_lead =
+            move |it: &&Reference| !it.is_in_passing() || it.last_part() == paths::name(real);
+        let leads = move |it: &&Reference| {
+            self.find(it)
+                .is_some_and(|path| self.project.tree.real(&path) == real)
+        };
         self.all_references().filter(may_lead).filter(leads)
     }
 
@@ -58,7 +68,9 @@ impl Document<'_> {
         let is_invoked = self.is_offer() && !self.is_subagent();
         match reference.form {
             Form::Import => self.target_of(reference).is_some(),
-            _ if self.kind == DocumentKind::Guide => reference.form == Form::Link || reference.role == Role::Labels,
+            _ if self.kind == DocumentKind::Guide => {
+                reference.form == Form::Link || reference.role == Role::Labels
+            }
             // In a file that is imported, the same words are imports.
             Form::Mention => is_invoked && !self.kind.has_imports(),
             Form::SkillPath => self.is_skill(),
@@ -66,7 +78,10 @@ impl Document<'_> {
             Form::Agent => is_invoked,
             Form::Script | Form::Permission => self.is_offer() || self.settings_owner().is_some(),
             Form::SkillRule | Form::SubagentRule => {
-                self.is_offer() || self.settings().is_some_and(|settings| settings.in_effect().is_some())
+                self.is_offer()
+                    || self
+                        .settings()
+                        .is_some_and(|settings| settings.in_effect().is_some())
             }
             _ => true,
         }
@@ -74,7 +89,10 @@ impl Document<'_> {
 
     /// The import behind a reference. Of two readings of one `@`, only one has it.
     pub fn target_of(&self, reference: &Reference) -> Option<&Target> {
-        let at = self.imports.binary_search_by_key(&reference.whole.start, |target| target.import.span.start).ok()?;
+        let at = self
+            .imports
+            .binary_search_by_key(&reference.whole.start, |target| target.import.span.start)
+            .ok()?;
         Some(&self.imports[at]).filter(|target| target.import.path_span() == reference.span)
     }
 
@@ -97,8 +115,13 @@ impl Document<'_> {
     /// The Markdown files that it sends Claude to, or that come with it as a skill.
     fn guides(&self) -> Vec<PathBuf> {
         let is_markdown = |path: &str| path.ends_with(".md");
-        let named = self.all_references().filter(|it| is_markdown(&it.path) && !it.is_plain_word());
-        let mut guides: Vec<PathBuf> = named.take(MOST_GUIDES).filter_map(|it| self.find(it)).collect();
+        let named = self
+            .all_references()
+            .filter(|it| is_markdown(&it.path) && !it.is_plain_word());
+        let mut guides: Vec<PathBuf> = named
+            .take(MOST_GUIDES)
+            .filter_map(|it| self.find(it))
+            .collect();
         if self.is_skill() {
             guides.extend(
                 PatternSearch::for_text(self.project, self.folder(), "*.md")
@@ -106,7 +129,11 @@ impl Document<'_> {
                     .flat_map(|it| it.first(MOST_GUIDES)),
             );
         }
-        guides.iter().map(|guide| self.project.tree.real(guide)).filter(|guide| self.project.contains(guide)).collect()
+        guides
+            .iter()
+            .map(|guide| self.project.tree.real(guide))
+            .filter(|guide| self.project.contains(guide))
+            .collect()
     }
 }
 
@@ -114,8 +141,20 @@ impl Model {
     /// Every file whose references matter: the documents, and their guides. [`Document::open_any`] opens them.
     pub fn reference_holders(&self) -> Vec<PathBuf> {
         let mut holders = self.document_paths();
-        let guides = |path: &PathBuf| Some(Document::open(self, path).filter(|_| !self.is_foreign(path))?.guides());
-        holders.extend(holders.par_iter().filter_map(guides).flatten().collect::<Vec<_>>());
+        let guides = |path: &PathBuf| {
+            Some(
+                Document::open(self, path)
+                    .filter(|_| !self.is_foreign(path))?
+                    .guides(),
+            )
+        };
+        holders.extend(
+            holders
+                .par_iter()
+                .filter_map(guides)
+                .flatten()
+                .collect::<Vec<_>>(),
+        );
         paths::sort_distinct(&mut holders);
         holders
     }
@@ -158,18 +197,31 @@ skills: [deploy, db:seed]
             ("`/", "deploy`", ".claude/skills/deploy/SKILL.md"),
             ("agent: ", "reviewer", ".claude/agents/review.md"),
             ("@", "docs", "docs/a.md"),
-            ("DIR}/", "references", ".claude/skills/deploy/references/b.md"),
+            (
+                "DIR}/",
+                "references",
+                ".claude/skills/deploy/references/b.md",
+            ),
             ("`", "references", ".claude/skills/deploy/references/b.md"),
             ("type: ", "Reviewer", ".claude/agents/review.md"),
             (", ", "db:seed", ".claude/commands/db/seed.md"),
         ] {
-            let fixture =
-                Fixture::new(&PROJECT.replace(&format!("{before}{written}"), &format!("{before}$0{written}")));
+            let fixture = Fixture::new(&PROJECT.replace(
+                &format!("{before}{written}"),
+                &format!("{before}$0{written}"),
+            ));
             let found = fixture.at_cursor(navigation::definition).unwrap();
-            assert_eq!(Vec::from_iter(found.iter().map(|it| fixture.show(&it.path))), [file]);
+            assert_eq!(
+                Vec::from_iter(found.iter().map(|it| fixture.show(&it.path))),
+                [file]
+            );
             let back = fixture.at_cursor(navigation::references).unwrap();
             let (path, offset) = &fixture.cursor;
-            assert!(back.iter().any(|it| it.path == *path && (it.start..it.end).contains(offset)), "{written}");
+            assert!(
+                back.iter()
+                    .any(|it| it.path == *path && (it.start..it.end).contains(offset)),
+                "{written}"
+            );
         }
     }
 
@@ -178,7 +230,10 @@ skills: [deploy, db:seed]
         let fixture = Fixture::new(PROJECT);
         let root = &fixture.model.project().root;
         let moved = |from: &str, to: &str| {
-            fixture.applied(&edits_for_moves(&fixture.model, &[(paths::join(root, from), paths::join(root, to))]))
+            fixture.applied(&edits_for_moves(
+                &fixture.model,
+                &[(paths::join(root, from), paths::join(root, to))],
+            ))
         };
         expect![[r#"
             //- .claude/agents/review.md
@@ -200,7 +255,10 @@ skills: [deploy, db:seed]
             Read @docs/a.md, `notes/b.md` and [it](notes/b.md), then ${CLAUDE_SKILL_DIR}/notes/b.md.
             Ask subagent_type: Reviewer.
         "#]]
-        .assert_eq(&moved(".claude/skills/deploy/references", ".claude/skills/deploy/notes"));
+        .assert_eq(&moved(
+            ".claude/skills/deploy/references",
+            ".claude/skills/deploy/notes",
+        ));
         expect![[r#"
             //- .claude/skills/deploy/SKILL.md
             ---

@@ -25,22 +25,36 @@ pub enum Resolution {
 
 impl Resolution {
     /// Why nothing is at the path that a reference in `holder` stands for.
-    pub fn of_absent(project: &Project, holder: &Path, reference: &Reference, path: &Path) -> Resolution {
+    pub fn of_absent(
+        project: &Project,
+        holder: &Path,
+        reference: &Reference,
+        path: &Path,
+    ) -> Resolution {
         // A file of the user's may speak of any project.
         let is_beside = reference.base == Base::File || reference.is_bare();
-        let is_near = if project.contains(holder) { project.contains(path) } else { is_beside };
+        let is_near = if project.contains(holder) {
+            project.contains(path)
+        } else {
+            is_beside
+        };
         if !is_near || reference.path.starts_with("~/") {
             return Resolution::OnAnotherMachine;
         }
-        if let Some(link) = dead_links::on_way_to(project, path).filter(|link| link.target != Resolution::Missing) {
+        if let Some(link) =
+            dead_links::on_way_to(project, path).filter(|link| link.target != Resolution::Missing)
+        {
             return link.target;
         }
         let written = format!("/{}", reference.path);
         let is_installed = INSTALLED.iter().any(|folder| written.contains(folder));
         // All that is beside an ignored file is ignored too, which says nothing of whether an import should find it.
-        let is_all_ignored =
-            || reference.role == Role::Loads && project.matches_shared_ignore_rules(paths::parent(holder));
-        let is_excused = project.is_absent_on_purpose(path) && (!is_all_ignored() || project.is_left_out(path));
+        let is_all_ignored = || {
+            reference.role == Role::Loads
+                && project.matches_shared_ignore_rules(paths::parent(holder))
+        };
+        let is_excused =
+            project.is_absent_on_purpose(path) && (!is_all_ignored() || project.is_left_out(path));
         if is_installed || is_excused || written.ends_with(".local.md") {
             return Resolution::AbsentOnPurpose;
         }
@@ -62,16 +76,33 @@ pub struct Resolver<'a> {
 impl<'a> Resolver<'a> {
     pub(super) fn new(document: &'a Document<'a>) -> Resolver<'a> {
         static NO_MOVES: Moves = Moves(Vec::new());
-        let holder = if document.settings().is_some() { document.path } else { &document.real };
-        Resolver { document, project: document.project, holder: holder.into(), moves: &NO_MOVES }
+        let holder = if document.settings().is_some() {
+            document.path
+        } else {
+            &document.real
+        };
+        Resolver {
+            document,
+            project: document.project,
+            holder: holder.into(),
+            moves: &NO_MOVES,
+        }
     }
 
     pub fn at(self, holder: PathBuf) -> Resolver<'a> {
-        Resolver { holder: holder.into(), ..self }
+        Resolver {
+            holder: holder.into(),
+            ..self
+        }
     }
 
     pub fn after(self, project: &'a Project, moves: &'a Moves) -> Resolver<'a> {
-        Resolver { project, holder: moves.place_of(&self.holder).into(), moves, ..self }
+        Resolver {
+            project,
+            holder: moves.place_of(&self.holder).into(),
+            moves,
+            ..self
+        }
     }
 
     /// The folders from which a reference is tried, in turn.
@@ -86,13 +117,19 @@ impl<'a> Resolver<'a> {
             Base::Skill if document.skill_folder() == document.folder() => vec![folder],
             Base::Skill => vec![document.skill_folder()],
             Base::Root if self.project.contains(folder) => vec![&self.project.root],
-            Base::Root | Base::Glob | Base::Manifests | Base::Skills | Base::Subagents => Vec::new(),
+            Base::Root | Base::Glob | Base::Manifests | Base::Skills | Base::Subagents => {
+                Vec::new()
+            }
         }
     }
 
     /// Where it is looked up first, whether or not anything is there.
     pub fn expected(&self, reference: &Reference) -> Option<PathBuf> {
-        self.locate(self.starts(reference.base).first()?, reference, &reference.path)
+        self.locate(
+            self.starts(reference.base).first()?,
+            reference,
+            &reference.path,
+        )
     }
 
     fn locate(&self, start: &Path, reference: &Reference, path: &str) -> Option<PathBuf> {
@@ -105,12 +142,26 @@ impl<'a> Resolver<'a> {
 
     /// Each path that it may stand for, the likeliest first.
     pub fn readings(&self, reference: &Reference) -> impl Iterator<Item = PathBuf> {
-        let after_cd = reference.within.as_ref().map(|within| format!("{within}/{}", reference.path));
-        let spellings = [after_cd, Some(reference.path.clone()), reference.without_top().map(str::to_owned)];
-        spellings.into_iter().flatten().flat_map(move |spelling| self.readings_of(reference, spelling))
+        let after_cd = reference
+            .within
+            .as_ref()
+            .map(|within| format!("{within}/{}", reference.path));
+        let spellings = [
+            after_cd,
+            Some(reference.path.clone()),
+            reference.without_top().map(str::to_owned),
+        ];
+        spellings
+            .into_iter()
+            .flatten()
+            .flat_map(move |spelling| self.readings_of(reference, spelling))
     }
 
-    fn readings_of(&self, reference: &Reference, spelling: String) -> impl Iterator<Item = PathBuf> {
+    fn readings_of(
+        &self,
+        reference: &Reference,
+        spelling: String,
+    ) -> impl Iterator<Item = PathBuf> {
         let project = self.project;
         let is_in_reach = move |path: &PathBuf| match reference.base {
             _ if reference.is_in_passing() => project.contains(path) && **path != *project.root,
@@ -118,17 +169,29 @@ impl<'a> Resolver<'a> {
             _ => true,
         };
         let starts = self.starts(reference.base).into_iter();
-        starts.filter_map(move |start| self.locate(start, reference, &spelling)).filter(is_in_reach)
+        starts
+            .filter_map(move |start| self.locate(start, reference, &spelling))
+            .filter(is_in_reach)
     }
 
     /// The first reading that `exists`, in any tree.
-    pub fn find_where(&self, reference: &Reference, exists: impl Fn(&Path) -> bool) -> Option<PathBuf> {
+    pub fn find_where(
+        &self,
+        reference: &Reference,
+        exists: impl Fn(&Path) -> bool,
+    ) -> Option<PathBuf> {
         // A drawing of some other project has a `README.md` too.
         let fits = |path: &Path| {
-            let skips_top = reference.without_top().is_some() && !path.ends_with(reference.plain_path());
-            !skips_top || self.document.reference_list().drawing_fits(reference, path, &exists)
+            let skips_top =
+                reference.without_top().is_some() && !path.ends_with(reference.plain_path());
+            !skips_top
+                || self
+                    .document
+                    .reference_list()
+                    .drawing_fits(reference, path, &exists)
         };
-        self.readings(reference).find(|path| exists(path) && fits(path))
+        self.readings(reference)
+            .find(|path| exists(path) && fits(path))
     }
 
     /// Without a search of the project.
@@ -142,8 +205,9 @@ impl<'a> Resolver<'a> {
             return Some(self.document.named_offer(reference)?.real.to_path_buf());
         }
         self.find_nearby(reference).or_else(|| {
-            let tail =
-                reference.tail().filter(|_| reference.base == Base::Upwards && self.project.contains(&self.holder))?;
+            let tail = reference.tail().filter(|_| {
+                reference.base == Base::Upwards && self.project.contains(&self.holder)
+            })?;
             let [only] = self.project.paths_ending(tail).try_into().ok()?;
             Some(only)
         })
@@ -152,7 +216,9 @@ impl<'a> Resolver<'a> {
     pub fn resolve(&self, reference: &Reference) -> Resolution {
         match (self.find(reference), self.expected(reference)) {
             (Some(path), _) => Resolution::Found(path),
-            (None, Some(path)) => Resolution::of_absent(self.project, &self.holder, reference, &path),
+            (None, Some(path)) => {
+                Resolution::of_absent(self.project, &self.holder, reference, &path)
+            }
             (None, None) => Resolution::OnAnotherMachine,
         }
     }

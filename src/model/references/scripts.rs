@@ -33,17 +33,30 @@ enum ScriptVerdict {
 impl Manifests<'_> {
     /// Where the manifests would be that a command finds if it is run in `folder`, or in one above.
     pub fn above(project: &Project, command: &Reference, folder: &Path) -> Vec<String> {
-        let folders = project.upwards(folder).map(|base| paths::join(base, command.within.as_deref().unwrap_or("")));
-        let files = folders.flat_map(|folder| file_names(command).iter().map(move |name| folder.join(name)));
-        files.filter_map(|file| Some(paths::below(&project.root, &file)?.into_owned())).collect()
+        let folders = project
+            .upwards(folder)
+            .map(|base| paths::join(base, command.within.as_deref().unwrap_or("")));
+        let files = folders.flat_map(|folder| {
+            file_names(command)
+                .iter()
+                .map(move |name| folder.join(name))
+        });
+        files
+            .filter_map(|file| Some(paths::below(&project.root, &file)?.into_owned()))
+            .collect()
     }
 
     pub fn all(self, command: &Reference) -> Vec<String> {
         let named = |name: &&str| match self {
-            Manifests::Today(project) => project.index().map(|index| index.files_named(name)).unwrap_or_default(),
-            Manifests::At(history, commit) => {
-                history.paths_ending(commit, name).into_iter().map(|(path, _)| path).collect()
-            }
+            Manifests::Today(project) => project
+                .index()
+                .map(|index| index.files_named(name))
+                .unwrap_or_default(),
+            Manifests::At(history, commit) => history
+                .paths_ending(commit, name)
+                .into_iter()
+                .map(|(path, _)| path)
+                .collect(),
         };
         file_names(command).iter().flat_map(named).collect()
     }
@@ -55,7 +68,11 @@ impl Manifests<'_> {
         if !text.contains(&command.path) && !text.contains("include") && !text.contains("import") {
             return None;
         }
-        if let ScriptVerdict::Defined(file, span) = self.judge(manifest, command) { Some((file, span)) } else { None }
+        if let ScriptVerdict::Defined(file, span) = self.judge(manifest, command) {
+            Some((file, span))
+        } else {
+            None
+        }
     }
 
     pub fn may_run(self, manifest: &str, command: &Reference) -> bool {
@@ -63,27 +80,45 @@ impl Manifests<'_> {
     }
 
     fn judge(self, manifest: &str, command: &Reference) -> ScriptVerdict {
-        let Some(call) = command.call() else { return ScriptVerdict::Possible };
+        let Some(call) = command.call() else {
+            return ScriptVerdict::Possible;
+        };
         let name = &command.path;
         let mut files = vec![manifest.to_owned()];
         let mut verdict = ScriptVerdict::Undefined;
         for next in 0..MOST_INCLUDES {
-            let Some(file) = files.get(next).cloned() else { return verdict };
-            let Some(source) = self.source(&file) else { continue };
-            let Some(defined) = call.manifest.parse(&source.text) else { return ScriptVerdict::Possible };
+            let Some(file) = files.get(next).cloned() else {
+                return verdict;
+            };
+            let Some(source) = self.source(&file) else {
+                continue;
+            };
+            let Some(defined) = call.manifest.parse(&source.text) else {
+                return ScriptVerdict::Possible;
+            };
             if let Some(span) = defined.find(name) {
                 return ScriptVerdict::Defined(file, span.clone());
             }
             if defined.may_define(name, call.may_be_program) {
                 verdict = ScriptVerdict::Possible;
             }
-            let base = if call.manifest.includes_from_first_file() { manifest } else { &file };
+            let base = if call.manifest.includes_from_first_file() {
+                manifest
+            } else {
+                &file
+            };
             for include in &defined.includes {
-                let included = self.included(base.rsplit_once('/').map_or("", |(folder, _)| folder), include);
+                let included = self.included(
+                    base.rsplit_once('/').map_or("", |(folder, _)| folder),
+                    include,
+                );
                 if included.is_empty() && !include.contains(".env") {
                     verdict = ScriptVerdict::Possible;
                 }
-                let new: Vec<String> = included.into_iter().filter(|it| !files.contains(it)).collect();
+                let new: Vec<String> = included
+                    .into_iter()
+                    .filter(|it| !files.contains(it))
+                    .collect();
                 files.extend(new);
             }
         }
@@ -92,25 +127,40 @@ impl Manifests<'_> {
 
     /// The files that `a.mk`, `mk/*.mk`, `$(wildcard mk/*.mk)` or `$(ROOT)/a.mk` stands for.
     fn included(self, folder: &str, include: &str) -> Vec<String> {
-        let pattern = include.strip_prefix("$(wildcard ").and_then(|it| it.strip_suffix(')')).unwrap_or(include);
+        let pattern = include
+            .strip_prefix("$(wildcard ")
+            .and_then(|it| it.strip_suffix(')'))
+            .unwrap_or(include);
         let pattern = pattern.rsplit([')', '}']).next().unwrap_or(pattern);
-        let Some(path) = join(folder, pattern) else { return Vec::new() };
+        let Some(path) = join(folder, pattern) else {
+            return Vec::new();
+        };
         let (folder, name) = path.rsplit_once('/').unwrap_or(("", &path));
         let candidates = match name.split_once('*') {
             Some((start, end)) => {
-                let names = self.names_in(folder).into_iter().filter(|it| it.starts_with(start) && it.ends_with(end));
+                let names = self
+                    .names_in(folder)
+                    .into_iter()
+                    .filter(|it| it.starts_with(start) && it.ends_with(end));
                 names.filter_map(|name| join(folder, &name)).collect()
             }
             None => vec![path.clone()],
         };
-        candidates.into_iter().filter(|path| self.source(path).is_some()).collect()
+        candidates
+            .into_iter()
+            .filter(|path| self.source(path).is_some())
+            .collect()
     }
 
     fn source(self, path: &str) -> Option<Arc<Source>> {
         match self {
             Manifests::Today(project) => {
                 let file = project.tree.file(&paths::join(&project.root, path))?;
-                if project.contains(&file.real) { project.tree.read(&file).ok() } else { None }
+                if project.contains(&file.real) {
+                    project.tree.read(&file).ok()
+                } else {
+                    None
+                }
             }
             Manifests::At(history, commit) => history.source(history.entry(commit, path)?),
         }
@@ -118,14 +168,19 @@ impl Manifests<'_> {
 
     fn names_in(self, folder: &str) -> Vec<String> {
         match self {
-            Manifests::Today(project) => project.tree.list(&paths::join(&project.root, folder)).to_vec(),
+            Manifests::Today(project) => project
+                .tree
+                .list(&paths::join(&project.root, folder))
+                .to_vec(),
             Manifests::At(history, commit) => history.names_in(commit, folder),
         }
     }
 }
 
 fn file_names(command: &Reference) -> &'static [&'static str] {
-    command.call().map_or(&[], |call| call.manifest.file_names())
+    command
+        .call()
+        .map_or(&[], |call| call.manifest.file_names())
 }
 
 /// In the nearest manifest that has it, else in any. The latter needs the index.
@@ -133,11 +188,17 @@ pub fn definitions(document: &Document<'_>, command: &Reference) -> Vec<(String,
     let today = Manifests::Today(document.project);
     let mut near = Manifests::above(document.project, command, document.folder());
     near.retain(|_| command.call().is_some_and(|call| !call.picks_packages));
-    if let Some(nearest) = near.iter().find_map(|manifest| today.definition(manifest, command)) {
+    if let Some(nearest) = near
+        .iter()
+        .find_map(|manifest| today.definition(manifest, command))
+    {
         return vec![nearest];
     }
-    let mut found: Vec<_> =
-        today.all(command).iter().filter_map(|manifest| today.definition(manifest, command)).collect();
+    let mut found: Vec<_> = today
+        .all(command)
+        .iter()
+        .filter_map(|manifest| today.definition(manifest, command))
+        .collect();
     found.sort_by(|one, other| one.0.cmp(&other.0));
     found.dedup();
     found

@@ -14,7 +14,8 @@ const SKILL_KEYS: &str = "//- .claude/skills/a/SKILL.md\n---\ndescription: A.\n�
 const SUBAGENT_KEYS: &str = "//- .claude/agents/a.md\n---\nname: a\ndescription: A.\n§\n---\nA.\n";
 const SETTINGS: &str = "//- .claude/settings.json\n{ § }\n";
 const LINKED_GUIDE: &str = "//- CLAUDE.md\n[A](a.md)\n//- a.md\n§\n";
-const BUNDLED: &str = "//- .claude/skills/a/SKILL.md\n---\ndescription: A.\n---\n//- .claude/skills/a/b.md\n§\n";
+const BUNDLED: &str =
+    "//- .claude/skills/a/SKILL.md\n---\ndescription: A.\n---\n//- .claude/skills/a/b.md\n§\n";
 
 /// A target: its path, its text, and what moves to which place.
 type Target = [&'static str; 4];
@@ -22,13 +23,30 @@ const GUIDE: Target = ["docs/rye.md", "Rye.\n", "docs", "notes"];
 const NESTED: Target = ["docs/CLAUDE.md", "Rye.\n", "docs", "notes"];
 const SCRIPT: Target = ["bin/rye.sh", "", "bin", "my tools"];
 const PLAIN_SCRIPT: Target = ["bin/rye.sh", "", "bin", "tools"];
-const OWN_FILE: Target = [".claude/skills/a/rye.md", "Rye.\n", ".claude/skills/a/rye.md", ".claude/skills/a/oat.md"];
-const OTHER_SKILL: Target =
-    [".claude/skills/bake/SKILL.md", "---\ndescription: B.\n---\n", ".claude/skills/bake", ".claude/skills/cook"];
-const SUBAGENT: Target =
-    [".claude/agents/b.md", "---\nname: baker\ndescription: B.\n---\n", ".claude/agents/b.md", ".claude/agents/c.md"];
-const MANIFEST: Target =
-    ["package.json", "{ \"scripts\": { \"bake\": \"true\" } }\n", "package.json", "web/package.json"];
+const OWN_FILE: Target = [
+    ".claude/skills/a/rye.md",
+    "Rye.\n",
+    ".claude/skills/a/rye.md",
+    ".claude/skills/a/oat.md",
+];
+const OTHER_SKILL: Target = [
+    ".claude/skills/bake/SKILL.md",
+    "---\ndescription: B.\n---\n",
+    ".claude/skills/bake",
+    ".claude/skills/cook",
+];
+const SUBAGENT: Target = [
+    ".claude/agents/b.md",
+    "---\nname: baker\ndescription: B.\n---\n",
+    ".claude/agents/b.md",
+    ".claude/agents/c.md",
+];
+const MANIFEST: Target = [
+    "package.json",
+    "{ \"scripts\": { \"bake\": \"true\" } }\n",
+    "package.json",
+    "web/package.json",
+];
 
 const FORMS: &[(&str, &str, Target)] = &[
     (PROSE, "@$0docs/rye.md", GUIDE),
@@ -53,27 +71,63 @@ const FORMS: &[(&str, &str, Target)] = &[
     (SKILL_KEYS, "paths: $0docs/*.md", GUIDE),
     (SKILL_KEYS, "agent: $0baker", SUBAGENT),
     (SKILL_KEYS, "allowed-tools: Read(./$0docs/**), Grep", GUIDE),
-    (SKILL_KEYS, "allowed-tools: Bash(./$0bin/rye.sh:*)", PLAIN_SCRIPT),
+    (
+        SKILL_KEYS,
+        "allowed-tools: Bash(./$0bin/rye.sh:*)",
+        PLAIN_SCRIPT,
+    ),
     (
         SKILL_KEYS,
         "hooks:\n  Stop:\n    - hooks:\n        - command: |\n            true\n            sh $0bin/rye.sh",
         PLAIN_SCRIPT,
     ),
-    (SKILL_KEYS, "hooks: { Stop: [{ hooks: [{ command: 'X=''a'' sh \"$0bin/rye.sh\"' }] }] }", SCRIPT),
+    (
+        SKILL_KEYS,
+        "hooks: { Stop: [{ hooks: [{ command: 'X=''a'' sh \"$0bin/rye.sh\"' }] }] }",
+        SCRIPT,
+    ),
     (SUBAGENT_KEYS, "skills: [$0bake]", OTHER_SKILL),
     (SUBAGENT_KEYS, "tools: Agent($0baker)", SUBAGENT),
-    (SETTINGS, r#""claudeMdExcludes": ["**/$0docs/CLAUDE.md"]"#, NESTED),
-    (SETTINGS, r#""hooks": { "Stop": [{ "hooks": [{ "type": "command", "command": "sh $0bin/rye.sh" }] }] }"#, SCRIPT),
+    (
+        SETTINGS,
+        r#""claudeMdExcludes": ["**/$0docs/CLAUDE.md"]"#,
+        NESTED,
+    ),
+    (
+        SETTINGS,
+        r#""hooks": { "Stop": [{ "hooks": [{ "type": "command", "command": "sh $0bin/rye.sh" }] }] }"#,
+        SCRIPT,
+    ),
     (
         SETTINGS,
         r#""hooks": { "PreToolUse": [{ "hooks": [{ "type": "command", "command": "a", "if": "Edit($0docs/**)" }] }] }"#,
         GUIDE,
     ),
-    (SETTINGS, r#""statusLine": { "command": "sh $0bin/rye.sh" }"#, SCRIPT),
-    (SETTINGS, r#""permissions": { "deny": ["Read(./$0docs/**)"] }"#, GUIDE),
-    (SETTINGS, r#""permissions": { "deny": ["Read($0docs/**)"] }"#, GUIDE),
-    (SETTINGS, r#""permissions": { "allow": ["Bash(sh $0bin/rye.sh *)"] }"#, PLAIN_SCRIPT),
-    (SETTINGS, r#""permissions": { "deny": ["Skill($0bake)"] }"#, OTHER_SKILL),
+    (
+        SETTINGS,
+        r#""statusLine": { "command": "sh $0bin/rye.sh" }"#,
+        SCRIPT,
+    ),
+    (
+        SETTINGS,
+        r#""permissions": { "deny": ["Read(./$0docs/**)"] }"#,
+        GUIDE,
+    ),
+    (
+        SETTINGS,
+        r#""permissions": { "deny": ["Read($0docs/**)"] }"#,
+        GUIDE,
+    ),
+    (
+        SETTINGS,
+        r#""permissions": { "allow": ["Bash(sh $0bin/rye.sh *)"] }"#,
+        PLAIN_SCRIPT,
+    ),
+    (
+        SETTINGS,
+        r#""permissions": { "deny": ["Skill($0bake)"] }"#,
+        OTHER_SKILL,
+    ),
 ];
 
 fn row(holder: &str, written: &str, [path, text, from, to]: Target) -> String {
@@ -82,27 +136,44 @@ fn row(holder: &str, written: &str, [path, text, from, to]: Target) -> String {
     let root = &fixture.model.project().root;
     let (file, offset) = &fixture.cursor;
     let leads_there = |it: &navigation::FileSpan| it.path == paths::join(root, path);
-    let has_definition = fixture.at_cursor(navigation::definition).is_some_and(|found| found.iter().any(leads_there));
+    let has_definition = fixture
+        .at_cursor(navigation::definition)
+        .is_some_and(|found| found.iter().any(leads_there));
 
     let target = Fixture::new(&format!("{}//- {path}\n$0{text}", holder.replace("$0", "")));
     let is_ours = |path: &std::path::Path, of: &Fixture| of.show(path) == fixture.show(file);
     let back = [&fixture, &target].into_iter().any(|asked| {
         let found = asked.at_cursor(navigation::references).unwrap_or_default();
-        found.iter().any(|it| is_ours(&it.path, asked) && (it.start..it.end).contains(offset))
+        found
+            .iter()
+            .any(|it| is_ours(&it.path, asked) && (it.start..it.end).contains(offset))
     });
 
-    let changes = edits_for_moves(&fixture.model, &[(paths::join(root, from), paths::join(root, to))]);
+    let changes = edits_for_moves(
+        &fixture.model,
+        &[(paths::join(root, from), paths::join(root, to))],
+    );
     let edits = changes.iter().map(|change| match change {
         crate::files::change::Change::Edit(_, edit) => edit.text.as_str(),
         _ => "?",
     });
 
-    let gone = Fixture::new(&format!("{holder}//- {path} (only in the last commit)\n{text}"));
+    let gone = Fixture::new(&format!(
+        "{holder}//- {path} (only in the last commit)\n{text}"
+    ));
     let reports = check_all(&gone.model, |_| true);
-    let codes = reports.iter().flat_map(|it| &it.diagnostics).map(|it| it.code).collect::<Vec<_>>().join(" ");
+    let codes = reports
+        .iter()
+        .flat_map(|it| &it.diagnostics)
+        .map(|it| it.code)
+        .collect::<Vec<_>>()
+        .join(" ");
     let tick = |has: bool| if has { "yes" } else { "-" };
     let shown = written.replace("$0", "").replace('\n', "␊");
-    let end: String = shown.chars().skip(shown.chars().count().saturating_sub(44)).collect();
+    let end: String = shown
+        .chars()
+        .skip(shown.chars().count().saturating_sub(44))
+        .collect();
     let line = format!(
         "{end:44} {:4}{:4}{:36} {codes}",
         tick(has_definition),
@@ -115,7 +186,10 @@ fn row(holder: &str, written: &str, [path, text, from, to]: Target) -> String {
 /// Columns: definition, references, what a move writes, and what is reported once the target is deleted.
 #[test]
 fn every_form_against_every_feature() {
-    let table: String = FORMS.iter().map(|(holder, written, target)| row(holder, written, *target)).collect();
+    let table: String = FORMS
+        .iter()
+        .map(|(holder, written, target)| row(holder, written, *target))
+        .collect();
     expect![[r#"
         @docs/rye.md                                 yes yes notes/rye.md                         unresolved-import
         [a](docs/rye.md#top)                         yes yes notes/rye.md                         broken-link

@@ -22,7 +22,9 @@ impl Index {
         let mut changed = BTreeMap::<String, FolderNames>::new();
         for folder in &self.folders {
             let path = paths::join(root, &folder.path);
-            let is_affected = moves.iter().any(|(from, to)| paths::parent(from) == path || paths::contains(&path, to));
+            let is_affected = moves
+                .iter()
+                .any(|(from, to)| paths::parent(from) == path || paths::contains(&path, to));
             if !is_affected && !moves.takes(&path) {
                 folders.push(folder.clone());
                 continue;
@@ -30,18 +32,38 @@ impl Index {
             if let Some(place) = paths::below(root, &moves.place_of(&path)) {
                 add_folder(&mut changed, &place);
             }
-            let names = folder.files().map(|name| (name, true)).chain(folder.claude_names().map(|name| (name, false)));
+            let names = folder
+                .files()
+                .map(|name| (name, true))
+                .chain(folder.claude_names().map(|name| (name, false)));
             for (name, is_file) in names {
                 let place = moves.place_of(&path.join(name));
-                let Some(parent) = paths::below(root, paths::parent(&place)) else { continue };
-                add_name(add_folder(&mut changed, &parent), paths::name(&place), is_file);
+                let Some(parent) = paths::below(root, paths::parent(&place)) else {
+                    continue;
+                };
+                add_name(
+                    add_folder(&mut changed, &parent),
+                    paths::name(&place),
+                    is_file,
+                );
             }
         }
-        let joined = |names: BTreeSet<String>| names.into_iter().map(|name| name + "/").collect::<String>().into();
+        let joined = |names: BTreeSet<String>| {
+            names
+                .into_iter()
+                .map(|name| name + "/")
+                .collect::<String>()
+                .into()
+        };
         for (path, names) in changed {
             let files = joined(names.files);
             let claude_names = joined(names.claude_names);
-            folders.push(Arc::new(Folder { path: path.into(), files, claude_names, ..Folder::default() }));
+            folders.push(Arc::new(Folder {
+                path: path.into(),
+                files,
+                claude_names,
+                ..Folder::default()
+            }));
         }
         folders.sort_by(|one, other| one.path.split('/').cmp(other.path.split('/')));
         Index::new(folders, self.tracked.clone())
@@ -49,7 +71,10 @@ impl Index {
 }
 
 /// Adds the folders above it too.
-fn add_folder<'a>(folders: &'a mut BTreeMap<String, FolderNames>, path: &str) -> &'a mut FolderNames {
+fn add_folder<'a>(
+    folders: &'a mut BTreeMap<String, FolderNames>,
+    path: &str,
+) -> &'a mut FolderNames {
     if !path.is_empty() && !folders.contains_key(path) {
         let (parent, name) = path.rsplit_once('/').unwrap_or(("", path));
         add_name(add_folder(folders, parent), name, false);

@@ -35,8 +35,15 @@ struct Pair {
 
 impl Index {
     pub fn at(&self, revision: &GitRevision) -> Index {
-        let comparison = IndexComparison { revision, today: self, names_gone: AtomicUsize::new(0) };
-        let root = Pair { committed: Some(TreeEntry::folder(revision.history.head.tree)), today: self.find("") };
+        let comparison = IndexComparison {
+            revision,
+            today: self,
+            names_gone: AtomicUsize::new(0),
+        };
+        let root = Pair {
+            committed: Some(TreeEntry::folder(revision.history.head.tree)),
+            today: self.find(""),
+        };
         let index = Index::new(comparison.subtree("", root), self.tracked.clone());
         index.take_answers_from(self);
         index
@@ -48,8 +55,9 @@ impl IndexComparison<'_> {
     fn subtree(&self, path: &str, pair: Pair) -> Vec<Arc<Folder>> {
         let listing = self.revision.listing(pair.committed);
         let entries = listing.iter().flat_map(TreeListing::checked_out_entries);
-        let mut entries: Vec<(Cow<'_, str>, TreeEntry)> =
-            entries.map(|(name, it)| (String::from_utf8_lossy(name), it)).collect();
+        let mut entries: Vec<(Cow<'_, str>, TreeEntry)> = entries
+            .map(|(name, it)| (String::from_utf8_lossy(name), it))
+            .collect();
         if pair.today.is_none() && !self.is_within_limits(path, entries.len()) {
             return Vec::new();
         }
@@ -59,12 +67,23 @@ impl IndexComparison<'_> {
         }
 
         let subfolders = self.subfolders(path, pair, &entries);
-        let below: Vec<_> = subfolders.par_iter().map(|(name, pair)| self.subtree(&join(path, name), *pair)).collect();
-        let kept = subfolders.iter().zip(&below).filter(|(_, below)| !below.is_empty()).map(|((name, _), _)| *name);
-        let mut claude_names: BTreeSet<&str> =
-            kept.chain(file_names(&entries)).filter(|it| is_claude_name(it)).collect();
+        let below: Vec<_> = subfolders
+            .par_iter()
+            .map(|(name, pair)| self.subtree(&join(path, name), *pair))
+            .collect();
+        let kept = subfolders
+            .iter()
+            .zip(&below)
+            .filter(|(_, below)| !below.is_empty())
+            .map(|((name, _), _)| *name);
+        let mut claude_names: BTreeSet<&str> = kept
+            .chain(file_names(&entries))
+            .filter(|it| is_claude_name(it))
+            .collect();
         for name in today.into_iter().flat_map(|today| today.claude_names()) {
-            if !claude_names.contains(name) && self.revision.is_unversioned(&self.absolute(path, name)) {
+            if !claude_names.contains(name)
+                && self.revision.is_unversioned(&self.absolute(path, name))
+            {
                 claude_names.insert(name);
             }
         }
@@ -76,10 +95,19 @@ impl IndexComparison<'_> {
         let files = joined(file_names(&entries));
         let claude_names = joined(claude_names);
         let folder = match today {
-            Some(today) if today.files == files && today.claude_names == claude_names => today.clone(),
-            _ => Arc::new(Folder { path: path.into(), files, claude_names, ..Folder::default() }),
+            Some(today) if today.files == files && today.claude_names == claude_names => {
+                today.clone()
+            }
+            _ => Arc::new(Folder {
+                path: path.into(),
+                files,
+                claude_names,
+                ..Folder::default()
+            }),
         };
-        std::iter::once(folder).chain(below.into_iter().flatten()).collect()
+        std::iter::once(folder)
+            .chain(below.into_iter().flatten())
+            .collect()
     }
 
     /// Those of either side, by name.
@@ -90,8 +118,15 @@ impl IndexComparison<'_> {
         entries: &'a [(Cow<'_, str>, TreeEntry)],
     ) -> Vec<(&'a str, Pair)> {
         let mut subfolders = BTreeMap::<&str, Pair>::new();
-        for id in pair.today.into_iter().flat_map(|id| self.today.children(id)) {
-            subfolders.entry(self.today.folders[id].name()).or_default().today = Some(id);
+        for id in pair
+            .today
+            .into_iter()
+            .flat_map(|id| self.today.children(id))
+        {
+            subfolders
+                .entry(self.today.folders[id].name())
+                .or_default()
+                .today = Some(id);
         }
         for (name, entry) in entries {
             if !is_folder(entry) {
@@ -105,7 +140,9 @@ impl IndexComparison<'_> {
 
     /// Git does not keep such a folder, so it counts as unchanged.
     fn is_empty_today(&self, pair: Pair) -> bool {
-        pair.today.is_some_and(|id| self.today.subtree(id).len() == 1 && self.today.folders[id].files.is_empty())
+        pair.today.is_some_and(|id| {
+            self.today.subtree(id).len() == 1 && self.today.folders[id].files.is_empty()
+        })
     }
 
     fn is_within_limits(&self, path: &str, names: usize) -> bool {
@@ -133,13 +170,24 @@ fn is_folder(entry: &TreeEntry) -> bool {
 
 /// Git sorts files as the index does.
 fn file_names<'a>(entries: &'a [(Cow<'_, str>, TreeEntry)]) -> impl Iterator<Item = &'a str> {
-    entries.iter().filter(|(_, entry)| !is_folder(entry)).map(|(name, _)| &**name)
+    entries
+        .iter()
+        .filter(|(_, entry)| !is_folder(entry))
+        .map(|(name, _)| &**name)
 }
 
 fn joined<'a>(names: impl IntoIterator<Item = &'a str>) -> Box<str> {
-    names.into_iter().flat_map(|name| [name, "/"]).collect::<String>().into()
+    names
+        .into_iter()
+        .flat_map(|name| [name, "/"])
+        .collect::<String>()
+        .into()
 }
 
 fn join(folder: &str, name: &str) -> String {
-    if folder.is_empty() { name.to_owned() } else { [folder, "/", name].concat() }
+    if folder.is_empty() {
+        name.to_owned()
+    } else {
+        [folder, "/", name].concat()
+    }
 }

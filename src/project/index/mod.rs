@@ -32,7 +32,10 @@ pub struct Folder {
 
 impl Folder {
     pub fn name(&self) -> &str {
-        self.path.bytes().rposition(|byte| byte == b'/').map_or(&self.path, |slash| &self.path[slash + 1..])
+        self.path
+            .bytes()
+            .rposition(|byte| byte == b'/')
+            .map_or(&self.path, |slash| &self.path[slash + 1..])
     }
 
     pub fn files(&self) -> impl Iterator<Item = &str> {
@@ -44,7 +47,11 @@ impl Folder {
     }
 
     pub fn path_of(&self, name: &str) -> String {
-        if self.path.is_empty() { name.to_owned() } else { [&self.path, "/", name].concat() }
+        if self.path.is_empty() {
+            name.to_owned()
+        } else {
+            [&self.path, "/", name].concat()
+        }
     }
 }
 
@@ -91,19 +98,28 @@ impl Index {
         let mut parents = Vec::with_capacity(folders.len());
         let mut open: Vec<u32> = Vec::new();
         for (id, folder) in (0..count).zip(&folders) {
-            let depth = memchr::memchr_iter(b'/', folder.path.as_bytes()).count() + usize::from(id > 0);
+            let depth =
+                memchr::memchr_iter(b'/', folder.path.as_bytes()).count() + usize::from(id > 0);
             for closed in open.drain(depth.min(open.len())..) {
                 ends[closed as usize] = id;
             }
             parents.push(open.last().copied().unwrap_or(0));
             open.push(id);
         }
-        Index { folders, tracked, ends, parents, ..Index::default() }
+        Index {
+            folders,
+            tracked,
+            ends,
+            parents,
+            ..Index::default()
+        }
     }
 
     pub fn find(&self, path: &str) -> Option<usize> {
         self.folders
-            .binary_search_by(|folder| paths::compare_parted(folder.path.as_bytes(), path.as_bytes(), b'/'))
+            .binary_search_by(|folder| {
+                paths::compare_parted(folder.path.as_bytes(), path.as_bytes(), b'/')
+            })
             .ok()
     }
 
@@ -111,9 +127,13 @@ impl Index {
     pub fn take_answers_from(&self, other: &Index) -> bool {
         let is_same = |(one, other): (&Arc<Folder>, &Arc<Folder>)| {
             Arc::ptr_eq(one, other)
-                || (one.path == other.path && one.files == other.files && one.claude_names == other.claude_names)
+                || (one.path == other.path
+                    && one.files == other.files
+                    && one.claude_names == other.claude_names)
         };
-        if self.folders.len() != other.folders.len() || !self.folders.iter().zip(&other.folders).all(is_same) {
+        if self.folders.len() != other.folders.len()
+            || !self.folders.iter().zip(&other.folders).all(is_same)
+        {
             return false;
         }
         if !self.tracked.has_same_files(&other.tracked) {
@@ -147,8 +167,11 @@ impl Index {
     }
 
     pub fn children(&self, id: usize) -> impl Iterator<Item = usize> + '_ {
-        let inside = move |child: usize| Some(child).filter(|&child| child < self.ends[id] as usize);
-        std::iter::successors(inside(id + 1), move |&child| inside(self.ends[child] as usize))
+        let inside =
+            move |child: usize| Some(child).filter(|&child| child < self.ends[id] as usize);
+        std::iter::successors(inside(id + 1), move |&child| {
+            inside(self.ends[child] as usize)
+        })
     }
 
     /// Does now what the first lookup would.
@@ -164,8 +187,11 @@ impl Index {
     pub fn lookup(&self, key: IndexKey<'_>) -> impl Iterator<Item = Range<usize>> + '_ {
         let postings = self.postings();
         let hash = hash(key);
-        let found = postings.partition_point(|(it, _)| *it < hash)..postings.partition_point(|(it, _)| *it <= hash);
-        postings[found].iter().map(|(_, range)| range.start as usize..range.end as usize)
+        let found = postings.partition_point(|(it, _)| *it < hash)
+            ..postings.partition_point(|(it, _)| *it <= hash);
+        postings[found]
+            .iter()
+            .map(|(_, range)| range.start as usize..range.end as usize)
     }
 
     /// The paths of the files of this name, in any letter case.
@@ -173,16 +199,24 @@ impl Index {
         if let Some(known) = self.paths_by_name.get(name) {
             return known.clone();
         }
-        self.paths_by_name.entry(name.to_owned()).or_insert(self.search_name(name)).clone()
+        self.paths_by_name
+            .entry(name.to_owned())
+            .or_insert(self.search_name(name))
+            .clone()
     }
 
     fn search_name(&self, name: &str) -> Vec<String> {
-        let mut ids: Vec<usize> = self.lookup(IndexKey::Ending(ending(name))).map(|range| range.start).collect();
+        let mut ids: Vec<usize> = self
+            .lookup(IndexKey::Ending(ending(name)))
+            .map(|range| range.start)
+            .collect();
         ids.dedup();
         let mut paths = Vec::new();
         for id in ids {
             let folder = &self.folders[id];
-            let matches = folder.files().filter(|file| file.eq_ignore_ascii_case(name));
+            let matches = folder
+                .files()
+                .filter(|file| file.eq_ignore_ascii_case(name));
             paths.extend(matches.map(|file| folder.path_of(file)));
         }
         paths
@@ -197,7 +231,10 @@ impl Index {
             if folder.name().contains('.') {
                 postings.push((hash(IndexKey::Ending(ending(folder.name()))), id..end));
             }
-            for hash in folder.files().map(|name| hash(IndexKey::Ending(ending(name)))) {
+            for hash in folder
+                .files()
+                .map(|name| hash(IndexKey::Ending(ending(name))))
+            {
                 if last_folders.insert(hash, id) != Some(id) {
                     postings.push((hash, id..id + 1));
                 }
@@ -216,5 +253,7 @@ fn hash(key: IndexKey<'_>) -> u32 {
         IndexKey::Ending(text) => (0x9e37_79b9, text),
     };
     let bytes = text.bytes().filter(u8::is_ascii);
-    bytes.fold(seed, |hash, byte| (hash ^ u32::from(byte.to_ascii_lowercase())).wrapping_mul(0x0100_0193))
+    bytes.fold(seed, |hash, byte| {
+        (hash ^ u32::from(byte.to_ascii_lowercase())).wrapping_mul(0x0100_0193)
+    })
 }

@@ -59,6 +59,10 @@ impl ExtractChoice {
             let cut: String = title.chars().take(LONGEST).collect();
             format!("'{cut}{}'", if cut.len() < title.len() { "…" } else { "" })
         };
-        format!("Move {} to {}", wording::list(section.top_headings().map(name), MOST_NAMED), self.effect)
+        format!(
+            "Move {} to {}",
+            wording::list(section.top_headings().map(name), MOST_NAMED),
+            self.effect
+        )
     }
 }

@@ -29,7 +29,10 @@ impl ExtractScope {
     pub fn at(document: &Document<'_>, span: &Span) -> Option<ExtractScope> {
         let source = document.source.as_ref()?;
         if let Some(pattern) = pattern_at(source, span) {
-            return Some(pattern_place(document.project, pattern.trim_start_matches("./")));
+            return Some(pattern_place(
+                document.project,
+                pattern.trim_start_matches("./"),
+            ));
         }
         let name = name_at(source, span)?;
         folder_place(document.project, document.find(name)?)
@@ -57,23 +60,40 @@ impl ExtractScope {
 pub fn common_folder(section: &Section<'_>) -> Option<ExtractScope> {
     let document = section.document;
     let extent = section.extent();
-    let is_path =
-        |it: &&Reference| matches!(it.role, Role::Names | Role::Links) && !it.is_plain_word() && !it.path.is_empty();
-    let names: Vec<&Reference> =
-        document.all_references().filter(|it| extent.contains(&it.span.start)).filter(is_path).collect();
+    let is_path = |it: &&Reference| {
+        matches!(it.role, Role::Names | Role::Links) && !it.is_plain_word() && !it.path.is_empty()
+    };
+    let names: Vec<&Reference> = document
+        .all_references()
+        .filter(|it| extent.contains(&it.span.start))
+        .filter(is_path)
+        .collect();
     if names.len() > MOST_NAMES {
         return None;
     }
-    let named: BTreeSet<PathBuf> = names.iter().filter_map(|name| document.find(name)).collect();
+    let named: BTreeSet<PathBuf> = names
+        .iter()
+        .filter_map(|name| document.find(name))
+        .collect();
     let project = document.project;
-    named.iter().filter(|path| is_source(project, path)).nth(1)?;
-    let folder = named.first()?.ancestors().find(|above| named.iter().all(|path| paths::contains(above, path)))?;
+    named
+        .iter()
+        .filter(|path| is_source(project, path))
+        .nth(1)?;
+    let folder = named
+        .first()?
+        .ancestors()
+        .find(|above| named.iter().all(|path| paths::contains(above, path)))?;
     folder_place(project, folder.to_path_buf())
 }
 
 /// A guide is named to be read, and not to be worked on.
 fn is_source(project: &Project, path: &Path) -> bool {
-    let is_source_file = |name: &str| ![".md", ".mdx", ".rst", ".txt"].iter().any(|ending| name.ends_with(ending));
+    let is_source_file = |name: &str| {
+        ![".md", ".mdx", ".rst", ".txt"]
+            .iter()
+            .any(|ending| name.ends_with(ending))
+    };
     if project.tree.folder(path).is_none() {
         return is_source_file(paths::name(path));
     }
@@ -84,14 +104,20 @@ fn is_source(project: &Project, path: &Path) -> bool {
 fn folder_place(project: &Project, path: PathBuf) -> Option<ExtractScope> {
     let real = project.tree.folder(&path)?.real.to_path_buf();
     let from_root = paths::below(&project.root, &real)?;
-    if from_root.is_empty() || from_root.split('/').any(|name| name == DOT_CLAUDE) || project.is_ignored(&real, true) {
+    if from_root.is_empty()
+        || from_root.split('/').any(|name| name == DOT_CLAUDE)
+        || project.is_ignored(&real, true)
+    {
         return None;
     }
     Some(ExtractScope::Folder(real))
 }
 
 fn name_at<'a>(source: &'a Source, span: &Span) -> Option<&'a Reference> {
-    let mut names = source.references(Syntax::Markdown).names_from(0).filter(|name| name.role == Role::Names);
+    let mut names = source
+        .references(Syntax::Markdown)
+        .names_from(0)
+        .filter(|name| name.role == Role::Names);
     names.find(|name| touches(&name.whole, span.start) && span.end <= name.whole.end)
 }
 
@@ -99,11 +125,17 @@ fn pattern_at<'a>(source: &'a Source, span: &Span) -> Option<&'a str> {
     let text = &source.text;
     let line = lines::line_at(text, span.start);
     let is_gap = |c: char| is_space(c) || c == '`';
-    let start = line.start + text[line.start..span.start.max(line.start)].trim_end_matches(|c| !is_gap(c)).len();
+    let start = line.start
+        + text[line.start..span.start.max(line.start)]
+            .trim_end_matches(|c| !is_gap(c))
+            .len();
     let word = text[start..line.end].split(is_gap).next()?;
     let is_in_code = text[..start].ends_with('`');
-    let pattern = word.trim_start_matches(['(', '"', '\'']).trim_end_matches(['"', '\'', ')', ',', '.', ':', ';']);
-    let is_pattern = is_glob(pattern) && (is_in_code || !is_emphasis(pattern)) && !pattern.contains(DOT_CLAUDE);
+    let pattern = word
+        .trim_start_matches(['(', '"', '\''])
+        .trim_end_matches(['"', '\'', ')', ',', '.', ':', ';']);
+    let is_pattern =
+        is_glob(pattern) && (is_in_code || !is_emphasis(pattern)) && !pattern.contains(DOT_CLAUDE);
     (is_pattern && span.end <= start + word.len()).then_some(pattern)
 }
 
@@ -119,8 +151,14 @@ fn is_emphasis(word: &str) -> bool {
 
 /// `src/api/**` is that folder.
 fn pattern_place(project: &Project, pattern: &str) -> ExtractScope {
-    let start = ["/**/*", "/**"].iter().find_map(|contents| pattern.strip_suffix(contents));
-    let folder =
-        start.and_then(|start| folder_place(project, paths::join(&project.root, start.trim_start_matches('/'))));
+    let start = ["/**/*", "/**"]
+        .iter()
+        .find_map(|contents| pattern.strip_suffix(contents));
+    let folder = start.and_then(|start| {
+        folder_place(
+            project,
+            paths::join(&project.root, start.trim_start_matches('/')),
+        )
+    });
     folder.unwrap_or_else(|| ExtractScope::Pattern(pattern.to_owned()))
 }

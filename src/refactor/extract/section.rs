@@ -36,11 +36,22 @@ impl<'a> Section<'a> {
     /// The innermost one at a cursor, or all those that a selection has text of.
     pub fn at(document: &'a Document<'a>, span: &Span) -> Option<Section<'a>> {
         let selected = trimmed(document.text(), span.clone());
-        let selected = if selected.is_empty() { span.start..span.start + 1 } else { selected };
-        let begun: Vec<Section<'a>> =
-            Section::all(document).take_while(|it| it.extent().start < selected.end).collect();
-        let first = begun.iter().rposition(|it| it.extent().start <= selected.start).unwrap_or(0);
-        Some(Section { end: begun[first..].iter().map(|it| it.end).max()?, ..begun[first] })
+        let selected = if selected.is_empty() {
+            span.start..span.start + 1
+        } else {
+            selected
+        };
+        let begun: Vec<Section<'a>> = Section::all(document)
+            .take_while(|it| it.extent().start < selected.end)
+            .collect();
+        let first = begun
+            .iter()
+            .rposition(|it| it.extent().start <= selected.start)
+            .unwrap_or(0);
+        Some(Section {
+            end: begun[first..].iter().map(|it| it.end).max()?,
+            ..begun[first]
+        })
     }
 
     /// With its heading and its subsections.
@@ -57,7 +68,9 @@ impl<'a> Section<'a> {
     }
 
     pub fn size(&self) -> Size {
-        self.markdown.content.size_within(self.document.text(), &self.extent())
+        self.markdown
+            .content
+            .size_within(self.document.text(), &self.extent())
     }
 
     /// Whether nothing else of the file loads, as under a title.
@@ -66,7 +79,9 @@ impl<'a> Section<'a> {
     }
 
     pub fn parent(&self) -> Option<&'a Heading> {
-        self.markdown.headings[..self.index].iter().rfind(|it| it.level < self.heading.level)
+        self.markdown.headings[..self.index]
+            .iter()
+            .rfind(|it| it.level < self.heading.level)
     }
 
     /// Its own first, and then all others in it.
@@ -87,7 +102,11 @@ impl<'a> Section<'a> {
     /// The real paths of the files that it imports.
     pub fn imports(&self) -> impl Iterator<Item = &'a Path> + use<'a> {
         let span = self.extent();
-        let inside = self.document.imports.iter().filter(move |it| span.contains(&it.import.span.start));
+        let inside = self
+            .document
+            .imports
+            .iter()
+            .filter(move |it| span.contains(&it.import.span.start));
         inside.filter_map(|target| Some(&*target.file()?.real))
     }
 

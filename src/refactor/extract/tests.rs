@@ -1,6 +1,9 @@
 use expect_test::{Expect, expect};
 
-use super::{ChoiceKind, ExtractChoice, ExtractScope, Section, changes, for_common_folder, for_place, for_section};
+use super::{
+    ChoiceKind, ExtractChoice, ExtractScope, Section, changes, for_common_folder, for_place,
+    for_section,
+};
 use crate::fixture::Fixture;
 use crate::model::document::Document;
 use crate::refactor::proof::Prover;
@@ -10,7 +13,8 @@ const SOURCES: &str = "//- src/api/a.ts\n//- src/api/a.test.ts\n//- src/web/b.ts
                        //- docs/intro.txt\n//- test/run.sh\n//- 문서/a.txt\n//- tsconfig.json\n";
 
 fn choices(document: &Document<'_>, section: &Section<'_>, span: &Span) -> Vec<ExtractChoice> {
-    ExtractScope::at(document, span).map_or_else(|| for_section(section), |place| for_place(section, &place))
+    ExtractScope::at(document, span)
+        .map_or_else(|| for_section(section), |place| for_place(section, &place))
 }
 
 /// Each choice at the cursor but the skill, with the files that it leaves or the proof's refusal.
@@ -37,7 +41,11 @@ fn check_choices(text: &str, selected: &str, is_shown: fn(ChoiceKind) -> bool, e
             Ok(changes) => format!("{}\n{}", choice.title(&section), fixture.applied(&changes)),
             Err(refusal) => format!("{}\nRefused: {refusal}\n", choice.title(&section)),
         };
-        choices(document, &section, &span).iter().filter(|it| is_shown(it.kind)).map(outcome).collect::<String>()
+        choices(document, &section, &span)
+            .iter()
+            .filter(|it| is_shown(it.kind))
+            .map(outcome)
+            .collect::<String>()
     });
     expected.assert_eq(&shown.unwrap().replace('\r', "␍"));
 }
@@ -48,23 +56,38 @@ fn choices_for(text: &str, more_files: &str) -> Vec<ExtractChoice> {
     let [plain, windows] = ["\n", "\r\n"].map(|ending| {
         let text = format!("# Shop\n\nBe brief.\n\n{text}\n").replace('\n', ending);
         let fixture = Fixture::new(&format!("//- CLAUDE.md\n{text}{SOURCES}{more_files}"));
-        let found =
-            fixture.at_cursor(|document, at| choices(document, &Section::at(document, &(at..at)).unwrap(), &(at..at)));
+        let found = fixture.at_cursor(|document, at| {
+            choices(
+                document,
+                &Section::at(document, &(at..at)).unwrap(),
+                &(at..at),
+            )
+        });
         found.unwrap()
     });
     assert!(
-        plain.iter().map(|it| &it.to).map(|it| it.file_name()).eq(windows.iter().map(|it| it.to.file_name())),
+        plain
+            .iter()
+            .map(|it| &it.to)
+            .map(|it| it.file_name())
+            .eq(windows.iter().map(|it| it.to.file_name())),
         "{text}"
     );
     plain
 }
 
 fn kinds(text: &str, more_files: &str) -> Vec<ChoiceKind> {
-    choices_for(text, more_files).iter().map(|choice| choice.kind).collect()
+    choices_for(text, more_files)
+        .iter()
+        .map(|choice| choice.kind)
+        .collect()
 }
 
 fn scopes(text: &str) -> Vec<String> {
-    choices_for(text, "").into_iter().flat_map(|choice| choice.patterns).collect()
+    choices_for(text, "")
+        .into_iter()
+        .flat_map(|choice| choice.patterns)
+        .collect()
 }
 
 #[test]
@@ -72,7 +95,10 @@ fn the_cursor_gives_the_scope() {
     let cases = [
         ("See `**/*.te$0st.ts`, and not `docs/`.", "**/*.test.ts"),
         ("See `**/*.test.ts`, and not `do$0cs/`.", "/docs/**"),
-        ("Files that match src/**/*.$0tsx are components.", "src/**/*.tsx"),
+        (
+            "Files that match src/**/*.$0tsx are components.",
+            "src/**/*.tsx",
+        ),
         ("Mind `*.{tsx$0,sh}`.", "*.{tsx,sh}"),
         ("핸들러는 `src/$0api/` 아래에 둔다.", "src/api/**"),
         ("`문$0서/`에 둔다.", "/문서/**"),
@@ -96,7 +122,11 @@ fn a_sentence_gives_a_heading_no_scope() {
         "Mind `src/api/a.ts`, `src/api/a.test.ts` and [the introduction](docs/intro.txt).",
     ];
     for text in cases {
-        assert_eq!(kinds(&format!("## $0A\n\n{text}"), ""), [ChoiceKind::Rule, ChoiceKind::Skill], "{text}");
+        assert_eq!(
+            kinds(&format!("## $0A\n\n{text}"), ""),
+            [ChoiceKind::Rule, ChoiceKind::Skill],
+            "{text}"
+        );
         assert!(scopes(&format!("## $0A\n\n{text}")).is_empty(), "{text}");
     }
 }
@@ -104,17 +134,30 @@ fn a_sentence_gives_a_heading_no_scope() {
 #[test]
 fn the_folder_of_all_that_is_named_comes_last() {
     let text = "## $0A\n\nCall `src/api/a.ts`, and see `src/api/a.test.ts` for how.";
-    assert_eq!(kinds(text, ""), [ChoiceKind::Rule, ChoiceKind::Skill, ChoiceKind::Rule, ChoiceKind::Folder]);
+    assert_eq!(
+        kinds(text, ""),
+        [
+            ChoiceKind::Rule,
+            ChoiceKind::Skill,
+            ChoiceKind::Rule,
+            ChoiceKind::Folder
+        ]
+    );
     assert_eq!(scopes(text), ["src/api/**"]);
     let fixture = Fixture::new(&format!("//- CLAUDE.md\nBe brief.\n{text}\n{SOURCES}"));
-    let saving = fixture.at_cursor(|document, at| for_common_folder(&Section::at(document, &(at..at)).unwrap()).len());
+    let saving = fixture.at_cursor(|document, at| {
+        for_common_folder(&Section::at(document, &(at..at)).unwrap()).len()
+    });
     assert_eq!(saving, Some(2));
 }
 
 #[test]
 fn no_skill_is_made_of_text_that_it_would_change() {
     for text in ["Run `echo $1`.", "See @docs/intro.txt", "Try !`date` once."] {
-        assert!(!kinds(&format!("## $0A\n\n{text}"), "").contains(&ChoiceKind::Skill), "{text}");
+        assert!(
+            !kinds(&format!("## $0A\n\n{text}"), "").contains(&ChoiceKind::Skill),
+            "{text}"
+        );
     }
 }
 
@@ -160,12 +203,16 @@ fn a_selection_moves_all_its_sections_and_their_footnotes() {
 
 #[test]
 fn a_folder_gets_no_file_that_would_do_harm() {
-    let is_offered = |more_files: &str| kinds("## A (`src/$0api/`)\n\nAsk.", more_files).contains(&ChoiceKind::Folder);
+    let is_offered = |more_files: &str| {
+        kinds("## A (`src/$0api/`)\n\nAsk.", more_files).contains(&ChoiceKind::Folder)
+    };
     assert!(is_offered(""));
     assert!(!is_offered("//- src/api/AGENTS.md\nText.\n"));
     assert!(!is_offered("//- .gitignore\nsrc/api/CLAUDE.md\n"));
     assert!(!is_offered("//- src/api/CLAUDE.md (199 times)\nText.\n"));
-    assert!(!is_offered("//- src/api/CLAUDE.md\nText.\n//- .claude/rules/a.md\n@../../src/api/CLAUDE.md\n"));
+    assert!(!is_offered(
+        "//- src/api/CLAUDE.md\nText.\n//- .claude/rules/a.md\n@../../src/api/CLAUDE.md\n"
+    ));
 }
 
 #[test]
@@ -335,7 +382,10 @@ fn keeps_the_scope_of_a_nested_file() {
 #[test]
 fn wakes_no_import_that_was_too_deep() {
     let chain = "//- CLAUDE.md\n@a.md\n//- a.md\n@b.md\n//- b.md\n@c.md\n//- c.md\n@d.md\n";
-    check(&format!("{chain}//- d.md\nIntro.\n# Deep$0\n@e.md\n//- e.md\nText.\n"), expect![""]);
+    check(
+        &format!("{chain}//- d.md\nIntro.\n# Deep$0\n@e.md\n//- e.md\nText.\n"),
+        expect![""],
+    );
 }
 
 #[test]
@@ -400,12 +450,18 @@ Use `src/log.ts`.
 
 #[test]
 fn nothing_enters_git() {
-    check("//- .gitignore\nmine.md\n//- CLAUDE.md\n@mine.md\n//- mine.md\nIntro.\n# Host$0\nText.\n", expect![[""]]);
+    check(
+        "//- .gitignore\nmine.md\n//- CLAUDE.md\n@mine.md\n//- mine.md\nIntro.\n# Host$0\nText.\n",
+        expect![[""]],
+    );
 }
 
 #[test]
 fn nothing_leaves_git() {
-    check("//- .gitignore\n.claude/\n//- CLAUDE.md\nIntro.\n# Host$0\nText.\n", expect![[""]]);
+    check(
+        "//- .gitignore\n.claude/\n//- CLAUDE.md\nIntro.\n# Host$0\nText.\n",
+        expect![[""]],
+    );
 }
 
 #[test]

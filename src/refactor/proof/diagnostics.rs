@@ -19,17 +19,36 @@ const OVER_BUDGET: &str = context_too_long::CHECK.code;
 pub(super) fn objections(trial: &Trial<'_>) -> Vec<Objection> {
     let root = &*trial.before.project().root;
     // Which file answers for the budget changes with what loads, so that counts for the project.
-    let key = |file: &Path, code| (if code == OVER_BUDGET { root.to_path_buf() } else { file.to_path_buf() }, code);
-    let mended = trial.proposals.iter().filter_map(|it| Some(key(&trial.moves.place_of(it.holder), it.mends?)));
+    let key = |file: &Path, code| {
+        (
+            if code == OVER_BUDGET {
+                root.to_path_buf()
+            } else {
+                file.to_path_buf()
+            },
+            code,
+        )
+    };
+    let mended = trial
+        .proposals
+        .iter()
+        .filter_map(|it| Some(key(&trial.moves.place_of(it.holder), it.mends?)));
     let mended: Vec<(PathBuf, &str)> = mended.collect();
     let watched: FxHashSet<&(PathBuf, &str)> = mended.iter().collect();
 
     let files = affected_files(trial);
-    let files_after: BTreeSet<PathBuf> = files.iter().map(|file| trial.moves.place_of(file)).collect();
+    let files_after: BTreeSet<PathBuf> = files
+        .iter()
+        .map(|file| trial.moves.place_of(file))
+        .collect();
     let mut balance = BTreeMap::<(PathBuf, &str), isize>::new();
     for (model, files, step) in [(trial.before, &files, -1), (trial.after, &files_after, 1)] {
         for report in reports(model, files) {
-            let place = if step < 0 { trial.moves.place_of(&report.path) } else { report.path.to_path_buf() };
+            let place = if step < 0 {
+                trial.moves.place_of(&report.path)
+            } else {
+                report.path.to_path_buf()
+            };
             let file = trial.extracted_from(&place);
             for diagnostic in report.diagnostics {
                 let key = key(&file, diagnostic.code);
@@ -54,18 +73,28 @@ pub(super) fn objections(trial: &Trial<'_>) -> Vec<Objection> {
 }
 
 fn affected_files(trial: &Trial<'_>) -> BTreeSet<PathBuf> {
-    let mut files: BTreeSet<PathBuf> = trial.touched.iter().map(|file| file.to_path_buf()).collect();
+    let mut files: BTreeSet<PathBuf> = trial
+        .touched
+        .iter()
+        .map(|file| file.to_path_buf())
+        .collect();
     for model in [trial.before, trial.after] {
         if trial.reaches_any_document() {
             files.extend(misplaced::checked_paths(model));
         }
         for (changed, _) in trial.effect.changed() {
-            let importers = model.visits_of(changed).filter_map(|visit| Some(visit.via.as_ref()?.0.to_path_buf()));
+            let importers = model
+                .visits_of(changed)
+                .filter_map(|visit| Some(visit.via.as_ref()?.0.to_path_buf()));
             files.extend(importers.chain([changed.to_path_buf()]));
         }
         files.extend(model.files_answering_for_budget());
         // Any skill, command or subagent may name one that has changed, or lose its name to it.
-        if trial.effect.changed().any(|(_, it)| it.changes_name() || (it.is_of_offer() && it.changes_when())) {
+        if trial
+            .effect
+            .changed()
+            .any(|(_, it)| it.changes_name() || (it.is_of_offer() && it.changes_when()))
+        {
             files.extend(model.offers().iter().map(|offer| offer.real.to_path_buf()));
         }
     }
@@ -73,12 +102,22 @@ fn affected_files(trial: &Trial<'_>) -> BTreeSet<PathBuf> {
 }
 
 fn reports(model: &Model, files: &BTreeSet<PathBuf>) -> Vec<Report> {
-    files.par_iter().filter(|file| model.is_ours(file)).filter_map(|file| checks::check(model, file)).collect()
+    files
+        .par_iter()
+        .filter(|file| model.is_ours(file))
+        .filter_map(|file| checks::check(model, file))
+        .collect()
 }
 
 /// Of the files that start to load, the last ones, without which the rest would fit. A batch then needs no search.
 fn files_over_budget(trial: &Trial<'_>) -> Vec<Objection> {
-    let is_new = |file: &Path| trial.effect.files.get(file).is_some_and(|effect| effect.changes_when());
+    let is_new = |file: &Path| {
+        trial
+            .effect
+            .files
+            .get(file)
+            .is_some_and(|effect| effect.changes_when())
+    };
     let mut objections = Vec::new();
     for Overrun { load, budget, .. } in trial.after.overruns() {
         let mut cost = budget.cost(load.size());
@@ -87,7 +126,10 @@ fn files_over_budget(trial: &Trial<'_>) -> Vec<Objection> {
                 break;
             }
             cost -= budget.cost(*own);
-            objections.push(Objection::new(file, "would take the context over its budget"));
+            objections.push(Objection::new(
+                file,
+                "would take the context over its budget",
+            ));
         }
     }
     objections

@@ -56,7 +56,10 @@ pub struct Objection {
 
 impl Objection {
     fn new(file: &Path, problem: impl Into<String>) -> Objection {
-        Objection { file: file.to_path_buf(), problem: problem.into() }
+        Objection {
+            file: file.to_path_buf(),
+            problem: problem.into(),
+        }
     }
 }
 
@@ -95,9 +98,13 @@ impl Prover {
     /// `holders` may lie in folders that the index leaves out.
     pub fn new(model: &Arc<Model>, holders: &[&Path]) -> Prover {
         if model.is_whole() {
-            return Prover { before: model.clone() };
+            return Prover {
+                before: model.clone(),
+            };
         }
-        Prover { before: Arc::new(model.whole_after(model.project().clone(), holders)) }
+        Prover {
+            before: Arc::new(model.whole_after(model.project().clone(), holders)),
+        }
     }
 
     pub fn passes(&self, proposal: Proposal<'_>) -> bool {
@@ -114,29 +121,51 @@ pub fn prove(before: &Model, proposals: &[Proposal<'_>]) -> Result<Proved, Refus
     refuse_if_any(ownership::foreign_files(before, proposals))?;
     let changes = distinct_changes(proposals);
     let Some(project) = before.project().after(&changes) else {
-        let objection = Objection::new(&before.project().root, "cannot take these changes without losing text");
-        return Err(Refusal { objections: vec![objection] });
+        let objection = Objection::new(
+            &before.project().root,
+            "cannot take these changes without losing text",
+        );
+        return Err(Refusal {
+            objections: vec![objection],
+        });
     };
     let changed = changes.iter().flat_map(|change| change.paths());
-    let touched: BTreeSet<&Path> = changed.chain(proposals.iter().map(|proposal| proposal.holder)).collect();
+    let touched: BTreeSet<&Path> = changed
+        .chain(proposals.iter().map(|proposal| proposal.holder))
+        .collect();
     let after = before.after(project, &Vec::from_iter(touched.iter().copied()));
     let moves = Moves::among(changes.iter().copied());
     let effect = Effect::between(before, &after, &moves);
 
-    let trial =
-        Trial { proposals, changes: &changes, touched: &touched, moves, before, after: &after, effect: &effect };
+    let trial = Trial {
+        proposals,
+        changes: &changes,
+        touched: &touched,
+        moves,
+        before,
+        after: &after,
+        effect: &effect,
+    };
     if trial.is_move() {
         // A user's own move is made whatever we say, so the caller weighs all objections.
-        let steps =
-            [ownership::changes_of_tracking, loading::objections, references::objections, diagnostics::objections];
+        let steps = [
+            ownership::changes_of_tracking,
+            loading::objections,
+            references::objections,
+            diagnostics::objections,
+        ];
         refuse_if_any(steps.iter().flat_map(|step| step(&trial)).collect())?;
-        return Ok(Proved { after: Arc::new(after) });
+        return Ok(Proved {
+            after: Arc::new(after),
+        });
     }
     refuse_if_any(ownership::changes_of_tracking(&trial))?;
     refuse_if_any(loading::objections(&trial))?;
     refuse_if_any(references::objections(&trial))?;
     refuse_if_any(diagnostics::objections(&trial))?;
-    Ok(Proved { after: Arc::new(after) })
+    Ok(Proved {
+        after: Arc::new(after),
+    })
 }
 
 impl Proposal<'_> {
@@ -148,20 +177,30 @@ impl Proposal<'_> {
 
 impl Trial<'_> {
     fn is_move(&self) -> bool {
-        self.proposals.iter().any(|proposal| proposal.fix.goal == Goal::Moves)
+        self.proposals
+            .iter()
+            .any(|proposal| proposal.fix.goal == Goal::Moves)
     }
 
     /// The file that this one was extracted from, or else itself.
     fn extracted_from(&self, file: &Path) -> PathBuf {
         let is_extraction = |goal: &Goal| matches!(goal, Goal::Extracts { to, .. } if to == file);
-        let extraction = self.proposals.iter().find(|proposal| is_extraction(&proposal.fix.goal));
-        extraction.map_or(file, |proposal| proposal.holder).to_path_buf()
+        let extraction = self
+            .proposals
+            .iter()
+            .find(|proposal| is_extraction(&proposal.fix.goal));
+        extraction
+            .map_or(file, |proposal| proposal.holder)
+            .to_path_buf()
     }
 
     /// Whether a document that is not touched can be affected other than through what it imports.
     fn reaches_any_document(&self) -> bool {
         let is_markdown_edit = |change: &&Change| match change {
-            Change::Edit(path, _) => self.before.kind(path).is_some_and(|kind| kind.is_markdown()),
+            Change::Edit(path, _) => self
+                .before
+                .kind(path)
+                .is_some_and(|kind| kind.is_markdown()),
             Change::Create(..) | Change::Rename(..) => false,
         };
         !self.changes.iter().all(is_markdown_edit)
@@ -180,5 +219,9 @@ fn distinct_changes<'a>(proposals: &[Proposal<'a>]) -> Vec<&'a Change> {
 }
 
 fn refuse_if_any(objections: Vec<Objection>) -> Result<(), Refusal> {
-    if objections.is_empty() { Ok(()) } else { Err(Refusal { objections }) }
+    if objections.is_empty() {
+        Ok(())
+    } else {
+        Err(Refusal { objections })
+    }
 }

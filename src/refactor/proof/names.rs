@@ -35,18 +35,33 @@ fn passing(resolver: &Resolver<'_>, mut respellings: Vec<Respelling>) -> Vec<Res
     }
     let document = resolver.document;
     let edits: Vec<Edit> = respellings.iter().map(|it| it.edit.clone()).collect();
-    let Some(after) = crate::text::apply(document.text(), &edits).map(Source::new) else { return Vec::new() };
-    if after.markdown().imports.len() != document.markdown().map_or(0, |before| before.imports.len()) {
+    let Some(after) = crate::text::apply(document.text(), &edits).map(Source::new) else {
+        return Vec::new();
+    };
+    if after.markdown().imports.len()
+        != document.markdown().map_or(0, |before| before.imports.len())
+    {
         return Vec::new();
     }
-    let edited = Document { source: Some(Arc::new(after)), ..document.clone() };
-    let resolver = Resolver { document: &edited, ..resolver.clone() };
+    let edited = Document {
+        source: Some(Arc::new(after)),
+        ..document.clone()
+    };
+    let resolver = Resolver {
+        document: &edited,
+        ..resolver.clone()
+    };
     let mut added = 0;
     let mut removed = 0;
     respellings.retain(|Respelling { edit, target }| {
         let start = edit.span.start + added - removed;
         (added, removed) = (added + edit.text.len(), removed + edit.span.len());
-        edited.reference_list().name_at(start).and_then(|name| resolver.find(name)).as_ref() == Some(target)
+        edited
+            .reference_list()
+            .name_at(start)
+            .and_then(|name| resolver.find(name))
+            .as_ref()
+            == Some(target)
     });
     respellings
 }

@@ -13,17 +13,28 @@ use crate::model::matching::PatternSearch;
 pub(super) fn respelled_rules(trial: &Trial<'_>) -> Vec<Arc<Path>> {
     let keeps_matches = |effect: &FileEffect<'_>| {
         let before = unmoved_matches(trial, &effect.before);
-        !effect.before.is_empty() && before.is_some() && before == unmoved_matches(trial, &effect.after)
+        !effect.before.is_empty()
+            && before.is_some()
+            && before == unmoved_matches(trial, &effect.after)
     };
-    let rescoped = trial.effect.changed().filter(|(_, effect)| effect.changes_when() && keeps_matches(effect));
+    let rescoped = trial
+        .effect
+        .changed()
+        .filter(|(_, effect)| effect.changes_when() && keeps_matches(effect));
     rescoped.map(|(real, _)| real.into()).collect()
 }
 
 /// `None` if the file loads other than by patterns.
 fn unmoved_matches(trial: &Trial<'_>, deliveries: &[Delivery<'_>]) -> Option<BTreeSet<PathBuf>> {
     let mut files = BTreeSet::new();
-    for when in deliveries.iter().map(|it| &it.when).filter(|when| **when != When::OnUse) {
-        let When::Pattern { .. } = when else { return None };
+    for when in deliveries
+        .iter()
+        .map(|it| &it.when)
+        .filter(|when| **when != When::OnUse)
+    {
+        let When::Pattern { .. } = when else {
+            return None;
+        };
         files.extend(PatternSearch::for_delivery(trial.after.project(), when)?.first(usize::MAX));
     }
     files.retain(|file| trial.moves.origin_of(file).as_ref() == Some(file));

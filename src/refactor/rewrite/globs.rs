@@ -15,9 +15,17 @@ pub struct GlobNames<'a> {
 impl<'a> GlobNames<'a> {
     pub fn parse(text: &'a str) -> GlobNames<'a> {
         let has_implied_start = matches_at_any_depth(text);
-        let mut names = if has_implied_start { vec![ANY_FOLDERS] } else { Vec::new() };
+        let mut names = if has_implied_start {
+            vec![ANY_FOLDERS]
+        } else {
+            Vec::new()
+        };
         names.extend(text.strip_prefix('/').unwrap_or(text).split('/'));
-        GlobNames { names, has_implied_start, has_slash_first: text.starts_with('/') }
+        GlobNames {
+            names,
+            has_implied_start,
+            has_slash_first: text.starts_with('/'),
+        }
     }
 
     /// Spellings that name `new` where this one names `old`, the closest to the author's first.
@@ -25,7 +33,10 @@ impl<'a> GlobNames<'a> {
     pub fn moved(&self, old: &str, new: &str) -> Vec<String> {
         let old: Vec<&str> = old.split('/').collect();
         let new: Vec<&str> = new.split('/').collect();
-        let Some(length) = (1..=self.names.len()).rev().find(|&length| self.names_path(length, &old)) else {
+        let Some(length) = (1..=self.names.len())
+            .rev()
+            .find(|&length| self.names_path(length, &old))
+        else {
             return Vec::new();
         };
         let (head, tail) = self.names.split_at(length);
@@ -36,15 +47,32 @@ impl<'a> GlobNames<'a> {
             let names = escape(&names.join("/"))?;
             Some([kept, &[names.as_str()], tail].concat().join("/"))
         };
-        let literals = head.iter().rev().take_while(|name| is_literal(name)).count();
-        let unchanged = old.iter().zip(&new[..new.len() - 1]).take_while(|(one, other)| one == other).count();
+        let literals = head
+            .iter()
+            .rev()
+            .take_while(|name| is_literal(name))
+            .count();
+        let unchanged = old
+            .iter()
+            .zip(&new[..new.len() - 1])
+            .take_while(|(one, other)| one == other)
+            .count();
         let changed = old.len() - unchanged;
 
         let mut spellings = Vec::new();
-        let in_place = if changed <= literals { with(&head[..length - changed], &new[unchanged..]) } else { None };
-        let is_written_for_any_depth = head[0] == ANY_FOLDERS && literals == length - 1 && !self.has_implied_start;
-        if is_written_for_any_depth || in_place.is_none() && head[0] == ANY_FOLDERS && literals > 0 {
-            spellings.extend(with(&[ANY_FOLDERS], &new[new.len().saturating_sub(literals)..]));
+        let in_place = if changed <= literals {
+            with(&head[..length - changed], &new[unchanged..])
+        } else {
+            None
+        };
+        let is_written_for_any_depth =
+            head[0] == ANY_FOLDERS && literals == length - 1 && !self.has_implied_start;
+        if is_written_for_any_depth || in_place.is_none() && head[0] == ANY_FOLDERS && literals > 0
+        {
+            spellings.extend(with(
+                &[ANY_FOLDERS],
+                &new[new.len().saturating_sub(literals)..],
+            ));
         }
         spellings.extend(in_place);
         let mut spellings: Vec<String> = spellings.iter().map(|it| self.styled(it)).collect();
@@ -55,7 +83,8 @@ impl<'a> GlobNames<'a> {
     /// Whether the first `length` names stand for this path, and more than a wildcard says so.
     fn names_path(&self, length: usize, path: &[&str]) -> bool {
         let last = self.names[length - 1];
-        let leads_to_name = last != ANY_FOLDERS && self.names[length..].iter().any(|name| is_literal(name));
+        let leads_to_name =
+            last != ANY_FOLDERS && self.names[length..].iter().any(|name| is_literal(name));
         (is_literal(last) || leads_to_name) && fits(&self.names[..length], path)
     }
 
@@ -93,15 +122,24 @@ impl<'a> GlobNames<'a> {
 
 /// Claude Code drops a final `/**` before it looks for a slash.
 fn matches_at_any_depth(glob: &str) -> bool {
-    !glob.trim_end_matches("/**").trim_end_matches('/').contains('/')
+    !glob
+        .trim_end_matches("/**")
+        .trim_end_matches('/')
+        .contains('/')
 }
 
 fn anchored(glob: &str) -> String {
-    if matches_at_any_depth(glob) { format!("/{glob}") } else { glob.to_owned() }
+    if matches_at_any_depth(glob) {
+        format!("/{glob}")
+    } else {
+        glob.to_owned()
+    }
 }
 
 fn is_literal(name: &str) -> bool {
-    !name.is_empty() && !name.contains('{') && matches!(Segment::parse(name), Some(Segment::Literal(_)))
+    !name.is_empty()
+        && !name.contains('{')
+        && matches!(Segment::parse(name), Some(Segment::Literal(_)))
 }
 
 /// Whether the names match all of the path.
@@ -114,8 +152,13 @@ fn fits(names: &[&str], path: &[&str]) -> bool {
             reached[shortest..].fill(true);
             continue;
         }
-        let Some(segment) = Segment::parse(name) else { return false };
-        let longer = path.iter().zip(&reached).map(|(folder, &is_reached)| is_reached && segment.matches(folder));
+        let Some(segment) = Segment::parse(name) else {
+            return false;
+        };
+        let longer = path
+            .iter()
+            .zip(&reached)
+            .map(|(folder, &is_reached)| is_reached && segment.matches(folder));
         reached = std::iter::once(false).chain(longer).collect();
     }
     reached[path.len()]

@@ -24,7 +24,9 @@ pub fn edits(after: &Resolver<'_>) -> Vec<Edit> {
     }
     let past = lines_about_the_past(document);
     let is_past = |name: &Reference| past.iter().any(|span| span.contains(&name.span.start));
-    let labels = document.references(Role::Labels).filter(|label| is_label_of_its_file(document, label));
+    let labels = document
+        .references(Role::Labels)
+        .filter(|label| is_label_of_its_file(document, label));
     let mut respellings: Vec<Respelling> = Vec::new();
     let mut done = 0..0;
     for name in document.references(Role::Names).chain(labels) {
@@ -32,7 +34,9 @@ pub fn edits(after: &Resolver<'_>) -> Vec<Edit> {
         if done.contains(&name.span.start) {
             continue;
         }
-        let Some(old) = document.find(name) else { continue };
+        let Some(old) = document.find(name) else {
+            continue;
+        };
         done = name.span.clone();
         if let Some(respelling) = follow_move(after, name, &old)
             && surely_means(document, name, &old)
@@ -59,23 +63,38 @@ fn follow_move(after: &Resolver<'_>, name: &Reference, old: &Path) -> Option<Res
 }
 
 fn describes_this_project(document: &Document<'_>) -> bool {
-    let Some(path) = paths::below(&document.project.root, &document.real) else { return false };
+    let Some(path) = paths::below(&document.project.root, &document.real) else {
+        return false;
+    };
     !records::is_record(&path)
 }
 
 fn lines_about_the_past(document: &Document<'_>) -> Vec<Span> {
     let text = document.text();
     let is_past = |line: &str| records::is_ticked_task(line) || records::tells_of_removal(line);
-    let sections = document.markdown().into_iter().flat_map(|it| records::changelog_sections(text, it)).cloned();
-    lines::spans(text, 0..text.len()).filter(|line| is_past(&text[line.clone()])).chain(sections).collect()
+    let sections = document
+        .markdown()
+        .into_iter()
+        .flat_map(|it| records::changelog_sections(text, it))
+        .cloned();
+    lines::spans(text, 0..text.len())
+        .filter(|line| is_past(&text[line.clone()]))
+        .chain(sections)
+        .collect()
 }
 
 /// The label of a link to the web, or to some other file, stays.
 fn is_label_of_its_file(document: &Document<'_>, label: &Reference) -> bool {
     let all = &document.reference_list().0;
-    let Some(link) = all.get(all.partition_point(|it| it.span.start < label.whole.end)) else { return false };
-    let is_its_link = document.text()[label.whole.end..link.span.start].trim_matches(['`', '<']) == "](";
-    is_its_link && document.find(link).is_some_and(|linked| Some(linked) == document.find(label))
+    let Some(link) = all.get(all.partition_point(|it| it.span.start < label.whole.end)) else {
+        return false;
+    };
+    let is_its_link =
+        document.text()[label.whole.end..link.span.start].trim_matches(['`', '<']) == "](";
+    is_its_link
+        && document
+            .find(link)
+            .is_some_and(|linked| Some(linked) == document.find(label))
 }
 
 fn surely_means(document: &Document<'_>, name: &Reference, old: &Path) -> bool {
@@ -84,15 +103,31 @@ fn surely_means(document: &Document<'_>, name: &Reference, old: &Path) -> bool {
     let written = &name.path;
     // The drawing must be of this project, and no sample.
     if let Some(entry) = &name.entry {
-        let first_child = all.names_from(name.span.end).find(|it| all.parent(it) == Some(name));
-        let Some(witness) = (if entry.is_top { first_child } else { Some(name) }) else { return false };
-        let rest = witness.plain_path().strip_prefix(name.plain_path()).unwrap_or("");
-        return all
-            .drawing_fits(witness, &paths::join(old, rest.trim_start_matches('/')), |it| project.tree.exists(it));
+        let first_child = all
+            .names_from(name.span.end)
+            .find(|it| all.parent(it) == Some(name));
+        let Some(witness) = (if entry.is_top {
+            first_child
+        } else {
+            Some(name)
+        }) else {
+            return false;
+        };
+        let rest = witness
+            .plain_path()
+            .strip_prefix(name.plain_path())
+            .unwrap_or("");
+        return all.drawing_fits(
+            witness,
+            &paths::join(old, rest.trim_start_matches('/')),
+            |it| project.tree.exists(it),
+        );
     }
     if name.is_anywhere() {
         let is_conventional = is_listed_exactly(CONVENTIONAL, name.plain_path());
-        return !name.is_plain_word() && !is_conventional && project.paths_ending(name.plain_path()).len() == 1;
+        return !name.is_plain_word()
+            && !is_conventional
+            && project.paths_ending(name.plain_path()).len() == 1;
     }
     // `client/server` is two words, although there may be such a folder.
     let is_pair_of_words = written.matches('/').count() == 1 && !written.contains('.');
@@ -115,9 +150,10 @@ mod tests {
     fn check(text: &str, from: &str, to: &str, expected: Expect) {
         let fixture = Fixture::new(&format!("{text}{FILES}"));
         let root = &fixture.model.project().root;
-        expected.assert_eq(
-            &fixture.applied(&edits_for_moves(&fixture.model, &[(paths::join(root, from), paths::join(root, to))])),
-        );
+        expected.assert_eq(&fixture.applied(&edits_for_moves(
+            &fixture.model,
+            &[(paths::join(root, from), paths::join(root, to))],
+        )));
     }
 
     #[test]
@@ -182,8 +218,18 @@ Plain db.ts, and [src/db.ts](https://example.com/src/db.ts).
         );
         let sample = "//- CLAUDE.md\nWrite a `README.md`.\n```\nmy-skill/\n├── README.md\n├── a.py\n└── b.py\n```\n";
         check(sample, "README.md", "INDEX.md", expect![""]);
-        check("//- CLAUDE.md\n`db.ts`\n//- db.ts\n", "db.ts", "sql.ts", expect![""]);
-        check("//- CLAUDE.md\n`cat src/db.ts` src/db.ts\n", "src/db.ts", "src/a b.ts", expect![""]);
+        check(
+            "//- CLAUDE.md\n`db.ts`\n//- db.ts\n",
+            "db.ts",
+            "sql.ts",
+            expect![""],
+        );
+        check(
+            "//- CLAUDE.md\n`cat src/db.ts` src/db.ts\n",
+            "src/db.ts",
+            "src/a b.ts",
+            expect![""],
+        );
     }
 
     #[test]

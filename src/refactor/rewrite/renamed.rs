@@ -25,18 +25,30 @@ pub struct NewName {
 /// The skills and commands that these moves give another name. `after` is the project once they are made.
 pub fn renamed_by(moves: &Moves, before: &Model, after: &Project) -> Vec<NewName> {
     let tree = &before.project().tree;
-    let is_moved = |offer: &&Offer| moves.takes(&offer.real) || moves.takes(&offer.named_place(tree));
-    let named_by_place = before.offers().iter().filter(|it| it.kind != OfferKind::Subagent);
+    let is_moved =
+        |offer: &&Offer| moves.takes(&offer.real) || moves.takes(&offer.named_place(tree));
+    let named_by_place = before
+        .offers()
+        .iter()
+        .filter(|it| it.kind != OfferKind::Subagent);
     let moved: Vec<&Offer> = named_by_place.filter(is_moved).collect();
     if moved.is_empty() {
         return Vec::new();
     }
-    let after = before.whole_after(after.clone(), &Vec::from_iter(moves.iter().map(|(_, to)| to)));
+    let after = before.whole_after(
+        after.clone(),
+        &Vec::from_iter(moves.iter().map(|(_, to)| to)),
+    );
     let mut names = Vec::new();
     for offer in moved {
-        let Some(later) = after.offer_of(&moves.place_of(&offer.real)) else { continue };
+        let Some(later) = after.offer_of(&moves.place_of(&offer.real)) else {
+            continue;
+        };
         // A name that another file keeps would lead there.
-        let has_name = matches!(later.outcome, Ok(_) | Err(Absence::InSubfolder | Absence::TurnedOff));
+        let has_name = matches!(
+            later.outcome,
+            Ok(_) | Err(Absence::InSubfolder | Absence::TurnedOff)
+        );
         if has_name && later.kind != OfferKind::Subagent && is_plain_name(&later.name) {
             // Behind a link, the file keeps its own folder, and other tools want `name` to match that.
             let changes_key = moves.takes(&offer.real);
@@ -56,11 +68,17 @@ pub fn edits(document: &Document<'_>, names: &[NewName]) -> Vec<Edit> {
     if names.is_empty() {
         return Vec::new();
     }
-    let references = document.all_references().filter(|it| it.names_offer() && sentence::is_meant(document.text(), it));
-    let mut edits: Vec<Edit> = references.filter_map(|reference| follow(document, reference, names)).collect();
+    let references = document
+        .all_references()
+        .filter(|it| it.names_offer() && sentence::is_meant(document.text(), it));
+    let mut edits: Vec<Edit> = references
+        .filter_map(|reference| follow(document, reference, names))
+        .collect();
     if let Some(span) = document.own_name() {
         let written = &document.text()[span.clone()];
-        let own = names.iter().find(|name| name.changes_key && name.real == document.real && name.old == written);
+        let own = names
+            .iter()
+            .find(|name| name.changes_key && name.real == document.real && name.old == written);
         edits.extend(own.map(|name| Edit::replace(span, &name.new)));
     }
     edits
@@ -73,7 +91,11 @@ fn follow(document: &Document<'_>, reference: &Reference, names: &[NewName]) -> 
         return None;
     }
     // A subagent has one name, however it is spelt.
-    let is_meant = |name: &&NewName| name.old == reference.path || offer.kind == OfferKind::Subagent;
-    let name = names.iter().filter(|name| name.real == offer.real).find(is_meant)?;
+    let is_meant =
+        |name: &&NewName| name.old == reference.path || offer.kind == OfferKind::Subagent;
+    let name = names
+        .iter()
+        .filter(|name| name.real == offer.real)
+        .find(is_meant)?;
     Some(Edit::replace(reference.span.clone(), &name.new))
 }

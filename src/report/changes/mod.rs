@@ -81,7 +81,9 @@ pub fn since(
 ) -> Result<ContextChanges, RevisionError> {
     let history = History::up_to_merge_base(&project.tree, &project.root, revision)?;
     // A session may withhold history from a request, and this one cannot do without.
-    let mut project = project.clone().with_history(History::open(&project.tree, &project.root).ok());
+    let mut project = project
+        .clone()
+        .with_history(History::open(&project.tree, &project.root).ok());
     project.environment = Arc::new(project.environment.without_user());
     if project.index().is_none() {
         project = project.indexed();
@@ -89,7 +91,10 @@ pub fn since(
     let mut earlier = EarlierModel::at(&project, &history);
     let mut model = Model::whole(project);
     if let Some(window) = window {
-        (earlier.model.loader.context_window, model.loader.context_window) = (window, window);
+        (
+            earlier.model.loader.context_window,
+            model.loader.context_window,
+        ) = (window, window);
     }
     let changes = ModelComparison::new(&earlier, &model).changes();
     earlier.revision.ensure_complete()?;
@@ -105,19 +110,36 @@ struct ModelComparison<'a> {
 impl<'a> ModelComparison<'a> {
     fn new(earlier: &'a EarlierModel, model: &'a Model) -> ModelComparison<'a> {
         let effect = Effect::between(&earlier.model, model, &Moves::default());
-        ModelComparison { earlier, model, effect }
+        ModelComparison {
+            earlier,
+            model,
+            effect,
+        }
     }
 
     fn changes(&self) -> ContextChanges {
-        let own = self.effect.files.iter().filter(|(path, _)| self.model.project().contains(path));
+        let own = self
+            .effect
+            .files
+            .iter()
+            .filter(|(path, _)| self.model.project().contains(path));
         let sides = own.map(|(path, it)| {
-            (Status::new(&self.earlier.model, path, &it.before), Status::new(self.model, path, &it.after))
+            (
+                Status::new(&self.earlier.model, path, &it.before),
+                Status::new(self.model, path, &it.after),
+            )
         });
         let all: Vec<(Status<'_>, Status<'_>)> = sides.collect();
         let before = all.iter().map(|it| it.0.launch_tokens()).sum();
         let after = all.iter().map(|it| it.1.launch_tokens()).sum();
-        let changed: Vec<_> = all.into_par_iter().filter(|(old, new)| self.differ(old, new)).collect();
-        let mut changes: Vec<FileChange> = changed.iter().map(|(old, new)| self.change(old, new)).collect();
+        let changed: Vec<_> = all
+            .into_par_iter()
+            .filter(|(old, new)| self.differ(old, new))
+            .collect();
+        let mut changes: Vec<FileChange> = changed
+            .iter()
+            .map(|(old, new)| self.change(old, new))
+            .collect();
         for (from, to) in self.renames(&changed) {
             changes[from].moved_to = Some(changes[to].path.clone());
             changes[from].message = why::moved_away(&changed[from].0, &changed[to].1);
@@ -137,22 +159,35 @@ impl<'a> ModelComparison<'a> {
             return false;
         }
         let effect = &self.effect.files[new.path];
-        let is_in_effect =
-            effect.changes_when() || effect.changes_name() || effect.changes_text(|it| it.when != When::OnUse);
-        is_in_effect || old.tokens() != new.tokens() || old.matches_nothing() != new.matches_nothing()
+        let is_in_effect = effect.changes_when()
+            || effect.changes_name()
+            || effect.changes_text(|it| it.when != When::OnUse);
+        is_in_effect
+            || old.tokens() != new.tokens()
+            || old.matches_nothing() != new.matches_nothing()
     }
 
     fn change(&self, old: &Status<'_>, new: &Status<'_>) -> FileChange {
         let is_scoped = old.is_scoped() || new.is_scoped();
         FileChange {
             path: new.model.project().show(new.path),
-            kind: if new.is_active() { new.noun() } else { old.noun() },
+            kind: if new.is_active() {
+                new.noun()
+            } else {
+                old.noun()
+            },
             before: old.stage(),
             after: new.stage(),
             tokens_before: old.tokens(),
             tokens_after: new.tokens(),
-            launch_tokens: Totals { before: old.launch_tokens(), after: new.launch_tokens() },
-            files: is_scoped.then(|| FileCounts { files_before: old.file_count(), files_after: new.file_count() }),
+            launch_tokens: Totals {
+                before: old.launch_tokens(),
+                after: new.launch_tokens(),
+            },
+            files: is_scoped.then(|| FileCounts {
+                files_before: old.file_count(),
+                files_after: new.file_count(),
+            }),
             moved_from: None,
             moved_to: None,
             message: self.message(old, new),
@@ -166,14 +201,24 @@ impl<'a> ModelComparison<'a> {
 
     /// Pairs of indexes: a file that is gone, and the new one that has its text.
     fn renames(&self, changed: &[(Status<'_>, Status<'_>)]) -> Vec<(usize, usize)> {
-        let gone = changed.iter().filter(|(_, new)| new.stage().is_none()).map(|(old, _)| old.path.to_path_buf());
-        let came = changed.iter().filter(|(old, _)| old.stage().is_none()).map(|(_, new)| new.path);
-        let origins = self.earlier.revision.origins(&came.collect::<Vec<_>>(), &gone.collect::<Vec<_>>());
+        let gone = changed
+            .iter()
+            .filter(|(_, new)| new.stage().is_none())
+            .map(|(old, _)| old.path.to_path_buf());
+        let came = changed
+            .iter()
+            .filter(|(old, _)| old.stage().is_none())
+            .map(|(_, new)| new.path);
+        let origins = self
+            .earlier
+            .revision
+            .origins(&came.collect::<Vec<_>>(), &gone.collect::<Vec<_>>());
         let mut renames = Vec::new();
         let mut taken = BTreeSet::new();
         for (to, (_, new)) in changed.iter().enumerate() {
             if let Some(origin) = origins.get(new.path)
-                && let Ok(from) = changed.binary_search_by_key(&origin.as_path(), |(old, _)| old.path)
+                && let Ok(from) =
+                    changed.binary_search_by_key(&origin.as_path(), |(old, _)| old.path)
                 && taken.insert(from)
             {
                 renames.push((from, to));

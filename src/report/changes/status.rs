@@ -33,7 +33,12 @@ pub(super) struct Status<'a> {
 impl<'a> Status<'a> {
     pub fn new(model: &'a Model, path: &'a Path, all: &[Delivery<'a>]) -> Status<'a> {
         let deliveries = all.iter().filter(|it| it.is_unasked()).cloned().collect();
-        Status { model, path, deliveries, visit: all.first().and_then(Delivery::visit) }
+        Status {
+            model,
+            path,
+            deliveries,
+            visit: all.first().and_then(Delivery::visit),
+        }
     }
 
     /// `None` if the file is not there.
@@ -62,16 +67,25 @@ impl<'a> Status<'a> {
     }
 
     pub fn launch_tokens(&self) -> usize {
-        self.deliveries.iter().filter(|it| it.when == When::Launch).map(|it| it.size().tokens).sum()
+        self.deliveries
+            .iter()
+            .filter(|it| it.when == When::Launch)
+            .map(|it| it.size().tokens)
+            .sum()
     }
 
     /// What it is as a skill, a command or a subagent, unless its text loads as well.
     pub fn offer(&self) -> Option<&'a Offer> {
-        if self.visit.is_some() { None } else { self.model.offer_of(self.path) }
+        if self.visit.is_some() {
+            None
+        } else {
+            self.model.offer_of(self.path)
+        }
     }
 
     pub fn noun(&self) -> &'static str {
-        self.offer().map_or("instructions", |offer| offer.kind.noun())
+        self.offer()
+            .map_or("instructions", |offer| offer.kind.noun())
     }
 
     /// Each way in which it loads or, failing that, is offered, the soonest first.
@@ -89,28 +103,45 @@ impl<'a> Status<'a> {
 
     /// Its patterns as they are written, if they scope it.
     pub fn patterns(&self) -> Vec<&'a str> {
-        let paths =
-            self.deliveries.first().filter(|_| self.is_scoped()).and_then(|it| it.source()?.frontmatter()?.scope());
-        paths.into_iter().flat_map(|paths| &paths.patterns).map(|pattern| pattern.text.as_str()).collect()
+        let paths = self
+            .deliveries
+            .first()
+            .filter(|_| self.is_scoped())
+            .and_then(|it| it.source()?.frontmatter()?.scope());
+        paths
+            .into_iter()
+            .flat_map(|paths| &paths.patterns)
+            .map(|pattern| pattern.text.as_str())
+            .collect()
     }
 
     pub fn matches_nothing(&self) -> bool {
-        self.coverage().is_some_and(|coverage| coverage.first(1).is_empty())
+        self.coverage()
+            .is_some_and(|coverage| coverage.first(1).is_empty())
     }
 
     /// `None` if it loads whatever its patterns are.
     pub fn file_count(&self) -> Option<usize> {
-        if self.is_active() { Some(self.coverage()?.count()) } else { Some(0) }
+        if self.is_active() {
+            Some(self.coverage()?.count())
+        } else {
+            Some(0)
+        }
     }
 
     pub fn first_files(&self, most: usize) -> Vec<PathBuf> {
-        self.coverage().map_or_else(Vec::new, |coverage| coverage.first(most))
+        self.coverage()
+            .map_or_else(Vec::new, |coverage| coverage.first(most))
     }
 
     fn coverage(&self) -> Option<Coverage<'a>> {
         if !self.is_scoped() {
             return None;
         }
-        Some(Coverage::of_deliveries(self.model.project(), &self.deliveries)).filter(Coverage::is_partial)
+        Some(Coverage::of_deliveries(
+            self.model.project(),
+            &self.deliveries,
+        ))
+        .filter(Coverage::is_partial)
     }
 }

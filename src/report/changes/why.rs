@@ -36,21 +36,34 @@ pub(super) fn moved_away(old: &Status<'_>, new: &Status<'_>) -> String {
 fn change(earlier: &EarlierModel, old: &Status<'_>, new: &Status<'_>) -> String {
     let (what, cause) = if old.stage().is_none() {
         let noun = new.offer().map_or("file", |offer| offer.kind.noun());
-        (format!("a new {noun}, which {}", does(new)), how_reached(new))
+        (
+            format!("a new {noun}, which {}", does(new)),
+            how_reached(new),
+        )
     } else if new.stage().is_none() {
         (format!("{}, and {}", did(old), how_gone(new)), None)
     } else if !old.is_active() {
         (format!("now {}", does(new)), why_started(old, new))
     } else if !new.is_active() {
-        let does_not = if old.offer().is_some() { "is not" } else { "does not" };
-        (format!("{}, and now {does_not}", did(old)), why_stopped(old, new))
+        let does_not = if old.offer().is_some() {
+            "is not"
+        } else {
+            "does not"
+        };
+        (
+            format!("{}, and now {does_not}", did(old)),
+            why_stopped(old, new),
+        )
     } else if old.is_scoped()
         && new.is_scoped()
         && (old.whens() != new.whens() || old.matches_nothing() != new.matches_nothing())
     {
         (matches(old, new), why_other_files(earlier, old, new))
     } else if old.whens() != new.whens() {
-        (format!("{}, and now {}", did(old), does(new)), why_other_time(old, new))
+        (
+            format!("{}, and now {}", did(old), does(new)),
+            why_other_time(old, new),
+        )
     } else {
         (does(new), Some(edits(old, new)))
     };
@@ -61,11 +74,27 @@ fn change(earlier: &EarlierModel, old: &Status<'_>, new: &Status<'_>) -> String 
 }
 
 fn did(status: &Status<'_>) -> String {
-    format!("{} {}", if status.offer().is_some() { "was offered" } else { "loaded" }, when(status))
+    format!(
+        "{} {}",
+        if status.offer().is_some() {
+            "was offered"
+        } else {
+            "loaded"
+        },
+        when(status)
+    )
 }
 
 fn does(status: &Status<'_>) -> String {
-    format!("{} {}", if status.offer().is_some() { "is offered" } else { "loads" }, when(status))
+    format!(
+        "{} {}",
+        if status.offer().is_some() {
+            "is offered"
+        } else {
+            "loads"
+        },
+        when(status)
+    )
 }
 
 fn when(status: &Status<'_>) -> String {
@@ -91,8 +120,19 @@ fn folders(status: &Status<'_>, whens: &[When]) -> String {
 fn matches(old: &Status<'_>, new: &Status<'_>) -> String {
     let before = old.file_count().unwrap_or(0);
     let after = new.file_count().unwrap_or(0);
-    let before = if before == 0 { "no file".to_owned() } else { count(before, "file") };
-    format!("matched {before}, and now {}", if after == 0 { "none".to_owned() } else { grouped(after) })
+    let before = if before == 0 {
+        "no file".to_owned()
+    } else {
+        count(before, "file")
+    };
+    format!(
+        "matched {before}, and now {}",
+        if after == 0 {
+            "none".to_owned()
+        } else {
+            grouped(after)
+        }
+    )
 }
 
 fn how_gone(new: &Status<'_>) -> String {
@@ -114,11 +154,16 @@ fn why_started(old: &Status<'_>, new: &Status<'_>) -> Option<String> {
     if let Some(reached) = how_reached(new) {
         return Some(reached);
     }
-    Some(format!("before, {}", why_inactive(old)?.clause(Tense::Past)))
+    Some(format!(
+        "before, {}",
+        why_inactive(old)?.clause(Tense::Past)
+    ))
 }
 
 fn why_stopped(old: &Status<'_>, new: &Status<'_>) -> Option<String> {
-    why_inactive(new).map(|reason| reason.clause(Tense::Present)).or_else(|| lost_way(old, new))
+    why_inactive(new)
+        .map(|reason| reason.clause(Tense::Present))
+        .or_else(|| lost_way(old, new))
 }
 
 /// Why Claude Code comes to the file, and passes it over.
@@ -127,17 +172,30 @@ fn why_inactive(status: &Status<'_>) -> Option<Reason> {
     if let Some(offer) = status.offer() {
         return Some(Reason::of_offer(project, offer));
     }
-    let mut skips = status.model.visits_of(status.path).filter_map(|visit| visit.outcome.as_ref().err());
-    Some(Reason::of_skip(project, skips.find(|skip| **skip != Skip::Repeat)?))
+    let mut skips = status
+        .model
+        .visits_of(status.path)
+        .filter_map(|visit| visit.outcome.as_ref().err());
+    Some(Reason::of_skip(
+        project,
+        skips.find(|skip| **skip != Skip::Repeat)?,
+    ))
 }
 
 /// The import or the link that led to the file, and no longer does.
 fn lost_way(old: &Status<'_>, new: &Status<'_>) -> Option<String> {
     if let Some(importer) = importer(old) {
-        if new.model.visits_of(new.path).any(|visit| visit.is_imported_by(importer)) {
+        if new
+            .model
+            .visits_of(new.path)
+            .any(|visit| visit.is_imported_by(importer))
+        {
             return None;
         }
-        let what = match (new.model.loading(importer), new.model.project().tree.has_real_file(importer)) {
+        let what = match (
+            new.model.loading(importer),
+            new.model.project().tree.has_real_file(importer),
+        ) {
             (Some(_), _) => " no longer imports it",
             (None, true) => ", which imported it, no longer loads",
             (None, false) => ", which imported it, is gone",
@@ -153,7 +211,8 @@ fn lost_way(old: &Status<'_>, new: &Status<'_>) -> Option<String> {
 
 fn why_other_time(old: &Status<'_>, new: &Status<'_>) -> Option<String> {
     if new.is_scoped() {
-        return lost_way(old, new).or_else(|| Some(format!("its `paths` are {}", patterns(&new.patterns()))));
+        return lost_way(old, new)
+            .or_else(|| Some(format!("its `paths` are {}", patterns(&new.patterns()))));
     }
     let new_importer = importer(new).filter(|it| importer(old) != Some(*it));
     if new_importer.is_some() && importer(old).is_none() {
@@ -167,7 +226,12 @@ fn why_other_time(old: &Status<'_>, new: &Status<'_>) -> Option<String> {
     }
     let old_whens = old.whens();
     let is_other_way = |visit: &&Visit| visit.loads() && !old_whens.contains(&When::of(visit));
-    let (importer, _) = new.model.visits_of(new.path).find(is_other_way)?.via.as_ref()?;
+    let (importer, _) = new
+        .model
+        .visits_of(new.path)
+        .find(is_other_way)?
+        .via
+        .as_ref()?;
     Some(format!("{} imports it", name(new, importer)))
 }
 
@@ -185,14 +249,25 @@ fn why_unscoped(status: &Status<'_>) -> Option<String> {
         };
         return Some(cause.to_owned());
     };
-    let is_rule = status.visit.is_none_or(|visit| visit.entry == EntryPoint::Rule);
-    let cause = match (&frontmatter.validity, &frontmatter.paths, &frontmatter.foreign) {
+    let is_rule = status
+        .visit
+        .is_none_or(|visit| visit.entry == EntryPoint::Rule);
+    let cause = match (
+        &frontmatter.validity,
+        &frontmatter.paths,
+        &frontmatter.foreign,
+    ) {
         (Validity::Broken { .. } | Validity::Unread(..), ..) => "its frontmatter is not valid YAML",
         (_, Some(paths), _) if !paths.is_scope() => "its `paths` no longer narrow it",
-        (_, Some(_), _) if !is_rule && importer(status).is_none() => "`paths` do not count in this place",
+        (_, Some(_), _) if !is_rule && importer(status).is_none() => {
+            "`paths` do not count in this place"
+        }
         (_, Some(_), _) => return None,
         (_, None, Some(foreign)) => {
-            return Some(format!("Claude Code reads `paths`, not {}", code(text.get(foreign.key.clone())?)));
+            return Some(format!(
+                "Claude Code reads `paths`, not {}",
+                code(text.get(foreign.key.clone())?)
+            ));
         }
         (_, None, None) => "it no longer has `paths`",
     };
@@ -202,14 +277,28 @@ fn why_unscoped(status: &Status<'_>) -> Option<String> {
 fn why_other_files(earlier: &EarlierModel, old: &Status<'_>, new: &Status<'_>) -> Option<String> {
     let before = old.patterns();
     let after = new.patterns();
-    let gained: Vec<&str> = after.iter().copied().filter(|it| !before.contains(it)).collect();
-    let lost: Vec<&str> = before.iter().copied().filter(|it| !after.contains(it)).collect();
+    let gained: Vec<&str> = after
+        .iter()
+        .copied()
+        .filter(|it| !before.contains(it))
+        .collect();
+    let lost: Vec<&str> = before
+        .iter()
+        .copied()
+        .filter(|it| !after.contains(it))
+        .collect();
     match (gained.is_empty(), lost.is_empty()) {
-        (false, false) => Some(format!("its `paths` have {} in place of {}", patterns(&gained), patterns(&lost))),
+        (false, false) => Some(format!(
+            "its `paths` have {} in place of {}",
+            patterns(&gained),
+            patterns(&lost)
+        )),
         (false, true) => Some(format!("its `paths` gained {}", patterns(&gained))),
         (true, false) => Some(format!("its `paths` lost {}", patterns(&lost))),
         (true, true) if before != after => Some("its `paths` are in another order".to_owned()),
-        (true, true) if old.whens() != new.whens() => Some("its `paths` count from another folder".to_owned()),
+        (true, true) if old.whens() != new.whens() => {
+            Some("its `paths` count from another folder".to_owned())
+        }
         (true, true) if new.matches_nothing() => where_files_went(earlier, old, new),
         (true, true) => Some(format!("{} is new", name(new, new.first_files(1).first()?))),
     }
@@ -219,22 +308,34 @@ fn where_files_went(earlier: &EarlierModel, old: &Status<'_>, new: &Status<'_>) 
     let project = new.model.project();
     let base = &earlier.revision.history.head;
     let history = project.history()?;
-    let files: Vec<String> = old.first_files(MOST_FOLLOWED).iter().map(|file| project.show(file)).collect();
+    let files: Vec<String> = old
+        .first_files(MOST_FOLLOWED)
+        .iter()
+        .map(|file| project.show(file))
+        .collect();
     let first = files.first()?;
     if project.has_path(first) {
         return Some(format!("git now ignores {}", code(first)));
     }
     for path in &files {
-        let Some(entry) = history.entry(base, path) else { continue };
-        let seen_at =
-            PathAtCommit { path: path.clone(), entry, commit: base.clone(), tips: vec![history.head.clone()] };
+        let Some(entry) = history.entry(base, path) else {
+            continue;
+        };
+        let seen_at = PathAtCommit {
+            path: path.clone(),
+            entry,
+            commit: base.clone(),
+            tips: vec![history.head.clone()],
+        };
         if let Some(today) = history.fate(project, &seen_at).path_today() {
             let (from, to) = moved_folder(path, today);
             return Some(format!("{} moved to {}", code(from), code(to)));
         }
     }
     let mut folders = first.match_indices('/').map(|(slash, _)| &first[..=slash]);
-    let gone = folders.find(|folder| !project.has_path(folder)).unwrap_or(first);
+    let gone = folders
+        .find(|folder| !project.has_path(folder))
+        .unwrap_or(first);
     Some(format!("{} is gone", code(gone)))
 }
 
@@ -257,14 +358,24 @@ fn edits(old: &Status<'_>, new: &Status<'_>) -> String {
         if before == after {
             return "its text changed".to_owned();
         }
-        return format!("it went from {} to {}", grouped(before), count(after, "line"));
+        return format!(
+            "it went from {} to {}",
+            grouped(before),
+            count(after, "line")
+        );
     }
-    let (Some(before), Some(after)) = (old.listed(), new.listed()) else { return "its text changed".to_owned() };
+    let (Some(before), Some(after)) = (old.listed(), new.listed()) else {
+        return "its text changed".to_owned();
+    };
     let mut edits = Vec::new();
     if (&before.name, &before.alias) != (&after.name, &after.alias) {
         let may_show = new.model.may_show(new.path, &new.model.project().root);
         let name = after.alias.as_ref().unwrap_or(&after.name);
-        edits.push(if may_show { format!("its name is now {}", code(name)) } else { "its name changed".to_owned() });
+        edits.push(if may_show {
+            format!("its name is now {}", code(name))
+        } else {
+            "its name changed".to_owned()
+        });
     }
     match (&before.description, &after.description) {
         (Some(_), None) if after.is_over_budget => {
@@ -272,13 +383,19 @@ fn edits(old: &Status<'_>, new: &Status<'_>) -> String {
         }
         (Some(_), None) => edits.push("a setting hides its description".into()),
         (None, Some(_)) => edits.push("its description is listed again".into()),
-        _ if before.offer.description() != after.offer.description() => edits.push("its description changed".into()),
+        _ if before.offer.description() != after.offer.description() => {
+            edits.push("its description changed".into())
+        }
         _ => {}
     }
     if new.noun() == "subagent" && before.offer.tools() != after.offer.tools() {
         edits.push("its tools changed".to_owned());
     }
-    if edits.is_empty() { "its line in the listing changed".to_owned() } else { wording::list(edits, MOST_NAMED) }
+    if edits.is_empty() {
+        "its line in the listing changed".to_owned()
+    } else {
+        wording::list(edits, MOST_NAMED)
+    }
 }
 
 fn importer<'a>(status: &Status<'a>) -> Option<&'a Path> {
@@ -287,8 +404,15 @@ fn importer<'a>(status: &Status<'a>) -> Option<&'a Path> {
 
 /// The name under which Claude Code finds the file, if that is a link to it or lies below one.
 fn link<'a>(status: &Status<'a>) -> Option<&'a Path> {
-    let path = status.visit.map(|visit| &*visit.path).or_else(|| Some(&*status.offer()?.path))?;
-    if path == status.path || !paths::contains(&status.model.project().root, path) { None } else { Some(path) }
+    let path = status
+        .visit
+        .map(|visit| &*visit.path)
+        .or_else(|| Some(&*status.offer()?.path))?;
+    if path == status.path || !paths::contains(&status.model.project().root, path) {
+        None
+    } else {
+        Some(path)
+    }
 }
 
 fn patterns(patterns: &[&str]) -> String {

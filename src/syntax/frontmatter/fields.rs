@@ -39,12 +39,22 @@ pub struct ListedName<'a> {
 
 /// The fields of a mapping in the order of the text, after those that `<<` merges in.
 pub(super) fn read(text: &str, root: &YamlNode, locate: &dyn Fn(&Span) -> Span) -> Vec<Field> {
-    let mut reader = FieldReader { text, locate, room: FIELD_BYTES };
+    let mut reader = FieldReader {
+        text,
+        locate,
+        room: FIELD_BYTES,
+    };
     let merged = root.entry("<<").map(|(_, mapping)| mapping);
     let mut fields = Vec::new();
     for mapping in merged.into_iter().chain([root]) {
-        let Data::Map(nodes) = &mapping.data else { continue };
-        fields.extend(nodes.chunks_exact(2).filter_map(|pair| reader.field(&pair[0], &pair[1])));
+        let Data::Map(nodes) = &mapping.data else {
+            continue;
+        };
+        fields.extend(
+            nodes
+                .chunks_exact(2)
+                .filter_map(|pair| reader.field(&pair[0], &pair[1])),
+        );
     }
     fields
 }
@@ -62,11 +72,18 @@ impl FieldReader<'_> {
         let value = match &value.data {
             Data::List(items) if self.take(items.len() * size_of::<Value>()) => {
                 let shape = Shape::List(items.iter().map(|item| self.scalar(item)).collect());
-                Value { span: (self.locate)(&value.span), shape }
+                Value {
+                    span: (self.locate)(&value.span),
+                    shape,
+                }
             }
             _ => self.scalar(value),
         };
-        Some(Field { key: name, key_span: (self.locate)(&key.span), value })
+        Some(Field {
+            key: name,
+            key_span: (self.locate)(&key.span),
+            value,
+        })
     }
 
     fn scalar(&mut self, node: &YamlNode) -> Value {
@@ -74,36 +91,57 @@ impl FieldReader<'_> {
         let shape = match &node.data {
             Data::Text(text, _) => self.copy(text).map(Shape::Text),
             Data::Boolean(value) => Some(Shape::Literal(value.to_string())),
-            Data::Number => self.copy(&self.text[span.clone()]).map(|it| Shape::Literal(printed_number(it))),
+            Data::Number => self
+                .copy(&self.text[span.clone()])
+                .map(|it| Shape::Literal(printed_number(it))),
             _ => None,
         };
-        Value { span, shape: shape.unwrap_or(Shape::Other) }
+        Value {
+            span,
+            shape: shape.unwrap_or(Shape::Other),
+        }
     }
 
     fn copy(&mut self, text: &str) -> Option<String> {
-        if self.take(text.len()) { Some(text.to_owned()) } else { None }
+        if self.take(text.len()) {
+            Some(text.to_owned())
+        } else {
+            None
+        }
     }
 
     fn take(&mut self, bytes: usize) -> bool {
-        let Some(rest) = self.room.checked_sub(bytes) else { return false };
+        let Some(rest) = self.room.checked_sub(bytes) else {
+            return false;
+        };
         self.room = rest;
         true
     }
 }
 
 fn printed_number(written: String) -> String {
-    written.parse::<f64>().map_or(written, |number| number.to_string())
+    written
+        .parse::<f64>()
+        .map_or(written, |number| number.to_string())
 }
 
 impl Value {
     /// Only a string.
     pub fn as_text(&self) -> Option<&str> {
-        if let Shape::Text(text) = &self.shape { Some(text) } else { None }
+        if let Shape::Text(text) = &self.shape {
+            Some(text)
+        } else {
+            None
+        }
     }
 
     /// A string, a number or a boolean.
     pub fn as_scalar(&self) -> Option<&str> {
-        if let Shape::Text(text) | Shape::Literal(text) = &self.shape { Some(text) } else { None }
+        if let Shape::Text(text) | Shape::Literal(text) = &self.shape {
+            Some(text)
+        } else {
+            None
+        }
     }
 
     /// Its string without the quotes, if that is written as it reads. `text` is the file's.
@@ -120,18 +158,29 @@ impl Value {
 
     /// The items of a list, or else the value itself.
     pub fn items(&self) -> &[Value] {
-        if let Shape::List(items) = &self.shape { items } else { std::slice::from_ref(self) }
+        if let Shape::List(items) = &self.shape {
+            items
+        } else {
+            std::slice::from_ref(self)
+        }
     }
 
     /// The names in a string or a list, split at commas and spaces outside parentheses. `text` is the file's.
     pub fn names<'a>(&'a self, text: &str) -> Vec<ListedName<'a>> {
         let mut names = Vec::new();
         for item in self.items() {
-            let Some(value) = item.as_text() else { continue };
+            let Some(value) = item.as_text() else {
+                continue;
+            };
             let start = item.word(text).map(|span| span.start);
             for piece in split_names(value) {
-                let span = start.map_or(item.span.clone(), |start| start + piece.start..start + piece.end);
-                names.push(ListedName { text: &value[piece], span });
+                let span = start.map_or(item.span.clone(), |start| {
+                    start + piece.start..start + piece.end
+                });
+                names.push(ListedName {
+                    text: &value[piece],
+                    span,
+                });
             }
         }
         names
@@ -161,7 +210,8 @@ mod tests {
 
     #[test]
     fn spans_survive_the_repair() {
-        let text = "---\ndescription: Use when: it fails\ntools: Read, Bash(git add, x) Grep\n---\n";
+        let text =
+            "---\ndescription: Use when: it fails\ntools: Read, Bash(git add, x) Grep\n---\n";
         let frontmatter = Frontmatter::parse(text).unwrap();
         let description = frontmatter.field("description").unwrap();
         assert_eq!(&text[description.key_span.clone()], "description");
@@ -173,14 +223,29 @@ mod tests {
 
     #[test]
     fn broken_yaml_loses_every_key() {
-        assert!(Frontmatter::parse("---\nname: a\ndescription: \"Wipe\" it\n---\n").unwrap().fields.is_empty());
+        assert!(
+            Frontmatter::parse("---\nname: a\ndescription: \"Wipe\" it\n---\n")
+                .unwrap()
+                .fields
+                .is_empty()
+        );
     }
 
     #[test]
     fn aliases_cannot_multiply_a_value() {
-        let text = format!("---\na: &a {}\nb: [{}]\n---\n", "x".repeat(30_000), "*a ,".repeat(5000));
+        let text = format!(
+            "---\na: &a {}\nb: [{}]\n---\n",
+            "x".repeat(30_000),
+            "*a ,".repeat(5000)
+        );
         let frontmatter = Frontmatter::parse(&text).unwrap();
-        let copies = frontmatter.field("b").unwrap().value.items().iter().filter_map(|it| it.as_text());
+        let copies = frontmatter
+            .field("b")
+            .unwrap()
+            .value
+            .items()
+            .iter()
+            .filter_map(|it| it.as_text());
         assert!(copies.count() < 40);
     }
 }

@@ -66,7 +66,10 @@ impl Fences {
         let start = text.len() - rest.len() + rest[..blank].rfind('\n')? + 1;
         let end = start + text[start..].find("---")?;
         let body = text.len() - text[end + 3..].trim_start_matches(is_space).len();
-        Some(Fences { yaml: start..end, body })
+        Some(Fences {
+            yaml: start..end,
+            body,
+        })
     }
 }
 
@@ -107,29 +110,50 @@ impl Frontmatter {
         let start = self.yaml.start;
         let written = &text[self.yaml.clone()];
         let last = trimmed(text, self.yaml.clone()).end;
-        let line = |at: usize| trimmed(text, lines::line_at(text, text.floor_char_boundary(at.min(last))));
+        let line = |at: usize| {
+            trimmed(
+                text,
+                lines::line_at(text, text.floor_char_boundary(at.min(last))),
+            )
+        };
         if written.len() > FRONTMATTER_BYTES {
             return Validity::Unread(line(start), Limit::FrontmatterSize);
         }
         let (root, repair, validity) = match yaml::parse(written) {
             Ok(root) => (root, Repair::default(), Validity::Valid),
-            Err(yaml::YamlError::TooDeep { at }) => return Validity::Unread(line(start + at), Limit::Nesting),
+            Err(yaml::YamlError::TooDeep { at }) => {
+                return Validity::Unread(line(start + at), Limit::Nesting);
+            }
             // It parses, so Claude Code tries no repair [frontmatter-alias-cycle].
             Err(yaml::YamlError::Cycle { at }) => {
-                return Validity::Broken { line: line(start + at), reason: "an alias refers to itself".to_owned() };
+                return Validity::Broken {
+                    line: line(start + at),
+                    reason: "an alias refers to itself".to_owned(),
+                };
             }
             Err(yaml::YamlError::Syntax { at, reason }) => {
                 match Repair::attempt(written) {
-                    Some((Ok(root), repair)) => (root, repair, Validity::Repaired(line(start + at))),
+                    Some((Ok(root), repair)) => {
+                        (root, repair, Validity::Repaired(line(start + at)))
+                    }
                     // An error that outlives the repair is the one to mend.
                     Some((Err(yaml::YamlError::Syntax { at, reason }), repair)) => {
-                        return Validity::Broken { line: line(start + repair.original(at)), reason };
+                        return Validity::Broken {
+                            line: line(start + repair.original(at)),
+                            reason,
+                        };
                     }
-                    _ => return Validity::Broken { line: line(start + at), reason },
+                    _ => {
+                        return Validity::Broken {
+                            line: line(start + at),
+                            reason,
+                        };
+                    }
                 }
             }
         };
-        let locate = |span: &Span| start + repair.original(span.start)..start + repair.original(span.end);
+        let locate =
+            |span: &Span| start + repair.original(span.start)..start + repair.original(span.end);
         if let Some((key, value)) = root.entry("paths") {
             let Some(paths) = Paths::read(text, key, value, &locate) else {
                 return Validity::Unread(line(start), Limit::YamlValues);
@@ -151,8 +175,10 @@ impl Frontmatter {
             matches!(value.data, Data::Boolean(true))
                 || matches!(value.as_text(), Some("true" | "always" | "always_on"))
         };
-        self.always_apply =
-            ON_REQUEST_KEYS.iter().filter_map(|key| root.entry(key)).any(|(_, value)| says_always(value));
+        self.always_apply = ON_REQUEST_KEYS
+            .iter()
+            .filter_map(|key| root.entry(key))
+            .any(|(_, value)| says_always(value));
         if let Some((key, value)) = on_request_entry(root) {
             let key = locate(&key.span);
             let value = locate(&value.span);
@@ -164,7 +190,9 @@ impl Frontmatter {
 
 fn on_request_entry(root: &YamlNode) -> Option<(&YamlNode, &YamlNode)> {
     for name in ON_REQUEST_KEYS {
-        let Some((key, value)) = root.entry(name) else { continue };
+        let Some((key, value)) = root.entry(name) else {
+            continue;
+        };
         let is_on_request = match name {
             "alwaysApply" => matches!(value.data, Data::Boolean(false)),
             _ => matches!(value.as_text(), Some("manual" | "model_decision")),
@@ -182,8 +210,12 @@ pub fn key_line(text: &str, span: Span, key: &str) -> Option<Span> {
         return None;
     }
     let has_key = |line: &Span| {
-        let rest = text[line.clone()].trim_start_matches(['"', '\'']).strip_prefix(key);
+        let rest = text[line.clone()]
+            .trim_start_matches(['"', '\''])
+            .strip_prefix(key);
         rest.is_some_and(|rest| rest.trim_start_matches(['"', '\'', ' ']).starts_with(':'))
     };
-    lines::spans(text, span).map(|line| trimmed(text, line)).find(has_key)
+    lines::spans(text, span)
+        .map(|line| trimmed(text, line))
+        .find(has_key)
 }

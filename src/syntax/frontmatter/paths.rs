@@ -38,10 +38,20 @@ pub struct Pattern {
 
 impl Paths {
     /// `None` if aliases make the value too large to follow.
-    pub fn read(text: &str, key: &YamlNode, value: &YamlNode, locate: &dyn Fn(&Span) -> Span) -> Option<Paths> {
+    pub fn read(
+        text: &str,
+        key: &YamlNode,
+        value: &YamlNode,
+        locate: &dyn Fn(&Span) -> Span,
+    ) -> Option<Paths> {
         let key = locate(&key.span);
         let whole = locate(&value.span);
-        let mut paths = Paths { key, value: whole, patterns: Vec::new(), dropped: Vec::new() };
+        let mut paths = Paths {
+            key,
+            value: whole,
+            patterns: Vec::new(),
+            dropped: Vec::new(),
+        };
         let mut pending = vec![value];
         let mut values = 0;
         let mut budget = MAX_BRACE_RESULTS;
@@ -69,7 +79,10 @@ impl Paths {
 
     /// With no pattern, or only `**`, a rule loads always [frontmatter-values].
     pub fn is_scope(&self) -> bool {
-        self.patterns.iter().flat_map(|pattern| &pattern.globs).any(|glob| glob != "**")
+        self.patterns
+            .iter()
+            .flat_map(|pattern| &pattern.globs)
+            .any(|glob| glob != "**")
     }
 
     /// Whether the author asks for every file, be it by a pattern or by none.
@@ -82,12 +95,25 @@ impl Paths {
         globs.any(is_all) && !self.patterns.iter().any(Pattern::is_negation)
     }
 
-    fn add_string(&mut self, text: &str, string: Span, value: &str, style: Style, budget: &mut usize) {
+    fn add_string(
+        &mut self,
+        text: &str,
+        string: Span,
+        value: &str,
+        style: Style,
+        budget: &mut usize,
+    ) {
         let written = &text[string.clone()];
         // A value that the repair put in quotes has none in the file.
-        let style = if style == Style::Double && written == value { Style::Plain } else { style };
+        let style = if style == Style::Double && written == value {
+            Style::Plain
+        } else {
+            style
+        };
         let quote = usize::from(matches!(style, Style::Single | Style::Double));
-        let inside = written.get(quote..written.len().saturating_sub(quote)).unwrap_or("");
+        let inside = written
+            .get(quote..written.len().saturating_sub(quote))
+            .unwrap_or("");
         let mut done = 0;
         for piece in split_at_commas(value) {
             let pattern = &value[trimmed(value, piece)];
@@ -102,7 +128,12 @@ impl Paths {
                 }
                 None => string.clone(),
             };
-            self.patterns.push(Pattern { span, string: string.clone(), style, ..Pattern::new(pattern, budget) });
+            self.patterns.push(Pattern {
+                span,
+                string: string.clone(),
+                style,
+                ..Pattern::new(pattern, budget)
+            });
         }
     }
 }
@@ -115,7 +146,11 @@ impl Pattern {
 
     fn new(text: &str, budget: &mut usize) -> Pattern {
         let has_braces = first_group(text).is_some();
-        let expanded = if has_braces { expand(text, *budget) } else { None };
+        let expanded = if has_braces {
+            expand(text, *budget)
+        } else {
+            None
+        };
         let is_over_budget = has_braces && expanded.is_none();
         if let Some(results) = &expanded {
             *budget -= results.len();
@@ -127,7 +162,14 @@ impl Pattern {
             }
         }
         globs.retain(|glob| !glob.is_empty());
-        Pattern { text: text.to_owned(), span: 0..0, globs, is_over_budget, string: 0..0, style: Style::Plain }
+        Pattern {
+            text: text.to_owned(),
+            span: 0..0,
+            globs,
+            is_over_budget,
+            string: 0..0,
+            style: Style::Plain,
+        }
     }
 
     pub fn is_negation(&self) -> bool {
@@ -135,7 +177,8 @@ impl Pattern {
     }
 
     pub fn has_nested_braces(&self) -> bool {
-        first_group(&self.text).is_some_and(|group| self.text[group.start + 1..group.end].contains('{'))
+        first_group(&self.text)
+            .is_some_and(|group| self.text[group.start + 1..group.end].contains('{'))
     }
 
     /// The edit that writes `new` in this pattern's place, quoted as YAML needs it there.
@@ -144,7 +187,9 @@ impl Pattern {
         let in_place = |with: String| Some(Edit::replace(self.span.clone(), with));
         match self.style {
             Style::Single if is_verbatim => in_place(new.replace('\'', "''")),
-            Style::Double if is_verbatim => in_place(new.replace('\\', "\\\\").replace('"', "\\\"")),
+            Style::Double if is_verbatim => {
+                in_place(new.replace('\\', "\\\\").replace('"', "\\\""))
+            }
             Style::Block if is_verbatim => in_place(new.to_owned()),
             Style::Plain if is_verbatim && yaml::is_safe_plain(new) => in_place(new.to_owned()),
             Style::Block => None,
@@ -154,9 +199,19 @@ impl Pattern {
 
     fn rewrite_whole_string(&self, text: &str, new: &str) -> Edit {
         let written = &text[self.string.clone()];
-        let parsed = if self.style == Style::Plain { None } else { yaml::parse(written).ok() };
-        let value = parsed.as_ref().and_then(|node| node.as_text()).unwrap_or(written);
-        Edit::replace(self.string.clone(), yaml::quote(&value.replacen(&self.text, new, 1)))
+        let parsed = if self.style == Style::Plain {
+            None
+        } else {
+            yaml::parse(written).ok()
+        };
+        let value = parsed
+            .as_ref()
+            .and_then(|node| node.as_text())
+            .unwrap_or(written);
+        Edit::replace(
+            self.string.clone(),
+            yaml::quote(&value.replacen(&self.text, new, 1)),
+        )
     }
 }
 
@@ -197,8 +252,14 @@ pub fn expand(pattern: &str, most: usize) -> Option<Vec<String>> {
         if results.len() + pending.len() + choices.len() > most {
             return None;
         }
-        let with =
-            |choice: Span| [&text[..group.start], inside[choice].trim_matches(is_space), &text[group.end..]].concat();
+        let with = |choice: Span| {
+            [
+                &text[..group.start],
+                inside[choice].trim_matches(is_space),
+                &text[group.end..],
+            ]
+            .concat()
+        };
         pending.extend(choices.into_iter().rev().map(with));
     }
     Some(results)

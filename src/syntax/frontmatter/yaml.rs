@@ -61,12 +61,17 @@ impl YamlNode {
 
     /// The key and value of a mapping's entry. The last of two equal keys wins, then a merged one [frontmatter-keys].
     pub fn entry(&self, name: &str) -> Option<(&YamlNode, &YamlNode)> {
-        self.own_entry(name).or_else(|| self.own_entry("<<")?.1.own_entry(name))
+        self.own_entry(name)
+            .or_else(|| self.own_entry("<<")?.1.own_entry(name))
     }
 
     fn own_entry(&self, name: &str) -> Option<(&YamlNode, &YamlNode)> {
-        let Data::Map(nodes) = &self.data else { return None };
-        let pair = nodes.chunks_exact(2).rfind(|pair| pair[0].as_text() == Some(name))?;
+        let Data::Map(nodes) = &self.data else {
+            return None;
+        };
+        let pair = nodes
+            .chunks_exact(2)
+            .rfind(|pair| pair[0].as_text() == Some(name))?;
         Some((&pair[0], &pair[1]))
     }
 }
@@ -91,23 +96,47 @@ pub fn parse(yaml: &str) -> Result<Rc<YamlNode>, YamlError> {
     let mut done = 0;
     let mut cycle = None;
     for event in Parser::new_from_str(&adapted) {
-        let (event, span) =
-            event.map_err(|it| YamlError::Syntax { at: byte(it.marker()), reason: it.info().to_owned() })?;
+        let (event, span) = event.map_err(|it| YamlError::Syntax {
+            at: byte(it.marker()),
+            reason: it.info().to_owned(),
+        })?;
         let span = byte(&span.start)..byte(&span.end).max(byte(&span.start));
         let (anchor, node) = match event {
             Event::SequenceStart(anchor, _) | Event::MappingStart(anchor, _) => {
                 if open.len() == NESTING {
                     return Err(YamlError::TooDeep { at: span.start });
                 }
-                open.push(OpenCollection { anchor, start: span.start, nodes: Vec::new() });
+                open.push(OpenCollection {
+                    anchor,
+                    start: span.start,
+                    nodes: Vec::new(),
+                });
                 continue;
             }
             Event::SequenceEnd | Event::MappingEnd => {
-                let Some(OpenCollection { anchor, start, nodes }) = open.pop() else { continue };
-                let is_flow = yaml[start..].starts_with(['[', '{']) && yaml[span.start..].starts_with([']', '}']);
+                let Some(OpenCollection {
+                    anchor,
+                    start,
+                    nodes,
+                }) = open.pop()
+                else {
+                    continue;
+                };
+                let is_flow = yaml[start..].starts_with(['[', '{'])
+                    && yaml[span.start..].starts_with([']', '}']);
                 let end = if is_flow { span.start + 1 } else { done };
-                let data = if event == Event::SequenceEnd { Data::List(nodes) } else { Data::Map(nodes) };
-                (anchor, Rc::new(YamlNode { span: start..end.max(start), data }))
+                let data = if event == Event::SequenceEnd {
+                    Data::List(nodes)
+                } else {
+                    Data::Map(nodes)
+                };
+                (
+                    anchor,
+                    Rc::new(YamlNode {
+                        span: start..end.max(start),
+                        data,
+                    }),
+                )
             }
             Event::Scalar(value, style, anchor, tag) => {
                 let node = match tag {
@@ -123,7 +152,13 @@ pub fn parse(yaml: &str) -> Result<Rc<YamlNode>, YamlError> {
                     // The parser knows the anchor, so its node is still open. A later syntax error comes first.
                     None => {
                         cycle.get_or_insert(span.start);
-                        (0, Rc::new(YamlNode { span, data: Data::Nothing }))
+                        (
+                            0,
+                            Rc::new(YamlNode {
+                                span,
+                                data: Data::Nothing,
+                            }),
+                        )
                     }
                 }
             }
@@ -143,7 +178,10 @@ pub fn parse(yaml: &str) -> Result<Rc<YamlNode>, YamlError> {
     }
     match documents.as_slice() {
         [only] => Ok(only.clone()),
-        _ => Ok(Rc::new(YamlNode { span: 0..0, data: Data::Nothing })),
+        _ => Ok(Rc::new(YamlNode {
+            span: 0..0,
+            data: Data::Nothing,
+        })),
     }
 }
 
@@ -154,28 +192,55 @@ fn scalar(yaml: &str, value: &str, style: ScalarStyle, span: Span) -> YamlNode {
         ScalarStyle::DoubleQuoted => (Style::Double, to_closing_quote(yaml, span)),
         _ => (Style::Block, trimmed(yaml, span)),
     };
-    let data = if style == Style::Plain { type_of_plain(value) } else { None };
-    YamlNode { span, data: data.unwrap_or_else(|| Data::Text(value.to_owned(), style)) }
+    let data = if style == Style::Plain {
+        type_of_plain(value)
+    } else {
+        None
+    };
+    YamlNode {
+        span,
+        data: data.unwrap_or_else(|| Data::Text(value.to_owned(), style)),
+    }
 }
 
 /// A tag must start with a letter, a digit or a dash: `!src/**` is dropped, and `!**/a` is an error [frontmatter-tags].
-fn tagged(yaml: &str, after: usize, value: &str, style: ScalarStyle, span: Span) -> Result<YamlNode, YamlError> {
+fn tagged(
+    yaml: &str,
+    after: usize,
+    value: &str,
+    style: ScalarStyle,
+    span: Span,
+) -> Result<YamlNode, YamlError> {
     let after = after.min(span.start);
     let is_outside_comment = |&at: &usize| {
         let from = lines::line_at(yaml, at).start.max(after).min(at);
         !yaml[from..at].contains('#')
     };
-    let Some(start) = yaml[after..].match_indices('!').map(|(at, _)| after + at).find(is_outside_comment) else {
+    let Some(start) = yaml[after..]
+        .match_indices('!')
+        .map(|(at, _)| after + at)
+        .find(is_outside_comment)
+    else {
         return Ok(scalar(yaml, value, style, span));
     };
     let tag = yaml[start..].split_ascii_whitespace().next().unwrap_or("!");
     if tag[1..].starts_with(|c: char| !c.is_ascii_alphanumeric() && !"-!<,]".contains(c)) {
-        return Err(YamlError::Syntax { at: start, reason: "`!` starts a tag".to_owned() });
+        return Err(YamlError::Syntax {
+            at: start,
+            reason: "`!` starts a tag".to_owned(),
+        });
     }
-    let tag = if tag.contains('[') { tag } else { tag.trim_end_matches([',', ']']) };
+    let tag = if tag.contains('[') {
+        tag
+    } else {
+        tag.trim_end_matches([',', ']'])
+    };
     let is_bare = style == ScalarStyle::Plain && value.is_empty();
     if is_bare {
-        return Ok(YamlNode { span: start..start + tag.len(), data: Data::Tag });
+        return Ok(YamlNode {
+            span: start..start + tag.len(),
+            data: Data::Tag,
+        });
     }
     Ok(scalar(yaml, value, style, span))
 }
@@ -191,7 +256,11 @@ fn adapt(yaml: &str) -> (String, Vec<usize>) {
     for span in lines::spans(yaml, 0..yaml.len()) {
         let line = &yaml[span.start..lines::next_line(yaml, span.end)];
         let content = line.trim_start_matches(' ');
-        let padding = if content.starts_with([']', '}']) { indent.min(NESTING) + 1 } else { 0 };
+        let padding = if content.starts_with([']', '}']) {
+            indent.min(NESTING) + 1
+        } else {
+            0
+        };
         indent = indent.max(line.len() - content.len());
         adapted.extend(std::iter::repeat_n(' ', padding));
         offsets.extend(std::iter::repeat_n(span.start, padding));
@@ -226,7 +295,9 @@ fn after_unspaced_tag(item: &str) -> Option<&str> {
     if !tag.starts_with(|c: char| c.is_ascii_alphanumeric()) {
         return None;
     }
-    let rest = tag.trim_start_matches(|c: char| c.is_ascii_alphanumeric() || "-#;/?:@&=+$_.~*'()!%".contains(c));
+    let rest = tag.trim_start_matches(|c: char| {
+        c.is_ascii_alphanumeric() || "-#;/?:@&=+$_.~*'()!%".contains(c)
+    });
     if rest.is_empty() || rest.starts_with(char::is_whitespace) {
         return None;
     }
@@ -238,12 +309,17 @@ fn type_of_plain(value: &str) -> Option<Data> {
     if !value.is_empty() && value.bytes().all(|byte| byte.is_ascii_digit()) {
         return Some(Data::Number);
     }
-    let is_word = value.len() < 32 && value.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"+-.~".contains(&byte));
+    let is_word = value.len() < 32
+        && value
+            .bytes()
+            .all(|byte| byte.is_ascii_alphanumeric() || b"+-.~".contains(&byte));
     if !is_word || value.starts_with("0b") || value.starts_with("--") || value.starts_with("..") {
         return None;
     }
     // Most are keys, and no word with a type is longer than `false` or has another first letter.
-    if value.starts_with(|c: char| c.is_ascii_alphabetic() && (value.len() > 5 || !"ntfNTF".contains(c))) {
+    if value.starts_with(|c: char| {
+        c.is_ascii_alphabetic() && (value.len() > 5 || !"ntfNTF".contains(c))
+    }) {
         return None;
     }
     match serde_yaml::from_str(value).ok()? {

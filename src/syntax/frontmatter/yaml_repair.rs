@@ -39,14 +39,23 @@ impl Repair {
         let mut repair = Repair::default();
         let mut done = 0;
         for line in lines::spans(yaml, 0..yaml.len()) {
-            let tabs = yaml[line.clone()].bytes().take_while(|&byte| byte == b'\t').count();
+            let tabs = yaml[line.clone()]
+                .bytes()
+                .take_while(|&byte| byte == b'\t')
+                .count();
             let (span, with) = match to_quote(yaml, &line) {
-                Some(value) => (value.clone(), serde_json::Value::from(&yaml[value]).to_string()),
+                Some(value) => (
+                    value.clone(),
+                    serde_json::Value::from(&yaml[value]).to_string(),
+                ),
                 None if tabs > 0 => (line.start..line.start + tabs, "  ".repeat(tabs)),
                 None => continue,
             };
             repair.text.push_str(&yaml[done..span.start]);
-            repair.changes.push((repair.text.len()..repair.text.len() + with.len(), span.clone()));
+            repair.changes.push((
+                repair.text.len()..repair.text.len() + with.len(),
+                span.clone(),
+            ));
             repair.text.push_str(&with);
             done = span.end;
         }
@@ -68,7 +77,10 @@ impl Repair {
 /// The value of a top-level `key: value` line, if the repair would put it in quotes.
 fn value_to_quote(text: &str, line: &Span) -> Option<Span> {
     let (key, rest) = text[line.clone()].split_once(':')?;
-    let is_key = !key.is_empty() && key.bytes().all(|byte| byte.is_ascii_alphabetic() || b"_-".contains(&byte));
+    let is_key = !key.is_empty()
+        && key
+            .bytes()
+            .all(|byte| byte.is_ascii_alphabetic() || b"_-".contains(&byte));
     if !is_key || !rest.starts_with(is_space) {
         return None;
     }
@@ -79,8 +91,8 @@ fn value_to_quote(text: &str, line: &Span) -> Option<Span> {
     if !is_special || is_enclosed('"') || is_enclosed('\'') {
         return None;
     }
-    let is_valid =
-        value.starts_with(['"', '\'', '[']) && yaml::parse(value).is_ok_and(|it| !matches!(it.data, Data::Map(_)));
+    let is_valid = value.starts_with(['"', '\'', '['])
+        && yaml::parse(value).is_ok_and(|it| !matches!(it.data, Data::Map(_)));
     if is_valid {
         return None;
     }
@@ -92,7 +104,8 @@ fn is_ambiguous(yaml: &str, line: &Span, value: Span) -> bool {
     let key = yaml[line.start..value.start].trim_end();
     let value = &yaml[value];
     let is_valid = || yaml::parse(&yaml[line.clone()]).is_ok();
-    let is_overridden = || lines::spans(yaml, line.end..yaml.len()).any(|later| yaml[later].starts_with(key));
+    let is_overridden =
+        || lines::spans(yaml, line.end..yaml.len()).any(|later| yaml[later].starts_with(key));
     is_alias(value)
         || value.starts_with(['!', '|', '>', '&', '"', '\''])
         || value.contains(" #")
@@ -102,7 +115,12 @@ fn is_ambiguous(yaml: &str, line: &Span, value: Span) -> bool {
 
 /// Whether the value starts like `*name`, and not like a pattern such as `*.rs`.
 fn is_alias(value: &str) -> bool {
-    let Some(rest) = value.strip_prefix('*') else { return false };
+    let Some(rest) = value.strip_prefix('*') else {
+        return false;
+    };
     let name = rest.split([' ', ',']).next().unwrap_or(rest);
-    !name.is_empty() && name.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"_-".contains(&byte))
+    !name.is_empty()
+        && name
+            .bytes()
+            .all(|byte| byte.is_ascii_alphanumeric() || b"_-".contains(&byte))
 }

@@ -15,7 +15,10 @@ pub struct Size {
 impl Size {
     /// Of a text that reaches the model whole.
     pub fn of(text: &str) -> Size {
-        Size { lines: text.lines().count(), tokens: cost(text).div_ceil(100) }
+        Size {
+            lines: text.lines().count(),
+            tokens: cost(text).div_ceil(100),
+        }
     }
 }
 
@@ -23,7 +26,10 @@ impl Add for Size {
     type Output = Size;
 
     fn add(self, other: Size) -> Size {
-        Size { lines: self.lines + other.lines, tokens: self.tokens + other.tokens }
+        Size {
+            lines: self.lines + other.lines,
+            tokens: self.tokens + other.tokens,
+        }
     }
 }
 
@@ -35,7 +41,12 @@ impl Sum for Size {
 
 impl std::fmt::Display for Size {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        write!(f, "{}, {}", wording::count(self.lines, "line"), wording::tokens(self.tokens))
+        write!(
+            f,
+            "{}, {}",
+            wording::count(self.lines, "line"),
+            wording::tokens(self.tokens)
+        )
     }
 }
 
@@ -51,14 +62,23 @@ impl Content {
     pub fn new(text: &str, body: Span, removed: &[Span]) -> Content {
         let starts = std::iter::once(body.start).chain(removed.iter().map(|span| span.end));
         let ends = removed.iter().map(|span| span.start).chain([body.end]);
-        let mut pieces: Vec<Span> = starts.zip(ends).map(|(start, end)| start..end.max(start)).collect();
+        let mut pieces: Vec<Span> = starts
+            .zip(ends)
+            .map(|(start, end)| start..end.max(start))
+            .collect();
         let has_text = |piece: &Span| !text[piece.clone()].chars().all(is_space);
-        let (Some(first), Some(last)) = (pieces.iter().position(has_text), pieces.iter().rposition(has_text)) else {
+        let (Some(first), Some(last)) = (
+            pieces.iter().position(has_text),
+            pieces.iter().rposition(has_text),
+        ) else {
             return Content::default();
         };
         pieces[first].start = trimmed(text, pieces[first].clone()).start;
         pieces[last].end = trimmed(text, pieces[last].clone()).end;
-        let mut content = Content { pieces: pieces[first..=last].to_vec(), size: Size::default() };
+        let mut content = Content {
+            pieces: pieces[first..=last].to_vec(),
+            size: Size::default(),
+        };
         content.size = content.size_within(text, &body);
         content
     }
@@ -68,22 +88,36 @@ impl Content {
     }
 
     pub fn text(&self, text: &str) -> String {
-        self.pieces.iter().map(|piece| &text[piece.clone()]).collect()
+        self.pieces
+            .iter()
+            .map(|piece| &text[piece.clone()])
+            .collect()
     }
 
     pub fn size_within(&self, text: &str, span: &Span) -> Size {
         let lines = self.lines_within(text, span).count();
         let hundredths: usize = self.clipped(span).map(|piece| cost(&text[piece])).sum();
-        Size { lines, tokens: hundredths.div_ceil(100) }
+        Size {
+            lines,
+            tokens: hundredths.div_ceil(100),
+        }
     }
 
     /// The length as Claude Code counts it, in UTF-16 units.
     pub fn characters(&self, text: &str) -> usize {
-        self.pieces.iter().map(|piece| text[piece.clone()].encode_utf16().count()).sum()
+        self.pieces
+            .iter()
+            .map(|piece| text[piece.clone()].encode_utf16().count())
+            .sum()
     }
 
     /// The first line that does not fit, whole, into so many lines and characters.
-    pub fn first_line_over(&self, text: &str, most_lines: usize, most_characters: usize) -> Option<Span> {
+    pub fn first_line_over(
+        &self,
+        text: &str,
+        most_lines: usize,
+        most_characters: usize,
+    ) -> Option<Span> {
         let whole = 0..text.len();
         let mut characters = 0;
         for (index, line) in self.lines_within(text, &whole).enumerate() {
@@ -98,17 +132,26 @@ impl Content {
     }
 
     /// The lines that load. One that a comment splits counts once, by its first part.
-    fn lines_within<'a>(&'a self, text: &'a str, span: &'a Span) -> impl Iterator<Item = Span> + 'a {
+    fn lines_within<'a>(
+        &'a self,
+        text: &'a str,
+        span: &'a Span,
+    ) -> impl Iterator<Item = Span> + 'a {
         let mut is_open = false;
-        self.clipped(span).filter(|piece| !piece.is_empty()).flat_map(move |piece| {
-            let continues = std::mem::replace(&mut is_open, !text[piece.clone()].ends_with(['\n', '\r']));
-            lines::spans(text, piece).skip(usize::from(continues))
-        })
+        self.clipped(span)
+            .filter(|piece| !piece.is_empty())
+            .flat_map(move |piece| {
+                let continues =
+                    std::mem::replace(&mut is_open, !text[piece.clone()].ends_with(['\n', '\r']));
+                lines::spans(text, piece).skip(usize::from(continues))
+            })
     }
 
     fn clipped<'a>(&'a self, span: &'a Span) -> impl Iterator<Item = Span> + 'a {
         let first = self.pieces.partition_point(|piece| piece.end <= span.start);
-        let inside = self.pieces[first..].iter().take_while(|piece| piece.start < span.end);
+        let inside = self.pieces[first..]
+            .iter()
+            .take_while(|piece| piece.start < span.end);
         inside.map(|piece| piece.start.max(span.start)..piece.end.min(span.end))
     }
 }
@@ -135,9 +178,9 @@ mod tests {
 
     #[test]
     fn block_comments_go_and_others_stay() {
-        let text =
-            "<!-- a -->\nx <!-- b --> y\n\n```\n<!-- c -->\n```\n\n- l <!-- d -->\n\n<!-- e\n\nf --> g\n\n<!-- open\nz";
-        let loaded = "x <!-- b --> y\n\n```\n<!-- c -->\n```\n\n- l <!-- d -->\n\n g\n\n<!-- open\nz";
+        let text = "<!-- a -->\nx <!-- b --> y\n\n```\n<!-- c -->\n```\n\n- l <!-- d -->\n\n<!-- e\n\nf --> g\n\n<!-- open\nz";
+        let loaded =
+            "x <!-- b --> y\n\n```\n<!-- c -->\n```\n\n- l <!-- d -->\n\n g\n\n<!-- open\nz";
         let content = Markdown::parse(text).content;
         assert_eq!(content.text(text), loaded);
         assert_eq!(content.size.lines, loaded.lines().count());
@@ -146,7 +189,10 @@ mod tests {
     #[test]
     fn line_endings_do_not_change_the_size() {
         let size = |text: &str| Markdown::parse(text).content.size;
-        assert_eq!(size("---\na: b\n---\n\none\n\ntwo\n\n"), size("\u{feff}one\r\n\r\ntwo"));
+        assert_eq!(
+            size("---\na: b\n---\n\none\n\ntwo\n\n"),
+            size("\u{feff}one\r\n\r\ntwo")
+        );
         assert_eq!(size("one\n\ntwo").lines, 3);
     }
 

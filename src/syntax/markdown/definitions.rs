@@ -18,21 +18,35 @@ pub struct Definition {
 
 /// Those of links and of footnotes, in the order of the text. To Claude Code a footnote is plain text.
 pub fn with_footnotes(text: &str, markdown: &Markdown) -> Vec<Definition> {
-    let mut all: Vec<Definition> =
-        markdown.definitions.iter().filter(|it| !text[it.span.clone()].starts_with("[^")).cloned().collect();
+    let mut all: Vec<Definition> = markdown
+        .definitions
+        .iter()
+        .filter(|it| !text[it.span.clone()].starts_with("[^"))
+        .cloned()
+        .collect();
     let mut marks = BTreeMap::<&str, Vec<usize>>::new();
     for (at, _) in text.match_indices("[^").take(EXAMINED) {
-        let label = text[at..lines::line_at(text, at).end].split_inclusive(']').next().unwrap_or("");
-        let is_in_code = markdown.code_block_at(at).is_some() || markdown.code_spans.iter().any(|it| it.contains(&at));
+        let label = text[at..lines::line_at(text, at).end]
+            .split_inclusive(']')
+            .next()
+            .unwrap_or("");
+        let is_in_code = markdown.code_block_at(at).is_some()
+            || markdown.code_spans.iter().any(|it| it.contains(&at));
         if label.ends_with(']') && !label.contains(' ') && !is_in_code {
             marks.entry(label).or_default().push(at);
         }
     }
     for (label, places) in marks {
-        let defines = |at: &usize| lines::line_at(text, *at).start == *at && text[at + label.len()..].starts_with(':');
+        let defines = |at: &usize| {
+            lines::line_at(text, *at).start == *at && text[at + label.len()..].starts_with(':')
+        };
         let (starts, uses): (Vec<usize>, Vec<usize>) = places.into_iter().partition(defines);
         if let Some(&start) = starts.first() {
-            all.push(Definition { span: start..end_of_footnote(text, start), destination: start..start, uses });
+            all.push(Definition {
+                span: start..end_of_footnote(text, start),
+                destination: start..start,
+                uses,
+            });
         }
     }
     all.sort_by_key(|definition| definition.span.start);
@@ -71,9 +85,24 @@ impl LinkDefinitions {
         let mut found = BTreeMap::new();
         for (_, definition) in parsed.iter() {
             let span = shift + definition.span.start..shift + definition.span.end;
-            let Some(label_end) = text.get(span.clone()).and_then(|written| written.find("]:")) else { continue };
-            let Some(destination) = destination_in(text, span.start + label_end + 2..span.end) else { continue };
-            found.insert(definition.span.start, Definition { span, destination, uses: Vec::new() });
+            let Some(label_end) = text
+                .get(span.clone())
+                .and_then(|written| written.find("]:"))
+            else {
+                continue;
+            };
+            let Some(destination) = destination_in(text, span.start + label_end + 2..span.end)
+            else {
+                continue;
+            };
+            found.insert(
+                definition.span.start,
+                Definition {
+                    span,
+                    destination,
+                    uses: Vec::new(),
+                },
+            );
         }
         LinkDefinitions { shift, found }
     }
@@ -100,6 +129,8 @@ pub(super) fn destination_in(text: &str, span: Span) -> Option<Span> {
         let start = inside.start + 1;
         return Some(start..start + rest.find('>')?);
     }
-    let length = written.find([' ', '\t', '\n', '\r']).unwrap_or(written.len());
+    let length = written
+        .find([' ', '\t', '\n', '\r'])
+        .unwrap_or(written.len());
     Some(inside.start..inside.start + length)
 }

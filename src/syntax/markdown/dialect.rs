@@ -33,7 +33,9 @@ pub fn adapt(body: &str) -> (Cow<'_, str>, Option<usize>) {
     }
     let most_corrections = CORRECTION_BYTES / body.len().max(CORRECTION_BYTES / 256);
     for _ in 0..most_corrections {
-        let Some((at, with)) = first_misread_line(&copy) else { return (copy, None) };
+        let Some((at, with)) = first_misread_line(&copy) else {
+            return (copy, None);
+        };
         copy.to_mut().replace_range(at..at + with.len(), with);
     }
     let misread = first_misread_line(&copy).map(|(at, _)| at);
@@ -58,7 +60,9 @@ fn first_misread_line(body: &str) -> Option<Swap> {
     for (event, span) in Parser::new(body).into_offset_iter() {
         let is_in_item = containers.last() == Some(&true);
         match event {
-            Event::Start(tag @ (Tag::Item | Tag::BlockQuote(_))) => containers.push(tag == Tag::Item),
+            Event::Start(tag @ (Tag::Item | Tag::BlockQuote(_))) => {
+                containers.push(tag == Tag::Item)
+            }
             Event::End(TagEnd::Item | TagEnd::BlockQuote(_)) => {
                 containers.pop();
             }
@@ -72,12 +76,16 @@ fn first_misread_line(body: &str) -> Option<Swap> {
                 continue;
             }
             Event::Text(_)
-                if is_in_item && is_other_list_number(body, span.start) && is_below_text(body, span.start) =>
+                if is_in_item
+                    && is_other_list_number(body, span.start)
+                    && is_below_text(body, span.start) =>
             {
                 return Some((span.start, "1"));
             }
             Event::InlineHtml(_)
-                if is_in_item && is_below_text(body, span.start) && opens_block_in_item(body, &span) =>
+                if is_in_item
+                    && is_below_text(body, span.start)
+                    && opens_block_in_item(body, &span) =>
             {
                 return Some((span.start, "<p>"));
             }
@@ -97,9 +105,12 @@ fn first_misread_line(body: &str) -> Option<Swap> {
 fn may_be_misread(body: &str) -> bool {
     let tags = memchr::memchr_iter(b'<', body.as_bytes());
     let delimiters = memchr::memchr2_iter(b'.', b')', body.as_bytes());
-    let numbers = delimiters.filter_map(|at| at.checked_sub(1)).filter(|&at| is_other_list_number(body, at));
-    tags.chain(numbers)
-        .any(|at| is_below_text(body, at) || opens_no_block(&body[at..]) || ends_no_paragraph(&body[at..]))
+    let numbers = delimiters
+        .filter_map(|at| at.checked_sub(1))
+        .filter(|&at| is_other_list_number(body, at));
+    tags.chain(numbers).any(|at| {
+        is_below_text(body, at) || opens_no_block(&body[at..]) || ends_no_paragraph(&body[at..])
+    })
 }
 
 /// Whether `at` is the start of an indented or quoted line, and the line above is not blank.
@@ -108,25 +119,36 @@ fn is_below_text(body: &str, at: usize) -> bool {
     if !before.ends_with([' ', '\t']) {
         return false;
     }
-    let Some(above) = before.trim_end_matches([' ', '\t', '>']).strip_suffix('\n') else { return false };
+    let Some(above) = before.trim_end_matches([' ', '\t', '>']).strip_suffix('\n') else {
+        return false;
+    };
     !above.trim_end_matches([' ', '\t', '\r']).ends_with('\n')
 }
 
 /// A list marker of one digit other than 1, which in CommonMark cannot interrupt a paragraph.
 fn is_other_list_number(body: &str, at: usize) -> bool {
-    matches!(body.as_bytes()[at..], [b'0' | b'2'..=b'9', b'.' | b')', b' ', ..])
+    matches!(
+        body.as_bytes()[at..],
+        [b'0' | b'2'..=b'9', b'.' | b')', b' ', ..]
+    )
 }
 
 /// Whether a tag that CommonMark reads as inline opens a block for Claude Code, and `<p>` can be written over it.
 fn opens_block_in_item(body: &str, tag: &Span) -> bool {
     let line = lines::line_at(body, tag.start);
     let ends_line = line.end >= tag.end && body[tag.end..line.end].trim().is_empty();
-    let can_be_swapped = body.is_char_boundary(tag.start + 3) && !body[tag.start..].starts_with("<p>");
+    let can_be_swapped =
+        body.is_char_boundary(tag.start + 3) && !body[tag.start..].starts_with("<p>");
     ends_line && can_be_swapped && !opens_no_block(&body[tag.start..])
 }
 
 /// The swap that turns an HTML block into text, if that is what Claude Code sees.
-fn misread_html_block(body: &str, block: Span, paragraph_end: Option<usize>, containers: &[bool]) -> Option<Swap> {
+fn misread_html_block(
+    body: &str,
+    block: Span,
+    paragraph_end: Option<usize>,
+    containers: &[bool],
+) -> Option<Swap> {
     let at = block.start + body[block].find('<').unwrap_or(0);
     let tag = &body[at..];
     if opens_no_block(tag) {
@@ -152,8 +174,13 @@ fn misread_html_block(body: &str, block: Span, paragraph_end: Option<usize>, con
 
 /// Where the name starts in text that begins with `<` or `</`, the name, and what follows it.
 fn tag_name(tag: &str) -> (usize, &str, &str) {
-    let Some(rest) = tag.strip_prefix("</").or(tag.strip_prefix('<')) else { return (0, "", tag) };
-    let length = rest.bytes().take_while(|byte| byte.is_ascii_alphanumeric() || b"_-".contains(byte)).count();
+    let Some(rest) = tag.strip_prefix("</").or(tag.strip_prefix('<')) else {
+        return (0, "", tag);
+    };
+    let length = rest
+        .bytes()
+        .take_while(|byte| byte.is_ascii_alphanumeric() || b"_-".contains(byte))
+        .count();
     (tag.len() - rest.len(), &rest[..length], &rest[length..])
 }
 
@@ -173,7 +200,11 @@ fn respelled_tag(tag: &str) -> Option<(usize, String)> {
         return Some((start, format!("{}nu", &name[..2])));
     }
     // `</Pre>` closes its block, but the parser looks for lower case only.
-    if tag.starts_with("</") && RAW_ELEMENTS.iter().any(|raw| name.eq_ignore_ascii_case(raw)) {
+    if tag.starts_with("</")
+        && RAW_ELEMENTS
+            .iter()
+            .any(|raw| name.eq_ignore_ascii_case(raw))
+    {
         return Some((start, name.to_ascii_lowercase()));
     }
     None
@@ -183,7 +214,10 @@ fn respelled_tag(tag: &str) -> Option<(usize, String)> {
 /// block. Nor does a stray `</pre>` [import-html-tag-names].
 fn opens_no_block(tag: &str) -> bool {
     let (start, name, after) = tag_name(tag);
-    let raw = RAW_ELEMENTS.iter().find(|raw| name.get(..raw.len()).is_some_and(|it| it.eq_ignore_ascii_case(raw)));
+    let raw = RAW_ELEMENTS.iter().find(|raw| {
+        name.get(..raw.len())
+            .is_some_and(|it| it.eq_ignore_ascii_case(raw))
+    });
     raw.is_some_and(|raw| start == 2 || name.len() > raw.len() || after.starts_with('/'))
 }
 
@@ -207,7 +241,10 @@ pub fn first_excess(text: &str, body: Span) -> Option<(Span, Limit)> {
             markup = 0;
         }
         if may_have_much_markup {
-            markup += line.bytes().filter(|byte| matches!(byte, b'*' | b'_' | b'[' | b']' | b'<' | b'`')).count();
+            markup += line
+                .bytes()
+                .filter(|byte| matches!(byte, b'*' | b'_' | b'[' | b']' | b'<' | b'`'))
+                .count();
         }
         if markup > MARKUP_PER_BLOCK {
             return Some((span, Limit::Markup));
@@ -228,13 +265,23 @@ fn starts_item(line: &str) -> bool {
 
 /// The quotes and list items that open on one line.
 fn containers(line: &str) -> usize {
-    let is_marker =
-        |byte: u8| byte.is_ascii_digit() || matches!(byte, b' ' | b'\t' | b'>' | b'-' | b'+' | b'*' | b'.' | b')');
+    let is_marker = |byte: u8| {
+        byte.is_ascii_digit()
+            || matches!(byte, b' ' | b'\t' | b'>' | b'-' | b'+' | b'*' | b'.' | b')')
+    };
     let prefix = &line[..line.bytes().take_while(|&byte| is_marker(byte)).count()];
     // A long ruler of spaced dashes or stars opens nothing.
     let is_ruler = prefix.len() == line.len() && prefix.bytes().all(|byte| b" -*".contains(&byte));
-    let items = prefix.as_bytes().windows(2).filter(|pair| b"-+*.)".contains(&pair[0]) && pair[1] == b' ').count();
-    if is_ruler { 0 } else { items + prefix.matches('>').count() }
+    let items = prefix
+        .as_bytes()
+        .windows(2)
+        .filter(|pair| b"-+*.)".contains(&pair[0]) && pair[1] == b' ')
+        .count();
+    if is_ruler {
+        0
+    } else {
+        items + prefix.matches('>').count()
+    }
 }
 
 #[cfg(test)]
@@ -249,7 +296,10 @@ mod tests {
         };
         let within = parse(255, "@a.md");
         assert_eq!((within.imports.len(), within.excess), (1, None));
-        assert_eq!(parse(256, "@a.md").excess.map(|(_, limit)| limit), Some(Limit::Corrections));
+        assert_eq!(
+            parse(256, "@a.md").excess.map(|(_, limit)| limit),
+            Some(Limit::Corrections)
+        );
         assert_eq!(parse(256, "No import.").excess, None);
     }
 }

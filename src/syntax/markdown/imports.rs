@@ -51,7 +51,9 @@ pub enum Barrier {
 
 /// The imports in one run of text, in which an `@` must come first or follow white space or an escape.
 pub fn scan(text: &str, run: Span) -> impl Iterator<Item = Import> + '_ {
-    scan_after(text, run, |before| before.ends_with(is_space) || ends_with_escape(before))
+    scan_after(text, run, |before| {
+        before.ends_with(is_space) || ends_with_escape(before)
+    })
 }
 
 /// The imports in source that is not parsed further, where an escape means nothing.
@@ -59,7 +61,11 @@ pub fn scan_raw(text: &str, source: Span) -> impl Iterator<Item = Import> + '_ {
     scan_after(text, source, |before| before.ends_with(is_space))
 }
 
-fn scan_after(text: &str, run: Span, ends_word: fn(&str) -> bool) -> impl Iterator<Item = Import> + '_ {
+fn scan_after(
+    text: &str,
+    run: Span,
+    ends_word: fn(&str) -> bool,
+) -> impl Iterator<Item = Import> + '_ {
     let mut done = run.start;
     memchr::memchr_iter(b'@', &text.as_bytes()[run.clone()]).filter_map(move |at| {
         let at = run.start + at;
@@ -73,7 +79,13 @@ fn scan_after(text: &str, run: Span, ends_word: fn(&str) -> bool) -> impl Iterat
 }
 
 pub fn is_escaped(text: &str, at: usize) -> bool {
-    text[..at].bytes().rev().take_while(|&byte| byte == b'\\').count() % 2 == 1
+    text[..at]
+        .bytes()
+        .rev()
+        .take_while(|&byte| byte == b'\\')
+        .count()
+        % 2
+        == 1
 }
 
 fn ends_with_escape(text: &str) -> bool {
@@ -104,7 +116,9 @@ pub fn read(text: &str, word: Span) -> Option<Import> {
         fragment = Some(hash + 1..hash + 1 + name.len());
     }
     let bare = without_final_punctuation(written);
-    let is_markdown = bare.get(bare.len().saturating_sub(3)..).is_some_and(|end| end.eq_ignore_ascii_case(".md"));
+    let is_markdown = bare
+        .get(bare.len().saturating_sub(3)..)
+        .is_some_and(|end| end.eq_ignore_ascii_case(".md"));
     let written = if is_markdown { bare } else { written };
     Some(Import {
         span: word.start..word.start + 1 + written.len(),
@@ -119,9 +133,14 @@ pub fn read(text: &str, word: Span) -> Option<Import> {
 fn without_final_punctuation(path: &str) -> &str {
     let bare = path.trim_end_matches(TRAILING_PUNCTUATION);
     let closes_one = |&(open, close): &(char, char)| {
-        path[bare.len()..].contains(close) && bare.matches(open).count() > bare.matches(close).count()
+        path[bare.len()..].contains(close)
+            && bare.matches(open).count() > bare.matches(close).count()
     };
-    if [('(', ')'), ('[', ']'), ('{', '}')].iter().any(closes_one) { path } else { bare }
+    if [('(', ')'), ('[', ']'), ('{', '}')].iter().any(closes_one) {
+        path
+    } else {
+        bare
+    }
 }
 
 pub fn can_start_path(path: &str) -> bool {

@@ -58,7 +58,9 @@ impl Markdown {
     }
 
     pub(super) fn parse_after(frontmatter: Option<Arc<Frontmatter>>, text: &str) -> Markdown {
-        let start = frontmatter.as_ref().map_or(0, |frontmatter| frontmatter.body);
+        let start = frontmatter
+            .as_ref()
+            .map_or(0, |frontmatter| frontmatter.body);
         let excess = dialect::first_excess(text, start..text.len());
         let end = excess.as_ref().map_or(text.len(), |(line, _)| line.start);
         let (adapted, misread) = dialect::adapt(&text[start..end]);
@@ -67,8 +69,16 @@ impl Markdown {
             Some(line) if text[line.start..end].contains('@') => Some((line, Limit::Corrections)),
             _ => excess,
         };
-        let facts = Markdown { frontmatter, excess, ..Markdown::default() };
-        let mut reader = MarkdownReader { text, facts, ..MarkdownReader::default() };
+        let facts = Markdown {
+            frontmatter,
+            excess,
+            ..Markdown::default()
+        };
+        let mut reader = MarkdownReader {
+            text,
+            facts,
+            ..MarkdownReader::default()
+        };
         if start == 0 {
             reader.heading_after_byte_order_mark();
         }
@@ -83,7 +93,9 @@ impl Markdown {
     }
 
     pub fn body_start(&self) -> usize {
-        self.frontmatter.as_ref().map_or(0, |frontmatter| frontmatter.body)
+        self.frontmatter
+            .as_ref()
+            .map_or(0, |frontmatter| frontmatter.body)
     }
 
     pub fn code_block_at(&self, offset: usize) -> Option<&Span> {
@@ -92,19 +104,28 @@ impl Markdown {
 
     /// Whether this is in code or in a comment, which is how people show something without meaning it.
     pub fn is_quoted(&self, offset: usize) -> bool {
-        [&self.code_blocks, &self.code_spans, &self.comments].iter().any(|spans| span_at(spans, offset).is_some())
+        [&self.code_blocks, &self.code_spans, &self.comments]
+            .iter()
+            .any(|spans| span_at(spans, offset).is_some())
     }
 
     /// The heading that a `#fragment` names, by the rules of GitHub.
     pub fn heading_named(&self, text: &str, fragment: &str) -> Option<&Heading> {
         let wanted = slug(fragment);
-        self.headings.iter().find(|heading| slug(&text[heading.title.clone()]) == wanted)
+        self.headings
+            .iter()
+            .find(|heading| slug(&text[heading.title.clone()]) == wanted)
     }
 }
 
 pub fn slug(title: &str) -> String {
-    let kept = title.trim().chars().filter(|&c| c.is_alphanumeric() || " -_".contains(c));
-    kept.flat_map(char::to_lowercase).map(|c| if c == ' ' { '-' } else { c }).collect()
+    let kept = title
+        .trim()
+        .chars()
+        .filter(|&c| c.is_alphanumeric() || " -_".contains(c));
+    kept.flat_map(char::to_lowercase)
+        .map(|c| if c == ' ' { '-' } else { c })
+        .collect()
 }
 
 /// A place in which an `@` is no import.
@@ -139,8 +160,13 @@ impl MarkdownReader<'_> {
             Event::Rule => self.end_paragraph(),
             Event::Text(_) => self.text_run(span),
             Event::Code(_) => {
-                let ticks = self.text[span.clone()].bytes().take_while(|&byte| byte == b'`').count();
-                self.facts.code_spans.push(trimmed(self.text, span.start + ticks..span.end - ticks));
+                let ticks = self.text[span.clone()]
+                    .bytes()
+                    .take_while(|&byte| byte == b'`')
+                    .count();
+                self.facts
+                    .code_spans
+                    .push(trimmed(self.text, span.start + ticks..span.end - ticks));
                 self.quoting(span);
             }
             Event::InlineHtml(_) => {
@@ -154,11 +180,19 @@ impl MarkdownReader<'_> {
     }
 
     fn start(&mut self, tag: Tag<'_>, span: Span) {
-        if let Tag::Image { link_type: LinkType::Inline, .. } = tag {
+        if let Tag::Image {
+            link_type: LinkType::Inline,
+            ..
+        } = tag
+        {
             self.facts.images.extend(link_target(self.text, &span));
         }
         match tag {
-            Tag::Image { .. } | Tag::Link { link_type: LinkType::Autolink | LinkType::Email, .. } => {
+            Tag::Image { .. }
+            | Tag::Link {
+                link_type: LinkType::Autolink | LinkType::Email,
+                ..
+            } => {
                 self.opaque += 1;
                 self.quoting(span);
             }
@@ -167,7 +201,10 @@ impl MarkdownReader<'_> {
                 if link_type == LinkType::Inline
                     && let Some(target) = link_target(self.text, &span)
                 {
-                    self.unscanned.push(Unscanned { span: target.start..span.end, barrier: None });
+                    self.unscanned.push(Unscanned {
+                        span: target.start..span.end,
+                        barrier: None,
+                    });
                     self.facts.links.push(target);
                 }
                 self.extend(span);
@@ -208,7 +245,12 @@ impl MarkdownReader<'_> {
                 let title = self.inline.take().unwrap_or(span.end..span.end);
                 self.scan_runs();
                 if self.containers.is_empty() {
-                    self.facts.headings.push(Heading { level: level as u8, title, section: span.clone(), span });
+                    self.facts.headings.push(Heading {
+                        level: level as u8,
+                        title,
+                        section: span.clone(),
+                        span,
+                    });
                 }
             }
             _ => {}
@@ -221,7 +263,8 @@ impl MarkdownReader<'_> {
         if let Some(run) = self.runs.last_mut()
             && run.end == span.start
         {
-            let follows_star = text[..run.end].ends_with('*') && !imports::is_escaped(text, run.end - 1);
+            let follows_star =
+                text[..run.end].ends_with('*') && !imports::is_escaped(text, run.end - 1);
             if follows_star && text[span.start..].starts_with('*') {
                 run.end += stars;
             }
@@ -235,13 +278,18 @@ impl MarkdownReader<'_> {
     }
 
     fn quoting(&mut self, span: Span) {
-        self.unscanned.push(Unscanned { span: span.clone(), barrier: None });
+        self.unscanned.push(Unscanned {
+            span: span.clone(),
+            barrier: None,
+        });
         self.extend(span);
     }
 
     /// The parser splits text at escapes and at markup that came to nothing. Claude Code's runs do not end there.
     fn text_run(&mut self, mut span: Span) {
-        if self.text[..span.start].ends_with('\\') && self.runs.last().is_none_or(|run| run.end < span.start) {
+        if self.text[..span.start].ends_with('\\')
+            && self.runs.last().is_none_or(|run| run.end < span.start)
+        {
             span.start -= 1;
         }
         span = self.text.floor_char_boundary(span.start)..self.text.ceil_char_boundary(span.end);
@@ -253,10 +301,14 @@ impl MarkdownReader<'_> {
     }
 
     fn end_paragraph(&mut self) {
-        let Some(paragraph) = self.inline.take() else { return };
+        let Some(paragraph) = self.inline.take() else {
+            return;
+        };
         // The source of a paragraph directly in a list item is scanned as it stands, and then its runs [import-markdown].
         if self.containers.last() == Some(&true) {
-            self.facts.imports.extend(imports::scan_raw(self.text, paragraph.clone()));
+            self.facts
+                .imports
+                .extend(imports::scan_raw(self.text, paragraph.clone()));
         }
         self.scan_runs();
         self.facts.paragraphs.push(paragraph);
@@ -271,10 +323,16 @@ impl MarkdownReader<'_> {
     fn code_block(&mut self, kind: &CodeBlockKind<'_>, span: Span) {
         self.opaque += 1;
         if kind.is_fenced() && !is_closed_fence(&self.text[span.clone()]) {
-            self.unscanned.push(Unscanned { span, barrier: Some(Barrier::UnclosedFence) });
+            self.unscanned.push(Unscanned {
+                span,
+                barrier: Some(Barrier::UnclosedFence),
+            });
         } else {
             self.facts.code_blocks.push(span.clone());
-            self.unscanned.push(Unscanned { span, barrier: None });
+            self.unscanned.push(Unscanned {
+                span,
+                barrier: None,
+            });
         }
     }
 
@@ -286,23 +344,42 @@ impl MarkdownReader<'_> {
         if opens_with_comment && self.text[span.clone()].contains("-->") {
             self.comment_block(span, &comments);
         } else {
-            let is_code = ["<pre", "<script", "<style"].iter().any(|tag| self.text[first..].starts_with(tag));
-            let barrier = if opens_with_comment || is_code { None } else { Some(Barrier::HtmlBlock) };
+            let is_code = ["<pre", "<script", "<style"]
+                .iter()
+                .any(|tag| self.text[first..].starts_with(tag));
+            let barrier = if opens_with_comment || is_code {
+                None
+            } else {
+                Some(Barrier::HtmlBlock)
+            };
             self.unscanned.push(Unscanned { span, barrier });
         }
-        self.unscanned.extend(comments.iter().map(|comment| Unscanned { span: comment.clone(), barrier: None }));
+        self.unscanned
+            .extend(comments.iter().map(|comment| Unscanned {
+                span: comment.clone(),
+                barrier: None,
+            }));
         self.facts.comments.extend(comments);
     }
 
     /// What stands beside the comments of such a block is scanned as it is, and loads [import-html, comments-stripped].
     fn comment_block(&mut self, span: Span, comments: &[Span]) {
         let starts = std::iter::once(span.start).chain(comments.iter().map(|comment| comment.end));
-        let ends = comments.iter().map(|comment| comment.start).chain([span.end]);
+        let ends = comments
+            .iter()
+            .map(|comment| comment.start)
+            .chain([span.end]);
         let mut is_blank = true;
         let mut follows_word = false;
-        for rest in starts.zip(ends).map(|(start, end)| start..end).filter(|rest| !rest.is_empty()) {
+        for rest in starts
+            .zip(ends)
+            .map(|(start, end)| start..end)
+            .filter(|rest| !rest.is_empty())
+        {
             let found = imports::scan_raw(self.text, rest.clone());
-            self.facts.imports.extend(found.filter(|import| !(follows_word && import.span.start == rest.start)));
+            self.facts
+                .imports
+                .extend(found.filter(|import| !(follows_word && import.span.start == rest.start)));
             follows_word = !self.text[rest.clone()].ends_with(is_space);
             is_blank &= self.text[rest].chars().all(is_space);
         }
@@ -321,17 +398,30 @@ impl MarkdownReader<'_> {
     /// Claude Code sees a paragraph there, but the author's outline has a heading.
     fn heading_after_byte_order_mark(&mut self) {
         let span = lines::line_at(self.text, 0);
-        let level = self.text[span.clone()].bytes().take_while(|&byte| byte == b'#').count();
-        if self.text.starts_with(BOM) && (1..=6).contains(&level) && self.text[span.start + level..].starts_with(' ') {
+        let level = self.text[span.clone()]
+            .bytes()
+            .take_while(|&byte| byte == b'#')
+            .count();
+        if self.text.starts_with(BOM)
+            && (1..=6).contains(&level)
+            && self.text[span.start + level..].starts_with(' ')
+        {
             let title = trimmed(self.text, span.start + level..span.end);
-            self.facts.headings.push(Heading { level: level as u8, title, section: span.clone(), span });
+            self.facts.headings.push(Heading {
+                level: level as u8,
+                title,
+                section: span.clone(),
+                span,
+            });
         }
     }
 
     fn finish(mut self, parsed: Span) -> Markdown {
         self.unscanned.sort_by_key(|place| place.span.start);
         let mut seen = rustc_hash::FxHashSet::default();
-        self.facts.imports.retain(|import| seen.insert(import.span.clone()));
+        self.facts
+            .imports
+            .retain(|import| seen.insert(import.span.clone()));
         self.classify_mentions(parsed.clone());
         close_sections(self.text, &mut self.facts.headings);
         self.facts.content = Content::new(self.text, parsed.start..self.text.len(), &self.removed);
@@ -367,12 +457,16 @@ impl MarkdownReader<'_> {
         let mut ahead = self.unscanned.iter().peekable();
         let mut around: Vec<&Unscanned> = Vec::new();
         let mut done = 0;
-        for at in memchr::memchr_iter(b'@', &text.as_bytes()[parsed.clone()]).map(|at| parsed.start + at) {
+        for at in
+            memchr::memchr_iter(b'@', &text.as_bytes()[parsed.clone()]).map(|at| parsed.start + at)
+        {
             while let Some(place) = ahead.next_if(|place| place.span.start <= at) {
                 around.push(place);
             }
             around.retain(|place| at < place.span.end);
-            let barrier = around.last().map_or(Some(Barrier::Spelling), |innermost| innermost.barrier);
+            let barrier = around
+                .last()
+                .map_or(Some(Barrier::Spelling), |innermost| innermost.barrier);
             while let Some(import) = imports.next_if(|import| import.span.start == at) {
                 import.is_quoted = barrier.is_none();
                 done = import.end;
@@ -381,8 +475,13 @@ impl MarkdownReader<'_> {
                 && at >= done
                 && !imports::is_escaped(text, at)
             {
-                done = text[at..].find(is_space).map_or(text.len(), |length| at + length);
-                self.facts.mentions.push(Mention { span: at..done, barrier });
+                done = text[at..]
+                    .find(is_space)
+                    .map_or(text.len(), |length| at + length);
+                self.facts.mentions.push(Mention {
+                    span: at..done,
+                    barrier,
+                });
             }
         }
     }
@@ -401,7 +500,9 @@ fn comments_in(text: &str, block: Span) -> Vec<Span> {
     let mut comments = Vec::new();
     let mut done = block.start;
     while let Some(start) = text[done..block.end].find("<!--").map(|at| done + at) {
-        let Some(length) = text[start + 4..block.end].find("-->") else { break };
+        let Some(length) = text[start + 4..block.end].find("-->") else {
+            break;
+        };
         done = start + 4 + length + 3;
         comments.push(start..done);
     }

@@ -10,20 +10,51 @@ use crate::syntax::settings::{SettingsFile, hooks};
 use crate::syntax::shell::scripts;
 
 pub fn in_settings(text: &str, settings: &SettingsFile) -> Vec<Reference> {
-    let Some(root) = &settings.root else { return Vec::new() };
+    let Some(root) = &settings.root else {
+        return Vec::new();
+    };
     let excludes = root.get(EXCLUDES_KEY).into_iter().flat_map(Json::items);
-    let exclude = |json: &Json| Some(Reference::new(Form::Exclude, json.span.clone(), json.as_str()?));
+    let exclude = |json: &Json| {
+        Some(Reference::new(
+            Form::Exclude,
+            json.span.clone(),
+            json.as_str()?,
+        ))
+    };
     let mut found: Vec<Reference> = excludes.filter_map(exclude).take(EXAMINED).collect();
 
     found.extend(in_hooks(text, root));
-    for json in COMMAND_SETTINGS.iter().filter_map(|key| root.at(key.split('.'))) {
+    for json in COMMAND_SETTINGS
+        .iter()
+        .filter_map(|key| root.at(key.split('.')))
+    {
         let scripts = scripts::find(json.as_str().unwrap_or(""));
-        found.extend(scripts.iter().map(|script| script.reference(|span| json.span_of(text, span))));
+        found.extend(
+            scripts
+                .iter()
+                .map(|script| script.reference(|span| json.span_of(text, span))),
+        );
     }
-    let lists = ["allow", "ask", "deny"].into_iter().filter_map(|list| root.at(["permissions", list]));
-    found.extend(lists.flat_map(Json::items).take(NAMES).flat_map(|rule| in_rule(text, rule)));
-    for member in root.get(SKILL_OVERRIDES_KEY).into_iter().flat_map(Json::members).take(NAMES) {
-        found.push(Reference::new(Form::SkillRule, member.name_span.start + 1..member.name_span.end - 1, &member.name));
+    let lists = ["allow", "ask", "deny"]
+        .into_iter()
+        .filter_map(|list| root.at(["permissions", list]));
+    found.extend(
+        lists
+            .flat_map(Json::items)
+            .take(NAMES)
+            .flat_map(|rule| in_rule(text, rule)),
+    );
+    for member in root
+        .get(SKILL_OVERRIDES_KEY)
+        .into_iter()
+        .flat_map(Json::members)
+        .take(NAMES)
+    {
+        found.push(Reference::new(
+            Form::SkillRule,
+            member.name_span.start + 1..member.name_span.end - 1,
+            &member.name,
+        ));
     }
     found
 }
@@ -32,17 +63,35 @@ pub fn in_frontmatter(text: &str, frontmatter: &Frontmatter) -> Vec<Reference> {
     let mut found = Vec::new();
     for pattern in frontmatter.paths.iter().flat_map(|paths| &paths.patterns) {
         let whole = pattern.string.clone();
-        found.push(Reference { whole, ..Reference::new(Form::Pattern, pattern.span.clone(), &pattern.text) });
+        found.push(Reference {
+            whole,
+            ..Reference::new(Form::Pattern, pattern.span.clone(), &pattern.text)
+        });
     }
-    let names = |key| frontmatter.field(key).into_iter().flat_map(|field| field.value.names(text));
+    let names = |key| {
+        frontmatter
+            .field(key)
+            .into_iter()
+            .flat_map(|field| field.value.names(text))
+    };
     found.extend(names("skills").map(|name| Reference::new(Form::Preload, name.span, name.text)));
-    if let Some(span) = frontmatter.field("agent").and_then(|field| field.value.word(text)) {
+    if let Some(span) = frontmatter
+        .field("agent")
+        .and_then(|field| field.value.word(text))
+    {
         found.push(Reference::new(Form::Agent, span.clone(), &text[span]));
     }
     for ListedName { span: rule, .. } in TOOL_KEYS.into_iter().flat_map(names) {
-        found.extend(rules::find(&text[rule.clone()], |span| rule.start + span.start..rule.start + span.end));
+        found.extend(rules::find(&text[rule.clone()], |span| {
+            rule.start + span.start..rule.start + span.end
+        }));
     }
-    found.extend(frontmatter.hooks.iter().flat_map(|root| in_hooks(text, root)));
+    found.extend(
+        frontmatter
+            .hooks
+            .iter()
+            .flat_map(|root| in_hooks(text, root)),
+    );
     found
 }
 
@@ -50,8 +99,14 @@ fn in_hooks(text: &str, root: &Json) -> Vec<Reference> {
     let mut found = Vec::new();
     for hook in hooks::in_object(root).take(EXAMINED) {
         let scripts = hook.scripts().into_iter().take(EXAMINED);
-        found.extend(scripts.map(|(json, script)| script.reference(|span| json.span_of(text, span))));
-        found.extend(hook.condition().into_iter().flat_map(|rule| in_rule(text, rule)));
+        found.extend(
+            scripts.map(|(json, script)| script.reference(|span| json.span_of(text, span))),
+        );
+        found.extend(
+            hook.condition()
+                .into_iter()
+                .flat_map(|rule| in_rule(text, rule)),
+        );
     }
     found
 }

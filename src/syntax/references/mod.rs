@@ -118,7 +118,9 @@ impl Form {
             Form::Script => (Role::Runs, Base::Working),
             Form::Pattern | Form::Exclude => (Role::Scopes, Base::Glob),
             Form::Permission => (Role::Permits, Base::Glob),
-            Form::Code | Form::TableCell | Form::Prose | Form::Argument | Form::Drawing => (Role::Names, Base::Upwards),
+            Form::Code | Form::TableCell | Form::Prose | Form::Argument | Form::Drawing => {
+                (Role::Names, Base::Upwards)
+            }
             Form::Command(_) => (Role::Calls, Base::Manifests),
             Form::Preload => (Role::Invokes, Base::Skills),
             Form::Agent | Form::SubagentType => (Role::Invokes, Base::Subagents),
@@ -182,7 +184,11 @@ impl Reference {
     }
 
     pub fn call(&self) -> Option<Call> {
-        if let Form::Command(call) = self.form { Some(call) } else { None }
+        if let Form::Command(call) = self.form {
+            Some(call)
+        } else {
+            None
+        }
     }
 
     /// Without a leading `./` and a final slash.
@@ -238,7 +244,12 @@ impl References {
             found.extend(keys::in_settings(text, source.settings()));
         } else {
             found.extend(source.markdown().imports.iter().map(Reference::of_import));
-            found.extend(source.frontmatter().into_iter().flat_map(|it| keys::in_frontmatter(text, it)));
+            found.extend(
+                source
+                    .frontmatter()
+                    .into_iter()
+                    .flat_map(|it| keys::in_frontmatter(text, it)),
+            );
         }
         if let Syntax::Markdown = syntax {
             found.extend(links::find(text, source.markdown()));
@@ -252,11 +263,15 @@ impl References {
     /// The names in passing that start at or after `offset`.
     pub fn names_from(&self, offset: usize) -> impl Iterator<Item = &Reference> {
         let later = &self.0[self.0.partition_point(|it| it.span.start < offset)..];
-        later.iter().filter(|it| matches!(it.role, Role::Names | Role::Labels))
+        later
+            .iter()
+            .filter(|it| matches!(it.role, Role::Names | Role::Labels))
     }
 
     pub fn name_at(&self, offset: usize) -> Option<&Reference> {
-        self.names_from(offset).next().filter(|name| name.span.start == offset)
+        self.names_from(offset)
+            .next()
+            .filter(|name| name.span.start == offset)
     }
 
     /// The entry that `name` is drawn under.
@@ -265,18 +280,33 @@ impl References {
     }
 
     /// Whether half of a drawing's first entries exist, if the entry `name` is at `path`.
-    pub fn drawing_fits(&self, name: &Reference, path: &Path, exists: impl Fn(&Path) -> bool) -> bool {
+    pub fn drawing_fits(
+        &self,
+        name: &Reference,
+        path: &Path,
+        exists: impl Fn(&Path) -> bool,
+    ) -> bool {
         const SAMPLE: usize = 24;
         fn below_top(name: &Reference) -> &Path {
             Path::new(name.without_top().unwrap_or(name.plain_path()))
         }
-        let Some(entry) = name.entry.as_ref().filter(|_| path.ends_with(below_top(name))) else { return false };
-        let Some(base) = path.ancestors().nth(below_top(name).components().count()) else { return false };
+        let Some(entry) = name
+            .entry
+            .as_ref()
+            .filter(|_| path.ends_with(below_top(name)))
+        else {
+            return false;
+        };
+        let Some(base) = path.ancestors().nth(below_top(name).components().count()) else {
+            return false;
+        };
         let is_below_top = |it: &DrawingEntry| it.drawing == entry.drawing && !it.is_top;
-        let sample =
-            self.names_from(entry.drawing).take(SAMPLE).filter(|it| it.entry.as_ref().is_some_and(is_below_top));
-        let (found, missing): (Vec<_>, Vec<_>) =
-            sample.partition(|other| exists(&base.iter().chain(below_top(other)).collect::<PathBuf>()));
+        let sample = self
+            .names_from(entry.drawing)
+            .take(SAMPLE)
+            .filter(|it| it.entry.as_ref().is_some_and(is_below_top));
+        let (found, missing): (Vec<_>, Vec<_>) = sample
+            .partition(|other| exists(&base.iter().chain(below_top(other)).collect::<PathBuf>()));
         found.len() >= missing.len()
     }
 }

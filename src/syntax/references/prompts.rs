@@ -12,18 +12,28 @@ pub fn find(text: &str, markdown: &Markdown) -> Vec<Reference> {
     let mut named = invocations(text, body);
     for key in ["description", "when_to_use"] {
         if let Some(field) = markdown.frontmatter.as_ref().and_then(|it| it.field(key)) {
-            named.extend(invocations(&text[..field.value.span.end], field.value.span.start));
+            named.extend(invocations(
+                &text[..field.value.span.end],
+                field.value.span.start,
+            ));
         }
     }
     named.retain(|it| !is_path_in_code(text, markdown, it));
     // Through an alias, two keys have one value.
     named.dedup();
-    [mentions(text, body), skill_paths(text, body), subagent_types(text, body), named].concat()
+    [
+        mentions(text, body),
+        skill_paths(text, body),
+        subagent_types(text, body),
+        named,
+    ]
+    .concat()
 }
 
 /// Each `@path` from `body` on. One that starts with the skill's folder is among [`skill_paths`] [mention-forms].
 pub fn mentions(text: &str, body: usize) -> Vec<Reference> {
-    let starts_word = |&at: &usize| at == body || text[..at].ends_with(|c| is_space(c) || c == '。');
+    let starts_word =
+        |&at: &usize| at == body || text[..at].ends_with(|c| is_space(c) || c == '。');
     let starts = positions(text, body, "@").filter(starts_word);
     starts.filter_map(|at| mention(text, at)).collect()
 }
@@ -33,7 +43,10 @@ fn mention(text: &str, at: usize) -> Option<Reference> {
     let (mut span, end) = match rest.strip_prefix('"').and_then(|quoted| quoted.find('"')) {
         Some(length) => (at + 2..at + 2 + length, at + 3 + length),
         None => {
-            let word = rest.split(is_space).next()?.trim_end_matches(|c| !is_word_character(c));
+            let word = rest
+                .split(is_space)
+                .next()?
+                .trim_end_matches(|c| !is_word_character(c));
             (at + 1..at + 1 + word.len(), at + 1 + word.len())
         }
     };
@@ -45,20 +58,32 @@ fn mention(text: &str, at: usize) -> Option<Reference> {
     if path.is_empty() || path.starts_with(SKILL_FOLDER_PLACEHOLDER) {
         return None;
     }
-    Some(Reference { whole: at..end, ..Reference::new(Form::Mention, span, path) })
+    Some(Reference {
+        whole: at..end,
+        ..Reference::new(Form::Mention, span, path)
+    })
 }
 
 /// Each path after `${CLAUDE_SKILL_DIR}/`.
 pub fn skill_paths(text: &str, body: usize) -> Vec<Reference> {
-    positions(text, body, SKILL_FOLDER_PLACEHOLDER).filter_map(|at| skill_path(text, at)).collect()
+    positions(text, body, SKILL_FOLDER_PLACEHOLDER)
+        .filter_map(|at| skill_path(text, at))
+        .collect()
 }
 
 fn skill_path(text: &str, at: usize) -> Option<Reference> {
     let slash = at + SKILL_FOLDER_PLACEHOLDER.len();
     let rest = ahead(text, slash).strip_prefix('/')?;
     let is_quoted = text[..at].ends_with('"');
-    let in_quotes = rest.split_once('"').map(|(path, _)| path).filter(|path| is_quoted && is_one_path(path));
-    let word = || rest.split(|c| is_space(c) || "`\"'()|;,:#&\\。、，：（）".contains(c)).next().unwrap_or(rest);
+    let in_quotes = rest
+        .split_once('"')
+        .map(|(path, _)| path)
+        .filter(|path| is_quoted && is_one_path(path));
+    let word = || {
+        rest.split(|c| is_space(c) || "`\"'()|;,:#&\\。、，：（）".contains(c))
+            .next()
+            .unwrap_or(rest)
+    };
     let mut path = in_quotes.unwrap_or_else(word);
     // Punctuation, the end of emphasis or a particle may follow the extension.
     let bare = path.trim_end_matches(|c| !is_word_character(c));
@@ -71,19 +96,30 @@ fn skill_path(text: &str, at: usize) -> Option<Reference> {
         return None;
     }
     let span = slash + 1..slash + 1 + path.len();
-    let role = if text[..at].trim_end_matches('"').ends_with('@') { Role::Attaches } else { Role::Links };
-    Some(Reference { role, whole: at..span.end, ..Reference::new(Form::SkillPath, span, path) })
+    let role = if text[..at].trim_end_matches('"').ends_with('@') {
+        Role::Attaches
+    } else {
+        Role::Links
+    };
+    Some(Reference {
+        role,
+        whole: at..span.end,
+        ..Reference::new(Form::SkillPath, span, path)
+    })
 }
 
 /// Quotes may also hold a script with its arguments.
 fn is_one_path(quoted: &str) -> bool {
     let first = quoted.split(' ').next().unwrap_or(quoted);
-    !quoted.contains(['\n', '\r', '$']) && !first.contains('.') && crate::release::has_known_extension(quoted)
+    !quoted.contains(['\n', '\r', '$'])
+        && !first.contains('.')
+        && crate::release::has_known_extension(quoted)
 }
 
 /// Each `/name` that stands as a word of its own.
 pub fn invocations(text: &str, body: usize) -> Vec<Reference> {
-    let starts_word = |&at: &usize| at == body || text[..at].ends_with(|c| is_space(c) || "`(*\"'[|".contains(c));
+    let starts_word =
+        |&at: &usize| at == body || text[..at].ends_with(|c| is_space(c) || "`(*\"'[|".contains(c));
     let invocation = |at: usize| {
         let span = name_at(text, at + 1)?;
         let mut after = text[span.end..].chars();
@@ -94,28 +130,44 @@ pub fn invocations(text: &str, body: usize) -> Vec<Reference> {
         if is_path || is_route(text, at) {
             return None;
         }
-        Some(Reference { whole: at..span.end, ..Reference::new(Form::Invocation, span.clone(), &text[span]) })
+        Some(Reference {
+            whole: at..span.end,
+            ..Reference::new(Form::Invocation, span.clone(), &text[span])
+        })
     };
-    positions(text, body, "/").filter(starts_word).filter_map(invocation).collect()
+    positions(text, body, "/")
+        .filter(starts_word)
+        .filter_map(invocation)
+        .collect()
 }
 
 /// `GET /users` and `[users](/users)` belong to a web site.
 fn is_route(text: &str, slash: usize) -> bool {
     let before = text[..slash].trim_end_matches([' ', '`', '*', '|']);
-    ["](", "GET", "POST", "PUT", "PATCH", "DELETE", " cd", "`cd", "\ncd"].iter().any(|it| before.ends_with(it))
+    [
+        "](", "GET", "POST", "PUT", "PATCH", "DELETE", " cd", "`cd", "\ncd",
+    ]
+    .iter()
+    .any(|it| before.ends_with(it))
 }
 
 /// In code, `rm -rf /build` and `get("/users")` are paths, whatever the skills are called.
 fn is_path_in_code(text: &str, markdown: &Markdown, invocation: &Reference) -> bool {
     let slash = invocation.whole.start;
     let code = span_at(&markdown.code_spans, slash).or_else(|| markdown.code_block_at(slash));
-    let Some(&Span { start, .. }) = code else { return false };
+    let Some(&Span { start, .. }) = code else {
+        return false;
+    };
     let near = &text[start.max(text.ceil_char_boundary(slash.saturating_sub(PATH_BYTES)))..slash];
     let before = near.rsplit(['\n', '\r']).next().unwrap_or(near);
-    if ["claude ", "Skill(", "SlashCommand("].iter().any(|caller| before.contains(caller)) {
+    if ["claude ", "Skill(", "SlashCommand("]
+        .iter()
+        .any(|caller| before.contains(caller))
+    {
         return false;
     }
-    let follows_word = before.contains(char::is_alphabetic) && !before.trim_end().ends_with([':', '→', '>', '`']);
+    let follows_word =
+        before.contains(char::is_alphabetic) && !before.trim_end().ends_with([':', '→', '>', '`']);
     before.ends_with(['"', '\'']) || (follows_word && !invocation.path.contains(['-', ':']))
 }
 
@@ -125,17 +177,32 @@ pub fn subagent_types(text: &str, body: usize) -> Vec<Reference> {
     const QUOTES: [char; 5] = ['"', '\'', '`', '*', ' '];
     let subagent_type = |at: usize| {
         let rest = ahead(text, at + KEY.len());
-        let value = rest.trim_start_matches(QUOTES).strip_prefix([':', '='])?.trim_start_matches(QUOTES);
+        let value = rest
+            .trim_start_matches(QUOTES)
+            .strip_prefix([':', '='])?
+            .trim_start_matches(QUOTES);
         let span = name_at(text, at + KEY.len() + rest.len() - value.len())?;
-        Some(Reference::new(Form::SubagentType, span.clone(), &text[span]))
+        Some(Reference::new(
+            Form::SubagentType,
+            span.clone(),
+            &text[span],
+        ))
     };
-    positions(text, body, KEY).filter_map(subagent_type).collect()
+    positions(text, body, KEY)
+        .filter_map(subagent_type)
+        .collect()
 }
 
 fn name_at(text: &str, start: usize) -> Option<Span> {
-    let name = ahead(text, start).split(|c: char| !c.is_alphanumeric() && !"-_:".contains(c)).next()?;
+    let name = ahead(text, start)
+        .split(|c: char| !c.is_alphanumeric() && !"-_:".contains(c))
+        .next()?;
     let name = name.trim_end_matches(':');
-    if name.is_empty() { None } else { Some(start..start + name.len()) }
+    if name.is_empty() {
+        None
+    } else {
+        Some(start..start + name.len())
+    }
 }
 
 #[cfg(test)]
@@ -143,30 +210,45 @@ mod tests {
     use super::*;
 
     fn paths(find: fn(&str, usize) -> Vec<Reference>, text: &str) -> Vec<String> {
-        find(text, 0).into_iter().map(|reference| reference.path).collect()
+        find(text, 0)
+            .into_iter()
+            .map(|reference| reference.path)
+            .collect()
     }
 
     #[test]
     fn a_mention_ends_with_its_last_letter() {
         let text = "@a.txt. (@no.txt) (see @b.txt) @\"c d.txt\" @e.txt#L1-2 `@no.txt` `cat @f.txt` @g.txt를 \
             @${CLAUDE_PROJECT_DIR}/h.txt @${CLAUDE_SKILL_DIR}/no.txt me@no.org @";
-        assert_eq!(paths(mentions, text), ["a.txt", "b.txt", "c d.txt", "e.txt", "f.txt", "g.txt", "h.txt"]);
+        assert_eq!(
+            paths(mentions, text),
+            [
+                "a.txt", "b.txt", "c d.txt", "e.txt", "f.txt", "g.txt", "h.txt"
+            ]
+        );
     }
 
     #[test]
     fn paths_in_the_skills_folder() {
         let text = "`DIR/a.sh -v` DIR/b.md. **DIR/c.md** \"DIR/d e.md\" \"DIR/f.sh g.md\" DIR/h/ DIR/한.md를 DIR DIR/";
         let found = paths(skill_paths, &text.replace("DIR", SKILL_FOLDER_PLACEHOLDER));
-        assert_eq!(found, ["a.sh", "b.md", "c.md", "d e.md", "f.sh", "h/", "한.md"]);
+        assert_eq!(
+            found,
+            ["a.sh", "b.md", "c.md", "d e.md", "f.sh", "h/", "한.md"]
+        );
     }
 
     #[test]
     fn names() {
         assert_eq!(
-            paths(invocations, "/a, `/db:seed` /usr/bin and/or /b.md GET /d [e](/e) /c."),
+            paths(
+                invocations,
+                "/a, `/db:seed` /usr/bin and/or /b.md GET /d [e](/e) /c."
+            ),
             ["a", "db:seed", "c"]
         );
-        let text = "subagent_type=a \"subagent_type\": \"b-c\" `subagent_type`: `d` the subagent_type is";
+        let text =
+            "subagent_type=a \"subagent_type\": \"b-c\" `subagent_type`: `d` the subagent_type is";
         assert_eq!(paths(subagent_types, text), ["a", "b-c", "d"]);
     }
 }

@@ -15,19 +15,32 @@ pub struct Malformed {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Flaw {
-    WrongType { key: &'static str, wanted: JsonType },
+    WrongType {
+        key: &'static str,
+        wanted: JsonType,
+    },
     NotAnObject,
-    Lacks { key: &'static str },
+    Lacks {
+        key: &'static str,
+    },
     NoHooksList,
-    NotAmong { key: &'static str, allowed: &'static [&'static str] },
+    NotAmong {
+        key: &'static str,
+        allowed: &'static [&'static str],
+    },
     TimeoutNotPositive,
-    EventOutsideHooks { event: &'static str },
+    EventOutsideHooks {
+        event: &'static str,
+    },
     GroupOutsideEvent,
 }
 
 /// The first so many of those that void the file, and of the others.
 pub fn malformed(text: &str, root: &Json) -> Vec<Malformed> {
-    let mut search = HookSearch { text, found: Vec::new() };
+    let mut search = HookSearch {
+        text,
+        found: Vec::new(),
+    };
     if let Some(hooks) = root.get(HOOKS_KEY) {
         search.events(hooks);
     }
@@ -37,13 +50,19 @@ pub fn malformed(text: &str, root: &Json) -> Vec<Malformed> {
             search.stray_member(member);
         }
     }
-    let (voiding, skipped): (Vec<_>, Vec<_>) = search.found.into_iter().partition(|it| it.voids_file);
-    voiding.into_iter().take(EXAMINED).chain(skipped.into_iter().take(EXAMINED)).collect()
+    let (voiding, skipped): (Vec<_>, Vec<_>) =
+        search.found.into_iter().partition(|it| it.voids_file);
+    voiding
+        .into_iter()
+        .take(EXAMINED)
+        .chain(skipped.into_iter().take(EXAMINED))
+        .collect()
 }
 
 /// Whether a value holds nothing, as `null` and `[]` do.
 pub fn is_blank(json: &Json) -> bool {
-    matches!(json.value, JsonValue::Null) || (json.has_type(JsonType::Array) && json.items().is_empty())
+    matches!(json.value, JsonValue::Null)
+        || (json.has_type(JsonType::Array) && json.items().is_empty())
 }
 
 struct HookSearch<'a> {
@@ -53,7 +72,11 @@ struct HookSearch<'a> {
 
 impl HookSearch<'_> {
     fn add(&mut self, span: &Span, flaw: Flaw, voids_file: bool) {
-        self.found.push(Malformed { span: span.clone(), flaw, voids_file });
+        self.found.push(Malformed {
+            span: span.clone(),
+            flaw,
+            voids_file,
+        });
     }
 
     fn events(&mut self, hooks: &Json) {
@@ -61,8 +84,18 @@ impl HookSearch<'_> {
             return;
         }
         if !hooks.has_type(JsonType::Object) {
-            let holds_objects = hooks.items().iter().any(|item| item.has_type(JsonType::Object));
-            return self.add(&hooks.span, Flaw::WrongType { key: HOOKS_KEY, wanted: JsonType::Object }, holds_objects);
+            let holds_objects = hooks
+                .items()
+                .iter()
+                .any(|item| item.has_type(JsonType::Object));
+            return self.add(
+                &hooks.span,
+                Flaw::WrongType {
+                    key: HOOKS_KEY,
+                    wanted: JsonType::Object,
+                },
+                holds_objects,
+            );
         }
         if is_group(hooks) {
             return self.add(&hooks.span, Flaw::GroupOutsideEvent, true);
@@ -80,7 +113,14 @@ impl HookSearch<'_> {
     fn groups(&mut self, event: &'static str, groups: &Json) {
         let is_guard = HOOK_GUARD_EVENTS.contains(&event);
         if !groups.has_type(JsonType::Array) && !is_blank(groups) {
-            return self.add(&groups.span, Flaw::WrongType { key: event, wanted: JsonType::Array }, is_guard);
+            return self.add(
+                &groups.span,
+                Flaw::WrongType {
+                    key: event,
+                    wanted: JsonType::Array,
+                },
+                is_guard,
+            );
         }
         for group in groups.items() {
             for member in group.members() {
@@ -120,7 +160,12 @@ impl HookSearch<'_> {
     }
 
     fn stray_guard(&mut self, member: &Member) {
-        let Some(event) = HOOK_GUARD_EVENTS.into_iter().find(|event| *event == member.name) else { return };
+        let Some(event) = HOOK_GUARD_EVENTS
+            .into_iter()
+            .find(|event| *event == member.name)
+        else {
+            return;
+        };
         if !is_blank(&member.value) {
             self.add(&member.name_span, Flaw::EventOutsideHooks { event }, true);
         }
@@ -129,7 +174,8 @@ impl HookSearch<'_> {
 
 fn is_group(json: &Json) -> bool {
     let is_hook = |item: &Json| item.get("type").is_some() || item.get(HOOKS_KEY).is_some();
-    json.get(HOOKS_KEY).is_some_and(|hooks| hooks.items().iter().any(is_hook))
+    json.get(HOOKS_KEY)
+        .is_some_and(|hooks| hooks.items().iter().any(is_hook))
 }
 
 fn flaw_of_group(group: &Json) -> Option<(&Span, Flaw)> {
@@ -139,21 +185,36 @@ fn flaw_of_group(group: &Json) -> Option<(&Span, Flaw)> {
     if group.get(HOOKS_KEY).is_none() {
         return Some((&group.span, Flaw::NoHooksList));
     }
-    wrong_type(group, &[("matcher", JsonType::String), (HOOKS_KEY, JsonType::Array)])
+    wrong_type(
+        group,
+        &[("matcher", JsonType::String), (HOOKS_KEY, JsonType::Array)],
+    )
 }
 
 fn flaw_of_hook<'a>(text: &str, hook: &'a Json) -> Option<(&'a Span, Flaw)> {
     if !hook.has_type(JsonType::Object) {
         return Some((&hook.span, Flaw::NotAnObject));
     }
-    let Some(kind) = hook.get("type") else { return Some((&hook.span, Flaw::Lacks { key: "type" })) };
+    let Some(kind) = hook.get("type") else {
+        return Some((&hook.span, Flaw::Lacks { key: "type" }));
+    };
     let Some(needed) = kind.as_str().and_then(release::keys_needed_by_hook) else {
-        return Some((&kind.span, Flaw::NotAmong { key: "type", allowed: &release::HOOK_TYPES }));
+        return Some((
+            &kind.span,
+            Flaw::NotAmong {
+                key: "type",
+                allowed: &release::HOOK_TYPES,
+            },
+        ));
     };
     if let Some(key) = needed.iter().find(|key| hook.get(key).is_none()) {
         return Some((&hook.span, Flaw::Lacks { key }));
     }
-    if kind.as_str() == Some("command") { flaw_of_command(text, hook) } else { None }
+    if kind.as_str() == Some("command") {
+        flaw_of_command(text, hook)
+    } else {
+        None
+    }
 }
 
 fn flaw_of_command<'a>(text: &str, hook: &'a Json) -> Option<(&'a Span, Flaw)> {
@@ -161,16 +222,31 @@ fn flaw_of_command<'a>(text: &str, hook: &'a Json) -> Option<(&'a Span, Flaw)> {
         return Some(wrong);
     }
     if let Some(shell) = hook.get("shell")
-        && !shell.as_str().is_some_and(|name| release::HOOK_SHELLS.contains(&name))
+        && !shell
+            .as_str()
+            .is_some_and(|name| release::HOOK_SHELLS.contains(&name))
     {
-        return Some((&shell.span, Flaw::NotAmong { key: "shell", allowed: &release::HOOK_SHELLS }));
+        return Some((
+            &shell.span,
+            Flaw::NotAmong {
+                key: "shell",
+                allowed: &release::HOOK_SHELLS,
+            },
+        ));
     }
     let timeout = hook.get("timeout")?;
     let seconds: f64 = text[timeout.span.clone()].parse().ok()?;
-    if seconds > 0.0 { None } else { Some((&timeout.span, Flaw::TimeoutNotPositive)) }
+    if seconds > 0.0 {
+        None
+    } else {
+        Some((&timeout.span, Flaw::TimeoutNotPositive))
+    }
 }
 
-fn wrong_type<'a>(object: &'a Json, types: &[(&'static str, JsonType)]) -> Option<(&'a Span, Flaw)> {
+fn wrong_type<'a>(
+    object: &'a Json,
+    types: &[(&'static str, JsonType)],
+) -> Option<(&'a Span, Flaw)> {
     for &(key, wanted) in types {
         if let Some(value) = object.get(key)
             && !value.has_type(wanted)

@@ -8,7 +8,13 @@ use crate::syntax::shell::{Expansion, variables};
 /// Each entry of an event's list, which holds a matcher and hooks, with the name of the event.
 pub fn groups(root: &Json) -> impl Iterator<Item = (&str, &Json)> {
     let events = root.get(HOOKS_KEY).into_iter().flat_map(Json::members);
-    events.flat_map(|event| event.value.items().iter().map(move |group| (event.name.as_str(), group)))
+    events.flat_map(|event| {
+        event
+            .value
+            .items()
+            .iter()
+            .map(move |group| (event.name.as_str(), group))
+    })
 }
 
 /// Every hook that runs a command.
@@ -16,7 +22,14 @@ pub fn in_object(root: &Json) -> impl Iterator<Item = Hook<'_>> {
     groups(root).flat_map(|(event, group)| {
         let matcher = group.get("matcher").and_then(Json::as_str);
         let hooks = group.get(HOOKS_KEY).into_iter().flat_map(Json::items);
-        hooks.filter_map(move |json| Some(Hook { event, matcher, json, command: json.get("command")? }))
+        hooks.filter_map(move |json| {
+            Some(Hook {
+                event,
+                matcher,
+                json,
+                command: json.get("command")?,
+            })
+        })
     })
 }
 
@@ -38,7 +51,11 @@ pub enum HookRunner {
 
 impl<'a> Hook<'a> {
     pub fn runner(&self) -> HookRunner {
-        if self.json.get("args").is_some_and(|args| args.has_type(JsonType::Array)) {
+        if self
+            .json
+            .get("args")
+            .is_some_and(|args| args.has_type(JsonType::Array))
+        {
             return HookRunner::Direct;
         }
         match self.json.get("shell").and_then(Json::as_str) {
@@ -49,7 +66,10 @@ impl<'a> Hook<'a> {
 
     /// Whether it runs only before Claude can have changed folder.
     pub fn runs_only_at_startup(&self) -> bool {
-        let matcher = self.matcher.unwrap_or("").trim_matches(['^', '$', '(', ')']);
+        let matcher = self
+            .matcher
+            .unwrap_or("")
+            .trim_matches(['^', '$', '(', ')']);
         self.event == "Setup" || (self.event == "SessionStart" && matcher == "startup")
     }
 
@@ -70,11 +90,17 @@ impl<'a> Hook<'a> {
     pub fn scripts(&self) -> Vec<(&'a Json, Script)> {
         if self.runner() != HookRunner::Direct {
             let scripts = scripts::find(self.command.as_str().unwrap_or(""));
-            return scripts.into_iter().map(|script| (self.command, script)).collect();
+            return scripts
+                .into_iter()
+                .map(|script| (self.command, script))
+                .collect();
         }
         let arguments = self.json.get("args").into_iter().flat_map(Json::items);
         let strings: Vec<&Json> = [self.command].into_iter().chain(arguments).collect();
         let words: Vec<&str> = strings.iter().map_while(|string| string.as_str()).collect();
-        scripts::among(&words).map(|(index, script)| (strings[index], script)).into_iter().collect()
+        scripts::among(&words)
+            .map(|(index, script)| (strings[index], script))
+            .into_iter()
+            .collect()
     }
 }

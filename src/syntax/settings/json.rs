@@ -35,7 +35,10 @@ pub struct Member {
 
 impl Json {
     pub fn get(&self, name: &str) -> Option<&Json> {
-        self.members().iter().rfind(|member| member.name == name).map(|member| &member.value)
+        self.members()
+            .iter()
+            .rfind(|member| member.name == name)
+            .map(|member| &member.value)
     }
 
     pub fn at<'a>(&self, names: impl IntoIterator<Item = &'a str>) -> Option<&Json> {
@@ -43,33 +46,57 @@ impl Json {
     }
 
     pub fn members(&self) -> &[Member] {
-        if let JsonValue::Object(members) = &self.value { members } else { &[] }
+        if let JsonValue::Object(members) = &self.value {
+            members
+        } else {
+            &[]
+        }
     }
 
     /// Of two members with one name, only the last counts.
     pub fn members_in_effect(&self) -> Vec<&Member> {
         let mut seen = FxHashSet::default();
-        let mut members: Vec<&Member> = self.members().iter().rev().filter(|it| seen.insert(&it.name)).collect();
+        let mut members: Vec<&Member> = self
+            .members()
+            .iter()
+            .rev()
+            .filter(|it| seen.insert(&it.name))
+            .collect();
         members.reverse();
         members
     }
 
     pub fn items(&self) -> &[Json] {
-        if let JsonValue::Array(items) = &self.value { items } else { &[] }
+        if let JsonValue::Array(items) = &self.value {
+            items
+        } else {
+            &[]
+        }
     }
 
     pub fn as_str(&self) -> Option<&str> {
-        if let JsonValue::String(text) = &self.value { Some(text) } else { None }
+        if let JsonValue::String(text) = &self.value {
+            Some(text)
+        } else {
+            None
+        }
     }
 
     /// Where a part of this string's value is written, through its escapes and its indentation.
     pub fn span_of(&self, text: &str, part: Span) -> Span {
-        let quote = text[self.span.clone()].chars().next().filter(|c| ['"', '\''].contains(c));
+        let quote = text[self.span.clone()]
+            .chars()
+            .next()
+            .filter(|c| ['"', '\''].contains(c));
         let mut at = self.span.start + usize::from(quote.is_some());
         let mut start = None;
         for (offset, c) in self.as_str().unwrap_or("")[..part.end].char_indices() {
             let rest = text.get(at..self.span.end).unwrap_or("");
-            let gap = if quote == Some('"') { 0 } else { rest.len() - rest.trim_start().len() };
+            let gap = if quote == Some('"') {
+                0
+            } else {
+                rest.len() - rest.trim_start().len()
+            };
             start = start.or((offset == part.start).then_some(at + gap));
             at += match (quote, &rest.as_bytes()[gap..]) {
                 (Some('"'), [b'\\', b'u', ..]) => 6 * c.len_utf16(),
@@ -85,7 +112,9 @@ impl Json {
 
     pub fn has_type(&self, wanted: JsonType) -> bool {
         match (&self.value, wanted) {
-            (JsonValue::Array(items), JsonType::Strings) => items.iter().all(|item| item.as_str().is_some()),
+            (JsonValue::Array(items), JsonType::Strings) => {
+                items.iter().all(|item| item.as_str().is_some())
+            }
             (JsonValue::Array(_), JsonType::Array)
             | (JsonValue::Boolean(_), JsonType::Boolean)
             | (JsonValue::Number, JsonType::Number)
@@ -96,7 +125,11 @@ impl Json {
     }
 
     /// `room` is how many values may yet be read, since aliases can repeat one many times.
-    pub fn from_yaml(node: &YamlNode, locate: &dyn Fn(&Span) -> Span, room: &mut usize) -> Option<Json> {
+    pub fn from_yaml(
+        node: &YamlNode,
+        locate: &dyn Fn(&Span) -> Span,
+        room: &mut usize,
+    ) -> Option<Json> {
         *room = room.checked_sub(1 + node.as_text().map_or(0, str::len) / 16)?;
         let mut read = |node: &YamlNode| Json::from_yaml(node, locate, room);
         let value = match &node.data {
@@ -104,16 +137,25 @@ impl Json {
             Data::Boolean(value) => JsonValue::Boolean(*value),
             Data::Number => JsonValue::Number,
             Data::Nothing | Data::Tag => JsonValue::Null,
-            Data::List(items) => JsonValue::Array(items.iter().map(|item| read(item)).collect::<Option<_>>()?),
+            Data::List(items) => {
+                JsonValue::Array(items.iter().map(|item| read(item)).collect::<Option<_>>()?)
+            }
             Data::Map(nodes) => {
                 let member = |pair: &[Rc<YamlNode>]| {
                     let name = read(&pair[0])?;
-                    Some(Member { name: name.as_str()?.to_owned(), name_span: name.span, value: read(&pair[1])? })
+                    Some(Member {
+                        name: name.as_str()?.to_owned(),
+                        name_span: name.span,
+                        value: read(&pair[1])?,
+                    })
                 };
                 JsonValue::Object(nodes.chunks_exact(2).filter_map(member).collect())
             }
         };
-        Some(Json { span: locate(&node.span), value })
+        Some(Json {
+            span: locate(&node.span),
+            value,
+        })
     }
 
     pub(super) fn from_ast(node: ast::Value<'_>, shift: usize) -> Json {
@@ -124,9 +166,13 @@ impl Json {
             ast::Value::BooleanLit(literal) => JsonValue::Boolean(literal.value),
             ast::Value::NumberLit(_) => JsonValue::Number,
             ast::Value::StringLit(literal) => JsonValue::String(literal.value.into_owned()),
-            ast::Value::Array(array) => {
-                JsonValue::Array(array.elements.into_iter().map(|item| Json::from_ast(item, shift)).collect())
-            }
+            ast::Value::Array(array) => JsonValue::Array(
+                array
+                    .elements
+                    .into_iter()
+                    .map(|item| Json::from_ast(item, shift))
+                    .collect(),
+            ),
             ast::Value::Object(object) => {
                 let member = |it: ast::ObjectProp<'_>| Member {
                     name_span: span_of(it.name.range()),

@@ -24,8 +24,15 @@ pub struct SettingsFile {
 
 #[derive(Debug)]
 pub enum SettingsFault {
-    Syntax { span: Span, reason: String },
-    Type { span: Span, key: &'static str, wanted: JsonType },
+    Syntax {
+        span: Span,
+        reason: String,
+    },
+    Type {
+        span: Span,
+        key: &'static str,
+        wanted: JsonType,
+    },
     Hook(Malformed),
 }
 
@@ -54,22 +61,34 @@ impl SettingsFile {
             Ok(parsed) => (Some(parsed), stricter_error(json)),
             Err(error) => {
                 let span = error.range().start..error.range().end;
-                (parse(&ParseOptions::default()).ok(), Some((span, error.kind().to_string())))
+                (
+                    parse(&ParseOptions::default()).ok(),
+                    Some((span, error.kind().to_string())),
+                )
             }
         };
-        let root = parsed.and_then(|parsed| parsed.value).map(|value| Json::from_ast(value, start));
+        let root = parsed
+            .and_then(|parsed| parsed.value)
+            .map(|value| Json::from_ast(value, start));
         let mut faults = match (error, &root) {
             (Some((span, reason)), _) => {
-                let span = text.floor_char_boundary(start + span.start)..text.ceil_char_boundary(start + span.end);
+                let span = text.floor_char_boundary(start + span.start)
+                    ..text.ceil_char_boundary(start + span.end);
                 vec![SettingsFault::Syntax { span, reason }]
             }
             (None, Some(root)) => type_faults(text, root),
             (None, None) => Vec::new(),
         };
-        let malformed = root.iter().flat_map(|root| hook_shape::malformed(text, root));
+        let malformed = root
+            .iter()
+            .flat_map(|root| hook_shape::malformed(text, root));
         let (voiding, skipped_hooks): (Vec<_>, Vec<_>) = malformed.partition(|it| it.voids_file);
         faults.extend(voiding.into_iter().map(SettingsFault::Hook));
-        SettingsFile { root, faults, skipped_hooks }
+        SettingsFile {
+            root,
+            faults,
+            skipped_hooks,
+        }
     }
 
     /// The settings, unless Claude Code ignores the file.
@@ -97,20 +116,36 @@ impl SettingsFile {
 /// What jsonc-parser lets through and JSON does not, such as a line break in a string or a no-break space.
 fn stricter_error(json: &str) -> Option<(Span, String)> {
     let error = serde_json::from_str::<serde::de::IgnoredAny>(json).err()?;
-    let line: usize = json.split_inclusive('\n').take(error.line().saturating_sub(1)).map(str::len).sum();
+    let line: usize = json
+        .split_inclusive('\n')
+        .take(error.line().saturating_sub(1))
+        .map(str::len)
+        .sum();
     let at = (line + error.column()).saturating_sub(1);
     let reason = error.to_string();
-    Some((at..at + 1, reason.split(" at line").next().unwrap_or(&reason).to_owned()))
+    Some((
+        at..at + 1,
+        reason
+            .split(" at line")
+            .next()
+            .unwrap_or(&reason)
+            .to_owned(),
+    ))
 }
 
 fn type_faults(text: &str, root: &Json) -> Vec<SettingsFault> {
     let first_line = |span: &Span| span.start..span.end.min(lines::line_at(text, span.start).end);
     if !root.has_type(JsonType::Object) {
-        return vec![SettingsFault::Syntax { span: first_line(&root.span), reason: "Expected an object".to_owned() }];
+        return vec![SettingsFault::Syntax {
+            span: first_line(&root.span),
+            reason: "Expected an object".to_owned(),
+        }];
     }
     let mut faults = Vec::new();
     for &(key, wanted) in release::SETTING_TYPES.iter() {
-        let Some(value) = root.at(key.split('.')) else { continue };
+        let Some(value) = root.at(key.split('.')) else {
+            continue;
+        };
         if value.has_type(wanted) {
             continue;
         }
@@ -118,7 +153,11 @@ fn type_faults(text: &str, root: &Json) -> Vec<SettingsFault> {
             JsonType::Strings => value.items().iter().find(|item| item.as_str().is_none()),
             _ => None,
         };
-        faults.push(SettingsFault::Type { span: first_line(&wrong_item.unwrap_or(value).span), key, wanted });
+        faults.push(SettingsFault::Type {
+            span: first_line(&wrong_item.unwrap_or(value).span),
+            key,
+            wanted,
+        });
     }
     faults
 }

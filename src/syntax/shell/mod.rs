@@ -9,7 +9,8 @@ use crate::release::is_listed_exactly;
 use crate::text::{Span, is_space};
 
 /// What may stand before the program: a prompt, a bullet, a keyword, or a word that runs the rest.
-const PREFIXES: &str = "$ > % ❯ - sudo time env exec nohup command builtin corepack if then elif else while do { !";
+const PREFIXES: &str =
+    "$ > % ❯ - sudo time env exec nohup command builtin corepack if then elif else while do { !";
 /// What the shell expands in a word, unless it is quoted.
 const SPECIAL: &str = "*?[]{},~\\";
 
@@ -62,14 +63,22 @@ pub struct Expansion<'a> {
 impl<'a> SimpleCommand<'a> {
     /// The program and its arguments.
     pub fn call(&self) -> &[Word<'a>] {
-        let is_prefix = |word: &&Word<'_>| is_listed_exactly(PREFIXES, word.written) || word.is_assignment();
+        let is_prefix =
+            |word: &&Word<'_>| is_listed_exactly(PREFIXES, word.written) || word.is_assignment();
         &self.words[self.words.iter().take_while(is_prefix).count()..]
     }
 
     /// Without its folder, and empty if there is none.
     pub fn program(&self) -> &'a str {
-        let written = self.call().first().map_or("", |word| word.written.trim_start_matches('('));
-        if written.starts_with('/') { written.rsplit('/').next().unwrap_or("") } else { written }
+        let written = self
+            .call()
+            .first()
+            .map_or("", |word| word.written.trim_start_matches('('));
+        if written.starts_with('/') {
+            written.rsplit('/').next().unwrap_or("")
+        } else {
+            written
+        }
     }
 }
 
@@ -83,7 +92,12 @@ impl Word<'_> {
 /// The text that a glob stands for if it matches nothing.
 pub fn unescaped(glob: &str) -> String {
     let mut chars = glob.chars();
-    std::iter::from_fn(|| chars.next().and_then(|c| if c == '\\' { chars.next() } else { Some(c) })).collect()
+    std::iter::from_fn(|| {
+        chars
+            .next()
+            .and_then(|c| if c == '\\' { chars.next() } else { Some(c) })
+    })
+    .collect()
 }
 
 /// The text of a here-document is passed over. Spans are in `text`.
@@ -97,7 +111,10 @@ pub fn lex(text: &str, within: Span, dialect: Dialect) -> Vec<ShellToken<'_>> {
 pub fn terminator(line: &str) -> Option<String> {
     let mut lexer = Lexer::new(line, line.find("<<")?..line.len(), Dialect::Exact);
     lexer.redirection(None);
-    lexer.terminators.pop().filter(|word| word.len() >= 3 && !word.contains(char::is_lowercase))
+    lexer
+        .terminators
+        .pop()
+        .filter(|word| word.len() >= 3 && !word.contains(char::is_lowercase))
 }
 
 struct Lexer<'a> {
@@ -138,7 +155,10 @@ impl<'a> Lexer<'a> {
     fn commands(&mut self, closer: Option<char>) {
         let mut command = SimpleCommand::default();
         while let Some(c) = self.peek().filter(|&c| Some(c) != closer) {
-            let is_in_test = || command.program() == "[[" && command.words.last().is_some_and(|it| it.written != "]]");
+            let is_in_test = || {
+                command.program() == "[["
+                    && command.words.last().is_some_and(|it| it.written != "]]")
+            };
             match c {
                 '&' | '|' | '(' | ')' if self.is_exact && is_in_test() => self.at += 1,
                 '#' => {
@@ -149,7 +169,8 @@ impl<'a> Lexer<'a> {
                 '<' | '>' if self.is_exact => command.redirections.push(self.redirection(closer)),
                 _ if self.is_separator(c) => {
                     self.at += 1;
-                    self.tokens.push(ShellToken::Command(std::mem::take(&mut command)));
+                    self.tokens
+                        .push(ShellToken::Command(std::mem::take(&mut command)));
                     match c {
                         '(' => self.nested(')'),
                         '\n' => self.skip_here_documents(),
@@ -159,8 +180,11 @@ impl<'a> Lexer<'a> {
                 _ if is_space(c) => self.at += c.len_utf8(),
                 _ => {
                     let word = self.word(closer);
-                    let is_descriptor = word.written.parse::<u8>().is_ok() && matches!(self.peek(), Some('<' | '>'));
-                    command.words.extend((!is_descriptor && word.written != "\\\n").then_some(word));
+                    let is_descriptor = word.written.parse::<u8>().is_ok()
+                        && matches!(self.peek(), Some('<' | '>'));
+                    command
+                        .words
+                        .extend((!is_descriptor && word.written != "\\\n").then_some(word));
                 }
             }
         }
@@ -206,13 +230,16 @@ impl<'a> Lexer<'a> {
         let mut word = Word::default();
         let mut quote = None;
         while let Some(c) = self.peek() {
-            let ends_word =
-                is_space(c) || self.is_separator(c) || Some(c) == closer || (self.is_exact && "<>".contains(c));
+            let ends_word = is_space(c)
+                || self.is_separator(c)
+                || Some(c) == closer
+                || (self.is_exact && "<>".contains(c));
             if ends_word && quote.is_none() {
                 break;
             }
             // The apostrophe of `don't` opens nothing.
-            let may_open_quote = self.is_exact || self.at == start || self.text[..self.at].ends_with('=');
+            let may_open_quote =
+                self.is_exact || self.at == start || self.text[..self.at].ends_with('=');
             self.at += c.len_utf8();
             match (quote, c) {
                 (None, '\'' | '"') if may_open_quote => quote = Some(c),
@@ -222,13 +249,20 @@ impl<'a> Lexer<'a> {
                 (None | Some('"'), '\\') => {
                     let escaped = self.peek();
                     self.at += escaped.map_or(0, char::len_utf8);
-                    escaped.filter(|&c| c != '\n').into_iter().for_each(|c| push_quoted(&mut word.glob, c));
+                    escaped
+                        .filter(|&c| c != '\n')
+                        .into_iter()
+                        .for_each(|c| push_quoted(&mut word.glob, c));
                 }
                 (Some(_), _) => push_quoted(&mut word.glob, c),
                 (None, _) => word.glob.push(c),
             }
         }
-        Word { span: start..self.at, written: &self.text[start..self.at], ..word }
+        Word {
+            span: start..self.at,
+            written: &self.text[start..self.at],
+            ..word
+        }
     }
 
     /// What follows a `$` or a backtick, which has been read.
@@ -256,12 +290,13 @@ impl<'a> Lexer<'a> {
         word.glob += &self.text[start..self.at];
         let name = leading_name(inside);
         let operation = inside[name.len()..].trim_start_matches(':');
-        word.expansions.extend((!name.is_empty()).then_some(Expansion {
-            span: start..self.at,
-            name,
-            operation,
-            is_quoted,
-        }));
+        word.expansions
+            .extend((!name.is_empty()).then_some(Expansion {
+                span: start..self.at,
+                name,
+                operation,
+                is_quoted,
+            }));
     }
 }
 
@@ -282,6 +317,10 @@ fn leading_name(text: &str) -> &str {
 
 impl<'a> ShellToken<'a> {
     pub fn command(&self) -> Option<&SimpleCommand<'a>> {
-        if let ShellToken::Command(command) = self { Some(command) } else { None }
+        if let ShellToken::Command(command) = self {
+            Some(command)
+        } else {
+            None
+        }
     }
 }

@@ -46,9 +46,14 @@ impl Removals {
                     continue;
                 }
             };
-            let arguments = command.call().iter().skip(1).filter(|word| !word.glob.is_empty());
-            let arguments: &[KnownGlob] =
-                &Vec::from_iter(arguments.map(|word| (!word.is_computed).then(|| word.glob.clone())));
+            let arguments = command
+                .call()
+                .iter()
+                .skip(1)
+                .filter(|word| !word.glob.is_empty());
+            let arguments: &[KnownGlob] = &Vec::from_iter(
+                arguments.map(|word| (!word.is_computed).then(|| word.glob.clone())),
+            );
             match (command.program(), arguments) {
                 ("cd", [Some(dash)]) if dash == "-" => std::mem::swap(&mut folder, &mut previous),
                 ("popd", _) => folder = previous.take(),
@@ -60,7 +65,10 @@ impl Removals {
                 (program, _) => removals.add(program, &folder, arguments),
             }
         }
-        Removals { last_folder: folder, ..removals }
+        Removals {
+            last_folder: folder,
+            ..removals
+        }
     }
 
     fn add_git(&mut self, mut folder: KnownGlob, mut arguments: &[KnownGlob]) {
@@ -74,7 +82,11 @@ impl Removals {
                 // Git expands a quoted `*` itself.
                 ("rm", _) => {
                     let unquoted = |word: &KnownGlob| Some(word.as_ref()?.replace("\\*", "*"));
-                    return self.add("rm", &folder, &rest.iter().map(unquoted).collect::<Vec<_>>());
+                    return self.add(
+                        "rm",
+                        &folder,
+                        &rest.iter().map(unquoted).collect::<Vec<_>>(),
+                    );
                 }
                 (command, _) => return self.add(command, &folder, rest),
             }
@@ -102,13 +114,25 @@ impl Removals {
             } else if flag == "--target-directory" || (is_short && flag.ends_with('t')) {
                 target_folder = words.next().cloned();
             } else {
-                is_forced |= ["--force", "--ignore-unmatch"].contains(&flag) || (is_short && flag.contains('f'));
+                is_forced |= ["--force", "--ignore-unmatch"].contains(&flag)
+                    || (is_short && flag.contains('f'));
             }
         }
-        let destination = if program == "mv" { target_folder.or_else(|| operands.pop()).flatten() } else { None };
-        let sources: Vec<String> = operands.iter().filter_map(|word| from(folder, word)).collect();
+        let destination = if program == "mv" {
+            target_folder.or_else(|| operands.pop()).flatten()
+        } else {
+            None
+        };
+        let sources: Vec<String> = operands
+            .iter()
+            .filter_map(|word| from(folder, word))
+            .collect();
         if !sources.is_empty() {
-            self.steps.push(Step { sources, destination: from(folder, &destination), is_forced });
+            self.steps.push(Step {
+                sources,
+                destination: from(folder, &destination),
+                is_forced,
+            });
         }
     }
 }
@@ -116,7 +140,11 @@ impl Removals {
 fn from(folder: &KnownGlob, word: &KnownGlob) -> KnownGlob {
     let word = word.as_deref().filter(|word| !word.is_empty())?;
     let is_absolute = word.starts_with(['/', '~']) || word.get(1..3) == Some(":/");
-    Some(if is_absolute { word.to_owned() } else { format!("{}/{word}", folder.as_ref()?) })
+    Some(if is_absolute {
+        word.to_owned()
+    } else {
+        format!("{}/{word}", folder.as_ref()?)
+    })
 }
 
 #[cfg(test)]
@@ -125,21 +153,48 @@ mod tests {
 
     fn steps(command: &str) -> String {
         let show = |step: &Step| {
-            let destination = step.destination.as_ref().map_or(String::new(), |it| format!(" -> {it}"));
+            let destination = step
+                .destination
+                .as_ref()
+                .map_or(String::new(), |it| format!(" -> {it}"));
             step.sources.join(", ") + &destination
         };
-        Removals::of(command).steps.iter().map(show).collect::<Vec<_>>().join("; ").replace("./", "")
+        Removals::of(command)
+            .steps
+            .iter()
+            .map(show)
+            .collect::<Vec<_>>()
+            .join("; ")
+            .replace("./", "")
     }
 
     #[test]
     fn finds_what_is_taken_away() {
         for (command, expected) in [
-            ("mkdir -p lib && git mv -f a.ts b.ts lib/ 2>&1 | tail -1", "a.ts, b.ts -> lib/"),
-            ("mv -vt lib a.ts; mv --target-directory=lib b.ts", "a.ts -> lib; b.ts -> lib"),
-            (r#"X=1 /bin/rm -rf -- -a "my b" 'c*'/*.ts d\ e >log 2> /dev/null"#, r"-a, my b, c\*/*.ts, d e"),
-            ("(cd web && rm a); rm b; cd src; rm c /d; cd -; git -C api rm 'e/*'", "web/a; b; src/c, /d; api/e/*"),
-            ("# Don't.\ncat > x <<'END'\nrm a\nEND\nrm \\\n  b # rm c", "b"),
-            (r#"if true; then mv a "$(echo "b c")"; fi; rm $X `ls` d; cd $Y; rm e"#, "a; d"),
+            (
+                "mkdir -p lib && git mv -f a.ts b.ts lib/ 2>&1 | tail -1",
+                "a.ts, b.ts -> lib/",
+            ),
+            (
+                "mv -vt lib a.ts; mv --target-directory=lib b.ts",
+                "a.ts -> lib; b.ts -> lib",
+            ),
+            (
+                r#"X=1 /bin/rm -rf -- -a "my b" 'c*'/*.ts d\ e >log 2> /dev/null"#,
+                r"-a, my b, c\*/*.ts, d e",
+            ),
+            (
+                "(cd web && rm a); rm b; cd src; rm c /d; cd -; git -C api rm 'e/*'",
+                "web/a; b; src/c, /d; api/e/*",
+            ),
+            (
+                "# Don't.\ncat > x <<'END'\nrm a\nEND\nrm \\\n  b # rm c",
+                "b",
+            ),
+            (
+                r#"if true; then mv a "$(echo "b c")"; fi; rm $X `ls` d; cd $Y; rm e"#,
+                "a; d",
+            ),
         ] {
             assert_eq!(steps(command), expected, "{command}");
         }
@@ -147,8 +202,16 @@ mod tests {
 
     #[test]
     fn other_commands_take_nothing_away() {
-        for command in ["", "echo rm a", "git commit -m 'x; rm a'", "docker rm a", "git log rm a", "mv a", "rm '", ")<"]
-        {
+        for command in [
+            "",
+            "echo rm a",
+            "git commit -m 'x; rm a'",
+            "docker rm a",
+            "git log rm a",
+            "mv a",
+            "rm '",
+            ")<",
+        ] {
             assert_eq!(steps(command), "", "{command}");
         }
     }

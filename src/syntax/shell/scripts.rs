@@ -8,15 +8,26 @@ use crate::text::Span;
 pub const PROJECT_VARIABLE: &str = "$CLAUDE_PROJECT_DIR";
 
 const INTERPRETERS: [&str; 16] = [
-    "bash", "sh", "zsh", "source", ".", "python", "python3", "node", "bun", "deno", "tsx", "ts-node", "ruby", "perl",
-    "php", "pwsh",
+    "bash", "sh", "zsh", "source", ".", "python", "python3", "node", "bun", "deno", "tsx",
+    "ts-node", "ruby", "perl", "php", "pwsh",
 ];
 /// Words that come before the program and do not change where it runs.
 const LAUNCHERS: [&str; 6] = ["env", "exec", "uv", "npx", "bunx", "run"];
 /// Flags that leave the next word a script.
-const HARMLESS_FLAGS: [&str; 8] = ["-u", "-x", "-y", "-B", "--script", "--quiet", "-NoProfile", "-File"];
+const HARMLESS_FLAGS: [&str; 8] = [
+    "-u",
+    "-x",
+    "-y",
+    "-B",
+    "--script",
+    "--quiet",
+    "-NoProfile",
+    "-File",
+];
 /// After these, a missing script may be expected, or the folder is another.
-const GUARDS: [&str; 9] = ["cd", "pushd", "if", "test", "[", "[[", "command", "for", "case"];
+const GUARDS: [&str; 9] = [
+    "cd", "pushd", "if", "test", "[", "[[", "command", "for", "case",
+];
 
 #[derive(Debug, PartialEq, Eq)]
 pub struct Script {
@@ -34,7 +45,10 @@ impl Script {
     /// `locate` says where a span of the command is written.
     pub fn reference(&self, locate: impl Fn(Span) -> Span) -> Reference {
         let path = Reference::new(Form::Script, locate(self.path_span.clone()), &self.path);
-        Reference { whole: locate(self.span.clone()), ..path }
+        Reference {
+            whole: locate(self.span.clone()),
+            ..path
+        }
     }
 }
 
@@ -46,11 +60,21 @@ pub fn find(text: &str) -> Vec<Script> {
             ShellToken::Open => depth += 1,
             ShellToken::Close => depth -= 1,
             ShellToken::Command(command) => {
-                let up_to_program = command.words.iter().take(command.words.len() - command.call().len() + 1);
-                if up_to_program.into_iter().any(|word| GUARDS.contains(&word.written)) {
+                let up_to_program = command
+                    .words
+                    .iter()
+                    .take(command.words.len() - command.call().len() + 1);
+                if up_to_program
+                    .into_iter()
+                    .any(|word| GUARDS.contains(&word.written))
+                {
                     break;
                 }
-                scripts.extend(script_of(command.call()).filter(|_| depth == 0).map(|(_, script)| script));
+                scripts.extend(
+                    script_of(command.call())
+                        .filter(|_| depth == 0)
+                        .map(|(_, script)| script),
+                );
             }
             ShellToken::Comment(_) => {}
         }
@@ -60,7 +84,12 @@ pub fn find(text: &str) -> Vec<Script> {
 
 /// The script of a program and its arguments, which no shell reads, and the index of the word that names it.
 pub fn among(words: &[&str]) -> Option<(usize, Script)> {
-    let word = |written| Word { span: 0..str::len(written), written, glob: written.to_owned(), ..Word::default() };
+    let word = |written| Word {
+        span: 0..str::len(written),
+        written,
+        glob: written.to_owned(),
+        ..Word::default()
+    };
     let words: Vec<Word<'_>> = words.iter().copied().map(word).collect();
     script_of(&words)
 }
@@ -71,11 +100,22 @@ fn script_of(words: &[Word<'_>]) -> Option<(usize, Script)> {
     for (index, word) in words.iter().enumerate() {
         let text = word.glob.as_str();
         let is_assignment = word.is_assignment();
-        let program = if text.starts_with('/') { text.rsplit('/').next()? } else { text };
+        let program = if text.starts_with('/') {
+            text.rsplit('/').next()?
+        } else {
+            text
+        };
         if INTERPRETERS.contains(&program) {
             is_interpreted = true;
-        } else if !is_assignment && !LAUNCHERS.contains(&program) && !HARMLESS_FLAGS.contains(&text) {
-            return Some((index, Script { is_run_directly, ..read_path(word, is_interpreted)? }));
+        } else if !is_assignment && !LAUNCHERS.contains(&program) && !HARMLESS_FLAGS.contains(&text)
+        {
+            return Some((
+                index,
+                Script {
+                    is_run_directly,
+                    ..read_path(word, is_interpreted)?
+                },
+            ));
         }
         is_run_directly &= is_assignment || ["env", "exec"].contains(&program);
     }
@@ -83,17 +123,26 @@ fn script_of(words: &[Word<'_>]) -> Option<(usize, Script)> {
 }
 
 fn read_path(word: &Word<'_>, is_interpreted: bool) -> Option<Script> {
-    let prefixes = ["$CLAUDE_PROJECT_DIR/", "${CLAUDE_PROJECT_DIR}/", "${CLAUDE_PROJECT_DIR:-.}/"];
+    let prefixes = [
+        "$CLAUDE_PROJECT_DIR/",
+        "${CLAUDE_PROJECT_DIR}/",
+        "${CLAUDE_PROJECT_DIR:-.}/",
+    ];
     let text = unescaped(&word.glob);
     let anchored = prefixes.iter().find_map(|prefix| text.strip_prefix(prefix));
     let path = anchored.unwrap_or(&text);
-    let is_path = anchored.is_some() || path.contains('/') || (is_interpreted && release::has_known_extension(path));
-    let is_plain = !path.starts_with(['/', '~', '-', '@']) && !path.contains(|c| "$`*?{}:%\\<>".contains(c));
+    let is_path = anchored.is_some()
+        || path.contains('/')
+        || (is_interpreted && release::has_known_extension(path));
+    let is_plain =
+        !path.starts_with(['/', '~', '-', '@']) && !path.contains(|c| "$`*?{}:%\\<>".contains(c));
     if !is_path || !is_plain || path.is_empty() {
         return None;
     }
     let spellings = [path.to_owned(), path.replace(' ', "\\ ")];
-    let (at, length) = spellings.iter().find_map(|it| Some((word.span.start + word.written.rfind(it)?, it.len())))?;
+    let (at, length) = spellings
+        .iter()
+        .find_map(|it| Some((word.span.start + word.written.rfind(it)?, it.len())))?;
     Some(Script {
         span: word.span.clone(),
         path_span: at..at + length,
@@ -108,16 +157,33 @@ mod tests {
 
     fn found(command: &str) -> Vec<String> {
         let show = |it: Script| {
-            format!("{}{}", if command[it.span.clone()].contains("CLAUDE_PROJECT_DIR") { "ROOT/" } else { "" }, it.path)
+            format!(
+                "{}{}",
+                if command[it.span.clone()].contains("CLAUDE_PROJECT_DIR") {
+                    "ROOT/"
+                } else {
+                    ""
+                },
+                it.path
+            )
         };
         find(command).into_iter().map(show).collect()
     }
 
     #[test]
     fn finds_the_script() {
-        assert_eq!(found(r#"bash "$CLAUDE_PROJECT_DIR"/.claude/a.sh --x b/c.txt"#), ["ROOT/.claude/a.sh"]);
-        assert_eq!(found(r#"X=1 uv run "${CLAUDE_PROJECT_DIR}/my hooks/a.py""#), ["ROOT/my hooks/a.py"]);
-        assert_eq!(found("jq . | ./a.sh 2>&1 && /usr/bin/env python3 -u b.py"), ["./a.sh", "b.py"]);
+        assert_eq!(
+            found(r#"bash "$CLAUDE_PROJECT_DIR"/.claude/a.sh --x b/c.txt"#),
+            ["ROOT/.claude/a.sh"]
+        );
+        assert_eq!(
+            found(r#"X=1 uv run "${CLAUDE_PROJECT_DIR}/my hooks/a.py""#),
+            ["ROOT/my hooks/a.py"]
+        );
+        assert_eq!(
+            found("jq . | ./a.sh 2>&1 && /usr/bin/env python3 -u b.py"),
+            ["./a.sh", "b.py"]
+        );
     }
 
     #[test]

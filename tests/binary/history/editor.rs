@@ -16,12 +16,18 @@ fn first_after_typing(client: &mut Client, new: &str) -> Vec<String> {
         }
     };
     let show = |it: &Value| format!("{} {}", it["range"]["start"]["line"], text(&it["message"]));
-    items(&published["params"]["diagnostics"]).iter().map(show).collect()
+    items(&published["params"]["diagnostics"])
+        .iter()
+        .map(show)
+        .collect()
 }
 
 #[track_caller]
 fn expect_messages(client: &mut Client, expected: &[&str]) {
-    client.expect_as(|_, it| text(&it["message"]).to_owned(), expected.iter().map(|it| (*it).to_owned()).collect());
+    client.expect_as(
+        |_, it| text(&it["message"]).to_owned(),
+        expected.iter().map(|it| (*it).to_owned()).collect(),
+    );
 }
 
 #[test]
@@ -29,7 +35,8 @@ fn findings_stay_with_their_lines_and_have_fixes() {
     let link = "See [it](src/app.ts).\n";
     let old = format!("{QUERIES}See [it](src/app.ts).\n");
     let shop = shop(&[("CLAUDE.md", &old)]);
-    shop.rename("src/db.ts", "src/sql.ts").rename("src/app.ts", "main.ts");
+    shop.rename("src/db.ts", "src/sql.ts")
+        .rename("src/app.ts", "main.ts");
     let mut client = Client::start(&shop.0);
     client.open("CLAUDE.md", &old);
     let path = "`src/db.ts` moved to `src/sql.ts` since the last commit.";
@@ -38,8 +45,14 @@ fn findings_stay_with_their_lines_and_have_fixes() {
 
     let shifted = first_after_typing(&mut client, &format!("# Shop\n\n{QUERIES}More.\n{link}"));
     assert_eq!(shifted, [format!("2 {path}"), format!("4 {target}")]);
-    assert_eq!(client.ask("codeAction", "CLAUDE.md", 2, 18)[0]["title"], "Write `src/sql.ts`");
-    assert_eq!(client.ask("codeAction", "CLAUDE.md", 4, 12)[0]["title"], "Link to `main.ts`");
+    assert_eq!(
+        client.ask("codeAction", "CLAUDE.md", 2, 18)[0]["title"],
+        "Write `src/sql.ts`"
+    );
+    assert_eq!(
+        client.ask("codeAction", "CLAUDE.md", 4, 12)[0]["title"],
+        "Link to `main.ts`"
+    );
 
     // An edited line has no finding from history until that has been read again.
     let edited = first_after_typing(&mut client, &format!("All {QUERIES}{link}"));
@@ -52,9 +65,15 @@ fn a_commit_a_checkout_and_a_manifest_refresh_closed_files() {
     let shop = shop(&[("CLAUDE.md", &format!("{QUERIES}Run `npm run seed`.\n"))]);
     shop.git("rm -q src/db.ts");
     let mut client = Client::start(&shop.0);
-    expect_messages(&mut client, &["`src/db.ts` was deleted since the last commit. Update or remove the mention."]);
+    expect_messages(
+        &mut client,
+        &["`src/db.ts` was deleted since the last commit. Update or remove the mention."],
+    );
     let commit = shop.commit("delete").output_of("rev-parse --short=7 HEAD");
-    let message = format!("`src/db.ts` was deleted in {}, today. Update or remove the mention.", commit.trim());
+    let message = format!(
+        "`src/db.ts` was deleted in {}, today. Update or remove the mention.",
+        commit.trim()
+    );
     expect_messages(&mut client, &[&message]);
     shop.git("checkout -q --orphan fresh").commit("squash");
     client.expect(&[]);

@@ -15,10 +15,16 @@ const NAMES: &str = "- `src/db.ts`\n- `src/old.ts`\n- `src/jobs/`\n- `jobs/mail.
 fn project() -> Repository {
     let rule = "---\npaths: src/jobs/**\n---\nRetry.\n";
     let old = code("old");
-    let shop =
-        shop(&[("CLAUDE.md", NAMES), (".claude/rules/a.md", rule), ("src/old.ts", &old), (".gitignore", "dist\n")]);
-    shop.delete("src/old.ts").write(&[("dist/app.js", "built"), ("my notes.md", "Notes.\n")]);
-    shop.git("config user.name a").git("config user.email a@example.com");
+    let shop = shop(&[
+        ("CLAUDE.md", NAMES),
+        (".claude/rules/a.md", rule),
+        ("src/old.ts", &old),
+        (".gitignore", "dist\n"),
+    ]);
+    shop.delete("src/old.ts")
+        .write(&[("dist/app.js", "built"), ("my notes.md", "Notes.\n")]);
+    shop.git("config user.name a")
+        .git("config user.email a@example.com");
     shop
 }
 
@@ -26,12 +32,27 @@ fn project() -> Repository {
 fn told(command: &str, cwd: &str) -> String {
     let shop = project();
     let mut shell = Command::new("sh");
-    shell.env_clear().env("PATH", std::env::var_os("PATH").unwrap()).current_dir(&shop.0.root);
-    assert!(shell.args(["-c", command]).output().unwrap().status.success(), "{command}");
+    shell
+        .env_clear()
+        .env("PATH", std::env::var_os("PATH").unwrap())
+        .current_dir(&shop.0.root);
+    assert!(
+        shell
+            .args(["-c", command])
+            .output()
+            .unwrap()
+            .status
+            .success(),
+        "{command}"
+    );
     let event = json!({ "cwd": shop.0.path(cwd), "tool_name": "Bash", "tool_input": { "command": command } });
     let output = finish(shop.0.command().arg("hook"), &event.to_string());
     assert_eq!(output.status, if output.err.is_empty() { 0 } else { 2 });
-    let lines = output.err.lines().skip(1).map(|line| line.replace(&format!("{}/", shop.0.root.display()), "") + "\n");
+    let lines = output
+        .err
+        .lines()
+        .skip(1)
+        .map(|line| line.replace(&format!("{}/", shop.0.root.display()), "") + "\n");
     lines.collect()
 }
 
@@ -45,7 +66,10 @@ fn it_tells_of_what_this_command_took_away() {
         ("git rm -qr src/jobs && git commit -qm gone", ""),
         ("rm 'my notes.md'", ""),
     ];
-    let all: String = commands.iter().map(|(command, cwd)| format!("$ {command}\n{}", told(command, cwd))).collect();
+    let all: String = commands
+        .iter()
+        .map(|(command, cwd)| format!("$ {command}\n{}", told(command, cwd)))
+        .collect();
     expect![[r#"
         $ mv src/db.ts src/a.ts && mv src/a.ts src/sql.ts
         CLAUDE.md:1: `src/db.ts` moved to `src/sql.ts`.

@@ -61,12 +61,18 @@ fn run(document: &Document<'_>) -> Vec<Finding> {
 }
 
 /// `right` is where the file belongs, if that is known.
-fn of_misplaced(document: &Document<'_>, mistake: Mistake, right: Option<&Path>) -> Option<Finding> {
+fn of_misplaced(
+    document: &Document<'_>,
+    mistake: Mistake,
+    right: Option<&Path>,
+) -> Option<Finding> {
     let project = document.project;
     if right.is_some_and(|right| project.tree.real(right) == *document.real) {
         return None;
     }
-    if mistake == Mistake::Guide && (document.text().trim().is_empty() || guides::is_named(document)) {
+    if mistake == Mistake::Guide
+        && (document.text().trim().is_empty() || guides::is_named(document))
+    {
         return None;
     }
     let level = offers::level_of_mistake(document, mistake)?;
@@ -84,10 +90,17 @@ fn of_misplaced(document: &Document<'_>, mistake: Mistake, right: Option<&Path>)
             told(format!(" Move its text into {}.", document.name(right)))
         }
         Some((_, Some(fix))) => told(String::new()).advising(fix),
-        Some((right, None)) => told(format!(" {}.", fix::rename_title(project, document.path, right))),
+        Some((right, None)) => told(format!(
+            " {}.",
+            fix::rename_title(project, document.path, right)
+        )),
     };
     // It may be a note for people, or be read by a script that we do not see.
-    if mistake == Mistake::Guide { Some(finding.at_most(Level::Info)) } else { Some(finding.at_most(level)) }
+    if mistake == Mistake::Guide {
+        Some(finding.at_most(Level::Info))
+    } else {
+        Some(finding.at_most(level))
+    }
 }
 
 fn rename(document: &Document<'_>, right: &Path) -> Option<Fix> {
@@ -96,7 +109,11 @@ fn rename(document: &Document<'_>, right: &Path) -> Option<Fix> {
     }
     let title = fix::rename_title(document.project, document.path, right);
     let change = Change::Rename(document.path.to_path_buf(), right.to_path_buf());
-    let goal = if document.model.placement(right).is_some_and(|it| it.kind().is_offer()) {
+    let goal = if document
+        .model
+        .placement(right)
+        .is_some_and(|it| it.kind().is_offer())
+    {
         Goal::Offers(right.to_path_buf())
     } else {
         Goal::Loads(right.to_path_buf())
@@ -116,10 +133,14 @@ fn dead_link(document: &Document<'_>) -> Option<Finding> {
     let link = dead_links::on_way_to(document.project, document.path)?;
     let problem = format!("This is {}", link_wording::describe(&link));
     match link.target {
-        Resolution::Missing => Some(Finding::new(0..0, format!("{problem}, so nothing loads. Point it at a file."))),
-        Resolution::OnAnotherMachine => {
-            Some(Finding::new(0..0, format!("{problem}. To share it, copy the file in.")).at_most(Level::Info))
-        }
+        Resolution::Missing => Some(Finding::new(
+            0..0,
+            format!("{problem}, so nothing loads. Point it at a file."),
+        )),
+        Resolution::OnAnotherMachine => Some(
+            Finding::new(0..0, format!("{problem}. To share it, copy the file in."))
+                .at_most(Level::Info),
+        ),
         _ => None,
     }
 }
@@ -132,23 +153,37 @@ fn unreadable(document: &Document<'_>) -> Option<String> {
     let node = tree.node(document.path)?;
     let cause = match node.kind {
         NodeKind::Dangling => return None,
-        NodeKind::Special | NodeKind::Folder => "This is not a regular file, so it does not load".to_owned(),
+        NodeKind::Special | NodeKind::Folder => {
+            "This is not a regular file, so it does not load".to_owned()
+        }
         // The file behind a link speaks for itself, where it is ours.
-        NodeKind::File if is_link(document) && document.model.is_ours(&document.real) => return None,
+        NodeKind::File if is_link(document) && document.model.is_ours(&document.real) => {
+            return None;
+        }
         NodeKind::File => match tree.read(&node) {
             Ok(source) if source.is_utf16() => {
-                "This file is saved as UTF-16, which Claude Code reads as noise. Save it as UTF-8".to_owned()
+                "This file is saved as UTF-16, which Claude Code reads as noise. Save it as UTF-8"
+                    .to_owned()
             }
             Ok(_) => return None,
-            Err(Unreadable::TooLarge) => "This file is over 4 MiB, so it does not load, and is not checked".to_owned(),
-            Err(Unreadable::Failed(reason)) => format!("This file cannot be read ({reason}), so it does not load"),
+            Err(Unreadable::TooLarge) => {
+                "This file is over 4 MiB, so it does not load, and is not checked".to_owned()
+            }
+            Err(Unreadable::Failed(reason)) => {
+                format!("This file cannot be read ({reason}), so it does not load")
+            }
         },
     };
     Some(cause + ".")
 }
 
 fn is_turned_off(document: &Document<'_>) -> bool {
-    document.entries().any(|visit| matches!(visit.outcome, Err(Skip::Excluded | Skip::Shadowed(_) | Skip::TurnedOff)))
+    document.entries().any(|visit| {
+        matches!(
+            visit.outcome,
+            Err(Skip::Excluded | Skip::Shadowed(_) | Skip::TurnedOff)
+        )
+    })
 }
 
 fn refused_link(document: &Document<'_>) -> Option<String> {

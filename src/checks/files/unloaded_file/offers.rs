@@ -19,7 +19,15 @@ pub const LINK_AS_TEXT: &str = "This is a link that git checked out as text, so 
 pub fn level_of_mistake(document: &Document<'_>, mistake: Mistake) -> Option<Level> {
     let is_skill = match mistake {
         Mistake::FlatSkill | Mistake::DeepSkill | Mistake::OfferFolder(SKILLS) => true,
-        Mistake::Name if document.path.ancestors().nth(2).is_some_and(|it| paths::name(it) == SKILLS) => true,
+        Mistake::Name
+            if document
+                .path
+                .ancestors()
+                .nth(2)
+                .is_some_and(|it| paths::name(it) == SKILLS) =>
+        {
+            true
+        }
         Mistake::OfferFolder(_) | Mistake::OfferExtension | Mistake::SubagentInYaml => false,
         _ => return Some(Level::Error),
     };
@@ -30,7 +38,11 @@ pub fn level_of_mistake(document: &Document<'_>, mistake: Mistake) -> Option<Lev
         return Some(Level::Error);
     }
     // Claude reads it when told to, which may be all that is wanted.
-    if document.field("description").is_some() { Some(Level::Info) } else { None }
+    if document.field("description").is_some() {
+        Some(Level::Info)
+    } else {
+        None
+    }
 }
 
 /// Whether a file that is in its place is not expected to be offered here.
@@ -46,7 +58,10 @@ pub fn has_bundled_files(document: &Document<'_>, right: &Path) -> bool {
 }
 
 fn is_in_root(document: &Document<'_>) -> bool {
-    let claude_folder = document.path.ancestors().find(|folder| paths::name(folder) == DOT_CLAUDE);
+    let claude_folder = document
+        .path
+        .ancestors()
+        .find(|folder| paths::name(folder) == DOT_CLAUDE);
     claude_folder.is_none_or(|folder| *paths::parent(folder) == *document.project.root)
 }
 
@@ -62,18 +77,31 @@ pub fn finding(document: &Document<'_>) -> Option<Finding> {
     let message = match offer.outcome.as_ref().err()? {
         Absence::TooLarge => {
             let most = grouped(MAX_SKILL_BYTES);
-            format!("This file is over {most} bytes, so it is not offered. Move details into files that it names.")
+            format!(
+                "This file is over {most} bytes, so it is not offered. Move details into files that it names."
+            )
         }
-        Absence::NoName if is_meant_as_subagent(document, offer) && !lost_keys::is_lost(document, "name") => {
-            let keys = if document.field("description").is_some() { "`name`" } else { "`name` and `description`" };
-            format!("Claude Code drops a subagent with no `name`. Give it {keys} in its frontmatter.")
+        Absence::NoName
+            if is_meant_as_subagent(document, offer) && !lost_keys::is_lost(document, "name") =>
+        {
+            let keys = if document.field("description").is_some() {
+                "`name`"
+            } else {
+                "`name` and `description`"
+            };
+            format!(
+                "Claude Code drops a subagent with no `name`. Give it {keys} in its frontmatter."
+            )
         }
         Absence::RefusedName if is_meant_as_subagent(document, offer) => {
             let message = format!(
                 "Claude Code drops a subagent named {}: a name has no `:`, and no `-` first.",
                 code(&offer.name)
             );
-            return Some(Finding::new(document.field("name")?.value.span.clone(), message));
+            return Some(Finding::new(
+                document.field("name")?.value.span.clone(),
+                message,
+            ));
         }
         _ => return None,
     };
@@ -86,7 +114,10 @@ fn is_meant_as_subagent(document: &Document<'_>, offer: &Offer) -> bool {
     if document.visit.is_some() || lookalikes::is_aside(&Vec::from_iter(below.split('/'))) {
         return false;
     }
-    if ["description", "tools", "model"].iter().any(|key| document.field(key).is_some()) {
+    if ["description", "tools", "model"]
+        .iter()
+        .any(|key| document.field(key).is_some())
+    {
         return true;
     }
     let is_note = document.text().trim().is_empty() || lookalikes::is_shouted(&offer.path);
@@ -97,11 +128,23 @@ fn is_meant_as_subagent(document: &Document<'_>, offer: &Offer) -> bool {
 fn is_part_of_another(document: &Document<'_>, offer: &Offer) -> bool {
     let top = offer.claude_folder.join(AGENTS);
     let owns = |folder: &Path| {
-        let names = [format!("{}.md", paths::name(folder)), "agent.md".to_owned(), "AGENT.md".to_owned()];
-        let mut owners = names.iter().map(|name| folder.join(name)).chain([folder.with_extension("md")]);
+        let names = [
+            format!("{}.md", paths::name(folder)),
+            "agent.md".to_owned(),
+            "AGENT.md".to_owned(),
+        ];
+        let mut owners = names
+            .iter()
+            .map(|name| folder.join(name))
+            .chain([folder.with_extension("md")]);
         owners.any(|owner| *owner != *offer.path && document.project.tree.exists(&owner))
     };
-    offer.path.ancestors().skip(1).take_while(|folder| *folder != top).any(owns)
+    offer
+        .path
+        .ancestors()
+        .skip(1)
+        .take_while(|folder| *folder != top)
+        .any(owns)
 }
 
 #[cfg(test)]
@@ -174,8 +217,16 @@ description: Writes styles.
         );
         let reports = checks::check_all(&fixture.model, |_| true);
         let diagnostics = reports.iter().flat_map(|report| &report.diagnostics);
-        let found: Vec<_> = diagnostics.map(|it| (it.level, it.fixes[0].applicability)).collect();
-        assert_eq!(found, [(Level::Info, Applicability::Unsafe), (Level::Warning, Applicability::Unsafe)]);
+        let found: Vec<_> = diagnostics
+            .map(|it| (it.level, it.fixes[0].applicability))
+            .collect();
+        assert_eq!(
+            found,
+            [
+                (Level::Info, Applicability::Unsafe),
+                (Level::Warning, Applicability::Unsafe)
+            ]
+        );
     }
 
     #[test]

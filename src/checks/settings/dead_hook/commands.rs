@@ -23,9 +23,19 @@ pub fn findings(document: &Document<'_>, settings: &SettingsFile) -> Vec<Finding
         findings.extend(split_path(document, &hook));
         findings.extend(unset_variable(document, settings, &hook));
     }
-    let sets_modes = settings.hooks().any(|hook| hook.command.as_str().is_some_and(|it| it.contains("chmod +x")));
-    let hooks = settings.hooks().filter(|hook| hook.runner() != HookRunner::PowerShell);
-    let scripts = hooks.flat_map(|hook| hook.scripts().into_iter().map(move |script| (hook.runner(), script)));
+    let sets_modes = settings.hooks().any(|hook| {
+        hook.command
+            .as_str()
+            .is_some_and(|it| it.contains("chmod +x"))
+    });
+    let hooks = settings
+        .hooks()
+        .filter(|hook| hook.runner() != HookRunner::PowerShell);
+    let scripts = hooks.flat_map(|hook| {
+        hook.scripts()
+            .into_iter()
+            .map(move |script| (hook.runner(), script))
+    });
     for (runner, (json, script)) in scripts.take(EXAMINED) {
         let mut problem = unexpanded(runner, json, &script);
         if let Some(path) = program(document, &script) {
@@ -34,7 +44,10 @@ pub fn findings(document: &Document<'_>, settings: &SettingsFile) -> Vec<Finding
             }
             problem = problem.or_else(|| carriage_return(document, &path));
         }
-        findings.extend(problem.map(|message| Finding::new(json.span_of(document.text(), script.span), message)));
+        findings.extend(
+            problem
+                .map(|message| Finding::new(json.span_of(document.text(), script.span), message)),
+        );
     }
     findings
 }
@@ -49,27 +62,53 @@ fn split_path(document: &Document<'_>, hook: &Hook<'_>) -> Option<Finding> {
 }
 
 /// [hook-variables]
-fn unset_variable(document: &Document<'_>, settings: &SettingsFile, hook: &Hook<'_>) -> Option<Finding> {
+fn unset_variable(
+    document: &Document<'_>,
+    settings: &SettingsFile,
+    hook: &Hook<'_>,
+) -> Option<Finding> {
     let command = hook.command.as_str()?;
     let is_unset = |name: &&str| {
-        command.contains(name) && !variables::may_set(command, name) && !is_in_env(document, settings, name)
+        command.contains(name)
+            && !variables::may_set(command, name)
+            && !is_in_env(document, settings, name)
     };
     let unset: Vec<&str> = UNSET_HOOK_VARIABLES.into_iter().filter(is_unset).collect();
-    let has_fallback = |it: &Expansion<'_>| it.operation.len() > 1 && it.operation.starts_with(['-', '=']);
-    let (Expansion { span, name, .. }, _) =
-        hook.expansions().into_iter().find(|(it, _)| unset.contains(&it.name) && !has_fallback(it))?;
+    let has_fallback =
+        |it: &Expansion<'_>| it.operation.len() > 1 && it.operation.starts_with(['-', '=']);
+    let (Expansion { span, name, .. }, _) = hook
+        .expansions()
+        .into_iter()
+        .find(|(it, _)| unset.contains(&it.name) && !has_fallback(it))?;
     let message = format!(
         "Claude Code never sets `${name}`, so it is empty. The tool's name and input come as JSON on standard input."
     );
-    Some(Finding::new(hook.command.span_of(document.text(), span), message))
+    Some(Finding::new(
+        hook.command.span_of(document.text(), span),
+        message,
+    ))
 }
 
 fn is_in_env(document: &Document<'_>, settings: &SettingsFile, name: &str) -> bool {
-    let sets = |file: &SettingsFile| file.root.as_ref().is_some_and(|root| root.at(["env", name]).is_some());
-    let beside = [release::SETTINGS, release::LOCAL_SETTINGS].map(|file| document.folder().join(file));
+    let sets = |file: &SettingsFile| {
+        file.root
+            .as_ref()
+            .is_some_and(|root| root.at(["env", name]).is_some())
+    };
+    let beside =
+        [release::SETTINGS, release::LOCAL_SETTINGS].map(|file| document.folder().join(file));
     sets(settings)
-        || beside.iter().filter_map(|path| document.project.tree.source(path)).any(|source| sets(source.settings()))
-        || document.model.loader.settings.files.iter().any(|file| sets(file.source.settings()))
+        || beside
+            .iter()
+            .filter_map(|path| document.project.tree.source(path))
+            .any(|source| sets(source.settings()))
+        || document
+            .model
+            .loader
+            .settings
+            .files
+            .iter()
+            .any(|file| sets(file.source.settings()))
 }
 
 /// [hook-script-forms]
@@ -77,21 +116,29 @@ fn unexpanded(runner: HookRunner, json: &Json, script: &Script) -> Option<String
     let word = &json.as_str()?[script.span.clone()];
     let advice = match runner {
         HookRunner::Shell if word.starts_with("'$") => "Use double quotes",
-        HookRunner::Direct if word.starts_with(PROJECT_VARIABLE) => "With `args`, write `${CLAUDE_PROJECT_DIR}`",
+        HookRunner::Direct if word.starts_with(PROJECT_VARIABLE) => {
+            "With `args`, write `${CLAUDE_PROJECT_DIR}`"
+        }
         _ => return None,
     };
-    Some(format!("The variable is not expanded here, so the script is not found. {advice}."))
+    Some(format!(
+        "The variable is not expanded here, so the script is not found. {advice}."
+    ))
 }
 
 /// The real path of a script of the project that the system itself must start. An empty one has nothing to run.
 fn program(document: &Document<'_>, script: &Script) -> Option<PathBuf> {
-    let extension = release::extension(&script.path).unwrap_or("").to_ascii_lowercase();
+    let extension = release::extension(&script.path)
+        .unwrap_or("")
+        .to_ascii_lowercase();
     if !script.is_run_directly || WINDOWS_EXTENSIONS.contains(&extension.as_str()) {
         return None;
     }
     let tree = &document.project.tree;
     let node = tree.file(&paths::join(document.settings_owner()?, &script.path))?;
-    if !document.project.contains(&node.real) || tree.read(&node).is_ok_and(|source| source.text.is_empty()) {
+    if !document.project.contains(&node.real)
+        || tree.read(&node).is_ok_and(|source| source.text.is_empty())
+    {
         return None;
     }
     Some(node.real.to_path_buf())
@@ -102,12 +149,16 @@ fn not_executable(document: &Document<'_>, path: &Path) -> Option<String> {
     let name = document.name(path);
     if cfg!(windows) && document.project.is_tracked_without_execute_bit(path) {
         let advice = "Set it with `git update-index --chmod=+x`";
-        return Some(format!("{name} has no execute bit in git, so it does not run on Linux or macOS. {advice}."));
+        return Some(format!(
+            "{name} has no execute bit in git, so it does not run on Linux or macOS. {advice}."
+        ));
     }
     if !document.project.tree.file(path)?.lacks_execute_bit {
         return None;
     }
-    Some(format!("{name} has no execute bit, so it does not run. Set it with `chmod +x`, and commit that."))
+    Some(format!(
+        "{name} has no execute bit, so it does not run. Set it with `chmod +x`, and commit that."
+    ))
 }
 
 /// The system takes the carriage return for part of the interpreter's name, and a shell for part of its option.
@@ -117,7 +168,12 @@ fn carriage_return(document: &Document<'_>, path: &Path) -> Option<String> {
         return None;
     }
     let source = document.project.tree.source(path)?;
-    let line = source.text.strip_prefix("#!")?.split('\n').next()?.strip_suffix('\r')?;
+    let line = source
+        .text
+        .strip_prefix("#!")?
+        .split('\n')
+        .next()?
+        .strip_suffix('\r')?;
     let words: Vec<&str> = line.split_whitespace().collect();
     let fails = match words[..] {
         [_] => true,
@@ -128,5 +184,8 @@ fn carriage_return(document: &Document<'_>, path: &Path) -> Option<String> {
     if !fails {
         return None;
     }
-    Some(format!("{} has CRLF after its `#!` line, so it does not run. Save it with LF.", document.name(path)))
+    Some(format!(
+        "{} has CRLF after its `#!` line, so it does not run. Save it with LF.",
+        document.name(path)
+    ))
 }

@@ -18,8 +18,13 @@ const SEPARATORS: [char; 2] = ['|', ','];
 const LARGEST_AUTOMATON: usize = 100_000;
 
 pub fn findings(document: &Document<'_>, settings: &SettingsFile) -> Vec<Finding> {
-    let groups = settings.hook_groups().filter(|(event, _)| HOOK_TOOL_EVENTS.contains(event));
-    groups.take(EXAMINED).filter_map(|(_, group)| finding(document, group.get("matcher")?)).collect()
+    let groups = settings
+        .hook_groups()
+        .filter(|(event, _)| HOOK_TOOL_EVENTS.contains(event));
+    groups
+        .take(EXAMINED)
+        .filter_map(|(_, group)| finding(document, group.get("matcher")?))
+        .collect()
 }
 
 fn finding(document: &Document<'_>, json: &Json) -> Option<Finding> {
@@ -27,16 +32,25 @@ fn finding(document: &Document<'_>, json: &Json) -> Option<Finding> {
     if matcher.len() > MATCHER_BYTES || can_match(matcher) {
         return None;
     }
-    let problem = format!("{} matches no tool, so these hooks never run.", code(matcher));
+    let problem = format!(
+        "{} matches no tool, so these hooks never run.",
+        code(matcher)
+    );
     let Some(meant) = in_right_case(matcher) else {
         let advice = "A matcher sees only the tool's name, such as `Edit|Write`. A hook's `if` can test the input.";
-        return Some(Finding::new(json.span.clone(), format!("{problem} {advice}")));
+        return Some(Finding::new(
+            json.span.clone(),
+            format!("{problem} {advice}"),
+        ));
     };
     let change = document.change(Edit::replace(json.span.clone(), format!("\"{meant}\"")));
     // Beside the right spelling, this one may be for another tool that reads the file.
-    let mut matchers = document.settings()?.hook_groups().filter_map(|(_, group)| group.get("matcher")?.as_str());
-    let fix =
-        Fix::safe(format!("Write {}", code(&meant)), [change], Goal::Keeps).safe_if(!matchers.any(|it| it == meant));
+    let mut matchers = document
+        .settings()?
+        .hook_groups()
+        .filter_map(|(_, group)| group.get("matcher")?.as_str());
+    let fix = Fix::safe(format!("Write {}", code(&meant)), [change], Goal::Keeps)
+        .safe_if(!matchers.any(|it| it == meant));
     Some(Finding::new(json.span.clone(), format!("{problem} Letter case counts.")).with([fix]))
 }
 
@@ -46,7 +60,8 @@ fn can_match(matcher: &str) -> bool {
         return true;
     }
     if is_list(matcher) {
-        return names(matcher).any(|name| !name.contains(' ') && tool_in_any_case(name).is_none_or(|it| it == name));
+        return names(matcher)
+            .any(|name| !name.contains(' ') && tool_in_any_case(name).is_none_or(|it| it == name));
     }
     // JavaScript has no flags inside an expression.
     if matcher.starts_with("(?i)") {
@@ -55,7 +70,10 @@ fn can_match(matcher: &str) -> bool {
     match &ast::parse::Parser::new().parse(matcher) {
         Ok(Ast::Alternation(alternation)) => {
             let text = |part: &Ast| &matcher[part.span().start.offset..part.span().end.offset];
-            alternation.asts.iter().any(|part| alternative_can_match(text(part)))
+            alternation
+                .asts
+                .iter()
+                .any(|part| alternative_can_match(text(part)))
         }
         Ok(_) => alternative_can_match(matcher),
         Err(error) => !is_error_in_javascript(error),
@@ -63,7 +81,9 @@ fn can_match(matcher: &str) -> bool {
 }
 
 fn is_list(matcher: &str) -> bool {
-    matcher.bytes().all(|byte| is_name_byte(byte) || b"|, ".contains(&byte))
+    matcher
+        .bytes()
+        .all(|byte| is_name_byte(byte) || b"|, ".contains(&byte))
 }
 
 fn is_name_byte(byte: u8) -> bool {
@@ -71,11 +91,16 @@ fn is_name_byte(byte: u8) -> bool {
 }
 
 fn names(list: &str) -> impl Iterator<Item = &str> {
-    list.split(SEPARATORS).map(str::trim).filter(|name| !name.is_empty())
+    list.split(SEPARATORS)
+        .map(str::trim)
+        .filter(|name| !name.is_empty())
 }
 
 fn tool_in_any_case(name: &str) -> Option<&'static str> {
-    TOOLS.iter().copied().find(|tool| tool.eq_ignore_ascii_case(name))
+    TOOLS
+        .iter()
+        .copied()
+        .find(|tool| tool.eq_ignore_ascii_case(name))
 }
 
 /// `None` unless it is a list of known tools.
@@ -95,29 +120,46 @@ fn in_right_case(matcher: &str) -> Option<String> {
 fn is_error_in_javascript(error: &ast::Error) -> bool {
     match error.kind() {
         ErrorKind::GroupUnclosed | ErrorKind::GroupUnopened => !error.pattern().contains('['),
-        ErrorKind::RepetitionMissing => error.pattern()[error.span().start.offset..].starts_with(['*', '+', '?']),
+        ErrorKind::RepetitionMissing => {
+            error.pattern()[error.span().start.offset..].starts_with(['*', '+', '?'])
+        }
         _ => false,
     }
 }
 
 fn alternative_can_match(expression: &str) -> bool {
-    let Some(parsed) = parse(expression) else { return true };
+    let Some(parsed) = parse(expression) else {
+        return true;
+    };
     if matches_known_tool(&parsed) {
         return true;
     }
     let is_anchored = expression.starts_with('^') && expression.ends_with('$');
-    let is_miscased = is_anchored && parse(&format!("(?i){expression}")).is_some_and(|it| matches_known_tool(&it));
+    let is_miscased = is_anchored
+        && parse(&format!("(?i){expression}")).is_some_and(|it| matches_known_tool(&it));
     fits_in_name(&parsed) && !is_miscased && !tests_input(expression.trim_start_matches('^'))
 }
 
 fn parse(expression: &str) -> Option<Hir> {
-    regex_syntax::ParserBuilder::new().unicode(false).utf8(false).build().parse(expression).ok()
+    regex_syntax::ParserBuilder::new()
+        .unicode(false)
+        .utf8(false)
+        .build()
+        .parse(expression)
+        .ok()
 }
 
 /// One that is too large to try is taken to match.
 fn matches_known_tool(expression: &Hir) -> bool {
-    let config = Regex::config().utf8_empty(false).nfa_size_limit(Some(LARGEST_AUTOMATON));
-    let Ok(regex) = Regex::builder().configure(config).build_from_hir(expression) else { return true };
+    let config = Regex::config()
+        .utf8_empty(false)
+        .nfa_size_limit(Some(LARGEST_AUTOMATON));
+    let Ok(regex) = Regex::builder()
+        .configure(config)
+        .build_from_hir(expression)
+    else {
+        return true;
+    };
     TOOLS.iter().any(|tool| regex.is_match(*tool))
 }
 
@@ -125,9 +167,9 @@ fn matches_known_tool(expression: &Hir) -> bool {
 fn fits_in_name(expression: &Hir) -> bool {
     match expression.kind() {
         HirKind::Literal(literal) => literal.0.iter().copied().all(is_name_byte),
-        HirKind::Class(Class::Bytes(class)) => {
-            class.iter().any(|range| (range.start()..=range.end()).any(is_name_byte))
-        }
+        HirKind::Class(Class::Bytes(class)) => class
+            .iter()
+            .any(|range| (range.start()..=range.end()).any(is_name_byte)),
         HirKind::Repetition(repetition) => repetition.min == 0 || fits_in_name(&repetition.sub),
         HirKind::Capture(capture) => fits_in_name(&capture.sub),
         HirKind::Concat(parts) => parts.iter().all(fits_in_name),
@@ -141,9 +183,15 @@ fn tests_input(expression: &str) -> bool {
     if expression.starts_with("Bash.*") {
         return true;
     }
-    let Some((name, rest)) = expression.split_once('(') else { return false };
-    let Some(tool) = tool_in_any_case(name) else { return false };
-    let starts_other_tools = TOOLS.iter().any(|other| *other != tool && other.starts_with(tool));
+    let Some((name, rest)) = expression.split_once('(') else {
+        return false;
+    };
+    let Some(tool) = tool_in_any_case(name) else {
+        return false;
+    };
+    let starts_other_tools = TOOLS
+        .iter()
+        .any(|other| *other != tool && other.starts_with(tool));
     let may_continue_name = rest.starts_with(|c: char| c.is_ascii_uppercase() || "_?".contains(c));
     !(starts_other_tools && may_continue_name)
 }
@@ -155,14 +203,30 @@ mod tests {
     /// Each hook of the case leaves a mark under its number if it runs for Bash.
     #[test]
     fn agrees_with_the_recording() {
-        let path = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/conformance/hooks/hook-matcher-forms.json");
+        let path = concat!(
+            env!("CARGO_MANIFEST_DIR"),
+            "/tests/conformance/hooks/hook-matcher-forms.json"
+        );
         let json = |text: &str| serde_json::from_str::<serde_json::Value>(text).unwrap();
         let case = json(&std::fs::read_to_string(path).unwrap());
-        let settings = json(case["files"]["repo/.claude/settings.json"].as_str().unwrap());
+        let settings = json(
+            case["files"]["repo/.claude/settings.json"]
+                .as_str()
+                .unwrap(),
+        );
         let ran = case["observed"]["after"]["echo"]["ran"].as_array().unwrap();
-        for (number, group) in settings["hooks"]["PreToolUse"].as_array().unwrap().iter().enumerate() {
+        for (number, group) in settings["hooks"]["PreToolUse"]
+            .as_array()
+            .unwrap()
+            .iter()
+            .enumerate()
+        {
             let matcher = group["matcher"].as_str().unwrap();
-            assert_eq!(can_match(matcher), ran.contains(&number.to_string().into()), "{matcher}");
+            assert_eq!(
+                can_match(matcher),
+                ran.contains(&number.to_string().into()),
+                "{matcher}"
+            );
         }
     }
 
@@ -186,9 +250,14 @@ mod tests {
 
     #[test]
     fn what_is_about_the_input() {
-        for matcher in
-            ["Write(src/*.ts)", "Edit(*.scss)", r"\.py$", "Bash(yarn *|npm *)", "Skill(deploy)", r"git\s+push"]
-        {
+        for matcher in [
+            "Write(src/*.ts)",
+            "Edit(*.scss)",
+            r"\.py$",
+            "Bash(yarn *|npm *)",
+            "Skill(deploy)",
+            r"git\s+push",
+        ] {
             assert!(!can_match(matcher), "{matcher}");
         }
     }

@@ -30,7 +30,9 @@ pub const CHECK: Check = Check {
 };
 
 fn run(document: &Document<'_>) -> Vec<Finding> {
-    let (Some(settings), Some(_)) = (document.settings(), document.settings_owner()) else { return Vec::new() };
+    let (Some(settings), Some(_)) = (document.settings(), document.settings_owner()) else {
+        return Vec::new();
+    };
     let mut findings = Vec::new();
     for malformed in &settings.skipped_hooks {
         let (span, flaw) = hook_faults::describe(document, malformed);

@@ -23,12 +23,27 @@ pub fn open(text: &str, block: &Span) -> (Language, Span) {
     let first = text[block.start..block.end].lines().next().unwrap_or("");
     let is_fenced = first.trim_start().starts_with("```") || first.trim_start().starts_with("~~~");
     if !is_fenced {
-        return (Language::ShellOrPlain, lines::line_at(text, block.start).start..block.end);
+        return (
+            Language::ShellOrPlain,
+            lines::line_at(text, block.start).start..block.end,
+        );
     }
-    let name = first.trim_start().trim_start_matches(['`', '~']).split_whitespace().next().unwrap_or("");
+    let name = first
+        .trim_start()
+        .trim_start_matches(['`', '~'])
+        .split_whitespace()
+        .next()
+        .unwrap_or("");
     let is_read = name.is_empty() || is_listed(SHELL_OR_PLAIN, name);
-    let language = if is_read { Language::ShellOrPlain } else { Language::Other };
-    (language, lines::next_line(text, block.start).min(block.end)..block.end)
+    let language = if is_read {
+        Language::ShellOrPlain
+    } else {
+        Language::Other
+    };
+    (
+        language,
+        lines::next_line(text, block.start).min(block.end)..block.end,
+    )
 }
 
 pub(super) fn read(text: &str, content: Span, names: &mut FoundNames) {
@@ -47,7 +62,8 @@ pub(super) fn read(text: &str, content: Span, names: &mut FoundNames) {
 pub(super) fn read_code_span(text: &str, span: &Span, names: &mut FoundNames) {
     let is_one_word = !text[span.clone()].contains(is_space);
     // An import in backticks names its file. Any other word with an `@` may be a package.
-    let is_shown_import = text[span.clone()].starts_with('@') && text[span.clone()].ends_with(".md");
+    let is_shown_import =
+        text[span.clone()].starts_with('@') && text[span.clone()].ends_with(".md");
     let word = span.start + usize::from(is_shown_import)..span.end;
     if is_one_word && let Some(reference) = words::path_in(Form::Code, text, word) {
         return names.add(reference);
@@ -63,10 +79,21 @@ pub(super) fn read_code_span(text: &str, span: &Span, names: &mut FoundNames) {
 
 /// All of `body` that is not code, a comment, an import or the destination of a link.
 pub(super) fn read_prose(text: &str, markdown: &Markdown, body: Span, names: &mut FoundNames) {
-    let places = [&markdown.code_blocks, &markdown.code_spans, &markdown.comments, &markdown.links, &markdown.images];
+    let places = [
+        &markdown.code_blocks,
+        &markdown.code_spans,
+        &markdown.comments,
+        &markdown.links,
+        &markdown.images,
+    ];
     let mut skipped: Vec<Span> = places.into_iter().flatten().cloned().collect();
     skipped.extend(markdown.imports.iter().map(|import| import.word()));
-    skipped.extend(markdown.definitions.iter().map(|definition| definition.destination.clone()));
+    skipped.extend(
+        markdown
+            .definitions
+            .iter()
+            .map(|definition| definition.destination.clone()),
+    );
     skipped.sort_by_key(|span| span.start);
     skipped.push(body.end..body.end);
     let mut done = body.start;
@@ -84,7 +111,11 @@ pub(super) fn read_prose(text: &str, markdown: &Markdown, body: Span, names: &mu
         for (piece, rest) in pieces.into_iter().zip(drawn) {
             if piece.start >= line.end {
                 line = lines::line_at(text, piece.start);
-                form = if text[line.clone()].trim_start().starts_with('|') { Form::TableCell } else { Form::Prose };
+                form = if text[line.clone()].trim_start().starts_with('|') {
+                    Form::TableCell
+                } else {
+                    Form::Prose
+                };
             }
             match rest {
                 Some(annotation) => read_annotation(text, annotation, names),
@@ -111,7 +142,8 @@ fn read_words(form: Form, text: &str, span: Span, names: &mut FoundNames) {
 
 /// A bare name beside an entry of a drawing is of a file in that entry, if of any.
 fn read_annotation(text: &str, span: Span, names: &mut FoundNames) {
-    let references = words::split(text, span).filter_map(|word| words::path_in(Form::Prose, text, word));
+    let references =
+        words::split(text, span).filter_map(|word| words::path_in(Form::Prose, text, word));
     for name in references.filter(|name| !name.is_bare()) {
         names.add(name);
     }
@@ -142,7 +174,12 @@ fn read_shell(text: &str, line: Span, folder: &mut Option<String>, names: &mut F
     }
 }
 
-fn read_arguments(text: &str, command: &SimpleCommand<'_>, folder: &Option<String>, names: &mut FoundNames) {
+fn read_arguments(
+    text: &str,
+    command: &SimpleCommand<'_>,
+    folder: &Option<String>,
+    names: &mut FoundNames,
+) {
     // What it deletes need not be there.
     if REMOVERS.contains(&command.program()) {
         return;
@@ -150,7 +187,9 @@ fn read_arguments(text: &str, command: &SimpleCommand<'_>, folder: &Option<Strin
     let packages = commands::packages(command);
     let mut before = "";
     for word in &command.words {
-        let is_package = packages.binary_search_by_key(&word.span.start, |it| it.span.start).is_ok();
+        let is_package = packages
+            .binary_search_by_key(&word.span.start, |it| it.span.start)
+            .is_ok();
         if !is_package && !is_output(before, word.written) {
             read_argument(text, &word.span, folder, names);
         }
@@ -160,7 +199,17 @@ fn read_arguments(text: &str, command: &SimpleCommand<'_>, folder: &Option<Strin
 
 /// A file that the command writes need not be there.
 fn is_output(before: &str, word: &str) -> bool {
-    const BEFORE_OUTPUT: [&str; 9] = [">", ">>", "2>", "tee", "touch", "-o", "--out", "--output", "--outfile"];
+    const BEFORE_OUTPUT: [&str; 9] = [
+        ">",
+        ">>",
+        "2>",
+        "tee",
+        "touch",
+        "-o",
+        "--out",
+        "--output",
+        "--outfile",
+    ];
     let flag = word.split_once('=').map_or("", |(flag, _)| flag);
     BEFORE_OUTPUT.contains(&before) || BEFORE_OUTPUT.contains(&flag) || word.starts_with('>')
 }
@@ -171,19 +220,35 @@ fn read_argument(text: &str, word: &Span, folder: &Option<String>, names: &mut F
     if written.starts_with("\"$") || written.contains("://") {
         return;
     }
-    let is_quoted = written.len() > 2 && ['"', '\''].iter().any(|&it| written.starts_with(it) && written.ends_with(it));
-    let spaced = if is_quoted { words::spaced_path(Form::Argument, text, word.start + 1..word.end - 1) } else { None };
-    let parts = words::split(text, word.clone()).filter_map(|part| words::path_in(Form::Argument, text, part));
+    let is_quoted = written.len() > 2
+        && ['"', '\'']
+            .iter()
+            .any(|&it| written.starts_with(it) && written.ends_with(it));
+    let spaced = if is_quoted {
+        words::spaced_path(Form::Argument, text, word.start + 1..word.end - 1)
+    } else {
+        None
+    };
+    let parts = words::split(text, word.clone())
+        .filter_map(|part| words::path_in(Form::Argument, text, part));
     for reference in spaced.into_iter().chain(parts) {
-        names.add(Reference { within: folder.clone(), ..reference });
+        names.add(Reference {
+            within: folder.clone(),
+            ..reference
+        });
     }
 }
 
 /// In a block each `cd` is most often meant from the same place, so only one that goes up builds on the last.
 fn folder_after_cd(folder: Option<&str>, target: &str) -> Option<String> {
     const LONGEST: usize = 256;
-    let base = if target.starts_with("..") { folder.unwrap_or("") } else { "" };
-    super::join(base, target).filter(|it| it.len() <= LONGEST && words::is_plain(it) && !target.starts_with('/'))
+    let base = if target.starts_with("..") {
+        folder.unwrap_or("")
+    } else {
+        ""
+    };
+    super::join(base, target)
+        .filter(|it| it.len() <= LONGEST && words::is_plain(it) && !target.starts_with('/'))
 }
 
 /// The text of a here-document is a sample of some file.

@@ -99,36 +99,56 @@ const RUNNERS: [ScriptRunner; 6] = [
 
 /// Where a `cd` goes.
 pub(super) fn changed_folder<'a>(command: &SimpleCommand<'a>) -> Option<&'a str> {
-    let [_, target] = command.call() else { return None };
-    ["cd", "pushd"].contains(&command.program()).then(|| unquoted(target.written))
+    let [_, target] = command.call() else {
+        return None;
+    };
+    ["cd", "pushd"]
+        .contains(&command.program())
+        .then(|| unquoted(target.written))
 }
 
 /// The words of one simple command that name packages of a registry: `npm i chart.js` names no file.
 pub(super) fn packages<'a>(command: &'a SimpleCommand<'a>) -> Vec<&'a Word<'a>> {
-    const TAKE_PACKAGES: &str = "i install add remove rm uninstall update upgrade up link view info why";
+    const TAKE_PACKAGES: &str =
+        "i install add remove rm uninstall update upgrade up link view info why";
     const TAKE_ONE_PACKAGE: &str = "dlx x exec create";
     let arguments = command.call().get(1..).unwrap_or_default();
-    let mut operands = arguments.iter().filter(|it| !it.written.starts_with('-')).take_while(|it| !is_run(it.written));
-    let is_verb = |it: &&str| is_listed_exactly(TAKE_PACKAGES, it) || is_listed_exactly(TAKE_ONE_PACKAGE, it);
+    let mut operands = arguments
+        .iter()
+        .filter(|it| !it.written.starts_with('-'))
+        .take_while(|it| !is_run(it.written));
+    let is_verb =
+        |it: &&str| is_listed_exactly(TAKE_PACKAGES, it) || is_listed_exactly(TAKE_ONE_PACKAGE, it);
     let count = match command.program() {
         "npx" | "pnpx" | "bunx" => 1,
-        "npm" | "pnpm" | "yarn" | "bun" => match operands.by_ref().map(|it| it.written).find(is_verb) {
-            Some(verb) if is_listed_exactly(TAKE_ONE_PACKAGE, verb) => 1,
-            Some(_) => arguments.len(),
-            None => 0,
-        },
+        "npm" | "pnpm" | "yarn" | "bun" => {
+            match operands.by_ref().map(|it| it.written).find(is_verb) {
+                Some(verb) if is_listed_exactly(TAKE_ONE_PACKAGE, verb) => 1,
+                Some(_) => arguments.len(),
+                None => 0,
+            }
+        }
         _ => 0,
     };
-    operands.take(count).filter(|it| !it.written.contains('/')).collect()
+    operands
+        .take(count)
+        .filter(|it| !it.written.contains('/'))
+        .collect()
 }
 
 /// What one simple command runs: `make` may be given several targets.
 pub(super) fn read(command: &SimpleCommand<'_>, folder: Option<&str>) -> Vec<Reference> {
     const MOST_TARGETS: usize = 16;
-    let Some((program, arguments)) = command.call().split_first() else { return Vec::new() };
+    let Some((program, arguments)) = command.call().split_first() else {
+        return Vec::new();
+    };
     let name = command.program();
-    let Some(runner) = RUNNERS.iter().find(|runner| runner.program == name) else { return Vec::new() };
-    let Some(call) = RunnerArguments::parse(runner, arguments) else { return Vec::new() };
+    let Some(runner) = RUNNERS.iter().find(|runner| runner.program == name) else {
+        return Vec::new();
+    };
+    let Some(call) = RunnerArguments::parse(runner, arguments) else {
+        return Vec::new();
+    };
     let scripts = match (runner.program, &call.operands[..]) {
         ("make", targets) => targets,
         ("just", recipes) => &recipes[..recipes.len().min(1)],
@@ -137,7 +157,8 @@ pub(super) fn read(command: &SimpleCommand<'_>, folder: Option<&str>) -> Vec<Ref
         (_, [name, ..]) if !is_listed_exactly(runner.built_in, name.written) => &call.operands[..1],
         _ => &[],
     };
-    let is_pnpm_run = runner.program == "pnpm" && call.operands.first().is_some_and(|it| is_run(it.written));
+    let is_pnpm_run =
+        runner.program == "pnpm" && call.operands.first().is_some_and(|it| is_run(it.written));
     let form = Form::Command(Call {
         manifest: runner.manifest,
         may_be_program: ["pnpm", "yarn", "bun"].contains(&runner.program) && !is_pnpm_run,
@@ -148,7 +169,12 @@ pub(super) fn read(command: &SimpleCommand<'_>, folder: Option<&str>) -> Vec<Ref
         within: call.folder.or(folder).map(str::to_owned),
         ..Reference::new(form, span.clone(), name)
     };
-    scripts.iter().take(MOST_TARGETS).map_while(|word| script_name(runner, word)).map(command).collect()
+    scripts
+        .iter()
+        .take(MOST_TARGETS)
+        .map_while(|word| script_name(runner, word))
+        .map(command)
+        .collect()
 }
 
 #[derive(Default)]
@@ -165,7 +191,9 @@ impl<'a> RunnerArguments<'a> {
         let mut arguments = arguments.iter().take_while(|it| it.written != "--");
         while let Some(argument) = arguments.next() {
             let word = argument.written;
-            let (flag, joined) = word.split_once('=').map_or((word, None), |(flag, value)| (flag, Some(value)));
+            let (flag, joined) = word
+                .split_once('=')
+                .map_or((word, None), |(flag, value)| (flag, Some(value)));
             let mut value = || joined.or_else(|| arguments.next().map(|it| it.written));
             if is_listed_exactly(runner.opaque_flags, flag) {
                 return None;
@@ -179,7 +207,10 @@ impl<'a> RunnerArguments<'a> {
                 call.operands.push(argument);
             }
             // Only `make` and `npm` read flags after the name. The others pass them on.
-            let has_name = call.operands.last().is_some_and(|last| !is_run(last.written));
+            let has_name = call
+                .operands
+                .last()
+                .is_some_and(|last| !is_run(last.written));
             if has_name && !["make", "npm"].contains(&runner.program) {
                 break;
             }
@@ -193,7 +224,9 @@ fn script_name<'a>(runner: &ScriptRunner, word: &Word<'a>) -> Option<(Span, &'a 
     let written = word.written.trim_end_matches(')');
     let name = unquoted(written);
     let has_slash = name.contains('/') && runner.manifest != Manifest::Makefile;
-    let is_name = name.chars().all(|c| c.is_alphanumeric() || ":_-./".contains(c))
+    let is_name = name
+        .chars()
+        .all(|c| c.is_alphanumeric() || ":_-./".contains(c))
         && name.starts_with(|c: char| c.is_alphanumeric() || c == '_')
         && !name.ends_with([':', '.']);
     let is_file = release::has_known_extension(name) && !name.contains(':');

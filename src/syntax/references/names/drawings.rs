@@ -25,7 +25,11 @@ pub struct DrawingEntry {
 impl Reference {
     /// The path of an entry without the top line of its drawing, if that may be the project's name.
     pub fn without_top(&self) -> Option<&str> {
-        let length = self.entry.as_ref().map(|entry| entry.top_length).filter(|&length| length > 0)?;
+        let length = self
+            .entry
+            .as_ref()
+            .map(|entry| entry.top_length)
+            .filter(|&length| length > 0)?;
         Some(self.path.get(length..)?.trim_end_matches('/'))
     }
 }
@@ -52,16 +56,24 @@ struct Open {
 
 /// Adds the entries among `lines`. For each line that belongs to a drawing, gives what follows its name.
 pub(super) fn read(text: &str, lines: &[Span], names: &mut FoundNames) -> Vec<Option<Span>> {
-    let rows: Vec<DrawingRow> = lines.iter().map(|line| DrawingRow::parse(text, line.clone())).collect();
+    let rows: Vec<DrawingRow> = lines
+        .iter()
+        .map(|line| DrawingRow::parse(text, line.clone()))
+        .collect();
     let mut annotations = vec![None; rows.len()];
     let mut open: Vec<Open> = Vec::new();
     let mut drawing = 0;
     let mut has_top = false;
-    for (index, row) in rows.iter().enumerate().filter(|(_, row)| !row.rest.is_empty()) {
+    for (index, row) in rows
+        .iter()
+        .enumerate()
+        .filter(|(_, row)| !row.rest.is_empty())
+    {
         if names.is_full() {
             break;
         }
-        let is_comment = !row.has_branch && text[row.rest.clone()].starts_with(['#', '(']) && row.name.is_none();
+        let is_comment =
+            !row.has_branch && text[row.rest.clone()].starts_with(['#', '(']) && row.name.is_none();
         if is_comment {
             continue;
         }
@@ -84,27 +96,43 @@ pub(super) fn read(text: &str, lines: &[Span], names: &mut FoundNames) -> Vec<Op
             drawing = lines[index].start.max(1);
         }
         let mut opened = row.open_under(text, open.last());
-        if is_top && !has_top && row.name.as_ref().is_some_and(|name| !name.path.trim_end_matches('/').contains('/')) {
+        if is_top
+            && !has_top
+            && row
+                .name
+                .as_ref()
+                .is_some_and(|name| !name.path.trim_end_matches('/').contains('/'))
+        {
             opened.top_length = opened.folder.as_ref().map_or(0, String::len);
         }
         has_top |= is_top;
         if let Some(name) = row.entry(open.last(), drawing.min(row.rest.start), is_top) {
             names.add(name);
         }
-        annotations[index] = Some(row.name.as_ref().map_or(row.rest.start, |name| name.whole.end)..row.rest.end);
+        annotations[index] = Some(
+            row.name
+                .as_ref()
+                .map_or(row.rest.start, |name| name.whole.end)..row.rest.end,
+        );
         open.push(opened);
     }
     annotations
 }
 
 /// Outside a block, only lines with box characters make a drawing, with the line above them.
-pub(super) fn read_unfenced(text: &str, lines: &[Span], names: &mut FoundNames) -> Vec<Option<Span>> {
+pub(super) fn read_unfenced(
+    text: &str,
+    lines: &[Span],
+    names: &mut FoundNames,
+) -> Vec<Option<Span>> {
     let is_drawn = |line: &Span| text[line.clone()].trim_start().starts_with(is_box);
     let mut annotations = vec![None; lines.len()];
     let mut done = 0;
     while let Some(first) = (done..lines.len()).find(|&index| is_drawn(&lines[index])) {
         let start = first.saturating_sub(1).max(done);
-        done = (first..lines.len()).find(|&index| !is_drawn(&lines[index])).unwrap_or(lines.len());
+        done = (first..lines.len())
+            .find(|&index| !is_drawn(&lines[index]))
+            .unwrap_or(lines.len());
         annotations[start..done].clone_from_slice(&read(text, &lines[start..done], names));
     }
     annotations
@@ -120,18 +148,30 @@ impl DrawingRow {
             let branch_length = branch_length(&written[at..]);
             let is_bullet = "-*".contains(c) && written[at + 1..].starts_with(' ');
             // Anything else outside ASCII is a bar or an icon.
-            let is_margin = is_space(c) || "|>".contains(c) || is_bullet || (!c.is_ascii() && !c.is_alphanumeric());
+            let is_margin = is_space(c)
+                || "|>".contains(c)
+                || is_bullet
+                || (!c.is_ascii() && !c.is_alphanumeric());
             if branch_length > 0 {
                 branch = Some(column);
             } else if !is_margin {
                 break;
             }
             let length = branch_length.max(c.len_utf8());
-            column += if c == '\t' { 4 } else { written[at..at + length].chars().count() };
+            column += if c == '\t' {
+                4
+            } else {
+                written[at..at + length].chars().count()
+            };
             at += length;
         }
         let rest = trimmed(text, line.start + at..line.end);
-        DrawingRow { column: branch.unwrap_or(column), has_branch: branch.is_some(), name: name_in(text, &rest), rest }
+        DrawingRow {
+            column: branch.unwrap_or(column),
+            has_branch: branch.is_some(),
+            name: name_in(text, &rest),
+            rest,
+        }
     }
 
     /// A branch hangs from a name in its own column.
@@ -151,7 +191,8 @@ impl DrawingRow {
 
     fn is_indented_under(&self, text: &str, above: &Open) -> bool {
         let is_placeholder = self.name.is_none() && text[label(text, &self.rest)].ends_with('/');
-        self.column <= above.name_column + DEEPEST_STEP && (is_placeholder || self.looks_like_entry(text))
+        self.column <= above.name_column + DEEPEST_STEP
+            && (is_placeholder || self.looks_like_entry(text))
     }
 
     fn heads(&self, text: &str, next: &DrawingRow) -> bool {
@@ -162,7 +203,8 @@ impl DrawingRow {
             return true;
         }
         let first_word = text[self.rest.clone()].split(is_space).next().unwrap_or("");
-        let is_folder = first_word.ends_with('/') || (self.stands_alone(text) && !words::is_file_name(first_word));
+        let is_folder = first_word.ends_with('/')
+            || (self.stands_alone(text) && !words::is_file_name(first_word));
         is_folder && next.looks_like_entry(text) && next.column <= self.column + DEEPEST_STEP
     }
 
@@ -170,11 +212,21 @@ impl DrawingRow {
         let label = &text[label(text, &self.rest)];
         let is_top = above.is_none() && !self.has_branch;
         let is_title = label.contains(' ') || label.ends_with(':');
-        let name = if is_top && !self.looks_like_entry(text) { None } else { self.name.as_ref() };
+        let name = if is_top && !self.looks_like_entry(text) {
+            None
+        } else {
+            self.name.as_ref()
+        };
         let folder = match name {
             Some(name) if words::is_file_name(&name.path) => None,
-            Some(name) => path_under(above, name).map(|path| format!("{}/", path.trim_end_matches('/'))),
-            None if is_top && ([".", "./"].contains(&label) || is_title && !label.contains('/')) => Some(String::new()),
+            Some(name) => {
+                path_under(above, name).map(|path| format!("{}/", path.trim_end_matches('/')))
+            }
+            None if is_top
+                && ([".", "./"].contains(&label) || is_title && !label.contains('/')) =>
+            {
+                Some(String::new())
+            }
             None => None,
         };
         Open {
@@ -188,15 +240,32 @@ impl DrawingRow {
 
     fn entry(&self, above: Option<&Open>, drawing: usize, is_top: bool) -> Option<Reference> {
         let name = self.name.as_ref()?;
-        let reference = Reference { path: path_under(above, name)?, ..name.clone() };
+        let reference = Reference {
+            path: path_under(above, name)?,
+            ..name.clone()
+        };
         let (parent, top_length) = above.map_or((None, 0), |above| (above.start, above.top_length));
-        Some(Reference { entry: Some(DrawingEntry { drawing, parent, is_top, top_length }), ..reference })
+        Some(Reference {
+            entry: Some(DrawingEntry {
+                drawing,
+                parent,
+                is_top,
+                top_length,
+            }),
+            ..reference
+        })
     }
 }
 
 fn path_under(above: Option<&Open>, name: &Reference) -> Option<String> {
-    let Some(above) = above else { return Some(name.path.clone()) };
-    let path = format!("{}{}", above.folder.as_ref()?, name.path.trim_start_matches("./"));
+    let Some(above) = above else {
+        return Some(name.path.clone());
+    };
+    let path = format!(
+        "{}{}",
+        above.folder.as_ref()?,
+        name.path.trim_start_matches("./")
+    );
     Some(path).filter(|path| path.len() <= limits::PATH_BYTES)
 }
 
@@ -208,8 +277,16 @@ fn branch_length(text: &str) -> usize {
     if !is_box_corner && !"|+`\\'".contains(corner) {
         return 0;
     }
-    let stroke = chars.as_str().len() - chars.as_str().trim_start_matches(['-', '─', '━', '═']).len();
-    if is_box_corner || stroke > 0 { corner.len_utf8() + stroke } else { 0 }
+    let stroke = chars.as_str().len()
+        - chars
+            .as_str()
+            .trim_start_matches(['-', '─', '━', '═'])
+            .len();
+    if is_box_corner || stroke > 0 {
+        corner.len_utf8() + stroke
+    } else {
+        0
+    }
 }
 
 fn is_box(c: char) -> bool {
@@ -221,7 +298,9 @@ fn label(text: &str, rest: &Span) -> Span {
     let written = &text[rest.clone()];
     let opens_comment = |c: char| !c.is_alphanumeric() && !"._".contains(c);
     let gaps = written.match_indices(is_space);
-    let end = gaps.into_iter().find(|(at, gap)| *gap == "\t" || written[at + gap.len()..].starts_with(opens_comment));
+    let end = gaps
+        .into_iter()
+        .find(|(at, gap)| *gap == "\t" || written[at + gap.len()..].starts_with(opens_comment));
     rest.start..rest.start + end.map_or(written.len(), |(at, _)| at)
 }
 
@@ -230,11 +309,16 @@ fn name_in(text: &str, rest: &Span) -> Option<Reference> {
     if let Some(name) = words::spaced_path(Form::Drawing, text, label.clone()) {
         return Some(name);
     }
-    let word = text[label.clone()].split(is_space).next()?.trim_end_matches(',');
+    let word = text[label.clone()]
+        .split(is_space)
+        .next()?
+        .trim_end_matches(',');
     let name = words::path_in(Form::Drawing, text, label.start..label.start + word.len())?;
     // The start of a placeholder such as `src/{name}/` is not the folder that its entries are in.
-    let is_whole = name.span.start == label.start && !word[name.span.len()..].contains(['*', '{', '<', '?']);
-    let is_sentence = word.len() < label.len() && !word.contains(['/', '.']) && !words::is_file_name(word);
+    let is_whole =
+        name.span.start == label.start && !word[name.span.len()..].contains(['*', '{', '<', '?']);
+    let is_sentence =
+        word.len() < label.len() && !word.contains(['/', '.']) && !words::is_file_name(word);
     if !is_whole || is_sentence {
         return None;
     }
@@ -248,21 +332,37 @@ pub fn aligned_edit(text: &str, name: &Span, new: &str) -> Edit {
     let comment = after.trim_start_matches(' ');
     let gap = after.len() - comment.len();
     let column = text[line.start..name.end].width() + gap;
-    if gap == 0 || comment.is_empty() || (gap == 1 && !neighbour_has_comment_at(text, &line, column)) {
+    if gap == 0
+        || comment.is_empty()
+        || (gap == 1 && !neighbour_has_comment_at(text, &line, column))
+    {
         return Edit::replace(name.clone(), new);
     }
-    let least = if comment.starts_with(char::is_alphanumeric) { gap.min(2) } else { 1 };
-    let padding = (text[name.clone()].width() + gap).saturating_sub(new.width()).max(least);
-    Edit::replace(name.start..name.end + gap, format!("{new}{}", " ".repeat(padding)))
+    let least = if comment.starts_with(char::is_alphanumeric) {
+        gap.min(2)
+    } else {
+        1
+    };
+    let padding = (text[name.clone()].width() + gap)
+        .saturating_sub(new.width())
+        .max(least);
+    Edit::replace(
+        name.start..name.end + gap,
+        format!("{new}{}", " ".repeat(padding)),
+    )
 }
 
 fn neighbour_has_comment_at(text: &str, line: &Span, column: usize) -> bool {
     let above = text[..line.start].trim_end_matches(['\r', '\n']).len();
-    [above, lines::next_line(text, line.end)].into_iter().any(|offset| {
-        let row = DrawingRow::parse(text, lines::line_at(text, offset));
-        let label = label(text, &row.rest);
-        let comment = trimmed(text, label.end..row.rest.end);
-        let start = lines::line_at(text, offset).start;
-        start != line.start && comment.start > label.end + 1 && text[start..comment.start].width() == column
-    })
+    [above, lines::next_line(text, line.end)]
+        .into_iter()
+        .any(|offset| {
+            let row = DrawingRow::parse(text, lines::line_at(text, offset));
+            let label = label(text, &row.rest);
+            let comment = trimmed(text, label.end..row.rest.end);
+            let start = lines::line_at(text, offset).start;
+            start != line.start
+                && comment.start > label.end + 1
+                && text[start..comment.start].width() == column
+        })
 }

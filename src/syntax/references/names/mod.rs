@@ -17,10 +17,17 @@ use crate::syntax::markdown::Markdown;
 use crate::text::{Span, lines, span_at};
 
 pub fn find(text: &str, markdown: &Markdown) -> Vec<Reference> {
-    let end = markdown.excess.as_ref().map_or(text.len(), |(span, _)| span.start);
+    let end = markdown
+        .excess
+        .as_ref()
+        .map_or(text.len(), |(span, _)| span.start);
     let body = markdown.body_start().max(lines::start_of_text(text))..end;
     let mut names = FoundNames::default();
-    for block in markdown.code_blocks.iter().filter(|block| block.start < end) {
+    for block in markdown
+        .code_blocks
+        .iter()
+        .filter(|block| block.start < end)
+    {
         let (language, content) = blocks::open(text, block);
         if language != Language::Other {
             blocks::read(text, content, &mut names);
@@ -54,7 +61,10 @@ fn mark_labels(text: &str, destinations: &[Span], names: &mut [Reference]) {
     let mut labels = Vec::new();
     let mut done = 0;
     for destination in destinations {
-        labels.extend(label_of(text, done.min(destination.start)..destination.start));
+        labels.extend(label_of(
+            text,
+            done.min(destination.start)..destination.start,
+        ));
         done = destination.end;
     }
     for name in names.iter_mut().filter(|name| name.role == Role::Names) {

@@ -10,14 +10,38 @@ fn show(text: &str) -> String {
     let source = Source::new(text.to_owned());
     let all = &source.references(Syntax::Markdown).0;
     let paths = all.iter().filter(|it| it.role == Role::Names).map(|name| {
-        let after_cd = name.within.as_ref().map(|within| format!("{within}/{}", name.plain_path()));
-        let spellings = [after_cd.as_deref(), Some(name.plain_path()), name.without_top()];
-        let readings: Vec<String> = spellings.into_iter().filter_map(|it| super::join("", it?)).collect();
-        format!("{:?} «{}» {}\n", name.form, &text[name.span.clone()], readings.join(" or "))
+        let after_cd = name
+            .within
+            .as_ref()
+            .map(|within| format!("{within}/{}", name.plain_path()));
+        let spellings = [
+            after_cd.as_deref(),
+            Some(name.plain_path()),
+            name.without_top(),
+        ];
+        let readings: Vec<String> = spellings
+            .into_iter()
+            .filter_map(|it| super::join("", it?))
+            .collect();
+        format!(
+            "{:?} «{}» {}\n",
+            name.form,
+            &text[name.span.clone()],
+            readings.join(" or ")
+        )
     });
     let commands = all.iter().filter_map(|it| {
-        let folder = it.within.as_ref().map(|folder| format!(" in {folder}")).unwrap_or_default();
-        Some(format!("{:?} «{}» {}{folder}\n", it.call()?.manifest, &text[it.whole.clone()], it.path))
+        let folder = it
+            .within
+            .as_ref()
+            .map(|folder| format!(" in {folder}"))
+            .unwrap_or_default();
+        Some(format!(
+            "{:?} «{}» {}{folder}\n",
+            it.call()?.manifest,
+            &text[it.whole.clone()],
+            it.path
+        ))
     });
     paths.chain(commands).collect()
 }
@@ -25,7 +49,13 @@ fn show(text: &str) -> String {
 #[track_caller]
 fn check(text: &str, expected: Expect) {
     expected.assert_eq(&show(text));
-    assert_eq!(show(&format!("\u{feff}\r\n{}", text.trim_end().replace('\n', "\r\n"))), show(text));
+    assert_eq!(
+        show(&format!(
+            "\u{feff}\r\n{}",
+            text.trim_end().replace('\n', "\r\n")
+        )),
+        show(text)
+    );
 }
 
 #[test]
@@ -169,9 +199,15 @@ fn a_top_line_is_the_project_only_if_the_drawing_fits() {
     let source = Source::new("```\nshop/\n├── README.md\n├── a.ts\n└── b.ts\n```\n".to_owned());
     let all = source.references(Syntax::Markdown);
     let readme = &all.0[1];
-    let fits =
-        |files: &[&str]| all.drawing_fits(readme, Path::new("README.md"), |path| files.iter().any(|it| path == *it));
-    assert_eq!((fits(&["README.md", "a.ts"]), fits(&["README.md"])), (true, false));
+    let fits = |files: &[&str]| {
+        all.drawing_fits(readme, Path::new("README.md"), |path| {
+            files.iter().any(|it| path == *it)
+        })
+    };
+    assert_eq!(
+        (fits(&["README.md", "a.ts"]), fits(&["README.md"])),
+        (true, false)
+    );
     assert_eq!(all.parent(readme).unwrap().plain_path(), "shop");
 }
 
@@ -181,19 +217,37 @@ fn a_comment_keeps_its_column() {
         let start = text.find("db.ts").unwrap();
         crate::text::apply(text, &[aligned_edit(text, &(start..start + 5), new)]).unwrap()
     };
-    assert_eq!(renamed("├── db.ts     # x", "store.ts"), "├── store.ts  # x");
+    assert_eq!(
+        renamed("├── db.ts     # x", "store.ts"),
+        "├── store.ts  # x"
+    );
     assert_eq!(renamed("├── db.ts     # x", "저장.ts"), "├── 저장.ts   # x");
-    assert_eq!(renamed("├── db.ts  # x", "long-name.ts"), "├── long-name.ts # x");
-    assert_eq!(renamed("├── db.ts # x\n└── a.ts  # y", "d.ts"), "├── d.ts  # x\n└── a.ts  # y");
-    assert_eq!(renamed("├── db.ts # x\n└── a.ts # y", "d.ts"), "├── d.ts # x\n└── a.ts # y");
+    assert_eq!(
+        renamed("├── db.ts  # x", "long-name.ts"),
+        "├── long-name.ts # x"
+    );
+    assert_eq!(
+        renamed("├── db.ts # x\n└── a.ts  # y", "d.ts"),
+        "├── d.ts  # x\n└── a.ts  # y"
+    );
+    assert_eq!(
+        renamed("├── db.ts # x\n└── a.ts # y", "d.ts"),
+        "├── d.ts # x\n└── a.ts # y"
+    );
 }
 
 #[test]
 fn huge_input_is_read_up_to_the_limit() {
     let count = |piece: &str| {
-        Source::new(format!("```\n{} a/b.ts\n```\n", piece.repeat(100_000))).references(Syntax::Markdown).0.len()
+        Source::new(format!("```\n{} a/b.ts\n```\n", piece.repeat(100_000)))
+            .references(Syntax::Markdown)
+            .0
+            .len()
     };
-    assert_eq!([count("─"), count("├── a.ts\n")], [1, crate::syntax::limits::NAMES]);
+    assert_eq!(
+        [count("─"), count("├── a.ts\n")],
+        [1, crate::syntax::limits::NAMES]
+    );
 }
 
 proptest::proptest! {

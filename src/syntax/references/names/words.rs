@@ -8,30 +8,53 @@ use crate::syntax::references::{Form, Reference};
 use crate::text::{Span, is_space};
 
 /// Files that are known by a name with no extension.
-const PLAIN_NAMES: [&str; 9] =
-    ["Makefile", "justfile", "Justfile", "Dockerfile", "Gemfile", "Rakefile", "Procfile", "LICENSE", "CODEOWNERS"];
+const PLAIN_NAMES: [&str; 9] = [
+    "Makefile",
+    "justfile",
+    "Justfile",
+    "Dockerfile",
+    "Gemfile",
+    "Rakefile",
+    "Procfile",
+    "LICENSE",
+    "CODEOWNERS",
+];
 
 /// The words of a span. Punctuation outside ASCII parts them too, since Japanese and Chinese have no spaces.
 pub fn split(text: &str, within: Span) -> impl Iterator<Item = Span> + '_ {
-    let is_separator = |c: char| is_space(c) || "\"'`,;|=&".contains(c) || (!c.is_ascii() && !is_letter(c));
+    let is_separator =
+        |c: char| is_space(c) || "\"'`,;|=&".contains(c) || (!c.is_ascii() && !is_letter(c));
     let mut start = within.start;
     let gaps = text[within.clone()].match_indices(is_separator);
-    let gaps = gaps.map(move |(at, gap)| (within.start + at, gap.len())).chain([(within.end, 0)]);
-    gaps.map(move |(end, gap)| std::mem::replace(&mut start, end + gap)..end).filter(|word| !word.is_empty())
+    let gaps = gaps
+        .map(move |(at, gap)| (within.start + at, gap.len()))
+        .chain([(within.end, 0)]);
+    gaps.map(move |(end, gap)| std::mem::replace(&mut start, end + gap)..end)
+        .filter(|word| !word.is_empty())
 }
 
 /// Whether a word or a line has a slash, a dot inside a word or a plain name. Most have none, and need no closer look.
 pub fn may_hold_path(text: &str) -> bool {
     let bytes = text.as_bytes();
-    let is_inside_word = |at: usize| bytes.get(at + 1).is_some_and(|next| !next.is_ascii_whitespace());
-    let is_in_plain_name = |at: usize| ["file", "LICENSE", "CODEOWNERS"].iter().any(|it| text[at..].starts_with(it));
+    let is_inside_word = |at: usize| {
+        bytes
+            .get(at + 1)
+            .is_some_and(|next| !next.is_ascii_whitespace())
+    };
+    let is_in_plain_name = |at: usize| {
+        ["file", "LICENSE", "CODEOWNERS"]
+            .iter()
+            .any(|it| text[at..].starts_with(it))
+    };
     memchr::memchr2_iter(b'/', b'.', bytes).any(|at| bytes[at] == b'/' || is_inside_word(at))
         || memchr::memchr3_iter(b'f', b'L', b'C', bytes).any(is_in_plain_name)
 }
 
 /// The path in one word. A wildcard or a placeholder leaves the folder before it: `src/api/*.ts` names `src/api/`.
 pub fn path_in(form: Form, text: &str, word: Span) -> Option<Reference> {
-    if word.len() > limits::PATH_BYTES || (form != Form::Drawing && !may_hold_path(&text[word.clone()])) {
+    if word.len() > limits::PATH_BYTES
+        || (form != Form::Drawing && !may_hold_path(&text[word.clone()]))
+    {
         return None;
     }
     let is_prose = matches!(form, Form::Prose | Form::TableCell);
@@ -46,7 +69,10 @@ pub fn path_in(form: Form, text: &str, word: Span) -> Option<Reference> {
     let start = word.start + (bare.as_ptr().addr() - text[word].as_ptr().addr());
     let span = start..start + path.len();
     let whole = start..start + bare.len();
-    let mut reference = Reference { whole, ..Reference::new(form, span, path) };
+    let mut reference = Reference {
+        whole,
+        ..Reference::new(form, span, path)
+    };
     if bare[path.len()..].starts_with('#') {
         reference.fragment = Some(reference.span.end + 1..reference.whole.end);
     }
@@ -65,12 +91,17 @@ pub fn spaced_path(form: Form, text: &str, span: Span) -> Option<Reference> {
     if !path.split(' ').all(is_name) {
         return None;
     }
-    Some(Reference { whole: span.clone(), ..Reference::new(form, span.start..span.start + path.len(), path) })
+    Some(Reference {
+        whole: span.clone(),
+        ..Reference::new(form, span.start..span.start + path.len(), path)
+    })
 }
 
 /// Whether this could be a path inside a project, with nothing left to fill in.
 pub fn is_plain(path: &str) -> bool {
-    let has_variable = path.split('/').any(|part| part.starts_with('$') && !part.contains(char::is_lowercase));
+    let has_variable = path
+        .split('/')
+        .any(|part| part.starts_with('$') && !part.contains(char::is_lowercase));
     !path.starts_with(['/', '@', '-', '$'])
         && !has_variable
         && !path.contains("//")
@@ -98,8 +129,12 @@ fn looks_like_path(form: Form, path: &str) -> bool {
     if form == Form::Drawing || path.contains('/') || is_file_name(path) {
         return true;
     }
-    let is_extension = |it: &str| it.starts_with(char::is_alphabetic) && it.chars().all(char::is_alphanumeric);
-    matches!(form, Form::Code | Form::Argument) && path.rsplit_once('.').is_some_and(|(_, it)| is_extension(it))
+    let is_extension =
+        |it: &str| it.starts_with(char::is_alphabetic) && it.chars().all(char::is_alphanumeric);
+    matches!(form, Form::Code | Form::Argument)
+        && path
+            .rsplit_once('.')
+            .is_some_and(|(_, it)| is_extension(it))
 }
 
 /// Without the brackets, emphasis and punctuation around it. Those of `app/(shop)/[id]` stay.
@@ -116,7 +151,9 @@ fn without_punctuation(mut word: &str, is_prose: bool) -> &str {
             let inner = match surplus {
                 std::cmp::Ordering::Greater => word.strip_prefix(open),
                 std::cmp::Ordering::Less => word.strip_suffix(close),
-                std::cmp::Ordering::Equal => word.strip_prefix(open).and_then(|rest| rest.strip_suffix(close)),
+                std::cmp::Ordering::Equal => word
+                    .strip_prefix(open)
+                    .and_then(|rest| rest.strip_suffix(close)),
             };
             word = inner.unwrap_or(word);
         }
@@ -129,9 +166,12 @@ fn without_punctuation(mut word: &str, is_prose: bool) -> &str {
 
 fn without_emphasis(word: &str) -> &str {
     let inner = word.trim_start_matches('*');
-    let is_wildcard = inner.starts_with('/') || (word.len() - inner.len() == 1 && inner.starts_with(['.', '_', '-']));
+    let is_wildcard = inner.starts_with('/')
+        || (word.len() - inner.len() == 1 && inner.starts_with(['.', '_', '-']));
     let word = if is_wildcard { word } else { inner }.trim_end_matches('*');
-    word.strip_prefix('_').and_then(|rest| rest.strip_suffix('_')).unwrap_or(word)
+    word.strip_prefix('_')
+        .and_then(|rest| rest.strip_suffix('_'))
+        .unwrap_or(word)
 }
 
 /// Korean and Japanese join a particle to a path: `src/db.ts를`, `設定はsrc/db.tsに`.
@@ -145,18 +185,30 @@ fn without_particles(word: &str) -> &str {
         word = &word[start..];
     }
     let inner = word.trim_end_matches(|c: char| !c.is_ascii());
-    if release::has_known_extension(without_position(inner)) { inner } else { word }
+    if release::has_known_extension(without_position(inner)) {
+        inner
+    } else {
+        word
+    }
 }
 
 /// Without `:40`, `::name` or `#heading`. Nothing is left of a URL.
 fn without_position(word: &str) -> &str {
-    let Some(end) = word.find([':', '#']) else { return word };
+    let Some(end) = word.find([':', '#']) else {
+        return word;
+    };
     let (path, position) = word.split_at(end);
-    if position.starts_with(":/") || !(path.contains(['/', '.']) || is_file_name(path)) { &word[..0] } else { path }
+    if position.starts_with(":/") || !(path.contains(['/', '.']) || is_file_name(path)) {
+        &word[..0]
+    } else {
+        path
+    }
 }
 
 fn literal_start(path: &str) -> &str {
-    let Some(wildcard) = path.find(['*', '?', '{', '<']) else { return path };
+    let Some(wildcard) = path.find(['*', '?', '{', '<']) else {
+        return path;
+    };
     &path[..path[..wildcard].rfind('/').map_or(0, |slash| slash + 1)]
 }
 
@@ -166,7 +218,10 @@ mod tests {
 
     #[test]
     fn only_plain_prose_is_passed_over() {
-        for text in PLAIN_NAMES.into_iter().chain(["see a.ts.", "in src/", "(.env)"]) {
+        for text in PLAIN_NAMES
+            .into_iter()
+            .chain(["see a.ts.", "in src/", "(.env)"])
+        {
             assert!(may_hold_path(text), "{text}");
         }
         assert!(!may_hold_path("Be brief. Test first."));
