@@ -5,17 +5,13 @@ use std::sync::Arc;
 
 use crate::checks::fix::Applicability;
 use crate::checks::{check_all, explanation};
-use crate::files::cache::FileCache;
-use crate::files::change::Change;
 use crate::files::disk::Disk;
-use crate::files::paths;
 use crate::files::spelling::Matching;
-use crate::files::tree::Tree;
+use crate::files::{Change, FileCache, Tree, paths};
 use crate::intent::misplaced;
-use crate::model::Model;
-use crate::model::document::Document;
-use crate::project::Project;
-use crate::project::environment::{Environment, Personal};
+use crate::model::{Document, Model};
+use crate::project::environment::Personal;
+use crate::project::{Environment, Project};
 use crate::refactor::proof::{Proposal, Prover};
 use crate::refactor::{fix_all, write};
 

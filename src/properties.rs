@@ -2,17 +2,14 @@
 
 use std::sync::Arc;
 
-use crate::files::cache::FileCache;
-use crate::files::tree::Tree;
+use crate::files::{FileCache, Tree};
 use crate::glob::{self, Matcher};
 use crate::model::instructions::excludes::{self, Excludes};
 use crate::project::config::{self, Config};
 use crate::syntax::frontmatter::paths::Pattern;
-use crate::syntax::markdown::Markdown;
 use crate::syntax::references::Syntax;
 use crate::syntax::settings::SettingsFile;
-use crate::syntax::settings::json::Json;
-use crate::syntax::{self, suppressions};
+use crate::syntax::{self, Json, Markdown, suppressions};
 use crate::text::Span;
 
 #[track_caller]
@@ -208,7 +205,7 @@ mod tests {
 
     use super::*;
     use crate::fixture::{Fixture, seeded};
-    use crate::model::matching::PatternSearch;
+    use crate::model::PatternSearch;
 
     /// Text made of these pieces, which `·` separates.
     fn made_of(pieces: &'static str, most: usize) -> impl Strategy<Value = String> {

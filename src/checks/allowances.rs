@@ -2,8 +2,8 @@
 
 use super::Check;
 use super::settings::unused_allow;
-use crate::model::document::Document;
-use crate::project::config::Level;
+use crate::model::Document;
+use crate::project::Level;
 use crate::syntax::frontmatter::Validity;
 
 /// Other checks ask git only where something went, and find the same faults without it.

@@ -20,10 +20,9 @@ use crate::git::history::History;
 use crate::git::history::merge_base::RevisionError;
 use crate::model::Model;
 use crate::model::earlier::EarlierModel;
-use crate::project::Project;
-use crate::project::config::Level;
+use crate::project::{Level, Project};
 use crate::release::JsonType;
-use crate::syntax::settings::json::Json;
+use crate::syntax::Json;
 use crate::text::lines::{self, LineIndex};
 use crate::text::{Span, trimmed};
 

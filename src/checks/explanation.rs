@@ -42,7 +42,7 @@ mod tests {
     fn each_bad_example_has_its_fault_alone_and_each_good_one_has_none() {
         for check in CHECKS {
             let codes = |example: &str| {
-                let is_off = check.level == crate::project::config::Level::Off;
+                let is_off = check.level == crate::project::Level::Off;
                 let config = if is_off {
                     format!(
                         "//- .claude-md-lsp.toml\nchecks.{} = \"hint\"\n",

@@ -3,10 +3,8 @@
 use std::path::{Path, PathBuf};
 
 use super::Diagnostic;
-use crate::files::change::Change;
-use crate::files::paths;
-use crate::model::delivery::When;
-use crate::model::document::Document;
+use crate::files::{Change, paths};
+use crate::model::{Document, When};
 use crate::project::Project;
 use crate::syntax::frontmatter::paths::Pattern;
 use crate::text::wording::code;

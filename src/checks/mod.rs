@@ -16,22 +16,20 @@ pub mod skills;
 #[cfg(test)]
 mod table_tests;
 
+pub use self::fix::{Fix, Goal};
+
 use std::borrow::Cow;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use rayon::prelude::*;
 
-use self::fix::Fix;
 use crate::files::paths;
 use crate::files::reads::{self, Read};
 use crate::intent::statements::shared;
 use crate::intent::{misplaced, nearest};
-use crate::model::Model;
-use crate::model::document::Document;
-use crate::model::document::kind::DocumentKind;
-use crate::project::Project;
-use crate::project::config::Level;
+use crate::model::{Document, DocumentKind, Model};
+use crate::project::{Level, Project};
 use crate::syntax::{Source, credentials, suppressions};
 use crate::text::{Span, wording};
 
@@ -124,8 +122,8 @@ impl Check {
 
 /// The sets of kinds that several checks run on.
 pub mod kinds {
-    use crate::model::document::kind::DocumentKind;
-    use crate::model::document::kind::DocumentKind::*;
+    use crate::model::DocumentKind;
+    use crate::model::DocumentKind::*;
 
     pub const WITH_IMPORTS: &[DocumentKind] = &[Instructions, ImportedProse, ImportedCode];
     pub const WITH_PATHS: &[DocumentKind] = &[Instructions, ImportedProse, ImportedCode, Skill];

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use crate::model::document::Document;
+use crate::model::Document;
 use crate::text::{Span, wording};
 
 impl Document<'_> {

@@ -5,7 +5,7 @@ use expect_test::expect;
 use super::CHECKS;
 use crate::fixture::Fixture;
 use crate::intent::misplaced;
-use crate::model::document::Document;
+use crate::model::Document;
 
 const PROJECT: &str = "//- CLAUDE.md\n@a.md @a.ts\n//- a.md\nA.\n//- a.ts\nA.\n//- .claude/skills/a/SKILL.md\nA.\n\
     //- .claude/commands/b.md\nA.\n//- .claude/agents/c.md\nA.\n//- ~/.claude/skills/d/SKILL.md\nA.\n\

@@ -6,11 +6,8 @@ use std::sync::Arc;
 use anyhow::{Context as _, bail};
 
 use crate::checks;
-use crate::files::cache::FileCache;
-use crate::files::paths;
-use crate::files::tree::Tree;
-use crate::project::environment::Environment;
-use crate::project::{self, Project, config};
+use crate::files::{FileCache, Tree, paths};
+use crate::project::{self, Environment, Project, config};
 use crate::text::lines::LineIndex;
 use crate::text::wording::code;
 

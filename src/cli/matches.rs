@@ -9,7 +9,7 @@ use super::invocation::Invocation;
 use super::output::{Format, defused, note, print, print_json};
 use crate::intent::misplaced;
 use crate::model::Model;
-use crate::project::environment::Environment;
+use crate::project::Environment;
 use crate::report::coverage::Coverage;
 use crate::report::reasons::Reason;
 use crate::text::wording::{code, printable};

@@ -4,8 +4,7 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use super::tree::Tree;
-use super::{paths, spelling};
+use super::{Tree, paths, spelling};
 use crate::syntax::Source;
 use crate::text::{Edit, lines};
 

@@ -12,6 +12,10 @@ pub mod spelling;
 pub mod tree;
 pub mod watch;
 
+pub use self::cache::FileCache;
+pub use self::change::{Change, Moves};
+pub use self::tree::Tree;
+
 use std::fs::Metadata;
 use std::hash::BuildHasher;
 use std::io;

@@ -3,9 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use super::cache::FileCache;
-use super::change::Moves;
-use super::{Files, Node, NodeKind, Unreadable, paths};
+use super::{FileCache, Files, Moves, Node, NodeKind, Unreadable, paths};
 use crate::syntax::Source;
 
 #[derive(Clone)]

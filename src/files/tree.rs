@@ -5,11 +5,9 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
-use super::cache::FileCache;
-use super::change::Moves;
 use super::moved::MovedFiles;
 use super::reads::{self, Read};
-use super::{Node, NodeKind, Unreadable, paths};
+use super::{FileCache, Moves, Node, NodeKind, Unreadable, paths};
 use crate::release::MAX_FILE_BYTES;
 use crate::syntax::Source;
 use crate::syntax::limits::PATH_BYTES;

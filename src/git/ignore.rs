@@ -6,8 +6,7 @@ use std::sync::Arc;
 use ignore::gitignore::{Gitignore, GitignoreBuilder};
 
 use super::IGNORE_FILE;
-use crate::files::Node;
-use crate::files::tree::Tree;
+use crate::files::{Node, Tree};
 use crate::text::BOM;
 
 pub fn read(tree: &Tree, file: &Node) -> Option<Arc<Gitignore>> {

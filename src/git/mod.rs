@@ -15,8 +15,7 @@ pub mod work_tree;
 
 use std::path::{Path, PathBuf};
 
-use crate::files::paths;
-use crate::files::tree::Tree;
+use crate::files::{Tree, paths};
 
 pub const DOT_GIT: &str = ".git";
 pub const IGNORE_FILE: &str = ".gitignore";

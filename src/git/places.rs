@@ -7,8 +7,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::{DOT_GIT, common_folder, own_folder};
-use crate::files::tree::Tree;
-use crate::files::{NodeKind, paths};
+use crate::files::{NodeKind, Tree, paths};
 
 /// Git follows five levels of alternates.
 const MOST_OBJECT_FOLDERS: usize = 64;

@@ -11,8 +11,7 @@ use tracing::debug;
 
 use super::entries::{self, IndexEntry};
 use super::repository;
-use crate::files::Stamp;
-use crate::files::tree::Tree;
+use crate::files::{Stamp, Tree};
 
 const INDEX_FILE: &str = "index";
 
@@ -193,8 +192,7 @@ mod tests {
     use std::process::Command;
     use std::sync::Arc;
 
-    use crate::files::cache::FileCache;
-    use crate::files::tree::Tree;
+    use crate::files::{FileCache, Tree};
     use crate::fixture::Fixture;
     use crate::git::entries;
 

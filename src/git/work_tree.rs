@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use crate::files::tree::Tree;
+use crate::files::Tree;
 
 pub trait WorkTree {
     fn root(&self) -> &Path;

@@ -6,11 +6,10 @@ use std::sync::Arc;
 
 use similar::TextDiff;
 
-use crate::checks::fix::{Applicability, Fix};
-use crate::checks::{self, Diagnostic, Report};
-use crate::files::change::Change;
-use crate::model::Model;
-use crate::model::document::Document;
+use crate::checks::fix::Applicability;
+use crate::checks::{self, Diagnostic, Fix, Report};
+use crate::files::Change;
+use crate::model::{Document, Model};
 use crate::refactor::extract::{self, ExtractChoice, ExtractScope, Section};
 use crate::refactor::proof::{Proposal, Prover};
 use crate::refactor::{advice, allow, fix_all};

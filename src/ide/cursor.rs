@@ -2,12 +2,11 @@
 
 use std::path::PathBuf;
 
-use crate::model::document::Document;
-use crate::model::instructions::targets::Target;
+use crate::model::{Document, Target};
 use crate::syntax::frontmatter::fields::Field;
 use crate::syntax::frontmatter::paths::Paths;
 use crate::syntax::prompt::{self, Argument};
-use crate::syntax::references::{Reference, Role};
+use crate::syntax::{Reference, Role};
 use crate::text::{Span, lines, touches};
 
 pub enum UnderCursor<'a> {

@@ -1,10 +1,7 @@
 //! When a file loads, in words.
 
 use super::describe_offer::{self, Summary};
-use crate::model::delivery::When;
-use crate::model::document::Document;
-use crate::model::document::kind::DocumentKind;
-use crate::model::instructions::visit::{Scope, Visit};
+use crate::model::{Document, DocumentKind, Scope, Visit, When};
 use crate::release::{MAX_MEMORY_CHARACTERS, MAX_MEMORY_LINES};
 use crate::report::coverage::Coverage;
 use crate::report::reasons::Reason;

@@ -1,13 +1,11 @@
 //! How a skill, a command or a subagent is offered and what it costs, in words.
 
 use super::describe;
-use crate::model::delivery::When;
-use crate::model::document::Document;
 use crate::model::offers::listing::{Listed, Listing};
-use crate::model::offers::{Offer, OfferKind};
+use crate::model::{Document, Offer, OfferKind, When};
 use crate::release::SKILL_OVERRIDES_KEY;
 use crate::report::reasons::Reason;
-use crate::syntax::markdown::content::Size;
+use crate::syntax::Size;
 use crate::text::wording::{self, code, count, grouped};
 
 pub struct Summary {

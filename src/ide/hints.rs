@@ -1,8 +1,7 @@
 //! Inlay hints and the code lens.
 
 use super::describe;
-use crate::model::document::Document;
-use crate::model::instructions::targets::Target;
+use crate::model::{Document, Target};
 use crate::report::coverage;
 use crate::text::wording::count;
 use crate::text::{Span, touches};

@@ -1,6 +1,6 @@
 //! What the keys of a skill, a command and a subagent mean, for hover and completion.
 
-use crate::model::document::Document;
+use crate::model::Document;
 
 /// The keys that count in this file, each with what it does.
 pub fn of(document: &Document<'_>) -> impl Iterator<Item = (&'static str, &'static str)> + use<> {

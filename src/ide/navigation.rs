@@ -7,11 +7,10 @@ use rayon::prelude::*;
 use super::cursor::{self, UnderCursor};
 use super::describe;
 use crate::files::paths;
-use crate::model::document::Document;
-use crate::model::matching::PatternSearch;
 use crate::model::references::scripts;
+use crate::model::{Document, PatternSearch};
 use crate::syntax::markdown::Heading;
-use crate::syntax::references::{Base, Reference, Role};
+use crate::syntax::{Base, Reference, Role};
 use crate::text::Span;
 use crate::text::wording::printable;
 

@@ -1,7 +1,7 @@
 //! Which answers depend on the index of all paths. A request for one of these waits for it; the others never do.
 
 use super::cursor::{self, UnderCursor};
-use crate::model::document::Document;
+use crate::model::Document;
 
 pub fn hover(document: &Document<'_>, offset: usize) -> bool {
     match cursor::at(document, offset) {

@@ -12,9 +12,8 @@ use crate::git::history::fate::{Fate, FateKind, PathAtCommit, Removal};
 use crate::git::history::versions::Version;
 use crate::git::listing::TreeEntry;
 use crate::git::objects::Commit;
-use crate::model::document::Document;
-use crate::model::document::kind::DocumentKind;
-use crate::syntax::references::Reference;
+use crate::model::{Document, DocumentKind};
+use crate::syntax::Reference;
 use crate::text::wording::{self, code};
 use crate::text::{Span, lines};
 

@@ -2,7 +2,7 @@
 
 use super::sentence::without_paths;
 use super::vocabulary;
-use crate::syntax::markdown::Markdown;
+use crate::syntax::Markdown;
 
 /// Whether the file, whose path is from the root, is a changelog, a decision or a plan.
 pub fn is_record(path: &str) -> bool {

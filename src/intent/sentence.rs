@@ -1,7 +1,7 @@
 //! The one reader of the words around a place.
 
 use super::vocabulary;
-use crate::syntax::references::{Form, Reference};
+use crate::syntax::{Form, Reference};
 use crate::text::{Span, lines};
 
 /// Of a very long line, so many bytes on each side are read.

@@ -8,10 +8,9 @@ use crate::files::paths;
 use crate::git::history::History;
 use crate::git::listing::TreeEntry;
 use crate::glob;
-use crate::model::document::Document;
-use crate::model::matching::PatternSearch;
+use crate::model::{Document, PatternSearch};
 use crate::project::Project;
-use crate::syntax::references::Reference;
+use crate::syntax::Reference;
 
 /// Of the dead targets of one kind in one file, so many are looked for.
 const MOST_TRACED: usize = 200;

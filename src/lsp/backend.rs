@@ -20,8 +20,8 @@ use super::documents::Documents;
 use super::question::{Question, WaitForIndex};
 use super::{editor_process, notices, requests};
 use crate::ide::needs_index;
-use crate::model::document::Document;
-use crate::project::environment::Environment;
+use crate::model::Document;
+use crate::project::Environment;
 use crate::session::{Notice, Session};
 use crate::text::wording;
 

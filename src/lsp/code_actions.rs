@@ -11,7 +11,7 @@ use super::connection::Connection;
 use super::convert::Positions;
 use super::question::{Question, non_empty};
 use crate::ide::actions::{self, Action, Extractions};
-use crate::model::document::Document;
+use crate::model::Document;
 use crate::text::Span;
 
 pub const FIX_ALL: &str = "source.fixAll.claude-md-lsp";

@@ -8,7 +8,7 @@ use tower_lsp::lsp_types::{self as lsp, Position, Range, Url};
 
 use crate::checks::Diagnostic;
 use crate::files::paths;
-use crate::project::config::Level;
+use crate::project::Level;
 use crate::text::Span;
 use crate::text::lines::{self, LineIndex};
 

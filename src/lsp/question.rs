@@ -10,8 +10,7 @@ use super::convert::Positions;
 use super::documents::Versions;
 use crate::ide::navigation::FileSpan;
 use crate::intent::misplaced;
-use crate::model::Model;
-use crate::model::document::Document;
+use crate::model::{Document, Model};
 
 /// Whether a request waits for an index that is not ready.
 pub enum WaitForIndex {

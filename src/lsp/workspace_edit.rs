@@ -5,8 +5,8 @@ use std::path::Path;
 use tower_lsp::lsp_types::*;
 
 use super::question::Question;
-use crate::files::change::{Change, edits_by_file};
-use crate::files::paths;
+use crate::files::change::edits_by_file;
+use crate::files::{Change, paths};
 
 /// A file, its version if it is open, and its edits.
 type FileEdits = (Url, Option<i32>, Vec<TextEdit>);

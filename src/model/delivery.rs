@@ -3,14 +3,11 @@
 use std::path::Path;
 use std::sync::Arc;
 
-use super::Model;
-use super::instructions::visit::Visit;
 use super::offers::listing::Listed;
-use super::offers::{Offer, OfferKind};
-use crate::files::change::Moves;
-use crate::syntax::Source;
+use super::{Model, Offer, OfferKind, Visit};
+use crate::files::Moves;
 use crate::syntax::frontmatter::paths::Paths;
-use crate::syntax::markdown::content::Size;
+use crate::syntax::{Size, Source};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum When {

@@ -6,10 +6,8 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashSet;
 
-use super::Model;
-use super::delivery::{Delivery, When};
-use super::offers::OfferKind;
-use crate::files::change::Moves;
+use super::{Delivery, Model, OfferKind, When};
+use crate::files::Moves;
 use crate::text::lines;
 
 pub struct Effect<'a> {

@@ -3,12 +3,12 @@
 use std::ops::{ControlFlow, Range};
 use std::path::{Path, PathBuf};
 
-use super::delivery::When;
+use super::When;
 use crate::files::paths;
 use crate::glob::wildcard::Segment;
 use crate::glob::{Glob, MatchState, Matcher};
-use crate::project::Project;
-use crate::project::index::{Folder, Index, IndexKey};
+use crate::project::index::{Folder, IndexKey};
+use crate::project::{Index, Project};
 use crate::syntax::frontmatter::paths::Pattern;
 
 /// Patterns with the folder that they are relative to, over the index.

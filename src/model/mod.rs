@@ -15,6 +15,17 @@ pub mod offers;
 mod prose_edits;
 pub mod references;
 
+pub use self::delivery::{Delivery, When};
+pub use self::document::Document;
+pub use self::document::kind::DocumentKind;
+pub use self::document::placement::Placement;
+pub use self::instructions::targets::Target;
+pub use self::instructions::visit::{EntryPoint, Scope, Skip, Visit};
+pub use self::instructions::{Launch, Loader};
+pub use self::matching::PatternSearch;
+pub use self::offers::{Absence, Offer, OfferKind};
+pub use self::references::resolve::{Resolution, Resolver};
+
 use std::any::{Any, TypeId};
 use std::ops::Range;
 use std::path::{Path, PathBuf};
@@ -26,12 +37,9 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use self::budget::Overrun;
 use self::instructions::by_file::VisitsByFile;
-use self::instructions::visit::Visit;
-use self::instructions::{Launch, Loader};
 use self::offers::Offers;
 use crate::files::paths::{self, Key};
-use crate::project::Project;
-use crate::project::index::Index;
+use crate::project::{Index, Project};
 use crate::release::{AGENTS_MD, CLAUDE_MD, DOT_CLAUDE, LOCAL_MD};
 
 /// A file that more folders import than this is modelled through the first ones.

@@ -4,17 +4,14 @@ use std::path::Path;
 
 use rustc_hash::FxHashMap;
 
-use super::Model;
 use super::budget::Budget;
-use super::instructions::Loader;
-use super::instructions::visit::{EntryPoint, Visit};
-use super::offers::{Offer, description};
+use super::offers::description;
+use super::{EntryPoint, Loader, Model, Offer, Visit};
 use crate::files::paths;
 use crate::project::Project;
 use crate::release::MAX_SKILL_BYTES;
-use crate::syntax::Source;
-use crate::syntax::markdown::imports::Import;
 use crate::syntax::suppressions::MARKER;
+use crate::syntax::{Import, Source};
 use crate::text::Span;
 
 impl Model {

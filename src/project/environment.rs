@@ -2,9 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use crate::files::cache::FileCache;
-use crate::files::tree::Tree;
-use crate::files::{paths, shares};
+use crate::files::{FileCache, Tree, paths, shares};
 use crate::git::configuration;
 use crate::release;
 use crate::text::switch;

@@ -6,8 +6,7 @@ use globset::GlobBuilder;
 
 use super::Project;
 use crate::files::paths;
-use crate::syntax::Source;
-use crate::syntax::settings::json::Json;
+use crate::syntax::{Json, Source};
 
 type MemberReader = fn(&Source) -> Option<Vec<String>>;
 

@@ -9,19 +9,19 @@ pub mod revision;
 mod samples;
 mod tracking;
 
+pub use self::config::Level;
+pub use self::environment::Environment;
+pub use self::index::Index;
+
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
 
 use self::config::Config;
-use self::environment::Environment;
+use self::index::IndexKey;
 use self::index::walk::IndexWalk;
-use self::index::{Index, IndexKey};
 use self::revision::GitRevision;
-use crate::files::cache::FileCache;
-use crate::files::change::{self, Change, Moves};
 use crate::files::reads::{self, Read};
-use crate::files::tree::Tree;
-use crate::files::{NodeKind, paths, secrets};
+use crate::files::{Change, FileCache, Moves, NodeKind, Tree, change, paths, secrets};
 use crate::git;
 use crate::git::history::{History, Opened};
 use crate::git::objects::Gap;

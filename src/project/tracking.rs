@@ -5,10 +5,8 @@ use std::sync::Arc;
 
 use gix::objs::tree::EntryKind;
 
-use super::Project;
-use super::index::Index;
-use crate::files::tree::Tree;
-use crate::files::{Node, paths};
+use super::{Index, Project};
+use crate::files::{Node, Tree, paths};
 use crate::git::ignore::Ignores;
 use crate::git::work_tree::WorkTree;
 use crate::git::{self, configuration};

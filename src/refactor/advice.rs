@@ -2,7 +2,7 @@
 
 use super::proof::{self, Proposal};
 use crate::checks::Report;
-use crate::files::change::Moves;
+use crate::files::Moves;
 use crate::model::Model;
 use crate::syntax::credentials;
 

@@ -3,14 +3,12 @@
 use std::path::Path;
 
 use super::proof::{Proposal, Prover};
-use crate::checks::Diagnostic;
-use crate::checks::fix::{Fix, Goal};
 use crate::checks::settings::invalid_config;
 use crate::checks::size::{context_too_long, file_too_long, truncated_file};
-use crate::files::change::Change;
-use crate::files::paths;
+use crate::checks::{Diagnostic, Fix, Goal};
+use crate::files::{Change, paths};
 use crate::intent::misplaced;
-use crate::model::document::Document;
+use crate::model::Document;
 use crate::project::config;
 use crate::syntax::suppressions::MARKER;
 use crate::text::{Edit, lines};

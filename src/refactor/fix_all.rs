@@ -6,9 +6,9 @@ use std::sync::Arc;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::proof::{Proposal, Prover, Refusal};
-use crate::checks::Report;
-use crate::checks::fix::{Applicability, Fix};
-use crate::files::change::Change;
+use crate::checks::fix::Applicability;
+use crate::checks::{Fix, Report};
+use crate::files::Change;
 use crate::model::Model;
 
 /// A fix can uncover the next fault, and of two that overlap, one waits for the next round.

@@ -7,16 +7,14 @@ use std::sync::Arc;
 use super::proof::{Proposal, Proved, Prover, Refusal};
 use super::rewrite;
 use super::rewrite::renamed::NewName;
-use crate::checks::fix::{Fix, Goal};
-use crate::files::change::{self, Change, Moves};
-use crate::files::paths;
+use crate::checks::{Fix, Goal};
+use crate::files::{Change, Moves, change, paths};
 use crate::git::DOT_GIT;
-use crate::model::Model;
-use crate::model::document::Document;
+use crate::model::{Document, Model};
 use crate::project::Project;
 use crate::release;
 use crate::syntax::markdown::imports;
-use crate::syntax::references::{Base, Reference, Role};
+use crate::syntax::{Base, Reference, Role};
 use crate::text::touches;
 use crate::text::wording::code;
 
@@ -255,8 +253,7 @@ fn changes_of<'a>(parts: impl IntoIterator<Item = &'a Part>) -> Vec<Change> {
 mod tests {
     use expect_test::{Expect, expect};
 
-    use crate::files::change::{self, Change};
-    use crate::files::paths;
+    use crate::files::{Change, change, paths};
     use crate::fixture::Fixture;
 
     fn rename(text: &str, name: &str, expected: Expect) {

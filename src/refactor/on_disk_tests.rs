@@ -10,15 +10,12 @@ use proptest::sample::{select, subsequence};
 
 use super::proof::Prover;
 use super::{extract, moves};
-use crate::files::cache::FileCache;
-use crate::files::change::{Change, Moves, edits_by_file};
-use crate::files::paths;
-use crate::files::tree::Tree;
+use crate::files::change::edits_by_file;
+use crate::files::{Change, FileCache, Moves, Tree, paths};
 use crate::fixture::{Fixture, seeded};
-use crate::model::Model;
-use crate::model::document::Document;
+use crate::model::{Document, Model};
 use crate::project::Project;
-use crate::syntax::references::Base;
+use crate::syntax::Base;
 
 const HOLDERS: [&str; 4] = [
     "CLAUDE.md",

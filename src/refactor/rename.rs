@@ -4,13 +4,9 @@ use std::path::PathBuf;
 
 use super::moves;
 use super::rewrite::renamed::NewName;
-use crate::files::change::{self, Change, Moves};
-use crate::files::paths;
-use crate::files::tree::Tree;
-use crate::model::Model;
-use crate::model::document::Document;
+use crate::files::{Change, Moves, Tree, change, paths};
 use crate::model::offers::names::{is_plain_name, letters_of};
-use crate::model::offers::{Offer, OfferKind};
+use crate::model::{Document, Model, Offer, OfferKind};
 use crate::release::{AGENT_MEMORY, BUILT_IN_SKILLS, BUILT_IN_SUBAGENTS, COMMANDS};
 use crate::text::wording::code;
 use crate::text::{Span, touches};
@@ -218,8 +214,7 @@ fn moves_of_memory(tree: &Tree, offer: &Offer, name: &str) -> Vec<(PathBuf, Path
 mod tests {
     use expect_test::expect;
 
-    use crate::files::change::Change;
-    use crate::files::paths;
+    use crate::files::{Change, paths};
     use crate::fixture::Fixture;
     use crate::refactor::moves::edits_for_moves;
     use crate::text::lines;

@@ -8,7 +8,7 @@ use crate::checks::fix::Applicability;
 use crate::checks::{CHECKS, check_all};
 use crate::fixture::Fixture;
 use crate::intent::vocabulary::{self, ARE_EMPTIED};
-use crate::model::document::Document;
+use crate::model::Document;
 
 /// A fault that has a fix, with `§` wherever words may stand.
 const FAULTS: &[&str] = &[

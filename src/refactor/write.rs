@@ -13,8 +13,7 @@ use signal_hook::consts::signal;
 use signal_hook::{flag, low_level};
 use tempfile::NamedTempFile;
 
-use crate::files::change::Change;
-use crate::files::paths;
+use crate::files::{Change, paths};
 use crate::project::Project;
 use crate::syntax::Source;
 

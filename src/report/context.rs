@@ -12,10 +12,9 @@ use crate::glob::Matcher;
 use crate::intent::imports::importer::Importer;
 use crate::intent::imports::unresolved::{self, Cause};
 use crate::intent::misplaced;
-use crate::model::instructions::Loader;
-use crate::model::instructions::visit::{EntryPoint, Scope, Skip, Visit};
+use crate::model::{EntryPoint, Loader, Scope, Skip, Visit};
 use crate::release::{self, DOT_CLAUDE, SETTINGS};
-use crate::syntax::markdown::content::Size;
+use crate::syntax::Size;
 use crate::text::wording::{self, code};
 
 #[derive(Serialize)]

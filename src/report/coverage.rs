@@ -4,10 +4,7 @@ use std::cell::OnceCell;
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
-use crate::model::delivery::{Delivery, When};
-use crate::model::document::Document;
-use crate::model::document::kind::DocumentKind;
-use crate::model::matching::PatternSearch;
+use crate::model::{Delivery, Document, DocumentKind, PatternSearch, When};
 use crate::project::Project;
 use crate::syntax::frontmatter::paths::{Paths, Pattern};
 

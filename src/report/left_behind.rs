@@ -11,11 +11,9 @@ use crate::checks::{self, kinds};
 use crate::files::paths;
 use crate::intent::sentence::{self, Sentence};
 use crate::intent::{past, records};
-use crate::model::Model;
-use crate::model::document::Document;
+use crate::model::{Document, Model};
 use crate::project::removed::RemovedPaths;
-use crate::syntax::references::{Reference, Role};
-use crate::syntax::suppressions;
+use crate::syntax::{Reference, Role, suppressions};
 use crate::text::lines::LineIndex;
 
 /// The mentions, in one file, of one file or folder that the command named.

@@ -8,12 +8,9 @@ use serde::Serialize;
 use super::context::{NotLoaded, native};
 use super::reasons::Reason;
 use crate::files::{paths, secrets};
-use crate::model::instructions::Loader;
-use crate::model::instructions::visit::Scope;
 use crate::model::offers::listing::{Listed, Listing};
-use crate::model::offers::{Offer, OfferKind};
-use crate::syntax::credentials;
-use crate::syntax::markdown::content::Size;
+use crate::model::{Loader, Offer, OfferKind, Scope};
+use crate::syntax::{Size, credentials};
 
 /// Stands for a description that may not be shown.
 const WITHHELD: &str = "(not shown: the file is a secret, or linked from outside the project)";

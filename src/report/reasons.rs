@@ -2,9 +2,7 @@
 
 use std::path::Path;
 
-use crate::model::delivery::When;
-use crate::model::instructions::visit::Skip;
-use crate::model::offers::{Absence, Offer};
+use crate::model::{Absence, Offer, Skip, When};
 use crate::project::Project;
 use crate::release::{MAX_HOPS, MAX_SKILL_BYTES, SKILL_OVERRIDES_KEY};
 use crate::text::wording::{code, grouped};

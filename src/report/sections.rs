@@ -5,11 +5,9 @@ use std::cmp::Reverse;
 
 use serde::Serialize;
 
-use crate::model::Model;
-use crate::model::document::Document;
-use crate::model::instructions::visit::{EntryPoint, Visit};
+use crate::model::{Document, EntryPoint, Model, Visit};
 use crate::refactor::extract::{self, ChoiceKind, ExtractChoice, Section};
-use crate::syntax::markdown::content::Size;
+use crate::syntax::Size;
 use crate::text::lines::LineIndex;
 use crate::text::{Span, trimmed};
 

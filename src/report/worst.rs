@@ -3,10 +3,8 @@
 use serde::Serialize;
 
 use super::context::native;
-use crate::model::Model;
-use crate::model::instructions::Loader;
-use crate::model::instructions::visit::Visit;
-use crate::syntax::markdown::content::Size;
+use crate::model::{Loader, Model, Visit};
+use crate::syntax::Size;
 
 #[derive(Serialize)]
 pub struct WorstCase {

@@ -4,9 +4,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 use super::state::Revision;
-use crate::files::NodeKind;
-use crate::files::cache::FileCache;
-use crate::files::tree::Tree;
+use crate::files::{FileCache, NodeKind, Tree};
 use crate::syntax::Source;
 
 #[derive(Clone)]

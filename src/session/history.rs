@@ -16,14 +16,11 @@ use super::Session;
 use super::history_findings::HistoryFindings;
 use super::state::SessionEvent;
 use crate::checks::{self, Check};
-use crate::files::cache::FileCache;
-use crate::files::tree::Tree;
+use crate::files::{FileCache, Tree};
 use crate::git::history::History;
 use crate::intent::misplaced;
-use crate::model::Model;
-use crate::model::document::Document;
-use crate::project::Project;
-use crate::project::index::Index;
+use crate::model::{Document, Model};
+use crate::project::{Index, Project};
 
 /// A search starts after this long without another refresh.
 const QUIET: Duration = Duration::from_millis(100);

@@ -11,8 +11,8 @@ use rustc_hash::FxHashSet;
 use tracing::debug;
 
 use crate::checks::{self, Report};
+use crate::files::Tree;
 use crate::files::reads::Read;
-use crate::files::tree::Tree;
 use crate::intent::{misplaced, statements};
 use crate::model::Model;
 use crate::project::Project;
@@ -170,7 +170,8 @@ mod tests {
     use crate::checks::CHECKS;
     use crate::fixture::Fixture;
     use crate::intent::misplaced;
-    use crate::project::config::{FILE_NAME, Level};
+    use crate::project::Level;
+    use crate::project::config::FILE_NAME;
 
     /// Here the checks' own examples do not read other files.
     const ACROSS_FILES: &str = "//- package.json\n{\"scripts\":{\"test\":\"x\"}}\n//- CLAUDE.md\n@a.md\n@package.json\n\

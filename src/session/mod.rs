@@ -45,8 +45,7 @@ use self::state::{Revision, SessionEvent, State};
 use crate::files::paths;
 use crate::files::watch::DiskEvent;
 use crate::model::Model;
-use crate::project::Project;
-use crate::project::environment::Environment;
+use crate::project::{Environment, Project};
 use crate::syntax::Source;
 use crate::text::Span;
 

@@ -5,8 +5,7 @@ use std::path::{Path, PathBuf};
 
 use super::buffer::Buffer;
 use super::state::{Revision, State};
-use crate::files::paths;
-use crate::files::tree::Tree;
+use crate::files::{Tree, paths};
 use crate::{git, project};
 
 pub struct Snapshot {

@@ -12,16 +12,14 @@ use super::buffer::{self, Buffer, Location};
 use super::history::{HistoryResult, Searched};
 use super::publish::{Checked, Notify};
 use crate::checks::Report;
-use crate::files::cache::FileCache;
-use crate::files::paths;
-use crate::files::tree::Tree;
 use crate::files::watch::DiskEvent;
+use crate::files::{FileCache, Tree, paths};
+use crate::git;
 use crate::model::Model;
-use crate::project::environment::Environment;
-use crate::project::index::{Index, walk};
+use crate::project::index::walk;
+use crate::project::{self, Environment, Index};
 use crate::syntax::Source;
 use crate::text::Span;
-use crate::{git, project};
 
 /// Counts the changes to a session.
 pub type Revision = u64;

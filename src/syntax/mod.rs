@@ -14,4 +14,11 @@ pub mod suppressions;
 
 mod source;
 
+pub use self::frontmatter::Frontmatter;
+pub use self::markdown::Markdown;
+pub use self::markdown::content::Size;
+pub use self::markdown::imports::Import;
+pub use self::references::{Base, Form, Reference, Role};
+pub use self::settings::json::{Json, JsonValue};
+
 pub use self::source::Source;

@@ -3,12 +3,10 @@
 use std::any::Any;
 use std::sync::{Arc, OnceLock};
 
-use super::frontmatter::Frontmatter;
-use super::markdown::Markdown;
-use super::markdown::imports::Import;
 use super::prescan::Prescan;
 use super::references::{References, Syntax};
 use super::settings::SettingsFile;
+use super::{Frontmatter, Import, Markdown};
 
 /// One version of a file's text. It is parsed when first asked, and once.
 #[derive(Debug, Default)]

@@ -1,7 +1,7 @@
 //! `claude-md-lsp: allow CODE` comments.
 
+use super::Markdown;
 use super::limits::NESTING;
-use super::markdown::Markdown;
 use crate::text::{Edit, Span, lines, trimmed};
 
 pub const MARKER: &str = "claude-md-lsp:";

@@ -1,8 +1,8 @@
 //! Symbolic links that lead nowhere here, in words.
 
 use crate::files::paths;
+use crate::model::Resolution;
 use crate::model::references::dead_links::DeadLink;
-use crate::model::references::resolve::Resolution;
 use crate::text::wording::code;
 
 /// Ends a sentence that starts with the link's name and "is".

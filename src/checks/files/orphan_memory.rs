@@ -1,11 +1,8 @@
-use crate::checks::fix::{Fix, Goal};
-use crate::checks::{Check, Finding};
-use crate::files::change::Change;
-use crate::files::paths;
+use crate::checks::{Check, Finding, Fix, Goal};
+use crate::files::{Change, paths};
 use crate::intent::sentence;
-use crate::model::document::Document;
-use crate::model::document::kind::DocumentKind;
-use crate::project::config::Level;
+use crate::model::{Document, DocumentKind};
+use crate::project::Level;
 use crate::release::MEMORY_MD;
 use crate::syntax::references::links;
 

@@ -3,21 +3,16 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashSet;
 
-use crate::checks::fix::{Fix, Goal};
-use crate::checks::{Check, Finding, kinds};
-use crate::files::change::Change;
-use crate::files::paths;
+use crate::checks::{Check, Finding, Fix, Goal, kinds};
+use crate::files::{Change, paths};
 use crate::intent::attitude::{self, Attitude};
 use crate::intent::{statements, vocabulary};
-use crate::model::Model;
-use crate::model::document::Document;
-use crate::model::instructions::visit::{EntryPoint, Scope, Skip, Visit};
-use crate::project::config::Level;
+use crate::model::{Document, EntryPoint, Model, Scope, Skip, Visit};
+use crate::project::Level;
 use crate::release::{AGENTS_MD, CLAUDE_MD, LOCAL_MD, SKILL_MD};
-use crate::syntax::Source;
 use crate::syntax::limits::EXAMINED;
-use crate::syntax::markdown::Markdown;
-use crate::syntax::markdown::imports::{self, Import};
+use crate::syntax::markdown::imports;
+use crate::syntax::{Import, Markdown, Source};
 use crate::text::wording::{self, code};
 use crate::text::{Edit, Span, is_space, lines, trimmed};
 

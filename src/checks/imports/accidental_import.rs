@@ -1,8 +1,7 @@
 use super::secrets;
 use crate::checks::{Check, Finding, kinds};
-use crate::model::document::Document;
-use crate::model::instructions::targets::Target;
-use crate::project::config::Level;
+use crate::model::{Document, Target};
+use crate::project::Level;
 
 pub const CHECK: Check = Check {
     code: "accidental-import",

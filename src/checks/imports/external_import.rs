@@ -1,11 +1,9 @@
 use super::{secrets, unquoted_imports};
 use crate::checks::{Check, Finding, kinds};
 use crate::intent::imports::importer::{self, Importer};
-use crate::model::document::Document;
-use crate::model::instructions::targets::Target;
-use crate::model::instructions::visit::{EntryPoint, Scope, Skip};
-use crate::project::config::Level;
-use crate::syntax::markdown::imports::Import;
+use crate::model::{Document, EntryPoint, Scope, Skip, Target};
+use crate::project::Level;
+use crate::syntax::Import;
 use crate::text::wording::code;
 
 pub const CHECK: Check = Check {

@@ -1,10 +1,10 @@
 //! The fix that makes an import load the file that it was meant to.
 
-use crate::checks::fix::{Fix, Goal};
+use crate::checks::{Fix, Goal};
 use crate::intent::imports::guess::{Guess, Lookup, is_same_file, is_written_as_path};
 use crate::intent::imports::readings::Spelling;
 use crate::intent::other_tools;
-use crate::model::document::Document;
+use crate::model::Document;
 use crate::release;
 use crate::text::{Edit, is_space, lines, wording};
 

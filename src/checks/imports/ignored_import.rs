@@ -1,19 +1,16 @@
 use std::path::Path;
 
 use super::unquoted_imports;
-use crate::checks::fix::{Fix, Goal};
-use crate::checks::{Check, Finding};
+use crate::checks::{Check, Finding, Fix, Goal};
 use crate::files::{NodeKind, paths};
 use crate::intent::imports::guess::{Guess, Lookup};
 use crate::intent::imports::importer::{self, Importer};
 use crate::intent::imports::readings::Spelling;
-use crate::model::document::Document;
-use crate::model::document::kind::DocumentKind;
-use crate::model::instructions::targets::Target;
-use crate::model::instructions::visit::Skip;
-use crate::project::config::Level;
+use crate::model::{Document, DocumentKind, Skip, Target};
+use crate::project::Level;
 use crate::release;
-use crate::syntax::markdown::imports::{self, Barrier, Import, Mention};
+use crate::syntax::Import;
+use crate::syntax::markdown::imports::{self, Barrier, Mention};
 use crate::text::wording::code;
 use crate::text::{BOM, Edit, Span, is_space, lines};
 

@@ -4,12 +4,9 @@ use std::sync::Arc;
 use rustc_hash::FxHashMap;
 
 use super::unquoted_imports;
-use crate::checks::fix::{Fix, Goal};
-use crate::checks::{Check, Finding, kinds};
-use crate::model::document::Document;
-use crate::model::instructions::targets::Target;
-use crate::model::instructions::visit::Skip;
-use crate::project::config::Level;
+use crate::checks::{Check, Finding, Fix, Goal, kinds};
+use crate::model::{Document, Skip, Target};
+use crate::project::Level;
 
 pub const CHECK: Check = Check {
     code: "import-cycle",

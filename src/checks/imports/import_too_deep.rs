@@ -1,9 +1,7 @@
 use super::unquoted_imports;
 use crate::checks::{Check, Finding, kinds};
-use crate::model::document::Document;
-use crate::model::instructions::targets::Target;
-use crate::model::instructions::visit::Skip;
-use crate::project::config::Level;
+use crate::model::{Document, Skip, Target};
+use crate::project::Level;
 use crate::release::MAX_HOPS;
 use crate::text::wording::code;
 

@@ -10,8 +10,7 @@ pub mod secret_import;
 pub mod secrets;
 pub mod unresolved_import;
 
-use crate::model::document::Document;
-use crate::model::instructions::targets::Target;
+use crate::model::{Document, Target};
 
 /// The imports that Claude Code follows, but for those in code or a comment, which are not written as imports.
 fn unquoted_imports<'a>(document: &'a Document<'_>) -> impl Iterator<Item = &'a Target> {

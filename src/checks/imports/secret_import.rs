@@ -1,11 +1,8 @@
 use super::secrets;
-use crate::checks::fix::Fix;
-use crate::checks::{Check, Finding};
-use crate::model::document::Document;
-use crate::model::document::kind::DocumentKind;
-use crate::project::config::Level;
-use crate::syntax::markdown::imports::Import;
-use crate::syntax::references::Role;
+use crate::checks::{Check, Finding, Fix};
+use crate::model::{Document, DocumentKind};
+use crate::project::Level;
+use crate::syntax::{Import, Role};
 use crate::text::wording::code;
 
 pub const CHECK: Check = Check {

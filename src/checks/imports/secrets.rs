@@ -3,12 +3,9 @@
 use std::path::Path;
 
 use crate::files::{paths, secrets};
-use crate::model::document::Document;
-use crate::model::instructions::targets::Target;
-use crate::model::instructions::visit::Skip;
+use crate::model::{Document, Skip, Target};
 use crate::release;
-use crate::syntax::credentials;
-use crate::syntax::references::Reference;
+use crate::syntax::{Reference, credentials};
 
 pub fn loads_secret(document: &Document<'_>, target: &Target) -> bool {
     let Some((path, node)) = &target.found else {

@@ -2,10 +2,8 @@ use std::path::Path;
 
 use super::unquoted_imports;
 use crate::checks::files::link_wording;
-use crate::checks::fix::{Fix, Goal};
-use crate::checks::{Check, Finding};
-use crate::files::change::Change;
-use crate::files::{NodeKind, paths};
+use crate::checks::{Check, Finding, Fix, Goal};
+use crate::files::{Change, NodeKind, paths};
 use crate::intent::imports::confidence::Confidence;
 use crate::intent::imports::guess::{self, Guess, Lookup};
 use crate::intent::imports::importer::Importer;
@@ -13,14 +11,10 @@ use crate::intent::imports::readings::{PathReading, Spelling};
 use crate::intent::imports::unresolved::{self, Cause};
 use crate::intent::tracing::Tracer;
 use crate::intent::{nearest, other_tools};
-use crate::model::document::Document;
-use crate::model::document::kind::DocumentKind;
-use crate::model::instructions::targets::Target;
 use crate::model::references::dead_links;
-use crate::model::references::resolve::Resolution;
-use crate::project::config::Level;
-use crate::syntax::markdown::imports::Import;
-use crate::syntax::references::{Form, Reference, Role};
+use crate::model::{Document, DocumentKind, Resolution, Target};
+use crate::project::Level;
+use crate::syntax::{Form, Import, Reference, Role};
 use crate::text::wording::{self, code};
 
 pub const CHECK: Check = Check {

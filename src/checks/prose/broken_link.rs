@@ -3,21 +3,19 @@ use std::path::{Path, PathBuf};
 use percent_encoding::percent_decode_str;
 
 use crate::checks::files::link_wording;
-use crate::checks::fix::{Fix, Goal};
-use crate::checks::{Check, Finding, kinds};
+use crate::checks::{Check, Finding, Fix, Goal, kinds};
 use crate::files::paths;
 use crate::intent::imports::guess;
 use crate::intent::imports::placeholders::is_placeholder;
 use crate::intent::sentence::Sentence;
 use crate::intent::tracing::Tracer;
 use crate::intent::{nearest, vocabulary};
-use crate::model::document::Document;
-use crate::model::document::kind::DocumentKind;
 use crate::model::references::dead_links;
-use crate::model::references::resolve::Resolution;
-use crate::project::config::Level;
+use crate::model::{Document, DocumentKind, Resolution};
+use crate::project::Level;
 use crate::release;
-use crate::syntax::references::{Base, Form, Reference, Role, links};
+use crate::syntax::references::links;
+use crate::syntax::{Base, Form, Reference, Role};
 use crate::text::Edit;
 use crate::text::wording::code;
 

@@ -1,8 +1,7 @@
 use crate::checks::{Check, Finding, kinds};
 use crate::intent::statements::{self, Statement, conflict, shared};
-use crate::model::document::Document;
-use crate::model::instructions::visit::Visit;
-use crate::project::config::Level;
+use crate::model::{Document, Visit};
+use crate::project::Level;
 
 pub const CHECK: Check = Check {
     code: "conflicting-instruction",

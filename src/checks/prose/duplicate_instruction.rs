@@ -4,9 +4,9 @@ use rustc_hash::FxHashMap;
 
 use crate::checks::{Check, Finding, kinds};
 use crate::intent::statements::{self, Statement, repeats, shared};
-use crate::model::document::Document;
-use crate::project::config::Level;
-use crate::syntax::markdown::Markdown;
+use crate::model::Document;
+use crate::project::Level;
+use crate::syntax::Markdown;
 use crate::text::lines::LineIndex;
 
 pub const CHECK: Check = Check {

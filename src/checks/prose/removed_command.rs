@@ -6,12 +6,12 @@ use crate::git::history::History;
 use crate::git::history::versions::Version;
 use crate::git::listing::TreeEntry;
 use crate::intent::past::{self, Past, Probe, Proof};
-use crate::model::document::Document;
+use crate::model::Document;
 use crate::model::references::scripts::{self, Manifests};
-use crate::project::Project;
-use crate::project::config::Level;
+use crate::project::{Level, Project};
+use crate::syntax::references::Syntax;
 use crate::syntax::references::names::commands::Call;
-use crate::syntax::references::{Reference, Role, Syntax};
+use crate::syntax::{Reference, Role};
 use crate::text::lines;
 use crate::text::wording::code;
 

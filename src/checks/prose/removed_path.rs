@@ -2,8 +2,7 @@ use std::path::PathBuf;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::checks::fix::{Fix, Goal};
-use crate::checks::{Check, Finding, kinds};
+use crate::checks::{Check, Finding, Fix, Goal, kinds};
 use crate::files::paths;
 use crate::git::history::History;
 use crate::git::history::fate::Fate;
@@ -12,10 +11,10 @@ use crate::git::listing::TreeEntry;
 use crate::intent::past::{self, Past, Probe, Proof};
 use crate::intent::sentence::{self, Sentence};
 use crate::intent::vocabulary;
-use crate::model::document::Document;
-use crate::model::references::resolve::Resolution;
-use crate::project::config::Level;
-use crate::syntax::references::{Reference, Role, Syntax};
+use crate::model::{Document, Resolution};
+use crate::project::Level;
+use crate::syntax::references::Syntax;
+use crate::syntax::{Reference, Role};
 use crate::text::wording::{code, count};
 use crate::text::{Edit, lines};
 

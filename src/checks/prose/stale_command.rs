@@ -1,9 +1,9 @@
 use crate::checks::{Check, Finding, kinds};
-use crate::model::document::Document;
+use crate::model::Document;
 use crate::model::references::scripts::Manifests;
-use crate::project::config::Level;
+use crate::project::Level;
 use crate::syntax::limits::EXAMINED;
-use crate::syntax::references::{Reference, Role};
+use crate::syntax::{Reference, Role};
 use crate::text::wording::code;
 
 pub const CHECK: Check = Check {

@@ -1,10 +1,9 @@
 use crate::checks::{Check, Finding, kinds};
 use crate::files::paths;
-use crate::model::document::Document;
-use crate::model::references::resolve::Resolution;
-use crate::project::config::Level;
+use crate::model::{Document, Resolution};
+use crate::project::Level;
 use crate::release;
-use crate::syntax::references::{Reference, Role};
+use crate::syntax::{Reference, Role};
 
 pub const CHECK: Check = Check {
     code: "stale-path",

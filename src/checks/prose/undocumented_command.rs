@@ -1,7 +1,6 @@
 use crate::checks::{Check, Finding, kinds};
-use crate::model::document::Document;
-use crate::project::Project;
-use crate::project::config::Level;
+use crate::model::Document;
+use crate::project::{Level, Project};
 use crate::syntax::Source;
 use crate::syntax::manifests::Manifest;
 use crate::text::wording;

@@ -2,9 +2,9 @@ use crate::checks::{Check, Finding, kinds};
 use crate::files::secrets;
 use crate::intent::sentence::Sentence;
 use crate::intent::vocabulary;
-use crate::model::document::Document;
-use crate::project::config::Level;
-use crate::syntax::references::{Form, Reference};
+use crate::model::Document;
+use crate::project::Level;
+use crate::syntax::{Form, Reference};
 use crate::text::Span;
 use crate::text::wording::code;
 

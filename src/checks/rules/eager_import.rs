@@ -1,10 +1,6 @@
-use crate::checks::fix::Fix;
-use crate::checks::{Check, Finding, kinds};
-use crate::model::Model;
-use crate::model::document::Document;
-use crate::model::instructions::targets::Target;
-use crate::model::instructions::visit::Visit;
-use crate::project::config::Level;
+use crate::checks::{Check, Finding, Fix, kinds};
+use crate::model::{Document, Model, Target, Visit};
+use crate::project::Level;
 
 pub const CHECK: Check = Check {
     code: "eager-import",

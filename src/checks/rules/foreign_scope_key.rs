@@ -1,10 +1,10 @@
 use super::{quoting, unmatched};
-use crate::checks::fix::{Fix, Goal};
-use crate::checks::{Check, Finding, kinds};
+use crate::checks::{Check, Finding, Fix, Goal, kinds};
 use crate::intent::other_tools;
-use crate::model::document::Document;
-use crate::project::config::Level;
-use crate::syntax::frontmatter::{FOREIGN_KEYS, Frontmatter, ON_REQUEST_KEYS, Validity, key_line};
+use crate::model::Document;
+use crate::project::Level;
+use crate::syntax::Frontmatter;
+use crate::syntax::frontmatter::{FOREIGN_KEYS, ON_REQUEST_KEYS, Validity, key_line};
 use crate::text::{Edit, Span, lines};
 
 pub const CHECK: Check = Check {

@@ -1,14 +1,11 @@
 use std::path::Path;
 
 use super::{pattern_faults, quoting};
-use crate::checks::fix::{Fix, Goal};
 use crate::checks::settings::hook_faults;
-use crate::checks::{Check, Finding};
+use crate::checks::{Check, Finding, Fix, Goal};
 use crate::files::paths;
-use crate::model::document::Document;
-use crate::model::document::kind::DocumentKind;
-use crate::model::instructions::targets::Target;
-use crate::project::config::Level;
+use crate::model::{Document, DocumentKind, Target};
+use crate::project::Level;
 use crate::release::BEFORE_RECENT_SYNTAX;
 use crate::syntax::frontmatter::Validity;
 use crate::syntax::frontmatter::paths::Paths;

@@ -1,8 +1,8 @@
 //! Frontmatter that is written and does not count. One check reports it, and others then keep quiet about what it loses.
 
-use crate::model::document::Document;
-use crate::model::document::kind::DocumentKind;
-use crate::syntax::frontmatter::{Frontmatter, Validity, key_line};
+use crate::model::{Document, DocumentKind};
+use crate::syntax::Frontmatter;
+use crate::syntax::frontmatter::{Validity, key_line};
 use crate::text::{Span, lines, trimmed};
 
 pub enum FrontmatterFault<'a> {

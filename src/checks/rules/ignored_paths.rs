@@ -1,10 +1,7 @@
-use crate::checks::fix::Fix;
-use crate::checks::{Check, Finding, kinds};
+use crate::checks::{Check, Finding, Fix, kinds};
 use crate::files::paths;
-use crate::model::document::Document;
-use crate::model::instructions::targets::Target;
-use crate::model::instructions::visit::{EntryPoint, Visit};
-use crate::project::config::Level;
+use crate::model::{Document, EntryPoint, Target, Visit};
+use crate::project::Level;
 use crate::syntax::frontmatter::paths::Paths;
 use crate::text::wording::code;
 

@@ -1,11 +1,10 @@
 use super::frontmatter_faults::{self, FrontmatterFault};
 use super::{quoting, unmatched};
-use crate::checks::fix::{Fix, Goal};
-use crate::checks::{Check, Finding};
-use crate::model::document::Document;
-use crate::model::document::kind::DocumentKind;
-use crate::project::config::Level;
-use crate::syntax::frontmatter::{FOREIGN_KEYS, Frontmatter, ON_REQUEST_KEYS, Validity};
+use crate::checks::{Check, Finding, Fix, Goal};
+use crate::model::{Document, DocumentKind};
+use crate::project::Level;
+use crate::syntax::Frontmatter;
+use crate::syntax::frontmatter::{FOREIGN_KEYS, ON_REQUEST_KEYS, Validity};
 use crate::text::wording::code;
 use crate::text::{Edit, Span, lines};
 

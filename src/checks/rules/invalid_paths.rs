@@ -1,16 +1,13 @@
 use std::path::Path;
 
 use super::{pattern_faults, quoting};
-use crate::checks::fix::{Fix, Goal};
-use crate::checks::{Check, Finding, kinds};
+use crate::checks::{Check, Finding, Fix, Goal, kinds};
 use crate::files::paths;
 use crate::glob::leading_folders;
 use crate::intent::imports::importer;
 use crate::intent::other_tools;
-use crate::model::document::Document;
-use crate::model::instructions::visit::Scope;
-use crate::model::matching::PatternSearch;
-use crate::project::config::Level;
+use crate::model::{Document, PatternSearch, Scope};
+use crate::project::Level;
 use crate::syntax::frontmatter::paths::{Dropped, Paths, Pattern};
 use crate::syntax::frontmatter::yaml;
 use crate::text::wording::code;

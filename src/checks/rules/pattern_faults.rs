@@ -4,7 +4,7 @@ use std::path::Path;
 
 use crate::files::paths;
 use crate::glob::{Matcher, leading_folders};
-use crate::model::matching::PatternSearch;
+use crate::model::PatternSearch;
 use crate::project::Project;
 use crate::release::{self, MAX_BRACE_RESULTS};
 use crate::syntax::frontmatter::paths::{Paths, Pattern};

@@ -1,7 +1,7 @@
 //! Quotes for the values of frontmatter that are not valid YAML as they stand.
 
 use crate::intent::other_tools;
-use crate::model::document::Document;
+use crate::model::Document;
 use crate::syntax::frontmatter::paths::split_at_commas;
 use crate::syntax::frontmatter::yaml::{self, Data};
 use crate::syntax::frontmatter::{FOREIGN_KEYS, key_line};

@@ -3,16 +3,15 @@
 use std::path::{Path, PathBuf};
 
 use super::pattern_faults;
-use crate::checks::fix::Fix;
+use crate::checks::Fix;
 use crate::files::paths;
 use crate::glob::{self, leading_folders};
 use crate::intent::nearest;
 use crate::intent::tracing::{Tracer, is_emptied};
-use crate::model::document::Document;
-use crate::model::matching::PatternSearch;
+use crate::model::{Document, PatternSearch};
 use crate::project::Project;
 use crate::release::MAX_BRACE_RESULTS;
-use crate::syntax::frontmatter::Frontmatter;
+use crate::syntax::Frontmatter;
 use crate::syntax::frontmatter::paths::{Paths, Pattern, expand};
 use crate::text::Edit;
 

@@ -5,9 +5,8 @@ use unicode_normalization::UnicodeNormalization;
 use super::{pattern_faults, unmatched};
 use crate::checks::{Check, Finding, kinds};
 use crate::intent::tracing::Tracer;
-use crate::model::document::Document;
-use crate::model::matching::PatternSearch;
-use crate::project::config::Level;
+use crate::model::{Document, PatternSearch};
+use crate::project::Level;
 use crate::syntax::frontmatter::paths::Pattern;
 use crate::text::wording::code;
 

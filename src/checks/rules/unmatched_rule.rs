@@ -1,9 +1,8 @@
 use super::unmatched::{self, Suggestion};
-use crate::checks::fix::Fix;
-use crate::checks::{Check, Finding, kinds};
+use crate::checks::{Check, Finding, Fix, kinds};
 use crate::intent::tracing::Tracer;
-use crate::model::document::Document;
-use crate::project::config::Level;
+use crate::model::Document;
+use crate::project::Level;
 use crate::text::wording::{self, code};
 
 pub const CHECK: Check = Check {

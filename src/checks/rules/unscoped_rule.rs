@@ -1,9 +1,8 @@
 use crate::checks::{Check, Finding, kinds};
 use crate::files::paths;
-use crate::model::document::Document;
-use crate::model::instructions::visit::EntryPoint;
-use crate::project::config::Level;
-use crate::syntax::frontmatter::Frontmatter;
+use crate::model::{Document, EntryPoint};
+use crate::project::Level;
+use crate::syntax::Frontmatter;
 
 pub const CHECK: Check = Check {
     code: "unscoped-rule",

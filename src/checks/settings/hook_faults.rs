@@ -1,7 +1,7 @@
 //! What is wrong with a hook and how to mend it, where the consequence decides which diagnostic says so.
 
-use crate::checks::fix::{Fix, Goal};
-use crate::model::document::Document;
+use crate::checks::{Fix, Goal};
+use crate::model::Document;
 use crate::release::{COMMAND_HOOK_TYPES, JsonType};
 use crate::syntax::settings::hook_shape::{Flaw, Malformed};
 use crate::syntax::settings::hooks::Hook;

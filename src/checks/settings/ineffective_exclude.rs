@@ -1,12 +1,11 @@
-use crate::checks::fix::{Fix, Goal};
-use crate::checks::{Check, Finding, kinds};
+use crate::checks::{Check, Finding, Fix, Goal, kinds};
 use crate::files::paths;
 use crate::glob::leading_folders;
-use crate::model::document::Document;
+use crate::model::Document;
 use crate::model::instructions::excludes::{Excludes, can_match_absolute};
-use crate::project::config::Level;
+use crate::project::Level;
 use crate::release::{DOT_CLAUDE, RULES};
-use crate::syntax::references::{Reference, Role};
+use crate::syntax::{Reference, Role};
 use crate::text::Edit;
 use crate::text::wording::code;
 

@@ -1,7 +1,6 @@
 use crate::checks::{Check, Finding, config};
-use crate::model::document::Document;
-use crate::model::document::kind::DocumentKind;
-use crate::project::config::Level;
+use crate::model::{Document, DocumentKind};
+use crate::project::Level;
 
 pub const CHECK: Check = Check {
     code: "invalid-config",

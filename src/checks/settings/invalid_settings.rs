@@ -1,15 +1,15 @@
 use super::hook_faults;
-use crate::checks::fix::{Fix, Goal};
-use crate::checks::{Check, Finding, kinds};
+use crate::checks::{Check, Finding, Fix, Goal, kinds};
 use crate::intent::{nearest, vocabulary};
-use crate::model::document::Document;
+use crate::model::Document;
 use crate::model::instructions::settings::is_memory_folder;
 use crate::model::offers::names::letters_of;
-use crate::project::config::Level;
+use crate::project::Level;
 use crate::release::{EXCLUDES_KEY, JsonType, MEMORY_ENABLED_KEY, MEMORY_FOLDER_KEY};
 use crate::syntax::limits::EXAMINED;
 use crate::syntax::settings::SettingsFault;
-use crate::syntax::settings::json::{Json, JsonValue, Member};
+use crate::syntax::settings::json::Member;
+use crate::syntax::{Json, JsonValue};
 use crate::text::wording::code;
 use crate::text::{Edit, Span};
 

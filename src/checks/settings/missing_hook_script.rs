@@ -1,8 +1,7 @@
 use crate::checks::{Check, Finding, kinds};
-use crate::model::document::Document;
-use crate::model::references::resolve::Resolution;
-use crate::project::config::Level;
-use crate::syntax::references::{Reference, Role};
+use crate::model::{Document, Resolution};
+use crate::project::Level;
+use crate::syntax::{Reference, Role};
 
 pub const CHECK: Check = Check {
     code: "missing-hook-script",

@@ -1,6 +1,6 @@
 use crate::checks::{Check, Finding, kinds};
-use crate::model::document::Document;
-use crate::project::config::Level;
+use crate::model::Document;
+use crate::project::Level;
 
 pub const CHECK: Check = Check {
     code: "nested-settings",

@@ -1,10 +1,9 @@
-use crate::checks::fix::{Fix, Goal};
-use crate::checks::{Check, Finding, kinds};
-use crate::model::document::Document;
-use crate::project::config::Level;
-use crate::syntax::references::{Reference, Role};
+use crate::checks::{Check, Finding, Fix, Goal, kinds};
+use crate::model::Document;
+use crate::project::Level;
 use crate::syntax::settings::hooks::HookRunner;
 use crate::syntax::shell::scripts::PROJECT_VARIABLE;
+use crate::syntax::{Reference, Role};
 use crate::text::Edit;
 use crate::text::wording::code;
 

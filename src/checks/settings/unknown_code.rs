@@ -1,7 +1,6 @@
 use crate::checks::{self, Check, Finding};
-use crate::model::document::Document;
-use crate::model::document::kind::DocumentKind;
-use crate::project::config::Level;
+use crate::model::{Document, DocumentKind};
+use crate::project::Level;
 use crate::syntax::suppressions::{self, Suppression};
 
 pub const CHECK: Check = Check {

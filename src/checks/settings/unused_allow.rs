@@ -2,14 +2,11 @@ use std::path::{Path, PathBuf};
 
 use rustc_hash::FxHashMap;
 
-use crate::checks::fix::{Fix, Goal};
-use crate::checks::{self, Check, Finding, allowances};
+use crate::checks::{self, Check, Finding, Fix, Goal, allowances};
 use crate::files::paths;
 use crate::intent::misplaced;
-use crate::model::Model;
-use crate::model::document::Document;
-use crate::model::document::kind::DocumentKind;
-use crate::project::config::{self, Level};
+use crate::model::{Document, DocumentKind, Model};
+use crate::project::{Level, config};
 use crate::release::{LOCAL_MD, LOCAL_SETTINGS};
 use crate::syntax::suppressions::{self, Suppression};
 use crate::text::wording::{self, code};

@@ -2,9 +2,9 @@ use std::path::Path;
 
 use crate::checks::{Check, Finding, kinds};
 use crate::files::paths;
+use crate::model::Document;
 use crate::model::budget::{Overrun, Unit};
-use crate::model::document::Document;
-use crate::project::config::Level;
+use crate::project::Level;
 use crate::syntax::suppressions;
 use crate::text::Span;
 use crate::text::wording::{self, count, grouped};

@@ -1,13 +1,8 @@
-use crate::checks::fix::Fix;
-use crate::checks::{Check, Finding};
+use crate::checks::{Check, Finding, Fix};
 use crate::files::paths;
-use crate::model::document::Document;
-use crate::model::document::kind::DocumentKind;
-use crate::model::instructions::targets::Target;
-use crate::model::instructions::visit::Visit;
-use crate::project::config::Level;
-use crate::syntax::markdown::Markdown;
-use crate::syntax::markdown::content::Size;
+use crate::model::{Document, DocumentKind, Target, Visit};
+use crate::project::Level;
+use crate::syntax::{Markdown, Size};
 use crate::text::wording::{self, count, grouped};
 use crate::text::{Span, lines};
 
@@ -194,7 +189,7 @@ mod tests {
 
     use crate::checks::check_all;
     use crate::fixture::{Fixture, check};
-    use crate::project::config::Level;
+    use crate::project::Level;
 
     #[test]
     fn counts_what_loads() {

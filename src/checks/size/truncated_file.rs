@@ -1,7 +1,6 @@
 use crate::checks::{Check, Finding};
-use crate::model::document::Document;
-use crate::model::document::kind::DocumentKind;
-use crate::project::config::Level;
+use crate::model::{Document, DocumentKind};
+use crate::project::Level;
 use crate::release::{
     MAX_MEMORY_CHARACTERS, MAX_MEMORY_LINES, MAX_ON_READ_CHARACTERS, MAX_ON_READ_CHARACTERS_1M,
 };

@@ -1,11 +1,10 @@
-use crate::checks::fix::{Fix, Goal};
-use crate::checks::{Check, Finding, kinds};
+use crate::checks::{Check, Finding, Fix, Goal, kinds};
 use crate::intent::vocabulary;
-use crate::model::document::Document;
-use crate::project::config::Level;
+use crate::model::Document;
+use crate::project::Level;
+use crate::syntax::Markdown;
 use crate::syntax::frontmatter::key_line;
 use crate::syntax::limits::EXAMINED;
-use crate::syntax::markdown::Markdown;
 use crate::syntax::prompt::{self, Snippet};
 use crate::text::wording::code;
 use crate::text::{Edit, Span, lines};

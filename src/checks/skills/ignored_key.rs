@@ -1,12 +1,9 @@
 use super::lost_keys;
-use crate::checks::fix::{Fix, Goal};
-use crate::checks::{Check, Finding, kinds};
+use crate::checks::{Check, Finding, Fix, Goal, kinds};
 use crate::intent::{nearest, other_tools};
-use crate::model::document::Document;
-use crate::model::document::placement::Placement;
-use crate::model::offers::Offer;
 use crate::model::offers::names::letters_of;
-use crate::project::config::Level;
+use crate::model::{Document, Offer, Placement};
+use crate::project::Level;
 use crate::syntax::frontmatter::fields::{Field, Shape};
 use crate::text::wording::code;
 use crate::text::{Edit, switch};

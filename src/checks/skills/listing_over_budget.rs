@@ -1,7 +1,6 @@
 use crate::checks::{Check, Finding};
-use crate::model::document::Document;
-use crate::model::document::kind::DocumentKind;
-use crate::project::config::Level;
+use crate::model::{Document, DocumentKind};
+use crate::project::Level;
 use crate::release::LISTING_FRACTION_KEY;
 use crate::text::wording::{count, grouped};
 

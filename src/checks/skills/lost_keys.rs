@@ -2,7 +2,7 @@
 
 use crate::checks::rules::frontmatter_faults;
 use crate::intent::nearest;
-use crate::model::document::Document;
+use crate::model::Document;
 use crate::model::offers::names::letters_of;
 use crate::syntax::frontmatter::fields::Field;
 use crate::text::{Span, lines, trimmed};

@@ -1,9 +1,7 @@
 use super::lost_keys;
 use crate::checks::{Check, Finding};
-use crate::model::document::Document;
-use crate::model::document::kind::DocumentKind;
-use crate::model::offers::Absence;
-use crate::project::config::Level;
+use crate::model::{Absence, Document, DocumentKind};
+use crate::project::Level;
 use crate::syntax::frontmatter::fields::Shape;
 use crate::text::wording::code;
 

@@ -1,8 +1,6 @@
 use crate::checks::{Check, Finding, kinds};
-use crate::model::document::Document;
-use crate::model::instructions::visit::Scope;
-use crate::model::offers::{Absence, OfferKind};
-use crate::project::config::Level;
+use crate::model::{Absence, Document, OfferKind, Scope};
+use crate::project::Level;
 use crate::text::wording::code;
 
 pub const CHECK: Check = Check {

@@ -1,11 +1,9 @@
-use crate::checks::fix::{Fix, Goal};
-use crate::checks::{Check, Finding, kinds};
+use crate::checks::{Check, Finding, Fix, Goal, kinds};
 use crate::intent::sentence::Sentence;
 use crate::intent::vocabulary;
-use crate::model::document::Document;
-use crate::model::document::kind::DocumentKind;
-use crate::project::config::Level;
-use crate::syntax::markdown::Markdown;
+use crate::model::{Document, DocumentKind};
+use crate::project::Level;
+use crate::syntax::Markdown;
 use crate::syntax::prompt::{self, Argument};
 use crate::text::{Edit, Span};
 

@@ -1,10 +1,9 @@
 use super::lost_keys;
-use crate::checks::fix::{Fix, Goal};
 use crate::checks::rules::frontmatter_faults::{self, FrontmatterFault};
-use crate::checks::{Check, Finding, kinds};
-use crate::model::document::Document;
+use crate::checks::{Check, Finding, Fix, Goal, kinds};
+use crate::model::Document;
 use crate::model::offers::description::characters;
-use crate::project::config::Level;
+use crate::project::Level;
 use crate::syntax::frontmatter::yaml;
 use crate::text::Edit;
 use crate::text::wording::grouped;

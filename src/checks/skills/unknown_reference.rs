@@ -1,14 +1,12 @@
-use crate::checks::fix::{Fix, Goal};
-use crate::checks::{Check, Finding, kinds};
+use crate::checks::{Check, Finding, Fix, Goal, kinds};
 use crate::files::paths;
 use crate::intent::{nearest, other_tools};
-use crate::model::document::Document;
-use crate::model::instructions::visit::Scope;
 use crate::model::offers::names::letters_of;
-use crate::project::config::Level;
+use crate::model::{Document, Scope};
+use crate::project::Level;
 use crate::release::{BUILT_IN_SKILLS, BUILT_IN_SUBAGENTS, TOOLS};
 use crate::syntax::limits::EXAMINED;
-use crate::syntax::references::{Base, Form, Reference, Role};
+use crate::syntax::{Base, Form, Reference, Role};
 use crate::text::wording::code;
 use crate::text::{Edit, Span};
 

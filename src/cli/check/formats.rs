@@ -11,7 +11,7 @@ use crate::cli::invocation::Invocation;
 use crate::cli::output::json_text;
 use crate::files::paths;
 use crate::git;
-use crate::project::config::Level;
+use crate::project::Level;
 use crate::text::lines::LineIndex;
 use crate::text::wording::printable;
 

@@ -9,7 +9,7 @@ use crate::checks::{Diagnostic, Report};
 use crate::cli::invocation::Invocation;
 use crate::cli::output::defused;
 use crate::git::objects::Gap;
-use crate::project::config::Level;
+use crate::project::Level;
 use crate::refactor::fix_all::Applied;
 use crate::text::lines::{self, LineIndex};
 use crate::text::wording::{self, count, printable};

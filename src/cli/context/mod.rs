@@ -11,18 +11,14 @@ use clap::builder::styling::Style;
 use super::invocation::Invocation;
 use super::output::{defused, note, print, print_json, print_raw};
 use crate::files::paths;
-use crate::model::Model;
 use crate::model::budget::FolderTotal;
-use crate::model::instructions::visit::Scope;
-use crate::model::instructions::{Launch, Loader};
-use crate::model::offers::OfferKind;
-use crate::project::Project;
-use crate::project::environment::Environment;
+use crate::model::{Launch, Loader, Model, OfferKind, Scope};
+use crate::project::{Environment, Project};
 use crate::release::{ADDED_FOLDERS_VARIABLE, ContextWindow};
 use crate::report::context::{self, Context, Loaded, NotLoaded};
 use crate::report::offered::Offered;
 use crate::report::worst::{self, WorstCase};
-use crate::syntax::markdown::content::Size;
+use crate::syntax::Size;
 use crate::text::wording::{self, code, count, printable};
 
 #[derive(clap::Args)]

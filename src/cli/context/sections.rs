@@ -2,7 +2,7 @@
 
 use super::{BOLD, DIM, figures};
 use crate::report::sections::RankedSection;
-use crate::syntax::markdown::content::Size;
+use crate::syntax::Size;
 use crate::text::wording::{self, count, printable};
 
 pub fn text(sections: &[RankedSection]) -> String {

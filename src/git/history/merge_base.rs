@@ -7,7 +7,7 @@ use std::sync::Arc;
 use gix::ObjectId;
 
 use super::History;
-use crate::files::tree::Tree;
+use crate::files::Tree;
 use crate::git::objects::{Gap, guarded};
 use crate::git::repository;
 use crate::text::wording::code;

@@ -22,7 +22,7 @@ use self::search::Outlines;
 use self::timeline::{PathChange, Timeline};
 use super::listing::TreeEntry;
 use super::objects::{Commit, Gap, Objects};
-use crate::files::tree::Tree;
+use crate::files::Tree;
 use crate::syntax::Source;
 
 /// What `gix` opens by name. Opening a pipe would never return.

@@ -6,9 +6,8 @@ use std::path::Path;
 use super::item::{ItemKind, MOST_ITEMS, has_letters};
 use crate::files::paths::{self, ending};
 use crate::glob::{escape, leading_folders};
-use crate::model::matching::PatternSearch;
-use crate::project::Project;
-use crate::project::index::Index;
+use crate::model::PatternSearch;
+use crate::project::{Index, Project};
 
 const MOST_EXTENSIONS: usize = 8;
 /// The commonest extensions are taken from so many folders.

@@ -6,8 +6,7 @@ use super::candidates::candidates;
 use super::item::{Item, ItemKind};
 use super::token::PatternAtCursor;
 use crate::files::paths;
-use crate::model::document::Document;
-use crate::model::instructions::visit::EntryPoint;
+use crate::model::{Document, EntryPoint};
 use crate::release::DOT_CLAUDE;
 use crate::text::{Edit, Span, lines};
 

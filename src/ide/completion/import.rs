@@ -4,7 +4,7 @@ use std::path::Path;
 
 use super::item::{Item, ItemKind, MOST_ITEMS, has_letters};
 use crate::files::{NodeKind, secrets};
-use crate::model::document::Document;
+use crate::model::Document;
 use crate::syntax::limits::PATH_BYTES;
 use crate::syntax::markdown::imports;
 use crate::text::{Edit, Span, is_space, lines};

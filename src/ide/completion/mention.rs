@@ -5,9 +5,10 @@ use std::path::Path;
 use super::item::{Item, ItemKind, MOST_ITEMS, has_letters};
 use crate::files::{NodeKind, secrets};
 use crate::git;
-use crate::model::document::Document;
+use crate::model::Document;
 use crate::release::SKILL_FOLDER_PLACEHOLDER;
-use crate::syntax::references::{Form, Reference, prompts};
+use crate::syntax::references::prompts;
+use crate::syntax::{Form, Reference};
 use crate::text::{Edit, Span, is_space, lines};
 
 /// The path as far as it is typed.

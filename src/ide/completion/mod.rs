@@ -9,7 +9,7 @@ mod offer;
 mod token;
 
 pub use self::item::{Item, ItemKind};
-use crate::model::document::Document;
+use crate::model::Document;
 
 /// In the order in which they should be shown.
 pub fn complete(document: &Document<'_>, offset: usize) -> Vec<Item> {

@@ -5,12 +5,12 @@ use std::collections::BTreeMap;
 use super::frontmatter::CursorLine;
 use super::item::{Item, ItemKind, MOST_ITEMS, has_letters};
 use crate::ide::keys;
-use crate::model::document::Document;
-use crate::model::document::kind::DocumentKind;
 use crate::model::offers::names::is_plain_name;
+use crate::model::{Document, DocumentKind};
 use crate::release::{BUILT_IN_SUBAGENTS, MEMORY_SCOPES, TOOL_KEYS, TOOLS};
 use crate::syntax::frontmatter::key_line;
-use crate::syntax::references::{Base, Form, Reference, Role, prompts};
+use crate::syntax::references::prompts;
+use crate::syntax::{Base, Form, Reference, Role};
 use crate::text::{Edit, Span, lines};
 
 /// A word, with what to say of it.

@@ -9,7 +9,7 @@ mod pattern;
 use self::page::{Address, MOST_LISTED, Page};
 use super::cursor::{self, UnderCursor};
 use super::describe;
-use crate::model::document::Document;
+use crate::model::Document;
 use crate::text::Span;
 use crate::text::wording::count;
 

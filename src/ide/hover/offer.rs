@@ -5,10 +5,9 @@ use std::path::Path;
 use super::import;
 use super::page::Page;
 use crate::ide::{describe_offer, keys};
-use crate::model::offers::Offer;
+use crate::model::Offer;
 use crate::syntax::frontmatter::fields::Field;
-use crate::syntax::markdown::content::Size;
-use crate::syntax::references::{Base, Reference, Role};
+use crate::syntax::{Base, Reference, Role, Size};
 use crate::text::wording::{code, longest_backticks, printable};
 
 /// A subagent's description has no limit, and a hover has.
@@ -112,7 +111,7 @@ mod tests {
 
     use crate::fixture::Fixture;
     use crate::ide::hints::lens;
-    use crate::model::document::Document;
+    use crate::model::Document;
 
     const PROJECT: &str = r"
 //- CLAUDE.md

@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use crate::model::document::Document;
+use crate::model::Document;
 use crate::syntax::credentials;
 use crate::text::wording::{code, grouped};
 

@@ -5,8 +5,8 @@ use super::readings::PathReading;
 use crate::intent::sentence::Sentence;
 use crate::intent::vocabulary;
 use crate::release;
+use crate::syntax::Import;
 use crate::syntax::manifests::PACKAGE_JSON;
-use crate::syntax::markdown::imports::Import;
 use crate::text::is_space;
 
 /// How sure we are that a missing file was meant to load.

@@ -4,12 +4,11 @@ use std::path::{Path, PathBuf};
 
 use super::readings::{PathReading, Spelling};
 use crate::files::{paths, spelling};
-use crate::model::document::Document;
-use crate::model::references::resolve::Resolution;
+use crate::model::{Document, Resolution};
 use crate::project::Project;
 use crate::release;
 use crate::syntax::markdown::imports;
-use crate::syntax::references::{Form, Reference};
+use crate::syntax::{Form, Reference};
 use crate::text::{Span, is_space};
 
 /// What is wrong with where a path leads.

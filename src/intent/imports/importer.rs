@@ -6,10 +6,10 @@ use super::guess::{self, Guess, Lookup};
 use super::placeholders::is_placeholder;
 use super::readings::{self, PathReading, Spelling};
 use crate::files::paths;
-use crate::model::document::Document;
+use crate::model::Document;
 use crate::project::Project;
 use crate::release;
-use crate::syntax::markdown::imports::Import;
+use crate::syntax::Import;
 use crate::text::lines;
 
 /// The folders at the root of a disk with which a path that is really absolute starts.

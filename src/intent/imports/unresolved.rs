@@ -7,9 +7,8 @@ use super::guess::Guess;
 use super::importer::{self, Importer};
 use super::readings::PathReading;
 use crate::files::NodeKind;
-use crate::model::instructions::targets::Target;
-use crate::model::references::resolve::Resolution;
-use crate::syntax::references::{Form, Reference};
+use crate::model::{Resolution, Target};
+use crate::syntax::{Form, Reference};
 
 pub struct Unresolved {
     /// Where there is no file.

@@ -5,11 +5,9 @@ use std::sync::Arc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::files::paths;
 use crate::files::reads::{self, Read};
-use crate::files::tree::Tree;
-use crate::model::Model;
-use crate::model::document::Document;
+use crate::files::{Tree, paths};
+use crate::model::{Document, Model};
 use crate::release::{DOT_CLAUDE, LOCAL_SETTINGS, SETTINGS, SKILL_MD, SKILLS};
 use crate::syntax::Source;
 

@@ -2,8 +2,7 @@
 
 use std::path::Path;
 
-use crate::files::paths;
-use crate::files::tree::Tree;
+use crate::files::{Tree, paths};
 use crate::release::{self, HOOK_EVENTS, HOOKS_FILE, HOOKS_FOLDER, HOOKS_KEY, PLUGIN_FOLDER};
 use crate::syntax::limits::EXAMINED;
 use crate::syntax::settings::SettingsFile;

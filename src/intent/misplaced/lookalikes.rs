@@ -2,8 +2,7 @@
 
 use std::path::Path;
 
-use crate::files::paths;
-use crate::files::tree::Tree;
+use crate::files::{Tree, paths};
 use crate::release::is_listed;
 
 const DOCUMENTATION: &str =

@@ -3,11 +3,8 @@
 use std::path::{Path, PathBuf};
 
 use self::lookalikes::GUIDE_NAMES;
-use crate::files::paths;
-use crate::files::tree::Tree;
-use crate::model::Model;
-use crate::model::document::Document;
-use crate::model::document::kind::DocumentKind;
+use crate::files::{Tree, paths};
+use crate::model::{Document, DocumentKind, Model};
 use crate::project::Project;
 use crate::release::{AGENTS_MD, CLAUDE_MD, HOOKS_FILE, HOOKS_FOLDER, LOCAL_MD, RULES};
 use crate::text::wording::code;

@@ -3,8 +3,7 @@
 use std::path::Path;
 
 use super::{Misplaced, Mistake, TEXT_EXTENSIONS, lookalikes};
-use crate::files::tree::Tree;
-use crate::files::{NodeKind, paths};
+use crate::files::{NodeKind, Tree, paths};
 use crate::release::{AGENTS, COMMANDS, PLUGIN_FOLDER, SKILL_MD, SKILLS};
 use crate::syntax::Source;
 use crate::syntax::frontmatter::key_line;

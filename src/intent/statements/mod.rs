@@ -3,7 +3,7 @@
 pub mod repeats;
 pub mod shared;
 
-use crate::model::document::Document;
+use crate::model::Document;
 use crate::syntax::Source;
 use crate::text::{Span, trimmed};
 

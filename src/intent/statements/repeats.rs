@@ -6,7 +6,8 @@ use std::collections::hash_map::Entry;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Statement;
-use crate::syntax::markdown::{Heading, Markdown};
+use crate::syntax::Markdown;
+use crate::syntax::markdown::Heading;
 use crate::text::lines;
 
 /// Fewer equal lines than this, the heading among them, may well be chance.

@@ -8,10 +8,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Statement;
 use crate::files::paths;
-use crate::model::Model;
-use crate::model::delivery::When;
-use crate::model::instructions::visit::Visit;
-use crate::model::matching::PatternSearch;
+use crate::model::{Model, PatternSearch, Visit, When};
 
 /// Scoped files that share one statement are compared with this many of the earlier ones.
 const MOST_COMPARED: usize = 8;

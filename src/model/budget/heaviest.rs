@@ -13,11 +13,8 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use crate::files::paths;
 use crate::glob::MatchState;
 use crate::glob::name_classes::{NameClass, NameClasses};
-use crate::model::Model;
-use crate::model::delivery::When;
-use crate::model::instructions::visit::Visit;
-use crate::model::matching::PatternSearch;
-use crate::project::index::Index;
+use crate::model::{Model, PatternSearch, Visit, When};
+use crate::project::Index;
 
 /// A larger group has more states, and each costs more to work out. With smaller ones a folder takes more lookups.
 const RULES_PER_GROUP: usize = 32;

@@ -10,11 +10,10 @@ use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use self::heaviest::Weights;
-use super::Model;
-use super::instructions::visit::Visit;
+use super::{Model, Visit};
 use crate::files::paths;
 use crate::project::config::Config;
-use crate::syntax::markdown::content::Size;
+use crate::syntax::Size;
 
 /// Of the folders in which scoped rules pass a budget, the heaviest so many are reported on.
 const MOST_FOLDERS_REPORTED: usize = 500;

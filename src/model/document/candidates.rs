@@ -3,8 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use crate::files::paths;
-use crate::model::Model;
-use crate::model::instructions::visit::Visit;
+use crate::model::{Model, Visit};
 use crate::project::config;
 use crate::release::{AGENT_MEMORY, DOT_CLAUDE, LOCAL_SETTINGS, SETTINGS};
 

@@ -2,10 +2,8 @@
 
 use std::path::Path;
 
-use super::placement::Placement;
 use crate::files::paths;
-use crate::model::Model;
-use crate::model::instructions::visit::EntryPoint;
+use crate::model::{EntryPoint, Model, Placement};
 use crate::release::{self, AGENTS_MD, CLAUDE_MD, LOCAL_MD};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -8,20 +8,13 @@ pub mod placement;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use self::kind::DocumentKind;
-use self::placement::Placement;
-use super::Model;
-use super::instructions::targets::Target;
-use super::instructions::visit::{EntryPoint, Skip, Visit};
-use crate::files::change::Change;
-use crate::files::{NodeKind, paths};
+use super::{DocumentKind, EntryPoint, Model, Placement, Skip, Target, Visit};
+use crate::files::{Change, NodeKind, paths};
 use crate::project::Project;
 use crate::release::DOT_CLAUDE;
-use crate::syntax::Source;
-use crate::syntax::frontmatter::Frontmatter;
 use crate::syntax::frontmatter::paths::Paths;
-use crate::syntax::markdown::Markdown;
 use crate::syntax::settings::SettingsFile;
+use crate::syntax::{Frontmatter, Markdown, Source};
 use crate::text::{Edit, Span, lines, trimmed};
 
 #[derive(Clone)]

@@ -3,8 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use crate::files::{paths, secrets};
-use crate::model::Model;
-use crate::model::instructions::visit::{Scope, Visit};
+use crate::model::{Model, Scope, Visit};
 use crate::release;
 
 impl Model {

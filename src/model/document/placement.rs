@@ -3,8 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use crate::files::paths;
-use crate::model::Model;
-use crate::model::offers::OfferKind;
+use crate::model::{Model, OfferKind};
 use crate::project::config;
 use crate::release::{self, DOT_CLAUDE, MEMORY_MD, SKILL_MD, SKILLS};
 

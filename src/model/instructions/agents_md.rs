@@ -7,10 +7,9 @@ use std::sync::Arc;
 
 use rustc_hash::{FxBuildHasher, FxHashSet};
 
-use super::Loader;
 use super::settings::InstructionFiles;
 use super::traversal::Traversal;
-use super::visit::{EntryPoint, Scope, Skip, Visit};
+use crate::model::{EntryPoint, Loader, Scope, Skip, Visit};
 use crate::release::{AGENTS_MD, CLAUDE_MD, LOCAL_MD};
 
 #[derive(Clone, Default)]

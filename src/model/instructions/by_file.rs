@@ -4,8 +4,8 @@ use std::path::Path;
 
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
-use super::visit::Visit;
 use crate::files::paths::Key;
+use crate::model::Visit;
 
 pub struct VisitsByFile {
     first: FxHashMap<Key, usize>,

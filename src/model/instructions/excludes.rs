@@ -4,8 +4,7 @@ use std::path::Path;
 
 use globset::{GlobBuilder, GlobSet};
 
-use crate::files::paths;
-use crate::files::tree::Tree;
+use crate::files::{Tree, paths};
 use crate::release::MAX_BRACE_RESULTS;
 use crate::syntax::frontmatter::paths::expand;
 use crate::syntax::limits::PATH_BYTES;

@@ -17,7 +17,7 @@ use rustc_hash::FxHashSet;
 use self::agents_md::Agents;
 use self::settings::{InstructionFiles, Settings};
 use self::traversal::{Chain, Traversal};
-use self::visit::{EntryPoint, Scope, Skip, Visit};
+use super::{EntryPoint, Scope, Skip, Visit};
 use crate::files::{Node, paths};
 use crate::git;
 use crate::project::Project;

@@ -4,14 +4,13 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::excludes::Excludes;
-use super::visit::Scope;
 use crate::git;
 use crate::glob::Matcher;
+use crate::model::Scope;
 use crate::project::Project;
 use crate::release::{self, DOT_CLAUDE, LOCAL_SETTINGS, SETTINGS};
-use crate::syntax::Source;
 use crate::syntax::references::rules;
-use crate::syntax::settings::json::{Json, JsonValue};
+use crate::syntax::{Json, JsonValue, Source};
 use crate::text::switch;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]

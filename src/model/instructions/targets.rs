@@ -5,13 +5,9 @@ use std::sync::Arc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::Loader;
-use super::visit::{Skip, Visit};
 use crate::files::{Node, NodeKind};
-use crate::model::Model;
-use crate::syntax::Source;
-use crate::syntax::markdown::content::Size;
-use crate::syntax::markdown::imports::Import;
+use crate::model::{Loader, Model, Skip, Visit};
+use crate::syntax::{Import, Size, Source};
 
 #[derive(Clone)]
 pub struct Target {

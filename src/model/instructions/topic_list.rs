@@ -2,12 +2,11 @@
 
 use std::path::Path;
 
-use crate::files::tree::Tree;
-use crate::files::{NodeKind, paths};
+use crate::files::{NodeKind, Tree, paths};
 use crate::release::{
     MAX_TOPIC_CHARACTERS, MAX_TOPIC_LIST_CHARACTERS, MAX_TOPICS, MEMORY_MD, UNLISTED_MEMORY_FOLDERS,
 };
-use crate::syntax::frontmatter::Frontmatter;
+use crate::syntax::Frontmatter;
 
 /// A setting can make any folder the memory folder, the top of the disk too.
 const MOST_PATHS_SEARCHED: usize = 1000;

@@ -5,10 +5,10 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashSet;
 
-use super::visit::{EntryPoint, Scope, Skip, Visit};
-use super::{Loader, topic_list};
+use super::topic_list;
 use crate::files::paths::{self, Key};
 use crate::files::{Node, NodeKind, Unreadable};
+use crate::model::{EntryPoint, Loader, Scope, Skip, Visit};
 use crate::release::{self, MAX_HOPS, MEMORY_MD};
 use crate::syntax::Source;
 use crate::text::Span;
@@ -110,6 +110,9 @@ impl<'a> Traversal<'a> {
                     |name: &&String| barred.is_none() || tree.folder(&path.join(name)).is_none();
                 if entered.insert(node.real.clone()) {
                     let names = tree.list(&path);
+                    if barred.is_none() {
+                        tree.cache.read_ahead(&node.real, &names);
+                    }
                     pending.extend(
                         names
                             .iter()

@@ -6,9 +6,8 @@ use std::sync::Arc;
 use crate::files::paths;
 use crate::glob::Matcher;
 use crate::release::{MAX_MEMORY_CHARACTERS, MAX_MEMORY_LINES, MAX_ON_READ_CHARACTERS};
-use crate::syntax::Source;
 use crate::syntax::frontmatter::paths::Paths;
-use crate::syntax::markdown::content::Size;
+use crate::syntax::{Size, Source};
 use crate::text::Span;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize)]

@@ -1,6 +1,6 @@
 //! The words by which Claude chooses a skill, a command or a subagent [description-*].
 
-use super::{Offer, OfferKind};
+use crate::model::{Offer, OfferKind};
 use crate::release::MAX_STAND_IN_CHARACTERS;
 use crate::syntax::Source;
 use crate::syntax::frontmatter::fields::Value;

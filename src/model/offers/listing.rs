@@ -10,13 +10,11 @@ use super::description::as_listed;
 use super::places::alphabetical;
 use super::prefixes::{Label, NameClaims};
 use super::settings::{Override, SkillSettings};
-use super::{Absence, Offer, OfferKind};
 use crate::files::paths;
 use crate::glob::Matcher;
-use crate::model::delivery::When;
-use crate::model::instructions::Loader;
+use crate::model::{Absence, Loader, Offer, OfferKind, When};
 use crate::release::BUILT_IN_SKILLS;
-use crate::syntax::markdown::content::Size;
+use crate::syntax::Size;
 
 #[derive(Clone, Debug)]
 pub struct Listing {

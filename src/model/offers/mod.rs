@@ -26,10 +26,7 @@ use rustc_hash::FxHashMap;
 use self::listing::Listing;
 use self::places::OfferPlace;
 use self::prefixes::Origin;
-use super::Model;
-use super::delivery::When;
-use super::document::Document;
-use super::instructions::visit::{Scope, Skip};
+use super::{Document, Model, Scope, Skip, When};
 use crate::files::secrets;
 use crate::syntax::Source;
 use crate::syntax::frontmatter::fields::Value;
@@ -340,7 +337,7 @@ mod tests {
     #[cfg(unix)]
     #[test]
     fn a_linked_file_is_one_document_where_it_really_is() {
-        use crate::model::document::kind::DocumentKind;
+        use crate::model::DocumentKind;
 
         let fixture = Fixture::new(
             "//- .agents/skills/a/SKILL.md\nA.\n//- .agents/skills/unused/SKILL.md\nB.\n\

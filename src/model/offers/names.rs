@@ -2,15 +2,11 @@
 
 use std::path::{Path, PathBuf};
 
-use super::{Absence, Offer, OfferKind};
-use crate::files::paths;
-use crate::files::tree::Tree;
-use crate::model::delivery::When;
-use crate::model::document::Document;
-use crate::model::document::placement::Placement;
+use crate::files::{Tree, paths};
+use crate::model::{Absence, Document, Offer, OfferKind, Placement, When};
 use crate::release::{MAX_SKILL_BYTES, SKILL_KEYS, SKILL_MD, SUBAGENT_KEYS};
 use crate::syntax::frontmatter::fields::Field;
-use crate::syntax::references::{Base, Form, Reference, Role};
+use crate::syntax::{Base, Form, Reference, Role};
 use crate::text::Span;
 
 impl<'a> Document<'a> {

@@ -10,11 +10,8 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::places::OfferPlace;
 use super::prefixes::ReservedAliases;
 use super::settings::{Override, SkillSettings};
-use super::{Absence, Offer, OfferKind};
 use crate::files::{NodeKind, Unreadable, paths};
-use crate::model::delivery::When;
-use crate::model::instructions::Loader;
-use crate::model::instructions::visit::{Scope, Skip};
+use crate::model::{Absence, Loader, Offer, OfferKind, Scope, Skip, When};
 use crate::release::{BUILT_IN_SKILLS, MAX_SKILL_BYTES};
 use crate::syntax::Source;
 

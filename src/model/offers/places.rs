@@ -7,12 +7,9 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use unicode_normalization::UnicodeNormalization;
 use unicode_normalization::char::is_combining_mark;
 
-use super::{Absence, OfferKind};
-use crate::files::tree::Tree;
-use crate::files::{Node, NodeKind, paths};
+use crate::files::{Node, NodeKind, Tree, paths};
 use crate::git;
-use crate::model::instructions::Loader;
-use crate::model::instructions::visit::Scope;
+use crate::model::{Absence, Loader, OfferKind, Scope};
 use crate::release::{AGENTS, COMMANDS, DOT_CLAUDE, SKILL_MD, SKILLS};
 use crate::syntax::limits::OFFER_ENTRIES;
 

@@ -6,10 +6,8 @@ use std::path::Path;
 use rustc_hash::{FxHashMap, FxHashSet};
 use unicode_normalization::UnicodeNormalization;
 
-use super::{Absence, Offer, OfferKind};
 use crate::files::paths;
-use crate::model::instructions::Loader;
-use crate::model::instructions::visit::Scope;
+use crate::model::{Absence, Loader, Offer, OfferKind, Scope};
 use crate::release::{BUILT_IN_SKILLS, DOT_CLAUDE, SKILLS};
 
 /// The subfolder or the added folder that a skill or a command comes from.

@@ -1,6 +1,7 @@
 //! The settings and variables that change the listing of skills [budget-settings, budget-variable].
 
-use crate::model::instructions::{Loader, settings};
+use crate::model::Loader;
+use crate::model::instructions::settings;
 use crate::release::{self, ContextWindow};
 use crate::text::switch;
 

@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use super::Offer;
+use crate::model::Offer;
 use crate::release::{MEMORY_SCOPES, MEMORY_TOOLS};
 
 /// Names are as written. One that no tool has is listed, and gives the subagent nothing [subagent-tool-name].

@@ -2,8 +2,8 @@
 
 use std::path::{Path, PathBuf};
 
-use super::resolve::Resolution;
 use crate::files::{NodeKind, paths};
+use crate::model::Resolution;
 use crate::project::Project;
 
 pub struct DeadLink {
@@ -60,7 +60,7 @@ mod tests {
 
     use crate::checks::check_all;
     use crate::fixture::{Fixture, check};
-    use crate::project::config::Level;
+    use crate::project::Level;
 
     fn levels(project: &str) -> Vec<Level> {
         let reports = check_all(&Fixture::new(project).model, |_| true);

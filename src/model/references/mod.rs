@@ -12,14 +12,10 @@ use std::sync::LazyLock;
 
 use rayon::prelude::*;
 
-use self::resolve::{Resolution, Resolver};
-use super::Model;
-use super::document::Document;
-use super::document::kind::DocumentKind;
-use super::instructions::targets::Target;
-use super::matching::PatternSearch;
+use super::{Document, DocumentKind, Model, PatternSearch, Resolution, Resolver, Target};
 use crate::files::paths;
-use crate::syntax::references::{Form, Reference, References, Role, Syntax};
+use crate::syntax::references::{References, Syntax};
+use crate::syntax::{Form, Reference, Role};
 
 /// Of the guides that one document or one skill's folder has, so many are followed.
 const MOST_GUIDES: usize = 1000;

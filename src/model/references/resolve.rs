@@ -4,11 +4,10 @@ use std::borrow::Cow;
 use std::path::{Path, PathBuf};
 
 use super::dead_links;
-use crate::files::change::Moves;
-use crate::files::paths;
-use crate::model::document::Document;
+use crate::files::{Moves, paths};
+use crate::model::Document;
 use crate::project::Project;
-use crate::syntax::references::{Base, Reference, Role};
+use crate::syntax::{Base, Reference, Role};
 
 /// A path with one of these in it is there only once the dependencies are installed.
 const INSTALLED: [&str; 4] = ["/node_modules/", "/.venv/", "/venv/", "/vendor/bin/"];

@@ -2,12 +2,13 @@
 
 use std::path::Path;
 
-use super::resolve::Resolver;
 use crate::files::paths;
+use crate::model::Resolver;
 use crate::release::{SKILL_FOLDER_PLACEHOLDER, TRAILING_PUNCTUATION};
-use crate::syntax::markdown::{Markdown, imports};
+use crate::syntax::markdown::imports;
+use crate::syntax::references::links;
 use crate::syntax::references::names::{self, drawings};
-use crate::syntax::references::{Base, Form, Reference, links};
+use crate::syntax::{Base, Form, Markdown, Reference};
 use crate::text::{Edit, is_space, lines};
 
 impl Resolver<'_> {

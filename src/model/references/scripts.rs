@@ -6,11 +6,10 @@ use std::sync::Arc;
 use crate::files::paths;
 use crate::git::history::History;
 use crate::git::objects::Commit;
-use crate::model::document::Document;
+use crate::model::Document;
 use crate::project::Project;
-use crate::syntax::Source;
-use crate::syntax::references::Reference;
 use crate::syntax::references::names::join;
+use crate::syntax::{Reference, Source};
 use crate::text::Span;
 
 /// Of a manifest and the files that it includes, so many are read.

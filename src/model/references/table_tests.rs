@@ -154,7 +154,7 @@ fn row(holder: &str, written: &str, [path, text, from, to]: Target) -> String {
         &[(paths::join(root, from), paths::join(root, to))],
     );
     let edits = changes.iter().map(|change| match change {
-        crate::files::change::Change::Edit(_, edit) => edit.text.as_str(),
+        crate::files::Change::Edit(_, edit) => edit.text.as_str(),
         _ => "?",
     });
 

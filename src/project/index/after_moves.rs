@@ -4,10 +4,10 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 use std::sync::Arc;
 
+use super::Folder;
 use super::walk::is_claude_name;
-use super::{Folder, Index};
-use crate::files::change::Moves;
-use crate::files::paths;
+use crate::files::{Moves, paths};
+use crate::project::Index;
 
 #[derive(Default)]
 struct FolderNames {

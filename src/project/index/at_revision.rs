@@ -9,12 +9,13 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use gix::objs::tree::EntryKind;
 use rayon::prelude::*;
 
+use super::Folder;
 use super::walk::is_claude_name;
-use super::{Folder, Index};
 use crate::files::paths;
 use crate::git::history::search::MOST_LEVELS;
 use crate::git::listing::{TreeEntry, TreeListing};
 use crate::git::objects::Gap;
+use crate::project::Index;
 use crate::project::revision::GitRevision;
 
 /// Names in folders that are gone today. A few forged trees can stand for billions.

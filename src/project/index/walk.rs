@@ -7,12 +7,12 @@ use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
 
 use rayon::prelude::*;
 
-use super::{Folder, Index};
+use super::Folder;
 use crate::files::Stamp;
 use crate::git;
 use crate::git::ignore::Ignores;
 use crate::git::tracked::Tracked;
-use crate::project::Project;
+use crate::project::{Index, Project};
 use crate::syntax::limits::PATH_DEPTH;
 
 /// Room that spares a path from growing.

@@ -3,14 +3,14 @@
 use std::path::Path;
 
 use super::{ExtractChoice, Section};
-use crate::checks::fix::{Fix, Goal};
-use crate::files::change::Change;
-use crate::model::document::Document;
+use crate::checks::{Fix, Goal};
+use crate::files::Change;
+use crate::model::Document;
 use crate::refactor::proof::{Proposal, Prover};
 use crate::refactor::rewrite;
 use crate::syntax::markdown::Heading;
 use crate::syntax::markdown::definitions::{self, Definition};
-use crate::syntax::references::{Reference, Role};
+use crate::syntax::{Reference, Role};
 use crate::text::{BOM, Edit, Span, lines};
 
 /// `prover` holds the whole project. The error is a sentence for the user.

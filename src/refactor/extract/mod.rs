@@ -20,7 +20,7 @@ pub use self::choices::{for_common_folder, for_place, for_section};
 pub use self::scope::ExtractScope;
 pub use self::section::Section;
 
-use crate::model::delivery::When;
+use crate::model::When;
 use crate::syntax::markdown::Heading;
 use crate::text::wording::{self, printable};
 

@@ -7,12 +7,11 @@ use std::path::{Path, PathBuf};
 use super::Section;
 use crate::files::paths;
 use crate::glob::escape;
-use crate::model::document::Document;
-use crate::model::matching::PatternSearch;
+use crate::model::{Document, PatternSearch};
 use crate::project::Project;
 use crate::release::DOT_CLAUDE;
-use crate::syntax::Source;
-use crate::syntax::references::{Reference, Role, Syntax};
+use crate::syntax::references::Syntax;
+use crate::syntax::{Reference, Role, Source};
 use crate::text::{Span, is_space, lines, touches};
 
 /// A section that names more paths is given no folder.

@@ -2,9 +2,9 @@
 
 use std::path::Path;
 
-use crate::model::document::Document;
-use crate::syntax::markdown::content::Size;
-use crate::syntax::markdown::{Heading, Markdown};
+use crate::model::Document;
+use crate::syntax::markdown::Heading;
+use crate::syntax::{Markdown, Size};
 use crate::text::{Span, trimmed};
 
 #[derive(Clone, Copy)]

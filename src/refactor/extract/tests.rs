@@ -5,7 +5,7 @@ use super::{
     for_section,
 };
 use crate::fixture::Fixture;
-use crate::model::document::Document;
+use crate::model::Document;
 use crate::refactor::proof::Prover;
 use crate::text::Span;
 

@@ -12,7 +12,7 @@ use crate::checks::{self, Report};
 use crate::intent::misplaced;
 use crate::model::Model;
 use crate::model::budget::Overrun;
-use crate::project::config::Level;
+use crate::project::Level;
 
 const OVER_BUDGET: &str = context_too_long::CHECK.code;
 

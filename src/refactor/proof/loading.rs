@@ -6,14 +6,10 @@ use std::sync::Arc;
 use rustc_hash::FxHashSet;
 
 use super::{Objection, Proposal, Trial};
-use crate::checks::fix::Goal;
-use crate::files::change::Change;
-use crate::model::Model;
-use crate::model::delivery::When;
-use crate::model::document::Document;
+use crate::checks::Goal;
+use crate::files::Change;
 use crate::model::effect::FileEffect;
-use crate::model::instructions::visit::{EntryPoint, Skip};
-use crate::model::offers::{Absence, Offer};
+use crate::model::{Absence, Document, EntryPoint, Model, Offer, Skip, When};
 use crate::syntax::frontmatter::paths::split_at_commas;
 
 type PathSet = FxHashSet<Arc<Path>>;

@@ -24,8 +24,8 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashSet;
 
-use crate::checks::fix::{Fix, Goal};
-use crate::files::change::{Change, Moves};
+use crate::checks::{Fix, Goal};
+use crate::files::{Change, Moves};
 use crate::model::Model;
 use crate::model::effect::Effect;
 use crate::project::Project;

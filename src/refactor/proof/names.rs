@@ -3,8 +3,7 @@
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use crate::model::document::Document;
-use crate::model::references::resolve::Resolver;
+use crate::model::{Document, Resolver};
 use crate::syntax::Source;
 use crate::text::Edit;
 

@@ -3,11 +3,10 @@
 use std::path::Path;
 
 use super::{Objection, Proposal, Trial};
-use crate::checks::fix::Goal;
-use crate::files::change::Change;
+use crate::checks::Goal;
+use crate::files::Change;
 use crate::git::DOT_GIT;
-use crate::model::Model;
-use crate::model::document::kind::DocumentKind;
+use crate::model::{DocumentKind, Model};
 
 pub(super) fn foreign_files(model: &Model, proposals: &[Proposal<'_>]) -> Vec<Objection> {
     let mut objections = Vec::new();

@@ -5,9 +5,8 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::Trial;
-use crate::model::delivery::{Delivery, When};
 use crate::model::effect::FileEffect;
-use crate::model::matching::PatternSearch;
+use crate::model::{Delivery, PatternSearch, When};
 
 /// The rules and skills that have other patterns, and yet the same matches among the files that stay where they are.
 pub(super) fn respelled_rules(trial: &Trial<'_>) -> Vec<Arc<Path>> {

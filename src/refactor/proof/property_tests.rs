@@ -11,12 +11,9 @@ use proptest::sample::{Index, select};
 use proptest::test_runner::TestRunner;
 
 use super::{Proposal, Prover};
-use crate::checks::check_all;
-use crate::checks::fix::{Applicability, Fix, Goal};
-use crate::files::cache::FileCache;
-use crate::files::change::Change;
-use crate::files::paths;
-use crate::files::tree::Tree;
+use crate::checks::fix::Applicability;
+use crate::checks::{Fix, Goal, check_all};
+use crate::files::{Change, FileCache, Tree, paths};
 use crate::fixture::{Fixture, seeded};
 use crate::model::Model;
 use crate::project::Project;

@@ -6,14 +6,12 @@ use std::path::{Path, PathBuf};
 use rayon::prelude::*;
 
 use super::{Objection, Trial};
-use crate::checks::fix::Goal;
-use crate::files::change::Moves;
-use crate::files::paths;
+use crate::checks::Goal;
+use crate::files::{Moves, paths};
 use crate::intent::sentence;
-use crate::model::Model;
-use crate::model::document::Document;
+use crate::model::{Document, Model};
 use crate::syntax::markdown::slug;
-use crate::syntax::references::{Reference, Role};
+use crate::syntax::{Reference, Role};
 
 #[derive(PartialEq, Eq, PartialOrd, Ord)]
 struct Arrow {

@@ -3,9 +3,8 @@
 use std::path::PathBuf;
 
 use super::{Proposal, Prover};
-use crate::checks::fix::{Fix, Goal};
-use crate::files::change::Change;
-use crate::files::paths;
+use crate::checks::{Fix, Goal};
+use crate::files::{Change, paths};
 use crate::fixture::Fixture;
 use crate::text::Edit;
 

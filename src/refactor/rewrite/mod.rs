@@ -7,12 +7,9 @@ pub mod renamed;
 
 use std::path::{Path, PathBuf};
 
-use crate::files::paths;
-use crate::files::tree::Tree;
-use crate::model::document::Document;
-use crate::model::document::kind::DocumentKind;
-use crate::model::references::resolve::{Resolution, Resolver};
-use crate::syntax::references::{Reference, Role};
+use crate::files::{Tree, paths};
+use crate::model::{Document, DocumentKind, Resolution, Resolver};
+use crate::syntax::{Reference, Role};
 use crate::text::Edit;
 
 /// Whether its text may be edited. What looks like a link in source code is code.

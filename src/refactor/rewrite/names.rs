@@ -6,11 +6,10 @@ use std::path::Path;
 
 use crate::files::paths;
 use crate::intent::records;
-use crate::model::document::Document;
-use crate::model::references::resolve::Resolver;
+use crate::model::{Document, Resolver};
 use crate::refactor::proof::names::{self, Respelling};
 use crate::release::is_listed_exactly;
-use crate::syntax::references::{Form, Reference, Role};
+use crate::syntax::{Form, Reference, Role};
 use crate::text::{Edit, Span, lines};
 
 /// Written alone, these most often mean any file of the kind.

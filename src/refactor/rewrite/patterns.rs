@@ -4,15 +4,13 @@ use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use super::globs::GlobNames;
-use crate::files::change::Moves;
-use crate::files::paths;
-use crate::model::document::Document;
+use crate::files::{Moves, paths};
 use crate::model::instructions::excludes::{Excludes, can_match_absolute};
-use crate::model::matching::PatternSearch;
+use crate::model::{Document, PatternSearch};
 use crate::project::Project;
 use crate::release::{DOT_CLAUDE, MAX_BRACE_RESULTS};
 use crate::syntax::frontmatter::paths::expand;
-use crate::syntax::references::{Base, Form, Reference};
+use crate::syntax::{Base, Form, Reference};
 use crate::text::Edit;
 
 type MatchedFiles = BTreeSet<PathBuf>;

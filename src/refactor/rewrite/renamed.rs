@@ -3,14 +3,12 @@
 use std::path::Path;
 use std::sync::Arc;
 
-use crate::files::change::Moves;
+use crate::files::Moves;
 use crate::intent::sentence;
-use crate::model::Model;
-use crate::model::document::Document;
 use crate::model::offers::names::is_plain_name;
-use crate::model::offers::{Absence, Offer, OfferKind};
+use crate::model::{Absence, Document, Model, Offer, OfferKind};
 use crate::project::Project;
-use crate::syntax::references::Reference;
+use crate::syntax::Reference;
 use crate::text::Edit;
 
 /// One name of one file. A skill's alias is another name than its folder's.

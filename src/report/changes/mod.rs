@@ -12,13 +12,12 @@ use serde::Serialize;
 
 pub use self::status::Stage;
 use self::status::Status;
-use crate::files::change::Moves;
+use crate::files::Moves;
 use crate::git::history::History;
 use crate::git::history::merge_base::RevisionError;
-use crate::model::Model;
-use crate::model::delivery::When;
 use crate::model::earlier::EarlierModel;
 use crate::model::effect::Effect;
+use crate::model::{Model, When};
 use crate::project::Project;
 use crate::release::ContextWindow;
 use crate::syntax::credentials;

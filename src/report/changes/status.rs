@@ -4,11 +4,8 @@ use std::path::{Path, PathBuf};
 
 use serde::Serialize;
 
-use crate::model::Model;
-use crate::model::delivery::{Delivery, When};
-use crate::model::instructions::visit::Visit;
-use crate::model::offers::Offer;
 use crate::model::offers::listing::Listed;
+use crate::model::{Delivery, Model, Offer, Visit, When};
 use crate::report::coverage::Coverage;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]

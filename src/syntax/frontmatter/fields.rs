@@ -206,7 +206,7 @@ fn split_names(text: &str) -> Vec<Span> {
 
 #[cfg(test)]
 mod tests {
-    use crate::syntax::frontmatter::Frontmatter;
+    use crate::syntax::Frontmatter;
 
     #[test]
     fn spans_survive_the_repair() {

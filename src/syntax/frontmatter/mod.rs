@@ -9,8 +9,8 @@ use self::fields::Field;
 use self::paths::Paths;
 use self::yaml::{Data, YamlNode};
 use self::yaml_repair::Repair;
+use super::Json;
 use super::limits::{FRONTMATTER_BYTES, Limit, YAML_VALUES};
-use super::settings::json::Json;
 use crate::release::HOOKS_KEY;
 use crate::text::{Span, is_space, lines, trimmed};
 

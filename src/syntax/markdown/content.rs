@@ -174,7 +174,7 @@ fn cost(text: &str) -> usize {
 
 #[cfg(test)]
 mod tests {
-    use crate::syntax::markdown::Markdown;
+    use crate::syntax::Markdown;
 
     #[test]
     fn block_comments_go_and_others_stay() {

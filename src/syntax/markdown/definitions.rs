@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use pulldown_cmark::{Event, RefDefs, Tag};
 
-use super::Markdown;
+use crate::syntax::Markdown;
 use crate::syntax::limits::EXAMINED;
 use crate::text::{Span, lines, trimmed};
 

@@ -287,7 +287,7 @@ fn containers(line: &str) -> usize {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::syntax::markdown::Markdown;
+    use crate::syntax::Markdown;
 
     #[test]
     fn an_import_is_read_or_the_limit_is_reported() {

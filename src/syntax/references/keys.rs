@@ -1,13 +1,12 @@
 //! The references under the keys of a settings file and of frontmatter.
 
-use super::{Form, Reference, rules};
+use super::rules;
 use crate::release::{COMMAND_SETTINGS, EXCLUDES_KEY, SKILL_OVERRIDES_KEY, TOOL_KEYS};
-use crate::syntax::frontmatter::Frontmatter;
 use crate::syntax::frontmatter::fields::ListedName;
 use crate::syntax::limits::{EXAMINED, NAMES};
-use crate::syntax::settings::json::Json;
 use crate::syntax::settings::{SettingsFile, hooks};
 use crate::syntax::shell::scripts;
+use crate::syntax::{Form, Frontmatter, Json, Reference};
 
 pub fn in_settings(text: &str, settings: &SettingsFile) -> Vec<Reference> {
     let Some(root) = &settings.root else {

@@ -2,8 +2,7 @@
 
 use percent_encoding::{AsciiSet, CONTROLS, percent_decode_str};
 
-use super::{Base, Form, Reference, Role};
-use crate::syntax::markdown::Markdown;
+use crate::syntax::{Base, Form, Markdown, Reference, Role};
 use crate::text::Span;
 
 pub fn find(text: &str, markdown: &Markdown) -> Vec<Reference> {

@@ -10,8 +10,7 @@ use std::path::{Path, PathBuf};
 
 use self::names::commands::Call;
 use self::names::drawings::DrawingEntry;
-use super::Source;
-use super::markdown::imports::Import;
+use super::{Import, Source};
 use crate::text::Span;
 
 /// How a reference is written. Only its finder and its speller depend on that.

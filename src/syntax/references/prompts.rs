@@ -1,10 +1,9 @@
 //! Mentions, the skill's own paths and the names of skills and subagents. Claude Code reads these not as Markdown.
 
-use super::{Form, Reference, Role};
 use crate::release::{PROJECT_FOLDER_PLACEHOLDER, SKILL_FOLDER_PLACEHOLDER};
 use crate::syntax::limits::PATH_BYTES;
-use crate::syntax::markdown::Markdown;
 use crate::syntax::prompt::{ahead, is_word_character, positions};
+use crate::syntax::{Form, Markdown, Reference, Role};
 use crate::text::{Span, is_space, span_at};
 
 pub fn find(text: &str, markdown: &Markdown) -> Vec<Reference> {

@@ -1,10 +1,10 @@
 //! What a permission rule names: `Read(./secrets/**)`, `Bash(./lint.sh:*)`, `Skill(deploy *)`, `Agent(worker, reviewer)`.
 
-use super::{Form, Reference, Role};
 use crate::release::TOOLS_WITH_PATHS;
 use crate::syntax::frontmatter::paths::split_at_commas;
 use crate::syntax::limits::PATH_BYTES;
 use crate::syntax::shell::scripts;
+use crate::syntax::{Form, Reference, Role};
 use crate::text::{Span, trimmed};
 
 /// The tool, and what stands in the parentheses.

@@ -1,8 +1,9 @@
 //! The hooks that Claude Code refuses for their shape or their place, and whether it then refuses the whole file.
 
-use super::json::{Json, JsonValue, Member};
+use super::json::Member;
 use crate::release::{self, HOOK_EVENTS, HOOK_GUARD_EVENTS, HOOKS_KEY, JsonType};
 use crate::syntax::limits::EXAMINED;
+use crate::syntax::{Json, JsonValue};
 use crate::text::Span;
 
 #[derive(Debug)]

@@ -1,7 +1,7 @@
 //! The hooks of a settings file or of a frontmatter.
 
-use super::json::Json;
 use crate::release::{HOOKS_KEY, JsonType};
+use crate::syntax::Json;
 use crate::syntax::shell::scripts::{self, Script};
 use crate::syntax::shell::{Expansion, variables};
 

@@ -8,7 +8,7 @@ use jsonc_parser::{CollectOptions, ParseOptions};
 
 use self::hook_shape::Malformed;
 use self::hooks::Hook;
-use self::json::Json;
+use super::Json;
 use crate::release::{self, JsonType};
 use crate::text::{Span, is_space, lines};
 

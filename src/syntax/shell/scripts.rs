@@ -2,7 +2,7 @@
 
 use super::{Dialect, ShellToken, Word, lex, unescaped};
 use crate::release;
-use crate::syntax::references::{Form, Reference};
+use crate::syntax::{Form, Reference};
 use crate::text::Span;
 
 pub const PROJECT_VARIABLE: &str = "$CLAUDE_PROJECT_DIR";

@@ -3,17 +3,12 @@ mod offers;
 use std::path::Path;
 
 use super::link_wording;
-use crate::checks::fix::{self, Fix, Goal};
-use crate::checks::{Check, Finding};
-use crate::files::change::Change;
-use crate::files::{NodeKind, Unreadable, paths};
+use crate::checks::{Check, Finding, Fix, Goal, fix};
+use crate::files::{Change, NodeKind, Unreadable, paths};
 use crate::intent::misplaced::{self, Mistake, guides};
-use crate::model::document::Document;
-use crate::model::document::kind::DocumentKind;
-use crate::model::instructions::visit::Skip;
 use crate::model::references::dead_links;
-use crate::model::references::resolve::Resolution;
-use crate::project::config::Level;
+use crate::model::{Document, DocumentKind, Resolution, Skip};
+use crate::project::Level;
 
 pub const CHECK: Check = Check {
     code: "unloaded-file",

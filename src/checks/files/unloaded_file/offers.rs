@@ -6,9 +6,8 @@ use crate::checks::Finding;
 use crate::checks::skills::lost_keys;
 use crate::files::paths;
 use crate::intent::misplaced::{Mistake, guides, lookalikes};
-use crate::model::document::Document;
-use crate::model::offers::{Absence, Offer};
-use crate::project::config::Level;
+use crate::model::{Absence, Document, Offer};
+use crate::project::Level;
 use crate::release::{AGENTS, DOT_CLAUDE, MAX_SKILL_BYTES, SKILL_MD, SKILLS};
 use crate::text::wording::{code, grouped};
 

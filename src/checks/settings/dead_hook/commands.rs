@@ -5,12 +5,12 @@ use std::path::{Path, PathBuf};
 use crate::checks::Finding;
 use crate::checks::settings::hook_faults;
 use crate::files::paths;
-use crate::model::document::Document;
+use crate::model::Document;
 use crate::release::{self, UNSET_HOOK_VARIABLES};
+use crate::syntax::Json;
 use crate::syntax::limits::EXAMINED;
 use crate::syntax::settings::SettingsFile;
 use crate::syntax::settings::hooks::{Hook, HookRunner};
-use crate::syntax::settings::json::Json;
 use crate::syntax::shell::scripts::{PROJECT_VARIABLE, Script};
 use crate::syntax::shell::{Expansion, variables};
 

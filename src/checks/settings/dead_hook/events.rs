@@ -1,13 +1,13 @@
 //! Events that are unknown, misplaced or repeated, and `if` where no tool is called.
 
-use crate::checks::Finding;
-use crate::checks::fix::{Fix, Goal};
+use crate::checks::{Finding, Fix, Goal};
 use crate::intent::{nearest, vocabulary};
-use crate::model::document::Document;
+use crate::model::Document;
 use crate::release::{HOOK_EVENTS, HOOK_TOOL_EVENTS, HOOKS_KEY, JsonType};
+use crate::syntax::Json;
 use crate::syntax::limits::EXAMINED;
 use crate::syntax::settings::hook_shape::is_blank;
-use crate::syntax::settings::json::{Json, Member};
+use crate::syntax::settings::json::Member;
 use crate::syntax::settings::{SettingsFault, SettingsFile};
 use crate::text::Edit;
 use crate::text::wording::code;

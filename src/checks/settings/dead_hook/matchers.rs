@@ -4,13 +4,12 @@ use regex_automata::meta::Regex;
 use regex_syntax::ast::{self, Ast, ErrorKind};
 use regex_syntax::hir::{Class, Hir, HirKind};
 
-use crate::checks::Finding;
-use crate::checks::fix::{Fix, Goal};
-use crate::model::document::Document;
+use crate::checks::{Finding, Fix, Goal};
+use crate::model::Document;
 use crate::release::{HOOK_TOOL_EVENTS, TOOLS};
+use crate::syntax::Json;
 use crate::syntax::limits::{EXAMINED, MATCHER_BYTES};
 use crate::syntax::settings::SettingsFile;
-use crate::syntax::settings::json::Json;
 use crate::text::Edit;
 use crate::text::wording::code;
 

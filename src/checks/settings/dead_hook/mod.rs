@@ -8,8 +8,8 @@ mod tests;
 
 use super::hook_faults;
 use crate::checks::{Check, Finding, kinds};
-use crate::model::document::Document;
-use crate::project::config::Level;
+use crate::model::Document;
+use crate::project::Level;
 
 pub const CHECK: Check = Check {
     code: "dead-hook",

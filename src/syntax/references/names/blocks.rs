@@ -2,10 +2,9 @@
 
 use super::{FoundNames, commands, drawings, words};
 use crate::release::is_listed;
-use crate::syntax::markdown::Markdown;
-use crate::syntax::references::{Form, Reference};
 use crate::syntax::shell::removals::REMOVERS;
 use crate::syntax::shell::{self, Dialect, ShellToken, SimpleCommand};
+use crate::syntax::{Form, Markdown, Reference};
 use crate::text::{Span, is_space, lines};
 
 #[derive(PartialEq, Eq)]

@@ -2,8 +2,8 @@
 
 use crate::release::{self, is_listed_exactly};
 use crate::syntax::manifests::Manifest;
-use crate::syntax::references::{Form, Reference};
 use crate::syntax::shell::{SimpleCommand, Word};
+use crate::syntax::{Form, Reference};
 use crate::text::Span;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]

@@ -3,8 +3,7 @@
 use unicode_width::UnicodeWidthStr;
 
 use super::{FoundNames, words};
-use crate::syntax::limits;
-use crate::syntax::references::{Form, Reference};
+use crate::syntax::{Form, Reference, limits};
 use crate::text::{Edit, Span, is_space, lines, trimmed};
 
 /// A line that is indented further than this below a folder's name goes on with a comment.

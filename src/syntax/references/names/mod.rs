@@ -11,9 +11,7 @@ mod tests;
 mod words;
 
 use self::blocks::Language;
-use super::{Form, Reference, Role};
-use crate::syntax::limits;
-use crate::syntax::markdown::Markdown;
+use crate::syntax::{Form, Markdown, Reference, Role, limits};
 use crate::text::{Span, lines, span_at};
 
 pub fn find(text: &str, markdown: &Markdown) -> Vec<Reference> {

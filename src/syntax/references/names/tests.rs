@@ -3,8 +3,8 @@ use std::path::Path;
 use expect_test::{Expect, expect};
 
 use super::drawings::aligned_edit;
-use crate::syntax::Source;
-use crate::syntax::references::{Role, Syntax};
+use crate::syntax::references::Syntax;
+use crate::syntax::{Role, Source};
 
 fn show(text: &str) -> String {
     let source = Source::new(text.to_owned());

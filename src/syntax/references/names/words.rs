@@ -3,8 +3,7 @@
 use unicode_normalization::char::is_combining_mark;
 
 use crate::release;
-use crate::syntax::limits;
-use crate::syntax::references::{Form, Reference};
+use crate::syntax::{Form, Reference, limits};
 use crate::text::{Span, is_space};
 
 /// Files that are known by a name with no extension.

@@ -1,5 +1,7 @@
 //! The background thread: it brings indexes, whole models, diagnostics and watches up to date, then sleeps.
 
+pub mod watches;
+
 use std::collections::{BTreeMap, BTreeSet};
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::{Path, PathBuf};
@@ -16,14 +18,11 @@ use super::recheck::Rechecker;
 use super::snapshot::Snapshot;
 use super::state::{Pending, Revision, SessionEvent};
 use super::{Notice, Session};
-use crate::files::cache::FileCache;
-use crate::files::paths;
-use crate::files::tree::Tree;
-use crate::files::watch::{DiskEvent, Trees, Watcher, Watches};
+use crate::files::watch::{DiskEvent, Watcher, Watches};
+use crate::files::{FileCache, paths};
 use crate::model::Model;
-use crate::project::Project;
-use crate::project::index::Index;
 use crate::project::index::walk::{IndexWalk, Progress, Renewal};
+use crate::project::{Index, Project};
 use crate::{checks, git};
 
 /// A refresh starts after this long without a change, or at the latest so long after the first.
@@ -32,8 +31,6 @@ const LATEST: Duration = Duration::from_millis(400);
 /// With more folders unwatched than this, polling them is too slow to wait for, and is done at most once a second.
 const FEW_UNWATCHED: usize = 2000;
 const BETWEEN_POLLS: Duration = Duration::from_secs(1);
-/// Folders get their watches level by level, down to this one.
-const DEEPEST_SORTED: usize = 8;
 /// Each half-typed path or pattern is remembered. All is forgotten once that has doubled, and grown by this much more.
 const SPARE_MEMOS: usize = 256;
 
@@ -476,74 +473,6 @@ impl Refresher<'_> {
             return None;
         }
         Some(index)
-    }
-
-    /// The folders that the models have looked into come first, then those of the indexes, from the top.
-    fn watch(&mut self, tree: &Tree) {
-        let others = self.outer_folders(tree);
-        let mut consulted: Vec<Arc<Path>> = tree
-            .cache
-            .consulted_folders()
-            .into_iter()
-            .map(|it| it.0)
-            .collect();
-        consulted.sort_unstable_by(|one, other| one.as_os_str().cmp(other.as_os_str()));
-        consulted.sort_by_cached_key(|folder| folder.components().count());
-        self.watched_entries = tree.cache.entry_count();
-        let all = || {
-            self.projects
-                .iter()
-                .flat_map(|(root, it)| it.index.folders.iter().map(move |it| (root, &it.path)))
-        };
-        let at_depth = |depth| {
-            all().filter(move |(_, path)| path.matches('/').count().min(DEEPEST_SORTED) == depth)
-        };
-        let indexed = (0..=DEEPEST_SORTED)
-            .flat_map(at_depth)
-            .map(|(root, path)| paths::join(root, path).into());
-        let roots: Vec<&Path> = self.projects.keys().map(PathBuf::as_path).collect();
-        let trees = Trees {
-            roots: &roots,
-            others: &Vec::from_iter(others.iter().map(|it| &**it)),
-        };
-        self.newly_watched = self
-            .watcher
-            .watch_only(&trees, consulted.into_iter().chain(indexed));
-        let polls_before_answers =
-            self.watcher.has_gaps && all().count() < self.watcher.watches().len() + FEW_UNWATCHED;
-        let has_new_watches = !self.newly_watched.is_empty();
-        self.session.send(SessionEvent::WatchesChanged {
-            has_new_watches,
-            polls_before_answers,
-        });
-        if self.watcher.has_gaps {
-            (self.session.notify)(Notice::Unwatched);
-        }
-    }
-
-    /// The user's and the machine's instructions, and the repositories of worktrees.
-    fn outer_folders(&self, tree: &Tree) -> Vec<Arc<Path>> {
-        let environment = &self.session.environment;
-        let personal = environment
-            .personal
-            .iter()
-            .flat_map(|it| [it.config_folder.clone(), it.managed_folder.clone()]);
-        let repositories = self
-            .projects
-            .keys()
-            .map(|root| git::common_folder(tree, root));
-        let folders = personal
-            .chain(repositories)
-            .filter_map(|folder| tree.folder(&folder))
-            .map(|node| node.real);
-        let home = environment.home.as_ref().map(|home| tree.real(home));
-        folders
-            .filter(|folder| {
-                !home
-                    .as_ref()
-                    .is_some_and(|home| paths::contains(folder, home))
-            })
-            .collect()
     }
 }
 
