@@ -8,6 +8,8 @@ use crate::syntax::credentials;
 
 /// A message that these do not come to gives no advice.
 const MOST_PROOFS: usize = 32;
+/// A proof takes time by the square of the files that it changes.
+const MOST_PROPOSALS: usize = 256;
 
 pub fn add(model: &Model, reports: &mut [Report]) {
     let mut places = Vec::new();
@@ -50,7 +52,8 @@ enum AdviceVerdict {
 /// Most pass together. A batch that does not is tried by halves.
 fn verdicts(model: &Model, proposals: &[Proposal<'_>]) -> Vec<AdviceVerdict> {
     let mut verdicts = vec![AdviceVerdict::Untried; proposals.len()];
-    let mut pending = Vec::from_iter((!proposals.is_empty()).then_some(0..proposals.len()));
+    let mut pending =
+        Vec::from_iter((!proposals.is_empty()).then_some(0..proposals.len().min(MOST_PROPOSALS)));
     for _ in 0..MOST_PROOFS {
         let Some(batch) = pending.pop() else { break };
         let middle = batch.start.midpoint(batch.end);

@@ -1,6 +1,11 @@
+use std::path::{Path, PathBuf};
+
+use rustc_hash::FxHashSet;
+
 use crate::checks::{Check, Finding, Fix, Goal};
 use crate::files::{Change, paths};
 use crate::intent::sentence;
+use crate::model::Model;
 use crate::model::{Document, DocumentKind};
 use crate::project::Level;
 use crate::release::MEMORY_MD;
@@ -30,12 +35,14 @@ fn finding(document: &Document<'_>) -> Option<Finding> {
     let index = document.project.tree.source(&index_path)?;
     let name = paths::name(document.path);
     let stem = name.strip_suffix(".md")?;
-    let is_linked = || {
-        Document::open(document.model, &index_path)
-            .is_some_and(|it| it.references_to(&document.real).next().is_some())
-    };
+    let linked = document.model.memo(&index_path, || {
+        LinkedTopics::of(document.model, &index_path)
+    });
     let has_wiki_link = index.text.contains(&format!("[[{stem}]]"));
-    if has_wiki_link || is_linked() || sentence::has_whole_path(&index.text, name) {
+    if has_wiki_link
+        || linked.0.contains(&*document.real)
+        || sentence::has_whole_path(&index.text, name)
+    {
         return None;
     }
     let line = format!(
@@ -48,6 +55,19 @@ fn finding(document: &Document<'_>) -> Option<Finding> {
     let message =
         "`MEMORY.md` does not link this file, so Claude may never read it. Link it, or delete it.";
     Some(Finding::new(document.first_line(), message).with([fix]))
+}
+
+/// The real paths that a `MEMORY.md` leads to.
+struct LinkedTopics(FxHashSet<PathBuf>);
+
+impl LinkedTopics {
+    fn of(model: &Model, index_path: &Path) -> LinkedTopics {
+        let index = Document::open(model, index_path);
+        let found = index
+            .iter()
+            .flat_map(|index| index.all_references().filter_map(|it| index.find(it)));
+        LinkedTopics(found.map(|path| model.project().tree.real(&path)).collect())
+    }
 }
 
 #[cfg(test)]

@@ -188,7 +188,7 @@ impl Refresher<'_> {
         }
         if has_new_files
             || !pending.disk_events.is_empty()
-            || now.tree.cache.entry_count() != self.watched_entries
+            || self.has_looked_elsewhere(&now.tree.cache)
         {
             self.watch(&now.tree);
         }

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use super::{FEW_UNWATCHED, Refresher};
 use crate::files::watch::Trees;
-use crate::files::{Tree, paths};
+use crate::files::{FileCache, Tree, paths};
 use crate::git;
 use crate::session::Notice;
 use crate::session::state::SessionEvent;
@@ -14,6 +14,16 @@ use crate::session::state::SessionEvent;
 const DEEPEST_SORTED: usize = 8;
 
 impl Refresher<'_> {
+    /// Whether the models have looked into a folder that has no watch. Each half-typed path is a new lookup.
+    pub(super) fn has_looked_elsewhere(&mut self, cache: &FileCache) -> bool {
+        let before = std::mem::replace(&mut self.watched_entries, cache.entry_count());
+        before != self.watched_entries
+            && !cache
+                .consulted_folders()
+                .iter()
+                .all(|folder| self.watcher.watches().covers(&folder.0))
+    }
+
     /// The folders that the models have looked into come first, then those of the indexes, from the top.
     pub(super) fn watch(&mut self, tree: &Tree) {
         let others = self.outer_folders(tree);
