@@ -18,8 +18,6 @@ mod project;
 pub mod properties;
 #[cfg(all(test, not(fuzzing)))]
 mod properties;
-#[cfg(test)]
-mod recorded_text;
 mod refactor;
 mod release;
 mod report;

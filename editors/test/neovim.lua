@@ -145,6 +145,27 @@ wait("a skill's rename", function()
   return is_moved == true and shows(0, 'name: publish') and shows(command, 'Run /publish now.')
 end)
 
+open('CLAUDE.md', 1, 0)
+local instructions = vim.api.nvim_get_current_buf()
+open('src/api/users.ts', 1, 0)
+vim.cmd.ClaudeText()
+wait('the text that Claude gets', function()
+  return shows(0, '==> .claude/rules/api.md (on read) <==') and not vim.bo.modifiable
+end)
+vim.api.nvim_buf_set_lines(instructions, 0, 0, false, { 'Not yet saved.' })
+wait('an unsaved edit in that text', function()
+  return shows(0, 'Not yet saved.')
+end)
+vim.cmd.close()
+
+vim.fn.mkdir('kit/.claude-plugin', 'p')
+vim.fn.writefile({ '{ "name": "kit" }' }, 'kit/.claude-plugin/plugin.json')
+open('kit/.claude-plugin/plugin.json', 1, 0)
+vim.api.nvim_buf_set_lines(0, 0, -1, false, { '{ "name": "kit", "skills": "skills/" }' })
+wait("a diagnostic in a plugin's unsaved manifest", function()
+  return (vim.diagnostic.get(0)[1] or {}).code == 'invalid-plugin'
+end)
+
 vim.lsp.config('claude_md_lsp', { cmd = { 'no-such-binary' } })
 vim.cmd('silent checkhealth claude_md_lsp')
 wait(':checkhealth finds a missing binary', function()

@@ -37,6 +37,7 @@ use crate::text::{Span, wording};
 pub static CHECKS: &[&Check] = &[
     &imports::unresolved_import::CHECK,
     &imports::ignored_import::CHECK,
+    &imports::unfollowed_import::CHECK,
     &imports::accidental_import::CHECK,
     &imports::secret_import::CHECK,
     &imports::external_import::CHECK,
@@ -62,6 +63,7 @@ pub static CHECKS: &[&Check] = &[
     &skills::shifted_argument::CHECK,
     &skills::accidental_command::CHECK,
     &skills::shadowed_skill::CHECK,
+    &skills::unlinked_skill::CHECK,
     &skills::listing_over_budget::CHECK,
     &size::context_too_long::CHECK,
     &size::truncated_file::CHECK,
@@ -74,6 +76,7 @@ pub static CHECKS: &[&Check] = &[
     &prose::removed_command::CHECK,
     &files::unignored_local_file::CHECK,
     &settings::invalid_settings::CHECK,
+    &settings::invalid_plugin::CHECK,
     &settings::ineffective_exclude::CHECK,
     &settings::nested_settings::CHECK,
     &settings::dead_hook::CHECK,
@@ -144,6 +147,7 @@ pub mod kinds {
     pub const INSTRUCTIONS: &[DocumentKind] = &[Instructions];
     pub const OFFERS: &[DocumentKind] = &[Skill, Command, Subagent];
     pub const INVOKED: &[DocumentKind] = &[Skill, Command];
+    pub const WITH_HOOKS: &[DocumentKind] = &[Settings, Plugin, Skill, Command, Subagent];
     pub const SETTINGS: &[DocumentKind] = &[Settings];
 }
 

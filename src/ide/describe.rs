@@ -29,6 +29,7 @@ pub fn when(document: &Document<'_>, visit: &Visit) -> String {
 pub fn trigger(document: &Document<'_>, when: &When) -> String {
     match when {
         When::Nested(folder) => format!("Claude reads a file in {}", document.folder_name(folder)),
+        When::Installed => "its plugin is installed".to_owned(),
         _ => "Claude reads a matching file".to_owned(),
     }
 }

@@ -96,6 +96,9 @@ fn why_not_listed_whole(
     let mut reasons = Vec::new();
     match (&offer.outcome, entry) {
         (Err(_), _) => reasons.push(Reason::of_offer(document.project, offer).sentence()),
+        (_, None) if offer.is_undescribed() => {
+            reasons.push("Without a `description`, a plugin does not list it.".to_owned())
+        }
         (_, None) => {
             reasons.push("Claude is not told of it, so it costs nothing until then.".to_owned())
         }
@@ -116,6 +119,7 @@ fn why_not_listed_whole(
             ));
         }
         _ if offer.kind == OfferKind::Subagent => {}
+        (Ok(When::Installed), _) if offer.own_description().is_some() => {}
         _ if offer.own_description().is_none() => {
             reasons.push("It has no `description`, so its first line stands in.".to_owned());
         }

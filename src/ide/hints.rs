@@ -173,7 +173,7 @@ Text.
 Text.
 ",
             expect![[r#"
-                Loads always, at launch · 1 line, ~8 tokens; with 2 imports, 3 lines, ~12 tokens
+                Loads always, at launch · 1 line, ~11 tokens; with 2 imports, 3 lines, ~15 tokens
                 @a.md«2 lines, ~4 tokens in 2 files». @b.md«already loaded» @c.mdx«does not load» @Service
             "#]],
         );

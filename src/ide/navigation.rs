@@ -10,7 +10,7 @@ use crate::files::paths;
 use crate::model::references::scripts;
 use crate::model::{Document, PatternSearch};
 use crate::syntax::markdown::Heading;
-use crate::syntax::{Base, Reference, Role};
+use crate::syntax::{Reference, Role};
 use crate::text::Span;
 use crate::text::wording::printable;
 
@@ -161,7 +161,7 @@ fn referred_file(document: &Document<'_>, offset: usize) -> Option<PathBuf> {
 /// Markdown links are left to the editor or a Markdown server.
 pub fn document_links(document: &Document<'_>) -> Vec<(Span, PathBuf)> {
     let is_ours = |it: &&Reference| {
-        matches!(it.role, Role::Loads | Role::Attaches | Role::Runs) || it.base == Base::Skill
+        matches!(it.role, Role::Loads | Role::Attaches | Role::Runs) || it.is_bundled()
     };
     let link = |reference: &Reference| {
         let file = document
@@ -428,7 +428,7 @@ two
 Text.
 ",
             expect![[
-                r#"Shop (6 lines, ~12 tokens) [API (3 lines, ~5 tokens) [] Web (1 line, ~2 tokens) []] ["@a.md"]"#
+                r#"Shop (6 lines, ~16 tokens) [API (3 lines, ~6 tokens) [] Web (1 line, ~3 tokens) []] ["@a.md"]"#
             ]],
         );
     }

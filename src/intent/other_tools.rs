@@ -7,10 +7,43 @@ use std::sync::Arc;
 use crate::files::{Node, NodeKind, paths};
 use crate::git::DOT_GIT;
 use crate::model::Model;
+use crate::project::Project;
 use crate::release::DOT_CLAUDE;
 
 /// Of one hidden folder, nearest its top first. A larger one is a cache.
 const MOST_ENTRIES: usize = 1000;
+
+/// Where Cursor and Copilot keep a project's rules.
+const RULE_PLACES: [&str; 4] = [
+    ".cursor/rules",
+    ".cursorrules",
+    ".github/instructions",
+    ".github/copilot-instructions.md",
+];
+
+/// Each of those places that holds rules, with them. A link to one of Claude's own files is none.
+pub fn rules(project: &Project) -> Vec<(PathBuf, Vec<PathBuf>)> {
+    let tree = &project.tree;
+    let is_rule = |path: &PathBuf| {
+        [".md", ".mdc", "rules"]
+            .iter()
+            .any(|it| paths::name(path).ends_with(it))
+            && tree.has_real_file(path)
+    };
+    let places = RULE_PLACES
+        .iter()
+        .map(|place| paths::join(&project.root, place));
+    let with_rules = |place: PathBuf| {
+        let below = tree.descendants(&place).into_iter().map(|(path, _)| path);
+        let mut files = below.chain([place.clone()]).filter(is_rule).collect();
+        paths::sort_distinct(&mut files);
+        (place, files)
+    };
+    places
+        .filter(|place| tree.node(place).is_some_and(|it| *it.real == **place))
+        .map(with_rules)
+        .collect()
+}
 
 /// Whether a rule, a skill or the like is kept outside `.claude`, or a link from elsewhere leads to it.
 pub fn share(model: &Model, real: &Path) -> bool {

@@ -383,6 +383,12 @@ impl LanguageServer for Backend {
                 })
                 .await
             }
+            ServerCommand::Text { cwd } => {
+                self.ask(&uri, WaitForIndex::Never, move |it| {
+                    Some(requests::text(it, cwd.as_deref()).into())
+                })
+                .await
+            }
             ServerCommand::Worst { cwd } => {
                 self.ask(&uri, WaitForIndex::Always, move |it| {
                     requests::worst_case(it, cwd.as_deref())

@@ -10,7 +10,8 @@ use super::convert;
 const CONTEXT: &str = "claude-md-lsp.context";
 const CHANGES: &str = "claude-md-lsp.changes";
 const WORST: &str = "claude-md-lsp.worst";
-pub const NAMES: [&str; 3] = [CONTEXT, CHANGES, WORST];
+const TEXT: &str = "claude-md-lsp.text";
+pub const NAMES: [&str; 4] = [CONTEXT, CHANGES, WORST, TEXT];
 
 pub struct Request {
     pub uri: Url,
@@ -21,6 +22,7 @@ pub enum ServerCommand {
     Context { cwd: Option<PathBuf> },
     ContextChanges { revision: String },
     Worst { cwd: Option<PathBuf> },
+    Text { cwd: Option<PathBuf> },
 }
 
 impl Request {
@@ -39,6 +41,7 @@ impl Request {
             CONTEXT => ServerCommand::Context { cwd },
             CHANGES => ServerCommand::ContextChanges { revision },
             WORST => ServerCommand::Worst { cwd },
+            TEXT => ServerCommand::Text { cwd },
             _ => return None,
         };
         Some(Request {

@@ -11,6 +11,7 @@ use crate::files::paths;
 use crate::ide::navigation::{self, Symbol};
 use crate::ide::{completion, hints};
 use crate::model::Model;
+use crate::model::{Launch, Loader};
 use crate::report::{context, worst};
 
 pub fn hover(question: &Question<'_>, position: Position) -> Option<Hover> {
@@ -289,18 +290,9 @@ pub fn context(question: &Question<'_>, cwd: Option<&Path>) -> Option<serde_json
     let cwd = cwd.filter(|cwd| tree.real(cwd) != *project.root);
     let elsewhere = cwd.map(|cwd| Model::started_in(project.clone(), cwd));
     let model: &Model = elsewhere.as_ref().unwrap_or(question.model);
-    let is_inside = paths::contains(&model.loader.cwd, question.name);
-    let path = if is_inside {
-        question.name.to_path_buf()
-    } else {
-        tree.in_real_folder(question.name)
-    };
-    let file = if tree.folder(&path).is_some() {
-        context::any_file_in(&path)
-    } else {
-        path
-    };
-    let mut answer = serde_json::to_value(context::context(&model.loader, Some(&file))).ok()?;
+    let file = read_file(question, &model.loader.cwd);
+    let mut answer =
+        serde_json::to_value(context::context(&model.loader.as_approved(), Some(&file))).ok()?;
     answer["sections"] = serde_json::to_value(crate::report::sections::ranked(model)).ok()?;
     Some(answer)
 }
@@ -311,4 +303,29 @@ pub fn worst_case(question: &Question<'_>, cwd: Option<&Path>) -> Option<serde_j
     project.index()?;
     let model = Model::started_in(project.clone(), cwd.unwrap_or(&project.root));
     serde_json::to_value(worst::worst_case(&model, &model.loader)?).ok()
+}
+
+pub fn text(question: &Question<'_>, cwd: Option<&Path>) -> String {
+    let project = question.model.project();
+    let loader = Loader::start(
+        project.clone(),
+        &Launch::by_user(project, cwd.unwrap_or(&project.root)),
+    );
+    let file = read_file(question, &loader.cwd);
+    crate::report::text::whole(project, &context::with_text(&loader, Some(&file)))
+}
+
+/// The file that Claude is taken to read, for a question about a file or a folder.
+fn read_file(question: &Question<'_>, cwd: &Path) -> PathBuf {
+    let tree = &question.model.project().tree;
+    let path = if paths::contains(cwd, question.name) {
+        question.name.to_path_buf()
+    } else {
+        tree.in_real_folder(question.name)
+    };
+    if tree.folder(&path).is_some() {
+        context::any_file_in(&path)
+    } else {
+        path
+    }
 }

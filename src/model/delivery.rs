@@ -19,6 +19,8 @@ pub enum When {
         base: Arc<Path>,
         globs: Vec<String>,
     },
+    /// The plugin that the project ships is installed.
+    Installed,
     /// A skill, a command or a subagent is used.
     OnUse,
 }

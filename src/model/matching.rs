@@ -93,7 +93,7 @@ impl<'a> PatternSearch<'a> {
                 Matcher::from_globs(globs.iter().map(String::as_str)),
                 &globs.join("\0"),
             ),
-            When::OnUse => None,
+            When::Installed | When::OnUse => None,
         }
     }
 

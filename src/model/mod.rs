@@ -12,6 +12,7 @@ pub mod effect;
 pub mod instructions;
 pub mod matching;
 pub mod offers;
+pub mod plugins;
 mod prose_edits;
 pub mod references;
 
@@ -40,7 +41,7 @@ use self::instructions::by_file::VisitsByFile;
 use self::offers::Offers;
 use crate::files::paths::{self, Key};
 use crate::project::{Index, Project};
-use crate::release::{AGENTS_MD, CLAUDE_MD, DOT_CLAUDE, LOCAL_MD};
+use crate::release::{AGENTS_MD, CLAUDE_MD, DOT_CLAUDE, LOCAL_MD, PLUGIN_FOLDER};
 
 /// A file that more folders import than this is modelled through the first ones.
 const MOST_FOLDERS_PER_FILE: usize = 16;
@@ -356,7 +357,7 @@ fn folders_above(project: &Project, files: &[&Path]) -> impl Iterator<Item = Pat
 
 fn folders_with_instructions(project: &Project) -> Vec<PathBuf> {
     let has_instructions = |name: &str| {
-        [CLAUDE_MD, LOCAL_MD, AGENTS_MD, DOT_CLAUDE]
+        [CLAUDE_MD, LOCAL_MD, AGENTS_MD, DOT_CLAUDE, PLUGIN_FOLDER]
             .iter()
             .any(|it| it.eq_ignore_ascii_case(name))
     };

@@ -27,6 +27,9 @@ pub struct Personal {
     pub no_memory_variable: Option<String>,
     pub listing_budget_variable: Option<String>,
     pub no_1m_variable: Option<String>,
+    pub model_variable: Option<String>,
+    pub no_bundled_skills_variable: Option<String>,
+    pub state_file: PathBuf,
 }
 
 impl Environment {
@@ -49,7 +52,13 @@ impl Environment {
     pub fn of_user() -> Environment {
         let environment = Environment::project_only();
         let personal = config_folder(environment.home.as_deref()).map(|config_folder| Personal {
+            state_file: match (variable(release::CONFIG_FOLDER_VARIABLE), &environment.home) {
+                (None, Some(home)) => home.join(release::STATE_FILE),
+                _ => config_folder.join(release::STATE_FILE),
+            },
             config_folder,
+            model_variable: variable(release::MODEL_VARIABLE),
+            no_bundled_skills_variable: variable(release::NO_BUNDLED_SKILLS_VARIABLE),
             managed_folder: release::MANAGED_FOLDER.into(),
             loads_added_folders: variable(release::ADDED_FOLDERS_VARIABLE)
                 .and_then(|it| switch(&it))

@@ -8,6 +8,7 @@ pub mod removed;
 pub mod revision;
 mod samples;
 mod tracking;
+pub mod user_state;
 
 pub use self::config::Level;
 pub use self::environment::Environment;

@@ -14,14 +14,14 @@ use crate::model::{Document, Model};
 use crate::project::Project;
 use crate::release;
 use crate::syntax::markdown::imports;
-use crate::syntax::{Base, Reference, Role};
+use crate::syntax::{Reference, Role};
 use crate::text::touches;
 use crate::text::wording::code;
 
 /// The path under the cursor, and the file that it names.
 pub(super) fn prepare(document: &Document<'_>, offset: usize) -> Option<(Reference, PathBuf)> {
     let is_own_syntax =
-        |it: &&Reference| matches!(it.role, Role::Loads | Role::Attaches) || it.base == Base::Skill;
+        |it: &&Reference| matches!(it.role, Role::Loads | Role::Attaches) || it.is_bundled();
     let reference = document
         .all_references()
         .filter(is_own_syntax)

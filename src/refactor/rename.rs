@@ -61,7 +61,12 @@ fn name_at<'a>(document: &Document<'a>, offset: usize) -> Option<NameAtCursor<'a
             (reference.span.clone(), document.named_offer(reference)?)
         }
     };
+    let prefix = offer.plugin_prefix();
     let written = &document.text()[span.clone()];
+    let written = format!(
+        "{prefix}{}",
+        written.strip_prefix(&prefix).unwrap_or(written)
+    );
     if written == offer.name || offer.kind == OfferKind::Subagent {
         return Some(NameAtCursor {
             span,
@@ -72,7 +77,7 @@ fn name_at<'a>(document: &Document<'a>, offset: usize) -> Option<NameAtCursor<'a
     Some(NameAtCursor {
         span,
         offer,
-        old: offer.alias().filter(|alias| *alias == written)?,
+        old: offer.alias().filter(|alias| **alias == written)?,
     })
 }
 
@@ -83,6 +88,9 @@ fn rename_offer(
 ) -> Result<Vec<Change>, String> {
     let project = document.project;
     let offer = name.offer;
+    let prefix = offer.plugin_prefix();
+    let short = new.strip_prefix(&prefix).unwrap_or(new);
+    let new = &format!("{prefix}{short}");
     if new == name.old {
         return Ok(Vec::new());
     }
@@ -92,7 +100,7 @@ fn rename_offer(
             document.name(&offer.path)
         ));
     }
-    if !is_valid(name, new) {
+    if !is_valid(name, short) {
         return Err(format!(
             "{} cannot be its name: use letters, digits, `-` and `_`.",
             code(new)
@@ -108,7 +116,7 @@ fn rename_offer(
     let real = offer.real.clone();
     let (moved, new_key) = if name.is_of_place() {
         (
-            vec![(offer.named_place(tree), place_for(tree, offer, new))],
+            vec![(offer.named_place(tree), place_for(tree, offer, short))],
             None,
         )
     } else {
@@ -125,7 +133,7 @@ fn rename_offer(
     }
     let (changes, proved) = moves::proved(&whole, &moved, new_key)?;
     let renamed = proved.after.offer_of(&Moves(moved).place_of(&offer.real));
-    if renamed.is_none_or(|it| it.name != new && it.alias() != Some(new)) {
+    if renamed.is_none_or(|it| it.name != *new && it.alias() != Some(new)) {
         return Err(format!(
             "{} would not go by {}.",
             document.name(&offer.path),
@@ -395,7 +403,7 @@ Run /deploy on @docs/a.md.
             `db:SKILL` cannot be its name: use letters, digits, `-` and `_`.
             `Lead` is already the name of `.claude/agents/lead.md`.
             `explore` is already the name of a built-in one.
-            `.claude/agents/review.md` would no longer be offered.
+            `.claude/agents/lead.md` has a reference that would no longer lead to its file.
             `~/.claude/commands/mine.md` is not this project's. Rename it from its own file.
         "#]]
         .assert_eq(&(skill.concat() + &command.concat() + &subagent.concat() + &personal));
@@ -486,5 +494,26 @@ Run /deploy on @docs/a.md.
             .agents/skills/a → .agents/skills/b
         "#]]
         .assert_eq(&renamed_in(&all, "Run /$0a", "b"));
+    }
+
+    #[test]
+    fn a_plugins_names_keep_their_prefix() {
+        let project = "//- .claude-plugin/plugin.json\n{ \"name\": \"kit\" }\n\
+            //- skills/tides/SKILL.md\n---\nname: tides\ndescription: T.\n---\nsubagent_type: kit:scout\n\
+            //- agents/s.md\n---\nname: scout\ndescription: S.\nskills: [tides]\n---\nRun /kit:tides.\n";
+        let renames = [("/kit:ti$0des", "moon"), ("name: sc$0out", "kit:pilot")];
+        expect![[r#"
+            agents/s.md: skills: [«moon»]
+            agents/s.md: Run /«kit:moon».
+            skills/tides/SKILL.md: name: «moon»
+            skills/tides → skills/moon
+            agents/s.md: name: «pilot»
+            skills/tides/SKILL.md: subagent_type: «kit:pilot»
+        "#]]
+        .assert_eq(
+            &renames
+                .map(|(at, new)| renamed_in(project, at, new))
+                .concat(),
+        );
     }
 }

@@ -11,7 +11,7 @@ use crate::files::{paths, secrets};
 use crate::glob::Matcher;
 use crate::intent::imports::importer::Importer;
 use crate::intent::imports::unresolved::{self, Cause};
-use crate::intent::misplaced;
+use crate::intent::{misplaced, other_tools};
 use crate::model::{EntryPoint, Loader, Scope, Skip, Visit};
 use crate::release::{self, DOT_CLAUDE, SETTINGS};
 use crate::syntax::Size;
@@ -47,6 +47,11 @@ pub struct Loaded {
     /// The first of its `paths` that matches.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub pattern: Option<String>,
+    /// What Claude gets of it, if that is asked for.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub text: Option<String>,
+    #[serde(skip)]
+    pub is_cut: bool,
     #[serde(skip)]
     pub real: PathBuf,
 }
@@ -95,19 +100,37 @@ pub fn folder_meant_by(file: &Path) -> Option<&Path> {
 }
 
 pub fn context(loader: &Loader, file: Option<&Path>) -> Context {
+    let mut context = with_text(loader, file);
+    context
+        .launch
+        .iter_mut()
+        .chain(&mut context.on_read)
+        .for_each(|it| it.text = None);
+    context
+        .offered
+        .iter_mut()
+        .chain(&mut context.offered_on_read)
+        .for_each(|it| it.text = None);
+    context
+}
+
+pub fn with_text(loader: &Loader, file: Option<&Path>) -> Context {
+    let is_outside = file.is_some_and(|file| !loader.is_in_working_folders(file));
     let read_visits = match file {
-        Some(file) => loader.on_read(file),
-        None => loader.on_read_in(&loader.cwd),
+        Some(file) if !is_outside => loader.on_read(file),
+        _ => loader.on_read_in(&loader.cwd),
     };
-    let applies = |visit: &&Visit| visit.loads() && file.is_some_and(|file| visit.applies_to(file));
+    let applies = |visit: &&Visit| {
+        !is_outside && visit.loads() && file.is_some_and(|file| visit.applies_to(file))
+    };
     let applying: Vec<&Visit> = read_visits.iter().filter(applies).collect();
     let launch: Vec<Loaded> = loader
         .launch
         .iter()
         .filter(|it| it.loads())
-        .map(|it| loaded(it, None))
+        .map(|it| loaded(loader, it, None))
         .collect();
-    let on_read: Vec<Loaded> = applying.iter().map(|it| loaded(it, file)).collect();
+    let on_read: Vec<Loaded> = applying.iter().map(|it| loaded(loader, it, file)).collect();
 
     let mut listed: FxHashSet<PathBuf> = launch
         .iter()
@@ -137,6 +160,7 @@ pub fn context(loader: &Loader, file: Option<&Path>) -> Context {
         loader.launch.iter().chain(applying),
     ));
     not_loaded.extend(unread_settings(loader));
+    not_loaded.extend(of_other_tools(loader, &listed));
 
     let settings = &loader.settings;
     let memory_folder = if settings.has_memory {
@@ -170,7 +194,7 @@ pub(super) fn native(path: &Path) -> String {
     path.to_string_lossy().into_owned()
 }
 
-fn loaded(visit: &Visit, file: Option<&Path>) -> Loaded {
+fn loaded(loader: &Loader, visit: &Visit, file: Option<&Path>) -> Loaded {
     let reason = match visit {
         Visit { base: Some(_), .. } => "pattern",
         Visit { via: Some(_), .. } => "import",
@@ -192,6 +216,8 @@ fn loaded(visit: &Visit, file: Option<&Path>) -> Loaded {
         tokens,
         imported_by: visit.via.as_ref().map(|(importer, _)| native(importer)),
         pattern: file.and_then(|file| matching_pattern(visit, file)),
+        text: Some(super::text::of_visit(loader, visit)),
+        is_cut: visit.is_cut_on_read(),
         real: visit.real.to_path_buf(),
     }
 }
@@ -224,6 +250,10 @@ fn skipped(loader: &Loader, visit: &Visit, file: Option<&Path>) -> NotLoaded {
         )
     };
     let (reason, message) = match (&visit.outcome, file) {
+        (Err(Skip::NeedsApproval | Skip::External), _) if visit.folder.is_none() && loader.is_scoped_rule(visit) => (
+            "external", "It has `paths` and is linked from outside the working directory, so it never loads, approved or not.".to_owned()),
+        (Ok(_), Some(file)) if !loader.is_in_working_folders(file) => (
+            "outside", "Reading a file outside the working directory loads nothing. `--add-dir` changes that.".to_owned()),
         (Err(skip), _) => {
             return NotLoaded::new(&visit.path, &Reason::of_skip(&loader.project, skip));
         }
@@ -302,7 +332,10 @@ fn unread_settings(loader: &Loader) -> Vec<NotLoaded> {
     let mut entries = Vec::new();
     for file in &loader.settings.files {
         if !file.source.settings().faults.is_empty() {
-            let message = "It is not valid, so Claude Code ignores all of it.".to_owned();
+            let message = format!(
+                "It is not valid, so Claude Code ignores all of it{}.",
+                file.source.settings().loss()
+            );
             entries.push(NotLoaded {
                 path: native(&file.path),
                 reason: "invalid-settings",
@@ -328,6 +361,30 @@ fn unread_settings(loader: &Loader) -> Vec<NotLoaded> {
         }
     }
     entries
+}
+
+/// One row for all the rules that Claude has no file of the same name for.
+fn of_other_tools(loader: &Loader, known: &FxHashSet<PathBuf>) -> Option<NotLoaded> {
+    let stem = |path: &Path| paths::name(path).split('.').next().map(str::to_owned);
+    let stems: FxHashSet<_> = known.iter().map(|path| stem(path)).collect();
+    let mut places = other_tools::rules(&loader.project);
+    places.retain_mut(|(_, files)| {
+        files.retain(|file| !stems.contains(&stem(file)));
+        !files.is_empty()
+    });
+    let rules = wording::count(places.iter().map(|(_, files)| files.len()).sum(), "rule");
+    let names = wording::list(
+        places
+            .iter()
+            .map(|(place, _)| code(loader.project.show(place))),
+        4,
+    );
+    let message = format!("Only Cursor or Copilot reads the {rules} in {names}.");
+    Some(NotLoaded {
+        path: native(&places.first()?.0),
+        reason: "other-tool",
+        message,
+    })
 }
 
 #[cfg(test)]

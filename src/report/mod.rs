@@ -7,4 +7,6 @@ pub mod left_behind;
 pub mod offered;
 pub mod reasons;
 pub mod sections;
+pub mod text;
+pub mod why;
 pub mod worst;

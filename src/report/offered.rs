@@ -7,13 +7,11 @@ use serde::Serialize;
 
 use super::context::{NotLoaded, native};
 use super::reasons::Reason;
+use super::text::WITHHELD;
 use crate::files::{paths, secrets};
 use crate::model::offers::listing::{Listed, Listing};
 use crate::model::{Loader, Offer, OfferKind, Scope};
 use crate::syntax::{Size, credentials};
-
-/// Stands for a description that may not be shown.
-const WITHHELD: &str = "(not shown: the file is a secret, or linked from outside the project)";
 
 #[derive(Serialize)]
 pub struct Offered {
@@ -30,8 +28,13 @@ pub struct Offered {
     /// Of a subagent.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub tools: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub plugin: Option<String>,
     /// It has lost its description to the budget.
     pub over_budget: bool,
+    /// Its line in the listing, if that is asked for.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub text: Option<String>,
 }
 
 /// The listing at launch.
@@ -60,6 +63,7 @@ impl Offered {
         if offer.kind == OfferKind::Subagent {
             paths::name(&offer.path).clone_into(&mut self.name);
         }
+        self.text = Some(format!("- {}: {WITHHELD}", self.name));
     }
 }
 
@@ -100,7 +104,9 @@ fn offered(loader: &Loader, entry: &Listed) -> Offered {
         } else {
             None
         },
+        plugin: offer.plugin.as_ref().map(|it| it.name.clone()),
         over_budget: entry.is_over_budget,
+        text: Some(credentials::masked(&entry.line()).into_owned()),
     };
     if !may_show(loader, offer) {
         offered.withhold_text(offer);

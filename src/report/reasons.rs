@@ -91,6 +91,12 @@ impl Reason {
                     "it is|was offered once Claude reads a file that its `paths` match",
                 );
             }
+            Ok(_) if offer.is_undescribed() && !offer.is_manual_by_key() => {
+                return Reason::new(
+                    "no-description",
+                    "in a plugin, only what has a `description` is|was listed",
+                );
+            }
             Ok(_) => return Reason::new("manual", "only the user can|could invoke it"),
             Err(absence) => absence,
         };
@@ -128,6 +134,16 @@ impl Reason {
                 "ignored-folder",
                 "it is|was in a subfolder that git ignores",
             ),
+            Absence::VoidPlugin(by) => Reason::new(
+                "invalid-plugin",
+                "a fault in {} keeps|kept its plugin from loading",
+            )
+            .with(name(by)),
+            Absence::NotInManifest => Reason::new(
+                "not-in-manifest",
+                "its plugin's manifest lists|listed others, and not this one",
+            ),
+            Absence::Denied => Reason::new("denied", "`permissions.deny` names|named it"),
             Absence::TurnedOff => {
                 Reason::new("turned-off", "`{}` turns|turned it off").with(SKILL_OVERRIDES_KEY)
             }

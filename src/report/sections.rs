@@ -149,12 +149,12 @@ mod tests {
             );
         }
         expect![[r#"
-            45 CLAUDE.md:2 Some("Shop") [".claude/rules/shop.md", "api/CLAUDE.md"]
-            8 ~/.claude/CLAUDE.md:5 Some("API (`api/`)") []
-            5 CLAUDE.md:1 None []
-            4 ~/.claude/CLAUDE.md:1 Some("Mine") []
-            4 notes.md:1 None []
-            4 a.ts:1 None []
+            59 CLAUDE.md:2 Some("Shop") [".claude/rules/shop.md", "api/CLAUDE.md"]
+            11 ~/.claude/CLAUDE.md:5 Some("API (`api/`)") []
+            6 CLAUDE.md:1 None []
+            5 ~/.claude/CLAUDE.md:1 Some("Mine") []
+            5 notes.md:1 None []
+            5 a.ts:1 None []
         "#]]
         .assert_eq(&output);
     }

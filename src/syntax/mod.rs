@@ -5,6 +5,7 @@ pub mod frontmatter;
 pub mod limits;
 pub mod manifests;
 pub mod markdown;
+pub mod plugins;
 mod prescan;
 pub mod prompt;
 pub mod references;

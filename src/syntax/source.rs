@@ -14,6 +14,8 @@ pub struct Source {
     pub text: String,
     /// False if bytes were replaced in reading, so that writing `text` back would lose them.
     pub is_lossless: bool,
+    /// The text of a file that is saved as UTF-16 LE.
+    decoded: Option<Arc<Source>>,
     prescan: OnceLock<Prescan>,
     frontmatter: OnceLock<Option<Arc<Frontmatter>>>,
     markdown: OnceLock<Box<Markdown>>,
@@ -44,9 +46,29 @@ impl Source {
             Ok(text) => Source::new(text.to_owned()),
             Err(_) => Source {
                 is_lossless: false,
+                decoded: bytes.strip_prefix(b"\xff\xfe").map(Source::from_utf16),
                 ..Source::new(String::from_utf8_lossy(bytes).into_owned())
             },
         }
+    }
+
+    fn from_utf16(bytes: &[u8]) -> Arc<Source> {
+        let units: Vec<u16> = bytes
+            .as_chunks()
+            .0
+            .iter()
+            .copied()
+            .map(u16::from_le_bytes)
+            .collect();
+        Arc::new(Source {
+            text: String::from_utf16_lossy(&units),
+            ..Source::default()
+        })
+    }
+
+    /// As a settings file is read: Windows PowerShell's UTF-16 is understood there [settings-utf16*].
+    pub fn as_settings(self: Arc<Source>) -> Arc<Source> {
+        self.decoded.clone().unwrap_or(self)
     }
 
     pub fn prescan(&self) -> Prescan {

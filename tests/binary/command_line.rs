@@ -203,15 +203,15 @@ fn context_as_a_tree_and_a_summary() {
             .to_owned()
     };
     expect![[r#"
-        At launch: 2 files, 4 lines, ~11 tokens
-          ████░░░░░░░░     3 lines     ~6 tokens  CLAUDE.md
-          ███░░░░░░░░░      1 line     ~5 tokens  └ docs/style.md
+        On reading src/a.ts: 2 files, 2 lines, ~15 tokens
+          ███░░░░░░░░░      1 line     ~7 tokens  src/CLAUDE.md
+          ████░░░░░░░░      1 line     ~8 tokens  .claude/rules/api.md  matches `src/**`
 
-        On reading src/a.ts: 2 files, 2 lines, ~11 tokens
-          ███░░░░░░░░░      1 line     ~5 tokens  src/CLAUDE.md
-          ████░░░░░░░░      1 line     ~6 tokens  .claude/rules/api.md  matches `src/**`
+        At launch: 2 files, 4 lines, ~15 tokens
+          ████░░░░░░░░     3 lines     ~8 tokens  CLAUDE.md
+          ███░░░░░░░░░      1 line     ~7 tokens  └ docs/style.md
 
-        Together: 4 files, 6 lines, ~22 tokens
+        Together: 4 files, 6 lines, ~30 tokens
 
         Not loaded
           .claude/rules/web.md  Its `paths` do not match this file: `*.css`.
@@ -219,19 +219,19 @@ fn context_as_a_tree_and_a_summary() {
     .assert_eq(&shown(&scratch, &["context", "src/a.ts"]));
     expect![[r#"
         What loads for any file in each folder, from the root; rules with `paths` come on top
-          ████████████     5 lines    ~16 tokens   3 files  src/
-          █████████░░░     4 lines    ~11 tokens   2 files  ./
+          ████████████     5 lines    ~22 tokens   3 files  src/
+          █████████░░░     4 lines    ~15 tokens   2 files  ./
 
-        The worst case, with those rules: 4 files, 6 lines, ~22 tokens, for src/a.ts
+        The worst case, with those rules: 4 files, 6 lines, ~30 tokens, for src/a.ts
     "#]]
     .assert_eq(&shown(&scratch, &["context", "--summary"]));
-    let import = json!({ "path": scratch.path("docs/style.md"), "scope": "project", "reason": "import", "lines": 1, "tokens": 5, "imported_by": scratch.path("CLAUDE.md") });
+    let import = json!({ "path": scratch.path("docs/style.md"), "scope": "project", "reason": "import", "lines": 1, "tokens": 7, "imported_by": scratch.path("CLAUDE.md") });
     assert_eq!(scratch.json(&["context"])["launch"][1], import);
     scratch.root.push("src");
     expect![[r#"
-        At launch: 2 files, 4 lines, ~11 tokens
-          ███████░░░░░     3 lines     ~6 tokens  ../CLAUDE.md
-          ██████░░░░░░      1 line     ~5 tokens  CLAUDE.md
+        At launch: 2 files, 4 lines, ~15 tokens
+          ███████░░░░░     3 lines     ~8 tokens  ../CLAUDE.md
+          ██████░░░░░░      1 line     ~7 tokens  CLAUDE.md
 
         Not loaded
           ../docs/style.md  It is outside the working directory, and needs the user's approval.
@@ -321,13 +321,13 @@ fn context_ranks_sections() {
     let content = "# Shop\n\n## Style\n\nShort.\n\n## API (`api/`)\n\nKeep `api/a.ts` small.\n";
     let scratch = Scratch::new(&[("CLAUDE.md", content), ("api/a.ts", "")]);
     expect![[r#"
-        At launch: 3 sections, ~19 tokens
-          ████████████     3 lines    ~11 tokens  CLAUDE.md:7  API (`api/`)
-                        └ Move 'API (`api/`)' to a rule for `/api/**` (1 of 2 files; ~11 fewer tokens at launch)
-          ██████░░░░░░     4 lines     ~5 tokens  CLAUDE.md:3  Style
-          ████░░░░░░░░     2 lines     ~3 tokens  CLAUDE.md:1  Shop
+        At launch: 3 sections, ~25 tokens
+          ████████████     3 lines    ~15 tokens  CLAUDE.md:7  API (`api/`)
+                        └ Move 'API (`api/`)' to a rule for `/api/**` (1 of 2 files; ~15 fewer tokens at launch)
+          ██████░░░░░░     4 lines     ~7 tokens  CLAUDE.md:3  Style
+          ███░░░░░░░░░     2 lines     ~3 tokens  CLAUDE.md:1  Shop
 
-        These moves would save ~11 tokens, if each section is only about that folder. Each is a code action on its heading.
+        These moves would save ~15 tokens, if each section is only about that folder. Each is a code action on its heading.
     "#]]
     .assert_eq(&scratch.run(&["context", "--sections"]).out);
     let first = &scratch.json(&["context", "--sections"])["sections"][0];
@@ -399,17 +399,17 @@ fn context_counts_the_listing_of_skills() {
         .run(&["context", "web/a.ts", "--context-window", "200k"])
         .out;
     expect![[r#"
-        At launch: 1 file, 2 skills, 1 subagent, 4 lines, ~358 tokens
-          █░░░░░░░░░░░      1 line     ~3 tokens  CLAUDE.md
-          ███████████░      1 line   ~340 tokens  /deploy  skill
-          █░░░░░░░░░░░      1 line     ~2 tokens  /lint  skill, name only: over the budget
-          █░░░░░░░░░░░      1 line    ~13 tokens  reviewer  subagent
+        On reading web/a.ts: 0 files, 1 skill, 1 line, ~50 tokens
+          ██░░░░░░░░░░      1 line    ~50 tokens  /web:lint  skill
+
+        At launch: 1 file, 2 skills, 1 subagent, 4 lines, ~479 tokens
+          █░░░░░░░░░░░      1 line     ~4 tokens  CLAUDE.md
+          ███████████░      1 line   ~454 tokens  /deploy  skill
+          █░░░░░░░░░░░      1 line     ~3 tokens  /lint  skill, name only: over the budget
+          █░░░░░░░░░░░      1 line    ~18 tokens  reviewer  subagent
           The listing of skills needs 8,832 characters with the built-in ones, and its budget is 8,000.
 
-        On reading web/a.ts: 0 files, 1 skill, 1 line, ~38 tokens
-          ██░░░░░░░░░░      1 line    ~38 tokens  /web:lint  skill
-
-        Together: 1 file, 3 skills, 1 subagent, 5 lines, ~396 tokens
+        Together: 1 file, 3 skills, 1 subagent, 5 lines, ~529 tokens
 
         Not offered
           .claude/commands/wipe.md  Only the user can invoke it.
@@ -425,11 +425,11 @@ fn context_counts_the_listing_of_skills() {
     assert_eq!(root["total_tokens"], context["launch_tokens"]);
     expect![[r#"
         What loads for any file in each folder, from the root; rules with `paths` come on top
-        The tokens include the listing of skills and subagents: ~693 tokens at launch
-          ████████████      1 line   ~734 tokens    1 file  web/
-          ████████████      1 line   ~696 tokens    1 file  ./
+        The tokens include the listing of skills and subagents: ~925 tokens at launch
+          ████████████      1 line   ~979 tokens    1 file  web/
+          ████████████      1 line   ~929 tokens    1 file  ./
 
-        The worst case, with those rules: 1 file, 1 line, ~734 tokens, for web/a.ts
+        The worst case, with those rules: 1 file, 1 line, ~979 tokens, for web/a.ts
     "#]]
     .assert_eq(&scratch.run(&["context", "--summary"]).out);
 }

@@ -1,5 +1,4 @@
 //! Replays the recordings under `tests/conformance/`, whose README has the format.
-//! `src/recorded_text.rs` compares `observed.text`.
 
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -59,6 +58,7 @@ fn replay(folder: &str) {
         let case = Case::lay_out(data);
         let mut found = case.loading_differences(&case.data["observed"]);
         found.extend(case.offer_differences(&case.data["observed"]));
+        found.extend(case.text_differences(&case.data["observed"]));
         if case.data["expect"].is_array() {
             found.extend(case.diagnostic_differences(items(&case.data["expect"])));
         }
@@ -120,6 +120,15 @@ fn as_listed<'a>(offers: impl Iterator<Item = &'a Value>) -> Vec<String> {
     lines
 }
 
+/// Claude Code quotes a memory index line by line, between a note and a warning of its own.
+fn unquoted(observed: &str) -> String {
+    let quoted = observed.lines().filter_map(|line| line.strip_prefix("> "));
+    let lines: Vec<&str> = quoted
+        .take_while(|line| !line.starts_with("WARNING: MEMORY.md"))
+        .collect();
+    lines.join("\n").trim_end().to_owned()
+}
+
 /// A `MEMORY.md` can load without being on the disk.
 fn real_path(path: &Path) -> PathBuf {
     let in_real_folder = || {
@@ -145,6 +154,7 @@ impl Case {
                     .chain(written.encode_utf16())
                     .flat_map(u16::to_le_bytes)
                     .collect(),
+                Some("utf-16-be") => written.encode_utf16().flat_map(u16::to_be_bytes).collect(),
                 Some("latin-1") => written.chars().map(|c| c as u8).collect(),
                 None => written.into_bytes(),
                 Some(other) => panic!("unknown encoding {other}"),
@@ -193,7 +203,7 @@ impl Case {
             .iter()
             .map(|it| self.expand(text(it)))
             .collect();
-        let mut arguments: Vec<&str> = ["context"]
+        let mut arguments: Vec<&str> = ["context", "--text"]
             .into_iter()
             .chain(file)
             .chain(flags.iter().map(String::as_str))
@@ -205,6 +215,34 @@ impl Case {
             arguments.extend(["--context-window", window]);
         }
         self.scratch.json(&arguments)
+    }
+
+    fn text_differences(&self, observed: &Value) -> Vec<String> {
+        let mut found = Vec::new();
+        for (name, seen) in entries(&observed["text"]) {
+            let reads = entries(&observed["on_read"])
+                .map(|(read, _)| Some(slashed(&self.scratch.top.join(read))));
+            let answers: Vec<Value> = [None]
+                .into_iter()
+                .chain(reads)
+                .map(|read| self.context(read.as_deref()))
+                .collect();
+            let mut loaded = answers
+                .iter()
+                .flat_map(|it| items(&it["launch"]).iter().chain(items(&it["on_read"])));
+            let said = loaded
+                .find(|it| Path::new(text(&it["path"])).ends_with(self.expand(name)))
+                .map(|it| text(&it["text"]));
+            let seen = if name.ends_with("MEMORY.md") {
+                unquoted(text(seen))
+            } else {
+                self.expand(text(seen))
+            };
+            if said != Some(&seen) {
+                found.push(format!("the text of {name} is {said:?}, not {seen:?}"));
+            }
+        }
+        found
     }
 
     fn offer_differences(&self, observed: &Value) -> Vec<String> {

@@ -25,7 +25,7 @@ const LAYERS: [&[&str]; 15] = [
     &["lsp", "cli"],
 ];
 /// The crate's roots, and the code that only tests and fuzz targets use.
-const OUTSIDE_LAYERS: [&str; 5] = ["lib", "main", "fixture", "properties", "recorded_text"];
+const OUTSIDE_LAYERS: [&str; 4] = ["lib", "main", "fixture", "properties"];
 
 #[test]
 fn each_layer_uses_only_those_before_it() {

@@ -20,3 +20,4 @@ mod since;
 mod staying_true;
 mod strain;
 mod untrusted;
+mod what_claude_gets;

@@ -462,16 +462,16 @@ fn each_change_to_instructions_has_its_cause() {
     ]);
     let uncommitted = branch.report("text");
     expect![[r#"
-        At launch: ~75 → ~195 tokens (+120)
-            +72  .claude/rules/open.md      loaded for 2 files, and now loads always: its frontmatter is not closed
-            +59  .claude/rules/globs.md     loaded for 2 files, and now loads always: Claude Code reads `paths`, not `globs`
-             -7  docs/style.md              loaded always, and now does not: `CLAUDE.md` no longer imports it
-             -6  CLAUDE.md                  loads always: it went from 5 to 3 lines
+        At launch: ~100 → ~259 tokens (+159)
+            +96  .claude/rules/open.md      loaded for 2 files, and now loads always: its frontmatter is not closed
+            +78  .claude/rules/globs.md     loaded for 2 files, and now loads always: Claude Code reads `paths`, not `globs`
+             -9  docs/style.md              loaded always, and now does not: `CLAUDE.md` no longer imports it
+             -8  CLAUDE.md                  loads always: it went from 5 to 3 lines
              +2  docs/tests.md              now loads always: `CLAUDE.md` imports it
                  .claude/rules/이름.md      moved from `.claude/rules/old name.md`, and loads always
         On reading a file
-            -13  .claude/rules/wide.md      matched 1 file, and now 2: its `paths` have `docs/**` in place of `docs/style.md`
-             +5  api/CLAUDE.md              loads in `api/`: it went from 1 to 3 lines
+            -17  .claude/rules/wide.md      matched 1 file, and now 2: its `paths` have `docs/**` in place of `docs/style.md`
+             +6  api/CLAUDE.md              loads in `api/`: it went from 1 to 3 lines
         No longer loads
                  .claude/rules/jobs.md      matched 1 file, and now none: `jobs/` is gone
                  web/CLAUDE.md              loaded in `web/`, and now does not: `claudeMdExcludes` matches it
@@ -516,17 +516,17 @@ fn each_change_to_an_offer_has_its_cause() {
     expect![[r#"
         ### What Claude Code loads
 
-        **At launch**: ~46 → ~48 tokens (+2)
+        **At launch**: ~62 → ~64 tokens (+2)
 
-        - `.claude/skills/deploy/SKILL.md` (+6) is offered at launch: its description changed
-        - `.claude/skills/test/SKILL.md` (+5) a new skill, which is offered at launch
-        - `.claude/commands/test.md` (-4) was offered at launch, and now is not: `.claude/skills/test/SKILL.md` has the same name
-        - `.claude/skills/seed/SKILL.md` (-4) was offered at launch, and now is not: only the user can invoke it
-        - `.claude/agents/review.md` (-1) is offered at launch: its name is now `audit` and its tools changed
+        - `.claude/skills/deploy/SKILL.md` (+8) is offered at launch: its description changed
+        - `.claude/skills/test/SKILL.md` (+7) a new skill, which is offered at launch
+        - `.claude/commands/test.md` (-6) was offered at launch, and now is not: `.claude/skills/test/SKILL.md` has the same name
+        - `.claude/skills/seed/SKILL.md` (-5) was offered at launch, and now is not: only the user can invoke it
+        - `.claude/agents/review.md` (-2) is offered at launch: its name is now `audit` and its tools changed
 
         **On reading a file**
 
-        - `.claude/skills/sql/SKILL.md` (+5) a new skill, which is offered for 2 files
+        - `.claude/skills/sql/SKILL.md` (+7) a new skill, which is offered for 2 files
     "#]].assert_eq(&branch.report("markdown"));
 }
 
@@ -551,8 +551,8 @@ fn json_has_both_sides_of_each_file() {
               },
               "message": "matched 2 files, and now none: `db/` moved to `store/`",
               "path": ".claude/rules/db.md",
-              "tokens_after": 343,
-              "tokens_before": 343
+              "tokens_after": 457,
+              "tokens_before": 457
             },
             {
               "after": null,
@@ -560,18 +560,18 @@ fn json_has_both_sides_of_each_file() {
               "kind": "instructions",
               "launch_tokens": {
                 "after": 0,
-                "before": 7
+                "before": 9
               },
               "message": "loaded always, and was deleted",
               "path": "docs/style.md",
               "tokens_after": 0,
-              "tokens_before": 7
+              "tokens_before": 9
             }
           ],
           "commit": null,
           "launch_tokens": {
-            "after": 12,
-            "before": 19
+            "after": 16,
+            "before": 25
           }
         }"#]]
     .assert_eq(&serde_json::to_string_pretty(&found).unwrap());

@@ -25,7 +25,7 @@ MODEL_WITH_200K = "claude-sonnet-4-5"
 
 
 def pinned_release() -> str:
-    found = re.search(r'OBSERVED_ON: &str = "(.+?)"', (HERE / "../../src/release.rs").read_text())
+    found = re.search(r'OBSERVED_ON: &str = "(.+?)"', (HERE / "../../src/release/mod.rs").read_text())
     assert found
     return found[1]
 

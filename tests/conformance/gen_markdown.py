@@ -90,6 +90,8 @@ def block(rng: Random, depth: int) -> str:
         f"<{tag}>\n{one}\n</{tag}>",
         f"<{tag}>\n\n{one}\n\n</{tag}>",
         f"<{tag}>{one}</{tag}>",
+        f"1. §\n2. §\n<{tag}>\n{one}\n</{tag}>" if depth == 0 else one,
+        f"<{tag}>\n\n- §\n- §\n</{tag}>\n§" if depth == 0 else one,
         "<!-- § -->",
         "<!--\n§\n\n§\n-->",
         "<!-- note --> §",

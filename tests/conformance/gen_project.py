@@ -6,6 +6,7 @@ from pathlib import Path
 from case import Json, slug
 from gen_files import ENTRIES, Builder
 from gen_offers import offers, offers_in
+from gen_plugins import plugins, recorded_values
 
 
 def project(seed: int) -> Json:
@@ -30,7 +31,9 @@ def project(seed: int) -> Json:
     case: Json = {"about": f"Generated from seed {seed}.", "files": it.files, "symlinks": it.links, "cwd": it.cwd}
     case |= {"git": [it.root], "env": {}, "approved": it.chance(0.25), "read": [it.read]}
     offers(it, case)
-    for variation in (above, config_folder, added_folder, memory, repositories, linked_folder):
+    if it.chance(0.5):
+        plugins(it, case)
+    for variation in (recorded_values, above, config_folder, added_folder, memory, repositories, linked_folder):
         if it.chance(0.2):
             variation(it, case)
     return case
@@ -57,7 +60,7 @@ def added_folder(it: Builder, case: Json) -> None:
             it.entry(f"{folder}/{name}")
         it.rules(f"{folder}/.claude/rules", it.cwd, 3)
         offers_in(it, f"{folder}/.claude", it.cwd, 2)
-    case |= {"args": ["--add-dir", f"{{ROOT}}/{folder}"], "folders": [folder]}
+    case |= {"args": [*case.get("args", []), "--add-dir", f"{{ROOT}}/{folder}"], "folders": [folder]}
     case["env"]["CLAUDE_CODE_ADDITIONAL_DIRECTORIES_CLAUDE_MD"] = it.rng.choice("1110")
 
 

@@ -1,5 +1,6 @@
 """Runs a case on Claude Code, and gives what the case keeps as "observed"."""
 
+import re
 from functools import cache
 from itertools import pairwise
 from pathlib import Path
@@ -39,7 +40,7 @@ def observe_in(claude: str, case: Json, root: Path, read: str | None, observed: 
         if path in case.get("keep_text", []):
             observed.setdefault("text", {})[path] = body
     if case.get("offers"):
-        observed["offered"] = offered(first, built_in(claude, case.get("window")))
+        observed["offered"] = offered(first, built_in(claude, case.get("window"), model_of(case)))
     if read and case.get("offers"):
         observed.setdefault("offered_on_read", {})[read] = offered(last, listed(first))
     return observed
@@ -61,10 +62,15 @@ def around_read(claude: str, case: Json, root: Path, read: str) -> list[Json]:
     raise RuntimeError(f"the skills for {read} came a turn late {MOST_ATTEMPTS} times: the machine is too busy")
 
 
+def model_of(case: Json) -> str | None:
+    found = re.search(r'"model": "(.+?)"', str(case["files"].get("repo/.claude/settings.json")))
+    return found[1] if found else None
+
+
 @cache
-def built_in(claude: str, window: str | None) -> list[Json]:
+def built_in(claude: str, window: str | None, model: str | None) -> list[Json]:
     """What is offered in an empty project."""
-    case: Json = {"files": {}, "offers": True, "window": window}
+    case: Json = {"files": {}, "offers": True, "window": window, "env": {"ANTHROPIC_MODEL": model or ""}}
     with laid_out(case) as root:
         return listed(converse(claude, case, root, [])[0])
 

@@ -4,7 +4,7 @@
 ---
 --- It starts in projects that have such files, and for your own under `~/.claude`.
 
-local MARKERS = { 'CLAUDE.md', 'CLAUDE.local.md', 'AGENTS.md', '.claude', 'claude.md', 'Claude.md' }
+local MARKERS = { 'CLAUDE.md', 'CLAUDE.local.md', 'AGENTS.md', '.claude', '.claude-plugin', 'claude.md', 'Claude.md' }
 
 --- The project of a file, if that has instruction files at or above the file.
 ---@param path string
@@ -36,10 +36,13 @@ end
 return {
   cmd = { 'claude-md-lsp' },
   filetypes = { 'markdown', 'json', 'jsonc', 'toml' },
-  init_options = { importNotifications = true },
+  init_options = { contextNotifications = true, importNotifications = true },
   handlers = {
     ---@param params { uris: string[] }
     ---@param context lsp.HandlerContext
+    ['claude-md-lsp/didChangeContext'] = function()
+      vim.api.nvim_exec_autocmds('User', { pattern = 'ClaudeContextChanged', modeline = false })
+    end,
     ['claude-md-lsp/didChangeImports'] = function(_, params, context)
       local client = vim.lsp.get_client_by_id(context.client_id)
       -- This file also works when it is copied without the plugin.
@@ -53,6 +56,8 @@ return {
     local path = vim.fs.normalize(vim.api.nvim_buf_get_name(buffer))
     local is_ours = vim.bo[buffer].filetype == 'markdown'
       or path:match('/%.claude/settings[.%a]*%.json$')
+      or path:match('/%.claude%-plugin/[^/]*%.json$')
+      or path:match('/hooks/[^/]*%.json$')
       or vim.fs.basename(path) == '.claude-md-lsp.toml'
     local root = is_ours and path ~= '' and not path:match('^%w+://') and project_of(path)
     if root then

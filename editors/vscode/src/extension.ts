@@ -4,10 +4,11 @@ import { dirname, join, relative } from "node:path";
 import * as vscode from "vscode";
 import { ContextView } from "./contextView";
 import { Server } from "./server";
+import { textView } from "./textView";
 
-const INSTRUCTION_FILE = /(^|\/)(claude(\.local)?\.md|agents\.md)$|\/\.claude\//i;
-const NAMES = ["CLAUDE.md", "CLAUDE.local.md", "AGENTS.md", "claude.md", "Claude.md", ".claude"];
-const ANYWHERE = `**/{${NAMES.join(",")},.claude/**}`;
+const INSTRUCTION_FILE = /(^|\/)(claude(\.local)?\.md|agents\.md)$|\/\.claude(-plugin)?\//i;
+const NAMES = ["CLAUDE.md", "CLAUDE.local.md", "AGENTS.md", "claude.md", "Claude.md", ".claude", ".claude-plugin"];
+const ANYWHERE = `**/{${NAMES.join(",")},.claude/**,.claude-plugin/*}`;
 
 let server: Server | undefined;
 
@@ -25,6 +26,7 @@ export async function activate(extension: vscode.ExtensionContext): Promise<void
     vscode.window.onDidChangeWindowState((state) => state.focused && hasInstructionsAbove() && own.start()),
     vscode.workspace.onDidChangeWorkspaceFolders(startIfNeeded),
     new ContextView(own),
+    textView(own),
     vscode.commands.registerCommand("claudeMdLsp.restart", () => own.restart()),
     vscode.commands.registerCommand("claudeMdLsp.showLog", () => log.show()),
     vscode.commands.registerCommand("claudeMdLsp.showContext", async () => {

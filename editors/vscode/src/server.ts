@@ -66,7 +66,7 @@ export interface Changes {
 const STOP_TIMEOUT_MS = 10_000;
 
 // By path, because VS Code calls a rule `instructions` and a skill `skill`, not `markdown`.
-const DOCUMENTS: DocumentSelector = ["**/*.{md,MD,mdc,txt}", "**/.claude/settings*.json", "**/.claude-md-lsp.toml"].map(
+const DOCUMENTS: DocumentSelector = ["**/*.{md,MD,mdc,txt}", "**/.claude/settings*.json", "**/{.claude-plugin,hooks}/*.json", "**/.claude-md-lsp.toml"].map(
   (pattern) => ({ scheme: "file", pattern }),
 );
 
@@ -106,6 +106,10 @@ export class Server {
 
   context(file: vscode.Uri): Promise<Context | undefined> {
     return this.ask("context", file);
+  }
+
+  text(file: vscode.Uri): Promise<string | undefined> {
+    return this.ask("text", file);
   }
 
   worstCase(file: vscode.Uri): Promise<WorstCase | undefined> {

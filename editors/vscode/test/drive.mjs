@@ -130,6 +130,15 @@ try {
     await see(".monaco-list-row", /\/publish.*skill/);
     assert.ok(existsSync(`${WS}/.claude/skills/publish/SKILL.md`));
   });
+  await step("what Claude gets follows an unsaved edit", async () => {
+    await open("CLAUDE.md");
+    await command("claude-md-lsp: Show What Claude Gets");
+    await see(".view-line", /==>\sCLAUDE\.md\s\(launch\)/);
+    await keys("Control+Home");
+    await page.keyboard.insertText("Quokka ");
+    await page.locator(".editor-group-container:not(.active) .view-line", { hasText: "Quokka" }).waitFor();
+    await command("View: Close Editors in Other Groups");
+  });
   await step("restart and the log", async () => {
     await command("claude-md-lsp: Restart Server");
     await command("claude-md-lsp: Show Log");

@@ -92,7 +92,7 @@ Text.
 # History
 "#,
             expect![[r#"
-                CLAUDE.md:1 «@a.md#testing» info[accidental-import]: What follows `#` is ignored, so all of `a.md` loads (3 lines, ~6 tokens). To load less, move that part to a file of its own.
+                CLAUDE.md:1 «@a.md#testing» info[accidental-import]: What follows `#` is ignored, so all of `a.md` loads (3 lines, ~8 tokens). To load less, move that part to a file of its own.
             "#]],
         );
     }

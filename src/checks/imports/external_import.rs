@@ -95,7 +95,7 @@ fn names_outside_file(importer: Importer<'_>, import: &Import) -> bool {
 
 fn linked_rule(document: &Document<'_>) -> Option<Finding> {
     let needs_approval = document.entries().any(|visit| {
-        visit.is_skipped(&Skip::NeedsApproval) && !document.model.is_scoped_rule(visit)
+        visit.is_skipped(&Skip::NeedsApproval) && !document.model.loader.is_scoped_rule(visit)
     });
     if !needs_approval {
         return None;

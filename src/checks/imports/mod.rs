@@ -8,6 +8,7 @@ pub mod import_cycle;
 pub mod import_too_deep;
 pub mod secret_import;
 pub mod secrets;
+pub mod unfollowed_import;
 pub mod unresolved_import;
 
 use crate::model::{Document, Target};

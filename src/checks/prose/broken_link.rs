@@ -50,7 +50,7 @@ fn run(document: &Document<'_>) -> Vec<Finding> {
     let tracer = Tracer::new(document);
     let links = document
         .all_references()
-        .filter(|it| it.role == Role::Links || it.base == Base::Skill);
+        .filter(|it| it.role == Role::Links || (it.is_bundled() && it.role == Role::Attaches));
     links
         .filter_map(|link| finding(document, &tracer, link))
         .collect()
@@ -77,7 +77,7 @@ fn finding(document: &Document<'_>, tracer: &Tracer<'_>, link: &Reference) -> Op
     }
     let respelled = guess::locate(project, document.resolver().starts(link.base)[0], path);
     // A skill may be about to write a file of its own, which must not then replace another.
-    let is_certain = link.base != Base::Skill
+    let is_certain = !link.is_bundled()
         && respelled
             .as_ref()
             .is_some_and(|(file, lookup)| guess::is_same_file(document, path, file, *lookup));
@@ -112,7 +112,7 @@ fn finding(document: &Document<'_>, tracer: &Tracer<'_>, link: &Reference) -> Op
         return Some(Finding::new(link.whole.clone(), format!("{problem}.")).with(fix));
     }
     let Some((mended, fix)) = meant.and_then(|file| relink(document, link, &wanted, &file)) else {
-        let advice = if link.base == Base::Skill {
+        let advice = if link.is_bundled() {
             "Add the file, or mend the path"
         } else {
             "Mend or remove the link"
@@ -227,8 +227,8 @@ fn moved_file(document: &Document<'_>, path: &str) -> Option<PathBuf> {
 
 /// The paths in a skill, a command or a subagent may be those of another project.
 fn is_meant_for_here(document: &Document<'_>, reference: &Reference) -> bool {
-    if (reference.base == Base::Skill && is_written_to(document, reference))
-        || (reference.base != Base::Skill && is_found_from_link(document, reference))
+    if (reference.is_bundled() && is_written_to(document, reference))
+        || (!reference.is_bundled() && is_found_from_link(document, reference))
     {
         return false;
     }
@@ -240,6 +240,11 @@ fn is_meant_for_here(document: &Document<'_>, reference: &Reference) -> bool {
     let first_folder = &path[..path.len() - downward.len() + first.len()];
     let starts = [document.folder(), document.skill_folder()]
         .into_iter()
+        .chain(
+            document
+                .plugin_folder()
+                .filter(|_| reference.base == Base::Plugin),
+        )
         .chain(document.working_folders());
     let exists = starts
         .map(|start| paths::join(start, first_folder))

@@ -1,17 +1,29 @@
-use crate::checks::{Check, Finding, kinds};
+use crate::checks::{Check, Finding};
 use crate::model::Document;
+use crate::model::DocumentKind::*;
 use crate::project::Level;
+use crate::syntax::{Reference, Role};
 use crate::text::lines;
 
 pub const CHECK: Check = Check {
     code: "conflict-marker",
     level: Level::Warning,
-    summary: "A file that Claude gets holds the markers of a merge conflict.",
+    summary: "A file that Claude gets, or a hook's script, holds the markers of a merge conflict.",
     why: "No build fails on them, so they stay, and Claude reads both sides. Markers in a code block are taken for an \
           example.",
     bad: "//- CLAUDE.md\n<<<<<<< HEAD\nDeploy by hand.\n=======\nDeploy from CI.\n>>>>>>> main\n",
     good: "//- CLAUDE.md\nDeploy from CI.\n",
-    kinds: kinds::PROSE,
+    kinds: &[
+        Instructions,
+        ImportedProse,
+        Skill,
+        Command,
+        Subagent,
+        MemoryIndex,
+        MemoryTopic,
+        Settings,
+        Plugin,
+    ],
     run,
 };
 
@@ -19,6 +31,35 @@ const OPENING: &str = "<<<<<<< ";
 const CLOSING: &str = ">>>>>>> ";
 
 fn run(document: &Document<'_>) -> Vec<Finding> {
+    let mut findings = in_prose(document);
+    if document.hooks().is_some() {
+        findings.extend(
+            document
+                .references(Role::Runs)
+                .filter_map(|script| in_script(document, script)),
+        );
+    }
+    findings
+}
+
+/// A script about merges may quote a marker, so all three must stand in order, at the margin.
+fn in_script(document: &Document<'_>, script: &Reference) -> Option<Finding> {
+    let path = document
+        .find(script)
+        .filter(|path| document.project.contains(path))?;
+    let source = document.project.tree.source(&path)?;
+    let mut lines = source.text.lines();
+    let number = lines.position(|line| is_marker(line, OPENING))? + 1;
+    lines.find(|line| *line == "=======")?;
+    lines.find(|line| is_marker(line, CLOSING))?;
+    let message = format!(
+        "{} has a merge conflict, so this script fails. Keep one side.",
+        document.name_line(&path, number)
+    );
+    Some(Finding::new(script.whole.clone(), message))
+}
+
+fn in_prose(document: &Document<'_>) -> Vec<Finding> {
     let Some(markdown) = document.prose() else {
         return Vec::new();
     };

@@ -143,7 +143,7 @@ paths: README.md
 Text.
 ",
             expect![[r#"
-                .claude/rules/README.md:1 «Each file here is a rule.» info[unscoped-rule]: This README loads as a rule, in every session (1 line, ~7 tokens). If it is for people, move it out of `rules/`.
+                .claude/rules/README.md:1 «Each file here is a rule.» info[unscoped-rule]: This README loads as a rule, in every session (1 line, ~9 tokens). If it is for people, move it out of `rules/`.
             "#]],
         );
     }

@@ -75,6 +75,16 @@ pub fn mend(document: &Document<'_>, malformed: &Malformed) -> Option<Fix> {
     ))
 }
 
+/// A word in place of the string at `span`, in quotes if that has any. YAML may do without.
+pub fn respelled(document: &Document<'_>, span: &Span, word: &str) -> String {
+    let is_quoted = document.text()[span.clone()].starts_with(['"', '\'']);
+    if is_quoted {
+        format!("\"{word}\"")
+    } else {
+        word.to_owned()
+    }
+}
+
 /// The new key is laid out as the first one is.
 fn add_type(document: &Document<'_>, hook: Span) -> Fix {
     let first_key = trimmed(document.text(), hook.start + 1..hook.end).start;

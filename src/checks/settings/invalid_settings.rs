@@ -1,23 +1,22 @@
-use super::hook_faults;
+use super::json_faults;
 use crate::checks::{Check, Finding, Fix, Goal, kinds};
 use crate::intent::{nearest, vocabulary};
 use crate::model::Document;
 use crate::model::instructions::settings::is_memory_folder;
 use crate::model::offers::names::letters_of;
 use crate::project::Level;
-use crate::release::{EXCLUDES_KEY, JsonType, MEMORY_ENABLED_KEY, MEMORY_FOLDER_KEY};
+use crate::release::{EXCLUDES_KEY, MEMORY_ENABLED_KEY, MEMORY_FOLDER_KEY};
 use crate::syntax::limits::EXAMINED;
-use crate::syntax::settings::SettingsFault;
 use crate::syntax::settings::json::Member;
 use crate::syntax::{Json, JsonValue};
+use crate::text::Edit;
 use crate::text::wording::code;
-use crate::text::{Edit, Span};
 
 pub const CHECK: Check = Check {
     code: "invalid-settings",
     level: Level::Error,
-    summary: "A settings file is not strict JSON, has a value of the wrong type, or misspells a key about memory.",
-    why: "One comment, trailing comma or known key of the wrong type makes Claude Code ignore the whole file, with its \
+    summary: "A settings file is not strict JSON, has a wrong value, or misspells a key about memory.",
+    why: "One comment, trailing comma or wrong value, such as `\"defaultMode\": \"ask\"`, makes Claude Code ignore the whole file, with its \
           excludes, hooks and permissions. So does a malformed hook of `PreToolUse` or `PermissionRequest`, or what \
           may be one in the wrong place. A misspelled key does nothing. Its fix is safe only if letter case or separators \
           alone differ. Other unknown keys are left alone.",
@@ -26,8 +25,6 @@ pub const CHECK: Check = Check {
     kinds: kinds::SETTINGS,
     run,
 };
-
-const FILE_IS_IGNORED: &str = "so Claude Code ignores this whole file";
 
 /// Each key, with the names that people give it, in lower case and without separators.
 const KEYS: [(&str, &[&str]); 3] = [
@@ -59,87 +56,22 @@ fn run(document: &Document<'_>) -> Vec<Finding> {
     let Some(settings) = document.settings() else {
         return Vec::new();
     };
-    let faults = settings.faults.iter().map(|fault| match fault {
-        SettingsFault::Syntax { span, reason } => {
-            syntax(document, span, reason, settings.root.as_ref())
-        }
-        SettingsFault::Type { span, key, wanted } => wrong_type(document, span, key, *wanted),
-        SettingsFault::Hook(malformed) => {
-            let (span, flaw) = hook_faults::describe(document, malformed);
-            let message =
-                format!("{flaw}, {FILE_IS_IGNORED}, with its other hooks and its permissions.");
-            Finding::new(span, message).with(hook_faults::mend(document, malformed))
-        }
+    let loss = settings.loss();
+    let faults = settings.faults.iter().take(EXAMINED).map(|fault| {
+        let (span, problem, fix) = json_faults::describe(document, settings.root.as_ref(), fault);
+        Finding::new(
+            span,
+            format!("{problem}, so Claude Code ignores this whole file{loss}."),
+        )
+        .with(fix)
     });
-    let mut findings: Vec<Finding> = faults.take(EXAMINED).collect();
+    let mut findings: Vec<Finding> = faults.collect();
     if let Some(root) = &settings.root {
         let members = root.members().iter().take(EXAMINED);
         findings.extend(members.filter_map(|member| ignored_member(document, root, member)));
     }
     findings.truncate(EXAMINED);
     findings
-}
-
-fn syntax(document: &Document<'_>, span: &Span, reason: &str, root: Option<&Json>) -> Finding {
-    let message = format!(
-        "This is not strict JSON ({}), {FILE_IS_IGNORED}.",
-        code(reason)
-    );
-    let finding = Finding::new(span.clone(), message);
-    let mut commas = Vec::new();
-    if let Some(root) = root {
-        collect_trailing_commas(document.text(), root, &mut commas);
-    }
-    let title = match commas.len() {
-        0 => return finding,
-        1 => "Remove the trailing comma",
-        _ => "Remove the trailing commas",
-    };
-    let changes = commas
-        .into_iter()
-        .map(|comma| document.change(Edit::replace(comma, "")));
-    finding.with([Fix::safe(title, changes, Goal::AppliesSettings)])
-}
-
-fn collect_trailing_commas(text: &str, json: &Json, commas: &mut Vec<Span>) {
-    let children = || {
-        json.items()
-            .iter()
-            .chain(json.members().iter().map(|member| &member.value))
-    };
-    for child in children() {
-        collect_trailing_commas(text, child, commas);
-    }
-    let Some(last) = children().next_back() else {
-        return;
-    };
-    let rest = text[last.span.end..json.span.end].trim_start();
-    if rest.starts_with(',') {
-        let comma = json.span.end - rest.len();
-        commas.push(comma..comma + 1);
-    }
-}
-
-fn wrong_type(document: &Document<'_>, span: &Span, key: &str, wanted: JsonType) -> Finding {
-    let name = wanted.name();
-    let finding = Finding::new(
-        span.clone(),
-        format!("`{key}` must be {name}, {FILE_IS_IGNORED}."),
-    );
-    let written = &document.text()[span.clone()];
-    let mended = match wanted {
-        JsonType::Boolean if ["\"true\"", "\"false\""].contains(&written) => {
-            written.replace('"', "")
-        }
-        JsonType::Strings if written.starts_with('"') => format!("[{written}]"),
-        _ => return finding,
-    };
-    let title = format!("Write {}", code(&mended));
-    finding.with([Fix::safe(
-        title,
-        [document.change(Edit::replace(span.clone(), mended))],
-        Goal::AppliesSettings,
-    )])
 }
 
 fn ignored_member(document: &Document<'_>, root: &Json, member: &Member) -> Option<Finding> {
@@ -275,6 +207,23 @@ mod tests {
             expect![[r#"
                 .claude/settings.json:1 «"claudeMdIncludes"» error[invalid-settings]: Claude Code does not read `claudeMdIncludes`, so it does nothing. `claudeMdExcludes` means the opposite.
                 .claude/settings.json:1 «"noAutoMemoryEnabled"» error[invalid-settings]: Claude Code does not read `noAutoMemoryEnabled`, so it does nothing. `autoMemoryEnabled` means the opposite.
+            "#]],
+        );
+    }
+
+    #[test]
+    fn a_wrong_value_says_what_is_lost() {
+        check(
+            r#"
+//- .claude/settings.json
+{ "permissions": { "defaultMode": "acceptedits", "deny": ["Read(a)", "Read(b)"] }, "statusLine": { "command": "date" },
+  "skillOverrides": { "배포": false }, "hooks": { "Stop": [{ "hooks": [{ "type": "command", "command": "date" }] }] } }
+"#,
+            expect![[r#"
+                .claude/settings.json:1 «"acceptedits"» error[invalid-settings]: `permissions.defaultMode` must be `default` or `acceptEdits` or `plan` or `auto` or `dontAsk` or `bypassPermissions` or `manual`, so Claude Code ignores this whole file: none of its 2 deny rules or 1 hook applies.
+                  ? Write `"acceptEdits"`
+                .claude/settings.json:1 «{ "command": "date" }» error[invalid-settings]: `statusLine` must have `type` and `command`, so Claude Code ignores this whole file: none of its 2 deny rules or 1 hook applies.
+                .claude/settings.json:2 «false» error[invalid-settings]: `skillOverrides.배포` must be `on` or `name-only` or `user-invocable-only` or `off`, so Claude Code ignores this whole file: none of its 2 deny rules or 1 hook applies.
             "#]],
         );
     }

@@ -1,6 +1,7 @@
 use crate::checks::{Check, Finding, Fix, Goal, kinds};
 use crate::model::Document;
 use crate::project::Level;
+use crate::syntax::Base;
 use crate::syntax::settings::hooks::HookRunner;
 use crate::syntax::shell::scripts::PROJECT_VARIABLE;
 use crate::syntax::{Reference, Role};
@@ -18,7 +19,7 @@ pub const CHECK: Check = Check {
           { \"type\": \"command\", \"command\": \"sh lint.sh\" }\n] }] } }\n//- lint.sh\nexit 0\n",
     good: "//- .claude/settings.json\n{ \"hooks\": { \"Stop\": [{ \"hooks\": [\n  \
            { \"type\": \"command\", \"command\": \"sh \\\"$CLAUDE_PROJECT_DIR/lint.sh\\\"\" }\n] }] } }\n//- lint.sh\nexit 0\n",
-    kinds: kinds::SETTINGS,
+    kinds: kinds::WITH_HOOKS,
     run,
 };
 
@@ -33,6 +34,7 @@ fn finding(document: &Document<'_>, script: &Reference) -> Option<Finding> {
     let is_anchored =
         document.text()[script.whole.clone()].contains(PROJECT_VARIABLE.trim_start_matches('$'));
     if is_anchored
+        || script.base != Base::Working
         || document
             .project
             .tree
@@ -41,7 +43,7 @@ fn finding(document: &Document<'_>, script: &Reference) -> Option<Finding> {
     {
         return None;
     }
-    let hook = document.settings()?.hook_at(script.whole.start)?;
+    let hook = document.hooks()?.hook_at(script.whole.start)?;
     if hook.runs_only_at_startup() {
         return None;
     }
@@ -56,6 +58,10 @@ fn finding(document: &Document<'_>, script: &Reference) -> Option<Finding> {
         code(&script.path)
     );
     let finding = Finding::new(script.whole.clone(), message);
+    // What quotes mean in frontmatter depends on the style of the string around them.
+    if document.settings().is_none() {
+        return Some(finding);
+    }
     let path = format!("{variable}/{}", script.path.trim_start_matches("./"));
     let word = match hook.runner() {
         HookRunner::Direct => path,

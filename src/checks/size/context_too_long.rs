@@ -190,7 +190,7 @@ Keep each migration small, and never edit one that has shipped to anybody.
 Mine does not count.
 ",
             expect![[r#"
-                .claude/rules/db.md:1 «---» warning[context-too-long]: About 23 tokens load for `db/a.sql`, over the limit of 20: 20 from `.claude/rules/db.md` and 3 from `CLAUDE.md`. Shorten them, or scope rules with `paths`.
+                .claude/rules/db.md:1 «---» warning[context-too-long]: About 31 tokens load for `db/a.sql`, over the limit of 20: 27 from `.claude/rules/db.md` and 4 from `CLAUDE.md`. Shorten them, or scope rules with `paths`.
             "#]],
         );
     }

@@ -240,8 +240,8 @@ Keep each handler small, and give it one job to do.
 Text.
 ",
             expect![[r#"
-                CLAUDE.md:2 «Keep each handler small, and give it one job to do.» warning[file-too-long]: This file loads ~17 tokens, over the limit of 12. Move sections into rules with `paths`, which load only when needed. Its largest sections: `A` (~16 tokens) and `B` (~2 tokens).
-                api/CLAUDE.md:1 «@../long.md» warning[file-too-long]: `long.md` loads ~33 tokens through this import, over the limit of 12. Shorten it, or name it without the `@`, so that Claude reads it when needed.
+                CLAUDE.md:2 «Keep each handler small, and give it one job to do.» warning[file-too-long]: This file loads ~22 tokens, over the limit of 12. Move sections into rules with `paths`, which load only when needed. Its largest sections: `A` (~21 tokens) and `B` (~2 tokens).
+                api/CLAUDE.md:1 «@../long.md» warning[file-too-long]: `long.md` loads ~43 tokens through this import, over the limit of 12. Shorten it, or name it without the `@`, so that Claude reads it when needed.
             "#]],
         );
     }

@@ -61,7 +61,9 @@ fn misspelt(document: &Document<'_>, field: &Field) -> Option<Finding> {
             ", so this subagent gets every tool"
         }
         "disable-model-invocation" => ", so Claude can still invoke this",
-        "name" | "description" if document.is_subagent() => ", so it drops this subagent",
+        "name" | "description" if document.is_subagent() && document.plugin().is_none() => {
+            ", so it drops this subagent"
+        }
         _ => "",
     };
     let message = format!(
@@ -122,6 +124,10 @@ fn changes_nothing(document: &Document<'_>, key: &str, field: &Field) -> bool {
 
 fn paths_of_command(document: &Document<'_>) -> Option<Finding> {
     let paths = document.frontmatter()?.scope()?;
+    if document.plugin().is_some() && !document.is_subagent() {
+        let message = "`paths` does nothing in a plugin, so this is offered whatever Claude reads.";
+        return Some(Finding::new(paths.key.clone(), message).at_most(Level::Info));
+    }
     if !is_command(document) {
         return None;
     }

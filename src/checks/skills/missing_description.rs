@@ -10,7 +10,8 @@ pub const CHECK: Check = Check {
     level: Level::Warning,
     summary: "A skill or a subagent has no `description`.",
     why: "Claude chooses a skill by its description. Without one the first line of text stands in, and a subagent is \
-          dropped. A command, a skill that only the user invokes and one with `when_to_use` need none.",
+          dropped. A plugin does not list such a skill at all. \
+          A command, a skill that only the user invokes and one with `when_to_use` need none.",
     bad: "//- .claude/skills/deploy/SKILL.md\n# Deploy\n",
     good: "//- .claude/skills/deploy/SKILL.md\n---\ndescription: Deploys the app. Use it after a merge.\n---\n# Deploy\n",
     kinds: &[DocumentKind::Skill, DocumentKind::Subagent],
@@ -28,14 +29,24 @@ fn finding(document: &Document<'_>) -> Option<Finding> {
     if is_described || lost_keys::is_lost(document, "description") {
         return None;
     }
-    let consequence = if document.is_subagent() {
+    let consequence = if document.is_subagent() && offer.plugin.is_some() {
+        // A plugin offers every file among its subagents, a note too.
+        if !offer.is_offered() || offer.value("when_to_use").is_some() {
+            return None;
+        }
+        format!(
+            "it is offered as a subagent, and all that Claude is told of it is {}",
+            code(offer.description())
+        )
+    } else if document.is_subagent() {
         // Without a name it may be no subagent at all.
         if offer.name.is_empty() {
             return None;
         }
         "Claude Code drops this subagent".to_owned()
     } else {
-        let is_needless = offer.is_manual
+        let is_needless = offer.is_manual_by_key()
+            || (offer.is_manual && offer.plugin.is_none())
             || offer.when_to_use().is_some()
             || offer.outcome == Err(Absence::TurnedOff);
         let is_meant_so = ["when_to_use", "disable-model-invocation"]
@@ -44,10 +55,13 @@ fn finding(document: &Document<'_>) -> Option<Finding> {
         if is_needless || is_meant_so {
             return None;
         }
-        format!(
-            "all that Claude is told of this skill is {}",
-            code(offer.stand_in())
-        )
+        match offer.plugin {
+            Some(_) => "its plugin does not tell Claude of this skill".to_owned(),
+            None => format!(
+                "all that Claude is told of this skill is {}",
+                code(offer.stand_in())
+            ),
+        }
     };
     let Some(field) = document.field("description") else {
         let message = format!(
@@ -150,7 +164,7 @@ name: cut
                   ! Write `description`
                 .claude/skills/comment/SKILL.md:2 «#1 way to deploy.» warning[truncated-description]: To YAML ` #` starts a comment, so `description` loses `#1 way to deploy.`. Put it in quotes.
                   ? Put it in quotes
-                .claude/skills/linked/SKILL.md:1 «../../../docs/deploy.md» warning[unloaded-file]: This is a link that git checked out as text, so what it leads to is not offered. Set `core.symlinks` and check it out again, or put a copy here.
+                .claude/skills/linked/SKILL.md:1 «../../../docs/deploy.md» warning[unloaded-file]: This is a link that git checked out as text, so Claude does not get what it leads to. Set `core.symlinks` and check it out again, or put a copy here.
                 .claude/skills/touching/SKILL.md:2 «description:Deploys.» warning[invalid-frontmatter]: YAML needs a space after the colon, so its keys are lost.
                   ! Put a space after the colon
                 //- .claude/agents/capital.md

@@ -9,3 +9,4 @@ pub mod shadowed_skill;
 pub mod shifted_argument;
 pub mod truncated_description;
 pub mod unknown_reference;
+pub mod unlinked_skill;

@@ -78,17 +78,24 @@ fn of_name(document: &Document<'_>, reference: &Reference) -> Option<Finding> {
     let problem = format!("No {noun} is named {}, so {consequence}", code(name));
     // A file of the project must not be bent to a name that only one person has.
     let nameable = || {
-        document
-            .nameable(reference)
-            .filter(|offer| offer.scope == Scope::Project)
+        let plugin = document.plugin().map(|it| &it.root);
+        document.nameable(reference).filter(move |it| {
+            it.scope == Scope::Project && it.plugin.as_ref().map(|it| &it.root) == plugin
+        })
     };
     let has_file_name = |path| paths::name(path).strip_suffix(".md") == Some(name);
     if !is_skill && let Some(offer) = nameable().find(|offer| has_file_name(&offer.path)) {
-        let message = format!(
-            "{problem}. The `name` in {} is {}.",
-            document.name(&offer.path),
-            code(&offer.name)
-        );
+        let message = match offer.plugin {
+            Some(_) => format!(
+                "{problem}. With its plugin's prefix, it is {}.",
+                code(&offer.name)
+            ),
+            None => format!(
+                "{problem}. The `name` in {} is {}.",
+                document.name(&offer.path),
+                code(&offer.name)
+            ),
+        };
         return Some(Finding::new(reference.span.clone(), message).with(rewrite(
             document,
             &reference.span,

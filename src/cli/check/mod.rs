@@ -81,12 +81,15 @@ impl Threshold {
 }
 
 pub fn run(arguments: &CheckArguments) -> anyhow::Result<ExitCode> {
-    let environment = if arguments.user {
-        Environment::of_user()
-    } else {
-        Environment::project_only()
+    let mut invocation = Invocation::here(Environment::of_user())?;
+    let is_users = |path: &PathBuf| {
+        invocation
+            .environment
+            .is_personal(&invocation.tree, &invocation.locate(path))
     };
-    let invocation = Invocation::here(environment)?;
+    if !arguments.user && !arguments.paths.iter().all(is_users) {
+        invocation.environment = Arc::new(Environment::project_only());
+    }
     let selections = select(&invocation, arguments)?;
     let least = if arguments.unsafe_fixes {
         Applicability::Unsafe
@@ -99,11 +102,12 @@ pub fn run(arguments: &CheckArguments) -> anyhow::Result<ExitCode> {
 
     let mut reports = Vec::new();
     let mut unchecked = Vec::new();
+    let mut unread = Vec::new();
     let mut old_notes = String::new();
     let mut gaps = BTreeSet::new();
     let mut written = WrittenFixes::default();
     for selection in &selections {
-        let mut model = Arc::new(Model::whole(selection.project.clone().indexed()));
+        let mut model = Arc::new(selection.model(selection.project.clone()));
         if arguments.fix {
             let plan = selection.plan_fixes(&model, least)?;
             let changes_files = !plan.outcomes.is_empty();
@@ -121,6 +125,7 @@ pub fn run(arguments: &CheckArguments) -> anyhow::Result<ExitCode> {
             baseline.ensure_complete()?;
         }
         advice::add(&model, &mut found);
+        unread.extend(selection.unread(&model, &found));
         reports.extend(found);
         unchecked.extend(selection.unchecked_above(&model));
         gaps.extend(model.project().history_gaps());
@@ -132,6 +137,12 @@ pub fn run(arguments: &CheckArguments) -> anyhow::Result<ExitCode> {
     reports.dedup_by(|one, other| one.path == other.path);
     let notes = old_notes + &text::unchecked_note(&invocation, &unchecked);
     report(arguments, &invocation, &reports, &written.applied, &notes)?;
+    for (path, reason) in unread {
+        note(&printable(&format!(
+            "note: {} was not checked: {reason}",
+            code(invocation.show(&path))
+        )));
+    }
     note(&text::history_note(&gaps));
     fail_with(written.failures)?;
 
@@ -144,6 +155,8 @@ pub fn run(arguments: &CheckArguments) -> anyhow::Result<ExitCode> {
 struct Selection {
     project: Project,
     paths: Vec<PathBuf>,
+    /// With `--user`.
+    includes_user: bool,
     /// With `--since`.
     baseline: Option<Baseline>,
 }
@@ -162,9 +175,11 @@ fn select(invocation: &Invocation, arguments: &CheckArguments) -> anyhow::Result
         let selection = by_root.entry(project.root.clone()).or_insert(Selection {
             project,
             paths: Vec::new(),
+            includes_user: arguments.user,
             baseline: None,
         });
         selection.paths.extend([invocation.tree.real(&path), path]);
+        selection.paths.dedup();
     }
     for selection in by_root.values_mut() {
         selection.project.named_paths = selection.paths.as_slice().into();
@@ -176,12 +191,55 @@ fn select(invocation: &Invocation, arguments: &CheckArguments) -> anyhow::Result
 }
 
 impl Selection {
+    /// A file that is named is checked even in a folder that the walk passes over.
+    fn model(&self, project: Project) -> Model {
+        Model::whole_with(
+            project.indexed(),
+            &Vec::from_iter(self.paths.iter().map(PathBuf::as_path)),
+        )
+    }
+
     fn includes(&self, path: &Path) -> bool {
-        !self.project.contains(path) || self.paths.iter().any(|named| paths::contains(named, path))
+        (self.includes_user && !self.project.contains(path))
+            || self.paths.iter().any(|named| paths::contains(named, path))
     }
 
     fn check(&self, model: &Model) -> Vec<Report> {
-        checks::check_all(model, |path| self.includes(path))
+        let mut reports = checks::check_all(model, |path| self.includes(path));
+        let unlisted: Vec<&PathBuf> = self
+            .paths
+            .iter()
+            .filter(|path| !reports.iter().any(|it| it.path == **path))
+            .collect();
+        reports.extend(
+            unlisted
+                .into_iter()
+                .filter(|path| model.is_ours(path))
+                .filter_map(|path| checks::check(model, path)),
+        );
+        reports
+    }
+
+    /// The files that the arguments name and that have no report, each with the reason.
+    fn unread(&self, model: &Model, reports: &[Report]) -> BTreeSet<(PathBuf, &'static str)> {
+        let project = &self.project;
+        let has_report = |path: &Path| {
+            reports
+                .iter()
+                .any(|it| it.path == path || it.path == project.tree.real(path))
+        };
+        let reason = |path: &Path| match paths::below(&project.root, path) {
+            Some(name) if project.config.excludes(&name) => {
+                "`exclude` in the configuration matches it"
+            }
+            _ if !model.is_ours(path) => "it is outside the project",
+            _ => "Claude Code does not load it, and no instruction file imports it",
+        };
+        let files = self
+            .paths
+            .iter()
+            .filter(|path| project.tree.folder(path).is_none() && !has_report(path));
+        files.map(|path| (path.clone(), reason(path))).collect()
     }
 
     /// The instruction files that can load in the named folders, and lie outside them.
@@ -236,7 +294,7 @@ impl Selection {
     /// The model of what is on disk now.
     fn read_again(&self) -> Model {
         let tree = Tree::new(Arc::new(self.project.tree.cache.renewed()));
-        Model::whole(self.project.with_tree(tree).indexed())
+        self.model(self.project.with_tree(tree))
     }
 }
 
@@ -247,7 +305,7 @@ fn print_diff(
 ) -> anyhow::Result<ExitCode> {
     let mut output = String::new();
     for selection in selections {
-        let model = Arc::new(Model::whole(selection.project.clone().indexed()));
+        let model = Arc::new(selection.model(selection.project.clone()));
         for outcome in selection.plan_fixes(&model, least)?.outcomes {
             output += &diff::unified(invocation, &outcome);
         }

@@ -1,7 +1,9 @@
-//! `context`: what loads, as a tree with each file's share.
+//! `context`: its arguments, and which report they ask for.
 
 mod changes;
 mod sections;
+pub mod summary;
+pub mod tree;
 
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
@@ -11,15 +13,12 @@ use clap::builder::styling::Style;
 use super::invocation::Invocation;
 use super::output::{defused, note, print, print_json, print_raw};
 use crate::files::paths;
-use crate::model::budget::FolderTotal;
-use crate::model::{Launch, Loader, Model, OfferKind, Scope};
+use crate::model::{Launch, Loader, Model};
 use crate::project::{Environment, Project};
 use crate::release::{ADDED_FOLDERS_VARIABLE, ContextWindow};
-use crate::report::context::{self, Context, Loaded, NotLoaded};
-use crate::report::offered::Offered;
-use crate::report::worst::{self, WorstCase};
-use crate::syntax::Size;
-use crate::text::wording::{self, code, count, printable};
+use crate::report::context::{self};
+use crate::report::{text, why};
+use crate::text::wording::{code, printable};
 
 #[derive(clap::Args)]
 pub struct ContextArguments {
@@ -31,12 +30,24 @@ pub struct ContextArguments {
     /// As Claude Code's flag; it needs CLAUDE_CODE_ADDITIONAL_DIRECTORIES_CLAUDE_MD=1 to load instructions
     #[arg(long, value_name = "DIR")]
     add_dir: Vec<PathBuf>,
+    /// As Claude Code's flag: load the plugin in this folder
+    #[arg(long, value_name = "DIR", conflicts_with_all = ["summary", "sections", "since"])]
+    plugin_dir: Vec<PathBuf>,
     /// Assume that the user has approved imports from outside the working directory
     #[arg(long)]
     approve_external: bool,
     /// The model's context window, which sets the budget of the listing of skills [default: the configuration's, or 1m]
     #[arg(long, value_name = "200k|1m", value_parser = |name: &str| ContextWindow::try_from(name.to_owned()))]
     context_window: Option<ContextWindow>,
+    /// Print the text as Claude gets it, in order
+    #[arg(long, conflicts_with_all = ["summary", "sections", "since", "why"])]
+    text: bool,
+    /// Say whether this one instruction file reaches Claude for PATH, and why
+    #[arg(long, value_name = "RULE", conflicts_with_all = ["summary", "sections", "since"])]
+    why: Option<PathBuf>,
+    /// List every skill, command and subagent, however many there are
+    #[arg(long)]
+    all: bool,
     /// Show, for each folder with instructions, how much loads there, and the file for which the most loads
     #[arg(long, conflicts_with_all = ["file", "add_dir", "approve_external"])]
     summary: bool,
@@ -57,7 +68,6 @@ enum ContextFormat {
     Markdown,
 }
 
-const BAR: usize = 12;
 pub(super) const BOLD: Style = Style::new().bold();
 pub(super) const DIM: Style = Style::new().dimmed();
 
@@ -77,7 +87,7 @@ pub fn run(arguments: &ContextArguments) -> anyhow::Result<ExitCode> {
         };
     }
     if arguments.summary {
-        return summary(&invocation, &Model::whole(project.indexed()), arguments);
+        return summary::run(&invocation, &Model::whole(project.indexed()), arguments);
     }
     let added_folders = arguments
         .add_dir
@@ -99,20 +109,58 @@ pub fn run(arguments: &ContextArguments) -> anyhow::Result<ExitCode> {
         .as_deref()
         .map(|file| read_path(&invocation, file))
         .transpose()?;
-    let launch = Launch {
-        cwd: Some(invocation.cwd.clone()),
+    let plugin_folders = arguments
+        .plugin_dir
+        .iter()
+        .map(|folder| invocation.existing(folder))
+        .collect::<anyhow::Result<_>>()?;
+    let mut launch = Launch {
         added_folders,
-        approves_external: arguments.approve_external,
+        plugin_folders,
         context_window: arguments.context_window,
+        ..Launch::by_user(&project, &invocation.cwd)
     };
+    launch.approvals.external_imports |= arguments.approve_external;
+    launch.approvals.trust |= arguments.approve_external;
     let loader = Loader::start(project, &launch);
-    let context = context::context(&loader, file.as_deref());
-    match arguments.format {
-        ContextFormat::Json => print_json(&context),
-        ContextFormat::Text | ContextFormat::Markdown => {
-            print(&defused(&tree(&invocation, &context, file.as_deref())))
-        }
+    let is_json = arguments.format == ContextFormat::Json;
+    if let Some(subject) = &arguments.why {
+        let subject = invocation.existing(subject)?;
+        let answer = why::why(&loader, file.as_deref(), &subject);
+        let verdict = if answer.loads { "Yes" } else { "No" };
+        return if is_json {
+            print_json(&answer)
+        } else {
+            print(&defused(&format!(
+                "{verdict}. {}\n",
+                printable(&answer.message)
+            )))
+        };
     }
+    if arguments.text {
+        let context = context::with_text(&loader, file.as_deref());
+        return if is_json {
+            print_json(&context)
+        } else {
+            print(&defused(&as_lines(&text::whole(&loader.project, &context))))
+        };
+    }
+    let context = context::context(&loader, file.as_deref());
+    if is_json {
+        return print_json(&context);
+    }
+    print(&defused(&tree::of(
+        &invocation,
+        &context,
+        file.as_deref(),
+        arguments.all,
+    )))
+}
+
+/// Tabs and line ends stay, and a terminal obeys no other control character in it.
+fn as_lines(text: &str) -> String {
+    let line = |line: &str| Vec::from_iter(line.split('\t').map(printable)).join("\t") + "\n";
+    text.lines().map(line).collect()
 }
 
 fn since(
@@ -159,300 +207,4 @@ fn read_path(invocation: &Invocation, argument: &Path) -> anyhow::Result<PathBuf
     } else {
         path
     })
-}
-
-fn tree(invocation: &Invocation, context: &Context, file: Option<&Path>) -> String {
-    let total = size_of(&context.launch, &context.offered)
-        + size_of(&context.on_read, &context.offered_on_read);
-    let mut output = section(
-        invocation,
-        "At launch",
-        &context.launch,
-        &context.offered,
-        total,
-    );
-    output += &budget_note(context);
-    if let Some(file) = file {
-        let title = match context::folder_meant_by(file) {
-            Some(folder) => format!("On reading any file in {}/", name(invocation, folder)),
-            None => format!("On reading {}", name(invocation, file)),
-        };
-        output += &format!(
-            "\n{}",
-            section(
-                invocation,
-                &title,
-                &context.on_read,
-                &context.offered_on_read,
-                total
-            )
-        );
-        let files = context.launch.len() + context.on_read.len();
-        let contents = contents(
-            files,
-            context.offered.iter().chain(&context.offered_on_read),
-        );
-        output += &format!("\n{BOLD}Together{BOLD:#}: {contents}, {total}\n");
-    }
-    output += &reasons(invocation, "Not loaded", &context.not_loaded);
-    output += &reasons(invocation, "Not offered", &context.not_offered);
-    let memory = context
-        .memory_folder
-        .as_ref()
-        .map_or("off".to_owned(), |folder| {
-            name(invocation, folder.as_ref()) + "/"
-        });
-    output + &format!("\n{BOLD}Auto memory{BOLD:#}: {memory}\n")
-}
-
-fn size_of(files: &[Loaded], offered: &[Offered]) -> Size {
-    files
-        .iter()
-        .map(Loaded::size)
-        .chain(offered.iter().map(Offered::size))
-        .sum()
-}
-
-fn section(
-    invocation: &Invocation,
-    title: &str,
-    files: &[Loaded],
-    offered: &[Offered],
-    total: Size,
-) -> String {
-    if files.is_empty() && offered.is_empty() {
-        return format!("{BOLD}{title}{BOLD:#}: nothing\n");
-    }
-    let heading = format!(
-        "{BOLD}{title}{BOLD:#}: {}, {}\n",
-        contents(files.len(), offered),
-        size_of(files, offered)
-    );
-    heading
-        + &rows(invocation, files, total)
-        + &offered
-            .iter()
-            .map(|it| offer_row(it, total))
-            .collect::<String>()
-}
-
-/// `2 files, 5 skills, 1 subagent`.
-fn contents<'a>(files: usize, offered: impl IntoIterator<Item = &'a Offered>) -> String {
-    let kinds: Vec<OfferKind> = offered.into_iter().map(|it| it.kind).collect();
-    let mut parts = vec![count(files, "file")];
-    for kind in [OfferKind::Skill, OfferKind::Command, OfferKind::Subagent] {
-        let number = kinds.iter().filter(|it| **it == kind).count();
-        if number > 0 {
-            parts.push(count(number, kind.noun()));
-        }
-    }
-    parts.join(", ")
-}
-
-fn offer_row(offered: &Offered, total: Size) -> String {
-    let mut notes = vec![match offered.scope {
-        Scope::User => format!("your {}", offered.kind.noun()),
-        Scope::Managed => format!("managed {}", offered.kind.noun()),
-        _ => offered.kind.noun().to_owned(),
-    }];
-    if offered.description.is_none() {
-        notes.push(
-            if offered.over_budget {
-                "name only: over the budget"
-            } else {
-                "name only"
-            }
-            .to_owned(),
-        );
-    }
-    let sign = if offered.kind == OfferKind::Subagent {
-        ""
-    } else {
-        "/"
-    };
-    let figures = figures(offered.size(), total.tokens);
-    let name = printable(&offered.name);
-    format!(
-        "{figures}  {sign}{name}  {DIM}{}{DIM:#}\n",
-        notes.join(", ")
-    )
-}
-
-fn budget_note(context: &Context) -> String {
-    if !context.offered.iter().any(|it| it.over_budget) {
-        return String::new();
-    }
-    let wanted = wording::grouped(context.listing.characters);
-    let budget = wording::grouped(context.listing.budget);
-    format!(
-        "  The listing of skills needs {wanted} characters with the built-in ones, and its budget is {budget}.\n"
-    )
-}
-
-fn reasons(invocation: &Invocation, title: &str, files: &[NotLoaded]) -> String {
-    if files.is_empty() {
-        return String::new();
-    }
-    let mut output = format!("\n{BOLD}{title}{BOLD:#}\n");
-    for file in files {
-        output += &format!(
-            "  {}  {DIM}{}{DIM:#}\n",
-            name(invocation, file.path.as_ref()),
-            file.message
-        );
-    }
-    output
-}
-
-fn rows(invocation: &Invocation, files: &[Loaded], total: Size) -> String {
-    let mut chain: Vec<&Path> = Vec::new();
-    let mut output = String::new();
-    for file in files {
-        let importer = file.imported_by.as_deref().map(Path::new);
-        let depth = chain
-            .iter()
-            .position(|it| Some(*it) == importer)
-            .map_or(0, |above| above + 1);
-        chain.truncate(depth);
-        let branch = if chain.is_empty() {
-            String::new()
-        } else {
-            format!("{}└ ", "  ".repeat(chain.len() - 1))
-        };
-        let note = remark(invocation, file, depth);
-        output += &format!(
-            "{}  {branch}{}{DIM}{note}{DIM:#}\n",
-            figures(file.size(), total.tokens),
-            name(invocation, file.path.as_ref())
-        );
-        chain.push(&file.real);
-    }
-    output
-}
-
-/// Why the file loads, where its place in the tree does not show it.
-fn remark(invocation: &Invocation, file: &Loaded, depth: usize) -> String {
-    if let Some(pattern) = &file.pattern {
-        return format!("  matches {}", code(pattern));
-    }
-    if depth == 0
-        && let Some(importer) = &file.imported_by
-    {
-        return format!("  imported by {}", name(invocation, importer.as_ref()));
-    }
-    match file.scope {
-        Scope::Managed => "  managed".to_owned(),
-        Scope::Memory => "  auto memory".to_owned(),
-        _ => String::new(),
-    }
-}
-
-/// The bar and the numbers come before the name, whose width on a terminal we cannot know.
-pub(super) fn figures(size: Size, whole: usize) -> String {
-    let filled = (size.tokens * BAR).div_ceil(whole.max(1)).min(BAR);
-    let bar = format!(
-        "{}{DIM}{}{DIM:#}",
-        "█".repeat(filled),
-        "░".repeat(BAR - filled)
-    );
-    format!(
-        "  {bar} {:>11} {:>13}",
-        count(size.lines, "line"),
-        wording::tokens(size.tokens)
-    )
-}
-
-/// From the current folder within the project's tree, else from the home folder.
-fn name(invocation: &Invocation, path: &Path) -> String {
-    let project = invocation.project(&invocation.cwd);
-    printable(&if project.contains(path) {
-        invocation.show(path)
-    } else {
-        project.show(path)
-    })
-}
-
-/// What loads for any file in one folder.
-#[derive(serde::Serialize)]
-struct SummaryRow {
-    path: String,
-    files: usize,
-    lines: usize,
-    /// Of the files alone.
-    tokens: usize,
-    /// Of the skills, commands and subagents that are offered there.
-    listing_tokens: usize,
-    total_tokens: usize,
-}
-
-fn summary(
-    invocation: &Invocation,
-    model: &Model,
-    arguments: &ContextArguments,
-) -> anyhow::Result<ExitCode> {
-    let mut loader = model.loader.clone();
-    loader.context_window = arguments.context_window.unwrap_or(loader.context_window);
-    let at_launch = loader.listing_at_launch(model.offers()).size().tokens;
-    let mut totals = Vec::new();
-    for FolderTotal {
-        folder,
-        files,
-        size,
-    } in model.totals()
-    {
-        let listing_tokens = at_launch + loader.listing_below(model.offers(), folder).size().tokens;
-        let (path, Size { lines, tokens }) = (invocation.show(folder), size);
-        totals.push(SummaryRow {
-            path,
-            files,
-            lines,
-            tokens,
-            listing_tokens,
-            total_tokens: tokens + listing_tokens,
-        });
-    }
-    totals.sort_by_key(|total| std::cmp::Reverse((total.total_tokens, total.lines)));
-    let worst = worst::worst_case(model, &loader).map(|it| WorstCase {
-        path: invocation.show(it.file.as_ref()),
-        ..it
-    });
-    if arguments.format == ContextFormat::Json {
-        return print_json(&serde_json::json!({ "folders": totals, "worst": worst }));
-    }
-    let heaviest = totals.first().map_or(0, |total| total.total_tokens);
-    let mut output = format!(
-        "{BOLD}What loads for any file in each folder{BOLD:#}, from the root; rules with `paths` come on top\n"
-    );
-    if at_launch > 0 {
-        output += &format!(
-            "The tokens include the listing of skills and subagents: {} at launch\n",
-            wording::tokens(at_launch)
-        );
-    }
-    for total in &totals {
-        let figures = figures(
-            Size {
-                lines: total.lines,
-                tokens: total.total_tokens,
-            },
-            heaviest,
-        );
-        output += &format!(
-            "{figures} {:>9}  {}/\n",
-            count(total.files, "file"),
-            printable(&total.path)
-        );
-    }
-    if let Some(worst) = worst {
-        let size = Size {
-            lines: worst.lines,
-            tokens: worst.total_tokens,
-        };
-        let files = count(worst.files, "file");
-        let path = printable(&worst.path);
-        output += &format!(
-            "\n{BOLD}The worst case{BOLD:#}, with those rules: {files}, {size}, for {path}\n"
-        );
-    }
-    print(&defused(&output))
 }

@@ -1,6 +1,7 @@
 //! `context --sections` as text.
 
-use super::{BOLD, DIM, figures};
+use super::tree::figures;
+use super::{BOLD, DIM};
 use crate::report::sections::RankedSection;
 use crate::syntax::Size;
 use crate::text::wording::{self, count, printable};

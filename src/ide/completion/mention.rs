@@ -29,7 +29,7 @@ pub fn complete(document: &Document<'_>, offset: usize) -> Option<Vec<Item>> {
     let typed = TypedMention::ending(document.text(), offset)?;
     let start = match typed.form {
         Form::SkillPath if document.is_skill() => document.skill_folder(),
-        Form::Mention if !document.kind.has_imports() => document.working_folders()[0],
+        Form::Mention if !document.kind.has_imports() => document.working_folders().first()?,
         _ => return None,
     };
     let folder = document.project.environment.locate(start, typed.folders)?;

@@ -242,7 +242,7 @@ Text.
 Text.
 ",
             expect![[r#"
-                **Loads always, at launch** · 2 lines, ~4 tokens; with 1 import, 3 lines, ~6 tokens
+                **Loads always, at launch** · 2 lines, ~5 tokens; with 1 import, 3 lines, ~7 tokens
 
                 It applies to every file."#]],
         );
@@ -287,7 +287,7 @@ Text.
 - One
 ",
             expect![[r#"
-                **Memory: loads when its own agent or project starts** · 3 lines, ~5 tokens
+                **Memory: loads when its own agent or project starts** · 3 lines, ~6 tokens
 
                 It uses 3 of 200 lines (1%) and 15 of 25,000 characters (0%)."#]],
         );
@@ -310,7 +310,7 @@ make
 Text.
 ",
             expect![[r#"
-                [a.md](…) · 6 lines, ~9 tokens; with 1 import, 7 lines, ~11 tokens
+                [a.md](…) · 6 lines, ~12 tokens; with 1 import, 7 lines, ~14 tokens
 
                 **Loads always, at launch.** The whole file loads, not only the section.
 

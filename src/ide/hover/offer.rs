@@ -7,7 +7,7 @@ use super::page::Page;
 use crate::ide::{describe_offer, keys};
 use crate::model::Offer;
 use crate::syntax::frontmatter::fields::Field;
-use crate::syntax::{Base, Reference, Role, Size};
+use crate::syntax::{Reference, Role, Size};
 use crate::text::wording::{code, longest_backticks, printable};
 
 /// A subagent's description has no limit, and a hover has.
@@ -66,7 +66,7 @@ pub fn write_reference(page: &mut Page<'_>, reference: &Reference, path: &Path) 
             path,
             "**Attached on each use.** Its own mentions are not followed.",
         );
-    } else if reference.base == Base::Skill {
+    } else if reference.is_bundled() {
         write_file(page, path, "Claude is given its path, and not its text.");
     }
 }
@@ -181,13 +181,13 @@ KEY=1
         };
         expect![[r#"
             .claude/agents/nameless.md: Subagent: not offered · A subagent needs a name in valid frontmatter.
-            .claude/agents/review.md: Subagent reviewer: offered at launch · ~13 tokens in the listing; on use, 0 lines, ~0 tokens
+            .claude/agents/review.md: Subagent reviewer: offered at launch · ~17 tokens in the listing; on use, 0 lines, ~0 tokens
             .claude/commands/deploy.md: Command /deploy: not offered · .claude/skills/deploy/SKILL.md has the same name.
-            .claude/commands/wipe.md: Command /wipe: only the user can invoke it · on use, 1 line, ~3 tokens
-            .claude/skills/api/SKILL.md: Skill /api: offered once Claude reads a matching file (1 file) · ~5 tokens in the listing; on use, 0 lines, ~0 tokens
-            .claude/skills/deploy/SKILL.md: Skill /deploy: offered at launch · ~16 tokens in the listing; on use, 1 line, ~16 tokens
-            CLAUDE.md: Loads always, at launch · 2 lines, ~5 tokens; the listing of 1 skill and 1 subagent adds ~29 tokens
-            web/.claude/skills/deploy/SKILL.md: Skill /web:deploy: offered once Claude reads a file in web/ · ~36 tokens in the listing; on use, 1 line, ~2 tokens
+            .claude/commands/wipe.md: Command /wipe: only the user can invoke it · on use, 1 line, ~4 tokens
+            .claude/skills/api/SKILL.md: Skill /api: offered once Claude reads a matching file (1 file) · ~6 tokens in the listing; on use, 0 lines, ~0 tokens
+            .claude/skills/deploy/SKILL.md: Skill /deploy: offered at launch · ~21 tokens in the listing; on use, 1 line, ~21 tokens
+            CLAUDE.md: Loads always, at launch · 2 lines, ~7 tokens; the listing of 1 skill and 1 subagent adds ~38 tokens
+            web/.claude/skills/deploy/SKILL.md: Skill /web:deploy: offered once Claude reads a file in web/ · ~48 tokens in the listing; on use, 1 line, ~2 tokens
         "#]].assert_eq(&fixture.model.document_paths().iter().filter_map(line).collect::<String>());
     }
 
@@ -196,7 +196,7 @@ KEY=1
         expect![[r#"
             [.claude/skills/deploy/SKILL.md](…)
 
-            **Skill `/deploy`: offered at launch** · ~16 tokens in the listing; on use, 1 line, ~16 tokens
+            **Skill `/deploy`: offered at launch** · ~21 tokens in the listing; on use, 1 line, ~21 tokens
 
             It keeps its description: the listing needs 6,372 characters and has 30,000. `/ship` invokes it too.
 
@@ -207,7 +207,7 @@ KEY=1
         expect![[r#"
             [.claude/agents/review.md](…)
 
-            **Subagent `reviewer`: offered at launch** · ~13 tokens in the listing; on use, 0 lines, ~0 tokens
+            **Subagent `reviewer`: offered at launch** · ~17 tokens in the listing; on use, 0 lines, ~0 tokens
 
             Tools: `Read, Write, Edit`.
 
@@ -221,7 +221,7 @@ KEY=1
             `.claude/skills/deploy/SKILL.md` has the same name."#]]
         .assert_eq(&hover("Ol$0d."));
         expect![[r#"
-            **Skill `/api`: offered once Claude reads a matching file** · ~5 tokens in the listing; on use, 0 lines, ~0 tokens
+            **Skill `/api`: offered once Claude reads a matching file** · ~6 tokens in the listing; on use, 0 lines, ~0 tokens
 
             It keeps its description: the listing needs 15 characters and has 30,000.
 
@@ -233,7 +233,7 @@ KEY=1
 
             - [docs/a.md](…)"#]].assert_eq(&hover("pa$0ths"));
         expect![[r#"
-            **Loads always, at launch** · 2 lines, ~5 tokens; the listing of 1 skill and 1 subagent adds ~29 tokens
+            **Loads always, at launch** · 2 lines, ~7 tokens; the listing of 1 skill and 1 subagent adds ~38 tokens
 
             It applies to every file."#]]
         .assert_eq(&hover("# Sh$0op"));
@@ -244,7 +244,7 @@ KEY=1
         expect!["`memory`: Where it keeps its memory; adds Read, Write and Edit."]
             .assert_eq(&hover("mem$0ory"));
         expect![[r#"
-            [docs/a.md](…) · 1 line, ~2 tokens
+            [docs/a.md](…) · 1 line, ~3 tokens
 
             **Attached on each use.** Its own mentions are not followed.
 
@@ -253,7 +253,7 @@ KEY=1
             ```"#]]
         .assert_eq(&hover("@do$0cs"));
         expect![[r#"
-            [.claude/skills/deploy/notes.md](…) · 1 line, ~2 tokens
+            [.claude/skills/deploy/notes.md](…) · 1 line, ~3 tokens
 
             Claude is given its path, and not its text.
 
@@ -280,11 +280,11 @@ KEY=1
         expect![[r#"
             `description`: What Claude chooses it by.
 
-            **Skill `/deploy`: offered at launch** · ~5 tokens in the listing, without its description; on use, 1 line, ~16 tokens
+            **Skill `/deploy`: offered at launch** · ~6 tokens in the listing, without its description; on use, 1 line, ~21 tokens
 
             Claude sees only its name: the listing needs 6,372 characters and has 3,000. `/ship` invokes it too."#]].assert_eq(&hover_in(&project, "descr$0iption: Deploys"));
         expect![[r#"
-            **Loads always, at launch** · 2 lines, ~5 tokens; the listing of 1 skill and 1 subagent adds ~18 tokens (1 description over the budget)
+            **Loads always, at launch** · 2 lines, ~7 tokens; the listing of 1 skill and 1 subagent adds ~23 tokens (1 description over the budget)
 
             It applies to every file."#]].assert_eq(&hover_in(&project, "# Sh$0op"));
     }

@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use super::offers;
 use crate::files::paths;
 use crate::model::Model;
+use crate::project::user_state::UserState;
 use crate::release::{self, AGENTS_MD, CLAUDE_MD, DOT_CLAUDE, LOCAL_MD, RULES, SKILL_MD, SKILLS};
 
 pub fn all(model: &Model) -> Vec<PathBuf> {
@@ -22,7 +23,21 @@ pub fn all(model: &Model) -> Vec<PathBuf> {
             .iter()
             .flat_map(|folder| contents_of_claude_folder(model, folder)),
     );
+    for plugin in model
+        .plugins()
+        .iter()
+        .filter(|it| it.has_usual_skills() && project.contains(&it.root))
+    {
+        add_misplaced_skills(model, &plugin.root.join(SKILLS), &mut found);
+    }
     found.retain(|path| model.is_ours(path));
+    // A look at it through the tree would have it watched.
+    let personal = project
+        .environment
+        .personal
+        .as_ref()
+        .filter(|_| UserState::read(&project.environment).has_hooks());
+    found.extend(personal.map(|it| it.state_file.clone()));
     found
 }
 

@@ -6,6 +6,7 @@ use self::lookalikes::GUIDE_NAMES;
 use crate::files::{Tree, paths};
 use crate::model::{Document, DocumentKind, Model};
 use crate::project::Project;
+use crate::project::user_state::UserState;
 use crate::release::{AGENTS_MD, CLAUDE_MD, HOOKS_FILE, HOOKS_FOLDER, LOCAL_MD, RULES};
 use crate::text::wording::code;
 
@@ -37,8 +38,18 @@ pub fn open<'a>(model: &'a Model, path: &'a Path) -> Option<Document<'a>> {
 pub fn find(model: &Model, path: &Path) -> Option<Misplaced> {
     let project = model.project();
     let tree = &model.project().tree;
+    if project
+        .environment
+        .personal
+        .as_ref()
+        .is_some_and(|it| it.state_file == path)
+    {
+        return UserState::read(&project.environment)
+            .has_hooks()
+            .then_some((Mistake::HooksInStateFile, None));
+    }
     let Some((folder, base)) = model.claude_folder_of(path) else {
-        return misnamed(project, path);
+        return misnamed(project, path).or_else(|| offers::find_in_plugin(model, path));
     };
     match paths::relative(&folder, path)
         .split('/')
@@ -48,6 +59,9 @@ pub fn find(model: &Model, path: &Path) -> Option<Misplaced> {
             if project.contains(path) && hook_files::is_stranded(tree, &folder, path) =>
         {
             Some((Mistake::HooksFile, None))
+        }
+        [RULES, ..] if !paths::name(path).ends_with(".md") && offers::is_dead_link(tree, path) => {
+            Some((Mistake::DeadLink, None))
         }
         [LOCAL_MD] => Some((
             Mistake::LocalInDotClaude,
@@ -95,6 +109,7 @@ pub enum Mistake {
     /// Such as `.claude/RULES.md`. It is no mistake if something tells Claude to read it.
     Guide,
     HooksFile,
+    HooksInStateFile,
     RuleExtension,
     RulesFolder,
     FlatSkill,
@@ -103,7 +118,7 @@ pub enum Mistake {
     OfferFolder(&'static str),
     OfferExtension,
     SubagentInYaml,
-    /// Among the skills, commands or subagents, a link that dangles or was checked out as text.
+    /// Among the rules, skills, commands or subagents, a link that dangles or was checked out as text.
     DeadLink,
 }
 
@@ -128,6 +143,9 @@ impl Mistake {
                 format!(
                     "Claude Code reads {name} only in a plugin. These hooks belong under `hooks` in `settings.json`"
                 )
+            }
+            Mistake::HooksInStateFile => {
+                format!("The `hooks` in {name} never run. They belong in `~/.claude/settings.json`")
             }
             Mistake::RuleExtension => {
                 format!("Claude Code does not read {name}: a rule must end in `.md`")

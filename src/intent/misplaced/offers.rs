@@ -4,6 +4,7 @@ use std::path::Path;
 
 use super::{Misplaced, Mistake, TEXT_EXTENSIONS, lookalikes};
 use crate::files::{NodeKind, Tree, paths};
+use crate::model::Model;
 use crate::release::{AGENTS, COMMANDS, PLUGIN_FOLDER, SKILL_MD, SKILLS};
 use crate::syntax::Source;
 use crate::syntax::frontmatter::key_line;
@@ -80,6 +81,24 @@ pub fn find(tree: &Tree, claude_folder: &Path, path: &Path) -> Option<Misplaced>
     } else {
         None
     }
+}
+
+/// Where a plugin picks its skills, the others may be held back on purpose.
+pub fn find_in_plugin(model: &Model, path: &Path) -> Option<Misplaced> {
+    let folder = path
+        .ancestors()
+        .skip(1)
+        .find(|folder| paths::name(folder) == SKILLS)?;
+    let mut owners = model
+        .plugins()
+        .iter()
+        .filter(|it| *it.root == *paths::parent(folder))
+        .peekable();
+    owners.peek()?;
+    if !owners.all(|it| it.has_usual_skills()) {
+        return None;
+    }
+    find(&model.project().tree, paths::parent(folder), path)
 }
 
 /// `below` are the names that lead from `folder`, which is meant as `skills`, to `path`.
@@ -178,7 +197,7 @@ fn has_description(source: &Source) -> bool {
     frontmatter.is_some_and(|it| key_line(&source.text, it.yaml.clone(), "description").is_some())
 }
 
-fn is_dead_link(tree: &Tree, path: &Path) -> bool {
+pub fn is_dead_link(tree: &Tree, path: &Path) -> bool {
     let Some(node) = tree.node(path) else {
         return false;
     };

@@ -107,7 +107,10 @@ impl<'a> Weights<'a> {
 
     /// Adds the tokens of the skills that nested folders offer.
     fn add_nested_listings(&mut self, model: &Model) {
-        let offered = model.offers().iter().filter(|offer| offer.is_offered());
+        let offered = model
+            .offers()
+            .iter()
+            .filter(|offer| offer.is_offered() && offer.plugin.is_none());
         let folders: BTreeSet<&Path> = offered
             .map(|offer| paths::parent(&offer.claude_folder))
             .collect();

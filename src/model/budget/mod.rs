@@ -340,7 +340,10 @@ impl Model {
             .map(Visit::reported_path)
             .collect();
         let launch: Size = self.launch().iter().map(Visit::size).sum();
-        let offered = self.offers().iter().filter(|offer| offer.is_offered());
+        let offered = self
+            .offers()
+            .iter()
+            .filter(|offer| offer.is_offered() && offer.plugin.is_none());
         let with_skills: FxHashSet<&Path> = offered
             .map(|offer| paths::parent(&offer.claude_folder))
             .collect();

@@ -5,7 +5,9 @@ use std::path::{Path, PathBuf};
 use crate::files::paths;
 use crate::model::{Model, Visit};
 use crate::project::config;
-use crate::release::{AGENT_MEMORY, DOT_CLAUDE, LOCAL_SETTINGS, SETTINGS};
+use crate::release::{
+    AGENT_MEMORY, DOT_CLAUDE, LOCAL_SETTINGS, MANIFEST, MARKETPLACE, PLUGIN_FOLDER, SETTINGS,
+};
 
 impl Model {
     /// Every path that may have a kind, sorted. The user's own are among them if the environment reaches them.
@@ -35,6 +37,16 @@ impl Model {
             );
         }
         found.extend(self.offer_paths());
+        let described = self
+            .nested()
+            .map(|(folder, _)| folder)
+            .chain([&*project.root])
+            .map(|it| it.join(PLUGIN_FOLDER));
+        let descriptions = described
+            .filter(|it| project.tree.exists(it))
+            .flat_map(|it| [it.join(MANIFEST), it.join(MARKETPLACE)]);
+        found
+            .extend(descriptions.chain(self.plugins().iter().flat_map(|it| it.hook_files.clone())));
         if let Some(memory_folder) = &self.loader.settings.memory_folder {
             found.extend(self.children(&project.tree.real(memory_folder)));
         }

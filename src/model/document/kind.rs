@@ -22,6 +22,8 @@ pub enum DocumentKind {
     MemoryTopic,
     Settings,
     Config,
+    /// A plugin's manifest or hooks, or a marketplace.
+    Plugin,
     /// It looks like one of the above, and Claude Code never reads it under this name or in this folder.
     /// That is a guess, so the model gives no file this kind.
     Misplaced,
@@ -48,7 +50,10 @@ impl DocumentKind {
 
     /// Whether the text is read as Markdown.
     pub fn is_markdown(self) -> bool {
-        !matches!(self, DocumentKind::Settings | DocumentKind::Config)
+        !matches!(
+            self,
+            DocumentKind::Settings | DocumentKind::Config | DocumentKind::Plugin
+        )
     }
 }
 
@@ -62,6 +67,7 @@ impl Placement {
             Placement::MemoryTopic => DocumentKind::MemoryTopic,
             Placement::Settings => DocumentKind::Settings,
             Placement::Config => DocumentKind::Config,
+            Placement::Plugin(_) => DocumentKind::Plugin,
         }
     }
 }

@@ -13,6 +13,7 @@ use crate::files::{Change, NodeKind, paths};
 use crate::project::Project;
 use crate::release::DOT_CLAUDE;
 use crate::syntax::frontmatter::paths::Paths;
+use crate::syntax::plugins::{PluginFile, PluginPart};
 use crate::syntax::settings::SettingsFile;
 use crate::syntax::{Frontmatter, Markdown, Source};
 use crate::text::{Edit, Span, lines, trimmed};
@@ -69,6 +70,13 @@ impl<'a> Document<'a> {
                 .tree
                 .read(&node)
                 .ok()
+                .map(|it| {
+                    if kind == DocumentKind::Settings {
+                        it.as_settings()
+                    } else {
+                        it
+                    }
+                })
                 .filter(|source| !source.is_utf16());
         }
         let imports = match &source {
@@ -170,7 +178,7 @@ impl<'a> Document<'a> {
     /// The folder that `paths` are relative to, if they count in this file: a rule, what one imports, or a skill.
     pub fn base(&self) -> Option<PathBuf> {
         if let Some(Placement::Skill(base)) = &self.placement {
-            return Some(base.clone());
+            return self.plugin().is_none().then(|| base.clone());
         }
         let is_rule = |visit: &&Visit| {
             visit.entry == EntryPoint::Rule && (visit.loads() || visit.via.is_none())
@@ -221,6 +229,27 @@ impl<'a> Document<'a> {
             return None;
         }
         Some(self.source.as_ref()?.settings())
+    }
+
+    pub fn plugin_file(&self) -> Option<&PluginFile> {
+        let Some(Placement::Plugin(part)) = self.placement else {
+            return None;
+        };
+        Some(self.source.as_ref()?.plugin_file(part))
+    }
+
+    /// The hooks of settings, of a plugin, or in the frontmatter of a skill, a command or a subagent.
+    pub fn hooks(&self) -> Option<&SettingsFile> {
+        match self.placement.as_ref()? {
+            Placement::Settings => self.settings(),
+            Placement::Plugin(PluginPart::Marketplace) => None,
+            Placement::Plugin(_) => Some(&self.plugin_file()?.json),
+            _ => self
+                .frontmatter()
+                .filter(|_| self.is_own_offer())?
+                .hooks
+                .as_deref(),
+        }
     }
 
     /// The folder in which Claude Code must start for these settings to count, if they are the project's.

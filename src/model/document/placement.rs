@@ -6,6 +6,7 @@ use crate::files::paths;
 use crate::model::{Model, OfferKind};
 use crate::project::config;
 use crate::release::{self, DOT_CLAUDE, MEMORY_MD, SKILL_MD, SKILLS};
+use crate::syntax::plugins::PluginPart;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Placement {
@@ -17,6 +18,7 @@ pub enum Placement {
     MemoryTopic,
     Settings,
     Config,
+    Plugin(PluginPart),
 }
 
 impl Model {
@@ -32,9 +34,26 @@ impl Model {
             .claude_folder_of(path)
             .and_then(|(folder, base)| self.placement_in_claude_folder(&folder, path, base));
         own.or_else(|| self.placement_by_link(path))
+            .or_else(|| self.plugin_part(path).map(Placement::Plugin))
     }
 
-    /// A skill, a command or a subagent may be kept anywhere, and linked into `.claude` [place-links].
+    fn plugin_part(&self, path: &Path) -> Option<PluginPart> {
+        if !paths::name(path).ends_with(".json") || !self.project().contains(path) {
+            return None;
+        }
+        match (paths::name(paths::parent(path)), paths::name(path)) {
+            (release::PLUGIN_FOLDER, release::MANIFEST) => Some(PluginPart::Manifest),
+            (release::PLUGIN_FOLDER, release::MARKETPLACE) => Some(PluginPart::Marketplace),
+            _ => self
+                .plugins()
+                .iter()
+                .flat_map(|it| &it.hook_files)
+                .any(|file| file == path)
+                .then_some(PluginPart::Hooks),
+        }
+    }
+
+    /// A skill, a command or a subagent may be kept anywhere: in a plugin, or linked into `.claude` [place-links].
     fn placement_by_link(&self, path: &Path) -> Option<Placement> {
         // This spares an edit of the instructions the search for skills.
         let is_entry = self.visits_of(path).any(|visit| visit.via.is_none());

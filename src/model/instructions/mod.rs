@@ -21,6 +21,7 @@ use super::{EntryPoint, Scope, Skip, Visit};
 use crate::files::{Node, paths};
 use crate::git;
 use crate::project::Project;
+use crate::project::user_state::{Approvals, UserState};
 use crate::release::{CLAUDE_MD, ContextWindow, DOT_CLAUDE, LOCAL_MD, MEMORY_MD, RULES, WORKTREES};
 
 /// How Claude Code is started.
@@ -29,9 +30,26 @@ pub struct Launch {
     /// The project's root if `None`.
     pub cwd: Option<PathBuf>,
     pub added_folders: Vec<PathBuf>,
-    pub approves_external: bool,
-    /// The configuration's if `None`.
+    pub plugin_folders: Vec<PathBuf>,
+    pub approvals: Approvals,
+    /// The configuration's if `None`, and else the model's.
     pub context_window: Option<ContextWindow>,
+}
+
+impl Launch {
+    /// With what the user has approved for the project [approved-home, approved-key].
+    pub fn by_user(project: &Project, cwd: &Path) -> Launch {
+        let cwd = project.tree.real(cwd);
+        let root = git::root(&project.tree, &cwd).unwrap_or(&cwd);
+        let main = git::main_checkout(&project.tree, root);
+        let approvals =
+            UserState::read(&project.environment).approvals(main.as_deref().unwrap_or(root));
+        Launch {
+            cwd: Some(cwd),
+            approvals,
+            ..Launch::default()
+        }
+    }
 }
 
 /// A session of Claude Code, just started.
@@ -42,15 +60,16 @@ pub struct Loader {
     pub settings: Settings,
     /// Every visit at launch, in order.
     pub launch: Vec<Visit>,
-    pub context_window: ContextWindow,
+    pub context_window: Option<ContextWindow>,
     pub(super) agents: Agents,
     /// Real paths.
     pub(super) added_folders: Vec<PathBuf>,
+    pub(super) plugin_folders: Vec<PathBuf>,
     /// The working directory and the folders above it, from the top.
     levels: Vec<FolderLevel>,
     /// The home folder, if its `.claude` is passed over.
     replaced_home: Option<PathBuf>,
-    pub(super) approves_external: bool,
+    pub(super) approvals: Approvals,
 }
 
 #[derive(Clone)]
@@ -70,13 +89,14 @@ impl Loader {
             settings: Settings::read(&project, &cwd),
             levels: levels(&project, &cwd),
             replaced_home: replaced_home(&project, &cwd),
-            approves_external: how.approves_external,
+            approvals: how.approvals,
+            plugin_folders: how.plugin_folders.clone(),
             added_folders: how
                 .added_folders
                 .iter()
                 .map(|folder| project.tree.real(folder))
                 .collect(),
-            context_window: how.context_window.unwrap_or(project.config.context_window),
+            context_window: how.context_window.or(project.config.context_window),
             launch: Vec::new(),
             agents: Agents::default(),
             project,
@@ -84,6 +104,14 @@ impl Loader {
         };
         (loader.launch, loader.agents) = loader.at_launch();
         loader
+    }
+
+    /// The same session, with what the user has approved. Diagnostics go without, so as to be those of `check`.
+    pub fn as_approved(&self) -> Loader {
+        Loader::start(
+            self.project.clone(),
+            &Launch::by_user(&self.project, &self.cwd),
+        )
     }
 
     /// Where an import in the file at `holder`, a real path, leads. `None` if nothing is there.
@@ -142,6 +170,19 @@ impl Loader {
             visits[managed_end..]
                 .iter_mut()
                 .for_each(|visit| visit.outcome = Err(Skip::TurnedOff));
+        }
+        for visit in visits
+            .iter_mut()
+            .filter(|visit| visit.is_scoped() && visit.via.is_none())
+        {
+            // It waits for a read, and there no approval counts.
+            if visit.is_of_project()
+                && visit.path != visit.real
+                && !paths::contains(&self.cwd, &visit.real)
+            {
+                visit.base = None;
+                visit.outcome = Err(Skip::External);
+            }
         }
         visits.retain(|visit| !visit.is_scoped());
         visits.extend(self.memory());
@@ -266,8 +307,7 @@ impl Loader {
 
     /// The visits of one read, without those that bring nothing new. A scoped file among them may still not match.
     pub fn on_read(&self, file: &Path) -> Vec<Visit> {
-        let is_inside = |path: &Path| paths::contains(&self.cwd, path) && *path != *self.cwd;
-        if !is_inside(file) || !is_inside(&self.project.tree.real(file)) {
+        if !self.is_in_working_folders(file) {
             return Vec::new();
         }
         // Here a file goes by its name alone, so a link to one that has loaded loads again [symlinks-on-read].
@@ -288,6 +328,25 @@ impl Loader {
             false => !loaded.contains(visit.reported_path()),
         });
         visits
+    }
+
+    /// Whether a rule that was not even opened has `paths`.
+    pub fn is_scoped_rule(&self, visit: &Visit) -> bool {
+        let source = self.project.tree.source(&visit.real);
+        source.is_some_and(|it| it.prescan().has_scope)
+    }
+
+    /// Whether reading this file can load anything [add-dir-sibling, sibling-not-added].
+    pub fn is_in_working_folders(&self, file: &Path) -> bool {
+        let folders = || {
+            self.added_folders
+                .iter()
+                .map(PathBuf::as_path)
+                .chain([&*self.cwd])
+        };
+        let is_inside =
+            |path: &Path| folders().any(|folder| paths::contains(folder, path) && path != folder);
+        is_inside(file) && is_inside(&self.project.tree.real(file))
     }
 
     fn nested_folder(&self, traversal: &mut Traversal<'_>, folder: &Arc<Path>) {
@@ -356,7 +415,7 @@ impl Loader {
     ) -> Chain {
         let outside = match nested {
             Some(_) if entry != EntryPoint::AgentsMd => Some(Skip::External),
-            _ if scope == Scope::User || self.approves_external => None,
+            _ if scope == Scope::User || self.approvals.external_imports => None,
             _ => Some(Skip::NeedsApproval),
         };
         Chain {

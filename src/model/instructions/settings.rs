@@ -109,8 +109,8 @@ impl Settings {
         }
     }
 
-    /// What the `permissions.deny` entries in effect keep from a tool, from the working directory.
-    pub fn denied_paths(&self, tool: &str) -> Matcher {
+    /// What stands in the brackets of each `permissions.deny` entry in effect for a tool.
+    pub fn denied(&self, tool: &str) -> impl Iterator<Item = &str> {
         let lists = self.files.iter().filter_map(|file| {
             file.source
                 .settings()
@@ -118,11 +118,18 @@ impl Settings {
                 .at(["permissions", "deny"])
         });
         let entries = lists.flat_map(Json::items).filter_map(Json::as_str);
-        let globs = entries
+        entries
             .filter_map(rules::parts)
-            .filter(|(own, _)| *own == tool)
-            .map(|(_, glob)| glob);
-        Matcher::from_globs(globs.map(|glob| glob.trim_start_matches("./").trim_end_matches("/**")))
+            .filter(move |(own, _)| *own == tool)
+            .map(|(_, inner)| inner)
+    }
+
+    /// From the working directory.
+    pub fn denied_paths(&self, tool: &str) -> Matcher {
+        Matcher::from_globs(
+            self.denied(tool)
+                .map(|glob| glob.trim_start_matches("./").trim_end_matches("/**")),
+        )
     }
 }
 
@@ -174,7 +181,7 @@ fn read_files(project: &Project, cwd: &Path, main: &Path) -> Vec<SettingsSource>
         project.tree.source(&path).map(|source| SettingsSource {
             path,
             scope,
-            source,
+            source: source.as_settings(),
         })
     };
     places.into_iter().flatten().filter_map(read).collect()

@@ -86,12 +86,6 @@ impl Model {
         })
     }
 
-    /// Whether a rule that was not even opened has `paths`.
-    pub fn is_scoped_rule(&self, visit: &Visit) -> bool {
-        let source = self.project().tree.source(&visit.real);
-        source.is_some_and(|it| it.prescan().has_scope)
-    }
-
     /// A loaded file with all that loads through it: how many files, and their size.
     pub fn with_imports(&self, visit: &Visit) -> (usize, Size) {
         let mut seen: FxHashSet<&Path> = [&*visit.real].into_iter().collect();

@@ -114,6 +114,18 @@ impl Visit {
         }
     }
 
+    /// What Claude gets of it. Of a long `MEMORY.md` that is only the start.
+    pub fn text(&self) -> String {
+        let Some(source) = self.source() else {
+            return String::new();
+        };
+        let text = source.markdown().content.text(&source.text);
+        if self.entry != EntryPoint::Memory {
+            return text;
+        }
+        Vec::from_iter(text.lines().take(self.size().lines)).join("\n")
+    }
+
     /// Whether it loads on a read, and is too long to arrive whole with a 200K context window.
     pub fn is_cut_on_read(&self) -> bool {
         let Some(source) = self.source() else {

@@ -37,6 +37,17 @@ impl Offer {
 
     /// `note` stands between the description and `when_to_use`.
     pub(super) fn description_with(&self, note: &str) -> String {
+        if self.kind == OfferKind::Subagent
+            && let Some(plugin) = &self.plugin
+        {
+            let when = ["when_to_use", "when-to-use"]
+                .into_iter()
+                .find_map(|key| self.value(key)?.as_scalar());
+            return self.own_description().or(when).map_or_else(
+                || format!("Agent from {} plugin", plugin.name),
+                str::to_owned,
+            );
+        }
         if self.kind == OfferKind::Subagent {
             return self
                 .value("description")

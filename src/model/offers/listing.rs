@@ -13,7 +13,6 @@ use super::settings::{Override, SkillSettings};
 use crate::files::paths;
 use crate::glob::Matcher;
 use crate::model::{Absence, Loader, Offer, OfferKind, When};
-use crate::release::BUILT_IN_SKILLS;
 use crate::syntax::Size;
 
 #[derive(Clone, Debug)]
@@ -57,7 +56,7 @@ impl Listed {
         Size::of(&self.line())
     }
 
-    fn line(&self) -> String {
+    pub fn line(&self) -> String {
         let mut line = format!("- {}", self.name);
         line.extend(self.alias.iter().flat_map(|alias| [" (", alias, ")"]));
         line.extend(
@@ -89,6 +88,8 @@ impl Loader {
         {
             places.extend(self.places_in_subfolder(&folder));
         }
+        let plugins = self.enabled_plugins().into_iter().map(Arc::new);
+        places.extend(plugins.flat_map(|it| super::plugin_places::of(&self.project.tree, &it)));
         self.read_ahead(&places);
         self.decide(&places)
     }
@@ -100,11 +101,14 @@ impl Loader {
             .filter(|it| it.is_offered_at_launch())
             .collect();
         // Skills stay in the order of their folders, but one with a prefix follows the commands [budget-order-prefix].
+        // Plugins keep the order of their places.
         listed.sort_by_cached_key(|offer| match offer.kind {
             _ if offer.has_prefix => (2, None),
+            OfferKind::Command if offer.plugin.is_some() => (3, None),
+            OfferKind::Skill if offer.plugin.is_some() => (4, None),
             OfferKind::Skill => (0, None),
             OfferKind::Command => (1, Some(alphabetical(&offer.name))),
-            OfferKind::Subagent => (3, Some(alphabetical(&offer.name))),
+            OfferKind::Subagent => (5, Some(alphabetical(&offer.name))),
         });
         let built_in = built_in_width(&settings, &listed);
         let names = NameClaims::at_launch(offers);
@@ -165,7 +169,7 @@ impl Loader {
         more.retain(|offer| seen.insert(&offer.path));
         // Only a user who has trusted the project is asked to approve its imports.
         let before = NameClaims::at_launch(offers);
-        let names = NameClaims::after_read(offers, &more, self.approves_external);
+        let names = NameClaims::after_read(offers, &more, self.approvals.trust);
         // One of the launch is listed again if it has gained a prefix or another note [name-added-again].
         let guests = offers
             .iter()
@@ -214,6 +218,10 @@ fn entry(
 ) -> Option<Listed> {
     let description = match settings.override_of_either(&name, &offer.name) {
         _ if offer.kind == OfferKind::Subagent => Some(offer.description()),
+        _ if offer.plugin.is_some() => Some(as_listed(
+            &offer.description(),
+            settings.description_limit(),
+        )),
         Override::Manual | Override::Off => return None,
         Override::NameOnly => None,
         Override::On => Some(as_listed(
@@ -234,7 +242,12 @@ fn entry(
 /// `name-only` one does not show it [name-alias-unlisted].
 fn give_aliases<'a>(entries: &mut [Listed], taken: impl Iterator<Item = &'a str>) {
     let mut taken: FxHashSet<String> = taken.map(str::to_owned).collect();
-    taken.extend(entries.iter().map(|entry| entry.name.clone()));
+    taken.extend(
+        entries
+            .iter()
+            .filter(|it| it.offer.kind != OfferKind::Subagent)
+            .map(|entry| entry.name.clone()),
+    );
     for entry in entries
         .iter_mut()
         .filter(|entry| entry.name == entry.offer.name)
@@ -257,8 +270,8 @@ fn built_in_width(settings: &SkillSettings<'_>, listed: &[&Offer]) -> usize {
     };
     let mut width = 0;
     let limit = settings.description_limit();
-    for &(name, description) in BUILT_IN_SKILLS
-        .iter()
+    for (name, description) in settings
+        .built_in_skills()
         .filter(|(name, _)| !is_replaced(name))
     {
         let bare = "- ".len() + name.len() + "\n".len();

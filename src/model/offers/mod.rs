@@ -3,6 +3,7 @@
 //! | Step | Reads | Gives |
 //! |---|---|---|
 //! | [`places`] | Folders | Each file that Claude Code comes to |
+//! | [`plugin_places`] | Manifests | The same in a plugin |
 //! | [`outcomes`] | Frontmatter | Whether and when each is offered, and who keeps a contested name |
 //! | [`prefixes`] | Names | The prefix and the note of one from a subfolder or an added folder |
 //! | [`listing`] | Descriptions | What Claude is told at launch and after a read, within the budget |
@@ -10,6 +11,7 @@
 pub mod description;
 pub mod listing;
 pub mod names;
+pub mod plugin_places;
 mod tools;
 
 mod outcomes;
@@ -28,8 +30,12 @@ use self::places::OfferPlace;
 use self::prefixes::Origin;
 use super::{Document, Model, Scope, Skip, When};
 use crate::files::secrets;
+use crate::model::Placement;
+use crate::model::plugins::{self, Plugin};
+use crate::release::DOT_CLAUDE;
 use crate::syntax::Source;
 use crate::syntax::frontmatter::fields::Value;
+use crate::syntax::plugins::PluginPart;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, serde::Serialize)]
 #[serde(rename_all = "lowercase")]
@@ -57,8 +63,11 @@ pub struct Offer {
     pub path: Arc<Path>,
     pub real: Arc<Path>,
     pub scope: Scope,
-    /// The `.claude` that holds it.
+    /// The `.claude` that holds it, or its plugin's folder.
     pub claude_folder: Arc<Path>,
+    pub plugin: Option<Arc<Plugin>>,
+    /// The second name that its `name` asks for, even if that is no word.
+    alias: Option<String>,
     /// Empty for a subagent that has none. A subfolder's skill gains a prefix in a listing where this is taken.
     pub name: String,
     origin: Option<Origin>,
@@ -97,6 +106,12 @@ pub enum Absence {
     IgnoredFolder,
     /// By `skillOverrides`.
     TurnedOff,
+    /// A subagent that `permissions.deny` names.
+    Denied,
+    /// This manifest or marketplace has a fault.
+    VoidPlugin(Arc<Path>),
+    /// The plugin's manifest lists the commands or the subagents, and not this one.
+    NotInManifest,
 }
 
 impl Offer {
@@ -155,11 +170,28 @@ impl Offer {
 
     /// The same, even if it is no word.
     fn written_alias(&self) -> Option<&str> {
-        let alias = self.value("name")?.as_scalar()?;
-        if self.kind != OfferKind::Skill || alias == self.name || alias.is_empty() {
-            return None;
-        }
-        Some(alias)
+        self.alias.as_deref()
+    }
+
+    /// `PLUGIN:`, or nothing.
+    pub fn plugin_prefix(&self) -> String {
+        self.plugin
+            .as_ref()
+            .map(|it| format!("{}:", it.name))
+            .unwrap_or_default()
+    }
+
+    /// A plugin's skill or command that says nothing of itself is not listed [plugin-undescribed].
+    pub fn is_undescribed(&self) -> bool {
+        self.plugin.is_some()
+            && self.kind != OfferKind::Subagent
+            && self.own_description().is_none()
+            && self.when_to_use().is_none()
+    }
+
+    pub fn is_manual_by_key(&self) -> bool {
+        self.value("disable-model-invocation")
+            .is_some_and(|it| it.is_on())
     }
 }
 
@@ -174,8 +206,9 @@ pub(super) struct Offers {
 }
 
 struct Places {
-    /// Those of the launch, then each nested folder's. An offer has the index of its place.
+    /// Those of the launch, then each nested folder's, then each plugin's. An offer has the index of its place.
     all: Vec<OfferPlace>,
+    plugins: Vec<Arc<Plugin>>,
     by_file: FxHashMap<Arc<Path>, Vec<usize>>,
 }
 
@@ -195,7 +228,12 @@ impl Model {
 
     /// The way that offers the file, or else the first that does not.
     pub fn offer_of(&self, real: &Path) -> Option<&Offer> {
-        self.offers_of(real).min_by_key(|offer| !offer.is_offered())
+        self.offers_of(real).min_by_key(|offer| {
+            (
+                !offer.is_offered(),
+                offer.outcome == Err(Absence::NotInManifest),
+            )
+        })
     }
 
     /// What Claude is told at launch.
@@ -211,7 +249,7 @@ impl Model {
             Ok(When::Nested(folder)) => {
                 Cow::Owned(self.loader.listing_below(self.offers(), folder))
             }
-            Ok(When::Pattern { .. }) => {
+            Ok(When::Pattern { .. } | When::Installed) => {
                 Cow::Owned(self.loader.listing_of_more(self.offers(), vec![offer]))
             }
             _ => Cow::Borrowed(self.listing()),
@@ -240,7 +278,17 @@ impl Model {
     /// The files to check: each one where it really is, and the links that lead to them.
     pub(super) fn offer_paths(&self) -> Vec<PathBuf> {
         let mut found = Vec::new();
-        for OfferPlace { path, node, .. } in &self.places().all {
+        for OfferPlace {
+            path, node, plugin, ..
+        } in &self.places().all
+        {
+            // An installed plugin is other people's.
+            if plugin
+                .as_ref()
+                .is_some_and(|it| !self.project().contains(&it.root))
+            {
+                continue;
+            }
             if !self.is_ours(&node.real) {
                 found.push(path.to_path_buf());
                 continue;
@@ -253,22 +301,72 @@ impl Model {
         found
     }
 
+    /// The enabled ones, then those that the project ships.
+    pub fn plugins(&self) -> &[Arc<Plugin>] {
+        &self.places().plugins
+    }
+
+    fn find_plugins(&self) -> Vec<Plugin> {
+        let project = self.project();
+        let dot_claude = self.loader.cwd.join(DOT_CLAUDE);
+        let nested = self.nested().map(|(folder, _)| folder);
+        let folders: Vec<&Path> = [&*self.loader.cwd, &dot_claude]
+            .into_iter()
+            .chain(nested)
+            .collect();
+        let mut all = self.loader.enabled_plugins();
+        let mut shipped = Plugin::shipped(project, &folders, |root| {
+            self.is_whole() || folders.contains(&root)
+        });
+        shipped.retain(|it| {
+            !all.iter()
+                .any(|enabled| enabled.root == it.root && enabled.name == it.name)
+        });
+        all.extend(shipped);
+        all
+    }
+
     fn places(&self) -> &Places {
         self.offers.places.get_or_init(|| {
             let mut all = self.loader.places_at_launch();
             for (folder, _) in self.nested() {
                 all.extend(self.loader.places_in_subfolder(folder));
             }
+            let plugins: Vec<Arc<Plugin>> = self.find_plugins().into_iter().map(Arc::new).collect();
+            all.extend(
+                plugins
+                    .iter()
+                    .flat_map(|it| plugin_places::of(&self.project().tree, it)),
+            );
             let mut by_file = FxHashMap::<Arc<Path>, Vec<usize>>::default();
             for (id, place) in all.iter().enumerate() {
                 by_file.entry(place.node.real.clone()).or_default().push(id);
             }
-            Places { all, by_file }
+            Places {
+                all,
+                plugins,
+                by_file,
+            }
         })
     }
 }
 
 impl<'a> Document<'a> {
+    /// The plugin that it is a part of. A skill that the project also has as its own is the project's.
+    pub fn plugin(&self) -> Option<&'a Plugin> {
+        let all = || self.model.plugins().iter();
+        match self.placement.as_ref()? {
+            Placement::Plugin(PluginPart::Hooks) => {
+                all().find(|it| it.hook_files.iter().any(|file| file == self.path))
+            }
+            Placement::Plugin(PluginPart::Manifest) => {
+                all().find(|it| *it.root == *plugins::folder_of(self.path))
+            }
+            _ => self.offer()?.plugin.as_ref(),
+        }
+        .map(Arc::as_ref)
+    }
+
     /// What becomes of it as a skill, a command or a subagent.
     pub fn offer(&self) -> Option<&'a Offer> {
         if !self.placement.as_ref()?.kind().is_offer() {
@@ -293,6 +391,7 @@ mod tests {
         for offer in fixture.model.offers() {
             let outcome = match &offer.outcome {
                 Ok(When::Launch | When::OnUse) => "at launch".to_owned(),
+                Ok(When::Installed) => "once installed".to_owned(),
                 Ok(When::Nested(folder)) => format!("below {}", fixture.show(folder)),
                 Ok(When::Pattern { globs, .. }) => format!("for {globs:?}"),
                 Err(Absence::Shadowed(by)) => format!("shadowed by {}", fixture.show(by)),

@@ -3,9 +3,11 @@
 use std::path::{Path, PathBuf};
 
 use crate::files::{Tree, paths};
+use crate::model::plugins;
 use crate::model::{Absence, Document, Offer, OfferKind, Placement, When};
 use crate::release::{MAX_SKILL_BYTES, SKILL_KEYS, SKILL_MD, SUBAGENT_KEYS};
 use crate::syntax::frontmatter::fields::Field;
+use crate::syntax::plugins::PluginPart;
 use crate::syntax::{Base, Form, Reference, Role};
 use crate::text::Span;
 
@@ -62,23 +64,47 @@ impl<'a> Document<'a> {
     }
 
     /// Whether a name or a mention leads to `target` only because Claude Code starts in this project.
-    /// The user's own files serve every project, and a sample speaks of another.
+    /// The user's own files and a plugin serve every project, and a sample speaks of another.
     pub fn leads_by_chance(&self, reference: &Reference, target: &Path) -> bool {
         if !reference.names_offer() && reference.base != Base::Working {
             return false;
+        }
+        if self.plugin().is_some() {
+            return self.model.offers_of(target).all(|it| it.plugin.is_none());
         }
         let is_own = |path: &Path| self.project.contains(path) && !self.model.is_foreign(path);
         !is_own(&self.real) && is_own(target)
     }
 
     /// Where Claude Code starts when it uses this file: the folder that holds its `.claude`, or the root.
+    /// A plugin works in other people's projects, so it has none.
     pub fn working_folders(&self) -> Vec<&'a Path> {
+        if self.plugin().is_some() {
+            return Vec::new();
+        }
         let owner = self
             .offer()
             .map(|offer| paths::parent(&offer.claude_folder));
         let root = &*self.model.loader.cwd;
         let subfolder = owner.filter(|owner| *owner != root && paths::contains(root, owner));
         subfolder.into_iter().chain([root]).collect()
+    }
+
+    /// What `${CLAUDE_PLUGIN_ROOT}` stands for [frontmatter-hooks, plugin-hook-files].
+    pub fn plugin_folder(&self) -> Option<&Path> {
+        match self.placement.as_ref()? {
+            Placement::Plugin(PluginPart::Hooks) => Some(&self.plugin()?.root),
+            Placement::Plugin(_) => Some(plugins::folder_of(self.path)),
+            _ => {
+                let plugin = self
+                    .model
+                    .offers_of(&self.real)
+                    .find_map(|it| it.plugin.as_ref());
+                plugin
+                    .map(|it| &*it.root)
+                    .or(self.is_skill().then(|| self.skill_folder()))
+            }
+        }
     }
 
     /// What `${CLAUDE_SKILL_DIR}` stands for. If only the `SKILL.md` is a link, that is the folder of the link.
@@ -97,6 +123,7 @@ impl<'a> Document<'a> {
         let is_in_reach = move |offer: &Offer| match offer.outcome {
             Ok(_) => true,
             Err(Absence::InSubfolder) => paths::contains(paths::parent(&offer.claude_folder), own),
+            Err(Absence::Denied) => true,
             Err(Absence::TurnedOff) => !must_be_on,
             Err(_) => false,
         };
@@ -122,7 +149,25 @@ impl<'a> Document<'a> {
             let letters = letters_of(name);
             return nameable().find(|offer| letters_of(&offer.name) == letters);
         }
-        nameable().find(|offer| offer.alias() == Some(name))
+        // Only `skills` may leave out a plugin's prefix [plugin-short-names].
+        let is_short = |offer: &&Offer| {
+            offer.plugin.as_ref().is_some_and(|it| {
+                offer
+                    .name
+                    .strip_prefix(&it.name)
+                    .and_then(|it| it.strip_prefix(':'))
+                    == Some(name)
+            })
+        };
+        let is_own = |offer: &&Offer| {
+            reference.form == Form::Preload
+                && self
+                    .plugin()
+                    .is_some_and(|it| it.root == offer.claude_folder)
+        };
+        nameable()
+            .find(|offer| offer.alias() == Some(name))
+            .or_else(|| nameable().filter(is_short).find(is_own))
     }
 }
 

@@ -12,7 +12,7 @@ use super::prefixes::ReservedAliases;
 use super::settings::{Override, SkillSettings};
 use crate::files::{NodeKind, Unreadable, paths};
 use crate::model::{Absence, Loader, Offer, OfferKind, Scope, Skip, When};
-use crate::release::{BUILT_IN_SKILLS, MAX_SKILL_BYTES};
+use crate::release::MAX_SKILL_BYTES;
 use crate::syntax::Source;
 
 impl Loader {
@@ -27,7 +27,15 @@ impl Loader {
         yield_to_aliases(&mut offers);
         settle_names(&mut offers);
         settle_prefixed_names(&mut offers);
-        yield_to_built_ins(&mut offers);
+        yield_to_built_ins(&mut offers, &settings);
+        for offer in offers
+            .iter_mut()
+            .filter(|it| it.kind == OfferKind::Subagent && it.is_offered())
+        {
+            if settings.denies_subagent(&offer.name) {
+                offer.outcome = Err(Absence::Denied);
+            }
+        }
         offers
     }
 
@@ -63,13 +71,23 @@ impl Loader {
             scope: place.scope,
             claude_folder: place.claude_folder.clone(),
             name: place.name.clone(),
-            origin: self.origin(paths::parent(&place.claude_folder)),
+            plugin: place.plugin.clone(),
+            alias: None,
+            origin: self
+                .origin(paths::parent(&place.claude_folder))
+                .filter(|_| place.plugin.is_none()),
             has_prefix: false,
             source: source.clone().ok(),
             is_manual: false,
             outcome: source.map(|source| self.when(place, &source)),
         };
-        let absence = if place.kind == OfferKind::Subagent {
+        offer.alias = alias(&offer);
+        let absence = if place.plugin.is_some() {
+            offer.name = name_in_plugin(&offer);
+            offer.is_manual = offer.kind != OfferKind::Subagent
+                && (offer.is_manual_by_key() || offer.is_undescribed());
+            None
+        } else if place.kind == OfferKind::Subagent {
             offer.name = offer
                 .value("name")
                 .and_then(|it| it.as_text())
@@ -78,10 +96,8 @@ impl Loader {
             subagent_fault(&offer)
         } else {
             let setting = settings.override_of(&offer.name);
-            let is_manual_by_key = offer
-                .value("disable-model-invocation")
-                .is_some_and(|it| it.is_on());
-            offer.is_manual = is_manual_by_key || setting == Override::Manual;
+
+            offer.is_manual = offer.is_manual_by_key() || setting == Override::Manual;
             if setting == Override::Off {
                 Some(Absence::TurnedOff)
             } else {
@@ -96,8 +112,16 @@ impl Loader {
         offer
     }
 
-    /// A skill's `paths` are matched from the working directory, and in a subfolder do nothing [key-paths].
+    /// A skill's `paths` are matched from the working directory, and in a subfolder or a plugin do nothing
+    /// [key-paths, plugin-names].
     fn when(&self, place: &OfferPlace, source: &Source) -> When {
+        if let Some(plugin) = &place.plugin {
+            return if plugin.is_enabled {
+                When::Launch
+            } else {
+                When::Installed
+            };
+        }
         match (
             &place.folder,
             source.frontmatter().and_then(|it| it.scope()),
@@ -108,6 +132,36 @@ impl Loader {
             }
             _ => When::Launch,
         }
+    }
+}
+
+/// In a plugin, a command has one too [name-key, plugin-names].
+fn alias(offer: &Offer) -> Option<String> {
+    let has_alias = offer.kind == OfferKind::Skill
+        || (offer.kind == OfferKind::Command && offer.plugin.is_some());
+    let prefix = offer.plugin_prefix();
+    let written = offer
+        .value("name")?
+        .as_scalar()
+        .filter(|it| has_alias && !it.is_empty())?;
+    Some(format!(
+        "{prefix}{}",
+        written.strip_prefix(&prefix).unwrap_or(written)
+    ))
+    .filter(|alias| *alias != offer.name)
+}
+
+/// A subagent's `name` replaces that of its file, and keeps the folders before it.
+fn name_in_plugin(offer: &Offer) -> String {
+    let written = offer
+        .value("name")
+        .and_then(|it| it.as_scalar())
+        .filter(|it| !it.is_empty());
+    match (offer.name.rsplit_once(':'), written) {
+        (Some((folders, _)), Some(name)) if offer.kind == OfferKind::Subagent => {
+            format!("{folders}:{name}")
+        }
+        _ => offer.name.clone(),
     }
 }
 
@@ -132,8 +186,10 @@ fn subagent_fault(offer: &Offer) -> Option<Absence> {
 /// A file counts once at launch, by the first name that reaches it [place-links].
 fn skip_repeats(offers: &mut [Offer]) {
     let mut seen = FxHashSet::default();
-    let mut at_launch: Vec<&mut Offer> =
-        offers.iter_mut().filter(|offer| competes(offer)).collect();
+    let mut at_launch: Vec<&mut Offer> = offers
+        .iter_mut()
+        .filter(|offer| competes(offer) && offer.plugin.is_none())
+        .collect();
     at_launch.sort_by_key(|offer| offer.kind != OfferKind::Skill);
     for offer in at_launch {
         if !seen.insert((offer.kind == OfferKind::Subagent, offer.real.clone())) {
@@ -157,18 +213,27 @@ fn skip_repeats(offers: &mut [Offer]) {
 
 /// A subfolder's skill takes a prefix rather than lose its name.
 fn competes(offer: &Offer) -> bool {
-    matches!(offer.outcome, Ok(When::Launch | When::Pattern { .. })) && !offer.has_prefix
+    matches!(
+        offer.outcome,
+        Ok(When::Launch | When::Pattern { .. } | When::Installed)
+    ) && !offer.has_prefix
 }
 
 fn settle_names(offers: &mut [Offer]) {
-    let mut rivals = FxHashMap::<(bool, &str), Vec<usize>>::default();
+    let mut rivals = FxHashMap::<_, Vec<usize>>::default();
     for (id, offer) in offers
         .iter()
         .enumerate()
         .filter(|(_, offer)| competes(offer))
     {
+        // Plugins that a project ships may never be installed together.
+        let shipped_in = offer
+            .plugin
+            .as_ref()
+            .filter(|it| !it.is_enabled)
+            .map(Arc::as_ptr);
         rivals
-            .entry((offer.kind == OfferKind::Subagent, &offer.name))
+            .entry((offer.kind == OfferKind::Subagent, &offer.name, shipped_in))
             .or_default()
             .push(id);
     }
@@ -231,7 +296,12 @@ fn settle_prefixed_names(offers: &mut [Offer]) {
 /// The lowest keeps the name. Offers come in the order managed, user, then the project's from the nearest folder.
 fn precedence(offers: &[Offer], id: usize) -> impl Ord + use<> {
     let offer = &offers[id];
-    let has_paths = !offer.is_offered_at_launch();
+    let has_paths = matches!(offer.outcome, Ok(When::Pattern { .. }));
+    // Plugins come last, and their commands before their skills.
+    let in_plugin = offer
+        .plugin
+        .as_ref()
+        .map(|_| (offer.kind == OfferKind::Skill, id));
     // Among subagents and among skills with `paths`, the project's beats the user's.
     let yields_to_project =
         offer.scope == Scope::User && (offer.kind == OfferKind::Subagent || has_paths);
@@ -242,6 +312,7 @@ fn precedence(offers: &[Offer], id: usize) -> impl Ord + use<> {
     let farthest = if has_paths { folder } else { None };
     // In one folder, Claude Code goes by the order of the disk. We take the last by name.
     (
+        in_plugin,
         has_paths,
         offer.kind == OfferKind::Command,
         yields_to_project,
@@ -254,7 +325,7 @@ fn precedence(offers: &[Offer], id: usize) -> impl Ord + use<> {
 /// A manual skill leaves its name in the listing to the next that wants it at launch [name-contested,
 /// name-manual-and-paths].
 fn hides(winner: &Offer, loser: &Offer) -> bool {
-    if loser.is_offered_at_launch() {
+    if loser.is_offered_at_launch() || loser.plugin.is_some() {
         return !winner.is_manual || loser.is_manual;
     }
     // With `paths`, one from an added folder takes a prefix instead [name-added-paths].
@@ -274,12 +345,14 @@ fn yield_to_aliases(offers: &mut [Offer]) {
 }
 
 /// A skill replaces a built-in one of its name only at launch [name-manual-and-paths].
-fn yield_to_built_ins(offers: &mut [Offer]) {
+fn yield_to_built_ins(offers: &mut [Offer], settings: &SkillSettings<'_>) {
     for offer in offers {
         let has_paths = matches!(offer.outcome, Ok(When::Pattern { .. }));
         if has_paths
             && offer.origin.is_none()
-            && BUILT_IN_SKILLS.iter().any(|(name, _)| *name == offer.name)
+            && settings
+                .built_in_skills()
+                .any(|(name, _)| name == offer.name)
         {
             offer.outcome = Err(Absence::BuiltInName);
         }

@@ -9,6 +9,7 @@ use unicode_normalization::char::is_combining_mark;
 
 use crate::files::{Node, NodeKind, Tree, paths};
 use crate::git;
+use crate::model::plugins::Plugin;
 use crate::model::{Absence, Loader, OfferKind, Scope};
 use crate::release::{AGENTS, COMMANDS, DOT_CLAUDE, SKILL_MD, SKILLS};
 use crate::syntax::limits::OFFER_ENTRIES;
@@ -26,6 +27,7 @@ pub(super) struct OfferPlace {
     pub name: String,
     /// Why it is not offered, whatever its text.
     pub barred: Option<Absence>,
+    pub plugin: Option<Arc<Plugin>>,
 }
 
 /// One `.claude` folder to look into.
@@ -254,6 +256,7 @@ impl OfferSearch<'_> {
             folder,
             name,
             barred: None,
+            plugin: None,
         }
     }
 }

@@ -61,17 +61,48 @@ impl<'a> SkillSettings<'a> {
         let no_1m = self
             .written(&["env", release::NO_1M_VARIABLE])
             .or_else(|| personal?.no_1m_variable.as_deref());
+        let variable = self
+            .written(&["env", release::MODEL_VARIABLE])
+            .or_else(|| personal?.model_variable.as_deref());
+        let model = variable.or_else(|| self.written(&["model"])).unwrap_or("");
+        let is_older = release::OLDER_MODELS
+            .iter()
+            .any(|older| model.contains(older));
+        let has_1m = no_1m.and_then(switch) != Some(true);
         let characters = match self.loader.context_window {
-            ContextWindow::Small => release::WINDOW_CHARACTERS_200K,
-            ContextWindow::Large if no_1m.and_then(switch) == Some(true) => {
-                release::WINDOW_CHARACTERS_HELD_TO_200K
+            None if is_older && has_1m && model.ends_with("[1m]") => {
+                release::WINDOW_CHARACTERS_OLDER_1M
             }
-            ContextWindow::Large => release::WINDOW_CHARACTERS_1M,
+            None if is_older => release::WINDOW_CHARACTERS_200K,
+            Some(ContextWindow::Small) => release::WINDOW_CHARACTERS_200K,
+            _ if has_1m => release::WINDOW_CHARACTERS_1M,
+            _ => release::WINDOW_CHARACTERS_HELD_TO_200K,
         };
         let fraction = self
             .written(&[release::LISTING_FRACTION_KEY])
             .and_then(positive_number);
         (characters * fraction.unwrap_or(release::LISTING_FRACTION)) as usize
+    }
+
+    /// The built-in skills, each with the width of its description if it keeps that whatever the budget.
+    pub fn built_in_skills(&self) -> impl Iterator<Item = (&'static str, Option<usize>)> + use<> {
+        let personal = self.loader.project.environment.personal.as_ref();
+        let variable = self
+            .written(&["env", release::NO_BUNDLED_SKILLS_VARIABLE])
+            .or_else(|| personal?.no_bundled_skills_variable.as_deref());
+        let is_off = [variable, self.written(&[release::NO_BUNDLED_SKILLS_KEY])]
+            .into_iter()
+            .any(|it| it.and_then(switch) == Some(true));
+        release::BUILT_IN_SKILLS
+            .into_iter()
+            .filter(move |(name, _)| !is_off || *name == release::UNBUNDLED_SKILL)
+    }
+
+    /// [deny-subagent, plugin-settings]
+    pub fn denies_subagent(&self, name: &str) -> bool {
+        ["Agent", "Task"]
+            .into_iter()
+            .any(|tool| self.loader.settings.denied(tool).any(|it| it == name))
     }
 
     /// A string's value, or anything else as it is written.

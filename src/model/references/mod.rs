@@ -14,6 +14,7 @@ use rayon::prelude::*;
 
 use super::{Document, DocumentKind, Model, PatternSearch, Resolution, Resolver, Target};
 use crate::files::paths;
+use crate::syntax::Base;
 use crate::syntax::references::{References, Syntax};
 use crate::syntax::{Form, Reference, Role};
 
@@ -24,6 +25,9 @@ impl Document<'_> {
     /// Also those that mean nothing in this kind of file.
     pub fn reference_list(&self) -> &References {
         static NONE: LazyLock<References> = LazyLock::new(References::default);
+        if let Some(file) = self.plugin_file() {
+            return &file.references;
+        }
         let syntax = match self.kind {
             _ if self.settings().is_some() => Syntax::Settings,
             DocumentKind::ImportedCode if !self.is_offer() => Syntax::Code,
@@ -72,6 +76,25 @@ impl Document<'_> {
             Form::SkillPath => self.is_skill(),
             Form::Preload => self.is_subagent(),
             Form::Agent => is_invoked,
+            Form::PluginPath => {
+                self.is_offer()
+                    && self
+                        .model
+                        .offers_of(&self.real)
+                        .any(|it| it.plugin.is_some())
+            }
+            // No hook knows the skill's folder, and only the user's own may count on their home folder.
+            Form::Script if reference.base == Base::Skill => false,
+            Form::Script if reference.base == Base::File => {
+                self.hooks().is_some() && !self.project.contains(self.path)
+            }
+            Form::Script if reference.base == Base::Plugin => self.plugin_folder().is_some(),
+            // A plugin speaks of other people's projects.
+            Form::Script | Form::Permission | Form::Command(_) | Form::Pattern
+                if self.plugin().is_some() =>
+            {
+                false
+            }
             Form::Script | Form::Permission => self.is_offer() || self.settings_owner().is_some(),
             Form::SkillRule | Form::SubagentRule => {
                 self.is_offer()

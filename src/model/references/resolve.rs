@@ -7,10 +7,16 @@ use super::dead_links;
 use crate::files::{Moves, paths};
 use crate::model::Document;
 use crate::project::Project;
+use crate::syntax::Form;
 use crate::syntax::{Base, Reference, Role};
 
-/// A path with one of these in it is there only once the dependencies are installed.
-const INSTALLED: [&str; 4] = ["/node_modules/", "/.venv/", "/venv/", "/vendor/bin/"];
+/// Whether a path is there only once the dependencies are installed.
+pub fn is_installed(path: &str) -> bool {
+    let path = format!("/{path}");
+    ["/node_modules/", "/.venv/", "/venv/", "/vendor/bin/"]
+        .iter()
+        .any(|folder| path.contains(folder))
+}
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Resolution {
@@ -30,6 +36,10 @@ impl Resolution {
         reference: &Reference,
         path: &Path,
     ) -> Resolution {
+        // Only the user's own hooks count on their home folder.
+        if reference.role == Role::Runs && reference.base == Base::File {
+            return Resolution::Missing;
+        }
         // A file of the user's may speak of any project.
         let is_beside = reference.base == Base::File || reference.is_bare();
         let is_near = if project.contains(holder) {
@@ -45,8 +55,7 @@ impl Resolution {
         {
             return link.target;
         }
-        let written = format!("/{}", reference.path);
-        let is_installed = INSTALLED.iter().any(|folder| written.contains(folder));
+
         // All that is beside an ignored file is ignored too, which says nothing of whether an import should find it.
         let is_all_ignored = || {
             reference.role == Role::Loads
@@ -54,7 +63,7 @@ impl Resolution {
         };
         let is_excused =
             project.is_absent_on_purpose(path) && (!is_all_ignored() || project.is_left_out(path));
-        if is_installed || is_excused || written.ends_with(".local.md") {
+        if is_installed(&reference.path) || is_excused || reference.path.ends_with(".local.md") {
             return Resolution::AbsentOnPurpose;
         }
         Resolution::Missing
@@ -110,7 +119,15 @@ impl<'a> Resolver<'a> {
         let folder = paths::parent(&self.holder);
         match base {
             Base::File => vec![folder],
-            Base::Upwards => self.project.upwards(folder).collect(),
+            Base::Upwards => {
+                let plugin = self.plugin_folder().filter(|_| document.plugin().is_some());
+                self.project
+                    .upwards(folder)
+                    .take_while(|it| plugin.is_none_or(|top| paths::contains(top, it)))
+                    .collect()
+            }
+            Base::Plugin => Vec::from_iter(self.plugin_folder()),
+            Base::Root if document.plugin().is_some() => Vec::new(),
             Base::Working if document.settings().is_some() => vec![paths::parent(folder)],
             Base::Working => document.working_folders(),
             Base::Skill if document.skill_folder() == document.folder() => vec![folder],
@@ -122,19 +139,41 @@ impl<'a> Resolver<'a> {
         }
     }
 
+    /// Where the moves have taken it.
+    fn plugin_folder(&self) -> Option<&Path> {
+        let today = self.document.plugin_folder()?;
+        let after = self.moves.place_of(today);
+        self.holder
+            .ancestors()
+            .find(|it| *it == after)
+            .or(Some(today))
+    }
+
     /// Where it is looked up first, whether or not anything is there.
     pub fn expected(&self, reference: &Reference) -> Option<PathBuf> {
-        self.locate(
-            self.starts(reference.base).first()?,
-            reference,
-            &reference.path,
-        )
+        self.locate(&self.first_start(reference)?, reference, &reference.path)
+    }
+
+    /// The parts of a marketplace's entry are written from the entry's folder.
+    pub fn first_start(&self, reference: &Reference) -> Option<PathBuf> {
+        let start = *self.starts(reference.base).first()?;
+        let within = reference
+            .within
+            .as_ref()
+            .filter(|_| reference.form == Form::PluginPart);
+        let today = self.document.plugin_folder();
+        Some(match within.zip(today) {
+            Some((within, today)) => self.moves.place_of(&paths::join(today, within)),
+            None => start.to_path_buf(),
+        })
     }
 
     fn locate(&self, start: &Path, reference: &Reference, path: &str) -> Option<PathBuf> {
         match reference.base {
             _ if reference.path.is_empty() => Some(self.holder.to_path_buf()),
-            Base::Root | Base::Skill => Some(paths::join(start, path.trim_start_matches('/'))),
+            Base::Root | Base::Skill | Base::Plugin => {
+                Some(paths::join(start, path.trim_start_matches('/')))
+            }
             _ => self.project.environment.locate(start, path),
         }
     }
@@ -203,12 +242,18 @@ impl<'a> Resolver<'a> {
         if reference.names_offer() {
             return Some(self.document.named_offer(reference)?.real.to_path_buf());
         }
+        if reference.form == Form::PluginPart {
+            return self
+                .expected(reference)
+                .filter(|it| self.project.tree.exists(it));
+        }
         self.find_nearby(reference).or_else(|| {
             let tail = reference.tail().filter(|_| {
                 reference.base == Base::Upwards && self.project.contains(&self.holder)
             })?;
             let [only] = self.project.paths_ending(tail).try_into().ok()?;
-            Some(only)
+            let plugin = self.document.plugin();
+            Some(only).filter(|it| plugin.is_none_or(|plugin| paths::contains(&plugin.root, it)))
         })
     }
 

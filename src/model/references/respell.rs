@@ -20,7 +20,7 @@ impl Resolver<'_> {
         let text = self.document.text();
         let relative = styled_like(
             &reference.path,
-            paths::relative(self.starts(reference.base).first()?, new),
+            paths::relative(&self.first_start(reference)?, new),
         );
         let written = match reference.form {
             Form::Import => return self.respell_import(reference, relative, new),
@@ -29,6 +29,11 @@ impl Resolver<'_> {
                 format!("/{}", links::spell(&relative))
             }
             Form::Link => links::spell(&relative),
+            Form::Script if reference.base == Base::File => return None,
+            Form::PluginPart => {
+                let is_inside = !relative.starts_with("..") && is_one_word(&relative, true);
+                is_inside.then_some(relative)?
+            }
             Form::Script => self.spell_script(reference, &relative)?,
             _ => {
                 let is_quoted = text[..reference.whole.start].ends_with('"');
@@ -133,7 +138,7 @@ impl Resolver<'_> {
         // What quotes mean in frontmatter depends on the style of the string around them.
         let quote = if is_quoted { "" } else { "\\\"" };
         let can_be_quoted = !path.contains(|c: char| "\"'$`\\".contains(c) || c.is_control());
-        (can_be_quoted && self.document.settings().is_some())
+        (can_be_quoted && !self.document.kind.is_markdown())
             .then(|| format!("{quote}{start}{path}{quote}"))
     }
 

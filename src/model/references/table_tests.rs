@@ -13,6 +13,11 @@ const SKILL: &str = "//- .claude/skills/a/SKILL.md\n---\ndescription: A.\n---\n�
 const SKILL_KEYS: &str = "//- .claude/skills/a/SKILL.md\n---\ndescription: A.\n§\n---\nA.\n";
 const SUBAGENT_KEYS: &str = "//- .claude/agents/a.md\n---\nname: a\ndescription: A.\n§\n---\nA.\n";
 const SETTINGS: &str = "//- .claude/settings.json\n{ § }\n";
+const PLUGIN_SKILL: &str = "//- .claude-plugin/plugin.json\n{ \"name\": \"kit\" }\n//- skills/a/SKILL.md\n---\ndescription: A.\n---\n§\n";
+const PLUGIN_HOOKS: &str =
+    "//- .claude-plugin/plugin.json\n{ \"name\": \"kit\" }\n//- hooks/hooks.json\n{ § }\n";
+const PLUGIN: &str = "//- .claude-plugin/plugin.json\n{ \"name\": \"kit\", § }\n";
+const MARKETPLACE: &str = "//- .claude-plugin/marketplace.json\n{ \"name\": \"m\", \"owner\": {}, \"plugins\": [{ \"name\": \"kit\", § }] }\n";
 const LINKED_GUIDE: &str = "//- CLAUDE.md\n[A](a.md)\n//- a.md\n§\n";
 const BUNDLED: &str =
     "//- .claude/skills/a/SKILL.md\n---\ndescription: A.\n---\n//- .claude/skills/a/b.md\n§\n";
@@ -46,6 +51,25 @@ const MANIFEST: Target = [
     "{ \"scripts\": { \"bake\": \"true\" } }\n",
     "package.json",
     "web/package.json",
+];
+
+const PLUGINS_SKILL: Target = [
+    "skills/bake/SKILL.md",
+    "---\ndescription: B.\n---\n",
+    "skills/bake",
+    "skills/cook",
+];
+const PLUGINS_AGENT: Target = [
+    "kit/team/b.md",
+    "---\nname: baker\ndescription: B.\n---\n",
+    "kit/team",
+    "kit/crew",
+];
+const WHOLE_PLUGIN: Target = [
+    "kit/agents/b.md",
+    "---\ndescription: B.\n---\n",
+    "kit",
+    "tools/kit",
 ];
 
 const FORMS: &[(&str, &str, Target)] = &[
@@ -86,6 +110,20 @@ const FORMS: &[(&str, &str, Target)] = &[
         "hooks: { Stop: [{ hooks: [{ command: 'X=''a'' sh \"$0bin/rye.sh\"' }] }] }",
         SCRIPT,
     ),
+    (PLUGIN_SKILL, "${CLAUDE_PLUGIN_ROOT}/$0docs/rye.md", GUIDE),
+    (PLUGIN_SKILL, "Use /$0kit:bake.", PLUGINS_SKILL),
+    (
+        PLUGIN_HOOKS,
+        r#""hooks": { "Stop": [{ "hooks": [{ "type": "command", "command": "sh ${CLAUDE_PLUGIN_ROOT}/$0bin/rye.sh" }] }] }"#,
+        SCRIPT,
+    ),
+    (PLUGIN, r#""agents": ["./$0kit/team/b.md"]"#, PLUGINS_AGENT),
+    (
+        MARKETPLACE,
+        r#""source": "./kit", "agents": ["./$0team/b.md"]"#,
+        PLUGINS_AGENT,
+    ),
+    (MARKETPLACE, r#""source": "./$0kit""#, WHOLE_PLUGIN),
     (SUBAGENT_KEYS, "skills: [$0bake]", OTHER_SKILL),
     (SUBAGENT_KEYS, "tools: Agent($0baker)", SUBAGENT),
     (
@@ -214,14 +252,20 @@ fn every_form_against_every_feature() {
         agent: baker                                 yes yes
         allowed-tools: Read(./docs/**), Grep         -   -   Read(./notes/**)
         allowed-tools: Bash(./bin/rye.sh:*)          yes yes ./tools/rye.sh
-        |␊            true␊            sh bin/rye.sh yes yes tools/rye.sh
-        { command: 'X=''a'' sh "bin/rye.sh"' }] }] } yes yes my tools/rye.sh
+        |␊            true␊            sh bin/rye.sh yes yes tools/rye.sh                         dead-hook missing-hook-script
+        { command: 'X=''a'' sh "bin/rye.sh"' }] }] } yes yes my tools/rye.sh                      dead-hook missing-hook-script
+        ${CLAUDE_PLUGIN_ROOT}/docs/rye.md            yes yes notes/rye.md
+        Use /kit:bake.                               yes yes kit:cook
+        sh ${CLAUDE_PLUGIN_ROOT}/bin/rye.sh" }] }] } yes yes \"my tools/rye.sh\"                  missing-hook-script
+        "agents": ["./kit/team/b.md"]                yes yes ./kit/crew/b.md                      invalid-plugin
+        "source": "./kit", "agents": ["./team/b.md"] yes yes ./crew/b.md                          invalid-plugin
+        "source": "./kit"                            -   yes ./tools/kit                          invalid-plugin
         skills: [bake]                               yes yes cook
         tools: Agent(baker)                          yes yes
         "claudeMdExcludes": ["**/docs/CLAUDE.md"]    -   -   "**/notes/CLAUDE.md"
         command", "command": "sh bin/rye.sh" }] }] } yes yes \"my tools/rye.sh\"                  missing-hook-script
         command": "a", "if": "Edit(docs/**)" }] }] } -   -   Edit(notes/**)
-        "statusLine": { "command": "sh bin/rye.sh" } yes yes \"my tools/rye.sh\"
+        "statusLine": { "command": "sh bin/rye.sh" } yes yes \"my tools/rye.sh\"                  invalid-settings
         ermissions": { "deny": ["Read(./docs/**)"] } -   -   Read(./notes/**)
         "permissions": { "deny": ["Read(docs/**)"] } -   -   Read(docs/**)", "Read(notes/**)
         ons": { "allow": ["Bash(sh bin/rye.sh *)"] } yes yes tools/rye.sh

@@ -220,7 +220,7 @@ fn a_folder_under_the_cursor_has_two_places() {
     check(
         "//- CLAUDE.md\n# Shop\n\n## Handlers\n\nThese rules apply to `api/$0`. See [this](a.md).\n//- a.md\n//- api/a.ts\n",
         expect![[r#"
-            Move 'Handlers' to a rule for `/api/**` (1 of 3 files; ~16 fewer tokens at launch)
+            Move 'Handlers' to a rule for `/api/**` (1 of 3 files; ~22 fewer tokens at launch)
             //- .claude/rules/handlers.md
             ---
             paths:
@@ -233,7 +233,7 @@ fn a_folder_under_the_cursor_has_two_places() {
             //- CLAUDE.md
             # Shop
 
-            Move 'Handlers' to `api/CLAUDE.md` (1 of 3 files; ~16 fewer tokens at launch)
+            Move 'Handlers' to `api/CLAUDE.md` (1 of 3 files; ~22 fewer tokens at launch)
             //- CLAUDE.md
             # Shop
 
@@ -251,7 +251,7 @@ fn joins_the_file_that_a_folder_has_and_takes_its_imports_along() {
         "//- CLAUDE.md\nIntro.\n\n### API (`api/$0`)\n\n@a.md\n\n#### Errors\n\nAsk.\n//- a.md\nKeep each handler small.\n\
          //- api/CLAUDE.md\n## Old\r\n\r\n[gone](gone.md)\r\n",
         expect![[r#"
-            Move 'API (`api/`)' to the end of `api/CLAUDE.md` (1 of 3 files; ~19 fewer tokens at launch)
+            Move 'API (`api/`)' to the end of `api/CLAUDE.md` (1 of 3 files; ~25 fewer tokens at launch)
             //- CLAUDE.md
             Intro.
 
@@ -278,7 +278,7 @@ fn a_skill_gets_a_description_and_a_free_name() {
          ### Step 2: Build\n\nSee [how](a.md), which takes a good while on a small machine.\n\n### Step 3: Tag\n\
          //- a.md\n//- .claude/commands/releasing.md\nOld.\n",
         expect![[r#"
-            Move 'Releasing' to a skill, `/releasing-2` (loads on use; ~21 fewer tokens at launch)
+            Move 'Releasing' to a skill, `/releasing-2` (loads on use; ~28 fewer tokens at launch)
             //- .claude/skills/releasing-2/SKILL.md
             ---
             description: "Releasing. The project's instructions; use this before such a task."

@@ -20,6 +20,17 @@ pub struct NewName {
     pub changes_key: bool,
 }
 
+impl NewName {
+    /// The new name, if `written` is the old one. Where that lacks a plugin's prefix, so does this.
+    fn spelled_like(&self, written: &str) -> Option<&str> {
+        let prefix = self
+            .old
+            .strip_suffix(written)
+            .filter(|it| it.is_empty() || it.ends_with(':'))?;
+        self.new.strip_prefix(prefix)
+    }
+}
+
 /// The skills and commands that these moves give another name. `after` is the project once they are made.
 pub fn renamed_by(moves: &Moves, before: &Model, after: &Project) -> Vec<NewName> {
     let tree = &before.project().tree;
@@ -76,8 +87,12 @@ pub fn edits(document: &Document<'_>, names: &[NewName]) -> Vec<Edit> {
         let written = &document.text()[span.clone()];
         let own = names
             .iter()
-            .find(|name| name.changes_key && name.real == document.real && name.old == written);
-        edits.extend(own.map(|name| Edit::replace(span, &name.new)));
+            .filter(|name| name.changes_key && name.real == document.real);
+        edits.extend(
+            own.filter_map(|name| name.spelled_like(written))
+                .take(1)
+                .map(|new| Edit::replace(span.clone(), new)),
+        );
     }
     edits
 }
@@ -88,12 +103,14 @@ fn follow(document: &Document<'_>, reference: &Reference, names: &[NewName]) -> 
     if !is_written_as_read || document.leads_by_chance(reference, &offer.real) {
         return None;
     }
+    let mut own = names.iter().filter(|name| name.real == offer.real);
     // A subagent has one name, however it is spelt.
-    let is_meant =
-        |name: &&NewName| name.old == reference.path || offer.kind == OfferKind::Subagent;
-    let name = names
-        .iter()
-        .filter(|name| name.real == offer.real)
-        .find(is_meant)?;
-    Some(Edit::replace(reference.span.clone(), &name.new))
+    let of_subagent =
+        |name: &'_ NewName| (offer.kind == OfferKind::Subagent).then(|| name.new.clone());
+    let new = own.find_map(|name| {
+        name.spelled_like(&reference.path)
+            .map(str::to_owned)
+            .or_else(|| of_subagent(name))
+    })?;
+    Some(Edit::replace(reference.span.clone(), new))
 }

@@ -89,7 +89,7 @@ pub fn since(
     }
     let mut earlier = EarlierModel::at(&project, &history);
     let mut model = Model::whole(project);
-    if let Some(window) = window {
+    if window.is_some() {
         (
             earlier.model.loader.context_window,
             model.loader.context_window,

@@ -103,6 +103,7 @@ fn when(status: &Status<'_>) -> String {
         (Some(When::Pattern { .. }), Some(files)) => format!("for {}", count(files, "file")),
         (Some(When::Pattern { .. }), None) => "for matching files".to_owned(),
         (Some(When::Nested(_)), _) => format!("in {}", folders(status, &whens)),
+        (Some(When::Installed), _) => "where its plugin is installed".to_owned(),
         _ if status.offer().is_some() => "at launch".to_owned(),
         _ => "always".to_owned(),
     }

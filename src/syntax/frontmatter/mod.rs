@@ -11,6 +11,7 @@ use self::yaml::{Data, YamlNode};
 use self::yaml_repair::Repair;
 use super::Json;
 use super::limits::{FRONTMATTER_BYTES, Limit, YAML_VALUES};
+use super::settings::SettingsFile;
 use crate::release::HOOKS_KEY;
 use crate::text::{Span, is_space, lines, trimmed};
 
@@ -37,7 +38,7 @@ pub struct Frontmatter {
     /// There are none if it is not valid.
     pub fields: Vec<Field>,
     /// All of it once more, if it has `hooks`, to be read as a settings file's are.
-    pub hooks: Option<Box<Json>>,
+    pub hooks: Option<Box<SettingsFile>>,
 }
 
 #[derive(Debug, PartialEq, Eq)]
@@ -163,7 +164,8 @@ impl Frontmatter {
         self.read_foreign_keys(text, &root, &locate);
         self.fields = fields::read(text, &root, &locate);
         if root.entry(HOOKS_KEY).is_some() {
-            self.hooks = Json::from_yaml(&root, &locate, &mut { YAML_VALUES }).map(Box::new);
+            self.hooks = Json::from_yaml(&root, &locate, &mut { YAML_VALUES })
+                .map(|root| Box::new(SettingsFile::of_frontmatter(text, root)));
         }
         validity
     }

@@ -156,9 +156,9 @@ impl Content {
     }
 }
 
-/// Hundredths of a token. English and code take nearly four characters a token; Korean, Japanese and Chinese about one.
+/// Hundredths of a token. `docs/usage.md` says where the figures come from.
 fn cost(text: &str) -> usize {
-    const OF_ASCII: usize = 27;
+    const OF_ASCII: usize = 36;
     if text.is_ascii() {
         return OF_ASCII * (text.len() - memchr::memchr_iter(b'\r', text.as_bytes()).count());
     }

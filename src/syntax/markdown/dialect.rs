@@ -89,6 +89,9 @@ fn first_misread_line(body: &str) -> Option<Swap> {
             {
                 return Some((span.start, "<p>"));
             }
+            Event::InlineHtml(_) if is_in_item && ends_list(body, &span) => {
+                return Some((span.start, "<p>"));
+            }
             Event::Start(Tag::HtmlBlock) => {
                 if let Some(swap) = misread_html_block(body, span, paragraph_end, &containers) {
                     return Some(swap);
@@ -109,7 +112,10 @@ fn may_be_misread(body: &str) -> bool {
         .filter_map(|at| at.checked_sub(1))
         .filter(|&at| is_other_list_number(body, at));
     tags.chain(numbers).any(|at| {
-        is_below_text(body, at) || opens_no_block(&body[at..]) || ends_no_paragraph(&body[at..])
+        is_below_text(body, at)
+            || is_lazy_tag(body, at)
+            || opens_no_block(&body[at..])
+            || ends_no_paragraph(&body[at..])
     })
 }
 
@@ -123,6 +129,33 @@ fn is_below_text(body: &str, at: usize) -> bool {
         return false;
     };
     !above.trim_end_matches([' ', '\t', '\r']).ends_with('\n')
+}
+
+/// Whether a tag starts a line, and the line above is not blank.
+fn is_lazy_tag(body: &str, at: usize) -> bool {
+    let above = body[..at]
+        .strip_suffix('\n')
+        .map(|it| it.trim_end_matches([' ', '\t', '\r']));
+    body[at..].starts_with('<') && above.is_some_and(|it| !it.ends_with('\n'))
+}
+
+/// A tag alone on a line directly below a list opens an HTML block, indented or not. After a closing one, the next item
+/// or heading still counts [import-in-tag-below-list, import-tags-around-lists].
+fn ends_list(body: &str, tag: &Span) -> bool {
+    let mut block = body[tag.end..]
+        .lines()
+        .skip(1)
+        .take_while(|line| !line.trim().is_empty());
+    let starts_block = |line: &str| {
+        starts_item(line)
+            || line.starts_with('#')
+            || line
+                .trim_start_matches(|c: char| c.is_ascii_digit())
+                .starts_with(". ")
+    };
+    is_lazy_tag(body, tag.start)
+        && opens_block_in_item(body, tag)
+        && !(body[tag.start..].starts_with("</") && block.any(starts_block))
 }
 
 /// A list marker of one digit other than 1, which in CommonMark cannot interrupt a paragraph.

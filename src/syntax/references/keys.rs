@@ -4,6 +4,7 @@ use super::rules;
 use crate::release::{COMMAND_SETTINGS, EXCLUDES_KEY, SKILL_OVERRIDES_KEY, TOOL_KEYS};
 use crate::syntax::frontmatter::fields::ListedName;
 use crate::syntax::limits::{EXAMINED, NAMES};
+use crate::syntax::plugins::{self, MarketplaceEntry, PluginPart};
 use crate::syntax::settings::{SettingsFile, hooks};
 use crate::syntax::shell::scripts;
 use crate::syntax::{Form, Frontmatter, Json, Reference};
@@ -89,9 +90,52 @@ pub fn in_frontmatter(text: &str, frontmatter: &Frontmatter) -> Vec<Reference> {
         frontmatter
             .hooks
             .iter()
+            .flat_map(|it| &it.root)
             .flat_map(|root| in_hooks(text, root)),
     );
     found
+}
+
+pub fn in_plugin(text: &str, root: &Json, part: PluginPart) -> Vec<Reference> {
+    match part {
+        PluginPart::Hooks => in_hooks(text, root),
+        PluginPart::Manifest => parts_of(text, root).chain(in_hooks(text, root)).collect(),
+        PluginPart::Marketplace => plugins::entries(root)
+            .take(NAMES)
+            .flat_map(|entry| in_entry(text, entry))
+            .collect(),
+    }
+}
+
+fn in_entry(text: &str, entry: MarketplaceEntry<'_>) -> Vec<Reference> {
+    let Some(folder) = entry.folder() else {
+        return Vec::new();
+    };
+    let mut source = plugin_part(text, entry.source);
+    source.within = folder
+        .strip_suffix(&source.path)
+        .filter(|base| !base.is_empty())
+        .map(str::to_owned);
+    let parts = parts_of(text, entry.json).map(|part| Reference {
+        within: Some(folder.clone()),
+        ..part
+    });
+    parts.chain([source]).collect()
+}
+
+fn parts_of<'a>(text: &'a str, declaration: &'a Json) -> impl Iterator<Item = Reference> + 'a {
+    let paths = plugins::PART_KEYS
+        .into_iter()
+        .flat_map(|key| plugins::paths(declaration, key));
+    paths.take(NAMES).map(|(json, _)| plugin_part(text, json))
+}
+
+fn plugin_part(text: &str, json: &Json) -> Reference {
+    let path = json.as_str().unwrap_or("");
+    Reference {
+        whole: json.span.clone(),
+        ..Reference::new(Form::PluginPart, json.span_of(text, 0..path.len()), path)
+    }
 }
 
 fn in_hooks(text: &str, root: &Json) -> Vec<Reference> {

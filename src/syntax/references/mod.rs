@@ -10,6 +10,8 @@ use std::path::{Path, PathBuf};
 
 use self::names::commands::Call;
 use self::names::drawings::DrawingEntry;
+use super::plugins::PluginPart;
+use super::settings::SettingsFile;
 use super::{Import, Source};
 use crate::text::Span;
 
@@ -22,6 +24,10 @@ pub enum Form {
     Mention,
     /// `${CLAUDE_SKILL_DIR}/scripts/push.sh`
     SkillPath,
+    /// `${CLAUDE_PLUGIN_ROOT}/scripts/push.sh`, in the text of a plugin.
+    PluginPath,
+    /// A path in a manifest or a marketplace.
+    PluginPart,
     /// The destination of a link, an image or a definition. That of `#style` is the empty path.
     Link,
     /// What a hook, the status line or `Bash(...)` runs.
@@ -96,6 +102,8 @@ pub enum Base {
     Working,
     /// The skill's folder.
     Skill,
+    /// The plugin's folder. In the hooks of any other skill, that stands for the skill's own.
+    Plugin,
     /// The project's root.
     Root,
     /// It is a glob, which stands for many paths.
@@ -113,6 +121,7 @@ impl Form {
             Form::Import => (Role::Loads, Base::File),
             Form::Mention => (Role::Attaches, Base::Working),
             Form::SkillPath => (Role::Links, Base::Skill),
+            Form::PluginPath | Form::PluginPart => (Role::Links, Base::Plugin),
             Form::Link => (Role::Links, Base::Upwards),
             Form::Script => (Role::Runs, Base::Working),
             Form::Pattern | Form::Exclude => (Role::Scopes, Base::Glob),
@@ -175,6 +184,11 @@ impl Reference {
     /// Whether only a reader takes it for a reference, and no program does.
     pub fn is_in_passing(&self) -> bool {
         matches!(self.role, Role::Names | Role::Labels | Role::Calls)
+    }
+
+    /// Whether it is written from the folder of its skill or its plugin.
+    pub fn is_bundled(&self) -> bool {
+        matches!(self.base, Base::Skill | Base::Plugin)
     }
 
     /// Whether it gives the name of a skill, a command or a subagent, and no path.
@@ -255,6 +269,16 @@ impl References {
             found.extend(prompts::find(text, source.markdown()));
             found.extend(names::find(text, source.markdown()));
         }
+        found.sort_by_key(|reference| reference.span.start);
+        References(found.into())
+    }
+
+    pub(super) fn of_plugin(text: &str, file: &SettingsFile, part: PluginPart) -> References {
+        let mut found: Vec<Reference> = file
+            .root
+            .iter()
+            .flat_map(|root| keys::in_plugin(text, root, part))
+            .collect();
         found.sort_by_key(|reference| reference.span.start);
         References(found.into())
     }

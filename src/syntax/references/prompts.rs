@@ -1,10 +1,17 @@
 //! Mentions, the skill's own paths and the names of skills and subagents. Claude Code reads these not as Markdown.
 
-use crate::release::{PROJECT_FOLDER_PLACEHOLDER, SKILL_FOLDER_PLACEHOLDER};
+use crate::release::{
+    PLUGIN_FOLDER_PLACEHOLDER, PROJECT_FOLDER_PLACEHOLDER, SKILL_FOLDER_PLACEHOLDER,
+};
 use crate::syntax::limits::PATH_BYTES;
 use crate::syntax::prompt::{ahead, is_word_character, positions};
 use crate::syntax::{Form, Markdown, Reference, Role};
 use crate::text::{Span, is_space, span_at};
+
+const FOLDERS: [(&str, Form); 2] = [
+    (SKILL_FOLDER_PLACEHOLDER, Form::SkillPath),
+    (PLUGIN_FOLDER_PLACEHOLDER, Form::PluginPath),
+];
 
 pub fn find(text: &str, markdown: &Markdown) -> Vec<Reference> {
     let body = markdown.body_start();
@@ -54,7 +61,7 @@ fn mention(text: &str, at: usize) -> Option<Reference> {
         span.start = span.end - path.strip_prefix('/')?.len();
     }
     let path = &text[span.clone()];
-    if path.is_empty() || path.starts_with(SKILL_FOLDER_PLACEHOLDER) {
+    if path.is_empty() || FOLDERS.iter().any(|(folder, _)| path.starts_with(folder)) {
         return None;
     }
     Some(Reference {
@@ -63,15 +70,20 @@ fn mention(text: &str, at: usize) -> Option<Reference> {
     })
 }
 
-/// Each path after `${CLAUDE_SKILL_DIR}/`.
+/// Each path after `${CLAUDE_SKILL_DIR}/` or `${CLAUDE_PLUGIN_ROOT}/`.
 pub fn skill_paths(text: &str, body: usize) -> Vec<Reference> {
-    positions(text, body, SKILL_FOLDER_PLACEHOLDER)
-        .filter_map(|at| skill_path(text, at))
-        .collect()
+    let after = |(folder, form): (&'static str, Form)| {
+        positions(text, body, folder)
+            .filter_map(move |at| skill_path(text, at..at + folder.len(), form))
+    };
+    FOLDERS.into_iter().flat_map(after).collect()
 }
 
-fn skill_path(text: &str, at: usize) -> Option<Reference> {
-    let slash = at + SKILL_FOLDER_PLACEHOLDER.len();
+fn skill_path(text: &str, placeholder: Span, form: Form) -> Option<Reference> {
+    let Span {
+        start: at,
+        end: slash,
+    } = placeholder;
     let rest = ahead(text, slash).strip_prefix('/')?;
     let is_quoted = text[..at].ends_with('"');
     let in_quotes = rest
@@ -103,7 +115,7 @@ fn skill_path(text: &str, at: usize) -> Option<Reference> {
     Some(Reference {
         role,
         whole: at..span.end,
-        ..Reference::new(Form::SkillPath, span, path)
+        ..Reference::new(form, span, path)
     })
 }
 

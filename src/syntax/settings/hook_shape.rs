@@ -60,6 +60,20 @@ pub fn malformed(text: &str, root: &Json) -> Vec<Malformed> {
         .collect()
 }
 
+/// The same, of objects that each map events to their hooks.
+pub fn malformed_events<'a>(
+    text: &str,
+    objects: impl IntoIterator<Item = &'a Json>,
+) -> Vec<Malformed> {
+    let mut search = HookSearch {
+        text,
+        found: Vec::new(),
+    };
+    objects.into_iter().for_each(|events| search.events(events));
+    search.found.truncate(EXAMINED);
+    search.found
+}
+
 /// Whether a value holds nothing, as `null` and `[]` do.
 pub fn is_blank(json: &Json) -> bool {
     matches!(json.value, JsonValue::Null)

@@ -7,7 +7,12 @@ use crate::syntax::shell::{Expansion, variables};
 
 /// Each entry of an event's list, which holds a matcher and hooks, with the name of the event.
 pub fn groups(root: &Json) -> impl Iterator<Item = (&str, &Json)> {
-    let events = root.get(HOOKS_KEY).into_iter().flat_map(Json::members);
+    // A plugin's manifest may have a list of such objects.
+    let objects = root
+        .get(HOOKS_KEY)
+        .into_iter()
+        .flat_map(|hooks| hooks.items().iter().chain([hooks]));
+    let events = objects.flat_map(Json::members);
     events.flat_map(|event| {
         event
             .value
@@ -34,7 +39,7 @@ pub fn in_object(root: &Json) -> impl Iterator<Item = Hook<'_>> {
 }
 
 pub struct Hook<'a> {
-    event: &'a str,
+    pub event: &'a str,
     matcher: Option<&'a str>,
     pub json: &'a Json,
     pub command: &'a Json,

@@ -74,6 +74,21 @@ impl Json {
         }
     }
 
+    /// The items of a list, or else this value alone.
+    pub fn one_or_many(&self) -> &[Json] {
+        match &self.value {
+            JsonValue::Array(items) => items,
+            _ => std::slice::from_ref(self),
+        }
+    }
+
+    pub fn as_bool(&self) -> Option<bool> {
+        match self.value {
+            JsonValue::Boolean(value) => Some(value),
+            _ => None,
+        }
+    }
+
     pub fn as_str(&self) -> Option<&str> {
         if let JsonValue::String(text) = &self.value {
             Some(text)
@@ -117,6 +132,7 @@ impl Json {
             }
             (JsonValue::Array(_), JsonType::Array)
             | (JsonValue::Boolean(_), JsonType::Boolean)
+            | (JsonValue::Null, JsonType::Null)
             | (JsonValue::Number, JsonType::Number)
             | (JsonValue::Object(_), JsonType::Object)
             | (JsonValue::String(_), JsonType::String) => true,

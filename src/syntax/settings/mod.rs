@@ -1,16 +1,20 @@
-//! A settings file, and what makes Claude Code ignore it.
+//! A settings file, and what makes Claude Code ignore it. A plugin's JSON and the hooks in frontmatter are read alike.
 
 pub mod hook_shape;
 pub mod hooks;
 pub mod json;
+pub mod shape;
 
 use jsonc_parser::{CollectOptions, ParseOptions};
 
 use self::hook_shape::Malformed;
 use self::hooks::Hook;
+use self::shape::WrongValue;
+
 use super::Json;
+use crate::release::shapes::Shapes;
 use crate::release::{self, JsonType};
-use crate::text::{Span, is_space, lines};
+use crate::text::{Span, is_space, lines, wording};
 
 #[derive(Debug, Default)]
 pub struct SettingsFile {
@@ -24,15 +28,8 @@ pub struct SettingsFile {
 
 #[derive(Debug)]
 pub enum SettingsFault {
-    Syntax {
-        span: Span,
-        reason: String,
-    },
-    Type {
-        span: Span,
-        key: &'static str,
-        wanted: JsonType,
-    },
+    Syntax { span: Span, reason: String },
+    Value(WrongValue),
     Hook(Malformed),
 }
 
@@ -51,6 +48,34 @@ const STRICT: ParseOptions = ParseOptions {
 
 impl SettingsFile {
     pub fn parse(text: &str) -> SettingsFile {
+        let file = SettingsFile::with_shapes(text, release::shapes::SETTINGS);
+        let malformed = file
+            .root
+            .iter()
+            .flat_map(|root| hook_shape::malformed(text, root))
+            .collect();
+        file.with_hooks(malformed)
+    }
+
+    pub fn of_frontmatter(text: &str, root: Json) -> SettingsFile {
+        let malformed = hook_shape::malformed_events(text, root.get(release::HOOKS_KEY));
+        SettingsFile {
+            root: Some(root),
+            ..SettingsFile::default()
+        }
+        .with_hooks(malformed)
+    }
+
+    pub(super) fn with_hooks(mut self, malformed: Vec<Malformed>) -> SettingsFile {
+        let (voiding, skipped): (Vec<_>, Vec<_>) =
+            malformed.into_iter().partition(|it| it.voids_file);
+        self.faults
+            .extend(voiding.into_iter().map(SettingsFault::Hook));
+        self.skipped_hooks = skipped;
+        self
+    }
+
+    pub(super) fn with_shapes(text: &str, shapes: Shapes) -> SettingsFile {
         let start = lines::start_of_text(text);
         let json = &text[start..];
         if json.chars().all(is_space) {
@@ -70,24 +95,19 @@ impl SettingsFile {
         let root = parsed
             .and_then(|parsed| parsed.value)
             .map(|value| Json::from_ast(value, start));
-        let mut faults = match (error, &root) {
+        let faults = match (error, &root) {
             (Some((span, reason)), _) => {
                 let span = text.floor_char_boundary(start + span.start)
                     ..text.ceil_char_boundary(start + span.end);
                 vec![SettingsFault::Syntax { span, reason }]
             }
-            (None, Some(root)) => type_faults(text, root),
+            (None, Some(root)) => wrong_values(text, root, shapes),
             (None, None) => Vec::new(),
         };
-        let malformed = root
-            .iter()
-            .flat_map(|root| hook_shape::malformed(text, root));
-        let (voiding, skipped_hooks): (Vec<_>, Vec<_>) = malformed.partition(|it| it.voids_file);
-        faults.extend(voiding.into_iter().map(SettingsFault::Hook));
         SettingsFile {
             root,
             faults,
-            skipped_hooks,
+            skipped_hooks: Vec::new(),
         }
     }
 
@@ -97,6 +117,43 @@ impl SettingsFile {
             return None;
         }
         self.root.as_ref()
+    }
+
+    /// What a void file loses, as the end of a sentence: ": none of its 4 deny rules or 2 hooks applies".
+    pub fn loss(&self) -> String {
+        let rules = self
+            .root
+            .as_ref()
+            .and_then(|root| root.at(["permissions", "deny"]));
+        let excludes = self
+            .root
+            .as_ref()
+            .and_then(|root| root.get(release::EXCLUDES_KEY));
+        let hooks = self
+            .hook_groups()
+            .filter_map(|(_, group)| group.get(release::HOOKS_KEY));
+        let counts = [
+            (rules.map_or(0, |it| it.items().len()), "deny rule"),
+            (hooks.map(|it| it.items().len()).sum(), "hook"),
+            (excludes.map_or(0, |it| it.items().len()), "exclude"),
+        ];
+        let lost: Vec<_> = counts
+            .into_iter()
+            .filter(|(number, _)| *number > 0)
+            .collect();
+        match lost[..] {
+            [] => String::new(),
+            [(1, noun)] => format!(": its {noun} does not apply"),
+            _ => {
+                let counted = lost
+                    .iter()
+                    .map(|&(number, noun)| wording::count(number, noun));
+                format!(
+                    ": none of its {} applies",
+                    Vec::from_iter(counted).join(" or ")
+                )
+            }
+        }
     }
 
     pub fn hook_groups(&self) -> impl Iterator<Item = (&str, &Json)> {
@@ -133,31 +190,16 @@ fn stricter_error(json: &str) -> Option<(Span, String)> {
     ))
 }
 
-fn type_faults(text: &str, root: &Json) -> Vec<SettingsFault> {
-    let first_line = |span: &Span| span.start..span.end.min(lines::line_at(text, span.start).end);
+fn wrong_values(text: &str, root: &Json, shapes: Shapes) -> Vec<SettingsFault> {
     if !root.has_type(JsonType::Object) {
+        let span = root.span.start..root.span.end.min(lines::line_at(text, root.span.start).end);
         return vec![SettingsFault::Syntax {
-            span: first_line(&root.span),
+            span,
             reason: "Expected an object".to_owned(),
         }];
     }
-    let mut faults = Vec::new();
-    for &(key, wanted) in release::SETTING_TYPES.iter() {
-        let Some(value) = root.at(key.split('.')) else {
-            continue;
-        };
-        if value.has_type(wanted) {
-            continue;
-        }
-        let wrong_item = match wanted {
-            JsonType::Strings => value.items().iter().find(|item| item.as_str().is_none()),
-            _ => None,
-        };
-        faults.push(SettingsFault::Type {
-            span: first_line(&wrong_item.unwrap_or(value).span),
-            key,
-            wanted,
-        });
-    }
-    faults
+    shape::wrong_values(text, root, shapes)
+        .into_iter()
+        .map(SettingsFault::Value)
+        .collect()
 }

@@ -2,11 +2,25 @@
 
 use super::{Dialect, ShellToken, Word, lex, unescaped};
 use crate::release;
+use crate::syntax::Base;
 use crate::syntax::{Form, Reference};
 use crate::text::Span;
 
 pub const PROJECT_VARIABLE: &str = "$CLAUDE_PROJECT_DIR";
 
+/// What a script's path may start with. `Base::File` stands for the home folder, as it does for an import from there.
+const ANCHORS: [(&str, Base); 10] = [
+    ("$CLAUDE_PROJECT_DIR/", Base::Working),
+    ("${CLAUDE_PROJECT_DIR}/", Base::Working),
+    ("${CLAUDE_PROJECT_DIR:-.}/", Base::Working),
+    ("$CLAUDE_PLUGIN_ROOT/", Base::Plugin),
+    ("${CLAUDE_PLUGIN_ROOT}/", Base::Plugin),
+    ("$CLAUDE_SKILL_DIR/", Base::Skill),
+    ("${CLAUDE_SKILL_DIR}/", Base::Skill),
+    ("$HOME/", Base::File),
+    ("${HOME}/", Base::File),
+    ("~/", Base::File),
+];
 const INTERPRETERS: [&str; 16] = [
     "bash", "sh", "zsh", "source", ".", "python", "python3", "node", "bun", "deno", "tsx",
     "ts-node", "ruby", "perl", "php", "pwsh",
@@ -35,8 +49,10 @@ pub struct Script {
     pub span: Span,
     /// The path in that word.
     path_span: Span,
-    /// Without a leading `$CLAUDE_PROJECT_DIR/`.
+    /// Without the variable that it starts with, which `base` stands for. One in the home folder starts with `~/`.
     pub path: String,
+    pub base: Base,
+    pub interpreter: Option<&'static str>,
     /// No interpreter or package runner reads it, so the system must be able to start it.
     pub is_run_directly: bool,
 }
@@ -47,6 +63,7 @@ impl Script {
         let path = Reference::new(Form::Script, locate(self.path_span.clone()), &self.path);
         Reference {
             whole: locate(self.span.clone()),
+            base: self.base,
             ..path
         }
     }
@@ -82,6 +99,25 @@ pub fn find(text: &str) -> Vec<Script> {
     scripts
 }
 
+/// A script whose path is written with backslashes outside quotes, which the shell drops: its word, and the path meant.
+pub fn with_backslashes(text: &str) -> Option<(Span, String)> {
+    let ShellToken::Command(command) = lex(text, 0..text.len(), Dialect::Exact)
+        .into_iter()
+        .next()?
+    else {
+        return None;
+    };
+    let is_script = |word: &str| {
+        let has_separator = word
+            .split('\\')
+            .skip(1)
+            .any(|name| name.starts_with(char::is_alphanumeric));
+        has_separator && release::has_known_extension(word) && !word.contains(['"', '\''])
+    };
+    let word = command.call().iter().find(|word| is_script(word.written))?;
+    Some((word.span.clone(), word.written.replace('\\', "/")))
+}
+
 /// The script of a program and its arguments, which no shell reads, and the index of the word that names it.
 pub fn among(words: &[&str]) -> Option<(usize, Script)> {
     let word = |written| Word {
@@ -95,7 +131,7 @@ pub fn among(words: &[&str]) -> Option<(usize, Script)> {
 }
 
 fn script_of(words: &[Word<'_>]) -> Option<(usize, Script)> {
-    let mut is_interpreted = false;
+    let mut interpreter = None;
     let mut is_run_directly = true;
     for (index, word) in words.iter().enumerate() {
         let text = word.glob.as_str();
@@ -105,15 +141,15 @@ fn script_of(words: &[Word<'_>]) -> Option<(usize, Script)> {
         } else {
             text
         };
-        if INTERPRETERS.contains(&program) {
-            is_interpreted = true;
+        if let Some(known) = INTERPRETERS.into_iter().find(|it| *it == program) {
+            interpreter = Some(known);
         } else if !is_assignment && !LAUNCHERS.contains(&program) && !HARMLESS_FLAGS.contains(&text)
         {
             return Some((
                 index,
                 Script {
                     is_run_directly,
-                    ..read_path(word, is_interpreted)?
+                    ..read_path(word, interpreter)?
                 },
             ));
         }
@@ -122,18 +158,15 @@ fn script_of(words: &[Word<'_>]) -> Option<(usize, Script)> {
     None
 }
 
-fn read_path(word: &Word<'_>, is_interpreted: bool) -> Option<Script> {
-    let prefixes = [
-        "$CLAUDE_PROJECT_DIR/",
-        "${CLAUDE_PROJECT_DIR}/",
-        "${CLAUDE_PROJECT_DIR:-.}/",
-    ];
+fn read_path(word: &Word<'_>, interpreter: Option<&'static str>) -> Option<Script> {
     let text = unescaped(&word.glob);
-    let anchored = prefixes.iter().find_map(|prefix| text.strip_prefix(prefix));
-    let path = anchored.unwrap_or(&text);
+    let anchored = ANCHORS
+        .iter()
+        .find_map(|&(prefix, base)| Some((text.strip_prefix(prefix)?, base)));
+    let (path, base) = anchored.unwrap_or((&text, Base::Working));
     let is_path = anchored.is_some()
         || path.contains('/')
-        || (is_interpreted && release::has_known_extension(path));
+        || (interpreter.is_some() && release::has_known_extension(path));
     let is_plain =
         !path.starts_with(['/', '~', '-', '@']) && !path.contains(|c| "$`*?{}:%\\<>".contains(c));
     if !is_path || !is_plain || path.is_empty() {
@@ -143,11 +176,14 @@ fn read_path(word: &Word<'_>, is_interpreted: bool) -> Option<Script> {
     let (at, length) = spellings
         .iter()
         .find_map(|it| Some((word.span.start + word.written.rfind(it)?, it.len())))?;
+    let home = if base == Base::File { "~/" } else { "" };
     Some(Script {
         span: word.span.clone(),
         path_span: at..at + length,
-        path: path.to_owned(),
-        is_run_directly: !is_interpreted,
+        path: format!("{home}{path}"),
+        base,
+        interpreter,
+        is_run_directly: interpreter.is_none(),
     })
 }
 
@@ -198,7 +234,7 @@ mod tests {
             "$(git rev-parse --show-toplevel)/a.sh",
             "npx @scope/tool",
             "bun run lint",
-            "~/bin/a.sh; $HOME/a.sh; /bin/a",
+            "$OTHER/a.sh; /bin/a",
         ] {
             assert_eq!(found(command), [""; 0], "{command}");
         }

@@ -20,9 +20,9 @@ local NAME = 'claude_md_lsp'
 ---@field launch claude_md_lsp.Loaded[]
 ---@field on_read claude_md_lsp.Loaded[]
 ---@field not_loaded { path: string, message: string }[]
----@field offered? claude_md_lsp.Offered[]
----@field offered_on_read? claude_md_lsp.Offered[]
----@field not_offered? { path: string, message: string }[]
+---@field offered claude_md_lsp.Offered[]
+---@field offered_on_read claude_md_lsp.Offered[]
+---@field not_offered { path: string, message: string }[]
 
 ---@param path string
 ---@return string
@@ -48,7 +48,7 @@ local function show(context, file)
   end
   local files = #items
   for _, group in ipairs({ { 'at launch', context.offered }, { 'for this file', context.offered_on_read } }) do
-    for _, entry in ipairs(group[2] or {}) do
+    for _, entry in ipairs(group[2]) do
       local cut = entry.over_budget and ', name only: over the budget' or ''
       local text = ('offered %s: %s %s (~%d tokens%s)'):format(group[1], entry.kind, entry.name, entry.tokens, cut)
       table.insert(items, { filename = entry.path, lnum = 1, text = text })
@@ -59,7 +59,7 @@ local function show(context, file)
   for _, entry in ipairs(context.not_loaded) do
     table.insert(items, { filename = entry.path, lnum = 1, text = 'not loaded: ' .. entry.message })
   end
-  for _, entry in ipairs(context.not_offered or {}) do
+  for _, entry in ipairs(context.not_offered) do
     table.insert(items, { filename = entry.path, lnum = 1, text = 'not offered: ' .. entry.message })
   end
   if #items == 0 then
@@ -85,23 +85,69 @@ local function client()
   return is_ready and started or nil
 end
 
---- Lists the instruction files of the current buffer in the location list.
-function M.context()
-  local file = vim.api.nvim_buf_get_name(0)
-  if file == '' or vim.bo.buftype ~= '' then
-    return vim.notify('This buffer has no file.', vim.log.levels.WARN)
-  end
+---@param command string
+---@param file string
+---@param on_answer fun(answer: any)
+local function ask(command, file, on_answer)
   local server = client()
   if not server then
     return vim.notify('claude-md-lsp did not start. See :checkhealth claude_md_lsp', vim.log.levels.ERROR)
   end
-  local params = { command = 'claude-md-lsp.context', arguments = { vim.uri_from_fname(file) } }
-  server:request('workspace/executeCommand', params, function(failure, context)
+  local params = { command = 'claude-md-lsp.' .. command, arguments = { vim.uri_from_fname(file) } }
+  server:request('workspace/executeCommand', params, function(failure, answer)
     if failure then
       return vim.notify(failure.message, vim.log.levels.ERROR)
     end
-    show(context, file)
+    on_answer(answer)
   end)
+end
+
+---@return string?
+local function current_file()
+  local file = vim.api.nvim_buf_get_name(0)
+  if file ~= '' and vim.bo.buftype == '' then
+    return file
+  end
+  vim.notify('This buffer has no file.', vim.log.levels.WARN)
+end
+
+--- Lists the instruction files of the current buffer in the location list.
+function M.context()
+  local file = current_file()
+  if file then
+    ask('context', file, function(context)
+      show(context, file)
+    end)
+  end
+end
+
+--- Shows what Claude gets for the current buffer, in a read-only one that follows unsaved edits.
+function M.text()
+  local file = current_file()
+  if not file then
+    return
+  end
+  local buffer = vim.api.nvim_create_buf(false, true)
+  vim.bo[buffer].bufhidden = 'wipe'
+  vim.bo[buffer].syntax = 'markdown'
+  vim.bo[buffer].modifiable = false
+  ---@param text string?
+  local function fill(text)
+    if text and vim.api.nvim_buf_is_valid(buffer) then
+      vim.bo[buffer].modifiable = true
+      vim.api.nvim_buf_set_lines(buffer, 0, -1, false, vim.split(text, '\r?\n'))
+      vim.bo[buffer].modifiable = false
+    end
+  end
+  ask('text', file, fill)
+  vim.api.nvim_open_win(buffer, true, { vertical = true })
+  vim.api.nvim_create_autocmd('User', {
+    pattern = 'ClaudeContextChanged',
+    callback = function()
+      -- A true result deletes this autocommand.
+      return not vim.api.nvim_buf_is_valid(buffer) or ask('text', file, fill)
+    end,
+  })
 end
 
 return M

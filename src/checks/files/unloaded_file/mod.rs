@@ -9,6 +9,7 @@ use crate::intent::misplaced::{self, Mistake, guides};
 use crate::model::references::dead_links;
 use crate::model::{Document, DocumentKind, Resolution, Skip};
 use crate::project::Level;
+use crate::release::SKILL_MD;
 
 pub const CHECK: Check = Check {
     code: "unloaded-file",
@@ -104,10 +105,12 @@ fn rename(document: &Document<'_>, right: &Path) -> Option<Fix> {
     }
     let title = fix::rename_title(document.project, document.path, right);
     let change = Change::Rename(document.path.to_path_buf(), right.to_path_buf());
-    let goal = if document
-        .model
-        .placement(right)
-        .is_some_and(|it| it.kind().is_offer())
+    let is_skill = paths::name(right) == SKILL_MD;
+    let goal = if is_skill
+        || document
+            .model
+            .placement(right)
+            .is_some_and(|it| it.kind().is_offer())
     {
         Goal::Offers(right.to_path_buf())
     } else {
@@ -193,7 +196,7 @@ fn refused_link(document: &Document<'_>) -> Option<String> {
             Err(Skip::External) => {
                 "This rule is linked from outside the project into a subfolder, so it never loads. Copy it in."
             }
-            Err(Skip::NeedsApproval) if document.model.is_scoped_rule(visit) => {
+            Err(Skip::NeedsApproval) if document.model.loader.is_scoped_rule(visit) => {
                 "This rule has `paths` and is linked from outside the project, so it never loads. Copy it in."
             }
             _ => continue,

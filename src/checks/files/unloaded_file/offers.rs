@@ -11,7 +11,7 @@ use crate::project::Level;
 use crate::release::{AGENTS, DOT_CLAUDE, MAX_SKILL_BYTES, SKILL_MD, SKILLS};
 use crate::text::wording::{code, grouped};
 
-pub const LINK_AS_TEXT: &str = "This is a link that git checked out as text, so what it leads to is not offered. Set \
+pub const LINK_AS_TEXT: &str = "This is a link that git checked out as text, so Claude does not get what it leads to. Set \
     `core.symlinks` and check it out again, or put a copy here.";
 
 /// How sure we are that a misplaced file is meant to be offered. `None` if it is not.
@@ -46,7 +46,7 @@ pub fn level_of_mistake(document: &Document<'_>, mistake: Mistake) -> Option<Lev
 
 /// Whether a file that is in its place is not expected to be offered here.
 pub fn is_excused(document: &Document<'_>) -> bool {
-    !document.is_skill() && !is_in_root(document)
+    !document.is_skill() && !is_in_root(document) && document.plugin().is_none()
 }
 
 /// A skill that is moved alone leaves these behind.
@@ -202,7 +202,7 @@ description: Writes styles.
                 .claude/skills/deploy/deploy.md:1 «---» warning[unloaded-file]: Claude Code does not read `deploy.md`: the name must be exact. Rename to `SKILL.md`.
                   ? Rename to `SKILL.md`
                 .claude/skills/team/web/styles/SKILL.md:1 «---» warning[unloaded-file]: Claude Code finds a skill only at `skills/NAME/SKILL.md`.
-                .claude/skills/text:1 «../../.agents/skills/text» warning[unloaded-file]: This is a link that git checked out as text, so what it leads to is not offered. Set `core.symlinks` and check it out again, or put a copy here.
+                .claude/skills/text:1 «../../.agents/skills/text» warning[unloaded-file]: This is a link that git checked out as text, so Claude does not get what it leads to. Set `core.symlinks` and check it out again, or put a copy here.
             "#]],
         );
     }
@@ -272,7 +272,10 @@ You design.
 //- web/.claude/commands/serve.txt
 Start the site.
 ",
-            expect![""],
+            expect![[r#"
+                .claude/skills/kit/.claude-plugin/plugin.json:1 «{}» warning[invalid-plugin]: This must have `name`, so nothing of this plugin loads.
+                .claude/skills/kit/skills/lint/SKILL.md:1 «Lint.» warning[missing-description]: There is no `description`, so its plugin does not tell Claude of this skill. Say what it does, and when to use it.
+            "#]],
         );
     }
 

@@ -6,13 +6,19 @@ use crate::checks::Finding;
 use crate::checks::settings::hook_faults;
 use crate::files::paths;
 use crate::model::Document;
+use crate::model::plugins::Plugin;
+use crate::release::PLUGIN_FOLDER_PLACEHOLDER;
 use crate::release::{self, UNSET_HOOK_VARIABLES};
 use crate::syntax::Json;
 use crate::syntax::limits::EXAMINED;
 use crate::syntax::settings::SettingsFile;
 use crate::syntax::settings::hooks::{Hook, HookRunner};
+use crate::syntax::shell::scripts;
 use crate::syntax::shell::scripts::{PROJECT_VARIABLE, Script};
 use crate::syntax::shell::{Expansion, variables};
+use crate::syntax::{Base, Role};
+use crate::text::Span;
+use crate::text::wording::code;
 
 /// Windows starts these by their names.
 const WINDOWS_EXTENSIONS: [&str; 4] = ["bat", "cmd", "exe", "ps1"];
@@ -21,6 +27,7 @@ pub fn findings(document: &Document<'_>, settings: &SettingsFile) -> Vec<Finding
     let mut findings = Vec::new();
     for hook in settings.hooks().take(EXAMINED) {
         findings.extend(split_path(document, &hook));
+        findings.extend(backslashes(document, &hook));
         findings.extend(unset_variable(document, settings, &hook));
     }
     let sets_modes = settings.hooks().any(|hook| {
@@ -37,17 +44,16 @@ pub fn findings(document: &Document<'_>, settings: &SettingsFile) -> Vec<Finding
             .map(move |script| (hook.runner(), script))
     });
     for (runner, (json, script)) in scripts.take(EXAMINED) {
-        let mut problem = unexpanded(runner, json, &script);
-        if let Some(path) = program(document, &script) {
+        let span = json.span_of(document.text(), script.span.clone());
+        let mut problem = unexpanded(runner, json, &script)
+            .or_else(|| wrong_start(document, settings, json, &script));
+        if let Some(path) = program(document, &script, &span) {
             if !sets_modes {
                 problem = problem.or_else(|| not_executable(document, &path));
             }
             problem = problem.or_else(|| carriage_return(document, &path));
         }
-        findings.extend(
-            problem
-                .map(|message| Finding::new(json.span_of(document.text(), script.span), message)),
-        );
+        findings.extend(problem.map(|message| Finding::new(span, message)));
     }
     findings
 }
@@ -59,6 +65,56 @@ fn split_path(document: &Document<'_>, hook: &Hook<'_>) -> Option<Finding> {
     let (span, fix) = hook_faults::unquoted_project_variable(document, hook)?;
     let message = "This project's path has a space, where the shell splits it, so this hook fails. Quote the variable.";
     Some(Finding::new(span, message).with([fix]))
+}
+
+/// [hook-backslash-and-state-file]
+fn backslashes(document: &Document<'_>, hook: &Hook<'_>) -> Option<Finding> {
+    let command = hook
+        .command
+        .as_str()
+        .filter(|_| hook.runner() == HookRunner::Shell)?;
+    let (span, meant) = scripts::with_backslashes(command)?;
+    let message = format!(
+        "The shell drops these backslashes, so the script is not found. Write {}.",
+        code(meant)
+    );
+    Some(Finding::new(
+        hook.command.span_of(document.text(), span),
+        message,
+    ))
+}
+
+/// A path from a folder that this hook does not know, or does not run in [frontmatter-hooks, plugin-hooks].
+fn wrong_start(
+    document: &Document<'_>,
+    file: &SettingsFile,
+    json: &Json,
+    script: &Script,
+) -> Option<String> {
+    let is_relative = !json.as_str()?[script.span.clone()].contains('$');
+    let is_in = |plugin: &Plugin| {
+        document
+            .project
+            .tree
+            .file(&paths::join(&plugin.root, &script.path))
+            .is_some()
+    };
+    let problem = match script.base {
+        Base::Skill if document.is_skill() => "A hook does not get `CLAUDE_SKILL_DIR`",
+        Base::Plugin
+            if document.settings().is_some()
+                && !is_in_env(document, file, "CLAUDE_PLUGIN_ROOT") =>
+        {
+            return Some("Settings do not get `CLAUDE_PLUGIN_ROOT`, so the script is not found. Write `$CLAUDE_PROJECT_DIR`.".to_owned());
+        }
+        Base::Working if is_relative && document.plugin().is_some_and(is_in) => {
+            "A plugin's hook runs in its user's project"
+        }
+        _ => return None,
+    };
+    Some(format!(
+        "{problem}, so the script is not found. Write its path from `{PLUGIN_FOLDER_PLACEHOLDER}`."
+    ))
 }
 
 /// [hook-variables]
@@ -127,7 +183,7 @@ fn unexpanded(runner: HookRunner, json: &Json, script: &Script) -> Option<String
 }
 
 /// The real path of a script of the project that the system itself must start. An empty one has nothing to run.
-fn program(document: &Document<'_>, script: &Script) -> Option<PathBuf> {
+fn program(document: &Document<'_>, script: &Script, span: &Span) -> Option<PathBuf> {
     let extension = release::extension(&script.path)
         .unwrap_or("")
         .to_ascii_lowercase();
@@ -135,7 +191,10 @@ fn program(document: &Document<'_>, script: &Script) -> Option<PathBuf> {
         return None;
     }
     let tree = &document.project.tree;
-    let node = tree.file(&paths::join(document.settings_owner()?, &script.path))?;
+    let reference = document
+        .references(Role::Runs)
+        .find(|it| it.whole == *span)?;
+    let node = tree.file(&document.find(reference)?)?;
     if !document.project.contains(&node.real)
         || tree.read(&node).is_ok_and(|source| source.text.is_empty())
     {

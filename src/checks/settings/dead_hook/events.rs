@@ -1,5 +1,6 @@
 //! Events that are unknown, misplaced or repeated, and `if` where no tool is called.
 
+use crate::checks::settings::hook_faults::respelled;
 use crate::checks::{Finding, Fix, Goal};
 use crate::intent::{nearest, vocabulary};
 use crate::model::Document;
@@ -22,8 +23,22 @@ pub fn findings(document: &Document<'_>, settings: &SettingsFile) -> Vec<Finding
         .iter()
         .take(EXAMINED)
         .filter(is_open)
+        .filter(|_| !document.is_offer())
         .filter_map(misplaced)
         .collect();
+    // A manifest may have a list of objects. One in a shape of its own is one mistake.
+    for hooks in root
+        .get(HOOKS_KEY)
+        .filter(|_| document.plugin_file().is_some())
+        .into_iter()
+        .flat_map(Json::items)
+    {
+        let mut strangers = hooks
+            .members()
+            .iter()
+            .filter(|it| is_open(it) && !HOOK_EVENTS.contains(&it.name.as_str()));
+        findings.extend(strangers.find_map(|member| unknown(document, hooks, member)));
+    }
     if let Some(hooks) = root.get(HOOKS_KEY) {
         for member in hooks.members().iter().take(EXAMINED).filter(is_open) {
             if HOOK_EVENTS.contains(&member.name.as_str()) {
@@ -52,7 +67,7 @@ fn voids_file(settings: &SettingsFile, member: &Member) -> bool {
             whole.contains(&it.span.start)
                 || (it.span.contains(&whole.start) && member.name != HOOKS_KEY)
         }
-        SettingsFault::Syntax { .. } | SettingsFault::Type { .. } => false,
+        SettingsFault::Syntax { .. } | SettingsFault::Value(_) => false,
     })
 }
 
@@ -111,7 +126,7 @@ fn unknown(document: &Document<'_>, hooks: &Json, member: &Member) -> Option<Fin
     }
     let change = document.change(Edit::replace(
         member.name_span.clone(),
-        format!("\"{meant}\""),
+        respelled(document, &member.name_span, meant),
     ));
     let fix = Fix::safe(format!("Write `{meant}`"), [change], Goal::Keeps);
     let spellings = hooks

@@ -4,9 +4,11 @@ use regex_automata::meta::Regex;
 use regex_syntax::ast::{self, Ast, ErrorKind};
 use regex_syntax::hir::{Class, Hir, HirKind};
 
+use crate::checks::settings::hook_faults::respelled;
 use crate::checks::{Finding, Fix, Goal};
 use crate::model::Document;
-use crate::release::{HOOK_TOOL_EVENTS, TOOLS};
+use crate::model::OfferKind;
+use crate::release::{BUILT_IN_SUBAGENTS, HOOK_TOOL_EVENTS, TOOLS};
 use crate::syntax::Json;
 use crate::syntax::limits::{EXAMINED, MATCHER_BYTES};
 use crate::syntax::settings::SettingsFile;
@@ -17,13 +19,44 @@ const SEPARATORS: [char; 2] = ['|', ','];
 const LARGEST_AUTOMATON: usize = 100_000;
 
 pub fn findings(document: &Document<'_>, settings: &SettingsFile) -> Vec<Finding> {
-    let groups = settings
+    let of_group = |(event, group): (&str, &Json)| match event {
+        "SubagentStart" | "SubagentStop" => without_prefix(document, group.get("matcher")?),
+        _ if HOOK_TOOL_EVENTS.contains(&event) => finding(document, group.get("matcher")?),
+        _ => None,
+    };
+    settings
         .hook_groups()
-        .filter(|(event, _)| HOOK_TOOL_EVENTS.contains(event));
-    groups
         .take(EXAMINED)
-        .filter_map(|(_, group)| finding(document, group.get("matcher")?))
+        .filter_map(of_group)
         .collect()
+}
+
+/// A matcher that takes only the short names of its plugin's subagents [plugin-subagent-matcher].
+fn without_prefix(document: &Document<'_>, json: &Json) -> Option<Finding> {
+    let plugin = document.plugin()?;
+    let matcher = json.as_str().filter(|it| it.len() <= MATCHER_BYTES)?;
+    let offers = document
+        .model
+        .offers()
+        .iter()
+        .filter(|it| it.kind == OfferKind::Subagent && it.claude_folder == plugin.root);
+    let own: Vec<&str> = offers.map(|it| it.name.as_str()).take(EXAMINED).collect();
+    let takes = |known: &[&str]| match is_list(matcher) {
+        true => names(matcher).any(|name| known.contains(&name)),
+        false => parse(matcher).is_none_or(|it| matches_any(&it, known)),
+    };
+    if takes(&own) || takes(&BUILT_IN_SUBAGENTS) {
+        return None;
+    }
+    let meant = own.iter().find(|name| {
+        name.split_once(':')
+            .is_some_and(|(_, short)| takes(&[short]))
+    })?;
+    let message = format!(
+        "A matcher sees this plugin's subagent as {}, so these hooks never run for it.",
+        code(meant)
+    );
+    Some(Finding::new(json.span.clone(), message))
 }
 
 fn finding(document: &Document<'_>, json: &Json) -> Option<Finding> {
@@ -42,10 +75,13 @@ fn finding(document: &Document<'_>, json: &Json) -> Option<Finding> {
             format!("{problem} {advice}"),
         ));
     };
-    let change = document.change(Edit::replace(json.span.clone(), format!("\"{meant}\"")));
+    let change = document.change(Edit::replace(
+        json.span.clone(),
+        respelled(document, &json.span, &meant),
+    ));
     // Beside the right spelling, this one may be for another tool that reads the file.
     let mut matchers = document
-        .settings()?
+        .hooks()?
         .hook_groups()
         .filter_map(|(_, group)| group.get("matcher")?.as_str());
     let fix = Fix::safe(format!("Write {}", code(&meant)), [change], Goal::Keeps)
@@ -130,12 +166,12 @@ fn alternative_can_match(expression: &str) -> bool {
     let Some(parsed) = parse(expression) else {
         return true;
     };
-    if matches_known_tool(&parsed) {
+    if matches_any(&parsed, TOOLS) {
         return true;
     }
     let is_anchored = expression.starts_with('^') && expression.ends_with('$');
     let is_miscased = is_anchored
-        && parse(&format!("(?i){expression}")).is_some_and(|it| matches_known_tool(&it));
+        && parse(&format!("(?i){expression}")).is_some_and(|it| matches_any(&it, TOOLS));
     fits_in_name(&parsed) && !is_miscased && !tests_input(expression.trim_start_matches('^'))
 }
 
@@ -149,7 +185,7 @@ fn parse(expression: &str) -> Option<Hir> {
 }
 
 /// One that is too large to try is taken to match.
-fn matches_known_tool(expression: &Hir) -> bool {
+fn matches_any(expression: &Hir, names: &[&str]) -> bool {
     let config = Regex::config()
         .utf8_empty(false)
         .nfa_size_limit(Some(LARGEST_AUTOMATON));
@@ -159,7 +195,7 @@ fn matches_known_tool(expression: &Hir) -> bool {
     else {
         return true;
     };
-    TOOLS.iter().any(|tool| regex.is_match(*tool))
+    names.iter().any(|name| regex.is_match(*name))
 }
 
 /// Whether it can match with only the characters that names have.

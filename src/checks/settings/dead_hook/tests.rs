@@ -87,10 +87,10 @@ fn a_guard_that_voids_the_file_is_reported_once() {
 settings.local.json
 "#,
         expect![[r#"
-            .claude/settings.json:1 «{ "command": "a" }» error[invalid-settings]: This hook has no `type`, so Claude Code ignores this whole file, with its other hooks and its permissions.
+            .claude/settings.json:1 «{ "command": "a" }» error[invalid-settings]: This hook has no `type`, so Claude Code ignores this whole file: its hook does not apply.
               ! Add `"type": "command"`
-            .claude/settings.local.json:1 «"PreToolUse"» error[invalid-settings]: `PreToolUse` must stand directly in the top-level `hooks`, so Claude Code ignores this whole file, with its other hooks and its permissions.
-            .claude/settings.local.json:1 «"PermissionRequest"» error[invalid-settings]: `PermissionRequest` must stand directly in the top-level `hooks`, so Claude Code ignores this whole file, with its other hooks and its permissions.
+            .claude/settings.local.json:1 «"PreToolUse"» error[invalid-settings]: `PreToolUse` must stand directly in the top-level `hooks`, so Claude Code ignores this whole file.
+            .claude/settings.local.json:1 «"PermissionRequest"» error[invalid-settings]: `PermissionRequest` must stand directly in the top-level `hooks`, so Claude Code ignores this whole file.
             //- .claude/settings.json
             { "hooks": { "PreToolUse": [{ "hooks": [{ "type": "command", "command": "a" }] }] } }
         "#]],

@@ -2,6 +2,10 @@
 //!
 //! Names in brackets, here and elsewhere, are the cases under `tests/conformance/cases/` that show a behaviour.
 
+pub mod shapes;
+
+pub use self::shapes::JsonType;
+
 /// The release that these values and the recorded cases were observed on.
 pub const OBSERVED_ON: &str = "2.1.358";
 
@@ -20,6 +24,8 @@ pub const AGENT_MEMORY: [&str; 2] = ["agent-memory", "agent-memory-local"];
 pub const SETTINGS: &str = "settings.json";
 pub const LOCAL_SETTINGS: &str = "settings.local.json";
 pub const MANAGED_SETTINGS: &str = "managed-settings.json";
+/// In the home folder, or in what replaces `~/.claude`. It has the user's approvals, and credentials.
+pub const STATE_FILE: &str = ".claude.json";
 
 /// From the documentation; not observed.
 pub const MANAGED_FOLDER: &str = if cfg!(windows) {
@@ -39,6 +45,8 @@ pub const MAX_PROJECT_NAME_LENGTH: usize = 64;
 pub const NO_MEMORY_VARIABLE: &str = "CLAUDE_CODE_DISABLE_AUTO_MEMORY";
 pub const LISTING_BUDGET_VARIABLE: &str = "SLASH_COMMAND_TOOL_CHAR_BUDGET";
 pub const NO_1M_VARIABLE: &str = "CLAUDE_CODE_DISABLE_1M_CONTEXT";
+pub const MODEL_VARIABLE: &str = "ANTHROPIC_MODEL";
+pub const NO_BUNDLED_SKILLS_VARIABLE: &str = "CLAUDE_CODE_DISABLE_BUNDLED_SKILLS";
 
 pub const EXCLUDES_KEY: &str = "claudeMdExcludes";
 pub const MEMORY_ENABLED_KEY: &str = "autoMemoryEnabled";
@@ -46,6 +54,8 @@ pub const MEMORY_FOLDER_KEY: &str = "autoMemoryDirectory";
 pub const LISTING_FRACTION_KEY: &str = "skillListingBudgetFraction";
 pub const DESCRIPTION_LIMIT_KEY: &str = "skillListingMaxDescChars";
 pub const SKILL_OVERRIDES_KEY: &str = "skillOverrides";
+pub const NO_BUNDLED_SKILLS_KEY: &str = "disableBundledSkills";
+pub const ENABLED_PLUGINS_KEY: &str = "enabledPlugins";
 pub const INSTRUCTION_FILES_KEY: [&str; 4] = [
     "pluginConfigs",
     "cc-plugin-agents-md@builtin",
@@ -53,54 +63,18 @@ pub const INSTRUCTION_FILES_KEY: [&str; 4] = [
     "instructionFiles",
 ];
 
-/// Settings whose JSON type is known to void the file when it is wrong [settings-wrong-type, settings-known-keys].
-/// A key inside an object is written with a dot.
-pub const SETTING_TYPES: &[(&str, JsonType)] = &[
-    (EXCLUDES_KEY, JsonType::Strings),
-    (MEMORY_ENABLED_KEY, JsonType::Boolean),
-    (MEMORY_FOLDER_KEY, JsonType::String),
-    ("cleanupPeriodDays", JsonType::Number),
-    ("enabledPlugins", JsonType::Object),
-    ("env", JsonType::Object),
-    ("includeCoAuthoredBy", JsonType::Boolean),
-    ("model", JsonType::String),
-    ("outputStyle", JsonType::String),
-    ("permissions", JsonType::Object),
-    ("permissions.allow", JsonType::Array),
-    ("permissions.ask", JsonType::Array),
-    ("permissions.deny", JsonType::Array),
-    ("pluginConfigs", JsonType::Object),
-    ("statusLine", JsonType::Object),
-];
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum JsonType {
-    Array,
-    Boolean,
-    Number,
-    Object,
-    String,
-    Strings,
-}
-
-impl JsonType {
-    /// As a message names it.
-    pub fn name(self) -> &'static str {
-        match self {
-            JsonType::Array => "a list",
-            JsonType::Boolean => "`true` or `false`",
-            JsonType::Number => "a number",
-            JsonType::Object => "an object",
-            JsonType::String => "a string",
-            JsonType::Strings => "a list of strings",
-        }
-    }
-}
-
 pub const HOOKS_KEY: &str = "hooks";
 pub const HOOKS_FOLDER: &str = "hooks";
 pub const HOOKS_FILE: &str = "hooks.json";
 pub const PLUGIN_FOLDER: &str = ".claude-plugin";
+pub const MANIFEST: &str = "plugin.json";
+pub const MARKETPLACE: &str = "marketplace.json";
+/// These three are in the user's folder [plugin-installed*].
+pub const PLUGINS: &str = "plugins";
+pub const INSTALLED_PLUGINS: &str = "installed_plugins.json";
+pub const KNOWN_MARKETPLACES: &str = "known_marketplaces.json";
+/// The marketplace that settings name for a plugin among the skills [plugin-in-skills-folder-forms].
+pub const SKILLS_MARKETPLACE: &str = "skills-dir";
 /// [hook-events]
 #[rustfmt::skip]
 pub const HOOK_EVENTS: [&str; 33] = [
@@ -148,6 +122,9 @@ pub const SETTINGS_WITH_FREE_KEYS: [&str; 6] = [
 ];
 pub const HOOK_TYPES: [&str; 5] = ["command", "prompt", "agent", "http", "mcp_tool"];
 pub const HOOK_SHELLS: [&str; 2] = ["bash", "powershell"];
+/// These exit with 2 when their script is missing, which refuses what the hook guards [missing-script-*].
+/// `sh` does so where it is dash.
+pub const REFUSING_INTERPRETERS: [&str; 3] = ["python", "python3", "sh"];
 /// [hook-shape-forms]
 pub const COMMAND_HOOK_TYPES: &[(&str, JsonType)] = &[
     ("command", JsonType::String),
@@ -225,6 +202,12 @@ pub const WINDOW_CHARACTERS_1M: f64 = 3_000_000.0;
 pub const WINDOW_CHARACTERS_HELD_TO_200K: f64 = 600_000.0;
 /// An older model's [budget-200k].
 pub const WINDOW_CHARACTERS_200K: f64 = 800_000.0;
+/// The same model's, with `[1m]` after its name [model-older-1m].
+pub const WINDOW_CHARACTERS_OLDER_1M: f64 = 4_000_000.0;
+/// Parts of the names of those models. `opus-4` and `opus-4-1` stand for the current one [model-setting].
+pub const OLDER_MODELS: [&str; 5] = ["claude-3", "haiku-4", "opus-4-5", "opus-4-6", "sonnet-4"];
+/// The one that stays without the bundled skills [bundled-skills-off].
+pub const UNBUNDLED_SKILL: &str = "plugin-authoring";
 /// The listed ones, each with the width of its description if it keeps that whatever the budget [budget-exact].
 pub const BUILT_IN_SKILLS: [(&str, Option<usize>); 13] = [
     ("claude-api", Some(1170)),
@@ -273,16 +256,16 @@ pub const TOOL_KEYS: [&str; 4] = [
 /// What these stand for is filled in before mentions are looked up [mention-sound, mention-forms].
 pub const SKILL_FOLDER_PLACEHOLDER: &str = "${CLAUDE_SKILL_DIR}";
 pub const PROJECT_FOLDER_PLACEHOLDER: &str = "${CLAUDE_PROJECT_DIR}";
+pub const PLUGIN_FOLDER_PLACEHOLDER: &str = "${CLAUDE_PLUGIN_ROOT}";
 /// The values of a subagent's `memory`, and the tools that it adds [subagent-tools].
 pub const MEMORY_SCOPES: [&str; 3] = ["user", "project", "local"];
 pub const MEMORY_TOOLS: [&str; 3] = ["Write", "Edit", "Read"];
 
 /// The model's context window, which sets the budget of the listing of skills.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, serde::Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Deserialize)]
 #[serde(try_from = "String")]
 pub enum ContextWindow {
     Small,
-    #[default]
     Large,
 }
 
