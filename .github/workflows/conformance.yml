@@ -24,7 +24,9 @@ jobs:
         run: sudo sysctl kernel.apparmor_restrict_unprivileged_userns=0
       - run: cargo build --release --locked
       - name: Recorded cases, of every folder
-        run: python3 tests/conformance/record.py --release "$RELEASE"
+        run: |
+          python3 tests/conformance/record.py --release "$RELEASE"
+          python3 tests/conformance/settings.py --release "$RELEASE"
       - name: Fresh random projects
         if: ${{ !cancelled() }}
         run: python3 tests/conformance/differ.py --release "$RELEASE" --seed "${GITHUB_RUN_NUMBER}000000" --count 300

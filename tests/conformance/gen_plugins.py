@@ -1,6 +1,7 @@
 """Random plugins, reached in each way that Claude Code has, and settings with recorded values in new mixtures."""
 
 import json
+from contextlib import suppress
 from typing import Any
 
 from case import HERE, Json, read_case
@@ -17,12 +18,14 @@ PARTS: dict[str, list[Any]] = {
 
 def plugins(it: Builder, case: Json) -> None:
     entries, enabled = [], {}
-    for name in it.rng.sample(["kit", "ops", "Zed", "web-2"], it.rng.randint(1, 3)):
-        way = it.rng.choice(["flag", "flag", "installed", "installed", "user", "project"])
+    # Of two in one folder of skills, the order of the disk decides which draws on the budget first.
+    ways = it.rng.sample(["flag", "flag", "installed", "installed", "user", "project"], it.rng.randint(1, 3))
+    for name, way in zip(it.rng.sample(["kit", "ops", "Zed", "web-2"], len(ways)), ways, strict=True):
         above = {"user": "home/.claude/skills", "project": f"{it.cwd}/.claude/skills"}.get(way, "market")
         plugin(it, f"{above}/{name}", name, needs_manifest=above != "market")
         if way == "flag":
             case["args"] = [*case.get("args", []), "--plugin-dir", f"{{ROOT}}/market/{name}"]
+            case["folders"] = [*case.get("folders", []), f"market/{name}"]
         if way == "installed":
             entries.append({"name": name, "source": f"./{name}"} | parts(it, 0.15))
             enabled[f"{name}@org"] = it.chance(0.85)
@@ -75,7 +78,6 @@ def recorded_values(it: Builder, _: Json) -> None:
 
 
 def add_settings(it: Builder, path: str, values: Json) -> None:
-    try:
+    # The file may be void on purpose.
+    with suppress(json.JSONDecodeError):
         it.files[path] = json.dumps(json.loads(str(it.files.get(path, "{}"))) | values)
-    except json.JSONDecodeError:
-        pass  # It is void on purpose.

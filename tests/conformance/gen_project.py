@@ -60,7 +60,10 @@ def added_folder(it: Builder, case: Json) -> None:
             it.entry(f"{folder}/{name}")
         it.rules(f"{folder}/.claude/rules", it.cwd, 3)
         offers_in(it, f"{folder}/.claude", it.cwd, 2)
-    case |= {"args": [*case.get("args", []), "--add-dir", f"{{ROOT}}/{folder}"], "folders": [folder]}
+    case |= {
+        "args": [*case.get("args", []), "--add-dir", f"{{ROOT}}/{folder}"],
+        "folders": [*case.get("folders", []), folder],
+    }
     case["env"]["CLAUDE_CODE_ADDITIONAL_DIRECTORIES_CLAUDE_MD"] = it.rng.choice("1110")
 
 

@@ -1,8 +1,8 @@
 #!/usr/bin/env python3
 """Ask a release of Claude Code which values void a settings file, and print where setting-values.json differs.
 
-Each value stands beside an exclude, and the rule that this names loads only if the file is void. To try a new value, add
-it to either list and run with --write. A value can name a command: record only those that you have read.
+Each value stands beside an exclude, and the rule that this names loads only if the file is void. To try a new value,
+add it to either list and run with --write. A value can name a command: record only those that you have read.
 """
 
 import argparse

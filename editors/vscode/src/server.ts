@@ -66,9 +66,12 @@ export interface Changes {
 const STOP_TIMEOUT_MS = 10_000;
 
 // By path, because VS Code calls a rule `instructions` and a skill `skill`, not `markdown`.
-const DOCUMENTS: DocumentSelector = ["**/*.{md,MD,mdc,txt}", "**/.claude/settings*.json", "**/{.claude-plugin,hooks}/*.json", "**/.claude-md-lsp.toml"].map(
-  (pattern) => ({ scheme: "file", pattern }),
-);
+const DOCUMENTS: DocumentSelector = [
+  "**/*.{md,MD,mdc,txt}",
+  "**/.claude/settings*.json",
+  "**/{.claude-plugin,hooks}/*.json",
+  "**/.claude-md-lsp.toml",
+].map((pattern) => ({ scheme: "file", pattern }));
 
 /** The language server's process. */
 export class Server {

@@ -51,9 +51,27 @@ fn run(document: &Document<'_>) -> Vec<Finding> {
     let links = document
         .all_references()
         .filter(|it| it.role == Role::Links || (it.is_bundled() && it.role == Role::Attaches));
+    let is_lesson = shows_plugin_files(document);
     links
+        .filter(|link| !is_lesson || link.base != Base::Plugin)
         .filter_map(|link| finding(document, &tracer, link))
         .collect()
+}
+
+/// Whether it has `${CLAUDE_PLUGIN_ROOT}` in a block of JSON, Markdown or the like, and so tells how to write a plugin.
+fn shows_plugin_files(document: &Document<'_>) -> bool {
+    let of_plugin = document
+        .all_references()
+        .filter(|it| it.base == Base::Plugin && it.role != Role::Runs);
+    let mut blocks = of_plugin.filter_map(|it| document.markdown()?.code_block_at(it.span.start));
+    blocks.any(|block| {
+        let language = document.text()[block.clone()]
+            .trim_start()
+            .trim_start_matches(['`', '~']);
+        ["json", "yaml", "markdown", "md"]
+            .iter()
+            .any(|it| language.starts_with(it))
+    })
 }
 
 fn finding(document: &Document<'_>, tracer: &Tracer<'_>, link: &Reference) -> Option<Finding> {

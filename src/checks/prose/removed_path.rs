@@ -1,4 +1,4 @@
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -13,6 +13,7 @@ use crate::intent::sentence::{self, Sentence};
 use crate::intent::vocabulary;
 use crate::model::{Document, Resolution};
 use crate::project::Level;
+use crate::release::{AGENTS, COMMANDS, HOOKS_FOLDER, SKILLS};
 use crate::syntax::references::Syntax;
 use crate::syntax::{Reference, Role};
 use crate::text::wording::{code, count};
@@ -220,6 +221,9 @@ fn removed<'a>(
     if project.has_path(path) || project.is_absent_on_purpose(&paths::join(&project.root, path)) {
         return None;
     }
+    if !is_plugins_own(document, missing.name, path) {
+        return None;
+    }
     let fate = history.fate(project, &proof.seen_at);
     // Git drops a folder that was emptied, and it is often where output goes.
     if proof.seen_at.entry.is_folder() && fate.path_today().is_none() {
@@ -235,6 +239,22 @@ fn removed<'a>(
         return None;
     }
     Some(Removed { proof, fate })
+}
+
+/// A plugin speaks of other people's projects, which have a `plan.md` too. True of any other document.
+fn is_plugins_own(document: &Document<'_>, name: &Reference, path: &str) -> bool {
+    let Some(plugin) = document.plugin() else {
+        return true;
+    };
+    let path = paths::join(&document.project.root, path);
+    let is_below = |folder: &Path| paths::contains(folder, &path);
+    // Where the plugin is the whole repository, its authors' own files are in it too.
+    let is_part = plugin.root != document.project.root
+        || [SKILLS, COMMANDS, AGENTS, HOOKS_FOLDER]
+            .iter()
+            .any(|it| is_below(&plugin.root.join(it)));
+    (document.is_skill() && document.folder() != &*plugin.root && is_below(document.folder()))
+        || (!name.is_bare() && is_part && is_below(&plugin.root))
 }
 
 /// What the name led to at one commit.

@@ -334,6 +334,7 @@ fn move_to_top(text: &str, block: Span) -> Vec<Edit> {
 
 fn consequence(document: &Document<'_>) -> &'static str {
     if document.is_subagent()
+        && document.plugin().is_none()
         && document
             .field("name")
             .and(document.field("description"))

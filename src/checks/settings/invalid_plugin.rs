@@ -367,4 +367,39 @@ exit 0
             "#]],
         );
     }
+
+    #[test]
+    fn a_plugin_speaks_of_other_projects() {
+        check(
+            r#"
+//- kit/.claude-plugin/plugin.json
+{ "name": "kit" }
+//- kit/skills/a/SKILL.md
+---
+description: A.
+---
+`plan.md`, `src/db.ts`, `npm run old`, `notes.md` and `bin/old.sh`.
+
+```json
+{ "command": "${CLAUDE_PLUGIN_ROOT}/bin/yours.sh" }
+```
+//- kit/commands/plan.md (only in the last commit)
+Plan.
+//- src/db.ts (only in the last commit)
+connect();
+//- package.json (only in the last commit)
+{ "scripts": { "old": "true" } }
+//- kit/skills/a/notes.md (only in the last commit)
+Notes.
+//- kit/bin/old.sh (only in the last commit)
+exit 1
+//- kit/bin/new.sh
+true
+"#,
+            expect![[r#"
+                kit/skills/a/SKILL.md:4 «notes.md» warning[removed-path]: `kit/skills/a/notes.md` was deleted since the last commit. Update or remove the mention.
+                kit/skills/a/SKILL.md:4 «bin/old.sh» warning[removed-path]: `kit/bin/old.sh` was deleted since the last commit. Update or remove the mention.
+            "#]],
+        );
+    }
 }

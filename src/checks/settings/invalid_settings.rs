@@ -222,7 +222,7 @@ mod tests {
             expect![[r#"
                 .claude/settings.json:1 «"acceptedits"» error[invalid-settings]: `permissions.defaultMode` must be `default` or `acceptEdits` or `plan` or `auto` or `dontAsk` or `bypassPermissions` or `manual`, so Claude Code ignores this whole file: none of its 2 deny rules or 1 hook applies.
                   ? Write `"acceptEdits"`
-                .claude/settings.json:1 «{ "command": "date" }» error[invalid-settings]: `statusLine` must have `type` and `command`, so Claude Code ignores this whole file: none of its 2 deny rules or 1 hook applies.
+                .claude/settings.json:1 «{ "command": "date" }» error[invalid-settings]: `statusLine` must have `type`, so Claude Code ignores this whole file: none of its 2 deny rules or 1 hook applies.
                 .claude/settings.json:2 «false» error[invalid-settings]: `skillOverrides.배포` must be `on` or `name-only` or `user-invocable-only` or `off`, so Claude Code ignores this whole file: none of its 2 deny rules or 1 hook applies.
             "#]],
         );

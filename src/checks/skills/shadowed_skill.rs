@@ -1,13 +1,19 @@
+use std::path::Path;
+
 use crate::checks::{Check, Finding, kinds};
+use crate::files::paths;
+use crate::model::plugins::Plugin;
 use crate::model::{Absence, Document, OfferKind, Scope};
 use crate::project::Level;
+use crate::release::PLUGIN_FOLDER;
 use crate::text::wording::code;
 
 pub const CHECK: Check = Check {
     code: "shadowed-skill",
     level: Level::Warning,
     summary: "A skill, a command or a subagent loses its name to another, and is never offered.",
-    why: "A skill beats a command. Next, the user's skill or command beats the project's, which the editor and \
+    why: "A skill beats a command, but in a plugin the command wins. Next, \
+          the user's skill or command beats the project's, which the editor and \
           `check --user` report. Of two subagents with one `name`, only one is offered. Replacing a built-in, or \
           losing to a folder nearer to where Claude Code starts, is no fault.",
     bad: "//- .claude/skills/deploy/SKILL.md\n---\ndescription: Deploys the app.\n---\n\
@@ -31,6 +37,12 @@ fn finding(document: &Document<'_>) -> Option<Finding> {
     if document.source.is_none() || offer.scope != Scope::Project {
         return None;
     }
+    if document
+        .plugin()
+        .is_some_and(|plugin| is_used_otherwise(document, plugin, path))
+    {
+        return None;
+    }
     let name = code(&offer.name);
     let other = document.name(path);
     if offer.kind == OfferKind::Subagent {
@@ -44,6 +56,16 @@ fn finding(document: &Document<'_>) -> Option<Finding> {
         offer.kind.noun()
     );
     Some(Finding::new(document.first_line(), message))
+}
+
+/// The command that wins may send Claude to this file, and the plugin may have skills for a tool without commands.
+fn is_used_otherwise(document: &Document<'_>, plugin: &Plugin, winner: &Path) -> bool {
+    let tree = &document.project.tree;
+    let is_other_manifest =
+        |name: &String| name.starts_with('.') && name.ends_with("-plugin") && name != PLUGIN_FOLDER;
+    let own = paths::relative(&plugin.root, document.path);
+    tree.list(&plugin.root).iter().any(is_other_manifest)
+        || tree.source(winner).is_some_and(|it| it.text.contains(&own))
 }
 
 #[cfg(test)]

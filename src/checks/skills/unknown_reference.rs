@@ -44,7 +44,7 @@ fn of_name(document: &Document<'_>, reference: &Reference) -> Option<Finding> {
     let name = reference.path.as_str();
     let is_skill = reference.base == Base::Skills;
     if let Some(offer) = document.named_offer(reference) {
-        if !is_skill || !offer.is_manual {
+        if !is_skill || !offer.is_manual || (offer.is_undescribed() && !offer.is_manual_by_key()) {
             return None;
         }
         let message = format!(

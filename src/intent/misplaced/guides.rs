@@ -21,10 +21,21 @@ struct Namers(FxHashMap<String, Vec<(PathBuf, Arc<Source>)>>);
 /// This only silences, so the name need not be a reference that leads there.
 pub fn is_named(document: &Document<'_>) -> bool {
     let is_dot_claude = |folder: &&Path| paths::name(folder) == DOT_CLAUDE;
+    // A plugin has the same folders.
+    let plugin = || {
+        document
+            .model
+            .plugins()
+            .iter()
+            .map(|it| &*it.root)
+            .filter(|root| paths::contains(root, document.path))
+            .max_by_key(|it| it.as_os_str().len())
+    };
     let dot_claude = document
         .path
         .ancestors()
         .find(is_dot_claude)
+        .or_else(plugin)
         .unwrap_or(paths::parent(document.path));
     let name = paths::name(document.path);
     let folder = paths::name(paths::parent(document.path));

@@ -100,12 +100,12 @@ impl Loader {
             .iter()
             .filter(|it| it.is_offered_at_launch())
             .collect();
-        // Skills stay in the order of their folders, but one with a prefix follows the commands [budget-order-prefix].
-        // Plugins keep the order of their places.
+        // Skills stay in the order of their folders, but one with a prefix comes last [budget-order-prefix].
+        // Plugins follow the commands, in the order of their places.
         listed.sort_by_cached_key(|offer| match offer.kind {
-            _ if offer.has_prefix => (2, None),
-            OfferKind::Command if offer.plugin.is_some() => (3, None),
-            OfferKind::Skill if offer.plugin.is_some() => (4, None),
+            _ if offer.has_prefix => (4, None),
+            OfferKind::Command if offer.plugin.is_some() => (2, None),
+            OfferKind::Skill if offer.plugin.is_some() => (3, None),
             OfferKind::Skill => (0, None),
             OfferKind::Command => (1, Some(alphabetical(&offer.name))),
             OfferKind::Subagent => (5, Some(alphabetical(&offer.name))),

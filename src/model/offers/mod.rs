@@ -173,6 +173,13 @@ impl Offer {
         self.alias.as_deref()
     }
 
+    /// The `name` of a plugin's skill or command invokes it without the prefix too [plugin-name-key].
+    fn short_name(&self) -> Option<&str> {
+        self.value("name")?
+            .as_scalar()
+            .filter(|_| self.plugin.is_some() && self.kind != OfferKind::Subagent)
+    }
+
     /// `PLUGIN:`, or nothing.
     pub fn plugin_prefix(&self) -> String {
         self.plugin

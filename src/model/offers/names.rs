@@ -149,25 +149,20 @@ impl<'a> Document<'a> {
             let letters = letters_of(name);
             return nameable().find(|offer| letters_of(&offer.name) == letters);
         }
-        // Only `skills` may leave out a plugin's prefix [plugin-short-names].
+        // `skills` may leave out a plugin's prefix [plugin-short-names].
         let is_short = |offer: &&Offer| {
-            offer.plugin.as_ref().is_some_and(|it| {
-                offer
-                    .name
-                    .strip_prefix(&it.name)
-                    .and_then(|it| it.strip_prefix(':'))
-                    == Some(name)
-            })
-        };
-        let is_own = |offer: &&Offer| {
-            reference.form == Form::Preload
-                && self
-                    .plugin()
-                    .is_some_and(|it| it.root == offer.claude_folder)
+            let is_own = self
+                .plugin()
+                .is_some_and(|it| it.root == offer.claude_folder);
+            let is_preloaded = reference.form == Form::Preload
+                && offer.name.split_once(':').is_some_and(|(_, it)| it == name);
+            (is_own || offer.is_offered_at_launch())
+                && offer.plugin.is_some()
+                && (is_preloaded || offer.short_name() == Some(name))
         };
         nameable()
             .find(|offer| offer.alias() == Some(name))
-            .or_else(|| nameable().filter(is_short).find(is_own))
+            .or_else(|| nameable().find(is_short))
     }
 }
 

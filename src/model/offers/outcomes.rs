@@ -144,8 +144,13 @@ fn alias(offer: &Offer) -> Option<String> {
         .value("name")?
         .as_scalar()
         .filter(|it| has_alias && !it.is_empty())?;
+    let folders = offer
+        .name
+        .rfind(':')
+        .filter(|_| offer.plugin.is_some())
+        .map_or("", |colon| &offer.name[..=colon]);
     Some(format!(
-        "{prefix}{}",
+        "{folders}{}",
         written.strip_prefix(&prefix).unwrap_or(written)
     ))
     .filter(|alias| *alias != offer.name)
@@ -344,17 +349,25 @@ fn yield_to_aliases(offers: &mut [Offer]) {
     }
 }
 
-/// A skill replaces a built-in one of its name only at launch [name-manual-and-paths].
+/// A skill replaces a built-in one of its name, or takes the short name of a plugin's, only at launch
+/// [name-manual-and-paths, plugin-name-and-paths].
 fn yield_to_built_ins(offers: &mut [Offer], settings: &SkillSettings<'_>) {
+    let of_plugins = offers.iter().filter(|offer| offer.is_offered_at_launch());
+    let short_names: FxHashMap<String, Arc<Path>> = of_plugins
+        .filter_map(|it| Some((it.short_name()?.to_owned(), it.path.clone())))
+        .collect();
     for offer in offers {
         let has_paths = matches!(offer.outcome, Ok(When::Pattern { .. }));
-        if has_paths
-            && offer.origin.is_none()
-            && settings
-                .built_in_skills()
-                .any(|(name, _)| name == offer.name)
+        if !has_paths || offer.origin.is_some() {
+            continue;
+        }
+        if settings
+            .built_in_skills()
+            .any(|(name, _)| name == offer.name)
         {
             offer.outcome = Err(Absence::BuiltInName);
+        } else if let Some(path) = short_names.get(&offer.name) {
+            offer.outcome = Err(Absence::Shadowed(path.clone()));
         }
     }
 }

@@ -54,7 +54,6 @@ pub(super) fn of(tree: &Tree, plugin: &Arc<Plugin>) -> Vec<OfferPlace> {
     let mut places = Vec::new();
     for (kind, mut files, barred) in groups {
         files.retain(|(_, node, _): &NamedFile| seen.insert((kind, node.real.clone())));
-        files.sort_by_cached_key(|(_, _, name)| alphabetical(name));
         places.extend(files.into_iter().map(|(path, node, name)| OfferPlace {
             kind,
             path: path.into(),
@@ -90,10 +89,13 @@ fn skills_at(tree: &Tree, plugin: &Plugin, folder: &Path) -> Vec<NamedFile> {
                 .unwrap_or(paths::name(folder)),
         ));
     }
-    tree.list(folder)
+    let mut skills: Vec<NamedFile> = tree
+        .list(folder)
         .iter()
         .filter_map(|name| skill(&folder.join(name), name))
-        .collect()
+        .collect();
+    skills.sort_by_cached_key(|(_, _, name)| alphabetical(name));
+    skills
 }
 
 /// Claude Code writes a `-` for each UTF-16 unit of any other character.
@@ -147,5 +149,6 @@ fn markdown_at(tree: &Tree, top: &Path, kind: OfferKind) -> Vec<NamedFile> {
             ));
         }
     }
+    found.sort_by_cached_key(|(_, _, name)| (name.contains(':'), alphabetical(name)));
     found
 }

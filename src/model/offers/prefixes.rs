@@ -108,6 +108,8 @@ fn folded(name: &str) -> String {
 pub(super) struct NameClaims<'a> {
     /// Those of the built-in skills, and of the skills and commands that have neither a prefix nor a note.
     pub unscoped: FxHashSet<&'a str>,
+    /// Those that plugins' skills have beside their own.
+    short: FxHashSet<&'a str>,
     /// How many of the others have each name.
     scoped: FxHashMap<&'a str, usize>,
     reserved: ReservedAliases,
@@ -141,6 +143,11 @@ impl<'a> NameClaims<'a> {
         let unscoped = BUILT_IN_SKILLS.iter().map(|(name, _)| *name).collect();
         let mut names = NameClaims {
             unscoped,
+            short: offers
+                .iter()
+                .filter(|it| it.is_offered_at_launch())
+                .filter_map(Offer::short_name)
+                .collect(),
             scoped: FxHashMap::default(),
             reserved,
         };
@@ -166,7 +173,7 @@ impl<'a> NameClaims<'a> {
                 note: String::new(),
             };
         };
-        let is_taken = self.unscoped.contains(name);
+        let is_taken = self.unscoped.contains(name) || self.short.contains(name);
         if !(offer.has_prefix || is_taken || self.scoped[name] > 1 || self.reserved.bar(offer)) {
             return Label {
                 name: name.to_owned(),

@@ -5,7 +5,7 @@ use std::path::Path;
 use super::{ListedIn, Plugin, manifest_of};
 use crate::files::paths;
 use crate::project::Project;
-use crate::release::{MARKETPLACE, PLUGIN_FOLDER};
+use crate::release::{DOT_CLAUDE, MARKETPLACE, PLUGIN_FOLDER};
 use crate::syntax::plugins::{self, PluginPart};
 
 impl Plugin {
@@ -57,7 +57,18 @@ impl Plugin {
         let unlisted = folders
             .iter()
             .filter(|it| !listed.contains(**it) && tree.exists(&manifest_of(it)));
-        found.extend(unlisted.map(|root| Plugin::read(tree, root, None)));
+        // Installers put their copies into hidden folders.
+        let is_hidden = |root: &Path| {
+            project
+                .show(root)
+                .split('/')
+                .any(|name| name.starts_with('.') && ![".", DOT_CLAUDE].contains(&name))
+        };
+        found.extend(
+            unlisted
+                .filter(|root| !is_hidden(root))
+                .map(|root| Plugin::read(tree, root, None)),
+        );
         found
     }
 }

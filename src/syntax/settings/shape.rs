@@ -52,12 +52,20 @@ pub fn wrong_values(text: &str, root: &Json, shapes: Shapes) -> Vec<WrongValue> 
     let mut found = Vec::new();
     for &(wanted, keys) in shapes {
         let values = keys.split(' ').flat_map(|key| values_at(root, key));
-        let wrong =
-            values.filter_map(|(key, json)| Some((key, &wrong_part(text, json, wanted)?.span)));
-        found.extend(wrong.take(EXAMINED).map(|(key, span)| WrongValue {
-            span: span.start..span.end.min(lines::line_at(text, span.start).end),
-            key,
-            wanted,
+        let wrong = values.filter_map(|(key, json)| Some((key, wrong_part(text, json, wanted)?)));
+        found.extend(wrong.take(EXAMINED).map(|(key, json)| {
+            WrongValue {
+                span: json.span.start..json.span.end.min(lines::line_at(text, json.span.start).end),
+                key,
+                wanted: match wanted {
+                    Wanted::Keys(keys) if json.has_type(JsonType::Object) => Wanted::Keys(
+                        keys.split(' ')
+                            .find(|key| json.get(key).is_none())
+                            .unwrap_or(keys),
+                    ),
+                    other => other,
+                },
+            }
         }));
     }
     found.sort_by_key(|it| it.span.start);
