@@ -36,7 +36,7 @@ pub enum Delivered<'a> {
     /// The file without its frontmatter and its block comments.
     Instructions(&'a Visit),
     /// Its name, with the line that tells Claude of it. There is none if only the user can invoke it.
-    Listing(&'a Offer, Option<Listed>),
+    Listing(&'a Offer, Option<Box<Listed>>),
     /// All that follows the frontmatter, comments too.
     Prompt(&'a Offer),
 }
@@ -59,7 +59,7 @@ impl<'a> Delivery<'a> {
 
     pub fn listed(&self) -> Option<&Listed> {
         if let Delivered::Listing(_, listed) = &self.part {
-            listed.as_ref()
+            listed.as_deref()
         } else {
             None
         }
@@ -93,7 +93,9 @@ impl<'a> Delivery<'a> {
     pub fn size(&self) -> Size {
         match &self.part {
             Delivered::Instructions(visit) => visit.size(),
-            Delivered::Listing(_, listed) => listed.as_ref().map(Listed::size).unwrap_or_default(),
+            Delivered::Listing(_, listed) => {
+                listed.as_deref().map(Listed::size).unwrap_or_default()
+            }
             Delivered::Prompt(offer) => Size::of(offer.prompt()),
         }
     }
@@ -164,7 +166,7 @@ impl Model {
                 .or_else(|| self.loader.listed_on_read(offer));
             all.push(Delivery {
                 when: when.clone(),
-                part: Delivered::Listing(offer, listed),
+                part: Delivered::Listing(offer, listed.map(Box::new)),
             });
             all.push(Delivery {
                 when: When::OnUse,

@@ -124,7 +124,7 @@ pub fn check_project(whole: &Model) -> Reports {
     advice::add(whole, &mut reports);
     reports
         .into_iter()
-        .filter(|it| is_worth_keeping(it))
+        .filter(is_worth_keeping)
         .map(|it| (it.path.clone(), it))
         .collect()
 }
@@ -155,7 +155,7 @@ pub fn check_again(
     reports.extend(
         fresh
             .into_iter()
-            .filter(|it| is_worth_keeping(it))
+            .filter(is_worth_keeping)
             .map(|it| (it.path.clone(), it)),
     );
 }

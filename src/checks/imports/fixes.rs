@@ -47,10 +47,11 @@ impl Guess {
         let tail = text[self.span.end..].split(is_space).next().unwrap_or("");
         let has_markup = tail.contains(['*', '_', '~', '<', '{', '$']) && !tail.starts_with("</");
         let is_struck = text[lines::line_at(text, self.span.start)].contains("~~");
-        self.spelling != Spelling::LineNumber
-            && !has_markup
-            && !is_struck
-            && !(self.lookup == Lookup::FromAbove && is_read_from_elsewhere())
+        let is_in_doubt = self.spelling == Spelling::LineNumber
+            || has_markup
+            || is_struck
+            || (self.lookup == Lookup::FromAbove && is_read_from_elsewhere());
+        !is_in_doubt
             && (is_written_as_path(&self.path)
                 || (self.path.contains('/') && self.fills_line(document.text())))
             && is_same_file(document, &self.path, &self.file, self.lookup)
