@@ -145,8 +145,6 @@ wait("a skill's rename", function()
   return is_moved == true and shows(0, 'name: publish') and shows(command, 'Run /publish now.')
 end)
 
-open('CLAUDE.md', 1, 0)
-local instructions = vim.api.nvim_get_current_buf()
 open('src/api/users.ts', 1, 0)
 vim.cmd.ClaudeText()
 wait('the text that Claude gets', function()
@@ -164,6 +162,49 @@ open('kit/.claude-plugin/plugin.json', 1, 0)
 vim.api.nvim_buf_set_lines(0, 0, -1, false, { '{ "name": "kit", "skills": "skills/" }' })
 wait("a diagnostic in a plugin's unsaved manifest", function()
   return (vim.diagnostic.get(0)[1] or {}).code == 'invalid-plugin'
+end)
+
+---@param title string
+local function pick(title)
+  vim.lsp.buf.code_action({
+    apply = true,
+    filter = function(action)
+      return action.title:find(title, 1, true) ~= nil
+    end,
+  })
+end
+
+local function saved(name)
+  return vim.uv.fs_stat(name) and table.concat(vim.fn.readfile(name), '\n') or ''
+end
+
+open('CLAUDE.md', 1, 0)
+local sections = { '# Shop', '## Views', 'One view a file.', '## Routes', 'Nouns only.', '## Style', 'Tabs.' }
+vim.api.nvim_buf_set_lines(0, 0, -1, false, sections)
+vim.api.nvim_win_set_cursor(0, { 2, 0 })
+pick('that I choose')
+vim.api.nvim_input('src/iu/**<CR><C-u>src/ui/**<CR>')
+wait('a prompt for the scope of a section, which asks again after a slip', function()
+  return not shows(0, 'One view a file.')
+end)
+vim.cmd('silent write')
+assert(saved('.claude/rules/views.md'):find('"src/ui/%*%*".*One view a file'), ':w left the text in no saved file')
+
+vim.api.nvim_win_set_cursor(0, { 2, 0 })
+pick('the end of `.claude/rules/api.md`')
+wait('a move into a rule that exists', function()
+  return not shows(0, 'Nouns only.')
+end)
+vim.cmd('silent write')
+assert(saved('.claude/rules/api.md'):find('Nouns only'), ':w left the text in no saved file')
+
+vim.fn.writefile({ 'No default exports.' }, '.claude/rules/exports.md')
+open('.claude/rules/exports.md', 1, 0)
+wait('attaches to a new rule', is_attached)
+pick('Give this rule a scope')
+vim.api.nvim_input('*.ts<CR>')
+wait('a prompt for the scope of a rule', function()
+  return shows(0, '"*.ts"')
 end)
 
 vim.lsp.config('claude_md_lsp', { cmd = { 'no-such-binary' } })

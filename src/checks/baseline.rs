@@ -135,6 +135,15 @@ impl Baseline {
     }
 }
 
+/// Takes out of a file's report what the same file had before it was edited.
+pub fn remove_those_of(old: &Report, report: &mut Report) {
+    let had = |code: &str| old.diagnostics.iter().any(|it| it.code == code);
+    report
+        .diagnostics
+        .retain(|it| !ABOUT_A_TOTAL.contains(&it.code) || !had(it.code));
+    OldFile::new(old).excuse(report);
+}
+
 /// A file that was renamed or split off takes over the diagnostics that have left its origin.
 fn excuse_from_origins(earlier: &EarlierModel, model: &Model, reports: &mut [Report]) {
     let is_newcomer = |path: &Path| {
@@ -217,11 +226,15 @@ impl OldFile {
     fn of(earlier: &EarlierModel, path: &Path) -> Option<OldFile> {
         let report =
             super::check(&earlier.model, path).filter(|report| !report.diagnostics.is_empty())?;
+        Some(OldFile::new(&report))
+    }
+
+    fn new(report: &Report) -> OldFile {
         let lines = hashed_lines(report.text());
-        Some(OldFile {
-            unused: marks(&report, &lines),
+        OldFile {
+            unused: marks(report, &lines),
             lines,
-        })
+        }
     }
 
     /// Without the diagnostics that the same path still has.

@@ -19,7 +19,8 @@ pub struct Fix {
 }
 
 /// Who may apply a fix. All of them pass the same proof.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, serde::Serialize)]
+#[serde(rename_all = "lowercase")]
 pub enum Applicability {
     /// It is one way out among several, such as removing or allowing something. Only a person picks it.
     Manual,
@@ -40,6 +41,8 @@ pub enum Goal {
     Loads(PathBuf),
     /// So do all of these, which one mistake kept from loading.
     LoadsAll(Vec<PathBuf>),
+    /// The same for instruction files that are in their place, and so bring along whatever faults their own text has.
+    Uncovers(Vec<PathBuf>),
     /// The rule gets a scope, with these patterns among others.
     Scopes(String),
     /// This file, with what it imports, no longer loads this way.
@@ -145,6 +148,13 @@ impl Fix {
 }
 
 impl Diagnostic {
+    /// Which kind of `--fix` mends it, if any.
+    pub fn fixability(&self) -> Option<Applicability> {
+        let fix = self.automatic_fix(Applicability::Unsafe);
+        fix.filter(|_| self.refusal.is_none())
+            .map(|fix| fix.applicability)
+    }
+
     /// The fix to apply unasked: the safe one or, if `least` allows it, the only unsafe one.
     pub fn automatic_fix(&self, least: Applicability) -> Option<&Fix> {
         if let Some(safe) = self.fixes.iter().find(|fix| fix.is_safe()) {

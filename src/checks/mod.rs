@@ -162,6 +162,8 @@ pub struct Finding {
     pub advice: Option<String>,
     /// A finding that may be no fault stays at or below this, whatever level its code has.
     pub highest_level: Level,
+    /// What it has in common with others that one change would mend, as a noun. A report shows those as one.
+    pub cause: Option<String>,
 }
 
 impl Finding {
@@ -172,12 +174,20 @@ impl Finding {
             fixes: Vec::new(),
             advice: None,
             highest_level: Level::Error,
+            cause: None,
         }
     }
 
     fn at_most(self, level: Level) -> Finding {
         Finding {
             highest_level: self.highest_level.min(level),
+            ..self
+        }
+    }
+
+    fn caused_by(self, cause: impl Into<String>) -> Finding {
+        Finding {
+            cause: Some(cause.into()),
             ..self
         }
     }
@@ -210,6 +220,9 @@ pub struct Diagnostic {
     pub fixes: Vec<Fix>,
     /// For `refactor::advice` to add to the message.
     pub advice: Option<String>,
+    /// What the proof objects to in the fix that `--fix` would take, if it was asked.
+    pub refusal: Option<String>,
+    pub cause: Option<String>,
 }
 
 /// The diagnostics of one file, in the order of its text.
@@ -342,6 +355,7 @@ pub fn check_some(
             fixes,
             advice,
             highest_level,
+            cause,
         } in findings
         {
             let level = level.min(highest_level);
@@ -352,6 +366,8 @@ pub fn check_some(
                 message,
                 fixes,
                 advice,
+                refusal: None,
+                cause,
             });
         }
     }

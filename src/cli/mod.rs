@@ -2,11 +2,13 @@
 
 mod check;
 mod context;
+mod diff;
 mod explain;
 mod hook;
 mod invocation;
 mod matches;
 mod output;
+mod refactor;
 
 use std::io::IsTerminal;
 use std::process::ExitCode;
@@ -42,11 +44,17 @@ enum Command {
     Context(context::ContextArguments),
     /// List the files that an instruction file applies to
     Matches(matches::MatchesArguments),
+    /// Move a section to a rule, a folder's CLAUDE.md or a skill, where it loads only when needed
+    Extract(refactor::ExtractArguments),
+    /// Set the `paths` of a rule
+    Scope(refactor::ScopeArguments),
+    /// Move a file or a folder, and rewrite what names it
+    Mv(refactor::MoveArguments),
     /// Explain a diagnostic, or list them all
     Explain { code: Option<String> },
     /// Print a completion script for a shell
     Completions { shell: clap_complete::Shell },
-    /// Check what Claude has just written, moved or deleted (a PostToolUse hook; reads the event on standard input)
+    /// Check what Claude has just written, moved or deleted (the hook of the plugin; reads the event on standard input)
     Hook,
 }
 
@@ -57,6 +65,9 @@ pub fn run(serve: fn() -> ExitCode) -> ExitCode {
         Some(Command::Check(arguments)) => check::run(&arguments),
         Some(Command::Context(arguments)) => context::run(&arguments),
         Some(Command::Matches(arguments)) => matches::run(&arguments),
+        Some(Command::Extract(arguments)) => refactor::extract(&arguments),
+        Some(Command::Scope(arguments)) => refactor::scope(&arguments),
+        Some(Command::Mv(arguments)) => refactor::mv(&arguments),
         Some(Command::Explain { code }) => explain::run(code.as_deref()),
         Some(Command::Completions { shell }) => completions(shell),
         Some(Command::Hook) => Ok(hook::run()),

@@ -1,20 +1,19 @@
-//! Code actions: proved fixes, "allow here", fix all, and extract section.
+//! Code actions that mend: proved fixes, "allow here", fix all, and an entry of `permissions.deny`.
 
 use std::cell::LazyCell;
 use std::path::Path;
 use std::sync::Arc;
 
-use similar::TextDiff;
-
+use super::{extractions, prompts};
 use crate::checks::fix::Applicability;
+use crate::checks::settings::deny;
 use crate::checks::{self, Diagnostic, Fix, Report};
 use crate::files::Change;
 use crate::model::{Document, Model};
-use crate::refactor::extract::{self, ExtractChoice, ExtractScope, Section};
 use crate::refactor::proof::{Proposal, Prover};
 use crate::refactor::{advice, allow, fix_all};
 use crate::syntax::Source;
-use crate::text::{Edit, Span, lines};
+use crate::text::{Span, lines};
 
 /// Each fix takes a proof, and nobody reads a longer menu.
 const MOST_DIAGNOSTICS: usize = 20;
@@ -26,6 +25,19 @@ pub struct Action {
     pub changes: Vec<Change>,
     /// The diagnostic that it mends or allows, and whether it is the evident answer.
     pub answers: Option<(Diagnostic, bool)>,
+    /// Why it cannot be applied. It is shown so that nobody makes the edit by hand.
+    pub refusal: Option<String>,
+}
+
+impl Action {
+    pub fn new(title: impl Into<String>, changes: Vec<Change>) -> Action {
+        Action {
+            title: title.into(),
+            changes,
+            answers: None,
+            refusal: None,
+        }
+    }
 }
 
 /// For the diagnostics on the lines of `span`. `names` are the file's real path and the link that it is open under.
@@ -44,15 +56,21 @@ pub fn quick_fixes(model: &Arc<Model>, names: &[&Path], span: &Span) -> Vec<Acti
                 title: fix.title.clone(),
                 changes: fix.changes.clone(),
                 answers: Some((diagnostic.clone(), fix.is_safe())),
+                refusal: None,
             };
-            let passes = |fix: &&Fix| {
-                prover.passes(Proposal {
+            for fix in &diagnostic.fixes {
+                let proposal = Proposal {
                     holder: &report.path,
                     fix,
                     mends: Some(diagnostic.code),
-                })
-            };
-            fixes.extend(diagnostic.fixes.iter().filter(passes).map(action));
+                };
+                let refusal = prover.prove(&[proposal]).err();
+                let refusal = refusal.map(|it| it.message(model.project()));
+                fixes.push(Action {
+                    refusal,
+                    ..action(fix)
+                });
+            }
             allows.extend(
                 allow::fix(&prover, &report.path, diagnostic)
                     .as_ref()
@@ -64,7 +82,10 @@ pub fn quick_fixes(model: &Arc<Model>, names: &[&Path], span: &Span) -> Vec<Acti
     fixes.into_iter().chain(allows).collect()
 }
 
-fn on_lines<'a>(report: &'a Report, span: &Span) -> impl Iterator<Item = &'a Diagnostic> {
+pub(super) fn on_lines<'a>(
+    report: &'a Report,
+    span: &Span,
+) -> impl Iterator<Item = &'a Diagnostic> {
     let lines = whole_lines(report.text(), span);
     report
         .diagnostics
@@ -72,7 +93,7 @@ fn on_lines<'a>(report: &'a Report, span: &Span) -> impl Iterator<Item = &'a Dia
         .filter(move |it| is_about(&it.span, &lines))
 }
 
-fn whole_lines(text: &str, span: &Span) -> Span {
+pub(super) fn whole_lines(text: &str, span: &Span) -> Span {
     let line = |offset: usize| lines::line_at(text, text.floor_char_boundary(offset));
     line(span.start).start..line(span.end).end
 }
@@ -85,23 +106,10 @@ fn is_about(diagnostic: &Span, lines: &Span) -> bool {
 /// Whether `span` can have any action but fix all. It takes no model, since editors ask whenever the cursor moves.
 pub fn may_offer(source: &Source, diagnostics: &[Span], span: &Span) -> bool {
     let lines = whole_lines(&source.text, span);
-    diagnostics.iter().any(|it| is_about(it, &lines)) || may_extract(source, span)
-}
-
-/// Extract takes a model, so it is offered only on a heading, a selection, a folder or a pattern.
-pub fn may_extract(source: &Source, span: &Span) -> bool {
-    is_on_section(source, span) || ExtractScope::may_be_at(source, span)
-}
-
-fn is_on_section(source: &Source, span: &Span) -> bool {
-    let line = whole_lines(&source.text, span);
-    let is_on_line = |title: &Span| title.start <= line.end && line.start <= title.end;
-    !span.is_empty()
-        || source
-            .markdown()
-            .headings
-            .iter()
-            .any(|heading| is_on_line(&heading.title))
+    diagnostics.iter().any(|it| is_about(it, &lines))
+        || extractions::may_be_at(source, span)
+        || prompts::is_at_top(source, span)
+        || code_span_at(source, span).is_some()
 }
 
 /// Whether fix all takes changes like these.
@@ -121,87 +129,44 @@ pub fn fix_all(model: &Arc<Model>, real: &Path) -> Option<Action> {
     }
     let old = model.project().tree.source(real)?;
     let new = fixed.project().tree.source(real)?;
-    let changes = line_edits(&old.text, &new.text)
+    let changes = lines::edits_between(&old.text, &new.text)
         .into_iter()
         .map(|edit| Change::Edit(real.to_path_buf(), edit));
-    Some(Action {
-        title: FIX_ALL_TITLE.to_owned(),
-        changes: changes.collect(),
-        answers: None,
-    })
+    Some(Action::new(FIX_ALL_TITLE, changes.collect()))
 }
 
-/// Edits of only the lines that differ, so that the editor keeps its cursor and marks.
-fn line_edits(old: &str, new: &str) -> Vec<Edit> {
-    let line_starts = |text: &str| {
-        lines::spans(text, 0..text.len())
-            .map(|line| line.start)
-            .chain([text.len()])
-            .collect::<Vec<_>>()
+/// The entries that would have Claude Code refuse the path or the command in the backticks at the cursor, each with
+/// its title. A single word may be anything, so it is taken for a command only if a person has asked for actions.
+pub fn denials(document: &Document<'_>, span: &Span, is_asked: bool) -> Vec<(String, String)> {
+    let source = document
+        .source
+        .as_ref()
+        .filter(|_| document.prose().is_some());
+    let Some(written) = source.and_then(|it| code_span_at(it, span)) else {
+        return Vec::new();
     };
-    let old_starts = line_starts(old);
-    let new_starts = line_starts(new);
-    let edit = |step: &similar::DiffOp| {
-        let from = step.old_range();
-        let to = step.new_range();
-        Edit::replace(
-            old_starts[from.start]..old_starts[from.end],
-            &new[new_starts[to.start]..new_starts[to.end]],
-        )
-    };
-    TextDiff::from_lines(old, new)
-        .ops()
-        .iter()
-        .filter(|step| step.tag() != similar::DiffTag::Equal)
-        .map(edit)
+    let of_path = ["Edit", "Read"].map(|tool| deny::path_entry(document, written, tool));
+    let may_be_command = is_asked || document.text()[written.clone()].contains(' ');
+    let of_command = deny::command_entry(document, written).filter(|_| may_be_command);
+    let entries = of_path.into_iter().flatten().chain(of_command);
+    entries
+        .filter_map(|entry| Some((deny::fix(document, &entry)?.title, entry)))
         .collect()
 }
 
-/// The ways to move one section, each with its title. None of them has been proved.
-pub struct Extractions<'a> {
-    section: Section<'a>,
-    pub choices: Vec<(String, ExtractChoice)>,
+/// The changes that add the entry, or why the proof refuses them.
+pub fn deny(
+    model: &Arc<Model>,
+    document: &Document<'_>,
+    entry: &str,
+) -> Option<Result<Vec<Change>, String>> {
+    let fix = deny::fix(document, entry)?;
+    let prover = Prover::new(model, &[&document.real]);
+    Some(prover.refactoring(&document.real, fix).map(|it| it.changes))
 }
 
-impl<'a> Extractions<'a> {
-    pub fn at(document: &'a Document<'a>, span: &Span) -> Option<Extractions<'a>> {
-        let section = Section::at(document, span)?;
-        let mut choices = ExtractScope::at(document, span)
-            .map(|place| extract::for_place(&section, &place))
-            .unwrap_or_default();
-        if is_on_section(document.source.as_ref()?, span) {
-            let mut more = extract::for_section(&section);
-            more.retain(|it| !choices.iter().any(|chosen| chosen.effect == it.effect));
-            choices.extend(more);
-        }
-        let choices = choices
-            .into_iter()
-            .map(|choice| (choice.title(&section), choice))
-            .collect();
-        Some(Extractions { section, choices })
-    }
-
-    /// Those that pass the proof.
-    pub fn proved(&self, model: &Arc<Model>) -> Vec<Action> {
-        let prover = LazyCell::new(|| Prover::new(model, &[&self.section.document.real]));
-        let action = |(title, choice): &(String, ExtractChoice)| {
-            let changes = extract::changes(&prover, &self.section, choice).ok()?;
-            Some(Action {
-                title: title.clone(),
-                changes,
-                answers: None,
-            })
-        };
-        self.choices.iter().filter_map(action).collect()
-    }
-
-    /// The changes, or why the proof refuses them. `None` if no choice has this title any more.
-    pub fn prove(&self, model: &Arc<Model>, title: &str) -> Option<Result<Vec<Change>, String>> {
-        let (_, choice) = self.choices.iter().find(|(own, _)| own == title)?;
-        Some(extract::changes(
-            &Prover::new(model, &[&self.section.document.real]),
-            &self.section,
-            choice,
-        ))
-    }
+fn code_span_at<'a>(source: &'a Source, span: &Span) -> Option<&'a Span> {
+    let all = &source.markdown().code_spans;
+    let next = all.get(all.partition_point(|it| it.end < span.end))?;
+    (next.start <= span.start).then_some(next)
 }

@@ -2,10 +2,12 @@
 
 pub mod actions;
 pub mod completion;
+pub mod extractions;
 pub mod hints;
 pub mod hover;
 pub mod navigation;
 pub mod needs_index;
+pub mod prompts;
 
 mod cursor;
 mod describe;

@@ -355,8 +355,7 @@ impl LanguageServer for Backend {
             code_actions::resolve(question, &deferred)
         });
         let Some(edit) = edit.await? else {
-            let message =
-                "The file has changed since this action was offered. Ask for it again.".into();
+            let message = code_actions::OUT_OF_DATE.into();
             return Err(Error {
                 code: ErrorCode::ContentModified,
                 message,
@@ -392,6 +391,18 @@ impl LanguageServer for Backend {
             ServerCommand::Worst { cwd } => {
                 self.ask(&uri, WaitForIndex::Always, move |it| {
                     requests::worst_case(it, cwd.as_deref())
+                })
+                .await
+            }
+            ServerCommand::PreviewPaths(asked, typed) => {
+                self.ask(&uri, WaitForIndex::Always, move |it| {
+                    Some(asked.preview(it, &typed))
+                })
+                .await
+            }
+            ServerCommand::EditForPaths(asked, typed) => {
+                self.ask(&uri, WaitForIndex::Always, move |it| {
+                    Some(asked.edit(it, &typed))
                 })
                 .await
             }

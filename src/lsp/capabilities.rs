@@ -3,7 +3,8 @@
 use serde_json::{Value, json};
 use tower_lsp::lsp_types::{CodeActionKind, InitializeParams, MarkupKind, TextDocumentSyncKind};
 
-use super::code_actions::FIX_ALL;
+use super::code_actions::{DENY, FIX_ALL};
+use super::commands::{CHOOSE_PATHS, SAVE_TOGETHER};
 use super::convert::Encoding;
 
 pub struct Capabilities {
@@ -16,6 +17,11 @@ pub struct Capabilities {
     pub refreshes_lenses: bool,
     pub follows_context: bool,
     pub follows_imports: bool,
+    /// It has the command that asks a person for patterns.
+    pub prompts_for_paths: bool,
+    /// It has the command that saves moved text before the file that lost it.
+    pub saves_together: bool,
+    pub shows_disabled_actions: bool,
     pub watches_files: bool,
     pub prepares_renames: bool,
     pub takes_code_actions: bool,
@@ -73,6 +79,9 @@ impl Capabilities {
             refreshes_lenses: workspace["codeLens"]["refreshSupport"] == true,
             follows_context: options["contextNotifications"] == true,
             follows_imports: options["importNotifications"] == true,
+            prompts_for_paths: lists(&options["commands"], CHOOSE_PATHS),
+            saves_together: lists(&options["commands"], SAVE_TOGETHER),
+            shows_disabled_actions: action["disabledSupport"] == true,
             watches_files: workspace["didChangeWatchedFiles"]["dynamicRegistration"] == true,
             prepares_renames: document["rename"]["prepareSupport"] == true,
             takes_code_actions: action["codeActionLiteralSupport"].is_object(),
@@ -92,7 +101,9 @@ impl Capabilities {
         let kinds = [
             CodeActionKind::QUICKFIX,
             CodeActionKind::REFACTOR_EXTRACT,
+            CodeActionKind::REFACTOR_REWRITE,
             CodeActionKind::new(FIX_ALL),
+            CodeActionKind::new(DENY),
         ];
         let code_actions = json!({ "codeActionKinds": kinds, "resolveProvider": true });
         let any_file = json!({ "scheme": "file", "pattern": { "glob": "**/*" } });

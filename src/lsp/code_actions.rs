@@ -9,14 +9,23 @@ use tower_lsp::lsp_types::*;
 
 use super::connection::Connection;
 use super::convert::Positions;
+use super::prompts;
 use super::question::{Question, non_empty};
-use crate::ide::actions::{self, Action, Extractions};
+use crate::ide::actions::{self, Action};
+use crate::ide::extractions::Extractions;
+use crate::ide::prompts::Prompt;
 use crate::model::Document;
+use crate::refactor::extract::ExtractChoice;
 use crate::text::Span;
 
 pub const FIX_ALL: &str = "source.fixAll.claude-md-lsp";
 const QUICK_FIX: &str = "quickfix";
 const EXTRACT: &str = "refactor.extract";
+const REWRITE: &str = "refactor.rewrite";
+/// It mends nothing, and unlike a refactoring it changes what Claude may do.
+pub const DENY: &str = "permissions.deny";
+pub const OUT_OF_DATE: &str =
+    "The file has changed since this action was offered. Ask for it again.";
 
 /// The `data` of an action that has no edit yet.
 #[derive(Deserialize, Serialize)]
@@ -24,15 +33,19 @@ pub struct Deferred {
     pub uri: Url,
     /// Of the text for which it was offered. It is no number, which a client might round.
     digest: String,
-    /// `None` for fix all.
-    extraction: Option<DeferredExtraction>,
+    work: DeferredWork,
 }
 
 #[derive(Deserialize, Serialize)]
-struct DeferredExtraction {
-    span: Span,
-    /// It states the effect, so a choice with another title is not the one that was picked.
-    title: String,
+enum DeferredWork {
+    FixAll,
+    /// The title states the effect, so a choice with another one is not the one that was picked.
+    Extraction {
+        span: Span,
+        title: String,
+    },
+    /// An entry of `permissions.deny`.
+    Denial(String),
 }
 
 /// Whether the answer is known to be empty, without a model or a look at the disk.
@@ -53,6 +66,8 @@ pub fn has_none(connection: &Connection, name: &Path, params: &CodeActionParams)
 pub fn offer(question: &Question<'_>, params: &CodeActionParams) -> Option<CodeActionResponse> {
     question.about(|document, positions| {
         let model = question.model;
+        let client = &question.connection.client;
+        let uri = &params.text_document.uri;
         let span = positions.span(params.range);
         let context = &params.context;
         let link = model.project().tree.in_real_folder(question.name);
@@ -66,7 +81,9 @@ pub fn offer(question: &Question<'_>, params: &CodeActionParams) -> Option<CodeA
             Vec::new()
         };
         let is_part_of_fix_all = |it: &Action| {
-            matches!(it.answers, Some((_, true))) && actions::edits_only(document.path, &it.changes)
+            matches!(it.answers, Some((_, true)))
+                && it.refusal.is_none()
+                && actions::edits_only(document.path, &it.changes)
         };
         // Unasked, fix all is offered only beside one of its fixes, and not on every line of the file.
         let suggests_fix_all = context.only.is_none() && fixes.iter().any(is_part_of_fix_all);
@@ -75,21 +92,35 @@ pub fn offer(question: &Question<'_>, params: &CodeActionParams) -> Option<CodeA
             .filter_map(|it| convert(QUICK_FIX, it))
             .collect();
 
-        let may_extract = document
-            .source
-            .as_ref()
-            .is_some_and(|source| actions::may_extract(source, &span));
-        if is_wanted(context, EXTRACT) && may_extract && question.connection.client.creates_files {
-            offers.extend(extractions(
-                question,
-                positions,
-                &params.text_document.uri,
-                document,
-                &span,
-            ));
+        if is_wanted(context, EXTRACT) && client.creates_files {
+            for found in Extractions::near(document, &span) {
+                offers.extend(extractions(question, positions, uri, &found));
+            }
         }
-        if suggests_fix_all && question.connection.client.resolves_edits {
-            offers.push(deferred(&params.text_document.uri, document, None));
+        if is_wanted(context, REWRITE) {
+            let prompt = Prompt::for_rule(document, &span).filter(|_| client.prompts_for_paths);
+            offers.extend(prompt.map(|it| prompts::action(uri, document, it)));
+        }
+        if is_wanted(context, DENY) {
+            let is_asked = context.trigger_kind != Some(CodeActionTriggerKind::AUTOMATIC);
+            for (title, entry) in actions::denials(document, &span, is_asked) {
+                if offers.iter().any(|it| it.title == title) {
+                    continue;
+                }
+                if client.resolves_edits {
+                    offers.push(deferred(uri, document, title, DeferredWork::Denial(entry)));
+                } else if let Some(Ok(changes)) = actions::deny(model, document, &entry) {
+                    offers.extend(convert(DENY, Action::new(title, changes)));
+                }
+            }
+        }
+        if suggests_fix_all && client.resolves_edits {
+            offers.push(deferred(
+                uri,
+                document,
+                actions::FIX_ALL_TITLE.to_owned(),
+                DeferredWork::FixAll,
+            ));
         } else if suggests_fix_all || asks_for_fix_all(context) {
             offers
                 .extend(actions::fix_all(model, document.path).and_then(|it| convert(FIX_ALL, it)));
@@ -108,30 +139,30 @@ fn extractions(
     question: &Question<'_>,
     positions: &Positions<'_>,
     uri: &Url,
-    document: &Document<'_>,
-    span: &Span,
+    found: &Extractions<'_>,
 ) -> Vec<CodeAction> {
-    let Some(found) = Extractions::at(document, span) else {
-        return Vec::new();
+    let client = &question.connection.client;
+    let document = found.section.document;
+    let prompt = Prompt::for_section(found).filter(|_| client.prompts_for_paths);
+    let mut offers = Vec::from_iter(prompt.map(|it| prompts::action(uri, document, it)));
+    let saving = |action: CodeAction, choice: &ExtractChoice| CodeAction {
+        command: prompts::save_together(question, &choice.to),
+        ..action
     };
-    if question.connection.client.resolves_edits {
-        let defer = |(title, _)| {
-            deferred(
-                uri,
-                document,
-                Some(DeferredExtraction {
-                    span: span.clone(),
-                    title,
-                }),
-            )
-        };
-        return found.choices.into_iter().map(defer).collect();
+    if client.resolves_edits {
+        for (title, choice) in &found.choices {
+            let work = DeferredWork::Extraction {
+                span: found.span.clone(),
+                title: title.clone(),
+            };
+            offers.push(saving(deferred(uri, document, title.clone(), work), choice));
+        }
+        return offers;
     }
-    found
-        .proved(question.model)
-        .into_iter()
-        .filter_map(|it| convert(question, positions, EXTRACT, it))
-        .collect()
+    for (action, choice) in found.proved(question.model) {
+        offers.extend(convert(question, positions, EXTRACT, action).map(|it| saving(it, choice)));
+    }
+    offers
 }
 
 /// The edit of a deferred action, or why it is refused. `None` if it is out of date.
@@ -143,15 +174,18 @@ pub fn resolve(
         if digest(document) != deferred.digest {
             return None;
         }
-        let changes = match &deferred.extraction {
-            Some(it) => Extractions::at(
-                document,
-                document.text().get(it.span.clone()).and(Some(&it.span))?,
-            )?
-            .prove(question.model, &it.title)?,
-            None => Ok(actions::fix_all(question.model, document.path)
-                .map(|it| it.changes)
-                .unwrap_or_default()),
+        let changes = match &deferred.work {
+            DeferredWork::FixAll => {
+                let action = actions::fix_all(question.model, document.path);
+                Ok(action.map(|it| it.changes).unwrap_or_default())
+            }
+            DeferredWork::Extraction { span, title } => {
+                document.text().get(span.clone())?;
+                Extractions::at(document, span)?
+                    .prove(question.model, title)?
+                    .map(|it| it.changes)
+            }
+            DeferredWork::Denial(entry) => actions::deny(question.model, document, entry)?,
         };
         changes.map(|changes| question.edit(&changes)).transpose()
     })
@@ -177,41 +211,49 @@ fn convert(
     kind: &'static str,
     action: Action,
 ) -> Option<CodeAction> {
-    Some(CodeAction {
+    let offer = CodeAction {
         title: action.title,
         kind: Some(CodeActionKind::new(kind)),
         diagnostics: action
             .answers
             .as_ref()
             .map(|(it, _)| vec![positions.diagnostic(it)]),
+        ..CodeAction::default()
+    };
+    if let Some(reason) = action.refusal {
+        let disabled = Some(CodeActionDisabled { reason });
+        return question
+            .connection
+            .client
+            .shows_disabled_actions
+            .then_some(CodeAction { disabled, ..offer });
+    }
+    Some(CodeAction {
         is_preferred: action.answers.map(|(_, is_safe)| is_safe),
         edit: Some(question.edit(&action.changes)?),
-        ..CodeAction::default()
+        ..offer
     })
 }
 
-fn deferred(
-    uri: &Url,
-    document: &Document<'_>,
-    extraction: Option<DeferredExtraction>,
-) -> CodeAction {
-    let (title, kind) = match &extraction {
-        Some(extraction) => (extraction.title.clone(), EXTRACT),
-        None => (actions::FIX_ALL_TITLE.to_owned(), FIX_ALL),
+fn deferred(uri: &Url, document: &Document<'_>, title: String, work: DeferredWork) -> CodeAction {
+    let kind = match work {
+        DeferredWork::FixAll => FIX_ALL,
+        DeferredWork::Extraction { .. } => EXTRACT,
+        DeferredWork::Denial(_) => DENY,
+    };
+    let data = Deferred {
+        uri: uri.clone(),
+        digest: digest(document),
+        work,
     };
     CodeAction {
         title,
         kind: Some(CodeActionKind::new(kind)),
-        data: serde_json::to_value(Deferred {
-            uri: uri.clone(),
-            digest: digest(document),
-            extraction,
-        })
-        .ok(),
+        data: serde_json::to_value(data).ok(),
         ..CodeAction::default()
     }
 }
 
-fn digest(document: &Document<'_>) -> String {
+pub fn digest(document: &Document<'_>) -> String {
     format!("{:x}", FxBuildHasher.hash_one(document.text()))
 }

@@ -11,6 +11,7 @@ mod editor_process;
 mod guard;
 mod notices;
 mod plain_text;
+mod prompts;
 mod question;
 mod requests;
 mod transport;

@@ -108,7 +108,7 @@ impl When {
         }
     }
 
-    pub(super) fn matching(base: Arc<Path>, scope: &Paths) -> When {
+    pub fn matching(base: Arc<Path>, scope: &Paths) -> When {
         When::Pattern {
             base,
             globs: scope

@@ -1,5 +1,7 @@
 //! The paths that a command has just taken away. The disk no longer shows them, so its globs are matched against HEAD.
 
+use rustc_hash::FxHashSet;
+
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -10,7 +12,7 @@ use super::Project;
 use crate::files::paths;
 use crate::git::history::History;
 use crate::git::objects::Commit;
-use crate::syntax::shell::removals::{Removals, Step};
+use crate::syntax::shell::effects::{ShellEffects, Step};
 use crate::syntax::shell::unescaped;
 
 /// The paths that one word may stand for.
@@ -31,9 +33,13 @@ struct Operand {
 
 impl RemovedPaths {
     /// `starts` are the folders in which the command may have begun. `None` if it took nothing of the project's.
-    pub fn by(removals: &Removals, starts: &[PathBuf], project: &Project) -> Option<RemovedPaths> {
+    pub fn by(
+        effects: &ShellEffects,
+        starts: &[PathBuf],
+        project: &Project,
+    ) -> Option<RemovedPaths> {
         let before = project.history().map(|history| {
-            let commit = history.before_head(removals.commits);
+            let commit = history.before_head(effects.commits);
             (history, commit)
         });
         let mut taken = RemovedPaths {
@@ -42,7 +48,7 @@ impl RemovedPaths {
             moves: Vec::new(),
         };
         for start in starts {
-            removals
+            effects
                 .steps
                 .iter()
                 .for_each(|step| taken.add(project, start, step));
@@ -95,45 +101,32 @@ impl RemovedPaths {
         }
     }
 
-    /// The paths of the commit that a glob matches. None, if it has no wildcard.
+    /// The paths of the commit that a glob matches.
     fn matches(&self, project: &Project, start: &Path, glob: &str) -> Vec<PathBuf> {
-        let (Some((history, commit)), Some(wildcard)) = (&self.before, glob.find(['*', '?', '[']))
-        else {
+        let Some((history, commit)) = &self.before else {
             return Vec::new();
         };
-        let (folder, rest) =
-            glob.split_at(glob[..wildcard].rfind('/').map_or(0, |slash| slash + 1));
-        let mut found = Vec::from_iter(
-            project
-                .environment
-                .locate(start, &unescaped(folder))
-                .map(|it| project.tree.real(&it)),
-        );
-        for part in rest.split('/').filter(|part| !part.is_empty()) {
-            let Ok(pattern) = GlobBuilder::new(part).backslash_escape(true).build() else {
-                return Vec::new();
-            };
-            let matcher = pattern.compile_matcher();
-            let is_match = |name: &String| {
-                matcher.is_match(name) && (part.starts_with('.') || !name.starts_with('.'))
-            };
-            let children = |folder: &PathBuf| {
-                let names =
-                    paths::below(&project.root, folder).map(|it| history.names_in(commit, &it));
-                names
-                    .into_iter()
-                    .flatten()
-                    .filter(is_match)
-                    .map(|name| folder.join(name))
-                    .collect::<Vec<_>>()
-            };
-            found = found
-                .iter()
-                .flat_map(children)
-                .take(MOST_EXPANDED)
-                .collect();
+        expand_wildcards(project, start, glob, |folder| {
+            let names = paths::below(&project.root, folder).map(|it| history.names_in(commit, &it));
+            names.unwrap_or_default()
+        })
+    }
+
+    /// The name of each file and folder that went, so that most references need not be looked up.
+    pub fn names(&self, project: &Project) -> FxHashSet<String> {
+        let mut names = FxHashSet::default();
+        for operand in self.operands.keys() {
+            names.insert(paths::name(operand).to_owned());
+            if let Some((history, commit)) = &self.before
+                && let Some(path) = paths::below(&project.root, operand)
+                && let Some(folder) = history.entry(commit, &path).filter(|it| it.is_folder())
+            {
+                for file in history.files_below("", folder) {
+                    names.extend(file.path.split('/').skip(1).map(str::to_owned));
+                }
+            }
         }
-        found
+        names
     }
 
     /// If this path was there before the command and is not now: the operand that is it, or a folder above it.
@@ -180,4 +173,40 @@ impl RemovedPaths {
             .and_then(|(history, commit)| history.source(history.entry(commit, file)?));
         source.is_some_and(|source| source.text.contains(text))
     }
+}
+
+/// The paths that a shell makes of a glob, where `list` gives the names in a folder. None, if it has no wildcard.
+pub fn expand_wildcards(
+    project: &Project,
+    start: &Path,
+    glob: &str,
+    list: impl Fn(&Path) -> Vec<String>,
+) -> Vec<PathBuf> {
+    let Some(wildcard) = glob.find(['*', '?', '[']) else {
+        return Vec::new();
+    };
+    let (folder, rest) = glob.split_at(glob[..wildcard].rfind('/').map_or(0, |slash| slash + 1));
+    let folder = project.environment.locate(start, &unescaped(folder));
+    let mut found = Vec::from_iter(folder.map(|it| project.tree.real(&it)));
+    for part in rest.split('/').filter(|part| !part.is_empty()) {
+        let Ok(pattern) = GlobBuilder::new(part).backslash_escape(true).build() else {
+            return Vec::new();
+        };
+        let matcher = pattern.compile_matcher();
+        let is_match = |name: &String| {
+            matcher.is_match(name) && (part.starts_with('.') || !name.starts_with('.'))
+        };
+        let children = |folder: PathBuf| {
+            list(&folder)
+                .into_iter()
+                .filter(is_match)
+                .map(move |name| folder.join(name))
+        };
+        found = found
+            .into_iter()
+            .flat_map(children)
+            .take(MOST_EXPANDED)
+            .collect();
+    }
+    found
 }

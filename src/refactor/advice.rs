@@ -2,6 +2,8 @@
 
 use super::proof::{self, Proposal};
 use crate::checks::Report;
+use crate::checks::fix::Applicability;
+use crate::checks::{Diagnostic, Fix};
 use crate::files::Moves;
 use crate::model::Model;
 use crate::syntax::credentials;
@@ -12,16 +14,40 @@ const MOST_PROOFS: usize = 32;
 const MOST_PROPOSALS: usize = 256;
 
 pub fn add(model: &Model, reports: &mut [Report]) {
+    judge(model, reports, advised_fix);
+}
+
+/// Also proves each fix that `--fix` would take, so that a report promises none that is refused.
+pub fn add_and_prove_fixes(model: &Model, reports: &mut [Report]) {
+    judge(model, reports, |it| {
+        advised_fix(it).or_else(|| it.automatic_fix(Applicability::Unsafe))
+    });
+    for report in reports
+        .iter_mut()
+        .filter(|it| !model.project().contains(&it.path))
+    {
+        report
+            .diagnostics
+            .iter_mut()
+            .for_each(|it| it.fixes.clear());
+    }
+}
+
+fn advised_fix(diagnostic: &Diagnostic) -> Option<&Fix> {
+    diagnostic.advice.as_ref().and(diagnostic.fixes.first())
+}
+
+fn judge(model: &Model, reports: &mut [Report], pick: fn(&Diagnostic) -> Option<&Fix>) {
     let mut places = Vec::new();
     let mut proposals = Vec::new();
     for (file, report) in reports.iter().enumerate() {
         for (index, diagnostic) in report.diagnostics.iter().enumerate() {
-            let (Some(advice), Some(fix)) = (&diagnostic.advice, diagnostic.fixes.first()) else {
+            let Some(fix) = pick(diagnostic) else {
                 continue;
             };
             // Only the index can tell that nothing else names a file.
             if model.project().index().is_some() || Moves::among(&fix.changes).0.is_empty() {
-                places.push((file, index, advice.clone()));
+                places.push((file, index));
                 proposals.push(Proposal {
                     holder: &report.path,
                     fix,
@@ -30,15 +56,20 @@ pub fn add(model: &Model, reports: &mut [Report]) {
             }
         }
     }
-    for ((file, index, advice), verdict) in places.into_iter().zip(verdicts(model, &proposals)) {
+    for ((file, index), verdict) in places.into_iter().zip(verdicts(model, &proposals)) {
+        let diagnostic = &mut reports[file].diagnostics[index];
         let sentence = match verdict {
-            AdviceVerdict::Accepted => format!(" {advice}."),
+            AdviceVerdict::Accepted => diagnostic.advice.as_ref().map(|it| format!("{it}.")),
             AdviceVerdict::Refused(objection) => {
-                format!(" No fix is offered: once mended, {objection}")
+                let refusal = format!("No fix is offered: once mended, {objection}");
+                diagnostic.refusal = Some(credentials::masked(&refusal).into_owned());
+                diagnostic.advice.as_ref().map(|_| refusal)
             }
-            AdviceVerdict::Untried => continue,
+            AdviceVerdict::Untried => None,
         };
-        reports[file].diagnostics[index].message += &credentials::masked(&sentence);
+        if let Some(sentence) = sentence {
+            diagnostic.message += &format!(" {}", credentials::masked(&sentence));
+        }
     }
 }
 

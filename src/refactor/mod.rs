@@ -9,7 +9,10 @@ pub mod moves;
 mod on_disk_tests;
 pub mod proof;
 pub mod rename;
+pub mod rescope;
 mod rewrite;
+pub mod transaction;
+pub mod typed_patterns;
 #[cfg(test)]
 mod wordless_tests;
 pub mod write;

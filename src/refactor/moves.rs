@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use super::proof::Refactoring;
 use super::proof::{Proposal, Proved, Prover, Refusal};
 use super::rewrite;
 use super::rewrite::renamed::NewName;
@@ -61,7 +62,31 @@ pub(super) fn rename(
     if let Some(problem) = problem_with_name(document, reference.role, &name, &from, &to) {
         return Some(Err(format!("{} {problem}.", code(&name))));
     }
-    Some(proved(document.model, &[(from, to)], None).map(|(changes, _)| changes))
+    Some(proved(document.model, &[(from, to)], None).map(|it| it.changes))
+}
+
+/// Moves a file or a folder, and overwrites nothing. Both paths are in their real folders. The error is for the user.
+pub fn of_path(model: &Model, from: &Path, to: &Path) -> Result<Refactoring, String> {
+    let project = model.project();
+    let tree = &project.tree;
+    let is_ours = |path: &&Path| {
+        project.contains(path)
+            && **path != *project.root
+            && !path.components().any(|it| it.as_os_str() == DOT_GIT)
+            && !project.is_in_submodule(path)
+    };
+    let refuse =
+        |path: &Path, problem: &str| Err(format!("{} {problem}.", code(project.show(path))));
+    if let Some(path) = [from, to].into_iter().find(|path| !is_ours(path)) {
+        return refuse(path, "is not a file or a folder of this project");
+    }
+    if change::is_taken(tree, to) && !change::is_respelling(tree, from, to) {
+        return refuse(to, "is already taken");
+    }
+    if paths::contains(from, to) {
+        return refuse(from, "cannot move into itself");
+    }
+    proved(model, &[(from.to_path_buf(), to.to_path_buf())], None)
 }
 
 /// Moves, and a new value for a key `name`, with all the edits that follow them, or why they are refused.
@@ -69,13 +94,16 @@ pub(super) fn proved(
     model: &Model,
     moves: &[(PathBuf, PathBuf)],
     new_key: Option<NewName>,
-) -> Result<(Vec<Change>, Proved), String> {
+) -> Result<Refactoring, String> {
     let plan = MovePlan::new(model, moves, new_key);
     let edits: Vec<&Part> = plan.edits.iter().collect();
     let proved = plan
         .prove(&edits)
         .map_err(|refusal| refusal.message(model.project()))?;
-    Ok((changes_of(edits.into_iter().chain(&plan.renames)), proved))
+    Ok(Refactoring {
+        changes: changes_of(edits.into_iter().chain(&plan.renames)),
+        after: proved.after,
+    })
 }
 
 fn problem_with_name(

@@ -216,7 +216,7 @@ let old_targets = targets(before);
         let offered = extract::for_section(&section).iter().find_map(|it| extract::changes(&prover, &section, it).ok());
         prop_assume!(offered.is_some());
 
-        let after = make(before, &offered.unwrap());
+        let after = make(before, &offered.unwrap().changes);
         let new_targets = targets(&after);
         // A section that states a scope is meant to load for fewer files, and these state none.
         prop_assert_eq!(rules_by_source(&after, &Moves::default()), rules);

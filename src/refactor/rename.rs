@@ -131,7 +131,7 @@ fn rename_offer(
     if let Some((_, to)) = moved.iter().find(|(_, to)| change::is_taken(tree, to)) {
         return Err(format!("{} is already taken.", document.name(to)));
     }
-    let (changes, proved) = moves::proved(&whole, &moved, new_key)?;
+    let proved = moves::proved(&whole, &moved, new_key)?;
     let renamed = proved.after.offer_of(&Moves(moved).place_of(&offer.real));
     if renamed.is_none_or(|it| it.name != *new && it.alias() != Some(new)) {
         return Err(format!(
@@ -140,7 +140,7 @@ fn rename_offer(
             code(new)
         ));
     }
-    Ok(changes)
+    Ok(proved.changes)
 }
 
 /// Only a command has folders in its name, and one that is called `SKILL.md` takes its folder's.

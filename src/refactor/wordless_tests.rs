@@ -309,8 +309,8 @@ class Error: ...
         expect![[r#"
             .claude/CLAUDE.md:1 «@docs/style.md» error[unresolved-import]: `docs/style.md` is looked up from `.claude/`, so nothing loads. Write `@../docs/style.md`.
               ! Write `@../docs/style.md`
-            .claude/CLAUDE.md:2 «@config/.env» error[unresolved-import]: `config/.env` is looked up from `.claude/`, so nothing loads. No fix is offered: once mended, `.claude/CLAUDE.md` would get `secret-import`.
-            .claude/rules/errors.md:4 «@shop/errors.py» error[unresolved-import]: `shop/errors.py` is looked up from `.claude/rules/`, so nothing loads. No fix is offered: once mended, `.claude/rules/errors.md` would get `eager-import`.
+            .claude/CLAUDE.md:2 «@config/.env» error[unresolved-import]: `config/.env` is looked up from `.claude/`, so nothing loads. No fix is offered: once mended, `.claude/CLAUDE.md` would get `secret-import`: `../config/.env` looks like a secret, and all of it is sent to the model. Name it without the `@`.
+            .claude/rules/errors.md:4 «@shop/errors.py» error[unresolved-import]: `shop/errors.py` is looked up from `.claude/rules/`, so nothing loads. No fix is offered: once mended, `.claude/rules/errors.md` would get `eager-import`: `shop/errors.py` loads at launch (1 line, ~6 tokens), not with this rule. Give it the same `paths`, or name it without the `@`.
             //- .claude/CLAUDE.md
             @../docs/style.md
             @config/.env

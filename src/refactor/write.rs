@@ -81,30 +81,16 @@ pub fn uninterrupted<T>(write: impl FnOnce() -> T) -> std::io::Result<T> {
 impl WriteOutcome {
     /// If it fails, it leaves neither a part of a file nor a new folder.
     pub fn write(&self) -> anyhow::Result<()> {
-        let new_folders: Vec<&Path> = self
-            .path
-            .ancestors()
-            .skip(1)
-            .take_while(|it| !it.exists())
-            .collect();
-        let result = self.write_with_folders();
-        if result.is_err() {
-            new_folders
-                .iter()
-                .for_each(|folder| _ = fs::remove_dir(folder));
-        }
-        result
+        in_new_folders(paths::parent(&self.path), || self.write_file())
     }
 
-    fn write_with_folders(&self) -> anyhow::Result<()> {
-        fs::create_dir_all(paths::parent(&self.path))?;
+    fn write_file(&self) -> anyhow::Result<()> {
         let Some((origin, old)) = &self.before else {
             return create(&self.path, &self.source.text);
         };
         let is_renamed = *origin != self.path;
-        // Where letter case is ignored, the new name may be the old file.
-        if is_renamed && dunce::canonicalize(&self.path).is_ok_and(|real| real != *origin) {
-            bail!("a file of the new name appeared while it was being checked");
+        if is_renamed {
+            ensure_free(origin, &self.path)?;
         }
         if old.text == self.source.text {
             ensure_unchanged(origin, &old.text)?;
@@ -116,6 +102,31 @@ impl WriteOutcome {
         }
         Ok(())
     }
+}
+
+/// Makes the folder for `write`, and takes the new ones away again if that fails.
+pub(super) fn in_new_folders(
+    folder: &Path,
+    write: impl FnOnce() -> anyhow::Result<()>,
+) -> anyhow::Result<()> {
+    let new_folders: Vec<&Path> = folder.ancestors().take_while(|it| !it.exists()).collect();
+    let result = fs::create_dir_all(folder)
+        .map_err(Into::into)
+        .and_then(|()| write());
+    if result.is_err() {
+        new_folders
+            .iter()
+            .for_each(|folder| _ = fs::remove_dir(folder));
+    }
+    result
+}
+
+/// Where letter case is ignored, the new name may be the old file.
+pub(super) fn ensure_free(from: &Path, to: &Path) -> anyhow::Result<()> {
+    if fs::symlink_metadata(to).is_ok() && !dunce::canonicalize(to).is_ok_and(|real| real == from) {
+        bail!("a file of the new name appeared while it was being checked");
+    }
+    Ok(())
 }
 
 fn create(path: &Path, text: &str) -> anyhow::Result<()> {

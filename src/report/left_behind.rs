@@ -1,6 +1,8 @@
 //! The instructions that still name what a command has just taken away. The command is the proof, so a file or a line
 //! that was never committed counts too.
 
+use rustc_hash::FxHashSet;
+
 use std::path::{Path, PathBuf};
 
 use crate::checks::imports::unresolved_import;
@@ -34,6 +36,7 @@ struct StaleMention {
 }
 
 pub fn find(model: &Model, taken: &RemovedPaths) -> Vec<LeftBehind> {
+    let names = taken.names(model.project());
     let files = model.document_paths();
     let documents = files
         .iter()
@@ -41,20 +44,29 @@ pub fn find(model: &Model, taken: &RemovedPaths) -> Vec<LeftBehind> {
         .filter_map(|file| Document::open(model, file));
     documents
         .filter(past::describes_the_present)
-        .flat_map(|document| in_document(&document, taken))
+        .flat_map(|document| in_document(&document, taken, &names))
         .collect()
 }
 
-fn in_document(document: &Document<'_>, taken: &RemovedPaths) -> Vec<LeftBehind> {
+fn in_document(
+    document: &Document<'_>,
+    taken: &RemovedPaths,
+    names: &FxHashSet<String>,
+) -> Vec<LeftBehind> {
     let project = document.project;
+    let may_be_gone = |it: &&Reference| it.path.split('/').any(|name| names.contains(name));
     let missing = document
         .all_references()
+        .filter(may_be_gone)
         .filter(|it| document.resolver().find_nearby(it).is_none());
     let mut mentions: Vec<StaleMention> = missing
         .take(past::MOST_MISSING)
         .filter_map(|it| mention(document, it, taken))
         .collect();
     mentions.extend(patterns(document));
+    if mentions.is_empty() {
+        return Vec::new();
+    }
     mentions.sort_by_key(|mention| mention.offset);
     let index = LineIndex::new(document.text());
     let is_allowed = document

@@ -6,6 +6,7 @@ pub mod coverage;
 pub mod left_behind;
 pub mod offered;
 pub mod reasons;
+pub mod refactoring;
 pub mod sections;
 pub mod text;
 pub mod why;

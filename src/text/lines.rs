@@ -1,5 +1,6 @@
 //! Lines of a text. LF, CRLF and a lone CR each end one, as they do in editors.
 
+use super::Edit;
 use super::{BOM, Span};
 
 /// The span of each line, without its ending. Nothing after a final line ending counts as a line.
@@ -56,6 +57,32 @@ pub fn appended(text: &str, line: &str) -> String {
     let ending = ending(text);
     let is_open = text.len() > start_of_text(text) && !text.ends_with(['\n', '\r']);
     format!("{}{line}{ending}", if is_open { ending } else { "" })
+}
+
+/// Edits of only the lines that differ, so that the editor keeps its cursor and marks.
+pub fn edits_between(old: &str, new: &str) -> Vec<Edit> {
+    let line_starts = |text: &str| {
+        spans(text, 0..text.len())
+            .map(|line| line.start)
+            .chain([text.len()])
+            .collect::<Vec<_>>()
+    };
+    let old_starts = line_starts(old);
+    let new_starts = line_starts(new);
+    let edit = |step: &similar::DiffOp| {
+        let from = step.old_range();
+        let to = step.new_range();
+        Edit::replace(
+            old_starts[from.start]..old_starts[from.end],
+            &new[new_starts[to.start]..new_starts[to.end]],
+        )
+    };
+    similar::TextDiff::from_lines(old, new)
+        .ops()
+        .iter()
+        .filter(|step| step.tag() != similar::DiffTag::Equal)
+        .map(edit)
+        .collect()
 }
 
 fn end_of_line(text: &str, offset: usize) -> usize {

@@ -62,7 +62,7 @@ fn each_format() {
         1 | 한글 @docs/a.md now
           |      ^^^^^^^^^^
 
-        Checked 1 file: 1 error.
+        Checked 1 file: 1 error. `--fix` mends 1.
     "#]]
     .assert_eq(&output.out);
     expect![[r#"
@@ -76,7 +76,8 @@ fn each_format() {
               "end_column": 14,
               "code": "unresolved-import",
               "severity": "error",
-              "message": "`docs/a.md` is looked up from `.claude/`, so nothing loads. Write `@../docs/a.md`."
+              "message": "`docs/a.md` is looked up from `.claude/`, so nothing loads. Write `@../docs/a.md`.",
+              "fix": "safe"
             }
           ],
           "files_checked": 1

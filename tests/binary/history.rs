@@ -45,6 +45,10 @@ fn shop(files: &[(&str, &str)]) -> Repository {
     }
     shop.git("init -qb main")
         .write(&[("package.json", &package("test seed"))])
+        .write(&[(
+            ".claude-md-lsp.toml",
+            "[checks]\nundocumented-command = \"off\"\n",
+        )])
         .commit("code");
     shop.write(files).commit("text");
     shop

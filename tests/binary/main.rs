@@ -15,6 +15,7 @@ mod layers;
 mod not_ours;
 mod platforms;
 mod protocol;
+mod refactoring;
 mod scratch;
 mod since;
 mod staying_true;

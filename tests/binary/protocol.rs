@@ -389,6 +389,11 @@ fn extract_is_proved_when_it_is_picked() {
         refused["error"]["message"],
         "`api/CLAUDE.md` would not load."
     );
+    let law = client.request(
+        "codeAction/resolve",
+        items(&actions).last().unwrap().clone(),
+    );
+    assert!(law["result"]["edit"].to_string().contains("Read(/api/**)"));
 
     let command =
         json!({ "command": "claude-md-lsp.context", "arguments": [client.uri("CLAUDE.md")] });

@@ -67,6 +67,33 @@ def after_a_command(claude: str, case: Json) -> None:
     print("ok the model hears of what its own move or deletion left behind, once")
 
 
+def after_a_failure(claude: str, case: Json) -> None:
+    commands = ["false && rm src/app.ts", "mv src/db.ts src/sql.ts && false", "echo @gone.md >> CLAUDE.md"]
+    requests = run_in_shop(claude, case, commands)
+    moved = times_told(requests, "`src/db.ts` moved to `src/sql.ts`")
+    appended = times_told(requests, "error[unresolved-import]")
+    assert times_told(requests, "claude-md-lsp found")[1] == 0 and moved[2] > 0, moved
+    assert appended[2] == 0 and appended[3] > 0, appended
+    print("ok the model hears of a move in a command that then fails, and of what a command appends")
+
+
+def only_what_is_new(claude: str, case: Json) -> None:
+    with laid_out(case | {"files": {"repo/CLAUDE.md": "@old.md\nBe brief.\n"}}) as root:
+        file = {"file_path": str(root / "repo/CLAUDE.md")}
+        calls: list[tuple[str, Json]] = [("Read", file), ("Write", file | {"content": "@old.md\n@new.md\n"})]
+        requests = converse(claude, case, root, calls)
+    assert times_told(requests, "found 1 new problem")[2] > 0, json.dumps(requests[-1]["messages"][1:])[-2000:]
+    print("ok a write is not blamed for the faults that the file had")
+
+
+def the_skill(claude: str, case: Json) -> None:
+    with laid_out(case) as root:
+        requests = converse(claude, case, root, [("Skill", {"skill": "claude-md-lsp:tune"})])
+    assert "claude-md-lsp:tune: Use to cut the tokens" in json.dumps(requests[0]), "it is not offered"
+    assert times_told(requests, "extract 'CLAUDE.md#API' --paths 'src/api/**'") == [0, 1]
+    print("ok the skill is offered, and gives its text")
+
+
 def without_the_binary(claude: str, case: Json) -> None:
     requests = run_in_shop(claude, case, ["rm src/db.ts"])
     assert times_told(requests, "claude-md-lsp") == [0, 0], json.dumps(requests[-1]["messages"][1:])[-2000:]
@@ -93,6 +120,9 @@ def main() -> None:
     installed = with_plugin(f"{binary.parent}:/usr/bin:/bin")
     after_a_write(claude, installed)
     after_a_command(claude, installed)
+    after_a_failure(claude, installed)
+    only_what_is_new(claude, installed)
+    the_skill(claude, installed)
     from_the_marketplace(claude, installed["env"]["PATH"])
     without_the_binary(claude, with_plugin("/usr/bin:/bin"))
 

@@ -36,19 +36,25 @@ end
 return {
   cmd = { 'claude-md-lsp' },
   filetypes = { 'markdown', 'json', 'jsonc', 'toml' },
-  init_options = { contextNotifications = true, importNotifications = true },
+  init_options = {
+    contextNotifications = true,
+    importNotifications = true,
+    commands = { 'claudeMdLsp.choosePaths', 'claudeMdLsp.saveTogether' },
+  },
+  commands = {
+    ['claudeMdLsp.choosePaths'] = require('claude_md_lsp.refactor').choose_paths,
+    ['claudeMdLsp.saveTogether'] = require('claude_md_lsp.refactor').save_together,
+  },
   handlers = {
-    ---@param params { uris: string[] }
-    ---@param context lsp.HandlerContext
     ['claude-md-lsp/didChangeContext'] = function()
       vim.api.nvim_exec_autocmds('User', { pattern = 'ClaudeContextChanged', modeline = false })
     end,
+    ---@param params { uris: string[] }
+    ---@param context lsp.HandlerContext
     ['claude-md-lsp/didChangeImports'] = function(_, params, context)
       local client = vim.lsp.get_client_by_id(context.client_id)
-      -- This file also works when it is copied without the plugin.
-      local has_plugin, imports = pcall(require, 'claude_md_lsp.imports')
-      if client and has_plugin then
-        imports.follow(client, params.uris)
+      if client then
+        require('claude_md_lsp.imports').follow(client, params.uris)
       end
     end,
   },

@@ -2,8 +2,9 @@ import { existsSync } from "node:fs";
 import { homedir } from "node:os";
 import { dirname, join, relative } from "node:path";
 import * as vscode from "vscode";
+import { choosePaths } from "./choosePaths";
 import { ContextView } from "./contextView";
-import { Server } from "./server";
+import { CHOOSE_PATHS, type PathsQuestion, Server } from "./server";
 import { textView } from "./textView";
 
 const INSTRUCTION_FILE = /(^|\/)(claude(\.local)?\.md|agents\.md)$|\/\.claude(-plugin)?\//i;
@@ -27,6 +28,7 @@ export async function activate(extension: vscode.ExtensionContext): Promise<void
     vscode.workspace.onDidChangeWorkspaceFolders(startIfNeeded),
     new ContextView(own),
     textView(own),
+    vscode.commands.registerCommand(CHOOSE_PATHS, (question: PathsQuestion) => choosePaths(own, question)),
     vscode.commands.registerCommand("claudeMdLsp.restart", () => own.restart()),
     vscode.commands.registerCommand("claudeMdLsp.showLog", () => log.show()),
     vscode.commands.registerCommand("claudeMdLsp.showContext", async () => {

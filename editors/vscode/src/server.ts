@@ -1,5 +1,5 @@
 import * as vscode from "vscode";
-import { type DocumentSelector, LanguageClient } from "vscode-languageclient/node";
+import { type DocumentSelector, LanguageClient, type WorkspaceEdit } from "vscode-languageclient/node";
 import { findBinary } from "./binary";
 import { Imports } from "./imports";
 
@@ -62,8 +62,18 @@ export interface Changes {
   changes: { path: string; after: string | null; tokens_before: number; tokens_after: number; message: string }[];
 }
 
+/** It has more keys, which are the server's own. */
+export interface PathsQuestion {
+  title: string;
+}
+
+type Refusable<T> = T | { refusal: string };
+
+export const CHOOSE_PATHS = "claudeMdLsp.choosePaths";
+
 /** The client's own limit of two seconds is too short for a busy machine. */
 const STOP_TIMEOUT_MS = 10_000;
+const NOT_RUNNING = { refusal: "The server is not running." };
 
 // By path, because VS Code calls a rule `instructions` and a skill `skill`, not `markdown`.
 const DOCUMENTS: DocumentSelector = [
@@ -124,10 +134,36 @@ export class Server {
     return this.ask("changes", file);
   }
 
+  async previewPaths(question: PathsQuestion, typed: string): Promise<Refusable<{ message: string }>> {
+    return (await this.execute("previewPaths", question, typed)) ?? NOT_RUNNING;
+  }
+
+  async editForPaths(
+    question: PathsQuestion,
+    typed: string,
+  ): Promise<Refusable<{ edit: vscode.WorkspaceEdit; notes: string[] }>> {
+    const answer = await this.execute<Refusable<{ edit: WorkspaceEdit; notes: string[] }>>(
+      "editForPaths",
+      question,
+      typed,
+    );
+    const client = await this.running;
+    if (!answer || !client) {
+      return NOT_RUNNING;
+    }
+    return "refusal" in answer
+      ? answer
+      : { ...answer, edit: await client.protocol2CodeConverter.asWorkspaceEdit(answer.edit) };
+  }
+
   /** Claude Code starts in the opened folder, as it does in VS Code's terminal. */
-  private async ask<T>(name: string, file: vscode.Uri): Promise<T | undefined> {
+  private ask<T>(name: string, file: vscode.Uri): Promise<T | undefined> {
     const cwd = vscode.workspace.getWorkspaceFolder(file)?.uri.toString();
-    const params = { command: `claude-md-lsp.${name}`, arguments: [{ uri: file.toString(), cwd }] };
+    return this.execute(name, { uri: file.toString(), cwd });
+  }
+
+  private async execute<T>(name: string, ...values: unknown[]): Promise<T | undefined> {
+    const params = { command: `claude-md-lsp.${name}`, arguments: values };
     const client = await this.running;
     return client?.isRunning() ? client.sendRequest("workspace/executeCommand", params) : undefined;
   }
@@ -144,7 +180,7 @@ export class Server {
       {
         documentSelector: DOCUMENTS,
         outputChannel: this.log,
-        initializationOptions: { contextNotifications: true, importNotifications: true },
+        initializationOptions: { contextNotifications: true, importNotifications: true, commands: [CHOOSE_PATHS] },
       },
     );
     client.onNotification("claude-md-lsp/didChangeContext", () => this.changed.fire());

@@ -44,6 +44,23 @@ async function openFolder(folder) {
   await page.goto(`http://127.0.0.1:8123/?folder=${encodeURIComponent(folder)}`);
   await see(".statusbar-item", "Restricted Mode");
 }
+// Right after a move of the cursor, VS Code can cancel this in favour of its own request for the light bulb.
+async function pick(title) {
+  const offer = page.locator(".action-widget .monaco-list-row", { hasText: title }).first();
+  for (let tries = 0; tries < 10 && !(await offer.isVisible()); tries++) {
+    await keys("Escape", "Control+.");
+    await offer.waitFor({ timeout: 5000 }).catch(() => undefined);
+  }
+  for (let tries = 0; tries < 20 && !(await offer.getAttribute("class")).includes("focused"); tries++) {
+    await keys("ArrowDown");
+  }
+  await keys("Enter");
+}
+async function saved(path, pattern) {
+  const holds = () => existsSync(path) && pattern.test(readFileSync(path, "utf8"));
+  for (let tries = 0; tries < 200 && !holds(); tries++) await page.waitForTimeout(100);
+  assert.match(readFileSync(path, "utf8"), pattern);
+}
 async function step(name, body) {
   await body();
   console.log(`ok ${name}`);
@@ -87,13 +104,7 @@ try {
   await step("a fix", async () => {
     await open("CLAUDE.md");
     await goTo(5, 4);
-    // Right after a move of the cursor, VS Code can cancel this in favour of its own request for the light bulb.
-    const offer = page.locator(".action-widget", { hasText: "@docs/setup.md" });
-    for (let tries = 0; tries < 10 && !(await offer.isVisible()); tries++) {
-      await keys("Escape", "Control+.");
-      await offer.waitFor({ timeout: 5000 }).catch(() => undefined);
-    }
-    await keys("Enter");
+    await pick("@docs/setup.md");
     await see(".view-line", "@docs/setup.md");
     await see(".view-line", /1\sline/);
     await gone(".squiggly-error");
@@ -182,6 +193,24 @@ try {
     await page.locator(".monaco-list-row", { hasText: "Heaviest sections" }).click();
     await page.locator(".monaco-list-row", { hasText: /Database.*CLAUDE\.md:7/ }).click();
     await see(".statusbar-item", "Ln 7, Col 1");
+  });
+  await step("a prompt for the scope of a section counts files as they are typed", async () => {
+    await pick("that I choose");
+    await page.locator(".quick-input-box input").fill("*.sq");
+    await see(".quick-input-message", "matches no file");
+    await page.locator(".quick-input-box input").fill("*.sql");
+    await see(".quick-input-message", /1 of 4 files; ~\d+ fewer tokens at launch/);
+    await keys("Enter");
+    await saved(`${mono}/.claude/rules/database.md`, /"\*\.sql"[^]*Keep each query small/);
+    await saved(`${mono}/CLAUDE.md`, /Be brief\.\s*$/);
+  });
+  await step("a prompt for the scope of a rule", async () => {
+    await open(".claude/rules/sql.md", mono);
+    await pick("Give this rule a scope");
+    await page.locator(".quick-input-box input").fill("api/**");
+    await see(".quick-input-message", "2 of 5 files");
+    await keys("Enter");
+    await see(".view-line", '"api/**"');
   });
   const bare = `${WS}-bare`;
   await step("the first CLAUDE.md, made outside the editor", async () => {

@@ -152,6 +152,7 @@ fn shadows(document: &Document<'_>, markdown: &Markdown, own: &Visit) -> Option<
     );
     Some(
         Finding::new(span, format!("{cause}."))
+            .caused_by("a `CLAUDE.md` that does not import the `AGENTS.md` beside it")
             .advising_in(format!("Add a line with {}", code(&import)), fix),
     )
 }
@@ -227,7 +228,8 @@ fn stranded(document: &Document<'_>) -> Option<Finding> {
         )
     });
     let title = format!("Create a `CLAUDE.md` beside {each}");
-    let fix = Fix::manual(title, changes, Goal::Loads(document.real.to_path_buf()));
+    let goal = Goal::Uncovers(files.iter().map(|it| it.to_path_buf()).collect());
+    let fix = Fix::guess(title, changes, goal);
     let advice = format!("Put a `CLAUDE.md` with `@AGENTS.md` beside {each}");
     Some(Finding::new(document.first_line(), message).advising_in(advice, fix))
 }

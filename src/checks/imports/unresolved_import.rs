@@ -465,7 +465,7 @@ Text.
 @gone.md
 ",
             expect![[r#"
-                CLAUDE.md:1 «@A.md» error[unresolved-import]: `A.md` differs from `a.md` in letter case, so nothing loads. No fix is offered: once mended, `a.md` would get `unresolved-import`.
+                CLAUDE.md:1 «@A.md» error[unresolved-import]: `A.md` differs from `a.md` in letter case, so nothing loads. No fix is offered: once mended, `a.md` would get `unresolved-import`: `gone.md` does not exist, so nothing loads. Mend the path, create the file or remove the import.
             "#]],
         );
     }

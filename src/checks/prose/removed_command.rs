@@ -23,8 +23,8 @@ pub const CHECK: Check = Check {
           script was there while the file named it, and no manifest of the project may have it today.",
     bad: "//- CLAUDE.md\nTest with `pnpm check`.\n\
           //- package.json (only in the last commit)\n{ \"scripts\": { \"check\": \"vitest\" } }\n\
-          //- package.json (not yet committed)\n{ \"scripts\": { \"test\": \"vitest\" } }\n",
-    good: "//- CLAUDE.md\nTest with `pnpm test`.\n//- package.json\n{ \"scripts\": { \"test\": \"vitest\" } }\n",
+          //- package.json (not yet committed)\n{ \"scripts\": { \"verify\": \"vitest\" } }\n",
+    good: "//- CLAUDE.md\nTest with `pnpm verify`.\n//- package.json\n{ \"scripts\": { \"verify\": \"vitest\" } }\n",
     kinds: kinds::WITH_NAMES,
     run,
 };

@@ -12,8 +12,8 @@ pub const CHECK: Check = Check {
     summary: "A script, a `make` target or a `just` recipe in code does not exist.",
     why: "Claude runs it and fails. Every manifest of the project is searched. Off by default, since \
           a command may be an example, or belong to another project.",
-    bad: "//- CLAUDE.md\nTest with `npm run check`.\n//- package.json\n{ \"scripts\": { \"test\": \"vitest\" } }\n",
-    good: "//- CLAUDE.md\nTest with `npm run test`.\n//- package.json\n{ \"scripts\": { \"test\": \"vitest\" } }\n",
+    bad: "//- CLAUDE.md\nTest with `npm run check`.\n//- package.json\n{ \"scripts\": { \"verify\": \"vitest\" } }\n",
+    good: "//- CLAUDE.md\nTest with `npm run verify`.\n//- package.json\n{ \"scripts\": { \"verify\": \"vitest\" } }\n",
     kinds: kinds::INSTRUCTIONS,
     run,
 };

@@ -7,9 +7,9 @@ use crate::text::wording;
 
 pub const CHECK: Check = Check {
     code: "undocumented-command",
-    level: Level::Off,
+    level: Level::Hint,
     summary: "The project has a `build`, `test` or `lint` script that no instruction names.",
-    why: "Claude has to find out how to check its work in every session. Off by default, since it usually can.",
+    why: "Claude has to find out how to check its work in every session. It usually can, so this is a hint.",
     bad: "//- CLAUDE.md\nBe brief.\n//- package.json\n{ \"scripts\": { \"test\": \"vitest\" } }\n",
     good: "//- CLAUDE.md\nRun `npm test` before a commit.\n//- package.json\n{ \"scripts\": { \"test\": \"vitest\" } }\n",
     kinds: kinds::WITH_IMPORTS,

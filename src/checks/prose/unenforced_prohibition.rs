@@ -1,10 +1,9 @@
+use crate::checks::settings::deny;
 use crate::checks::{Check, Finding, kinds};
-use crate::files::secrets;
 use crate::intent::sentence::Sentence;
 use crate::intent::vocabulary;
 use crate::model::Document;
 use crate::project::Level;
-use crate::syntax::{Form, Reference};
 use crate::text::Span;
 use crate::text::wording::code;
 
@@ -29,48 +28,13 @@ fn run(document: &Document<'_>) -> Vec<Finding> {
 }
 
 fn finding(document: &Document<'_>, span: &Span) -> Option<Finding> {
-    let project = document.project;
-    let text = document.text();
-    let written = &text[span.clone()];
-    if written.contains([' ', '(']) {
-        return None;
-    }
-    let tool = forbidden_tool(Sentence::line(text, span))?;
-    // After such words even `dist` is a path.
-    let found = document
-        .resolver()
-        .find_nearby(&Reference::new(Form::Code, span.clone(), written));
-    if found.is_none() && !secrets::is_secret(written.as_ref()) {
-        return None;
-    }
-    let is_folder = found
-        .as_ref()
-        .is_some_and(|it| project.tree.folder(it).is_some());
-    let path = found.map_or(written.to_owned(), |it| project.show(&it));
-    let sample = if is_folder {
-        format!("{path}/x")
-    } else {
-        path.clone()
-    };
-    if document
-        .model
-        .loader
-        .settings
-        .denied_paths(tool)
-        .matches(&sample)
-    {
-        return None;
-    }
-    let entry = if is_folder {
-        format!("{tool}(/{path}/**)")
-    } else {
-        format!("{tool}(/{path})")
-    };
+    let tool = forbidden_tool(Sentence::line(document.text(), span))?;
+    let entry = deny::path_entry(document, span, tool)?;
     let message = format!(
-        "Nothing enforces this. Add {} to `permissions.deny` in `.claude/settings.json`.",
-        code(entry)
+        "Nothing enforces this. Add {} to `permissions.deny` in the settings.",
+        code(&entry)
     );
-    Some(Finding::new(span.clone(), message))
+    Some(Finding::new(span.clone(), message).with(deny::fix(document, &entry)))
 }
 
 /// The tool that the words before a path forbid.
@@ -118,7 +82,8 @@ Text.
 Text.
 "#,
             expect![[r#"
-                CLAUDE.md:1 «gen/» warning[unenforced-prohibition]: Nothing enforces this. Add `Edit(/gen/**)` to `permissions.deny` in `.claude/settings.json`.
+                CLAUDE.md:1 «gen/» warning[unenforced-prohibition]: Nothing enforces this. Add `Edit(/gen/**)` to `permissions.deny` in the settings.
+                  ? Deny `Edit(/gen/**)` in `.claude/settings.json`
             "#]],
         );
     }
@@ -133,7 +98,8 @@ checks.unenforced-prohibition = "warning"
 Never read `.env.dev`. Never read `example.dev`.
 "#,
             expect![[r#"
-                CLAUDE.md:1 «.env.dev» warning[unenforced-prohibition]: Nothing enforces this. Add `Read(/.env.dev)` to `permissions.deny` in `.claude/settings.json`.
+                CLAUDE.md:1 «.env.dev» warning[unenforced-prohibition]: Nothing enforces this. Add `Read(.env.dev)` to `permissions.deny` in the settings.
+                  ? Deny `Read(.env.dev)` in `.claude/settings.json`
             "#]],
         );
     }

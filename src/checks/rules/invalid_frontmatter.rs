@@ -112,16 +112,9 @@ fn broken(
     let on_broken_line = quotations
         .clone()
         .find(|edit| line.contains(&edit.span.start));
-    // The repair of one line breaks a block in another, which is not at fault [frontmatter-block-repair].
-    let is_in_block = text[..line.start]
-        .trim_end()
-        .trim_end_matches(['-', '+'])
-        .ends_with(['|', '>']);
-    let at_fault = if is_in_block {
-        on_broken_line.or(quotations.next())
-    } else {
-        on_broken_line
-    };
+    // A parser stops some lines after an open quote, and in a block that another line's repair has broken
+    // [frontmatter-block-repair].
+    let at_fault = on_broken_line.or(quotations.next());
     let mut message = match at_fault {
         Some(edit) => {
             format!(
@@ -130,8 +123,12 @@ fn broken(
                 code(&edit.text)
             )
         }
+        None if document.is_offer() => format!(
+            "The frontmatter is not valid YAML ({}), {consequence}. Write each entry on a line of its own, as `key: \"value\"`.",
+            code(reason)
+        ),
         None => format!(
-            "The frontmatter is not valid YAML ({}), {consequence}.",
+            "The frontmatter is not valid YAML ({}), {consequence}. Write `paths:`, and each pattern on a line below it, as `- \"src/**\"`.",
             code(reason)
         ),
     };
@@ -640,6 +637,97 @@ Text.
                 - src
                 ---
                 - Never edit a migration
+            "#]],
+        );
+    }
+
+    #[test]
+    fn slips_in_a_list_of_patterns() {
+        check(
+            r#"
+//- .claude/rules/bullet.md
+---
+paths:
+  * src/**
+  * "*.ts" # types
+---
+Text.
+//- .claude/rules/dash.md
+---
+paths:
+-"src/**"
+---
+Text.
+//- .claude/rules/indented-dash.md
+---
+paths:
+  -"src/**"
+  -"*.ts"
+---
+Text.
+//- .claude/rules/open-list.md
+---
+paths: ["src/**", "*.ts"
+---
+Text.
+//- .claude/rules/open-quote.md
+---
+paths:
+  - "src/**
+  - "*.ts"
+---
+Text.
+//- .claude/rules/open-value.md
+---
+paths: 'src/**
+---
+Text.
+//- .claude/rules/stairs.md
+---
+paths:
+    - "src/**"
+  - "*.ts"
+---
+Text.
+//- src/a.ts
+"#,
+            expect![[r#"
+                .claude/rules/bullet.md:3 «* src/**» error[invalid-frontmatter]: `* src/**` is not valid YAML, so `paths` is lost and the rule loads always. Write `- "src/**"`.
+                  ! Quote the YAML
+                .claude/rules/dash.md:3 «-"src/**"» error[invalid-frontmatter]: `-"src/**"` is not valid YAML, so `paths` is lost and the rule loads always. Write `- "src/**"`.
+                  ! Quote the YAML
+                .claude/rules/indented-dash.md:3 «-"src/**"
+                  -"*.ts"» error[invalid-paths]: `-"src/**" -"*.ts"` is no item of a list, so it matches nothing: a `-` needs a space after it. Write `src/**, *.ts`.
+                .claude/rules/open-list.md:2 «["src/**", "*.ts"» error[invalid-paths]: This list is not valid YAML, so it is read as text, with its brackets as part of the patterns. Write `["src/**", "*.ts"]`.
+                  ! Quote each pattern
+                .claude/rules/open-quote.md:3 «"src/**» error[invalid-frontmatter]: `"src/**` is not valid YAML, so `paths` is lost and the rule loads always. Write `"src/**"`.
+                  ? Quote the YAML
+                .claude/rules/open-value.md:2 «'src/**» error[invalid-paths]: `'src/**` holds its quotes as part of the name, so it matches nothing. Write `src/**`.
+                  ! Write `src/**`
+                .claude/rules/stairs.md:4 «- "*.ts"» error[invalid-frontmatter]: The frontmatter is not valid YAML (`while parsing a block mapping, did not find expected key`), so `paths` is lost and the rule loads always. Write `paths:`, and each pattern on a line below it, as `- "src/**"`.
+                //- .claude/rules/bullet.md
+                ---
+                paths:
+                  - "src/**"
+                  - "*.ts" # types
+                ---
+                Text.
+                //- .claude/rules/dash.md
+                ---
+                paths:
+                - "src/**"
+                ---
+                Text.
+                //- .claude/rules/open-list.md
+                ---
+                paths: ["src/**", "*.ts"]
+                ---
+                Text.
+                //- .claude/rules/open-value.md
+                ---
+                paths: src/**
+                ---
+                Text.
             "#]],
         );
     }

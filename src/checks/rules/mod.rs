@@ -1,6 +1,7 @@
 //! Frontmatter and `paths`: when a rule loads.
 
 pub mod eager_import;
+pub mod foreign_scope;
 pub mod foreign_scope_key;
 pub mod fragile_syntax;
 pub mod frontmatter_faults;

@@ -42,9 +42,10 @@ pub fn list_read_as_text<'a>(text: &'a str, paths: &Paths) -> Option<&'a str> {
     if !is_one_string {
         return None;
     }
-    text[paths.value.clone()]
-        .strip_prefix('[')?
+    let items = text[paths.value.clone()].strip_prefix('[')?;
+    items
         .strip_suffix(']')
+        .or((!items.contains(']')).then_some(items))
 }
 
 /// Whether something is wrong with any of the patterns.
@@ -117,6 +118,13 @@ fn punctuation(text: &str) -> Option<PatternFault> {
         let fault =
             PatternFault::new("holds its quotes as part of the name, so it matches nothing");
         return Some(fault.mended_as(text.trim_matches(is_quote)));
+    }
+    if text.starts_with("-\"") || text.starts_with("-'") {
+        let fault = PatternFault::new(
+            "is no item of a list, so it matches nothing: a `-` needs a space after it",
+        );
+        let items = text.split(is_quote).skip(1).step_by(2);
+        return Some(fault.mended_as(Vec::from_iter(items).join(", ")));
     }
     if let Some((pattern, _)) = text.split_once(" #") {
         let fault =

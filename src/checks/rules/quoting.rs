@@ -2,6 +2,7 @@
 
 use crate::intent::other_tools;
 use crate::model::Document;
+use crate::syntax::frontmatter::entry_lines;
 use crate::syntax::frontmatter::paths::split_at_commas;
 use crate::syntax::frontmatter::yaml::{self, Data};
 use crate::syntax::frontmatter::{FOREIGN_KEYS, key_line};
@@ -30,6 +31,10 @@ pub fn edits(text: &str, yaml: &Span) -> Vec<Edit> {
             .next()
             .and_then(|it| it.split_whitespace().next_back());
         block = last_word.is_some_and(opens_block_scalar).then_some(indent);
+        if let Some(edit) = as_list_item(text, yaml, &line) {
+            edits.push(edit);
+            continue;
+        }
         let Some(YamlLine { key, value }) = entry(text, &line) else {
             continue;
         };
@@ -38,6 +43,9 @@ pub fn edits(text: &str, yaml: &Span) -> Vec<Edit> {
             && text[lines::next_line(text, line.end)..].starts_with(' ');
         if opens_block_scalar(&text[value.clone()]) || is_wrapped {
             block = Some(indent);
+        } else if let Some(closed) = closed_list(text, yaml, &value).filter(|_| holds_patterns(key))
+        {
+            edits.push(Edit::replace(value, closed));
         } else if !is_alias(&text[yaml.clone()], &text[value.clone()])
             && let Some(quoted) = quoted(&text[value.clone()], key)
         {
@@ -45,6 +53,40 @@ pub fn edits(text: &str, yaml: &Span) -> Vec<Edit> {
         }
     }
     edits
+}
+
+/// Below `paths`, a line with a Markdown bullet, or with a dash that touches its pattern.
+fn as_list_item(text: &str, yaml: &Span, line: &Span) -> Option<Edit> {
+    let item = trimmed(text, line.clone());
+    let written = text[item.clone()].split(" #").next()?.trim_end();
+    let after_dash = written
+        .strip_prefix('-')
+        .filter(|it| !it.starts_with([' ', '\t', '-']));
+    let pattern = ["* ", "+ ", "• "]
+        .iter()
+        .find_map(|it| written.strip_prefix(it))
+        .or(after_dash)?;
+    let key = key_line(text, yaml.clone(), "paths")?;
+    if pattern.is_empty() || !entry_lines(text, yaml, key.start).contains(&line.start) {
+        return None;
+    }
+    let span = item.start..item.start + written.len();
+    Some(Edit::replace(
+        span,
+        format!("- {}", list_item(pattern.trim())?),
+    ))
+}
+
+/// A list in brackets that nothing below it goes on with or closes.
+fn closed_list(text: &str, yaml: &Span, value: &Span) -> Option<String> {
+    let items = text[value.clone()]
+        .strip_prefix('[')
+        .filter(|it| !it.trim().is_empty())?;
+    let goes_on = text[lines::next_line(text, value.end)..].starts_with([' ', '\t', '"', '\'']);
+    if goes_on || text.get(value.start..yaml.end)?.contains(']') {
+        return None;
+    }
+    Some(format!("[{}]", list_items(items)?.join(", ")))
 }
 
 /// Whether these edits have one reading. Quotes inside quotes and a ` #` have two, and where Cursor reads the file
@@ -238,7 +280,12 @@ fn list_item(written: &str) -> Option<String> {
     let unquoted = ['"', '\'']
         .iter()
         .find_map(|&quote| written.strip_prefix(quote)?.strip_suffix(quote));
-    let bare = unquoted.unwrap_or(written);
+    let half_quoted = || {
+        written
+            .strip_prefix(['"', '\''])
+            .map(|it| it.trim_end_matches(['"', '\'']))
+    };
+    let bare = unquoted.or_else(half_quoted).unwrap_or(written);
     if bare.contains(['"', '\'']) {
         return None;
     }

@@ -162,7 +162,7 @@ fn suggest(document: &Document<'_>, pattern: &Pattern, text: String) -> Option<S
 }
 
 /// The pattern with a slip mended in the names before its first wildcard.
-fn mistyped(project: &Project, base: &Path, pattern: &Pattern) -> Option<String> {
+pub fn mistyped(project: &Project, base: &Path, pattern: &Pattern) -> Option<String> {
     let written = pattern.text.trim_start_matches('/');
     let names: Vec<&str> = written
         .split('/')

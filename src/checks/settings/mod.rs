@@ -1,6 +1,7 @@
 //! Claude Code's settings and hooks, and our own configuration.
 
 pub mod dead_hook;
+pub mod deny;
 pub mod hook_faults;
 pub mod ineffective_exclude;
 pub mod invalid_config;

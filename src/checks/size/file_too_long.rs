@@ -1,3 +1,4 @@
+use super::sections;
 use crate::checks::{Check, Finding, Fix};
 use crate::files::paths;
 use crate::model::{Document, DocumentKind, Target, Visit};
@@ -20,8 +21,6 @@ pub const CHECK: Check = Check {
     kinds: &[DocumentKind::Instructions, DocumentKind::ImportedProse],
     run,
 };
-
-const SECTIONS_NAMED: usize = 3;
 
 fn run(document: &Document<'_>) -> Vec<Finding> {
     let (Some(markdown), Some(visit)) = (document.prose(), document.visit) else {
@@ -146,40 +145,23 @@ fn advice(document: &Document<'_>) -> &'static str {
     }
 }
 
-/// A sentence about those of the highest level that has more than one heading, or nothing.
+/// A sentence, or nothing.
 fn largest_sections(
     document: &Document<'_>,
     markdown: &Markdown,
     measure: fn(Size) -> usize,
     show: fn(usize) -> String,
 ) -> String {
-    let of_level = |level: u8| {
-        markdown
-            .headings
-            .iter()
-            .filter(move |heading| heading.level == level)
-    };
-    let level = (1..=6)
-        .find(|&level| of_level(level).nth(1).is_some())
-        .unwrap_or(2);
-    let mut sections: Vec<_> = of_level(level)
-        .map(|it| {
-            (
-                measure(markdown.content.size_within(document.text(), &it.section)),
-                it,
-            )
-        })
-        .collect();
-    if sections.is_empty() {
+    let largest = sections::largest(document.text(), markdown, measure);
+    if largest.is_empty() {
         return String::new();
     }
-    sections.sort_by_key(|(amount, _)| std::cmp::Reverse(*amount));
-    let largest = sections.iter().take(SECTIONS_NAMED);
     let names = largest
+        .iter()
         .map(|(amount, heading)| format!("{} ({})", document.quote(&heading.title), show(*amount)));
     format!(
         " Its largest sections: {}.",
-        wording::list(names, SECTIONS_NAMED)
+        wording::list(names, largest.len())
     )
 }
 

@@ -3,4 +3,5 @@
 pub mod context_too_long;
 pub mod file_too_long;
 pub mod limit_exceeded;
+pub mod sections;
 pub mod truncated_file;

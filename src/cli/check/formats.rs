@@ -6,6 +6,7 @@ use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use serde::Serialize;
 use serde_json::json;
 
+use crate::checks::fix::Applicability;
 use crate::checks::{CHECKS, Report, explanation};
 use crate::cli::invocation::Invocation;
 use crate::cli::output::json_text;
@@ -25,6 +26,9 @@ struct JsonDiagnostic<'a> {
     code: &'static str,
     severity: Level,
     message: &'a str,
+    fix: Option<Applicability>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    fix_refused: Option<&'a str>,
 }
 
 fn entries<'a>(reports: &'a [Report], name: impl Fn(&Path) -> String) -> Vec<JsonDiagnostic<'a>> {
@@ -47,6 +51,8 @@ fn entries<'a>(reports: &'a [Report], name: impl Fn(&Path) -> String) -> Vec<Jso
                 code: it.code,
                 severity: it.level,
                 message: &it.message,
+                fix: it.fixability(),
+                fix_refused: it.refusal.as_deref(),
             });
         }
     }

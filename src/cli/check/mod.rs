@@ -1,7 +1,7 @@
 //! `check`: the diagnostics of whole projects, and their fixes.
 
-mod diff;
 mod formats;
+mod grouping;
 mod text;
 
 use std::collections::{BTreeMap, BTreeSet};
@@ -13,6 +13,7 @@ use anyhow::Context as _;
 use clap::ValueEnum;
 use rustc_hash::FxHashSet;
 
+use super::diff;
 use super::invocation::Invocation;
 use super::output::{note, print, print_raw};
 use crate::checks::baseline::Baseline;
@@ -124,7 +125,7 @@ pub fn run(arguments: &CheckArguments) -> anyhow::Result<ExitCode> {
             );
             baseline.ensure_complete()?;
         }
-        advice::add(&model, &mut found);
+        advice::add_and_prove_fixes(&model, &mut found);
         unread.extend(selection.unread(&model, &found));
         reports.extend(found);
         unchecked.extend(selection.unchecked_above(&model));

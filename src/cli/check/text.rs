@@ -5,13 +5,15 @@ use std::path::PathBuf;
 
 use annotate_snippets::{AnnotationKind, Group, Origin, Renderer, Snippet};
 
-use crate::checks::{Diagnostic, Report};
+use super::grouping::{self, CauseGroup, Located};
+use crate::checks::Report;
+use crate::checks::fix::Applicability;
 use crate::cli::invocation::Invocation;
 use crate::cli::output::defused;
 use crate::git::objects::Gap;
 use crate::project::Level;
 use crate::refactor::fix_all::Applied;
-use crate::text::lines::{self, LineIndex};
+use crate::text::lines::{self};
 use crate::text::wording::{self, count, printable};
 
 /// Bytes of a line that are shown on each side of the start of a diagnostic.
@@ -37,18 +39,15 @@ pub fn report(
     if !applied.is_empty() {
         output.push('\n');
     }
-    for report in reports
+    let groups = grouping::by_cause(reports);
+    for group in groups
         .iter()
-        .filter(|report| !report.diagnostics.is_empty())
+        .filter(|it| it.first.diagnostic.level >= lowest)
     {
-        let name = printable(&invocation.show(&report.path));
-        let index = LineIndex::new(report.text());
-        for diagnostic in report.diagnostics.iter().filter(|it| it.level >= lowest) {
-            output.push_str(&excerpt(&name, report.text(), &index, diagnostic));
-            output.push_str("\n\n");
-        }
+        output += &excerpt(invocation, group);
+        output += "\n\n";
     }
-    defused(&output) + &summary(reports, lowest)
+    defused(&output) + &summary(reports, &groups, lowest)
 }
 
 /// Says that instructions above the checked folders were passed over. Empty if there are none.
@@ -90,7 +89,15 @@ pub fn history_note(gaps: &BTreeSet<Gap>) -> String {
     )
 }
 
-fn excerpt(name: &str, text: &str, index: &LineIndex<'_>, diagnostic: &Diagnostic) -> String {
+fn excerpt(invocation: &Invocation, findings: &CauseGroup<'_>) -> String {
+    let Located {
+        report,
+        diagnostic,
+        line: number,
+        column,
+    } = findings.first;
+    let name = &printable(&invocation.show(&report.path));
+    let text = report.text();
     let level = match diagnostic.level {
         Level::Error => annotate_snippets::Level::ERROR,
         Level::Warning => annotate_snippets::Level::WARNING,
@@ -99,7 +106,6 @@ fn excerpt(name: &str, text: &str, index: &LineIndex<'_>, diagnostic: &Diagnosti
     };
     let group = Group::with_title(level.primary_title(&diagnostic.message).id(diagnostic.code));
     let line = lines::line_at(text, diagnostic.span.start);
-    let (number, column) = index.line_and_column(diagnostic.span.start);
     let start = diagnostic.span.start.clamp(line.start, line.end);
     let from = text
         .ceil_char_boundary(start.saturating_sub(EXCERPT))
@@ -122,11 +128,18 @@ fn excerpt(name: &str, text: &str, index: &LineIndex<'_>, diagnostic: &Diagnosti
     } else {
         group.element(snippet.path(name))
     };
-    Renderer::styled().render(&[group])
+    // The message of one that advises a fix has the refusal in it.
+    let refusal = diagnostic
+        .refusal
+        .clone()
+        .filter(|_| diagnostic.advice.is_none());
+    let notes = refusal.into_iter().chain(findings.other_places(invocation));
+    let notes = notes.map(|it| annotate_snippets::Level::NOTE.message(it));
+    Renderer::styled().render(&[group.elements(notes)])
 }
 
-fn summary(reports: &[Report], lowest: Level) -> String {
-    let all = || reports.iter().flat_map(|report| &report.diagnostics);
+fn summary(reports: &[Report], groups: &[CauseGroup<'_>], lowest: Level) -> String {
+    let all = || groups.iter().map(|group| group.first.diagnostic);
     let levels = [
         (Level::Error, "error"),
         (Level::Warning, "warning"),
@@ -146,6 +159,20 @@ fn summary(reports: &[Report], lowest: Level) -> String {
         wording::list(counts, 4)
     };
     let mut summary = format!("Checked {}: {found}.", count(reports.len(), "file"));
+    let fixable = |kind| {
+        groups
+            .iter()
+            .filter(|it| it.fixability() == Some(kind))
+            .count()
+    };
+    summary += &match (fixable(Applicability::Safe), fixable(Applicability::Unsafe)) {
+        (0, 0) => String::new(),
+        (safe, 0) => format!(" `--fix` mends {safe}."),
+        (0, guesses) => format!(" `--fix --unsafe-fixes` has a guess for {guesses}."),
+        (safe, guesses) => {
+            format!(" `--fix` mends {safe}, and `--unsafe-fixes` has a guess for {guesses} more.")
+        }
+    };
     if all().any(|it| it.level < lowest) {
         summary.push_str(" `--hints` shows hints.");
     }

@@ -1,6 +1,6 @@
 //! `context`: its arguments, and which report they ask for.
 
-mod changes;
+pub mod changes;
 mod sections;
 pub mod summary;
 pub mod tree;

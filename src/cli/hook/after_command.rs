@@ -1,4 +1,5 @@
-//! The part of `hook` that follows a shell command: the instructions that name what it moved or deleted.
+//! The part of `hook` that follows a shell command: what it wrote to, and the instructions that name what it
+//! moved or deleted.
 
 use std::path::{Component, Path, PathBuf};
 
@@ -6,18 +7,46 @@ use crate::cli::invocation::Invocation;
 use crate::files::paths;
 use crate::model::Model;
 use crate::project::Project;
+use crate::project::removed;
 use crate::project::removed::RemovedPaths;
 use crate::report::left_behind::{self, LeftBehind};
-use crate::syntax::shell::removals::Removals;
+use crate::syntax::shell::effects::ShellEffects;
 use crate::syntax::shell::unescaped;
 use crate::text::wording::{self, code, printable};
 
 const MOST_LINES_LISTED: usize = 10;
+const MOST_WRITTEN_FILES: usize = 100;
+
+/// Each is in its real folder.
+pub fn written_files(
+    invocation: &Invocation,
+    project: &Project,
+    effects: &ShellEffects,
+) -> Vec<PathBuf> {
+    let tree = &project.tree;
+    let mut files = Vec::new();
+    for start in starts(&invocation.cwd, effects) {
+        for glob in &effects.written {
+            files.extend(project.environment.locate(&start, &unescaped(glob)));
+            files.extend(removed::expand_wildcards(project, &start, glob, |it| {
+                tree.list(it).to_vec()
+            }));
+        }
+    }
+    let existing = files
+        .iter()
+        .filter(|it| tree.file(it).is_some())
+        .map(|it| tree.in_real_folder(it));
+    let is_ours = |it: &PathBuf| project.contains(it) || project.environment.is_personal(tree, it);
+    existing.filter(is_ours).take(MOST_WRITTEN_FILES).collect()
+}
 
 /// One line for each file and each path that it still names.
-pub fn lines(invocation: &Invocation, project: Project, removals: &Removals) -> Vec<String> {
-    let Some(taken) = RemovedPaths::by(removals, &starts(&invocation.cwd, removals), &project)
-    else {
+pub fn lines(invocation: &Invocation, project: Project, effects: &ShellEffects) -> Vec<String> {
+    if effects.steps.is_empty() {
+        return Vec::new();
+    }
+    let Some(taken) = RemovedPaths::by(effects, &starts(&invocation.cwd, effects), &project) else {
         return Vec::new();
     };
     // The home folder is too large to walk.
@@ -38,8 +67,8 @@ pub fn lines(invocation: &Invocation, project: Project, removals: &Removals) -> 
 }
 
 /// Where the command may have begun. The event has the folder in which it ended, unless Claude Code has gone back.
-fn starts(cwd: &Path, removals: &Removals) -> Vec<PathBuf> {
-    let Some(last_folder) = &removals.last_folder else {
+fn starts(cwd: &Path, effects: &ShellEffects) -> Vec<PathBuf> {
+    let Some(last_folder) = &effects.last_folder else {
         return vec![cwd.to_path_buf()];
     };
     let last_folder = PathBuf::from(unescaped(last_folder));

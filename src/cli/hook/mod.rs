@@ -1,39 +1,22 @@
-//! `hook`: tells Claude about the faults of an instruction file that it has just written, and about the
-//! instructions that name what it has just moved or deleted.
+//! `hook`: tells Claude about the faults that it has just made in an instruction file, and about the instructions that
+//! name what it has just moved or deleted.
 
 mod after_command;
+mod after_write;
+mod event;
 
-use std::mem::ManuallyDrop;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::process::ExitCode;
 
-use serde::Deserialize;
-
+use self::event::HookEvent;
 use super::invocation::Invocation;
 use super::output::note;
-use crate::checks::{self, Report};
-use crate::files::paths;
-use crate::model::Model;
-use crate::project::{self, Environment, Level};
-use crate::refactor::advice;
-use crate::syntax::shell::removals::Removals;
-use crate::text::lines::LineIndex;
-use crate::text::wording::{count, printable};
+use crate::project::{self, Environment};
+use crate::syntax::shell::effects::ShellEffects;
+use crate::text::wording::count;
 
 /// More would crowd the context that we are here to save.
 const MOST_TOLD: usize = 20;
-
-#[derive(Deserialize)]
-struct HookEvent {
-    cwd: Option<PathBuf>,
-    tool_input: Input,
-}
-
-#[derive(Deserialize)]
-struct Input {
-    file_path: Option<PathBuf>,
-    command: Option<String>,
-}
 
 /// Status 2 sends standard error to the model. A fault of our own must never do that, so every failure is silence.
 pub fn run() -> ExitCode {
@@ -50,10 +33,56 @@ pub fn run() -> ExitCode {
 fn faults() -> Option<String> {
     let input = std::io::read_to_string(std::io::stdin()).ok()?;
     let event: HookEvent = serde_json::from_str(&input).ok()?;
-    match &event.tool_input.command {
-        Some(command) => left_behind(&event, command),
-        None => faults_of_file(&event),
+    let told = match event.shell_effects() {
+        Some(effects) => of_command(&event, &effects)?,
+        None => of_file(&event)?,
+    };
+    (!told.is_empty()).then_some(told)
+}
+
+fn of_file(event: &HookEvent) -> Option<String> {
+    let invocation = invocation_of(event)?;
+    let path = invocation.locate(event.written_file()?);
+    let project = project_of(&invocation, &path);
+    let before = project
+        .tree
+        .source(&path)
+        .and_then(|now| event.text_before(&now.text));
+    Some(problems(after_write::lines(project, &[(path, before)])))
+}
+
+fn of_command(event: &HookEvent, effects: &ShellEffects) -> Option<String> {
+    // Most commands end here, before the disk is looked at.
+    if effects.steps.is_empty() && effects.written.is_empty() {
+        return None;
     }
+    let invocation = invocation_of(event)?;
+    let project = project_of(&invocation, &invocation.cwd);
+    let written = after_command::written_files(&invocation, &project, effects);
+    let written: Vec<_> = written.into_iter().map(|path| (path, None)).collect();
+    let problems = problems(after_write::lines(project.clone(), &written));
+    let mentions = after_command::lines(&invocation, project, effects);
+    Some(
+        problems
+            + &under_heading(
+                mentions,
+                "mention",
+                "of what you moved or deleted. Update the instructions",
+            ),
+    )
+}
+
+fn problems(lines: Vec<String>) -> String {
+    under_heading(lines, "new problem", "in the instructions that you wrote")
+}
+
+fn under_heading(mut lines: Vec<String>, noun: &str, rest: &str) -> String {
+    if lines.is_empty() {
+        return String::new();
+    }
+    let found = count(lines.len(), noun);
+    lines.truncate(MOST_TOLD);
+    format!("claude-md-lsp found {found} {rest}:\n{}", lines.concat())
 }
 
 fn invocation_of(event: &HookEvent) -> Option<Invocation> {
@@ -63,59 +92,6 @@ fn invocation_of(event: &HookEvent) -> Option<Invocation> {
         invocation.cwd = invocation.locate(cwd);
     }
     Some(invocation)
-}
-
-fn left_behind(event: &HookEvent, command: &str) -> Option<String> {
-    // Most commands end here, before the disk is looked at.
-    let removals = Removals::of(command);
-    if removals.steps.is_empty() {
-        return None;
-    }
-    let invocation = invocation_of(event)?;
-    let mut lines = after_command::lines(
-        &invocation,
-        project_of(&invocation, &invocation.cwd),
-        &removals,
-    );
-    if lines.is_empty() {
-        return None;
-    }
-    let mentions = count(lines.len(), "mention");
-    lines.truncate(MOST_TOLD);
-    Some(format!(
-        "claude-md-lsp found {mentions} of what you moved or deleted. Update the instructions:\n{}",
-        lines.concat()
-    ))
-}
-
-fn faults_of_file(event: &HookEvent) -> Option<String> {
-    let invocation = invocation_of(event)?;
-    let path = invocation.locate(event.tool_input.file_path.as_ref()?);
-    // The process is about to end, which frees it far sooner.
-    let model = ManuallyDrop::new(Model::around(
-        project_of(&invocation, &path),
-        [path.as_path()],
-        None,
-    ));
-
-    // A link is checked under both of its names.
-    let mut names = vec![invocation.tree.real(&path), path];
-    names.dedup();
-    let mut reports: Vec<Report> = names
-        .iter()
-        .filter_map(|name| checks::check(&model, name))
-        .collect();
-    advice::add(&model, &mut reports);
-    let mut lines: Vec<String> = reports.iter().flat_map(serious_lines).collect();
-    if lines.is_empty() {
-        return None;
-    }
-    let problems = count(lines.len(), "problem");
-    lines.truncate(MOST_TOLD);
-    Some(format!(
-        "claude-md-lsp found {problems} in the instruction file that you wrote:\n{}",
-        lines.concat()
-    ))
 }
 
 fn project_of(invocation: &Invocation, path: &Path) -> project::Project {
@@ -132,25 +108,4 @@ fn project_of(invocation: &Invocation, path: &Path) -> project::Project {
         invocation.tree.clone(),
         invocation.environment.clone(),
     )
-}
-
-/// One line for each warning and error.
-fn serious_lines(report: &Report) -> Vec<String> {
-    let name = printable(&paths::slashed(&report.path));
-    let index = LineIndex::new(report.text());
-    let mut lines = Vec::new();
-    for it in report
-        .diagnostics
-        .iter()
-        .filter(|it| it.level >= Level::Warning)
-    {
-        let (line, column) = index.line_and_column(it.span.start);
-        lines.push(format!(
-            "{name}:{line}:{column}: {}[{}]: {}\n",
-            it.level.name(),
-            it.code,
-            it.message
-        ));
-    }
-    lines
 }

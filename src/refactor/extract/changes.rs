@@ -6,7 +6,7 @@ use super::{ExtractChoice, Section};
 use crate::checks::{Fix, Goal};
 use crate::files::Change;
 use crate::model::Document;
-use crate::refactor::proof::{Proposal, Prover};
+use crate::refactor::proof::{Prover, Refactoring};
 use crate::refactor::rewrite;
 use crate::syntax::markdown::Heading;
 use crate::syntax::markdown::definitions::{self, Definition};
@@ -18,7 +18,7 @@ pub fn changes(
     prover: &Prover,
     section: &Section<'_>,
     choice: &ExtractChoice,
-) -> Result<Vec<Change>, String> {
+) -> Result<Refactoring, String> {
     let document = section.document;
     let changes = unproved(prover, section, choice)
         .ok_or("The references in this section cannot be rewritten.")?;
@@ -30,14 +30,7 @@ pub fn changes(
             when: choice.when.clone(),
         },
     );
-    match prover.prove(&[Proposal {
-        holder: &document.real,
-        fix: &fix,
-        mends: None,
-    }]) {
-        Ok(_) => Ok(fix.changes),
-        Err(refusal) => Err(refusal.message(document.project)),
-    }
+    prover.refactoring(&document.real, fix)
 }
 
 fn unproved(prover: &Prover, section: &Section<'_>, choice: &ExtractChoice) -> Option<Vec<Change>> {

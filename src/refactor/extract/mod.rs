@@ -3,11 +3,15 @@
 //! | Step | Answers | Costs |
 //! |---|---|---|
 //! | [`scope`] | Which files the cursor or the section names | Its text |
-//! | [`choices`] | Where it can go, and what that saves | A few looks at the disk |
+//! | [`choices`] | Which [`destinations`] to offer, and what each saves | A few looks at the disk |
 //! | [`changes`] | The edit for one choice | A proof |
 
 mod changes;
 mod choices;
+mod cost;
+mod destinations;
+mod names;
+mod obstacles;
 mod scope;
 mod section;
 #[cfg(test)]
@@ -16,18 +20,18 @@ mod tests;
 use std::path::PathBuf;
 
 pub use self::changes::changes;
-pub use self::choices::{for_common_folder, for_place, for_section};
+pub use self::choices::{for_common_folder, for_place, for_section, takes_typed_patterns};
+pub use self::cost::share_and_saving;
+pub use self::destinations::Destination;
 pub use self::scope::ExtractScope;
 pub use self::section::Section;
 
 use crate::model::When;
-use crate::syntax::markdown::Heading;
-use crate::text::wording::{self, printable};
 
 /// One place to which a section can move.
 pub struct ExtractChoice {
     pub kind: ChoiceKind,
-    /// A real path. Only a folder's `CLAUDE.md` may be there already.
+    /// A real path. If the file is there, the section joins its end.
     pub to: PathBuf,
     /// When that file will load or, as a skill, be offered.
     pub when: When,
@@ -51,18 +55,20 @@ pub enum ChoiceKind {
 }
 
 impl ExtractChoice {
+    fn plain(kind: ChoiceKind, to: PathBuf, when: When, effect: String) -> ExtractChoice {
+        ExtractChoice {
+            kind,
+            to,
+            when,
+            effect,
+            patterns: Vec::new(),
+            files: None,
+            saved: 0,
+            frontmatter: Vec::new(),
+        }
+    }
+
     pub fn title(&self, section: &Section<'_>) -> String {
-        const MOST_NAMED: usize = 3;
-        const LONGEST: usize = 40;
-        let name = |heading: &Heading| {
-            let title = printable(&section.document.text()[heading.title.clone()]);
-            let cut: String = title.chars().take(LONGEST).collect();
-            format!("'{cut}{}'", if cut.len() < title.len() { "…" } else { "" })
-        };
-        format!(
-            "Move {} to {}",
-            wording::list(section.top_headings().map(name), MOST_NAMED),
-            self.effect
-        )
+        format!("Move {} to {}", section.name(), self.effect)
     }
 }

@@ -57,6 +57,20 @@ impl ExtractScope {
 
 /// The deepest folder that holds every path which the section names, if two or more of those are source.
 pub fn common_folder(section: &Section<'_>) -> Option<ExtractScope> {
+    let named = named_paths(section);
+    let project = section.document.project;
+    named
+        .iter()
+        .filter(|path| is_source(project, path))
+        .nth(1)?;
+    let folder = named
+        .first()?
+        .ancestors()
+        .find(|above| named.iter().all(|path| paths::contains(above, path)))?;
+    folder_place(project, folder.to_path_buf())
+}
+
+pub fn named_paths(section: &Section<'_>) -> BTreeSet<PathBuf> {
     let document = section.document;
     let extent = section.extent();
     let is_path = |it: &&Reference| {
@@ -68,22 +82,12 @@ pub fn common_folder(section: &Section<'_>) -> Option<ExtractScope> {
         .filter(is_path)
         .collect();
     if names.len() > MOST_NAMES {
-        return None;
+        return BTreeSet::new();
     }
-    let named: BTreeSet<PathBuf> = names
+    names
         .iter()
         .filter_map(|name| document.find(name))
-        .collect();
-    let project = document.project;
-    named
-        .iter()
-        .filter(|path| is_source(project, path))
-        .nth(1)?;
-    let folder = named
-        .first()?
-        .ancestors()
-        .find(|above| named.iter().all(|path| paths::contains(above, path)))?;
-    folder_place(project, folder.to_path_buf())
+        .collect()
 }
 
 /// A guide is named to be read, and not to be worked on.

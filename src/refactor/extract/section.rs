@@ -5,6 +5,7 @@ use std::path::Path;
 use crate::model::Document;
 use crate::syntax::markdown::Heading;
 use crate::syntax::{Markdown, Size};
+use crate::text::wording::{self, printable};
 use crate::text::{Span, trimmed};
 
 #[derive(Clone, Copy)]
@@ -65,6 +66,18 @@ impl<'a> Section<'a> {
 
     pub fn title(&self) -> &'a str {
         &self.document.text()[self.heading.title.clone()]
+    }
+
+    /// Its headings in quotes, for a title.
+    pub fn name(&self) -> String {
+        const MOST_NAMED: usize = 3;
+        const LONGEST: usize = 40;
+        let name = |heading: &Heading| {
+            let title = printable(&self.document.text()[heading.title.clone()]);
+            let cut: String = title.chars().take(LONGEST).collect();
+            format!("'{cut}{}'", if cut.len() < title.len() { "…" } else { "" })
+        };
+        wording::list(self.top_headings().map(name), MOST_NAMED)
     }
 
     pub fn size(&self) -> Size {

@@ -38,7 +38,11 @@ fn check_choices(text: &str, selected: &str, is_shown: fn(ChoiceKind) -> bool, e
         assert_eq!(&document.text()[span.clone()], selected);
         let section = Section::at(document, &span).unwrap();
         let outcome = |choice: &ExtractChoice| match changes(&prover, &section, choice) {
-            Ok(changes) => format!("{}\n{}", choice.title(&section), fixture.applied(&changes)),
+            Ok(done) => format!(
+                "{}\n{}",
+                choice.title(&section),
+                fixture.applied(&done.changes)
+            ),
             Err(refusal) => format!("{}\nRefused: {refusal}\n", choice.title(&section)),
         };
         choices(document, &section, &span)

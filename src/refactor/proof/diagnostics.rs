@@ -7,7 +7,10 @@ use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 
 use super::{Objection, Trial};
+use crate::checks::Goal;
+use crate::checks::prose::{broken_link, removed_command, removed_path};
 use crate::checks::size::context_too_long;
+use crate::checks::size::file_too_long;
 use crate::checks::{self, Report};
 use crate::intent::misplaced;
 use crate::model::Model;
@@ -15,6 +18,13 @@ use crate::model::budget::Overrun;
 use crate::project::Level;
 
 const OVER_BUDGET: &str = context_too_long::CHECK.code;
+/// A file has these whether or not it loads, and they are reported once it does.
+const OF_OWN_TEXT: [&str; 4] = [
+    file_too_long::CHECK.code,
+    broken_link::CHECK.code,
+    removed_path::CHECK.code,
+    removed_command::CHECK.code,
+];
 
 pub(super) fn objections(trial: &Trial<'_>) -> Vec<Objection> {
     let root = &*trial.before.project().root;
@@ -42,6 +52,8 @@ pub(super) fn objections(trial: &Trial<'_>) -> Vec<Objection> {
         .map(|file| trial.moves.place_of(file))
         .collect();
     let mut balance = BTreeMap::<(PathBuf, &str), isize>::new();
+    let mut old_messages = FxHashSet::default();
+    let mut new_messages = BTreeMap::new();
     for (model, files, step) in [(trial.before, &files, -1), (trial.after, &files_after, 1)] {
         for report in reports(model, files) {
             let place = if step < 0 {
@@ -52,8 +64,15 @@ pub(super) fn objections(trial: &Trial<'_>) -> Vec<Objection> {
             let file = trial.extracted_from(&place);
             for diagnostic in report.diagnostics {
                 let key = key(&file, diagnostic.code);
-                if diagnostic.level >= Level::Warning || watched.contains(&key) {
-                    *balance.entry(key).or_default() += step;
+                let counts = diagnostic.level >= Level::Warning || watched.contains(&key);
+                if !counts || is_uncovered(trial, &file, diagnostic.code) {
+                    continue;
+                }
+                *balance.entry(key.clone()).or_default() += step;
+                if step < 0 {
+                    old_messages.insert(diagnostic.message);
+                } else if !old_messages.contains(&diagnostic.message) {
+                    new_messages.entry(key).or_insert(diagnostic.message);
                 }
             }
         }
@@ -67,9 +86,19 @@ pub(super) fn objections(trial: &Trial<'_>) -> Vec<Objection> {
         if code == OVER_BUDGET {
             objections.extend(files_over_budget(trial));
         }
-        objections.push(Objection::new(&file, format!("would get `{code}`")));
+        let problem = match new_messages.get(&(file.clone(), code)) {
+            Some(message) => format!("would get `{code}`: {}", message.trim_end_matches('.')),
+            None => format!("would get `{code}`"),
+        };
+        objections.push(Objection::new(&file, problem));
     }
     objections
+}
+
+fn is_uncovered(trial: &Trial<'_>, file: &Path, code: &str) -> bool {
+    let uncovers =
+        |goal: &Goal| matches!(goal, Goal::Uncovers(files) if files.iter().any(|it| it == file));
+    OF_OWN_TEXT.contains(&code) && trial.proposals.iter().any(|it| uncovers(&it.fix.goal))
 }
 
 fn affected_files(trial: &Trial<'_>) -> BTreeSet<PathBuf> {

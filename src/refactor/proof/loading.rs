@@ -77,7 +77,7 @@ fn missed_goal(after: &Model, proposal: &Proposal<'_>) -> Option<Objection> {
         Goal::Loads(file) if after.loading(file).is_none() => {
             Some(Objection::new(file, "would not load"))
         }
-        Goal::LoadsAll(files) => files
+        Goal::LoadsAll(files) | Goal::Uncovers(files) => files
             .iter()
             .find(|file| after.loading(file).is_none())
             .map(|file| Objection::new(file, "would not load")),
@@ -136,7 +136,7 @@ impl Allowed {
                 self.stop.insert(proposal.holder.into());
             }
             Goal::Forgets(_) => {}
-            Goal::Loads(_) | Goal::LoadsAll(_) => self
+            Goal::Loads(_) | Goal::LoadsAll(_) | Goal::Uncovers(_) => self
                 .wider
                 .extend(with_imports(after, named_files(proposal))),
             Goal::Offers(file) => self.new_timing.extend([Arc::from(file.as_path())]),
@@ -270,7 +270,7 @@ pub(super) fn named_files<'a>(proposal: &Proposal<'a>) -> Vec<&'a Path> {
     {
         files.push(file.as_path());
     }
-    if let Goal::LoadsAll(all) = &proposal.fix.goal {
+    if let Goal::LoadsAll(all) | Goal::Uncovers(all) = &proposal.fix.goal {
         files.extend(all.iter().map(PathBuf::as_path));
     }
     for change in &proposal.fix.changes {

@@ -76,6 +76,12 @@ pub struct Proved {
     pub after: Arc<Model>,
 }
 
+/// Changes that a person has asked for, and that have passed.
+pub struct Refactoring {
+    pub changes: Vec<Change>,
+    pub after: Arc<Model>,
+}
+
 /// Proves edits of one state of a project. A batch costs about as much as one edit.
 pub struct Prover {
     /// Of the whole project, since an edit in one folder can turn off a file in any other.
@@ -104,6 +110,22 @@ impl Prover {
         }
         Prover {
             before: Arc::new(model.whole_after(model.project().clone(), holders)),
+        }
+    }
+
+    /// The error is a sentence for the user.
+    pub fn refactoring(&self, holder: &Path, fix: Fix) -> Result<Refactoring, String> {
+        let proposal = Proposal {
+            holder,
+            fix: &fix,
+            mends: None,
+        };
+        match self.prove(&[proposal]) {
+            Ok(Proved { after }) => Ok(Refactoring {
+                changes: fix.changes,
+                after,
+            }),
+            Err(refusal) => Err(refusal.message(self.before.project())),
         }
     }
 

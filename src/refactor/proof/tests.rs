@@ -252,7 +252,7 @@ fn a_diagnostic_that_stays_or_is_new() {
             &[case.edit("CLAUDE.md", old, new)],
         )
     };
-    let refused = "`CLAUDE.md` would get `unresolved-import`.";
+    let refused = "`CLAUDE.md` would get `unresolved-import`: `lost.md` does not exist, so nothing loads. Mend the path, create the file or remove the import.";
     assert_eq!(verdict(None, "Text.", "@lost.md"), refused);
     assert_eq!(
         verdict(Some("unresolved-import"), "@gone.md", "@lost.md"),

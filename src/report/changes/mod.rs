@@ -19,13 +19,15 @@ use crate::model::earlier::EarlierModel;
 use crate::model::effect::Effect;
 use crate::model::{Model, When};
 use crate::project::Project;
+use crate::project::revision::GitRevision;
+use crate::refactor::proof::Refactoring;
 use crate::release::ContextWindow;
 use crate::syntax::credentials;
 
 #[derive(Serialize)]
 pub struct ContextChanges {
-    /// The merge base.
-    pub commit: String,
+    /// The merge base. A refactoring has none.
+    pub commit: Option<String>,
     /// Of the project's own files, and of its part of the listing.
     pub launch_tokens: Totals,
     /// By path.
@@ -95,24 +97,46 @@ pub fn since(
             model.loader.context_window,
         ) = (window, window);
     }
-    let changes = ModelComparison::new(&earlier, &model).changes();
+    let changes =
+        ModelComparison::new(&earlier.model, &model, Passage::Commits(&earlier.revision)).changes();
     earlier.revision.ensure_complete()?;
     Ok(changes)
 }
 
+/// What proved changes do.
+pub fn of_refactoring(before: &Model, done: &Refactoring) -> ContextChanges {
+    let passage = Passage::Moves(Moves::among(&done.changes));
+    ModelComparison::new(before, &done.after, passage).changes()
+}
+
+/// What leads from one model to the other, and so tells which file became which.
+enum Passage<'a> {
+    Commits(&'a GitRevision),
+    Moves(Moves),
+}
+
 struct ModelComparison<'a> {
-    earlier: &'a EarlierModel,
+    earlier: &'a Model,
     model: &'a Model,
+    passage: Passage<'a>,
     effect: Effect<'a>,
 }
 
 impl<'a> ModelComparison<'a> {
-    fn new(earlier: &'a EarlierModel, model: &'a Model) -> ModelComparison<'a> {
-        let effect = Effect::between(&earlier.model, model, &Moves::default());
+    fn new(earlier: &'a Model, model: &'a Model, passage: Passage<'a>) -> ModelComparison<'a> {
+        let effect = Effect::between(earlier, model, &Moves::default());
         ModelComparison {
             earlier,
             model,
+            passage,
             effect,
+        }
+    }
+
+    fn revision(&self) -> Option<&'a GitRevision> {
+        match self.passage {
+            Passage::Commits(revision) => Some(revision),
+            Passage::Moves(_) => None,
         }
     }
 
@@ -124,7 +148,7 @@ impl<'a> ModelComparison<'a> {
             .filter(|(path, _)| self.model.project().contains(path));
         let sides = own.map(|(path, it)| {
             (
-                Status::new(&self.earlier.model, path, &it.before),
+                Status::new(self.earlier, path, &it.before),
                 Status::new(self.model, path, &it.after),
             )
         });
@@ -146,7 +170,7 @@ impl<'a> ModelComparison<'a> {
             changes[to].message = self.message(&changed[from].0, &changed[to].1);
         }
         ContextChanges {
-            commit: self.earlier.revision.history.head.id.to_string(),
+            commit: self.revision().map(|it| it.history.head.id.to_string()),
             launch_tokens: Totals { before, after },
             changes,
         }
@@ -195,7 +219,7 @@ impl<'a> ModelComparison<'a> {
     }
 
     fn message(&self, old: &Status<'_>, new: &Status<'_>) -> String {
-        credentials::masked(&why::message(self.earlier, old, new)).into_owned()
+        credentials::masked(&why::message(self.revision(), old, new)).into_owned()
     }
 
     /// Pairs of indexes: a file that is gone, and the new one that has its text.
@@ -208,10 +232,15 @@ impl<'a> ModelComparison<'a> {
             .iter()
             .filter(|(old, _)| old.stage().is_none())
             .map(|(_, new)| new.path);
-        let origins = self
-            .earlier
-            .revision
-            .origins(&came.collect::<Vec<_>>(), &gone.collect::<Vec<_>>());
+        let origins = match &self.passage {
+            Passage::Commits(revision) => {
+                revision.origins(&Vec::from_iter(came), &Vec::from_iter(gone))
+            }
+            Passage::Moves(moves) => gone
+                .map(|old| (moves.place_of(&old), old))
+                .filter(|(new, old)| new != old)
+                .collect(),
+        };
         let mut renames = Vec::new();
         let mut taken = BTreeSet::new();
         for (to, (_, new)) in changed.iter().enumerate() {

@@ -5,8 +5,8 @@ use std::path::Path;
 use super::status::Status;
 use crate::files::paths;
 use crate::git::history::fate::PathAtCommit;
-use crate::model::earlier::EarlierModel;
 use crate::model::{EntryPoint, Skip, Visit, When};
+use crate::project::revision::GitRevision;
 use crate::report::reasons::{Reason, Tense};
 use crate::syntax::frontmatter::{Validity, key_line};
 use crate::text::lines;
@@ -17,22 +17,26 @@ const MOST_NAMED: usize = 3;
 const MOST_FOLLOWED: usize = 3;
 
 /// The two sides have different paths if the file was renamed.
-pub(super) fn message(earlier: &EarlierModel, old: &Status<'_>, new: &Status<'_>) -> String {
+pub(super) fn message(
+    revision: Option<&GitRevision>,
+    old: &Status<'_>,
+    new: &Status<'_>,
+) -> String {
     if old.path == new.path {
-        return change(earlier, old, new);
+        return change(revision, old, new);
     }
     let moved = format!("moved from {}", name(old, old.path));
     if old.whens() == new.whens() && old.tokens() == new.tokens() {
         return format!("{moved}, and {}", does(new));
     }
-    format!("{moved}; {}", change(earlier, old, new))
+    format!("{moved}; {}", change(revision, old, new))
 }
 
 pub(super) fn moved_away(old: &Status<'_>, new: &Status<'_>) -> String {
     format!("{}, and moved to {}", did(old), name(new, new.path))
 }
 
-fn change(earlier: &EarlierModel, old: &Status<'_>, new: &Status<'_>) -> String {
+fn change(revision: Option<&GitRevision>, old: &Status<'_>, new: &Status<'_>) -> String {
     let (what, cause) = if old.stage().is_none() {
         let noun = new.offer().map_or("file", |offer| offer.kind.noun());
         (
@@ -57,7 +61,7 @@ fn change(earlier: &EarlierModel, old: &Status<'_>, new: &Status<'_>) -> String 
         && new.is_scoped()
         && (old.whens() != new.whens() || old.matches_nothing() != new.matches_nothing())
     {
-        (matches(old, new), why_other_files(earlier, old, new))
+        (matches(old, new), why_other_files(revision, old, new))
     } else if old.whens() != new.whens() {
         (
             format!("{}, and now {}", did(old), does(new)),
@@ -274,7 +278,11 @@ fn why_unscoped(status: &Status<'_>) -> Option<String> {
     Some(cause.to_owned())
 }
 
-fn why_other_files(earlier: &EarlierModel, old: &Status<'_>, new: &Status<'_>) -> Option<String> {
+fn why_other_files(
+    revision: Option<&GitRevision>,
+    old: &Status<'_>,
+    new: &Status<'_>,
+) -> Option<String> {
     let before = old.patterns();
     let after = new.patterns();
     let gained: Vec<&str> = after
@@ -299,14 +307,14 @@ fn why_other_files(earlier: &EarlierModel, old: &Status<'_>, new: &Status<'_>) -
         (true, true) if old.whens() != new.whens() => {
             Some("its `paths` count from another folder".to_owned())
         }
-        (true, true) if new.matches_nothing() => where_files_went(earlier, old, new),
+        (true, true) if new.matches_nothing() => where_files_went(revision?, old, new),
         (true, true) => Some(format!("{} is new", name(new, new.first_files(1).first()?))),
     }
 }
 
-fn where_files_went(earlier: &EarlierModel, old: &Status<'_>, new: &Status<'_>) -> Option<String> {
+fn where_files_went(revision: &GitRevision, old: &Status<'_>, new: &Status<'_>) -> Option<String> {
     let project = new.model.project();
-    let base = &earlier.revision.history.head;
+    let base = &revision.history.head;
     let history = project.history()?;
     let files: Vec<String> = old
         .first_files(MOST_FOLLOWED)

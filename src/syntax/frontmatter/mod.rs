@@ -221,3 +221,16 @@ pub fn key_line(text: &str, span: Span, key: &str) -> Option<Span> {
         .map(|line| trimmed(text, line))
         .find(has_key)
 }
+
+/// The whole lines of the entry whose key is at `key`, without the comments below it. The YAML need not be valid.
+pub fn entry_lines(text: &str, yaml: &Span, key: usize) -> Span {
+    let below = lines::spans(text, lines::next_line(text, key).min(yaml.end)..yaml.end);
+    let is_filled = |line: &Span| {
+        !text[line.clone()].trim_start().starts_with('#') && !text[line.clone()].trim().is_empty()
+    };
+    let goes_on =
+        |line: &Span| text[line.clone()].starts_with([' ', '\t', '-', '*', '+', '•', ']']);
+    let last = below.filter(is_filled).take_while(goes_on).last();
+    let end = lines::next_line(text, last.map_or(key, |line| line.end));
+    lines::line_at(text, key).start..end.min(yaml.end)
+}

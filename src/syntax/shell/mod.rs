@@ -1,6 +1,7 @@
 //! The one reader of shell commands. They are only read, and never run.
 
-pub mod removals;
+pub mod effects;
+pub mod powershell;
 pub mod scripts;
 pub mod variables;
 

@@ -107,3 +107,52 @@ fn it_is_silent_about_the_rest() {
         assert_eq!(told(command, ""), "", "{command}");
     }
 }
+
+#[test]
+fn it_tells_only_of_the_faults_that_a_call_made() {
+    let long: String = (0..260).map(|number| format!("Rule {number}.\n")).collect();
+    let shop = shop(&[("CLAUDE.md", &format!("@old.md\n{long}"))]);
+    shop.write(&[("CLAUDE.md", &format!("@old.md\n@draft.md\n@new.md\n{long}"))]);
+    let file = shop.0.path("CLAUDE.md");
+    let edit = |old: &str, new: &str| json!({ "tool_input": { "file_path": file, "old_string": old, "new_string": new } });
+    let before = format!("@old.md\n@new.md\n{long}");
+    let events = [
+        edit("Rule three.", "Rule 3.\n"),
+        edit("Be brief.", "@new.md"),
+        json!({ "tool_input": { "file_path": file }, "tool_response": { "originalFile": before } }),
+        json!({ "tool_input": { "command": "sed -i s/a/b/ *.md" } }),
+        json!({ "tool_name": "PowerShell", "tool_input": { "command": r"Add-Content .\CLAUDE.md a" } }),
+        json!({ "tool_input": { "command": "cat CLAUDE.md > /dev/null" } }),
+        json!({ "hook_event_name": "PostToolUseFailure", "tool_input": { "file_path": file } }),
+    ];
+    let named = events.map(|event| {
+        let told = finish(shop.0.command().arg("hook"), &event.to_string()).err;
+        let names = ["old.md", "draft.md", "new.md", "file-too-long"];
+        Vec::from_iter(names.into_iter().filter(|it| told.contains(it))).join(" ")
+    });
+    assert_eq!(
+        named,
+        [
+            "",
+            "new.md",
+            "draft.md",
+            "draft.md new.md",
+            "draft.md new.md",
+            "",
+            ""
+        ]
+    );
+}
+
+#[test]
+fn a_command_that_failed_proves_nothing_by_itself() {
+    let shop = project();
+    shop.0.write("src/sql.ts", shop.0.read("src/db.ts"));
+    std::fs::remove_file(shop.0.path("src/db.ts")).unwrap();
+    let told = |command: &str| {
+        let event = json!({ "hook_event_name": "PostToolUseFailure", "tool_input": { "command": command } });
+        finish(shop.0.command().arg("hook"), &event.to_string()).err
+    };
+    assert!(told("mv src/db.ts src/sql.ts && false").contains("`src/db.ts` moved to `src/sql.ts`"));
+    assert_eq!(told("rm src/jobs/planned.ts"), "");
+}

@@ -3,6 +3,7 @@ mod offers;
 use std::path::Path;
 
 use super::link_wording;
+use crate::checks::rules::foreign_scope::ForeignScope;
 use crate::checks::{Check, Finding, Fix, Goal, fix};
 use crate::files::{Change, NodeKind, Unreadable, paths};
 use crate::intent::misplaced::{self, Mistake, guides};
@@ -80,7 +81,7 @@ fn of_misplaced(
     }
     let cause = mistake.cause(paths::name(document.path));
     let told = |advice: String| Finding::new(document.first_line(), format!("{cause}.{advice}"));
-    let finding = match right.map(|right| (right, rename(document, right))) {
+    let finding = match right.map(|right| (right, rename(document, mistake, right))) {
         None => told(String::new()),
         Some((right, _)) if project.tree.exists(right) => {
             told(format!(" Move its text into {}.", document.name(right)))
@@ -91,6 +92,16 @@ fn of_misplaced(
             fix::rename_title(project, document.path, right)
         )),
     };
+    let folder = document.folder_name(paths::parent(document.path));
+    let finding = match mistake {
+        Mistake::RuleExtension | Mistake::OfferExtension => {
+            finding.caused_by(format!("a name in {folder} that does not end in `.md`"))
+        }
+        Mistake::RulesFolder | Mistake::OfferFolder(_) | Mistake::FlatSkill => {
+            finding.caused_by(format!("a file in {folder}"))
+        }
+        _ => finding,
+    };
     // It may be a note for people, or be read by a script that we do not see.
     if mistake == Mistake::Guide {
         Some(finding.at_most(Level::Info))
@@ -99,12 +110,15 @@ fn of_misplaced(
     }
 }
 
-fn rename(document: &Document<'_>, right: &Path) -> Option<Fix> {
+fn rename(document: &Document<'_>, mistake: Mistake, right: &Path) -> Option<Fix> {
     if is_link(document) || offers::has_bundled_files(document, right) {
         return None;
     }
     let title = fix::rename_title(document.project, document.path, right);
     let change = Change::Rename(document.path.to_path_buf(), right.to_path_buf());
+    if mistake == Mistake::RuleExtension {
+        return Some(as_rule(document, title, change, right));
+    }
     let is_skill = paths::name(right) == SKILL_MD;
     let goal = if is_skill
         || document
@@ -118,6 +132,20 @@ fn rename(document: &Document<'_>, right: &Path) -> Option<Fix> {
     };
     // Any script may know the file by its old name, which may also be chosen to keep it from loading.
     Some(Fix::guess(title, [change], goal))
+}
+
+/// A rule keeps the scope that another tool gave it.
+fn as_rule(document: &Document<'_>, title: String, rename: Change, right: &Path) -> Fix {
+    let goal = Goal::Uncovers(vec![right.to_path_buf()]);
+    let Some(scope) = ForeignScope::of(document) else {
+        return Fix::guess(title, [rename], goal);
+    };
+    let edits = scope.edits.into_iter().map(|edit| document.change(edit));
+    Fix::guess(
+        format!("{title}, with `paths`"),
+        edits.chain([rename]),
+        goal,
+    )
 }
 
 fn is_link(document: &Document<'_>) -> bool {

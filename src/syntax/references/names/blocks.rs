@@ -2,7 +2,7 @@
 
 use super::{FoundNames, commands, drawings, words};
 use crate::release::is_listed;
-use crate::syntax::shell::removals::REMOVERS;
+use crate::syntax::shell::effects::REMOVERS;
 use crate::syntax::shell::{self, Dialect, ShellToken, SimpleCommand};
 use crate::syntax::{Form, Markdown, Reference};
 use crate::text::{Span, is_space, lines};

@@ -1,13 +1,17 @@
-//! The paths that a shell command gives to `mv`, `rm`, `git mv` and `git rm`.
+//! The paths that a shell command moves, deletes or writes to.
 
+use super::Word;
+use super::powershell::{self, PosixCall};
 use super::{Dialect, ShellToken, lex};
 
 /// The programs that take their operands away.
 pub const REMOVERS: [&str; 3] = ["rm", "rmdir", "unlink"];
 
 #[derive(Debug, Default)]
-pub struct Removals {
+pub struct ShellEffects {
     pub steps: Vec<Step>,
+    /// Globs, as in a step. Some are no files, such as the script of `sed`.
+    pub written: Vec<String>,
     /// Where the shell is afterwards, from where it was.
     pub last_folder: Option<String>,
     /// How many commits the command makes.
@@ -25,15 +29,33 @@ pub struct Step {
 }
 
 /// `None` stands for what only running the command would tell.
-type KnownGlob = Option<String>;
+pub(super) type KnownGlob = Option<String>;
 
-impl Removals {
-    pub fn of(command: &str) -> Removals {
-        let mut removals = Removals::default();
+impl ShellEffects {
+    pub fn of(command: &str) -> ShellEffects {
+        ShellEffects::read(command, |_, _| None)
+    }
+
+    pub fn of_powershell(command: &str) -> ShellEffects {
+        // Its escape is the backtick.
+        ShellEffects::read(
+            &command.replace('\\', "/").replace('`', "\\"),
+            powershell::as_posix,
+        )
+    }
+
+    /// After a failure, a step shows nothing about what was there before it.
+    pub fn after_failure(mut self) -> ShellEffects {
+        self.steps.iter_mut().for_each(|step| step.is_forced = true);
+        self
+    }
+
+    fn read(text: &str, translate: fn(&str, &[KnownGlob]) -> Option<PosixCall>) -> ShellEffects {
+        let mut effects = ShellEffects::default();
         let mut folder = Some(".".to_owned());
         let mut previous = None;
         let mut outer_folders = Vec::new();
-        for token in lex(command, 0..command.len(), Dialect::Exact) {
+        for token in lex(text, 0..text.len(), Dialect::Exact) {
             let command = match token {
                 ShellToken::Command(command) => command,
                 ShellToken::Comment(_) => continue,
@@ -46,29 +68,55 @@ impl Removals {
                     continue;
                 }
             };
+            let known = |word: &Word<'_>| (!word.is_computed).then(|| word.glob.clone());
+            let is_output = |word: &&Word<'_>| text[..word.span.start].trim_end().ends_with('>');
+            let outputs = command.redirections.iter().filter(is_output);
+            effects
+                .written
+                .extend(outputs.filter_map(|word| from(&folder, &known(word))));
             let arguments = command
                 .call()
                 .iter()
                 .skip(1)
                 .filter(|word| !word.glob.is_empty());
-            let arguments: &[KnownGlob] = &Vec::from_iter(
-                arguments.map(|word| (!word.is_computed).then(|| word.glob.clone())),
-            );
-            match (command.program(), arguments) {
+            let arguments: Vec<KnownGlob> = arguments.map(known).collect();
+            let (program, arguments) =
+                translate(command.program(), &arguments).unwrap_or((command.program(), arguments));
+            let arguments = arguments.as_slice();
+            effects.add_writes(program, &folder, arguments);
+            match (program, arguments) {
                 ("cd", [Some(dash)]) if dash == "-" => std::mem::swap(&mut folder, &mut previous),
                 ("popd", _) => folder = previous.take(),
                 ("cd" | "pushd", _) => {
                     let next = arguments.last().and_then(|word| from(&folder, word));
                     previous = std::mem::replace(&mut folder, next);
                 }
-                ("git", _) => removals.add_git(folder.clone(), arguments),
-                (program, _) => removals.add(program, &folder, arguments),
+                ("git", _) => effects.add_git(folder.clone(), arguments),
+                (program, _) => effects.add(program, &folder, arguments),
             }
         }
-        Removals {
+        ShellEffects {
             last_folder: folder,
-            ..removals
+            ..effects
         }
+    }
+
+    fn add_writes(&mut self, program: &str, folder: &KnownGlob, arguments: &[KnownGlob]) {
+        let is_flag = |word: &&KnownGlob| word.as_ref().is_some_and(|it| it.starts_with('-'));
+        let is_in_place = |flag: &String| {
+            flag.starts_with("--in-place") || (!flag.starts_with("--") && flag.contains('i'))
+        };
+        let operands: Vec<&KnownGlob> = arguments.iter().filter(|it| !is_flag(it)).collect();
+        let written = match program {
+            "tee" => &operands[..],
+            "sed" | "perl" if arguments.iter().filter(is_flag).flatten().any(is_in_place) => {
+                &operands[..]
+            }
+            "cp" => &operands[operands.len().saturating_sub(1)..],
+            _ => return,
+        };
+        self.written
+            .extend(written.iter().filter_map(|word| from(folder, word)));
     }
 
     fn add_git(&mut self, mut folder: KnownGlob, mut arguments: &[KnownGlob]) {
@@ -152,6 +200,10 @@ mod tests {
     use super::*;
 
     fn steps(command: &str) -> String {
+        shown(&ShellEffects::of(command))
+    }
+
+    fn shown(effects: &ShellEffects) -> String {
         let show = |step: &Step| {
             let destination = step
                 .destination
@@ -159,7 +211,7 @@ mod tests {
                 .map_or(String::new(), |it| format!(" -> {it}"));
             step.sources.join(", ") + &destination
         };
-        Removals::of(command)
+        effects
             .steps
             .iter()
             .map(show)
@@ -213,6 +265,60 @@ mod tests {
             ")<",
         ] {
             assert_eq!(steps(command), "", "{command}");
+        }
+    }
+
+    #[test]
+    fn finds_what_is_written() {
+        for (command, expected) in [
+            ("cat >> CLAUDE.md <<'END'\necho a > b\nEND", "CLAUDE.md"),
+            (
+                "cd web && sed -i.bak -e s/a/b/ *.md 2>&1 <in",
+                "web/s/a/b/, web/*.md",
+            ),
+            (
+                "echo a | tee -a 'my notes.md'; cp -f a.mdc b.md",
+                "my notes.md, b.md",
+            ),
+            ("sed -n 1p CLAUDE.md; cat a.md; echo '> b' > $C", ""),
+        ] {
+            let written = ShellEffects::of(command).written.join(", ");
+            assert_eq!(written.replace("./", ""), expected, "{command}");
+        }
+    }
+
+    #[test]
+    fn reads_powershell() {
+        for (command, taken, written) in [
+            (
+                r"Remove-Item -Recurse -Force src\a.ts, 'my b' -ErrorAction Stop",
+                "src/a.ts, my b",
+                "",
+            ),
+            (
+                r"Set-Location src; move-item -Destination lib\ -Path a.ts",
+                "src/a.ts -> src/lib/",
+                "",
+            ),
+            (
+                r"Rename-Item src\a.ts b.ts; git mv c.ts d.ts",
+                "src/a.ts -> src/b.ts; c.ts -> d.ts",
+                "",
+            ),
+            (
+                r#"Add-Content -Value "@a.md`n" CLAUDE.md; 'x' | Out-File .\b.md -Append"#,
+                "",
+                "CLAUDE.md, b.md",
+            ),
+            ("Get-Content CLAUDE.md; del $file", "", ""),
+        ] {
+            let effects = ShellEffects::of_powershell(command);
+            assert_eq!(shown(&effects), taken, "{command}");
+            assert_eq!(
+                effects.written.join(", ").replace("./", ""),
+                written,
+                "{command}"
+            );
         }
     }
 }

@@ -1,4 +1,4 @@
-//! A fix as a unified diff.
+//! Changes as a unified diff.
 
 use std::io::IsTerminal;
 use std::path::Path;
@@ -6,15 +6,14 @@ use std::path::Path;
 use crate::cli::invocation::Invocation;
 use crate::files::paths;
 use crate::git;
+use crate::refactor::transaction::Transaction;
 use crate::refactor::write::WriteOutcome;
 use crate::syntax::credentials;
 use crate::text::wording::printable;
 
 /// In the form that `git apply` takes. On a terminal, control characters in users' text are made visible.
 pub fn unified(invocation: &Invocation, outcome: &WriteOutcome) -> String {
-    // Git reads a patch's paths from the top of the repository, wherever it is applied.
-    let top = git::root(&invocation.tree, &invocation.cwd).unwrap_or(&invocation.cwd);
-    let name = |path: &Path| paths::relative(top, path);
+    let name = |path: &Path| name_in_patch(invocation, path);
     let new = name(&outcome.path);
     let old = outcome.before.as_ref().map(|(path, _)| name(path));
     let mut diff = git_header(old.as_deref(), &new);
@@ -35,6 +34,42 @@ pub fn unified(invocation: &Invocation, outcome: &WriteOutcome) -> String {
     diff.lines()
         .map(|line| printable(&line.replace('\t', "    ")) + "\n")
         .collect()
+}
+
+/// A folder moves file by file.
+pub fn of_transaction(invocation: &Invocation, transaction: Transaction) -> String {
+    let Transaction { texts, moves } = transaction;
+    let mut diff = String::new();
+    for (from, _) in moves.iter() {
+        let is_link = invocation.tree.node(from).is_some_and(|it| it.is_link);
+        let mut files = vec![from.to_path_buf()];
+        if !is_link {
+            files = invocation
+                .tree
+                .descendants(from)
+                .into_iter()
+                .map(|(path, _)| path)
+                .collect();
+        }
+        for file in files
+            .iter()
+            .filter(|file| !texts.iter().any(|it| it.path == **file))
+        {
+            let new = name_in_patch(invocation, &moves.place_of(file));
+            diff += &git_header(Some(&name_in_patch(invocation, file)), &new);
+        }
+    }
+    for text in texts {
+        let path = moves.place_of(&text.path);
+        diff += &unified(invocation, &WriteOutcome { path, ..text });
+    }
+    diff
+}
+
+/// Git reads a patch's paths from the top of the repository, wherever it is applied.
+fn name_in_patch(invocation: &Invocation, path: &Path) -> String {
+    let top = git::root(&invocation.tree, &invocation.cwd).unwrap_or(&invocation.cwd);
+    paths::relative(top, path)
 }
 
 /// Leaves a credential out by showing less context. One that is too near is masked, and that hunk does not apply.
