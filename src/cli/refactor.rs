@@ -21,6 +21,8 @@ use crate::release::AGENTS_MD;
 use crate::report::{changes, refactoring};
 use crate::syntax::credentials;
 use crate::syntax::markdown::slug;
+use crate::text::lines::LineIndex;
+use crate::text::trimmed;
 use crate::text::wording::{self, code};
 use crate::text::{Span, lines};
 
@@ -35,7 +37,7 @@ pub struct ExtractArguments {
     /// To a new rule for the files that match, from the project's root
     #[arg(long, value_name = "GLOB", num_args = 1.., group = "destination")]
     paths: Vec<String>,
-    /// To the end of a rule, or of a folder's CLAUDE.md, which need not exist. With --paths, the new rule's file
+    /// To the end of a rule, of a skill, or of a folder's CLAUDE.md, which need not exist. With --paths, the new rule's file
     #[arg(long, value_name = "FILE", group = "destination")]
     into: Option<PathBuf>,
     /// To a new skill
@@ -113,6 +115,22 @@ impl Place {
         file
     }
 
+    fn section<'a>(&self, document: &'a Document<'a>) -> anyhow::Result<Section<'a>> {
+        let span = self.span(document)?;
+        let section = Section::at(document, &span)
+            .context("That line is in no section. Put a heading above it.")?;
+        let extent = trimmed(document.text(), section.extent());
+        let is_range = matches!(self, Place::Lines(_, first, last) if first < last);
+        if is_range && (extent.start < span.start || span.end < extent.end) {
+            let index = LineIndex::new(document.text());
+            let [first, last] = [extent.start, extent.end].map(|it| index.line_and_column(it).0);
+            bail!(
+                "Only whole sections move, and these lines are a part of {first}-{last}. Put a heading above the part that is to go."
+            );
+        }
+        Ok(section)
+    }
+
     fn span(&self, document: &Document<'_>) -> anyhow::Result<Span> {
         let text = document.text();
         let name = document.name(document.path);
@@ -128,12 +146,17 @@ impl Place {
             Place::Lines(_, first, last) => Ok(line(*first)?.start..line(*last)?.end),
             Place::Heading(_, title) => {
                 let all = document.markdown().map_or(&[][..], |it| &it.headings);
-                let alike: Vec<_> = all
+                let words = |it: &str| slug(it).trim_matches('-').to_owned() + "-";
+                let mut alike: Vec<_> = all
                     .iter()
-                    .filter(|it| slug(&text[it.title.clone()]) == slug(title))
+                    .map(|it| (it, words(&text[it.title.clone()])))
                     .collect();
+                alike.retain(|(_, own)| own.starts_with(&words(title)));
+                if alike.iter().any(|(_, own)| *own == words(title)) {
+                    alike.retain(|(_, own)| *own == words(title));
+                }
                 match alike[..] {
-                    [heading] => Ok(heading.title.clone()),
+                    [(heading, _)] => Ok(heading.title.clone()),
                     [] => bail!("{name} has no heading {}.", code(title)),
                     _ => bail!(
                         "{name} has several headings {}. Give the line.",
@@ -156,8 +179,7 @@ pub fn extract(arguments: &ExtractArguments) -> anyhow::Result<ExitCode> {
     if document.visit.is_none() {
         bail!("{} does not load as instructions.", document.name(&path));
     }
-    let section = Section::at(&document, &arguments.section.span(&document)?)
-        .context("That line is in no section. Put a heading above it.")?;
+    let section = arguments.section.section(&document)?;
     let destination = match (&arguments.skill, into) {
         (Some(name), _) => Destination::Skill {
             name: name.clone(),

@@ -20,7 +20,7 @@ pub fn reach(before: &Model, from: &Path, after: &Model, to: &Path) -> String {
     let new = covered_files(after, to);
     if before.loading(from).is_some() && after.loading(to).is_none() {
         return format!(
-            "Claude gets the text when it uses the skill, and no longer unasked for {}.",
+            "It loaded for {}, and now only when Claude uses the skill.",
             count(old.len(), "file")
         );
     }
@@ -32,7 +32,7 @@ pub fn reach(before: &Model, from: &Path, after: &Model, to: &Path) -> String {
     };
     let gain = match new.len() - kept {
         0 => String::new(),
-        gained => format!(" It starts to for {}.", grouped(gained)),
+        gained => format!(" It is new for {}.", count(gained, "file")),
     };
     format!(
         "It still {verb} for {}, and no longer for {}.{gain}",
@@ -102,12 +102,16 @@ fn core_of(title: &str) -> &str {
     core[..end.unwrap_or(core.len())].trim_end_matches(|c: char| !c.is_alphanumeric())
 }
 
-/// One word is a quotation only if it is set off.
+/// One word is a quotation only if it is set off. Bold words that open a line are a heading of their own.
 fn quotes(line: &str, title: &str) -> bool {
     line.match_indices(title).any(|(at, _)| {
         let is_set_off =
             line[..at].ends_with(|c| OPENING.contains(c)) || line[..at].ends_with("§ ");
         let rest = &line[at + title.len()..];
+        let is_label = line[..at].ends_with("**") && !line[..at].contains(char::is_alphabetic);
+        if is_label {
+            return false;
+        }
         if title.contains(' ') {
             !rest.starts_with(|c: char| c.is_ascii_alphanumeric())
         } else {

@@ -322,7 +322,7 @@ fn context_ranks_sections() {
     let content = "# Shop\n\n## Style\n\nShort.\n\n## API (`api/`)\n\nKeep `api/a.ts` small.\n";
     let scratch = Scratch::new(&[("CLAUDE.md", content), ("api/a.ts", "")]);
     expect![[r#"
-        At launch: 3 sections, ~25 tokens
+        At launch: 3 sections, ~25 tokens, without the listing of skills
           ████████████     3 lines    ~15 tokens  CLAUDE.md:7  API (`api/`)
                         └ Move 'API (`api/`)' to a rule for `/api/**` (1 of 2 files; ~15 fewer tokens at launch)
           ██████░░░░░░     4 lines     ~7 tokens  CLAUDE.md:3  Style

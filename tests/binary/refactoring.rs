@@ -72,7 +72,7 @@ fn each_command_says_what_it_did() {
     let commands: [&[&str]; 9] = [
         &[
             "extract",
-            "CLAUDE.md:7",
+            "CLAUDE.md#API",
             "--paths",
             "src/api/**",
             "--paths",
@@ -107,7 +107,7 @@ fn each_command_says_what_it_did() {
         &["mv", "docs/notes.md", "src"],
     ];
     expect![[r#"
-        $ extract CLAUDE.md:7 --paths src/api/** --paths *.tsx
+        $ extract CLAUDE.md#API --paths src/api/** --paths *.tsx
         Moved 'API Contracts (v2)' to `.claude/rules/api-contracts-v2.md`.
         It still loads for 3 files, and no longer for 5.
         `CLAUDE.md:3` still speaks of `API Contracts`, which is now in `.claude/rules/api-contracts-v2.md`.
@@ -139,7 +139,7 @@ fn each_command_says_what_it_did() {
             +11  src/api/CLAUDE.md  a new file, which loads in `src/api/`
         $ extract CLAUDE.md:13 --skill release --description Use when: we ship #1.
         Moved 'Releasing' to `.claude/skills/release/SKILL.md`.
-        Claude gets the text when it uses the skill, and no longer unasked for 8 files.
+        It loaded for 8 files, and now only when Claude uses the skill.
         At launch: ~114 → ~106 tokens (-8)
             -20  CLAUDE.md                        loads always: it went from 19 to 15 lines
             +12  .claude/skills/release/SKILL.md  a new skill, which is offered at launch
@@ -150,7 +150,7 @@ fn each_command_says_what_it_did() {
              -4  .claude/rules/sql.md  loaded always, and now loads for 1 file: its `paths` are `*.sql`
         $ scope .claude/rules/web.md src/api/**
         Set the `paths` of `.claude/rules/web.md`.
-        It still loads for 0 files, and no longer for 1. It starts to for 2.
+        It still loads for 0 files, and no longer for 1. It is new for 2 files.
         At launch: ~114 tokens, as before
         On reading a file
                  .claude/rules/web.md  matched 1 file, and now 2: its `paths` have `src/api/**` in place of `src/web/**`
@@ -177,6 +177,7 @@ fn a_refusal_gives_its_reason_and_changes_nothing() {
         "extract CLAUDE.md:5 --paths src/apy/**",
         "extract CLAUDE.md:1 --paths src/**",
         "extract CLAUDE.md:0 --paths src/**",
+        "extract CLAUDE.md:7-9 --paths src/**",
         "extract CLAUDE.md#Notes --paths src/**",
         "extract CLAUDE.md#Nope --paths src/**",
         "extract CLAUDE.md:5 --into .claude/rules/new.md",
@@ -200,8 +201,9 @@ fn a_refusal_gives_its_reason_and_changes_nothing() {
     };
     expect![[r#"
         error: `src/apy/**` matches no file.
-        error: This section is all of `CLAUDE.md`. Choose a part of it or, for a whole rule, use `scope`.
+        error: This section is all of `CLAUDE.md`. Choose the sections in it.
         error: `CLAUDE.md` has no line 0.
+        error: Only whole sections move, and these lines are a part of 5-11. Put a heading above the part that is to go.
         error: This section has an import, and what a rule imports loads always. Move it to a folder's `CLAUDE.md`, or name the file without the `@` first.
         error: `CLAUDE.md` has no heading `Nope`.
         error: `.claude/rules/new.md` is not there. For a new rule of that name, add `--paths`.
@@ -401,6 +403,10 @@ fn each_command_in_the_plugins_skill_runs() {
             "-qm",
             "first",
         ],
+    );
+    shop.write(
+        "CLAUDE.md",
+        shop.read("CLAUDE.md") + "\n## Hotfixes\n\nBranch from the tag.\n",
     );
     let spans = skill.split('`').skip(1).step_by(2);
     let commands: Vec<&str> = spans

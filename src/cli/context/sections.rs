@@ -12,7 +12,7 @@ pub fn text(sections: &[RankedSection]) -> String {
     };
     let total = wording::tokens(sections.iter().map(|section| section.tokens).sum());
     let mut output = format!(
-        "{BOLD}At launch{BOLD:#}: {}, {total}\n",
+        "{BOLD}At launch{BOLD:#}: {}, {total}, without the listing of skills\n",
         count(sections.len(), "section")
     );
     for section in sections {

@@ -6,6 +6,7 @@ use super::cost::{self, launch_tokens, notes};
 use super::section::Section;
 use super::{ChoiceKind, ExtractChoice, names, obstacles};
 use crate::files::paths;
+use crate::model::OfferKind;
 use crate::model::offers::names::is_plain_name;
 use crate::model::{Document, DocumentKind, PatternSearch, Visit, When};
 use crate::refactor::typed_patterns;
@@ -24,7 +25,7 @@ pub enum Destination {
         patterns: Vec<String>,
         file: Option<PathBuf>,
     },
-    /// The end of a file that loads, or of a folder's `CLAUDE.md`, which need not exist.
+    /// The end of a file that loads or of a skill, or of a folder's `CLAUDE.md`, which need not exist.
     End(PathBuf),
     Skill {
         name: String,
@@ -113,6 +114,22 @@ pub fn end_of(section: &Section<'_>, file: &Path) -> Result<ExtractChoice, Strin
     if *to == *document.real {
         return Err(format!("This section is in {name} already."));
     }
+    let skill = document
+        .model
+        .offer_of(&to)
+        .filter(|it| it.kind == OfferKind::Skill && !it.is_manual);
+    if let Some(Ok(when)) = skill.map(|it| &it.outcome) {
+        obstacles::of_skill(section)?;
+        let saved = launch_tokens(section);
+        let effect = format!(
+            "the end of {name} (loads on use; {})",
+            notes(section, None, saved)
+        );
+        return Ok(ExtractChoice {
+            saved,
+            ..ExtractChoice::plain(ChoiceKind::Skill, to, when.clone(), effect)
+        });
+    }
     let when = when_it_loads(document, &to)?;
     let (kind, saved) = match when {
         When::Pattern { .. } => {
@@ -197,7 +214,10 @@ pub fn skill(
         ));
     }
     if !is_free_for_skill(section, visit, name) {
-        return Err(format!("The name {} is taken.", code(name)));
+        return Err(format!(
+            "The name {} is taken. Choose another, or add to that skill with `--into`.",
+            code(name)
+        ));
     }
     if description.trim().is_empty() || description.contains("---") {
         return Err(

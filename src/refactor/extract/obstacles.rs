@@ -3,6 +3,7 @@
 use super::section::Section;
 use super::{ChoiceKind, ExtractChoice};
 use crate::files::change;
+use crate::model::EntryPoint;
 use crate::model::{Scope, Skip, Visit};
 use crate::refactor::rewrite;
 use crate::syntax::markdown::definitions;
@@ -20,9 +21,12 @@ pub fn of_section<'a>(section: &Section<'a>) -> Result<&'a Visit, String> {
     } else if !rewrite::is_rewritable(document) {
         format!("{name} is not ours to change.")
     } else if section.is_whole_file() {
-        format!(
-            "This section is all of {name}. Choose a part of it or, for a whole rule, use `scope`."
-        )
+        let advice = match (&visit.via, visit.entry) {
+            (Some(_), _) => ", or move its import to a folder's `CLAUDE.md`",
+            (None, EntryPoint::Rule) => ", or use `scope`",
+            (None, _) => "",
+        };
+        format!("This section is all of {name}. Choose the sections in it{advice}.")
     } else if section.size().lines <= 1 {
         "This section has no text.".to_owned()
     } else if would_wake_import(section) {
