@@ -91,6 +91,9 @@ fn every_check_against_every_kind_of_document() {
         broken-link             x x . x x x x x x . . . .
         removed-path            x x . x x x x . . . . . .
         removed-command         x x . x x x x . . . . . .
+        stale-version           x x . x x x x . . . . . .
+        moved-line              x x . x x x x . . . . . .
+        personal-path           x x . x x x x . . . . . .
         unignored-local-file    x . . . . . . . . x . . .
         invalid-settings        . . . . . . . . . x . . .
         invalid-plugin          . . . . . . . . . . . x .

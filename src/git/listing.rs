@@ -62,11 +62,18 @@ impl TreeListing {
             .map(|entry| (&**entry.filename, TreeEntry::of(&entry)))
     }
 
+    /// Only the entry that is asked for is parsed.
     pub fn get(&self, name: &str) -> Option<TreeEntry> {
-        self.entries_from(0)
-            .flatten()
-            .find(|entry| entry.filename == name)
-            .map(|entry| TreeEntry::of(&entry))
+        let mut start = 0;
+        loop {
+            let name_end = start + memchr::memchr(0, self.bytes.get(start..)?)?;
+            if self.bytes[start..name_end].ends_with(name.as_bytes())
+                && let Some((entry, _)) = self.entry_at(start).filter(|(it, _)| it.filename == name)
+            {
+                return Some(TreeEntry::of(&entry));
+            }
+            start = name_end + 1 + self.hash.len_in_bytes();
+        }
     }
 
     /// A file that became a folder is one difference that removes, and one that adds.

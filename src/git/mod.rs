@@ -14,6 +14,7 @@ pub mod tracked;
 pub mod work_tree;
 
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use crate::files::{Tree, paths};
 
@@ -36,19 +37,38 @@ pub fn main_checkout(tree: &Tree, root: &Path) -> Option<PathBuf> {
     Some(main.to_path_buf())
 }
 
-/// Asks the tree for the files that say what is checked out and how far history goes, so that a session watches them.
-pub fn look_at_head(tree: &Tree, root: &Path) {
-    let Some(head) = tree.source(&own_folder(tree, root).join("HEAD")) else {
-        return;
-    };
+/// The files that say what is checked out and how far history goes. While this stays the same, so does history.
+#[derive(PartialEq, Eq)]
+pub struct HeadState {
+    texts: Vec<Option<String>>,
+    packs: Arc<[String]>,
+}
+
+/// It asks the tree for them, so that a session watches them.
+pub fn look_at_head(tree: &Tree, root: &Path) -> Option<HeadState> {
+    let head = tree.source(&own_folder(tree, root).join("HEAD"))?;
     let common = common_folder(tree, root);
-    if let Some(branch) = head.text.trim().strip_prefix("ref: refs/")
-        && !branch.contains("..")
-    {
-        tree.source(&paths::join(&common, &format!("refs/{branch}")));
-    }
-    tree.node(&common.join("packed-refs"));
-    tree.node(&common.join("shallow"));
+    let branch = head
+        .text
+        .trim()
+        .strip_prefix("ref: refs/")
+        .filter(|it| !it.contains(".."));
+    let tip = branch.and_then(|it| tree.source(&paths::join(&common, &format!("refs/{it}"))));
+    let packed = tree
+        .node(&common.join("packed-refs"))
+        .filter(|_| branch.is_some() && tip.is_none());
+    let sources = [
+        Some(head.clone()),
+        tip,
+        tree.source(&common.join("shallow")),
+    ];
+    let mut texts = Vec::from_iter(sources.map(|it| Some(it?.text.clone())));
+    // It can be larger than a file that the tree reads.
+    texts.push(packed.map(|it| format!("{:?}", it.stamp)));
+    Some(HeadState {
+        texts,
+        packs: tree.list(&common.join("objects").join("pack")),
+    })
 }
 
 /// The folder that holds the repository's data, which its worktrees share.

@@ -25,6 +25,8 @@ pub enum Gap {
     /// A partial clone has not fetched an object.
     Partial,
     Damaged,
+    /// `gix` cannot read this format of references.
+    Reftable,
     /// Its files lead to a network share that the user has not chosen.
     OnShare,
     /// A search reached one of its bounds.
@@ -40,6 +42,9 @@ impl Gap {
             Gap::Partial => "This clone is partial: run `git fetch --refetch --no-filter`.",
             Gap::Damaged => {
                 "A part of the repository cannot be read: `git fsck` names it, and a fresh clone has it."
+            }
+            Gap::Reftable => {
+                "Its references are in the reftable format, which is not read: run `git refs migrate --ref-format=files`, or clone with `--ref-format=files`."
             }
             Gap::OnShare => {
                 "Its `.git` may lead to a network share, which is not opened: check a fresh clone."

@@ -2,22 +2,27 @@
 //!
 //! A packed tree is most often a delta of a delta. `gix` remembers only the end of such a chain, so a walk through
 //! history inflates each link many times. Like git, this remembers every link. Without it, `check` takes 1.1 to
-//! 1.5 times as long in real projects of 500 to 8,000 commits.
+//! 1.5 times as long in real projects of 500 to 8,000 commits. A pack is read and not mapped, since a walk would
+//! leave most of its pages resident.
 
-use std::path::PathBuf;
+use std::fs::File;
+use std::io::{Read, Seek, SeekFrom};
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use gix::objs::Kind;
-use gix::odb::pack::Bundle;
 use gix::odb::pack::data::entry::Header;
 use gix::odb::pack::data::{Entry, Offset};
-use gix::zlib::Inflate;
+use gix::odb::pack::index;
+use gix::zlib::{Inflate, Status};
 use rustc_hash::FxHashMap;
 
 /// Of each of the cache's two generations.
 const CACHE_BYTES: usize = 8 << 20;
+/// Most commits and deltas are smaller, and take one read.
+const FIRST_READ: usize = 1024;
 const LARGEST_OBJECT: usize = 1 << 20;
-/// Each takes two memory maps, and a lookup.
+/// Each takes an open file, a memory map and a lookup.
 const MOST_PACKS: usize = 64;
 /// Git's own limit.
 const LONGEST_CHAIN: usize = 4095;
@@ -27,9 +32,51 @@ pub type Object = (Kind, Arc<Vec<u8>>);
 type PackOffset = (usize, Offset);
 
 pub struct Packs {
-    bundles: Vec<Bundle>,
+    packs: Vec<Pack>,
     inflate: Inflate,
     cache: Cache,
+}
+
+struct Pack {
+    index: index::File,
+    data: File,
+}
+
+impl Pack {
+    fn open(index: &Path, hash: gix::hash::Kind) -> Option<Pack> {
+        Some(Pack {
+            index: index::File::at(index, hash).ok()?,
+            data: File::open(index.with_extension("pack")).ok()?,
+        })
+    }
+
+    fn offset_of(&self, id: &gix::oid) -> Option<Offset> {
+        Some(self.index.pack_offset_at_index(self.index.lookup(id)?))
+    }
+
+    /// An entry's header, and its data: an object or a delta.
+    fn entry(&mut self, offset: Offset, inflate: &mut Inflate) -> Option<(Header, Vec<u8>)> {
+        self.data.seek(SeekFrom::Start(offset)).ok()?;
+        let mut packed = vec![0; FIRST_READ];
+        let length = self.data.read(&mut packed).ok()?;
+        packed.truncate(length);
+        let entry = Entry::from_bytes(&packed, offset, self.index.object_hash()).ok()?;
+        let start = usize::try_from(entry.data_offset - offset).ok()?;
+        let size = usize::try_from(entry.decompressed_size)
+            .ok()
+            .filter(|size| *size <= LARGEST_OBJECT)?;
+        // What does not shrink grows a little.
+        let missing = (start + size + size / 8 + 64).saturating_sub(length);
+        packed.reserve(missing);
+        (&self.data)
+            .take(missing as u64)
+            .read_to_end(&mut packed)
+            .ok()?;
+        let mut bytes = vec![0; size];
+        inflate.reset();
+        let (status, _, written) = inflate.once(packed.get(start..)?, &mut bytes).ok()?;
+        (status == Status::StreamEnd && written == size).then_some((entry.header, bytes))
+    }
 }
 
 #[derive(Default)]
@@ -57,40 +104,34 @@ impl Packs {
         let mut indexes: Vec<PathBuf> = files.map(|file| file.path()).filter(is_index).collect();
         indexes
             .sort_by_cached_key(|path| std::cmp::Reverse(path.metadata().map_or(0, |it| it.len())));
-        let bundles = indexes
+        let packs = indexes
             .iter()
             .take(MOST_PACKS)
-            .filter_map(|path| Bundle::at(path, repository.object_hash()).ok());
+            .filter_map(|path| Pack::open(path, repository.object_hash()));
         Packs {
-            bundles: bundles.collect(),
+            packs: packs.collect(),
             inflate: Inflate::default(),
             cache: Cache::default(),
         }
     }
 
     pub fn read(&mut self, id: &gix::oid) -> Option<Object> {
+        let mut packs = self.packs.iter().enumerate();
         let (number, mut offset) =
-            self.bundles
-                .iter()
-                .enumerate()
-                .find_map(|(number, bundle)| {
-                    Some((
-                        number,
-                        bundle.index.pack_offset_at_index(bundle.index.lookup(id)?),
-                    ))
-                })?;
+            packs.find_map(|(number, pack)| Some((number, pack.offset_of(id)?)))?;
+        let pack = &mut self.packs[number];
         let mut deltas = Vec::new();
+        let mut delta_bytes = 0;
         let (kind, mut bytes) = loop {
             if let Some(known) = self.cache.get((number, offset)) {
                 break known;
             }
-            let Bundle { pack, index } = &self.bundles[number];
-            let entry = pack.entry(offset).ok()?;
-            let base = match entry.header {
+            let (header, data) = pack.entry(offset, &mut self.inflate)?;
+            let base = match header {
                 Header::OfsDelta { base_distance } => offset.checked_sub(base_distance)?,
-                Header::RefDelta { base_id } => index.pack_offset_at_index(index.lookup(base_id)?),
+                Header::RefDelta { base_id } => pack.offset_of(&base_id)?,
                 whole => {
-                    let object = (whole.as_kind()?, Arc::new(self.inflated(number, &entry)?));
+                    let object = (whole.as_kind()?, Arc::new(data));
                     // A commit is read once, and few are the base of another.
                     if object.0 != Kind::Commit || !deltas.is_empty() {
                         self.cache.put((number, offset), object.clone());
@@ -98,28 +139,17 @@ impl Packs {
                     break object;
                 }
             };
-            if deltas.len() >= LONGEST_CHAIN {
+            delta_bytes += data.len();
+            if deltas.len() >= LONGEST_CHAIN || delta_bytes > CACHE_BYTES {
                 return None;
             }
-            deltas.push((std::mem::replace(&mut offset, base), entry));
+            deltas.push((std::mem::replace(&mut offset, base), data));
         };
-        for (offset, entry) in deltas.iter().rev() {
-            bytes = Arc::new(apply_delta(&bytes, &self.inflated(number, entry)?)?);
+        for (offset, delta) in deltas.iter().rev() {
+            bytes = Arc::new(apply_delta(&bytes, delta)?);
             self.cache.put((number, *offset), (kind, bytes.clone()));
         }
         Some((kind, bytes))
-    }
-
-    fn inflated(&mut self, number: usize, entry: &Entry) -> Option<Vec<u8>> {
-        let size = usize::try_from(entry.decompressed_size)
-            .ok()
-            .filter(|size| *size <= LARGEST_OBJECT)?;
-        let mut bytes = vec![0; size];
-        self.bundles[number]
-            .pack
-            .decompress_entry(entry, &mut self.inflate, &mut bytes)
-            .ok()?;
-        Some(bytes)
     }
 }
 

@@ -1,5 +1,7 @@
 //! "Did you mean": the known name that is a slip of the finger away.
 
+use rustc_hash::FxHashMap;
+
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
@@ -34,6 +36,43 @@ pub fn among<'a>(
     let close: BTreeSet<(usize, &str)> = known.into_iter().filter_map(distance).collect();
     let &(fewest, name) = close.first()?;
     (close.iter().filter(|(slips, _)| *slips == fewest).count() == 1).then_some(name)
+}
+
+/// Narrows many things down to those with a name that may be one slip from a given one.
+pub struct OneSlipIndex(FxHashMap<String, Vec<usize>>);
+
+impl OneSlipIndex {
+    /// Each item has the names of one thing.
+    pub fn of<'a>(things: impl Iterator<Item = impl Iterator<Item = &'a str>>) -> OneSlipIndex {
+        let mut index = FxHashMap::<String, Vec<usize>>::default();
+        for (id, names) in things.enumerate() {
+            for variant in names.flat_map(shortenings) {
+                index.entry(variant).or_default().push(id);
+            }
+        }
+        OneSlipIndex(index)
+    }
+
+    /// Their places in the list. One may come twice.
+    pub fn near(&self, name: &str) -> impl Iterator<Item = usize> {
+        shortenings(name)
+            .into_iter()
+            .filter_map(|it| self.0.get(&it))
+            .flatten()
+            .copied()
+    }
+}
+
+/// Its letters, and those without each one in turn. Two names that are a slip apart have one of these in common.
+fn shortenings(name: &str) -> Vec<String> {
+    const MOST_LETTERS: usize = 128;
+    let letters = letters_of(name);
+    let places = letters.char_indices().take(MOST_LETTERS);
+    let mut all = Vec::from_iter(
+        places.map(|(at, c)| [&letters[..at], &letters[at + c.len_utf8()..]].concat()),
+    );
+    all.push(letters);
+    all
 }
 
 /// Whether a key differs from another only in letter case and separators. `_name` is switched off on purpose.

@@ -1,125 +1,189 @@
 //! What a document said before. History shows that a name was meant as a real one: it was there while the file named it.
 
-use std::path::Path;
-use std::sync::Arc;
-use std::time::SystemTime;
+use rustc_hash::FxBuildHasher;
 
-use super::sentence::{Sentence, has_whole_path, without_paths};
-use super::{records, vocabulary};
+use std::cell::{OnceCell, RefCell};
+use std::hash::{BuildHasher, Hash};
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use super::installed;
+use super::records;
 use crate::files::paths;
 use crate::git::history::History;
-use crate::git::history::fate::{Fate, FateKind, PathAtCommit, Removal};
+use crate::git::history::Proof;
+use crate::git::history::fate::PathAtCommit;
 use crate::git::history::versions::Version;
 use crate::git::listing::TreeEntry;
 use crate::git::objects::Commit;
 use crate::model::{Document, DocumentKind};
 use crate::syntax::Reference;
-use crate::text::wording::{self, code};
-use crate::text::{Span, lines};
+use crate::syntax::Source;
+use crate::text::lines;
 
 /// Of the paths in one file that lead nowhere, and of its commands, so many are examined.
 pub const MOST_MISSING: usize = 2_000;
-/// Of the places where an old version has a name, so many are compared with today's.
-const MOST_OLD_MENTIONS: usize = 20;
 /// Of the versions that hold a name, so many of the newest are tried, as many of the oldest, and of those between.
 const VERSIONS_TRIED: usize = 6;
 
-pub struct Past {
+pub struct Past<'a> {
+    document: &'a Document<'a>,
     pub history: Arc<History>,
-    versions: Vec<Version>,
-    /// For each version, some commits between its first and its last.
-    between: Vec<std::cell::OnceCell<Vec<Arc<Commit>>>>,
+    /// The document's, from the root.
+    path: String,
+    words: Vec<&'a str>,
+    /// Each with some commits between its first and its last.
+    versions: OnceCell<Vec<(Version, OnceCell<Vec<Arc<Commit>>>)>>,
 }
 
 /// One commit at which a name is looked up.
 pub struct Probe<'a> {
+    pub history: &'a History,
     pub commit: &'a Commit,
     /// Where the document was then, from the root.
     pub folder: &'a str,
     /// Whether the whole tree may be searched. That costs too much to do at each commit.
     pub is_thorough: bool,
+    /// The document came to have the name here.
+    pub is_origin: bool,
 }
 
-impl Probe<'_> {
-    /// What a reference of the document led to then, from the root.
-    pub fn find(
-        &self,
-        document: &Document<'_>,
-        history: &History,
-        reference: &Reference,
-    ) -> Option<(String, TreeEntry)> {
+/// Looks a reference up at one commit after another.
+pub struct PastLookup<'a> {
+    document: &'a Document<'a>,
+    reference: &'a Reference,
+    /// The folder that the document was last taken to be in, and what the reference may mean from there.
+    readings: RefCell<Option<(String, Vec<String>)>>,
+}
+
+impl<'a> PastLookup<'a> {
+    pub fn new(document: &'a Document<'a>, reference: &'a Reference) -> PastLookup<'a> {
+        PastLookup {
+            document,
+            reference,
+            readings: RefCell::default(),
+        }
+    }
+
+    /// What it led to then, from the root.
+    pub fn find(&self, probe: &Probe<'_>) -> Option<(String, TreeEntry)> {
+        let document = self.document;
         let root = &document.project.root;
-        let then = document
-            .resolver()
-            .at(paths::join(root, self.folder).join(paths::name(&document.real)));
-        let entry = |path: &Path| history.entry(self.commit, &paths::below(root, path)?);
-        let found = then.find_where(reference, |path| entry(path).is_some())?;
+        let then = || {
+            document
+                .resolver()
+                .at(paths::join(root, probe.folder).join(paths::name(&document.real)))
+        };
+        let mut readings = self.readings.borrow_mut();
+        readings.take_if(|(folder, _)| folder != probe.folder);
+        let (_, readings) = readings.get_or_insert_with(|| {
+            let from_root = |path: PathBuf| Some(paths::below(root, &path)?.into_owned());
+            (
+                probe.folder.to_owned(),
+                then()
+                    .readings(self.reference)
+                    .filter_map(from_root)
+                    .collect(),
+            )
+        });
+        readings
+            .iter()
+            .find_map(|it| probe.history.entry(probe.commit, it))?;
+        let entry = |path: &Path| {
+            probe
+                .history
+                .entry(probe.commit, &paths::below(root, path)?)
+        };
+        let found = then().find_where(self.reference, |path| entry(path).is_some())?;
         Some((document.project.show(&found), entry(&found)?))
     }
 }
 
-pub struct Proof<'a> {
-    pub seen_at: PathAtCommit,
-    /// What the document said then.
-    pub version: &'a Version,
-}
-
-impl Past {
+impl<'a> Past<'a> {
     /// The versions of a document, as far back as they hold any of these words. `None` without history.
-    pub fn of(document: &Document<'_>, words: &[&str]) -> Option<Past> {
+    pub fn of(document: &'a Document<'a>, words: Vec<&'a str>) -> Option<Past<'a>> {
         if words.is_empty() {
             return None;
         }
-        let history = document.project.history()?;
-        let path = paths::below(&document.project.root, &document.real)?;
-        let versions = history.versions(document.project, &path, |it| {
-            words.iter().any(|word| it.text.contains(word))
-        });
         Some(Past {
-            history,
-            between: vec![Default::default(); versions.len()],
-            versions,
+            document,
+            history: document.project.history()?,
+            path: paths::below(&document.project.root, &document.real)?.into_owned(),
+            words,
+            versions: OnceCell::new(),
+        })
+    }
+
+    fn versions(&self) -> &[(Version, OnceCell<Vec<Arc<Commit>>>)] {
+        self.versions.get_or_init(|| {
+            let holds_any = |it: &Source| self.words.iter().any(|word| it.text.contains(word));
+            let versions = self
+                .history
+                .versions(self.document.project, &self.path, holds_any);
+            versions
+                .into_iter()
+                .map(|it| (it, OnceCell::new()))
+                .collect()
         })
     }
 
     /// The newest commit at which `look_up` finds a name, while the document has held that name ever since.
     /// Every spelling of the name has `word` in it. `names` is the exact test, and is given the path that was found.
+    /// The answer is kept under `question` for as long as HEAD stays.
     pub fn prove(
+        &self,
+        question: impl Hash,
+        word: &str,
+        look_up: impl Fn(&Probe<'_>) -> Option<(String, TreeEntry)>,
+        names: impl Fn(&Version, &str) -> bool,
+    ) -> Option<Proof> {
+        let history = &self.history;
+        let Some(committed) = history.entry(&history.head, &self.path) else {
+            return self.search(word, look_up, names);
+        };
+        if !history.source(committed)?.text.contains(word) {
+            return None;
+        }
+        let key = FxBuildHasher.hash_one((&self.path, word, question));
+        if let Some(known) = history.proofs.get(&key) {
+            return known.clone();
+        }
+        let proof = self.search(word, look_up, names);
+        history.proofs.insert(key, proof.clone());
+        proof
+    }
+
+    fn search(
         &self,
         word: &str,
         look_up: impl Fn(&Probe<'_>) -> Option<(String, TreeEntry)>,
         names: impl Fn(&Version, &str) -> bool,
-    ) -> Option<Proof<'_>> {
+    ) -> Option<Proof> {
+        let versions = self.versions();
         self.probes(word)
             .into_iter()
-            .find_map(|(index, commit, is_thorough)| {
-                let version = &self.versions[index];
-                let (path, entry) = look_up(&Probe {
-                    commit,
-                    folder: version.folder(),
-                    is_thorough,
-                })?;
+            .find_map(|(version, commit, probe)| {
+                let (path, entry) = look_up(&probe)?;
                 let mut since =
-                    std::iter::successors(Some(version), |it| Some(&self.versions[it.successor?]));
-                if !since.all(|version| names(version, &path)) {
-                    return None;
-                }
-                Some(Proof {
+                    std::iter::successors(Some(version), |it| Some(&versions[it.successor?].0));
+                since.all(|version| names(version, &path)).then(|| Proof {
                     seen_at: PathAtCommit {
                         path,
                         entry,
                         commit: commit.clone(),
                         tips: version.tips.clone(),
                     },
-                    version,
+                    holder: version.path.clone(),
+                    said: version.source.clone(),
                 })
             })
     }
 
-    /// Each version's index, a commit that has it, and whether to be thorough there. The newest come first.
-    fn probes(&self, word: &str) -> Vec<(usize, &Arc<Commit>, bool)> {
+    /// The newest come first.
+    fn probes(&self, word: &str) -> Vec<(&Version, &Arc<Commit>, Probe<'_>)> {
+        let versions = self.versions();
         let mut holding = Vec::new();
-        for (index, version) in self.versions.iter().enumerate() {
+        for (index, (version, _)) in versions.iter().enumerate() {
             let is_unbroken = version
                 .successor
                 .is_none_or(|next| holding.binary_search(&next).is_ok());
@@ -136,102 +200,33 @@ impl Past {
         }
         let mut probes = Vec::new();
         for (rank, &index) in holding.iter().enumerate() {
-            let version = &self.versions[index];
-            let is_outermost = rank == 0 || rank + 1 == holding.len();
-            if version.last.id != version.first.id {
-                probes.push((index, &version.last, false));
-            }
+            let (version, between) = &versions[index];
+            let is_oldest = rank + 1 == holding.len();
+            let is_outermost = rank == 0 || is_oldest;
+            let mut commits =
+                Vec::from_iter((version.last.id != version.first.id).then_some(&version.last));
             // What was a plan when it was written is most often made soon after.
             if is_outermost {
-                let between =
-                    self.between[index].get_or_init(|| self.history.commits_during(version));
-                probes.extend(between.iter().rev().map(|commit| (index, commit, false)));
+                commits.extend(
+                    between
+                        .get_or_init(|| self.history.commits_during(version))
+                        .iter()
+                        .rev(),
+                );
             }
-            probes.push((index, &version.first, is_outermost));
+            for commit in commits.into_iter().chain([&version.first]) {
+                let is_first = commit.id == version.first.id;
+                let probe = Probe {
+                    history: &self.history,
+                    commit,
+                    folder: version.folder(),
+                    is_thorough: is_first && is_outermost,
+                    is_origin: is_first && is_oldest,
+                };
+                probes.push((version, commit, probe));
+            }
         }
         probes
-    }
-
-    /// "`src/db.ts` moved to `src/store/db.ts` in 3f2a1c9, 4 months ago"
-    pub fn tell(&self, seen_at: &PathAtCommit, fate: &Fate) -> String {
-        let quote = |path: &str| {
-            code(if seen_at.entry.is_folder() {
-                format!("{path}/")
-            } else {
-                path.to_owned()
-            })
-        };
-        let name = quote(&seen_at.path);
-        let when = self.when(&fate.removal, seen_at);
-        match (fate.outcome, &fate.later_paths[..]) {
-            (FateKind::Moved, [today]) => format!("{name} moved to {}{when}", quote(today)),
-            (FateKind::Moved, [.., today]) => {
-                format!("{name} moved{when}, and is now {}", quote(today))
-            }
-            (FateKind::MostlyMoved, [today]) => {
-                format!(
-                    "{name} was split{when}, and most of it is in {}",
-                    quote(today)
-                )
-            }
-            (FateKind::Split, [folder]) => {
-                format!("{name} gave way to the folder {}{when}", code(folder))
-            }
-            (FateKind::Deleted, []) => format!("{name} was deleted{when}"),
-            (FateKind::Deleted, _) => format!("{name} moved{when}, and was later deleted"),
-            _ => format!("{name} was moved or deleted{when}"),
-        }
-    }
-
-    /// What follows the verb: " in 3f2a1c9, 4 months ago".
-    pub fn when(&self, removal: &Removal, seen_at: &PathAtCommit) -> String {
-        let commit = match removal {
-            Removal::Committed { commit, .. } => commit,
-            Removal::Uncommitted => return " since the last commit".to_owned(),
-            Removal::Unknown => return format!(" after {}", seen_at.commit.short_name()),
-        };
-        let now = SystemTime::UNIX_EPOCH
-            .elapsed()
-            .map_or(0, |it| it.as_secs());
-        let age = self
-            .history
-            .time(commit)
-            .map(|time| now.saturating_sub(time.max(0).unsigned_abs()));
-        format!(
-            " in {}{}",
-            commit.short_name(),
-            age.map_or(String::new(), |age| format!(", {}", wording::ago(age)))
-        )
-    }
-}
-
-impl Proof<'_> {
-    /// Whether the text at `span` has been reworded since, to tell that the name went, or where to.
-    pub fn is_told_as_past(
-        &self,
-        document: &Document<'_>,
-        span: &Span,
-        word: &str,
-        later_paths: &[String],
-    ) -> bool {
-        let old = &self.version.source.text;
-        let mentions = old.match_indices(word).take(MOST_OLD_MENTIONS);
-        let before: Vec<String> = mentions
-            .map(|(at, _)| without_emphasis(Sentence::wrapped(old, &(at..at)).whole).to_lowercase())
-            .collect();
-        let now = Sentence::wrapped(document.text(), span).whole;
-        let is_new = |phrase: &str| {
-            !before
-                .iter()
-                .any(|old| old.contains(&phrase.to_lowercase()))
-        };
-        let mut spellings = later_paths.iter().flat_map(|path| tails(path));
-        let own = &self.seen_at.path;
-        words_about_the_past(&without_emphasis(now))
-            .into_iter()
-            .any(is_new)
-            || spellings
-                .any(|tail| !own.contains(tail) && has_whole_path(now, tail) && is_new(tail))
     }
 }
 
@@ -251,6 +246,7 @@ pub fn describes_the_present(document: &Document<'_>) -> bool {
         && !records::is_record(&path)
         && !project.is_sample(real)
         && !project.is_in_submodule(real)
+        && !installed::is_installed(document)
 }
 
 /// Whether a place is in a ticked task or in a section that is a changelog.
@@ -262,24 +258,4 @@ pub fn is_in_record(document: &Document<'_>, offset: usize) -> bool {
         .flat_map(|it| records::changelog_sections(text, it));
     records::is_ticked_task(&text[lines::line_at(text, offset)])
         || changelogs.any(|it| it.contains(&offset))
-}
-
-fn without_emphasis(text: &str) -> String {
-    text.replace('*', "")
-}
-
-fn words_about_the_past(text: &str) -> Vec<&'static str> {
-    let prose = without_paths(text);
-    let found = vocabulary::REMOVAL
-        .found_in(&prose)
-        .chain(vocabulary::OF_THE_PAST.found_in(text));
-    found.map(|phrase| phrase.trim_end_matches('*')).collect()
-}
-
-/// `a/b/c.ts`, `b/c.ts` and `c.ts`. The last name of a folder alone could be any word.
-fn tails(path: &str) -> impl Iterator<Item = &str> {
-    let starts = std::iter::once(0).chain(path.match_indices('/').map(|(slash, _)| slash + 1));
-    starts
-        .map(|start| &path[start..])
-        .filter(|tail| tail.len() == path.len() || tail.contains(['/', '.']))
 }

@@ -3,9 +3,9 @@
 use std::cell::Cell;
 use std::path::{Path, PathBuf};
 
-use super::past::{Past, Probe};
+use super::past::{Past, PastLookup, Probe};
+use super::telling;
 use crate::files::paths;
-use crate::git::history::History;
 use crate::git::listing::TreeEntry;
 use crate::glob;
 use crate::model::{Document, PatternSearch};
@@ -37,23 +37,26 @@ impl<'a> Tracer<'a> {
     pub fn reference(&self, reference: &Reference) -> Option<TracedTarget> {
         // As it is written, with its escapes.
         let written = self.document.text()[reference.span.clone()].trim_end_matches('/');
-        self.trace(written.rsplit('/').next()?, |history, probe| {
-            probe.find(self.document, history, reference)
+        let lookup = PastLookup::new(self.document, reference);
+        let question = format!("{:?} {}", reference.base, reference.path);
+        self.trace(&question, written.rsplit('/').next()?, |probe| {
+            lookup.find(probe)
         })
     }
 
     /// `word` stands in each version of the file that named `path`.
     pub fn path(&self, word: &str, path: &Path) -> Option<TracedTarget> {
         let path = paths::below(&self.document.project.root, path)?;
-        self.trace(word, |history, probe| {
-            Some((path.to_string(), history.entry(probe.commit, &path)?))
+        self.trace(&path, word, |probe| {
+            Some((path.to_string(), probe.history.entry(probe.commit, &path)?))
         })
     }
 
     fn trace(
         &self,
+        question: &str,
         word: &str,
-        look_up: impl Fn(&History, &Probe<'_>) -> Option<(String, TreeEntry)>,
+        look_up: impl Fn(&Probe<'_>) -> Option<(String, TreeEntry)>,
     ) -> Option<TracedTarget> {
         let project = self.document.project;
         // What does not wait for the walk does not wait for history either.
@@ -61,10 +64,8 @@ impl<'a> Tracer<'a> {
             return None;
         }
         self.traced.set(self.traced.get() + 1);
-        let past = Past::of(self.document, &[word])?;
-        let seen_at = past
-            .prove(word, |probe| look_up(&past.history, probe), |_, _| true)?
-            .seen_at;
+        let past = Past::of(self.document, vec![word])?;
+        let seen_at = past.prove(question, word, look_up, |_, _| true)?.seen_at;
         if project.has_path(&seen_at.path) && !is_emptied(project, &seen_at.path) {
             return None;
         }
@@ -73,7 +74,7 @@ impl<'a> Tracer<'a> {
             .successor()
             .map(|path| paths::join(&project.root, path));
         Some(TracedTarget {
-            evidence: past.tell(&seen_at, &fate),
+            evidence: telling::fate(&past.history, &seen_at, &fate),
             today,
         })
     }

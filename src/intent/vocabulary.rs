@@ -20,6 +20,8 @@ pub const IF_PRESENT: Words = Words(
 pub const IF: Words = Words("if");
 pub const EXISTS: Words = Words("exist*|if present");
 pub const SAMPLE_NAMES: Words = Words("file|foo|bar|example|name|path");
+pub const ANY_USER: Words =
+    Words("user|username|you|me|name|node|app|ubuntu|runner|vscode|deploy|pi|ec2-user");
 pub const ABOUT_NAMING: Words = Words("naming");
 pub const ABOUT_ANY_FILE: Words = Words(
     "e.g|example|examples|like|such|naming|convention|conventions|pattern|patterns|avoid|never|bad",

@@ -27,6 +27,14 @@ use self::backend::Backend;
 /// Serves on standard input and output. A client's `exit` ends the process; if this returns, the client has died.
 pub fn serve() -> ExitCode {
     start_log();
+    // Git cannot be read from a working directory that was deleted, and Windows would not let that one go.
+    if let Some(top) = std::env::current_dir()
+        .ok()
+        .as_deref()
+        .and_then(|it| it.ancestors().last())
+    {
+        std::env::set_current_dir(top).ok();
+    }
     let runtime = match tokio::runtime::Builder::new_current_thread()
         .enable_time()
         .build()

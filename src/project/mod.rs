@@ -187,6 +187,15 @@ impl Project {
         }
     }
 
+    /// The history, if anything has asked for it.
+    pub fn opened_history(&self) -> Option<Arc<History>> {
+        match &self.history {
+            HistoryAccess::OnDemand(opened) => opened.get()?.clone().ok(),
+            HistoryAccess::Given(history) => Some(history.clone()),
+            HistoryAccess::Withheld => None,
+        }
+    }
+
     /// What the questions so far could not look at in the project's history.
     pub fn history_gaps(&self) -> Vec<Gap> {
         let HistoryAccess::OnDemand(opened) = &self.history else {

@@ -101,6 +101,7 @@ impl GitRevision {
         }
         let renames = Renames {
             history: &self.history,
+            tree,
             changeset: Arc::new(changeset),
         };
         let origin = |path: &Path| {

@@ -135,16 +135,21 @@ impl Project {
             return false;
         };
         let mut folder = "";
+        let mut is_there = true;
         relative
             .match_indices('/')
             .map(|(at, _)| at)
             .chain([relative.len()])
             .any(|end| {
-                self.add_ignore_file(
-                    &mut ignores,
-                    folder,
-                    git::ignore::file_in(&self.tree, &paths::join(&self.root, folder)),
-                );
+                if is_there {
+                    let place = paths::join(&self.root, folder);
+                    is_there = self.tree.exists(&place);
+                    self.add_ignore_file(
+                        &mut ignores,
+                        folder,
+                        git::ignore::file_in(&self.tree, &place),
+                    );
+                }
                 folder = &relative[..end];
                 may_be_folder
                     .iter()

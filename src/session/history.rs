@@ -18,6 +18,8 @@ use super::state::SessionEvent;
 use crate::checks::{self, Check};
 use crate::files::{FileCache, Tree};
 use crate::git::history::History;
+use crate::git::objects::Gap;
+use crate::git::{self, HeadState};
 use crate::intent::misplaced;
 use crate::model::{Document, Model};
 use crate::project::{Index, Project};
@@ -71,10 +73,12 @@ struct View {
     base: Arc<FileCache>,
     index: Arc<Index>,
     most_memos: usize,
+    head: Option<HeadState>,
 }
 
 impl View {
-    fn new(session: &Session, root: &Path, job: &Job) -> View {
+    /// It takes over the history of the view before it, if git has the same HEAD and the same objects.
+    fn new(session: &Session, root: &Path, job: &Job, old: Option<View>) -> View {
         let base = job.tree.cache.clone();
         let index = job.index.clone();
         let project = Project::open(
@@ -86,11 +90,20 @@ impl View {
             root.to_path_buf(),
             project.tree.cache.clone(),
         ));
+        let mut project = project.with_index(Some(index.clone()));
+        let head = git::look_at_head(&project.tree, root);
+        let kept = old
+            .filter(|it| head.is_some() && it.head == head)
+            .and_then(|it| it.project.opened_history());
+        if let Some(history) = kept.filter(|it| !it.gaps().contains(&Gap::Damaged)) {
+            project = project.with_history(Some(history.with_other_files()));
+        }
         View {
-            project: project.with_index(Some(index.clone())),
+            project,
             base,
             index,
             most_memos: 0,
+            head,
         }
     }
 
@@ -107,7 +120,7 @@ pub(super) fn spawn(session: Arc<Session>) -> Sender<Job> {
         let mut views = BTreeMap::new();
         while let Some(jobs) = wait_for_jobs(&receiver) {
             for (root, job) in jobs {
-                let view = views.remove(&root).filter(|view: &View| view.serves(&job));
+                let view = views.remove(&root);
                 // A panic costs this search. The next one starts from nothing.
                 if let Ok(view) =
                     catch_unwind(AssertUnwindSafe(|| search(&session, &root, job, view)))
@@ -138,9 +151,12 @@ fn wait_for_jobs(receiver: &Receiver<Job>) -> Option<BTreeMap<PathBuf, Job>> {
 }
 
 fn search(session: &Session, root: &Path, mut job: Job, view: Option<View>) -> View {
-    let is_new_view = view.is_none();
+    let is_new_view = !view.as_ref().is_some_and(|it| it.serves(&job));
     let is_for_all = job.is_for_all || is_new_view;
-    let mut view = view.unwrap_or_else(|| View::new(session, root, &job));
+    let mut view = match view {
+        Some(view) if !is_new_view => view,
+        old => View::new(session, root, &job, old),
+    };
     if is_for_all {
         job.files.extend(misplaced::checked_paths(&job.whole));
     }

@@ -1,5 +1,6 @@
 //! What a `package.json`, a Makefile or a justfile defines, from its text alone.
 
+use super::Source;
 use super::settings::SettingsFile;
 use crate::text::{Span, lines};
 
@@ -14,6 +15,8 @@ pub enum Manifest {
 
 #[derive(Debug, Default)]
 pub struct ScriptDefinitions {
+    /// The `name` of a package.
+    pub package: Option<String>,
     /// Scripts, targets, recipes and aliases, with where each is named.
     pub names: Vec<(String, Span)>,
     /// Files of the same language that it takes in, as written: perhaps with wildcards or variables.
@@ -22,6 +25,8 @@ pub struct ScriptDefinitions {
     pub computed: Vec<(String, String)>,
     /// The words of a Makefile's variables and calls, from which a computed target may come.
     values: Vec<String>,
+    /// Any name is a target: through `%:`, `.DEFAULT:`, or a function whose result only `make` knows.
+    makes_anything: bool,
     dependencies: Vec<String>,
 }
 
@@ -38,6 +43,13 @@ impl Manifest {
     /// `make` looks for every include from where it runs, and `just` from the file that names it.
     pub fn includes_from_first_file(self) -> bool {
         self == Manifest::Makefile
+    }
+
+    /// The same as [`Manifest::parse`], once for each text.
+    pub fn definitions(self, source: &Source) -> Option<&ScriptDefinitions> {
+        source
+            .derived::<Option<ScriptDefinitions>>(|it| self.parse(&it.text))
+            .as_ref()
     }
 
     /// `None` if the text is not JSON where it must be, so that it tells nothing.
@@ -70,13 +82,17 @@ impl ScriptDefinitions {
                 name.starts_with(before) && name.ends_with(after)
             }
         };
-        self.find(name).is_some()
+        self.makes_anything
+            || self.find(name).is_some()
             || self.computed.iter().any(computes)
-            || (may_be_program
-                && self
-                    .dependencies
-                    .iter()
-                    .any(|package| may_install(package, name)))
+            || (may_be_program && self.installs(name))
+    }
+
+    /// Whether a dependency may bring a program of this name.
+    pub fn installs(&self, name: &str) -> bool {
+        self.dependencies
+            .iter()
+            .any(|package| may_install(package, name))
     }
 
     fn define(&mut self, text: &str, name: &str) {
@@ -95,19 +111,19 @@ fn may_install(package: &str, program: &str) -> bool {
         ("@nestjs/cli", "nest"),
         ("npm-check-updates", "ncu"),
     ];
-    let (scope, name) = package
-        .trim_start_matches('@')
-        .split_once('/')
-        .unwrap_or(("", package));
-    let is_generic = ["cli", "test", "core"].contains(&name);
-    let stem = if is_generic && !scope.is_empty() {
-        scope
-    } else {
-        name
-    };
+    let stem = stem_of(package);
     program == stem
         || stem.strip_suffix("-cli") == Some(program)
         || OTHERS.contains(&(package, program))
+}
+
+/// What a package is known by: `biome` of `@biomejs/biome`, and `angular` of `@angular/core`.
+pub fn stem_of(package: &str) -> &str {
+    match package.trim_start_matches('@').split_once('/') {
+        Some((scope, "cli" | "test" | "core")) => scope,
+        Some((_, name)) => name,
+        None => package,
+    }
 }
 
 fn package(text: &str) -> Option<ScriptDefinitions> {
@@ -121,6 +137,10 @@ fn package(text: &str) -> Option<ScriptDefinitions> {
         "bin",
     ];
     Some(ScriptDefinitions {
+        package: root
+            .get("name")
+            .and_then(|it| it.as_str())
+            .map(str::to_owned),
         names: members("scripts")
             .iter()
             .map(|script| (script.name.clone(), script.name_span.clone()))
@@ -150,7 +170,14 @@ fn makefile(text: &str) -> ScriptDefinitions {
                 .extend(words.filter(|word| !word.is_empty()).map(str::to_owned));
             continue;
         };
+        let prerequisites = &line[targets.len()..];
         for target in make_words(targets) {
+            found.makes_anything |= match target {
+                ".DEFAULT" => true,
+                // With a `%` on both sides, it makes a file of another that must be there.
+                "%" => !prerequisites.contains('%'),
+                _ => is_result_of_function(text, target, 0),
+            };
             match target.find(['%', '$']) {
                 Some(start) => {
                     let end = target
@@ -165,6 +192,29 @@ fn makefile(text: &str) -> ScriptDefinitions {
         }
     }
     found
+}
+
+/// Whether a word is all one variable or call, and a function makes names of it that are no paths.
+fn is_result_of_function(text: &str, word: &str, depth: usize) -> bool {
+    const DEEPEST: usize = 3;
+    let mut is_outside = outside_variables();
+    let has_own_text = word.chars().any(|c| is_outside(c) && !"$)}".contains(c));
+    let inside = word
+        .strip_prefix('$')
+        .and_then(|it| it.get(1..it.len().checked_sub(1)?));
+    let Some(inside) = inside.filter(|_| !has_own_text && depth <= DEEPEST) else {
+        return false;
+    };
+    if inside.contains([' ', ':']) {
+        let makes_names = ["notdir", "basename"].iter().any(|it| inside.contains(it));
+        return makes_names || !inside.contains(['/', '.']);
+    }
+    let mut values = joined_lines(text).filter_map(|line| {
+        line.strip_prefix(inside)?
+            .trim_start_matches([' ', '\t', ':', '+', '?'])
+            .strip_prefix('=')
+    });
+    values.any(|value| make_words(value).any(|it| is_result_of_function(text, it, depth + 1)))
 }
 
 /// What stands before the colon, unless the line sets a variable.

@@ -12,6 +12,7 @@ pub mod references;
 pub mod settings;
 pub mod shell;
 pub mod suppressions;
+pub mod versions;
 
 mod source;
 

@@ -340,3 +340,30 @@ impl Case {
             .collect()
     }
 }
+
+#[test]
+fn a_command_is_stale_where_its_real_runner_fails() {
+    let cases: Value = serde_json::from_str(include_str!("../conformance/runners.json")).unwrap();
+    for case in items(&cases) {
+        let scratch = Scratch::new(&[(
+            ".claude-md-lsp.toml",
+            "[checks]\nstale-command = \"warning\"\n",
+        )]);
+        for (name, content) in case["files"].as_object().unwrap() {
+            scratch.write(name, text(content));
+        }
+        let commands = case["runs"].as_object().unwrap();
+        scratch.write(
+            "CLAUDE.md",
+            commands
+                .keys()
+                .map(|it| format!("- `{it}`\n"))
+                .collect::<String>(),
+        );
+        let found = scratch.check();
+        for (index, (command, runs)) in commands.iter().enumerate() {
+            let is_stale = found.contains(&format!("CLAUDE.md:{} stale-command", index + 1));
+            assert_eq!(Some(!is_stale), runs.as_bool(), "{command}");
+        }
+    }
+}

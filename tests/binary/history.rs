@@ -1,5 +1,6 @@
 //! `removed-path` and `removed-command`, on repositories that git itself has made.
 
+mod claims;
 mod editor;
 // It runs the commands of the Bash tool.
 #[cfg(unix)]

@@ -4,11 +4,15 @@ use std::sync::Arc;
 use rustc_hash::FxHashSet;
 
 use crate::checks::{Check, Finding, Fix, Goal, kinds};
+use crate::files::reads::{self, Read};
 use crate::files::{Change, paths};
 use crate::intent::attitude::{self, Attitude};
+use crate::intent::{places, sentence};
 use crate::intent::{statements, vocabulary};
+use crate::model::Target;
 use crate::model::{Document, EntryPoint, Model, Scope, Skip, Visit};
 use crate::project::Level;
+use crate::release::PLUGIN_FOLDER;
 use crate::release::{AGENTS_MD, CLAUDE_MD, LOCAL_MD, SKILL_MD};
 use crate::syntax::limits::EXAMINED;
 use crate::syntax::markdown::imports;
@@ -23,7 +27,7 @@ pub const CHECK: Check = Check {
     why: "Claude Code reads `AGENTS.md` only where no `CLAUDE.md` or `CLAUDE.local.md` loads at launch. This is reported \
           when a `CLAUDE.md` only mentions it, when only a `CLAUDE.local.md` turns it off, and once for all nested ones \
           that have no `CLAUDE.md` beside them. A mention that rejects the file or leaves it to other tools does not count, \
-          nor does a file inside a skill. The fix is unsafe, since only the author knows whether the file should load.",
+          nor does a file inside a skill, or one that governs no code and that the root does not name. The fix is unsafe, since only the author knows whether the file should load.",
     bad: "//- CLAUDE.md\nSee AGENTS.md for the rules.\n//- AGENTS.md\nBe brief.\n",
     good: "//- CLAUDE.md\n@AGENTS.md\n//- AGENTS.md\nBe brief.\n",
     kinds: kinds::INSTRUCTIONS,
@@ -270,6 +274,50 @@ fn needs_claude_md(document: &Document<'_>, agents: &Path) -> bool {
         && !project.is_sample(agents)
         && !excludes.matches(agents)
         && !is_in_skill(document, agents)
+        && (governs_code(document, agents) || is_named_at_launch(document, agents))
+        && !only_imports_what_loads(document, agents)
+}
+
+/// A persona, the payload of a plugin and the setup of another tool govern none.
+fn governs_code(document: &Document<'_>, agents: &Path) -> bool {
+    let project = document.project;
+    let folder = paths::parent(agents);
+    let is_hidden = project
+        .show(folder)
+        .split('/')
+        .any(|name| name.starts_with('.'));
+    !is_hidden
+        && !project.tree.exists(&folder.join(PLUGIN_FOLDER))
+        && places::is_source(project, folder)
+}
+
+fn is_named_at_launch(document: &Document<'_>, agents: &Path) -> bool {
+    reads::note(|| Some(Read::Word(AGENTS_MD.to_lowercase())));
+    let path = document.project.show(agents);
+    let mut sources = document.model.launch().iter().filter_map(|it| {
+        document
+            .project
+            .tree
+            .source(&it.real)
+            .filter(|_| it.loads())
+    });
+    sources.any(|it| sentence::has_whole_path(&it.text, &path))
+}
+
+fn only_imports_what_loads(document: &Document<'_>, agents: &Path) -> bool {
+    let Some(source) = document.project.tree.source(agents) else {
+        return false;
+    };
+    let targets = document.model.loader.targets(agents, &source);
+    let loads = |it: &Target| {
+        it.file()
+            .is_some_and(|file| document.model.loading(&file.real).is_some())
+    };
+    source
+        .text
+        .split_whitespace()
+        .all(|word| word.starts_with('@'))
+        && targets.iter().all(loads)
 }
 
 /// Such a file is an asset, which the skill has Claude read when it is needed.
@@ -306,8 +354,6 @@ Text.
             expect![[r#"
                 CLAUDE.md:1 «AGENTS.md» warning[shadowed-agents-md]: `AGENTS.md` does not load: this file turns it off, and only mentions it. Add a line with `@AGENTS.md`.
                   ? Import `AGENTS.md`
-                api/AGENTS.md:1 «Text.» warning[shadowed-agents-md]: `api/AGENTS.md` and `web/AGENTS.md` do not load: since there is a `CLAUDE.md`, Claude Code reads no `AGENTS.md` by itself. Put a `CLAUDE.md` with `@AGENTS.md` beside each.
-                  ? Create a `CLAUDE.md` beside each
             "#]],
         );
     }
@@ -388,6 +434,20 @@ Text.
         check(
             "//- CLAUDE.md\nBe brief.\n//- skills/charts/SKILL.md\nDraw.\n//- skills/charts/more/AGENTS.md\nText.\n",
             expect![[""]],
+        );
+    }
+
+    #[test]
+    fn only_one_that_governs_code_or_is_named() {
+        check(
+            "//- CLAUDE.md\nFor pages, follow `docs/AGENTS.md`.\n//- docs/AGENTS.md\nShort sentences.\n\
+             //- crew/tester/AGENTS.md\nYou test.\n//- crew/tester/VOICE.md\n//- .codex/AGENTS.md\nHi.\n//- .codex/a.toml\n\
+             //- kit/AGENTS.md\nHi.\n//- kit/.claude-plugin/plugin.json\n{ \"name\": \"kit\" }\n\
+             //- web/AGENTS.md\n@../CLAUDE.md\n//- web/a.ts\n//- api/AGENTS.md\nWrap errors.\n//- api/main.go\n",
+            expect![[r#"
+                api/AGENTS.md:1 «Wrap errors.» warning[shadowed-agents-md]: `api/AGENTS.md` and `docs/AGENTS.md` do not load: since there is a `CLAUDE.md`, Claude Code reads no `AGENTS.md` by itself. Put a `CLAUDE.md` with `@AGENTS.md` beside each.
+                  ? Create a `CLAUDE.md` beside each
+            "#]],
         );
     }
 }

@@ -1,3 +1,4 @@
+use std::cell::LazyCell;
 use std::path::Path;
 
 use rustc_hash::FxHashMap;
@@ -7,12 +8,13 @@ use crate::intent::statements::{self, Statement, repeats, shared};
 use crate::model::Document;
 use crate::project::Level;
 use crate::syntax::Markdown;
+use crate::text::Span;
 use crate::text::lines::LineIndex;
 
 pub const CHECK: Check = Check {
     code: "duplicate-instruction",
     level: Level::Info,
-    summary: "The same sentence-long block stands in two files that load together, or a section twice in one.",
+    summary: "The same sentence-long block stands in two files that load together, or a section or a block twice in one.",
     why: "It costs context twice, and the copies drift apart. Letter case, emphasis and wrapping do not count; headings, \
           code, tables, short lines, and templates and fixtures, which are copies on purpose, are left alone. The later \
           file is reported, once only if the two share much. A numbered step that two procedures share is no fault.",
@@ -39,18 +41,29 @@ fn run(document: &Document<'_>) -> Vec<Finding> {
 }
 
 fn repeated_sections(document: &Document<'_>, markdown: &Markdown) -> Vec<Finding> {
-    let repeats = repeats::sections(document.text(), markdown, statements::in_document(document));
-    if repeats.is_empty() {
-        return Vec::new();
-    }
-    let lines = LineIndex::new(document.text());
-    let mut findings = Vec::new();
-    for repeat in repeats {
-        let (line, _) = lines.line_and_column(repeat.original.span.start);
-        let message = format!(
-            "This section repeats the one at line {line}, and both load. Keep one of them."
+    let text = document.text();
+    let statements = statements::in_document(document);
+    let lines = LazyCell::new(|| LineIndex::new(text));
+    let finding = |noun: &str, copy: &Span, original: &Span| {
+        let (line, _) = lines.line_and_column(original.start);
+        Finding::new(
+            copy.clone(),
+            format!("This {noun} repeats the one at line {line}, and both load. Keep one of them."),
+        )
+    };
+    let sections = repeats::sections(text, markdown, statements);
+    let mut findings: Vec<Finding> = sections
+        .iter()
+        .map(|it| finding("section", &it.copy.span, &it.original.span))
+        .collect();
+    // A block in a file whose sections repeat is most often a part of those.
+    if sections.is_empty() {
+        let blocks = repeats::blocks(text, markdown, statements);
+        findings.extend(
+            blocks
+                .iter()
+                .map(|[copy, original]| finding("block", &copy.span, &original.span)),
         );
-        findings.push(Finding::new(repeat.copy.span.clone(), message));
     }
     findings
 }
@@ -195,6 +208,30 @@ Run the whole test suite before every commit.
             expect![[r#"
                 CLAUDE.md:12 «## Indexer» info[duplicate-instruction]: This section repeats the one at line 1, and both load. Keep one of them.
             "#]],
+        );
+    }
+
+    #[test]
+    fn a_block_that_an_installer_has_appended_twice() {
+        let block = "Ask the index before you search the files of this project.\nRun `tool sync` after a commit.\n";
+        let marked = format!("<!-- tool -->\n{block}<!-- /tool -->\n");
+        check(
+            &format!(
+                "//- CLAUDE.md\n# Shop\n\n{block}\n{block}\n\
+                 //- a/CLAUDE.md\n# One\n\n{}\n# Two\n\n{}",
+                marked.replace("index", "map"),
+                marked.replace("index", "map")
+            ),
+            expect![[r#"
+                CLAUDE.md:6 «Ask the index before you search the files of this project.
+                Run `tool sync` after a commit.» info[duplicate-instruction]: This block repeats the one at line 3, and both load. Keep one of them.
+                a/CLAUDE.md:11 «Ask the map before you search the files of this project.
+                Run `tool sync` after a commit.» info[duplicate-instruction]: This block repeats the one at line 4, and both load. Keep one of them.
+            "#]],
+        );
+        check(
+            &format!("//- CLAUDE.md\n# API\n\n{block}\n# Web\n\n{block}"),
+            expect![],
         );
     }
 }

@@ -1,4 +1,5 @@
-use std::path::{Path, PathBuf};
+use std::hash::Hash;
+use std::path::PathBuf;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -6,16 +7,19 @@ use crate::checks::{Check, Finding, Fix, Goal, kinds};
 use crate::files::paths;
 use crate::git::history::History;
 use crate::git::history::fate::Fate;
+use crate::git::history::fate::PathAtCommit;
 use crate::git::history::versions::Version;
 use crate::git::listing::TreeEntry;
-use crate::intent::past::{self, Past, Probe, Proof};
-use crate::intent::sentence::{self, Sentence};
-use crate::intent::vocabulary;
+use crate::intent::past::PastLookup;
+use crate::intent::past::{self, Probe};
+use crate::intent::sentence::{self};
+use crate::intent::witness::{self, Claim, Decay};
+use crate::intent::{path_claims, telling};
 use crate::model::{Document, Resolution};
 use crate::project::Level;
-use crate::release::{AGENTS, COMMANDS, HOOKS_FOLDER, SKILLS};
 use crate::syntax::references::Syntax;
 use crate::syntax::{Reference, Role};
+use crate::text::Span;
 use crate::text::wording::{code, count};
 use crate::text::{Edit, lines};
 
@@ -38,85 +42,156 @@ const MOST_NAMESAKES: usize = 8;
 
 /// A name that leads to nothing from the document's folder, nor from one above it.
 struct Missing<'a> {
+    document: &'a Document<'a>,
     name: &'a Reference,
+    lookup: PastLookup<'a>,
     /// Whether it may have been the end of a longer path. It may not if a path ends so today, or if it
     /// could stand for any file of its name.
     may_be_tail: bool,
 }
 
-impl Missing<'_> {
-    /// Names with the same key have the same verdict.
-    fn key(&self) -> (&str, Option<&str>, Option<usize>, bool) {
-        let Reference {
-            path,
-            within,
-            entry,
-            ..
-        } = self.name;
-        (
-            path,
-            within.as_deref(),
-            entry.as_ref().map(|entry| entry.drawing),
-            self.may_be_tail,
-        )
-    }
-}
-
-struct Removed<'a> {
-    proof: Proof<'a>,
+#[derive(Clone)]
+struct Removed {
+    seen_at: PathAtCommit,
     fate: Fate,
+    /// "`src/db.ts` was deleted in 3f2a1c9, 4 months ago"
+    account: String,
 }
 
-type PathMention<'a> = (&'a Reference, &'a Removed<'a>);
+type PathMention<'a> = (&'a Reference, &'a Removed);
 
 fn run(document: &Document<'_>) -> Vec<Finding> {
-    if document.project.index().is_none() || !document.project.may_read_history() {
-        return Vec::new();
-    }
-    if document.references(Role::Names).next().is_none() || !past::describes_the_present(document) {
-        return Vec::new();
-    }
-    let missing = missing_names(document);
-    let words: Vec<&str> = missing.iter().map(|it| it.name.last_part()).collect();
-    let Some(past) = Past::of(document, &words) else {
-        return Vec::new();
-    };
-
-    let mut verdicts = FxHashMap::default();
-    for it in &missing {
-        verdicts
-            .entry(it.key())
-            .or_insert_with(|| removed(document, &past, it));
-    }
+    let rotted = witness::rotted(document, || missing_names(document));
     let mut mentions: Vec<PathMention<'_>> = Vec::new();
-    for it in &missing {
-        let (Some(removed), name, span) = (&verdicts[&it.key()], it.name, &it.name.span) else {
-            continue;
-        };
-        let is_part_of_last = mentions
+    for (Missing { name, .. }, removed) in &rotted {
+        if !mentions
             .last()
-            .is_some_and(|(last, _)| last.span.contains(&span.start));
-        if !is_part_of_last
-            && !removed.proof.is_told_as_past(
-                document,
-                span,
-                name.last_part(),
-                &removed.fate.later_paths,
-            )
+            .is_some_and(|(last, _)| last.span.contains(&name.span.start))
         {
             mentions.push((name, removed));
         }
     }
-    grouped(document.text(), &mentions)
+    let groups = grouped(document.text(), &mentions);
+    groups
         .iter()
-        .map(|group| finding(document, &past, group))
+        .map(|group| finding(document, group))
         .collect()
 }
 
-fn missing_names<'a>(document: &'a Document<'_>) -> Vec<Missing<'a>> {
+impl Claim for Missing<'_> {
+    type Detail = Removed;
+
+    fn span(&self) -> &Span {
+        &self.name.span
+    }
+
+    fn word(&self) -> &str {
+        self.name.last_part()
+    }
+
+    fn key(&self) -> impl Hash {
+        // Whether a drawing is of this project shows in its first entries.
+        const DRAWING_BYTES: usize = 2000;
+        let text = self.document.text();
+        let drawing = self
+            .name
+            .entry
+            .as_ref()
+            .map(|it| &text[it.drawing..text.floor_char_boundary(it.drawing + DRAWING_BYTES)]);
+        (
+            &self.name.path,
+            &self.name.within,
+            drawing,
+            self.may_be_tail,
+        )
+    }
+
+    fn truth_at(&self, probe: &Probe<'_>) -> Option<(String, TreeEntry)> {
+        let name = self.name;
+        let (path, entry) = match self.lookup.find(probe) {
+            Some(found) => found,
+            None if probe.is_thorough && self.may_be_tail => {
+                let [only] = probe
+                    .history
+                    .paths_ending(probe.commit, name.plain_path())
+                    .try_into()
+                    .ok()?;
+                only
+            }
+            None => return None,
+        };
+        let is_of_its_kind = entry.is_folder() || (entry.is_file() && !name.path.ends_with('/'));
+        is_of_its_kind.then_some((path, entry))
+    }
+
+    fn is_made_in(&self, version: &Version, path: &str) -> bool {
+        is_named(self.document, version, self.name, path)
+    }
+
+    fn decay(&self, history: &History, seen_at: &PathAtCommit) -> Option<Decay<Removed>> {
+        let project = self.document.project;
+        let path = &seen_at.path;
+        if project.has_path(path) || project.is_absent_on_purpose(&paths::join(&project.root, path))
+        {
+            return None;
+        }
+        if !path_claims::is_meant_for(self.document, self.name, path) {
+            return None;
+        }
+        let fate = history.fate(project, seen_at);
+        if seen_at.entry.is_folder()
+            && fate.path_today().is_none()
+            && !self.is_deleted_folder(history, seen_at)
+        {
+            return None;
+        }
+        // A sparse checkout can hide that a path still ends in the name.
+        let ending = format!("/{}", self.name.plain_path());
+        if self.may_be_tail
+            && fate
+                .path_today()
+                .is_some_and(|today| today.ends_with(&ending))
+        {
+            return None;
+        }
+        Some(Decay {
+            removal: fate.removal.clone(),
+            later_names: fate.later_paths.clone(),
+            detail: Removed {
+                account: telling::fate(history, seen_at, &fate),
+                seen_at: seen_at.clone(),
+                fate,
+            },
+        })
+    }
+}
+
+impl Missing<'_> {
+    /// Git also drops a folder that was only kept open, and that is often where output goes.
+    fn is_deleted_folder(&self, history: &History, seen_at: &PathAtCommit) -> bool {
+        let is_real = |path: &str| {
+            !path
+                .rsplit('/')
+                .next()
+                .is_some_and(|it| it.starts_with('.'))
+        };
+        self.name.path.ends_with('/')
+            && self
+                .document
+                .project
+                .paths_ending(self.name.plain_path())
+                .is_empty()
+            && history
+                .files_below(&seen_at.path, seen_at.entry)
+                .iter()
+                .any(|it| is_real(&it.path))
+    }
+}
+
+fn missing_names<'a>(document: &'a Document<'a>) -> Vec<Missing<'a>> {
     let project = document.project;
     let resolver = document.resolver();
-    let outputs = written_notes(document);
+    let outputs = path_claims::written_notes(document);
     let mut missing = Vec::new();
     let mut found = 0..0;
     let mut examined = 0;
@@ -151,137 +226,17 @@ fn missing_names<'a>(document: &'a Document<'_>) -> Vec<Missing<'a>> {
             continue;
         }
         let is_absent_on_purpose = matches!(resolver.resolve(name), Resolution::AbsentOnPurpose);
-        if !is_absent_on_purpose && !past::is_in_record(document, span.start) {
-            let is_any_file = may_be_example(document, name);
+        if !is_absent_on_purpose && !path_claims::is_illustration(document, name) {
+            let is_any_file = path_claims::may_be_example(document, name);
             missing.push(Missing {
+                document,
+                lookup: PastLookup::new(document, name),
                 name,
                 may_be_tail: namesakes.is_empty() && !is_any_file,
             });
         }
     }
     missing
-}
-
-/// The bare names of Markdown files that a skill, a command or a subagent is told to make.
-fn written_notes<'a>(document: &'a Document<'_>) -> FxHashSet<&'a str> {
-    const WORDS_BEFORE: usize = 4;
-    if !document.is_offer() {
-        return FxHashSet::default();
-    }
-    let text = document.text();
-    let is_made = |name: &&Reference| {
-        Sentence::line(text, &name.span)
-            .words_before()
-            .take(WORDS_BEFORE)
-            .any(|it| vocabulary::MAKING.has(it))
-    };
-    let notes = document
-        .references(Role::Names)
-        .filter(|name| name.is_anywhere() && name.plain_path().ends_with(".md"));
-    notes.filter(is_made).map(Reference::plain_path).collect()
-}
-
-/// Advice on how to name files is full of names that some file of the project once had.
-/// A name with a folder in it is more often meant, so it takes a plainer sign.
-fn may_be_example(document: &Document<'_>, name: &Reference) -> bool {
-    let signs = if name.is_bare() {
-        vocabulary::ABOUT_ANY_FILE
-    } else {
-        vocabulary::ABOUT_NAMING
-    };
-    let text = document.text();
-    let span = &name.span;
-    let headings = document
-        .markdown()
-        .into_iter()
-        .flat_map(|markdown| &markdown.headings);
-    let titles = headings
-        .filter(|heading| heading.section.contains(&span.start))
-        .map(|heading| heading.title.clone());
-    let context = titles
-        .chain([span.clone()])
-        .map(|it| Sentence::line(text, &it));
-    let words = context.flat_map(|sentence| sentence.whole.split_whitespace());
-    let mut words = words.map(|word| word.trim_matches(|c: char| !c.is_alphabetic()));
-    words.any(|word| signs.has(word))
-}
-
-fn removed<'a>(
-    document: &Document<'_>,
-    past: &'a Past,
-    missing: &Missing<'_>,
-) -> Option<Removed<'a>> {
-    let project = document.project;
-    let history = &past.history;
-    let look_up = |probe: &Probe<'_>| look_up(document, history, probe, missing);
-    let proof = past.prove(missing.name.last_part(), look_up, |version, path| {
-        is_named(document, version, missing.name, path)
-    })?;
-    let path = &proof.seen_at.path;
-    if project.has_path(path) || project.is_absent_on_purpose(&paths::join(&project.root, path)) {
-        return None;
-    }
-    if !is_plugins_own(document, missing.name, path) {
-        return None;
-    }
-    let fate = history.fate(project, &proof.seen_at);
-    // Git drops a folder that was emptied, and it is often where output goes.
-    if proof.seen_at.entry.is_folder() && fate.path_today().is_none() {
-        return None;
-    }
-    // A sparse checkout can hide that a path still ends in the name.
-    let ending = format!("/{}", missing.name.plain_path());
-    if missing.may_be_tail
-        && fate
-            .path_today()
-            .is_some_and(|today| today.ends_with(&ending))
-    {
-        return None;
-    }
-    Some(Removed { proof, fate })
-}
-
-/// A plugin speaks of other people's projects, which have a `plan.md` too. True of any other document.
-fn is_plugins_own(document: &Document<'_>, name: &Reference, path: &str) -> bool {
-    let Some(plugin) = document.plugin() else {
-        return true;
-    };
-    let path = paths::join(&document.project.root, path);
-    let is_below = |folder: &Path| paths::contains(folder, &path);
-    // Where the plugin is the whole repository, its authors' own files are in it too.
-    let is_part = plugin.root != document.project.root
-        || [SKILLS, COMMANDS, AGENTS, HOOKS_FOLDER]
-            .iter()
-            .any(|it| is_below(&plugin.root.join(it)));
-    (document.is_skill() && document.folder() != &*plugin.root && is_below(document.folder()))
-        || (!name.is_bare() && is_part && is_below(&plugin.root))
-}
-
-/// What the name led to at one commit.
-fn look_up(
-    document: &Document<'_>,
-    history: &History,
-    probe: &Probe<'_>,
-    missing: &Missing<'_>,
-) -> Option<(String, TreeEntry)> {
-    let name = missing.name;
-    let (path, entry) = match probe.find(document, history, name) {
-        Some(found) => found,
-        None if probe.is_thorough && missing.may_be_tail => {
-            let [only] = history
-                .paths_ending(probe.commit, name.plain_path())
-                .try_into()
-                .ok()?;
-            only
-        }
-        None => return None,
-    };
-    let is_of_its_kind = entry.is_folder() || (entry.is_file() && !name.path.ends_with('/'));
-    if is_of_its_kind {
-        Some((path, entry))
-    } else {
-        None
-    }
 }
 
 /// Whether a version has the name, or another spelling of the `path` that it led to.
@@ -312,23 +267,27 @@ fn is_named(document: &Document<'_>, version: &Version, name: &Reference, path: 
 fn grouped<'a>(text: &str, mentions: &[PathMention<'a>]) -> Vec<Vec<PathMention<'a>>> {
     let mut folders = FxHashMap::<&str, usize>::default();
     for (index, (_, removed)) in mentions.iter().enumerate() {
-        if removed.proof.seen_at.entry.is_folder() {
-            folders.entry(&removed.proof.seen_at.path).or_insert(index);
+        if removed.seen_at.entry.is_folder() {
+            folders.entry(&removed.seen_at.path).or_insert(index);
         }
     }
     let mut groups: Vec<Vec<PathMention<'a>>> =
         mentions.iter().map(|mention| vec![*mention]).collect();
     let mut first_on_line = FxHashMap::default();
     for (index, mention) in mentions.iter().enumerate() {
-        let path = &mention.1.proof.seen_at.path;
+        let path = &mention.1.seen_at.path;
         let mut from_the_top = path
             .match_indices('/')
             .map(|(slash, _)| &path[..slash])
             .chain([path.as_str()]);
         let line = lines::line_at(text, mention.0.span.start).start;
         let first = *first_on_line.entry((line, path)).or_insert(index);
+        // One that has moved out of a deleted folder keeps its own fix.
+        let shares_fate = |head: &usize| {
+            mentions[*head].1.fate.path_today().is_some() || mention.1.fate.successor().is_none()
+        };
         let head = from_the_top
-            .find_map(|folder| folders.get(folder).copied())
+            .find_map(|folder| folders.get(folder).copied().filter(shares_fate))
             .unwrap_or(first);
         if head != index {
             groups[index].clear();
@@ -339,9 +298,9 @@ fn grouped<'a>(text: &str, mentions: &[PathMention<'a>]) -> Vec<Vec<PathMention<
     groups
 }
 
-fn finding(document: &Document<'_>, past: &Past, group: &[PathMention<'_>]) -> Finding {
+fn finding(document: &Document<'_>, group: &[PathMention<'_>]) -> Finding {
     let (name, removed) = group[0];
-    let mut message = past.tell(&removed.proof.seen_at, &removed.fate) + ".";
+    let mut message = format!("{}.", removed.account);
     let line_of = |name: &Reference| lines::line_at(document.text(), name.span.start).start;
     let lines: FxHashSet<usize> = group.iter().map(|(name, _)| line_of(name)).collect();
     if lines.len() > 1 {
@@ -353,14 +312,32 @@ fn finding(document: &Document<'_>, past: &Past, group: &[PathMention<'_>]) -> F
     if removed.fate.successor().is_none() {
         message += " Update or remove the mention.";
     }
-    Finding::new(name.span.clone(), message).with(fix(document, group))
+    let finding = Finding::new(name.span.clone(), message).with(fix(document, group));
+    let path = &removed.seen_at.path;
+    let mut from_the_top = path
+        .match_indices('/')
+        .map(|(slash, _)| &path[..slash])
+        .chain([path.as_str()]);
+    let gone = from_the_top
+        .find(|it| !document.project.has_path(it))
+        .unwrap_or(path);
+    let is_deleted_folder =
+        |(_, it): &PathMention<'_>| it.seen_at.entry.is_folder() && it.fate.path_today().is_none();
+    let highest = if group.iter().all(is_deleted_folder) {
+        Level::Info
+    } else {
+        Level::Error
+    };
+    finding
+        .caused_by(format!("the loss of {}", code(gone)))
+        .at_most(highest)
 }
 
 fn fix(document: &Document<'_>, group: &[PathMention<'_>]) -> Option<Fix> {
     let root = &document.project.root;
     let names = document.reference_list();
     let respelled = |(name, removed): &PathMention<'_>| -> Option<Edit> {
-        let old = &removed.proof.seen_at.path;
+        let old = &removed.seen_at.path;
         let new = removed.fate.successor()?;
         document
             .resolver()

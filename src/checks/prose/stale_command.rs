@@ -1,6 +1,6 @@
 use crate::checks::{Check, Finding, kinds};
 use crate::model::Document;
-use crate::model::references::scripts::Manifests;
+use crate::model::references::scripts::{self, Manifests};
 use crate::project::Level;
 use crate::syntax::limits::EXAMINED;
 use crate::syntax::{Reference, Role};
@@ -10,7 +10,7 @@ pub const CHECK: Check = Check {
     code: "stale-command",
     level: Level::Off,
     summary: "A script, a `make` target or a `just` recipe in code does not exist.",
-    why: "Claude runs it and fails. Every manifest of the project is searched. Off by default, since \
+    why: "Claude runs it and fails. Unless the command names a package or a folder, every manifest is searched. Off by default, since \
           a command may be an example, or belong to another project.",
     bad: "//- CLAUDE.md\nTest with `npm run check`.\n//- package.json\n{ \"scripts\": { \"verify\": \"vitest\" } }\n",
     good: "//- CLAUDE.md\nTest with `npm run verify`.\n//- package.json\n{ \"scripts\": { \"verify\": \"vitest\" } }\n",
@@ -31,20 +31,22 @@ fn run(document: &Document<'_>) -> Vec<Finding> {
 
 fn finding(document: &Document<'_>, command: &Reference) -> Option<Finding> {
     let call = command.call().filter(|call| !call.may_be_program)?;
-    let today = Manifests::Today(document.project);
-    let manifests = today.all(command);
-    if manifests.is_empty()
-        || manifests
-            .iter()
-            .any(|manifest| today.may_run(manifest, command))
+    if Manifests::Today(document.project).all(command).is_empty()
+        || scripts::may_run(document, command)
     {
         return None;
     }
-    let message = format!(
-        "No `{}` defines {}. Mend the command.",
-        call.manifest.file_names()[0],
-        code(&command.path)
-    );
+    let name = code(&command.path);
+    let message = match scripts::pinned(document, command).first() {
+        Some(manifest) => format!(
+            "{} does not define {name}. Mend the command.",
+            code(manifest)
+        ),
+        None => format!(
+            "No `{}` defines {name}. Mend the command.",
+            call.manifest.file_names()[0]
+        ),
+    };
     Some(Finding::new(command.whole.clone(), message))
 }
 

@@ -1,6 +1,7 @@
 use crate::checks::{Check, Finding, Fix, Goal, kinds};
 use crate::files::paths;
 use crate::intent::{nearest, other_tools};
+use crate::model::Offer;
 use crate::model::offers::names::letters_of;
 use crate::model::{Document, Scope};
 use crate::project::Level;
@@ -56,8 +57,7 @@ fn of_name(document: &Document<'_>, reference: &Reference) -> Option<Finding> {
     // What is there and is not offered has a diagnostic of its own.
     let is_there = document
         .model
-        .offers()
-        .iter()
+        .offers_like(name)
         .any(|offer| offer.name == name && !offer.is_offered());
     let built_in = if is_skill {
         BUILT_IN_SKILLS.map(|(name, _)| name).to_vec()
@@ -77,14 +77,21 @@ fn of_name(document: &Document<'_>, reference: &Reference) -> Option<Finding> {
     };
     let problem = format!("No {noun} is named {}, so {consequence}", code(name));
     // A file of the project must not be bent to a name that only one person has.
-    let nameable = || {
-        let plugin = document.plugin().map(|it| &it.root);
-        document.nameable(reference).filter(move |it| {
-            it.scope == Scope::Project && it.plugin.as_ref().map(|it| &it.root) == plugin
-        })
+    let plugin = document.plugin().map(|it| &it.root);
+    let can_name = document.can_name(reference);
+    let is_nameable = |it: &&Offer| {
+        can_name(it)
+            && it.scope == Scope::Project
+            && it.plugin.as_ref().map(|it| &it.root) == plugin
     };
     let has_file_name = |path| paths::name(path).strip_suffix(".md") == Some(name);
-    if !is_skill && let Some(offer) = nameable().find(|offer| has_file_name(&offer.path)) {
+    if !is_skill
+        && let Some(offer) = document
+            .model
+            .offers_like(name)
+            .filter(is_nameable)
+            .find(|offer| has_file_name(&offer.path))
+    {
         let message = match offer.plugin {
             Some(_) => format!(
                 "{problem}. With its plugin's prefix, it is {}.",
@@ -103,7 +110,16 @@ fn of_name(document: &Document<'_>, reference: &Reference) -> Option<Finding> {
             &offer.name,
         )));
     }
-    let own = nameable()
+    let offers = document.model.offers();
+    let names = document.model.memo(&document.project.root, || {
+        let names = offers
+            .iter()
+            .map(|it| [Some(it.name.as_str()), it.alias()].into_iter().flatten());
+        nearest::OneSlipIndex::of(names)
+    });
+    let near = names.near(name).map(|id| &offers[id]);
+    let own = near
+        .filter(is_nameable)
         .flat_map(|offer| [Some(offer.name.as_str()), offer.alias()])
         .flatten();
     let meant = slip_from(name, own.chain(built_in))?;

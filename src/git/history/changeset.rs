@@ -7,7 +7,7 @@ use gix::ObjectId;
 use rustc_hash::FxHashSet;
 
 use super::History;
-use super::renames::Fingerprints;
+use super::renames::Likeness;
 use super::search::MOST_LEVELS;
 use crate::files::paths;
 use crate::git::listing::TreeEntry;
@@ -25,7 +25,7 @@ pub struct Changeset {
     pub added: Vec<File>,
     /// Some folders could not be read.
     pub is_incomplete: bool,
-    pub likeness: Fingerprints,
+    pub likeness: Likeness,
 }
 
 pub struct File {

@@ -39,6 +39,7 @@ pub enum Removal {
     Unknown,
 }
 
+#[derive(Clone)]
 pub struct Fate {
     /// What took the path away.
     pub removal: Removal,
@@ -123,6 +124,7 @@ impl History {
             };
             let renames = Renames {
                 history: self,
+                tree: today.tree(),
                 changeset,
             };
             let target =

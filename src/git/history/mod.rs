@@ -18,6 +18,7 @@ use gix::ObjectId;
 use parking_lot::Mutex;
 
 use self::changeset::Changeset;
+use self::fate::PathAtCommit;
 use self::search::Outlines;
 use self::timeline::{PathChange, Timeline};
 use super::listing::TreeEntry;
@@ -35,14 +36,27 @@ const OPENED_FILES: [&str; 6] = [
     "shallow",
 ];
 
+#[derive(Clone)]
 pub struct History {
     pub head: Arc<Commit>,
-    pub objects: Objects,
-    timeline: Mutex<Timeline>,
-    outlines: Outlines,
+    pub objects: Arc<Objects>,
+    timeline: Arc<Mutex<Timeline>>,
+    outlines: Arc<Outlines>,
     /// By the trees before and after.
-    changesets: DashMap<(ObjectId, ObjectId), Arc<Changeset>>,
+    changesets: Arc<DashMap<(ObjectId, ObjectId), Arc<Changeset>>>,
+    /// What a search of this HEAD's past has found, by a hash of the question.
+    pub proofs: Arc<DashMap<u64, Option<Proof>>>,
+    /// The only part that depends on the files of today.
     uncommitted: OnceLock<Arc<Changeset>>,
+}
+
+/// That something was there at a commit, while a file said so.
+#[derive(Clone)]
+pub struct Proof {
+    pub seen_at: PathAtCommit,
+    /// Where that file was then, and its text.
+    pub holder: String,
+    pub said: Arc<Source>,
 }
 
 /// A history, or what there is to say about its lack. Before the first commit there is nothing to say.
@@ -68,19 +82,30 @@ impl History {
         {
             return Err(vec![Gap::Damaged]);
         }
+        if folder.join("reftable").join("tables.list").exists() {
+            return Err(vec![Gap::Reftable]);
+        }
         let objects = Objects::open(root).map_err(|gap| vec![gap])?;
         let Ok(Some(head)) = objects.head() else {
             return Err(objects.gaps());
         };
-        let (timeline, outlines, changesets, uncommitted) = Default::default();
         Ok(Arc::new(History {
             head,
-            objects,
-            timeline,
-            outlines,
-            changesets,
-            uncommitted,
+            objects: Arc::new(objects),
+            timeline: Arc::default(),
+            outlines: Arc::default(),
+            changesets: Arc::default(),
+            proofs: Arc::default(),
+            uncommitted: OnceLock::new(),
         }))
+    }
+
+    /// The same past with all that has been read of it, for files that have changed since.
+    pub fn with_other_files(&self) -> Arc<History> {
+        Arc::new(History {
+            uncommitted: OnceLock::new(),
+            ..self.clone()
+        })
     }
 
     /// What the questions so far could not look at.

@@ -2,14 +2,15 @@
 
 use std::cmp::Reverse;
 use std::hash::BuildHasher;
-use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::{Arc, OnceLock};
 
 use dashmap::DashMap;
-use rustc_hash::FxBuildHasher;
+use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use super::History;
 use super::changeset::{Changeset, File, FileContent};
+use crate::files::Tree;
 use crate::files::disk;
 use crate::files::paths::ending;
 use crate::git::objects::Unknown;
@@ -25,11 +26,60 @@ const PIECE_BYTES: usize = 64;
 /// Of all the fingerprints that one changeset keeps. Others are worked out each time.
 const MOST_PIECES_KEPT: usize = 1 << 19;
 
-/// The fingerprints that have been worked out for one changeset.
+/// What has been worked out for one changeset.
 #[derive(Default)]
-pub struct Fingerprints {
-    known: DashMap<FileContent, Result<Arc<Fingerprint>, Unknown>>,
+pub struct Likeness {
+    fingerprints: DashMap<FileContent, Result<Arc<Fingerprint>, Unknown>>,
     pieces: AtomicUsize,
+    targets: DashMap<String, Result<Option<String>, Unknown>>,
+    deleted: OnceLock<FileLookup>,
+    added: OnceLock<FileLookup>,
+}
+
+/// Places in a list of files.
+#[derive(Default)]
+struct FileLookup {
+    by_path: FxHashMap<String, usize>,
+    by_name: FxHashMap<String, Vec<usize>>,
+    by_content: FxHashMap<FileContent, Vec<usize>>,
+}
+
+/// The files that went, or those that came.
+#[derive(Clone, Copy)]
+struct Side<'a> {
+    files: &'a [File],
+    lookup: &'a FileLookup,
+}
+
+impl<'a> Side<'a> {
+    fn new(files: &'a [File], lookup: &'a OnceLock<FileLookup>) -> Side<'a> {
+        let lookup = lookup.get_or_init(|| {
+            let mut lookup = FileLookup::default();
+            for (at, file) in files.iter().enumerate() {
+                lookup.by_path.insert(file.path.clone(), at);
+                lookup
+                    .by_name
+                    .entry(name(file).to_owned())
+                    .or_default()
+                    .push(at);
+                lookup
+                    .by_content
+                    .entry(file.content.clone())
+                    .or_default()
+                    .push(at);
+            }
+            lookup
+        });
+        Side { files, lookup }
+    }
+
+    fn at(self, path: &str) -> Option<&'a File> {
+        Some(&self.files[*self.lookup.by_path.get(path)?])
+    }
+
+    fn among(self, places: Option<&'a Vec<usize>>) -> impl Iterator<Item = &'a File> {
+        places.into_iter().flatten().map(move |&at| &self.files[at])
+    }
 }
 
 /// The hash and the length of each line, sorted.
@@ -66,32 +116,47 @@ impl Fingerprint {
         shared
     }
 
-    /// In percent of the larger.
+    /// In percent of the larger. Most pairs are ruled out by their lengths or by a sample, and get 0.
     fn similarity(&self, other: &Fingerprint) -> usize {
-        100 * self.shared_bytes(other) / self.length.max(other.length).max(1)
+        const SAMPLE: usize = 48;
+        let larger = self.length.max(other.length).max(1);
+        let sample = self.pieces.iter().step_by(self.pieces.len() / SAMPLE + 1);
+        let may_share = 100 * self.length.min(other.length) / larger >= LEAST_SHARED
+            && sample
+                .filter(|it| other.pieces.binary_search(it).is_ok())
+                .nth(self.pieces.len().min(SAMPLE) / 12)
+                .is_some();
+        if may_share {
+            100 * self.shared_bytes(other) / larger
+        } else {
+            0
+        }
     }
 }
 
 pub struct Renames<'a> {
     pub history: &'a History,
+    /// Untracked files are looked up in it, so that a session notices when one is rewritten.
+    pub tree: &'a Tree,
     pub changeset: Arc<Changeset>,
 }
 
 impl Renames<'_> {
     /// Where a file went. `None` if it was deleted.
     pub fn target_of(&self, path: &str) -> Result<Option<String>, Unknown> {
-        let Changeset {
-            deleted,
-            added,
-            is_incomplete,
-            ..
-        } = &*self.changeset;
-        let old = deleted
-            .iter()
-            .find(|file| file.path == path)
-            .ok_or(Unknown)?;
-        let Some(new) = self.closest(old, added)? else {
-            return if *is_incomplete {
+        let targets = &self.changeset.likeness.targets;
+        if let Some(known) = targets.get(path) {
+            return known.clone();
+        }
+        let target = self.find_target(path);
+        targets.insert(path.to_owned(), target.clone());
+        target
+    }
+
+    fn find_target(&self, path: &str) -> Result<Option<String>, Unknown> {
+        let old = self.deleted().at(path).ok_or(Unknown)?;
+        let Some(new) = self.closest(old, self.added(), |_| true)? else {
+            return if self.changeset.is_incomplete {
                 Err(Unknown)
             } else {
                 Ok(None)
@@ -99,25 +164,31 @@ impl Renames<'_> {
         };
         // Files from one template are all alike, and only one of them became `new`.
         let is_mutual = self
-            .closest(new, deleted)?
-            .is_some_and(|source| source.path == path);
-        Ok(if is_mutual {
-            Some(new.path.clone())
-        } else {
-            None
-        })
+            .closest(new, self.deleted(), |_| true)?
+            .is_some_and(|it| it.path == path);
+        Ok(is_mutual.then(|| new.path.clone()))
+    }
+
+    fn deleted(&self) -> Side<'_> {
+        Side::new(&self.changeset.deleted, &self.changeset.likeness.deleted)
+    }
+
+    fn added(&self) -> Side<'_> {
+        Side::new(&self.changeset.added, &self.changeset.likeness.added)
     }
 
     /// The file that gave a new one most of its text. That one may live on, as a stub or as the rest after a split.
     pub fn origin_of(&self, path: &str) -> Option<String> {
         let Changeset {
-            deleted,
-            changed,
-            added,
-            ..
+            deleted, changed, ..
         } = &*self.changeset;
-        let new = added.iter().find(|file| file.path == path)?;
-        if let Ok(Some(old)) = self.closest(new, deleted) {
+        let new = self.added().at(path)?;
+        // Instructions come from prose, such as `.cursorrules`, and the source code of a large commit need not be read.
+        let may_be_origin = |old: &File| {
+            [ending(path), "md", "mdc", "txt"].contains(&ending(&old.path))
+                || !name(old).trim_start_matches('.').contains('.')
+        };
+        if let Ok(Some(old)) = self.closest(new, self.deleted(), may_be_origin) {
             return Some(old.path.clone());
         }
         let own = self.fingerprint(new).ok()?;
@@ -142,10 +213,15 @@ impl Renames<'_> {
     }
 
     /// The one of `others` that is most like `file`, if it is like enough.
-    fn closest<'f>(&self, file: &File, others: &'f [File]) -> Result<Option<&'f File>, Unknown> {
+    fn closest<'f>(
+        &self,
+        file: &File,
+        others: Side<'f>,
+        is_compared: impl Fn(&File) -> bool,
+    ) -> Result<Option<&'f File>, Unknown> {
         let copies = likest_paths(
             file,
-            others.iter().filter(|other| other.content == file.content),
+            others.among(others.lookup.by_content.get(&file.content)),
         );
         let is_empty = matches!(file.content, FileContent::Blob(id) if id.is_empty_blob());
         match copies[..] {
@@ -158,30 +234,36 @@ impl Renames<'_> {
             [] => {}
             _ => return Err(Unknown),
         }
-        if others.is_empty() {
+        if others.files.is_empty() {
             return Ok(None);
         }
         let own = self.fingerprint(file)?;
         if own.length == 0 {
             return Err(Unknown);
         }
-        let mut best = None;
-        let mut is_complete = others.len() <= MOST_COMPARED;
-        for other in likest_paths(file, others.iter())
-            .into_iter()
-            .filter(|other| !is_far_larger(other, &own))
-        {
-            let Ok(theirs) = self.fingerprint(other) else {
-                is_complete = false;
-                continue;
-            };
-            let similarity = own.similarity(&theirs);
-            if similarity >= LEAST_SHARED && best.is_none_or(|(most, _)| similarity > most) {
-                best = Some((similarity, other));
+        let similarity = |other: &File| {
+            if is_far_larger(other, &own) {
+                return Ok(0);
             }
-            // Halfway between the threshold and a copy, git too takes a file of the same name and looks no further.
-            if name(other) == name(file) && similarity >= LEAST_SHARED.midpoint(100) {
-                break;
+            Ok::<_, Unknown>(own.similarity(&*self.fingerprint(other)?))
+        };
+        // Halfway between the threshold and a copy, git too takes a file of the same name and looks no further.
+        let mut namesakes =
+            likest_paths(file, others.among(others.lookup.by_name.get(name(file)))).into_iter();
+        if let Some(namesake) =
+            namesakes.find(|it| similarity(it).is_ok_and(|it| it >= LEAST_SHARED.midpoint(100)))
+        {
+            return Ok(Some(namesake));
+        }
+        let mut best = None;
+        let mut is_complete = others.files.len() <= MOST_COMPARED;
+        for other in likest_paths(file, others.files.iter().filter(|it| is_compared(it))) {
+            match similarity(other) {
+                Ok(share) if share >= LEAST_SHARED && best.is_none_or(|(most, _)| share > most) => {
+                    best = Some((share, other))
+                }
+                Ok(_) => {}
+                Err(Unknown) => is_complete = false,
             }
         }
         match best {
@@ -191,7 +273,7 @@ impl Renames<'_> {
     }
 
     fn fingerprint(&self, file: &File) -> Result<Arc<Fingerprint>, Unknown> {
-        if let Some(known) = self.changeset.likeness.known.get(&file.content) {
+        if let Some(known) = self.changeset.likeness.fingerprints.get(&file.content) {
             return known.clone();
         }
         let source = match &file.content {
@@ -200,7 +282,7 @@ impl Renames<'_> {
                 .objects
                 .blob(*id)
                 .map(|bytes| Some(Source::from_bytes(&bytes?))),
-            FileContent::Untracked(path) if !path.is_symlink() && path.is_file() => {
+            FileContent::Untracked(path) if self.tree.has_real_file(path) => {
                 Ok(disk::read_file(path).ok())
             }
             FileContent::Untracked(_) => Ok(None),
@@ -210,10 +292,14 @@ impl Renames<'_> {
                 it.as_ref().map_or(&[], |it| it.text.as_bytes()),
             ))
         });
-        let Fingerprints { known, pieces } = &self.changeset.likeness;
+        let Likeness {
+            fingerprints,
+            pieces,
+            ..
+        } = &self.changeset.likeness;
         let added = fingerprint.as_ref().map_or(0, |it| it.pieces.len());
         if pieces.fetch_add(added, Ordering::Relaxed) + added <= MOST_PIECES_KEPT {
-            known.insert(file.content.clone(), fingerprint.clone());
+            fingerprints.insert(file.content.clone(), fingerprint.clone());
         }
         fingerprint
     }

@@ -110,7 +110,7 @@ impl History {
                 successor,
                 tips,
             };
-            leads.extend(self.leads_before(&version, entry, versions.len()));
+            leads.extend(self.leads_before(today, &version, entry, versions.len()));
             versions.push(version);
         }
         versions
@@ -135,6 +135,7 @@ impl History {
         }
         Renames {
             history: self,
+            tree: today.tree(),
             changeset: self.uncommitted(today),
         }
         .origin_of(path)
@@ -142,6 +143,7 @@ impl History {
 
     fn leads_before(
         &self,
+        today: &dyn WorkTree,
         version: &Version,
         entry: TreeEntry,
         index: usize,
@@ -174,6 +176,7 @@ impl History {
                     let changeset = self.changeset(parent, &version.first);
                     Renames {
                         history: self,
+                        tree: today.tree(),
                         changeset,
                     }
                     .origin_of(&version.path)?

@@ -58,6 +58,29 @@ pub fn is_named(document: &Document<'_>) -> bool {
     })
 }
 
+/// Whether an instruction names the file's folder with a wildcard or a placeholder, as in `agents/tones/{name}.md`.
+pub fn is_named_by_pattern(document: &Document<'_>) -> bool {
+    let folder = paths::parent(document.path);
+    let Some(dot_claude) = folder.ancestors().find(|it| paths::name(it) == DOT_CLAUDE) else {
+        return false;
+    };
+    let start = format!("{}/", paths::name(folder));
+    reads::note(|| Some(Read::Word(start.to_lowercase())));
+    let has_pattern = |text: &str| {
+        text.match_indices(&start)
+            .any(|(at, it)| text[at + it.len()..].starts_with(['*', '{', '<', '$', '[']))
+    };
+    let files = document
+        .model
+        .launch()
+        .iter()
+        .map(|it| it.real.to_path_buf())
+        .chain(prompts(&document.project.tree, dot_claude));
+    files
+        .filter_map(|it| document.project.tree.source(&it))
+        .any(|it| has_pattern(&it.text))
+}
+
 fn namers(model: &Model, dot_claude: &Path) -> Namers {
     let tree = &model.project().tree;
     let visits = model

@@ -1,4 +1,4 @@
-//! Sections that stand twice in one file, as after an installer has run again.
+//! Sections and other blocks that stand twice in one file, as after an installer has run again.
 
 use std::cell::OnceCell;
 use std::collections::hash_map::Entry;
@@ -9,6 +9,7 @@ use super::Statement;
 use crate::syntax::Markdown;
 use crate::syntax::markdown::Heading;
 use crate::text::lines;
+use crate::text::{Span, trimmed};
 
 /// Fewer equal lines than this, the heading among them, may well be chance.
 const FEWEST_LINES: usize = 4;
@@ -108,4 +109,43 @@ fn statements_in<'a>(
         .iter()
         .take_while(|it| it.span.start < heading.section.end);
     inside.filter(|it| it.choice.is_none())
+}
+
+/// The first statement of each block without a heading that repeats an earlier one, with its original.
+pub fn blocks<'a>(
+    text: &str,
+    markdown: &Markdown,
+    statements: &'a [Statement],
+) -> Vec<[&'a Statement; 2]> {
+    let heading_of = |at: usize| markdown.headings.partition_point(|it| it.span.start <= at);
+    let mut originals = FxHashMap::<u64, &Statement>::default();
+    let mut repeats = Vec::new();
+    let mut end_of_last_copy = 0;
+    for copy in statements.iter().filter(|it| it.choice.is_none()) {
+        let original = *originals.entry(copy.key).or_insert(copy);
+        if original.span == copy.span || copy.span.start < end_of_last_copy {
+            continue;
+        }
+        let start = lines::line_at(text, copy.span.start).start;
+        let earlier = filled_lines(text, lines::line_at(text, original.span.start).start..start);
+        let pairs = earlier.zip(filled_lines(text, start..text.len()));
+        let is_same = |(one, other): &(Span, Span)| {
+            text[one.clone()] == text[other.clone()] && !text[one.clone()].starts_with('#')
+        };
+        let same: Vec<Span> = pairs.take_while(is_same).map(|(_, it)| it).collect();
+        end_of_last_copy = same.last().map_or(start, |it| it.end);
+        let has_marker = same.iter().any(|it| text[it.clone()].starts_with("<!--"));
+        // Under different headings, the same lines are said of different things.
+        let is_of_one_topic = heading_of(original.span.start) == heading_of(start);
+        if same.len() >= FEWEST_STATEMENTS && (has_marker || is_of_one_topic) {
+            repeats.push([copy, original]);
+        }
+    }
+    repeats
+}
+
+fn filled_lines(text: &str, within: Span) -> impl Iterator<Item = Span> {
+    lines::spans(text, within)
+        .map(|line| trimmed(text, line))
+        .filter(|line| !line.is_empty())
 }

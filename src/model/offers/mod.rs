@@ -29,6 +29,7 @@ use self::listing::Listing;
 use self::places::OfferPlace;
 use self::prefixes::Origin;
 use super::{Document, Model, Scope, Skip, When};
+use crate::files::paths;
 use crate::files::secrets;
 use crate::model::Placement;
 use crate::model::plugins::{self, Plugin};
@@ -210,6 +211,7 @@ pub(super) struct Offers {
     places: OnceLock<Places>,
     all: OnceLock<Vec<Offer>>,
     listing: OnceLock<Listing>,
+    by_name: OnceLock<FxHashMap<String, Vec<usize>>>,
 }
 
 struct Places {
@@ -225,6 +227,37 @@ impl Model {
         self.offers
             .all
             .get_or_init(|| self.loader.decide(&self.places().all))
+    }
+
+    /// All that may go by this name, in any spelling and with any prefix, or whose file has it.
+    pub fn offers_like(&self, name: &str) -> impl Iterator<Item = &Offer> + use<'_> {
+        let key = |name: &str| names::letters_of(name.rsplit(':').next().unwrap_or(name));
+        let by_name = self.offers.by_name.get_or_init(|| {
+            let mut by_name = FxHashMap::<String, Vec<usize>>::default();
+            for (id, offer) in self.offers().iter().enumerate() {
+                let file = paths::name(&offer.path)
+                    .strip_suffix(".md")
+                    .filter(|_| offer.kind == OfferKind::Subagent);
+                for name in [
+                    Some(offer.name.as_str()),
+                    offer.alias(),
+                    offer.short_name(),
+                    file,
+                ]
+                .into_iter()
+                .flatten()
+                {
+                    let ids = by_name.entry(key(name)).or_default();
+                    ids.extend((ids.last() != Some(&id)).then_some(id));
+                }
+            }
+            by_name
+        });
+        by_name
+            .get(&key(name))
+            .into_iter()
+            .flatten()
+            .map(|&id| &self.offers()[id])
     }
 
     /// The ways in which Claude Code comes to a file.

@@ -117,6 +117,10 @@ impl<'a> Document<'a> {
 
     /// The skills and commands, or the subagents, that such a name can stand for.
     pub fn nameable(&self, reference: &Reference) -> impl Iterator<Item = &'a Offer> + use<'a> {
+        self.model.offers().iter().filter(self.can_name(reference))
+    }
+
+    pub fn can_name(&self, reference: &Reference) -> impl Fn(&&Offer) -> bool + use<'a> {
         let wants_subagent = reference.base == Base::Subagents;
         let own = self.path;
         let must_be_on = reference.role == Role::Invokes;
@@ -127,16 +131,17 @@ impl<'a> Document<'a> {
             Err(Absence::TurnedOff) => !must_be_on,
             Err(_) => false,
         };
-        self.model
-            .offers()
-            .iter()
-            .filter(move |it| (it.kind == OfferKind::Subagent) == wants_subagent && is_in_reach(it))
+        move |it| (it.kind == OfferKind::Subagent) == wants_subagent && is_in_reach(it)
     }
 
     /// A name of its own beats an alias. Only `subagent_type` forgives a spelling [reference-spelling].
     pub fn named_offer(&self, reference: &Reference) -> Option<&'a Offer> {
         let name = reference.path.as_str();
-        let nameable = || self.nameable(reference);
+        let nameable = || {
+            self.model
+                .offers_like(name)
+                .filter(self.can_name(reference))
+        };
         // Several subfolders may each have a skill of this name.
         let is_elsewhere = |it: &&Offer| matches!(&it.outcome, Ok(When::Nested(own)) if !paths::contains(own, self.path));
         if let Some(offer) = nameable()

@@ -8,6 +8,8 @@ use crate::git::history::History;
 use crate::git::objects::Commit;
 use crate::model::Document;
 use crate::project::Project;
+use crate::syntax::manifests::Manifest;
+use crate::syntax::references::names::commands::Packages;
 use crate::syntax::references::names::join;
 use crate::syntax::{Reference, Source};
 use crate::text::Span;
@@ -32,9 +34,10 @@ enum ScriptVerdict {
 impl Manifests<'_> {
     /// Where the manifests would be that a command finds if it is run in `folder`, or in one above.
     pub fn above(project: &Project, command: &Reference, folder: &Path) -> Vec<String> {
+        let within = command.within.as_deref().unwrap_or("");
         let folders = project
             .upwards(folder)
-            .map(|base| paths::join(base, command.within.as_deref().unwrap_or("")));
+            .map(|base| paths::join(base, within));
         let files = folders.flat_map(|folder| {
             file_names(command)
                 .iter()
@@ -92,7 +95,7 @@ impl Manifests<'_> {
             let Some(source) = self.source(&file) else {
                 continue;
             };
-            let Some(defined) = call.manifest.parse(&source.text) else {
+            let Some(defined) = call.manifest.definitions(&source) else {
                 return ScriptVerdict::Possible;
             };
             if let Some(span) = defined.find(name) {
@@ -185,8 +188,17 @@ fn file_names(command: &Reference) -> &'static [&'static str] {
 /// In the nearest manifest that has it, else in any. The latter needs the index.
 pub fn definitions(document: &Document<'_>, command: &Reference) -> Vec<(String, Span)> {
     let today = Manifests::Today(document.project);
-    let mut near = Manifests::above(document.project, command, document.folder());
-    near.retain(|_| command.call().is_some_and(|call| !call.picks_packages));
+    let mut near = pinned(document, command);
+    if command
+        .call()
+        .is_some_and(|call| call.packages == Packages::Unpicked)
+    {
+        near.extend(Manifests::above(
+            document.project,
+            command,
+            document.folder(),
+        ));
+    }
     if let Some(nearest) = near
         .iter()
         .find_map(|manifest| today.definition(manifest, command))
@@ -201,4 +213,85 @@ pub fn definitions(document: &Document<'_>, command: &Reference) -> Vec<(String,
     found.sort_by(|one, other| one.0.cmp(&other.0));
     found.dedup();
     found
+}
+
+/// The manifests of the package or the folder that the command names. None if it names none that is there, and may
+/// then be run anywhere.
+pub fn pinned(document: &Document<'_>, command: &Reference) -> Vec<String> {
+    let today = Manifests::Today(document.project);
+    let (Some(call), Some(within)) = (command.call(), &command.within) else {
+        return Vec::new();
+    };
+    let in_folder = || {
+        let mut all = Manifests::above(document.project, command, document.folder()).into_iter();
+        Vec::from_iter(all.find(|it| today.source(it).is_some()))
+    };
+    let has_name = |manifest: &String| {
+        let name = today
+            .source(manifest)
+            .and_then(|it| call.manifest.definitions(&it)?.package.clone());
+        name.is_some_and(|it| {
+            it == *within || it.rsplit_once('/').is_some_and(|(_, it)| it == within)
+        })
+    };
+    match call.packages {
+        Packages::Unpicked => in_folder(),
+        Packages::One => today
+            .all(command)
+            .into_iter()
+            .filter(has_name)
+            .chain(in_folder())
+            .collect(),
+        Packages::Several => Vec::new(),
+    }
+}
+
+/// Whether its runner may find it today.
+pub fn may_run(document: &Document<'_>, command: &Reference) -> bool {
+    let project = document.project;
+    let today = Manifests::Today(project);
+    let runs_in = |manifest: &String| today.may_run(manifest, command);
+    let pinned = pinned(document, command);
+    if pinned.is_empty() {
+        let is_own = |it: &&String| !project.is_sample(&paths::join(&project.root, it));
+        return Manifests::above(project, command, document.folder())
+            .iter()
+            .any(runs_in)
+            || !definitions(document, command).is_empty()
+            || today.all(command).iter().filter(is_own).any(runs_in);
+    }
+    pinned
+        .iter()
+        .any(|it| runs_in(it) || is_inherited(project, it, command))
+}
+
+/// A program may be installed further up, and `set fallback` has `just` look there.
+fn is_inherited(project: &Project, manifest: &str, command: &Reference) -> bool {
+    let today = Manifests::Today(project);
+    let Some(call) = command.call() else {
+        return false;
+    };
+    let from_there = Reference {
+        within: None,
+        ..command.clone()
+    };
+    let above = Manifests::above(
+        project,
+        &from_there,
+        paths::parent(&paths::join(&project.root, manifest)),
+    );
+    if call.manifest == Manifest::Justfile {
+        let falls_back = today
+            .source(manifest)
+            .is_some_and(|it| it.text.contains("set fallback"));
+        return falls_back && above.iter().any(|it| today.may_run(it, command));
+    }
+    let installs = |it: &String| {
+        today.source(it).is_some_and(|it| {
+            call.manifest
+                .definitions(&it)
+                .is_some_and(|it| it.installs(&command.path))
+        })
+    };
+    call.may_be_program && above.iter().any(installs)
 }

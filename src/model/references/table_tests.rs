@@ -241,7 +241,7 @@ fn every_form_against_every_feature() {
         `cat docs/rye.md`                            yes yes notes/rye.md                         removed-path
         ```␊docs/␊└── rye.md␊```                     yes yes notes/                               removed-path
         `npm run bake`                               yes yes                                      removed-command
-        Use /bake.                                   yes yes cook
+        Use /bake.                                   yes yes cook                                 removed-command
         subagent_type: baker                         yes yes
         [a](docs/rye.md)                             -   -   notes/rye.md
         [a](../../../docs/rye.md)                    -   -   ../../../notes/rye.md
@@ -260,7 +260,7 @@ fn every_form_against_every_feature() {
         "agents": ["./kit/team/b.md"]                yes yes ./kit/crew/b.md                      invalid-plugin
         "source": "./kit", "agents": ["./team/b.md"] yes yes ./crew/b.md                          invalid-plugin
         "source": "./kit"                            -   yes ./tools/kit                          invalid-plugin
-        skills: [bake]                               yes yes cook
+        skills: [bake]                               yes yes cook                                 removed-command
         tools: Agent(baker)                          yes yes
         "claudeMdExcludes": ["**/docs/CLAUDE.md"]    -   -   "**/notes/CLAUDE.md"
         command", "command": "sh bin/rye.sh" }] }] } yes yes \"my tools/rye.sh\"                  missing-hook-script

@@ -2,12 +2,13 @@
 //! it is what the cursor is on, or the one folder that holds all the paths which the section names.
 
 use std::collections::BTreeSet;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use super::Section;
 use crate::files::paths;
 use crate::glob::escape;
-use crate::model::{Document, PatternSearch};
+use crate::intent::places;
+use crate::model::Document;
 use crate::project::Project;
 use crate::release::DOT_CLAUDE;
 use crate::syntax::references::Syntax;
@@ -61,7 +62,7 @@ pub fn common_folder(section: &Section<'_>) -> Option<ExtractScope> {
     let project = section.document.project;
     named
         .iter()
-        .filter(|path| is_source(project, path))
+        .filter(|path| places::is_source(project, path))
         .nth(1)?;
     let folder = named
         .first()?
@@ -88,20 +89,6 @@ pub fn named_paths(section: &Section<'_>) -> BTreeSet<PathBuf> {
         .iter()
         .filter_map(|name| document.find(name))
         .collect()
-}
-
-/// A guide is named to be read, and not to be worked on.
-fn is_source(project: &Project, path: &Path) -> bool {
-    let is_source_file = |name: &str| {
-        ![".md", ".mdx", ".rst", ".txt"]
-            .iter()
-            .any(|ending| name.ends_with(ending))
-    };
-    if project.tree.folder(path).is_none() {
-        return is_source_file(paths::name(path));
-    }
-    PatternSearch::for_text(project, path, "*")
-        .is_some_and(|search| search.find(|_, name| is_source_file(name)).is_some())
 }
 
 fn folder_place(project: &Project, path: PathBuf) -> Option<ExtractScope> {

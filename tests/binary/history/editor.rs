@@ -82,3 +82,37 @@ fn a_commit_a_checkout_and_a_manifest_refresh_closed_files() {
     shop.write(&[("package.json", &package("test"))]);
     client.expect(&["CLAUDE.md:1 removed-path", "CLAUDE.md:2 removed-command"]);
 }
+
+#[test]
+fn an_untracked_file_that_is_rewritten_becomes_the_successor() {
+    let shop = shop(&[("CLAUDE.md", "See `src/db.ts`.\n")]);
+    let text = shop.0.read("src/db.ts");
+    shop.git("rm -q src/db.ts").write(&[("src/sql.ts", "")]);
+    let mut client = Client::start(&shop.0);
+    client.expect(&["CLAUDE.md:1 removed-path"]);
+    shop.write(&[("src/sql.ts", &text)]);
+    let moved = "`src/db.ts` moved to `src/sql.ts` since the last commit.".to_owned();
+    client.expect_as(
+        |_, it| crate::scratch::text(&it["message"]).to_owned(),
+        vec![moved],
+    );
+}
+
+#[test]
+fn history_outlives_the_folder_that_the_server_started_in() {
+    let shop = shop(&[
+        ("CLAUDE.md", "See `src/db.ts`.\n\n@gone.md\n"),
+        ("drafts/a.txt", ""),
+    ]);
+    let mut command = shop.0.command();
+    command.current_dir(shop.0.path("drafts"));
+    let root = tower_lsp::lsp_types::Url::from_file_path(&shop.0.root).unwrap();
+    let mut client = Client::start_exactly(
+        &shop.0,
+        command,
+        serde_json::json!({ "capabilities": {}, "rootUri": root }),
+    );
+    client.expect(&["CLAUDE.md:3 unresolved-import"]);
+    shop.delete("drafts src/db.ts");
+    client.expect(&["CLAUDE.md:1 removed-path", "CLAUDE.md:3 unresolved-import"]);
+}

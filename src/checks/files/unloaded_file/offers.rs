@@ -6,6 +6,7 @@ use crate::checks::Finding;
 use crate::checks::skills::lost_keys;
 use crate::files::paths;
 use crate::intent::misplaced::{Mistake, guides, lookalikes};
+use crate::model::OfferKind;
 use crate::model::{Absence, Document, Offer};
 use crate::project::Level;
 use crate::release::{AGENTS, DOT_CLAUDE, MAX_SKILL_BYTES, SKILL_MD, SKILLS};
@@ -120,7 +121,24 @@ fn is_meant_as_subagent(document: &Document<'_>, offer: &Offer) -> bool {
         return true;
     }
     let is_note = document.text().trim().is_empty() || lookalikes::is_shouted(&offer.path);
-    !is_note && !is_part_of_another(document, offer) && !guides::is_named(document)
+    let is_side_file = || {
+        below.contains('/')
+            && (guides::is_named_by_pattern(document) || is_among_notes(document, offer))
+    };
+    !is_note
+        && !is_part_of_another(document, offer)
+        && !guides::is_named(document)
+        && !is_side_file()
+}
+
+/// Its folder has no subagent, though the author has shown elsewhere how one is written.
+fn is_among_notes(document: &Document<'_>, offer: &Offer) -> bool {
+    let is_working = |it: &&Offer| {
+        it.kind == OfferKind::Subagent && it.claude_folder == offer.claude_folder && it.is_offered()
+    };
+    let mut subagents = document.model.offers().iter().filter(is_working).peekable();
+    subagents.peek().is_some()
+        && subagents.all(|it| paths::parent(&it.path) != paths::parent(&offer.path))
 }
 
 /// `agents/reviewer/checklist.md`, beside `agents/reviewer.md` or `agents/reviewer/reviewer.md`.
@@ -295,6 +313,19 @@ node_modules
                 .claude/agents:1 «» warning[unloaded-file]: This is a symbolic link to `../agents`, which leads nowhere, so nothing loads. Point it at a file.
                 .claude/commands/ship.md:1 «» warning[unloaded-file]: This is a symbolic link to `../../prompts/ship.md`, which leads nowhere, so nothing loads. Point it at a file.
                 .claude/skills/lint:1 «» warning[unloaded-file]: This is a symbolic link to `../../.agents/skills/lint`, which leads nowhere, so nothing loads. Point it at a file.
+            "#]],
+        );
+    }
+
+    #[test]
+    fn side_files_among_subagents() {
+        check(
+            "//- CLAUDE.md\nRead `.claude/agents/crew/{name}.tone.md`.\n\
+             //- .claude/agents/crew/editor.md\n---\nname: editor\ndescription: Edits.\n---\n\
+             //- .claude/agents/crew/editor.tone.md\nBe kind.\n//- .claude/agents/roles/planner.md\nPlan first.\n\
+             //- .claude/agents/roles/tester.md\n---\ndescription: Tests.\n---\n",
+            expect![[r#"
+                .claude/agents/roles/tester.md:1 «---» warning[unloaded-file]: Claude Code drops a subagent with no `name`. Give it `name` in its frontmatter.
             "#]],
         );
     }

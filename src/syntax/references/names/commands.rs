@@ -11,8 +11,18 @@ pub struct Call {
     pub manifest: Manifest,
     /// Whether a dependency's program of this name would run as well: `pnpm vitest`.
     pub may_be_program: bool,
-    /// Whether `--filter` or the like picks the packages that it runs in.
-    pub picks_packages: bool,
+    pub packages: Packages,
+}
+
+/// Those that `--filter` or the like picks.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub enum Packages {
+    /// It runs in the folder where it is.
+    #[default]
+    Unpicked,
+    /// The one whose name or folder the reference has as `within`.
+    One,
+    Several,
 }
 
 /// Each list has words with spaces between them.
@@ -30,6 +40,9 @@ struct ScriptRunner {
     /// Flags after which a name that the usual manifest lacks is no mistake.
     opaque_flags: &'static str,
 }
+
+/// Flags that run it in every package, or in the top one from anywhere.
+const ALL_PACKAGES: &str = "-r --recursive --workspaces -ws --ws -w --workspace-root";
 
 const RUNNERS: [ScriptRunner; 6] = [
     ScriptRunner {
@@ -162,11 +175,11 @@ pub(super) fn read(command: &SimpleCommand<'_>, folder: Option<&str>) -> Vec<Ref
     let form = Form::Command(Call {
         manifest: runner.manifest,
         may_be_program: ["pnpm", "yarn", "bun"].contains(&runner.program) && !is_pnpm_run,
-        picks_packages: call.picks_packages,
+        packages: call.packages,
     });
     let command = |(span, name): (Span, &str)| Reference {
         whole: program.span.end - runner.program.len()..span.end,
-        within: call.folder.or(folder).map(str::to_owned),
+        within: call.package.or(call.folder).or(folder).map(str::to_owned),
         ..Reference::new(form, span.clone(), name)
     };
     scripts
@@ -182,7 +195,8 @@ struct RunnerArguments<'a> {
     /// The words that are not flags, their values or assignments.
     operands: Vec<&'a Word<'a>>,
     folder: Option<&'a str>,
-    picks_packages: bool,
+    packages: Packages,
+    package: Option<&'a str>,
 }
 
 impl<'a> RunnerArguments<'a> {
@@ -200,7 +214,19 @@ impl<'a> RunnerArguments<'a> {
             } else if is_listed_exactly(runner.folder_flags, flag) {
                 call.folder = value().map(unquoted);
             } else if is_listed_exactly(runner.package_flags, flag) {
-                call.picks_packages = value().is_some();
+                let is_literal =
+                    |it: &&str| !it.contains(['*', '[', '{', '<', '!', '$']) && !it.contains("...");
+                call.package = value()
+                    .map(unquoted)
+                    .filter(is_literal)
+                    .filter(|_| call.packages == Packages::Unpicked);
+                call.packages = call.package.map_or(Packages::Several, |_| Packages::One);
+            } else if runner.manifest == Manifest::Package
+                && is_listed_exactly(ALL_PACKAGES, flag)
+                && !is_listed_exactly(runner.value_flags, flag)
+            {
+                call.package = None;
+                call.packages = Packages::Several;
             } else if is_listed_exactly(runner.value_flags, flag) {
                 value();
             } else if !word.starts_with('-') && joined.is_none() && word.parse::<u32>().is_err() {

@@ -138,12 +138,12 @@ fn commands() {
         "npm run prose\n\n```\nnpm run a -w web -- --x\nnpm test\nCI=1 pnpm --filter @x/web b:c --watch\npnpm -C web run d\n\
          (cd api && yarn e)\nyarn workspace web f\nbun run g | tee log\nmake -j 4 -C db X=1 h i\njust j arg\n```\n",
         expect![[r#"
-            Package «npm run a» a
+            Package «npm run a» a in web
             Package «npm test» test
-            Package «pnpm --filter @x/web b:c» b:c
+            Package «pnpm --filter @x/web b:c» b:c in @x/web
             Package «pnpm -C web run d» d in web
             Package «yarn e» e in api
-            Package «yarn workspace web f» f
+            Package «yarn workspace web f» f in web
             Package «bun run g» g
             Makefile «make -j 4 -C db X=1 h» h in db
             Makefile «make -j 4 -C db X=1 h i» i in db
