@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""`check` on long histories, beside its floor: listing the files, and `git log -- CLAUDE.md`."""
+"""`check` on long histories, beside its floor: listing the files, and `git log` of the instructions."""
 
 import argparse
 import json
@@ -17,6 +17,8 @@ COMMITS = [10_000, 100_000]
 FILES = 20_000
 # So often, whatever the length of the history.
 INSTRUCTION_EDITS = 50
+SKILLS = 100
+LOG = ["git", "log", "--", "CLAUDE.md", "AGENTS.md", ".claude"]
 MOVED, MOVED_TO, DELETED = "src/db.ts", "src/store/sql.ts", "src/legacy.ts"
 
 
@@ -34,6 +36,12 @@ def instructions(version: int) -> str:
     return prose("Shop", 20 + version) + "".join(f"- See `{name}`.\n" for name in names) + "- Run `npm run never`.\n"
 
 
+def skill(number: int, version: int) -> str:
+    """It names files of the project, and output that never existed."""
+    names = [*map(source_path, range(number, number + 5)), *(f"out/task{number}/part{n}.json" for n in range(5))]
+    return f"---\ndescription: Task {number}.\n---\n{prose('Task', 10 + version)}" + "".join(f"- `{it}`\n" for it in names)
+
+
 def data(text: str) -> str:
     return f"data {len(text.encode())}\n{text}\n"
 
@@ -43,28 +51,34 @@ def put(path: str, text: str) -> str:
 
 
 def stream(commits: int, files: int) -> Iterator[str]:
-    """The input of `git fast-import`. A commit changes up to three files."""
+    """The input of `git fast-import`. A commit changes up to three files, and some a skill."""
     chance = random.Random(1)
     for number in range(commits):
         seconds = 1_500_000_000 + number * 600
         yield f"commit refs/heads/main\ncommitter a <a@example.com> {seconds} +0000\n{data('Work')}"
         if number == 0:
             yield from (put(path, code(path)) for path in [MOVED, DELETED, *map(source_path, range(files))])
+            yield from (put(f"data/table{n}.csv", f"{n},1,2\n" * 100_000) for n in range(20))
             yield put("package.json", '{"scripts": {"test": "true"}}\n')
         for path in map(source_path, chance.sample(range(files), chance.randint(1, 3))):
             yield put(path, code(path, number))
         version, rest = divmod(number, max(commits // INSTRUCTION_EDITS, 1))
         if rest == 0:
             yield put("CLAUDE.md", instructions(version))
+        edit, rest = divmod(number, max(commits // (10 * SKILLS), 1))
+        if rest == 0:
+            yield put(f".claude/skills/task{edit % SKILLS}/SKILL.md", skill(edit % SKILLS, edit // SKILLS))
         if number == commits // 3:
             yield f"R {MOVED} {MOVED_TO}\n"
         if number == commits // 2:
-            yield f"D {DELETED}\n"
+            # Each large file that went with it may be what it became.
+            yield f"D {DELETED}\nD data\n"
+            yield from (put(f"export/table{n}.csv", f"{n},3,4\n" * 100_000) for n in range(20))
 
 
 def repository(folder: Path, commits: int, files: int) -> Path:
     """Built once and kept. It is packed as a clone is, and has no commit graph, as a clone has none."""
-    root = folder / f"commits-{commits}-files-{files}"
+    root = folder / f"commits-{commits}-files-{files}-skills-{SKILLS}"
     if root.exists():
         return root
     draft = folder / "unfinished-history"
@@ -85,7 +99,7 @@ def table(binary: str, walk: list[str], roots: list[Path], rounds: int) -> None:
         found = json.loads(run([binary, "check", "--format", "json"], root, keep=True).output)["diagnostics"]
         messages = [it["message"] for it in found if it["code"].startswith("removed-")]
         assert len(messages) == 2 and MOVED_TO in messages[0] and DELETED in messages[1], messages
-        commands = [walk, ["git", "log", "--", "CLAUDE.md"], [binary, "check"]]
+        commands = [walk, LOG, [binary, "check"]]
         runs = [[run(command, root).seconds for command in commands] for _ in range(rounds)]
         listing, log, ours = (median(column) for column in zip(*runs, strict=True))
         times = " | ".join(f"{seconds * 1000:,.0f} ms" for seconds in (listing, log, ours))

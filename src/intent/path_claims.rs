@@ -56,14 +56,28 @@ pub fn may_be_example(document: &Document<'_>, name: &Reference) -> bool {
     words.any(|word| signs.has(word))
 }
 
-/// Whether its place shows it to stand for any path.
+/// Whether its place shows that it need not be there.
 pub fn is_illustration(document: &Document<'_>, name: &Reference) -> bool {
     let is_in_block = || {
         document
             .markdown()
             .is_some_and(|it| it.code_block_at(name.span.start).is_some())
     };
-    (name.is_plain_word() && is_in_block()) || is_sample_argument(document, name)
+    (name.is_plain_word() && is_in_block())
+        || is_sample_argument(document, name)
+        || points_to_new_place(document, name)
+}
+
+/// `docs/old.md` → `wiki/new.md`, which is elsewhere. An arrow between two files of the project may be a flow of data.
+fn points_to_new_place(document: &Document<'_>, name: &Reference) -> bool {
+    let next = document.reference_list().names_from(name.whole.end).next();
+    next.is_some_and(|next| {
+        let between =
+            document.text()[name.whole.end..next.span.start].trim_matches(['`', '*', ' ']);
+        let is_like = paths::ending(next.last_part()) == paths::ending(name.last_part());
+        let is_here = || document.find(next).is_some();
+        ["→", "->", "⇒", "=>"].contains(&between) && is_like && !is_here()
+    })
 }
 
 /// Whether it shows what may be given to a skill or a command: it follows that one's name, or `$ARGUMENTS`.
@@ -111,7 +125,20 @@ pub fn is_meant_for(document: &Document<'_>, name: &Reference, path: &str) -> bo
                 .any(|it| it == paths::name(&samples));
             !names_them && !paths::contains(&samples, &document.real) && !is_bundled
         });
-    !is_generic && !is_copy_in_sample && is_plugins_own(document, name, &path)
+    !is_generic
+        && !is_copy_in_sample
+        && !is_of_any_module(document, name, &path)
+        && is_plugins_own(document, name, &path)
+}
+
+/// `model/constants.ts` is of no module in particular, where many have a `model/`.
+fn is_of_any_module(document: &Document<'_>, name: &Reference, path: &Path) -> bool {
+    const FEWEST_MODULES: usize = 3;
+    let is_tail = || !document.resolver().readings(name).any(|it| it == path);
+    let folder = name.plain_path().rsplit_once('/').map(|(folder, _)| folder);
+    name.entry.is_none()
+        && folder.is_some_and(|it| document.project.paths_ending(it).len() >= FEWEST_MODULES)
+        && is_tail()
 }
 
 /// A plugin speaks of other people's projects, which have a `plan.md` too. True of any other document.

@@ -127,7 +127,7 @@ pub fn stem_of(package: &str) -> &str {
 }
 
 fn package(text: &str) -> Option<ScriptDefinitions> {
-    let root = SettingsFile::parse(text).root?;
+    let root = SettingsFile::root_of(text)?;
     let members = |key: &str| root.get(key).map(|it| it.members()).unwrap_or_default();
     let kinds = [
         "dependencies",

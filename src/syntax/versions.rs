@@ -1,6 +1,7 @@
 //! The versions that a manifest asks for, and those that a text names.
 
 use super::manifests::{PACKAGE_JSON, stem_of};
+use super::settings::SettingsFile;
 use super::settings::json::Json;
 use super::{Markdown, Source};
 use crate::text::Span;
@@ -16,9 +17,7 @@ pub const READERS: [(&str, VersionReader); 9] = [
     ("global.json", |it| {
         toolchain(
             "net",
-            it.settings()
-                .root
-                .as_ref()?
+            SettingsFile::root_of(&it.text)?
                 .at(["sdk", "version"])?
                 .as_str()?,
         )
@@ -108,7 +107,7 @@ fn toolchain(name: &str, specification: &str) -> Option<Vec<Requirement>> {
 }
 
 fn of_npm(source: &Source) -> Option<Vec<Requirement>> {
-    let root = source.settings().root.as_ref()?;
+    let root = SettingsFile::root_of(&source.text)?;
     let members = |key: &str| root.get(key).map_or(&[][..], Json::members);
     let mut found = Vec::new();
     for library in members("dependencies")
@@ -281,7 +280,8 @@ mod tests {
             Go | 1.22 ["go", "go"] [1, 22]
             Vue 3 ["vue", "vue"] [3]
             Vite 5 ["vite", "vite"] [5]
-        "#]].assert_eq(&found);
+        "#]]
+        .assert_eq(&found);
     }
 
     #[test]
@@ -319,6 +319,7 @@ mod tests {
             .nvmrc:
             .ruby-version: ruby[3, 3]
             global.json: net[8, 0]
-        "#]].assert_eq(&files.map(show).concat());
+        "#]]
+        .assert_eq(&files.map(show).concat());
     }
 }

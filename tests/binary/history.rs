@@ -336,7 +336,7 @@ fn a_section_of_recent_updates_is_a_record() {
 
 #[test]
 fn a_note_that_a_subagent_writes_need_not_be_there() {
-    let text = "---\nname: a\ndescription: Plans.\n---\nCreate `PLAN.md`.\n\nKeep `PLAN.md` short.\n\nRead `NOTES.md`.\n";
+    let text = "---\nname: a\ndescription: Plans.\n---\nCreate `PLAN.md`.\n\nKeep `PLAN.md` short.\n\nRead `NOTES.md` and `src/db.ts`.\n";
     let shop = shop(&[
         (".claude/agents/a.md", text),
         ("PLAN.md", "A plan."),

@@ -346,8 +346,10 @@ Read `AGENTS.md` first.
 Text.
 //- api/AGENTS.md
 Text.
+//- api/a.go
 //- web/AGENTS.md
 Text.
+//- web/a.ts
 //- templates/AGENTS.md
 Text.
 ",

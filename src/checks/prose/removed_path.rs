@@ -167,7 +167,8 @@ impl Claim for Missing<'_> {
 }
 
 impl Missing<'_> {
-    /// Git also drops a folder that was only kept open, and that is often where output goes.
+    /// Git also drops a folder that was only kept open, and that is often where output goes, as is one that is
+    /// written with a placeholder.
     fn is_deleted_folder(&self, history: &History, seen_at: &PathAtCommit) -> bool {
         let is_real = |path: &str| {
             !path
@@ -175,7 +176,12 @@ impl Missing<'_> {
                 .next()
                 .is_some_and(|it| it.starts_with('.'))
         };
+        let mut mentions = self
+            .document
+            .references(Role::Names)
+            .filter(|it| it.plain_path() == self.name.plain_path());
         self.name.path.ends_with('/')
+            && !mentions.any(|it| it.whole.end > it.span.end)
             && self
                 .document
                 .project
@@ -195,6 +201,7 @@ fn missing_names<'a>(document: &'a Document<'a>) -> Vec<Missing<'a>> {
     let mut missing = Vec::new();
     let mut found = 0..0;
     let mut examined = 0;
+    let mut absences = FxHashMap::default();
     for name in document.references(Role::Names) {
         let span = &name.span;
         // `found` may be a path with spaces, of which this is one word.
@@ -225,7 +232,9 @@ fn missing_names<'a>(document: &'a Document<'a>) -> Vec<Missing<'a>> {
             found = span.clone();
             continue;
         }
-        let is_absent_on_purpose = matches!(resolver.resolve(name), Resolution::AbsentOnPurpose);
+        let is_absent_on_purpose = *absences
+            .entry((&name.path, &name.within))
+            .or_insert_with(|| resolver.resolve(name) == Resolution::AbsentOnPurpose);
         if !is_absent_on_purpose && !path_claims::is_illustration(document, name) {
             let is_any_file = path_claims::may_be_example(document, name);
             missing.push(Missing {

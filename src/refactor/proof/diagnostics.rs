@@ -1,5 +1,6 @@
 //! Whether the diagnostics that an edit answers are gone, and no error or warning is new.
 
+use std::cell::LazyCell;
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
@@ -12,9 +13,11 @@ use crate::checks::prose::{broken_link, removed_command, removed_path};
 use crate::checks::size::context_too_long;
 use crate::checks::size::file_too_long;
 use crate::checks::{self, Report};
+use crate::files::paths;
 use crate::intent::misplaced;
 use crate::model::Model;
 use crate::model::budget::Overrun;
+use crate::model::effect::FileEffect;
 use crate::project::Level;
 
 const OVER_BUDGET: &str = context_too_long::CHECK.code;
@@ -55,7 +58,7 @@ pub(super) fn objections(trial: &Trial<'_>) -> Vec<Objection> {
     let mut old_messages = FxHashSet::default();
     let mut new_messages = BTreeMap::new();
     for (model, files, step) in [(trial.before, &files, -1), (trial.after, &files_after, 1)] {
-        for report in reports(model, files) {
+        for report in reports(trial, model, files) {
             let place = if step < 0 {
                 trial.moves.place_of(&report.path)
             } else {
@@ -130,12 +133,52 @@ fn affected_files(trial: &Trial<'_>) -> BTreeSet<PathBuf> {
     files
 }
 
-fn reports(model: &Model, files: &BTreeSet<PathBuf>) -> Vec<Report> {
+fn reports(trial: &Trial<'_>, model: &Model, files: &BTreeSet<PathBuf>) -> Vec<Report> {
+    let report = |file: &PathBuf| {
+        let may_have_rotted = LazyCell::new(|| may_name_what_changes(trial, model, file));
+        checks::check_some(model, file, |check| {
+            let level = model
+                .project()
+                .config
+                .level(check.code)
+                .unwrap_or(check.level);
+            let is_of_history =
+                [removed_path::CHECK.code, removed_command::CHECK.code].contains(&check.code);
+            let counts = level >= Level::Warning
+                || trial
+                    .proposals
+                    .iter()
+                    .any(|it| it.mends == Some(check.code));
+            counts && (!is_of_history || *may_have_rotted)
+        })
+    };
     files
         .par_iter()
         .filter(|file| model.is_ours(file))
-        .filter_map(|file| checks::check(model, file))
+        .filter_map(report)
         .collect()
+}
+
+/// History takes most of the time. A Markdown file that moves makes only those texts rot that have its name or its
+/// folder's.
+fn may_name_what_changes(trial: &Trial<'_>, model: &Model, file: &Path) -> bool {
+    let is_prose = |path: &&Path| ["md", "mdc"].contains(&paths::ending(paths::name(path)));
+    let effect = trial.effect.files.get(&trial.moves.place_of(file));
+    if !trial.touched.iter().all(is_prose)
+        || trial.touched.contains(file)
+        || effect.is_some_and(FileEffect::changes_when)
+    {
+        return true;
+    }
+    let Some(source) = model.project().tree.source(file) else {
+        return false;
+    };
+    trial.moves.iter().any(|(from, _)| {
+        let is_emptied =
+            || trial.before.project().tree.list(paths::parent(from)).len() <= trial.moves.0.len();
+        source.text.contains(paths::name(from))
+            || (source.text.contains(paths::name(paths::parent(from))) && is_emptied())
+    })
 }
 
 /// Of the files that start to load, the last ones, without which the rest would fit. A batch then needs no search.

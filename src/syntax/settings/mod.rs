@@ -57,6 +57,17 @@ impl SettingsFile {
         file.with_hooks(malformed)
     }
 
+    /// Any other JSON, as far as a lenient parser understands it.
+    pub fn root_of(text: &str) -> Option<Json> {
+        let start = lines::start_of_text(text);
+        let parsed = jsonc_parser::parse_to_ast(
+            &text[start..],
+            &CollectOptions::default(),
+            &ParseOptions::default(),
+        );
+        Some(Json::from_ast(parsed.ok()?.value?, start))
+    }
+
     pub fn of_frontmatter(text: &str, root: Json) -> SettingsFile {
         let malformed = hook_shape::malformed_events(text, root.get(release::HOOKS_KEY));
         SettingsFile {

@@ -32,7 +32,8 @@ fn versions_that_the_manifests_have_left() {
     expect![[r#"
         CLAUDE.md:1 `package.json` left this version in upgrade, and now has 16. Update the text.
         CLAUDE.md:2 `go.mod` left this version in upgrade, and now has 1.23. Update the text.
-    "#]].assert_eq(&told(&shop));
+    "#]]
+    .assert_eq(&told(&shop));
 }
 
 #[test]
@@ -48,7 +49,8 @@ fn a_line_number_follows_its_line() {
     expect![[r#"
         CLAUDE.md:1 What was line 2 of `src/db.ts` is now line 32.
         CLAUDE.md:1 What was line 3 of `src/db.ts` is now line 33.
-    "#]].assert_eq(&told(&shop));
+    "#]]
+    .assert_eq(&told(&shop));
     shop.0.run(&["check", "--fix", "--unsafe-fixes"]);
     assert!(
         shop.0
@@ -85,7 +87,8 @@ fn folders_skills_and_subagents_that_are_gone() {
         CLAUDE.md:2 `dev-review` was renamed to `code-check` in delete.
         CLAUDE.md:2 `ship` is gone: `.claude/commands/ship.md` was removed in delete.
         CLAUDE.md:3 `tester` is gone: `.claude/agents/tester.md` was removed in delete.
-    "#]].assert_eq(&told(&shop));
+    "#]]
+    .assert_eq(&told(&shop));
 }
 
 #[test]
@@ -132,10 +135,19 @@ fn names_that_claim_nothing_about_this_project() {
             "`/begin src/db.ts`\n$ARGUMENTS (`src/db.ts`)\n`src/db.ts` 순서대로 $ARGUMENTS\n",
         ),
         ("examples/starter/sites/base.yaml", &code("base")),
+        (
+            ".claude/rules/a.md",
+            "`src/db.ts` → `other/repository/db.ts`\nWrite `specs/<slug>.md` in `specs/`, and `model/names.ts`.\n",
+        ),
+        ("specs/cart.md", &code("cart")),
+        ("a/model/names.ts", &code("names")),
+        ("b/model/x.ts", ""),
+        ("c/model/x.ts", ""),
+        ("d/model/x.ts", ""),
     ]);
     let text = "- 原先的 `src/db.ts` 现已并到调度器里，别再新建\n- 날짜는 반드시 `src/db.ts` 의 함수로 계산한다.\n";
     shop.write(&[("CLAUDE.md", text)])
-        .delete("src/db.ts examples");
+        .delete("src/db.ts examples specs a");
     assert_eq!(
         shop.places(),
         [
