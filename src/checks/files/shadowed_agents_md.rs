@@ -356,6 +356,8 @@ Text.
             expect![[r#"
                 CLAUDE.md:1 «AGENTS.md» warning[shadowed-agents-md]: `AGENTS.md` does not load: this file turns it off, and only mentions it. Add a line with `@AGENTS.md`.
                   ? Import `AGENTS.md`
+                api/AGENTS.md:1 «Text.» warning[shadowed-agents-md]: `api/AGENTS.md` and `web/AGENTS.md` do not load: since there is a `CLAUDE.md`, Claude Code reads no `AGENTS.md` by itself. Put a `CLAUDE.md` with `@AGENTS.md` beside each.
+                  ? Create a `CLAUDE.md` beside each
             "#]],
         );
     }
