@@ -28,14 +28,21 @@ runs:
       if: inputs.binary == ''
       shell: bash
       run: '"$GITHUB_ACTION_PATH/action/source-hash.sh"'
-    - if: inputs.binary == ''
-      uses: actions/cache@v5
+    - id: cache
+      if: inputs.binary == ''
+      uses: actions/cache/restore@v5
       with:
         path: ${{ runner.temp }}/claude-md-lsp/bin
         key: claude-md-lsp-${{ runner.os }}-${{ runner.arch }}-${{ steps.source.outputs.hash }}
     - if: inputs.binary == ''
       shell: bash
       run: '"$GITHUB_ACTION_PATH/action/build.sh"'
+    # At once, since a job that fails on a finding runs no later step.
+    - if: inputs.binary == '' && steps.cache.outputs.cache-hit != 'true'
+      uses: actions/cache/save@v5
+      with:
+        path: ${{ runner.temp }}/claude-md-lsp/bin
+        key: ${{ steps.cache.outputs.cache-primary-key }}
     - id: history
       shell: bash
       working-directory: ${{ inputs.path }}

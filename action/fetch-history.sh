@@ -26,4 +26,10 @@ elif [ -n "$BEFORE_PUSH" ]; then
   # A new branch has no commit before the push, and after a forced push it may be gone.
   since=$(commit_of "$BEFORE_PUSH" 2>/dev/null || commit_of "$DEFAULT_BRANCH") || fail 'The base could not be fetched.'
 fi
+
+# Git fetches the objects of a partial clone as it needs them, but the checker never uses the network.
+if [ "$(git config --get remote.origin.promisor)" = true ]; then
+  git fetch --quiet --no-tags --refetch --no-filter origin "$(git rev-parse HEAD)" ${since:+"$since"} ||
+    fail 'The files of this partial clone could not be fetched.'
+fi
 echo "since=$since" >>"$GITHUB_OUTPUT"

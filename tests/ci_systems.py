@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Runs the GitHub Action and the snippets of docs/ci.md on shallow clones, as their systems would.
+"""Runs the GitHub Action and the snippets of docs/ci.md on shallow and partial clones, as their systems would.
 
 tests/ci_systems.py BINARY [--build]
 
@@ -61,6 +61,7 @@ class Case(unittest.TestCase):
         self.origin = self.scratch / "origin"
         git(self.scratch, "init", "-q", "-b", "main", "origin")
         git(self.origin, "config", "uploadpack.allowAnySHA1InWant", "true")
+        git(self.origin, "config", "uploadpack.allowFilter", "true")
         files = {"CLAUDE.md": f"@{OLD_FAULT}\n@{NEW_FAULT}\n", NEW_FAULT: "Tabs.\n", "db/a.sql": ""}
         self.fork = commit(self.origin, files | {".claude/rules/db.md": RULE})
         git(self.origin, "checkout", "-q", "-b", "change")
@@ -84,9 +85,9 @@ class Case(unittest.TestCase):
 
 
 class Action(Case):
-    def run_action(self, branch, event, **inputs):
+    def run_action(self, branch, event, clone=("--depth=1",), **inputs):
         """The status, the log and the job summary."""
-        checkout = self.check_out(branch, "--depth=1")
+        checkout = self.check_out(branch, *clone)
         defaults = {name: it["default"] for name, it in ACTION["inputs"].items()} | {"binary": str(BINARY)}
         context = {f"inputs.{name}": value for name, value in (defaults | inputs).items()}
         context |= event | {"github.event.repository.default_branch": "main"}
@@ -95,8 +96,10 @@ class Action(Case):
         runner = {"GITHUB_ACTION_PATH": REPOSITORY, "GITHUB_OUTPUT": output, "GITHUB_STEP_SUMMARY": summary}
         runner = {name: str(path) for name, path in (runner | {"RUNNER_TEMP": self.scratch}).items()}
         for step in ACTION["runs"]["steps"]:
+            if "uses" in step:
+                continue
             self.assertIn(step.get("if"), [None, "inputs.binary == ''"])
-            if "uses" in step or ("if" in step and context["inputs.binary"]):
+            if "if" in step and context["inputs.binary"]:
                 continue
             output.write_text("")
             variables = {name: expand(value, context) for name, value in step.get("env", {}).items()}
@@ -112,12 +115,19 @@ class Action(Case):
 
     def assert_reviews_the_change(self, status, log, summary):
         self.assertEqual(status, 1, log)
-        self.assertRegex(log, rf"(?m)^::error file=CLAUDE.md,line=2,.*{NEW_FAULT}")
+        self.assertRegex(log, rf"(?m)^::error file=CLAUDE.md,line=2,.*{NEW_FAULT}.* \(CLAUDE.md:2\)$")
         self.assertNotIn(OLD_FAULT, log)
         self.assertIn(".claude/rules/db.md", summary)
 
     def test_a_pull_request(self):
         self.assert_reviews_the_change(*self.run_action("change", {"github.base_ref": "main"}))
+
+    def test_a_clone_without_old_files(self):
+        self.assert_reviews_the_change(*self.run_action("change", {"github.base_ref": "main"}, ["--filter=blob:none"]))
+
+    def test_a_shallow_clone_without_old_folders(self):
+        clone = ["--depth=1", "--filter=tree:0"]
+        self.assert_reviews_the_change(*self.run_action("change", {"github.base_ref": "main"}, clone))
 
     def test_a_merge_queue(self):
         self.assert_reviews_the_change(*self.run_action("change", {"github.event.merge_group.base_sha": self.fork}))
@@ -165,6 +175,10 @@ class Snippets(Case):
 
     def test_any_other_system(self):
         checkout = self.check_out("change", "--depth=1")
+        self.assert_reviews_the_change(self.shell(snippet("Any other system"), checkout, {}))
+
+    def test_any_other_system_with_a_partial_clone(self):
+        checkout = self.check_out("change", "--depth=1", "--filter=blob:none")
         self.assert_reviews_the_change(self.shell(snippet("Any other system"), checkout, {}))
 
 

@@ -7,10 +7,12 @@ use crate::project::Level;
 use crate::syntax::frontmatter::Validity;
 
 /// Other checks ask git only where something went, and find the same faults without it.
-const FOUND_IN_HISTORY: [&Check; 3] = [
+const FOUND_IN_HISTORY: [&Check; 5] = [
     &super::files::drifted_copy::CHECK,
     &super::prose::removed_command::CHECK,
     &super::prose::removed_path::CHECK,
+    &super::prose::moved_line::CHECK,
+    &super::prose::stale_version::CHECK,
 ];
 
 /// Where the findings of a check start in a document, allowed or not, in order.
@@ -19,7 +21,8 @@ pub(super) fn findings(document: &Document<'_>, check: &Check) -> Option<Vec<usi
     let project = document.project;
     let is_off = project.config.level(check.code).unwrap_or(check.level) == Level::Off;
     let asks_itself = check.code == unused_allow::CHECK.code;
-    if is_off || asks_itself || !is_fully_checked(document) {
+    let is_about_a_change = check.code == super::size::context_growth::CHECK.code;
+    if is_off || asks_itself || is_about_a_change || !is_fully_checked(document) {
         return None;
     }
     if !check.runs_on(document) {

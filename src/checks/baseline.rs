@@ -11,13 +11,14 @@ use rayon::prelude::*;
 use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 use similar::{Algorithm, DiffOp};
 
+use super::growth::Growth;
 use super::prose::conflict_marker;
 use super::size::{context_too_long, file_too_long, truncated_file};
 use super::skills::listing_over_budget;
 use super::{Diagnostic, Report};
 use crate::files::paths;
 use crate::git::history::History;
-use crate::git::history::merge_base::RevisionError;
+use crate::git::history::revisions::RevisionError;
 use crate::model::Model;
 use crate::model::earlier::EarlierModel;
 use crate::project::{Level, Project};
@@ -38,7 +39,7 @@ const LONGEST_DIFF: Duration = Duration::from_millis(200);
 
 pub struct Baseline {
     history: Arc<History>,
-    /// It is built when there is a first finding to judge.
+    /// It is built when it is first needed.
     earlier: OnceLock<EarlierModel>,
 }
 
@@ -89,10 +90,27 @@ struct OldFile {
 
 impl Baseline {
     pub fn since(project: &Project, name: &str) -> Result<Baseline, RevisionError> {
-        Ok(Baseline {
-            history: History::up_to_merge_base(&project.tree, &project.root, name)?,
+        History::up_to_merge_base(&project.tree, &project.root, name).map(Baseline::at)
+    }
+
+    /// At the `head` of the history.
+    pub fn at(history: Arc<History>) -> Baseline {
+        Baseline {
+            history,
             earlier: OnceLock::new(),
-        })
+        }
+    }
+
+    /// Lets the checks that are still to run on `model` know what the change adds, if there is a limit on that.
+    pub fn measure_growth(&self, model: &Model) {
+        if model.project().config.max_growth_tokens.is_some() {
+            Growth::measure(&self.earlier(model).model, model);
+        }
+    }
+
+    fn earlier(&self, model: &Model) -> &EarlierModel {
+        self.earlier
+            .get_or_init(|| EarlierModel::at(model.project(), &self.history))
     }
 
     pub fn commit_name(&self) -> String {
@@ -118,9 +136,7 @@ impl Baseline {
         if total == 0 {
             return 0;
         }
-        let earlier = self
-            .earlier
-            .get_or_init(|| EarlierModel::at(model.project(), &self.history));
+        let earlier = self.earlier(model);
         reports
             .par_iter_mut()
             .filter(|report| !report.diagnostics.is_empty())

@@ -36,6 +36,7 @@ fn show_example(example: &str) -> String {
 #[cfg(test)]
 mod tests {
     use crate::checks::CHECKS;
+    use crate::checks::baseline::Baseline;
     use crate::fixture::Fixture;
 
     #[test]
@@ -51,10 +52,11 @@ mod tests {
                 } else {
                     String::new()
                 };
-                let reports = crate::checks::check_all(
-                    &Fixture::new(&format!("{example}{config}")).model,
-                    |_| true,
-                );
+                let fixture = Fixture::new(&format!("{example}{config}"));
+                if let Ok(baseline) = Baseline::since(fixture.model.project(), "HEAD") {
+                    baseline.measure_growth(&fixture.model);
+                }
+                let reports = crate::checks::check_all(&fixture.model, |_| true);
                 let mut codes: Vec<_> = reports
                     .iter()
                     .flat_map(|it| &it.diagnostics)

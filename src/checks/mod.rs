@@ -6,6 +6,7 @@ pub mod config;
 pub mod explanation;
 pub mod files;
 pub mod fix;
+pub mod growth;
 pub mod imports;
 pub mod naming;
 pub mod prose;
@@ -66,6 +67,7 @@ pub static CHECKS: &[&Check] = &[
     &skills::unlinked_skill::CHECK,
     &skills::listing_over_budget::CHECK,
     &size::context_too_long::CHECK,
+    &size::context_growth::CHECK,
     &size::truncated_file::CHECK,
     &files::orphan_memory::CHECK,
     &prose::duplicate_instruction::CHECK,
@@ -119,6 +121,13 @@ impl Check {
     /// A skill that is the user's own may be installed from anywhere, so it gets only the checks that instructions do.
     pub fn runs_on(&self, document: &Document<'_>) -> bool {
         document.is_any_of(self.kinds) && (!self.is_only_for_offers() || document.is_own_offer())
+    }
+
+    /// A level that was chosen for instructions must not turn a build red for a skill. Growth is of the whole.
+    fn is_capped_on(&self, document: &Document<'_>) -> bool {
+        document.is_offer()
+            && !self.is_only_for_offers()
+            && self.code != size::context_growth::CHECK.code
     }
 
     fn is_only_for_offers(&self) -> bool {
@@ -337,9 +346,7 @@ pub fn check_some(
         if level == Level::Off || is_allowed_in_file {
             continue;
         }
-        // A level that was chosen for instructions must not turn a build red for a skill.
-        let is_capped = document.is_offer() && !check.is_only_for_offers();
-        let level = if is_capped {
+        let level = if check.is_capped_on(&document) {
             level.min(Level::Warning)
         } else {
             level

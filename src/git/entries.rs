@@ -57,18 +57,24 @@ fn may_be_split(file: &Path) -> bool {
     })
 }
 
-fn read_whole(
-    file: &Path,
-    hash: gix::hash::Kind,
-    mut visit: impl FnMut(IndexEntry<'_>),
-) -> anyhow::Result<()> {
+/// An index that is not there yet is empty.
+pub(super) fn whole(file: &Path, hash: gix::hash::Kind) -> anyhow::Result<gix::index::File> {
+    ensure!(file.is_file() || !file.exists(), "not a regular file");
     let options = gix::index::decode::Options {
         thread_limit: Some(1),
         alloc_limit_bytes: Some(LARGEST_ALLOCATION),
         ..Default::default()
     };
-    let index = gix::index::File::at(file, hash, false, options)
-        .map_err(|error| anyhow::anyhow!("{error}"))?;
+    gix::index::File::at_or_default(file, hash, false, options)
+        .map_err(|error| anyhow::anyhow!("{error}"))
+}
+
+fn read_whole(
+    file: &Path,
+    hash: gix::hash::Kind,
+    mut visit: impl FnMut(IndexEntry<'_>),
+) -> anyhow::Result<()> {
+    let index = whole(file, hash)?;
     for entry in index.entries() {
         visit(IndexEntry {
             path: entry.path(&index),

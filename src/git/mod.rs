@@ -11,6 +11,7 @@ mod packs;
 mod places;
 mod repository;
 pub mod tracked;
+mod upcoming;
 pub mod work_tree;
 
 use std::path::{Path, PathBuf};

@@ -14,6 +14,7 @@ use tracing::debug;
 
 use super::listing::{TreeEntry, TreeListing};
 use super::packs::Packs;
+use super::upcoming::UpcomingCommit;
 use crate::release::MAX_FILE_BYTES;
 use crate::syntax::Source;
 
@@ -67,6 +68,9 @@ pub struct Commit {
 
 impl Commit {
     pub fn short_name(&self) -> String {
+        if self.id.is_null() {
+            return "this commit".to_owned();
+        }
         self.id.to_hex_with_len(7).to_string()
     }
 }
@@ -86,6 +90,8 @@ pub struct Objects {
     listings: ObjectMemo<TreeListing>,
     sources: ObjectMemo<Source>,
     staged: OnceLock<Option<gix::index::File>>,
+    /// Objects that the repository does not hold yet.
+    pub(super) upcoming: Option<Arc<UpcomingCommit>>,
 }
 
 impl Objects {
@@ -112,6 +118,15 @@ impl Objects {
             listings: ObjectMemo::default(),
             sources: ObjectMemo::default(),
             staged: OnceLock::new(),
+            upcoming: None,
+        })
+    }
+
+    /// A reader of the same objects, for another thread.
+    pub fn twin(&self, root: &Path) -> Result<Objects, Gap> {
+        Ok(Objects {
+            upcoming: self.upcoming.clone(),
+            ..Objects::open(root)?
         })
     }
 
@@ -144,6 +159,9 @@ impl Objects {
     }
 
     pub fn commit(&self, id: ObjectId) -> Result<Arc<Commit>, Unknown> {
+        if let Some(upcoming) = self.upcoming.as_ref().filter(|_| id.is_null()) {
+            return Ok(upcoming.commit.clone());
+        }
         if let Some(commit) = guarded(|| self.commit_from_graph(id)) {
             return Ok(Arc::new(commit));
         }
@@ -191,6 +209,9 @@ impl Objects {
 
     /// When it was committed, in seconds since 1970.
     pub fn time(&self, commit: &Commit) -> Option<i64> {
+        if commit.id.is_null() {
+            return None;
+        }
         let bytes = self.read(commit.id, Kind::Commit).ok()?;
         Some(
             CommitRefIter::from_bytes(&bytes, self.hash)
@@ -258,6 +279,9 @@ impl Objects {
     }
 
     fn read(&self, id: ObjectId, kind: Kind) -> Result<Arc<Vec<u8>>, Unknown> {
+        if let Some(tree) = self.upcoming.as_ref().and_then(|it| it.trees.get(&id)) {
+            return Ok(tree.clone());
+        }
         if let Some(bytes) = self.read_packed(id, kind) {
             return Ok(bytes);
         }

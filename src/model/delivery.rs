@@ -90,6 +90,12 @@ impl<'a> Delivery<'a> {
         }
     }
 
+    /// What every conversation pays for these.
+    pub fn launch_tokens(deliveries: &[Delivery<'_>]) -> usize {
+        let at_launch = deliveries.iter().filter(|it| it.when == When::Launch);
+        at_launch.map(|it| it.size().tokens).sum()
+    }
+
     pub fn size(&self) -> Size {
         match &self.part {
             Delivered::Instructions(visit) => visit.size(),

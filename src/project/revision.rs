@@ -18,8 +18,8 @@ use crate::files::{Files, Node, NodeKind, Unreadable, paths};
 use crate::git::DOT_GIT;
 use crate::git::history::History;
 use crate::git::history::changeset::{Changeset, File, FileContent};
-use crate::git::history::merge_base::RevisionError;
 use crate::git::history::renames::Renames;
+use crate::git::history::revisions::RevisionError;
 use crate::git::history::search::MOST_LEVELS;
 use crate::git::listing::{TreeEntry, TreeListing};
 use crate::git::objects::{Gap, Objects, Unknown};
@@ -257,7 +257,7 @@ impl GitRevision {
             return &self.history.objects;
         };
         let reader = self.readers[thread % MOST_READERS]
-            .get_or_init(|| Objects::open(&self.present.root).ok());
+            .get_or_init(|| self.history.objects.twin(&self.present.root).ok());
         reader.as_ref().unwrap_or(&self.history.objects)
     }
 

@@ -1,5 +1,8 @@
 //! `check --since` and `context --since`, on repositories that git itself has made.
 
+mod growth;
+mod staged;
+
 use std::fs;
 
 use expect_test::expect;
@@ -110,7 +113,11 @@ impl Branch {
 
     /// `PATH:LINE CODE` for each diagnostic since `main`.
     fn new_findings(&self) -> Vec<String> {
-        let found = self.0.json(&["check", "--since", "main"]);
+        self.findings(&["check", "--since", "main"])
+    }
+
+    fn findings(&self, arguments: &[&str]) -> Vec<String> {
+        let found = self.0.json(arguments);
         let diagnostics = items(&found["diagnostics"]).iter();
         diagnostics
             .map(|it| format!("{}:{} {}", text(&it["path"]), it["line"], text(&it["code"])))

@@ -97,18 +97,20 @@ pub fn github(invocation: &Invocation, reports: &[Report], lowest: Level) -> Str
             "notice"
         };
         let file = data(&it.path).replace(':', "%3A").replace(',', "%2C");
-        // GitHub refuses columns on an annotation of several lines.
+        // The job's log shows only the message, so that ends with the place. GitHub refuses columns on an annotation of several lines.
         let columns = if it.line == it.end_line {
             format!(",col={},endColumn={}", it.column, it.end_column)
         } else {
             String::new()
         };
         format!(
-            "::{kind} file={file},line={},endLine={}{columns},title={}::{}\n",
+            "::{kind} file={file},line={},endLine={}{columns},title={}::{} ({}:{})\n",
             it.line,
             it.end_line,
             it.code,
-            data(it.message)
+            data(it.message),
+            data(&it.path),
+            it.line
         )
     };
     entries_for_ci(invocation, reports)

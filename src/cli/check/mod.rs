@@ -1,30 +1,30 @@
 //! `check`: the diagnostics of whole projects, and their fixes.
 
+use self::selection::{FixPlan, Selection, select};
+
 mod formats;
 mod grouping;
+mod selection;
 mod text;
 
-use std::collections::{BTreeMap, BTreeSet};
-use std::path::{Path, PathBuf};
+use std::collections::BTreeSet;
+use std::path::PathBuf;
 use std::process::ExitCode;
 use std::sync::Arc;
 
 use anyhow::Context as _;
 use clap::ValueEnum;
-use rustc_hash::FxHashSet;
 
 use super::diff;
 use super::invocation::Invocation;
 use super::output::{note, print, print_raw};
-use crate::checks::baseline::Baseline;
+use crate::checks::Report;
 use crate::checks::fix::Applicability;
-use crate::checks::{self, Report};
-use crate::files::{Change, Tree, paths};
-use crate::model::Model;
-use crate::project::{Environment, Level, Project};
+use crate::files::{Change, paths};
+use crate::project::{Environment, Level};
 use crate::refactor::advice;
-use crate::refactor::fix_all::{self, Applied};
-use crate::refactor::write::{self, WriteOutcome};
+use crate::refactor::fix_all::Applied;
+use crate::refactor::write::{self};
 use crate::text::wording::{code, printable};
 
 #[derive(clap::Args)]
@@ -47,6 +47,9 @@ pub struct CheckArguments {
     /// Report only what is new since the merge base of REF and HEAD, uncommitted changes included
     #[arg(long, value_name = "REF")]
     since: Option<String>,
+    /// Check what the next commit would hold, and report only what is new in it
+    #[arg(long, conflicts_with_all = ["since", "fixing", "user"])]
+    staged: bool,
     /// The lowest level that gives exit status 1
     #[arg(long, value_enum, default_value = "error")]
     fail_on: Threshold,
@@ -108,7 +111,7 @@ pub fn run(arguments: &CheckArguments) -> anyhow::Result<ExitCode> {
     let mut gaps = BTreeSet::new();
     let mut written = WrittenFixes::default();
     for selection in &selections {
-        let mut model = Arc::new(selection.model(selection.project.clone()));
+        let mut model = Arc::new(selection.model());
         if arguments.fix {
             let plan = selection.plan_fixes(&model, least)?;
             let changes_files = !plan.outcomes.is_empty();
@@ -117,14 +120,17 @@ pub fn run(arguments: &CheckArguments) -> anyhow::Result<ExitCode> {
                 model = Arc::new(selection.read_again());
             }
         }
+        if let [baseline] = selection.baselines.as_slice() {
+            baseline.measure_growth(&model);
+        }
         let mut found = selection.check(&model);
-        if let Some(baseline) = &selection.baseline {
+        for baseline in &selection.baselines {
             old_notes += &text::old_note(
                 baseline.remove_old(&model, &mut found),
                 &baseline.commit_name(),
             );
-            baseline.ensure_complete()?;
         }
+        selection.ensure_complete()?;
         advice::add_and_prove_fixes(&model, &mut found);
         unread.extend(selection.unread(&model, &found));
         reports.extend(found);
@@ -152,153 +158,6 @@ pub fn run(arguments: &CheckArguments) -> anyhow::Result<ExitCode> {
     Ok(ExitCode::from(u8::from(has_failed)))
 }
 
-/// A project, and the files and folders in it that the arguments name.
-struct Selection {
-    project: Project,
-    paths: Vec<PathBuf>,
-    /// With `--user`.
-    includes_user: bool,
-    /// With `--since`.
-    baseline: Option<Baseline>,
-}
-
-/// The proved fixes, and the files as they would leave them.
-struct FixPlan {
-    fixes: Vec<Applied>,
-    outcomes: Vec<WriteOutcome>,
-}
-
-fn select(invocation: &Invocation, arguments: &CheckArguments) -> anyhow::Result<Vec<Selection>> {
-    let mut by_root = BTreeMap::<Arc<Path>, Selection>::new();
-    for argument in &arguments.paths {
-        let path = invocation.existing(argument)?;
-        let project = invocation.configured_project(&path)?;
-        let selection = by_root.entry(project.root.clone()).or_insert(Selection {
-            project,
-            paths: Vec::new(),
-            includes_user: arguments.user,
-            baseline: None,
-        });
-        selection.paths.extend([invocation.tree.real(&path), path]);
-        selection.paths.dedup();
-    }
-    for selection in by_root.values_mut() {
-        selection.project.named_paths = selection.paths.as_slice().into();
-        if let Some(revision) = &arguments.since {
-            selection.baseline = Some(Baseline::since(&selection.project, revision)?);
-        }
-    }
-    Ok(by_root.into_values().collect())
-}
-
-impl Selection {
-    /// A file that is named is checked even in a folder that the walk passes over.
-    fn model(&self, project: Project) -> Model {
-        Model::whole_with(
-            project.indexed(),
-            &Vec::from_iter(self.paths.iter().map(PathBuf::as_path)),
-        )
-    }
-
-    fn includes(&self, path: &Path) -> bool {
-        (self.includes_user && !self.project.contains(path))
-            || self.paths.iter().any(|named| paths::contains(named, path))
-    }
-
-    fn check(&self, model: &Model) -> Vec<Report> {
-        let mut reports = checks::check_all(model, |path| self.includes(path));
-        let unlisted: Vec<&PathBuf> = self
-            .paths
-            .iter()
-            .filter(|path| !reports.iter().any(|it| it.path == **path))
-            .collect();
-        reports.extend(
-            unlisted
-                .into_iter()
-                .filter(|path| model.is_ours(path))
-                .filter_map(|path| checks::check(model, path)),
-        );
-        reports
-    }
-
-    /// The files that the arguments name and that have no report, each with the reason.
-    fn unread(&self, model: &Model, reports: &[Report]) -> BTreeSet<(PathBuf, &'static str)> {
-        let project = &self.project;
-        let has_report = |path: &Path| {
-            reports
-                .iter()
-                .any(|it| it.path == path || it.path == project.tree.real(path))
-        };
-        let reason = |path: &Path| match paths::below(&project.root, path) {
-            Some(name) if project.config.excludes(&name) => {
-                "`exclude` in the configuration matches it"
-            }
-            _ if !model.is_ours(path) => "it is outside the project",
-            _ => "Claude Code does not load it, and no instruction file imports it",
-        };
-        let files = self
-            .paths
-            .iter()
-            .filter(|path| project.tree.folder(path).is_none() && !has_report(path));
-        files.map(|path| (path.clone(), reason(path))).collect()
-    }
-
-    /// The instruction files that can load in the named folders, and lie outside them.
-    fn unchecked_above(&self, model: &Model) -> Vec<PathBuf> {
-        let mut seen = FxHashSet::default();
-        let mut files = Vec::new();
-        for folder in self
-            .paths
-            .iter()
-            .filter(|path| self.project.tree.folder(path).is_some())
-        {
-            for visit in model
-                .launch()
-                .iter()
-                .chain(model.nested_down_to(folder))
-                .chain(model.scoped())
-            {
-                if visit.loads()
-                    && visit.via.is_none()
-                    && !self.includes(&visit.real)
-                    && seen.insert(&visit.real)
-                {
-                    files.push(visit.real.to_path_buf());
-                }
-            }
-        }
-        files
-    }
-
-    fn plan_fixes(&self, model: &Arc<Model>, least: Applicability) -> anyhow::Result<FixPlan> {
-        let check_new = |model: &Model| {
-            let mut reports = self.check(model);
-            if let Some(baseline) = &self.baseline {
-                baseline.remove_old(model, &mut reports);
-            }
-            reports
-        };
-        let (fixed, fixes) = fix_all::fix_all(model.clone(), check_new, least, |fix| {
-            fix.changes
-                .iter()
-                .flat_map(Change::paths)
-                .all(|path| self.project.contains(path))
-        });
-        if let Some(baseline) = &self.baseline {
-            baseline.ensure_complete()?;
-        }
-        let changes: Vec<Change> = fixes.iter().flat_map(|it| it.fix.changes.clone()).collect();
-        let outcomes = write::outcomes(model.project(), fixed.project(), &changes);
-        Ok(FixPlan { fixes, outcomes })
-    }
-
-    /// The model of what is on disk now.
-    fn read_again(&self) -> Model {
-        let tree = Tree::new(Arc::new(self.project.tree.cache.renewed()));
-        self.model(self.project.with_tree(tree))
-    }
-}
-
 fn print_diff(
     invocation: &Invocation,
     selections: &[Selection],
@@ -306,7 +165,7 @@ fn print_diff(
 ) -> anyhow::Result<ExitCode> {
     let mut output = String::new();
     for selection in selections {
-        let model = Arc::new(selection.model(selection.project.clone()));
+        let model = Arc::new(selection.model());
         for outcome in selection.plan_fixes(&model, least)?.outcomes {
             output += &diff::unified(invocation, &outcome);
         }

@@ -4,8 +4,8 @@
 
 pub mod changeset;
 pub mod fate;
-pub mod merge_base;
 pub mod renames;
+pub mod revisions;
 pub mod search;
 mod timeline;
 pub mod versions;
@@ -64,11 +64,19 @@ pub type Opened = Result<Arc<History>, Vec<Gap>>;
 
 impl History {
     pub fn open(tree: &Tree, root: &Path) -> Opened {
+        let objects = History::open_objects(tree, root).map_err(|gap| vec![gap])?;
+        match objects.head() {
+            Ok(Some(head)) => Ok(Arc::new(History::up_to(head, Arc::new(objects)))),
+            _ => Err(objects.gaps()),
+        }
+    }
+
+    fn open_objects(tree: &Tree, root: &Path) -> Result<Objects, Gap> {
         if !tree.exists(&root.join(super::DOT_GIT)) {
-            return Err(vec![Gap::NoRepository]);
+            return Err(Gap::NoRepository);
         }
         if super::places::may_lead_to_share(tree, root) {
-            return Err(vec![Gap::OnShare]);
+            return Err(Gap::OnShare);
         }
         let folder = super::common_folder(tree, root);
         // Not through the tree, which would then have these files watched.
@@ -80,24 +88,31 @@ impl History {
             .filter_map(|path| path.metadata().ok())
             .any(|it| !it.is_file() && !it.is_dir())
         {
-            return Err(vec![Gap::Damaged]);
+            return Err(Gap::Damaged);
         }
         if folder.join("reftable").join("tables.list").exists() {
-            return Err(vec![Gap::Reftable]);
+            return Err(Gap::Reftable);
         }
-        let objects = Objects::open(root).map_err(|gap| vec![gap])?;
-        let Ok(Some(head)) = objects.head() else {
-            return Err(objects.gaps());
-        };
-        Ok(Arc::new(History {
+        Objects::open(root)
+    }
+
+    fn up_to(head: Arc<Commit>, objects: Arc<Objects>) -> History {
+        History {
             head,
-            objects: Arc::new(objects),
+            objects,
             timeline: Arc::default(),
             outlines: Arc::default(),
             changesets: Arc::default(),
             proofs: Arc::default(),
             uncommitted: OnceLock::new(),
-        }))
+        }
+    }
+
+    /// The past as seen from a commit, in which nothing is uncommitted.
+    fn as_of(head: Arc<Commit>, objects: Arc<Objects>) -> Arc<History> {
+        let history = History::up_to(head, objects);
+        history.uncommitted.get_or_init(Arc::default);
+        Arc::new(history)
     }
 
     /// The same past with all that has been read of it, for files that have changed since.

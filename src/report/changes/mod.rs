@@ -14,7 +14,7 @@ pub use self::status::Stage;
 use self::status::Status;
 use crate::files::Moves;
 use crate::git::history::History;
-use crate::git::history::merge_base::RevisionError;
+use crate::git::history::revisions::RevisionError;
 use crate::model::earlier::EarlierModel;
 use crate::model::effect::Effect;
 use crate::model::{Model, When};

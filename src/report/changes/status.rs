@@ -64,11 +64,7 @@ impl<'a> Status<'a> {
     }
 
     pub fn launch_tokens(&self) -> usize {
-        self.deliveries
-            .iter()
-            .filter(|it| it.when == When::Launch)
-            .map(|it| it.size().tokens)
-            .sum()
+        Delivery::launch_tokens(&self.deliveries)
     }
 
     /// What it is as a skill, a command or a subagent, unless its text loads as well.

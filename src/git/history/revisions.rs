@@ -1,4 +1,4 @@
-//! From the name that a user gives a revision to the commit at which HEAD parted from it.
+//! The revisions that a change is measured by: the commit at which HEAD parted from a name, and the commit to come.
 
 use std::fmt;
 use std::path::Path;
@@ -8,8 +8,9 @@ use gix::ObjectId;
 
 use super::History;
 use crate::files::Tree;
-use crate::git::objects::{Gap, guarded};
-use crate::git::repository;
+use crate::git::objects::{Gap, Objects, Unknown, guarded};
+use crate::git::upcoming::UpcomingCommit;
+use crate::git::{entries, repository};
 use crate::text::wording::code;
 
 /// Why there is nothing to compare with. Its text says what to do about it.
@@ -17,6 +18,7 @@ use crate::text::wording::code;
 pub enum RevisionError {
     Unreadable(Gap),
     NoCommits,
+    Unmerged,
     NotFound {
         name: String,
         is_shallow: bool,
@@ -36,22 +38,66 @@ impl History {
         root: &Path,
         name: &str,
     ) -> Result<Arc<History>, RevisionError> {
-        let unreadable = |gaps: &[Gap]| {
-            gaps.first().map_or(RevisionError::NoCommits, |it| {
-                RevisionError::Unreadable(*it)
-            })
-        };
-        let opened = History::open(tree, root).map_err(|gaps| unreadable(&gaps))?;
-        let mut history = Arc::into_inner(opened).expect("it has just been opened");
-        let found = guarded(|| Some(merge_base(repository::open(root)?, name, history.head.id)));
-        let id = found.ok_or(RevisionError::Unreadable(Gap::Damaged))??;
-        history.head = history
-            .objects
-            .commit(id)
-            .map_err(|_| unreadable(&history.gaps()))?;
-        history.uncommitted.get_or_init(Arc::default);
-        Ok(Arc::new(history))
+        let objects = History::open_objects(tree, root).map_err(RevisionError::Unreadable)?;
+        let head = objects
+            .head()
+            .map_err(|_| unreadable(&objects))?
+            .ok_or(RevisionError::NoCommits)?;
+        let found = guarded(|| Some(merge_base(repository::open(root)?, name, head.id)));
+        let id = found.ok_or(DAMAGED)??;
+        let base = objects.commit(id).map_err(|_| unreadable(&objects))?;
+        Ok(History::as_of(base, Arc::new(objects)))
     }
+
+    /// The history whose `head` is the commit that an index would become. Without a file, it is the repository's own.
+    pub fn up_to_staged(
+        tree: &Tree,
+        root: &Path,
+        index_file: Option<&Path>,
+    ) -> Result<Arc<History>, RevisionError> {
+        let mut objects = History::open_objects(tree, root).map_err(RevisionError::Unreadable)?;
+        let head = objects.head().map_err(|_| unreadable(&objects))?;
+        let repository = repository::open(root).ok_or(DAMAGED)?;
+        let file = index_file.map_or_else(|| repository.index_path(), Path::to_path_buf);
+        let index =
+            guarded(|| entries::whole(&file, repository.object_hash()).ok()).ok_or(DAMAGED)?;
+        let parents = head.map_or_else(Vec::new, |head| next_parents(&repository, head.id));
+        let upcoming =
+            Arc::new(UpcomingCommit::of(&index, parents).ok_or(RevisionError::Unmerged)?);
+        objects.upcoming = Some(upcoming.clone());
+        Ok(History::as_of(upcoming.commit.clone(), Arc::new(objects)))
+    }
+
+    /// The history up to each parent of its `head`.
+    pub fn up_to_parents(&self) -> Result<Vec<Arc<History>>, RevisionError> {
+        let up_to = |id: &ObjectId| {
+            Ok(History::as_of(
+                self.objects.commit(*id)?,
+                self.objects.clone(),
+            ))
+        };
+        let histories: Result<_, Unknown> = self.head.parents.iter().map(up_to).collect();
+        histories.map_err(|_| unreadable(&self.objects))
+    }
+}
+
+const DAMAGED: RevisionError = RevisionError::Unreadable(Gap::Damaged);
+
+fn unreadable(objects: &Objects) -> RevisionError {
+    objects
+        .gaps()
+        .first()
+        .map_or(DAMAGED, |gap| RevisionError::Unreadable(*gap))
+}
+
+/// Those of the commit to come: HEAD, and during a merge what is being merged.
+fn next_parents(repository: &gix::Repository, head: ObjectId) -> Vec<ObjectId> {
+    let merged =
+        std::fs::read_to_string(repository.git_dir().join("MERGE_HEAD")).unwrap_or_default();
+    let merged = merged
+        .lines()
+        .filter_map(|line| ObjectId::from_hex(line.as_bytes()).ok());
+    std::iter::once(head).chain(merged).collect()
 }
 
 fn merge_base(
@@ -81,19 +127,13 @@ fn merge_base(
     let commit = object
         .peel_to_commit()
         .map_err(|_| RevisionError::NotACommit(name.to_owned()))?;
-    // During a merge the working tree is that of the commit to come, which has these parents too.
-    let merged =
-        std::fs::read_to_string(repository.git_dir().join("MERGE_HEAD")).unwrap_or_default();
-    let merged = merged
-        .lines()
-        .filter_map(|line| ObjectId::from_hex(line.as_bytes()).ok());
-    let parents: Vec<ObjectId> = std::iter::once(head).chain(merged).collect();
+    let parents = next_parents(&repository, head);
     match repository
         .merge_bases_many(commit.id, &parents)
         .map(|bases| bases.first().copied())
     {
         Ok(Some(base)) => Ok(base.detach()),
-        Err(_) if !is_shallow => Err(RevisionError::Unreadable(Gap::Damaged)),
+        Err(_) if !is_shallow => Err(DAMAGED),
         Ok(None) | Err(_) => Err(RevisionError::NoMergeBase {
             name: name.to_owned(),
             is_shallow,
@@ -108,7 +148,10 @@ impl fmt::Display for RevisionError {
             RevisionError::Unreadable(gap) => {
                 format!("cannot read the earlier revision. {}", gap.advice())
             }
-            RevisionError::NoCommits => {
+            RevisionError::Unmerged => {
+"nothing can be committed yet: `git status` names the files that still have conflicts".to_owned()
+}
+RevisionError::NoCommits => {
                 "there is nothing to compare with: this branch has no commit yet".to_owned()
             }
             RevisionError::NotFound {
