@@ -42,7 +42,7 @@ test_neovim() {
 test_helix() {
   from_debian tmux tmux
   workspace
-  HX=$(from_conda helix=25.07.1)/bin/hx bash "$EDITORS/test/helix.sh"
+  MARKSMAN=$(from_conda marksman=2025_11_30) HX=$(from_conda helix=25.07.1)/bin/hx bash "$EDITORS/test/helix.sh"
 }
 
 test_vscode() {

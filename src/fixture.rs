@@ -119,7 +119,7 @@ impl Fixture {
 
 /// If a heading tells of the last commit, makes that commit, and leaves none of its files on the disk.
 fn commit_if_asked(root: &Path, home: &Path, fixture: &str) {
-    if !fixture.contains(ONLY_COMMITTED) {
+    if !fixture.contains(ONLY_COMMITTED) && !fixture.contains(UNCOMMITTED) {
         return;
     }
     let committed =

@@ -40,6 +40,14 @@ works 'the wheel, with pip' pip/bin
 UV_TOOL_DIR=$TMP/uv UV_TOOL_BIN_DIR=$TMP/uv-bin uv tool install -q --offline --python pip/bin/python wheels/*.whl
 works 'the wheel, with uv' uv-bin
 
+source/npm/pack.py tarballs "$(node -p 'process.platform + "-" + process.arch')=git/bin/claude-md-lsp" >/dev/null
+npm install --silent --offline --ignore-scripts --prefix npm ./tarballs/*.tgz
+works 'the npm packages' npm/node_modules/.bin
+npm install --silent --offline --ignore-scripts --prefix npm-alone ./tarballs/claude-md-lsp-[0-9]*.tgz
+if npm-alone/node_modules/.bin/claude-md-lsp check 2>output; then exit 1; fi
+grep -q 'is not installed' output
+echo 'ok the npm launcher names a binary that it lacks'
+
 "$TMP/source/tests/ci_systems.py" "$TMP/git/bin/claude-md-lsp" --build 2>output || { cat output && exit 1; }
 echo 'ok the Action builds the binary'
 

@@ -14,6 +14,18 @@ defaults:
     shell: bash
 
 jobs:
+  version:
+    name: The tag names the version
+    runs-on: ubuntu-24.04
+    steps:
+      - uses: actions/checkout@v6
+      - if: github.ref_type == 'tag'
+        run: |
+          version=$(cargo metadata --no-deps --format-version 1 | jq -r '.packages[0].version')
+          if [ "$GITHUB_REF_NAME" != "v$version" ]; then
+            echo "::error::The tag must be v$version, as Cargo.toml has it." && exit 1
+          fi
+
   test:
     uses: ./.github/workflows/test.yml
 
@@ -32,6 +44,7 @@ jobs:
             tee -a "$GITHUB_STEP_SUMMARY"
 
   build:
+    needs: version
     strategy:
       fail-fast: false
       matrix:
@@ -76,6 +89,13 @@ jobs:
           npm ci
           for platform in $PLATFORMS; do node package.mjs "$platform" "../../$BINARY"; done
           mv ./*.vsix ../../dist/
+      - name: npm package
+        env:
+          PLATFORMS: ${{ matrix.vscode }}
+        run: |
+          python npm/pack.py dist "${PLATFORMS%% *}=$BINARY"
+          # One job keeps the launcher's package, which is the same for all.
+          if [ "$TARGET" != x86_64-unknown-linux-musl ]; then rm dist/claude-md-lsp-[0-9]*.tgz; fi
       - uses: actions/upload-artifact@v6
         with: { name: "${{ matrix.target }}", path: dist }
 

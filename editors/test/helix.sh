@@ -3,7 +3,10 @@
 set -euo pipefail
 export HOME=$TMP/home XDG_CONFIG_HOME=$TMP/config XDG_CACHE_HOME=$TMP/cache
 mkdir -p "$XDG_CONFIG_HOME/helix"
-cp "$EDITORS"/helix/*.toml "$XDG_CONFIG_HOME/helix/"
+cp -R "$EDITORS"/helix/* "$XDG_CONFIG_HOME/helix/"
+# A second server for Markdown runs all along.
+export PATH=$PATH:$MARKSMAN/bin CONDA_PREFIX=$MARKSMAN DOTNET_ROOT=$MARKSMAN/lib/dotnet
+printf '# Till\n\n## Refunds\n\nSee [above](#refunds).\n' >"$WS/README.md"
 
 t() { tmux -S "$TMP/tmux" -f /dev/null "$@"; }
 trap 't kill-server 2>/dev/null || true' EXIT
@@ -33,6 +36,11 @@ open .claude/rules/api.md && t send-keys 3gg 7l Space k && see 'for the top one 
 t capture-pane -p >"$SHOTS/helix-hover.txt"
 open .claude/commands/ship.md && t send-keys 1gg 6l Space k && see 'offered at launch' && echo "ok the hover on a skill's name"
 escape && t send-keys g d && see 'Tag the commit.' && echo "ok a skill's definition"
+# A change of colour stands between a key and its value.
+t capture-pane -e -p | grep -P 'description\e.*Cuts a release' >/dev/null
+echo 'ok an instruction file has the colours of Markdown'
+open README.md && sleep 5 && t send-keys 3gg 4l Space r && see 'rename-to:Refunds'
+t send-keys C-u 'Returns' Enter && see '[above](#returns)' && echo "ok Marksman still renames in other Markdown"
 open src/api/users.ts && t send-keys Space i && see 'On reading src/api/users.ts: 1 file' && echo 'ok the context key'
 t capture-pane -p >"$SHOTS/helix-context.txt"
 

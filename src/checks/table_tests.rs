@@ -83,6 +83,7 @@ fn every_check_against_every_kind_of_document() {
         unlinked-skill          x x . . . . . . . . . . .
         listing-over-budget     . . . x . x . . . . . . .
         context-too-long        x x x . . . . . . . . . .
+        context-growth          x x x x x x x . . . . . .
         truncated-file          x x x . . . . x . . . . .
         orphan-memory           . . . . . . . . x . . . .
         duplicate-instruction   x x . . . . . x . . . . .

@@ -1,5 +1,7 @@
 //! When a file loads, in words.
 
+use std::path::Path;
+
 use super::describe_offer::{self, Summary};
 use crate::model::{Document, DocumentKind, Scope, Visit, When};
 use crate::release::{MAX_MEMORY_CHARACTERS, MAX_MEMORY_LINES};
@@ -23,6 +25,16 @@ pub fn when(document: &Document<'_>, visit: &Visit) -> String {
         When::Launch => "always, at launch".to_owned(),
         later => format!("when {}", trigger(document, &later)),
     }
+}
+
+/// Where Claude Code is taken to start, if that is not the project's root.
+pub fn launch_folder(document: &Document<'_>) -> Option<String> {
+    when_started_in(document, &document.model.loader.cwd)
+}
+
+pub fn when_started_in(document: &Document<'_>, cwd: &Path) -> Option<String> {
+    (*cwd != *document.project.root)
+        .then(|| format!("when started in {}", document.folder_name(cwd)))
 }
 
 /// What brings text that does not come at launch.

@@ -1,5 +1,7 @@
 //! Inlay hints and the code lens.
 
+use std::path::Path;
+
 use super::describe;
 use crate::model::{Document, Target};
 use crate::report::coverage;
@@ -78,6 +80,18 @@ fn import_hint(document: &Document<'_>, target: &Target) -> Option<Hint> {
     Some(Hint { offset, label })
 }
 
+/// For a file that only a launch from the root reaches.
+pub fn lens_outside(document: &Document<'_>, cwd: &Path) -> Option<String> {
+    document.visit?;
+    Some(
+        format!(
+            "Does not load {}",
+            describe::when_started_in(document, cwd)?
+        )
+        .replace('`', ""),
+    )
+}
+
 /// When the file loads and what it costs, as plain text.
 pub fn lens(document: &Document<'_>) -> Option<String> {
     let description = describe::describe(document)?;
@@ -93,7 +107,8 @@ pub fn lens(document: &Document<'_>) -> Option<String> {
     } else {
         describe::own_cost(document)?
     };
-    Some(format!("{}{files} · {rest}", description.when).replace('`', ""))
+    let launch = describe::launch_folder(document).map_or(String::new(), |it| format!(" · {it}"));
+    Some(format!("{}{files} · {rest}{launch}", description.when).replace('`', ""))
 }
 
 #[cfg(test)]

@@ -66,6 +66,17 @@ pub fn is_illustration(document: &Document<'_>, name: &Reference) -> bool {
     (name.is_plain_word() && is_in_block())
         || is_sample_argument(document, name)
         || points_to_new_place(document, name)
+        || is_in_shell_test(document, name)
+}
+
+/// `[ -f notes.md ]` asks, and works with either answer.
+fn is_in_shell_test(document: &Document<'_>, name: &Reference) -> bool {
+    let line = Sentence::line(document.text(), &name.span);
+    let is_opened = line
+        .before
+        .rsplit_once("[ ")
+        .is_some_and(|(_, rest)| rest.starts_with(['-', '!', '"', '$']) && !rest.contains(']'));
+    is_opened && line.after.contains(" ]")
 }
 
 /// `docs/old.md` → `wiki/new.md`, which is elsewhere. An arrow between two files of the project may be a flow of data.

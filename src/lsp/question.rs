@@ -8,6 +8,7 @@ use tower_lsp::lsp_types::{Location, Position, Range, Url};
 use super::connection::Connection;
 use super::convert::Positions;
 use super::documents::Versions;
+use crate::files::paths;
 use crate::ide::navigation::FileSpan;
 use crate::intent::misplaced;
 use crate::model::{Document, Model};
@@ -72,6 +73,36 @@ impl Question<'_> {
             .into_iter()
             .find_map(|path| misplaced::open(self.model, path))?;
         answer(&document, &self.positions(document.text(), self.name))
+    }
+
+    /// As [`Question::about`], for a Claude Code that starts in the opened folder and not at the project's root.
+    pub fn about_as_opened<T>(
+        &self,
+        answer: impl FnOnce(&Document<'_>, &Positions<'_>) -> Option<T>,
+    ) -> Option<T> {
+        let model = self.model_for(Some(&self.opened_folder()));
+        Question::new(self.connection, &model, self.name, self.versions).about(answer)
+    }
+
+    pub fn opened_folder(&self) -> PathBuf {
+        self.launch_folder(self.connection.session.opened_folder(self.name).as_deref())
+    }
+
+    /// `cwd` as a real path. Without one, or with one that has nothing to do with the project, it is the root.
+    pub fn launch_folder(&self, cwd: Option<&Path>) -> PathBuf {
+        let project = self.model.project();
+        let is_related =
+            |cwd: &PathBuf| project.contains(cwd) || paths::contains(cwd, &project.root);
+        let cwd = cwd.map(|cwd| project.tree.real(cwd)).filter(is_related);
+        cwd.unwrap_or_else(|| project.root.to_path_buf())
+    }
+
+    pub fn model_for(&self, cwd: Option<&Path>) -> Arc<Model> {
+        let (project, cwd) = (self.model.project(), self.launch_folder(cwd));
+        if cwd == *project.root {
+            return self.model.clone();
+        }
+        Arc::new(Model::started_in(project.clone(), &cwd, &self.real))
     }
 
     pub fn positions<'a>(&self, text: &'a str, name: &Path) -> Positions<'a> {

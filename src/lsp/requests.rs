@@ -15,7 +15,7 @@ use crate::model::{Launch, Loader};
 use crate::report::{context, worst};
 
 pub fn hover(question: &Question<'_>, position: Position) -> Option<Hover> {
-    question.about(|document, positions| {
+    question.about_as_opened(|document, positions| {
         let address =
             |path: &Path| convert::address(&question.connection.session.spelling_of(path));
         let (span, markdown) =
@@ -241,7 +241,7 @@ pub fn links(question: &Question<'_>) -> Option<Vec<DocumentLink>> {
 }
 
 pub fn inlay_hints(question: &Question<'_>, range: Range) -> Option<Vec<InlayHint>> {
-    question.about(|document, positions| {
+    question.about_as_opened(|document, positions| {
         let hint = |hints::Hint { offset, label }| InlayHint {
             position: positions.position(offset),
             label: InlayHintLabel::String(label),
@@ -262,7 +262,10 @@ pub fn inlay_hints(question: &Question<'_>, range: Range) -> Option<Vec<InlayHin
 }
 
 pub fn lens(question: &Question<'_>) -> Option<Vec<CodeLens>> {
-    let title = question.about(|document, _| hints::lens(document))?;
+    let opened = question.opened_folder();
+    let title = question
+        .about_as_opened(|document, _| hints::lens(document))
+        .or_else(|| question.about(|document, _| hints::lens_outside(document, &opened)))?;
     Some(vec![CodeLens {
         range: Range::default(),
         command: Some(Command::new(title, String::new(), None)),
@@ -285,15 +288,11 @@ pub fn changes(
 
 /// `cwd` is where Claude Code is taken to start, if not at the project's root.
 pub fn context(question: &Question<'_>, cwd: Option<&Path>) -> Option<serde_json::Value> {
-    let project = question.model.project();
-    let tree = &question.model.project().tree;
-    let cwd = cwd.filter(|cwd| tree.real(cwd) != *project.root);
-    let elsewhere = cwd.map(|cwd| Model::started_in(project.clone(), cwd));
-    let model: &Model = elsewhere.as_ref().unwrap_or(question.model);
+    let model = question.model_for(cwd);
     let file = read_file(question, &model.loader.cwd);
     let mut answer =
         serde_json::to_value(context::context(&model.loader.as_approved(), Some(&file))).ok()?;
-    answer["sections"] = serde_json::to_value(crate::report::sections::ranked(model)).ok()?;
+    answer["sections"] = serde_json::to_value(crate::report::sections::ranked(&model)).ok()?;
     Some(answer)
 }
 
@@ -301,7 +300,11 @@ pub fn context(question: &Question<'_>, cwd: Option<&Path>) -> Option<serde_json
 pub fn worst_case(question: &Question<'_>, cwd: Option<&Path>) -> Option<serde_json::Value> {
     let project = question.model.project();
     project.index()?;
-    let model = Model::started_in(project.clone(), cwd.unwrap_or(&project.root));
+    let model = Model::started_in(
+        project.clone(),
+        &question.launch_folder(cwd),
+        &question.real,
+    );
     serde_json::to_value(worst::worst_case(&model, &model.loader)?).ok()
 }
 
@@ -309,7 +312,7 @@ pub fn text(question: &Question<'_>, cwd: Option<&Path>) -> String {
     let project = question.model.project();
     let loader = Loader::start(
         project.clone(),
-        &Launch::by_user(project, cwd.unwrap_or(&project.root)),
+        &Launch::by_user(project, &question.launch_folder(cwd)),
     );
     let file = read_file(question, &loader.cwd);
     crate::report::text::whole(project, &context::with_text(&loader, Some(&file)))

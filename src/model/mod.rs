@@ -82,21 +82,17 @@ impl Model {
         model
     }
 
-    /// For a session that starts in `cwd`. It is whole if the project has its index.
-    pub fn started_in(project: Project, cwd: &Path) -> Model {
+    /// For a session that starts in `cwd`. It is exact for `file`, and whole if the project has its index.
+    pub fn started_in(project: Project, cwd: &Path, file: &Path) -> Model {
         let mut folders = folders_with_instructions(&project);
+        folders.extend(folders_above(&project, &[file]));
         let reach = if project.index().is_some() {
             ModelReach::Whole
         } else {
             ModelReach::Part(None)
         };
-        let loader = Loader::start(
-            project,
-            &Launch {
-                cwd: Some(cwd.to_path_buf()),
-                ..Launch::default()
-            },
-        );
+        let launch = Launch::by_user(&project, cwd);
+        let loader = Loader::start(project, &launch);
         folders.retain(|folder| paths::contains(&loader.cwd, folder));
         let scoped = loader.on_read_in(&loader.cwd);
         Model::assemble(loader, scoped, folders, reach)

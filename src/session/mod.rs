@@ -215,6 +215,16 @@ impl Session {
         ))
     }
 
+    /// The real path of the opened folder that goes with a file: the deepest that holds it, or else one in its project.
+    pub fn opened_folder(&self, name: &Path) -> Option<PathBuf> {
+        let state = self.state();
+        let (root, real) = (state.root_of(name), state.tree.in_real_folder(name));
+        let folders = || state.folders.iter().map(|folder| state.tree.real(folder));
+        let holding = folders().filter(|folder| paths::contains(folder, &real));
+        let deepest = holding.max_by_key(|folder| folder.as_os_str().len());
+        deepest.or_else(|| folders().find(|folder| paths::contains(&root, folder)))
+    }
+
     /// The name under which the editor knows, or would open, a real path. `near` wins among open buffers.
     pub fn name_of(&self, real: &Path, near: &Path) -> PathBuf {
         let state = self.state();

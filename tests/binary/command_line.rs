@@ -85,7 +85,7 @@ fn each_format() {
     "#]]
     .assert_eq(&scratch.run(&["check", "--format", "json"]).out);
     expect![[r#"
-        ::error file=.claude/CLAUDE.md,line=1,endLine=1,col=4,endColumn=14,title=unresolved-import::`docs/a.md` is looked up from `.claude/`, so nothing loads. Write `@../docs/a.md`.
+        ::error file=.claude/CLAUDE.md,line=1,endLine=1,col=4,endColumn=14,title=unresolved-import::`docs/a.md` is looked up from `.claude/`, so nothing loads. Write `@../docs/a.md`. (.claude/CLAUDE.md:1)
     "#]].assert_eq(&scratch.run(&["check", "--format", "github"]).out);
     let sarif: serde_json::Value =
         serde_json::from_str(&scratch.run(&["check", "--format", "sarif"]).out).unwrap();
@@ -169,7 +169,7 @@ fn a_failure_names_its_cause() {
         error: `unresolved-imports` is not a diagnostic code. Did you mean `unresolved-import`?
         error: `src/a.ts` is not an instruction file, and none imports it
         error: cannot read `src/a.ts/b`: NOT A FOLDER
-        error: .claude-md-lsp.toml:1:1: The configuration is not usable: unknown key `max-line`, expected one of `max-lines`, `max-tokens`, `max-context-lines`, `max-context-tokens`, `context-window`, `exclude`, `checks`, `allow`.
+        error: .claude-md-lsp.toml:1:1: The configuration is not usable: unknown key `max-line`, expected one of `max-lines`, `max-tokens`, `max-context-lines`, `max-context-tokens`, `max-growth-tokens`, `context-window`, `exclude`, `checks`, `allow`.
         error: .claude-md-lsp.toml:1:13: The configuration is not usable: invalid type: string "3", expected a whole number.
         error: .claude-md-lsp.toml:2:14: The configuration is not usable: unknown level `loud`, expected one of `off`, `hint`, `info`, `warning`, `error`.
         error: .claude-md-lsp.toml:2:6: `nothing` is not a diagnostic code. `claude-md-lsp explain` lists them all.

@@ -557,7 +557,9 @@ fn json_has_both_sides_of_each_file() {
                 "before": 0
               },
               "message": "matched 2 files, and now none: `db/` moved to `store/`",
+              "paid": null,
               "path": ".claude/rules/db.md",
+              "token_change": 0,
               "tokens_after": 457,
               "tokens_before": 457
             },
@@ -570,7 +572,9 @@ fn json_has_both_sides_of_each_file() {
                 "before": 9
               },
               "message": "loaded always, and was deleted",
+              "paid": "launch",
               "path": "docs/style.md",
+              "token_change": -9,
               "tokens_after": 0,
               "tokens_before": 9
             }

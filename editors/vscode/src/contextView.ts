@@ -15,6 +15,8 @@ export class ContextView implements vscode.TreeDataProvider<Row>, vscode.Disposa
   private readonly tree = vscode.window.createTreeView("claudeMdLsp.context", { treeDataProvider: this });
   private readonly disposables: vscode.Disposable[];
   private rows: Row[] = [];
+  /** The groups that the user has opened or closed, by id. VS Code forgets one that leaves the tree. */
+  private readonly chosen = new Map<string | undefined, vscode.TreeItemCollapsibleState>();
   private asked = 0;
   private projectRows: Row[] = [];
   private projectTimer: NodeJS.Timeout | undefined;
@@ -29,12 +31,14 @@ export class ContextView implements vscode.TreeDataProvider<Row>, vscode.Disposa
       server.onDidChange(update),
       vscode.window.onDidChangeActiveTextEditor(update),
       this.tree.onDidChangeVisibility(update),
+      this.tree.onDidExpandElement((it) => this.chosen.set(it.element.id, vscode.TreeItemCollapsibleState.Expanded)),
+      this.tree.onDidCollapseElement((it) => this.chosen.set(it.element.id, vscode.TreeItemCollapsibleState.Collapsed)),
     ];
     this.disposables = [this.status, this.tree, this.changed, ...subscriptions];
   }
 
   getTreeItem(row: Row): Row {
-    return row;
+    return { ...row, collapsibleState: this.chosen.get(row.id) ?? row.collapsibleState };
   }
 
   getChildren(row?: Row): Row[] {
@@ -68,7 +72,7 @@ export class ContextView implements vscode.TreeDataProvider<Row>, vscode.Disposa
       const all = [...context.launch, ...context.on_read];
       const offers = [...context.offered, ...context.offered_on_read];
       const parts = [count(all.length, "instruction file"), ...kinds(offers), tokens([...all, ...offers])];
-      this.status.text = `$(book) ${parts.join(", ")}`;
+      this.status.text = `$(book) ${parts.join(", ")}${context.cwd === context.root ? "" : startsIn(context)}`;
       this.status.tooltip = `What Claude Code loads for this file${startsIn(context)}`;
       this.status.show();
     } else {
@@ -86,7 +90,7 @@ export class ContextView implements vscode.TreeDataProvider<Row>, vscode.Disposa
       this.server.changes(file).catch(() => undefined),
     ]);
     if (asked === this.asked) {
-      this.projectRows = [...worstRows(worst), ...changeRows(changes, context.root)];
+      this.projectRows = [...worstRows(context.root, worst), ...changeRows(context.root, changes)];
       this.changed.fire();
     }
   }
@@ -97,47 +101,66 @@ function startsIn(context: Context): string {
 }
 
 function rows(context: Context): Row[] {
+  const { root } = context;
   const total = (files: Loaded[]) => (files.length ? `${count(files.length, "file")}, ${tokens(files)}` : "nothing");
   const listing = (label: string, offers: Offered[]): Row[] => {
     const lost = offers.filter((it) => it.over_budget).length;
     const parts = [...kinds(offers), tokens(offers), lost && `${count(lost, "description")} over the budget`];
     const description = parts.filter(Boolean).join(", ");
-    return offers.length ? [group(label, description, offers.map(offered), offers.length <= FEW)] : [];
+    return offers.length
+      ? [
+          group(
+            label,
+            description,
+            offers.map((it) => offered(root, it)),
+            offers.length <= FEW,
+          ),
+        ]
+      : [];
   };
   const others = (label: string, files: Absent[]) =>
-    group(label, files.length ? count(files.length, "file") : "nothing", files.map(absent), files.length <= FEW);
+    group(
+      label,
+      files.length ? count(files.length, "file") : "nothing",
+      files.map((it) => file(root, it.path, plain(it.message))),
+      files.length <= FEW,
+    );
   return [
     {
-      ...group("At launch", total(context.launch) + startsIn(context), context.launch.map(loaded)),
+      ...group(
+        "At launch",
+        total(context.launch) + startsIn(context),
+        context.launch.map((it) => loaded(root, it)),
+      ),
       tooltip: context.cwd,
     },
-    group("For this file", total(context.on_read), context.on_read.map(loaded)),
+    group(
+      "For this file",
+      total(context.on_read),
+      context.on_read.map((it) => loaded(root, it)),
+    ),
     ...listing("Offered at launch", context.offered),
     ...listing("Offered for this file", context.offered_on_read),
     others("Not loaded", context.not_loaded),
     ...(context.not_offered.length ? [others("Not offered", context.not_offered)] : []),
-    ...sectionRows(context.sections),
+    ...sectionRows(root, context.sections),
   ];
 }
 
-function loaded(entry: Loaded): Row {
-  const importer = entry.imported_by && `imported by ${shortName(entry.imported_by)}`;
+function loaded(root: string, entry: Loaded): Row {
+  const importer = entry.imported_by && `imported by ${shortName(root, entry.imported_by)}`;
   const why = entry.pattern ? `matches ${entry.pattern}` : importer;
-  return file(entry.path, [count(entry.lines, "line"), tokens([entry]), why].filter(Boolean).join(", "), true);
+  return file(root, entry.path, [count(entry.lines, "line"), tokens([entry]), why].filter(Boolean).join(", "));
 }
 
-function offered(entry: Offered): Row {
+function offered(root: string, entry: Offered): Row {
   const cut = entry.over_budget ? "name only: over the budget" : "name only";
   const description = [entry.kind, tokens([entry]), entry.description === null && cut].filter(Boolean).join(", ");
   return {
-    ...file(entry.path, description, true),
+    ...file(root, entry.path, description),
     label: entry.kind === "subagent" ? entry.name : `/${entry.name}`,
-    tooltip: [shortName(entry.path), entry.description ?? cut].join("\n"),
+    tooltip: [shortName(root, entry.path), entry.description ?? cut].join("\n"),
   };
-}
-
-function absent(entry: Absent): Row {
-  return file(entry.path, plain(entry.message), entry.reason !== "missing");
 }
 
 /** `2 skills`, `1 subagent`. */

@@ -5,54 +5,55 @@ import type { Changes, Section, WorstCase } from "./server";
 
 const MOST_SECTIONS = 50;
 
-export function sectionRows(sections: Section[] = []): Row[] {
+export function sectionRows(root: string, sections: Section[] = []): Row[] {
   if (!sections.length) {
     return [];
   }
   const movable = sections.filter((it) => it.moves.length).length;
   const description = `${count(sections.length, "section")} at launch, ${movable || "none"} with a way to load later`;
-  return [group("Heaviest sections", description, sections.slice(0, MOST_SECTIONS).map(section), false)];
+  const rows = sections.slice(0, MOST_SECTIONS).map((it) => section(root, it));
+  return [group("Heaviest sections", description, rows, false)];
 }
 
-function section(entry: Section): Row {
+function section(root: string, entry: Section): Row {
   const place = `${entry.path}:${entry.line}`;
   const moves = entry.moves.map((it) => plain(it.title));
   const description = [tokens([entry]), place, ...moves.slice(0, 1)].join(", ");
   const advice = moves.length ? ["Use Refactor on its heading:", ...moves] : [];
   return {
-    ...file(entry.file, description, true, entry.line),
+    ...file(root, entry.file, description, entry.line),
     label: entry.heading ?? entry.path,
     tooltip: [place, ...advice].join("\n"),
   };
 }
 
-export function worstRows(worst: WorstCase | undefined): Row[] {
+export function worstRows(root: string, worst: WorstCase | undefined): Row[] {
   if (!worst) {
     return [];
   }
   const description = `${count(worst.files, "file")}, ${tokens([{ tokens: worst.total_tokens }])}, for ${worst.path}`;
-  const { command } = file(worst.file, description, true);
+  const { command } = file(root, worst.file, description);
   return [{ label: "Worst case", description, tooltip: "Open the file for which the most loads", command }];
 }
 
-export function changeRows(answer: Changes | undefined, root: string): Row[] {
+export function changeRows(root: string, answer: Changes | undefined): Row[] {
   if (!answer) {
     return [];
   }
   const { changes, launch_tokens: launch } = answer;
-  const rows = changes.map((it) => {
-    const description = [difference(it.tokens_before, it.tokens_after), plain(it.message)].filter(Boolean).join(", ");
-    return file(join(root, it.path), description, it.after !== null);
-  });
-  const cost = `${difference(launch.before, launch.after) || "the same cost"} at launch`;
+  const rows = changes
+    .filter((it) => it.moved_to === undefined)
+    .sort((one, other) => Math.abs(other.token_change) - Math.abs(one.token_change))
+    .map((it) => {
+      const cost = it.token_change && `${signed(it.token_change)} ${it.paid === "launch" ? "at launch" : "on reading"}`;
+      return file(root, join(root, it.path), [cost, plain(it.message)].filter(Boolean).join(", "));
+    });
+  const cost = `${signed(launch.after - launch.before) || "the same cost"} at launch`;
   const description = rows.length ? `${count(rows.length, "file")}, ${cost}` : "nothing";
   return [group("Changed since HEAD", description, rows, rows.length <= FEW)];
 }
 
 /** `+7.3k tokens`, or nothing. */
-function difference(before: number, after: number): string {
-  if (before === after) {
-    return "";
-  }
-  return tokens([{ tokens: Math.abs(after - before) }]).replace("~", after > before ? "+" : "−");
+function signed(change: number): string {
+  return change ? tokens([{ tokens: Math.abs(change) }]).replace("~", change > 0 ? "+" : "−") : "";
 }

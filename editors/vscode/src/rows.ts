@@ -1,4 +1,6 @@
-import { isAbsolute, relative } from "node:path";
+import { realpathSync, statSync } from "node:fs";
+import { homedir } from "node:os";
+import { isAbsolute, join, relative, sep } from "node:path";
 import * as vscode from "vscode";
 
 export type Row = vscode.TreeItem & { children?: Row[] };
@@ -6,32 +8,62 @@ export type Row = vscode.TreeItem & { children?: Row[] };
 /** A longer group starts collapsed. */
 export const FEW = 5;
 
+/** By its id, VS Code knows it again when other groups come and go. */
 export function group(label: string, description: string, children: Row[], isOpen = true): Row {
   const { None, Collapsed, Expanded } = vscode.TreeItemCollapsibleState;
-  return { label, description, children, collapsibleState: children.length ? (isOpen ? Expanded : Collapsed) : None };
+  if (!children.length) {
+    return { label, description, collapsibleState: None };
+  }
+  return { id: label, label, description, children, collapsibleState: isOpen ? Expanded : Collapsed };
 }
 
-/** A file above the opened folder is `../CLAUDE.md`, where that is the shorter name. */
-export function shortName(path: string): string {
-  const name = vscode.workspace.asRelativePath(path);
-  const folder = vscode.workspace.workspaceFolders?.[0]?.uri.fsPath;
-  if (!folder || !isAbsolute(name)) return name;
-  const fromFolder = relative(folder, path);
-  return fromFolder.length < name.length ? fromFolder : name;
+/** From the project's root, as the server's messages name a file, or else from the home folder. */
+export function shortName(root: string, path: string): string {
+  const inHome = below(homedir(), path);
+  const name = below(root, path) ?? (inHome === undefined ? path : join("~", inHome));
+  return name.replaceAll(sep, "/");
 }
 
 /** `line` starts at 1. */
-export function file(path: string, description: string, exists: boolean, line?: number): Row {
-  const uri = vscode.Uri.file(path);
-  const name = shortName(path);
+export function file(root: string, path: string, description: string, line?: number): Row {
+  const uri = vscode.Uri.file(asOpened(path));
+  const name = shortName(root, path);
   const options = line ? [{ selection: new vscode.Range(line - 1, 0, line - 1, 0) }] : [];
   return {
     label: name,
     description,
     tooltip: `${name}\n${description}`,
     resourceUri: uri,
-    command: exists ? { title: "Open", command: "vscode.open", arguments: [uri, ...options] } : undefined,
+    command: isFile(path) ? { title: "Open", command: "vscode.open", arguments: [uri, ...options] } : undefined,
   };
+}
+
+/** The server gives real paths, and a folder may have been opened through a link. */
+function asOpened(path: string): string {
+  for (const { uri } of vscode.workspace.workspaceFolders ?? []) {
+    const name = below(unlessFailing(() => realpathSync.native(uri.fsPath)) ?? uri.fsPath, path);
+    if (name !== undefined) {
+      return join(uri.fsPath, name);
+    }
+  }
+  return path;
+}
+
+function isFile(path: string): boolean {
+  return unlessFailing(() => statSync(path).isFile()) ?? false;
+}
+
+function unlessFailing<T>(read: () => T): T | undefined {
+  try {
+    return read();
+  } catch {
+    return undefined;
+  }
+}
+
+function below(folder: string, path: string): string | undefined {
+  const name = relative(folder, path);
+  return isAbsolute(name) || name.split(sep)[0] === ".." ? undefined : name;
 }
 
 /** The server puts names into Markdown's code spans. */

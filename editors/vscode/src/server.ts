@@ -1,7 +1,8 @@
 import * as vscode from "vscode";
-import { type DocumentSelector, LanguageClient, type WorkspaceEdit } from "vscode-languageclient/node";
+import { type DocumentSelector, LanguageClient, State, type WorkspaceEdit } from "vscode-languageclient/node";
 import { findBinary } from "./binary";
 import { Imports } from "./imports";
+import { undoableRenames } from "./undoableRenames";
 
 export interface Loaded {
   path: string;
@@ -23,7 +24,6 @@ export interface Offered {
 
 export interface Absent {
   path: string;
-  reason: string;
   message: string;
 }
 
@@ -59,7 +59,7 @@ export interface WorstCase {
 
 export interface Changes {
   launch_tokens: { before: number; after: number };
-  changes: { path: string; after: string | null; tokens_before: number; tokens_after: number; message: string }[];
+  changes: { path: string; paid: "launch" | "read" | null; token_change: number; moved_to?: string; message: string }[];
 }
 
 /** It has more keys, which are the server's own. */
@@ -97,6 +97,7 @@ export class Server {
   ) {}
 
   async start(): Promise<void> {
+    setContext("isNeeded", true);
     await (this.running ??= this.launch());
     this.changed.fire();
   }
@@ -156,9 +157,9 @@ export class Server {
       : { ...answer, edit: await client.protocol2CodeConverter.asWorkspaceEdit(answer.edit) };
   }
 
-  /** Claude Code starts in the opened folder, as it does in VS Code's terminal. */
+  /** Claude Code starts in the opened folder, as it does in VS Code's terminal, also for a file above that. */
   private ask<T>(name: string, file: vscode.Uri): Promise<T | undefined> {
-    const cwd = vscode.workspace.getWorkspaceFolder(file)?.uri.toString();
+    const cwd = (vscode.workspace.getWorkspaceFolder(file) ?? vscode.workspace.workspaceFolders?.[0])?.uri.toString();
     return this.execute(name, { uri: file.toString(), cwd });
   }
 
@@ -170,6 +171,7 @@ export class Server {
 
   private async launch(): Promise<LanguageClient | undefined> {
     const command = await findBinary(this.extension);
+    setContext("hasStopped", !command);
     if (!command) {
       return undefined;
     }
@@ -180,10 +182,15 @@ export class Server {
       {
         documentSelector: DOCUMENTS,
         outputChannel: this.log,
+        middleware: undoableRenames(),
         initializationOptions: { contextNotifications: true, importNotifications: true, commands: [CHOOSE_PATHS] },
       },
     );
     client.onNotification("claude-md-lsp/didChangeContext", () => this.changed.fire());
+    client.onDidChangeState(({ newState }) => {
+      setContext("hasStopped", newState === State.Stopped);
+      this.changed.fire();
+    });
     this.imports = new Imports(client, DOCUMENTS);
     this.log.info(`Starting ${command}`);
     try {
@@ -192,7 +199,11 @@ export class Server {
       // The client has told the user why.
       return undefined;
     }
-    await vscode.commands.executeCommand("setContext", "claudeMdLsp.isRunning", true);
     return client;
   }
+}
+
+/** For the `when` clauses in package.json. */
+function setContext(name: string, value: boolean): void {
+  void vscode.commands.executeCommand("setContext", `claudeMdLsp.${name}`, value);
 }

@@ -1,18 +1,20 @@
 // Drives VS Code in a browser. editors/test/vscode.sh starts it.
 import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
-import { existsSync, mkdirSync, readFileSync, symlinkSync, writeFileSync } from "node:fs";
+import { existsSync, mkdirSync, readFileSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
 import { dirname } from "node:path";
 import { chromium } from "playwright-core";
+import { shop } from "./shop.mjs";
 
 const { WS, SHOTS, CHROMIUM, HOME, SERVER, TMP } = process.env;
 const args = ["--disable-gpu", "--disable-quic", "--no-first-run", "--disable-background-networking"];
 const browser = await chromium.launch({ executablePath: CHROMIUM, args });
 const page = await browser.newPage({ viewport: { width: 1200, height: 720 }, deviceScaleFactor: 1.5 });
-page.setDefaultTimeout(60_000);
+page.setDefaultTimeout(Number(process.env.PATIENCE_MS ?? 60_000));
 
 const see = (css, hasText) => page.locator(css, { hasText }).first().waitFor();
 const gone = (css, hasText) => page.locator(css, { hasText }).first().waitFor({ state: "detached" });
+const row = (hasText) => page.locator(".monaco-list-row", { hasText }).first();
 const keys = async (...names) => {
   for (const name of names) await page.keyboard.press(name);
 };
@@ -39,6 +41,11 @@ async function open(name, root = WS) {
 function write(path, text) {
   mkdirSync(dirname(path), { recursive: true });
   writeFileSync(path, text);
+}
+function commitAll(folder) {
+  for (const words of ["init -q", "add -A", "-c user.name=a -c user.email=a@b.c commit -qm first"]) {
+    execFileSync("git", words.split(" "), { cwd: folder });
+  }
 }
 async function openFolder(folder) {
   await page.goto(`http://127.0.0.1:8123/?folder=${encodeURIComponent(folder)}`);
@@ -81,14 +88,12 @@ try {
     await goTo(3, 8);
     await command("Show or Focus Hover");
     await see(".monaco-hover", "for the top one only");
-    await page.screenshot({ path: `${SHOTS}/vscode-hover.png`, clip: { x: 0, y: 0, width: 1200, height: 400 } });
     await keys("Escape");
   });
   await step("the context view", async () => {
     await open("src/api/users.ts");
     await page.locator(".statusbar-item", { hasText: "3 instruction files" }).click();
     await see(".monaco-list-row", "matches src/**");
-    await page.screenshot({ path: `${SHOTS}/vscode-context.png`, clip: { x: 0, y: 450, width: 1200, height: 270 } });
     await page
       .locator(".monaco-list-row", { hasText: /^At launch/ })
       .locator("+ .monaco-list-row")
@@ -141,6 +146,21 @@ try {
     await see(".monaco-list-row", /\/publish.*skill/);
     assert.ok(existsSync(`${WS}/.claude/skills/publish/SKILL.md`));
   });
+  await step("a rename from inside a skill is undone", async () => {
+    await open(".claude/skills/publish/SKILL.md");
+    await goTo(2, 9);
+    await keys("F2");
+    await page.locator(".rename-input").fill("launch");
+    await keys("Enter");
+    await saved(`${WS}/.claude/skills/launch/SKILL.md`, /name: launch/);
+    await see(".codelens-decoration", /Skill\s\/launch/);
+    await keys("Control+z");
+    await page.locator(".monaco-dialog-box .monaco-button", { hasText: /Undo in|Yes/ }).click();
+    await see(".view-line", /name:\spublish/);
+    assert.ok(existsSync(`${WS}/.claude/skills/publish/SKILL.md`) && !existsSync(`${WS}/.claude/skills/launch`));
+    await open(".claude/commands/ship.md");
+    await see(".view-line", "/publish");
+  });
   await step("what Claude gets follows an unsaved edit", async () => {
     await open("CLAUDE.md");
     await command("claude-md-lsp: Show What Claude Gets");
@@ -166,21 +186,21 @@ try {
   });
   const mono = `${WS}-mono`;
   await step("one package of a repository, with the instructions above it", async () => {
-    const git = (...words) =>
-      execFileSync("git", ["-C", mono, "-c", "user.name=a", "-c", "user.email=a@b.c", ...words]);
     const queries = "Keep each query small, and name its columns.\n".repeat(20);
     write(`${mono}/CLAUDE.md`, `# Shop\n\n## Style\n\nBe brief.\n\n## Database\n\n${queries}`);
     write(`${mono}/.claude/rules/sql.md`, '---\npaths: "*.sql"\n---\nNo stars.\n');
     write(`${mono}/api/main.ts`, "");
     write(`${mono}/api/schema.sql`, "");
-    git("init", "-q");
-    git("add", "-A");
-    git("commit", "-qm", "first");
+    commitAll(mono);
     await openFolder(`${mono}/api`);
     await open("api/main.ts", mono);
     await page.locator(".statusbar-item", { hasText: "1 instruction file" }).click();
     await see(".monaco-list-row", /At launch.*when started in api\//);
-    await see(".monaco-list-row", "../CLAUDE.md");
+    await row(/^CLAUDE\.md.*lines/).click();
+    await see(".codelens-decoration", /when\sstarted\sin\sapi\//);
+    await see(".statusbar-item", /1 instruction file.*when started in api\//);
+    await see(".monaco-list-row", /At launch.*when started in api\//);
+    await open("api/main.ts", mono);
     await command("View: Toggle Maximized Panel");
   });
   await step("the worst case, the changes and the sections", async () => {
@@ -188,10 +208,14 @@ try {
     await see(".monaco-list-row", /Changed since HEAD.*nothing/);
     write(`${mono}/.claude/rules/sql.md`, "No stars.\n");
     await see(".monaco-list-row", /Changed since HEAD.*1 file, \+\d+ tokens at launch/);
-    await page.locator(".monaco-list-row", { hasText: "Changed since HEAD" }).click();
-    await see(".monaco-list-row", /sql\.md.*now loads always/);
-    await page.locator(".monaco-list-row", { hasText: "Heaviest sections" }).click();
-    await page.locator(".monaco-list-row", { hasText: /Database.*CLAUDE\.md:7/ }).click();
+    const report = execFileSync(SERVER, ["context", "--since", "HEAD"], { cwd: mono, encoding: "utf8" });
+    const [, tokens, message] = report.match(/\+(\d+) +\.claude\/rules\/sql\.md +(.*)/);
+    await see(".monaco-list-row", `.claude/rules/sql.md+${tokens} tokens at launch, ${message.replaceAll("`", "")}`);
+    await row("Heaviest sections").click();
+    // A group that comes before it must not close it.
+    write(`${mono}/api/.claude/commands/seed.md`, "Seeds.\n");
+    await see(".monaco-list-row", "Offered at launch");
+    await row(/Database.*CLAUDE\.md:7/).click();
     await see(".statusbar-item", "Ln 7, Col 1");
   });
   await step("a prompt for the scope of a section counts files as they are typed", async () => {
@@ -199,7 +223,7 @@ try {
     await page.locator(".quick-input-box input").fill("*.sq");
     await see(".quick-input-message", "matches no file");
     await page.locator(".quick-input-box input").fill("*.sql");
-    await see(".quick-input-message", /1 of 4 files; ~\d+ fewer tokens at launch/);
+    await see(".quick-input-message", /1 of 5 files; ~\d+ fewer tokens at launch/);
     await keys("Enter");
     await saved(`${mono}/.claude/rules/database.md`, /"\*\.sql"[^]*Keep each query small/);
     await saved(`${mono}/CLAUDE.md`, /Be brief\.\s*$/);
@@ -208,9 +232,46 @@ try {
     await open(".claude/rules/sql.md", mono);
     await pick("Give this rule a scope");
     await page.locator(".quick-input-box input").fill("api/**");
-    await see(".quick-input-message", "2 of 5 files");
+    await see(".quick-input-message", "3 of 6 files");
     await keys("Enter");
     await see(".view-line", '"api/**"');
+  });
+  await step("a linked workspace, a personal file and a missing one", async () => {
+    write(`${HOME}/.claude/CLAUDE.md`, "Answer in English.\n");
+    write(`${WS}-real/CLAUDE.md`, "Be brief.\n\n@docs/absent.md\n");
+    write(`${WS}-real/main.ts`, "");
+    symlinkSync(`${WS}-real`, `${WS}-link`);
+    await openFolder(`${WS}-link`);
+    await open("CLAUDE.md", `${WS}-link`);
+    await open("main.ts", `${WS}-link`);
+    await page.locator(".statusbar-item", { hasText: "2 instruction files" }).click();
+    await see(".monaco-list-row", /^~\/\.claude\/CLAUDE\.md/);
+    await row(/^docs\/absent\.md/).click();
+    await row(/^CLAUDE\.md/).click();
+    await see(".tab.active", "CLAUDE.md");
+    assert.equal(await page.locator(".tab", { hasText: /CLAUDE\.md|absent/ }).count(), 1);
+    rmSync(`${HOME}/.claude/CLAUDE.md`);
+  });
+  await step("a project of real size, for the pictures in the docs", async () => {
+    const root = `${TMP}/shop`;
+    shop().forEach(([path, text]) => write(`${root}/${path}`, text));
+    commitAll(root);
+    await openFolder(root);
+    await open(".claude/rules/handlers.md", root);
+    await see(".view-line", /240\sfiles/);
+    await see(".codelens-decoration", "280 files");
+    await goTo(4, 12);
+    await command("Show or Focus Hover");
+    await see(".monaco-hover", "40 files");
+    await page.screenshot({ path: `${SHOTS}/vscode-hover.png`, clip: { x: 0, y: 0, width: 1200, height: 440 } });
+    await keys("Escape");
+    await open("apps/api/src/order/create.ts", root);
+    await page.locator(".statusbar-item", { hasText: "4 instruction files, 9 skills" }).click();
+    await command("View: Toggle Maximized Panel");
+    await row("Heaviest sections").click();
+    await see(".monaco-list-row", "Changed since HEAD");
+    await page.mouse.move(0, 0);
+    await page.screenshot({ path: `${SHOTS}/vscode-context.png` });
   });
   const bare = `${WS}-bare`;
   await step("the first CLAUDE.md, made outside the editor", async () => {
@@ -239,6 +300,8 @@ try {
     choose("~");
     await openFolder(bare);
     await see(".notification-list-item", "is a folder, not the program");
+    await command("claude-md-lsp: Show Instructions for This File");
+    await see(".welcome-view-content .monaco-button", "Restart Server");
     symlinkSync(SERVER, `${HOME}/server`);
     choose("~/server");
     await openFolder(bare);

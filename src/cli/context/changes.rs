@@ -3,11 +3,11 @@
 use std::cmp::Reverse;
 
 use clap::builder::styling::Style;
-use rustc_hash::FxHashMap;
 use unicode_width::UnicodeWidthStr;
 
 use crate::cli::output::defused;
 use crate::report::changes::{ContextChanges, FileChange, Totals};
+use crate::report::changes::{Paid, difference};
 use crate::text::wording::{self, code, count, printable};
 
 /// Of each section in Markdown, which must fit a comment.
@@ -21,12 +21,7 @@ struct ChangeSection<'a> {
     /// What follows the title.
     total: String,
     /// The largest change first.
-    rows: Vec<ChangeRow<'a>>,
-}
-
-struct ChangeRow<'a> {
-    tokens: isize,
-    change: &'a FileChange,
+    rows: Vec<&'a FileChange>,
 }
 
 pub fn text(changes: &ContextChanges) -> String {
@@ -38,10 +33,14 @@ pub fn text(changes: &ContextChanges) -> String {
     let mut output = String::new();
     for ChangeSection { title, total, rows } in sections(changes) {
         output += &format!("{BOLD}{title}{BOLD:#}{total}\n");
-        for ChangeRow { tokens, change } in rows {
+        for change in rows {
             let path = printable(&change.path);
             let gap = " ".repeat(width.saturating_sub(path.width()));
-            output += &format!("{:>7}  {path}{gap}  {}\n", signed(tokens), change.message);
+            output += &format!(
+                "{:>7}  {path}{gap}  {}\n",
+                signed(change.token_change),
+                change.message
+            );
         }
     }
     defused(&output)
@@ -58,21 +57,12 @@ pub fn markdown(changes: &ContextChanges) -> String {
         if !rows.is_empty() {
             output.push('\n');
         }
-        for ChangeRow { tokens, change } in rows.iter().take(MOST_ROWS) {
-            let cost = if *tokens == 0 {
-                String::new()
-            } else {
-                format!(" ({})", signed(*tokens))
-            };
+        for change in rows.iter().take(MOST_ROWS) {
+            let cost = in_brackets(change.token_change);
             output += &format!("- {}{cost} {}\n", code(&change.path), change.message);
         }
         if rows.len() > MOST_ROWS {
-            let tokens: isize = rows[MOST_ROWS..].iter().map(|row| row.tokens).sum();
-            let cost = if tokens == 0 {
-                String::new()
-            } else {
-                format!(" ({})", signed(tokens))
-            };
+            let cost = in_brackets(rows[MOST_ROWS..].iter().map(|row| row.token_change).sum());
             output += &format!("- {}{cost}\n", count(rows.len() - MOST_ROWS, "more file"));
         }
     }
@@ -84,36 +74,13 @@ fn sections(changes: &ContextChanges) -> Vec<ChangeSection<'_>> {
     if changes.changes.is_empty() {
         return Vec::new();
     }
-    let by_path: FxHashMap<&str, &FileChange> = changes
-        .changes
-        .iter()
-        .map(|it| (it.path.as_str(), it))
-        .collect();
-    let mut at_launch = Vec::new();
-    let mut on_read = Vec::new();
-    let mut unused = Vec::new();
-    for change in changes.changes.iter().filter(|it| it.moved_to.is_none()) {
-        let old = change
-            .moved_from
-            .as_deref()
-            .and_then(|path| by_path.get(path).copied())
-            .unwrap_or(change);
-        let before = old.launch_tokens.before;
-        let after = change.launch_tokens.after;
-        if before > 0 || after > 0 {
-            at_launch.push(ChangeRow {
-                tokens: difference(before, after),
-                change,
-            });
-        } else if change.is_used || old.before.is_none() {
-            on_read.push(ChangeRow {
-                tokens: difference(old.tokens_before, change.tokens_after),
-                change,
-            });
-        } else {
-            unused.push(ChangeRow { tokens: 0, change });
-        }
-    }
+    let [at_launch, on_read, unused] = [Some(Paid::Launch), Some(Paid::Read), None].map(|paid| {
+        let rows = changes
+            .changes
+            .iter()
+            .filter(|it| it.moved_to.is_none() && it.paid == paid);
+        rows.collect::<Vec<_>>()
+    });
     let mut sections = vec![ChangeSection {
         title: "At launch",
         total: total(&changes.launch_tokens),
@@ -129,7 +96,9 @@ fn sections(changes: &ContextChanges) -> Vec<ChangeSection<'_>> {
         }
     }
     for section in &mut sections {
-        section.rows.sort_by_key(|row| Reverse(row.tokens.abs()));
+        section
+            .rows
+            .sort_by_key(|row| Reverse(row.token_change.abs()));
     }
     sections
 }
@@ -146,8 +115,12 @@ fn total(&Totals { before, after }: &Totals) -> String {
     format!(": ~{old} → {} ({tokens})", wording::tokens(after))
 }
 
-fn difference(before: usize, after: usize) -> isize {
-    after.cast_signed() - before.cast_signed()
+fn in_brackets(tokens: isize) -> String {
+    if tokens == 0 {
+        String::new()
+    } else {
+        format!(" ({})", signed(tokens))
+    }
 }
 
 /// `+7.3k`, `-120`, or nothing.

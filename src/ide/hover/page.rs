@@ -2,6 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
+use crate::ide::describe;
 use crate::model::Document;
 use crate::syntax::credentials;
 use crate::text::wording::{code, grouped};
@@ -56,9 +57,12 @@ impl<'a> Page<'a> {
     }
 
     /// `None` if there was nothing to say.
-    pub fn finish(self) -> Option<String> {
+    pub fn finish(mut self) -> Option<String> {
         if self.paragraphs.is_empty() {
             return None;
+        }
+        if let Some(launch) = describe::launch_folder(self.document) {
+            self.add(format!("This is for Claude Code {launch}."));
         }
         Some(credentials::masked(&self.paragraphs.join("\n\n")).into_owned())
     }

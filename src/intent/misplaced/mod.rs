@@ -96,7 +96,16 @@ fn misnamed(project: &Project, path: &Path) -> Option<Misplaced> {
         "agents.md" if paths::parent(path) == &*project.root => AGENTS_MD,
         _ => return None,
     };
-    if paths::name(path) == right || lookalikes::is_page(&project.tree, &project.root, path) {
+    let is_empty = || {
+        project
+            .tree
+            .source(path)
+            .is_some_and(|it| it.text.trim().is_empty())
+    };
+    if paths::name(path) == right
+        || is_empty()
+        || lookalikes::is_page(&project.tree, &project.root, path)
+    {
         return None;
     }
     Some((Mistake::Name, Some(path.with_file_name(right))))

@@ -62,9 +62,36 @@ pub struct FileChange {
     pub moved_to: Option<String>,
     /// What has changed and why, with users' text in code spans.
     pub message: String,
-    /// Whether it loads, or is offered, for any file.
-    #[serde(skip)]
-    pub is_used: bool,
+    /// When the difference is paid. `None` if the file no longer loads, and for the old half of a rename.
+    pub paid: Option<Paid>,
+    pub token_change: isize,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Paid {
+    Launch,
+    Read,
+}
+
+impl FileChange {
+    fn set_cost(&mut self, old: &Status<'_>, new: &Status<'_>) {
+        let is_used = new.is_active() && !new.matches_nothing();
+        (self.paid, self.token_change) = if old.launch_tokens() > 0 || new.launch_tokens() > 0 {
+            (
+                Some(Paid::Launch),
+                difference(old.launch_tokens(), new.launch_tokens()),
+            )
+        } else if is_used || old.stage().is_none() {
+            (Some(Paid::Read), difference(old.tokens(), new.tokens()))
+        } else {
+            (None, 0)
+        };
+    }
+}
+
+pub fn difference(before: usize, after: usize) -> isize {
+    after.cast_signed() - before.cast_signed()
 }
 
 /// What a scoped file matches. `None` on a side where it loads whatever its patterns are.
@@ -166,6 +193,8 @@ impl<'a> ModelComparison<'a> {
         for (from, to) in self.renames(&changed) {
             changes[from].moved_to = Some(changes[to].path.clone());
             changes[from].message = why::moved_away(&changed[from].0, &changed[to].1);
+            (changes[from].paid, changes[from].token_change) = (None, 0);
+            changes[to].set_cost(&changed[from].0, &changed[to].1);
             changes[to].moved_from = Some(changes[from].path.clone());
             changes[to].message = self.message(&changed[from].0, &changed[to].1);
         }
@@ -192,7 +221,7 @@ impl<'a> ModelComparison<'a> {
 
     fn change(&self, old: &Status<'_>, new: &Status<'_>) -> FileChange {
         let is_scoped = old.is_scoped() || new.is_scoped();
-        FileChange {
+        let mut change = FileChange {
             path: new.model.project().show(new.path),
             kind: if new.is_active() {
                 new.noun()
@@ -214,8 +243,11 @@ impl<'a> ModelComparison<'a> {
             moved_from: None,
             moved_to: None,
             message: self.message(old, new),
-            is_used: new.is_active() && !new.matches_nothing(),
-        }
+            paid: None,
+            token_change: 0,
+        };
+        change.set_cost(old, new);
+        change
     }
 
     fn message(&self, old: &Status<'_>, new: &Status<'_>) -> String {

@@ -139,6 +139,10 @@ fn names_that_claim_nothing_about_this_project() {
             ".claude/rules/a.md",
             "`src/db.ts` → `other/repository/db.ts`\nWrite `specs/<slug>.md` in `specs/`, and `model/names.ts`.\n",
         ),
+        (
+            ".claude/commands/state.md",
+            "!`bash -c '[ -f \"src/db.ts\" ] && echo yes'`\n",
+        ),
         ("specs/cart.md", &code("cart")),
         ("a/model/names.ts", &code("names")),
         ("b/model/x.ts", ""),
