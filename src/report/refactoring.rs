@@ -34,11 +34,11 @@ pub fn reach(before: &Model, from: &Path, after: &Model, to: &Path) -> String {
         0 => String::new(),
         gained => format!(" It is new for {}.", count(gained, "file")),
     };
-    format!(
-        "It still {verb} for {}, and no longer for {}.{gain}",
-        count(kept, "file"),
-        grouped(old.len() - kept)
-    )
+    let loss = match old.len() - kept {
+        0 => String::new(),
+        lost => format!(", and no longer for {}", grouped(lost)),
+    };
+    format!("It still {verb} for {}{loss}.{gain}", count(kept, "file"))
 }
 
 fn covered_files(model: &Model, real: &Path) -> BTreeSet<PathBuf> {
