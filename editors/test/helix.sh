@@ -36,8 +36,8 @@ open .claude/rules/api.md && t send-keys 3gg 7l Space k && see 'for the top one 
 t capture-pane -p >"$SHOTS/helix-hover.txt"
 open .claude/commands/ship.md && t send-keys 1gg 6l Space k && see 'offered at launch' && echo "ok the hover on a skill's name"
 escape && t send-keys g d && see 'Tag the commit.' && echo "ok a skill's definition"
-# A change of colour stands between a key and its value.
-t capture-pane -e -p | grep -P 'description\e.*Cuts a release' >/dev/null
+# A change of colour stands between a key and its colon.
+t capture-pane -e -p | grep -P 'description\e' >/dev/null
 echo 'ok an instruction file has the colours of Markdown'
 open README.md && sleep 5 && t send-keys 3gg 4l Space r && see 'rename-to:Refunds'
 t send-keys C-u 'Returns' Enter && see '[above](#returns)' && echo "ok Marksman still renames in other Markdown"

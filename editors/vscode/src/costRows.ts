@@ -9,8 +9,7 @@ export function sectionRows(root: string, sections: Section[] = []): Row[] {
   if (!sections.length) {
     return [];
   }
-  const movable = sections.filter((it) => it.moves.length).length;
-  const description = `${count(sections.length, "section")} at launch, ${movable || "none"} with a way to load later`;
+  const description = `${count(sections.length, "section")} at launch`;
   const rows = sections.slice(0, MOST_SECTIONS).map((it) => section(root, it));
   return [group("Heaviest sections", description, rows, false)];
 }
@@ -19,11 +18,10 @@ function section(root: string, entry: Section): Row {
   const place = `${entry.path}:${entry.line}`;
   const moves = entry.moves.map((it) => plain(it.title));
   const description = [tokens([entry]), place, ...moves.slice(0, 1)].join(", ");
-  const advice = moves.length ? ["Use Refactor on its heading:", ...moves] : [];
   return {
     ...file(root, entry.file, description, entry.line),
     label: entry.heading ?? entry.path,
-    tooltip: [place, ...advice].join("\n"),
+    tooltip: [place, "To load it later, use Refactor on its heading.", ...moves].join("\n"),
   };
 }
 

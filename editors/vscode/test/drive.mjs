@@ -10,7 +10,7 @@ const { WS, SHOTS, CHROMIUM, HOME, SERVER, TMP } = process.env;
 const args = ["--disable-gpu", "--disable-quic", "--no-first-run", "--disable-background-networking"];
 const browser = await chromium.launch({ executablePath: CHROMIUM, args });
 const page = await browser.newPage({ viewport: { width: 1200, height: 720 }, deviceScaleFactor: 1.5 });
-page.setDefaultTimeout(Number(process.env.PATIENCE_MS ?? 60_000));
+page.setDefaultTimeout(60_000);
 
 const see = (css, hasText) => page.locator(css, { hasText }).first().waitFor();
 const gone = (css, hasText) => page.locator(css, { hasText }).first().waitFor({ state: "detached" });
@@ -155,8 +155,8 @@ try {
     await saved(`${WS}/.claude/skills/launch/SKILL.md`, /name: launch/);
     await see(".codelens-decoration", /Skill\s\/launch/);
     await keys("Control+z");
-    await page.locator(".monaco-dialog-box .monaco-button", { hasText: /Undo in|Yes/ }).click();
     await see(".view-line", /name:\spublish/);
+    await see(".codelens-decoration", /Skill\s\/publish/);
     assert.ok(existsSync(`${WS}/.claude/skills/publish/SKILL.md`) && !existsSync(`${WS}/.claude/skills/launch`));
     await open(".claude/commands/ship.md");
     await see(".view-line", "/publish");
@@ -219,6 +219,7 @@ try {
     await see(".statusbar-item", "Ln 7, Col 1");
   });
   await step("a prompt for the scope of a section counts files as they are typed", async () => {
+    await command("View: Focus Active Editor Group");
     await pick("that I choose");
     await page.locator(".quick-input-box input").fill("*.sq");
     await see(".quick-input-message", "matches no file");
