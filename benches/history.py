@@ -39,7 +39,9 @@ def instructions(version: int) -> str:
 def skill(number: int, version: int) -> str:
     """It names files of the project, and output that never existed."""
     names = [*map(source_path, range(number, number + 5)), *(f"out/task{number}/part{n}.json" for n in range(5))]
-    return f"---\ndescription: Task {number}.\n---\n{prose('Task', 10 + version)}" + "".join(f"- `{it}`\n" for it in names)
+    return f"---\ndescription: Task {number}.\n---\n{prose('Task', 10 + version)}" + "".join(
+        f"- `{it}`\n" for it in names
+    )
 
 
 def data(text: str) -> str:

@@ -32,9 +32,11 @@ pub struct Past<'a> {
     /// The document's, from the root.
     path: String,
     words: Vec<&'a str>,
-    /// Each with some commits between its first and its last.
-    versions: OnceCell<Vec<(Version, OnceCell<Vec<Arc<Commit>>>)>>,
+    versions: OnceCell<Vec<SampledVersion>>,
 }
+
+/// With some commits between its first and its last.
+type SampledVersion = (Version, OnceCell<Vec<Arc<Commit>>>);
 
 /// One commit at which a name is looked up.
 pub struct Probe<'a> {
@@ -114,7 +116,7 @@ impl<'a> Past<'a> {
         })
     }
 
-    fn versions(&self) -> &[(Version, OnceCell<Vec<Arc<Commit>>>)] {
+    fn versions(&self) -> &[SampledVersion] {
         self.versions.get_or_init(|| {
             let holds_any = |it: &Source| self.words.iter().any(|word| it.text.contains(word));
             let versions = self

@@ -1,7 +1,7 @@
 //! A project's files at one commit, read from git's objects.
 //!
-//! What git does not keep has no earlier state, and counts as unchanged: ignored files, empty folders, the contents of
-//! submodules and nested repositories, what a sparse checkout leaves out, and everything outside the repository.
+//! What git does not keep has no earlier state, and counts as unchanged: ignored files, empty folders, nested
+//! repositories, a submodule whose commit is not at hand, what a sparse checkout leaves out, and all outside the repository.
 
 use std::collections::BTreeMap;
 use std::io::ErrorKind;
@@ -37,12 +37,14 @@ pub struct GitRevision {
     /// By path from the root.
     folders: DashMap<String, Arc<Contents>, FxBuildHasher>,
     /// Why some file or folder could not be read.
-    gap: OnceLock<Gap>,
+    gap: Arc<OnceLock<Gap>>,
 }
 
 enum Contents {
     /// A folder of the repository, with what the commit has in it.
     Committed(BTreeMap<String, TreeEntry>),
+    /// A folder in a submodule, which answers for it as of the commit that is recorded.
+    Submodule(Arc<GitRevision>),
     /// Git's own folder, or another repository.
     Foreign,
 }
@@ -54,7 +56,7 @@ impl GitRevision {
             present,
             readers: Default::default(),
             folders: DashMap::default(),
-            gap: OnceLock::new(),
+            gap: Arc::default(),
         }
     }
 
@@ -72,6 +74,14 @@ impl GitRevision {
     /// Whether the commit has this file, or a file in this folder.
     pub fn tracks(&self, path: &Path) -> bool {
         *path == *self.present.root || self.committed(path).is_some()
+    }
+
+    /// Whether the commit has it, or a submodule does.
+    pub fn brings(&self, path: &Path) -> bool {
+        self.tracks(path)
+            || self
+                .submodule_around(paths::parent(path))
+                .is_some_and(|inner| inner.brings(path))
     }
 
     /// For those of the present's `files` that took most of their text from one of the commit's `candidates`, that one.
@@ -198,7 +208,7 @@ impl GitRevision {
     pub fn committed(&self, path: &Path) -> Option<TreeEntry> {
         match &*self.contents_at(paths::parent(path))? {
             Contents::Committed(entries) => entries.get(paths::name(path)).copied(),
-            Contents::Foreign => None,
+            Contents::Submodule(_) | Contents::Foreign => None,
         }
     }
 
@@ -223,14 +233,18 @@ impl GitRevision {
             Some(TreeEntry::folder(self.history.head.tree))
         } else {
             let (parent, name) = folder.rsplit_once('/').unwrap_or(("", folder));
-            let Contents::Committed(siblings) = &*self.contents(parent) else {
-                return Contents::Foreign;
-            };
-            siblings.get(name).copied()
+            match &*self.contents(parent) {
+                Contents::Committed(siblings) => siblings.get(name).copied(),
+                Contents::Submodule(inner) => return Contents::Submodule(inner.clone()),
+                Contents::Foreign => return Contents::Foreign,
+            }
         };
         let path = paths::join(&self.present.root, folder);
         let is_foreign = match entry {
-            Some(entry) => entry.kind == EntryKind::Commit,
+            Some(entry) if entry.kind == EntryKind::Commit => {
+                return self.open_submodule(&path, entry);
+            }
+            Some(_) => false,
             None if folder == DOT_GIT => true,
             None => {
                 self.present.tree.exists(&path.join(DOT_GIT)) && !self.present.is_tracked(&path)
@@ -252,6 +266,27 @@ impl GitRevision {
         )
     }
 
+    fn open_submodule(&self, root: &Path, entry: TreeEntry) -> Contents {
+        let Project {
+            tree, environment, ..
+        } = &self.present;
+        let Some(history) = History::up_to_commit(tree, root, entry.id) else {
+            return Contents::Foreign;
+        };
+        let present = Project::open(root, tree.clone(), environment.clone());
+        Contents::Submodule(Arc::new(GitRevision {
+            gap: self.gap.clone(),
+            ..GitRevision::new(present, history)
+        }))
+    }
+
+    fn submodule_around(&self, folder: &Path) -> Option<Arc<GitRevision>> {
+        match &*self.contents_at(folder)? {
+            Contents::Submodule(inner) => Some(inner.clone()),
+            _ => None,
+        }
+    }
+
     fn objects(&self) -> &Objects {
         let Some(thread) = rayon::current_thread_index() else {
             return &self.history.objects;
@@ -268,6 +303,9 @@ impl GitRevision {
 
 impl Files for GitRevision {
     fn entry(&self, path: &Path) -> Option<Node> {
+        if let Some(inner) = self.submodule_around(paths::parent(path)) {
+            return inner.entry(path);
+        }
         let on_disk = || Disk::default().entry(path);
         let Some(Contents::Committed(_)) = self.contents_at(paths::parent(path)).as_deref() else {
             return on_disk();
@@ -301,12 +339,18 @@ impl Files for GitRevision {
     }
 
     fn link_target(&self, link: &Path) -> Option<PathBuf> {
+        if let Some(inner) = self.submodule_around(paths::parent(link)) {
+            return inner.link_target(link);
+        }
         self.committed_link(link)
             .map(PathBuf::from)
             .or_else(|| Disk::default().link_target(link))
     }
 
     fn list(&self, folder: &Path) -> Arc<[String]> {
+        if let Some(inner) = self.submodule_around(folder) {
+            return inner.list(folder);
+        }
         let today = self.present.tree.list(folder);
         let Some(contents) = self.contents_at(folder) else {
             return today;
@@ -328,6 +372,9 @@ impl Files for GitRevision {
     /// A file that has not changed shares its parsed text with the present.
     fn read(&self, file: &Node) -> Result<Arc<Source>, Unreadable> {
         let real = &*file.real;
+        if let Some(inner) = self.submodule_around(paths::parent(real)) {
+            return inner.read(file);
+        }
         let node = self
             .present
             .tree

@@ -328,7 +328,7 @@ fn context_ranks_sections() {
           ██████░░░░░░     4 lines     ~7 tokens  CLAUDE.md:3  Style
           ███░░░░░░░░░     2 lines     ~3 tokens  CLAUDE.md:1  Shop
 
-        These moves would save ~15 tokens, if each section is only about that folder. Each is a code action on its heading.
+        These moves would save ~15 tokens, if each section is only about that folder. Make one with `extract`, or on its heading in the editor.
     "#]]
     .assert_eq(&scratch.run(&["context", "--sections"]).out);
     let first = &scratch.json(&["context", "--sections"])["sections"][0];

@@ -48,6 +48,10 @@ fn shop(recipe: &str) -> Scratch {
             ".github/instructions/db.instructions.md",
             "---\napplyTo: \"db/**\"\n---\nNever edit a migration.\n",
         ),
+        (
+            ".cursor/rules/deploy.mdc",
+            "---\ndescription: Use when deploying.\n---\nDeploy on Tuesdays.\n",
+        ),
         ("docs/style.md", "Indent with tabs.\n"),
         ("db/schema.sql", ""),
         ("src/api/users.ts", ""),

@@ -142,7 +142,15 @@ pub fn run(arguments: &CheckArguments) -> anyhow::Result<ExitCode> {
     std::mem::forget(selections);
     reports.sort_by(|one, other| paths::compare(&one.path, &other.path));
     reports.dedup_by(|one, other| one.path == other.path);
-    let notes = old_notes + &text::unchecked_note(&invocation, &unchecked);
+    let mut notes = old_notes + &text::unchecked_note(&invocation, &unchecked);
+    if arguments.staged
+        && reports
+            .iter()
+            .flat_map(|it| &it.diagnostics)
+            .any(|it| it.level >= Level::Warning)
+    {
+        notes += text::STAGED_NOTE;
+    }
     report(arguments, &invocation, &reports, &written.applied, &notes)?;
     for (path, reason) in unread {
         note(&printable(&format!(

@@ -116,7 +116,7 @@ impl Selection {
     fn is_left_out_of_commit(&self, path: &Path) -> bool {
         self.staged
             .as_ref()
-            .is_some_and(|staged| !staged.tracks(path))
+            .is_some_and(|staged| !staged.brings(path))
     }
 
     fn includes(&self, path: &Path) -> bool {

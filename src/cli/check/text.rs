@@ -77,6 +77,8 @@ pub fn old_note(number: usize, commit: &str) -> String {
     )
 }
 
+pub const STAGED_NOTE: &str = "This is what the commit would hold: a file or an edit on the disk counts only after `git add`.\n";
+
 /// One line on what the search for removed paths and commands could not look at.
 pub fn history_note(gaps: &BTreeSet<Gap>) -> String {
     if gaps.is_empty() {

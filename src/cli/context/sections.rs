@@ -44,7 +44,7 @@ pub fn text(sections: &[RankedSection]) -> String {
         .sum();
     if saved > 0 {
         output += &format!(
-            "\nThese moves would save {}, if each section is only about that folder. Each is a code action on its heading.\n",
+            "\nThese moves would save {}, if each section is only about that folder. Make one with `extract`, or on its heading in the editor.\n",
             wording::tokens(saved)
         );
     }

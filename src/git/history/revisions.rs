@@ -68,6 +68,11 @@ impl History {
         Ok(History::as_of(upcoming.commit.clone(), Arc::new(objects)))
     }
 
+    pub fn up_to_commit(tree: &Tree, root: &Path, id: ObjectId) -> Option<Arc<History>> {
+        let objects = History::open_objects(tree, root).ok()?;
+        Some(History::as_of(objects.commit(id).ok()?, Arc::new(objects)))
+    }
+
     /// The history up to each parent of its `head`.
     pub fn up_to_parents(&self) -> Result<Vec<Arc<History>>, RevisionError> {
         let up_to = |id: &ObjectId| {

@@ -23,7 +23,9 @@ pub fn of_section<'a>(section: &Section<'a>) -> Result<&'a Visit, String> {
     } else if section.is_whole_file() {
         let advice = match (&visit.via, visit.entry) {
             (Some(_), _) => ", or move its import to a folder's `CLAUDE.md`",
-            (None, EntryPoint::Rule) => ", or use `scope`",
+            (None, EntryPoint::Rule) => {
+                ", use `scope`, or `mv` it to `.claude/skills/NAME/SKILL.md`"
+            }
             (None, _) => "",
         };
         format!("This section is all of {name}. Choose the sections in it{advice}.")

@@ -372,6 +372,9 @@ fn edits(old: &Status<'_>, new: &Status<'_>) -> String {
             count(after, "line")
         );
     }
+    if old.visit.is_some() != new.visit.is_some() {
+        return format!("before, it {}", did(old));
+    }
     let (Some(before), Some(after)) = (old.listed(), new.listed()) else {
         return "its text changed".to_owned();
     };

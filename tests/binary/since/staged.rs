@@ -107,3 +107,32 @@ fn a_sparse_index_and_converted_line_ends_change_nothing() {
         [".claude/rules/a.md:1 unresolved-import"]
     );
 }
+
+#[cfg(unix)]
+#[test]
+fn an_update_of_shared_rules_is_a_change() {
+    let house = branch(&[("rules/tone.md", "Be kind.\n\n@./absent.md\n")]);
+    let branch = branch(&[]);
+    branch.git(&format!(
+        "submodule -q add {} house",
+        house.0.root.display().to_string().replace(' ', "\0")
+    ));
+    branch.0.link(".claude/rules/house", "../../house/rules");
+    branch.merge();
+    assert_eq!(
+        (branch.new_findings(), branch.report("text")),
+        (Vec::new(), String::new())
+    );
+    branch
+        .write(&[("house/rules/more.md", "@./gone.md\n")])
+        .git("-C house add -A")
+        .git("-C house commit -qm more");
+    assert_eq!(
+        branch.new_findings(),
+        ["house/rules/more.md:1 unresolved-import"]
+    );
+    assert!(branch.report("text").contains("house/rules/more.md"));
+    assert!(branch.staged_findings().is_empty());
+    branch.git("add house");
+    assert_eq!(branch.staged_findings(), branch.new_findings());
+}

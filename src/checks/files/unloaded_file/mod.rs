@@ -11,6 +11,7 @@ use crate::model::references::dead_links;
 use crate::model::{Document, DocumentKind, Resolution, Skip};
 use crate::project::Level;
 use crate::release::SKILL_MD;
+use crate::syntax::frontmatter::{Frontmatter, Validity};
 
 pub const CHECK: Check = Check {
     code: "unloaded-file",
@@ -86,6 +87,12 @@ fn of_misplaced(
         Some((right, _)) if project.tree.exists(right) => {
             told(format!(" Move its text into {}.", document.name(right)))
         }
+        Some((right, _)) if mistake == Mistake::RuleExtension && is_on_request(document) => {
+            told(format!(
+                " It has no scope, so as {} it would load always. Make it a skill.",
+                document.name(right)
+            ))
+        }
         Some((_, Some(fix))) => told(String::new()).advising(fix),
         Some((right, None)) => told(format!(
             " {}.",
@@ -132,6 +139,19 @@ fn rename(document: &Document<'_>, mistake: Mistake, right: &Path) -> Option<Fix
     };
     // Any script may know the file by its old name, which may also be chosen to keep it from loading.
     Some(Fix::guess(title, [change], goal))
+}
+
+/// Cursor loads a rule with frontmatter only when it is asked for, unless it has a scope or applies always.
+fn is_on_request(document: &Document<'_>) -> bool {
+    let has_no_trigger = |it: &Frontmatter| {
+        let mut scopes = it.paths.iter().chain(&it.foreign);
+        let is_read = !matches!(it.validity, Validity::Broken { .. });
+        is_read
+            && !it.always_apply
+            && scopes.all(|scope| scope.patterns.is_empty() && scope.dropped.is_empty())
+    };
+    paths::name(document.path).ends_with(".mdc")
+        && document.frontmatter().is_some_and(has_no_trigger)
 }
 
 /// A rule keeps the scope that another tool gave it.
@@ -345,8 +365,7 @@ Text.
                   ? Move to `.claude/rules/never.md`
                 .claude/rules/always.mdc:1 «---» warning[unloaded-file]: Claude Code does not read `always.mdc`: a rule must end in `.md`. Rename to `always.md`.
                   ? Rename to `always.md`
-                .claude/rules/described.mdc:1 «---» warning[unloaded-file]: Claude Code does not read `described.mdc`: a rule must end in `.md`. Rename to `described.md`.
-                  ? Rename to `described.md`
+                .claude/rules/described.mdc:1 «---» warning[unloaded-file]: Claude Code does not read `described.mdc`: a rule must end in `.md`. It has no scope, so as `.claude/rules/described.md` it would load always. Make it a skill.
             "#]],
         );
     }
