@@ -51,13 +51,15 @@ pub fn rotted<C: Claim>(
     find: impl FnOnce() -> Vec<C>,
 ) -> Vec<(C, C::Detail)> {
     let project = document.project;
-    if project.index().is_none()
-        || !project.may_read_history()
-        || !past::describes_the_present(document)
+    if project.index().is_none() || !project.may_read_history() || !project.contains(&document.real)
     {
         return Vec::new();
     }
     let mut claims = find();
+    // Most documents have none, and are spared the look at the folders above them.
+    if claims.is_empty() || !past::describes_the_present(document) {
+        return Vec::new();
+    }
     claims.truncate(past::MOST_MISSING);
     claims.retain(|it| !past::is_in_record(document, it.span().start));
     let Some(past) = Past::of(document, claims.iter().map(Claim::word).collect()) else {
