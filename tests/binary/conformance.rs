@@ -14,6 +14,7 @@ const NEED_CASE_TO_COUNT: &[&str] = &[
     "import-paths",
     "place-folder-case",
     "place-wrong",
+    "plugin-offers",
     "setup-name-case",
 ];
 const NEED_FORM_TO_COUNT: &[&str] = &["names-unicode-forms"];
