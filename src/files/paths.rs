@@ -155,7 +155,28 @@ pub fn compare_parted(one: &[u8], other: &[u8], separator: u8) -> Ordering {
 
 /// A path from forward slashes, below `folder`.
 pub fn join(folder: &Path, relative: &str) -> PathBuf {
-    normalize(&folder.join(relative))
+    let mut path = PathBuf::with_capacity(folder.as_os_str().len() + 1 + relative.len());
+    path.push(folder);
+    path.push(relative);
+    if is_plainly_normal(&path) {
+        return path;
+    }
+    normalize(&path)
+}
+
+/// Most paths are, and are spared being taken apart.
+fn is_plainly_normal(path: &Path) -> bool {
+    let bytes = path.as_os_str().as_encoded_bytes();
+    let starts_plain_name = |slash: usize| {
+        !matches!(
+            bytes[slash + 1..],
+            [] | [b'/', ..] | [b'.'] | [b'.', b'/' | b'.', ..]
+        )
+    };
+    cfg!(unix)
+        && bytes.starts_with(b"/")
+        && bytes.len() <= 2 * PATH_DEPTH
+        && memchr::memchr_iter(b'/', bytes).all(starts_plain_name)
 }
 
 pub fn slashed(path: &Path) -> String {
@@ -201,6 +222,20 @@ mod tests {
             ["c/d", "../bc", "a"]
         );
         assert_eq!([way("/a/b", "/a/b"), way("/a/b/./c/..", "/a")], ["", ".."]);
+    }
+
+    #[test]
+    fn a_joined_path_is_normalized() {
+        let parts = ["", ".", "..", "a", ".a", "..a", "a."];
+        for folder in ["/", "/x", "/x/", "/x/.", "/x/..", "x", ".", ""] {
+            for (one, other) in parts.iter().flat_map(|it| parts.map(|other| (it, other))) {
+                for path in [format!("{one}/{other}"), other.to_owned()] {
+                    let expected = normalize(&Path::new(folder).join(&path));
+                    let joined = join(Path::new(folder), &path);
+                    assert_eq!(joined.as_os_str(), expected, "{folder} {path}");
+                }
+            }
+        }
     }
 
     #[test]

@@ -87,6 +87,7 @@ pub struct Objects {
     /// What it means here that an object is not found.
     pub absence: Gap,
     gaps: Mutex<BTreeSet<Gap>>,
+    commits: ObjectMemo<Commit>,
     listings: ObjectMemo<TreeListing>,
     sources: ObjectMemo<Source>,
     staged: OnceLock<Option<gix::index::File>>,
@@ -115,6 +116,7 @@ impl Objects {
             packs: Mutex::new(guarded(|| Some(Packs::of(&repository))).ok_or(Gap::Damaged)?),
             repository: Mutex::new(repository),
             gaps: Mutex::default(),
+            commits: ObjectMemo::default(),
             listings: ObjectMemo::default(),
             sources: ObjectMemo::default(),
             staged: OnceLock::new(),
@@ -162,14 +164,28 @@ impl Objects {
         if let Some(upcoming) = self.upcoming.as_ref().filter(|_| id.is_null()) {
             return Ok(upcoming.commit.clone());
         }
-        if let Some(commit) = guarded(|| self.commit_from_graph(id)) {
-            return Ok(Arc::new(commit));
-        }
-        let bytes = self.read(id, Kind::Commit)?;
-        let mut fields = CommitRefIter::from_bytes(&bytes, self.hash);
+        remembered(&self.commits, id, || {
+            let quickly = || {
+                self.commit_from_graph(id).or_else(|| {
+                    let start = self.packs.lock().start_of_commit(&id)?;
+                    self.commit_from_bytes(id, &start)
+                })
+            };
+            if let Some(commit) = guarded(quickly) {
+                return Ok(commit);
+            }
+            self.commit_from_bytes(id, &self.read(id, Kind::Commit)?)
+                .ok_or_else(|| self.note(Gap::Damaged))
+        })
+    }
+
+    /// The tree and the parents come before the author, so what follows may be cut off.
+    fn commit_from_bytes(&self, id: ObjectId, bytes: &[u8]) -> Option<Commit> {
+        let end = memchr::memmem::find(bytes, b"\nauthor ")?;
+        let mut fields = CommitRefIter::from_bytes(&bytes[..=end], self.hash);
         let parents = fields.parent_ids().collect();
-        let tree = fields.tree_id().map_err(|_| self.note(Gap::Damaged))?;
-        Ok(Arc::new(Commit { id, tree, parents }))
+        let tree = fields.tree_id().ok()?;
+        Some(Commit { id, tree, parents })
     }
 
     fn commit_from_graph(&self, id: ObjectId) -> Option<Commit> {

@@ -21,6 +21,8 @@ use rustc_hash::FxHashMap;
 const CACHE_BYTES: usize = 8 << 20;
 /// Most commits and deltas are smaller, and take one read.
 const FIRST_READ: usize = 1024;
+/// Enough for the tree and two parents.
+const COMMIT_START: usize = 256;
 const LARGEST_OBJECT: usize = 1 << 20;
 /// Each takes an open file, a memory map and a lookup.
 const MOST_PACKS: usize = 64;
@@ -54,19 +56,25 @@ impl Pack {
         Some(self.index.pack_offset_at_index(self.index.lookup(id)?))
     }
 
-    /// An entry's header, and its data: an object or a delta.
-    fn entry(&mut self, offset: Offset, inflate: &mut Inflate) -> Option<(Header, Vec<u8>)> {
+    /// An entry, and the first of its packed data.
+    fn peek(&mut self, offset: Offset) -> Option<(Entry, Vec<u8>)> {
         self.data.seek(SeekFrom::Start(offset)).ok()?;
         let mut packed = vec![0; FIRST_READ];
         let length = self.data.read(&mut packed).ok()?;
         packed.truncate(length);
         let entry = Entry::from_bytes(&packed, offset, self.index.object_hash()).ok()?;
-        let start = usize::try_from(entry.data_offset - offset).ok()?;
+        packed.drain(..usize::try_from(entry.data_offset - offset).ok()?);
+        Some((entry, packed))
+    }
+
+    /// An entry's header, and its data: an object or a delta.
+    fn entry(&mut self, offset: Offset, inflate: &mut Inflate) -> Option<(Header, Vec<u8>)> {
+        let (entry, mut packed) = self.peek(offset)?;
         let size = usize::try_from(entry.decompressed_size)
             .ok()
             .filter(|size| *size <= LARGEST_OBJECT)?;
         // What does not shrink grows a little.
-        let missing = (start + size + size / 8 + 64).saturating_sub(length);
+        let missing = (size + size / 8 + 64).saturating_sub(packed.len());
         packed.reserve(missing);
         (&self.data)
             .take(missing as u64)
@@ -74,7 +82,7 @@ impl Pack {
             .ok()?;
         let mut bytes = vec![0; size];
         inflate.reset();
-        let (status, _, written) = inflate.once(packed.get(start..)?, &mut bytes).ok()?;
+        let (status, _, written) = inflate.once(&packed, &mut bytes).ok()?;
         (status == Status::StreamEnd && written == size).then_some((entry.header, bytes))
     }
 }
@@ -115,10 +123,27 @@ impl Packs {
         }
     }
 
-    pub fn read(&mut self, id: &gix::oid) -> Option<Object> {
+    fn find(&self, id: &gix::oid) -> Option<PackOffset> {
         let mut packs = self.packs.iter().enumerate();
-        let (number, mut offset) =
-            packs.find_map(|(number, pack)| Some((number, pack.offset_of(id)?)))?;
+        packs.find_map(|(number, pack)| Some((number, pack.offset_of(id)?)))
+    }
+
+    /// The first bytes of a commit that is no delta. Its signature and its message can be many times longer.
+    pub fn start_of_commit(&mut self, id: &gix::oid) -> Option<Vec<u8>> {
+        let (number, offset) = self.find(id)?;
+        let (entry, packed) = self.packs[number].peek(offset)?;
+        if entry.header != Header::Commit {
+            return None;
+        }
+        let mut bytes = vec![0; COMMIT_START];
+        self.inflate.reset();
+        let (_, _, written) = self.inflate.once(&packed, &mut bytes).ok()?;
+        bytes.truncate(written);
+        Some(bytes)
+    }
+
+    pub fn read(&mut self, id: &gix::oid) -> Option<Object> {
+        let (number, mut offset) = self.find(id)?;
         let pack = &mut self.packs[number];
         let mut deltas = Vec::new();
         let mut delta_bytes = 0;
@@ -274,6 +299,32 @@ mod tests {
                     Some((expected.kind, Arc::new(expected.data.clone())))
                 );
             }
+        }
+    }
+
+    #[test]
+    fn a_commit_has_all_its_parents_however_little_of_it_is_inflated() {
+        let folder = tempfile::tempdir().unwrap();
+        let root = folder.path();
+        git(root, "init -q");
+        git(root, "commit -q --allow-empty -m first");
+        let mut ids = vec![git(root, "rev-parse HEAD").trim().to_owned()];
+        for number in 0..8 {
+            let parents = ids.join(" -p ");
+            let message: String = (0..400).map(|it| (it * number).to_string()).collect();
+            let command = format!("commit-tree HEAD: -p {parents} -m {message}");
+            ids.push(git(root, &command).trim().to_owned());
+        }
+        git(root, &format!("reset -q {}", ids[8]));
+        git(root, "repack -adq --window=0");
+        let objects = crate::git::objects::Objects::open(root).unwrap();
+        let mut packs = Packs::of(&crate::git::repository::open(root).unwrap());
+        for (number, id) in ids.iter().enumerate() {
+            let id = id.parse().unwrap();
+            let commit = objects.commit(id).unwrap();
+            let parents: Vec<_> = commit.parents.iter().map(ToString::to_string).collect();
+            assert_eq!(parents, ids[..number]);
+            assert!(packs.start_of_commit(&id).unwrap().starts_with(b"tree "));
         }
     }
 

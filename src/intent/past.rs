@@ -118,7 +118,7 @@ impl<'a> Past<'a> {
 
     fn versions(&self) -> &[SampledVersion] {
         self.versions.get_or_init(|| {
-            let holds_any = |it: &Source| self.words.iter().any(|word| it.text.contains(word));
+            let holds_any = |it: &Source| self.words.iter().any(|word| holds(it, word));
             let versions = self
                 .history
                 .versions(self.document.project, &self.path, holds_any);
@@ -143,7 +143,7 @@ impl<'a> Past<'a> {
         let Some(committed) = history.entry(&history.head, &self.path) else {
             return self.search(word, look_up, names);
         };
-        if !history.source(committed)?.text.contains(word) {
+        if !holds(&*history.source(committed)?, word) {
             return None;
         }
         let key = FxBuildHasher.hash_one((&self.path, word, question));
@@ -189,7 +189,7 @@ impl<'a> Past<'a> {
             let is_unbroken = version
                 .successor
                 .is_none_or(|next| holding.binary_search(&next).is_ok());
-            if is_unbroken && version.source.text.contains(word) {
+            if is_unbroken && holds(&version.source, word) {
                 holding.push(index);
             }
         }
@@ -232,6 +232,11 @@ impl<'a> Past<'a> {
     }
 }
 
+/// `str::contains`, some times faster: each word is looked for in each version.
+fn holds(source: &Source, word: &str) -> bool {
+    memchr::memmem::find(source.text.as_bytes(), word.as_bytes()).is_some()
+}
+
 /// Whether the names in a document are claims about this repository, as it is today.
 pub fn describes_the_present(document: &Document<'_>) -> bool {
     let project = document.project;
@@ -251,13 +256,16 @@ pub fn describes_the_present(document: &Document<'_>) -> bool {
         && !installed::is_installed(document)
 }
 
-/// Whether a place is in a ticked task or in a section that is a changelog.
-pub fn is_in_record(document: &Document<'_>, offset: usize) -> bool {
+/// Tells whether an offset is in a ticked task or in a section that is a changelog.
+pub fn record_lookup(document: &Document<'_>) -> impl Fn(usize) -> bool {
     let text = document.text();
-    let mut changelogs = document
+    let changelogs: Vec<_> = document
         .markdown()
         .into_iter()
-        .flat_map(|it| records::changelog_sections(text, it));
-    records::is_ticked_task(&text[lines::line_at(text, offset)])
-        || changelogs.any(|it| it.contains(&offset))
+        .flat_map(|it| records::changelog_sections(text, it))
+        .collect();
+    move |offset| {
+        records::is_ticked_task(&text[lines::line_at(text, offset)])
+            || changelogs.iter().any(|it| it.contains(&offset))
+    }
 }

@@ -96,7 +96,8 @@ fn line_near(text: &str, offset: usize, reach: usize) -> Span {
 /// Whether `path` stands in the text, and not as a part of a longer one.
 pub fn has_whole_path(text: &str, path: &str) -> bool {
     let is_in_name = |c: char| c.is_ascii_alphanumeric() || "_-".contains(c);
-    text.match_indices(path).any(|(at, _)| {
+    let places = memchr::memmem::find_iter(text.as_bytes(), path);
+    places.filter(|&at| text.is_char_boundary(at)).any(|at| {
         let before = text[..at].trim_end_matches("./");
         let after = &text[at + path.len()..];
         let after = after.strip_prefix('.').unwrap_or(after);

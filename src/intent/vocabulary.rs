@@ -156,9 +156,10 @@ impl Words {
     fn phrases(self) -> impl Iterator<Item = &'static str> {
         #[cfg(test)]
         if ARE_EMPTIED.get() {
-            return "".split_terminator('|');
+            return "".split_terminator(['|']);
         }
-        self.0.split_terminator('|')
+        // For pieces so short, a set of characters is a quicker pattern than one.
+        self.0.split_terminator(['|'])
     }
 }
 

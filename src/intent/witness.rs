@@ -61,7 +61,8 @@ pub fn rotted<C: Claim>(
         return Vec::new();
     }
     claims.truncate(past::MOST_MISSING);
-    claims.retain(|it| !past::is_in_record(document, it.span().start));
+    let is_in_record = past::record_lookup(document);
+    claims.retain(|it| !is_in_record(it.span().start));
     let Some(past) = Past::of(document, claims.iter().map(Claim::word).collect()) else {
         return Vec::new();
     };

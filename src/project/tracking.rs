@@ -151,9 +151,12 @@ impl Project {
                     );
                 }
                 folder = &relative[..end];
+                if end < relative.len() {
+                    return ignores.ignores(folder, true);
+                }
                 may_be_folder
                     .iter()
-                    .any(|&is_folder| ignores.ignores(folder, is_folder || end < relative.len()))
+                    .any(|&is_folder| ignores.ignores(folder, is_folder))
             })
     }
 

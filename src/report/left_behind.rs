@@ -181,6 +181,6 @@ fn is_about_the_past(
         .as_ref()
         .is_some_and(|new| sentence::has_whole_path(line, &project.show(new)));
     let tells_of_it = names_new_path || records::tells_of_removal(line);
-    past::is_in_record(document, offset)
+    past::record_lookup(document)(offset)
         || (tells_of_it && !taken.was_written(&project.show(&document.real), line))
 }

@@ -236,12 +236,11 @@ fn missing_names<'a>(document: &'a Document<'a>) -> Vec<Missing<'a>> {
             .entry((&name.path, &name.within))
             .or_insert_with(|| resolver.resolve(name) == Resolution::AbsentOnPurpose);
         if !is_absent_on_purpose && !path_claims::is_illustration(document, name) {
-            let is_any_file = path_claims::may_be_example(document, name);
             missing.push(Missing {
                 document,
                 lookup: PastLookup::new(document, name),
                 name,
-                may_be_tail: namesakes.is_empty() && !is_any_file,
+                may_be_tail: namesakes.is_empty() && !path_claims::may_be_example(document, name),
             });
         }
     }

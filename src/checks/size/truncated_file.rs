@@ -49,7 +49,7 @@ fn cut_memory_index(text: &str, content: &Content) -> Option<Finding> {
 
 fn cut_on_read(document: &Document<'_>, content: &Content) -> Option<Finding> {
     let text = document.text();
-    if !document.visit?.is_cut_on_read() {
+    if text.len() <= MAX_ON_READ_CHARACTERS || !document.visit?.is_cut_on_read() {
         return None;
     }
     let line = content.first_line_over(text, usize::MAX, MAX_ON_READ_CHARACTERS)?;

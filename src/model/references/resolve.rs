@@ -120,7 +120,7 @@ impl<'a> Resolver<'a> {
         match base {
             Base::File => vec![folder],
             Base::Upwards => {
-                let plugin = self.plugin_folder().filter(|_| document.plugin().is_some());
+                let plugin = document.plugin().and_then(|_| self.plugin_folder());
                 self.project
                     .upwards(folder)
                     .take_while(|it| plugin.is_none_or(|top| paths::contains(top, it)))
@@ -161,7 +161,7 @@ impl<'a> Resolver<'a> {
             .within
             .as_ref()
             .filter(|_| reference.form == Form::PluginPart);
-        let today = self.document.plugin_folder();
+        let today = within.and_then(|_| self.document.plugin_folder());
         Some(match within.zip(today) {
             Some((within, today)) => self.moves.place_of(&paths::join(today, within)),
             None => start.to_path_buf(),
@@ -258,12 +258,12 @@ impl<'a> Resolver<'a> {
     }
 
     pub fn resolve(&self, reference: &Reference) -> Resolution {
-        match (self.find(reference), self.expected(reference)) {
-            (Some(path), _) => Resolution::Found(path),
-            (None, Some(path)) => {
-                Resolution::of_absent(self.project, &self.holder, reference, &path)
-            }
-            (None, None) => Resolution::OnAnotherMachine,
+        if let Some(path) = self.find(reference) {
+            return Resolution::Found(path);
+        }
+        match self.expected(reference) {
+            Some(path) => Resolution::of_absent(self.project, &self.holder, reference, &path),
+            None => Resolution::OnAnotherMachine,
         }
     }
 }

@@ -98,16 +98,19 @@ impl Markdown {
         let wanted = slug(fragment);
         self.headings
             .iter()
-            .find(|heading| slug(&text[heading.title.clone()]) == wanted)
+            .find(|heading| slug_characters(&text[heading.title.clone()]).eq(wanted.chars()))
     }
 }
 
 pub fn slug(title: &str) -> String {
+    slug_characters(title).collect()
+}
+
+fn slug_characters(title: &str) -> impl Iterator<Item = char> {
     let kept = title
         .trim()
         .chars()
         .filter(|&c| c.is_alphanumeric() || " -_".contains(c));
     kept.flat_map(char::to_lowercase)
         .map(|c| if c == ' ' { '-' } else { c })
-        .collect()
 }

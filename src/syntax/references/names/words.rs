@@ -107,8 +107,12 @@ pub fn is_plain(path: &str) -> bool {
         && !path.split('/').any(|part| part.starts_with("..."))
         && path.contains(char::is_alphabetic)
         && path.chars().all(is_path_character)
-        && path.matches('(').count() == path.matches(')').count()
-        && path.matches('[').count() == path.matches(']').count()
+        && count(path, '(') == count(path, ')')
+        && count(path, '[') == count(path, ']')
+}
+
+fn count(word: &str, bracket: char) -> usize {
+    word.bytes().filter(|&it| char::from(it) == bracket).count()
 }
 
 pub fn is_path_character(c: char) -> bool {
@@ -146,7 +150,7 @@ fn without_punctuation(mut word: &str, is_prose: bool) -> &str {
             word = without_emphasis(word);
         }
         for (open, close) in [('(', ')'), ('[', ']')] {
-            let surplus = word.matches(open).count().cmp(&word.matches(close).count());
+            let surplus = count(word, open).cmp(&count(word, close));
             let inner = match surplus {
                 std::cmp::Ordering::Greater => word.strip_prefix(open),
                 std::cmp::Ordering::Less => word.strip_suffix(close),
