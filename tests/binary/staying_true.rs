@@ -253,6 +253,9 @@ fn ignored_folders_are_watched_only_for_import_targets() {
         "vendor/a.md:1 unresolved-import",
         "src/CLAUDE.md:1 unresolved-import",
     ]);
+    // The first walk may have found all that. What changes after it is seen only once the watches are set.
+    scratch.write("src/CLAUDE.md", "Text.\n");
+    client.expect(&["vendor/a.md:1 unresolved-import"]);
     let descriptors = fs::read_dir(format!("/proc/{}/fdinfo", client.server.id())).unwrap();
     let watches: String = descriptors
         .filter_map(|it| fs::read_to_string(it.unwrap().path()).ok())
