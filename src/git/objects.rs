@@ -245,10 +245,7 @@ impl Objects {
             }
             _ => Arc::default(),
         };
-        Ok(TreeListing {
-            bytes,
-            hash: self.hash,
-        })
+        Ok(TreeListing::new(bytes, self.hash))
     }
 
     /// What is at a path from the root, with forward slashes.

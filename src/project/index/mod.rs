@@ -74,6 +74,8 @@ pub enum IndexKey<'a> {
 }
 
 type Posting = (u32, Range<u32>);
+/// The hash of a file's name, and its folder.
+type HashedFile = (u32, u32);
 
 #[derive(Debug, Default)]
 pub struct Index {
@@ -89,6 +91,8 @@ pub struct Index {
     /// Answers that took a scan of this index, by their question.
     pub answers: DashMap<String, usize>,
     paths_by_name: DashMap<String, Vec<String>>,
+    /// For each ending that was asked for, its files. Each key that is typed in a path asks for another name.
+    files_by_ending: DashMap<String, Arc<[HashedFile]>>,
 }
 
 impl Index {
@@ -155,6 +159,7 @@ impl Index {
     pub fn forget_answers(&self) {
         self.answers.clear();
         self.paths_by_name.clear();
+        self.files_by_ending.clear();
     }
 
     /// The folder and all below it.
@@ -206,20 +211,35 @@ impl Index {
     }
 
     fn search_name(&self, name: &str) -> Vec<String> {
-        let mut ids: Vec<usize> = self
-            .lookup(IndexKey::Ending(ending(name)))
-            .map(|range| range.start)
-            .collect();
+        let wanted = hash_text(0, name);
+        let files = self.files_with_ending(ending(name));
+        let mut ids = Vec::from_iter(files.iter().filter(|it| it.0 == wanted).map(|it| it.1));
         ids.dedup();
         let mut paths = Vec::new();
         for id in ids {
-            let folder = &self.folders[id];
+            let folder = &self.folders[id as usize];
             let matches = folder
                 .files()
                 .filter(|file| file.eq_ignore_ascii_case(name));
             paths.extend(matches.map(|file| folder.path_of(file)));
         }
         paths
+    }
+
+    fn files_with_ending(&self, wanted: &str) -> Arc<[HashedFile]> {
+        let list = || {
+            let mut ids = Vec::from_iter(self.lookup(IndexKey::Ending(wanted)).map(|it| it.start));
+            ids.dedup();
+            let of_folder = |id: usize| {
+                self.folders[id]
+                    .files()
+                    .filter(|name| ending(name).eq_ignore_ascii_case(wanted))
+                    .map(move |name| (hash_text(0, name), id as u32))
+            };
+            ids.into_iter().flat_map(of_folder).collect()
+        };
+        let entry = self.files_by_ending.entry(wanted.to_ascii_lowercase());
+        entry.or_insert_with(list).clone()
     }
 
     fn build_postings(&self) -> Vec<Posting> {
@@ -246,12 +266,15 @@ impl Index {
     }
 }
 
-/// Blind to letter case, and so to all letters outside ASCII.
 fn hash(key: IndexKey<'_>) -> u32 {
-    let (seed, text) = match key {
-        IndexKey::Folder(text) => (0x811c_9dc5_u32, text),
-        IndexKey::Ending(text) => (0x9e37_79b9, text),
-    };
+    match key {
+        IndexKey::Folder(text) => hash_text(0x811c_9dc5, text),
+        IndexKey::Ending(text) => hash_text(0x9e37_79b9, text),
+    }
+}
+
+/// Blind to letter case, and so to all letters outside ASCII.
+fn hash_text(seed: u32, text: &str) -> u32 {
     let bytes = text.bytes().filter(u8::is_ascii);
     bytes.fold(seed, |hash, byte| {
         (hash ^ u32::from(byte.to_ascii_lowercase())).wrapping_mul(0x0100_0193)
