@@ -1,13 +1,11 @@
 //! One tree object: its entries, and how it differs from another.
 
 use std::cmp::Ordering;
-use std::hash::BuildHasher;
-use std::sync::{Arc, OnceLock};
+use std::sync::Arc;
 
 use gix::ObjectId;
 use gix::objs::TreeRefIter;
 use gix::objs::tree::{EntryKind, EntryRef, name_order};
-use rustc_hash::FxBuildHasher;
 
 /// What a tree holds under one name.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -42,10 +40,8 @@ impl TreeEntry {
 }
 
 pub struct TreeListing {
-    bytes: Arc<Vec<u8>>,
-    hash: gix::hash::Kind,
-    /// The hash of each name, and where its entry starts.
-    starts: OnceLock<Box<[(u32, u32)]>>,
+    pub(super) bytes: Arc<Vec<u8>>,
+    pub(super) hash: gix::hash::Kind,
 }
 
 /// A name under which two trees differ.
@@ -55,19 +51,7 @@ pub struct Difference<'a> {
     pub new: Option<TreeEntry>,
 }
 
-pub fn name_hash(name: &[u8]) -> u32 {
-    FxBuildHasher.hash_one(name) as u32
-}
-
 impl TreeListing {
-    pub(super) fn new(bytes: Arc<Vec<u8>>, hash: gix::hash::Kind) -> TreeListing {
-        TreeListing {
-            bytes,
-            hash,
-            starts: OnceLock::new(),
-        }
-    }
-
     fn entries_from(&self, offset: usize) -> TreeRefIter<'_> {
         TreeRefIter::from_bytes(&self.bytes[offset..], self.hash)
     }
@@ -78,25 +62,18 @@ impl TreeListing {
             .map(|entry| (&**entry.filename, TreeEntry::of(&entry)))
     }
 
+    /// Only the entry that is asked for is parsed.
     pub fn get(&self, name: &str) -> Option<TreeEntry> {
-        let wanted = name_hash(name.as_bytes());
-        let starts = self.starts.get_or_init(|| self.find_starts());
-        starts
-            .iter()
-            .filter(|(hash, _)| *hash == wanted)
-            .filter_map(|&(_, start)| self.entry_at(start as usize))
-            .find(|(entry, _)| entry.filename == name)
-            .map(|(entry, _)| TreeEntry::of(&entry))
-    }
-
-    fn find_starts(&self) -> Box<[(u32, u32)]> {
-        let mut starts = Vec::new();
         let mut start = 0;
-        while let Some((entry, end)) = self.entry_at(start) {
-            starts.push((name_hash(entry.filename), start as u32));
-            start = end;
+        loop {
+            let name_end = start + memchr::memchr(0, self.bytes.get(start..)?)?;
+            if self.bytes[start..name_end].ends_with(name.as_bytes())
+                && let Some((entry, _)) = self.entry_at(start).filter(|(it, _)| it.filename == name)
+            {
+                return Some(TreeEntry::of(&entry));
+            }
+            start = name_end + 1 + self.hash.len_in_bytes();
         }
-        starts.into()
     }
 
     /// A file that became a folder is one difference that removes, and one that adds.

@@ -245,7 +245,10 @@ impl Objects {
             }
             _ => Arc::default(),
         };
-        Ok(TreeListing::new(bytes, self.hash))
+        Ok(TreeListing {
+            bytes,
+            hash: self.hash,
+        })
     }
 
     /// What is at a path from the root, with forward slashes.

@@ -1,5 +1,6 @@
 //! Finds the paths of a commit by how they end. Folders that two commits share are read once.
 
+use std::hash::BuildHasher;
 use std::sync::Arc;
 
 use dashmap::DashMap;
@@ -7,7 +8,7 @@ use gix::ObjectId;
 use rustc_hash::FxBuildHasher;
 
 use super::History;
-use crate::git::listing::{TreeEntry, name_hash};
+use crate::git::listing::TreeEntry;
 use crate::git::objects::{Commit, Gap, Unknown};
 
 /// A few trees that hold each other many times over can stand for billions of folders.
@@ -95,4 +96,8 @@ impl History {
         self.outlines.insert(id, outline.clone());
         Ok(outline)
     }
+}
+
+fn name_hash(name: &[u8]) -> u32 {
+    FxBuildHasher.hash_one(name) as u32
 }
