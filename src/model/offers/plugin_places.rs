@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::places::{OfferPlace, alphabetical};
 use crate::files::{Node, NodeKind, Tree, paths};
@@ -149,6 +149,14 @@ fn markdown_at(tree: &Tree, top: &Path, kind: OfferKind) -> Vec<NamedFile> {
             ));
         }
     }
-    found.sort_by_cached_key(|(_, _, name)| (name.contains(':'), alphabetical(name)));
+    // By path, but the files of one folder stay with its first [plugin-command-order*].
+    found.sort_by_cached_key(|(path, _, _)| alphabetical(&paths::slashed(path)));
+    let mut ranks = FxHashMap::default();
+    for (rank, (path, _, _)) in found.iter().enumerate() {
+        ranks
+            .entry(paths::parent(path).to_path_buf())
+            .or_insert(rank);
+    }
+    found.sort_by_key(|(path, _, _)| ranks[paths::parent(path)]);
     found
 }

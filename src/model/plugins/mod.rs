@@ -73,15 +73,15 @@ impl Plugin {
             .chain(plain(entry, SKILLS))
             .collect();
         // Several entries may share out the skills of the marketplace's own folder.
+        let entry_has_skills = plain(entry, SKILLS).any(|path| tree.exists(&path));
         let is_shared_out = listed.is_some_and(|it| {
             it.entry
                 .folder()
                 .is_some_and(|folder| paths::join(&root, &folder) == *root)
-        }) && plain(entry, SKILLS).any(|path| tree.exists(&path));
-        let declares_skills = [manifest, entry]
-            .iter()
-            .flatten()
-            .any(|it| it.get(SKILLS).is_some());
+        }) && entry_has_skills;
+        // [plugin-top-skill]
+        let declares_skills =
+            is_shared_out || manifest.map_or(entry_has_skills, |it| it.get(SKILLS).is_some());
         if tree.folder(&root.join(SKILLS)).is_some() && !is_shared_out {
             skills.insert(0, root.join(SKILLS));
         } else if !declares_skills && tree.file(&root.join(SKILL_MD)).is_some() {
