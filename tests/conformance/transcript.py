@@ -7,7 +7,7 @@ from typing import Any
 from case import Json, slug
 
 END = "\n</system-reminder>"
-SKILLS = rf"available for use with the Skill tool:\n\n(.*?)(?=\n\nToday's date|{END}|\Z)"
+SKILLS = rf"available for use with the Skill tool:\n\n(.*?)(?=\n\n(?:Today's date|Plan mode is active)|{END}|\Z)"
 SUBAGENTS = r"Available agent types for the Agent tool:\n(.*?\(Tools: [^\n]*\))(?=\n\n|\Z)"
 
 
