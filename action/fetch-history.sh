@@ -29,7 +29,8 @@ fi
 
 # Git fetches the objects of a partial clone as it needs them, but the checker never uses the network.
 if [ "$(git config --get remote.origin.promisor)" = true ]; then
-  git fetch --quiet --no-tags --refetch --no-filter origin "$(git rev-parse HEAD)" ${since:+"$since"} ||
+  # A refetch would otherwise start a repack in the background, under the checker's feet.
+  git fetch --quiet --no-tags --no-auto-gc --refetch --no-filter origin "$(git rev-parse HEAD)" ${since:+"$since"} ||
     fail 'The files of this partial clone could not be fetched.'
 fi
 echo "since=$since" >>"$GITHUB_OUTPUT"
