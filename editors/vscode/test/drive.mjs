@@ -268,6 +268,8 @@ try {
     await keys("Escape");
     await open("apps/api/src/order/create.ts", root);
     await page.locator(".statusbar-item", { hasText: "4 instruction files, 9 skills" }).click();
+    // A panel that is not open yet would show a terminal.
+    await see(".monaco-list-row", /^At launch/);
     await command("View: Toggle Maximized Panel");
     await row("Heaviest sections").click();
     await see(".monaco-list-row", "Changed since HEAD");
