@@ -317,6 +317,13 @@ pub fn is_enabled(project: &Project, path: &Path, code: &str) -> bool {
     config.level(code) != Some(Level::Off) && !is_exempt
 }
 
+/// Whether a file gets no report, being excluded or not the project's own.
+fn is_passed_over(model: &Model, path: &Path) -> bool {
+    let project = model.project();
+    paths::below(&project.root, path).is_some_and(|name| project.config.excludes(&name))
+        || model.is_foreign(path)
+}
+
 /// The same as [`check`], with only some of the checks.
 pub fn check_some(
     model: &Model,
@@ -324,11 +331,11 @@ pub fn check_some(
     is_wanted: impl Fn(&Check) -> bool,
 ) -> Option<Report> {
     let document = misplaced::open(model, path)?;
-    let config = &model.project().config;
-    let name = paths::below(&model.project().root, path);
-    if name.as_ref().is_some_and(|name| config.excludes(name)) || model.is_foreign(path) {
+    if is_passed_over(model, path) {
         return None;
     }
+    let config = &model.project().config;
+    let name = paths::below(&model.project().root, path);
     let mut report = Report {
         path: path.to_path_buf(),
         source: document.source.clone(),

@@ -262,10 +262,11 @@ pub fn inlay_hints(question: &Question<'_>, range: Range) -> Option<Vec<InlayHin
 }
 
 pub fn lens(question: &Question<'_>) -> Option<Vec<CodeLens>> {
-    let opened = question.opened_folder();
     let title = question
         .about_as_opened(|document, _| hints::lens(document))
-        .or_else(|| question.about(|document, _| hints::lens_outside(document, &opened)))?;
+        .or_else(|| {
+            question.about(|document, _| hints::lens_outside(document, &question.opened_folder()))
+        })?;
     Some(vec![CodeLens {
         range: Range::default(),
         command: Some(Command::new(title, String::new(), None)),

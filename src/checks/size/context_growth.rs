@@ -1,6 +1,5 @@
 use crate::checks::growth::Growth;
-use crate::checks::{Check, Finding};
-use crate::files::paths;
+use crate::checks::{Check, Finding, is_passed_over};
 use crate::model::{Document, DocumentKind};
 use crate::project::Level;
 use crate::text::wording::{self, grouped};
@@ -30,18 +29,14 @@ pub const CHECK: Check = Check {
 const MOST_LISTED: usize = 4;
 
 fn run(document: &Document<'_>) -> Vec<Finding> {
-    let project = document.project;
-    let Some(most) = project.config.max_growth_tokens else {
+    let Some(most) = document.project.config.max_growth_tokens else {
         return Vec::new();
     };
     let growth = Growth::of(document.model);
     let added = growth.after.saturating_sub(growth.before);
-    let mut checked = growth.files.iter().map(|(file, _)| file).filter(|file| {
-        let is_excluded =
-            paths::below(&project.root, file).is_none_or(|it| project.config.excludes(&it));
-        !is_excluded && !document.model.is_foreign(file)
-    });
-    if added <= most || checked.next().is_none_or(|file| file != document.path) {
+    let mut files = growth.files.iter().map(|(file, _)| file.as_path());
+    if added <= most || files.find(|it| !is_passed_over(document.model, it)) != Some(document.path)
+    {
         return Vec::new();
     }
     let shares = growth

@@ -24,7 +24,7 @@ use crate::files::{Change, paths};
 use crate::project::{Environment, Level};
 use crate::refactor::advice;
 use crate::refactor::fix_all::Applied;
-use crate::refactor::write::{self};
+use crate::refactor::write;
 use crate::text::wording::{code, printable};
 
 #[derive(clap::Args)]

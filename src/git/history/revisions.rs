@@ -154,9 +154,9 @@ impl fmt::Display for RevisionError {
                 format!("cannot read the earlier revision. {}", gap.advice())
             }
             RevisionError::Unmerged => {
-"nothing can be committed yet: `git status` names the files that still have conflicts".to_owned()
-}
-RevisionError::NoCommits => {
+                "nothing can be committed yet: `git status` names the files that still have conflicts".to_owned()
+            }
+            RevisionError::NoCommits => {
                 "there is nothing to compare with: this branch has no commit yet".to_owned()
             }
             RevisionError::NotFound {

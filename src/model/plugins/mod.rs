@@ -72,14 +72,14 @@ impl Plugin {
         let mut skills: Vec<PathBuf> = plain(manifest, SKILLS)
             .chain(plain(entry, SKILLS))
             .collect();
-        // Several entries may share out the skills of the marketplace's own folder.
         let entry_has_skills = plain(entry, SKILLS).any(|path| tree.exists(&path));
+        // Several entries may share out the skills of the marketplace's own folder.
         let is_shared_out = listed.is_some_and(|it| {
             it.entry
                 .folder()
                 .is_some_and(|folder| paths::join(&root, &folder) == *root)
         }) && entry_has_skills;
-        // [plugin-top-skill]
+        // Then a `SKILL.md` at the top is left out [plugin-top-skill].
         let declares_skills =
             is_shared_out || manifest.map_or(entry_has_skills, |it| it.get(SKILLS).is_some());
         if tree.folder(&root.join(SKILLS)).is_some() && !is_shared_out {

@@ -161,9 +161,9 @@ impl<'a> Resolver<'a> {
             .within
             .as_ref()
             .filter(|_| reference.form == Form::PluginPart);
-        let today = within.and_then(|_| self.document.plugin_folder());
-        Some(match within.zip(today) {
-            Some((within, today)) => self.moves.place_of(&paths::join(today, within)),
+        let today = within.and_then(|it| Some(paths::join(self.document.plugin_folder()?, it)));
+        Some(match today {
+            Some(today) => self.moves.place_of(&today),
             None => start.to_path_buf(),
         })
     }
